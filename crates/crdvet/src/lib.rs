@@ -1,0 +1,1 @@
+//! Offline auditor and test harness for Kubernetes CRDs and OpenAPI documents.

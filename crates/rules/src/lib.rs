@@ -1,0 +1,3 @@
+//! Findings, and the catalogue of rules.
+//!
+//! Internal to crdvet: this API may change in any release.

@@ -1,0 +1,74 @@
+//! Helpers for the tests that read recorded verdicts and public data from the shared folder.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+/// Starts the line that a [`Tally`] prints; `cargo xtask conformance` collects such lines.
+pub const TALLY_PREFIX: &str = "conformance: ";
+
+/// The root of the checkout.
+pub fn repository() -> &'static Path {
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR"));
+    manifest.ancestors().nth(2).expect("crates/testkit is two levels down")
+}
+
+/// A path below `CRDVET_SHARED` (default `../shared`). Where it is absent, says so and gives `None`.
+pub fn shared(relative: &str) -> Option<PathBuf> {
+    let root = std::env::var_os("CRDVET_SHARED").unwrap_or_else(|| "../shared".into());
+    let root = repository().join(root);
+    if !root.is_dir() {
+        // Written past the test harness's capture, so that a skip is never silent.
+        let _ = writeln!(std::io::stderr(), "skipped: {relative} needs CRDVET_SHARED");
+        return None;
+    }
+    Some(root.join(relative))
+}
+
+/// The rows of a JSON Lines file.
+pub fn json_lines(path: &Path) -> Vec<Value> {
+    let text = std::fs::read_to_string(path).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
+    let rows = text.lines().filter(|line| !line.trim().is_empty());
+    rows.map(|line| serde_json::from_str(line).expect("a JSON value on each line")).collect()
+}
+
+/// Every file below a folder, sorted.
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap_or_else(|e| panic!("{}: {e}", folder.display()));
+    let mut files: Vec<_> = entries
+        .map(|entry| entry.expect("a readable folder").path())
+        .flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] })
+        .collect();
+    files.sort();
+    files
+}
+
+/// Counts the cases of one table. Give the test a name that starts with `conformance_`.
+pub struct Tally {
+    table: String,
+    passed: usize,
+    failures: Vec<String>,
+}
+
+impl Tally {
+    pub fn new(table: impl Into<String>) -> Self {
+        Self { table: table.into(), passed: 0, failures: Vec::new() }
+    }
+
+    pub fn record(&mut self, case: impl Display, outcome: Result<(), String>) {
+        match outcome {
+            Ok(()) => self.passed += 1,
+            Err(cause) => self.failures.push(format!("{case}: {cause}")),
+        }
+    }
+
+    /// Prints the count, and fails unless there were cases and all of them held.
+    pub fn assert_all(self) {
+        let total = self.passed + self.failures.len();
+        println!("\n{TALLY_PREFIX}{}: {} of {total}", self.table, self.passed);
+        assert!(total > 0, "{} has no cases", self.table);
+        assert!(self.failures.is_empty(), "{}", self.failures.join("\n"));
+    }
+}
