@@ -1,3 +1,13 @@
 //! What Go's libraries accept and print.
 //!
 //! Internal to crdvet: this API may change in any release.
+
+pub mod fmt;
+mod mail;
+pub mod names;
+pub mod net;
+pub mod regexp;
+pub mod strconv;
+pub mod strfmt;
+pub mod time;
+pub mod url;
