@@ -1,3 +1,28 @@
-//! Bytes to one immutable tree with spans.
+//! Bytes to one immutable tree with spans: YAML as kubectl reads it, and JSON.
 //!
 //! Internal to crdvet: this API may change in any release.
+
+mod builder;
+mod emit;
+mod encoding;
+mod fault;
+mod json;
+mod node;
+mod path;
+mod position;
+mod resolve;
+mod slot;
+mod stream;
+mod tree;
+mod unfold;
+mod value;
+mod yaml;
+
+pub use emit::to_yaml;
+pub use encoding::Encoding;
+pub use fault::{Fault, FaultKind, limits};
+pub use node::{Entries, Entry, Items, Node, NodeId};
+pub use path::{FieldPath, Step};
+pub use position::Position;
+pub use slot::{Kind, Style};
+pub use tree::{Syntax, Tree};

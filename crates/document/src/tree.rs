@@ -1,0 +1,125 @@
+//! One file, read.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::encoding::{self, Decoded, Encoding};
+use crate::fault::{Fault, limits};
+use crate::node::{Node, NodeId};
+use crate::position::{LineIndex, Position};
+use crate::slot::Store;
+use crate::stream::{self, Reading, YamlReader};
+
+/// A file's text, the documents that kubectl would find in it, and why it would refuse the rest.
+pub struct Tree {
+    pub(crate) text: String,
+    pub(crate) store: Store,
+    encoding: Encoding,
+    lossless: bool,
+    syntax: Syntax,
+    faults: Vec<Fault>,
+    lines: OnceLock<LineIndex>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Syntax {
+    Yaml,
+    Json,
+    Go,
+}
+
+impl Tree {
+    /// Reads YAML or JSON. What cannot be read is in [`Tree::faults`].
+    pub fn read(bytes: Vec<u8>) -> Self {
+        Self::read_with(bytes, |text| stream::read(text, YamlReader::Fastest))
+    }
+
+    /// As [`Tree::read`] without the fast path for block style, to test one against the other.
+    #[doc(hidden)]
+    pub fn read_with_full_parser(bytes: Vec<u8>) -> Self {
+        Self::read_with(bytes, |text| stream::read(text, YamlReader::Full))
+    }
+
+    pub(crate) fn read_with(mut bytes: Vec<u8>, reader: impl FnOnce(&str) -> Reading) -> Self {
+        let too_large = bytes.len() > limits::FILE_BYTES;
+        if too_large {
+            bytes = Vec::new();
+        }
+        let Decoded { text, encoding, lossless } = encoding::decode(bytes);
+        let Reading { store, syntax, mut faults } = reader(&text);
+        if too_large {
+            faults = vec![Fault::limit(0, "the file's size", limits::FILE_BYTES >> 20, "MiB")];
+        }
+        Self { text, store, encoding, lossless, syntax, faults, lines: OnceLock::new() }
+    }
+
+    pub fn faults(&self) -> &[Fault] {
+        &self.faults
+    }
+
+    /// The file without its byte order mark. All offsets count bytes of this text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// Whether the text encodes back to the file's very bytes: none was replaced by U+FFFD.
+    pub fn is_lossless(&self) -> bool {
+        self.lossless
+    }
+
+    pub fn syntax(&self) -> Syntax {
+        self.syntax
+    }
+
+    /// The documents that are not empty, with each Kubernetes list replaced by its items.
+    pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {
+        self.store.documents.iter().map(|&id| Node::new(self, id))
+    }
+
+    /// The node that gave this id, which must be one of this tree's.
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node::new(self, id.0)
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        self.lines().position(self.text.as_bytes(), offset)
+    }
+
+    /// The line that holds an offset, without its line end.
+    pub fn line_span(&self, offset: usize) -> Range<usize> {
+        self.lines().line_span(self.text.as_bytes(), offset)
+    }
+
+    pub fn has_aliases(&self) -> bool {
+        self.store.has_aliases
+    }
+
+    /// Pairs of an earlier key and the later one that silently replaces it.
+    pub fn duplicate_keys(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+        let pairs = self.store.duplicates.iter();
+        pairs.map(|&(earlier, later)| (Node::new(self, earlier), Node::new(self, later)))
+    }
+
+    /// Untagged plain YAML scalars, keys too, whose meaning may not be what they look like: those
+    /// that are no string (but for nothing, `true` and `false`), those that start like a number,
+    /// and `=` or `<<` as a value.
+    pub fn ambiguous_scalars(&self) -> impl Iterator<Item = Node<'_>> {
+        self.store.ambiguous.iter().map(|&id| Node::new(self, id))
+    }
+
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(self.text.as_bytes()))
+    }
+}
+
+impl fmt::Debug for Tree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut tree = f.debug_struct("Tree");
+        tree.field("syntax", &self.syntax).field("faults", &self.faults).finish_non_exhaustive()
+    }
+}

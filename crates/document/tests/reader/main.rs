@@ -1,0 +1,3 @@
+//! The readers against kubectl's recorded verdicts, against each other, and past their limits.
+
+mod conformance;
