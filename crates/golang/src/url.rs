@@ -157,10 +157,13 @@ fn parse_host(text: &str) -> Result<String, String> {
         check_port(text.rfind(':').map_or("", |colon| &text[colon..]))?;
         return unescape(text, Part::Host).map(lossy);
     };
+    if open > 0 {
+        return Err("invalid IP-literal".into());
+    }
     let close = text.rfind(']').ok_or("missing ']' in host")?;
     let port = &text[close + 1..];
     check_port(port)?;
-    let literal = &text[open + 1..close];
+    let literal = &text[1..close];
     let (address, zone) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
     let literal = lossy([unescape(address, Part::Host)?, unescape(zone, Part::Zone)?].concat());
     match parse_addr(&literal) {
