@@ -1,3 +1,24 @@
-//! What a document is, and one lenient schema model.
+//! What a document is, and one lenient schema model for CRDs, OpenAPI and JSON Schema.
+//!
+//! The model holds whatever was written, valid or not, and tells absent from empty.
 //!
 //! Internal to crdvet: this API may change in any release.
+
+mod arena;
+mod crd;
+mod document;
+mod json_schema;
+mod keyword;
+mod manifest;
+mod openapi;
+mod release;
+mod schema;
+
+pub use crd::{Crd, CrdApi, Version};
+pub use document::{Document, DocumentKind};
+pub use json_schema::JsonSchema;
+pub use keyword::{Keyword, Keywords, ListType, Type};
+pub use manifest::{Gvk, Manifest};
+pub use openapi::{Definition, Flavor, OpenApi};
+pub use release::{Release, ReleaseError, Releases};
+pub use schema::{Edge, Schema};

@@ -1,0 +1,89 @@
+//! Decides what a document is, from its content alone.
+
+use crdvet_document::{Kind, Node};
+
+use crate::crd::text;
+use crate::{Crd, JsonSchema, Manifest, OpenApi, Type};
+
+/// What a document is. Deciding this reads only its top level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DocumentKind {
+    Crd,
+    OpenApi,
+    JsonSchema,
+    Manifest,
+    /// A Helm chart's `Chart.yaml`.
+    Chart,
+    /// Test cases in the format of openshift/api.
+    Suite,
+    Other,
+}
+
+impl DocumentKind {
+    pub fn of(node: Node<'_>) -> Self {
+        let is = |key, kind| node.get(key).is_some_and(|value| value.kind() == kind);
+        let has = |key| node.get(key).is_some();
+        let (api_version, kind) = (text(node, &["apiVersion"]), text(node, &["kind"]));
+        let in_crd_group = api_version.is_empty() || api_version.starts_with("apiextensions.k8s.io/");
+        let is_version = |key| node.get(key).is_some_and(|value| is_version_number(value));
+        if kind == "CustomResourceDefinition" && in_crd_group {
+            Self::Crd
+        } else if is_version("swagger") || is_version("openapi") {
+            Self::OpenApi
+        } else if has("tests") && (has("crd") || has("crdName")) && kind.is_empty() {
+            Self::Suite
+        } else if !kind.is_empty() && (!api_version.is_empty() || is("metadata", Kind::Map)) {
+            Self::Manifest
+        } else if matches!(api_version, "v1" | "v2") && has("name") && has("version") {
+            Self::Chart
+        } else if !api_version.is_empty() && is("metadata", Kind::Map) {
+            Self::Manifest
+        } else if is_json_schema(node) {
+            Self::JsonSchema
+        } else {
+            Self::Other
+        }
+    }
+}
+
+/// Tells `openapi: 3.0.0` from a setting such as `swagger: true` in a file of values.
+fn is_version_number(value: Node<'_>) -> bool {
+    let spelling = value.as_str().unwrap_or(value.spelling());
+    spelling.starts_with("2.") || spelling.starts_with("3.")
+}
+
+fn is_json_schema(node: Node<'_>) -> bool {
+    if text(node, &["$schema"]).contains("json-schema.org/") {
+        return true;
+    }
+    let is_object = Type::parse(text(node, &["type"])) == Some(Type::Object);
+    let preserves = node.get("x-kubernetes-preserve-unknown-fields").is_some();
+    let declares = |name| node.at(&["properties", name]).is_some_and(|p| p.kind() == Kind::Map);
+    let has_properties = node.get("properties").is_some_and(|p| p.kind() == Kind::Map);
+    (is_object && (preserves || has_properties)) || declares("spec") || declares("apiVersion")
+}
+
+/// A document with its model built.
+pub enum Document<'t> {
+    Crd(Crd<'t>),
+    OpenApi(OpenApi<'t>),
+    JsonSchema(JsonSchema<'t>),
+    Manifest(Manifest<'t>),
+    Chart(Node<'t>),
+    Suite(Node<'t>),
+    Other(Node<'t>),
+}
+
+impl<'t> Document<'t> {
+    pub fn new(node: Node<'t>) -> Self {
+        match DocumentKind::of(node) {
+            DocumentKind::Crd => Self::Crd(Crd::new(node)),
+            DocumentKind::OpenApi => Self::OpenApi(OpenApi::new(node)),
+            DocumentKind::JsonSchema => Self::JsonSchema(JsonSchema::new(node)),
+            DocumentKind::Manifest => Self::Manifest(Manifest::new(node)),
+            DocumentKind::Chart => Self::Chart(node),
+            DocumentKind::Suite => Self::Suite(node),
+            DocumentKind::Other => Self::Other(node),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! An OpenAPI document, or generated Go that has been read as one.
+
+use crdvet_document::{Node, Syntax};
+
+use crate::arena::Arena;
+use crate::{Gvk, Schema};
+
+pub struct OpenApi<'t> {
+    node: Node<'t>,
+    flavor: Flavor,
+    arena: Arena<'t>,
+    definitions: Vec<(&'t str, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavor {
+    V2,
+    V3,
+    /// The output of openapi-gen: definitions with no paths and no kind extensions.
+    Go,
+}
+
+/// A named schema of an OpenAPI document.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub name: &'a str,
+    pub schema: Schema<'a>,
+}
+
+impl<'t> OpenApi<'t> {
+    pub fn new(node: Node<'t>) -> Self {
+        let flavor = match node.tree().syntax() {
+            Syntax::Go => Flavor::Go,
+            _ if node.get("swagger").is_some() => Flavor::V2,
+            _ => Flavor::V3,
+        };
+        let mut document = Self { node, flavor, arena: Arena::new(node.tree()), definitions: Vec::new() };
+        if let Some(map) = document.definitions_node() {
+            document.definitions = document.arena.add_definitions(map);
+        }
+        document
+    }
+
+    pub fn node(&self) -> Node<'t> {
+        self.node
+    }
+
+    pub fn flavor(&self) -> Flavor {
+        self.flavor
+    }
+
+    /// The map that holds the definitions.
+    pub fn definitions_node(&self) -> Option<Node<'t>> {
+        match self.flavor {
+            Flavor::V3 => self.node.at(&["components", "schemas"]),
+            Flavor::V2 | Flavor::Go => self.node.get("definitions"),
+        }
+    }
+
+    pub fn definitions(&self) -> impl ExactSizeIterator<Item = Definition<'_>> {
+        self.definitions.iter().map(|&(name, index)| Definition { name, schema: self.arena.schema(index) })
+    }
+
+    /// Looks a name up byte for byte, as clients do.
+    pub fn definition(&self, name: &str) -> Option<Definition<'_>> {
+        let (&name, &index) = self.arena.definitions.get_key_value(name)?;
+        Some(Definition { name, schema: self.arena.schema(index) })
+    }
+}
+
+impl<'a> Definition<'a> {
+    /// The kinds that it claims. Clients ignore an extension that is no list.
+    pub fn kinds(self) -> impl Iterator<Item = Gvk> {
+        let extension = self.schema.node().get("x-kubernetes-group-version-kind");
+        extension.into_iter().flat_map(|list| list.items()).filter_map(Gvk::from_extension)
+    }
+
+    /// Whether it describes a whole object, and not a part, a list or a reply such as `Status`.
+    pub fn is_resource(self) -> bool {
+        let Some(metadata) = self.schema.property("metadata") else { return false };
+        let object_metadata = match metadata.reference() {
+            Some(target) => target.contains("ObjectMeta"),
+            None => self.schema.property("items").is_none(),
+        };
+        object_metadata && self.schema.property("kind").is_some()
+    }
+}
