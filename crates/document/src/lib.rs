@@ -1,4 +1,4 @@
-//! Bytes to one immutable tree with spans: YAML as kubectl reads it, and JSON.
+//! Bytes to one immutable tree with spans: YAML as kubectl reads it, JSON, and generated Go.
 //!
 //! Internal to crdvet: this API may change in any release.
 
@@ -6,6 +6,7 @@ mod builder;
 mod emit;
 mod encoding;
 mod fault;
+pub mod go;
 mod json;
 mod node;
 mod path;

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use crate::encoding::{self, Decoded, Encoding};
 use crate::fault::{Fault, limits};
+use crate::go::Generated;
 use crate::node::{Node, NodeId};
 use crate::position::{LineIndex, Position};
 use crate::slot::Store;
@@ -15,6 +16,7 @@ use crate::stream::{self, Reading, YamlReader};
 pub struct Tree {
     pub(crate) text: String,
     pub(crate) store: Store,
+    pub(crate) generated: Option<Generated>,
     encoding: Encoding,
     lossless: bool,
     syntax: Syntax,
@@ -51,7 +53,16 @@ impl Tree {
         if too_large {
             faults = vec![Fault::limit(0, "the file's size", limits::FILE_BYTES >> 20, "MiB")];
         }
-        Self { text, store, encoding, lossless, syntax, faults, lines: OnceLock::new() }
+        Self {
+            text,
+            store,
+            generated: None,
+            encoding,
+            lossless,
+            syntax,
+            faults,
+            lines: OnceLock::new(),
+        }
     }
 
     pub fn faults(&self) -> &[Fault] {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::node::Node;
 use crate::slot::{Kind, Slot, Text};
+use crate::tree::{Syntax, Tree};
 
 impl Node<'_> {
     /// The plain value, with numbers as they reach the server: an i64 or an f64.
@@ -64,7 +65,8 @@ impl Node<'_> {
                 && if a.has(Slot::INDIRECT) { same_text() } else { a.size == b.size }
         };
         ours.len() == theirs.len()
-            && !(stores.0.has_aliases || stores.1.has_aliases)
+            && self_contained(self.tree())
+            && self_contained(other.tree())
             && self.spelling() == other.spelling()
             && ours.iter().zip(theirs).all(alike)
     }
@@ -98,6 +100,11 @@ impl Node<'_> {
         }
         length
     }
+}
+
+/// Whether all that a node holds is written within its span.
+fn self_contained(tree: &Tree) -> bool {
+    !tree.has_aliases() && tree.syntax() != Syntax::Go
 }
 
 fn float_len(float: f64) -> usize {

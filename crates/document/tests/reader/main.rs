@@ -3,6 +3,7 @@
 mod agreement;
 mod conformance;
 mod emit;
+mod go;
 mod limits;
 mod nodes;
 

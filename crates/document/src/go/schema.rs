@@ -1,0 +1,294 @@
+//! Converts the literals of a generated file into the nodes of a Swagger 2 document.
+
+use std::ops::Range;
+
+use super::file::File;
+use super::naming::{Era, dotted_name};
+use super::tokens::Tokens;
+use super::{Model, ModelNames, Need, UNREADABLE};
+use crate::builder::{Builder, Scalar};
+use crate::fault::{Fault, limits};
+use crate::node::NodeId;
+use crate::resolve::resolve;
+use crate::slot::{Kind, Style};
+
+pub(super) fn convert(
+    builder: &mut Builder<'_>,
+    file: &File<'_>,
+    era: Era,
+    names: ModelNames<'_>,
+) -> Result<Vec<Model>, Fault> {
+    let result = file.results.get("GetOpenAPIDefinitions");
+    let Some(&map) = result.filter(|map| map.word(0) == "map" && map.ending_in("}").is_some())
+    else {
+        return Ok(Vec::new());
+    };
+    let head = map.ending_in("}").map_or(map, |(head, _)| head);
+    let (mut models, mut converter) =
+        (Vec::new(), Converter { builder, file, era, names, needs: Vec::new(), work: 0 });
+    converter.map(map, |converter| {
+        converter.key("swagger", head);
+        converter.text("2.0", head);
+        converter.key("definitions", head);
+        converter.map(map, |converter| {
+            map.fields()
+                .try_for_each(|(key, value)| converter.model(key, value).map(|m| models.push(m)))
+        })
+    })?;
+    builder.store.documents.push(0);
+    Ok(models)
+}
+
+struct Converter<'c, 'n, 's> {
+    builder: &'c mut Builder<'s>,
+    file: &'c File<'c>,
+    era: Era,
+    names: ModelNames<'n>,
+    needs: Vec<Need>,
+    /// Bytes of source converted so far. Many keys may name one function.
+    work: usize,
+}
+
+type Outcome = Result<(), Fault>;
+
+impl<'c> Converter<'c, '_, '_> {
+    fn model(&mut self, key: Tokens<'c>, value: Tokens<'c>) -> Result<Model, Fault> {
+        let name = self.model_name(key);
+        let node = NodeId(self.builder.next_id());
+        self.key(&self.era.published_name(&name), key);
+        let definition = self.definition(value);
+        self.work += definition.span().len();
+        if self.work > limits::FILE_BYTES {
+            let megabytes = limits::FILE_BYTES >> 20;
+            return Err(Fault::limit(
+                key.span().start,
+                "the size of all definitions",
+                megabytes,
+                "MiB",
+            ));
+        }
+        self.schema(definition.field("Schema").unwrap_or(definition))?;
+        let dependencies = definition.field("Dependencies").and_then(|list| list.ending_in("}"));
+        for dependency in dependencies.into_iter().flat_map(|(_, inside)| inside.elements()) {
+            self.need(dependency);
+        }
+        let go_type = name.rsplit_once('.').filter(|(package, _)| package.contains('/'));
+        let asked_as = go_type.and_then(|(package, go_type)| (self.names)(package, go_type));
+        let asked_as = asked_as.filter(|asked| *asked != name);
+        Ok(Model { key: name, node, asked_as, needs: std::mem::take(&mut self.needs) })
+    }
+
+    /// The literal that a map value leads to, as far as this file shows it.
+    fn definition(&self, value: Tokens<'c>) -> Tokens<'c> {
+        let function =
+            value.ending_in(")").and_then(|(name, _)| self.file.results.get(name.text()));
+        let result = function.copied().unwrap_or(value);
+        let v2 = result
+            .ending_in(")")
+            .filter(|(name, _)| name.last_word() == "EmbedOpenAPIDefinitionIntoV2Extension")
+            .and_then(|(_, versions)| versions.elements().nth(1));
+        v2.unwrap_or(result)
+    }
+
+    /// Where a method's package is not at hand, its dotted form stands in: that is the name in
+    /// Kubernetes' own packages, and for any other, keys and references still agree.
+    fn model_name(&mut self, expression: Tokens<'_>) -> String {
+        let method = method_call(expression).filter(|call| call.method == "OpenAPIModelName");
+        let Some(MethodCall { alias, go_type, .. }) = method else {
+            let words = (0..expression.len()).map(|index| expression.word(index));
+            return expression.string().unwrap_or_else(|| words.collect());
+        };
+        let package = self.file.imports.get(alias).map_or(alias, String::as_str);
+        let package_path = if package.is_empty() { "local" } else { package };
+        (self.names)(package, go_type)
+            .unwrap_or_else(|| dotted_name(&format!("{package_path}/{go_type}")))
+    }
+
+    fn need(&mut self, name: Tokens<'_>) -> String {
+        let key = self.model_name(name);
+        let reference = self.era.reference(&key);
+        self.needs.push(Need { key, span: name.span() });
+        reference
+    }
+
+    fn schema(&mut self, literal: Tokens<'c>) -> Outcome {
+        if literal.ending_in("}").is_none() {
+            return self.unreadable(literal);
+        }
+        self.map(literal, |this| {
+            for (group, members) in literal.fields() {
+                match (group.text(), members.field("Extensions")) {
+                    (_, Some(extensions)) => this.entries(extensions, Self::value)?,
+                    ("ExtraProps", _) => this.entries(members, Self::value)?,
+                    _ => {
+                        members.fields().try_for_each(|(name, value)| this.keyword(name, value))?
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn keyword(&mut self, name: Tokens<'c>, value: Tokens<'c>) -> Outcome {
+        let keyword = name.text();
+        // What Go leaves out of the document as empty.
+        if keyword != "Default" && matches!(value.text(), "\"\"" | "nil" | "false") {
+            return Ok(());
+        }
+        if let Some(call) = method_call(value) {
+            self.computed(name, value, &call);
+            return Ok(());
+        }
+        let mut letters = keyword.chars();
+        let lowered: String =
+            letters.next().map(|c| c.to_ascii_lowercase()).into_iter().chain(letters).collect();
+        self.key(if keyword == "Ref" { "$ref" } else { &lowered }, name);
+        let listed = value.ending_in("}").map(|(_, inside)| inside);
+        match (keyword, value.ending_in(")")) {
+            ("Ref", Some((callee, target))) if callee.len() == 1 => {
+                let reference = self.need(target);
+                self.text(&reference, target);
+                Ok(())
+            }
+            ("Ref", Some((_, literal))) => self.value(literal),
+            ("Type", None) => self.value(
+                listed
+                    .filter(|list| list.elements().count() == 1)
+                    .and_then(|list| list.elements().next())
+                    .unwrap_or(value),
+            ),
+            ("Properties" | "PatternProperties", None) => {
+                self.map(value, |this| this.entries(value, Self::schema))
+            }
+            ("AllOf" | "AnyOf" | "OneOf", None) => self.list(value, Self::schema),
+            ("Not", _) => self.schema(value),
+            ("Items" | "AdditionalProperties", None) => {
+                match (value.field("Schema"), value.field("Schemas")) {
+                    (Some(schema), _) => self.schema(schema),
+                    (_, Some(schemas)) => self.list(schemas, Self::schema),
+                    _ => self.value(value.field("Allows").unwrap_or(value)),
+                }
+            }
+            _ => self.value(value),
+        }
+    }
+
+    /// A type or format that a method gives. Those of Kubernetes' own types are known.
+    fn computed(&mut self, name: Tokens<'_>, value: Tokens<'_>, call: &MethodCall<'_>) {
+        let known =
+            self.file.imports.get(call.alias).is_some_and(|path| path.starts_with("k8s.io/"));
+        let (keyword, text) = match (call.method, call.go_type) {
+            (
+                "OpenAPISchemaType",
+                "Time" | "MicroTime" | "Duration" | "Quantity" | "IntOrString",
+            ) if known => ("type", "string"),
+            ("OpenAPISchemaType", json) if known && json.starts_with("JSON") => return,
+            ("OpenAPISchemaFormat", "Time" | "MicroTime") if known => ("format", "date-time"),
+            ("OpenAPISchemaFormat", "IntOrString") if known => ("format", "int-or-string"),
+            ("OpenAPISchemaFormat", _) => return,
+            _ => return self.mark_unreadable(value),
+        };
+        self.key(keyword, name);
+        self.text(text, value);
+    }
+
+    fn value(&mut self, expression: Tokens<'c>) -> Outcome {
+        let mut literal = expression;
+        // `ptr.To[int64](1)` and conversions such as `float64(1)`.
+        while let Some((callee, inside)) = literal.ending_in(")")
+            && (callee.word(0) == "ptr"
+                || callee.text().ends_with("64")
+                || callee.text().ends_with("Pointer"))
+        {
+            literal = inside;
+        }
+        if let Some(text) = literal.string() {
+            self.text(&text, literal);
+        } else if let Some((kind, _)) = literal.ending_in("}") {
+            if kind.word(0) == "[" || kind.last_word().ends_with("OrArray") {
+                return self.list(literal, Self::value);
+            }
+            return self.map(literal, |this| this.entries(literal, Self::value));
+        } else {
+            let kind = match (literal.text(), resolve(literal.text()).kind()) {
+                ("nil" | "interface {}(nil)" | "interface{}(nil)", _) => Kind::Null,
+                ("true" | "false", _) => Kind::Bool,
+                (_, number @ (Kind::Int | Kind::Float)) => number,
+                _ => return self.unreadable(expression),
+            };
+            self.builder.scalar(kind, Scalar::plain(literal.span()));
+        }
+        Ok(())
+    }
+
+    /// Keeps the expression, so that a comparison still sees it change.
+    fn unreadable(&mut self, expression: Tokens<'c>) -> Outcome {
+        self.map(expression, |this| {
+            this.mark_unreadable(expression);
+            this.key("x-crdvet-go", expression);
+            this.text(expression.text(), expression);
+            Ok(())
+        })
+    }
+
+    fn mark_unreadable(&mut self, place: Tokens<'_>) {
+        self.key(UNREADABLE, place);
+        self.builder.given(Kind::Bool, Scalar::plain(place.span()), "true");
+    }
+
+    fn entries(&mut self, map: Tokens<'c>, add: fn(&mut Self, Tokens<'c>) -> Outcome) -> Outcome {
+        map.fields().try_for_each(|(key, value)| {
+            self.key(key.string().as_deref().unwrap_or(key.text()), key);
+            add(self, value)
+        })
+    }
+
+    fn list(&mut self, list: Tokens<'c>, add: fn(&mut Self, Tokens<'c>) -> Outcome) -> Outcome {
+        let mut items = list.ending_in("}").into_iter().flat_map(|(_, inside)| inside.elements());
+        self.collection(Kind::List, list.span(), |this| items.try_for_each(|item| add(this, item)))
+    }
+
+    fn map(&mut self, place: Tokens<'_>, fill: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        self.collection(Kind::Map, place.span(), fill)
+    }
+
+    fn collection(
+        &mut self,
+        kind: Kind,
+        span: Range<usize>,
+        fill: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        self.builder.open(kind, Style::Flow, span.start)?;
+        fill(self)?;
+        self.builder.close(span.end);
+        Ok(())
+    }
+
+    fn key(&mut self, name: &str, place: Tokens<'_>) {
+        let key = self.builder.next_id();
+        self.text(name, place);
+        self.builder.mark_key(key);
+    }
+
+    fn text(&mut self, text: &str, place: Tokens<'_>) {
+        self.builder.given(
+            Kind::String,
+            Scalar { span: place.span(), style: Style::Quoted, folded: None },
+            text,
+        );
+    }
+}
+
+/// `alias.Type{}.Method()`, where the alias is empty for a type of the file's own package.
+struct MethodCall<'s> {
+    alias: &'s str,
+    go_type: &'s str,
+    method: &'s str,
+}
+
+fn method_call(expression: Tokens<'_>) -> Option<MethodCall<'_>> {
+    let (callee, _) = expression.ending_in(")")?;
+    let (go_type, _) = callee.part(0..callee.len().checked_sub(2)?).ending_in("}")?;
+    let alias = if go_type.len() == 3 { go_type.word(0) } else { "" };
+    Some(MethodCall { alias, go_type: go_type.last_word(), method: callee.last_word() })
+}
