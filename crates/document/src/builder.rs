@@ -114,7 +114,7 @@ impl<'s> Builder<'s> {
     }
 
     /// Makes the scalar that was just added a key of the open map.
-    #[inline]
+    #[inline(always)]
     pub fn mark_key(&mut self, key: u32) {
         let slot = &mut self.store.slots[key as usize];
         slot.flags |= Slot::KEY;

@@ -31,7 +31,7 @@ pub(crate) fn resolve(text: &str) -> Resolved {
 }
 
 /// A cheap test that every scalar passes which is no string, or is ambiguous.
-#[inline]
+#[inline(always)]
 pub(crate) fn needs_resolving(text: &[u8]) -> bool {
     match text.first().map(|first| first | 0x20) {
         None | Some(b'0'..=b'9' | b'+' | b'-' | b'.' | b'~' | b'=' | b'<') => true,

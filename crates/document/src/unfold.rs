@@ -101,7 +101,7 @@ fn flow(spelling: &str, breaks: Breaks, sink: &mut impl FnMut(usize, &str)) {
 fn block(spelling: &str, breaks: Breaks, indent: usize, sink: &mut impl FnMut(usize, &str)) {
     let bytes = spelling.as_bytes();
     let header = spelling[1..].bytes().take_while(|byte| matches!(byte, b'+' | b'-' | b'1'..=b'9'));
-    let strip = header.into_iter().any(|byte| byte == b'-');
+    let chomping = header.into_iter().find(|byte| !byte.is_ascii_digit());
     let folds = bytes[0] == b'>';
     let mut end = breaks.line_end(bytes, 0);
     // The break after the last line of text, and whether it may still become a space.
@@ -126,8 +126,8 @@ fn block(spelling: &str, breaks: Breaks, indent: usize, sink: &mut impl FnMut(us
         sink(line + indent, text);
         held = Some((end, folds && flush && break_text(spelling, end) == "\n"));
     }
-    // The spelling includes trailing empty lines only where they are kept.
-    let last = held.filter(|_| !strip).map(|(at, _)| at);
+    empty_lines.retain(|_| chomping == Some(b'+'));
+    let last = held.filter(|_| chomping != Some(b'-')).map(|(at, _)| at);
     last.into_iter().chain(empty_lines).for_each(|at| sink(at, break_text(spelling, at)));
 }
 

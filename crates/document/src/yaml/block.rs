@@ -129,7 +129,7 @@ impl Reader<'_, '_> {
     }
 
     /// The key at `at`, if there is a simple one.
-    #[inline]
+    #[inline(always)]
     fn key(&self) -> Option<Key> {
         let start = self.at;
         let name = match self.byte(start) {
@@ -192,7 +192,8 @@ impl Reader<'_, '_> {
                 break;
             }
             // A comment ends a plain scalar, so what is indented after one is a fault.
-            if self.bytes[stop..self.at].contains(&b'#') || self.byte(self.at) == b'\t' {
+            let between = &self.bytes[stop..self.at - self.column as usize];
+            if between.contains(&b'#') || self.byte(self.at) == b'\t' {
                 return None;
             }
             (line, folded) = (self.at, Some(Folded::Flow(Breaks::Usual)));
@@ -207,7 +208,7 @@ impl Reader<'_, '_> {
     }
 
     /// Where plain text stops on its line: at `: `, ` #`, a tab or the line's end.
-    #[inline]
+    #[inline(always)]
     fn plain_stop(&self, start: usize) -> usize {
         let mut at = start;
         loop {

@@ -80,6 +80,10 @@ pub(super) fn block(
         end = breaks.line_end(bytes, at);
         line = end + break_len(bytes, end);
     }
+    // The decoder supplies a last LF itself, but it has to see a Unicode separator.
+    if !header.keeps && end > header.end && break_len(bytes, end) == 3 {
+        end += 3;
+    }
     let folded = Some(Folded::Block(breaks, indent.unwrap_or(least) as u32));
     Ok((Scalar { span: start..end, style: Style::Block, folded }, line))
 }

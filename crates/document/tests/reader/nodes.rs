@@ -98,6 +98,11 @@ fn an_offset_in_decoded_text_leads_to_the_file() {
 }
 
 #[test]
+fn a_unicode_separator_ends_a_block_scalar_as_it_does_for_kubectl() {
+    assert_eq!(only(&read("k: |\n  a:\u{2028}\n")).to_value(), json!({"k": "a:\u{2028}"}));
+}
+
+#[test]
 fn equal_bytes_are_not_always_equal_values() {
     let pairs = [
         ("k:\n  a:\n    b: 1\n", "k:\n    a:\n    b: 1\n"),
