@@ -1,3 +1,28 @@
-//! The Common Expression Language as Kubernetes and Flux run it.
+//! The Common Expression Language as Kubernetes and Flux run it. Internal to crdvet: no API is promised.
 //!
-//! Internal to crdvet: this API may change in any release.
+//! An [`Environment`] parses text to an [`Ast`] and checks that to a [`Checked`] expression, which has an
+//! estimated cost. Either becomes a [`Program`], which evaluates over [`Value`]s that borrow plain JSON.
+//! The crate knows no schema: callers describe theirs through [`Objects`], [`Sizes`] and [`Shape`].
+
+mod check;
+mod cost;
+mod environment;
+mod escape;
+mod eval;
+mod issues;
+mod library;
+mod syntax;
+mod value;
+
+pub use check::{Checked, NoObjects, ObjectId, Objects, Opaque, Type};
+pub use cost::{Sizes, Step};
+pub use environment::{Environment, RuleAge};
+pub use escape::{escape, unescape};
+pub use eval::{Evaluation, Program};
+pub use issues::{Issue, Issues};
+pub use syntax::ast::{
+    Ast, Call, Comprehension, Element, Entry, Expr, ExprId, Literal, MacroCall, MacroKind, operator,
+};
+pub use value::{
+    EvalError, List, ListKind, ListShape, Map, Outcome, Shape, ShapeKind, Text, Value,
+};

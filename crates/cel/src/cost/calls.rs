@@ -1,0 +1,146 @@
+//! The worst-case cost of one call, beyond its operands, and the size of its result.
+
+use super::estimator::{Estimator, Size};
+use super::{Charge, LIST_COST, ServerCharge, pass, regex_cost, scaled};
+use crate::{Expr, ExprId, Literal, Opaque, Type};
+
+type Estimate = (u64, Option<Size>);
+
+impl Estimator<'_> {
+    pub fn charge(&mut self, charge: Charge, operands: &[ExprId]) -> Estimate {
+        let [a, b, c] = self.operand_sizes(operands);
+        match charge {
+            Charge::Unit | Charge::Dyn | Charge::IndexList | Charge::IndexMap => (1, None),
+            Charge::Logical => (0, None),
+            Charge::Conditional => (0, Some(b.union(c))),
+            Charge::Equals => {
+                (self.opaque_equality(operands).unwrap_or(pass(a.max.min(b.max))), None)
+            }
+            Charge::Compare => (pass(a.max.min(b.max)), None),
+            Charge::Concatenate => (pass(a.plus(b).max), Some(a.plus(b))),
+            Charge::AddLists => (1, Some(a.plus(b))),
+            Charge::InList => (scaled(b.max, 1.0), None),
+            Charge::Contains => (pass(a.max).saturating_mul(pass(b.max)), None),
+            Charge::Affix => (pass(b.max), None),
+            Charge::Matches => (regex_cost(a.max, b.max), None),
+            Charge::Format => (pass(a.max), None),
+            // Go lets these sizes wrap.
+            Charge::ToBytes => (pass(a.max), Some(Size { min: a.min, max: a.max.wrapping_mul(4) })),
+            Charge::ToString => (pass(a.max), Some(Size { min: a.min / 4, max: a.max })),
+            Charge::Quote => {
+                let max = a.max.wrapping_mul(2).wrapping_add(2);
+                (pass(a.max), Some(Size { min: a.min.wrapping_add(2), max }))
+            }
+            Charge::Sets(times) => (scaled(a.times(b).max, times as f64).saturating_add(1), None),
+            Charge::Slice => {
+                let start = self.count(operands, 1).unwrap_or(0);
+                let end = self.count(operands, 2).unwrap_or(a.max);
+                new_list(Size::exactly(end.wrapping_sub(start)), 1.0)
+            }
+            Charge::Range => {
+                new_list(Size::exactly(self.count(operands, 0).unwrap_or(u64::MAX)), 1.0)
+            }
+            Charge::Flatten if operands.len() == 2 => {
+                new_list(a, self.count(operands, 1).unwrap_or(u64::MAX) as f64)
+            }
+            Charge::Reverse | Charge::Flatten => new_list(a, 1.0),
+            Charge::Distinct => new_list(a.times(a), 2.0),
+            Charge::Sort(is_text) => {
+                let keys = if operands.len() == 2 { b } else { a };
+                new_list(keys.times(keys), if is_text { 2.1 } else { 2.0 })
+            }
+            Charge::Kubernetes(charge) => self.server_charge(charge, operands, [a, b, c]),
+        }
+    }
+
+    fn server_charge(
+        &mut self,
+        charge: ServerCharge,
+        operands: &[ExprId],
+        [a, b, c]: [Size; 3],
+    ) -> Estimate {
+        // Two addresses of at most 16 bytes are compared.
+        const ADDRESS: u64 = 16;
+        let parsing = |is_text: bool| if is_text { pass(b.max) } else { 0 };
+        let item_type = self.checked.type_of(operands[0]).parameters().first();
+        match charge {
+            ServerCharge::Traverse => match item_type {
+                Some(Type::String | Type::Bytes) => {
+                    let each = pass(self.item_size(operands[0]).max).saturating_add(1);
+                    (a.max.saturating_mul(each), None)
+                }
+                Some(_) => (a.max, None),
+                None => (pass(a.max), None),
+            },
+            ServerCharge::Parse => (pass(a.max), None),
+            ServerCharge::ParseTwice => (scaled(a.max, 0.2), None),
+            ServerCharge::Url => {
+                (pass(a.max), self.checked.environment().is_at_least(32).then_some(a))
+            }
+            ServerCharge::Rewrite => (pass(a.max), Some(a)),
+            ServerCharge::Replace => (scaled(a.max, 0.2), Some(replaced_size(a, b, c))),
+            ServerCharge::Split => {
+                let most = self.integer(operands, 2).map_or(a.max, |limit| limit as u64);
+                (scaled(a.max, 0.2), Some(Size::up_to(most)))
+            }
+            ServerCharge::Join => {
+                let items =
+                    item_type.map_or(Size::exactly(0), |_| a.times(self.item_size(operands[0])));
+                let gaps = Size { min: a.min.saturating_sub(1), max: a.max.saturating_sub(1) };
+                let size = if operands.len() == 2 { items.plus(b.times(gaps)) } else { items };
+                (pass(size.max), Some(size))
+            }
+            ServerCharge::Find => (regex_cost(a.max, b.max), Some(Size::up_to(a.max))),
+            ServerCharge::ContainsIp(is_text) => {
+                (pass(2 * ADDRESS).saturating_add(parsing(is_text)), None)
+            }
+            ServerCharge::ContainsCidr(is_text) => {
+                ((pass(2 * ADDRESS) + pass(ADDRESS) + 1).saturating_add(parsing(is_text)), None)
+            }
+            ServerCharge::Validate => (scaled(pass(b.max), 32.0), None),
+        }
+    }
+
+    /// From 1.32, the server has its own figures for `==` on the types that it adds.
+    fn opaque_equality(&mut self, operands: &[ExprId]) -> Option<u64> {
+        let types = [operands[0], operands[1]].map(|id| self.checked.type_of(id));
+        let [Type::Opaque(left), Type::Opaque(right)] = types else { return None };
+        (left == right && self.checked.environment().is_at_least(32)).then(|| match left {
+            Opaque::Format => pass(64),
+            Opaque::Url => pass(self.size(operands[1]).map_or(1, |size| size.max)),
+            _ => 1,
+        })
+    }
+
+    fn operand_sizes(&mut self, operands: &[ExprId]) -> [Size; 3] {
+        [0, 1, 2]
+            .map(|index| operands.get(index).map_or(Size::UNKNOWN, |&id| self.size_or_unknown(id)))
+    }
+
+    fn integer(&self, operands: &[ExprId], index: usize) -> Option<i64> {
+        match self.checked.ast()[*operands.get(index)?] {
+            Expr::Literal(Literal::Int(number)) => Some(number),
+            _ => None,
+        }
+    }
+
+    fn count(&self, operands: &[ExprId], index: usize) -> Option<u64> {
+        self.integer(operands, index).map(|number| number.max(0) as u64)
+    }
+}
+
+fn new_list(size: Size, factor: f64) -> Estimate {
+    (scaled(size.max, factor).saturating_add(1 + LIST_COST), Some(size))
+}
+
+fn replaced_size(text: Size, old: Size, new: Size) -> Size {
+    let bound = |text: u64, old: u64, new: u64, keeps_length: bool| match old {
+        0 => text.saturating_add(1).saturating_mul(new).saturating_add(text),
+        _ if keeps_length => text,
+        _ => ((text as f64 / old as f64).ceil() as u64).saturating_mul(new),
+    };
+    Size {
+        min: bound(text.min, old.max, new.min, old.max <= new.min),
+        max: bound(text.max, old.min, new.max, new.max <= old.min),
+    }
+}

@@ -1,0 +1,97 @@
+//! What an expression costs: at worst, before it runs, and in fact, as it runs.
+
+mod calls;
+mod estimator;
+mod path;
+mod runtime;
+
+pub(crate) use estimator::estimate;
+
+/// The caller's bounds on what its variables hold.
+pub trait Sizes {
+    /// The greatest length of the string, or number of entries, that the path leads to.
+    ///
+    /// As on the server, the path says nothing of where it starts: read it from `self`.
+    fn max_size(&self, path: &[Step<'_>]) -> Option<u64>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step<'a> {
+    /// As the expression spells it, escapes included.
+    Field(&'a str),
+    Items,
+    Keys,
+    Values,
+}
+
+pub(crate) const LIST_COST: u64 = 10;
+pub(crate) const MAP_COST: u64 = 30;
+
+/// How an overload is charged. Sizes are those of its operands, a method's target first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Charge {
+    Unit,
+    Logical,
+    Conditional,
+    Dyn,
+    IndexList,
+    IndexMap,
+    Equals,
+    /// By the smaller operand.
+    Compare,
+    Concatenate,
+    AddLists,
+    InList,
+    Contains,
+    Affix,
+    Matches,
+    ToBytes,
+    ToString,
+    Quote,
+    Format,
+    /// By the product of two lists' sizes, this many times.
+    Sets(u64),
+    Slice,
+    Flatten,
+    Range,
+    Reverse,
+    Distinct,
+    /// Quadratic in the last operand; `true` if that holds strings or bytes.
+    Sort(bool),
+    Kubernetes(ServerCharge),
+}
+
+/// What Kubernetes charges in place of cel-go. It goes by the function's name, whatever the overload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ServerCharge {
+    /// One pass over a list or a string.
+    Traverse,
+    /// One pass over a string.
+    Parse,
+    ParseTwice,
+    Url,
+    /// One pass over a string, for a result that is no longer.
+    Rewrite,
+    Replace,
+    Split,
+    Join,
+    Find,
+    /// `true` if the other operand is a string, yet to be parsed.
+    ContainsIp(bool),
+    ContainsCidr(bool),
+    Validate,
+}
+
+/// `size` times `factor`, in float64 and rounded up as in Go.
+fn scaled(size: u64, factor: f64) -> u64 {
+    (size as f64 * factor).ceil() as u64
+}
+
+/// One pass over a string.
+fn pass(size: u64) -> u64 {
+    scaled(size, 0.1)
+}
+
+fn regex_cost(text: u64, pattern: u64) -> u64 {
+    pass(text.saturating_add(1)).saturating_mul(scaled(pattern, 0.25))
+}

@@ -1,0 +1,214 @@
+use smallvec::SmallVec;
+
+use super::node::{Call, Callee, Element, Node};
+use crate::cost::{Charge, LIST_COST, MAP_COST};
+use crate::value::{Bulk, Key, Table, fail};
+use crate::{EvalError, Outcome, Text, Value, library};
+
+/// Our limit on the bytes that one evaluation builds or compares in values of its own making.
+/// The server's cost does not bound those: `[x, x]` in a chain of macros doubles them for a flat fee.
+const MAX_BULK: u64 = 1 << 28;
+/// Our limit on how deeply those values nest.
+const MAX_DEPTH: u16 = 300;
+
+/// The state of one evaluation.
+pub(super) struct Machine<'a> {
+    /// `None` for a variable that the caller does not have.
+    pub slots: SmallVec<[Option<Outcome<'a>>; 8]>,
+    pub cost: u64,
+    cost_limit: u64,
+    bulk: u64,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(slots: usize, cost_limit: u64) -> Self {
+        Self { slots: std::iter::repeat_n(None, slots).collect(), cost: 0, cost_limit, bulk: 0 }
+    }
+
+    /// Adds to the cost and checks the limit. Small fees are just added, and checked at the next loop or call.
+    pub fn spend(&mut self, cost: u64) -> Result<(), EvalError> {
+        // Half the range is left for those fees.
+        self.cost = self.cost.saturating_add(cost).min(u64::MAX / 2);
+        if self.cost > self.cost_limit { Err(EvalError::cost_limit()) } else { Ok(()) }
+    }
+
+    /// Ends a turn of a loop. One whose filter is constant is free on the server, but not of time.
+    pub fn turn(&mut self) -> Result<(), EvalError> {
+        self.bulk += 8;
+        self.handle(&Value::Null).and(self.spend(0))
+    }
+
+    pub fn handle(&mut self, value: &Value<'a>) -> Result<(), EvalError> {
+        let bulk = value.bulk();
+        self.bulk += u64::from(bulk.bytes - Bulk::SCALAR.bytes);
+        if self.bulk > MAX_BULK || bulk.depth > MAX_DEPTH {
+            Err(EvalError::too_large())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn eval(&mut self, node: &'a Node) -> Outcome<'a> {
+        match node {
+            Node::Constant(Value::String(text)) => Ok(Text::Borrowed(text).into()),
+            Node::Constant(value) => Ok(value.clone()),
+            Node::Path(path) => self.path(path),
+            Node::Not(_) | Node::Logical { .. } | Node::Equals { .. } => {
+                self.test(node).map(Value::Bool)
+            }
+            Node::Member(item, members) => self
+                .eval(item)
+                .map(|item| Key::of(&item).is_some_and(|key| members.contains(&key)).into()),
+            Node::Fallback { unwraps, operands } => self.fallback(*unwraps, operands),
+            Node::Call(call) => self.call(call),
+            Node::List(elements) => self.list(elements),
+            Node::Map(entries) => self.map(entries),
+            Node::Loop(looped) => self.looped(looped),
+            Node::Bind(slot, parts) => self.bind(*slot, parts),
+            Node::Unknown(args, error) => self.unknown(args, error),
+        }
+    }
+
+    /// Evaluates what must be a bool.
+    pub fn test(&mut self, node: &'a Node) -> Result<bool, EvalError> {
+        match node {
+            Node::Not(operand) => {
+                self.cost += 1;
+                self.test(operand).map(|value| !value)
+            }
+            Node::Logical { decisive, terms } => self.logical(*decisive, terms),
+            Node::Equals { negated, operands } => self.equals(*negated, operands),
+            _ => self.eval(node)?.as_bool().ok_or_else(EvalError::no_overload),
+        }
+    }
+
+    fn logical(&mut self, decisive: bool, terms: &'a [Node]) -> Result<bool, EvalError> {
+        let mut undecided = Ok(!decisive);
+        for term in terms {
+            match self.test(term) {
+                Ok(value) if value == decisive => return Ok(decisive),
+                Ok(_) => {}
+                Err(error) if error.is_fatal() => return Err(error),
+                Err(error) => undecided = undecided.and(Err(error)),
+            }
+        }
+        undecided
+    }
+
+    fn equals(&mut self, negated: bool, [left, right]: &'a [Node; 2]) -> Result<bool, EvalError> {
+        let left = self.operand(left)?;
+        let right = self.operand(right)?;
+        self.cost +=
+            if negated { Charge::Compare } else { Charge::Equals }.of_equality(&left, &right);
+        if !matches!(left, Value::String(_) | Value::Int(_)) {
+            self.handle(if left.bulk().bytes < right.bulk().bytes { &left } else { &right })?;
+        }
+        let equal = left.equals(&right);
+        if negated { Ok(equal != Ok(true)) } else { equal }
+    }
+
+    /// A call is charged even if its operand fails.
+    fn operand(&mut self, node: &'a Node) -> Outcome<'a> {
+        self.eval(node).inspect_err(|_| self.cost += 1)
+    }
+
+    fn fallback(&mut self, unwraps: bool, [first, second]: &'a [Node; 2]) -> Outcome<'a> {
+        match self.eval(first)? {
+            Value::Optional(None) => self.eval(second),
+            Value::Optional(Some(present)) if unwraps => Ok(present.value.clone()),
+            other => Ok(other),
+        }
+    }
+
+    fn bind(&mut self, slot: usize, [value, result]: &'a [Node; 2]) -> Outcome<'a> {
+        self.slots[slot] = Some(self.eval(value));
+        self.eval(result)
+    }
+
+    fn unknown(&mut self, args: &'a [Node], error: &EvalError) -> Outcome<'a> {
+        let values = args.iter().map(|arg| self.eval(arg)).collect::<Result<Vec<_>, _>>()?;
+        match values.first() {
+            Some(Value::String(_) | Value::Duration(_) | Value::Timestamp(_)) => {
+                Err(EvalError::no_overload())
+            }
+            _ => Err(error.clone()),
+        }
+    }
+
+    fn call(&mut self, call: &'a Call) -> Outcome<'a> {
+        let mut args = SmallVec::<[Value<'a>; 3]>::new();
+        for arg in &call.args {
+            args.push(self.operand(arg)?);
+        }
+        self.apply(call, &args)
+    }
+
+    fn apply(&mut self, call: &Call, args: &[Value<'a>]) -> Outcome<'a> {
+        if call.charge != Charge::Unit {
+            args.iter().try_for_each(|arg| self.handle(arg))?;
+        }
+        let is_prepaid = call.charge.is_quadratic();
+        if is_prepaid {
+            self.spend(call.charge.spent(args, None))?;
+        }
+        let result = match &call.callee {
+            Callee::Overloads(overloads) => library::dispatch(overloads, args),
+            Callee::Pattern(search, pattern) => search.run(pattern, args),
+        };
+        if !is_prepaid {
+            self.spend(call.charge.spent(args, result.as_ref().ok()))?;
+        }
+        self.built(result?)
+    }
+
+    pub fn built(&mut self, value: Value<'a>) -> Outcome<'a> {
+        self.handle(&value).map(|()| value)
+    }
+
+    fn list(&mut self, elements: &'a [Element]) -> Outcome<'a> {
+        self.cost += LIST_COST;
+        let mut values = Vec::with_capacity(elements.len());
+        for element in elements {
+            values.extend(self.element(element, None)?);
+        }
+        self.built(values.into())
+    }
+
+    fn map(&mut self, entries: &'a [(Node, Element)]) -> Outcome<'a> {
+        self.cost += MAP_COST;
+        let mut pairs = Vec::with_capacity(entries.len());
+        for (key, element) in entries {
+            let key = self.eval(key)?;
+            pairs.extend(self.element(element, Some(&key))?.map(|value| (key, value)));
+        }
+        self.built(table(pairs))
+    }
+
+    fn element(
+        &mut self,
+        element: &'a Element,
+        key: Option<&Value<'a>>,
+    ) -> Result<Option<Value<'a>>, EvalError> {
+        let value = self.eval(&element.value)?;
+        if element.is_optional { unwrapped(&value, key) } else { Ok(Some(value)) }
+    }
+}
+
+fn unwrapped<'a>(
+    value: &Value<'a>,
+    key: Option<&Value<'a>>,
+) -> Result<Option<Value<'a>>, EvalError> {
+    value.present().map(Option::<&Value>::cloned).or_else(|_| {
+        let what = key.map_or("list element".to_owned(), |key| format!("entry '{key}'"));
+        fail!("cannot initialize optional {what} from non-optional value {value}")
+    })
+}
+
+/// A map literal, in which a repeated key takes its last value.
+pub(super) fn table<'a>(entries: Vec<(Value<'a>, Value<'a>)>) -> Value<'a> {
+    let mut table = Table::new();
+    for (key, value) in entries {
+        table.insert(key, value);
+    }
+    table.into()
+}

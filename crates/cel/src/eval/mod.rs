@@ -1,0 +1,44 @@
+//! Programs: trees with their overloads, patterns and variable slots resolved, and the machine that runs them.
+
+mod loops;
+mod machine;
+mod node;
+mod paths;
+mod planner;
+
+pub(crate) use planner::plan;
+
+use crate::Outcome;
+use machine::Machine;
+
+/// An expression that is ready to run, any number of times and on any thread.
+#[derive(Debug)]
+pub struct Program {
+    root: node::Node,
+    /// The variables that the caller provides, each with its slot.
+    globals: Vec<(Box<str>, usize)>,
+    slots: usize,
+}
+
+#[derive(Debug)]
+pub struct Evaluation<'a> {
+    pub result: Outcome<'a>,
+    /// As kube-apiserver counts it.
+    pub cost: u64,
+}
+
+impl Program {
+    /// Asks `variable` once for each name that the program reads, and stops once past `cost_limit`.
+    pub fn evaluate<'a>(
+        &'a self,
+        mut variable: impl FnMut(&str) -> Option<Outcome<'a>>,
+        cost_limit: u64,
+    ) -> Evaluation<'a> {
+        let mut machine = Machine::new(self.slots, cost_limit);
+        for (name, slot) in &self.globals {
+            machine.slots[*slot] = variable(name);
+        }
+        let result = machine.eval(&self.root);
+        Evaluation { result: machine.spend(0).and(result), cost: machine.cost }
+    }
+}

@@ -1,0 +1,116 @@
+//! Variables, selections, indexes and `?:`, which cel-go resolves and charges for together.
+
+use super::machine::Machine;
+use super::node::{Node, Path, Selector, Start, Step};
+use crate::value::{Key, fail};
+use crate::{EvalError, List, Outcome, Text, Value};
+
+impl<'a> Machine<'a> {
+    pub(super) fn path(&mut self, path: &'a Path) -> Outcome<'a> {
+        self.cost += u64::from(!path.is_test && !matches!(path.start, Start::Conditional(_)));
+        self.follow(path)
+    }
+
+    /// A path that is a branch or an index is charged for its steps alone.
+    fn nested(&mut self, node: &'a Node) -> Outcome<'a> {
+        if let Node::Path(path) = node { self.follow(path) } else { self.eval(node) }
+    }
+
+    fn follow(&mut self, path: &'a Path) -> Outcome<'a> {
+        let start = match &path.start {
+            Start::Slot(slot, name) => {
+                self.slots[*slot].clone().unwrap_or_else(|| unbound(name, &path.steps))
+            }
+            Start::Computed(node) => self.eval(node),
+            Start::Conditional([condition, then, otherwise]) => {
+                let branch = if self.test(condition)? { then } else { otherwise };
+                self.nested(branch)
+            }
+        };
+        if path.steps.is_empty() { start } else { self.steps(start?, path) }
+    }
+
+    fn steps(&mut self, mut value: Value<'a>, path: &'a Path) -> Outcome<'a> {
+        let absent = || Ok(if path.is_test { Value::Bool(false) } else { Value::Optional(None) });
+        let mut is_optional = false;
+        for (index, step) in path.steps.iter().enumerate() {
+            // Only the value that a path starts from is unwrapped.
+            if let (0, Value::Optional(present)) = (index, &value) {
+                let Some(present) = present else { return absent() };
+                (value, is_optional) = (present.value.clone(), true);
+            }
+            is_optional |= step.is_optional;
+            let is_tested = path.is_test && index + 1 == path.steps.len();
+            let found = self.step(&value, step, is_optional || is_tested);
+            self.cost += u64::from(found.is_some() || !is_optional);
+            match found {
+                Some(found) => value = found?,
+                None => return absent(),
+            }
+        }
+        Ok(match (path.is_test, is_optional) {
+            (true, _) => Value::Bool(true),
+            (false, true) => Value::optional(Some(value)),
+            (false, false) => value,
+        })
+    }
+
+    /// `None` if there is no such member and it `may_be_absent`.
+    fn step(
+        &mut self,
+        holder: &Value<'a>,
+        step: &'a Step,
+        may_be_absent: bool,
+    ) -> Option<Outcome<'a>> {
+        match (holder, &step.selector) {
+            (Value::Map(map), Selector::Field(field)) => map
+                .field(field)
+                .or_else(|| (!may_be_absent).then(|| fail!("no such key: {}", field.written))),
+            (_, Selector::Field(field)) => {
+                member(holder, &Text::Borrowed(&field.written).into(), may_be_absent)
+            }
+            (_, Selector::Index(node)) => match self.nested(node) {
+                Ok(key) => member(holder, &key, may_be_absent),
+                failure => Some(failure),
+            },
+        }
+    }
+}
+
+fn member<'a>(holder: &Value<'a>, key: &Value<'a>, may_be_absent: bool) -> Option<Outcome<'a>> {
+    if !matches!(key, Value::String(_) | Value::Bool(_)) && key.as_double().is_none() {
+        return Some(fail!("invalid qualifier type: {}", key.type_name()));
+    }
+    let (found, fault) = match holder {
+        Value::List(list) => (item(list, key).transpose(), "index out of bounds"),
+        Value::Map(map) => (map.get(key), "no such key"),
+        _ => (None, "no such key"),
+    };
+    found.or_else(|| (!may_be_absent).then(|| fail!("{fault}: {key}")))
+}
+
+fn item<'a>(list: &List<'a>, key: &Value<'a>) -> Result<Option<Value<'a>>, EvalError> {
+    let index = match Key::of(key) {
+        Some(Key::Integer(index)) if i64::try_from(index).is_ok() => index,
+        _ if key.as_double().is_some() => return fail!("unsupported index value {key} in list"),
+        _ => return fail!("unsupported index type '{}' in list", key.type_name()),
+    };
+    usize::try_from(index)
+        .ok()
+        .filter(|&index| index < list.len())
+        .map(|index| list.at(index))
+        .transpose()
+}
+
+/// Unchecked, `a.b.c` might be a variable's name too, and cel-go names the longest that it tried.
+#[cold]
+fn unbound<'a>(name: &str, steps: &[Step]) -> Outcome<'a> {
+    let fields = steps.iter().map_while(|step| match &step.selector {
+        Selector::Field(field) => Some(&*field.written),
+        Selector::Index(_) => None,
+    });
+    fail!(
+        "no such attribute(s): {}",
+        std::iter::once(name).chain(fields).collect::<Vec<_>>().join(".")
+    )
+}

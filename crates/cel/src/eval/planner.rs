@@ -1,0 +1,293 @@
+use crdvet_golang::regexp::Pattern;
+use smallvec::SmallVec;
+
+use super::Program;
+use super::machine::table;
+use super::node::{Call, Callee, Element, Loop, Node, Path, Selector, Start, Step};
+use crate::check::Meaning;
+use crate::cost::Charge;
+use crate::library::regex::Search;
+use crate::library::{self, Overload};
+use crate::value::{Field, Key, fail};
+use crate::{
+    Ast, Checked, Comprehension, Environment, EvalError, Expr, ExprId, MacroCall, MacroKind, Type,
+    Value, operator,
+};
+
+pub(crate) fn plan(
+    environment: Environment,
+    ast: &Ast,
+    checked: Option<&Checked>,
+) -> Result<Program, EvalError> {
+    let mut planner =
+        Planner { environment, ast, checked, scope: Vec::new(), globals: Vec::new(), slots: 0 };
+    let root = planner.node(ast.root())?;
+    Ok(Program { root, globals: planner.globals, slots: planner.slots })
+}
+
+struct Planner<'a> {
+    environment: Environment,
+    ast: &'a Ast,
+    checked: Option<&'a Checked>,
+    scope: Vec<(&'a str, usize)>,
+    globals: Vec<(Box<str>, usize)>,
+    slots: usize,
+}
+
+type Planned = Result<Node, EvalError>;
+type Overloads = SmallVec<[&'static Overload; 2]>;
+
+const CONVERSIONS: [&str; 10] =
+    ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
+
+impl<'a> Planner<'a> {
+    fn node(&mut self, id: ExprId) -> Planned {
+        if let Some(named) = self.named(id) {
+            return Ok(named);
+        }
+        match &self.ast[id] {
+            Expr::Literal(literal) => Ok(Node::Constant(Value::from_literal(literal))),
+            Expr::Ident(name) => Ok(self.variable(name.trim_start_matches('.'))),
+            Expr::Select { operand, field } => self.select(*operand, field, false),
+            Expr::Has { operand, field } => self.select(*operand, field, true),
+            Expr::Call(call) => self.call(id, call),
+            Expr::List(elements) => self.list(elements),
+            Expr::Map(entries) => self.map(entries),
+            Expr::Message(name) => fail!("unknown type: {name}"),
+            Expr::Comprehension(comprehension) => match self.ast.written(id) {
+                Some(call) if call.kind != MacroKind::SortBy => self.looped(call),
+                _ => self.binding(comprehension),
+            },
+        }
+    }
+
+    /// A name, dotted or not, that stands for a type or for a checked variable.
+    fn named(&mut self, id: ExprId) -> Option<Node> {
+        let type_name = match self.checked.map(|checked| checked.meaning(id)) {
+            Some(Meaning::Variable(name)) => return Some(self.variable(name)),
+            Some(Meaning::Type(name)) => name,
+            Some(_) => return None,
+            None => {
+                let first = self.ast.leading_name(id)?;
+                let is_whole = matches!(self.ast[id], Expr::Ident(_));
+                if self.local(first).is_some() || !(is_whole || Type::is_namespace(first)) {
+                    return None;
+                }
+                Type::named(self.environment, &self.ast.dotted_name(id)?)?.runtime_name()
+            }
+        };
+        Some(Node::Constant(Value::Type(type_name)))
+    }
+
+    fn local(&self, name: &str) -> Option<usize> {
+        self.scope.iter().rfind(|(known, _)| *known == name).map(|(_, slot)| *slot)
+    }
+
+    fn variable(&mut self, name: &str) -> Node {
+        let global =
+            || self.globals.iter().find(|(known, _)| **known == *name).map(|(_, slot)| *slot);
+        let slot = self.local(name).or_else(global).unwrap_or_else(|| {
+            let slot = self.new_slot();
+            self.globals.push((name.into(), slot));
+            slot
+        });
+        path(Start::Slot(slot, name.into()))
+    }
+
+    fn new_slot(&mut self) -> usize {
+        self.slots += 1;
+        self.slots - 1
+    }
+
+    fn declare(&mut self, name: &'a str) -> usize {
+        let slot = self.new_slot();
+        self.scope.push((name, slot));
+        slot
+    }
+
+    fn select(&mut self, operand: ExprId, field: &str, is_test: bool) -> Planned {
+        let step = Step { selector: Selector::Field(Field::new(field)), is_optional: false };
+        Ok(extended(self.node(operand)?, step, is_test))
+    }
+
+    fn call(&mut self, id: ExprId, call: &crate::Call) -> Planned {
+        let dotted =
+            self.ast.dotted_function(call).filter(|name| self.environment.has_function(name));
+        let mut args = Vec::with_capacity(call.args.len() + 1);
+        for operand in
+            call.target.filter(|_| dotted.is_none()).into_iter().chain(call.args.iter().copied())
+        {
+            args.push(self.node(operand)?);
+        }
+        let name = dotted.as_deref().unwrap_or(call.function.trim_start_matches('.'));
+        match special_form(name, args) {
+            Ok(node) => Ok(node),
+            Err(args) => self.function(id, call, name, args),
+        }
+    }
+
+    fn function(&self, id: ExprId, call: &crate::Call, name: &str, mut args: Vec<Node>) -> Planned {
+        let resolved = self.checked.map_or(&[][..], |checked| checked.resolved_call(id, call).0);
+        let mut overloads: Overloads = match resolved {
+            [only] => [*only].into_iter().collect(),
+            _ => library::overloads(self.environment, name).collect(),
+        };
+        let Some(first) = overloads.first() else {
+            return Ok(Node::Unknown(args, format!("no such overload: {name}").into()));
+        };
+        // cel-go knows what to charge only if it knows the overload; Kubernetes goes by the name.
+        let charge = match resolved {
+            [only] => only.charge,
+            [one, ..] if matches!(one.charge, Charge::Kubernetes(_)) => one.charge,
+            _ => Charge::Unit,
+        };
+        if first.is_shared {
+            overloads.dedup_by_key(|overload| overload.parameters.len());
+        }
+        if charge == Charge::InList
+            && let Some(members) = members(&args[1])
+        {
+            let is_empty = members.is_empty();
+            let item = Box::new(args.swap_remove(0));
+            return Ok(if is_empty {
+                Node::Constant(false.into())
+            } else {
+                Node::Member(item, members)
+            });
+        }
+        let callee = match (Search::named(name), &args[..]) {
+            (Some(search), [_, Node::Constant(Value::String(text)), ..]) => {
+                Callee::Pattern(search, Pattern::new(text).map_err(|error| error.to_string())?)
+            }
+            (_, [Node::Constant(value)]) if CONVERSIONS.contains(&name) => {
+                return library::dispatch(&overloads, std::slice::from_ref(value))
+                    .map(Node::Constant);
+            }
+            _ => Callee::Overloads(overloads),
+        };
+        Ok(Node::Call(Box::new(Call { callee, args, charge })))
+    }
+
+    fn list(&mut self, elements: &[crate::Element]) -> Planned {
+        let mut planned = Vec::with_capacity(elements.len());
+        for element in elements {
+            planned
+                .push(Element { value: self.node(element.value)?, is_optional: element.optional });
+        }
+        let constants: Option<Vec<_>> = planned.iter().map(Element::constant).collect();
+        Ok(constants.map_or(Node::List(planned), |values| Node::Constant(values.into())))
+    }
+
+    fn map(&mut self, entries: &[crate::Entry]) -> Planned {
+        let mut planned = Vec::with_capacity(entries.len());
+        for entry in entries {
+            let key = self.node(entry.key)?;
+            planned.push((
+                key,
+                Element { value: self.node(entry.value)?, is_optional: entry.optional },
+            ));
+        }
+        let constants: Option<Vec<_>> =
+            planned.iter().map(|(key, value)| Some((constant(key)?, value.constant()?))).collect();
+        Ok(constants.map_or(Node::Map(planned), |entries| Node::Constant(table(entries))))
+    }
+
+    fn looped(&mut self, call: &'a MacroCall) -> Planned {
+        let range = self.node(call.target)?;
+        let outer = self.scope.len();
+        let key_slot = self.declare(&call.variables[0]);
+        let value_slot = call.variables.get(1).map(|name| self.declare(name));
+        let mut filter = call.filter.map(|filter| self.node(filter)).transpose()?;
+        let mut body = self.node(call.body)?;
+        if call.kind == MacroKind::Filter {
+            filter = Some(std::mem::replace(&mut body, self.variable(&call.variables[0])));
+        }
+        self.scope.truncate(outer);
+        Ok(Node::Loop(Box::new(Loop {
+            kind: call.kind,
+            range,
+            key_slot,
+            value_slot,
+            filter,
+            body,
+        })))
+    }
+
+    fn binding(&mut self, comprehension: &'a Comprehension) -> Planned {
+        let value = self.node(comprehension.init)?;
+        let slot = self.declare(&comprehension.accumulator);
+        let result = self.node(comprehension.result)?;
+        self.scope.pop();
+        Ok(Node::Bind(slot, Box::new([value, result])))
+    }
+}
+
+/// The node of a function that the machine runs itself, or else the arguments back.
+fn special_form(name: &str, mut args: Vec<Node>) -> Result<Node, Vec<Node>> {
+    Ok(match name {
+        operator::AND | operator::OR => logical(name == operator::OR, args),
+        operator::NOT => Node::Not(Box::new(args.swap_remove(0))),
+        operator::CONDITIONAL => path(Start::Conditional(args.try_into()?)),
+        operator::EQUALS | operator::NOT_EQUALS => {
+            Node::Equals { negated: name == operator::NOT_EQUALS, operands: args.try_into()? }
+        }
+        "or" | "orValue" => {
+            Node::Fallback { unwraps: name == "orValue", operands: args.try_into()? }
+        }
+        operator::INDEX | operator::OPTIONAL_INDEX | operator::OPTIONAL_SELECT => {
+            let [operand, index] = args.try_into()?;
+            let selector = match index {
+                Node::Constant(Value::String(name)) => Selector::Field(Field::new(&name)),
+                other => Selector::Index(other),
+            };
+            extended(operand, Step { selector, is_optional: name != operator::INDEX }, false)
+        }
+        _ => return Err(args),
+    })
+}
+
+fn logical(decisive: bool, args: Vec<Node>) -> Node {
+    let mut terms = Vec::new();
+    for arg in args {
+        match arg {
+            Node::Logical { decisive: inner, terms: more } if inner == decisive => {
+                terms.extend(more)
+            }
+            other => terms.push(other),
+        }
+    }
+    Node::Logical { decisive, terms }
+}
+
+fn path(start: Start) -> Node {
+    Node::Path(Box::new(Path { start, steps: Vec::new(), is_test: false }))
+}
+
+fn extended(operand: Node, step: Step, is_test: bool) -> Node {
+    let mut path = match operand {
+        Node::Path(path) if !path.is_test => path,
+        other => Box::new(Path { start: Start::Computed(other), steps: Vec::new(), is_test }),
+    };
+    path.steps.push(step);
+    path.is_test = is_test;
+    Node::Path(path)
+}
+
+/// The items of a literal list, if all are bools, numbers or strings.
+fn members(list: &Node) -> Option<foldhash::HashSet<Key<'static>>> {
+    let Node::Constant(Value::List(list)) = list else { return None };
+    let is_simple = |item: &Value| {
+        matches!(item, Value::Bool(_) | Value::String(_)) || item.as_double().is_some()
+    };
+    list.iter().map(|item| Key::of(&item.ok().filter(is_simple)?)).collect()
+}
+
+fn constant(node: &Node) -> Option<Value<'static>> {
+    if let Node::Constant(value) = node { Some(value.clone()) } else { None }
+}
+
+impl Element {
+    fn constant(&self) -> Option<Value<'static>> {
+        constant(&self.value).filter(|_| !self.is_optional)
+    }
+}

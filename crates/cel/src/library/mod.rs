@@ -1,0 +1,220 @@
+//! Every function of every environment: its signature, its cost and what it does.
+
+mod conversions;
+mod decimal;
+pub(crate) mod encoders;
+mod formats;
+pub(crate) mod interpolate;
+mod list_extension;
+mod lists;
+mod network;
+mod operators;
+mod optionals;
+mod quantity;
+pub(crate) mod regex;
+mod semver;
+mod strings;
+mod time;
+mod url;
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+pub(crate) use formats::NamedFormat;
+pub(crate) use network::Cidr;
+pub(crate) use quantity::Quantity;
+pub(crate) use semver::Semver;
+
+use crate::cost::{Charge, ServerCharge};
+use crate::value::fail;
+use crate::{Environment, EvalError, Outcome, Type, Value};
+
+/// A group of functions that an environment has all or none of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Library {
+    /// Standard CEL, optionals, sets, and version 2 of the strings extension.
+    Core,
+    /// `first`, `last` and `optional.unwrap`.
+    OptionalLists,
+    /// `reverse` on strings, and `format` without a locale.
+    LatestStrings,
+    Encoders,
+    TwoVariables,
+    /// cel-go's lists extension.
+    Lists,
+    /// Kubernetes's own lists, regex, URL and quantity libraries.
+    Kubernetes,
+    Network,
+    Formats,
+    Semver,
+}
+
+type Run = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
+
+#[derive(Debug)]
+pub(crate) struct Overload {
+    pub name: &'static str,
+    pub is_method: bool,
+    /// A method's target comes first.
+    pub parameters: Vec<Type>,
+    pub result: Type,
+    pub is_generic: bool,
+    pub charge: Charge,
+    /// One implementation serves all the overloads of the name, and looks at the types itself.
+    pub is_shared: bool,
+    library: Library,
+    run: Run,
+}
+
+/// The type variables of signatures.
+const A: Type = Type::Variable(0);
+const B: Type = Type::Variable(1);
+pub(crate) const TYPE_VARIABLES: u32 = 2;
+
+/// The types that `<` takes on both sides.
+const ORDERED: [Type; 8] = [
+    Type::Int,
+    Type::Uint,
+    Type::Double,
+    Type::Bool,
+    Type::Duration,
+    Type::Timestamp,
+    Type::String,
+    Type::Bytes,
+];
+
+/// Our limit on a string or a list that a single call makes, in bytes.
+const MAX_RESULT: usize = 1 << 26;
+
+static FUNCTIONS: LazyLock<HashMap<&'static str, Vec<Overload>>> = LazyLock::new(|| {
+    let mut registry = Registry { functions: HashMap::default(), library: Library::Core };
+    let modules = [
+        operators::declare,
+        conversions::declare,
+        time::declare,
+        optionals::declare,
+        strings::declare,
+        interpolate::declare,
+        regex::declare,
+        encoders::declare,
+        lists::declare,
+        list_extension::declare,
+        url::declare,
+        quantity::declare,
+        network::declare,
+        formats::declare,
+        semver::declare,
+    ];
+    for declare in modules {
+        declare(registry.library(Library::Core));
+    }
+    registry.functions
+});
+
+pub(crate) fn overloads(
+    environment: Environment,
+    name: &str,
+) -> impl Iterator<Item = &'static Overload> + use<> {
+    FUNCTIONS
+        .get(name)
+        .into_iter()
+        .flatten()
+        .filter(move |overload| environment.offers(overload.library))
+}
+
+/// Runs the first of these overloads of one function that takes the arguments.
+pub(crate) fn dispatch<'a>(overloads: &[&Overload], args: &[Value<'a>]) -> Outcome<'a> {
+    if let Some(overload) = overloads.iter().find(|overload| overload.takes(args)) {
+        return (overload.run)(args);
+    }
+    let types: Vec<_> = args.iter().map(Value::type_name).collect();
+    fail!("no such overload: {}({})", overloads[0].name, types.join(", "))
+}
+
+impl Overload {
+    pub fn run<'a>(&self, args: &[Value<'a>]) -> Outcome<'a> {
+        dispatch(&[self], args)
+    }
+
+    fn takes(&self, args: &[Value<'_>]) -> bool {
+        args.len() == self.parameters.len()
+            && (self.is_shared || args.iter().zip(&self.parameters).all(|(arg, of)| arg.is_a(of)))
+    }
+
+    fn costs(&mut self, charge: Charge) -> &mut Self {
+        self.charge = charge;
+        self
+    }
+
+    fn server_costs(&mut self, charge: ServerCharge) -> &mut Self {
+        self.costs(Charge::Kubernetes(charge))
+    }
+
+    fn shared(&mut self) -> &mut Self {
+        self.is_shared = true;
+        self
+    }
+}
+
+struct Registry {
+    functions: HashMap<&'static str, Vec<Overload>>,
+    library: Library,
+}
+
+impl Registry {
+    /// What is declared from here on belongs to this library.
+    fn library(&mut self, library: Library) -> &mut Self {
+        self.library = library;
+        self
+    }
+
+    fn function(
+        &mut self,
+        name: &'static str,
+        parameters: &[Type],
+        result: Type,
+        run: Run,
+    ) -> &mut Overload {
+        let overloads = self.functions.entry(name).or_default();
+        let position = overloads.len();
+        overloads.push(Overload {
+            name,
+            is_method: false,
+            parameters: parameters.to_vec(),
+            is_generic: result.is_generic() || parameters.iter().any(Type::is_generic),
+            result,
+            charge: Charge::Unit,
+            is_shared: false,
+            library: self.library,
+            run,
+        });
+        &mut overloads[position]
+    }
+
+    fn method(
+        &mut self,
+        name: &'static str,
+        parameters: &[Type],
+        result: Type,
+        run: Run,
+    ) -> &mut Overload {
+        let overload = self.function(name, parameters, result, run);
+        overload.is_method = true;
+        overload
+    }
+}
+
+/// The error of a shared implementation whose first operand has no such operation.
+fn unsupported<'a>(function: &str, operand: &Value<'_>) -> Outcome<'a> {
+    match operand {
+        // cel-go asks these types for a method of that name, and their refusal does not repeat it.
+        Value::String(_) | Value::Duration(_) | Value::Timestamp(_) => {
+            Err(EvalError::no_overload())
+        }
+        _ => fail!("no such overload: {function}"),
+    }
+}
+
+fn within_limit(bytes: usize) -> Result<(), EvalError> {
+    if bytes > MAX_RESULT { Err(EvalError::too_large()) } else { Ok(()) }
+}

@@ -1,0 +1,49 @@
+use Type::String as Str;
+use crdvet_golang::url::Url;
+
+use super::{Library, Registry};
+use crate::cost::ServerCharge;
+use crate::value::{Extension, Table, fail};
+use crate::{EvalError, Opaque, Outcome, Type, Value};
+
+const URL: Type = Type::Opaque(Opaque::Url);
+
+pub(super) fn declare(registry: &mut Registry) {
+    registry.library(Library::Kubernetes);
+    registry.function("url", &[Str], URL, parse).server_costs(ServerCharge::Url);
+    registry.function("isURL", &[Str], Type::Bool, |args| {
+        Ok(Url::parse_request_uri(args[0].text()?).is_ok().into())
+    });
+    registry.method("getScheme", &[URL], Str, |args| Ok(url(args)?.scheme.clone().into()));
+    registry.method("getHost", &[URL], Str, |args| Ok(url(args)?.host.clone().into()));
+    registry.method("getHostname", &[URL], Str, |args| Ok(url(args)?.hostname().to_owned().into()));
+    registry.method("getPort", &[URL], Str, |args| Ok(url(args)?.port().to_owned().into()));
+    registry
+        .method("getEscapedPath", &[URL], Str, |args| Ok(url(args)?.escaped_path.clone().into()));
+    registry.method("getQuery", &[URL], Type::map(Str, Type::list(Str)), query);
+}
+
+fn url<'v>(args: &'v [Value<'_>]) -> Result<&'v Url, EvalError> {
+    if let Extension::Url(url) = args[0].extension()? {
+        Ok(url)
+    } else {
+        Err(EvalError::no_overload())
+    }
+}
+
+fn parse<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+    let text = args[0].text()?;
+    // The first decides what is accepted; only the second knows of fragments.
+    match Url::parse_request_uri(text).and_then(|_| Url::parse(text)) {
+        Ok(url) => Ok(Extension::Url(url).into()),
+        Err(cause) => fail!("URL parse error during conversion from string: {cause}"),
+    }
+}
+
+fn query<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+    let mut table = Table::new();
+    for (name, values) in url(args)?.query() {
+        table.insert(name.into(), values.into_iter().map(Value::from).collect::<Vec<_>>().into());
+    }
+    Ok(table.into())
+}

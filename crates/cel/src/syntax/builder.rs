@@ -1,0 +1,111 @@
+use std::borrow::Cow;
+
+use super::ast::{ExprId, Node, Place};
+use super::{MAX_HEIGHT, MAX_NESTING, MAX_NODES};
+use crate::{Call, Expr, Issue, Literal, operator};
+
+/// Collects the nodes of a tree and measures it as it grows.
+pub(super) struct Builder {
+    pub nodes: Vec<Node>,
+    measures: Vec<Measure>,
+    /// Faults in what is well-formed, such as a number out of range.
+    pub issues: Vec<Issue>,
+}
+
+#[derive(Clone, Copy)]
+struct Measure {
+    /// The levels that cel-go counts towards its recursion limit.
+    chain: u16,
+    height: u16,
+    nodes: u32,
+}
+
+impl Builder {
+    pub fn with_capacity(nodes: usize) -> Self {
+        Self {
+            nodes: Vec::with_capacity(nodes),
+            measures: Vec::with_capacity(nodes),
+            issues: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, expr: Expr, place: Place) -> ExprId {
+        let mut measure = Measure { chain: 0, height: 1, nodes: 1 };
+        for child in expr.children() {
+            let below = self.measures[child.index()];
+            measure.chain = measure.chain.max(below.chain);
+            measure.height = measure.height.max(below.height.saturating_add(1));
+            measure.nodes = measure.nodes.saturating_add(below.nodes);
+        }
+        self.measures.push(measure);
+        self.nodes.push(Node { expr, written: None, place });
+        ExprId(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn literal(&mut self, literal: Literal, place: Place) -> ExprId {
+        self.add(Expr::Literal(literal), place)
+    }
+
+    pub fn call(&mut self, function: &'static str, args: &[ExprId], place: Place) -> ExprId {
+        self.add(
+            Expr::Call(Call { function: function.into(), target: None, args: args.into() }),
+            place,
+        )
+    }
+
+    pub fn method(
+        &mut self,
+        function: impl Into<Cow<'static, str>>,
+        target: ExprId,
+        args: &[ExprId],
+        place: Place,
+    ) -> ExprId {
+        let call = Call { function: function.into(), target: Some(target), args: args.into() };
+        self.add(Expr::Call(call), place)
+    }
+
+    /// Reports a fault, and stands in for the expression that has it.
+    pub fn fault(&mut self, place: Place, message: impl Into<String>) -> ExprId {
+        self.issues.push(Issue::at(place.point as usize, message));
+        self.literal(Literal::Null, place)
+    }
+
+    pub fn place(&self, id: ExprId) -> Place {
+        self.nodes[id.index()].place
+    }
+
+    /// Joins `terms` with `&&` or `||` in a balanced tree; `points` are the operators between them.
+    pub fn balanced(&mut self, is_and: bool, terms: &[ExprId], points: &[u32]) -> ExprId {
+        if let [only] = terms {
+            return *only;
+        }
+        let middle = points.len() / 2;
+        let left = self.balanced(is_and, &terms[..=middle], &points[..middle]);
+        let right = self.balanced(is_and, &terms[middle + 1..], &points[middle + 1..]);
+        let place = Place {
+            start: self.place(left).start,
+            point: points[middle],
+            end: self.place(right).end,
+        };
+        self.call(if is_and { operator::AND } else { operator::OR }, &[left, right], place)
+    }
+
+    /// Counts this expression as one more link of a chain.
+    pub fn link(&mut self, id: ExprId) {
+        self.measures[id.index()].chain += 1;
+    }
+
+    pub fn limit_passed(&self, id: ExprId) -> Option<Issue> {
+        let measure = self.measures[id.index()];
+        let message = if measure.chain > MAX_NESTING {
+            "max recursion depth exceeded".to_owned()
+        } else if measure.height > MAX_HEIGHT {
+            format!("expression is more than {MAX_HEIGHT} levels deep once its macros are expanded")
+        } else if measure.nodes > MAX_NODES {
+            format!("expression has more than {MAX_NODES} parts once its macros are expanded")
+        } else {
+            return None;
+        };
+        Some(Issue::overall(message))
+    }
+}

@@ -1,0 +1,379 @@
+use smallvec::{SmallVec, smallvec};
+
+use super::ast::{Node, Place};
+use super::builder::Builder;
+use super::lexer::{self, Kind, Token};
+use super::recovery::{Cursor, starts_expression};
+use super::{MAX_NESTING, Stop, literal, macros};
+use crate::escape::is_reserved;
+use crate::{Call, Element, Entry, Environment, Expr, ExprId, Issue, Literal, operator};
+
+pub(super) fn parse<'s>(
+    environment: Environment,
+    text: &'s str,
+    issues: &'s mut Vec<Issue>,
+) -> Result<(Vec<Node>, ExprId), Stop> {
+    let tokens = lexer::tokens(text, issues);
+    let tree = Builder::with_capacity(tokens.len());
+    let cursor = Cursor::new(text, tokens, issues);
+    let mut parser = Parser { environment, cursor, tree, nesting: 0, brackets: 0 };
+    let root = parser.expression().and_then(|root| {
+        parser.cursor.require(&[Kind::End])?;
+        Ok(root)
+    });
+    parser.cursor.issues.append(&mut parser.tree.issues);
+    Ok((parser.tree.nodes, root?))
+}
+
+struct Parser<'s> {
+    environment: Environment,
+    cursor: Cursor<'s>,
+    tree: Builder,
+    nesting: u16,
+    /// How many calls and parentheses are open.
+    brackets: u16,
+}
+
+type Parsed = Result<ExprId, Stop>;
+type Arguments = SmallVec<[ExprId; 4]>;
+
+const OR_LEVEL: u8 = 1;
+const AND_LEVEL: u8 = 2;
+
+/// A binary operator's precedence and name.
+fn binary_operator(kind: Kind) -> Option<(u8, &'static str)> {
+    Some(match kind {
+        Kind::Or => (OR_LEVEL, operator::OR),
+        Kind::And => (AND_LEVEL, operator::AND),
+        Kind::Equals => (3, operator::EQUALS),
+        Kind::NotEquals => (3, operator::NOT_EQUALS),
+        Kind::Less => (3, operator::LESS),
+        Kind::LessEquals => (3, operator::LESS_EQUALS),
+        Kind::Greater => (3, operator::GREATER),
+        Kind::GreaterEquals => (3, operator::GREATER_EQUALS),
+        Kind::In => (3, operator::IN),
+        Kind::Plus => (4, operator::ADD),
+        Kind::Minus => (4, operator::SUBTRACT),
+        Kind::Star => (5, operator::MULTIPLY),
+        Kind::Slash => (5, operator::DIVIDE),
+        Kind::Percent => (5, operator::MODULO),
+        _ => return None,
+    })
+}
+
+impl Parser<'_> {
+    fn expression(&mut self) -> Parsed {
+        self.nesting += 1;
+        if self.nesting > MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        let start = self.cursor.ahead(0).start;
+        let mut id = self.binary(OR_LEVEL)?;
+        if let Some(question) = self.cursor.take_if(Kind::Question) {
+            let then = self.binary(OR_LEVEL)?;
+            self.cursor.expect(Kind::Colon, starts_expression)?;
+            let otherwise = self.expression()?;
+            id = self.tree.call(
+                operator::CONDITIONAL,
+                &[id, then, otherwise],
+                self.place(start, question),
+            );
+            self.tree.link(id);
+        }
+        self.nesting -= 1;
+        self.within_limits(id)
+    }
+
+    fn binary(&mut self, lowest: u8) -> Parsed {
+        let start = self.cursor.ahead(0).start;
+        let mut left = self.unary()?;
+        while let Some((level, name)) = binary_operator(self.cursor.kind())
+            && level >= lowest
+        {
+            left = if level <= AND_LEVEL {
+                self.logical(left, level)?
+            } else {
+                let token = self.cursor.take();
+                let right = self.binary(level + 1)?;
+                let id = self.tree.call(name, &[left, right], self.place(start, token));
+                self.linked(id)?
+            };
+        }
+        Ok(left)
+    }
+
+    fn logical(&mut self, first: ExprId, level: u8) -> Parsed {
+        let kind = self.cursor.kind();
+        let mut terms: Arguments = smallvec![first];
+        let mut points = SmallVec::<[u32; 4]>::new();
+        while let Some(token) = self.cursor.take_if(kind) {
+            points.push(token.start);
+            terms.push(self.binary(level + 1)?);
+        }
+        let id = self.tree.balanced(kind == Kind::And, &terms, &points);
+        self.within_limits(id)
+    }
+
+    fn unary(&mut self) -> Parsed {
+        self.cursor.require_expression(&[])?;
+        let first = self.cursor.ahead(0);
+        let name = match first.kind {
+            Kind::Not => operator::NOT,
+            Kind::Minus if !self.at_negative_number() => operator::NEGATE,
+            _ => return self.member(),
+        };
+        let mut is_odd = false;
+        while self.cursor.take_if(first.kind).is_some() {
+            is_odd = !is_odd;
+        }
+        self.cursor.require_expression(&[])?;
+        let operand = self.member()?;
+        Ok(if is_odd {
+            self.tree.call(name, &[operand], self.place(first.start, first))
+        } else {
+            operand
+        })
+    }
+
+    fn member(&mut self) -> Parsed {
+        let start = self.cursor.ahead(0).start;
+        let mut id = self.primary()?;
+        loop {
+            let longer = match self.cursor.kind() {
+                Kind::Dot => self.after_dot(start, id)?,
+                Kind::OpenBracket => self.index(start, id)?,
+                _ => return Ok(id),
+            };
+            id = self.linked(longer)?;
+        }
+    }
+
+    fn after_dot(&mut self, start: u32, operand: ExprId) -> Parsed {
+        let dot = self.cursor.take();
+        if self.cursor.kind() != Kind::Name || self.cursor.ahead(1).kind != Kind::OpenParen {
+            return Ok(self.select(start, operand, dot));
+        }
+        let (name, open) = (self.cursor.take(), self.cursor.take());
+        let args = self.arguments()?;
+        let (name, place) = (self.cursor.text(name), self.place(start, open));
+        Ok(match macros::find(self.environment, name, args.len()) {
+            Some(found) => macros::expand(&mut self.tree, found, operand, &args, place),
+            None => self.tree.method(name.to_owned(), operand, &args, place),
+        })
+    }
+
+    fn select(&mut self, start: u32, operand: ExprId, dot: Token) -> ExprId {
+        let is_optional = self.cursor.take_if(Kind::Question).is_some();
+        if !matches!(self.cursor.kind(), Kind::Name | Kind::QuotedName) {
+            self.cursor.no_alternative(dot);
+            return operand;
+        }
+        let name = self.cursor.take();
+        let (field, place) = (self.cursor.text(name).into(), self.place(start, dot));
+        if name.kind == Kind::QuotedName {
+            self.tree.fault(self.place(name.start, name), "unsupported syntax: '`'");
+        }
+        if !is_optional {
+            return self.tree.add(Expr::Select { operand, field }, place);
+        }
+        let field = self.tree.literal(Literal::String(field), self.place(name.start, name));
+        self.tree.call(operator::OPTIONAL_SELECT, &[operand, field], place)
+    }
+
+    fn index(&mut self, start: u32, operand: ExprId) -> Parsed {
+        let open = self.cursor.take();
+        let Element { value, optional } = self.element()?;
+        self.close(Kind::CloseBracket)?;
+        let name = if optional { operator::OPTIONAL_INDEX } else { operator::INDEX };
+        Ok(self.tree.call(name, &[operand, value], self.place(start, open)))
+    }
+
+    fn primary(&mut self) -> Parsed {
+        match self.cursor.kind() {
+            Kind::Name | Kind::Dot => self.named(),
+            Kind::OpenBracket => self.list(),
+            Kind::OpenBrace => self.map(),
+            Kind::OpenParen => {
+                self.cursor.take();
+                let inner = self.bracketed()?;
+                self.close(Kind::CloseParen)?;
+                Ok(inner)
+            }
+            _ => self.literal(),
+        }
+    }
+
+    fn named(&mut self) -> Parsed {
+        let first = self.cursor.ahead(0);
+        if self.cursor.take_if(Kind::Dot).is_some() && self.cursor.kind() != Kind::Name {
+            self.cursor.no_alternative(first);
+            return Err(Stop);
+        }
+        if self.at_message() {
+            return self.message(first);
+        }
+        let token = self.cursor.take();
+        let open = self.cursor.take_if(Kind::OpenParen);
+        let args = if open.is_some() { self.arguments()? } else { Arguments::new() };
+        Ok(self.name_or_call(first, token, open, args))
+    }
+
+    fn name_or_call(
+        &mut self,
+        first: Token,
+        token: Token,
+        open: Option<Token>,
+        args: Arguments,
+    ) -> ExprId {
+        let word = self.cursor.text(token);
+        if is_reserved(word) {
+            return self
+                .tree
+                .fault(self.place(first.start, first), format!("reserved identifier: {word}"));
+        }
+        let name = if first.kind == Kind::Dot { format!(".{word}") } else { word.to_owned() };
+        let place = self.place(first.start, open.unwrap_or(token));
+        match args[..] {
+            _ if open.is_none() => self.tree.add(Expr::Ident(name.into()), place),
+            [argument] if name == "has" => macros::has(&mut self.tree, argument, place),
+            _ => {
+                self.tree.add(Expr::Call(Call { function: name.into(), target: None, args }), place)
+            }
+        }
+    }
+
+    /// Whether `a.b.C{` comes next.
+    fn at_message(&self) -> bool {
+        let kind = |distance| self.cursor.ahead(distance).kind;
+        let mut next = 1;
+        while kind(next) == Kind::Dot && kind(next + 1) == Kind::Name {
+            next += 2;
+        }
+        kind(next) == Kind::OpenBrace
+    }
+
+    fn message(&mut self, first: Token) -> Parsed {
+        let mut name = String::new();
+        while self.cursor.kind() != Kind::OpenBrace {
+            let token = self.cursor.take();
+            name.push_str(self.cursor.text(token));
+        }
+        let open = self.cursor.take();
+        self.separated(Kind::CloseBrace, |parser| {
+            parser.cursor.take_if(Kind::Question);
+            parser.cursor.require(&[Kind::Name, Kind::QuotedName])?;
+            parser.cursor.take();
+            parser.cursor.expect(Kind::Colon, starts_expression)?;
+            parser.bracketed()
+        })?;
+        Ok(self.tree.add(Expr::Message(name.into()), self.place(first.start, open)))
+    }
+
+    fn list(&mut self) -> Parsed {
+        let open = self.cursor.take();
+        let elements = self.separated(Kind::CloseBracket, Self::element)?;
+        Ok(self.tree.add(Expr::List(elements), self.place(open.start, open)))
+    }
+
+    fn map(&mut self) -> Parsed {
+        let open = self.cursor.take();
+        let entries = self.separated(Kind::CloseBrace, |parser| {
+            let Element { value: key, optional } = parser.element()?;
+            parser.cursor.expect(Kind::Colon, starts_expression)?;
+            Ok(Entry { key, value: parser.bracketed()?, optional })
+        })?;
+        Ok(self.tree.add(Expr::Map(entries), self.place(open.start, open)))
+    }
+
+    fn element(&mut self) -> Result<Element, Stop> {
+        self.cursor.require_expression(&[Kind::Question])?;
+        let optional = self.cursor.take_if(Kind::Question).is_some();
+        Ok(Element { value: self.bracketed()?, optional })
+    }
+
+    /// Items up to and with `close`, and perhaps a last comma.
+    fn separated<T>(
+        &mut self,
+        close: Kind,
+        mut item: impl FnMut(&mut Self) -> Result<T, Stop>,
+    ) -> Result<Vec<T>, Stop> {
+        let mut items = Vec::new();
+        self.cursor.require_expression(&[close, Kind::Comma, Kind::Question])?;
+        if self.cursor.take_if(Kind::Comma).is_none() {
+            while self.cursor.kind() != close {
+                items.push(item(self)?);
+                self.cursor.require(&[close, Kind::Comma])?;
+                self.cursor.take_if(Kind::Comma);
+            }
+        }
+        self.close(close)?;
+        Ok(items)
+    }
+
+    fn arguments(&mut self) -> Result<Arguments, Stop> {
+        let mut args = Arguments::new();
+        self.cursor.require_expression(&[Kind::CloseParen])?;
+        if self.cursor.kind() != Kind::CloseParen {
+            args.push(self.bracketed()?);
+            while self.cursor.take_if(Kind::Comma).is_some() {
+                args.push(self.bracketed()?);
+            }
+        }
+        self.close(Kind::CloseParen)?;
+        Ok(args)
+    }
+
+    fn literal(&mut self) -> Parsed {
+        let first = self.cursor.take();
+        let is_negative = first.kind == Kind::Minus;
+        let is_number = matches!(self.cursor.kind(), Kind::Int | Kind::Double);
+        if first.kind == Kind::Not || (is_negative && !is_number) {
+            self.cursor.no_alternative(first);
+            return Err(Stop);
+        }
+        let token = if is_negative { self.cursor.take() } else { first };
+        let place = self.place(first.start, first);
+        Ok(match literal::decode(token.kind, self.cursor.text(token), is_negative) {
+            Ok(literal) => self.tree.literal(literal, place),
+            Err(message) => self.tree.fault(place, message),
+        })
+    }
+
+    fn at_negative_number(&self) -> bool {
+        matches!(self.cursor.ahead(1).kind, Kind::Int | Kind::Double)
+    }
+
+    fn bracketed(&mut self) -> Parsed {
+        self.brackets += 1;
+        let inner = self.expression();
+        self.brackets -= 1;
+        inner
+    }
+
+    fn close(&mut self, kind: Kind) -> Result<(), Stop> {
+        let is_outermost = self.brackets == 0;
+        self.cursor.expect(kind, |next| next == Kind::End && is_outermost)
+    }
+
+    /// From `start` to the last token taken.
+    fn place(&self, start: u32, point: Token) -> Place {
+        Place { start, point: point.start, end: self.cursor.end().max(start) }
+    }
+
+    fn linked(&mut self, id: ExprId) -> Parsed {
+        self.tree.link(id);
+        self.within_limits(id)
+    }
+
+    fn within_limits(&mut self, id: ExprId) -> Parsed {
+        let Some(issue) = self.tree.limit_passed(id) else { return Ok(id) };
+        self.cursor.issues.push(issue);
+        Err(Stop)
+    }
+
+    fn too_deep(&mut self) -> Stop {
+        let message = format!("expression recursion limit exceeded: {MAX_NESTING}");
+        self.cursor.issues.push(Issue::overall(message));
+        Stop
+    }
+}

@@ -1,0 +1,176 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde_json::Value as Json;
+
+use super::list::all;
+use super::{Bulk, EvalError, Key, Outcome, ShapeKind, Text, Value};
+use crate::{escape, unescape};
+
+/// A map or an object.
+#[derive(Clone, Debug)]
+pub enum Map<'a> {
+    Plain(&'a serde_json::Map<String, Json>, &'a ShapeKind),
+    Built(Arc<Table<'a>>),
+}
+
+/// The entries of a map that an expression builds, in the order in which they came.
+#[derive(Debug)]
+pub struct Table<'a> {
+    entries: Vec<(Value<'a>, Value<'a>)>,
+    positions: HashMap<Key<'a>, usize>,
+    bulk: Bulk,
+}
+
+/// A name that an expression selects, unescaped ahead of time.
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub written: Box<str>,
+    property: Option<Box<str>>,
+}
+
+impl Field {
+    pub fn new(written: &str) -> Self {
+        Self { written: written.into(), property: unescape(written).map(Box::from) }
+    }
+}
+
+impl<'a> Map<'a> {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Plain(fields, _) => fields.len(),
+            Self::Built(table) => table.entries.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn entries(&self) -> Vec<(Value<'a>, Outcome<'a>)> {
+        let (fields, shape) = match *self {
+            Self::Plain(fields, shape) => (fields, shape),
+            Self::Built(ref table) => {
+                return table
+                    .entries
+                    .iter()
+                    .map(|(key, value)| (key.clone(), Ok(value.clone())))
+                    .collect();
+            }
+        };
+        let visible = fields.iter().filter_map(|(name, json)| {
+            let key = match matches!(shape, ShapeKind::Object(_)).then(|| escape(name)).flatten() {
+                Some(Cow::Owned(escaped)) => escaped.into(),
+                _ => Text::Borrowed(name).into(),
+            };
+            Some((key, view(name, json, shape)?))
+        });
+        visible.collect()
+    }
+
+    pub(crate) fn field(&self, field: &'a Field) -> Option<Outcome<'a>> {
+        match *self {
+            Self::Plain(fields, shape @ ShapeKind::Object(_)) => {
+                member(fields, shape, field.property.as_ref()?)
+            }
+            Self::Plain(fields, shape) => member(fields, shape, &field.written),
+            Self::Built(ref table) => table.get(&Text::Borrowed(&field.written).into()).map(Ok),
+        }
+    }
+
+    pub(crate) fn get(&self, key: &Value<'a>) -> Option<Outcome<'a>> {
+        match (self, key) {
+            (Self::Built(table), _) => table.get(key).map(Ok),
+            (Self::Plain(fields, shape @ ShapeKind::Object(_)), Value::String(name)) => {
+                member(fields, shape, &unescape(name)?)
+            }
+            (Self::Plain(fields, shape), Value::String(name)) => member(fields, shape, name),
+            (Self::Plain(_, ShapeKind::Dynamic), _) => None,
+            (Self::Plain(..), _) => Some(Err(EvalError::no_overload())),
+        }
+    }
+
+    /// Whether this is Kubernetes's view of an object, rather than one of cel-go's own maps.
+    pub(crate) fn has_schema(&self) -> bool {
+        matches!(self, Self::Plain(_, ShapeKind::Object(_) | ShapeKind::Map(_)))
+    }
+
+    pub(super) fn bulk(&self) -> Bulk {
+        if let Self::Built(table) = self { table.bulk } else { Bulk::SCALAR }
+    }
+
+    pub(super) fn equals(&self, other: &Self) -> Result<bool, EvalError> {
+        if self.len() != other.len() {
+            return Ok(false);
+        }
+        let (Self::Plain(fields, shape), true) = (self, self.has_schema()) else {
+            return all(self.entries(), |(key, own)| match other.get(&key) {
+                Some(theirs) => Ok(theirs.and_then(|theirs| own?.equals(&theirs)) != Ok(false)),
+                None => Ok(false),
+            });
+        };
+        all(*fields, |(name, json)| {
+            if matches!(shape, ShapeKind::Object(declared) if !declared.contains_key(name.as_str()))
+            {
+                // Preserved, and so compared as it stands; one that the other lacks is overlooked.
+                let Self::Plain(theirs, _) = other else { return Err(EvalError::no_overload()) };
+                return Ok(theirs.get(name).is_none_or(|theirs| theirs == json));
+            }
+            let key = Text::Borrowed(name).into();
+            match (self.get(&key), other.get(&key)) {
+                (Some(own), Some(theirs)) => own?.equals(&theirs?),
+                (own, theirs) => Ok(own.is_none() && theirs.is_none()),
+            }
+        })
+    }
+}
+
+fn member<'a>(
+    fields: &'a serde_json::Map<String, Json>,
+    shape: &'a ShapeKind,
+    name: &str,
+) -> Option<Outcome<'a>> {
+    let json = fields.get(name)?;
+    if json.is_null() && matches!(shape, ShapeKind::Object(_)) {
+        return None;
+    }
+    view(name, json, shape)
+}
+
+fn view<'a>(name: &str, json: &'a Json, holder: &'a ShapeKind) -> Option<Outcome<'a>> {
+    Some(match holder {
+        ShapeKind::Object(declared) => Value::view(json, declared.get(name)?),
+        ShapeKind::Map(values) => Value::view(json, values),
+        _ => Ok(Value::dynamic(json)),
+    })
+}
+
+impl<'a> Table<'a> {
+    pub(crate) fn new() -> Self {
+        Self { entries: Vec::new(), positions: HashMap::default(), bulk: Bulk::SCALAR }
+    }
+
+    /// Sets the entry, and says whether its key is new.
+    pub(crate) fn insert(&mut self, key: Value<'a>, value: Value<'a>) -> bool {
+        self.bulk = self.bulk.with(&key).with(&value);
+        let next = self.entries.len();
+        let position =
+            Key::of(&key).map_or(next, |hashed| *self.positions.entry(hashed).or_insert(next));
+        match self.entries.get_mut(position) {
+            Some(entry) => entry.1 = value,
+            None => self.entries.push((key, value)),
+        }
+        position == next
+    }
+
+    fn get(&self, key: &Value<'a>) -> Option<Value<'a>> {
+        Some(self.entries[*self.positions.get(&Key::of(key)?)?].1.clone())
+    }
+}
+
+impl<'a> From<Table<'a>> for Value<'a> {
+    fn from(table: Table<'a>) -> Self {
+        Self::Map(Map::Built(Arc::new(table)))
+    }
+}
