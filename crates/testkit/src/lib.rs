@@ -1,5 +1,7 @@
 //! Helpers for the tests that read recorded verdicts and public data from the shared folder.
 
+pub mod mutate;
+
 use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
