@@ -1,3 +1,32 @@
-//! Findings, and the catalogue of rules.
+//! Findings, and the one catalogue of rules for every command.
+//!
+//! A rule opens no file, prints nothing and knows nothing of ignores. `docs/adding-a-rule.md` shows how
+//! to write one.
 //!
 //! Internal to crdvet: this API may change in any release.
+
+mod catalogue;
+mod change;
+mod engine;
+mod finding;
+mod findings;
+mod place;
+mod rule;
+mod subjects;
+mod summary;
+pub mod words;
+
+mod crd;
+pub mod input;
+mod status;
+mod yaml;
+
+pub use catalogue::{find_rule, rules};
+pub use change::{Change, ChangeClass};
+pub use engine::{Engine, Settings};
+pub use finding::{Cause, Finding, Fix, Level, Related};
+pub use findings::{Draft, Findings};
+pub use place::Place;
+pub use rule::{Command, Rule};
+pub use subjects::{Chart, ChartFile, Crds, Role};
+pub use summary::{CrdSummary, Scope, Summary};

@@ -35,7 +35,8 @@ impl<'t> Crd<'t> {
         let legacy = |path: &[&str]| written(node, path).filter(|_| api == CrdApi::V1beta1);
         let mut arena = Arena::new(node.tree());
         let shared = legacy(&["spec", "validation", "openAPIV3Schema"]).map(|s| arena.add_root(s));
-        let mut nodes: Vec<_> = node.at(&["spec", "versions"]).iter().flat_map(|v| v.items()).collect();
+        let mut nodes: Vec<_> =
+            node.at(&["spec", "versions"]).iter().flat_map(|v| v.items()).collect();
         if nodes.is_empty() {
             nodes.extend(legacy(&["spec", "version"]));
         }
@@ -179,7 +180,8 @@ impl<'a> Version<'a> {
 
     fn inherited(self, key: &str) -> Option<Node<'a>> {
         let legacy = self.crd.api == CrdApi::V1beta1;
-        written(self.node(), &[key]).or_else(|| written(self.crd.node, &["spec", key]).filter(|_| legacy))
+        written(self.node(), &[key])
+            .or_else(|| written(self.crd.node, &["spec", key]).filter(|_| legacy))
     }
 }
 

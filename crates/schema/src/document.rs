@@ -24,7 +24,8 @@ impl DocumentKind {
         let is = |key, kind| node.get(key).is_some_and(|value| value.kind() == kind);
         let has = |key| node.get(key).is_some();
         let (api_version, kind) = (text(node, &["apiVersion"]), text(node, &["kind"]));
-        let in_crd_group = api_version.is_empty() || api_version.starts_with("apiextensions.k8s.io/");
+        let in_crd_group =
+            api_version.is_empty() || api_version.starts_with("apiextensions.k8s.io/");
         let is_version = |key| node.get(key).is_some_and(|value| is_version_number(value));
         if kind == "CustomResourceDefinition" && in_crd_group {
             Self::Crd

@@ -34,7 +34,8 @@ impl<'t> OpenApi<'t> {
             _ if node.get("swagger").is_some() => Flavor::V2,
             _ => Flavor::V3,
         };
-        let mut document = Self { node, flavor, arena: Arena::new(node.tree()), definitions: Vec::new() };
+        let mut document =
+            Self { node, flavor, arena: Arena::new(node.tree()), definitions: Vec::new() };
         if let Some(map) = document.definitions_node() {
             document.definitions = document.arena.add_definitions(map);
         }
@@ -58,7 +59,9 @@ impl<'t> OpenApi<'t> {
     }
 
     pub fn definitions(&self) -> impl ExactSizeIterator<Item = Definition<'_>> {
-        self.definitions.iter().map(|&(name, index)| Definition { name, schema: self.arena.schema(index) })
+        self.definitions
+            .iter()
+            .map(|&(name, index)| Definition { name, schema: self.arena.schema(index) })
     }
 
     /// Looks a name up byte for byte, as clients do.

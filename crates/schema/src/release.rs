@@ -42,7 +42,9 @@ impl FromStr for Release {
     fn from_str(text: &str) -> Result<Self, ReleaseError> {
         let numbers = text.trim().trim_start_matches('v').split('.').map(str::parse::<u8>);
         match numbers.collect::<Result<Vec<_>, _>>().as_deref() {
-            Ok(&[1, minor] | &[1, minor, _]) if Releases::ALL.contains(Self(minor)) => Ok(Self(minor)),
+            Ok(&[1, minor] | &[1, minor, _]) if Releases::ALL.contains(Self(minor)) => {
+                Ok(Self(minor))
+            }
             _ => Err(ReleaseError(text.to_owned())),
         }
     }
@@ -114,7 +116,11 @@ impl fmt::Display for ReleaseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (oldest, newest) = (Release::OLDEST, Release::NEWEST);
         let text = &self.0;
-        write!(f, "`{text}` is not a release from {oldest} to {newest}, or a range such as {}", Releases::ALL)
+        write!(
+            f,
+            "`{text}` is not a release from {oldest} to {newest}, or a range such as {}",
+            Releases::ALL
+        )
     }
 }
 

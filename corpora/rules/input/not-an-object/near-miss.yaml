@@ -1,0 +1,8 @@
+---
+# nothing yet
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+---

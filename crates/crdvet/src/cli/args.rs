@@ -1,0 +1,123 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::options::Input;
+use crate::settings::Config;
+use crate::{FailOn, Format, Options};
+
+const AFTER_HELP: &str = "\
+A PATH is a file, a folder, - for standard input, a packaged Helm chart, or REV:path in the current git repository.
+
+Exit status: 0 when nothing reaches --fail-on, 1 when something does, 2 when crdvet could not do the job or found \
+nothing to check.";
+
+/// Tells what is going to break in Kubernetes CRDs and OpenAPI documents, with no cluster and no Go
+#[derive(Parser)]
+#[command(name = "crdvet", version, after_help = AFTER_HELP, max_term_width = 110)]
+pub(super) struct CommandLine {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// What is wrong with these API definitions and manifests?
+    Audit(super::audit::Audit),
+    /// Print one rule's page, or the list of rules
+    Explain {
+        /// A rule's id, or a group
+        rule: Option<String>,
+    },
+    /// Print the JSON Schema of .crdvet.yaml
+    ConfigSchema,
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Args)]
+pub(super) struct Schemas {
+    /// Where to look up CRDs and OpenAPI documents; can be repeated
+    #[arg(long, value_name = "PATH")]
+    schemas: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(super) struct Common {
+    /// How to print the results
+    #[arg(long, global = true, value_name = "NAME", default_value = "text", value_parser = named(Format::NAMES))]
+    pub format: Format,
+    /// Write the results to this file instead of standard output
+    #[arg(long, global = true, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The lowest level that fails the run [default: error; for drift, note]
+    #[arg(long, global = true, value_name = "LEVEL", value_parser = named(FailOn::NAMES))]
+    fail_on: Option<FailOn>,
+    /// Also run the note-level rules
+    #[arg(long, global = true)]
+    pedantic: bool,
+    /// The release or releases to judge for, such as 1.30 or 1.30-1.36 [default: 1.34]
+    #[arg(long, global = true, value_name = "RELEASES")]
+    kubernetes: Option<String>,
+    /// The settings to use instead of the nearest .crdvet.yaml
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Hide the findings that this file records
+    #[arg(long, global = true, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Record today's findings in this file, and pass
+    #[arg(long, global = true, value_name = "FILE")]
+    write_baseline: Option<PathBuf>,
+    /// The number of threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+    /// List what the text format otherwise only counts, such as skipped files
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
+}
+
+impl Common {
+    pub fn options(&self, paths: Vec<PathBuf>) -> Options {
+        Options {
+            inputs: inputs(paths),
+            kubernetes: self.kubernetes.clone(),
+            fail_on: self.fail_on,
+            pedantic: self.pedantic,
+            config: self.config.clone().or_else(Config::find),
+            baseline: self.baseline.clone(),
+            write_baseline: self.write_baseline.clone(),
+            jobs: self.jobs.map(usize::from),
+            shows_progress: super::terminal::shows_progress(),
+            ..Options::default()
+        }
+    }
+}
+
+impl Schemas {
+    pub fn inputs(self) -> Vec<Input> {
+        inputs(self.schemas)
+    }
+}
+
+pub(super) fn inputs(paths: Vec<PathBuf>) -> Vec<Input> {
+    paths.into_iter().map(Input::Path).collect()
+}
+
+/// Parses one of the names in a table.
+pub(super) fn named<T>(names: &'static [(&str, T)]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync,
+{
+    let value =
+        |text: String| names.iter().find(|(name, _)| *name == text).map(|(_, value)| *value);
+    PossibleValuesParser::new(names.iter().map(|(name, _)| *name))
+        .try_map(move |text| value(text).ok_or("unknown"))
+}

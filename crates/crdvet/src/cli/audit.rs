@@ -1,0 +1,36 @@
+//! The flags of `crdvet audit`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::args::{Common, Schemas};
+use super::print_report;
+use crate::Options;
+use crate::error::Result;
+
+#[derive(clap::Args)]
+pub(super) struct Audit {
+    /// What to check [default: the config's paths, or else .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: Schemas,
+    /// Fail an OpenAPI document that lacks this API group; can be repeated
+    #[arg(long, value_name = "GROUP")]
+    expect_group: Vec<String>,
+    /// Also compare the successive releases in NAME/VERSION folders
+    #[arg(long)]
+    history: bool,
+}
+
+impl Audit {
+    pub fn run(self, common: &Common) -> Result<ExitCode> {
+        let options = Options {
+            schemas: self.schemas.inputs(),
+            expected_groups: self.expect_group,
+            history: self.history,
+            ..common.options(self.paths)
+        };
+        print_report(common, crate::audit(&options)?)
+    }
+}

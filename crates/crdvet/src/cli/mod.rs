@@ -1,0 +1,107 @@
+//! The `crdvet` program: flags in; a report and an exit status out.
+
+mod args;
+mod audit;
+mod terminal;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::error::Result;
+use crate::output::{self, Style, printable};
+use crate::settings::config_schema;
+use crate::{Error, Report, atomic_file};
+use args::{Command, CommandLine, Common};
+
+const FAILED: u8 = 1;
+const UNABLE: u8 = 2;
+
+/// Runs the program on this process's arguments. It is public only for `main`.
+pub fn command_line() -> ExitCode {
+    let CommandLine { command, common } = CommandLine::parse();
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        // A panic is reported as a finding on its file, or below.
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let outcome = crate::inputs::confined(|| dispatch(command, &common));
+    match outcome
+        .unwrap_or_else(|failure| Err(Error::new(&failure.headline).with_help(&failure.help)))
+    {
+        Ok(code) => code,
+        Err(error) => {
+            for line in format!("error: {error}").lines() {
+                let _ = writeln!(io::stderr(), "{}", printable(line));
+            }
+            ExitCode::from(UNABLE)
+        }
+    }
+}
+
+fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
+    match command {
+        Command::Audit(audit) => audit.run(common),
+        Command::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
+        Command::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "crdvet", &mut script);
+            print_text(common, &String::from_utf8_lossy(&script))
+        }
+        Command::Man => print(common, write_manual).map(|()| ExitCode::SUCCESS),
+    }
+}
+
+/// One page, with a section for the options of each command.
+fn write_manual(out: &mut dyn Write) -> io::Result<()> {
+    let program = CommandLine::command();
+    let page = clap_mangen::Man::new(program.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    for command in program.get_subcommands() {
+        let about = command.get_about().unwrap_or_default();
+        writeln!(out, ".SH \"CRDVET {}\"\n{about}", command.get_name().to_uppercase())?;
+        let mut options = Vec::new();
+        clap_mangen::Man::new(command.clone().disable_help_flag(true))
+            .render_options_section(&mut options)?;
+        let options = String::from_utf8_lossy(&options);
+        options
+            .lines()
+            .filter(|line| !line.starts_with(".SH"))
+            .try_for_each(|line| writeln!(out, "{line}"))?;
+    }
+    page.render_options_section(out)?;
+    page.render_extra_section(out)
+}
+
+fn print_report(common: &Common, report: Report) -> Result<ExitCode> {
+    let style = Style {
+        colour: common.output.is_none() && terminal::shows_colour(),
+        verbose: common.verbose,
+    };
+    print(common, |out| output::write(&report, common.format, style, out))?;
+    let code = if report.passed() { ExitCode::SUCCESS } else { ExitCode::from(FAILED) };
+    // The process is about to end, and freeing a catalog's findings one by one takes time.
+    std::mem::forget(report);
+    Ok(code)
+}
+
+fn print_text(common: &Common, text: &str) -> Result<ExitCode> {
+    print(common, |out| out.write_all(text.as_bytes())).map(|()| ExitCode::SUCCESS)
+}
+
+/// A closed pipe is no failure: the reader has what it wanted, and the exit status still tells the result.
+fn print(common: &Common, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if let Some(file) = common.output.as_ref().filter(|file| file.as_os_str() != "-") {
+        return atomic_file::write(file, fill);
+    }
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match fill(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::cannot("write", "the results", cause))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,131 @@
+//! `crdvet audit`: each file by itself, then the rules that need more than one.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crdvet_document::Tree;
+use crdvet_rules::{self as rules, Chart, Command, Scope, Summary};
+use crdvet_schema::DocumentKind;
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::inputs::{Contents, Scan, Scanned, SchemaIndex, SkipReason, Skipped, confined, scan};
+use crate::run::Run;
+use crate::{Error, Options, Report};
+
+const WANTED: &[DocumentKind] = &[
+    DocumentKind::Crd,
+    DocumentKind::OpenApi,
+    DocumentKind::JsonSchema,
+    DocumentKind::Manifest,
+    DocumentKind::Chart,
+];
+
+/// All that is kept of a file.
+pub(super) struct Audited {
+    findings: Vec<Arc<rules::Finding>>,
+    pub summary: Summary,
+}
+
+/// Says what is wrong with API definitions and manifests. With no input it checks the configured paths, or else `.`.
+pub fn audit(options: &Options) -> Result<Report, Error> {
+    Run::execute(Command::Audit, options, |run| {
+        let mut scan = scan(run, &run.inputs(), WANTED, |tree, role| {
+            let (findings, summary) = run.engine.audit(&tree, role);
+            Audited { findings: findings.into_iter().map(Arc::new).collect(), summary }
+        })?;
+        set_patches_aside(&mut scan);
+        let mut report = Report::new(Command::Audit);
+        report.take_in(&scan);
+        report.require_input("CRD, OpenAPI document or Kubernetes manifest")?;
+        for file in &scan.files {
+            report.add(&file.source.name, file.read.value.findings.iter().cloned());
+        }
+        check_linked(run, &scan, &mut report)?;
+        check_charts(run, &scan, &mut report);
+        check_scopes(run, &scan, &mut report);
+        Ok(report)
+    })
+}
+
+/// A patch looks like a CRD that lacks nearly everything, and no server ever sees it.
+fn set_patches_aside(scan: &mut Scan<Audited>) {
+    let is_patch = |file: &mut Scanned<Audited>| {
+        file.read.value.summary.is_partial && file.source.is_named_by_kustomization()
+    };
+    let patches = scan.files.extract_if(.., is_patch);
+    scan.skipped.extend(patches.map(|file| Skipped::new(&file.source, SkipReason::KustomizePatch)));
+}
+
+fn check_linked(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) -> Result<()> {
+    let mut index = SchemaIndex::default();
+    let is_linked = |file: &Scanned<Audited>| file.read.value.summary.is_linked;
+    if scan.files.iter().any(is_linked) {
+        for file in &scan.files {
+            let crds = file
+                .read
+                .value
+                .summary
+                .crds
+                .iter()
+                .map(|crd| (crd.group.clone(), crd.kind.clone()));
+            index.add(
+                &file.source,
+                &Contents { crds: crds.collect(), ..Contents::default() },
+                None,
+            );
+        }
+    }
+    index.add_configured(run, report)?;
+    revisit(scan, report, is_linked, |file, tree| {
+        let mut findings = run.engine.findings(file.source.role());
+        run.engine.check_linked(&mut findings, tree, &index);
+        findings.finish()
+    });
+    Ok(())
+}
+
+fn check_charts(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) {
+    let is_top_chart = |file: &Scanned<Audited>| {
+        file.read.value.summary.is_chart
+            && file.source.path.ends_with("Chart.yaml")
+            && !file.source.is_subchart()
+    };
+    revisit(scan, report, is_top_chart, |file, tree| {
+        let files = file.source.chart_files();
+        let check = |metadata| run.engine.check_chart(&Chart { metadata, files: &files });
+        tree.documents().take(1).flat_map(check).collect()
+    });
+}
+
+/// Reads the chosen files again, since the first pass keeps no tree.
+fn revisit(
+    scan: &Scan<Audited>,
+    report: &mut Report,
+    is_chosen: impl Fn(&Scanned<Audited>) -> bool,
+    check: impl Fn(&Scanned<Audited>, &Tree) -> Vec<rules::Finding> + Sync,
+) {
+    let check = |file: &Scanned<Audited>| match file.source.read() {
+        Ok(bytes) => confined(|| check(file, &Tree::read(bytes)))
+            .unwrap_or_else(|failure| vec![Arc::unwrap_or_clone(failure)]),
+        Err(cause) => vec![rules::input::unreadable(cause)],
+    };
+    let chosen: Vec<_> = scan.files.iter().filter(|file| is_chosen(file)).collect();
+    let results: Vec<_> = chosen.par_iter().map(|file| check(file)).collect();
+    for (file, findings) in chosen.iter().zip(results) {
+        report.add(&file.source.name, findings);
+    }
+}
+
+fn check_scopes(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) {
+    let mut scopes = BTreeMap::<_, Vec<_>>::new();
+    for file in scan.files.iter().filter(|file| !file.read.value.summary.crds.is_empty()) {
+        let crds = file.read.value.summary.crds.iter().map(|crd| (&file.source.name, crd));
+        scopes.entry(file.source.scope().as_os_str()).or_default().extend(crds);
+    }
+    let check = |(_, crds)| run.engine.check_scope(&Scope { crds });
+    let findings: Vec<_> = scopes.into_par_iter().flat_map_iter(check).collect();
+    for (file, finding) in findings {
+        report.add(&file, [finding]);
+    }
+}

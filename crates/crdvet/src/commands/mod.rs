@@ -1,0 +1,4 @@
+//! One module for each command.
+
+pub(crate) mod audit;
+pub(crate) mod explain;

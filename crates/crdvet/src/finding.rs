@@ -1,0 +1,110 @@
+//! A finding in its file.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crdvet_rules as rules;
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Level {
+    /// A convention, or a risk that most public CRDs run.
+    Note,
+    /// A named program fails, or data is lost, in a stated and common circumstance.
+    Warning,
+    /// A named program fails, or data is lost.
+    Error,
+}
+
+/// One thing that is wrong with an input.
+#[derive(Clone)]
+pub struct Finding {
+    pub(crate) file: Arc<str>,
+    /// After the config has had its say.
+    pub(crate) level: rules::Level,
+    /// Shared by the files of equal content.
+    pub(crate) facts: Arc<rules::Finding>,
+    /// With `--history`, the release in which the fault first appeared.
+    pub(crate) since: Option<Arc<str>>,
+}
+
+impl Finding {
+    pub(crate) fn new(file: &Arc<str>, facts: impl Into<Arc<rules::Finding>>) -> Self {
+        let facts = facts.into();
+        Self { file: file.clone(), level: facts.level, facts, since: None }
+    }
+
+    /// The rule's id, such as `status/observed-generation-type`.
+    pub fn rule(&self) -> &str {
+        self.facts.rule.id
+    }
+
+    /// How bad it is.
+    pub fn level(&self) -> Level {
+        match self.level {
+            rules::Level::Note => Level::Note,
+            rules::Level::Warning => Level::Warning,
+            rules::Level::Error => Level::Error,
+        }
+    }
+
+    /// The path as reached from the argument.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> u32 {
+        self.facts.place.line
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> u32 {
+        self.facts.place.column
+    }
+
+    /// A CRD's name, a definition's name or `Kind/name`; the file, for a finding on a whole file.
+    pub fn subject(&self) -> &str {
+        if self.facts.subject.is_empty() { &self.file } else { &self.facts.subject }
+    }
+
+    /// The API version concerned, such as `v1alpha1`.
+    pub fn api_version(&self) -> Option<&str> {
+        self.facts.api_version.as_deref()
+    }
+
+    /// The field concerned, such as `status.observedGeneration`.
+    pub fn field(&self) -> Option<&str> {
+        self.facts.field.as_deref()
+    }
+
+    /// What is wrong, and what that breaks.
+    pub fn message(&self) -> String {
+        self.facts.message()
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        &self.facts.help
+    }
+
+    /// Names the finding across runs. It depends on rule, subject, version and field, never on line or wording.
+    pub fn fingerprint(&self) -> String {
+        self.facts.fingerprint(&self.file)
+    }
+}
+
+/// `FILE:LINE:COLUMN: LEVEL[RULE]: MESSAGE`.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (file, line, column) = (&self.file, self.line(), self.column());
+        write!(f, "{file}:{line}:{column}: {}[{}]: {}", self.level, self.rule(), self.message())
+    }
+}
+
+impl fmt::Debug for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,144 @@
+//! Decides whether a file is input at all. Content decides what it is; its name only says how sure we can be
+//! that a file which does not parse was meant for us.
+
+use crdvet_document::{FaultKind, Syntax, Tree};
+use crdvet_rules::Role;
+use memchr::memmem;
+
+use super::{SkipReason, Source};
+
+/// How strongly a file's name claims that it is YAML or JSON.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Claim {
+    None,
+    /// Many `.json` files of other tools hold comments, so the name alone is not enough.
+    Json,
+    Yaml,
+    /// The user named it.
+    Named,
+}
+
+impl Claim {
+    pub fn of(source: &Source) -> Self {
+        let extension = source.path.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("yaml" | "yml") => Self::Yaml,
+            _ if source.is_named => Self::Named,
+            Some("json") => Self::Json,
+            _ => Self::None,
+        }
+    }
+}
+
+/// Keys of which every document that we read has one near its top.
+const TELLING_KEYS: &[&str] = &[
+    "apiVersion",
+    "kind",
+    "swagger",
+    "openapi",
+    "definitions",
+    "components",
+    "paths",
+    "properties",
+    "crdName",
+    "crd",
+];
+const HEAD_BYTES: usize = 4096;
+
+pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, SkipReason> {
+    if is_binary(&bytes) && claim != Claim::Yaml {
+        return Err(SkipReason::Binary);
+    }
+    let tree = Tree::read(bytes);
+    let text = tree.text();
+    if role == Role::ChartTemplate && contains(text, "{{") {
+        return Err(SkipReason::Template);
+    }
+    if tree.documents().any(|document| document.at(&["sops", "mac"]).is_some()) {
+        return Err(SkipReason::Encrypted);
+    }
+    let Some(fault) = tree.faults().first() else { return Ok(tree) };
+    // Helm does not render `crds/`, so there a template action is a fault like any other.
+    if fault.kind == FaultKind::Syntax && role != Role::ChartCrd && is_template(&tree) {
+        return Err(SkipReason::Template);
+    }
+    let is_meant = match claim {
+        Claim::Yaml => true,
+        Claim::Named => fault.kind == FaultKind::Limit || starts_like_data(text),
+        Claim::Json => fault.kind == FaultKind::Limit || has_telling_key(text),
+        Claim::None => {
+            starts_like_data(text) && has_top_level_key(text) && !contains(text, "\n```")
+        }
+    };
+    if is_meant { Ok(tree) } else { Err(SkipReason::Unrelated) }
+}
+
+/// For a file too large to read whole.
+pub(super) fn may_be_input(head: &[u8], claim: Claim) -> bool {
+    let text = String::from_utf8_lossy(head);
+    claim != Claim::None
+        || (!is_binary(head) && starts_like_data(&text) && has_top_level_key(&text))
+}
+
+fn is_binary(bytes: &[u8]) -> bool {
+    let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
+    !is_utf16 && bytes[..bytes.len().min(HEAD_BYTES)].contains(&0)
+}
+
+fn contains(text: &str, part: &str) -> bool {
+    memmem::find(text.as_bytes(), part.as_bytes()).is_some()
+}
+
+/// Whether a template action stands where YAML expects structure. One inside a description or in
+/// quotes is only text, and must not excuse a broken file.
+fn is_template(tree: &Tree) -> bool {
+    let text = tree.text();
+    let starts_with_action = text.trim_start_matches('\u{feff}').trim_start().starts_with("{{");
+    let has_action =
+        |line: &str| line.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}"));
+    let is_structural = |line: &str| {
+        let before = line.split("{{").next().unwrap_or_default().trim();
+        let is_key = |key: &str| !key.trim_start_matches("- ").contains(' ');
+        has_action(line)
+            && (matches!(before, "" | "-") || before.strip_suffix(':').is_some_and(is_key))
+    };
+    let at_fault = |fault: &crdvet_document::Fault| has_action(&text[tree.line_span(fault.offset)]);
+    let is_helm = || {
+        ["{{-", "{{ .Values", "{{.Values", "{{ .Release", "{{ include", "{{ if", "{{ end"]
+            .iter()
+            .any(|a| contains(text, a))
+    };
+    starts_with_action && has_action(text)
+        || (tree.syntax() == Syntax::Yaml
+            && (tree.faults().iter().any(at_fault)
+                || (is_helm() && text.lines().any(is_structural))))
+}
+
+/// Whether the first line with content could open a YAML or JSON document.
+fn starts_like_data(text: &str) -> bool {
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let mut content =
+        lines.filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("---"));
+    content.next().is_some_and(|line| {
+        let is_key = |key: &str| key.chars().all(|c| c.is_alphanumeric() || "-_$./\"'".contains(c));
+        line.starts_with(['{', '[', '%'])
+            || line.split_once(':').is_some_and(|(key, _)| is_key(key))
+    })
+}
+
+fn has_telling_key(text: &str) -> bool {
+    TELLING_KEYS.iter().any(|key| contains(text, &format!("\"{key}\"")))
+        && !text
+            .lines()
+            .any(|line| line.trim_start().starts_with("//") || line.trim_start().starts_with("/*"))
+        && !contains(text, "\"compilerOptions\"")
+}
+
+fn has_top_level_key(text: &str) -> bool {
+    let text = text.trim_start_matches('\u{feff}');
+    let is_json = text.trim_start().starts_with('{');
+    ["apiVersion", "swagger", "openapi"].iter().any(|key| match is_json {
+        true => contains(text, &format!("\"{key}\"")),
+        false => text.starts_with(&format!("{key}:")) || contains(text, &format!("\n{key}:")),
+    })
+}

@@ -1,0 +1,112 @@
+//! Files that a command passes over, and why.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crdvet_schema::DocumentKind;
+
+use super::Source;
+
+#[derive(Clone)]
+pub(crate) struct Skipped {
+    pub file: Arc<str>,
+    pub reason: SkipReason,
+    /// The user named it, so it gets a message of its own.
+    pub is_named: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SkipReason {
+    Unrelated,
+    Empty,
+    Binary,
+    Archive,
+    Template,
+    Encrypted,
+    KustomizePatch,
+    Excluded,
+    Special,
+    Link,
+    /// Kubernetes material, but not for this command.
+    Holds(DocumentKind),
+}
+
+impl Skipped {
+    pub fn new(source: &Source, reason: SkipReason) -> Self {
+        Self { file: source.name.clone(), reason, is_named: source.is_named }
+    }
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = if &*self.file == "-" { "standard input" } else { &self.file };
+        write!(f, "{file} is {}", self.reason.description())
+    }
+}
+
+impl SkipReason {
+    pub fn holding(first_document: Option<DocumentKind>) -> Self {
+        match first_document {
+            None => Self::Empty,
+            Some(DocumentKind::Other) => Self::Unrelated,
+            Some(kind) => Self::Holds(kind),
+        }
+    }
+
+    /// The name in JSON.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Unrelated => "unrelated",
+            Self::Empty => "empty",
+            Self::Binary => "binary",
+            Self::Archive => "archive",
+            Self::Template => "template",
+            Self::Encrypted => "encrypted",
+            Self::KustomizePatch => "kustomize-patch",
+            Self::Excluded => "excluded",
+            Self::Special => "special-file",
+            Self::Link => "link",
+            Self::Holds(_) => "other-command",
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Unrelated | Self::Holds(DocumentKind::Other) => {
+                "not a Kubernetes manifest, an OpenAPI document, a JSON Schema or generated Go"
+            }
+            Self::Empty => "empty",
+            Self::Binary => "a binary file",
+            Self::Archive => "an archive, but not a Helm chart",
+            Self::Template => "an unrendered Helm template",
+            Self::Encrypted => "encrypted with SOPS",
+            Self::KustomizePatch => "a kustomize patch, not a whole CRD",
+            Self::Excluded => "excluded by the config",
+            Self::Special => "a pipe, a socket or a device",
+            Self::Link => "a link to nothing, or to a folder that is read already",
+            Self::Holds(DocumentKind::Crd) => "a CRD",
+            Self::Holds(DocumentKind::OpenApi) => "an OpenAPI document",
+            Self::Holds(DocumentKind::JsonSchema) => "a JSON Schema",
+            Self::Holds(DocumentKind::Manifest) => "a Kubernetes object",
+            Self::Holds(DocumentKind::Chart) => "a chart's metadata",
+            Self::Holds(DocumentKind::Suite) => "a test suite",
+        }
+    }
+
+    /// Whether it may hide something that the user wanted checked.
+    pub fn is_remarkable(self) -> bool {
+        matches!(self, Self::Template | Self::Encrypted | Self::KustomizePatch)
+    }
+
+    pub fn help(self) -> Option<&'static str> {
+        match self {
+            Self::Template => Some("render it first: `helm template CHART | crdvet audit -`"),
+            Self::Encrypted => Some("decrypt it first: `sops decrypt FILE | crdvet audit -`"),
+            Self::KustomizePatch => {
+                Some("build it first: `kustomize build FOLDER | crdvet audit -`")
+            }
+            Self::Holds(DocumentKind::Suite) => Some("run it with `crdvet test`"),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! What a caller asks of a command.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crdvet_rules::Level;
+
+/// The inputs and settings of a command. Each method matches the flag of the same name, and a command
+/// passes over those that it has no use for.
+///
+/// Unlike the program, the library reads a config file only when [`Options::config`] names one.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) schemas: Vec<Input>,
+    pub(crate) kubernetes: Option<String>,
+    pub(crate) fail_on: Option<FailOn>,
+    pub(crate) pedantic: bool,
+    pub(crate) config: Option<PathBuf>,
+    pub(crate) baseline: Option<PathBuf>,
+    pub(crate) write_baseline: Option<PathBuf>,
+    pub(crate) jobs: Option<usize>,
+    pub(crate) shows_progress: bool,
+    pub(crate) expected_groups: Vec<String>,
+    pub(crate) history: bool,
+    /// Measure what the HTML report's table of projects shows.
+    pub(crate) surveys_projects: bool,
+}
+
+/// One PATH, or a text in its place.
+#[derive(Clone, Debug)]
+pub(crate) enum Input {
+    Path(PathBuf),
+    Text { name: String, bytes: Arc<[u8]> },
+}
+
+/// The lowest level that fails a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FailOn {
+    /// Only errors.
+    Error,
+    /// Warnings and errors.
+    Warning,
+    /// Any finding.
+    Note,
+    /// No finding.
+    Never,
+}
+
+impl FailOn {
+    pub(crate) const NAMES: &[(&str, Self)] = &[
+        ("error", Self::Error),
+        ("warning", Self::Warning),
+        ("note", Self::Note),
+        ("never", Self::Never),
+    ];
+
+    pub(crate) fn level(self) -> Option<Level> {
+        match self {
+            Self::Error => Some(Level::Error),
+            Self::Warning => Some(Level::Warning),
+            Self::Note => Some(Level::Note),
+            Self::Never => None,
+        }
+    }
+}
+
+impl Options {
+    /// No inputs, and the default of every setting.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an input: a file, a folder, `-`, a packaged Helm chart, or `REV:path`.
+    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.inputs.push(Input::Path(path.into()));
+        self
+    }
+
+    /// Adds an input held in memory. Findings give `name` as their file.
+    pub fn source(mut self, name: impl Into<String>, content: impl AsRef<[u8]>) -> Self {
+        self.inputs.push(Input::Text { name: name.into(), bytes: content.as_ref().into() });
+        self
+    }
+
+    /// Adds a path at which to look up CRDs and OpenAPI documents.
+    pub fn schemas(mut self, path: impl Into<PathBuf>) -> Self {
+        self.schemas.push(Input::Path(path.into()));
+        self
+    }
+
+    /// The release or releases to judge for, such as `1.30` or `1.30-1.36`.
+    pub fn kubernetes(mut self, releases: impl Into<String>) -> Self {
+        self.kubernetes = Some(releases.into());
+        self
+    }
+
+    /// The lowest level at which [`Report::passed`](crate::Report::passed) is false.
+    pub fn fail_on(mut self, level: FailOn) -> Self {
+        self.fail_on = Some(level);
+        self
+    }
+
+    /// Also runs the note-level rules.
+    pub fn pedantic(mut self, on: bool) -> Self {
+        self.pedantic = on;
+        self
+    }
+
+    /// Reads settings from a file in the format of `.crdvet.yaml`.
+    pub fn config(mut self, file: impl Into<PathBuf>) -> Self {
+        self.config = Some(file.into());
+        self
+    }
+
+    /// Hides the findings that a baseline file records.
+    pub fn baseline(mut self, file: impl Into<PathBuf>) -> Self {
+        self.baseline = Some(file.into());
+        self
+    }
+
+    /// The number of threads. The default is one for each core.
+    pub fn jobs(mut self, threads: usize) -> Self {
+        self.jobs = Some(threads);
+        self
+    }
+
+    /// For `audit`: fails an OpenAPI document that lacks this API group.
+    pub fn expect_group(mut self, group: impl Into<String>) -> Self {
+        self.expected_groups.push(group.into());
+        self
+    }
+
+    /// For `audit`: also compares the successive releases in `NAME/VERSION/` folders.
+    pub fn history(mut self, on: bool) -> Self {
+        self.history = on;
+        self
+    }
+}

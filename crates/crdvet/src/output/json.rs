@@ -1,0 +1,229 @@
+//! The JSON format. These types are its contract: add to them, and never rename or remove.
+
+use std::io::{self, Write};
+
+use crdvet_rules::Level;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use super::{changes, summary};
+use crate::report::{Details, ObjectReport, Outcome};
+use crate::settings::BaselineEntry;
+
+const FORMAT_VERSION: u32 = 1;
+
+pub(super) fn write(report: &crate::Report, out: &mut dyn Write) -> io::Result<()> {
+    let skipped = report.skipped.iter().map(|skipped| Skipped {
+        file: &skipped.file,
+        reason: skipped.reason.id(),
+        message: skipped.reason.description(),
+    });
+    let unused = report.hidden.unused_ignores.iter().map(|ignore| UnusedIgnore {
+        file: &ignore.file,
+        line: ignore.line,
+        rule: &ignore.rule,
+        message: &ignore.message,
+    });
+    let mut json = Report {
+        version: FORMAT_VERSION,
+        summary: Summary {
+            files: report.files.len(),
+            documents: report.documents,
+            skipped: report.skipped.len(),
+            errors: report.count(Level::Error),
+            warnings: report.count(Level::Warning),
+            notes: report.count(Level::Note),
+            ignored: report.hidden.ignored,
+            in_baseline: report.hidden.in_baseline,
+        },
+        findings: &report.findings,
+        objects: None,
+        skipped: skipped.collect(),
+        unused_ignores: unused.collect(),
+        fixed: &report.hidden.fixed,
+        notices: &report.notices,
+    };
+    match &report.details {
+        Details::None => {}
+        Details::Objects(objects) => json.objects = Some(objects.iter().map(Object::of).collect()),
+    }
+    super::write_json(&json, out)
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: u32,
+    summary: Summary,
+    #[serde(serialize_with = "one_at_a_time")]
+    findings: &'a [crate::Finding],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objects: Option<Vec<Object<'a>>>,
+    skipped: Vec<Skipped<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unused_ignores: Vec<UnusedIgnore<'a>>,
+    /// The entries of the baseline that no finding matches.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    fixed: &'a [BaselineEntry],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notices: &'a [String],
+}
+
+fn one_at_a_time<S: Serializer>(
+    findings: &[crate::Finding],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(findings.iter().map(Finding::of))
+}
+
+#[derive(Serialize)]
+struct Summary {
+    files: usize,
+    documents: usize,
+    skipped: usize,
+    errors: usize,
+    warnings: usize,
+    notes: usize,
+    ignored: usize,
+    in_baseline: usize,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'a str,
+    level: &'a str,
+    file: &'a str,
+    line: u32,
+    column: u32,
+    subject: &'a str,
+    api_version: Option<&'a str>,
+    field: Option<&'a str>,
+    message: String,
+    help: &'a str,
+    fingerprint: String,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    fields: &'a [String],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    releases: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<changes::Json<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<Related<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<&'a str>,
+}
+
+impl<'a> Finding<'a> {
+    fn of(finding: &'a crate::Finding) -> Self {
+        let facts = &*finding.facts;
+        let related = facts.related.iter().map(|related| Related {
+            file: related.file.as_ref().unwrap_or(&finding.file),
+            line: related.place.line,
+            column: related.place.column,
+            message: &related.label,
+        });
+        Self {
+            rule: finding.rule(),
+            level: finding.level.as_str(),
+            file: finding.file(),
+            line: finding.line(),
+            column: finding.column(),
+            subject: finding.subject(),
+            api_version: finding.api_version(),
+            field: finding.field(),
+            message: finding.message(),
+            help: finding.help(),
+            fingerprint: finding.fingerprint(),
+            fields: &facts.fields,
+            releases: facts.releases.iter().map(ToString::to_string).collect(),
+            since: finding.since.as_deref(),
+            cause: facts.cause.as_ref().map(|c| Cause {
+                field: &c.field,
+                reason: &c.reason,
+                message: &c.message,
+            }),
+            change: facts.change.as_deref().map(changes::Json::of),
+            related: related.collect(),
+            detail: facts.detail.as_deref(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Cause<'a> {
+    field: &'a str,
+    reason: &'a str,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    file: &'a str,
+    line: u32,
+    column: u32,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Object<'a> {
+    file: &'a str,
+    line: u32,
+    subject: &'a str,
+    #[serde(flatten)]
+    outcome: ObjectOutcome<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum ObjectOutcome<'a> {
+    Verdict {
+        verdict: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        stored: Option<&'a Value>,
+    },
+    Health {
+        status: &'a str,
+        message: &'a str,
+        field: Option<&'a str>,
+    },
+    Failure {
+        error: &'a str,
+    },
+}
+
+impl<'a> Object<'a> {
+    fn of(object: &'a ObjectReport) -> Self {
+        let verdict = summary::verdict(object);
+        let outcome = match &object.outcome {
+            Outcome::Accepted { stored } => {
+                ObjectOutcome::Verdict { verdict, stored: stored.as_ref() }
+            }
+            Outcome::Refused | Outcome::Unknown { .. } => {
+                ObjectOutcome::Verdict { verdict, stored: None }
+            }
+            Outcome::Health { status, message, field } => {
+                ObjectOutcome::Health { status, message, field: field.as_deref() }
+            }
+            Outcome::HealthError { error } => ObjectOutcome::Failure { error },
+        };
+        Self { file: &object.file, line: object.line, subject: &object.subject, outcome }
+    }
+}
+
+#[derive(Serialize)]
+struct Skipped<'a> {
+    file: &'a str,
+    reason: &'a str,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct UnusedIgnore<'a> {
+    file: &'a str,
+    line: u32,
+    rule: &'a str,
+    message: &'a str,
+}

@@ -1,0 +1,115 @@
+//! The printers. Each keeps users' text as text in its own format.
+
+mod changes;
+mod github;
+mod gitlab;
+mod json;
+mod junit;
+mod markdown;
+mod sarif;
+mod summary;
+mod text;
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use crate::{Finding, Report};
+
+/// A way to print a [`Report`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// For people, with the source line of each finding.
+    Text,
+    /// For programs; the layout is versioned.
+    Json,
+    /// SARIF 2.1.0, for code scanning.
+    Sarif,
+    /// JUnit XML.
+    Junit,
+    /// Annotations for GitHub Actions.
+    Github,
+    /// GitLab's code quality report.
+    Gitlab,
+    /// For a pull-request comment or a job summary.
+    Markdown,
+}
+
+impl Format {
+    pub(crate) const NAMES: &[(&str, Self)] = &[
+        ("text", Self::Text),
+        ("json", Self::Json),
+        ("sarif", Self::Sarif),
+        ("junit", Self::Junit),
+        ("github", Self::Github),
+        ("gitlab", Self::Gitlab),
+        ("markdown", Self::Markdown),
+    ];
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Style {
+    pub colour: bool,
+    /// List what is otherwise only counted.
+    pub verbose: bool,
+}
+
+pub(crate) fn write(
+    report: &Report,
+    format: Format,
+    style: Style,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    match format {
+        Format::Text => text::write(report, style, out),
+        Format::Json => json::write(report, out),
+        Format::Sarif => sarif::write(report, out),
+        Format::Junit => junit::write(report, out),
+        Format::Github => github::write(report, out),
+        Format::Gitlab => gitlab::write(report, out),
+        Format::Markdown => markdown::write(report, out),
+    }
+}
+
+/// Spells out what a terminal or a log would act on: control characters, line breaks, and those that reorder text.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_active = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let spell = |mut spelled: String, c: char| {
+        match c {
+            '\t' => spelled.push(' '),
+            c if is_active(c) => spelled.extend(c.escape_default()),
+            c => spelled.push(c),
+        }
+        spelled
+    };
+    text.chars().fold(String::new(), spell).into()
+}
+
+/// The path as code hosts want it: from the working folder, with `/`.
+fn portable_path(file: &str) -> String {
+    let file = file.replace(std::path::MAIN_SEPARATOR, "/");
+    file.trim_start_matches("./").to_owned()
+}
+
+/// For the formats that have one text for each finding.
+fn message_with_help(finding: &Finding) -> String {
+    let mut text = finding.message();
+    if !finding.help().is_empty() {
+        text = format!("{text}\nhelp: {}", finding.help());
+    }
+    finding.facts.detail.iter().fold(text, |text, detail| format!("{text}\n{}", detail.trim_end()))
+}
+
+fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {
+    // The serializer writes in tiny pieces, which are slow through a trait object.
+    let mut out = io::BufWriter::new(out);
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}

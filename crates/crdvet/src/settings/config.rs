@@ -1,0 +1,279 @@
+//! `.crdvet.yaml`.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use crdvet_document::{FieldPath, Tree};
+use crdvet_rules::{Level, Place, Rule, words};
+use crdvet_schema::Releases;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+
+use super::Selector;
+use crate::error::Result;
+use crate::{Error, FailOn, Finding};
+
+const FILE_NAMES: &[&str] = &[".crdvet.yaml", ".crdvet.yml"];
+pub(super) const FORMAT_VERSION: u32 = 1;
+
+#[derive(Default)]
+pub(crate) struct Config {
+    /// The file, for messages.
+    pub name: String,
+    pub paths: Vec<PathBuf>,
+    pub schemas: Vec<PathBuf>,
+    pub baseline: Option<PathBuf>,
+    pub releases: Option<Releases>,
+    pub fail_on: Option<FailOn>,
+    pub pedantic: bool,
+    pub ignores: Vec<Ignore>,
+    levels: Vec<(Selector, RuleLevel)>,
+    excludes: Option<Gitignore>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum RuleLevel {
+    Off,
+    At(Level),
+}
+
+impl RuleLevel {
+    pub(super) const NAMES: &[(&str, Self)] = &[
+        ("error", Self::At(Level::Error)),
+        ("warning", Self::At(Level::Warning)),
+        ("note", Self::At(Level::Note)),
+        ("off", Self::Off),
+    ];
+}
+
+pub(crate) struct Ignore {
+    pub rule: Selector,
+    pub line: u32,
+    written: WrittenIgnore,
+}
+
+/// The file as users write it.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Written {
+    version: Option<u32>,
+    paths: Vec<PathBuf>,
+    exclude: Vec<String>,
+    schemas: Vec<PathBuf>,
+    baseline: Option<PathBuf>,
+    kubernetes: Option<String>,
+    fail_on: Option<String>,
+    pedantic: bool,
+    rules: BTreeMap<String, String>,
+    ignore: Vec<WrittenIgnore>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenIgnore {
+    rule: String,
+    subject: Option<String>,
+    version: Option<String>,
+    field: Option<String>,
+    reason: String,
+}
+
+impl Config {
+    /// The nearest config file at or above the working folder, as a path from there.
+    pub fn find() -> Option<PathBuf> {
+        let depth = std::env::current_dir().ok()?.ancestors().count();
+        let folders = (0..depth).map(|up| std::iter::repeat_n("..", up).collect::<PathBuf>());
+        folders
+            .flat_map(|up| FILE_NAMES.iter().map(move |name| up.join(name)))
+            .find(|file| file.is_file())
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = super::read_text(path)?;
+        let file = File { path, tree: Tree::read(text.clone().into_bytes()) };
+        if let Some(fault) = file.tree.faults().first() {
+            return Err(
+                file.at_line(file.tree.position(fault.offset).line, Error::new(&fault.message))
+            );
+        }
+        let written: Option<Written> = serde_yaml::from_str(&text).map_err(|e| file.misread(&e))?;
+        file.resolve(written.unwrap_or_default())
+    }
+
+    /// What the config says of a rule: by its id, or else by its group.
+    pub fn level(&self, rule: &'_ Rule) -> Option<RuleLevel> {
+        let matching = self.levels.iter().filter(|(selector, _)| selector.selects(rule));
+        matching
+            .min_by_key(|(selector, _)| matches!(selector, Selector::Group(_)))
+            .map(|(_, level)| *level)
+    }
+
+    pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        let Some(excludes) = &self.excludes else { return false };
+        let path = absolute(path);
+        let inside = path.strip_prefix(excludes.path());
+        inside
+            .is_ok_and(|inside| excludes.matched_path_or_any_parents(inside, is_folder).is_ignore())
+    }
+}
+
+impl Ignore {
+    pub fn covers(&self, finding: &Finding) -> bool {
+        let fits = |pattern: &Option<String>, text: Option<&str>| {
+            pattern.as_ref().is_none_or(|pattern| text.is_some_and(|text| matches(pattern, text)))
+        };
+        let field = &self.written.field;
+        self.rule.selects(finding.facts.rule)
+            && fits(&self.written.subject, Some(finding.subject()))
+            && fits(&self.written.version, finding.api_version())
+            && fits(field, finding.field())
+            && finding.facts.fields.iter().all(|folded| fits(field, Some(folded)))
+    }
+}
+
+/// `*` stands for any text.
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let rest = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    rest.and_then(|rest| {
+        middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
+    })
+    .is_some()
+}
+
+/// Resolves `..` without the disk, so that links do not change what a pattern means.
+fn absolute(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_default().components() {
+        match part {
+            Component::ParentDir => drop(resolved.pop()),
+            part => resolved.push(part),
+        }
+    }
+    resolved
+}
+
+/// Turns what was written into settings, with a line for each fault.
+struct File<'a> {
+    path: &'a Path,
+    tree: Tree,
+}
+
+impl File<'_> {
+    fn resolve(&self, written: Written) -> Result<Config> {
+        let key = |name: &str| FieldPath::default().field(name);
+        if let Some(version) = written.version.filter(|version| *version != FORMAT_VERSION) {
+            let error = Error::new(format!(
+                "this crdvet reads config version {FORMAT_VERSION}, not {version}"
+            ));
+            return Err(self.at(&key("version"), error.with_help("upgrade crdvet")));
+        }
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let beside = |paths: Vec<PathBuf>| paths.iter().map(|path| folder.join(path)).collect();
+        let releases = written.kubernetes.map(|text| text.parse::<Releases>()).transpose();
+        let fail_on = written.fail_on.map(|text| one_of(FailOn::NAMES, &text)).transpose();
+        let level = |(rule, level): (&String, &String)| {
+            rule_level(rule, level).map_err(|error| self.at(&key("rules").field(rule), error))
+        };
+        let ignore = |(index, written): (usize, WrittenIgnore)| {
+            let path = key("ignore").index(index);
+            if written.reason.trim().is_empty() {
+                return Err(self.at(&path.field("reason"), Error::new("an ignore needs a reason")));
+            }
+            let path = path.field("rule");
+            let rule = Selector::parse(&written.rule).map_err(|error| self.at(&path, error))?;
+            Ok(Ignore { rule, line: self.line(&path), written })
+        };
+        Ok(Config {
+            name: self.path.display().to_string(),
+            paths: beside(written.paths),
+            schemas: beside(written.schemas),
+            baseline: written.baseline.map(|path| folder.join(path)),
+            releases: releases
+                .map_err(|e| self.at(&key("kubernetes"), Error::new(e.to_string())))?,
+            fail_on: fail_on.map_err(|error| self.at(&key("fail-on"), error))?,
+            pedantic: written.pedantic,
+            levels: written.rules.iter().map(level).collect::<Result<_>>()?,
+            ignores: written.ignore.into_iter().enumerate().map(ignore).collect::<Result<_>>()?,
+            excludes: excludes(folder, &written.exclude)
+                .map_err(|cause| self.at(&key("exclude"), Error::new(cause.to_string())))?,
+        })
+    }
+
+    fn line(&self, path: &FieldPath) -> u32 {
+        self.tree.documents().next().map_or(1, |root| Place::of(root.nearest(path)).line)
+    }
+
+    fn at(&self, path: &FieldPath, error: Error) -> Error {
+        self.at_line(self.line(path), error)
+    }
+
+    fn at_line(&self, line: u32, error: Error) -> Error {
+        let placed = Error::new(format!("{}:{line}: {}", self.path.display(), error.message()));
+        placed.with_help(error.help().unwrap_or("`crdvet config-schema` describes every key"))
+    }
+
+    fn misread(&self, failure: &serde_yaml::Error) -> Error {
+        let text = failure.to_string();
+        let text = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+        let mut quoted = text.split('`').skip(1).step_by(2);
+        let error = match quoted.next() {
+            Some(key) if text.contains("unknown field") => {
+                let known: Vec<_> = quoted.collect();
+                Error::new(format!("unknown key `{key}`")).with_help(suggestion(key, &known))
+            }
+            _ => Error::new(text.replace("missing field", "missing key")),
+        };
+        self.at_line(failure.location().map_or(1, |location| location.line() as u32), error)
+    }
+}
+
+fn rule_level(rule: &str, level: &str) -> Result<(Selector, RuleLevel)> {
+    let selector = Selector::parse(rule)?;
+    if selector.group() == "input" {
+        let error = Error::new("a file that cannot be read is always an error");
+        return Err(error.with_help("list such files under `exclude`"));
+    }
+    Ok((selector, one_of(RuleLevel::NAMES, level)?))
+}
+
+fn one_of<T: Copy>(names: &[(&str, T)], text: &str) -> Result<T> {
+    names.iter().find(|(name, _)| *name == text).map(|(_, value)| *value).ok_or_else(|| {
+        let known: Vec<_> = names.iter().map(|(name, _)| *name).collect();
+        Error::new(format!("unknown level `{text}`")).with_help(suggestion(text, &known))
+    })
+}
+
+fn suggestion(typed: &str, known: &[&str]) -> String {
+    match words::closest(typed, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("write one of: {}", known.join(", ")),
+    }
+}
+
+fn excludes(folder: &Path, patterns: &[String]) -> Result<Option<Gitignore>, ignore::Error> {
+    let mut builder = GitignoreBuilder::new(absolute(&folder.join(".")));
+    for pattern in patterns {
+        builder.add_line(
+            None,
+            pattern.strip_prefix('.').filter(|p| p.starts_with('/')).unwrap_or(pattern),
+        )?;
+    }
+    (!patterns.is_empty()).then(|| builder.build()).transpose()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches;
+
+    #[test]
+    fn a_star_stands_for_any_text() {
+        assert!(matches("*.example.com", "pumps.example.com"));
+        assert!(matches("spec.*.name", "spec.ports[*].name"));
+        assert!(matches("a*b*c", "a-b-c"));
+        assert!(!matches("a*b*c", "a-c"));
+        assert!(!matches("ab*ba", "aba"));
+        assert!(!matches("spec", "spec.name"));
+    }
+}

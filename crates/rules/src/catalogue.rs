@@ -1,0 +1,42 @@
+//! Every rule, by group.
+
+use crate::Rule;
+
+const GROUPS: &[&[&Rule]] =
+    &[crate::crd::RULES, crate::input::RULES, crate::status::RULES, crate::yaml::RULES];
+
+pub fn rules() -> impl Iterator<Item = &'static Rule> + Clone {
+    GROUPS.iter().flat_map(|group| group.iter().copied())
+}
+
+pub fn find_rule(id: &str) -> Option<&'static Rule> {
+    rules().find(|rule| rule.id == id)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn ids_are_unique_and_follow_the_pattern() {
+        let mut seen = BTreeSet::new();
+        let is_word = |word: &str| {
+            !word.is_empty() && word.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        };
+        for rule in rules() {
+            let (group, name) = rule.id.split_once('/').expect(rule.id);
+            assert!(is_word(group) && is_word(name), "{}", rule.id);
+            assert!(seen.insert(rule.id), "{} is listed twice", rule.id);
+        }
+    }
+
+    #[test]
+    fn each_page_starts_with_a_short_title() {
+        for rule in rules() {
+            assert!(rule.page.starts_with("# "), "{}", rule.id);
+            assert!((10..=100).contains(&rule.title().len()), "{}", rule.id);
+        }
+    }
+}

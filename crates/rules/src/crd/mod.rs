@@ -1,0 +1,8 @@
+//! A CRD as a whole: its API version, its size and its names.
+
+mod incomplete_status;
+mod v1beta1_removed;
+
+use crate::Rule;
+
+pub(crate) const RULES: &[&Rule] = &[&incomplete_status::RULE, &v1beta1_removed::RULE];

@@ -1,0 +1,137 @@
+//! One thing that is wrong. It owns its data, and does not know its file.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crdvet_schema::Release;
+
+use crate::{Change, Place, Rule};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub level: Level,
+    pub place: Place,
+    /// A CRD's name, a definition's name, or `Kind/name`. Empty for a whole file.
+    pub subject: String,
+    pub api_version: Option<String>,
+    pub field: Option<String>,
+    /// All the fields of a folded finding; `field` is the first of them.
+    pub fields: Vec<String>,
+    /// What is wrong.
+    pub headline: String,
+    /// What that breaks, and for whom.
+    pub because: Option<String>,
+    /// What to do.
+    pub help: String,
+    /// In a range of releases, those that it holds for.
+    pub releases: Vec<Release>,
+    pub cause: Option<Box<Cause>>,
+    pub change: Option<Box<Change>>,
+    pub related: Vec<Related>,
+    /// Lines to show as they are, such as a diff.
+    pub detail: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Note,
+    Warning,
+    Error,
+}
+
+/// One cause of an API server's refusal, spelled as the server spells it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    pub field: String,
+    pub reason: String,
+    pub message: String,
+}
+
+/// A second place that explains a finding.
+#[derive(Clone, Debug)]
+pub struct Related {
+    /// `None` for the finding's own file.
+    pub file: Option<Arc<str>>,
+    pub place: Place,
+    pub label: String,
+}
+
+/// A repair that cannot be wrong: put the plain scalar at this span of the text in quotes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub quote: Range<usize>,
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, place: Place, headline: impl Into<String>) -> Self {
+        Self {
+            rule,
+            level: rule.level,
+            place,
+            subject: String::new(),
+            api_version: None,
+            field: None,
+            fields: Vec::new(),
+            headline: headline.into(),
+            because: None,
+            help: String::new(),
+            releases: Vec::new(),
+            cause: None,
+            change: None,
+            related: Vec::new(),
+            detail: None,
+            fix: None,
+        }
+    }
+
+    /// What is wrong and what it breaks, in one text.
+    pub fn message(&self) -> String {
+        let mut message = self.headline.clone();
+        if let Some(because) = &self.because {
+            message = format!("{message}: {because}");
+        }
+        match self.releases_in_words() {
+            Some(releases) => format!("{message} (on {releases})"),
+            None => message,
+        }
+    }
+
+    /// For example `Kubernetes 1.30-1.32, 1.36`.
+    pub fn releases_in_words(&self) -> Option<String> {
+        let runs = self.releases.chunk_by(|a, b| a.minor() + 1 == b.minor()).map(|run| match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        });
+        let runs: Vec<_> = runs.collect();
+        (!runs.is_empty()).then(|| format!("Kubernetes {}", runs.join(", ")))
+    }
+
+    /// Names the finding across runs. `file` stands in for a missing subject. A folded finding keeps its
+    /// fingerprint as fields come and go.
+    pub fn fingerprint(&self, file: &str) -> String {
+        let subject = if self.subject.is_empty() { file } else { &self.subject };
+        let field = self.field.as_deref().filter(|_| self.fields.is_empty());
+        let version = self.api_version.as_deref();
+        let parts = [self.rule.id, subject, version.unwrap_or_default(), field.unwrap_or_default()];
+        format!("{:016x}", xxhash_rust::xxh3::xxh3_64(parts.join("\0").as_bytes()))
+    }
+}
+
+impl Level {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}

@@ -1,0 +1,72 @@
+//! A position with enough of the text around it to show it after the file is gone.
+
+use std::ops::Range;
+
+use crdvet_document::{Kind, Node, Style, Tree};
+
+/// Bytes kept on each side of a position, so that a one-line JSON file makes no huge finding.
+const WINDOW: usize = 120;
+const LINES_BEFORE: usize = 2;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
+    /// The line, or the part of a long line that holds the position.
+    pub excerpt: String,
+    /// The bytes of `excerpt` to underline.
+    pub marked: Range<usize>,
+    /// The lines above, in order.
+    pub before: Vec<String>,
+}
+
+impl Place {
+    /// A scalar on one line stands for itself; a longer value, for which a key is easier to find, for its key.
+    pub fn of(node: Node<'_>) -> Self {
+        let is_long = matches!(node.kind(), Kind::Map | Kind::List) || node.style() == Style::Block;
+        let shown =
+            if is_long || node.span().is_empty() { node.key().unwrap_or(node) } else { node };
+        Self::at(node.tree(), shown.span())
+    }
+
+    pub fn at(tree: &Tree, span: Range<usize>) -> Self {
+        let text = tree.text();
+        let start = text.floor_char_boundary(span.start);
+        let position = tree.position(start);
+        let line = tree.line_span(start);
+        let start = start.clamp(line.start, line.end);
+        let from = text.ceil_char_boundary(start.saturating_sub(WINDOW)).max(line.start);
+        let to = text.floor_char_boundary(start + WINDOW).min(line.end);
+        let lead = if from > line.start { "…" } else { "" };
+        let tail = if to < line.end { "…" } else { "" };
+        let in_excerpt = |offset: usize| lead.len() + offset - from;
+        let end = text.floor_char_boundary(span.end).clamp(start, to);
+        Self {
+            line: position.line,
+            column: position.column,
+            excerpt: format!("{lead}{}{tail}", &text[from..to]),
+            marked: in_excerpt(start)..in_excerpt(end),
+            before: lines_before(tree, line.start, position.line),
+        }
+    }
+
+    /// The top of a file that could not be read.
+    pub fn unread() -> Self {
+        Self { line: 1, column: 1, excerpt: String::new(), marked: 0..0, before: Vec::new() }
+    }
+}
+
+fn lines_before(tree: &Tree, mut line_start: usize, line: u32) -> Vec<String> {
+    let text = tree.text();
+    let mut lines = Vec::new();
+    for _ in 0..LINES_BEFORE.min(line as usize - 1) {
+        let span = tree.line_span(text.floor_char_boundary(line_start.saturating_sub(1)));
+        let end = text.floor_char_boundary(span.start + WINDOW).min(span.end);
+        let tail = if end < span.end { "…" } else { "" };
+        lines.push(format!("{}{tail}", &text[span.start..end]));
+        line_start = span.start;
+    }
+    lines.reverse();
+    lines
+}

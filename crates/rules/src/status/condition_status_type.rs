@@ -1,0 +1,27 @@
+//! `status/condition-status-type`.
+
+use crdvet_schema::Type;
+
+use super::shape::{Mismatch, conditions, not_a_string};
+use crate::rule::Check;
+use crate::subjects::Resource;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "status/condition-status-type",
+    level: Level::Error,
+    page: include_str!("condition_status_type.md"),
+    check: Check::Resource(check),
+};
+
+fn check(findings: &mut Findings<'_>, resource: Resource<'_>) {
+    let Some(schema) = conditions(resource).and_then(|(_, condition)| condition.field(&["status"]))
+    else {
+        return;
+    };
+    let Some(mismatch) = Mismatch::of(schema, Type::String) else { return };
+    let failure = not_a_string(mismatch.offending(Type::String), "v1.ConditionStatus");
+    mismatch.report(findings, resource, ("status.conditions[*].status", schema), &failure).help(
+        "declare `type: string`, and have the controller write \"True\", \"False\" or \"Unknown\"",
+    );
+}

@@ -1,0 +1,52 @@
+//! What the engine hands to rules, beyond the models of `crdvet-schema`.
+
+use crdvet_document::Node;
+use crdvet_schema::{Crd, Schema, Version};
+
+/// The schema of a whole object.
+#[derive(Clone, Copy)]
+pub(crate) struct Resource<'a> {
+    pub schema: Schema<'a>,
+    pub origin: Origin<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    Crd(Version<'a>),
+    OpenApi,
+    /// Generated Go, which does not tell which kinds are served.
+    Go,
+    JsonSchema,
+}
+
+/// What a file is to the Helm chart that holds it. It is all that a rule learns of a file's path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// Below `crds/`, which Helm installs without rendering.
+    ChartCrd,
+    /// Below `templates/`.
+    ChartTemplate,
+    /// A `values*.yaml` beside `Chart.yaml`.
+    ChartValues,
+}
+
+/// The CRDs among a run's inputs and `--schemas`.
+pub trait Crds: Sync {
+    /// Reads their files on first use. One name can occur more than once.
+    fn in_group(&self, group: &str) -> Vec<Crd<'_>>;
+}
+
+/// A Helm chart with its subcharts.
+pub struct Chart<'a> {
+    /// `Chart.yaml`.
+    pub metadata: Node<'a>,
+    pub files: &'a [ChartFile],
+}
+
+pub struct ChartFile {
+    /// From the chart's folder, with `/` between the parts.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}

@@ -1,0 +1,93 @@
+//! The little that is kept of a file for the rules across files.
+
+use std::sync::Arc;
+
+use crdvet_schema::Crd;
+
+use crate::{Draft, Finding, Place, Rule};
+
+#[derive(Default)]
+pub struct Summary {
+    pub crds: Vec<CrdSummary>,
+    /// It holds a chart's metadata.
+    pub is_chart: bool,
+    /// It holds something for the rules that need other files' CRDs.
+    pub is_linked: bool,
+    /// It holds a CRD with no group or names, as a kustomize patch does.
+    pub is_partial: bool,
+}
+
+pub struct CrdSummary {
+    pub name: String,
+    pub group: String,
+    pub kind: String,
+    pub(crate) names: Vec<Name>,
+}
+
+/// One of the names by which a CRD's objects are asked for.
+pub(crate) struct Name {
+    pub role: NameRole,
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NameRole {
+    Plural,
+    Singular,
+    Short,
+    Kind,
+    ListKind,
+}
+
+impl CrdSummary {
+    pub(crate) fn of(crd: &Crd<'_>) -> Self {
+        let written =
+            |key| crd.node().at(&["spec", "names", key]).filter(|name| name.as_str().is_some());
+        let kind = written("kind").unwrap_or(crd.node());
+        let list_kind = written("listKind").and_then(|name| name.as_str());
+        let name = |role, text: String, node| Name { role, text, place: Place::of(node) };
+        let mut names = vec![
+            name(NameRole::Plural, crd.plural().to_owned(), written("plural").unwrap_or(kind)),
+            name(NameRole::Singular, crd.singular(), written("singular").unwrap_or(kind)),
+            name(NameRole::Kind, crd.kind().to_owned(), kind),
+            name(
+                NameRole::ListKind,
+                list_kind.map_or_else(|| format!("{}List", crd.kind()), str::to_owned),
+                written("listKind").unwrap_or(kind),
+            ),
+        ];
+        let short = |node: crdvet_document::Node<'_>| {
+            Some(Name {
+                role: NameRole::Short,
+                text: node.as_str()?.to_owned(),
+                place: Place::of(node),
+            })
+        };
+        names.extend(crd.short_names().filter_map(short));
+        Self {
+            name: crd.name().to_owned(),
+            group: crd.group().to_owned(),
+            kind: crd.kind().to_owned(),
+            names,
+        }
+    }
+}
+
+/// The CRDs that are installed together, each with the name of its file.
+pub struct Scope<'a> {
+    pub crds: Vec<(&'a Arc<str>, &'a CrdSummary)>,
+}
+
+/// The findings of one scope, each with the name of its file.
+pub(crate) struct ScopeFindings {
+    pub rule: &'static Rule,
+    pub list: Vec<(Arc<str>, Finding)>,
+}
+
+impl ScopeFindings {
+    pub fn add(&mut self, file: &Arc<str>, place: &Place, headline: String) -> Draft<'_> {
+        let finding = Finding::new(self.rule, place.clone(), headline);
+        Draft(&mut self.list.push_mut((file.clone(), finding)).1)
+    }
+}

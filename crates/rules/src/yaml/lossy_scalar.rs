@@ -1,0 +1,210 @@
+//! `yaml/lossy-scalar`.
+
+use crdvet_document::{Kind, Node, Syntax, Tree};
+use crdvet_schema::{DocumentKind, Manifest};
+
+use super::scalar::{key_above, locate, name};
+use crate::rule::Check;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "yaml/lossy-scalar",
+    level: Level::Warning,
+    page: include_str!("lossy_scalar.md"),
+    check: Check::File(check),
+};
+
+fn check(findings: &mut Findings<'_>, tree: &Tree) {
+    if tree.syntax() != Syntax::Yaml {
+        return;
+    }
+    for node in tree.ambiguous_scalars() {
+        if node.is_key() { check_key(findings, node) } else { check_value(findings, node) }
+    }
+}
+
+fn check_key(findings: &mut Findings<'_>, key: Node<'_>) {
+    let (typed, sent) = (key.spelling(), key.name().unwrap_or_default());
+    if typed == sent {
+        return;
+    }
+    locate(findings, key, format!("the key `{typed}` arrives as `{sent}`"))
+        .level(Level::Error)
+        .because(format!("kubectl reads YAML 1.1, so nothing called `{typed}` reaches the server"))
+        .help(format!("quote it: `\"{typed}\"`"))
+        .fix_by_quoting(key);
+}
+
+fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
+    let Some(sent) = changed_value(node) else { return };
+    let typed = node.spelling();
+    let (level, wants_string) = match purpose(node) {
+        Purpose::Meant => return,
+        Purpose::Unknown if is_plainly_meant(node) => return,
+        Purpose::Unknown => (Level::Warning, false),
+        Purpose::String => (Level::Warning, true),
+        Purpose::PropertyName => (Level::Error, true),
+    };
+    let kind = if node.kind() == Kind::Bool { "boolean" } else { "number" };
+    let because = match wants_string {
+        true => "a string is wanted here, and kubectl reads YAML 1.1",
+        false => {
+            "kubectl and Helm read YAML 1.1, so whatever uses this value never sees what was typed"
+        }
+    };
+    let finding = locate(findings, node, format!("`{typed}` arrives as the {kind} `{sent}`"))
+        .level(level)
+        .because(because);
+    match wants_string {
+        true => finding.help(format!("quote it: `\"{typed}\"`")).fix_by_quoting(node),
+        false => {
+            finding.help(format!("write `\"{typed}\"` for the text, or `{sent}` for the {kind}"))
+        }
+    };
+}
+
+/// What a boolean or a number arrives as, where that reads differently from what was typed.
+pub(super) fn changed_value(node: Node<'_>) -> Option<String> {
+    let typed = node.spelling();
+    if !matches!(node.kind(), Kind::Bool | Kind::Int | Kind::Float) || is_canonical_integer(typed) {
+        return None;
+    }
+    Some(crdvet_golang::fmt::json(&node.to_value())).filter(|sent| sent != typed)
+}
+
+fn is_canonical_integer(text: &str) -> bool {
+    text.len() < 19
+        && (text == "0" || !text.starts_with('0'))
+        && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// What the place of a value says of its type.
+pub(super) enum Purpose {
+    Meant,
+    String,
+    PropertyName,
+    Unknown,
+}
+
+pub(super) fn purpose(node: Node<'_>) -> Purpose {
+    let document = node.document();
+    let path = node.path();
+    let names: Vec<_> = path.steps().iter().map(name).collect();
+    match (DocumentKind::of(document), &names[..]) {
+        (
+            _,
+            [.., "metadata", "name" | "namespace"] | [.., "metadata", "labels" | "annotations", _],
+        ) => Purpose::String,
+        (DocumentKind::Chart, ["version" | "appVersion"]) => Purpose::String,
+        (DocumentKind::OpenApi, ["swagger" | "openapi"]) => Purpose::Meant,
+        (DocumentKind::Crd | DocumentKind::OpenApi | DocumentKind::JsonSchema, _) => {
+            purpose_in_schema(node)
+        }
+        (DocumentKind::Manifest, ["data" | "stringData", _])
+            if matches!(Manifest::new(document).kind(), "ConfigMap" | "Secret") =>
+        {
+            Purpose::String
+        }
+        (DocumentKind::Manifest, [.., "containers" | "initContainers", "", "env", "", "value"])
+        | (
+            DocumentKind::Manifest,
+            [.., "containers" | "initContainers", "", "args" | "command", ""],
+        )
+        | (DocumentKind::Manifest, [.., "matchLabels" | "nodeSelector", _]) => Purpose::String,
+        _ => Purpose::Unknown,
+    }
+}
+
+fn purpose_in_schema(node: Node<'_>) -> Purpose {
+    let Some(key) = key_above(node) else { return Purpose::Unknown };
+    let declared = key.parent().and_then(|schema| schema.get("type")?.as_str());
+    match (key.name().unwrap_or_default(), declared) {
+        ("required" | "x-kubernetes-list-map-keys", _) if node.key().is_none() => {
+            Purpose::PropertyName
+        }
+        ("enum" | "default" | "example", Some("string")) => Purpose::String,
+        ("enum" | "default" | "example", Some("boolean" | "number")) => Purpose::Meant,
+        (
+            "description" | "title" | "pattern" | "message" | "name" | "shortNames" | "categories",
+            _,
+        ) => Purpose::String,
+        ("minimum" | "maximum" | "multipleOf" | "served" | "storage" | "nullable", _) => {
+            Purpose::Meant
+        }
+        (keyword, _) if keyword.starts_with("x-kubernetes-") => Purpose::Meant,
+        _ => Purpose::Unknown,
+    }
+}
+
+/// Words in a key under which a value is a label and not an amount.
+const LABEL_WORDS: &[&str] =
+    &["tag", "version", "release", "revision", "ref", "branch", "channel", "name", "id", "sha"];
+/// Words in a key under which a decimal is an amount, however many zeros end it.
+const AMOUNT_WORDS: &[&str] = &[
+    "cpu",
+    "cpus",
+    "memory",
+    "ratio",
+    "factor",
+    "rate",
+    "weight",
+    "threshold",
+    "percent",
+    "percentage",
+    "fraction",
+    "multiplier",
+    "probability",
+    "qps",
+    "seconds",
+    "timeout",
+    "interval",
+    "limit",
+    "limits",
+    "temperature",
+    "price",
+    "min",
+    "max",
+    "scale",
+    "target",
+    "score",
+    "objective",
+];
+/// Words in a key under which `yes` or `off` is a switch.
+const SWITCH_WORDS: &[&str] =
+    &["enabled", "enable", "disabled", "disable", "create", "required", "optional"];
+
+/// Whether the spelling, or the key above it, shows that the author meant the boolean or the number.
+fn is_plainly_meant(node: Node<'_>) -> bool {
+    let words = words_of(key_above(node).and_then(|key| key.name()).unwrap_or_default());
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let is_label =
+        words.last().is_some_and(|last| LABEL_WORDS.contains(&last.trim_end_matches('s')));
+    let typed = node.spelling().to_ascii_lowercase();
+    let digits = typed.trim_start_matches(['-', '+']);
+    if node.kind() == Kind::Bool {
+        return matches!(&*typed, "true" | "false") || has(SWITCH_WORDS);
+    }
+    if is_label {
+        return false;
+    }
+    match digits.as_bytes() {
+        [b'0', b'x' | b'o' | b'b', ..] => true,
+        [b'0', b'0'..=b'9', ..] => has(&["mode", "umask", "perm", "permissions"]),
+        // `1.0` and `.5` are how people write amounts; `1.20` and `1e3` may be a version or a hash.
+        _ if digits.ends_with(".0") || (digits.starts_with('.') && !digits.ends_with('0')) => true,
+        _ if digits.contains('_') && node.kind() == Kind::Int => true,
+        _ => has(AMOUNT_WORDS) && node.as_f64().is_some_and(|number| number.abs() < 1e15),
+    }
+}
+
+/// Splits `imageTag`, `image_tag` and `image-tag` alike.
+fn words_of(key: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, c) in std::iter::once(' ').chain(key.chars()).zip(key.chars()) {
+        if c.is_uppercase() && before.is_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}

@@ -1,0 +1,4 @@
+//! Tests of the program and the library from outside. They link into one binary.
+
+mod corpora;
+mod support;
