@@ -316,7 +316,10 @@ impl<'a> Checker<'a> {
         self.report(id, format!("undeclared reference to '{name}' (in container '')"))
     }
 
-    fn report(&mut self, id: ExprId, message: String) -> Type {
+    fn report(&mut self, id: ExprId, mut message: String) -> Type {
+        if !self.environment.is_at_least(31) {
+            message = message.replace("optional_type(", "optional(");
+        }
         self.issues.push(Issue::at(self.ast.offset(id), message));
         Type::Error
     }

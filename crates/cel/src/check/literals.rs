@@ -22,12 +22,11 @@ struct Validator<'a> {
 impl Validator<'_> {
     fn visit(&mut self, id: ExprId, mut may_mix_types: bool) {
         match &self.checked.ast[id] {
-            // The cel-go of 1.30 knows nothing special about `format`.
-            Expr::Call(call)
-                if call.function == "format" && self.checked.environment.is_at_least(31) =>
-            {
+            Expr::Call(call) if call.function == "format" => {
                 may_mix_types = true;
-                self.format(id, call);
+                if self.checked.environment.is_at_least(31) {
+                    self.format(id, call);
+                }
             }
             Expr::Call(call) => self.first_argument(id, call),
             Expr::List(elements) if !may_mix_types => {

@@ -44,6 +44,8 @@ pub(super) enum Node {
 pub(super) struct Path {
     pub start: Start,
     pub steps: Vec<Step>,
+    /// Unchecked, `a.b` and `a.b.c` may be variables themselves: their slots, one for each step.
+    pub dotted: Vec<usize>,
     /// `has(...)`: the last step is only looked for.
     pub is_test: bool,
 }

@@ -17,6 +17,12 @@ impl<'a> Machine<'a> {
     }
 
     fn follow(&mut self, path: &'a Path) -> Outcome<'a> {
+        let mut dotted = path.dotted.iter().enumerate().rev();
+        if let Some((last, value)) =
+            dotted.find_map(|(step, &slot)| Some((step, self.slots[slot].clone()?)))
+        {
+            return self.steps(value?, &path.steps[last + 1..], path.is_test);
+        }
         let start = match &path.start {
             Start::Slot(slot, name) => {
                 self.slots[*slot].clone().unwrap_or_else(|| unbound(name, &path.steps))
@@ -27,20 +33,20 @@ impl<'a> Machine<'a> {
                 self.nested(branch)
             }
         };
-        if path.steps.is_empty() { start } else { self.steps(start?, path) }
+        if path.steps.is_empty() { start } else { self.steps(start?, &path.steps, path.is_test) }
     }
 
-    fn steps(&mut self, mut value: Value<'a>, path: &'a Path) -> Outcome<'a> {
-        let absent = || Ok(if path.is_test { Value::Bool(false) } else { Value::Optional(None) });
+    fn steps(&mut self, mut value: Value<'a>, steps: &'a [Step], is_test: bool) -> Outcome<'a> {
+        let absent = || Ok(if is_test { Value::Bool(false) } else { Value::Optional(None) });
         let mut is_optional = false;
-        for (index, step) in path.steps.iter().enumerate() {
+        for (index, step) in steps.iter().enumerate() {
             // Only the value that a path starts from is unwrapped.
             if let (0, Value::Optional(present)) = (index, &value) {
                 let Some(present) = present else { return absent() };
                 (value, is_optional) = (present.value.clone(), true);
             }
             is_optional |= step.is_optional;
-            let is_tested = path.is_test && index + 1 == path.steps.len();
+            let is_tested = is_test && index + 1 == steps.len();
             let found = self.step(&value, step, is_optional || is_tested);
             self.cost += u64::from(found.is_some() || !is_optional);
             match found {
@@ -48,7 +54,7 @@ impl<'a> Machine<'a> {
                 None => return absent(),
             }
         }
-        Ok(match (path.is_test, is_optional) {
+        Ok(match (is_test, is_optional) {
             (true, _) => Value::Bool(true),
             (false, true) => Value::optional(Some(value)),
             (false, false) => value,
@@ -102,7 +108,7 @@ fn item<'a>(list: &List<'a>, key: &Value<'a>) -> Result<Option<Value<'a>>, EvalE
         .transpose()
 }
 
-/// Unchecked, `a.b.c` might be a variable's name too, and cel-go names the longest that it tried.
+/// cel-go gives the longest name that it tried.
 #[cold]
 fn unbound<'a>(name: &str, steps: &[Step]) -> Outcome<'a> {
     let fields = steps.iter().map_while(|step| match &step.selector {

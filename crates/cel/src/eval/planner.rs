@@ -1,4 +1,5 @@
 use crdvet_golang::regexp::Pattern;
+use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Program;
@@ -19,10 +20,16 @@ pub(crate) fn plan(
     ast: &Ast,
     checked: Option<&Checked>,
 ) -> Result<Program, EvalError> {
-    let mut planner =
-        Planner { environment, ast, checked, scope: Vec::new(), globals: Vec::new(), slots: 0 };
+    let mut planner = Planner {
+        environment,
+        ast,
+        checked,
+        scope: Vec::new(),
+        globals: HashMap::default(),
+        slots: 0,
+    };
     let root = planner.node(ast.root())?;
-    Ok(Program { root, globals: planner.globals, slots: planner.slots })
+    Ok(Program { root, globals: planner.globals.into_iter().collect(), slots: planner.slots })
 }
 
 struct Planner<'a> {
@@ -30,7 +37,7 @@ struct Planner<'a> {
     ast: &'a Ast,
     checked: Option<&'a Checked>,
     scope: Vec<(&'a str, usize)>,
-    globals: Vec<(Box<str>, usize)>,
+    globals: HashMap<Box<str>, usize>,
     slots: usize,
 }
 
@@ -48,8 +55,8 @@ impl<'a> Planner<'a> {
         match &self.ast[id] {
             Expr::Literal(literal) => Ok(Node::Constant(Value::from_literal(literal))),
             Expr::Ident(name) => Ok(self.variable(name.trim_start_matches('.'))),
-            Expr::Select { operand, field } => self.select(*operand, field, false),
-            Expr::Has { operand, field } => self.select(*operand, field, true),
+            Expr::Select { operand, field } => self.select(id, *operand, field, false),
+            Expr::Has { operand, field } => self.select(id, *operand, field, true),
             Expr::Call(call) => self.call(id, call),
             Expr::List(elements) => self.list(elements),
             Expr::Map(entries) => self.map(entries),
@@ -84,14 +91,16 @@ impl<'a> Planner<'a> {
     }
 
     fn variable(&mut self, name: &str) -> Node {
-        let global =
-            || self.globals.iter().find(|(known, _)| **known == *name).map(|(_, slot)| *slot);
-        let slot = self.local(name).or_else(global).unwrap_or_else(|| {
-            let slot = self.new_slot();
-            self.globals.push((name.into(), slot));
-            slot
-        });
+        let slot = self.local(name).unwrap_or_else(|| self.global(name));
         path(Start::Slot(slot, name.into()))
+    }
+
+    fn global(&mut self, name: &str) -> usize {
+        self.globals.get(name).copied().unwrap_or_else(|| {
+            let slot = self.new_slot();
+            self.globals.insert(name.into(), slot);
+            slot
+        })
     }
 
     fn new_slot(&mut self) -> usize {
@@ -105,9 +114,16 @@ impl<'a> Planner<'a> {
         slot
     }
 
-    fn select(&mut self, operand: ExprId, field: &str, is_test: bool) -> Planned {
+    fn select(&mut self, id: ExprId, operand: ExprId, field: &str, is_test: bool) -> Planned {
         let step = Step { selector: Selector::Field(Field::new(field)), is_optional: false };
-        Ok(extended(self.node(operand)?, step, is_test))
+        let mut node = extended(self.node(operand)?, step, is_test);
+        if self.checked.is_none()
+            && let Node::Path(path) = &mut node
+            && self.ast.leading_name(id).is_some_and(|name| self.local(name).is_none())
+        {
+            path.dotted.extend(self.ast.dotted_name(id).map(|name| self.global(&name)));
+        }
+        Ok(node)
     }
 
     fn call(&mut self, id: ExprId, call: &crate::Call) -> Planned {
@@ -260,13 +276,18 @@ fn logical(decisive: bool, args: Vec<Node>) -> Node {
 }
 
 fn path(start: Start) -> Node {
-    Node::Path(Box::new(Path { start, steps: Vec::new(), is_test: false }))
+    Node::Path(Box::new(Path { start, steps: Vec::new(), dotted: Vec::new(), is_test: false }))
 }
 
 fn extended(operand: Node, step: Step, is_test: bool) -> Node {
     let mut path = match operand {
         Node::Path(path) if !path.is_test => path,
-        other => Box::new(Path { start: Start::Computed(other), steps: Vec::new(), is_test }),
+        other => Box::new(Path {
+            start: Start::Computed(other),
+            steps: Vec::new(),
+            dotted: Vec::new(),
+            is_test,
+        }),
     };
     path.steps.push(step);
     path.is_test = is_test;
@@ -274,7 +295,7 @@ fn extended(operand: Node, step: Step, is_test: bool) -> Node {
 }
 
 /// The items of a literal list, if all are bools, numbers or strings.
-fn members(list: &Node) -> Option<foldhash::HashSet<Key<'static>>> {
+fn members(list: &Node) -> Option<HashSet<Key<'static>>> {
     let Node::Constant(Value::List(list)) = list else { return None };
     let is_simple = |item: &Value| {
         matches!(item, Value::Bool(_) | Value::String(_)) || item.as_double().is_some()

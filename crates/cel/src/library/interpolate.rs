@@ -279,7 +279,9 @@ fn grouped(number: &str) -> String {
     let whole = number.find('.').unwrap_or(number.len());
     let mut text = String::new();
     for (index, character) in number.char_indices() {
-        if index < whole && (whole - index) % 3 == 0 && text.ends_with(|c: char| c.is_ascii_digit())
+        if index < whole
+            && (whole - index).is_multiple_of(3)
+            && text.ends_with(|c: char| c.is_ascii_digit())
         {
             text.push(',');
         }

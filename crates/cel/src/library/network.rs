@@ -91,9 +91,9 @@ fn cidr(value: &Value<'_>) -> Result<Cidr, EvalError> {
     }
     let text = value.text()?;
     let (address, length) =
-        parse_prefix(text).or_else(|cause| fail!("{CONTEXT}: {CONTEXT}: {cause}"))?;
+        parse_prefix(text).map_err(|cause| format!("{CONTEXT}: {CONTEXT}: {cause}"))?;
     Ok(Cidr {
-        address: unmapped(address, text).or_else(|cause| fail!("{CONTEXT}: {cause}"))?,
+        address: unmapped(address, text).map_err(|cause| format!("{CONTEXT}: {cause}"))?,
         length,
     })
 }

@@ -35,7 +35,8 @@ pub(super) fn declare(registry: &mut Registry) {
 fn unwrap<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     let mut values = Vec::new();
     for item in args[0].list()?.values()? {
-        values.extend(item.present().or_else(|_| fail!("value {item} is not optional"))?.cloned());
+        values
+            .extend(item.present().map_err(|_| format!("value {item} is not optional"))?.cloned());
     }
     Ok(values.into())
 }

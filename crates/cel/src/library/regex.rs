@@ -3,7 +3,6 @@ use crdvet_golang::regexp::Pattern;
 
 use super::{Library, Registry, strings, unsupported};
 use crate::cost::{Charge, ServerCharge};
-use crate::value::fail;
 use crate::{Outcome, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
@@ -61,6 +60,8 @@ fn matches<'a>(args: &[Value<'a>]) -> Outcome<'a> {
 
 /// With a pattern that is known only now.
 fn late<'a>(search: Search, args: &[Value<'a>]) -> Outcome<'a> {
-    search
-        .run(&Pattern::new(args[1].text()?).or_else(|error| fail!("Illegal regex: {error}"))?, args)
+    search.run(
+        &Pattern::new(args[1].text()?).map_err(|error| format!("Illegal regex: {error}"))?,
+        args,
+    )
 }

@@ -151,7 +151,7 @@ fn join<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     for (index, item) in args[0].list()?.iter().enumerate() {
         let item = item?;
         joined.push_str(if index > 0 { separator } else { "" });
-        joined.push_str(item.text().or_else(|_| fail!("join: invalid input: {item}"))?);
+        joined.push_str(item.text().map_err(|_| format!("join: invalid input: {item}"))?);
         within_limit(joined.len())?;
     }
     Ok(joined.into())

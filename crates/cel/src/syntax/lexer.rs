@@ -103,7 +103,7 @@ impl Kind {
 type Scan<T = usize> = Result<T, usize>;
 
 /// The tokens, ending in [`Kind::End`]. Text that is no token is reported and skipped.
-pub(super) fn tokens(text: &str, issues: &mut Vec<Issue>) -> Vec<Token> {
+pub(super) fn tokens(text: &str, knows_backticks: bool, issues: &mut Vec<Issue>) -> Vec<Token> {
     const MAX_ISSUES: usize = 100;
     let mut tokens = Vec::with_capacity(text.len() / 3 + 2);
     let mut at = 0;
@@ -114,7 +114,7 @@ pub(super) fn tokens(text: &str, issues: &mut Vec<Issue>) -> Vec<Token> {
         } else if rest.starts_with(b"//") {
             at += run(rest, |byte| byte != b'\n');
         } else {
-            match token(rest) {
+            match if rest[0] == b'`' && !knows_backticks { Err(0) } else { token(rest) } {
                 Ok((kind, length)) => {
                     tokens.push(Token { kind, start: at as u32, end: (at + length) as u32 });
                     at += length;

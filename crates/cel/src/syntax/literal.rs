@@ -1,8 +1,13 @@
 use super::lexer::Kind;
-use crate::Literal;
+use crate::{Environment, Literal};
 
 /// The value of a token that the lexer has accepted, or cel-go's words for why it has none.
-pub(super) fn decode(kind: Kind, text: &str, is_negative: bool) -> Result<Literal, &'static str> {
+pub(super) fn decode(
+    environment: Environment,
+    kind: Kind,
+    text: &str,
+    is_negative: bool,
+) -> Result<Literal, &'static str> {
     match kind {
         Kind::True => Ok(Literal::Bool(true)),
         Kind::False => Ok(Literal::Bool(false)),
@@ -21,10 +26,10 @@ pub(super) fn decode(kind: Kind, text: &str, is_negative: bool) -> Result<Litera
             _ => Err("invalid double literal"),
         },
         Kind::String => {
-            let text = String::from_utf8(unquote(text, false)?);
+            let text = String::from_utf8(unquote(environment, text, false)?);
             Ok(Literal::String(text.map_err(|_| "unable to unescape string")?.into()))
         }
-        Kind::Bytes => Ok(Literal::Bytes(unquote(&text[1..], true)?.into())),
+        Kind::Bytes => Ok(Literal::Bytes(unquote(environment, &text[1..], true)?.into())),
         _ => Ok(Literal::Null),
     }
 }
@@ -36,7 +41,7 @@ fn magnitude(text: &str) -> Option<u64> {
     }
 }
 
-fn unquote(text: &str, is_bytes: bool) -> Result<Vec<u8>, &'static str> {
+fn unquote(environment: Environment, text: &str, is_bytes: bool) -> Result<Vec<u8>, &'static str> {
     let quoted = text.trim_start_matches(['r', 'R']);
     let is_raw = quoted.len() < text.len();
     let quotes = if quoted.starts_with("'''") || quoted.starts_with("\"\"\"") { 3 } else { 1 };
@@ -58,7 +63,11 @@ fn unquote(text: &str, is_bytes: bool) -> Result<Vec<u8>, &'static str> {
         if is_bytes {
             bytes.push(code as u8);
         } else {
-            let character = char::from_u32(code).ok_or("invalid unicode code point")?;
+            // Older releases let a surrogate through.
+            let is_replaced = code <= char::MAX.into() && !environment.is_at_least(33);
+            let replacement = is_replaced.then_some(char::REPLACEMENT_CHARACTER);
+            let character =
+                char::from_u32(code).or(replacement).ok_or("invalid unicode code point")?;
             bytes.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
         }
         rest = &after[length..];

@@ -23,7 +23,7 @@ pub(super) fn find(
         ("all", 2) => (MacroKind::All, 1),
         ("exists", 2) => (MacroKind::Exists, 1),
         ("exists_one", 2) => (MacroKind::ExistsOne, 1),
-        ("existsOne", 2) if environment.is_at_least(33) => (MacroKind::ExistsOne, 1),
+
         ("filter", 2) => (MacroKind::Filter, 1),
         ("map", 2 | 3) => (MacroKind::Map, 1),
         ("optMap", 2) => (MacroKind::OptMap, 1),

@@ -13,7 +13,7 @@ pub(super) fn parse<'s>(
     text: &'s str,
     issues: &'s mut Vec<Issue>,
 ) -> Result<(Vec<Node>, ExprId), Stop> {
-    let tokens = lexer::tokens(text, issues);
+    let tokens = lexer::tokens(text, environment.is_at_least(33), issues);
     let tree = Builder::with_capacity(tokens.len());
     let cursor = Cursor::new(text, tokens, issues);
     let mut parser = Parser { environment, cursor, tree, nesting: 0, brackets: 0 };
@@ -333,10 +333,17 @@ impl Parser<'_> {
         }
         let token = if is_negative { self.cursor.take() } else { first };
         let place = self.place(first.start, first);
-        Ok(match literal::decode(token.kind, self.cursor.text(token), is_negative) {
-            Ok(literal) => self.tree.literal(literal, place),
-            Err(message) => self.tree.fault(place, message),
-        })
+        Ok(
+            match literal::decode(
+                self.environment,
+                token.kind,
+                self.cursor.text(token),
+                is_negative,
+            ) {
+                Ok(literal) => self.tree.literal(literal, place),
+                Err(message) => self.tree.fault(place, message),
+            },
+        )
     }
 
     fn at_negative_number(&self) -> bool {

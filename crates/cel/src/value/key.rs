@@ -8,6 +8,7 @@ pub(crate) enum Key<'a> {
     Null,
     Bool(bool),
     Integer(i128),
+    Unsigned(u64),
     Double(u64),
     String(Text<'a>),
     Duration(i64),
@@ -22,17 +23,18 @@ impl<'a> Key<'a> {
             Value::Double(number) if number.fract() == 0.0 && number.abs() < 2e19 => {
                 Some(Self::Integer(number as i128))
             }
+            Value::Uint(number) => Some(Self::Integer(number.into())),
             _ => Self::exact(value),
         }
     }
 
-    /// Under Go's equality, where an integer is no double.
+    /// Under Go's equality, where those are three.
     pub fn exact(value: &Value<'a>) -> Option<Self> {
         Some(match value {
             Value::Null => Self::Null,
             Value::Bool(value) => Self::Bool(*value),
             Value::Int(number) => Self::Integer((*number).into()),
-            Value::Uint(number) => Self::Integer((*number).into()),
+            Value::Uint(number) => Self::Unsigned(*number),
             Value::Double(number) if !number.is_nan() => Self::Double((number + 0.0).to_bits()),
             Value::String(text) => Self::String(text.clone()),
             Value::Duration(nanos) => Self::Duration(*nanos),

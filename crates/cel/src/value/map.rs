@@ -156,7 +156,7 @@ impl<'a> Table<'a> {
         self.bulk = self.bulk.with(&key).with(&value);
         let next = self.entries.len();
         let position =
-            Key::of(&key).map_or(next, |hashed| *self.positions.entry(hashed).or_insert(next));
+            Key::exact(&key).map_or(next, |hashed| *self.positions.entry(hashed).or_insert(next));
         match self.entries.get_mut(position) {
             Some(entry) => entry.1 = value,
             None => self.entries.push((key, value)),
@@ -165,7 +165,13 @@ impl<'a> Table<'a> {
     }
 
     fn get(&self, key: &Value<'a>) -> Option<Value<'a>> {
-        Some(self.entries[*self.positions.get(&Key::of(key)?)?].1.clone())
+        let as_integer = || {
+            let Key::Integer(number) = Key::of(key)? else { return None };
+            let unsigned = || self.positions.get(&Key::Unsigned(number.try_into().ok()?));
+            self.positions.get(&Key::Integer(number)).or_else(unsigned)
+        };
+        let position = self.positions.get(&Key::exact(key)?).or_else(as_integer)?;
+        Some(self.entries[*position].1.clone())
     }
 }
 

@@ -113,7 +113,7 @@ fn formatted<'a>(text: &str, kind: &ShapeKind) -> Option<Outcome<'a>> {
         ShapeKind::Bytes => ("byte formatted string", decode_url_safe(text).map(Value::from)),
         _ => return None,
     };
-    Some(parsed.or_else(|cause| fail!("Invalid {what} {text}: {cause}")))
+    Some(parsed.map_err(|cause| format!("Invalid {what} {text}: {cause}").into()))
 }
 
 #[cold]

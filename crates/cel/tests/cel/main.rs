@@ -1,0 +1,6 @@
+mod later_releases;
+mod limits;
+mod recorded;
+mod spec;
+mod textproto;
+mod widget;
