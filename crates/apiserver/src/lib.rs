@@ -1,3 +1,18 @@
 //! The judgement of kube-apiserver on CRDs and objects.
 //!
 //! Internal to crdvet: this API may change in any release.
+
+mod cause;
+mod cel;
+mod compiled;
+mod decode;
+mod metadata;
+mod object;
+mod trail;
+
+pub use cause::{Cause, Reason};
+pub use compiled::{Additional, Bound, Compiled, Constraint, Limits, Rule, Spec, SpecId};
+pub use object::{
+    Check, FieldValidation, Refusal, Request, Resource, UnknownField, Verdict, Violation, Warning,
+    WarningKind,
+};

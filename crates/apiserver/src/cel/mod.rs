@@ -1,0 +1,160 @@
+//! The bridge between schemas and CEL: types and sizes for the checker, shapes for the evaluator.
+
+mod field_path;
+mod outline;
+mod shape;
+mod types;
+
+use crdvet_cel::{Checked, Environment, Program, RuleAge, Type};
+use crdvet_schema::Release;
+
+pub(crate) use field_path::{Brackets, resolve_field_path};
+pub(crate) use outline::Outline;
+pub(crate) use shape::shape;
+pub(crate) use types::{Declared, Form, Scope, size_keyword};
+
+use crate::compiled::{Compiled, Rule, SpecId};
+
+/// One of the two expressions of a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expression {
+    Rule,
+    Message,
+}
+
+pub(crate) struct Compilation {
+    pub checked: Checked,
+    pub program: Program,
+}
+
+/// Why an expression is refused, in the server's words.
+pub(crate) struct CompileError {
+    pub detail: String,
+    /// The byte offset of the first fault in the expression.
+    pub offset: Option<usize>,
+    /// Whether it got far enough for the server to see that it uses `oldSelf`.
+    pub uses_old_self: bool,
+}
+
+impl<'a, S: Outline<'a>> Scope<S> {
+    pub fn compile(
+        &self,
+        (expression, text): (Expression, &str),
+        optional_old_self: bool,
+        (release, age): (Release, RuleAge),
+    ) -> Result<Compilation, CompileError> {
+        let refuse =
+            |detail: String, offset, uses_old_self| CompileError { detail, offset, uses_old_self };
+        let own = self.self_type();
+        let old = if optional_old_self { Type::optional(own.clone()) } else { own.clone() };
+        let environment = Environment::kubernetes(release.minor().into(), age);
+        let (prefix, maker, wanted, wrong_type) = match expression {
+            Expression::Rule => {
+                ("", "program", Type::Bool, "cel expression must evaluate to a bool")
+            }
+            Expression::Message => (
+                "messageExpression ",
+                "messageExpression",
+                Type::String,
+                "messageExpression must evaluate to a string",
+            ),
+        };
+        let checked = environment.compile(text, &[("self", own), ("oldSelf", old)], self).map_err(
+            |issues| {
+                refuse(
+                    format!("{prefix}compilation failed: {issues}"),
+                    issues.first_offset().into(),
+                    false,
+                )
+            },
+        )?;
+        if *checked.result_type() != wanted {
+            return Err(refuse(wrong_type.to_owned(), None, false));
+        }
+        match checked.program() {
+            Ok(program) => Ok(Compilation { checked, program }),
+            Err(cause) => Err(refuse(
+                format!("{maker} instantiation failed: {cause}"),
+                None,
+                checked.mentions("oldSelf"),
+            )),
+        }
+    }
+}
+
+/// A rule that is ready to run.
+pub(crate) struct Programs {
+    pub rule: Result<Program, String>,
+    pub message: Option<Program>,
+    pub uses_old_self: bool,
+}
+
+impl Rule {
+    pub(crate) fn programs(&self, schema: &Compiled, id: SpecId) -> &Programs {
+        self.programs.get_or_init(|| {
+            let scope = Scope::new(schema[id].view.of((schema, id)));
+            let compile = |source| {
+                scope.compile(source, self.optional_old_self, (schema.release, RuleAge::Stored))
+            };
+            let rule = compile((Expression::Rule, &self.text));
+            let message = Some(self.message_expression.as_str()).filter(|text| !text.is_empty());
+            Programs {
+                uses_old_self: rule.as_ref().is_ok_and(|own| own.checked.mentions("oldSelf")),
+                rule: rule.map(|own| own.program).map_err(|fault| fault.detail),
+                message: message
+                    .and_then(|text| Some(compile((Expression::Message, text)).ok()?.program)),
+            }
+        })
+    }
+}
+
+/// How the rules on a compiled schema see their `self`: a [`Declared`] without its schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum View {
+    /// It holds no rules, or its parent cannot see it, so that the server never runs them.
+    #[default]
+    Hidden,
+    Schema,
+    Resource,
+    Metadata,
+    Text,
+}
+
+impl View {
+    fn of<S>(self, schema: S) -> Declared<S> {
+        match self {
+            Self::Hidden | Self::Schema => Declared::Schema(schema),
+            Self::Resource => Declared::Resource(schema),
+            Self::Metadata => Declared::Metadata(schema),
+            Self::Text => Declared::Text,
+        }
+    }
+}
+
+/// Finds the view of each schema that has rules at or below it.
+pub(crate) fn assign_views(schema: &mut Compiled, is_resource: bool) {
+    if !schema.root().holds.rules {
+        return;
+    }
+    let mut views = Vec::new();
+    let shared = &*schema;
+    let mut pending = vec![(Compiled::ROOT, Declared::new((shared, Compiled::ROOT), is_resource))];
+    while let Some((id, declared)) = pending.pop() {
+        let spec = &shared[id];
+        if !spec.holds.rules || !declared.has_type() {
+            continue;
+        }
+        views.push((id, declared.view()));
+        let own = |id| (id, Declared::new((shared, id), false));
+        pending.extend(spec.items.into_iter().chain(spec.values()).map(own));
+        for (name, id) in spec.properties.iter().filter(|(_, id)| shared[*id].holds.rules) {
+            match crdvet_cel::escape(name) {
+                Some(_) => pending.extend(declared.field(name).map(|field| (*id, field))),
+                None => pending.push(own(*id)),
+            }
+        }
+    }
+    for (id, view) in views {
+        schema.spec_mut(id).view = view;
+    }
+}

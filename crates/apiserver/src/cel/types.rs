@@ -1,0 +1,216 @@
+//! The CEL type of a schema, worked out only as far as a rule looks.
+
+use std::cell::RefCell;
+
+use crdvet_cel::{ObjectId, Objects, Type as CelType, unescape};
+use crdvet_schema::{Keyword, Type};
+
+use super::{Outline, View};
+
+/// A place in the type of `self`.
+#[derive(Clone, Copy)]
+pub(crate) enum Declared<S> {
+    Schema(S),
+    /// A resource whose `apiVersion`, `kind` and `metadata` are the server's, whatever it declares.
+    Resource(S),
+    /// The metadata of such a resource: `name` and `generateName`.
+    Metadata(S),
+    /// An unbounded string among those.
+    Text,
+}
+
+/// The kinds of type that a schema can have.
+pub(crate) enum Form<S> {
+    Scalar(CelType),
+    List(Declared<S>),
+    Map(Declared<S>),
+    Object,
+}
+
+impl<'a, S: Outline<'a>> Declared<S> {
+    pub fn new(schema: S, is_root: bool) -> Self {
+        let declares = |parent: S, name, wanted| {
+            parent.member(name).filter(|own| own.own_type() == Some(wanted))
+        };
+        let declares_envelope = || {
+            let metadata = declares(schema, "metadata", Type::Object)?;
+            declares(metadata, "name", Type::String).and(declares(
+                metadata,
+                "generateName",
+                Type::String,
+            ))?;
+            declares(schema, "kind", Type::String).and(declares(schema, "apiVersion", Type::String))
+        };
+        match (is_root || schema.embeds_resource()) && declares_envelope().is_none() {
+            true => Self::Resource(schema),
+            false => Self::Schema(schema),
+        }
+    }
+
+    pub fn view(self) -> View {
+        match self {
+            Self::Schema(_) => View::Schema,
+            Self::Resource(_) => View::Resource,
+            Self::Metadata(_) => View::Metadata,
+            Self::Text => View::Text,
+        }
+    }
+
+    /// The schema, where the type is made from one.
+    pub fn schema(self) -> Option<S> {
+        match self {
+            Self::Schema(schema) | Self::Resource(schema) => Some(schema),
+            Self::Metadata(_) | Self::Text => None,
+        }
+    }
+
+    pub fn form(self) -> Option<Form<S>> {
+        let Some(schema) = self.schema() else {
+            return Some(if matches!(self, Self::Text) {
+                Form::Scalar(CelType::String)
+            } else {
+                Form::Object
+            });
+        };
+        if schema.int_or_string() {
+            return Some(Form::Scalar(CelType::Dyn));
+        }
+        Some(match schema.own_type()? {
+            Type::Array => Form::List(Self::new(schema.item_schema()?, false)),
+            Type::Object => schema
+                .value_schema()
+                .map_or(Form::Object, |values| Form::Map(Self::new(values, false))),
+            Type::Boolean => Form::Scalar(CelType::Bool),
+            Type::Integer => Form::Scalar(CelType::Int),
+            Type::Number => Form::Scalar(CelType::Double),
+            Type::String => Form::Scalar(match schema.format() {
+                "byte" => CelType::Bytes,
+                "duration" => CelType::Duration,
+                "date" | "date-time" => CelType::Timestamp,
+                _ => CelType::String,
+            }),
+        })
+    }
+
+    /// A schema with no type has none in CEL, and nor has a list or map of such.
+    pub fn has_type(self) -> bool {
+        match self.form() {
+            Some(Form::List(inner) | Form::Map(inner)) => inner.has_type(),
+            form => form.is_some(),
+        }
+    }
+
+    /// The items of a list, or the values of a map.
+    pub fn element(self) -> Option<Self> {
+        match self.form()? {
+            Form::List(inner) | Form::Map(inner) => Some(inner),
+            Form::Scalar(_) | Form::Object => None,
+        }
+    }
+
+    /// A field of an object, by its name in the schema.
+    pub fn field(self, name: &str) -> Option<Self> {
+        let Form::Object = self.form()? else { return None };
+        match (self, name) {
+            (Self::Resource(_), "apiVersion" | "kind")
+            | (Self::Metadata(_), "name" | "generateName") => Some(Self::Text),
+            (Self::Resource(schema), "metadata") => Some(Self::Metadata(schema)),
+            _ => Some(Self::new(self.schema()?.member(name)?, false))
+                .filter(|field| field.has_type()),
+        }
+    }
+
+    /// A field of an object, by its name in CEL.
+    pub fn escaped_field(self, escaped: &str) -> Option<Self> {
+        let name = unescape(escaped)?;
+        crdvet_cel::escape(&name).filter(|own| own == escaped).and_then(|_| self.field(&name))
+    }
+
+    fn identity(self) -> Option<(u32, bool)> {
+        match self {
+            Self::Metadata(resource) => Some((resource.number(), true)),
+            other => Some((other.schema()?.number(), false)),
+        }
+    }
+
+    /// The keyword that bounds its size, and the schema that would hold it.
+    pub fn bounded_by(self) -> Option<(S, Keyword)> {
+        let keyword = match self.form()? {
+            Form::List(_) => Keyword::MaxItems,
+            Form::Map(_) => Keyword::MaxProperties,
+            Form::Scalar(CelType::String | CelType::Bytes | CelType::Dyn) => Keyword::MaxLength,
+            Form::Scalar(_) | Form::Object => return None,
+        };
+        Some((self.schema()?, keyword))
+    }
+}
+
+/// The keyword that bounds how often the schemas directly below this one can occur.
+pub(crate) fn size_keyword<'a>(schema: impl Outline<'a>) -> Option<Keyword> {
+    match schema.own_type()? {
+        Type::Array => Some(Keyword::MaxItems),
+        Type::Object if schema.is_open() => Some(Keyword::MaxProperties),
+        _ => None,
+    }
+}
+
+/// The types that the rules of one schema can reach.
+pub(crate) struct Scope<S> {
+    pub root: Declared<S>,
+    /// Each object type that has been met, with its name.
+    objects: RefCell<Vec<(Declared<S>, String)>>,
+}
+
+/// The server ends this name in digits that change with each request.
+const SELF_TYPE: &str = "selfType0";
+
+impl<'a, S: Outline<'a>> Scope<S> {
+    pub fn new(root: Declared<S>) -> Self {
+        Self { root, objects: RefCell::default() }
+    }
+
+    pub(super) fn self_type(&self) -> CelType {
+        self.type_of(self.root, &|| SELF_TYPE.to_owned()).unwrap_or(CelType::Dyn)
+    }
+
+    fn type_of(&self, declared: Declared<S>, name: &dyn Fn() -> String) -> Option<CelType> {
+        Some(match declared.form()? {
+            Form::Scalar(scalar) => scalar,
+            Form::List(items) => CelType::list(self.type_of(items, &|| name() + ".@idx")?),
+            Form::Map(values) => {
+                CelType::map(CelType::String, self.type_of(values, &|| name() + ".@elem")?)
+            }
+            Form::Object => {
+                let known = self
+                    .objects
+                    .borrow()
+                    .iter()
+                    .position(|(own, _)| own.identity() == declared.identity());
+                let position = known.unwrap_or_else(|| {
+                    let name = name();
+                    let mut objects = self.objects.borrow_mut();
+                    objects.push((declared, name));
+                    objects.len() - 1
+                });
+                CelType::Object(ObjectId(position as u32))
+            }
+        })
+    }
+}
+
+impl<'a, S: Outline<'a>> Objects for Scope<S> {
+    fn field(&self, object: ObjectId, escaped_name: &str) -> Option<CelType> {
+        let owner = self.objects.borrow().get(object.0 as usize)?.0;
+        self.type_of(owner.escaped_field(escaped_name)?, &|| {
+            format!("{}.{escaped_name}", self.name(object))
+        })
+    }
+
+    fn name(&self, object: ObjectId) -> String {
+        self.objects
+            .borrow()
+            .get(object.0 as usize)
+            .map(|(_, name)| name.clone())
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,291 @@
+//! Builds the compiled schema from the lenient one.
+
+use std::sync::OnceLock;
+
+use crdvet_document::{Kind, Node};
+use crdvet_golang::strfmt::Format;
+use crdvet_schema::{Keyword, Keywords, ListType, Release, Schema, Type};
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::{Additional, Bound, Compiled, Holds, Limits, Rule, Spec, SpecId, Types};
+use crate::cel;
+
+/// The server reads a schema in slightly different ways, by what it is about to check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    CustomResource,
+    /// A `default`, when its CRD is admitted.
+    Default,
+    /// A kind that is decoded into a Go struct, of which an OpenAPI document is only a picture.
+    Typed,
+}
+
+impl Compiled {
+    /// Compiles `schema`, and what lies at most `depth` properties or items below it.
+    pub(crate) fn new(
+        schema: Option<Schema<'_>>,
+        purpose: Purpose,
+        is_resource: bool,
+        depth: usize,
+        release: Release,
+    ) -> Self {
+        let compiled = Self { specs: Vec::new(), release, purpose };
+        let mut builder = Builder { compiled, pending: Vec::new(), known: HashMap::default() };
+        match schema {
+            Some(schema) => _ = builder.reserve(schema, depth),
+            None => builder.compiled.specs.push(anything()),
+        }
+        // A list of pending work, since a chain of `$ref`s can be longer than the stack is deep.
+        while let Some((id, schema, depth)) = builder.pending.pop() {
+            *builder.compiled.spec_mut(id) = builder.spec(schema, depth);
+        }
+        let mut compiled = builder.compiled;
+        if purpose != Purpose::Typed {
+            compiled.summarize();
+            cel::assign_views(&mut compiled, is_resource);
+        }
+        compiled
+    }
+
+    /// A child always comes after its parent, so one backward pass is enough.
+    fn summarize(&mut self) {
+        for position in (0..self.specs.len()).rev() {
+            let spec = &self.specs[position];
+            let mut holds = Holds {
+                defaults: spec.default.is_some(),
+                resources: spec.embedded_resource,
+                unique_lists: matches!(spec.list_type, Some(ListType::Set | ListType::Map)),
+                rules: !spec.rules.is_empty(),
+            };
+            for below in spec.children().map(|child| self[child].holds) {
+                holds.defaults |= below.defaults;
+                holds.resources |= below.resources;
+                holds.unique_lists |= below.unique_lists;
+                holds.rules |= below.rules;
+            }
+            let has_default = |&at: &usize| self[spec.properties[at].1].default.is_some();
+            self.specs[position].defaulted =
+                (0..spec.properties.len()).filter(has_default).collect();
+            self.specs[position].holds = holds;
+        }
+    }
+}
+
+fn anything() -> Spec {
+    Spec { preserves_unknown_fields: true, ..Spec::default() }
+}
+
+struct Builder<'a> {
+    compiled: Compiled,
+    pending: Vec<(SpecId, Schema<'a>, usize)>,
+    /// The targets of `$ref`s, by their index.
+    known: HashMap<u32, SpecId>,
+}
+
+impl<'a> Builder<'a> {
+    fn reserve(&mut self, schema: Schema<'a>, depth: usize) -> SpecId {
+        let id = SpecId(self.compiled.specs.len() as u32);
+        let target = match self.compiled.purpose {
+            Purpose::Typed => schema.resolved(),
+            _ => Some(schema),
+        };
+        if let Some(target) = target {
+            if self.compiled.purpose == Purpose::Typed {
+                let first = *self.known.entry(target.index()).or_insert(id);
+                if first != id {
+                    return first;
+                }
+            }
+            self.pending.push((id, target, depth));
+        }
+        self.compiled.specs.push(anything());
+        id
+    }
+
+    fn spec(&mut self, schema: Schema<'a>, depth: usize) -> Spec {
+        let text = |keyword| schema.text(keyword).filter(|text| !text.is_empty()).map(Box::from);
+        let names = |keyword| schema.list(keyword).map(|name| string(Some(name)).into()).collect();
+        let mut spec = Spec {
+            declared_type: schema.declared_type(),
+            int_or_string: schema.flag(Keyword::IntOrString),
+            nullable: schema.flag(Keyword::Nullable),
+            preserves_unknown_fields: schema.preserves_unknown_fields(),
+            embedded_resource: schema.flag(Keyword::EmbeddedResource),
+            format: text(Keyword::Format),
+            default: schema.keyword(Keyword::Default).map(Node::to_value),
+            allowed: schema.list(Keyword::Enum).map(Node::to_value).collect(),
+            limits: limits(schema),
+            pattern: text(Keyword::Pattern),
+            required: names(Keyword::Required),
+            list_type: schema.list_type(),
+            list_map_keys: names(Keyword::ListMapKeys),
+            rules: schema.list(Keyword::Validations).map(rule).collect(),
+            ..Spec::default()
+        };
+        self.link(&mut spec, schema, depth);
+        let Compiled { purpose, release, .. } = self.compiled;
+        spec.types = match spec.declared_type {
+            _ if spec.int_or_string && purpose != Purpose::Default => Types::IntOrString,
+            declared => declared.map_or(Types::Any, Types::One),
+        };
+        if let Some(format) = &spec.format {
+            let own_type = spec.declared_type.filter(|_| !spec.int_or_string);
+            spec.keeps_format =
+                purpose == Purpose::Default || is_known_format(format, own_type, release);
+            spec.string_format = Format::named(format).filter(|_| spec.keeps_format);
+        }
+        if purpose == Purpose::Typed {
+            as_go_type(&mut spec, schema);
+        }
+        if purpose != Purpose::Default {
+            spec.sources = sources(&spec, schema);
+        }
+        spec
+    }
+
+    fn link(&mut self, spec: &mut Spec, schema: Schema<'a>, depth: usize) {
+        spec.additional = match schema.keyword(Keyword::AdditionalProperties).map(Node::as_bool) {
+            None => Additional::Unspecified,
+            Some(Some(false)) => Additional::Forbidden,
+            Some(_) => Additional::Allowed,
+        };
+        if let Some(below) = depth.checked_sub(1) {
+            let properties = schema.properties();
+            spec.properties =
+                properties.map(|(name, own)| (name.into(), self.reserve(own, below))).collect();
+            spec.properties.sort_unstable();
+            spec.items = schema.items().map(|items| self.reserve(items, below));
+            if let Some(values) = schema.additional_properties() {
+                spec.additional = Additional::Schema(self.reserve(values, below));
+            }
+        }
+        // A `$ref` in a junctor could lead back to the same value without end.
+        let refers = |branch: Schema<'_>| branch.keywords_below().contains(Keyword::Ref);
+        let mut branches = |junctor| match schema.branches(junctor).any(refers) {
+            true => Vec::new(),
+            false => schema.branches(junctor).map(|branch| self.reserve(branch, depth)).collect(),
+        };
+        (spec.all_of, spec.any_of, spec.one_of) =
+            (branches(Keyword::AllOf), branches(Keyword::AnyOf), branches(Keyword::OneOf));
+        spec.not = schema.negated().filter(|not| !refers(*not)).map(|not| self.reserve(not, depth));
+    }
+}
+
+/// Whether a release lists the format for a custom resource's field of this type.
+pub(crate) fn is_known_format(format: &str, on: Option<Type>, release: Release) -> bool {
+    match on.filter(|_| release >= Release::V1_36) {
+        // A release enables a format one release after it gains it, so that a rollback is safe.
+        None | Some(Type::String) => Format::named(format)
+            .is_some_and(|format| release >= Release::V1_35 || !format.name.starts_with("k8s")),
+        Some(Type::Integer) => matches!(format, "int32" | "int64"),
+        Some(Type::Number) => matches!(format, "float" | "double"),
+        Some(_) => false,
+    }
+}
+
+/// Loosens a published schema to what the Go type behind it takes.
+fn as_go_type(spec: &mut Spec, schema: Schema<'_>) {
+    let name = schema.node().key().and_then(Node::name).filter(|_| schema.parent().is_none());
+    let name = name.and_then(|name| name.rsplit('.').next());
+    if name == Some("Quantity") || schema.is_int_or_string() {
+        spec.int_or_string = true;
+        spec.types =
+            if name == Some("Quantity") { Types::NumberOrString } else { Types::IntOrString };
+        (spec.one_of, spec.any_of, spec.all_of) = Default::default();
+    } else if name == Some("RawExtension") {
+        spec.types = Types::Any;
+    }
+    let has_structure =
+        !spec.properties.is_empty() || spec.items.is_some() || spec.values().is_some();
+    let inherits = schema.has(Keyword::AllOf) && spec.all_of.is_empty();
+    if !has_structure || inherits || spec.additional == Additional::Allowed {
+        spec.preserves_unknown_fields = true;
+        spec.additional = spec.values().map_or(Additional::Unspecified, Additional::Schema);
+    }
+    // The generator writes each type's zero value as a default; only a real one fills a gap.
+    let is_filled = |name: &str| {
+        let default = schema.property(name).and_then(|own| own.keyword(Keyword::Default));
+        default.is_some_and(|default| match default.kind() {
+            Kind::List | Kind::Map => !default.is_empty(),
+            _ => ![Value::from(""), 0.into(), false.into()].contains(&default.to_value()),
+        })
+    };
+    spec.required.retain(|name| !is_filled(name));
+    (spec.default, spec.nullable, spec.list_type) = (None, false, None);
+    spec.rules.clear();
+}
+
+fn limits(schema: Schema<'_>) -> Limits {
+    let count = |keyword| schema.keyword(keyword).and_then(Node::as_i64);
+    let number = |keyword| schema.keyword(keyword).and_then(Node::as_f64);
+    let bound = |keyword, exclusive| {
+        Some(Bound { value: number(keyword)?, exclusive: schema.flag(exclusive) })
+    };
+    Limits {
+        minimum: bound(Keyword::Minimum, Keyword::ExclusiveMinimum),
+        maximum: bound(Keyword::Maximum, Keyword::ExclusiveMaximum),
+        multiple_of: number(Keyword::MultipleOf),
+        min_length: count(Keyword::MinLength),
+        max_length: count(Keyword::MaxLength),
+        min_items: count(Keyword::MinItems),
+        max_items: count(Keyword::MaxItems),
+        min_properties: count(Keyword::MinProperties),
+        max_properties: count(Keyword::MaxProperties),
+    }
+}
+
+fn string(node: Option<Node<'_>>) -> String {
+    node.and_then(Node::as_str).unwrap_or_default().to_owned()
+}
+
+fn rule(node: Node<'_>) -> Rule {
+    Rule {
+        text: string(node.get("rule")),
+        message: string(node.get("message")),
+        message_expression: string(node.get("messageExpression")),
+        reason: string(node.get("reason")),
+        field_path: string(node.get("fieldPath")),
+        optional_old_self: node.get("optionalOldSelf").and_then(Node::as_bool) == Some(true),
+        programs: OnceLock::new(),
+    }
+}
+
+/// The keywords that some value can fail, with where they are written.
+fn sources(spec: &Spec, schema: Schema<'_>) -> Vec<(Keyword, crdvet_document::NodeId)> {
+    use Keyword as K;
+    const UPPER_BOUNDS: Keywords =
+        Keywords::of(&[K::MaxItems, K::MaxLength, K::MaxProperties, K::Maximum]);
+    let mut found = Vec::new();
+    for keyword in schema.keywords().iter() {
+        let value = schema.keyword_or_self(keyword);
+        let can_fail = match keyword {
+            K::Required => {
+                let kept = spec.required.len() == value.len();
+                let is_kept = |name: &Node<'_>| {
+                    kept || spec.required.iter().any(|own| Some(&**own) == name.as_str())
+                };
+                found.extend(value.items().filter(is_kept).map(|name| (keyword, name.id())));
+                false
+            }
+            K::Validations => {
+                found.extend(value.items().take(spec.rules.len()).map(|rule| (keyword, rule.id())));
+                false
+            }
+            K::Type => !spec.int_or_string,
+            K::IntOrString => spec.int_or_string,
+            K::Format => spec.keeps_format && spec.format.as_deref() != Some("password"),
+            K::Pattern => spec.pattern.is_some(),
+            K::Enum | K::AllOf | K::OneOf => !value.is_empty(),
+            // On an int-or-string, `anyOf` only repeats the type.
+            K::AnyOf => !value.is_empty() && !spec.int_or_string,
+            K::MinItems | K::MinLength | K::MinProperties => value.as_i64() > Some(0),
+            K::Minimum | K::MultipleOf | K::Not => true,
+            K::AdditionalProperties => spec.additional == Additional::Forbidden,
+            K::ListType => matches!(spec.list_type, Some(ListType::Set | ListType::Map)),
+            other => UPPER_BOUNDS.contains(other),
+        };
+        found.extend(can_fail.then(|| (keyword, value.id())));
+    }
+    found
+}

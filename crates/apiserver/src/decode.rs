@@ -1,0 +1,251 @@
+//! What happens when the server decodes JSON into a Go struct: wrong types, and unknown fields.
+
+use crdvet_document::{FieldPath, Kind, Node};
+use crdvet_golang::fmt::json;
+use crdvet_golang::time::{Layout, Time};
+use serde_json::Value;
+
+use crate::trail::Trail;
+
+/// A Go type, as far as decoding can tell it from others. Null fits all.
+#[derive(Clone, Copy)]
+pub(crate) enum GoType {
+    Any,
+    Bool,
+    Int32,
+    Int64,
+    Float,
+    /// A string type, by its Go name.
+    Text(&'static str),
+    Base64,
+    Time,
+    List(&'static GoType),
+    Map(&'static GoType),
+    Struct(&'static str, fn(&str) -> Option<GoType>),
+    /// A type that decodes itself, choosing a type by the value's kind or else giving an error.
+    /// Unknown fields inside it go unnoticed.
+    Custom(fn(Kind) -> Result<GoType, &'static str>),
+}
+
+pub(crate) const STRING: GoType = GoType::Text("string");
+
+impl GoType {
+    fn name(self) -> String {
+        match self {
+            Self::Any | Self::Custom(_) => "v1.JSON".to_owned(),
+            Self::Bool => "bool".to_owned(),
+            Self::Int32 => "int32".to_owned(),
+            Self::Int64 => "int64".to_owned(),
+            Self::Float => "float64".to_owned(),
+            Self::Base64 => "[]uint8".to_owned(),
+            Self::Time => "string".to_owned(),
+            Self::Text(name) => name.to_owned(),
+            Self::Struct(name, _) => format!("v1.{name}"),
+            Self::List(Self::Struct("ValidationRule", _)) => "v1.ValidationRules".to_owned(),
+            Self::List(item) => format!("[]{}", item.name()),
+            Self::Map(value) => format!("map[string]{}", value.name()),
+        }
+    }
+}
+
+/// A tree's node or a plain value.
+pub(crate) trait Json<'a>: Copy {
+    fn kind(self) -> Kind;
+    fn plain(self) -> Value;
+    fn members(self) -> impl Iterator<Item = (&'a str, Self)>;
+    fn elements(self) -> impl Iterator<Item = Self>;
+}
+
+impl<'a> Json<'a> for Node<'a> {
+    fn kind(self) -> Kind {
+        Node::kind(self)
+    }
+
+    fn plain(self) -> Value {
+        self.to_value()
+    }
+
+    fn members(self) -> impl Iterator<Item = (&'a str, Self)> {
+        self.entries().map(|entry| (entry.name, entry.value))
+    }
+
+    fn elements(self) -> impl Iterator<Item = Self> {
+        self.items()
+    }
+}
+
+impl<'a> Json<'a> for &'a Value {
+    fn kind(self) -> Kind {
+        match self {
+            Value::Null => Kind::Null,
+            Value::Bool(_) => Kind::Bool,
+            Value::Number(_) => Kind::Float,
+            Value::String(_) => Kind::String,
+            Value::Array(_) => Kind::List,
+            Value::Object(_) => Kind::Map,
+        }
+    }
+
+    fn plain(self) -> Value {
+        self.clone()
+    }
+
+    fn members(self) -> impl Iterator<Item = (&'a str, Self)> {
+        self.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value))
+    }
+
+    fn elements(self) -> impl Iterator<Item = Self> {
+        self.as_array().into_iter().flatten()
+    }
+}
+
+/// The outcome of decoding. Paths start at the decoded value, in the sorted order that kubectl sends.
+#[derive(Default)]
+pub(crate) struct Decoding {
+    pub unknown: Vec<FieldPath>,
+    pub mismatch: Option<Mismatch>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Mismatch {
+    /// An ordinary mismatch is noted while decoding goes on; one in a custom type ends it, and wins.
+    deferred: bool,
+    pub path: FieldPath,
+    pub message: String,
+}
+
+/// The struct fields that lead to a value, which is how Go's message names it.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    trail: &'a Trail<'a>,
+    fields: &'a Trail<'a>,
+    owner: &'static str,
+    in_custom: bool,
+}
+
+impl Decoding {
+    pub fn of<'a>(value: impl Json<'a>, wanted: GoType) -> Self {
+        let mut decoding = Self::default();
+        let top = Place { trail: &Trail::ROOT, fields: &Trail::ROOT, owner: "", in_custom: false };
+        decoding.visit(value, wanted, top);
+        decoding.unknown.sort();
+        decoding
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.unknown.is_empty() && self.mismatch.is_none()
+    }
+
+    fn visit<'a>(&mut self, value: impl Json<'a>, wanted: GoType, at: Place<'_>) {
+        match (wanted, value.kind()) {
+            (GoType::Any, _)
+            | (_, Kind::Null)
+            | (GoType::Bool, Kind::Bool)
+            | (GoType::Float, Kind::Int | Kind::Float)
+            | (GoType::Text(_), Kind::String) => {}
+            (GoType::Int32 | GoType::Int64, Kind::Int | Kind::Float) => {
+                let number = value.plain();
+                let fits = |n| matches!(wanted, GoType::Int64) || i32::try_from(n).is_ok();
+                if !number.as_i64().is_some_and(fits) {
+                    self.wrong_type(&format!("number {}", json(&number)), wanted, at);
+                }
+            }
+            (GoType::Base64, Kind::String) => {
+                if let Some(offset) = value.plain().as_str().and_then(base64_fault) {
+                    self.note(format!("illegal base64 data at input byte {offset}"), at);
+                }
+            }
+            (GoType::Base64, Kind::List) => {}
+            (GoType::Time, Kind::String) => {
+                let text = value.plain();
+                if let Err(cause) = Time::parse(Layout::Rfc3339, text.as_str().unwrap_or_default())
+                {
+                    self.note(cause, Place { in_custom: true, ..at });
+                }
+            }
+            (GoType::List(item), Kind::List) => {
+                for (index, element) in value.elements().enumerate() {
+                    self.visit(element, *item, Place { trail: &at.trail.index(index), ..at });
+                }
+            }
+            (GoType::Map(inner), Kind::Map) => {
+                for (name, member) in value.members() {
+                    self.visit(member, *inner, Place { trail: &at.trail.key(name), ..at });
+                }
+            }
+            (GoType::Struct(owner, field_type), Kind::Map) => {
+                for (name, member) in value.members() {
+                    let (trail, fields) = (&at.trail.field(name), &at.fields.field(name));
+                    match field_type(name) {
+                        Some(inner) if at.in_custom => {
+                            self.visit(member, inner, Place { trail, ..at })
+                        }
+                        Some(inner) => {
+                            self.visit(member, inner, Place { trail, fields, owner, ..at })
+                        }
+                        None if at.in_custom => {}
+                        None => self.unknown.push(trail.path()),
+                    }
+                }
+            }
+            (GoType::Custom(choose), kind) => match choose(kind) {
+                Ok(chosen) => self.visit(value, chosen, Place { in_custom: true, ..at }),
+                Err(cause) => self.note(cause.to_owned(), Place { in_custom: true, ..at }),
+            },
+            (_, kind) => {
+                let found = match kind {
+                    Kind::Bool => "bool",
+                    Kind::String => "string",
+                    Kind::List => "array",
+                    Kind::Map => "object",
+                    _ => "number",
+                };
+                let in_custom = at.in_custom || matches!(wanted, GoType::Time);
+                self.wrong_type(found, wanted, Place { in_custom, ..at });
+            }
+        }
+    }
+
+    fn wrong_type(&mut self, found: &str, wanted: GoType, at: Place<'_>) {
+        let target = match at.owner {
+            "" => "value".to_owned(),
+            owner => format!("struct field {owner}.{}", at.fields.path()),
+        };
+        let wanted = wanted.name();
+        self.note(format!("json: cannot unmarshal {found} into Go {target} of type {wanted}"), at);
+    }
+
+    fn note(&mut self, message: String, at: Place<'_>) {
+        let found = Mismatch { deferred: !at.in_custom, path: at.trail.path(), message };
+        self.mismatch = self.mismatch.take().into_iter().chain([found]).min();
+    }
+}
+
+/// The offset at which Go gives up on standard base64, in which it skips line breaks.
+pub(crate) fn base64_fault(text: &str) -> Option<usize> {
+    let mut bytes = text.bytes().enumerate().filter(|(_, byte)| !matches!(byte, b'\r' | b'\n'));
+    let mut count = 0;
+    while let Some((offset, byte)) = bytes.next() {
+        if byte == b'=' && count % 4 >= 2 {
+            if count % 4 == 2 {
+                match bytes.next() {
+                    Some((_, b'=')) => {}
+                    Some((next, _)) => return Some(next - 1),
+                    None => return Some(text.len()),
+                }
+            }
+            return bytes.next().map(|(extra, _)| extra);
+        }
+        if !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'/') {
+            return Some(offset);
+        }
+        count += 1;
+    }
+    (count % 4 != 0).then(|| text.len() - count % 4)
+}
+
+/// The detail of a refusal under strict field validation.
+pub(crate) fn strict_error<'f>(fields: impl Iterator<Item = &'f str>) -> String {
+    let fields: Vec<_> = fields.map(|field| format!("unknown field \"{field}\"")).collect();
+    format!("strict decoding error: {}", fields.join(", "))
+}

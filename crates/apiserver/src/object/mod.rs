@@ -1,0 +1,314 @@
+//! What the server does with an object: decode, prune, default, validate, ratchet.
+
+mod envelope;
+mod extensions;
+mod normalize;
+mod numbers;
+mod pairing;
+mod report;
+mod rules;
+mod values;
+mod verdict;
+
+use crdvet_document::{FieldPath, Step};
+use crdvet_golang::names;
+use crdvet_golang::strconv::quote;
+use crdvet_schema::{Definition, Gvk, Release, Version};
+use serde_json::Value;
+
+pub(crate) use extensions::check_resources;
+pub(crate) use normalize::{Normalizer, Undecodable};
+pub(crate) use report::Report;
+pub(crate) use rules::{REQUEST_BUDGET, check_rules};
+pub(crate) use values::check_values;
+pub use verdict::{Check, Refusal, UnknownField, Verdict, Violation, Warning, WarningKind};
+
+use crate::cause::{Cause, Complaint, Reason, aggregate};
+use crate::compiled::{Compiled, Purpose};
+use crate::decode::strict_error;
+use crate::metadata;
+use crate::trail::Trail;
+use envelope::Scale;
+
+/// One served version of a kind.
+pub struct Resource {
+    schema: Compiled,
+    gvk: Gvk,
+    api_version: String,
+    /// Unknown for a kind from an OpenAPI document.
+    namespaced: Option<bool>,
+    prunes: bool,
+    has_status: bool,
+    scale: Option<Scale>,
+    deprecation: Option<String>,
+    /// Whether reading an object back from storage can change what defaults have put in it.
+    has_unsettled_defaults: bool,
+}
+
+/// What is asked of the server. An old object may be as it was written, or as it was stored.
+#[derive(Clone, Copy, Debug)]
+pub enum Request<'a> {
+    Create,
+    Update(&'a Value),
+    /// A write to the status subresource.
+    UpdateStatus(&'a Value),
+}
+
+/// What to do about unknown fields, as kubectl's `--validate`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FieldValidation {
+    #[default]
+    Strict,
+    Warn,
+    Ignore,
+}
+
+impl Resource {
+    /// Takes any CRD. For one that the server would refuse, verdicts are a best effort.
+    pub fn from_crd(version: Version<'_>, release: Release) -> Self {
+        let schema =
+            Compiled::new(version.schema(), Purpose::CustomResource, true, usize::MAX, release);
+        let unsettles = |spec: &crate::Spec| {
+            spec.default.as_ref().is_some_and(|value| spec.holds.resources || has_null(value))
+        };
+        Self {
+            has_unsettled_defaults: schema.root().holds.resources
+                || schema.specs().iter().any(unsettles),
+            schema,
+            api_version: version.gvk().api_version(),
+            gvk: version.gvk(),
+            namespaced: Some(version.crd().is_namespaced()),
+            prunes: version.crd().prunes(),
+            has_status: version.has_status_subresource(),
+            scale: version.scale().map(Scale::new),
+            deprecation: envelope::deprecation_warning(version),
+        }
+    }
+
+    /// A built-in or aggregated kind. Only its schema is checked: the rest is in its server's code.
+    pub fn from_openapi(definition: Definition<'_>, gvk: Gvk, release: Release) -> Self {
+        let schema =
+            Compiled::new(Some(definition.schema), Purpose::Typed, true, usize::MAX, release);
+        Self {
+            has_status: schema.root().property("status").is_some(),
+            schema,
+            api_version: gvk.api_version(),
+            gvk,
+            namespaced: None,
+            prunes: true,
+            scale: None,
+            deprecation: None,
+            has_unsettled_defaults: false,
+        }
+    }
+
+    pub fn schema(&self) -> &Compiled {
+        &self.schema
+    }
+
+    pub fn gvk(&self) -> &Gvk {
+        &self.gvk
+    }
+
+    pub fn has_status_subresource(&self) -> bool {
+        self.has_status
+    }
+
+    /// Whether the kind comes from an OpenAPI document, so that passing proves less.
+    pub fn is_schema_only(&self) -> bool {
+        self.schema.purpose == Purpose::Typed
+    }
+
+    /// The names that the schema has in the place of an unknown field.
+    pub fn fields_beside(&self, unknown: &FieldPath) -> Vec<&str> {
+        let parents = unknown.steps().split_last().map_or(&[][..], |(_, parents)| parents);
+        if matches!(parents, [Step::Field(only)] if only == "metadata") {
+            return vec![
+                "annotations",
+                "finalizers",
+                "generateName",
+                "labels",
+                "name",
+                "namespace",
+                "ownerReferences",
+            ];
+        }
+        let parent = parents.iter().try_fold(Compiled::ROOT, |id, step| match step {
+            Step::Field(name) => self.schema[id].member(name),
+            Step::Index(_) => self.schema[id].items,
+        });
+        let properties = parent.into_iter().flat_map(|id| &self.schema[id].properties);
+        properties.map(|(name, _)| &**name).collect()
+    }
+
+    /// An object as the server reads it from storage: pruned and defaulted, and not validated.
+    pub fn read(&self, mut object: Value) -> Value {
+        if object.is_object() {
+            let _ = Normalizer::for_storage(&self.schema).resource(&mut object, self.prunes);
+        }
+        object
+    }
+
+    pub fn judge(
+        &self,
+        mut object: Value,
+        request: Request<'_>,
+        fields: FieldValidation,
+    ) -> Verdict {
+        let mut normalizer = Normalizer::for_request(&self.schema);
+        let decoded = normalizer.resource(&mut object, self.prunes);
+        let unknown_fields = normalizer.unknown_fields();
+        let mut report = Report::new(&self.schema, "");
+        if let Some(text) = &self.deprecation {
+            report.warn(
+                WarningKind::Deprecated,
+                FieldPath::default().field("apiVersion"),
+                text.clone(),
+            );
+        }
+        let outcome = match (decoded, unknown_fields.first()) {
+            (Err(undecodable), _) => {
+                let (path, detail) = undecodable.into_detail(self.schema.release);
+                Err(self.bad_request(Check::Decoding, path, &detail))
+            }
+            (Ok(()), Some(first)) if fields == FieldValidation::Strict => {
+                let detail = strict_error(unknown_fields.iter().map(|unknown| &*unknown.field));
+                Err(self.bad_request(Check::UnknownFields, first.path.clone(), &detail))
+            }
+            (Ok(()), _) => {
+                for unknown in unknown_fields.iter().filter(|_| fields == FieldValidation::Warn) {
+                    let text = format!("unknown field \"{}\"", unknown.field);
+                    report.warn(WarningKind::UnknownField, unknown.path.clone(), text);
+                }
+                self.admit(object, request, &mut report)
+            }
+        };
+        Verdict { outcome, unknown_fields, warnings: report.warnings }
+    }
+
+    fn bad_request(&self, check: Check, path: FieldPath, detail: &str) -> Refusal {
+        let cause = Cause::undecodable(&self.gvk.kind, &self.gvk.version, detail);
+        let message = cause.message.clone();
+        Refusal { message, violations: vec![Violation { cause, check, path, constraint: None }] }
+    }
+
+    fn admit(
+        &self,
+        mut object: Value,
+        request: Request<'_>,
+        report: &mut Report<'_>,
+    ) -> Result<Value, Refusal> {
+        let old = match request {
+            Request::Create => None,
+            Request::Update(old) | Request::UpdateStatus(old) => Some(self.as_stored(old)),
+        };
+        let status_only = matches!(request, Request::UpdateStatus(_));
+        match &old {
+            None => self.prepare_create(&mut object),
+            Some(old) if status_only => envelope::prepare_status_update(&mut object, old),
+            Some(old) => self.prepare_update(&mut object, old),
+        }
+        self.validate(&object, old.as_ref(), status_only, report);
+        if !report.violations.is_empty() {
+            let violations = std::mem::take(&mut report.violations);
+            let causes = aggregate(violations.iter().map(|violation| &violation.cause));
+            let name = quote(object["metadata"]["name"].as_str().unwrap_or_default());
+            let kind = format!("{}.{}", self.gvk.kind, self.gvk.group);
+            let message = format!("{} {name} is invalid: {causes}", kind.trim_end_matches('.'));
+            return Err(Refusal { message, violations });
+        }
+        if !self.is_schema_only() {
+            envelope::warn_of_finalizers(&object, old.as_ref(), report);
+        }
+        if self.has_unsettled_defaults {
+            return Ok(self.read(object));
+        }
+        // The status that a create drops comes back as its default.
+        if self.has_status
+            && object.get("status").is_none()
+            && !self.schema.root().defaulted.is_empty()
+        {
+            normalize::apply_defaults(&self.schema, Compiled::ROOT, &mut object);
+        }
+        Ok(object)
+    }
+
+    fn validate(
+        &self,
+        object: &Value,
+        old: Option<&Value>,
+        status_only: bool,
+        report: &mut Report<'_>,
+    ) {
+        let (schema, release) = (&self.schema, self.schema.release);
+        let ratchets = !status_only || release >= Release::V1_33;
+        if self.check_type(object, report) {
+            let is_new_custom = old.is_none() && !self.is_schema_only();
+            let check_name =
+                if is_new_custom { metadata::subdomain_name } else { names::path_segment };
+            let mut faults = metadata::faults(&object["metadata"], &check_name, release);
+            faults.extend(
+                (is_new_custom && object["metadata"].get("name").is_none())
+                    .then(metadata::missing_name),
+            );
+            faults.extend(old.and_then(|old| envelope::new_finalizers_fault(object, old)));
+            report.add_metadata(Check::Metadata, &Trail::ROOT, faults);
+            if !status_only {
+                check_values(Compiled::ROOT, object, old, None, report);
+            } else if let Some((spec, status)) =
+                schema.root().property("status").zip(object.get("status"))
+            {
+                let old = old.and_then(|old| old.get("status")).filter(|_| ratchets);
+                check_values(spec, status, old, Some("status"), report);
+            }
+            if let Some(scale) = &self.scale {
+                scale.check(object, status_only, report);
+            }
+        }
+        if !status_only {
+            check_resources(Compiled::ROOT, object, false, report);
+        }
+        extensions::check_lists(object, old, report);
+        if !schema.root().holds.rules {
+            return;
+        }
+        let blocks_rules = |violation: &Violation| {
+            use Reason::{NotSupported, Required, TooLong, TooMany, TypeInvalid};
+            matches!(
+                violation.cause.reason,
+                NotSupported | Required | TooLong | TooMany | TypeInvalid
+            )
+        };
+        if report.violations.iter().any(blocks_rules) {
+            let detail = "some validation rules were not checked because the object was invalid; \
+                          correct the existing errors to complete validation";
+            report.add(
+                Check::RulesSkipped,
+                &Trail::ROOT,
+                Complaint::invalid(Value::Null, detail),
+                None,
+            );
+        } else {
+            check_rules(object, old, ratchets, REQUEST_BUDGET, report);
+        }
+    }
+
+    fn check_type(&self, object: &Value, report: &mut Report<'_>) -> bool {
+        for (field, wanted) in [("kind", &self.gvk.kind), ("apiVersion", &self.api_version)] {
+            let found = object[field].as_str().unwrap_or_default();
+            if found != wanted {
+                let complaint = Complaint::invalid(found, format!("must be {wanted}"));
+                report.add(Check::Metadata, &Trail::ROOT.field(field), complaint, None);
+            }
+        }
+        report.violations.is_empty()
+    }
+}
+
+fn has_null(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_null),
+        Value::Object(members) => members.values().any(has_null),
+        other => other.is_null(),
+    }
+}

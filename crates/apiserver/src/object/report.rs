@@ -1,0 +1,61 @@
+//! Collects what the passes over one object find.
+
+use crdvet_document::{FieldPath, Step};
+
+use super::{Check, Violation, Warning, WarningKind};
+use crate::cause::Complaint;
+use crate::compiled::{Compiled, Constraint};
+use crate::metadata;
+use crate::trail::Trail;
+
+pub(crate) struct Report<'a> {
+    pub schema: &'a Compiled,
+    /// What the server prints before each path; empty but for a default in a CRD.
+    pub base: &'a str,
+    pub violations: Vec<Violation>,
+    pub warnings: Vec<Warning>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(schema: &'a Compiled, base: &'a str) -> Self {
+        Self { schema, base, violations: Vec::new(), warnings: Vec::new() }
+    }
+
+    pub fn add(
+        &mut self,
+        check: Check,
+        at: &Trail<'_>,
+        complaint: Complaint,
+        constraint: Option<Constraint>,
+    ) {
+        let cause = complaint.at(at.below(self.base), self.schema.release);
+        self.violations.push(Violation { cause, check, path: at.path(), constraint });
+    }
+
+    /// Adds the faults in the metadata of the resource at `resource`.
+    pub fn add_metadata(
+        &mut self,
+        check: Check,
+        resource: &Trail<'_>,
+        faults: Vec<metadata::Fault>,
+    ) {
+        let at = resource.field("metadata");
+        for metadata::Fault { field, path, complaint } in faults {
+            let cause = complaint.at(at.field(&field).below(self.base), self.schema.release);
+            self.violations.push(Violation {
+                cause,
+                check,
+                path: joined(&at.path(), &path),
+                constraint: None,
+            });
+        }
+    }
+
+    pub fn warn(&mut self, kind: WarningKind, path: FieldPath, message: String) {
+        self.warnings.push(Warning { kind, path, message });
+    }
+}
+
+pub(crate) fn joined(start: &FieldPath, rest: &FieldPath) -> FieldPath {
+    start.steps().iter().chain(rest.steps()).map(Step::clone).collect()
+}

@@ -1,0 +1,274 @@
+//! Runs the CEL rules of a schema on an object.
+
+use std::cell::OnceCell;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use crdvet_cel::{Evaluation, Program, Value as CelValue};
+use crdvet_golang::strconv::quote;
+use crdvet_schema::{Keyword, Release, Type};
+use serde_json::Value;
+
+use super::normalize::step_into;
+use super::pairing::{OldItems, is_unchanged};
+use super::report::joined;
+use super::{Check, Report, Violation, WarningKind};
+use crate::cause::Complaint;
+use crate::cel::{Brackets, Programs, View, resolve_field_path, shape};
+use crate::compiled::{Compiled, Rule, SpecId};
+use crate::trail::Trail;
+
+/// What all the rules of one request may cost together.
+pub(crate) const REQUEST_BUDGET: u64 = 10_000_000;
+const CALL_LIMIT: u64 = 1_000_000;
+const MAX_MESSAGE_BYTES: usize = 5 << 10;
+const STOPPING: &str = "no further validation rules will be run";
+
+/// Runs every rule, and gives what is left of the budget: nothing, if a limit stopped the run.
+pub(crate) fn check_rules(
+    object: &Value,
+    old: Option<&Value>,
+    ratchets: bool,
+    budget: u64,
+    report: &mut Report<'_>,
+) -> Option<u64> {
+    let mut runner = Runner { report, budget, ratchets };
+    let root = Pair { id: Compiled::ROOT, new: object, old, unchanged: OnceCell::from(false) };
+    runner.visit(&root, None, &Trail::ROOT).is_continue().then_some(runner.budget)
+}
+
+/// A value and its old self.
+struct Pair<'v> {
+    id: SpecId,
+    new: &'v Value,
+    old: Option<&'v Value>,
+    unchanged: OnceCell<bool>,
+}
+
+struct Runner<'r, 'a> {
+    report: &'r mut Report<'a>,
+    budget: u64,
+    ratchets: bool,
+}
+
+/// One rule at one value.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    rule: &'a Rule,
+    index: usize,
+    pair: &'a Pair<'a>,
+    /// The nearest value, from this one upwards, that has an old self. It decides on ratcheting.
+    anchor: Option<&'a Pair<'a>>,
+    at: &'a Trail<'a>,
+}
+
+impl Runner<'_, '_> {
+    fn visit(
+        &mut self,
+        pair: &Pair<'_>,
+        anchor: Option<&Pair<'_>>,
+        at: &Trail<'_>,
+    ) -> ControlFlow<()> {
+        let spec = &self.report.schema[pair.id];
+        if spec.view == View::Hidden || pair.new.is_null() {
+            return Continue(());
+        }
+        let anchor = if pair.old.is_some() { Some(pair) } else { anchor };
+        for (index, rule) in spec.rules.iter().enumerate() {
+            let run = Run { rule, index, pair, anchor, at };
+            if index == 0 && self.budget == 0 {
+                return self.out_of_budget(run);
+            }
+            if !rule.text.trim().is_empty() {
+                self.run(run)?;
+            }
+        }
+        let child = |id, new, old| Pair { id, new, old, unchanged: OnceCell::new() };
+        match (pair.new, spec.items) {
+            (Value::Array(items), Some(id)) if self.report.schema[id].view != View::Hidden => {
+                let old_items = OldItems::new(spec, pair.old);
+                for (index, item) in items.iter().enumerate() {
+                    self.visit(
+                        &child(id, item, old_items.partner(item)),
+                        anchor,
+                        &at.index(index),
+                    )?;
+                }
+            }
+            (Value::Object(members), _) => {
+                for (name, member) in members {
+                    let Some((id, inner)) = step_into(spec, name, at) else { continue };
+                    let mut pair = child(id, member, pair.old.and_then(|old| old.get(name)));
+                    if at.is_root() && matches!(name.as_str(), "apiVersion" | "kind") {
+                        pair.unchanged = OnceCell::from(false);
+                    }
+                    self.visit(&pair, anchor, &inner)?;
+                }
+            }
+            _ => {}
+        }
+        Continue(())
+    }
+
+    fn run(&mut self, run: Run<'_>) -> ControlFlow<()> {
+        let Run { rule, pair, .. } = run;
+        let programs = rule.programs(self.report.schema, pair.id);
+        let program = match &programs.rule {
+            Ok(program) => program,
+            Err(detail) => {
+                return self.broke(run, Check::RuleError, format!("rule compile error: {detail}"));
+            }
+        };
+        if programs.uses_old_self && !rule.optional_old_self && pair.old.is_none_or(Value::is_null)
+        {
+            return Continue(());
+        }
+        let Evaluation { result, cost } =
+            evaluate(self.report.schema, program, pair, Some(rule.optional_old_self));
+        if !self.spend(cost) {
+            return self.out_of_budget(run);
+        }
+        let name = if rule.message.is_empty() { rule.text.trim() } else { rule.message.trim() };
+        match result {
+            Ok(value) if value.as_bool() == Some(true) => Continue(()),
+            Ok(_) => self.failed(run, programs, name),
+            Err(cause) if cause.is_cost_limit() => {
+                let detail = format!(
+                    "'{cause}': {STOPPING} due to call cost exceeds limit for rule: {name}"
+                );
+                self.broke(run, Check::RuleCost, detail)
+            }
+            Err(cause) if cause.to_string().starts_with("no such overload") => {
+                let mismatch = "call arguments did not match a supported operator, function or macro signature";
+                self.broke(run, Check::RuleError, format!("'{cause}': {mismatch} for rule: {name}"))
+            }
+            Err(cause) => {
+                self.broke(run, Check::RuleError, format!("{cause} evaluating rule: {name}"))
+            }
+        }
+    }
+
+    fn spend(&mut self, cost: u64) -> bool {
+        self.budget.checked_sub(cost).map(|left| self.budget = left).is_some()
+    }
+
+    fn out_of_budget(&mut self, run: Run<'_>) -> ControlFlow<()> {
+        self.broke(
+            run,
+            Check::RuleCost,
+            format!("validation failed due to running out of cost budget, {STOPPING}"),
+        )
+    }
+
+    /// Reports a rule that gave no answer, which is never forgiven.
+    fn broke(&mut self, run: Run<'_>, check: Check, detail: String) -> ControlFlow<()> {
+        let constraint =
+            self.report.schema.constraint(run.pair.id, Keyword::Validations, run.index);
+        self.report.add(check, run.at, Complaint::invalid(self.type_name(run), detail), constraint);
+        if check == Check::RuleCost { Break(()) } else { Continue(()) }
+    }
+
+    fn type_name(&self, run: Run<'_>) -> &'static str {
+        self.report.schema[run.pair.id].declared_type.map_or("", Type::as_str)
+    }
+
+    fn failed(&mut self, run: Run<'_>, programs: &Programs, name: &str) -> ControlFlow<()> {
+        let (schema, rule) = (self.report.schema, run.rule);
+        let mut message =
+            if rule.message.is_empty() { format!("failed rule: {name}") } else { name.to_owned() };
+        if let Some(program) = &programs.message {
+            // The server binds `oldSelf` for a message only if some rule of the schema uses it.
+            let mut siblings = schema[run.pair.id].rules.iter();
+            let binds_old = siblings.any(|rule| rule.programs(schema, run.pair.id).uses_old_self);
+            let Evaluation { result, cost } =
+                evaluate(schema, program, run.pair, binds_old.then_some(false));
+            let stop = if !self.spend(cost) {
+                Some(format!(
+                    "messageExpression evaluation failed due to running out of cost budget, {STOPPING}"
+                ))
+            } else if result.as_ref().is_err_and(|cause| cause.is_cost_limit()) {
+                let source = quote(&rule.message_expression);
+                Some(format!(
+                    "{STOPPING} due to call cost exceeds limit for messageExpression: {source}"
+                ))
+            } else {
+                None
+            };
+            if let Some(detail) = stop {
+                self.refuse(
+                    run,
+                    programs,
+                    Check::RuleCost,
+                    Complaint::invalid(self.type_name(run), detail),
+                );
+                return Break(());
+            }
+            let text =
+                result.as_ref().ok().and_then(|value| value.as_str()).unwrap_or_default().trim();
+            if (1..=MAX_MESSAGE_BYTES).contains(&text.len()) && !text.contains('\n') {
+                message = text.to_owned();
+            }
+        }
+        let shows_value = schema.release >= Release::V1_35;
+        let omits_value = shows_value && matches!(self.type_name(run), "object" | "array");
+        let value = if shows_value && !omits_value {
+            run.pair.new.clone()
+        } else {
+            self.type_name(run).into()
+        };
+        let complaint = match rule.reason.as_str() {
+            "FieldValueForbidden" => Complaint::forbidden(message),
+            "FieldValueRequired" => Complaint::required(message),
+            "FieldValueDuplicate" => Complaint::duplicate(value),
+            _ => Complaint::invalid(value, message),
+        };
+        self.refuse(
+            run,
+            programs,
+            Check::Rule,
+            if omits_value { complaint.without_value() } else { complaint },
+        );
+        Continue(())
+    }
+
+    /// Reports a false rule at its `fieldPath`; as a warning, if the value has not changed.
+    fn refuse(&mut self, run: Run<'_>, programs: &Programs, check: Check, complaint: Complaint) {
+        let (schema, base) = (self.report.schema, self.report.base);
+        let target =
+            resolve_field_path(&run.rule.field_path, (schema, run.pair.id), Brackets::Allowed);
+        let (field, path) = match target.ok().filter(|target| !target.path.is_empty()) {
+            Some(target) => {
+                (run.at.field(&target.printed).below(base), joined(&run.at.path(), &target.path))
+            }
+            None => (run.at.below(base), run.at.path()),
+        };
+        let cause = complaint.at(field, schema.release);
+        let unchanged = |pair: &Pair<'_>| {
+            *pair.unchanged.get_or_init(|| {
+                pair.old.is_some_and(|old| is_unchanged(schema, pair.id, pair.new, old))
+            })
+        };
+        if self.ratchets && !programs.uses_old_self && run.anchor.is_some_and(unchanged) {
+            self.report.warn(WarningKind::Ratcheted, path, cause.to_string());
+        } else {
+            let constraint = schema.constraint(run.pair.id, Keyword::Validations, run.index);
+            self.report.violations.push(Violation { cause, check, path, constraint });
+        }
+    }
+}
+
+/// `old_is_optional` is `None` where `oldSelf` is not bound at all.
+fn evaluate<'v>(
+    schema: &'v Compiled,
+    program: &'v Program,
+    pair: &Pair<'v>,
+    old_is_optional: Option<bool>,
+) -> Evaluation<'v> {
+    let shape = shape(schema, pair.id);
+    let old = || pair.old.filter(|old| !old.is_null()).map(|old| CelValue::view(old, shape));
+    let variable = |name: &str| match name {
+        "self" => Some(CelValue::view(pair.new, shape)),
+        _ if old_is_optional? => Some(old().transpose().map(CelValue::optional)),
+        _ => old(),
+    };
+    program.evaluate(variable, CALL_LIMIT)
+}

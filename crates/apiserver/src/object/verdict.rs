@@ -1,0 +1,81 @@
+//! The server's answer about an object.
+
+use crdvet_document::FieldPath;
+use serde_json::Value;
+
+use crate::cause::Cause;
+use crate::compiled::Constraint;
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// What the server keeps, less the metadata that differs from run to run, or why it refuses.
+    pub outcome: Result<Value, Refusal>,
+    /// The fields that were pruned, under any field validation.
+    pub unknown_fields: Vec<UnknownField>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// The whole message of the server's reply.
+    pub message: String,
+    pub violations: Vec<Violation>,
+}
+
+/// One cause of a refusal.
+#[derive(Clone, Debug)]
+pub struct Violation {
+    pub cause: Cause,
+    pub check: Check,
+    /// The value at fault. It may be missing from the submitted object, or come from a default.
+    pub path: FieldPath,
+    pub constraint: Option<Constraint>,
+}
+
+/// The step that found a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Check {
+    /// A wrong type in metadata, which ends the request.
+    Decoding,
+    /// All unknown fields under strict field validation, as one cause at the first of them.
+    UnknownFields,
+    Metadata,
+    /// A keyword of the schema.
+    Schema,
+    Scale,
+    EmbeddedResource,
+    /// A repeated item of a set or map list.
+    Duplicate,
+    /// A CEL rule is false.
+    Rule,
+    /// A CEL rule does not compile, or ends in an error.
+    RuleError,
+    /// A CEL rule, or the whole request, ran out of cost.
+    RuleCost,
+    /// Other causes kept the CEL rules from running.
+    RulesSkipped,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownField {
+    pub path: FieldPath,
+    /// As the server prints it.
+    pub field: String,
+}
+
+/// A warning that the server sends with its reply.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub kind: WarningKind,
+    pub path: FieldPath,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WarningKind {
+    Deprecated,
+    Finalizer,
+    /// A CEL rule is false, and is forgiven because the value has not changed.
+    Ratcheted,
+    UnknownField,
+}
