@@ -11,8 +11,9 @@ use serde_json::Value;
 
 use crate::support::{crdvet, findings, findings_of, report, repository, snapshot, text};
 
-/// No file in a checkout can bring these about; tests of their own do.
-const TESTED_ELSEWHERE: &[&str] = &["input/internal-error", "input/unreadable"];
+/// No small file in a checkout can bring these about; tests of their own do.
+const TESTED_ELSEWHERE: &[&str] =
+    &["helm/release-size", "input/internal-error", "input/unreadable"];
 
 #[test]
 fn each_rule_finds_its_faults_and_nothing_else() {

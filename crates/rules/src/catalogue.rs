@@ -2,8 +2,19 @@
 
 use crate::Rule;
 
-const GROUPS: &[&[&Rule]] =
-    &[crate::crd::RULES, crate::input::RULES, crate::status::RULES, crate::yaml::RULES];
+const GROUPS: &[&[&Rule]] = &[
+    crate::convention::RULES,
+    crate::crd::RULES,
+    crate::data::RULES,
+    crate::helm::RULES,
+    crate::names::RULES,
+    crate::path::RULES,
+    crate::schema::RULES,
+    crate::size::RULES,
+    crate::input::RULES,
+    crate::status::RULES,
+    crate::yaml::RULES,
+];
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> + Clone {
     GROUPS.iter().flat_map(|group| group.iter().copied())

@@ -32,7 +32,7 @@ pub struct Finding {
     pub related: Vec<Related>,
     /// Lines to show as they are, such as a diff.
     pub detail: Option<String>,
-    pub fix: Option<Fix>,
+    pub fixes: Vec<Fix>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,7 +83,7 @@ impl Finding {
             change: None,
             related: Vec::new(),
             detail: None,
-            fix: None,
+            fixes: Vec::new(),
         }
     }
 

@@ -166,6 +166,12 @@ impl Draft<'_> {
         self
     }
 
+    /// For a rule that knows its releases without running once for each.
+    pub fn releases(self, releases: Vec<Release>) -> Self {
+        self.0.releases = releases;
+        self
+    }
+
     pub fn cause(self, cause: Cause) -> Self {
         self.0.cause = Some(Box::new(cause));
         self
@@ -189,7 +195,7 @@ impl Draft<'_> {
 
     /// Lets `--fix` put this plain scalar in quotes.
     pub fn fix_by_quoting(self, scalar: Node<'_>) -> Self {
-        self.0.fix = Some(Fix { quote: scalar.span() });
+        self.0.fixes.push(Fix { quote: scalar.span() });
         self
     }
 }

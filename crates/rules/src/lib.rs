@@ -10,14 +10,22 @@ mod change;
 mod engine;
 mod finding;
 mod findings;
+mod folded;
 mod place;
 mod rule;
 mod subjects;
 mod summary;
 pub mod words;
 
+mod convention;
 mod crd;
+mod data;
+mod helm;
 pub mod input;
+mod names;
+mod path;
+mod schema;
+pub mod size;
 mod status;
 mod yaml;
 

@@ -1,5 +1,7 @@
 //! A CustomResourceDefinition, `v1` or `v1beta1`, as written.
 
+use std::sync::OnceLock;
+
 use crdvet_document::{Kind, Node};
 
 use crate::arena::Arena;
@@ -11,6 +13,7 @@ pub struct Crd<'t> {
     api: CrdApi,
     arena: Arena<'t>,
     versions: Vec<VersionData<'t>>,
+    json_len: OnceLock<usize>,
 }
 
 /// The version of `apiextensions.k8s.io` that a CRD is written in.
@@ -45,7 +48,7 @@ impl<'t> Crd<'t> {
             VersionData { node, root: own.map(|schema| arena.add_root(schema)).or(shared) }
         };
         let versions = nodes.into_iter().map(version).collect();
-        Self { node, api, arena, versions }
+        Self { node, api, arena, versions, json_len: OnceLock::new() }
     }
 
     pub fn node(&self) -> Node<'t> {
@@ -91,8 +94,18 @@ impl<'t> Crd<'t> {
 
     /// Whether the server drops unknown fields, which for `v1beta1` it does only when asked.
     pub fn prunes(&self) -> bool {
-        let preserves = self.node.at(&["spec", "preserveUnknownFields"]).and_then(|v| v.as_bool());
-        !preserves.unwrap_or(self.api == CrdApi::V1beta1)
+        Self::prunes_at(self.node)
+    }
+
+    /// As [`Self::prunes`], from the CRD's document.
+    pub fn prunes_at(node: Node<'_>) -> bool {
+        let preserves = node.at(&["spec", "preserveUnknownFields"]).and_then(|v| v.as_bool());
+        !preserves.unwrap_or(text(node, &["apiVersion"]).ends_with("/v1beta1"))
+    }
+
+    /// The size of the whole CRD as compact JSON.
+    pub fn json_len(&self) -> usize {
+        *self.json_len.get_or_init(|| self.node.json_len())
     }
 
     pub fn converts_by_webhook(&self) -> bool {

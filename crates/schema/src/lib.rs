@@ -5,6 +5,7 @@
 //! Internal to crdvet: this API may change in any release.
 
 mod arena;
+mod column_path;
 mod crd;
 mod document;
 mod json_schema;
@@ -14,6 +15,7 @@ mod openapi;
 mod release;
 mod schema;
 
+pub use column_path::{ColumnPathError, ColumnStep, parse_column_path};
 pub use crd::{Crd, CrdApi, Version};
 pub use document::{Document, DocumentKind};
 pub use json_schema::JsonSchema;

@@ -40,7 +40,6 @@ fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
     let typed = node.spelling();
     let (level, wants_string) = match purpose(node) {
         Purpose::Meant => return,
-        Purpose::Unknown if is_plainly_meant(node) => return,
         Purpose::Unknown => (Level::Warning, false),
         Purpose::String => (Level::Warning, true),
         Purpose::PropertyName => (Level::Error, true),
@@ -63,8 +62,12 @@ fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
     };
 }
 
+pub(crate) fn is_reported_as_lossy(node: Node<'_>) -> bool {
+    changed_value(node).is_some() && !matches!(purpose(node), Purpose::Meant)
+}
+
 /// What a boolean or a number arrives as, where that reads differently from what was typed.
-pub(super) fn changed_value(node: Node<'_>) -> Option<String> {
+pub(crate) fn changed_value(node: Node<'_>) -> Option<String> {
     let typed = node.spelling();
     if !matches!(node.kind(), Kind::Bool | Kind::Int | Kind::Float) || is_canonical_integer(typed) {
         return None;
@@ -79,14 +82,14 @@ fn is_canonical_integer(text: &str) -> bool {
 }
 
 /// What the place of a value says of its type.
-pub(super) enum Purpose {
+enum Purpose {
     Meant,
     String,
     PropertyName,
     Unknown,
 }
 
-pub(super) fn purpose(node: Node<'_>) -> Purpose {
+fn purpose(node: Node<'_>) -> Purpose {
     let document = node.document();
     let path = node.path();
     let names: Vec<_> = path.steps().iter().map(name).collect();
@@ -111,8 +114,12 @@ pub(super) fn purpose(node: Node<'_>) -> Purpose {
             [.., "containers" | "initContainers", "", "args" | "command", ""],
         )
         | (DocumentKind::Manifest, [.., "matchLabels" | "nodeSelector", _]) => Purpose::String,
-        _ => Purpose::Unknown,
+        _ => purpose_by_spelling(node),
     }
+}
+
+fn purpose_by_spelling(node: Node<'_>) -> Purpose {
+    if is_plainly_meant(node) { Purpose::Meant } else { Purpose::Unknown }
 }
 
 fn purpose_in_schema(node: Node<'_>) -> Purpose {
@@ -132,7 +139,7 @@ fn purpose_in_schema(node: Node<'_>) -> Purpose {
             Purpose::Meant
         }
         (keyword, _) if keyword.starts_with("x-kubernetes-") => Purpose::Meant,
-        _ => Purpose::Unknown,
+        _ => purpose_by_spelling(node),
     }
 }
 

@@ -2,8 +2,13 @@
 
 mod duplicate_key;
 mod lossy_scalar;
+mod parser_disagreement;
 mod scalar;
 
 use crate::Rule;
 
-pub(crate) const RULES: &[&Rule] = &[&duplicate_key::RULE, &lossy_scalar::RULE];
+pub(crate) const RULES: &[&Rule] =
+    &[&duplicate_key::RULE, &lossy_scalar::RULE, &parser_disagreement::RULE];
+
+pub(crate) use lossy_scalar::{changed_value, is_reported_as_lossy};
+pub(crate) use scalar::{is_helm_value, locate, name};

@@ -74,7 +74,7 @@ pub(super) fn key_above(node: Node<'_>) -> Option<Node<'_>> {
 }
 
 /// Whether a node is part of the values that Helm hands to a chart's templates.
-pub(super) fn is_helm_value(node: Node<'_>, role: Role) -> bool {
+pub(crate) fn is_helm_value(node: Node<'_>, role: Role) -> bool {
     if role == Role::ChartValues {
         return true;
     }

@@ -1,0 +1,1 @@
+maxBytes: 10485760 # expect: warning

@@ -1,0 +1,50 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pumps.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Pump
+    plural: pumps
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: C0
+      type: integer
+      jsonPath: .status.phase # expect: warning
+    - name: C1
+      type: string
+      jsonPath: .status.conditions.type
+    - name: C2
+      type: string
+      jsonPath: .status.conditions[?(@.kind=="Ready")].status
+    - name: C3
+      type: string
+      jsonPath: .metadata.labels.example.com/site
+    - name: C4
+      type: string
+      jsonPath: .status.conditions[0
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          status:
+            type: object
+            properties:
+              phase:
+                type: string
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string

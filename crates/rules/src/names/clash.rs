@@ -1,0 +1,90 @@
+//! `names/clash`.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::rule::Check;
+use crate::summary::{Name, NameRole, ScopeFindings};
+use crate::{CrdSummary, Level, Rule, Scope};
+
+pub(super) static RULE: Rule = Rule {
+    id: "names/clash",
+    level: Level::Warning,
+    page: include_str!("clash.md"),
+    check: Check::Scope(check),
+};
+
+type Claim<'a> = (&'a Arc<str>, &'a CrdSummary, &'a Name);
+
+fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
+    // Resource names are one space of names, and kinds another.
+    let mut first_anywhere = HashMap::<(bool, &str), Claim<'_>>::default();
+    let mut first_in_group = HashMap::<(bool, &str, &str), Claim<'_>>::default();
+    let mut seen = HashSet::default();
+    // A second file with the same CRD is another copy of it, and no rival.
+    for &(file, crd) in
+        scope.crds.iter().filter(|(_, crd)| !crd.kind.is_empty() && seen.insert(&crd.name))
+    {
+        let mut rivals = HashSet::default();
+        for name in &crd.names {
+            let (claim, is_kind) =
+                ((file, crd, name), matches!(name.role, NameRole::Kind | NameRole::ListKind));
+            let in_group =
+                *first_in_group.entry((is_kind, &crd.group, &name.text)).or_insert(claim);
+            let anywhere = *first_anywhere.entry((is_kind, &name.text)).or_insert(claim);
+            let rival =
+                [in_group, anywhere].into_iter().find(|(_, other, _)| other.name != crd.name);
+            if let Some(rival) = rival.filter(|(_, other, _)| rivals.insert(&other.name)) {
+                report(findings, claim, rival);
+            }
+        }
+    }
+}
+
+fn report(
+    findings: &mut ScopeFindings,
+    (file, crd, name): Claim<'_>,
+    (other_file, other, other_name): Claim<'_>,
+) {
+    let text = &name.text;
+    let (level, because) = match crd.group == other.group {
+        true => (
+            Level::Error,
+            "the CRD that is installed second gets NamesAccepted=False, and is never served"
+                .to_owned(),
+        ),
+        false => (
+            Level::Warning,
+            format!("`kubectl get {}` reaches only one of the two", text.to_lowercase()),
+        ),
+    };
+    let (role, key) = words(name.role);
+    let headline =
+        format!("the {role} `{text}` is also the {} of `{}`", words(other_name.role).0, other.name);
+    let help = match [name.role, other_name.role].contains(&NameRole::Short) {
+        true => "change or remove the short name",
+        false => {
+            "rename one, or give each a short name of its own and have scripts use the name with its group"
+        }
+    };
+    findings
+        .add(file, &name.place, headline)
+        .subject(&crd.name)
+        .field(format!("spec.names.{key}"))
+        .related(Some(other_file.clone()), other_name.place.clone(), &other.name)
+        .level(level)
+        .because(because)
+        .help(help);
+}
+
+/// A role in words, and its key under `spec.names`.
+fn words(role: NameRole) -> (&'static str, &'static str) {
+    match role {
+        NameRole::Plural => ("plural", "plural"),
+        NameRole::Singular => ("singular", "singular"),
+        NameRole::Short => ("short name", "shortNames"),
+        NameRole::Kind => ("kind", "kind"),
+        NameRole::ListKind => ("list kind", "listKind"),
+    }
+}

@@ -1,0 +1,10 @@
+//! Paths and names in a CRD that lead nowhere, or to the wrong type.
+
+mod lookup;
+mod printer_column;
+mod required_name;
+mod scale;
+
+use crate::Rule;
+
+pub(crate) const RULES: &[&Rule] = &[&printer_column::RULE, &required_name::RULE, &scale::RULE];

@@ -1,0 +1,60 @@
+//! `size/apply-annotation`.
+
+use crdvet_schema::Crd;
+
+use super::measure::{can_reach, name_of, without_descriptions, written_schemas};
+use crate::rule::Check;
+use crate::words::grouped;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "size/apply-annotation",
+    level: Level::Warning,
+    page: include_str!("apply_annotation.md"),
+    check: Check::Crd(check),
+};
+
+/// For all the annotations of an object, names included.
+const LIMIT: usize = 256 << 10;
+const ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
+    // An annotation counts twice: by itself, and in the copy.
+    if !can_reach(crd, LIMIT / 2) {
+        return;
+    }
+    let size = annotation_bytes(crd);
+    if size <= LIMIT || super::etcd::is_too_large(crd) {
+        return;
+    }
+    let (bytes, most) = (grouped(size as u64), grouped(LIMIT as u64));
+    findings
+        .add(
+            name_of(crd),
+            format!(
+                "client-side apply needs {bytes} bytes of annotations, and the limit is {most}"
+            ),
+        )
+        .because(
+            "`kubectl apply`, and Argo CD by default, fail with \"metadata.annotations: Too long\"",
+        )
+        .help(format!(
+            "have users apply with `--server-side`; {}",
+            without_descriptions(&written_schemas(crd), size, LIMIT)
+        ));
+}
+
+/// kubectl adds the object's own JSON and a line feed, less any earlier such copy.
+fn annotation_bytes(crd: &Crd<'_>) -> usize {
+    let mut size = ANNOTATION.len() + crd.json_len() + 1;
+    let Some(annotations) = crd.node().at(&["metadata", "annotations"]) else {
+        return size + r#""annotations":{},"#.len();
+    };
+    for entry in annotations.entries() {
+        match entry.name {
+            ANNOTATION => size -= r#""":"#.len() + entry.name.len() + entry.value.json_len(),
+            name => size += name.len() + entry.value.as_str().map_or(0, str::len),
+        }
+    }
+    size
+}
