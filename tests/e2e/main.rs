@@ -1,4 +1,5 @@
 //! Tests of the program and the library from outside. They link into one binary.
 
 mod corpora;
+mod openapi;
 mod support;

@@ -102,6 +102,30 @@ impl Scratch {
         fs::read_to_string(self.path().join(name)).expect("a text file")
     }
 
+    /// Runs git here, apart from the user's own settings, and gives what it prints.
+    pub fn git(&self, arguments: &[&str]) -> String {
+        let mut git = Command::new("git");
+        git.args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.com",
+            "-c",
+            "commit.gpgsign=false",
+        ]);
+        let output = git.args(arguments).current_dir(self.path()).output().expect("git starts");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().to_owned()
+    }
+
+    /// Commits every file, in a new repository if need be, and gives the commit's id.
+    pub fn commit_all(&self) -> String {
+        self.git(&["init", "--quiet"]);
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "--allow-empty", "--message", "Change the files"]);
+        self.git(&["rev-parse", "HEAD"])
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         crdvet(self.path(), arguments)
     }

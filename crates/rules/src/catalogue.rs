@@ -12,6 +12,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::schema::RULES,
     crate::size::RULES,
     crate::input::RULES,
+    crate::openapi::RULES,
     crate::status::RULES,
     crate::yaml::RULES,
 ];

@@ -23,6 +23,7 @@ mod data;
 mod helm;
 pub mod input;
 mod names;
+mod openapi;
 mod path;
 mod schema;
 pub mod size;

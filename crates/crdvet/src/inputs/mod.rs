@@ -3,6 +3,7 @@
 mod archive;
 mod discover;
 mod git;
+mod go_module;
 mod progress;
 mod recognise;
 mod schemas;
@@ -12,7 +13,7 @@ mod source;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crdvet_document::Tree;
+use crdvet_document::{Tree, go};
 use crdvet_rules::{self as rules, Role};
 use crdvet_schema::DocumentKind;
 use foldhash::HashMap;
@@ -147,6 +148,16 @@ impl<T, W: Fn(Tree, Role) -> T> Scanner<'_, T, W> {
 
     fn open(&self, source: &Source, bytes: Vec<u8>) -> Outcome<T> {
         let (role, claim) = (source.role(), Claim::of(source));
+        // What generated Go means depends on the module around it, so equal content proves nothing.
+        if go::declares_definitions(&bytes) {
+            let analyse = || match go_module::read_generated(source, bytes) {
+                tree if tree.documents().next().is_none() && tree.faults().is_empty() => {
+                    Outcome::Skipped(SkipReason::ComputedGo)
+                }
+                tree => self.analyse(tree, role),
+            };
+            return confined(analyse).unwrap_or_else(Outcome::Failed);
+        }
         let content = (xxhash_rust::xxh3::xxh3_128(&bytes), role, claim);
         let outcome = self
             .seen

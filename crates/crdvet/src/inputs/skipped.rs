@@ -24,6 +24,7 @@ pub(crate) enum SkipReason {
     Template,
     Encrypted,
     KustomizePatch,
+    ComputedGo,
     Excluded,
     Special,
     Link,
@@ -63,6 +64,7 @@ impl SkipReason {
             Self::Template => "template",
             Self::Encrypted => "encrypted",
             Self::KustomizePatch => "kustomize-patch",
+            Self::ComputedGo => "computed-go",
             Self::Excluded => "excluded",
             Self::Special => "special-file",
             Self::Link => "link",
@@ -81,6 +83,7 @@ impl SkipReason {
             Self::Template => "an unrendered Helm template",
             Self::Encrypted => "encrypted with SOPS",
             Self::KustomizePatch => "a kustomize patch, not a whole CRD",
+            Self::ComputedGo => "Go whose `GetOpenAPIDefinitions` computes its result",
             Self::Excluded => "excluded by the config",
             Self::Special => "a pipe, a socket or a device",
             Self::Link => "a link to nothing, or to a folder that is read already",
@@ -95,7 +98,7 @@ impl SkipReason {
 
     /// Whether it may hide something that the user wanted checked.
     pub fn is_remarkable(self) -> bool {
-        matches!(self, Self::Template | Self::Encrypted | Self::KustomizePatch)
+        matches!(self, Self::Template | Self::Encrypted | Self::KustomizePatch | Self::ComputedGo)
     }
 
     pub fn help(self) -> Option<&'static str> {
@@ -104,6 +107,9 @@ impl SkipReason {
             Self::Encrypted => Some("decrypt it first: `sops decrypt FILE | crdvet audit -`"),
             Self::KustomizePatch => {
                 Some("build it first: `kustomize build FOLDER | crdvet audit -`")
+            }
+            Self::ComputedGo => {
+                Some("check the generated files that it merges, or the served document")
             }
             Self::Holds(DocumentKind::Suite) => Some("run it with `crdvet test`"),
             _ => None,

@@ -154,6 +154,27 @@ impl Store {
         }
     }
 
+    /// The files directly in a folder, sorted.
+    pub fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut files = self.files_below(folder);
+        files.retain(|file| file.parent() == Some(folder));
+        if let Self::Disk = self {
+            files.extend(
+                folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()),
+            );
+            files.sort();
+        }
+        files
+    }
+
+    /// Only a file system resolves `.` and `..` by itself.
+    pub fn join(&self, folder: &Path, relative: &str) -> PathBuf {
+        match self {
+            Self::Disk => folder.join(relative),
+            _ => super::git::normalised(&folder.join(relative)),
+        }
+    }
+
     /// The files at any depth below a folder of a revision, sorted. Folders on disk are walked instead.
     fn files_below(&self, folder: &Path) -> Vec<PathBuf> {
         match self {

@@ -65,12 +65,25 @@ impl<'s> File<'s> {
     }
 }
 
-/// The types that one Go file gives an `OpenAPIModelName()` with a literal, each with that name.
-pub fn model_names(source: &str) -> Vec<(String, String)> {
-    if !source.contains(") OpenAPIModelName(") {
-        return Vec::new();
+/// What the source of a package says about its models.
+#[derive(Debug, Default)]
+pub struct Package {
+    /// What `OpenAPIModelName()` returns, by type.
+    pub(super) model_names: HashMap<String, String>,
+    pub(super) groups: Vec<String>,
+}
+
+impl Package {
+    pub fn add_file(&mut self, source: &str) {
+        for (marker, end) in [("+groupName=", ['\n', '\r']), ("GroupName = \"", ['"', '\n'])] {
+            let group = source.split_once(marker).and_then(|(_, rest)| rest.split(end).next());
+            self.groups.extend(group.map(|group| group.trim().to_owned()));
+        }
+        if source.contains(") OpenAPIModelName(") {
+            let tokens = tokenize(source).unwrap_or_default();
+            for (receiver, result) in File::new(Tokens::new(source, &tokens)).model_names {
+                self.model_names.extend(result.string().map(|name| (receiver.to_owned(), name)));
+            }
+        }
     }
-    let tokens = tokenize(source).unwrap_or_default();
-    let methods = File::new(Tokens::new(source, &tokens)).model_names.into_iter();
-    methods.filter_map(|(receiver, result)| Some((receiver.to_owned(), result.string()?))).collect()
 }

@@ -6,9 +6,10 @@ mod naming;
 mod schema;
 mod tokens;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-pub use file::model_names;
+pub use file::Package;
 pub use module::GoMod;
 pub use naming::{Era, Naming, dotted_name};
 
@@ -26,6 +27,8 @@ pub struct Generated {
     pub naming: Naming,
     /// The entries of the map that `GetOpenAPIDefinitions` returns.
     pub models: Vec<Model>,
+    /// The API groups that the packages at hand declare.
+    pub groups: BTreeSet<String>,
 }
 
 #[derive(Debug)]
@@ -46,34 +49,34 @@ pub struct Need {
     pub span: Range<usize>,
 }
 
-/// Gives what `OpenAPIModelName()` returns for an import path and a type, if the package is at
-/// hand. The path is empty for the package of the generated file itself.
-pub type ModelNames<'a> = &'a mut dyn FnMut(&str, &str) -> Option<String>;
+/// The source of the packages that a generated file names.
+pub trait Packages {
+    /// Empty if it is not at hand. The path is empty for the package of the generated file itself.
+    fn package(&mut self, import_path: &str) -> &Package;
+}
 
-/// Whether a file declares the function that openapi-gen writes.
+/// Whether a file is Go, and declares the function that openapi-gen writes.
 pub fn declares_definitions(bytes: &[u8]) -> bool {
-    memchr::memmem::find(bytes, b"\nfunc GetOpenAPIDefinitions(").is_some_and(|function| {
-        bytes[..function]
-            .split(|&byte| byte == b'\n')
-            .any(|line| line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).starts_with(b"package "))
-    })
+    let start = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    [&b"//"[..], b"/*", b"package "].iter().any(|opening| start.starts_with(opening))
+        && memchr::memmem::find(start, b"\nfunc GetOpenAPIDefinitions(").is_some()
 }
 
 impl Tree {
     /// Reads generated Go. The one document is `{"swagger": "2.0", "definitions": {..}}`, with
     /// names and `$ref`s as a server of that era publishes them, and spans in the Go source.
     /// There is none if `GetOpenAPIDefinitions` does not return a map literal.
-    pub fn read_go(bytes: Vec<u8>, naming: Naming, names: ModelNames<'_>) -> Self {
-        let mut models = Vec::new();
+    pub fn read_go(bytes: Vec<u8>, naming: Naming, packages: &mut dyn Packages) -> Self {
+        let mut generated = Generated { naming, ..Generated::default() };
         let mut tree = Self::read_with(bytes, |text| {
             let mut builder = Builder::new(text);
             let outcome = tokens::tokenize(text).and_then(|tokens| {
                 let file = file::File::new(tokens::Tokens::new(text, &tokens));
-                schema::convert(&mut builder, &file, naming.era, names)
+                schema::convert(&mut builder, &file, naming, packages)
             });
             match outcome {
                 Ok(found) => {
-                    models = found;
+                    generated = found;
                     Reading { store: builder.store, syntax: Syntax::Go, faults: Vec::new() }
                 }
                 Err(fault) => {
@@ -81,7 +84,7 @@ impl Tree {
                 }
             }
         });
-        tree.generated = Some(Generated { naming, models });
+        tree.generated = Some(generated);
         tree
     }
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::file::File;
-use super::naming::{Era, dotted_name};
+use super::naming::{Naming, dotted_name};
 use super::tokens::Tokens;
-use super::{Model, ModelNames, Need, UNREADABLE};
+use super::{Generated, Model, Need, Packages, UNREADABLE};
 use crate::builder::{Builder, Scalar};
 use crate::fault::{Fault, limits};
 use crate::node::NodeId;
@@ -15,35 +15,31 @@ use crate::slot::{Kind, Style};
 pub(super) fn convert(
     builder: &mut Builder<'_>,
     file: &File<'_>,
-    era: Era,
-    names: ModelNames<'_>,
-) -> Result<Vec<Model>, Fault> {
-    let result = file.results.get("GetOpenAPIDefinitions");
-    let Some(&map) = result.filter(|map| map.word(0) == "map" && map.ending_in("}").is_some())
-    else {
-        return Ok(Vec::new());
+    naming: Naming,
+    packages: &mut dyn Packages,
+) -> Result<Generated, Fault> {
+    let generated = Generated { naming, ..Generated::default() };
+    let result = file.results.get("GetOpenAPIDefinitions").filter(|map| map.word(0) == "map");
+    let Some((&map, (head, _))) = result.and_then(|map| Some((map, map.ending_in("}")?))) else {
+        return Ok(generated);
     };
-    let head = map.ending_in("}").map_or(map, |(head, _)| head);
-    let (mut models, mut converter) =
-        (Vec::new(), Converter { builder, file, era, names, needs: Vec::new(), work: 0 });
-    converter.map(map, |converter| {
-        converter.key("swagger", head);
-        converter.text("2.0", head);
-        converter.key("definitions", head);
-        converter.map(map, |converter| {
-            map.fields()
-                .try_for_each(|(key, value)| converter.model(key, value).map(|m| models.push(m)))
-        })
+    let mut converter =
+        Converter { builder, file, packages, generated, needs: Vec::new(), work: 0 };
+    converter.map(map, |this| {
+        this.key("swagger", head);
+        this.text("2.0", head);
+        this.key("definitions", head);
+        this.map(map, |this| map.fields().try_for_each(|(key, value)| this.model(key, value)))
     })?;
-    builder.store.documents.push(0);
-    Ok(models)
+    converter.builder.store.documents.push(0);
+    Ok(converter.generated)
 }
 
-struct Converter<'c, 'n, 's> {
+struct Converter<'c, 's> {
     builder: &'c mut Builder<'s>,
     file: &'c File<'c>,
-    era: Era,
-    names: ModelNames<'n>,
+    packages: &'c mut dyn Packages,
+    generated: Generated,
     needs: Vec<Need>,
     /// Bytes of source converted so far. Many keys may name one function.
     work: usize,
@@ -51,11 +47,11 @@ struct Converter<'c, 'n, 's> {
 
 type Outcome = Result<(), Fault>;
 
-impl<'c> Converter<'c, '_, '_> {
-    fn model(&mut self, key: Tokens<'c>, value: Tokens<'c>) -> Result<Model, Fault> {
+impl<'c> Converter<'c, '_> {
+    fn model(&mut self, key: Tokens<'c>, value: Tokens<'c>) -> Outcome {
         let name = self.model_name(key);
         let node = NodeId(self.builder.next_id());
-        self.key(&self.era.published_name(&name), key);
+        self.key(&self.generated.naming.era.published_name(&name), key);
         let definition = self.definition(value);
         self.work += definition.span().len();
         if self.work > limits::FILE_BYTES {
@@ -73,9 +69,17 @@ impl<'c> Converter<'c, '_, '_> {
             self.need(dependency);
         }
         let go_type = name.rsplit_once('.').filter(|(package, _)| package.contains('/'));
-        let asked_as = go_type.and_then(|(package, go_type)| (self.names)(package, go_type));
+        let asked_as = go_type.and_then(|(package, go_type)| self.declared_name(package, go_type));
         let asked_as = asked_as.filter(|asked| *asked != name);
-        Ok(Model { key: name, node, asked_as, needs: std::mem::take(&mut self.needs) })
+        let needs = std::mem::take(&mut self.needs);
+        self.generated.models.push(Model { key: name, node, asked_as, needs });
+        Ok(())
+    }
+
+    fn declared_name(&mut self, import_path: &str, go_type: &str) -> Option<String> {
+        let package = self.packages.package(import_path);
+        self.generated.groups.extend(package.groups.iter().cloned());
+        package.model_names.get(go_type).cloned()
     }
 
     /// The literal that a map value leads to, as far as this file shows it.
@@ -100,13 +104,13 @@ impl<'c> Converter<'c, '_, '_> {
         };
         let package = self.file.imports.get(alias).map_or(alias, String::as_str);
         let package_path = if package.is_empty() { "local" } else { package };
-        (self.names)(package, go_type)
+        self.declared_name(package, go_type)
             .unwrap_or_else(|| dotted_name(&format!("{package_path}/{go_type}")))
     }
 
     fn need(&mut self, name: Tokens<'_>) -> String {
         let key = self.model_name(name);
-        let reference = self.era.reference(&key);
+        let reference = self.generated.naming.era.reference(&key);
         self.needs.push(Need { key, span: name.span() });
         reference
     }

@@ -1,4 +1,4 @@
-use crdvet_document::go::{self, Era, GoMod, Naming};
+use crdvet_document::go::{self, Era, GoMod, Naming, Package, Packages};
 use crdvet_document::{FaultKind, Tree};
 use proptest::prelude::*;
 use serde_json::json;
@@ -64,11 +64,24 @@ func schema_IntOrString(ref common.ReferenceCallback) common.OpenAPIDefinition {
 }
 "#;
 
+/// Only the project's own package is at hand.
+struct Sources([Package; 2]);
+
+impl Packages for Sources {
+    fn package(&mut self, import_path: &str) -> &Package {
+        &self.0[usize::from(import_path == "example.com/loom/api/v1")]
+    }
+}
+
 fn read(source: &str, era: Era) -> Tree {
-    let mut names = |package: &str, name: &str| {
-        ((package, name) == ("example.com/loom/api/v1", "Loom")).then(|| "free.prefix.Loom".into())
-    };
-    Tree::read_go(source.into(), Naming { era, dotted_library_models: None }, &mut names)
+    let mut own = Package::default();
+    own.add_file(
+        "// +groupName=loom.example.com\npackage v1\n\
+         func (in Loom) OpenAPIModelName() string {\n\treturn \"free.prefix.Loom\"\n}\n\
+         func (*Thread) OpenAPIModelName() string { return \"unseen.Thread\" }\n",
+    );
+    let naming = Naming { era, dotted_library_models: None };
+    Tree::read_go(source.into(), naming, &mut Sources([Package::default(), own]))
 }
 
 #[test]
@@ -129,10 +142,13 @@ fn a_cut_or_bottomless_file_is_a_fault_and_a_wrapper_has_no_document() {
 
 #[test]
 fn only_value_receivers_name_a_model() {
-    let source = "package v1\nfunc (in A) OpenAPIModelName() string {\n\treturn \"x.A\"\n}\n\
-        func (*B) OpenAPIModelName() string { return \"x.B\" }\n\
-        func (C) OpenAPIModelName() string { return `x.C` }\n";
-    assert_eq!(go::model_names(source), [("A".into(), "x.A".into()), ("C".into(), "x.C".into())]);
+    let tree = read(GENERATED, Era::Verbatim);
+    let generated = tree.generated().unwrap();
+    assert_eq!(
+        (&*generated.models[0].key, &generated.models[1].asked_as),
+        ("free.prefix.Loom", &None)
+    );
+    assert!(generated.groups.contains("loom.example.com"));
 }
 
 #[test]

@@ -53,7 +53,9 @@ fn fault(crd: &Crd<'_>, schema: Schema<'_>, column: Node<'_>, path: &str) -> Opt
             return Some(format!("a bracket is not closed{ENDS_COLUMNS}"));
         }
         Err(ColumnPathError::BadIndex) => {
-            return Some(format!("an index is neither a number nor in single quotes{ENDS_COLUMNS}"));
+            return Some(format!(
+                "an index is neither a number nor in single quotes{ENDS_COLUMNS}"
+            ));
         }
         Err(ColumnPathError::BadOperator) => {
             return Some("a filter's operator is unknown; equality is `==`".to_owned());

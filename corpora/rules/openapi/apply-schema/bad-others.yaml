@@ -1,0 +1,18 @@
+openapi: 3.0.0
+info: {title: Loom, version: v1}
+paths: {}
+components:
+  schemas:
+    com.example.loom.v1.Loom:
+      type: object
+      properties:
+        threads:
+          type: array
+          items:
+            type: object
+          x-kubernetes-patch-strategy: replace # expect: error
+        labels:
+          type: object
+          x-kubernetes-map-type: merged # expect: error
+        sizes:
+          type: array # expect: error

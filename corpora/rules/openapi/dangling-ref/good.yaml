@@ -1,0 +1,11 @@
+swagger: '2.0'
+info: {title: Loom, version: v1}
+paths: {}
+definitions:
+  com.example.loom.v1.Loom:
+    type: object
+    properties:
+      spec:
+        $ref: '#/definitions/com.example.loom.v1.LoomSpec'
+  com.example.loom.v1.LoomSpec:
+    type: object

@@ -1,0 +1,12 @@
+swagger: '2.0'
+info: {title: Loom, version: v1}
+paths: {}
+definitions:
+  com.example.loom.v1.Loom:
+    type: object
+    properties:
+      $ref:
+        type: string
+      schema:
+        type: object
+        default: {$ref: '#/definitions/elsewhere'}

@@ -1,0 +1,13 @@
+swagger: '2.0'
+info: {title: Loom, version: v1}
+paths: {}
+definitions:
+  com.example.loom.v1.Loom:
+    type: object
+    properties:
+      spec:
+        type: object
+    x-kubernetes-group-version-kind:
+    - group: loom.example.com
+      version: v1
+      kind: Loom

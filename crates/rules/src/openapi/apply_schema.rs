@@ -1,0 +1,113 @@
+//! `openapi/apply-schema`.
+
+use crdvet_document::{Kind, Node};
+use crdvet_schema::{Flavor, Keyword, OpenApi, Schema, Type};
+
+use super::rejected_schema::{refusal, types};
+use crate::rule::Check;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "openapi/apply-schema",
+    level: Level::Error,
+    page: include_str!("apply_schema.md"),
+    check: Check::OpenApi(check),
+};
+
+const PATCH_STRATEGY: &str = "x-kubernetes-patch-strategy";
+
+fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
+    for definition in document.definitions().filter(|d| !d.schema.has(Keyword::Ref)) {
+        visit(findings.about(definition.name, None), document.flavor(), definition.schema);
+    }
+}
+
+/// Goes only where the conversion to a merge schema goes.
+fn visit(findings: &mut Findings<'_>, flavor: Flavor, schema: Schema<'_>) {
+    let types = types(schema);
+    // In v2 the model parser has stopped there already, and `openapi/rejected-schema` says so.
+    if flavor != Flavor::V3 && refusal(schema, &types).is_some() {
+        return;
+    }
+    let refers = schema.parent().is_some() && schema.reference().is_some();
+    let name = types.first().copied().filter(|name| !name.is_empty());
+    let is = |wanted| !refers && name.is_none_or(|name| name == wanted);
+    let faults = [
+        name.filter(|name| !refers && Type::parse(name).is_none()).map(|name| {
+            let help = "use object, array, string, number, integer or boolean";
+            (schema.keyword_or_self(Keyword::Type), format!("unrecognized type: '{name}'"), help)
+        }),
+        is("array").then(|| items(schema, name.is_some(), flavor)).flatten(),
+        is("array").then(|| list_type(schema)).flatten(),
+        (refers || is("object")).then(|| map_type(schema)).flatten(),
+    ];
+    for (place, text, help) in faults.into_iter().flatten() {
+        findings
+            .add(place, format!("server-side apply cannot use this schema: {text}"))
+            .field_of(schema)
+            .because("the conversion to a merge schema fails for all models at once, in the server and in clients such as Argo CD")
+            .help(help);
+    }
+    let properties = schema.properties().map(|(_, property)| property);
+    let members = properties.chain(schema.additional_properties()).filter(|_| is("object"));
+    members
+        .chain(schema.items().filter(|_| is("array")))
+        .for_each(|child| visit(findings, flavor, child));
+}
+
+type Fault<'a> = Option<(Node<'a>, String, &'static str)>;
+
+fn items(schema: Schema<'_>, is_typed: bool, flavor: Flavor) -> Fault<'_> {
+    match schema.keyword(Keyword::Items) {
+        None if is_typed => Some((
+            schema.keyword_or_self(Keyword::Type),
+            "`items` must be specified on arrays".into(),
+            "add `items`; `{}` takes anything",
+        )),
+        // From v2, clients convert what the model parser made of it, and that takes a list.
+        Some(list) if list.kind() == Kind::List && flavor != Flavor::V2 => Some((
+            list,
+            "structural schema arrays must have exactly one member subtype".into(),
+            "give `items` one schema, not a list",
+        )),
+        _ => None,
+    }
+}
+
+fn list_type(schema: Schema<'_>) -> Fault<'_> {
+    let Some(list_type) = schema.keyword(Keyword::ListType) else {
+        let strategy = schema.has_unknown_keys().then(|| schema.node().get(PATCH_STRATEGY))??;
+        return unknown(
+            strategy,
+            "patch strategy",
+            &["merge", "retainKeys", "merge,retainKeys"],
+            "use `merge`, `retainKeys` or `merge,retainKeys`",
+        );
+    };
+    let help =
+        "list the key fields under `x-kubernetes-list-map-keys` (in Go, `// +listMapKey=NAME`)";
+    match schema.keyword(Keyword::ListMapKeys) {
+        _ if list_type.as_str() != Some("map") => {
+            unknown(list_type, "list type", &["atomic", "set"], "use `atomic`, `set` or `map`")
+        }
+        None => Some((list_type, "missing map keys".into(), help)),
+        Some(keys) if keys.kind() != Kind::List => {
+            Some((keys, "uninterpreted map keys".into(), help))
+        }
+        Some(_) => None,
+    }
+}
+
+fn map_type(schema: Schema<'_>) -> Fault<'_> {
+    unknown(
+        schema.keyword(Keyword::MapType)?,
+        "map type",
+        &["atomic", "granular"],
+        "use `atomic` or `granular`",
+    )
+}
+
+fn unknown<'a>(value: Node<'a>, what: &str, known: &[&str], help: &'static str) -> Fault<'a> {
+    let text = value.as_str().unwrap_or(value.spelling());
+    (!known.contains(&text)).then(|| (value, format!("unknown {what} {text:.80}"), help))
+}

@@ -1,0 +1,44 @@
+//! `openapi/duplicate-gvk`.
+
+use std::collections::BTreeMap;
+
+use crdvet_document::Node;
+use crdvet_schema::{Gvk, OpenApi};
+
+use super::KIND_EXTENSION;
+use crate::rule::Check;
+use crate::{Findings, Level, Place, Rule, words};
+
+pub(super) static RULE: Rule = Rule {
+    id: "openapi/duplicate-gvk",
+    level: Level::Error,
+    page: include_str!("duplicate_gvk.md"),
+    check: Check::OpenApi(check),
+};
+
+fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
+    let mut claims = BTreeMap::<_, Vec<_>>::new();
+    for definition in document.definitions() {
+        for claim in definition.schema.node().get(KIND_EXTENSION).into_iter().flat_map(Node::items)
+        {
+            if let Some(kind) = Gvk::from_extension(claim).filter(|kind| !kind.kind.is_empty()) {
+                claims
+                    .entry(kind)
+                    .or_default()
+                    .push((definition.name, claim.get("kind").unwrap_or(claim)));
+            }
+        }
+    }
+    for (kind, claims) in claims {
+        let [(_, first), (name, second), ..] = claims[..] else { continue };
+        let names: Vec<_> = claims.iter().map(|(name, _)| name).collect();
+        findings
+            .add(second, format!("`{}` in {} is claimed by {}", kind.kind, kind.api_version(), words::listed(&names)))
+            .subject(name)
+            .api_version(Some(&kind.version))
+            .field(format!("{KIND_EXTENSION}[{}/{}]", kind.group, kind.kind))
+            .related(None, Place::of(first), "first claimed here")
+            .because(format!("the type parser of Argo CD and other clients stops for the whole cluster: duplicate entry for {kind}"))
+            .help("keep the kind on one definition; a copy that is made for another kind needs that kind's name, and so does its list");
+    }
+}

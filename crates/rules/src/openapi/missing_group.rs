@@ -1,0 +1,55 @@
+//! `openapi/missing-group`.
+
+use std::collections::BTreeSet;
+
+use crdvet_document::go::{Generated, dotted_name};
+use crdvet_schema::{Definition, Gvk, OpenApi};
+
+use super::generated::is_library;
+use super::{KIND_EXTENSION, operations};
+use crate::rule::Check;
+use crate::{Findings, Level, Rule, words};
+
+pub(super) static RULE: Rule = Rule {
+    id: "openapi/missing-group",
+    level: Level::Error,
+    page: include_str!("missing_group.md"),
+    check: Check::OpenApi(check),
+};
+
+fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
+    let expected = &findings.settings().expected_groups;
+    if expected.is_empty() {
+        return;
+    }
+    let generated = document.node().tree().generated();
+    let served = operations(document)
+        .filter_map(|operation| Gvk::from_extension(operation.get(KIND_EXTENSION)?));
+    let kinds = document.definitions().flat_map(Definition::kinds).chain(served);
+    let declared = generated.iter().flat_map(|generated| generated.groups.iter().cloned());
+    let groups: BTreeSet<_> = kinds.map(|kind| kind.group).chain(declared).collect();
+    let is_implied =
+        |group: &str| generated.is_some_and(|generated| names_suggest(generated, group));
+    for group in expected.iter().filter(|group| !groups.contains(*group) && !is_implied(group)) {
+        let others: Vec<_> = groups.iter().filter(|group| !group.is_empty()).collect();
+        let found =
+            if others.is_empty() { "no named group".to_owned() } else { words::listed(&others) };
+        findings
+            .add(document.node(), format!("the document holds nothing of the group `{group}`"))
+            .subject(group)
+            .because(format!("it has {found}, so a check of it says nothing about that API"))
+            .help("check the document of the right server and group; an aggregated API is missing from a cluster's until its APIService is available");
+    }
+}
+
+/// Where no package at hand declares a group, the models' names are all there is to go by:
+/// `com.example.loom.v1.Loom` suggests `loom.example.com`.
+fn names_suggest(generated: &Generated, group: &str) -> bool {
+    let labels = group.rsplit_once('.').map_or(group, |(labels, _)| labels);
+    let mut own = generated.models.iter().filter(|model| !is_library(&model.key));
+    generated.groups.is_empty()
+        && own.any(|model| {
+            let name = dotted_name(&model.key);
+            labels.split('.').all(|label| name.split('.').any(|part| part == label))
+        })
+}

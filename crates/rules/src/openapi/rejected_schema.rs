@@ -1,0 +1,97 @@
+//! `openapi/rejected-schema`.
+
+use crdvet_document::{Kind, Node};
+use crdvet_schema::{Flavor, Keyword, OpenApi, Schema, Type};
+
+use super::REJECTED;
+use crate::rule::Check;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "openapi/rejected-schema",
+    level: Level::Error,
+    page: include_str!("rejected_schema.md"),
+    check: Check::OpenApi(check),
+};
+
+fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
+    if document.flavor() != Flavor::V3 {
+        for definition in document.definitions() {
+            visit(findings.about(definition.name, None), definition.name, definition.schema);
+        }
+    }
+}
+
+/// Goes only where the v2 model parser goes.
+fn visit(findings: &mut Findings<'_>, definition: &str, schema: Schema<'_>) {
+    let types = types(schema);
+    if let Some((keyword, text, help)) = refusal(schema, &types) {
+        let mut names: Vec<_> =
+            schema.ancestors().filter_map(|s| s.edge().name()).chain([definition]).collect();
+        names.reverse();
+        let headline = format!("SchemaError({}): {text}", names.join("."));
+        findings
+            .add(schema.keyword_or_self(keyword), headline)
+            .field_of(schema)
+            .because(REJECTED)
+            .help(help);
+        return;
+    }
+    let children: Vec<_> = match types[..] {
+        _ if schema.has(Keyword::Ref) => return,
+        [] | ["object"] if schema.has(Keyword::Properties) => {
+            schema.properties().map(|(_, s)| s).collect()
+        }
+        ["object"] => schema.additional_properties().into_iter().collect(),
+        ["array"] => schema.items().into_iter().collect(),
+        _ => return,
+    };
+    children.into_iter().for_each(|child| visit(findings, definition, child));
+}
+
+pub(super) fn types(schema: Schema<'_>) -> Vec<&str> {
+    match schema.keyword(Keyword::Type) {
+        Some(list) if list.kind() == Kind::List => list.items().filter_map(Node::as_str).collect(),
+        name => name.and_then(Node::as_str).into_iter().collect(),
+    }
+}
+
+/// The place, the parser's words and the repair.
+pub(super) fn refusal(
+    schema: Schema<'_>,
+    types: &[&str],
+) -> Option<(Keyword, String, &'static str)> {
+    let refers = schema.text(Keyword::Ref).is_some_and(|target| !target.is_empty());
+    let (keyword, text, help) = match types {
+        _ if refers && schema.property_count() > 0 => (
+            Keyword::Properties,
+            "unallowed embedded type definition",
+            "move the properties into the model that is referred to, or drop the `$ref`",
+        ),
+        [_, ..] if refers => (
+            Keyword::Type,
+            "definition reference can't have a type",
+            "drop the `type` beside the `$ref`",
+        ),
+        [_, _, ..] => (
+            Keyword::Type,
+            "definitions with multiple types aren't supported",
+            "name one type, or none",
+        ),
+        ["array"] if !schema.has(Keyword::Items) => (
+            Keyword::Type,
+            "array should have exactly one sub-item",
+            "add `items`; `{}` takes anything",
+        ),
+        [name] if Type::parse(name).is_none() => {
+            let text = format!("Unknown primitive type: \"{name}\"");
+            return Some((
+                Keyword::Type,
+                text,
+                "use object, array, string, number, integer or boolean",
+            ));
+        }
+        _ => return None,
+    };
+    Some((keyword, text.to_owned(), help))
+}

@@ -1,0 +1,94 @@
+//! OpenAPI documents and generated Go, from real servers and inside modules.
+
+use serde_json::Value;
+
+use crate::support::{Scratch, corpus, findings, findings_of, report, shared, text};
+
+fn counts(report: &Value) -> [usize; 3] {
+    ["openapi/model-name", "openapi/dangling-ref", "openapi/missing-gvk"]
+        .map(|rule| findings_of(report, rule).len())
+}
+
+#[test]
+fn the_broken_cozystack_document_shows_its_outage() {
+    let Some(folder) = shared("real/openapi") else { return };
+    let report = report(&folder, &["audit", "cozystack-broken.swagger.json"]);
+    assert_eq!(counts(&report), [20, 20, 5]);
+    assert_eq!(report["summary"]["errors"], 45);
+}
+
+#[test]
+fn sound_documents_pass_but_not_for_another_group() {
+    let Some(folder) = shared("real/openapi") else { return };
+    for (file, group) in [
+        ("cozystack-fixed.swagger.json", "core.cozystack.io"),
+        ("kubernetes-1.34.swagger.json", "batch"),
+        ("kubernetes-1.34-apps-v1.openapi.json", "apps"),
+        ("kubernetes-1.34-core-v1.openapi.json", ""),
+    ] {
+        let report = report(
+            &folder,
+            &["audit", "--expect-group", group, "--expect-group", "example.com", file],
+        );
+        let is_ours =
+            |f: &&Value| text(&f["rule"]).starts_with("openapi/") || f["level"] == "error";
+        let found: Vec<_> = findings(&report)
+            .iter()
+            .filter(is_ours)
+            .map(|f| [text(&f["rule"]), text(&f["subject"])])
+            .collect();
+        assert_eq!(found, [["openapi/missing-group", "example.com"]], "{file}");
+    }
+}
+
+const GENERATED: &str = "rules/openapi/model-name/bad-generated/zz_generated.openapi.go";
+
+fn go_mod(apiserver: &str) -> String {
+    format!("module example.com/loom\n\nrequire k8s.io/apiserver {apiserver}\n")
+}
+
+#[test]
+fn equal_files_are_judged_each_in_its_own_module() {
+    let generated = corpus(GENERATED);
+    let scratch = Scratch::with(&[
+        ("new/go.mod", &go_mod("v0.35.0")),
+        ("new/pkg/openapi/any-name", &generated),
+        ("newer/go.mod", &go_mod("v0.37.0")),
+        ("newer/pkg/openapi/any-name", &generated),
+    ]);
+    assert_eq!(counts(&scratch.report(&["audit", "."])), [4, 1, 0]);
+    let from_inside = report(&scratch.path().join("new/pkg/openapi"), &["audit", "any-name"]);
+    assert_eq!(from_inside["summary"]["errors"], 3);
+}
+
+#[test]
+fn names_are_read_from_vendor_and_from_a_revision() {
+    let generated = corpus("rules/openapi/model-name/good-generated/zz_generated.openapi.go");
+    let slashed =
+        "package v1\n\nfunc (Loom) OpenAPIModelName() string { return \"still/a/path.Loom\" }\n";
+    let scratch = Scratch::with(&[
+        ("go.mod", "module example.com/server\n\nrequire k8s.io/apiserver v0.35.0\n"),
+        ("openapi/generated.go", &generated),
+        ("vendor/example.com/loom/api/v1/names.go", slashed),
+    ]);
+    scratch.commit_all();
+    let subjects = |path| {
+        let report = scratch.report(&["audit", path]);
+        findings(&report)
+            .iter()
+            .map(|finding| text(&finding["subject"]).to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(subjects("openapi"), ["still/a/path.Loom"]);
+    scratch.write("vendor/example.com/loom/api/v1/names.go", slashed.replace('/', "."));
+    assert_eq!((subjects("openapi").len(), subjects("HEAD:openapi").len()), (0, 1));
+}
+
+#[test]
+fn a_function_that_computes_its_definitions_is_no_green_gate() {
+    let wrapper = "package a\n\nfunc GetOpenAPIDefinitions(ref R) M {\n\treturn merge(ref)\n}\n";
+    let scratch = Scratch::with(&[("merged.go", wrapper)]);
+    let outcome = scratch.run(&["audit", "merged.go"]);
+    assert_eq!(outcome.code, 2);
+    assert!(outcome.stderr.contains("computes its result"), "{}", outcome.stderr);
+}
