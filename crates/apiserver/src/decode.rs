@@ -21,6 +21,7 @@ pub(crate) enum GoType {
     Time,
     List(&'static GoType),
     Map(&'static GoType),
+    NamedMap(&'static str, &'static GoType),
     Struct(&'static str, fn(&str) -> Option<GoType>),
     /// A type that decodes itself, choosing a type by the value's kind or else giving an error.
     /// Unknown fields inside it go unnoticed.
@@ -39,7 +40,7 @@ impl GoType {
             Self::Float => "float64".to_owned(),
             Self::Base64 => "[]uint8".to_owned(),
             Self::Time => "string".to_owned(),
-            Self::Text(name) => name.to_owned(),
+            Self::Text(name) | Self::NamedMap(name, _) => name.to_owned(),
             Self::Struct(name, _) => format!("v1.{name}"),
             Self::List(Self::Struct("ValidationRule", _)) => "v1.ValidationRules".to_owned(),
             Self::List(item) => format!("[]{}", item.name()),
@@ -168,7 +169,7 @@ impl Decoding {
                     self.visit(element, *item, Place { trail: &at.trail.index(index), ..at });
                 }
             }
-            (GoType::Map(inner), Kind::Map) => {
+            (GoType::Map(inner) | GoType::NamedMap(_, inner), Kind::Map) => {
                 for (name, member) in value.members() {
                     self.visit(member, *inner, Place { trail: &at.trail.key(name), ..at });
                 }

@@ -2,6 +2,7 @@
 //!
 //! Internal to crdvet: this API may change in any release.
 
+mod admission;
 mod cause;
 mod cel;
 mod compiled;
@@ -10,6 +11,9 @@ mod metadata;
 mod object;
 mod trail;
 
+pub use admission::{
+    Admission, Cost, FormatWarning, Objection, SizeBound, Topic, admit, admit_update,
+};
 pub use cause::{Cause, Reason};
 pub use compiled::{Additional, Bound, Compiled, Constraint, Limits, Rule, Spec, SpecId};
 pub use object::{

@@ -1,0 +1,220 @@
+//! The estimated cost of a CEL expression, and the bounds on sizes that would make it fit.
+
+use std::cell::RefCell;
+
+use crdvet_cel::{Checked, Sizes, Step, Type as CelType};
+use crdvet_document::Node;
+use crdvet_schema::{Keyword, Release, Schema};
+
+use crate::cel::{Declared, Expression, Form, Outline, size_keyword};
+
+pub(super) const RULE_LIMIT: u64 = 10_000_000;
+pub(super) const SCHEMA_LIMIT: u64 = 100_000_000;
+const REQUEST_BYTES: u64 = 3 << 20;
+/// A request less the brackets or quotes around its one value.
+const CONTENT_BYTES: u64 = REQUEST_BYTES - 2;
+/// How many fields are tried one at a time in the search for bounds that fit.
+const MAX_TRIED: usize = 16;
+
+#[derive(Clone)]
+pub struct Cost<'a> {
+    pub estimate: u64,
+    /// For an expression that only adds to too high a total, its share of the total's limit.
+    pub limit: u64,
+    /// Bounds that together bring the estimate within the limit. Empty if none can.
+    pub bounds: Vec<SizeBound<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct SizeBound<'a> {
+    pub schema: Schema<'a>,
+    /// `maxItems`, `maxProperties` or `maxLength`.
+    pub keyword: Keyword,
+    /// `None` for a field that is unbounded.
+    pub written: Option<u64>,
+    /// The largest value that fits.
+    pub fits: u64,
+}
+
+/// A checked expression in its place.
+pub(super) struct Costed<'a> {
+    pub checked: Checked,
+    pub expression: Expression,
+    /// The type of `self`.
+    pub root: Declared<Schema<'a>>,
+    pub schema: Schema<'a>,
+    pub release: Release,
+}
+
+impl<'a> Costed<'a> {
+    pub fn estimate(&self) -> u64 {
+        Trial { costed: self, assumed: &[], consulted: None }.cost()
+    }
+
+    /// One bound for all the unbounded fields that the cost depends on, or else one lower bound.
+    pub fn bounds_within(&self, limit: u64) -> Vec<SizeBound<'a>> {
+        let consulted = RefCell::default();
+        Trial { costed: self, assumed: &[], consulted: Some(&consulted) }.cost();
+        let cost_with = |fields: &[SizeBound<'a>], fits| {
+            let assumed: Vec<_> = fields.iter().map(|field| SizeBound { fits, ..*field }).collect();
+            (Trial { costed: self, assumed: &assumed, consulted: None }.cost(), assumed)
+        };
+        let largest = |fields: &[SizeBound<'a>]| {
+            let (mut fitting, mut too_large) =
+                (0, fields.first()?.written.unwrap_or(REQUEST_BYTES));
+            while too_large > fitting + 1 {
+                let middle = fitting + (too_large - fitting) / 2;
+                *if cost_with(fields, middle).0 <= limit { &mut fitting } else { &mut too_large } =
+                    middle;
+            }
+            (fitting > 0).then(|| cost_with(fields, fitting).1)
+        };
+        let (mut unbounded, bounded): (Vec<_>, Vec<SizeBound<'a>>) =
+            consulted.into_inner().into_iter().partition(|field| field.written.is_none());
+        // Leave out a field whose size was asked for, but does not move the cost.
+        for position in (0..unbounded.len().min(MAX_TRIED)).rev() {
+            let mut others = unbounded.clone();
+            others.remove(position);
+            if cost_with(&others, 2).0 <= cost_with(&unbounded, 2).0.saturating_mul(2) {
+                unbounded = others;
+            }
+        }
+        let kept_share = |bounds: &Vec<SizeBound<'a>>| {
+            bounds[0].fits as f64 / bounds[0].written.unwrap_or(1) as f64
+        };
+        let mildest_cut = || {
+            let cuts = bounded.iter().take(MAX_TRIED).filter_map(|field| largest(&[*field]));
+            cuts.max_by(|a, b| kept_share(a).total_cmp(&kept_share(b)))
+        };
+        largest(&unbounded).or_else(mildest_cut).unwrap_or_default()
+    }
+}
+
+/// The cost under some assumed bounds.
+struct Trial<'t, 'a> {
+    costed: &'t Costed<'a>,
+    assumed: &'t [SizeBound<'a>],
+    /// Collects the bounds, written or not, that the estimate asks for.
+    consulted: Option<&'t RefCell<Vec<SizeBound<'a>>>>,
+}
+
+impl<'a> Trial<'_, 'a> {
+    fn cost(&self) -> u64 {
+        let once = self.costed.checked.max_cost(self);
+        if self.costed.expression == Expression::Message {
+            return once;
+        }
+        let mut occurrences = Some(1u64);
+        for parent in self.costed.schema.ancestors().skip(1) {
+            if let Some(keyword) = size_keyword(parent) {
+                occurrences =
+                    occurrences.zip(self.bound(parent, keyword)).map(|(a, b)| a.saturating_mul(b));
+            }
+        }
+        once.saturating_mul(
+            occurrences.unwrap_or_else(|| REQUEST_BYTES / (least_bytes(self.costed.root) + 1)),
+        )
+    }
+
+    fn bound(&self, schema: Schema<'a>, keyword: Keyword) -> Option<u64> {
+        let is_this = |other: &SizeBound<'a>| other.schema.index() == schema.index();
+        let written =
+            schema.keyword(keyword).and_then(Node::as_i64).map(|bound| bound.max(0).unsigned_abs());
+        if let Some(mut consulted) =
+            self.consulted.map(RefCell::borrow_mut).filter(|all| !all.iter().any(is_this))
+        {
+            consulted.push(SizeBound { schema, keyword, written, fits: 0 });
+        }
+        self.assumed.iter().find(|other| is_this(other)).map(|assumed| assumed.fits).or(written)
+    }
+
+    fn size(&self, declared: Declared<Schema<'a>>) -> Option<u64> {
+        let bound =
+            || declared.bounded_by().and_then(|(schema, keyword)| self.bound(schema, keyword));
+        let in_bytes = |characters: u64| characters.wrapping_mul(4);
+        let schema = declared.schema();
+        Some(match declared.form()? {
+            Form::List(items) => {
+                bound().unwrap_or_else(|| CONTENT_BYTES / (least_bytes(items) + 1))
+            }
+            Form::Map(values) => {
+                bound().unwrap_or_else(|| CONTENT_BYTES / (least_bytes(values) + 6))
+            }
+            Form::Scalar(CelType::Bytes) => bound().unwrap_or(CONTENT_BYTES),
+            Form::Scalar(CelType::Dyn) if self.costed.release < Release::V1_34 => CONTENT_BYTES,
+            Form::Scalar(CelType::Dyn) => bound().map_or(CONTENT_BYTES, in_bytes),
+            Form::Scalar(CelType::String) => {
+                let choices = schema
+                    .filter(|own| !own.has(Keyword::MaxLength))
+                    .into_iter()
+                    .flat_map(|own| own.list(Keyword::Enum));
+                let longest =
+                    choices.map(|choice| choice.as_str().map_or(0, str::len) as u64).max();
+                longest.or_else(|| bound().map(in_bytes)).unwrap_or(CONTENT_BYTES)
+            }
+            Form::Scalar(CelType::Timestamp) if schema?.format() == "date" => 12,
+            Form::Scalar(CelType::Timestamp | CelType::Duration) => 32,
+            Form::Scalar(_) | Form::Object => 0,
+        })
+    }
+}
+
+impl Sizes for Trial<'_, '_> {
+    fn max_size(&self, path: &[Step]) -> Option<u64> {
+        let mut declared = self.costed.root;
+        for (position, step) in path.iter().enumerate() {
+            declared = match step {
+                Step::Field(name) => declared.escaped_field(name)?,
+                Step::Items | Step::Values => declared.element()?,
+                Step::Keys => {
+                    return (matches!(declared.form()?, Form::Map(_))
+                        && position + 1 == path.len())
+                    .then_some(0);
+                }
+            };
+        }
+        self.size(declared)
+    }
+}
+
+/// The length of the shortest JSON that the server reckons with for a type.
+fn least_bytes(declared: Declared<Schema<'_>>) -> u64 {
+    let schema = declared.schema();
+    match declared.form() {
+        Some(Form::Scalar(CelType::Int | CelType::Double | CelType::Dyn)) => 1,
+        Some(Form::Scalar(CelType::Bool)) => 4,
+        Some(Form::Scalar(CelType::Duration)) => 3,
+        Some(Form::Scalar(CelType::Timestamp))
+            if schema.is_some_and(|own| own.format() == "date") =>
+        {
+            12
+        }
+        Some(Form::Scalar(CelType::Timestamp)) => 21,
+        Some(Form::Object) => {
+            let mut names: Vec<_> = schema.into_iter().flat_map(Schema::required).collect();
+            names.sort_unstable();
+            names.dedup();
+            let member = |name: &str| {
+                let field = declared
+                    .field(name)
+                    .filter(|field| field.schema().is_none_or(|own| !own.has(Keyword::Default)))?;
+                Some(name.len() as u64 + least_bytes(field) + 4)
+            };
+            2 + names.into_iter().filter_map(member).sum::<u64>()
+        }
+        _ => 2,
+    }
+}
+
+/// The server's sentence for a cost that is over its limit.
+pub(super) fn excess(name: &str, estimate: u64, limit: u64) -> String {
+    let factor = match estimate as f64 / limit as f64 {
+        factor if factor > 100.0 => "more than 100".to_owned(),
+        factor if factor < 1.5 => format!("{factor:.6}"),
+        factor => format!("{factor:.1}"),
+    };
+    format!(
+        "{name} exceeds budget by factor of {factor}x (try simplifying the rule, or adding \
+         maxItems, maxProperties, and maxLength where arrays, maps, and strings are declared)"
+    )
+}

@@ -1,0 +1,145 @@
+//! Checks each `default` against its own schema, as if it were an object's value.
+
+use crdvet_document::{FieldPath, Node};
+use crdvet_schema::{Edge, Keyword, Schema};
+use serde_json::{Value, json};
+
+use super::keywords::envelope_field;
+use super::{Judge, Topic};
+use crate::cause::{Cause, Complaint, aggregate};
+use crate::compiled::{Compiled, Purpose};
+use crate::object::{
+    Normalizer, REQUEST_BUDGET, Report, Undecodable, check_resources, check_rules, check_values,
+};
+use crate::trail::Trail;
+
+/// Stands for the path of the default until a cause needs it.
+const BASE: &str = "default";
+
+impl<'a> Judge<'a> {
+    pub(super) fn defaults(&mut self, root: Schema<'a>) {
+        let mut budget = REQUEST_BUDGET;
+        for schema in root.descendants() {
+            let Some(node) = schema.keyword(Keyword::Default) else { continue };
+            if schema.ancestors().any(|own| own.edge() == Edge::AdditionalProperties) {
+                continue;
+            }
+            let (faults, left) = self.default_faults(schema, node, budget);
+            for (mut cause, path) in faults {
+                cause.field = format!("{}.{}", self.place_of(schema).field, cause.field);
+                self.push(Topic::Default, node.nearest(&path), cause).schema = Some(schema);
+            }
+            let Some(left) = left else { return };
+            budget = left;
+        }
+    }
+
+    /// The faults of a default with their places in it, and what is left of the budget for rules.
+    fn default_faults(
+        &self,
+        schema: Schema<'a>,
+        node: Node<'a>,
+        budget: u64,
+    ) -> (Vec<(Cause, FieldPath)>, Option<u64>) {
+        let mut value = node.to_value();
+        let is_resource = schema.parent().is_none() || schema.flag(Keyword::EmbeddedResource);
+        // Only a rule can look at schemas that the value does not reach.
+        let depth = if schema.keywords_below().contains(Keyword::Validations) {
+            usize::MAX
+        } else {
+            depth(&value)
+        };
+        let compiled =
+            Compiled::new(Some(schema), Purpose::Default, is_resource, depth, self.release);
+        let whole = |value: &Value, detail| {
+            Complaint::invalid(value.clone(), detail).at(BASE, self.release)
+        };
+        let mut faults = Vec::new();
+        let mut report = Report::new(&compiled, BASE);
+        let is_sound = if let Some(resource) = surrounding_resource(schema, &value) {
+            let detail = self
+                .metadata_fault(resource)
+                .map(|detail| format!("must result in valid metadata: {detail}"));
+            faults.extend(detail.map(|detail| (whole(&value, detail), FieldPath::default())));
+            faults.is_empty()
+        } else {
+            let unknown = Normalizer::would_prune(&compiled, &value, is_resource);
+            faults.extend(
+                unknown
+                    .map(|path| (whole(&value, "must not have unknown fields".to_owned()), path)),
+            );
+            let decoded = Normalizer::for_request(&compiled).decode_embedded(
+                Compiled::ROOT,
+                &mut value,
+                is_resource,
+                BASE,
+                &Trail::ROOT,
+            );
+            if let Err(Undecodable::Embedded { path, field, complaint }) = decoded {
+                faults.push((complaint.at(field, self.release), path));
+                false
+            } else {
+                check_resources(Compiled::ROOT, &value, is_resource, &mut report);
+                report.violations.is_empty()
+            }
+        };
+        let mut left = Some(budget);
+        if is_sound {
+            check_values(Compiled::ROOT, &value, None, None, &mut report);
+            // Once as an update that changes nothing, and once as a creation.
+            for old in [Some(&value), None] {
+                if report.violations.is_empty() {
+                    left = left.min(check_rules(&value, old, false, budget, &mut report));
+                }
+            }
+        }
+        faults.extend(
+            report.violations.into_iter().map(|violation| (violation.cause, violation.path)),
+        );
+        (faults, left)
+    }
+
+    fn metadata_fault(&self, mut resource: Value) -> Option<String> {
+        let anything = Compiled::new(None, Purpose::Default, true, 0, self.release);
+        let decoded = Normalizer::for_request(&anything).decode_embedded(
+            Compiled::ROOT,
+            &mut resource,
+            true,
+            "",
+            &Trail::ROOT,
+        );
+        if let Err(undecodable) = decoded {
+            return Some(undecodable.into_detail(self.release).1);
+        }
+        let mut report = Report::new(&anything, "");
+        check_resources(Compiled::ROOT, &resource, true, &mut report);
+        (!report.violations.is_empty())
+            .then(|| aggregate(report.violations.iter().map(|violation| &violation.cause)))
+    }
+}
+
+/// For a default in a resource's `apiVersion`, `kind` or `metadata`: a resource that holds only it.
+fn surrounding_resource(schema: Schema<'_>, default: &Value) -> Option<Value> {
+    let inside = || {
+        schema
+            .ancestors()
+            .take_while(|own| own.parent().is_some() && !own.flag(Keyword::EmbeddedResource))
+    };
+    let field = envelope_field(inside().last()?)?;
+    let wrapped = inside().fold(default.clone(), |inner, own| match own.edge().name() {
+        Some(name) => json!({ name: inner }),
+        None => json!([inner]),
+    });
+    let mut resource = json!({ "apiVersion": "validation/v1", "kind": "Validation" });
+    resource[field] = wrapped[field].clone();
+    Some(resource)
+}
+
+fn depth(value: &Value) -> usize {
+    let children = value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(value.as_object().into_iter().flat_map(|map| map.values()));
+    children.map(|child| 1 + depth(child)).max().unwrap_or(0)
+}

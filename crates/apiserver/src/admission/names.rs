@@ -1,0 +1,139 @@
+//! A CRD's metadata, group, scope and names.
+
+use crdvet_golang::names::{dns1035_label, dns1123_subdomain};
+use crdvet_golang::url::Url;
+use serde_json::Value;
+
+use super::{Judge, Place, Topic};
+use crate::cause::Complaint;
+use crate::metadata::{self, OBJECT_META};
+
+const APPROVAL: &str = "api-approved.kubernetes.io";
+
+impl<'a> Judge<'a> {
+    pub(super) fn metadata(&mut self) {
+        let place = Place::root(self.crd.node()).at("metadata");
+        let mut value = place.value.map_or(Value::Null, |node| node.to_value());
+        metadata::round_trip(&mut value, OBJECT_META);
+        if let Some(members) = value.as_object_mut() {
+            // The server overwrites these before it validates.
+            members.retain(|key, _| !matches!(key.as_str(), "namespace" | "generation"));
+        }
+        let wanted = format!("{}.{}", self.crd.plural(), self.crd.group());
+        let check_name = |name: &str, is_prefix| {
+            let mut details = metadata::subdomain_name(name, is_prefix);
+            details.extend(
+                (name != wanted).then(|| r#"must be spec.names.plural+"."+spec.group"#.to_owned()),
+            );
+            details
+        };
+        if let (None, Some(Value::String(prefix))) = (value.get("name"), value.get("generateName"))
+        {
+            value["name"] = metadata::generated_name(prefix).into();
+        }
+        let mut faults = metadata::faults(&value, &check_name, self.release);
+        faults.extend(value.get("name").is_none().then(metadata::missing_name));
+        for metadata::Fault { field, path, complaint } in faults {
+            let topic = if matches!(field.as_str(), "name" | "generateName") {
+                Topic::Names
+            } else {
+                Topic::Metadata
+            };
+            let node = place.value.map_or(place.node, |written| written.nearest(&path));
+            self.push(topic, node, complaint.at(format!("metadata.{field}"), self.release));
+        }
+        self.approval(&place);
+    }
+
+    fn approval(&mut self, metadata: &Place<'a>) {
+        let group = format!(".{}", self.crd.group());
+        if !group.ends_with(".k8s.io") && !group.ends_with(".kubernetes.io") {
+            return;
+        }
+        let annotations = metadata.at("annotations");
+        let written = annotations.value.and_then(|all| all.get(APPROVAL));
+        let place = Place::root(written.unwrap_or(annotations.node))
+            .named(format!("metadata.annotations[{APPROVAL}]"));
+        let text = written.and_then(|value| value.as_str()).unwrap_or_default();
+        let is_link = Url::parse_request_uri(text)
+            .is_ok_and(|url| !url.scheme.is_empty() && !url.host.is_empty());
+        if !is_link && !text.starts_with("unapproved") {
+            let form = if text.is_empty() {
+                ""
+            } else {
+                " with either a URL or a reason starting with \"unapproved\""
+            };
+            let detail = format!(
+                "protected groups must have approval annotation \"{APPROVAL}\"{form}, see \
+                 https://github.com/kubernetes/enhancements/pull/1111"
+            );
+            self.object(Topic::Metadata, &place, super::required_or_invalid(text, detail));
+        }
+    }
+
+    pub(super) fn names(&mut self) {
+        let spec = Place::root(self.crd.node()).at("spec");
+        let group = spec.at("group");
+        let details = dns1123_subdomain(group.text());
+        if group.text().is_empty() {
+            self.object(Topic::Names, &group, Complaint::required(""));
+        } else if !details.is_empty() {
+            self.object(Topic::Names, &group, Complaint::invalid(group.text(), details.join(",")));
+        } else if !group.text().contains('.') {
+            let detail = "should be a domain with at least one dot";
+            self.object(Topic::Names, &group, Complaint::invalid(group.text(), detail));
+        }
+        self.one_of(Topic::Names, &spec.at("scope"), &["Cluster", "Namespaced"]);
+
+        let (names, kind) = (spec.at("names"), self.crd.kind());
+        let list_kind = match names.at("listKind").text() {
+            "" if !kind.is_empty() => format!("{kind}List"),
+            written => written.to_owned(),
+        };
+        for (key, name) in [
+            ("plural", self.crd.plural()),
+            ("singular", &self.crd.singular()),
+            ("kind", kind),
+            ("listKind", &list_kind),
+        ] {
+            let mut place = names.at(key);
+            if place.text().is_empty() && key != "plural" {
+                // The server derives it from the kind.
+                place.node = names.at("kind").node;
+            }
+            let complaint = match key {
+                _ if name.is_empty() => Some(Complaint::required("")),
+                "kind" | "listKind" => metadata::kind_complaint(name),
+                _ => label_complaint(name),
+            };
+            if let Some(complaint) = complaint {
+                self.object(Topic::Names, &place, complaint);
+            }
+        }
+        if !kind.is_empty() && kind == list_kind {
+            let complaint = Complaint::invalid(kind, "kind and listKind may not be the same");
+            self.object(Topic::Names, &names.at("listKind"), complaint);
+        }
+        for place in names.at("shortNames").items().chain(names.at("categories").items()) {
+            if let Some(complaint) = label_complaint(place.text()) {
+                self.object(Topic::Names, &place, complaint);
+            }
+        }
+    }
+
+    /// Checks a required string that has a fixed set of values.
+    pub(super) fn one_of(&mut self, topic: Topic, place: &Place<'a>, supported: &[&str]) {
+        match place.text() {
+            "" => _ = self.object(topic, place, Complaint::required("")),
+            other if !supported.contains(&other) => {
+                _ = self.object(topic, place, Complaint::unsupported(other, supported))
+            }
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn label_complaint(name: &str) -> Option<Complaint> {
+    let details = dns1035_label(name);
+    (!details.is_empty()).then(|| Complaint::invalid(name, details.join(",")))
+}

@@ -1,0 +1,297 @@
+//! `x-kubernetes-validations`: each rule's fields, its compilation, and the limits on cost.
+
+use std::cmp::Reverse;
+
+use crdvet_cel::RuleAge;
+use crdvet_document::Node;
+use crdvet_golang::strconv::quote;
+use crdvet_schema::{Edge, Keyword, ListType, Release, Schema};
+use foldhash::HashSet;
+
+use super::cost::{Cost, Costed, RULE_LIMIT, SCHEMA_LIMIT, excess};
+use super::go_types::{RULE, internal_json};
+use super::keywords::unsupported;
+use super::{Judge, Objection, Place, Topic};
+use crate::cause::Complaint;
+use crate::cel::{Brackets, Declared, Expression, Scope, resolve_field_path};
+
+const REASONS: [&str; 4] =
+    ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
+const TEXTS: [&str; 4] = ["rule", "message", "messageExpression", "fieldPath"];
+/// How many of the costliest expressions the server names when their sum is too high.
+const NAMED_CONTRIBUTORS: usize = 4;
+
+/// One entry of `x-kubernetes-validations`.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    schema: Schema<'a>,
+    index: usize,
+    node: Node<'a>,
+}
+
+impl<'a> Entry<'a> {
+    fn all(schema: Schema<'a>) -> impl Iterator<Item = Self> {
+        schema.list(Keyword::Validations).enumerate().map(move |(index, node)| Self {
+            schema,
+            index,
+            node,
+        })
+    }
+
+    fn text(self, key: &str) -> &'a str {
+        self.node.get(key).and_then(Node::as_str).unwrap_or_default()
+    }
+}
+
+/// The costs of one schema's expressions.
+#[derive(Default)]
+struct Total<'a> {
+    sum: u64,
+    contributors: Vec<(u64, Entry<'a>, Costed<'a>)>,
+}
+
+impl Expression {
+    fn key(self) -> &'static str {
+        if self == Self::Rule { "rule" } else { "messageExpression" }
+    }
+}
+
+impl<'a> Judge<'a> {
+    fn object_in(
+        &mut self,
+        topic: Topic,
+        entry: Entry<'a>,
+        key: &str,
+        complaint: Complaint,
+    ) -> &mut Objection<'a> {
+        let list = self.place_of(entry.schema).at(Keyword::Validations.as_str());
+        let place =
+            Place::root(entry.node).named(format!("{}[{}]", list.field, entry.index)).at(key);
+        let objection = self.object(topic, &place, complaint);
+        objection.schema = Some(entry.schema);
+        objection
+    }
+
+    pub(super) fn rule_definitions(&mut self, schema: Schema<'a>) {
+        let is_blank = |text: &str| !text.is_empty() && text.trim().is_empty();
+        let breaks_line = |text: &str| text.contains('\n') || text.contains('\r');
+        for entry in Entry::all(schema) {
+            let [rule, message, expression, path] = TEXTS.map(|key| entry.text(key));
+            let invalid = |key, detail| {
+                (key, Complaint::invalid(entry.text(key), self.reworded(key, detail)))
+            };
+            let mut faults = Vec::new();
+            if rule.trim().is_empty() {
+                faults.push(("rule", Complaint::required("rule is not specified")));
+            } else if is_blank(message) {
+                faults.push(invalid("message", "must be non-empty if specified"));
+            } else if breaks_line(message.trim()) {
+                faults.push(invalid("message", "must not contain line breaks"));
+            } else if message.is_empty() && breaks_line(rule.trim()) {
+                let detail = "message must be specified if rule contains line breaks";
+                faults.push(("message", Complaint::required(detail)));
+            }
+            if is_blank(expression) {
+                let detail = "messageExpression must be non-empty if specified";
+                faults.push(("messageExpression", Complaint::required(detail)));
+            }
+            if let Some(reason) = entry
+                .node
+                .get("reason")
+                .and_then(Node::as_str)
+                .filter(|reason| !REASONS.contains(reason))
+            {
+                faults.push(("reason", Complaint::unsupported(reason, &REASONS)));
+            }
+            faults.extend(
+                is_blank(path).then(|| invalid("fieldPath", "must be non-empty if specified")),
+            );
+            faults.extend(
+                breaks_line(path).then(|| invalid("fieldPath", "must not contain line breaks")),
+            );
+            if resolve_field_path(path, schema, Brackets::Allowed).is_err()
+                && unsupported(schema).is_none()
+            {
+                faults.push(invalid("fieldPath", "must be a valid path"));
+            }
+            for (key, complaint) in faults {
+                self.object_in(Topic::RuleDefinition, entry, key, complaint);
+            }
+        }
+    }
+
+    pub(super) fn compile_rules(&mut self, root: Schema<'a>, faulty: &HashSet<u32>) {
+        if !root.keywords_below().contains(Keyword::Validations) {
+            return;
+        }
+        let mut total = Total::default();
+        for schema in root
+            .descendants()
+            .filter(|schema| has_rules(*schema) && !faulty.contains(&schema.index()))
+        {
+            let Some(declared) = type_of_self(schema) else {
+                let detail = "internal error: failed to construct type information for \
+                              x-kubernetes-validations rules: unable to convert structural schema \
+                              to CEL declarations";
+                self.object_to(
+                    Topic::RuleCompilation,
+                    schema,
+                    Keyword::Validations,
+                    Complaint::internal(detail),
+                );
+                continue;
+            };
+            let scope = Scope::new(declared);
+            Entry::all(schema).for_each(|entry| self.rule(entry, &scope, &mut total));
+        }
+        if total.sum > SCHEMA_LIMIT {
+            self.over_total(root, total);
+        }
+    }
+
+    fn rule(&mut self, entry: Entry<'a>, scope: &Scope<Schema<'a>>, total: &mut Total<'a>) {
+        let optional = entry.node.get("optionalOldSelf").and_then(Node::as_bool);
+        let mut uses_old_self = false;
+        for expression in [Expression::Rule, Expression::Message] {
+            let text = entry.text(expression.key());
+            if text.is_empty() {
+                break;
+            }
+            let is_rule = expression == Expression::Rule;
+            match scope.compile(
+                (expression, text),
+                optional == Some(true),
+                (self.release, RuleAge::New),
+            ) {
+                Ok(compiled) => {
+                    uses_old_self |= is_rule && compiled.checked.mentions("oldSelf");
+                    let (root, schema, release) = (scope.root, entry.schema, self.release);
+                    self.charge(
+                        entry,
+                        Costed { checked: compiled.checked, expression, root, schema, release },
+                        total,
+                    );
+                }
+                Err(fault) => {
+                    uses_old_self |= is_rule && fault.uses_old_self;
+                    let complaint = Complaint::invalid_struct(self.printed(entry), fault.detail);
+                    self.object_in(Topic::RuleCompilation, entry, expression.key(), complaint)
+                        .offset = fault.offset;
+                    break;
+                }
+            }
+        }
+        if !uses_old_self {
+            if let Some(flag) = optional {
+                let complaint =
+                    Complaint::invalid(flag, "may not be set if oldSelf is not used in rule");
+                self.object_in(Topic::RuleDefinition, entry, "optionalOldSelf", complaint);
+            }
+        } else if let Some(within) = entry.schema.ancestors().filter_map(unpaired_by).last() {
+            let within = self.place_of(within).field;
+            let detail = format!(
+                "oldSelf cannot be used on the uncorrelatable portion of the schema within {within}"
+            );
+            self.object_in(
+                Topic::RuleDefinition,
+                entry,
+                "rule",
+                Complaint::invalid(entry.text("rule"), detail),
+            );
+        }
+    }
+
+    fn charge(&mut self, entry: Entry<'a>, costed: Costed<'a>, total: &mut Total<'a>) {
+        let (estimate, key) = (costed.estimate(), costed.expression.key());
+        total.sum = total.sum.saturating_add(estimate);
+        if estimate > RULE_LIMIT {
+            let complaint = Complaint::forbidden(excess(
+                &format!("estimated {key} cost"),
+                estimate,
+                RULE_LIMIT,
+            ));
+            let cost =
+                Cost { estimate, limit: RULE_LIMIT, bounds: costed.bounds_within(RULE_LIMIT) };
+            self.object_in(Topic::RuleCost, entry, key, complaint).cost = Some(cost);
+        }
+        if estimate >= SCHEMA_LIMIT / 100 {
+            total.contributors.push((estimate, entry, costed));
+        }
+    }
+
+    fn over_total(&mut self, root: Schema<'a>, mut total: Total<'a>) {
+        total.contributors.sort_by_key(|(estimate, ..)| Reverse(*estimate));
+        for (estimate, entry, costed) in total.contributors.into_iter().take(NAMED_CONTRIBUTORS) {
+            // Its share of the limit, were all expressions to shrink alike.
+            let share = (estimate as f64 / total.sum as f64 * SCHEMA_LIMIT as f64) as u64;
+            let limit = if estimate > RULE_LIMIT { RULE_LIMIT } else { share };
+            let detail = "contributed to estimated rule cost total exceeding cost limit for entire \
+                          OpenAPIv3 schema";
+            let objection = self.object_in(
+                Topic::RuleCost,
+                entry,
+                costed.expression.key(),
+                Complaint::forbidden(detail),
+            );
+            objection.cost = Some(Cost { estimate, limit, bounds: costed.bounds_within(limit) });
+        }
+        let name = "x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema";
+        let objection = self.object(
+            Topic::RuleCost,
+            &self.place_of(root),
+            Complaint::forbidden(excess(name, total.sum, SCHEMA_LIMIT)),
+        );
+        objection.schema = Some(root);
+        objection.cost =
+            Some(Cost { estimate: total.sum, limit: SCHEMA_LIMIT, bounds: Vec::new() });
+    }
+
+    /// A rule as the server shows it. Before 1.34 that has memory addresses, for which we put 0.
+    fn printed(&self, entry: Entry<'a>) -> String {
+        if self.release >= Release::V1_34 {
+            return internal_json(Some(entry.node), RULE, &[]);
+        }
+        let [rule, message, expression, path] = TEXTS.map(|key| quote(entry.text(key)));
+        let pointer =
+            |key| if entry.node.get(key).is_none_or(Node::is_null) { "nil" } else { "0x0" };
+        let [reason, optional] = ["reason", "optionalOldSelf"].map(pointer);
+        format!(
+            "apiextensions.ValidationRule{{Rule:{rule}, Message:{message}, \
+             MessageExpression:{expression}, \
+             Reason:(*apiextensions.FieldValueErrorReason)({reason}), FieldPath:{path}, \
+             OptionalOldSelf:(*bool)({optional})}}"
+        )
+    }
+}
+
+fn has_rules(schema: Schema<'_>) -> bool {
+    schema.keyword(Keyword::Validations).is_some_and(|rules| !rules.is_empty())
+}
+
+/// The type comes from the topmost ancestor that has rules, as far as that one can see.
+fn type_of_self(schema: Schema<'_>) -> Option<Declared<Schema<'_>>> {
+    let lineage: Vec<_> = schema.ancestors().collect();
+    let top = lineage.iter().rposition(|ancestor| has_rules(*ancestor))?;
+    let mut declared =
+        Some(Declared::new(lineage[top], top + 1 == lineage.len())).filter(|top| top.has_type())?;
+    for &child in lineage[..top].iter().rev() {
+        let inherited = match child.edge().name() {
+            Some(name) => crdvet_cel::escape(name).and_then(|_| declared.field(name)),
+            None => declared.element(),
+        };
+        declared =
+            inherited.or_else(|| Some(Declared::new(child, false)).filter(|own| own.has_type()))?;
+    }
+    Some(declared)
+}
+
+/// The parent, if it has no way to pair this schema's values with their old ones.
+fn unpaired_by(schema: Schema<'_>) -> Option<Schema<'_>> {
+    schema.parent().filter(|parent| match schema.edge() {
+        Edge::Items => parent.list_type() != Some(ListType::Map),
+        Edge::Property(_) => {
+            !matches!(parent.text(Keyword::MapType), None | Some("atomic" | "granular"))
+        }
+        _ => false,
+    })
+}

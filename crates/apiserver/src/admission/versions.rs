@@ -1,0 +1,330 @@
+//! `spec.versions`, and what each version holds beside its schema.
+
+use crdvet_golang::fmt::json_string;
+use crdvet_golang::strconv::{is_print, quote};
+use crdvet_schema::{Keyword, Release, Schema, Type, Version};
+use foldhash::HashSet;
+
+use super::go_types::{VERSION, internal_json, same_field};
+use super::keywords::unsupported;
+use super::names::label_complaint;
+use super::{Judge, Place, Topic, required_or_invalid};
+use crate::cause::Complaint;
+use crate::cel::{Brackets, resolve_field_path};
+use crate::decode::GoType;
+
+/// The parts of a version that the server moves up to `spec` when all versions agree on them.
+const HOISTABLE: [&str; 4] =
+    ["schema", "subresources", "additionalPrinterColumns", "selectableFields"];
+const MAX_SELECTABLE_FIELDS: usize = 8;
+/// How many clean schemas a later one is compared with, in the hope of skipping it.
+const MAX_REMEMBERED: usize = 4;
+
+impl<'a> Judge<'a> {
+    pub(super) fn versions(&mut self) {
+        let crd = self.crd;
+        let spec = Place::root(crd.node()).at("spec");
+        let list = spec.at("versions");
+        let is_shared = |part: &&str| {
+            let mut all = crd.versions().map(Version::node);
+            all.next().is_some_and(|first| all.all(|other| same_field(first, other, VERSION, part)))
+        };
+        let hoisted: Vec<_> = HOISTABLE.into_iter().filter(is_shared).collect();
+        let shares_schema = hoisted.contains(&"schema");
+        let mut clean: Vec<Version<'a>> = Vec::new();
+        for (version, place) in crd.versions().zip(list.items()) {
+            self.version = Some(version.index());
+            self.identity(&place);
+            let part =
+                |key: &str| match hoisted.contains(&key) {
+                    true if version.index() > 0 => None,
+                    true => Some(place.at(key).named(format!(
+                        "spec.{}",
+                        if key == "schema" { "validation" } else { key }
+                    ))),
+                    false => Some(place.at(key)),
+                };
+            match (version.schema(), part("schema")) {
+                (None, _) => {
+                    let detail =
+                        if self.release < Release::V1_34 { "schemas are required" } else { "" };
+                    self.object(
+                        Topic::Versions,
+                        &place.at("schema.openAPIV3Schema"),
+                        Complaint::required(detail),
+                    );
+                }
+                (Some(schema), Some(holder)) => {
+                    self.schema_path = holder.at("openAPIV3Schema").field;
+                    let before = self.objections.len();
+                    let has_status = match shares_schema {
+                        true => crd.versions().any(Version::has_status_subresource),
+                        false => version.has_status_subresource(),
+                    };
+                    self.root(schema, has_status);
+                    if !clean
+                        .iter()
+                        .any(|other| same_field(other.node(), version.node(), VERSION, "schema"))
+                    {
+                        self.schema(schema, before);
+                        clean.extend(
+                            (self.objections.len() == before && clean.len() < MAX_REMEMBERED)
+                                .then_some(version),
+                        );
+                    }
+                }
+                (Some(_), None) => {}
+            }
+            if let Some(subresources) = part("subresources") {
+                self.scale(&subresources.at("scale"));
+            }
+            for column in part("additionalPrinterColumns").iter().flat_map(Place::items) {
+                self.column(&column);
+            }
+            // Before 1.31 the server drops them.
+            if let Some(fields) =
+                part("selectableFields").filter(|_| self.release >= Release::V1_31)
+            {
+                self.selectable_fields(
+                    &fields,
+                    version,
+                    hoisted.contains(&"selectableFields"),
+                    shares_schema,
+                );
+            }
+        }
+        self.version = None;
+        self.storage(&list, &hoisted);
+        self.preserve_unknown_fields(&spec.at("preserveUnknownFields"));
+    }
+
+    /// Each step hides the next, but for the walk over keywords, which always runs.
+    fn schema(&mut self, root: Schema<'a>, first_objection: usize) {
+        let before = self.objections.len();
+        let unsupported = unsupported(root);
+        if unsupported.is_none() {
+            self.structure(root);
+            if self.objections.len() == before {
+                self.defaults(root);
+            }
+        }
+        let is_sound = unsupported.is_none() && self.objections.len() == before;
+        let faulty = self.keywords(root);
+        if is_sound {
+            self.compile_rules(root, &faulty);
+        }
+        // The walk reports every unsupported keyword but `$schema`.
+        if let Some((schema, keyword)) =
+            unsupported.filter(|_| self.objections.len() == first_objection)
+        {
+            let place = self.place_of(schema).at(keyword.as_str()).named(self.schema_path.clone());
+            let complaint = Complaint::invalid("", "OpenAPIV3Schema 'schema' is not supported");
+            self.object(Topic::UnsupportedKeyword, &place, complaint).schema = Some(schema);
+        }
+    }
+
+    fn identity(&mut self, version: &Place<'a>) {
+        let name = version.at("name");
+        if let Some(complaint) = label_complaint(name.text()) {
+            self.object(Topic::Versions, &name, complaint.clone());
+            if self.version == Some(0) && !name.text().is_empty() {
+                self.object(Topic::Versions, &name.named("spec.version"), complaint);
+            }
+        }
+        let warning = version.at("deprecationWarning");
+        let text = warning.text();
+        let too_long = (text.len() > 256).then(|| "must be <= 256 characters long".to_owned());
+        let unprintable = text.char_indices().find(|&(_, c)| !is_print(c)).map(|(index, _)| {
+            format!(
+                "must only contain printable UTF-8 characters; non-printable character found at \
+                 index {index}"
+            )
+        });
+        let details = match (warning.value, version.at("deprecated").is_true()) {
+            (None, _) => Vec::new(),
+            (_, false) => vec!["can only be set for deprecated versions".to_owned()],
+            _ if text.is_empty() => vec!["must not be an empty string".to_owned()],
+            _ => too_long.into_iter().chain(unprintable).collect(),
+        };
+        for detail in details {
+            // The server holds it by pointer, which from 1.34 it prints as JSON.
+            let shown = if self.release < Release::V1_34 { quote(text) } else { json_string(text) };
+            self.object(Topic::Versions, &warning, Complaint::invalid_struct(shown, detail));
+        }
+    }
+
+    fn storage(&mut self, list: &Place<'a>, hoisted: &[&str]) {
+        let crd = self.crd;
+        let whole_list = |detail| {
+            Complaint::invalid_struct(
+                internal_json(list.value, GoType::List(&VERSION), hoisted),
+                detail,
+            )
+        };
+        let at = |version: Version<'a>, key| Place::root(version.node()).at(key);
+        let mut names = HashSet::default();
+        if let Some(repeated) = crd.versions().find(|version| !names.insert(version.name())) {
+            let complaint = whole_list("must contain unique version names");
+            self.object(Topic::Versions, &at(repeated, "name").named("spec.versions"), complaint);
+        }
+        let stored: Vec<_> = crd.versions().filter(|version| version.is_storage()).collect();
+        let culprit = stored
+            .get(1)
+            .copied()
+            .or(crd.versions().next())
+            .map_or(list.clone(), |version| at(version, "storage"));
+        if stored.len() != 1 {
+            let complaint = whole_list("must have exactly one version marked as storage version");
+            self.object(Topic::Versions, &culprit.clone().named("spec.versions"), complaint);
+        }
+        let Some(first) = stored.first() else {
+            let none = if self.release < Release::V1_34 { "[]string(nil)" } else { "null" };
+            let complaint =
+                Complaint::invalid_struct(none.to_owned(), "must have at least one stored version");
+            self.object(Topic::Versions, &culprit.named("status.storedVersions"), complaint);
+            return;
+        };
+        // Only the first version of that name counts as stored.
+        let counted = crd.version(first.name()).map(Version::index);
+        for other in stored.iter().filter(|version| Some(version.index()) != counted) {
+            let complaint = Complaint::invalid_strings(
+                &[first.name()],
+                format!("must have the storage version {}", other.name()),
+            );
+            self.object(
+                Topic::Versions,
+                &at(*other, "storage").named("status.storedVersions"),
+                complaint,
+            );
+        }
+    }
+
+    fn preserve_unknown_fields(&mut self, place: &Place<'a>) {
+        if !place.is_true() {
+            return;
+        }
+        let mut schemas = self.crd.versions().filter_map(Version::schema);
+        let has_defaults = schemas.any(|schema| schema.keywords_below().contains(Keyword::Default));
+        let with_defaults =
+            has_defaults.then_some("must be false in order to use defaults in the schema");
+        let always = "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in \
+                      spec.versions[*].schema instead";
+        for detail in with_defaults.into_iter().chain([always]) {
+            self.object(Topic::Structure, place, Complaint::invalid(true, detail));
+        }
+    }
+
+    fn scale(&mut self, scale: &Place<'a>) {
+        let paths: [(&str, &[&str], &str); 3] = [
+            ("specReplicasPath", &[".spec."], ".spec"),
+            ("statusReplicasPath", &[".status."], ".status"),
+            ("labelSelectorPath", &[".spec.", ".status."], "either .spec or .status"),
+        ];
+        for (key, prefixes, under) in paths.into_iter().filter(|_| scale.value.is_some()) {
+            let place = scale.at(key);
+            let complaint = match place.text() {
+                "" if key == "labelSelectorPath" => None,
+                path if path.starts_with('.')
+                    && !prefixes.iter().any(|prefix| path.starts_with(prefix)) =>
+                {
+                    Some(Complaint::invalid(path, format!("should be a json path under {under}")))
+                }
+                path => path_complaint(path),
+            };
+            if let Some(complaint) = complaint {
+                self.object(Topic::Subresources, &place, complaint);
+            }
+        }
+    }
+
+    fn column(&mut self, column: &Place<'a>) {
+        const TYPES: &str = "boolean,date,integer,number,string";
+        const FORMATS: &str = "byte,date,date-time,double,float,int32,int64,password";
+        let outside = |text: &str, choices: &str| {
+            (!choices.split(',').any(|choice| choice == text))
+                .then(|| required_or_invalid(text, format!("must be one of {choices}")))
+        };
+        let [name, own_type, format] = ["name", "type", "format"].map(|key| column.at(key));
+        let path = column.at_renamed("jsonPath", "JSONPath");
+        for (place, complaint) in [
+            (&name, name.text().is_empty().then(|| Complaint::required(""))),
+            (&own_type, outside(own_type.text(), TYPES)),
+            (
+                &format,
+                Some(format.text())
+                    .filter(|text| !text.is_empty())
+                    .and_then(|text| outside(text, FORMATS)),
+            ),
+            (&path, path_complaint(path.text())),
+        ] {
+            if let Some(complaint) = complaint {
+                self.object(Topic::PrinterColumns, place, complaint);
+            }
+        }
+    }
+
+    fn selectable_fields(
+        &mut self,
+        list: &Place<'a>,
+        version: Version<'a>,
+        is_hoisted: bool,
+        shares_schema: bool,
+    ) {
+        if list.items().next().is_none() {
+            return;
+        }
+        let Some(root) = version.schema().filter(|_| is_hoisted == shares_schema) else {
+            let condition = match (is_hoisted, self.release < Release::V1_34) {
+                (true, _) => "validations.schema is included",
+                (false, true) => "version.schema.openAPIV3Schema is not included",
+                (false, false) => "`version.schema.openAPIV3Schema` is not included",
+            };
+            let detail =
+                self.reworded("selectableFields", &format!("may only be set when {condition}"));
+            self.object(Topic::SelectableFields, list, Complaint::invalid("", detail));
+            return;
+        };
+        let mut seen = HashSet::default();
+        for place in list.items().map(|field| field.at("jsonPath")) {
+            let text = place.text();
+            let mut complaints = Vec::new();
+            match resolve_field_path(text, root, Brackets::Refused) {
+                _ if text.is_empty() => complaints.push(Complaint::required("")),
+                Err(cause) => complaints
+                    .push(Complaint::invalid(text, format!("is an invalid path: {cause}"))),
+                Ok(target) => {
+                    if target.printed.split(['.', '[']).next() == Some("metadata") {
+                        complaints
+                            .push(Complaint::invalid(text, "must not point to fields in metadata"));
+                    }
+                    let own_type = target.schema.and_then(Schema::declared_type);
+                    if !matches!(own_type, Some(Type::String | Type::Boolean | Type::Integer)) {
+                        let detail = "must point to a field of type string, boolean or integer. \
+                                      Enum string fields and strings with formats are allowed.";
+                        complaints.push(Complaint::invalid(text, detail));
+                    }
+                    complaints
+                        .extend((!seen.insert(target.printed)).then(|| Complaint::duplicate(text)));
+                }
+            }
+            for complaint in complaints {
+                self.object(Topic::SelectableFields, &place, complaint);
+            }
+        }
+        if seen.len() > MAX_SELECTABLE_FIELDS {
+            self.object(
+                Topic::SelectableFields,
+                list,
+                Complaint::too_many(seen.len(), MAX_SELECTABLE_FIELDS as i64),
+            );
+        }
+    }
+}
+
+fn path_complaint(path: &str) -> Option<Complaint> {
+    match path {
+        "" => Some(Complaint::required("")),
+        _ if path.starts_with('.') => None,
+        _ => Some(Complaint::invalid(path, "must be a simple json path starting with .")),
+    }
+}
