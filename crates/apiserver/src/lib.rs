@@ -6,6 +6,7 @@ mod admission;
 mod cause;
 mod cel;
 mod compiled;
+pub mod construct;
 mod decode;
 mod metadata;
 mod object;

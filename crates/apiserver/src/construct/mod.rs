@@ -1,0 +1,175 @@
+//! Builds objects for a schema: valid ones, and ones that fail a chosen constraint.
+//!
+//! It guesses, then asks the model of the server. Nothing is returned that has not been replayed, and the same
+//! schema always gives the same objects.
+
+mod breach;
+mod hints;
+mod moves;
+mod values;
+
+use std::sync::OnceLock;
+
+use crdvet_document::{FieldPath, Step};
+use foldhash::HashMap;
+use serde_json::{Value, json};
+
+pub use breach::Breach;
+pub use hints::Hints;
+pub use moves::value_at;
+
+use crate::{Check, Compiled, FieldValidation, Refusal, Request, Resource, SpecId, Violation};
+
+/// How many objects one repair may try.
+const REPAIR_TRIES: usize = 400;
+/// The key of the one entry that a constructed map gets.
+const MAP_KEY: &str = "a";
+
+pub struct Constructor<'r> {
+    resource: &'r Resource,
+    /// How each schema is first reached from the root.
+    parents: HashMap<SpecId, (SpecId, Step)>,
+    minimal: OnceLock<Option<Value>>,
+}
+
+/// Why the server does not take an object that [`submit`] sends.
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    pub refusal: Refusal,
+    /// The object itself passed, and the write of its status did not.
+    pub at_status: bool,
+}
+
+/// Sends an object as a client would: a create or an update, then its `status` through the subresource.
+pub fn submit(resource: &Resource, object: &Value, old: Option<&Value>) -> Result<Value, Rejection> {
+    let send = |object, request, at_status| {
+        let outcome = resource.judge(object, request, FieldValidation::Ignore).outcome;
+        outcome.map_err(|refusal| Rejection { refusal, at_status })
+    };
+    let stored = send(object.clone(), old.map_or(Request::Create, Request::Update), false)?;
+    let Some(status) = object.get("status").filter(|_| resource.has_status_subresource()) else {
+        return Ok(stored);
+    };
+    let mut with_status = stored.clone();
+    with_status["status"] = status.clone();
+    send(with_status, Request::UpdateStatus(&stored), true)
+}
+
+impl<'r> Constructor<'r> {
+    pub fn new(resource: &'r Resource) -> Self {
+        let schema = resource.schema();
+        let mut parents = HashMap::default();
+        let mut queue = std::collections::VecDeque::from([Compiled::ROOT]);
+        while let Some(id) = queue.pop_front() {
+            let spec = &schema[id];
+            let properties = spec.properties.iter().map(|(name, child)| (*child, Step::Field(name.to_string())));
+            let others = [spec.items.zip(Some(Step::Index(0))), spec.values().zip(Some(Step::Field(MAP_KEY.into())))];
+            for (child, step) in properties.chain(others.into_iter().flatten()) {
+                if child != Compiled::ROOT && !parents.contains_key(&child) {
+                    parents.insert(child, (id, step));
+                    queue.push_back(child);
+                }
+            }
+        }
+        Self { resource, parents, minimal: OnceLock::new() }
+    }
+
+    pub fn resource(&self) -> &'r Resource {
+        self.resource
+    }
+
+    fn schema(&self) -> &'r Compiled {
+        self.resource.schema()
+    }
+
+    /// Where constructed objects hold a value of this schema: the first item of a list, the key `a` of a map.
+    pub fn path_to(&self, spec: SpecId) -> FieldPath {
+        let upward = std::iter::successors(self.parents.get(&spec), |(parent, _)| self.parents.get(parent));
+        upward.map(|(_, step)| step.clone()).collect::<Vec<_>>().into_iter().rev().collect()
+    }
+
+    pub fn spec_at(&self, path: &[Step]) -> Option<SpecId> {
+        path.iter().try_fold(Compiled::ROOT, |id, step| self.child(id, step))
+    }
+
+    fn child(&self, id: SpecId, step: &Step) -> Option<SpecId> {
+        match step {
+            Step::Field(name) => self.schema()[id].member(name),
+            Step::Index(_) => self.schema()[id].items,
+        }
+    }
+
+    /// A small object that the server accepts.
+    pub fn minimal(&self) -> Option<&Value> {
+        self.minimal.get_or_init(|| self.repair(self.skeleton(), |_| true)).as_ref()
+    }
+
+    fn skeleton(&self) -> Value {
+        let mut object = self.value(Compiled::ROOT, 0);
+        if !object.is_object() {
+            object = json!({});
+        }
+        object["apiVersion"] = self.resource.gvk().api_version().into();
+        object["kind"] = self.resource.gvk().kind.as_str().into();
+        object["metadata"] = json!({"name": "example"});
+        object
+    }
+
+    /// An accepted object that has some value at the path.
+    pub fn reaching(&self, path: &FieldPath) -> Option<Value> {
+        let mut object = self.minimal().cloned().unwrap_or_else(|| self.skeleton());
+        if value_at(&object, path.steps()).is_none() {
+            self.place(&mut object, path.steps(), Some(self.value(self.spec_at(path.steps())?, 0)));
+        }
+        self.repair(object, |object| value_at(object, path.steps()).is_some())
+    }
+
+    /// An accepted object made from `base` that has just this at the path; for `None`, nothing in its parent.
+    pub fn with(&self, base: &Value, path: &FieldPath, value: Option<&Value>) -> Option<Value> {
+        let mut object = base.clone();
+        self.place(&mut object, path.steps(), value.cloned());
+        let parent = path.steps().split_last().map_or(&[][..], |(_, parent)| parent);
+        self.repair(object, |object| value_at(object, path.steps()) == value && value_at(object, parent).is_some())
+    }
+
+    /// Changes an object, one cause at a time, until the server accepts it. `keeps` must hold throughout.
+    pub fn repair(&self, mut object: Value, keeps: impl Fn(&Value) -> bool) -> Option<Value> {
+        let mut tries = 0..REPAIR_TRIES;
+        let Err(mut rejection) = submit(self.resource, &object, None) else { return Some(object) };
+        loop {
+            let violations = &rejection.refusal.violations;
+            let violation = violations.iter().find(|violation| violation.constraint.is_some())?;
+            let (path, hints) = self.around(violation)?;
+            let distance = distance(&rejection);
+            let (outcome, better) = (self.variations(&object, &path, &hints).zip(&mut tries))
+                .filter(|(candidate, _)| keeps(candidate))
+                .map(|(candidate, _)| (submit(self.resource, &candidate, None), candidate))
+                .find(|(outcome, _)| outcome.as_ref().err().is_none_or(|other| self::distance(other) < distance))?;
+            match outcome {
+                Ok(_) => return Some(better),
+                Err(next) => (object, rejection) = (better, next),
+            }
+        }
+    }
+
+    /// The value that a failed constraint is about, and what might change its mind.
+    fn around(&self, violation: &Violation) -> Option<(FieldPath, Hints)> {
+        let constraint = violation.constraint?;
+        let steps = violation.path.steps();
+        // A rule may blame a field below its own value, and a junctor's branch has no place of its own.
+        let owner = (0..=steps.len()).find(|&end| self.spec_at(&steps[..end]) == Some(constraint.spec));
+        let path: FieldPath = steps[..owner.unwrap_or(steps.len())].iter().cloned().collect();
+        let hints = match owner {
+            Some(_) => Hints::for_constraint(self.schema(), constraint),
+            None => Hints::for_branch(self.schema(), constraint.spec),
+        };
+        Some((path, hints))
+    }
+}
+
+/// How far an object is from being accepted. Causes that keep the rules from running count for more.
+fn distance(rejection: &Rejection) -> (bool, usize, usize) {
+    let violations = &rejection.refusal.violations;
+    let of_rules = violations.iter().filter(|v| matches!(v.check, Check::Rule | Check::RuleError)).count();
+    (!rejection.at_status, violations.len() - of_rules, of_rules)
+}
