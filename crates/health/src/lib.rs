@@ -1,3 +1,19 @@
 //! The verdicts of kstatus and of Flux's health expressions.
 //!
 //! Internal to crdvet: this API may change in any release.
+
+mod expressions;
+mod flux;
+mod kstatus;
+mod new_object;
+mod signals;
+mod suggest;
+mod verdict;
+
+pub use expressions::{Expression, Expressions, Stage};
+pub use flux::{CheckList, Entry, Idle, Judges};
+pub use kstatus::kstatus;
+pub use new_object::new_object;
+pub use signals::sign_of_trouble;
+pub use suggest::{Advice, Following, Suggestion, advise};
+pub use verdict::{Basis, Failure, Health, Status, Verdict};

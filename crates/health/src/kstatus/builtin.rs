@@ -1,0 +1,86 @@
+//! The kinds for which kstatus has a rule of their own, in whatever version.
+
+use std::time::SystemTime;
+
+use super::object::{CONDITIONS, Condition, Object};
+use super::{pod, workloads};
+use crate::Status::{Current, Failed, InProgress};
+use crate::{Basis, Health, Verdict};
+
+pub(super) fn verdict(
+    object: Object<'_>,
+    conditions: &[Condition<'_>],
+    now: SystemTime,
+) -> Option<Verdict> {
+    Some(Ok(match (object.group(), object.text("kind")) {
+        ("", "Pod") => return Some(pod::verdict(object, conditions, now)),
+        ("", "Service") => service(object),
+        ("", "PersistentVolumeClaim") => claim(object),
+        ("", "Secret" | "ConfigMap") | ("batch", "CronJob") => {
+            Current.by(Basis::Kind, "Resource is always ready")
+        }
+        ("policy", "PodDisruptionBudget") => {
+            Current.by(Basis::Kind, "AllowedDisruptions has been computed.")
+        }
+        ("apps" | "extensions", "Deployment") => workloads::deployment(object, conditions),
+        ("apps" | "extensions", "ReplicaSet") => workloads::replica_set(object, conditions),
+        ("apps" | "extensions", "DaemonSet") => workloads::daemon_set(object),
+        ("apps", "StatefulSet") => workloads::stateful_set(object),
+        ("batch", "Job") => job(object, conditions),
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => definition(conditions),
+        _ => return None,
+    }))
+}
+
+fn service(object: Object<'_>) -> Health {
+    if object.text("spec.type") == "LoadBalancer" && object.text("spec.clusterIP").is_empty() {
+        return InProgress.by("spec.clusterIP", "ClusterIP not set. Service type: LoadBalancer");
+    }
+    Current.by("spec.type", "Service is ready")
+}
+
+fn claim(object: Object<'_>) -> Health {
+    const PHASE: &str = "status.phase";
+    match object.get(PHASE).and_then(|phase| phase.as_str()).unwrap_or("unknown") {
+        "Bound" => Current.by(PHASE, "PVC is Bound"),
+        other => InProgress.by(PHASE, format!("PVC is not Bound. phase: {other}")),
+    }
+}
+
+fn job(object: Object<'_>, conditions: &[Condition<'_>]) -> Health {
+    const START: &str = "status.startTime";
+    let wanted =
+        object.integer("spec.completions").or(object.integer("spec.parallelism")).unwrap_or(1);
+    let [succeeded, active, failed] = ["status.succeeded", "status.active", "status.failed"]
+        .map(|field| object.integer(field).unwrap_or(0));
+    match conditions
+        .iter()
+        .find(|condition| condition.is("Complete", "True") || condition.is("Failed", "True"))
+    {
+        Some(end) if end.kind == "Complete" => Current
+            .by(end.field("status"), format!("Job Completed. succeeded: {succeeded}/{wanted}")),
+        Some(end) => {
+            Failed.by(end.field("status"), format!("Job Failed. failed: {failed}/{wanted}"))
+        }
+        None if object.text(START).is_empty() => InProgress.by(START, "Job not started"),
+        None => Current.by(
+            START,
+            format!("Job in progress. success:{succeeded}, active: {active}, failed: {failed}"),
+        ),
+    }
+}
+
+fn definition(conditions: &[Condition<'_>]) -> Health {
+    let decided =
+        conditions.iter().find_map(|condition| match (condition.kind, condition.status) {
+            ("NamesAccepted", "False") => Some(condition.gives(Failed)),
+            ("Established", "False") if condition.reason != "Installing" => {
+                Some(condition.gives(Failed))
+            }
+            ("Established", "True") => {
+                Some(Current.by(condition.field("status"), "CRD is established"))
+            }
+            _ => None,
+        });
+    decided.unwrap_or_else(|| InProgress.by(CONDITIONS, "Install in progress"))
+}
