@@ -14,6 +14,8 @@ pub struct Cause {
     pub field: String,
     pub reason: Reason,
     pub message: String,
+    /// The length of the end of `message` that follows its heading and value.
+    detail_len: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,10 +74,15 @@ impl fmt::Display for Cause {
 }
 
 impl Cause {
+    /// The message without its heading and the value that it shows. It may be empty.
+    pub fn detail(&self) -> &str {
+        &self.message[self.message.len().saturating_sub(self.detail_len)..]
+    }
+
     pub(crate) fn undecodable(kind: &str, version: &str, detail: &str) -> Self {
         let message =
             format!("{kind} in version {} cannot be handled as a {kind}: {detail}", quote(version));
-        Self { field: String::new(), reason: Reason::BadRequest, message }
+        Self { field: String::new(), reason: Reason::BadRequest, message, detail_len: detail.len() }
     }
 }
 
@@ -197,6 +204,6 @@ impl Complaint {
         };
         let parts = [self.reason.heading(), &value, &detail];
         let message = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>();
-        Cause { field: field.into(), reason: self.reason, message: message.join(": ") }
+        Cause { field: field.into(), reason: self.reason, message: message.join(": "), detail_len: detail.len() }
     }
 }

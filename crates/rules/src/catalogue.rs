@@ -3,6 +3,7 @@
 use crate::Rule;
 
 const GROUPS: &[&[&Rule]] = &[
+    crate::apiserver::RULES,
     crate::convention::RULES,
     crate::crd::RULES,
     crate::data::RULES,

@@ -63,7 +63,7 @@ impl<'a, S: Outline<'a>> Scope<S> {
             |issues| {
                 refuse(
                     format!("{prefix}compilation failed: {issues}"),
-                    issues.first_offset().into(),
+                    issues.first_offset(),
                     false,
                 )
             },
