@@ -204,6 +204,11 @@ impl Complaint {
         };
         let parts = [self.reason.heading(), &value, &detail];
         let message = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>();
-        Cause { field: field.into(), reason: self.reason, message: message.join(": "), detail_len: detail.len() }
+        Cause {
+            field: field.into(),
+            reason: self.reason,
+            message: message.join(": "),
+            detail_len: detail.len(),
+        }
     }
 }

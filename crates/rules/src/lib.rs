@@ -5,6 +5,7 @@
 //!
 //! Internal to crdvet: this API may change in any release.
 
+mod apiserver;
 mod catalogue;
 mod change;
 mod engine;

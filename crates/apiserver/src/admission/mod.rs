@@ -46,6 +46,8 @@ pub struct Objection<'a> {
     pub version: Option<usize>,
     pub schema: Option<Schema<'a>>,
     pub cost: Option<Cost<'a>>,
+    /// For an expression that does not compile, the first later release in which it does.
+    pub compiles_from: Option<Release>,
     /// For unknown fields, which make one cause together, the keys after the first.
     pub others: Vec<Node<'a>>,
 }
@@ -194,6 +196,7 @@ impl<'a> Judge<'a> {
             offset: None,
             schema: None,
             cost: None,
+            compiles_from: None,
             others: Vec::new(),
         })
     }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crdvet_cel::RuleAge;
 use crdvet_document::Node;
 use crdvet_golang::strconv::quote;
-use crdvet_schema::{Edge, Keyword, ListType, Release, Schema};
+use crdvet_schema::{Edge, Keyword, ListType, Release, Releases, Schema};
 use foldhash::HashSet;
 
 use super::cost::{Cost, Costed, RULE_LIMIT, SCHEMA_LIMIT, excess};
@@ -158,11 +158,10 @@ impl<'a> Judge<'a> {
                 break;
             }
             let is_rule = expression == Expression::Rule;
-            match scope.compile(
-                (expression, text),
-                optional == Some(true),
-                (self.release, RuleAge::New),
-            ) {
+            let compile = |release| {
+                scope.compile((expression, text), optional == Some(true), (release, RuleAge::New))
+            };
+            match compile(self.release) {
                 Ok(compiled) => {
                     uses_old_self |= is_rule && compiled.checked.mentions("oldSelf");
                     let (root, schema, release) = (scope.root, entry.schema, self.release);
@@ -175,8 +174,11 @@ impl<'a> Judge<'a> {
                 Err(fault) => {
                     uses_old_self |= is_rule && fault.uses_old_self;
                     let complaint = Complaint::invalid_struct(self.printed(entry), fault.detail);
-                    self.object_in(Topic::RuleCompilation, entry, expression.key(), complaint)
-                        .offset = fault.offset;
+                    let mut later = Releases::ALL.iter().filter(|later| *later > self.release);
+                    let compiles_from = later.find(|later| compile(*later).is_ok());
+                    let objection =
+                        self.object_in(Topic::RuleCompilation, entry, expression.key(), complaint);
+                    (objection.offset, objection.compiles_from) = (fault.offset, compiles_from);
                     break;
                 }
             }
