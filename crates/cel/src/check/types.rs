@@ -63,6 +63,7 @@ pub enum Opaque {
     Cidr,
     Format,
     Semver,
+    Authorizer,
 }
 
 impl Opaque {
@@ -74,6 +75,7 @@ impl Opaque {
             Self::Cidr => "net.CIDR",
             Self::Format => "kubernetes.NamedFormat",
             Self::Semver => "kubernetes.Semver",
+            Self::Authorizer => "kubernetes.authorization.Authorizer",
         }
     }
 }

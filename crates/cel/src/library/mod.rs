@@ -1,5 +1,6 @@
 //! Every function of every environment: its signature, its cost and what it does.
 
+mod authorizer;
 mod conversions;
 mod decimal;
 pub(crate) mod encoders;
@@ -104,6 +105,7 @@ static FUNCTIONS: LazyLock<HashMap<&'static str, Vec<Overload>>> = LazyLock::new
         network::declare,
         formats::declare,
         semver::declare,
+        authorizer::declare,
     ];
     for declare in modules {
         declare(registry.library(Library::Core));

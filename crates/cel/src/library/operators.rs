@@ -107,7 +107,7 @@ fn declare_comparisons(registry: &mut Registry) {
     }
 }
 
-/// Stands for a function that the planner turns into a node of its own.
+/// For a function that is never dispatched, most often since the planner makes it a node of its own.
 pub(super) fn special_form<'a>(_: &[Value<'a>]) -> Outcome<'a> {
     Err(EvalError::no_overload())
 }
