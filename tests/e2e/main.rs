@@ -1,5 +1,7 @@
 //! Tests of the program and the library from outside. They link into one binary.
 
 mod corpora;
+mod diff;
+mod drift;
 mod openapi;
 mod support;

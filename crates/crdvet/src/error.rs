@@ -28,6 +28,11 @@ impl Error {
         self
     }
 
+    /// Says where it happened.
+    pub(crate) fn within(self, context: &str) -> Self {
+        Self { message: format!("{context}: {}", self.message), ..self }
+    }
+
     /// Names the input and the cause.
     pub fn message(&self) -> &str {
         &self.message

@@ -49,6 +49,8 @@ mod settings;
 #[doc(hidden)]
 pub use cli::command_line;
 pub use commands::audit::audit;
+pub use commands::diff::diff;
+pub use commands::drift::drift;
 pub use commands::explain::explain;
 pub use error::Error;
 pub use finding::{Finding, Level};

@@ -1,9 +1,12 @@
 //! What a caller asks of a command.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crdvet_rules::Level;
+use crdvet_rules::{ChangeClass, Level};
+
+use crate::commands::drift::Interrupt;
 
 /// The inputs and settings of a command. Each method matches the flag of the same name, and a command
 /// passes over those that it has no use for.
@@ -23,6 +26,11 @@ pub struct Options {
     pub(crate) jobs: Option<usize>,
     pub(crate) shows_progress: bool,
     pub(crate) expected_groups: Vec<String>,
+    pub(crate) allow_alpha: bool,
+    pub(crate) generator: Vec<OsString>,
+    pub(crate) each_commit: Option<String>,
+    pub(crate) allowed: Option<ChangeClass>,
+    pub(crate) interrupt: Interrupt,
     pub(crate) history: bool,
     /// Measure what the HTML report's table of projects shows.
     pub(crate) surveys_projects: bool,
@@ -130,6 +138,30 @@ impl Options {
     /// For `audit`: fails an OpenAPI document that lacks this API group.
     pub fn expect_group(mut self, group: impl Into<String>) -> Self {
         self.expected_groups.push(group.into());
+        self
+    }
+
+    /// For `diff` and `drift`: makes a break in an alpha version a warning.
+    pub fn allow_alpha(mut self, on: bool) -> Self {
+        self.allow_alpha = on;
+        self
+    }
+
+    /// For `drift`: the program that generates the files, and its arguments.
+    pub fn generator(mut self, command: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.generator = command.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// For `drift`: checks every commit of a range such as `origin/main..HEAD`.
+    pub fn each_commit(mut self, range: impl Into<String>) -> Self {
+        self.each_commit = Some(range.into());
+        self
+    }
+
+    /// For `drift`: lets changes to descriptions pass, as `--allow docs` does.
+    pub fn allow_docs(mut self, on: bool) -> Self {
+        self.allowed = on.then_some(ChangeClass::Docs);
         self
     }
 

@@ -1,9 +1,10 @@
 //! What a command found.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use crdvet_rules::{self as rules, Command, Level};
+use crdvet_rules::{self as rules, ChangeClass, Command, Level};
 use serde_json::Value;
 
 use crate::error::Result;
@@ -26,6 +27,9 @@ pub struct Report {
     pub(crate) notices: Vec<String>,
     pub(crate) inline_ignores: Vec<(Arc<str>, InlineIgnore)>,
     pub(crate) details: Details,
+    /// For `diff` and `drift`: the names of the CRDs, and the worst class of change that passes.
+    pub(crate) compared: BTreeSet<String>,
+    pub(crate) allowed: Option<ChangeClass>,
 }
 
 /// What the filter held back, and what it had no use for.
@@ -96,6 +100,8 @@ impl Report {
             notices: Vec::new(),
             inline_ignores: Vec::new(),
             details: Details::None,
+            compared: BTreeSet::new(),
+            allowed: None,
         }
     }
 
@@ -151,7 +157,9 @@ impl Report {
     }
 
     pub(crate) fn fails_on(&self, finding: &Finding) -> bool {
-        self.fail_on.level().is_some_and(|lowest| finding.level >= lowest)
+        let is_allowed =
+            finding.facts.change.as_ref().is_some_and(|c| Some(c.class) <= self.allowed);
+        !is_allowed && self.fail_on.level().is_some_and(|lowest| finding.level >= lowest)
     }
 
     /// Sorted by file and position.

@@ -1,3 +1,17 @@
-//! The facts of a change between two schemas, with witnesses.
+//! The facts of a change between two schemas, with witnesses; no levels.
 //!
 //! Internal to crdvet: this API may change in any release.
+
+mod change;
+mod crd;
+mod log;
+mod openapi;
+mod refusal;
+mod schema;
+mod unclaimed;
+mod witness;
+
+pub use change::{Change, Class, Hurts, Topic, Updates};
+pub use crd::{compare_crds, crd_added, crd_removed};
+pub use openapi::compare_openapi;
+pub use witness::{Witness, prove};

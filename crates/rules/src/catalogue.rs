@@ -7,6 +7,8 @@ const GROUPS: &[&[&Rule]] = &[
     crate::convention::RULES,
     crate::crd::RULES,
     crate::data::RULES,
+    crate::diff::RULES,
+    crate::drift::RULES,
     crate::helm::RULES,
     crate::names::RULES,
     crate::path::RULES,

@@ -1,29 +1,13 @@
 //! What `diff` and `drift` add to a finding.
 
-use serde_json::Value;
+pub use crdvet_diff::Class as ChangeClass;
+use crdvet_diff::{Hurts, Updates, Witness};
 
 #[derive(Clone, Debug)]
 pub struct Change {
     pub class: ChangeClass,
-    /// An object that the old schema accepts and the new one refuses or stores differently.
-    pub witness: Option<Value>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ChangeClass {
-    Docs,
-    Compatible,
-    Risky,
-    Breaking,
-}
-
-impl ChangeClass {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Docs => "docs",
-            Self::Compatible => "compatible",
-            Self::Risky => "risky",
-            Self::Breaking => "breaking",
-        }
-    }
+    pub hurts: Hurts,
+    /// Which updates of stored objects fail, beside creates.
+    pub updates: Option<Updates>,
+    pub witness: Option<Witness>,
 }

@@ -21,6 +21,8 @@ pub mod words;
 mod convention;
 mod crd;
 mod data;
+pub mod diff;
+pub mod drift;
 mod helm;
 pub mod input;
 mod names;

@@ -29,6 +29,10 @@ pub(super) struct CommandLine {
 pub(super) enum Command {
     /// What is wrong with these API definitions and manifests?
     Audit(super::audit::Audit),
+    /// What changed, and whom does it break?
+    Diff(super::diff::Diff),
+    /// Are the committed schemas what the generator makes?
+    Drift(super::diff::Drift),
     /// Print one rule's page, or the list of rules
     Explain {
         /// A rule's id, or a group

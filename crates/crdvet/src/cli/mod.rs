@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod diff;
 mod terminal;
 
 use std::io::{self, BufWriter, Write};
@@ -42,6 +43,8 @@ pub fn command_line() -> ExitCode {
 fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
     match command {
         Command::Audit(audit) => audit.run(common),
+        Command::Diff(diff) => diff.run(common),
+        Command::Drift(drift) => drift.run(common),
         Command::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
         Command::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
         Command::Completions { shell } => {

@@ -1,4 +1,6 @@
 //! One module for each command.
 
 pub(crate) mod audit;
+pub(crate) mod diff;
+pub(crate) mod drift;
 pub(crate) mod explain;

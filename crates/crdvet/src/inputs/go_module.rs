@@ -28,6 +28,12 @@ pub(crate) fn read_generated(source: &Source, bytes: Vec<u8>) -> Tree {
     )
 }
 
+/// Whether a file lies in the `vendor` folder of a module, where it is another project's.
+pub(super) fn is_vendored(source: &Source) -> bool {
+    let mut folders = source.path.ancestors().filter(|folder| folder.ends_with("vendor"));
+    folders.any(|vendor| source.store.exists(&vendor.with_file_name("go.mod")))
+}
+
 struct Module<'s> {
     store: &'s Store,
     /// The package of the generated file.

@@ -2,7 +2,7 @@
 
 mod archive;
 mod discover;
-mod git;
+pub(crate) mod git;
 mod go_module;
 mod progress;
 mod recognise;
@@ -92,6 +92,14 @@ pub(crate) fn scan_found<T: Send + Sync>(
     scan
 }
 
+/// The tree of a file's content, be that YAML, JSON or generated Go.
+pub(crate) fn read_tree(source: &Source, bytes: Vec<u8>) -> Tree {
+    match go::declares_definitions(&bytes) {
+        true => go_module::read_generated(source, bytes),
+        false => Tree::read(bytes),
+    }
+}
+
 /// Confines a panic to the file at hand, and turns it into a finding.
 pub(crate) fn confined<T>(work: impl FnOnce() -> T) -> Result<T, Arc<rules::Finding>> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
@@ -150,6 +158,9 @@ impl<T, W: Fn(Tree, Role) -> T> Scanner<'_, T, W> {
         let (role, claim) = (source.role(), Claim::of(source));
         // What generated Go means depends on the module around it, so equal content proves nothing.
         if go::declares_definitions(&bytes) {
+            if !source.is_named && go_module::is_vendored(source) {
+                return Outcome::Skipped(SkipReason::Vendored);
+            }
             let analyse = || match go_module::read_generated(source, bytes) {
                 tree if tree.documents().next().is_none() && tree.faults().is_empty() => {
                     Outcome::Skipped(SkipReason::ComputedGo)

@@ -1,19 +1,168 @@
 //! How the printers show the changes that `diff` and `drift` find.
 
-use crdvet_rules::Change;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use crdvet_diff::Updates;
+use crdvet_rules::words::count;
+use crdvet_rules::{Change, ChangeClass, Level};
 use serde::Serialize;
 use serde_json::Value;
+
+use super::markdown::{block, code, prose};
+use super::printable;
+use super::text::{Ink, Printer};
+use crate::{Finding, Report};
 
 /// The `change` of a finding in the JSON format.
 #[derive(Serialize)]
 pub(super) struct Json<'a> {
     class: &'a str,
+    hurts: Vec<&'a str>,
+    /// `all`, or the field that an update must change in order to fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failing_updates: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<&'a Value>,
+    /// In place of `witness`, where only an update shows the change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    transition: Option<Transition<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Transition<'a> {
+    from: &'a Value,
+    to: &'a Value,
 }
 
 impl<'a> Json<'a> {
     pub fn of(change: &'a Change) -> Self {
-        Self { class: change.class.as_str(), witness: change.witness.as_ref() }
+        let witness = change.witness.as_ref();
+        Self {
+            class: change.class.as_str(),
+            hurts: change.hurts.names().collect(),
+            failing_updates: change.updates.as_ref().map(|updates| match updates {
+                Updates::All => "all",
+                Updates::Touching(field) => field,
+            }),
+            witness: witness
+                .filter(|witness| witness.before.is_none())
+                .map(|witness| &witness.object),
+            transition: witness
+                .and_then(|w| Some(Transition { from: w.before.as_ref()?, to: &w.object })),
+            outcome: witness.map(|witness| witness.outcome.as_str()),
+        }
     }
+}
+
+fn class(finding: &Finding) -> Option<ChangeClass> {
+    finding.facts.change.as_ref().map(|change| change.class)
+}
+
+/// Whether the text format gives a finding a line at most, unless it is verbose.
+pub(super) fn is_brief(finding: &Finding) -> bool {
+    finding.level == Level::Note
+        && class(finding).is_some_and(|class| class <= ChangeClass::Compatible)
+}
+
+/// The changes by subject, and within that by class, worst first.
+fn grouped<'r>(
+    findings: impl Iterator<Item = &'r Finding>,
+) -> BTreeMap<&'r str, Vec<(ChangeClass, Vec<&'r Finding>)>> {
+    let mut subjects = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+    for (finding, class) in findings.filter_map(|finding| Some((finding, class(finding)?))) {
+        subjects.entry(finding.subject()).or_default().entry(class).or_default().push(finding);
+    }
+    subjects
+        .into_iter()
+        .map(|(subject, classes)| (subject, classes.into_iter().rev().collect()))
+        .collect()
+}
+
+fn place(finding: &Finding) -> String {
+    format!("{}:{}", finding.file, finding.line())
+}
+
+fn folded(docs: &[&Finding]) -> String {
+    format!("{} to descriptions and other documentation", count(docs.len(), "change"))
+}
+
+/// A line for each compatible change, and one for all changes to a subject's documentation.
+pub(super) fn write_brief(printer: &mut Printer<'_>, report: &Report) -> io::Result<()> {
+    for (subject, classes) in grouped(report.findings.iter().filter(|finding| is_brief(finding))) {
+        writeln!(printer.out, "{}", printer.paint(Ink::Strong, printable(subject)))?;
+        for (class, findings) in classes {
+            let label = printer.paint(Ink::Level(Level::Note), format_args!("{class}:"));
+            if class == ChangeClass::Docs {
+                writeln!(printer.out, "  {label} {} (--verbose lists them)", folded(&findings))?;
+                continue;
+            }
+            for finding in findings {
+                let version =
+                    finding.api_version().map(|version| format!("{version}, ")).unwrap_or_default();
+                let line = format!("{} ({version}{})", finding.facts.headline, place(finding));
+                writeln!(printer.out, "  {label} {}", printable(&line))?;
+            }
+        }
+        writeln!(printer.out)?;
+    }
+    Ok(())
+}
+
+/// The subjects with the worst changes come first.
+pub(super) fn write_markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut subjects: Vec<_> = grouped(report.findings.iter()).into_iter().collect();
+    subjects.sort_by_key(|(_, classes)| std::cmp::Reverse(classes[0].0));
+    for (subject, classes) in subjects {
+        writeln!(out, "### {}\n", code(subject))?;
+        for (class, findings) in classes {
+            let heading = match class {
+                ChangeClass::Docs => {
+                    writeln!(out, "**Docs:** {}\n", folded(&findings))?;
+                    continue;
+                }
+                ChangeClass::Compatible => "Compatible",
+                ChangeClass::Risky => "Risky",
+                ChangeClass::Breaking => "Breaking",
+            };
+            writeln!(out, "**{heading}**\n")?;
+            findings.into_iter().try_for_each(|finding| markdown_item(finding, out))?;
+            writeln!(out)?;
+        }
+    }
+    Ok(())
+}
+
+fn markdown_item(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
+    let version =
+        finding.api_version().map(|version| format!("{}: ", code(version))).unwrap_or_default();
+    writeln!(out, "- {version}{} ({})", prose(&finding.facts.headline), code(&place(finding)))?;
+    if let Some(effect) = &finding.facts.because {
+        writeln!(out, "  - It {}", prose(effect))?;
+        writeln!(out, "  - Fix: {}", prose(finding.help()))?;
+    }
+    finding.facts.detail.iter().try_for_each(|detail| block(detail, "yaml", out))
+}
+
+/// For example `12 CRDs: 6 unchanged, 2 docs only, 4 compatible`, each by its worst change.
+pub(super) fn tally(report: &Report) -> Option<String> {
+    let subjects = grouped(report.findings.iter());
+    let worst = |crd: &String| subjects.get(crd.as_str()).map(|classes| classes[0].0);
+    let is_hiding = report.hidden.ignored + report.hidden.in_baseline > 0;
+    let classes = [None].into_iter().chain(ChangeClass::ALL.map(Some));
+    let counts = classes.filter_map(|class| {
+        let number = report.compared.iter().filter(|crd| worst(crd) == class).count();
+        let name = match class {
+            None if is_hiding => "with nothing new",
+            None => "unchanged",
+            Some(ChangeClass::Docs) => "docs only",
+            Some(class) => class.as_str(),
+        };
+        (number > 0).then(|| format!("{number} {name}"))
+    });
+    let counts: Vec<_> = counts.collect();
+    (!counts.is_empty())
+        .then(|| format!("{}: {}", count(report.compared.len(), "CRD"), counts.join(", ")))
 }

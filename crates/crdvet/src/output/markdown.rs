@@ -11,8 +11,9 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for line in summary::tally(report).into_iter().chain([summary::closing_line(report)]) {
         writeln!(out, "{line}\n")?;
     }
+    super::changes::write_markdown(report, out)?;
     let mut by_subject = BTreeMap::<_, Vec<_>>::new();
-    for finding in &report.findings {
+    for finding in report.findings.iter().filter(|finding| finding.facts.change.is_none()) {
         by_subject.entry(finding.subject()).or_default().push(finding);
     }
     for (subject, findings) in by_subject {

@@ -33,7 +33,7 @@ pub(super) fn closing_line(report: &Report) -> String {
 /// What a command counts beside its findings, such as `3 objects: 2 accepted, 1 refused`.
 pub(super) fn tally(report: &Report) -> Option<String> {
     match &report.details {
-        Details::None => None,
+        Details::None => super::changes::tally(report),
         Details::Objects(objects) => {
             let mut counts = BTreeMap::<_, u64>::new();
             objects.iter().for_each(|object| *counts.entry(verdict(object)).or_default() += 1);

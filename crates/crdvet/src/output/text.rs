@@ -8,13 +8,16 @@ use crdvet_document::to_yaml;
 use crdvet_rules::{Level, Place, words};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Style, printable, summary};
+use super::{Style, changes, printable, summary};
 use crate::report::{Details, ObjectReport, Outcome};
 use crate::{Finding, Report};
 
 pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let mut printer = Printer { out, style };
-    for finding in &report.findings {
+    if !style.verbose {
+        changes::write_brief(&mut printer, report)?;
+    }
+    for finding in report.findings.iter().filter(|f| style.verbose || !changes::is_brief(f)) {
         printer.finding(finding)?;
     }
     match &report.details {

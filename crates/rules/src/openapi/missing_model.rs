@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::generated::{GoFile, START_UP_MODELS};
 use crate::rule::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/missing-model",
@@ -40,12 +40,13 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
         misnamed(findings, &go, &name, model);
     }
     let is_absent = |name: &String| go.model(name).is_none() && go.respelled(name).is_none();
-    for name in START_UP_MODELS.into_iter().map(asked).filter(is_absent) {
+    let absent: Vec<_> = START_UP_MODELS.into_iter().map(asked).filter(is_absent).collect();
+    if let Some(first) = absent.first() {
         findings
-            .add(document.node(), format!("`{name}` is not defined in this file"))
+            .add(document.node(), format!("this file does not define {}", words::listed(&absent)))
+            .subject(first)
             .level(Level::Warning)
-            .because(format!("unless the server merges in another generated file, it {}", stops(&name)))
-            .subject(name)
+            .because(format!("a server that merges in no other generated file {}", stops(first)))
             .help("add k8s.io/apimachinery/pkg/version and k8s.io/apimachinery/pkg/apis/meta/v1 to openapi-gen's inputs");
     }
     if matches!(go.generated.naming.era, Era::Verbatim | Era::Escaped) {

@@ -1,0 +1,68 @@
+//! The flags of `crdvet diff` and `crdvet drift`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crdvet_rules::ChangeClass;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::args::{Common, named};
+use super::print_report;
+use crate::error::Result;
+use crate::{Error, Options};
+
+#[derive(clap::Args)]
+pub(super) struct Diff {
+    /// The definitions before: a PATH
+    old: PathBuf,
+    /// The definitions after: a PATH
+    new: PathBuf,
+    /// Make a break in an alpha version a warning
+    #[arg(long)]
+    allow_alpha: bool,
+}
+
+impl Diff {
+    pub fn run(self, common: &Common) -> Result<ExitCode> {
+        let options = common.options(vec![self.old, self.new]).allow_alpha(self.allow_alpha);
+        print_report(common, crate::diff(&options)?)
+    }
+}
+
+const ALLOWABLE: &[(&str, ChangeClass)] =
+    &[("docs", ChangeClass::Docs), ("compatible", ChangeClass::Compatible)];
+
+#[derive(clap::Args)]
+pub(super) struct Drift {
+    /// Check every commit of this range instead of the work tree
+    #[arg(long, value_name = "A..B")]
+    each_commit: Option<String>,
+    /// Let changes of this class, and of those below it, pass
+    #[arg(long, value_name = "CLASS", value_parser = named(ALLOWABLE))]
+    allow: Option<ChangeClass>,
+    /// Make a break in an alpha version a warning
+    #[arg(long)]
+    allow_alpha: bool,
+    /// The generator, as you would run it from this folder
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    generator: Vec<OsString>,
+}
+
+impl Drift {
+    pub fn run(self, common: &Common) -> Result<ExitCode> {
+        let options = Options {
+            each_commit: self.each_commit,
+            allowed: self.allow,
+            ..common.options(Vec::new()).allow_alpha(self.allow_alpha).generator(self.generator)
+        };
+        // Ctrl-C would otherwise leave the scratch copy behind. A second one ends the program at once.
+        for signal in [SIGINT, SIGTERM] {
+            let flag = &options.interrupt.0;
+            signal_hook::flag::register_conditional_default(signal, flag.clone())
+                .and_then(|_| signal_hook::flag::register(signal, flag.clone()))
+                .map_err(|cause| Error::cannot("handle", "signals", cause))?;
+        }
+        print_report(common, crate::drift(&options)?)
+    }
+}

@@ -1,0 +1,260 @@
+//! The versions of a CRD, and all that each one holds.
+
+use crdvet_document::Node;
+use crdvet_schema::{Crd, Version};
+use foldhash::HashMap;
+
+use crate::change::{Class, Hurts, Topic};
+use crate::log::{Log, Pair};
+use crate::schema::{Server, Walk};
+use crate::unclaimed;
+
+pub(super) fn compare_all<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, lists: Pair<Node<'a>>) {
+    let by_name = crds.map(|crd| crd.versions().map(|v| (v.name(), v)).collect::<HashMap<_, _>>());
+    for new in crds.new.versions() {
+        log.version = Some(new.name());
+        match by_name.old.get(new.name()) {
+            Some(&old) => compare(log, Pair { old, new }),
+            None => {
+                let summary = format!("version `{}` is added", new.name());
+                log.compatible(Topic::ApiAdded, Pair { new: name_of(new), ..lists }, summary);
+            }
+        }
+    }
+    for old in crds.old.versions().filter(|old| !by_name.new.contains_key(old.name())) {
+        log.version = Some(old.name());
+        removed(log, old, Pair { old: name_of(old), ..lists });
+    }
+    if let Some(storage) = crds.map(Crd::storage_version).both()
+        && storage.map(Version::name).differs()
+        && by_name.new.contains_key(storage.old.name())
+    {
+        let Pair { old, new } = storage.map(Version::name);
+        let summary = format!(
+            "objects are now stored as `{new}`, and those stored as `{old}` need a migration before it can go"
+        );
+        let nodes = storage.map(Version::node);
+        log.version = Some(new);
+        log.within("storage", |log| {
+            let hurts = Hurts { stored_objects: true, ..Hurts::NOBODY };
+            log.risky(Topic::Other, nodes.get("storage").or(nodes), summary).hurts = hurts;
+        });
+    }
+    log.version = None;
+}
+
+fn name_of(version: Version<'_>) -> Node<'_> {
+    version.node().get("name").unwrap_or(version.node())
+}
+
+fn removed<'a>(log: &mut Log<'a>, old: Version<'a>, places: Pair<Node<'a>>) {
+    let name = old.name();
+    let mut recorded =
+        old.crd().node().at(&["status", "storedVersions"]).into_iter().flat_map(Node::items);
+    if old.is_storage() || recorded.any(|stored| stored.as_str() == Some(name)) {
+        let summary = format!(
+            "version `{name}` is removed while objects are stored in it: status.storedVersions \
+             must appear in spec.versions"
+        );
+        log.breaking(Topic::UpdateRefused, places, summary).hurts = Hurts::EVERYONE;
+    } else if old.is_served() {
+        let summary = format!("the served version `{name}` is removed");
+        log.breaking(Topic::ApiRemoved, places, summary).hurts = Hurts::CLIENTS;
+    } else {
+        let summary = format!(
+            "version `{name}`, which was not served, is removed; a cluster that ever stored it refuses that"
+        );
+        log.risky(Topic::ApiRemoved, places, summary).hurts =
+            Hurts { stored_objects: true, ..Hurts::NOBODY };
+    }
+}
+
+fn compare<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
+    let (nodes, name) = (versions.map(Version::node), versions.new.name());
+    if versions.map(Version::is_served).differs() {
+        let places = nodes.get("served").or(nodes);
+        log.within("served", |log| match versions.new.is_served() {
+            true => {
+                log.compatible(Topic::ApiAdded, places, format!("version `{name}` is now served"))
+            }
+            false => {
+                let summary = format!("version `{name}` is no longer served");
+                log.breaking(Topic::ApiRemoved, places, summary).hurts = Hurts::CLIENTS;
+            }
+        });
+    }
+    let flags = nodes.get("deprecated");
+    let deprecated = flags.map(|flag| flag.and_then(Node::as_bool) == Some(true));
+    if deprecated.differs() {
+        let summary = format!(
+            "version `{name}` is {} deprecated",
+            if deprecated.new { "now" } else { "no longer" }
+        );
+        log.within("deprecated", |log| log.compatible(Topic::Other, flags.or(nodes), summary));
+    }
+    log.within("subresources", |log| subresources(log, versions));
+    log.within("additionalPrinterColumns", |log| columns(log, versions));
+    log.within("selectableFields", |log| selectable_fields(log, versions));
+    let claimed = [
+        "name",
+        "served",
+        "storage",
+        "deprecated",
+        "schema",
+        "subresources",
+        "additionalPrinterColumns",
+        "selectableFields",
+    ];
+    unclaimed::members(log, nodes, &claimed);
+    schemas(log, versions);
+}
+
+fn schemas<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
+    let roots = versions.map(Version::schema);
+    let places = roots.map(|root| root.map(|root| root.node())).or(versions.map(Version::node));
+    let first = log.changes.len();
+    match (roots.old, roots.new) {
+        (Some(old), Some(new)) => {
+            let server = Server::CustomResources { prunes: versions.new.crd().prunes() };
+            Walk::new(log, server).compare(Pair { old, new });
+        }
+        (None, Some(_)) => {
+            _ = log.risky(
+                Topic::Other,
+                places,
+                "a schema is added, which stored objects may not meet".into(),
+            )
+        }
+        (Some(_), None) => _ = log.risky(Topic::Other, places, "the schema is removed".into()),
+        (None, None) => {}
+    }
+    // No object passes through the schema of a version that is neither served nor stored.
+    if !versions.old.is_served() && !versions.old.is_storage() {
+        for change in
+            log.changes[first..].iter_mut().filter(|change| change.class > Class::Compatible)
+        {
+            (change.class, change.updates, change.lead) = (Class::Risky, None, None);
+        }
+    }
+}
+
+fn subresources<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
+    let all = versions.map(Version::subresources);
+    for name in ["status", "scale"] {
+        let own = all.map(|all| all?.get(name).filter(|value| !value.is_null()));
+        let places = own.or(all.or(versions.map(Version::node)));
+        log.within(name, |log| match (own.old, own.new) {
+            (Some(old), Some(new)) => unclaimed::value(log, Pair { old, new }),
+            (Some(_), None) => {
+                let summary = format!("the `{name}` subresource is removed, so requests to `/{name}` get 404");
+                log.breaking(Topic::ApiRemoved, places, summary).hurts = Hurts::CLIENTS;
+            }
+            (None, Some(_)) if name == "status" => {
+                let summary = "the `status` subresource is added, so a create or a plain update no longer writes `status`";
+                log.risky(Topic::ApiAdded, places, summary.into()).hurts = Hurts::WRITERS;
+            }
+            (None, Some(_)) => log.compatible(Topic::ApiAdded, places, format!("the `{name}` subresource is added")),
+            (None, None) => {}
+        });
+    }
+}
+
+/// The items of a list by one of their members, with a count so that repeats stay apart.
+fn keyed<'a>(
+    items: impl Iterator<Item = Node<'a>>,
+    member: &str,
+) -> Vec<((&'a str, usize), Node<'a>)> {
+    let mut seen = HashMap::<&str, usize>::default();
+    let key = |item: Node<'a>| {
+        let name = item.get(member).and_then(Node::as_str).unwrap_or_default();
+        ((name, *seen.entry(name).and_modify(|count| *count += 1).or_default()), item)
+    };
+    items.map(key).collect()
+}
+
+/// Pairs the items of two lists: those of the new one in its order, then those that it lost.
+fn matched<'a>(
+    lists: Pair<impl Iterator<Item = Node<'a>>>,
+    member: &str,
+) -> Vec<(&'a str, Pair<Option<Node<'a>>>)> {
+    let lists = lists.map(|items| keyed(items, member));
+    let mut unmatched: HashMap<_, _> = lists.old.iter().copied().collect();
+    let mut pairs: Vec<_> = lists
+        .new
+        .iter()
+        .map(|&(key, new)| (key.0, Pair { old: unmatched.remove(&key), new: Some(new) }))
+        .collect();
+    let lost = lists.old.iter().filter(|(key, _)| unmatched.contains_key(key));
+    pairs.extend(lost.map(|&(key, old)| (key.0, Pair { old: Some(old), new: None })));
+    pairs
+}
+
+fn columns<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
+    let nodes = versions.map(Version::node);
+    let lists = nodes.get("additionalPrinterColumns").or(nodes);
+    let pairs = matched(versions.map(Version::printer_columns), "name");
+    let first = log.changes.len();
+    for &(name, column) in &pairs {
+        log.within(&format!("[{name}]"), |log| match column.both() {
+            Some(both) => column_members(log, both),
+            None if column.new.is_some() => {
+                log.compatible(
+                    Topic::ApiAdded,
+                    column.or(lists),
+                    format!("the column `{name}` is added"),
+                );
+            }
+            None => {
+                _ = log.risky(
+                    Topic::ApiRemoved,
+                    column.or(lists),
+                    format!("the column `{name}` is removed"),
+                )
+            }
+        });
+    }
+    if !pairs.iter().filter_map(|(_, column)| Some(column.both()?.old.id())).is_sorted() {
+        log.risky(Topic::Other, lists, "the columns of `kubectl get` change their order".into());
+    }
+    for change in log.changes[first..].iter_mut().filter(|change| change.class == Class::Risky) {
+        change.hurts = Hurts::READERS;
+    }
+}
+
+fn column_members<'a>(log: &mut Log<'a>, columns: Pair<Node<'a>>) {
+    let paths = columns.map(|column| column.get("jsonPath").or_else(|| column.get("JSONPath")));
+    if !paths.same_value() {
+        let summary = format!("the path of {} {}", log.here(), paths.describe());
+        log.risky(Topic::Other, paths.or(columns), summary);
+    }
+    let mut claimed = vec!["jsonPath", "JSONPath"];
+    if !columns
+        .get("priority")
+        .map(|priority| priority.and_then(Node::as_i64).unwrap_or(0))
+        .differs()
+    {
+        claimed.push("priority");
+    }
+    unclaimed::members(log, columns, &claimed);
+}
+
+fn selectable_fields<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
+    let nodes = versions.map(Version::node);
+    let lists = nodes.get("selectableFields").or(nodes);
+    for (path, field) in matched(versions.map(Version::selectable_fields), "jsonPath") {
+        log.within(&format!("[{path}]"), |log| match (field.old, field.new) {
+            (None, _) => log.compatible(
+                Topic::ApiAdded,
+                field.or(lists),
+                format!("`{path}` becomes selectable"),
+            ),
+            (_, None) => {
+                let summary = format!(
+                    "`{path}` is no longer selectable, so a field selector on it is refused"
+                );
+                log.breaking(Topic::ApiRemoved, field.or(lists), summary).hurts = Hurts::READERS;
+            }
+            _ => {}
+        });
+    }
+}

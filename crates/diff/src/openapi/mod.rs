@@ -1,0 +1,219 @@
+//! Compares OpenAPI documents, or generated Go, model by model.
+
+mod operations;
+mod side;
+
+use std::collections::{BTreeSet, VecDeque};
+
+use crdvet_document::go::dotted_name;
+use crdvet_document::{Node, NodeId};
+use crdvet_schema::{Definition, Flavor, Keyword, OpenApi, Schema};
+use foldhash::{HashMap, HashSet};
+use side::{Side, unescape};
+
+use crate::change::{Change, Class, Hurts, Topic};
+use crate::log::{Log, Pair};
+use crate::schema::{Reference, Schemas, Server, Walk};
+
+pub(crate) const KIND_EXTENSION: &str = "x-kubernetes-group-version-kind";
+
+/// Compares all documents of one side with all of the other. Models and paths are matched by name
+/// across documents, and each model is reported once, however many fields refer to it.
+pub fn compare_openapi<'a>(old: &[&'a OpenApi<'a>], new: &[&'a OpenApi<'a>]) -> Vec<Change<'a>> {
+    let documents = Pair { old, new };
+    let sides = documents.map(Side::new);
+    let mut comparison = Comparison {
+        sides,
+        log: Log::default(),
+        renames: HashMap::default(),
+        taken: HashSet::default(),
+        pending: VecDeque::new(),
+        followed: HashSet::default(),
+    };
+    comparison.match_by_name();
+    comparison.drain();
+    comparison.unmatched();
+    let Comparison { mut log, renames, .. } = comparison;
+    operations::compare(&mut log, documents, &renames);
+    log.changes
+}
+
+struct Comparison<'a> {
+    sides: Pair<Side<'a>>,
+    log: Log<'a>,
+    /// New names by old ones, and the set of those new names.
+    renames: HashMap<&'a str, &'a str>,
+    taken: HashSet<&'a str>,
+    /// A queue, not recursion, since a chain of `$ref`s has no bound on its length.
+    pending: VecDeque<Task<'a>>,
+    followed: HashSet<[(usize, NodeId); 2]>,
+}
+
+enum Task<'a> {
+    Models(Pair<Definition<'a>>),
+    /// What two unrelated references lead to, as a part of the model that holds them.
+    Targets(&'a str, Reference<'a>),
+}
+
+impl<'a> Comparison<'a> {
+    fn match_by_name(&mut self) {
+        let (mut lost, mut gained) = (Vec::new(), HashMap::default());
+        for &new in &self.sides.new.models {
+            match self.sides.old.model(new.name) {
+                Some(old) => self.pending.push_back(Task::Models(Pair { old, new })),
+                None => gained.extend(identities(new).map(|identity| (identity, new))),
+            }
+        }
+        lost.extend(
+            self.sides.old.models.iter().filter(|old| self.sides.new.model(old.name).is_none()),
+        );
+        for old in lost {
+            if let Some(&new) = identities(old).find_map(|identity| gained.get(&identity)) {
+                self.rename(Pair { old, new });
+            }
+        }
+    }
+
+    /// Takes two models for one, if each is still without a partner.
+    fn rename(&mut self, models: Pair<Definition<'a>>) {
+        let Pair { old, new } = models.map(|model| model.name);
+        let free = self.sides.new.model(old).is_none() && self.sides.old.model(new).is_none();
+        if free && !self.renames.contains_key(old) && self.taken.insert(new) {
+            self.renames.insert(old, new);
+            self.pending.push_back(Task::Models(models));
+        }
+    }
+
+    fn drain(&mut self) {
+        while let Some(task) = self.pending.pop_front() {
+            let (subject, references) = match task {
+                Task::Models(models) => (models.new.name, self.models(models)),
+                Task::Targets(subject, Reference { schemas, field, in_status }) => {
+                    (self.log.subject, self.log.field) = (subject, field);
+                    let mut walk = Walk::new(&mut self.log, Server::Aggregated);
+                    walk.in_status = in_status;
+                    walk.structure(schemas);
+                    (subject, walk.references)
+                }
+            };
+            references.into_iter().for_each(|reference| self.follow(subject, reference));
+            self.log.field.clear();
+        }
+    }
+
+    fn models(&mut self, models: Pair<Definition<'a>>) -> Vec<Reference<'a>> {
+        let schemas = models.map(|model| model.schema);
+        self.log.subject = models.new.name;
+        if models.old.name != models.new.name {
+            let summary =
+                format!("the model `{}` is renamed to `{}`", models.old.name, models.new.name);
+            self.log.risky(Topic::ModelRenamed, schemas.nodes(), summary);
+        }
+        // Generated Go has no kind extension to compare: the server adds it.
+        if self.sides.old.flavor != Flavor::Go && self.sides.new.flavor != Flavor::Go {
+            self.kinds(models);
+        }
+        let mut walk = Walk::new(&mut self.log, Server::Aggregated);
+        walk.in_status = self.sides.new.is_status_only(models.new.name);
+        walk.compare(schemas);
+        walk.references
+    }
+
+    fn kinds(&mut self, models: Pair<Definition<'a>>) {
+        let kinds = models.map(|model| model.kinds().collect::<BTreeSet<_>>());
+        let nodes = models.map(|model| model.schema.node());
+        let places = nodes.get(KIND_EXTENSION).or(nodes);
+        for kind in kinds.new.difference(&kinds.old) {
+            let summary = format!("the model now describes {kind}");
+            self.log.within(&format!("[{kind}]"), |log| {
+                log.compatible(Topic::ApiAdded, places, summary)
+            });
+        }
+        for kind in kinds.old.difference(&kinds.new) {
+            // A shared model, such as `DeleteOptions`, follows the groups that are served.
+            let class = if models.old.is_resource() { Class::Breaking } else { Class::Risky };
+            let summary = format!("the model no longer describes {kind}");
+            self.log.within(&format!("[{kind}]"), |log| {
+                log.add(class, Topic::ApiRemoved, places, summary).hurts = Hurts::CLIENTS
+            });
+        }
+    }
+
+    fn follow(&mut self, subject: &'a str, reference: Reference<'a>) {
+        let schemas = reference.schemas;
+        let targets = Pair {
+            old: self.sides.old.target(schemas.old),
+            new: self.sides.new.target(schemas.new),
+        };
+        if let Some(targets) = targets.both() {
+            self.rename(targets);
+            let Pair { old, new } = targets.map(|target| target.name);
+            if old == new || self.renames.get(old) == Some(&new) {
+                return;
+            }
+        }
+        let names = schemas.map(|schema| schema.reference().map(side::last_segment));
+        let resolved = schemas.map(Schema::resolved).both();
+        if resolved.is_none()
+            && !names.map(|name| name.map(|name| dotted_name(&unescape(name)))).differs()
+        {
+            return;
+        }
+        let Pair { old, new } =
+            names.map(|name| name.map_or("a schema of its own".into(), |name| format!("`{name}`")));
+        self.log.field.clone_from(&reference.field);
+        let summary = format!("{} changes from {old} to {new}", self.log.here());
+        self.log.risky(Topic::ModelRenamed, schemas.places(Keyword::Ref), summary);
+        if let Some(schemas) = resolved.filter(|&resolved| self.followed.insert(identify(resolved)))
+        {
+            self.pending.push_back(Task::Targets(subject, Reference { schemas, ..reference }));
+        }
+    }
+
+    fn unmatched(&mut self) {
+        let Self { sides, log, renames, taken, .. } = self;
+        let maps = Pair { old: sides.old.place, new: sides.new.place };
+        for new in sides
+            .new
+            .models
+            .iter()
+            .filter(|m| sides.old.model(m.name).is_none() && !taken.contains(m.name))
+        {
+            log.subject = new.name;
+            let places = Pair { new: Some(new.schema.node()), ..maps };
+            log.add_one_sided(
+                Class::Compatible,
+                Topic::ApiAdded,
+                places,
+                format!("the model `{}` is added", new.name),
+            );
+        }
+        for old in sides
+            .old
+            .models
+            .iter()
+            .filter(|m| sides.new.model(m.name).is_none() && !renames.contains_key(m.name))
+        {
+            log.subject = old.name;
+            // A part of a kind breaks nobody by itself: the field that held it is reported.
+            let class = if old.is_resource() { Class::Breaking } else { Class::Risky };
+            let places = Pair { old: Some(old.schema.node()), ..maps };
+            let summary = format!("the model `{}` is removed", old.name);
+            let change = log.add_one_sided(class, Topic::ApiRemoved, places, summary);
+            change.hurts.stored_objects = class == Class::Breaking;
+        }
+    }
+}
+
+/// What marks a model as the same under another name: its dotted form, or a kind that it claims.
+fn identities(model: Definition<'_>) -> impl Iterator<Item = String> {
+    [dotted_name(&unescape(model.name))]
+        .into_iter()
+        .chain(model.kinds().map(|kind| kind.to_string()))
+}
+
+fn identify(schemas: Schemas<'_>) -> [(usize, NodeId); 2] {
+    [schemas.old, schemas.new]
+        .map(Schema::node)
+        .map(|node: Node<'_>| (std::ptr::from_ref(node.tree()).addr(), node.id()))
+}

@@ -1,0 +1,139 @@
+//! Limits on numbers and sizes.
+
+use crdvet_document::Node;
+use crdvet_golang::regexp::Pattern;
+use crdvet_schema::{Keyword, Schema, Type};
+
+use super::values::all_enum_values;
+use super::{Schemas, Walk};
+use crate::change::{Class, Probe, Topic};
+
+/// A keyword that limits some measure of a value.
+#[derive(Clone, Copy)]
+struct Bound {
+    keyword: Keyword,
+    exclusive: Option<Keyword>,
+    /// The type whose values it measures.
+    of: Type,
+    /// 1 for an upper bound and -1 for a lower one, so that every limit compares as an upper one.
+    sign: f64,
+}
+
+const BOUNDS: [Bound; 8] = {
+    use Keyword::{
+        ExclusiveMaximum, ExclusiveMinimum, MaxItems, MaxLength, MaxProperties, Maximum,
+    };
+    use Keyword::{MinItems, MinLength, MinProperties, Minimum};
+    const fn size(keyword: Keyword, of: Type, sign: f64) -> Bound {
+        Bound { keyword, exclusive: None, of, sign }
+    }
+    [
+        Bound { keyword: Minimum, exclusive: Some(ExclusiveMinimum), of: Type::Number, sign: -1.0 },
+        Bound { keyword: Maximum, exclusive: Some(ExclusiveMaximum), of: Type::Number, sign: 1.0 },
+        size(MinLength, Type::String, -1.0),
+        size(MaxLength, Type::String, 1.0),
+        size(MinItems, Type::Array, -1.0),
+        size(MaxItems, Type::Array, 1.0),
+        size(MinProperties, Type::Object, -1.0),
+        size(MaxProperties, Type::Object, 1.0),
+    ]
+};
+
+impl<'a> Walk<'_, 'a> {
+    pub(super) fn bounds(&mut self, schemas: Schemas<'a>) {
+        for bound in BOUNDS {
+            let values = schemas.keyword(bound.keyword);
+            let flipped = bound.exclusive.filter(|&keyword| schemas.flags(keyword).differs());
+            let (keyword, values) = match flipped {
+                _ if !values.same_value() => (bound.keyword, values),
+                Some(keyword) => (keyword, schemas.keyword(keyword)),
+                None => continue,
+            };
+            let summary = format!("`{keyword}` of {} {}", self.log.here(), values.describe());
+            let tighter = bound.limit(schemas.new) < bound.limit(schemas.old);
+            if tighter && !bound.is_implied(schemas) {
+                let lead = schemas.probe(Probe::Against(bound.keyword));
+                self.refusal(
+                    Class::Breaking,
+                    Topic::BoundTightened,
+                    schemas.places(keyword),
+                    summary,
+                    lead,
+                );
+            } else {
+                let note = if tighter { ", which every old value meets" } else { "" };
+                self.log.compatible(Topic::Loosened, schemas.places(keyword), summary + note);
+            }
+        }
+        self.multiple_of(schemas);
+    }
+
+    fn multiple_of(&mut self, schemas: Schemas<'a>) {
+        let (values, places) =
+            (schemas.keyword(Keyword::MultipleOf), schemas.places(Keyword::MultipleOf));
+        if values.same_value() {
+            return;
+        }
+        let summary = format!("`multipleOf` of {} {}", self.log.here(), values.describe());
+        let whole = (schemas.old.declared_type() == Some(Type::Integer)).then_some(1.0);
+        let steps = values.map(|value| value.and_then(Node::as_f64));
+        let divides =
+            |new: f64| new >= 1.0 && steps.old.or(whole).is_some_and(|old| old % new == 0.0);
+        if steps.new.is_none_or(divides) {
+            self.log.compatible(Topic::Loosened, places, summary);
+        } else {
+            let lead = schemas.probe(Probe::Against(Keyword::MultipleOf));
+            self.refusal(Class::Breaking, Topic::BoundTightened, places, summary, lead);
+        }
+    }
+}
+
+impl Bound {
+    /// The signed limit, and whether a value may equal it. Less is tighter.
+    fn limit(self, schema: Schema<'_>) -> (f64, bool) {
+        let none = if self.sign < 0.0 && self.exclusive.is_none() { 0.0 } else { f64::INFINITY };
+        let Some(limit) = schema.keyword(self.keyword).and_then(Node::as_f64) else {
+            return (none, true);
+        };
+        let exclusive = self.exclusive.is_some_and(|keyword| schema.flag(keyword));
+        match schema.declared_type() {
+            // The server cuts the bound of an integer to an integer.
+            Some(Type::Integer) => {
+                (self.sign * limit.trunc() - f64::from(u8::from(exclusive)), true)
+            }
+            _ => (self.sign * limit, !exclusive),
+        }
+    }
+
+    /// Whether the rest of the old schema already kept every value within the new limit.
+    fn is_implied(self, schemas: Schemas<'_>) -> bool {
+        let (old, limit) = (schemas.old, self.limit(schemas.new));
+        let meets = |measure: f64| (self.sign * measure, true) <= limit;
+        let measured =
+            old.declared_type().map(|t| if t == Type::Integer { Type::Number } else { t });
+        if measured.is_some_and(|measured| measured != self.of) && !old.is_int_or_string() {
+            return true;
+        }
+        let by_keyword = match self.keyword {
+            Keyword::MinLength => {
+                let pattern = old.text(Keyword::Pattern).and_then(|text| Pattern::new(text).ok());
+                meets(1.0) && pattern.is_some_and(|pattern| !pattern.is_match(""))
+            }
+            Keyword::MinProperties => meets(old.required().count() as f64),
+            Keyword::MaxProperties => {
+                let open = old.preserves_unknown_fields() || old.has(Keyword::AdditionalProperties);
+                !open && old.parent().is_some() && meets(old.property_count() as f64)
+            }
+            _ => false,
+        };
+        by_keyword || all_enum_values(old, |value| self.measure(value).is_none_or(meets))
+    }
+
+    fn measure(self, value: Node<'_>) -> Option<f64> {
+        match self.of {
+            Type::Number => value.as_f64(),
+            Type::String => Some(value.as_str()?.chars().count() as f64),
+            _ => Some(value.len() as f64),
+        }
+    }
+}

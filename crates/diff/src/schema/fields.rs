@@ -1,0 +1,222 @@
+//! The members of an object: named, required, and unnamed.
+
+use crdvet_document::Node;
+use crdvet_schema::{Keyword, Schema};
+use foldhash::HashMap;
+
+use super::{Schemas, Server, Walk};
+use crate::change::{Class, Hurts, Probe, Topic};
+use crate::log::Pair;
+
+impl<'a> Walk<'_, 'a> {
+    pub(super) fn fields(&mut self, objects: Schemas<'a>) {
+        let required = objects.map(|object| {
+            let names = object.list(Keyword::Required);
+            names.filter_map(|item| Some((item.as_str()?, item))).collect::<HashMap<_, _>>()
+        });
+        let newly_required =
+            |name: &str| required.new.contains_key(name) && !required.old.contains_key(name);
+        for (name, new) in objects.new.properties() {
+            match objects.old.property(name) {
+                Some(old) if old.node().written_alike(new.node()) => {}
+                Some(old) => self.descend(name, |walk| walk.compare(Pair { old, new })),
+                None if newly_required(name) => {}
+                None => self.descend(name, |walk| walk.added(objects, name, new)),
+            }
+        }
+        for (name, old) in
+            objects.old.properties().filter(|(name, _)| objects.new.property(name).is_none())
+        {
+            self.descend(name, |walk| walk.removed(objects, name, old));
+        }
+        let lists = objects.places(Keyword::Required);
+        let listed = |names: &HashMap<&'a str, Node<'a>>| {
+            let mut names: Vec<_> = names.iter().map(|(&name, &item)| (name, item)).collect();
+            names.sort_unstable_by_key(|(_, item)| item.id());
+            names
+        };
+        for (name, new) in
+            listed(&required.new).into_iter().filter(|(name, _)| newly_required(name))
+        {
+            self.descend(name, |walk| walk.now_required(objects, name, Pair { new, ..lists }));
+        }
+        for (name, old) in listed(&required.old) {
+            let gone = objects.old.property(name).is_some() && objects.new.property(name).is_none();
+            if !required.new.contains_key(name) && !gone {
+                self.descend(name, |walk| {
+                    let summary = format!("{} is no longer required", walk.log.here());
+                    walk.log.compatible(Topic::Loosened, Pair { old, ..lists }, summary);
+                });
+            }
+        }
+    }
+
+    fn added(&mut self, objects: Schemas<'a>, name: &'a str, new: Schema<'a>) {
+        let places =
+            Pair { old: objects.old.keyword_or_self(Keyword::Properties), new: new.node() };
+        let summary = format!("the optional field {} is added", self.log.here());
+        let takes_anything = new.declared_type().is_none() && new.preserves_unknown_fields();
+        let was_free =
+            objects.old.preserves_unknown_fields() || objects.old.additional_properties().is_some();
+        if was_free && !takes_anything && !self.is_implicit(objects.new, name) {
+            let summary = summary + ", where objects could hold any value under that name";
+            self.log.risky(Topic::FieldAdded, places, summary).hurts = Hurts::WRITES;
+        } else {
+            self.log.compatible(Topic::FieldAdded, places, summary);
+        }
+    }
+
+    fn removed(&mut self, objects: Schemas<'a>, name: &'a str, old: Schema<'a>) {
+        let places =
+            Pair { old: old.node(), new: objects.new.keyword_or_self(Keyword::Properties) };
+        let (here, lead) = (self.log.here(), objects.probe(Probe::Set(name)));
+        if self.is_implicit(objects.new, name) {
+            let summary = format!("{here} is no longer declared; the server keeps it all the same");
+            self.log.compatible(Topic::Loosened, places, summary);
+        } else if self.keeps_unknown_fields(objects.new) {
+            let summary = format!("{here} is no longer declared, though its value is still kept");
+            self.loss(Class::Risky, Topic::FieldRemoved, places, summary, lead);
+        } else {
+            self.loss(
+                Class::Breaking,
+                Topic::FieldRemoved,
+                places,
+                format!("{here} is removed"),
+                lead,
+            );
+        }
+    }
+
+    fn now_required(&mut self, objects: Schemas<'a>, name: &'a str, places: Pair<Node<'a>>) {
+        let property = objects.map(|object| object.property(name));
+        let is_new = property.old.is_none() && property.new.is_some();
+        let summary = match is_new {
+            true => format!("the required field {} is added", self.log.here()),
+            false => format!("{} is now required", self.log.here()),
+        };
+        // Generated Go gives every plain field its zero value as a default, which fills nothing in.
+        let defaulted = property.new.is_some_and(|new| new.has(Keyword::Default))
+            && self.server != Server::Aggregated;
+        let always_sent = objects.new.parent().is_none() && self.is_implicit(objects.new, name);
+        if defaulted || always_sent {
+            let reason = if defaulted { ", with a default" } else { ", but every object has it" };
+            let topic = if is_new { Topic::FieldAdded } else { Topic::NewlyRequired };
+            return self.log.compatible(topic, places, summary + reason);
+        }
+        let in_status = self.in_status;
+        let class = if in_status { Class::Risky } else { Class::Breaking };
+        let change = self.refusal(
+            class,
+            Topic::NewlyRequired,
+            places,
+            summary,
+            objects.probe(Probe::Omit(name)),
+        );
+        // The controller that writes status ships with the CRD, so a witness would prove too much.
+        change.lead = change.lead.filter(|_| !in_status);
+    }
+
+    /// What becomes of members that `properties` does not name.
+    pub(super) fn unknown_fields(&mut self, objects: Schemas<'a>) {
+        let (here, lead) = (self.log.here(), objects.probe(Probe::UnknownField));
+        let values = objects.map(Schema::additional_properties);
+        if let Some(values) = values.both() {
+            self.descend("*", |walk| walk.compare(values));
+        }
+        let unnamed = objects.map(Unnamed::of);
+        let place = |object: Schema<'a>| {
+            let preserves = object.keyword(Keyword::PreserveUnknownFields);
+            object.keyword(Keyword::AdditionalProperties).or(preserves).unwrap_or(object.node())
+        };
+        let places = objects.map(place);
+        match (unnamed.old, unnamed.new) {
+            (Unnamed::Typed, Unnamed::Typed)
+                if objects.flags(Keyword::PreserveUnknownFields).differs() =>
+            {
+                let keyword = Keyword::PreserveUnknownFields;
+                let summary =
+                    format!("`{keyword}` of {here} {}", objects.keyword(keyword).describe());
+                self.loss(
+                    Class::Risky,
+                    Topic::PruningChanged,
+                    objects.places(keyword),
+                    summary,
+                    lead,
+                );
+            }
+            (old, new) if old == new => {}
+            (Unnamed::Dropped | Unnamed::Refused, Unnamed::Kept)
+            | (Unnamed::Typed | Unnamed::Emptied, Unnamed::Kept) => {
+                self.log.compatible(
+                    Topic::Loosened,
+                    places,
+                    format!("{here} now keeps any unknown field"),
+                );
+            }
+            (Unnamed::Refused, _) | (Unnamed::Dropped, Unnamed::Typed | Unnamed::Emptied) => {
+                self.log.compatible(
+                    Topic::Loosened,
+                    places,
+                    format!("{here} now takes keys that it does not name"),
+                );
+            }
+            (
+                Unnamed::Kept | Unnamed::Typed | Unnamed::Emptied,
+                Unnamed::Dropped | Unnamed::Refused,
+            ) => {
+                // The items of a list, and scalars, may have no unknown fields to lose.
+                let is_object =
+                    objects.new.declared_type().is_none_or(|t| t == crdvet_schema::Type::Object);
+                let prunes = self.server != Server::CustomResources { prunes: false };
+                let class = if is_object && prunes { Class::Breaking } else { Class::Risky };
+                let summary = format!("{here} no longer keeps fields that it does not name");
+                self.loss(class, Topic::PruningChanged, places, summary, lead);
+            }
+            _ => {
+                let summary = format!("what {here} takes under keys that it does not name changes");
+                self.loss(Class::Risky, Topic::PruningChanged, places, summary, lead);
+            }
+        }
+    }
+
+    fn keeps_unknown_fields(&self, object: Schema<'_>) -> bool {
+        self.server == (Server::CustomResources { prunes: false })
+            || !matches!(Unnamed::of(object), Unnamed::Dropped | Unnamed::Refused)
+    }
+
+    /// Whether the server knows a field without the schema: an object's type and its metadata.
+    fn is_implicit(&self, object: Schema<'_>, name: &str) -> bool {
+        let is_resource = |schema: Schema<'_>| {
+            schema.parent().is_none() || schema.flag(Keyword::EmbeddedResource)
+        };
+        let in_metadata = |schema: Schema<'_>| {
+            schema.edge().name() == Some("metadata") && schema.parent().is_some_and(is_resource)
+        };
+        self.server != Server::Aggregated
+            && ((is_resource(object) && matches!(name, "apiVersion" | "kind" | "metadata"))
+                || in_metadata(object))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unnamed {
+    Dropped,
+    /// `additionalProperties: false`.
+    Refused,
+    /// `additionalProperties: true` keeps the keys, and empties the objects below them.
+    Emptied,
+    Typed,
+    Kept,
+}
+
+impl Unnamed {
+    fn of(object: Schema<'_>) -> Self {
+        match object.keyword(Keyword::AdditionalProperties).map(Node::as_bool) {
+            Some(None) => Self::Typed,
+            Some(Some(false)) => Self::Refused,
+            _ if object.preserves_unknown_fields() => Self::Kept,
+            Some(Some(true)) => Self::Emptied,
+            None => Self::Dropped,
+        }
+    }
+}

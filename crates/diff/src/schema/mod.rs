@@ -1,0 +1,374 @@
+//! Walks two schemas side by side.
+
+mod bounds;
+mod fields;
+mod rules;
+mod values;
+
+use crdvet_document::Node;
+use crdvet_document::go::UNREADABLE;
+use crdvet_schema::{Edge, Keyword, ListType, Schema, Type};
+
+use crate::change::{Change, Class, Hurts, Lead, Probe, Topic, Updates};
+use crate::log::{Log, Pair};
+use crate::unclaimed;
+
+pub(crate) struct Walk<'w, 'a> {
+    log: &'w mut Log<'a>,
+    server: Server,
+    /// Whether controllers alone write this place.
+    pub in_status: bool,
+    /// Places where a `$ref` names another model than before, or is new or gone. Following them is
+    /// left to the caller, which knows the renames and can bound a loop.
+    pub references: Vec<Reference<'a>>,
+}
+
+/// Who judges the objects.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Server {
+    CustomResources {
+        prunes: bool,
+    },
+    /// Code that we cannot model.
+    Aggregated,
+}
+
+pub(crate) struct Reference<'a> {
+    pub schemas: Schemas<'a>,
+    pub field: String,
+    pub in_status: bool,
+}
+
+pub(crate) type Schemas<'a> = Pair<Schema<'a>>;
+
+impl<'a> Schemas<'a> {
+    pub fn nodes(self) -> Pair<Node<'a>> {
+        self.map(Schema::node)
+    }
+
+    fn keyword(self, keyword: Keyword) -> Pair<Option<Node<'a>>> {
+        self.map(|schema| schema.keyword(keyword))
+    }
+
+    pub fn places(self, keyword: Keyword) -> Pair<Node<'a>> {
+        self.map(|schema| schema.keyword_or_self(keyword))
+    }
+
+    fn flags(self, keyword: Keyword) -> Pair<bool> {
+        self.map(|schema| schema.flag(keyword))
+    }
+}
+
+impl<'w, 'a> Walk<'w, 'a> {
+    pub fn new(log: &'w mut Log<'a>, server: Server) -> Self {
+        Self { log, server, in_status: false, references: Vec::new() }
+    }
+
+    pub fn compare(&mut self, schemas: Schemas<'a>) {
+        if schemas.old.node().written_alike(schemas.new.node()) {
+            return;
+        }
+        self.docs(schemas);
+        self.default(schemas);
+        self.structure(schemas);
+    }
+
+    /// All but what is written beside a `$ref` for that one field.
+    pub fn structure(&mut self, schemas: Schemas<'a>) {
+        let references =
+            schemas.map(|schema| schema.reference().filter(|_| self.server == Server::Aggregated));
+        if references.differs() {
+            let (field, in_status) = (self.log.field.clone(), self.in_status);
+            self.references.push(Reference { schemas, field, in_status });
+            if references.both().is_none() {
+                return;
+            }
+        }
+        if self.is_unreadable(schemas) || self.changes_type(schemas) {
+            return;
+        }
+        self.enumeration(schemas);
+        self.bounds(schemas);
+        self.pattern(schemas);
+        self.format(schemas);
+        self.nullable(schemas);
+        self.rules(schemas);
+        if references.new.is_none() {
+            self.junctors(schemas);
+        }
+        self.merging(schemas);
+        self.unclaimed_keywords(schemas);
+        self.unknown_fields(schemas);
+        self.fields(schemas);
+        self.items(schemas);
+    }
+
+    fn docs(&mut self, schemas: Schemas<'a>) {
+        for keyword in
+            [Keyword::Description, Keyword::Title, Keyword::Example, Keyword::ExternalDocs]
+        {
+            let values = schemas.keyword(keyword);
+            if !unclaimed::same_text(values) {
+                let summary = format!("the {keyword} of {} {}", self.log.here(), verb(values));
+                self.log.docs(schemas.places(keyword), summary);
+            }
+        }
+    }
+
+    fn is_unreadable(&mut self, schemas: Schemas<'a>) -> bool {
+        let marked = |schema: Schema<'_>| {
+            schema.has_unknown_keys() && schema.node().get(UNREADABLE).is_some()
+        };
+        let unreadable = marked(schemas.old) || marked(schemas.new);
+        if unreadable && !schemas.nodes().map(Some).same_value() {
+            let summary = format!(
+                "{} is computed by Go code, and how it changes is unknown",
+                self.log.here()
+            );
+            self.log.risky(Topic::Other, schemas.nodes(), summary);
+        }
+        unreadable
+    }
+
+    /// Gives whether the types have so little in common that the rest is not worth comparing.
+    fn changes_type(&mut self, schemas: Schemas<'a>) -> bool {
+        let types = schemas.map(Accepts::of);
+        if !types.differs() {
+            return false;
+        }
+        let keyword = |schema: Schema<'a>| {
+            schema.keyword(Keyword::Type).or(schema.keyword(Keyword::IntOrString))
+        };
+        let places = schemas.map(keyword).or(schemas.nodes());
+        let summary = format!(
+            "the type of {} changes from {} to {}",
+            self.log.here(),
+            types.old.name(),
+            types.new.name()
+        );
+        if types.new.includes(types.old) {
+            self.log.risky(Topic::TypeChanged, places, summary).hurts = Hurts::READERS;
+            return types.new == Accepts::Anything && schemas.new.property_count() == 0;
+        }
+        self.refusal(
+            Class::Breaking,
+            Topic::TypeChanged,
+            places,
+            summary,
+            schemas.probe(Probe::Against(Keyword::Type)),
+        );
+        true
+    }
+
+    fn junctors(&mut self, schemas: Schemas<'a>) {
+        for keyword in [Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf, Keyword::Not] {
+            let values = schemas.map(|schema| {
+                schema.keyword(keyword).filter(|_| !only_names_types(schema, keyword))
+            });
+            if values.same_value() {
+                continue;
+            }
+            let branches =
+                values.map(|value| values::canonical_items(value, keyword == Keyword::Not));
+            let loosened = match keyword {
+                _ if !branches.differs() => continue,
+                _ if branches.new.is_empty() => true,
+                Keyword::AllOf => branches.new.is_subset(&branches.old),
+                Keyword::AnyOf => !branches.old.is_empty() && branches.old.is_subset(&branches.new),
+                _ => false,
+            };
+            let summary = format!("the `{keyword}` of {} {}", self.log.here(), verb(values));
+            if loosened {
+                self.log.compatible(Topic::Loosened, schemas.places(keyword), summary);
+            } else {
+                let lead = schemas.probe(Probe::Against(keyword));
+                self.refusal(
+                    Class::Risky,
+                    Topic::RuleChanged,
+                    schemas.places(keyword),
+                    summary,
+                    lead,
+                );
+            }
+        }
+    }
+
+    /// What decides how server-side apply merges a value.
+    fn merging(&mut self, schemas: Schemas<'a>) {
+        for (keyword, usual) in [(Keyword::ListType, "atomic"), (Keyword::MapType, "granular")] {
+            let values = schemas.keyword(keyword);
+            if values.same_value() {
+                continue;
+            }
+            let summary = format!("`{keyword}` of {} {}", self.log.here(), values.describe());
+            let effective = values.map(|value| value.and_then(Node::as_str).unwrap_or(usual));
+            if !effective.differs() {
+                self.log.compatible(
+                    Topic::Loosened,
+                    schemas.places(keyword),
+                    summary + ", which is the default",
+                );
+                continue;
+            }
+            self.log.risky(Topic::MergeChanged, schemas.places(keyword), summary);
+            return;
+        }
+        let keys = schemas.keyword(Keyword::ListMapKeys);
+        if keys.map(|keys| values::canonical_items(keys, false)).differs() {
+            let summary =
+                format!("`{}` of {} {}", Keyword::ListMapKeys, self.log.here(), keys.describe());
+            self.log.risky(Topic::MergeChanged, schemas.places(Keyword::ListMapKeys), summary);
+        }
+    }
+
+    fn unclaimed_keywords(&mut self, schemas: Schemas<'a>) {
+        use Keyword::*;
+        let rare = [
+            AdditionalItems,
+            Definitions,
+            Dependencies,
+            Id,
+            PatternProperties,
+            UniqueItems,
+            EmbeddedResource,
+            Schema,
+        ];
+        let mut names: Vec<_> = rare
+            .iter()
+            .filter(|&&k| schemas.old.has(k) || schemas.new.has(k))
+            .map(|k| k.as_str())
+            .collect();
+        if self.server != Server::Aggregated
+            && schemas.keyword(Ref).map(|r| r.map(Node::spelling)).differs()
+        {
+            names.push(Ref.as_str());
+        }
+        if schemas.old.has_unknown_keys() || schemas.new.has_unknown_keys() {
+            let is_unknown = |name: &&str| {
+                Keyword::parse(name).is_none() && *name != crate::openapi::KIND_EXTENSION
+            };
+            names.extend(unclaimed::names(schemas.nodes()).filter(is_unknown));
+        }
+        for name in names {
+            let values =
+                schemas.nodes().get(name).map(|value| value.filter(|v| v.as_bool() != Some(false)));
+            if !values.same_value() {
+                let summary = format!("`{name}` of {} {}", self.log.here(), values.describe());
+                self.log.risky(Topic::Other, values.or(schemas.nodes()), summary);
+            }
+        }
+    }
+
+    fn items(&mut self, schemas: Schemas<'a>) {
+        let values = schemas.keyword(Keyword::Items);
+        if let Some(items) = schemas.map(Schema::items).both() {
+            self.descend("[*]", |walk| walk.compare(items));
+        } else if !values.same_value() {
+            let summary =
+                format!("the schema of the items of {} {}", self.log.here(), verb(values));
+            self.log.risky(Topic::Other, schemas.places(Keyword::Items), summary);
+        }
+    }
+
+    fn descend(&mut self, name: &str, compare: impl FnOnce(&mut Self)) {
+        let outer = self.in_status;
+        self.in_status |= name == "status" && self.log.field.is_empty();
+        let length = self.log.enter(name);
+        compare(self);
+        self.log.field.truncate(length);
+        self.in_status = outer;
+    }
+
+    /// Adds a change by which the server may refuse a value at the lead's place.
+    fn refusal(
+        &mut self,
+        class: Class,
+        topic: Topic,
+        places: Pair<Node<'a>>,
+        summary: String,
+        lead: Lead<'a>,
+    ) -> &mut Change<'a> {
+        let modelled = self.server != Server::Aggregated;
+        let change = self.log.add(class, topic, places, summary);
+        change.lead = modelled.then_some(lead);
+        change.updates = modelled.then(|| ratcheted(lead.new));
+        change
+    }
+
+    /// Adds a change by which the server may drop a value at the lead's place.
+    fn loss(
+        &mut self,
+        class: Class,
+        topic: Topic,
+        places: Pair<Node<'a>>,
+        summary: String,
+        lead: Lead<'a>,
+    ) {
+        self.refusal(class, topic, places, summary, lead).updates = None;
+    }
+}
+
+impl<'a> Schemas<'a> {
+    fn probe(self, probe: Probe<'a>) -> Lead<'a> {
+        Lead { old: self.old, new: self.new, probe }
+    }
+}
+
+/// The server forgives a value that an update leaves alone, but can follow it only through maps.
+fn ratcheted(schema: Schema<'_>) -> Updates {
+    let opaque =
+        schema.ancestors().filter(|item| item.edge() == Edge::Items).filter_map(Schema::parent);
+    let guard =
+        opaque.filter(|list| list.list_type() != Some(ListType::Map)).last().unwrap_or(schema);
+    if guard.parent().is_none() { Updates::All } else { Updates::Touching(guard.field_path()) }
+}
+
+fn verb(values: Pair<Option<Node<'_>>>) -> &'static str {
+    match (values.old, values.new) {
+        (None, _) => "is added",
+        (_, None) => "is removed",
+        _ => "changes",
+    }
+}
+
+/// Whether a junctor is only the `anyOf: [integer, string]` that may go with int-or-string.
+fn only_names_types(schema: Schema<'_>, junctor: Keyword) -> bool {
+    let bare = |branch: Schema<'_>| branch.node().len() == 1 && branch.has(Keyword::Type);
+    schema.is_int_or_string() && junctor == Keyword::AnyOf && schema.branches(junctor).all(bare)
+}
+
+/// The JSON types that a schema lets through.
+#[derive(Clone, Copy, PartialEq)]
+enum Accepts {
+    Only(Type),
+    IntOrString,
+    Anything,
+}
+
+impl Accepts {
+    fn of(schema: Schema<'_>) -> Self {
+        match schema.declared_type() {
+            _ if schema.is_int_or_string() => Self::IntOrString,
+            Some(only) => Self::Only(only),
+            None if schema.property_count() > 0 => Self::Only(Type::Object),
+            None => Self::Anything,
+        }
+    }
+
+    fn includes(self, other: Self) -> bool {
+        matches!(
+            (self, other),
+            (Self::Anything, _)
+                | (Self::IntOrString, Self::Only(Type::Integer | Type::String))
+                | (Self::Only(Type::Number), Self::Only(Type::Integer))
+        )
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Only(only) => only.as_str(),
+            Self::IntOrString => "int-or-string",
+            Self::Anything => "any",
+        }
+    }
+}

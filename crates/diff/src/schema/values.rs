@@ -1,0 +1,206 @@
+//! Enums, patterns, formats, nulls and defaults.
+
+use std::collections::BTreeSet;
+
+use crdvet_document::Node;
+use crdvet_golang::regexp::Pattern;
+use crdvet_golang::strfmt::Format;
+use crdvet_schema::{Keyword, Schema};
+
+use super::{Schemas, Server, Walk};
+use crate::change::{Class, Hurts, Probe, Topic};
+use crate::log::{Pair, quote, show};
+
+impl<'a> Walk<'_, 'a> {
+    pub(super) fn enumeration(&mut self, schemas: Schemas<'a>) {
+        let lists = schemas.keyword(Keyword::Enum).map(|list| list.filter(|list| !list.is_empty()));
+        if lists.same_value() {
+            return;
+        }
+        let (here, places) = (self.log.here(), schemas.places(Keyword::Enum));
+        let lead = schemas.probe(Probe::Against(Keyword::Enum));
+        let Some(both) = lists.both() else {
+            match lists.new {
+                Some(new) => {
+                    let summary = format!("{here} is now limited to {}", listing(new.items()));
+                    self.refusal(Class::Breaking, Topic::EnumNarrowed, places, summary, lead);
+                }
+                None => self.widened(places, format!("{here} is no longer limited to an enum")),
+            }
+            return;
+        };
+        let sets = lists.map(|list| canonical_items(list, false));
+        let lost: Vec<_> =
+            both.old.items().filter(|&value| !sets.new.contains(&canonical(value))).collect();
+        if let Some(&old) = lost.first() {
+            let summary = format!("{here} no longer takes {}", listing(lost.into_iter()));
+            self.refusal(
+                Class::Breaking,
+                Topic::EnumNarrowed,
+                Pair { old, ..places },
+                summary,
+                lead,
+            );
+        }
+        let gained: Vec<_> =
+            both.new.items().filter(|&value| !sets.old.contains(&canonical(value))).collect();
+        if let Some(&new) = gained.first() {
+            self.widened(
+                Pair { new, ..places },
+                format!("{here} now also takes {}", listing(gained.into_iter())),
+            );
+        }
+    }
+
+    fn widened(&mut self, places: Pair<Node<'a>>, summary: String) {
+        if self.in_status {
+            self.log.risky(Topic::StatusEnumWidened, places, summary);
+        } else {
+            self.log.compatible(Topic::Loosened, places, summary);
+        }
+    }
+
+    pub(super) fn pattern(&mut self, schemas: Schemas<'a>) {
+        let Some((new, places, summary)) = self.text_change(schemas, Keyword::Pattern) else {
+            return;
+        };
+        let takes_the_enum = |pattern: Pattern| {
+            all_enum_values(schemas.old, |value| {
+                value.as_str().is_none_or(|text| pattern.is_match(text))
+            })
+        };
+        if new.is_empty() || Pattern::new(new).is_ok_and(takes_the_enum) {
+            return self.log.compatible(Topic::Loosened, places, summary);
+        }
+        let lead = schemas.probe(Probe::Against(Keyword::Pattern));
+        self.refusal(Class::Risky, Topic::PatternChanged, places, summary, lead);
+    }
+
+    pub(super) fn format(&mut self, schemas: Schemas<'a>) {
+        if schemas.map(Schema::is_int_or_string).differs()
+            && schemas.new.text(Keyword::Format).or(schemas.old.text(Keyword::Format))
+                == Some("int-or-string")
+        {
+            return;
+        }
+        let Some((new, places, summary)) = self.text_change(schemas, Keyword::Format) else {
+            return;
+        };
+        if Format::named(new).is_some() {
+            let lead = schemas.probe(Probe::Against(Keyword::Format));
+            self.refusal(Class::Risky, Topic::PatternChanged, places, summary, lead);
+        } else if new.is_empty() {
+            self.log.compatible(Topic::Loosened, places, summary);
+        } else {
+            // The server checks no such format, but generated clients take their types from it.
+            self.log.risky(Topic::PatternChanged, places, summary).hurts = Hurts::CLIENTS;
+        }
+    }
+
+    /// If a keyword's text differs: the new one, the places and a summary.
+    fn text_change(
+        &self,
+        schemas: Schemas<'a>,
+        keyword: Keyword,
+    ) -> Option<(&'a str, Pair<Node<'a>>, String)> {
+        let values = schemas.keyword(keyword).map(|value| value.filter(|v| v.as_str() != Some("")));
+        (!values.same_value()).then(|| {
+            let summary = format!("the {keyword} of {} {}", self.log.here(), values.describe());
+            (schemas.new.text(keyword).unwrap_or_default(), schemas.places(keyword), summary)
+        })
+    }
+
+    pub(super) fn nullable(&mut self, schemas: Schemas<'a>) {
+        let flags = schemas.flags(Keyword::Nullable);
+        if !flags.differs() {
+            return;
+        }
+        let (here, places) = (self.log.here(), schemas.places(Keyword::Nullable));
+        if flags.new {
+            self.log.compatible(Topic::Loosened, places, format!("{here} may now be null"));
+        } else {
+            // Null fails every enum, so with one it never got in.
+            let class = if schemas.old.has(Keyword::Enum) { Class::Risky } else { Class::Breaking };
+            let summary = format!("{here} may no longer be null");
+            self.loss(class, Topic::PruningChanged, places, summary, schemas.probe(Probe::Null));
+        }
+    }
+
+    pub(super) fn default(&mut self, schemas: Schemas<'a>) {
+        let values = schemas.keyword(Keyword::Default);
+        if values.same_value() {
+            return;
+        }
+        let summary = format!("the default of {} {}", self.log.here(), values.describe());
+        let places = schemas.places(Keyword::Default);
+        if self.server == Server::Aggregated
+            && values.map(|value| value.is_none_or(is_zero)).both_hold()
+        {
+            return self.log.compatible(
+                Topic::Loosened,
+                places,
+                summary + ", which is Go's zero value",
+            );
+        }
+        let parents = schemas.map(Schema::parent).both().zip(schemas.new.edge().name());
+        match parents {
+            // Objects that relied on the default are refused now.
+            Some((parents, name))
+                if values.new.is_none()
+                    && parents.old.requires(name)
+                    && parents.new.requires(name)
+                    && !self.in_status =>
+            {
+                let summary = summary + ", and the field is required";
+                let class =
+                    if self.server == Server::Aggregated { Class::Risky } else { Class::Breaking };
+                self.refusal(
+                    class,
+                    Topic::DefaultChanged,
+                    places,
+                    summary,
+                    parents.probe(Probe::Omit(name)),
+                );
+            }
+            _ => _ = self.log.risky(Topic::DefaultChanged, places, summary),
+        }
+    }
+}
+
+impl Pair<bool> {
+    fn both_hold(self) -> bool {
+        self.old && self.new
+    }
+}
+
+fn is_zero(value: Node<'_>) -> bool {
+    matches!(canonical(value).as_str(), "\"\"" | "0" | "false" | "{}")
+}
+
+/// Whether a schema has an enum, and every value of it passes a test.
+pub(super) fn all_enum_values(schema: Schema<'_>, test: impl FnMut(Node<'_>) -> bool) -> bool {
+    schema.list(Keyword::Enum).next().is_some() && schema.list(Keyword::Enum).all(test)
+}
+
+fn canonical(value: Node<'_>) -> String {
+    value.to_value().to_string()
+}
+
+/// The items of a list in no order, or the one value itself if it is `whole`.
+pub(super) fn canonical_items(list: Option<Node<'_>>, whole: bool) -> BTreeSet<String> {
+    match list {
+        Some(value) if whole => [canonical(value)].into(),
+        _ => list.into_iter().flat_map(Node::items).map(canonical).collect(),
+    }
+}
+
+fn listing<'a>(values: impl ExactSizeIterator<Item = Node<'a>>) -> String {
+    const SHOWN: usize = 6;
+    let more = values.len().saturating_sub(SHOWN);
+    let name = |value: Node<'_>| match value.as_str() {
+        Some(text) if text.trim() != text => quote(&canonical(value)),
+        _ => show(value),
+    };
+    let shown = values.take(SHOWN).map(name).collect::<Vec<_>>().join(", ");
+    if more > 0 { format!("{shown} and {more} more") } else { shown }
+}

@@ -1,0 +1,192 @@
+//! Matches old documents with new ones by name, whatever files they are in.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crdvet_diff::{compare_crds, compare_openapi, crd_added, crd_removed, prove};
+use crdvet_document::{Node, Tree};
+use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release};
+use foldhash::{HashMap, HashSet};
+
+use super::wording::Wording;
+use crate::Finding;
+
+/// One file of one side.
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    pub name: &'a Arc<str>,
+    /// The path from the top of its side. It only breaks a tie between copies of one CRD.
+    pub relative: &'a str,
+    pub tree: &'a Tree,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub release: Release,
+    /// Replay objects and the CRD's update on the model of the server. Without that, a changed
+    /// pattern or rule is never more than risky.
+    pub witnesses: bool,
+    /// A break in an alpha version is a warning.
+    pub allow_alpha: bool,
+}
+
+/// Every change, with the name of the file that its finding is in.
+pub fn compare(old: &[File<'_>], new: &[File<'_>], options: Options) -> Vec<(Arc<str>, Finding)> {
+    comparisons(old, new).iter().flat_map(|comparison| comparison.run(options)).collect()
+}
+
+/// The work of [`compare`] in parts that can run side by side.
+pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>> {
+    // What is missing from a file that could not be read is not known to be gone.
+    let damaged: HashSet<_> =
+        new.iter().filter(|f| !f.tree.faults().is_empty()).map(|f| f.relative).collect();
+    let (old, new) = (schemas(old), schemas(new));
+    let mut by_name = BTreeMap::<_, [Vec<_>; 2]>::new();
+    let mut apis = [Vec::new(), Vec::new()];
+    for (side, documents) in [old, new].into_iter().enumerate() {
+        for document in documents {
+            match DocumentKind::of(document.node) {
+                DocumentKind::Crd => {
+                    by_name.entry(Manifest::new(document.node).name()).or_default()[side]
+                        .push(document)
+                }
+                _ => apis[side].push(document),
+            }
+        }
+    }
+    let mut comparisons: Vec<_> =
+        by_name.into_values().flat_map(|[old, new]| pair_copies(old, new)).collect();
+    let [old, new] = apis;
+    if !(old.is_empty() && new.is_empty()) {
+        comparisons.push(Comparison { old, new });
+    }
+    comparisons.retain(|c| {
+        !c.new.is_empty() || !c.old.iter().any(|old| damaged.contains(old.file.relative))
+    });
+    comparisons
+}
+
+/// Whether `diff` compares a document. A kustomize patch looks like a CRD, but names no group.
+pub fn is_schema(document: Node<'_>) -> bool {
+    match DocumentKind::of(document) {
+        DocumentKind::Crd => {
+            document.at(&["spec", "group"]).or(document.at(&["spec", "names", "kind"])).is_some()
+        }
+        kind => kind == DocumentKind::OpenApi,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Document<'a> {
+    pub file: File<'a>,
+    pub node: Node<'a>,
+}
+
+fn schemas<'a>(files: &[File<'a>]) -> Vec<Document<'a>> {
+    let documents = files
+        .iter()
+        .flat_map(|&file| file.tree.documents().map(move |node| Document { file, node }));
+    documents.filter(|document| is_schema(document.node)).collect()
+}
+
+/// A repository often holds one CRD several times: generated, in a chart, in a bundle. A copy is
+/// compared with the one at the same path, or else with an equal one, or else with any.
+fn pair_copies<'a>(old: Vec<Document<'a>>, new: Vec<Document<'a>>) -> Vec<Comparison<'a>> {
+    const MOST_TRIED: usize = 16;
+    if old.is_empty() || new.is_empty() {
+        let first = |documents: Vec<Document<'a>>| documents.into_iter().take(1).collect();
+        return vec![Comparison { old: first(old), new: first(new) }];
+    }
+    let mut by_path = HashMap::<_, Vec<_>>::default();
+    old.iter()
+        .rev()
+        .for_each(|&document| by_path.entry(document.file.relative).or_default().push(document));
+    let at_same_path: Vec<_> =
+        new.iter().map(|new| by_path.get_mut(new.file.relative)?.pop()).collect();
+    let is_left =
+        |old: &&Document<'a>| by_path.get(old.file.relative).is_some_and(|left| !left.is_empty());
+    let fallback = *old.iter().find(is_left).unwrap_or(&old[0]);
+    let pair = |(new, same_path): (Document<'a>, Option<Document<'a>>)| {
+        let equal =
+            || old.iter().take(MOST_TRIED).find(|old| old.node.same_value(new.node)).copied();
+        let partner = if old.len() == 1 { None } else { same_path.or_else(equal) };
+        Comparison { old: vec![partner.unwrap_or(fallback)], new: vec![new] }
+    };
+    new.into_iter().zip(at_same_path).map(pair).collect()
+}
+
+/// One CRD on each side that has it, or all OpenAPI documents.
+pub struct Comparison<'a> {
+    old: Vec<Document<'a>>,
+    new: Vec<Document<'a>>,
+}
+
+impl<'a> Comparison<'a> {
+    /// The file to blame if the comparison itself fails.
+    pub fn file(&self) -> &'a Arc<str> {
+        self.any().file.name
+    }
+
+    /// The name of the CRD; `None` for the OpenAPI documents.
+    pub fn crd(&self) -> Option<&'a str> {
+        let node = self.any().node;
+        (DocumentKind::of(node) == DocumentKind::Crd).then(|| Manifest::new(node).name())
+    }
+
+    /// The files that hold what is compared.
+    pub fn files(&self) -> impl Iterator<Item = File<'a>> {
+        self.old.iter().chain(&self.new).map(|document| document.file)
+    }
+
+    pub fn run(&self, options: Options) -> Vec<(Arc<str>, Finding)> {
+        let mut wording = Wording { old: &self.old, new: &self.new, options, is_all_alpha: false };
+        if self.crd().is_none() {
+            return self.run_openapi(&wording);
+        }
+        if let ([old], [new]) = (&self.old[..], &self.new[..])
+            && old.node.written_alike(new.node)
+        {
+            return Vec::new();
+        }
+        let [old, new] =
+            [&self.old, &self.new].map(|side| side.first().map(|document| Crd::new(document.node)));
+        wording.is_all_alpha =
+            old.as_ref().is_some_and(|crd| crd.versions().all(|v| v.name().contains("alpha")));
+        let mut changes = Vec::new();
+        match (&old, &new) {
+            (Some(old), Some(new)) => {
+                changes = compare_crds(old, new);
+                if options.witnesses {
+                    prove(&mut changes, old, new, options.release);
+                }
+            }
+            (old, new) => {
+                changes.extend(old.iter().map(crd_removed).chain(new.iter().map(crd_added)))
+            }
+        }
+        changes.into_iter().map(|change| wording.finding(change)).collect()
+    }
+
+    /// Where both sides hold the same forms (v2, v3, Go), each form is compared with its like.
+    fn run_openapi(&self, wording: &Wording<'_, 'a>) -> Vec<(Arc<str>, Finding)> {
+        const FLAVORS: [Flavor; 3] = [Flavor::V3, Flavor::V2, Flavor::Go];
+        let [old, new] = [&self.old, &self.new]
+            .map(|side| side.iter().map(|d| OpenApi::new(d.node)).collect::<Vec<_>>());
+        let [old, new] = [&old, &new].map(|side| {
+            FLAVORS.map(|flavor| side.iter().filter(|d| d.flavor() == flavor).collect::<Vec<_>>())
+        });
+        let mut pairs: Vec<_> =
+            old.iter().zip(&new).filter(|(old, new)| !old.is_empty() && !new.is_empty()).collect();
+        if pairs.is_empty() {
+            let [old, new] = [&old, &new]
+                .map(|side| side.iter().find(|form| !form.is_empty()).unwrap_or(&side[0]));
+            pairs.push((old, new));
+        }
+        let changes = pairs.into_iter().flat_map(|(old, new)| compare_openapi(old, new));
+        changes.map(|change| wording.finding(change)).collect()
+    }
+
+    fn any(&self) -> Document<'a> {
+        *self.new.first().unwrap_or_else(|| &self.old[0])
+    }
+}

@@ -1,0 +1,142 @@
+//! `crdvet diff`: its inputs, its matching and its output.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::support::{Scratch, corpus, findings, report, shared, text};
+
+fn case(name: &str) -> String {
+    corpus(&format!("rules/diff/{name}.yaml"))
+}
+
+/// Each finding as `CLASS RULE FILE`.
+fn changes(report: &Value) -> Vec<String> {
+    let describe = |f: &Value| {
+        [&f["change"]["class"], &f["rule"], &f["file"]]
+            .map(|part| part.as_str().unwrap_or("-"))
+            .join(" ")
+    };
+    findings(report).iter().map(describe).collect()
+}
+
+#[test]
+fn moving_splitting_and_reordering_change_nothing() {
+    let (pump, valve) = (case("field-removed/old"), case("api-removed/bad-crd"));
+    let scratch = Scratch::with(&[
+        ("old/all.yaml", &format!("{pump}---\n{valve}")),
+        ("new/a/valve.yaml", &valve),
+        ("new/pump", &case("field-removed/near-miss")),
+    ]);
+    let outcome = scratch.run(&["diff", "old", "new"]);
+    assert_eq!((outcome.code, outcome.stdout.lines().next()), (0, Some("2 CRDs: 2 unchanged")));
+}
+
+#[test]
+fn each_copy_of_a_crd_is_compared_with_its_own_past() {
+    let (wide, narrow) = (case("field-removed/old"), case("field-removed/bad"));
+    let scratch = Scratch::with(&[
+        ("old/a.yaml", &narrow),
+        ("old/b.yaml", &wide),
+        ("new/a.yaml", &narrow),
+        ("new/b.yaml", &narrow),
+    ]);
+    let report = scratch.report(&["diff", "old", "new"]);
+    assert_eq!(changes(&report), ["breaking diff/field-removed new/b.yaml"]);
+    assert_eq!(findings(&report)[0]["related"][0]["file"], "old/b.yaml");
+}
+
+#[test]
+fn a_revision_is_a_side_and_a_new_path_is_all_additions() {
+    let scratch = Scratch::with(&[("crds/pump.yaml", &case("field-removed/old"))]);
+    scratch.commit_all();
+    scratch.write("crds/pump.yaml", case("field-removed/bad"));
+    scratch.write("more/valve.yaml", case("api-removed/bad-crd"));
+    assert_eq!(
+        changes(&scratch.report(&["diff", "HEAD:crds", "crds"])),
+        ["breaking diff/field-removed crds/pump.yaml"]
+    );
+    assert_eq!(
+        changes(&scratch.report(&["diff", "HEAD:more", "more"])),
+        ["compatible diff/api-added more/valve.yaml"]
+    );
+}
+
+#[test]
+fn a_side_that_cannot_be_compared_is_exit_2() {
+    let scratch =
+        Scratch::with(&[("crds/pump.yaml", &case("docs/old")), ("docs/README", "Pumps.\n")]);
+    scratch.commit_all();
+    for (old, new, cause) in [
+        ("v9:crds", "crds", "no revision `v9`"),
+        ("docs", "crds", "generated Go in docs"),
+        ("crds", "HEAD:docs", "generated Go in HEAD:docs"),
+        ("crds", "HEAD:gone", "no such path"),
+    ] {
+        let outcome = scratch.run(&["diff", old, new]);
+        assert!(
+            outcome.code == 2 && outcome.stderr.contains(cause),
+            "{old} {new}: {}",
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
+fn a_damaged_file_is_a_fault_and_not_a_removal() {
+    let pump = case("docs/old");
+    let scratch =
+        Scratch::with(&[("old/pump.yaml", &pump), ("new/pump.yaml", &format!("{pump}  - ["))]);
+    assert_eq!(changes(&scratch.report(&["diff", "old", "new"])), ["- input/syntax new/pump.yaml"]);
+}
+
+#[test]
+fn allow_alpha_lowers_only_alpha_versions() {
+    for (version, code) in [("v1alpha1", 0), ("v1beta1", 1)] {
+        let [old, new] = ["old", "bad"].map(|name| {
+            case(&format!("field-removed/{name}")).replace("name: v1", &format!("name: {version}"))
+        });
+        let scratch = Scratch::with(&[("old.yaml", &old), ("new.yaml", &new)]);
+        assert_eq!(scratch.run(&["diff", "old.yaml", "new.yaml"]).code, 1);
+        assert_eq!(scratch.run(&["diff", "--allow-alpha", "old.yaml", "new.yaml"]).code, code);
+    }
+}
+
+#[test]
+fn descriptions_are_folded_in_text_and_markdown() {
+    let new = case("docs/bad") + "              <b>:\n                type: string\n";
+    let scratch = Scratch::with(&[("old.yaml", &case("docs/old")), ("new.yaml", &new)]);
+    let text = "pumps.example.com\n  compatible: the optional field `spec.<b>` is added (v1, new.yaml:25)\n  \
+        docs: 1 change to descriptions and other documentation (--verbose lists them)\n\n";
+    let printed = scratch.run(&["diff", "old.yaml", "new.yaml"]).stdout;
+    assert!(printed.starts_with(text), "{printed}");
+    let markdown = "### `pumps.example.com`\n\n**Compatible**\n\n- `v1`: the optional field spec.&lt;b&gt; is added \
+        (`new.yaml:25`)\n\n**Docs:** 1 change to descriptions and other documentation\n";
+    let printed = scratch.run(&["diff", "--format", "markdown", "old.yaml", "new.yaml"]).stdout;
+    assert!(printed.contains(markdown), "{printed}");
+}
+
+#[test]
+fn generated_go_is_compared_under_the_names_that_it_publishes() {
+    let folder = crate::support::repository().join("corpora/rules/openapi/model-name");
+    let report = report(&folder, &["diff", "near-miss-before-0.35", "bad-generated"]);
+    let renamed: Vec<_> =
+        findings(&report).iter().map(|f| [text(&f["rule"]), text(&f["subject"])]).collect();
+    let expected = ["example.com/loom/api/v1.Loom", "example.com/loom/api/v1.LoomSpec"];
+    assert_eq!(renamed, expected.map(|name| ["diff/model-renamed", name]));
+}
+
+#[test]
+fn the_cozystack_release_adds_fields_and_breaks_nothing() {
+    let Some(folder) = shared("real/releases/cozystack") else { return };
+    let report = report(&folder, &["diff", "v1.5.0", "v1.6.0"]);
+    let mut by_crd = BTreeMap::<_, Vec<_>>::new();
+    findings(&report)
+        .iter()
+        .for_each(|f| by_crd.entry(text(&f["subject"])).or_default().push(text(&f["rule"])));
+    let docs_only =
+        by_crd.values().filter(|rules| rules.iter().all(|&rule| rule == "diff/docs")).count();
+    let with_fields = by_crd.values().filter(|rules| rules.contains(&"diff/field-added")).count();
+    assert_eq!((by_crd.len(), docs_only, with_fields), (6, 2, 4));
+    assert_eq!(report["summary"]["errors"], 0);
+}
