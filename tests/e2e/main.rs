@@ -3,5 +3,6 @@
 mod corpora;
 mod diff;
 mod drift;
+mod health;
 mod openapi;
 mod support;

@@ -52,6 +52,7 @@ pub use commands::audit::audit;
 pub use commands::diff::diff;
 pub use commands::drift::drift;
 pub use commands::explain::explain;
+pub use commands::health::health;
 pub use error::Error;
 pub use finding::{Finding, Level};
 pub use options::{FailOn, Options};

@@ -7,7 +7,7 @@ use crate::signals::{
     FAILED_CONDITIONS, GOOD_CONDITIONS, PHASE_FIELDS, READY_FLAGS, good_phases, is_failed_phase,
 };
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Advice {
     pub following: Following,
     /// What in the schema says so.
@@ -25,7 +25,7 @@ pub enum Following {
 }
 
 /// Neither expression is true of an empty status, nor fails on any that the schema allows.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Suggestion {
     pub current: String,
     pub failed: Option<String>,

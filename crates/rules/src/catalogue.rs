@@ -4,11 +4,14 @@ use crate::Rule;
 
 const GROUPS: &[&[&Rule]] = &[
     crate::apiserver::RULES,
+    crate::cel::RULES,
     crate::convention::RULES,
     crate::crd::RULES,
     crate::data::RULES,
     crate::diff::RULES,
     crate::drift::RULES,
+    crate::flux::RULES,
+    crate::health::RULES,
     crate::helm::RULES,
     crate::names::RULES,
     crate::path::RULES,

@@ -23,3 +23,4 @@ spec:
             properties:
               size:
                 type: integer
+            required: [size]

@@ -33,6 +33,8 @@ pub(super) enum Command {
     Diff(super::diff::Diff),
     /// Are the committed schemas what the generator makes?
     Drift(super::diff::Drift),
+    /// What would kstatus and Flux say of these objects?
+    Health(super::health::Health),
     /// Print one rule's page, or the list of rules
     Explain {
         /// A rule's id, or a group

@@ -3,6 +3,7 @@
 mod args;
 mod audit;
 mod diff;
+mod health;
 mod terminal;
 
 use std::io::{self, BufWriter, Write};
@@ -45,6 +46,7 @@ fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
         Command::Audit(audit) => audit.run(common),
         Command::Diff(diff) => diff.run(common),
         Command::Drift(drift) => drift.run(common),
+        Command::Health(health) => health.run(common),
         Command::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
         Command::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
         Command::Completions { shell } => {

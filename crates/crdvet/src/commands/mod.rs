@@ -4,3 +4,5 @@ pub(crate) mod audit;
 pub(crate) mod diff;
 pub(crate) mod drift;
 pub(crate) mod explain;
+pub(crate) mod health;
+pub(crate) mod suggest;

@@ -1,0 +1,83 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pumps.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Pump
+    plural: pumps
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            required: [zone]
+            properties:
+              zone:
+                type: string
+                maxLength: 20
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: valves.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Valve
+    plural: valves
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            x-kubernetes-validations:
+            - rule: self == oldSelf
+            properties:
+              zone:
+                type: string
+                maxLength: 20
+                x-kubernetes-validations:
+                - rule: self == oldSelf
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: tanks.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Tank
+    plural: tanks
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              zone:
+                type: string
+                maxLength: 20
+                x-kubernetes-validations:
+                - rule: self >= oldSelf

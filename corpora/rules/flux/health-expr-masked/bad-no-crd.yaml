@@ -1,0 +1,14 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: water
+spec:
+  interval: 10m
+  prune: true
+  sourceRef: {kind: GitRepository, name: platform}
+  wait: true
+  healthCheckExprs:
+  - apiVersion: example.com/v1
+    kind: Pump
+    inProgress: status.phase == 'Pending' # expect: warning
+    current: status.ready

@@ -1,0 +1,14 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: water
+spec:
+  interval: 10m
+  prune: true
+  sourceRef: {kind: GitRepository, name: platform}
+  wait: true
+  healthCheckExprs:
+  - apiVersion: example.com/v1
+    kind: Pump
+    failed: status.conditions.filter(c, c.type == 'Stalled') # expect: error
+    current: status.?ready # expect: error

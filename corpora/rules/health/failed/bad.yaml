@@ -1,0 +1,10 @@
+apiVersion: example.com/v1
+kind: Pump
+metadata:
+  name: north
+  generation: 2
+status:
+  conditions:
+  - type: Stalled
+    status: "True" # expect: error
+    message: the well is dry

@@ -1,0 +1,9 @@
+apiVersion: example.com/v1
+kind: Pump
+metadata:
+  name: north
+  generation: 2
+status:
+  conditions:
+  - type: Ready
+    status: "True"

@@ -1,0 +1,7 @@
+apiVersion: example.com/v1
+kind: Pump
+metadata:
+  name: north
+  generation: 2
+status:
+  phase: Running

@@ -1,0 +1,46 @@
+//! The flags of `crdvet health`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::args::{Common, Schemas};
+use super::{FAILED, print_report, print_text};
+use crate::commands::suggest::suggest;
+use crate::error::Result;
+use crate::{Error, Format, Options};
+
+#[derive(clap::Args)]
+pub(super) struct Health {
+    /// Objects, such as the output of kubectl get -o yaml, and any Flux objects that judge them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: Schemas,
+    /// Read CRDs: say whether kstatus can follow each kind, and write healthCheckExprs where it cannot
+    #[arg(long, conflicts_with = "schemas")]
+    suggest: bool,
+}
+
+impl Health {
+    pub fn run(self, common: &Common) -> Result<ExitCode> {
+        let options = Options { schemas: self.schemas.inputs(), ..common.options(self.paths) };
+        if !self.suggest {
+            return print_report(common, crate::health(&options)?);
+        }
+        if !matches!(common.format, Format::Text | Format::Json) {
+            return Err(Error::new("--suggest has no such format")
+                .with_help("use `text`, which is YAML, or `json`"));
+        }
+        let (suggestions, faults) = suggest(&options)?;
+        let text = match common.format {
+            Format::Json => format!("{:#}\n", suggestions.to_json()),
+            _ => suggestions.to_yaml(),
+        };
+        let success = print_text(common, &text)?;
+        if !faults.findings().is_empty() {
+            let _ = write!(io::stderr(), "{faults}");
+        }
+        Ok(if faults.passed() { success } else { ExitCode::from(FAILED) })
+    }
+}

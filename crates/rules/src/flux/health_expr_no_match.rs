@@ -1,0 +1,129 @@
+//! `flux/health-expr-no-match`.
+
+use crdvet_cel::{ExprId, MacroKind};
+use crdvet_health::{Expression, Stage, new_object};
+use serde_json::Value;
+
+use super::entry::{self, Checks, run};
+use crate::probe::{Goal, Places, Reading};
+use crate::{Findings, Level, Rule, words};
+
+pub(super) static RULE: Rule = Rule {
+    id: "flux/health-expr-no-match",
+    level: Level::Error,
+    page: include_str!("health_expr_no_match.md"),
+    check: super::ON_EACH_ENTRY,
+};
+
+const MOST_TRAPS: usize = 4;
+
+pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
+    for (stage, reading) in &checks.readings {
+        let traps = entry::parts(&reading.ast)
+            .filter_map(|(id, depth)| Trap::at(checks, *stage, reading, id).filter(|_| depth == 0));
+        let harms = traps.take(MOST_TRAPS).filter_map(|trap| Some((trap.harm(checks)?, trap.id)));
+        let Some(((level, because), id)) =
+            harms.min_by_key(|((level, _), _)| std::cmp::Reverse(*level))
+        else {
+            continue;
+        };
+        let headline =
+            format!("`{stage}` uses `filter(...).all(...)`, which is true when nothing matches");
+        entry::add_within(
+            findings.by(&RULE),
+            (checks.entry, *stage),
+            reading.ast.span(id).start,
+            headline,
+        )
+        .level(level)
+        .because(because)
+        .help("join the two tests in one `exists`: `exists(c, c.type == ... && c.status == ...)`");
+    }
+}
+
+/// One `filter(...).all(...)`.
+struct Trap {
+    id: ExprId,
+    stage: Stage,
+    whole: Expression,
+    /// The whole, with this part false unless something matches.
+    mended: Expression,
+    /// Whether it asks for a condition to be true. One that tells of trouble is commonly absent without it.
+    asks_for_true: bool,
+}
+
+impl Trap {
+    fn at(checks: &Checks<'_>, stage: Stage, reading: &Reading, id: ExprId) -> Option<Self> {
+        let ast = &reading.ast;
+        let all = ast.written(id).filter(|call| call.kind == MacroKind::All)?;
+        ast.written(all.target).filter(|call| call.kind == MacroKind::Filter)?;
+        let whole = checks.expression(stage)?;
+        let (text, span, body) = (ast.source(), ast.span(id), ast.span(all.body));
+        let mended = format!(
+            "{}(size({}) > 0 && {}){}",
+            &text[..span.start],
+            ast.text(all.target),
+            ast.text(id),
+            &text[span.end..]
+        );
+        let mut tests =
+            reading.comparisons.iter().filter(|test| body.contains(&ast.offset(test.literal)));
+        let asks_for_true = tests.any(|test| test.is_match && test.value == "True");
+        Some(Self { id, stage, whole, mended: Expression::compile(&mended)?, asks_for_true })
+    }
+
+    fn is_sprung(&self, object: &Value) -> bool {
+        run(&self.whole, object) == Ok(true) && run(&self.mended, object) == Ok(false)
+    }
+
+    /// The worst that comes of it for this CRD.
+    fn harm(&self, checks: &Checks<'_>) -> Option<(Level, String)> {
+        let status = self.stage.status();
+        if let Some(new) =
+            checks.version.map(new_object).filter(|new| self.misjudges_new(checks, new))
+        {
+            let default = words::shortened(&new["status"].to_string(), 160);
+            return Some((
+                Level::Error,
+                format!(
+                    "the CRD's default status `{default}` has no match, so Flux calls each new object {status} at once"
+                ),
+            ));
+        }
+        let anything = || Goal::with(&checks.places, Places::ROOT);
+        let current = checks.expression(Stage::Current)?;
+        let is_healthy =
+            |sample: &Value| run(&current, sample) == Ok(true) && self.is_sprung(sample);
+        if self.stage != Stage::Current
+            && self.asks_for_true
+            && checks
+                .find(anything(), |sample| is_healthy(sample) && has_condition(sample))
+                .is_some()
+        {
+            return Some((
+                Level::Warning,
+                format!(
+                    "a healthy object need not have this condition, and Flux then calls it {status}"
+                ),
+            ));
+        }
+        let is_possible = self.stage != Stage::InProgress
+            && checks.find(anything(), |sample| self.is_sprung(sample)).is_some();
+        is_possible.then(|| (Level::Note, format!("if the controller writes other conditions first, Flux calls the object {status} too early")))
+    }
+
+    /// Whether Flux gets as far as this expression on a new object, and to a wrong verdict by it.
+    fn misjudges_new(&self, checks: &Checks<'_>, new: &Value) -> bool {
+        let verdict = || checks.entry.compile()?.evaluate(new).ok();
+        self.stage != Stage::InProgress
+            && self.is_sprung(new)
+            && verdict().is_some_and(|health| health.status == self.stage.status())
+    }
+}
+
+/// Whether `current` had something to go by.
+fn has_condition(sample: &Value) -> bool {
+    let conditions = sample["status"]["conditions"].as_array();
+    conditions
+        .is_none_or(|conditions| conditions.iter().any(|condition| condition["status"] == "True"))
+}
