@@ -5,4 +5,5 @@ mod diff;
 mod drift;
 mod health;
 mod openapi;
+mod suites;
 mod support;

@@ -39,12 +39,14 @@ mod commands;
 mod error;
 mod filter;
 mod finding;
+mod fix;
 mod inputs;
 mod options;
 mod output;
 mod report;
 mod run;
 mod settings;
+mod text_diff;
 
 #[doc(hidden)]
 pub use cli::command_line;
@@ -53,8 +55,10 @@ pub use commands::diff::diff;
 pub use commands::drift::drift;
 pub use commands::explain::explain;
 pub use commands::health::health;
+pub use commands::test::test;
+pub use commands::validate::validate;
 pub use error::Error;
 pub use finding::{Finding, Level};
-pub use options::{FailOn, Options};
+pub use options::{FailOn, FieldValidation, Options};
 pub use output::Format;
 pub use report::Report;

@@ -32,6 +32,13 @@ pub struct Options {
     pub(crate) allowed: Option<ChangeClass>,
     pub(crate) interrupt: Interrupt,
     pub(crate) history: bool,
+    pub(crate) old: Vec<Input>,
+    pub(crate) field_validation: FieldValidation,
+    pub(crate) shows_stored: bool,
+    pub(crate) requires_schema: bool,
+    pub(crate) filter: Option<String>,
+    pub(crate) coverage: bool,
+    pub(crate) min_coverage: Option<f64>,
     /// Measure what the HTML report's table of projects shows.
     pub(crate) surveys_projects: bool,
 }
@@ -73,6 +80,24 @@ impl FailOn {
             Self::Never => None,
         }
     }
+}
+
+/// What an unknown field of an object does, as with kubectl's `--validate`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FieldValidation {
+    /// The object is refused.
+    #[default]
+    Strict,
+    /// The field is dropped, with a warning.
+    Warn,
+    /// The field is dropped.
+    Ignore,
+}
+
+impl FieldValidation {
+    pub(crate) const NAMES: &[(&str, Self)] =
+        &[("strict", Self::Strict), ("warn", Self::Warn), ("ignore", Self::Ignore)];
 }
 
 impl Options {
@@ -169,5 +194,51 @@ impl Options {
     pub fn history(mut self, on: bool) -> Self {
         self.history = on;
         self
+    }
+
+    /// For `validate`: adds a path with the objects as they are now, so that their namesakes are judged as updates.
+    pub fn old(mut self, path: impl Into<PathBuf>) -> Self {
+        self.old.push(Input::Path(path.into()));
+        self
+    }
+
+    /// For `validate`: what an unknown field does.
+    pub fn field_validation(mut self, mode: FieldValidation) -> Self {
+        self.field_validation = mode;
+        self
+    }
+
+    /// For `validate`: the report also holds what the server would keep of each accepted object.
+    pub fn stored(mut self, on: bool) -> Self {
+        self.shows_stored = on;
+        self
+    }
+
+    /// For `validate`: fails an object whose kind has no schema.
+    pub fn require_schema(mut self, on: bool) -> Self {
+        self.requires_schema = on;
+        self
+    }
+
+    /// For `test`: runs only the cases that have this text in their name or their suite's.
+    pub fn filter(mut self, text: impl Into<String>) -> Self {
+        self.filter = Some(text.into());
+        self
+    }
+
+    /// For `test`: the report also lists the constraints that no case has made fail.
+    pub fn coverage(mut self, on: bool) -> Self {
+        self.coverage = on;
+        self
+    }
+
+    /// For `test`: fails if the cases make less than this percentage of the constraints fail.
+    pub fn min_coverage(mut self, percent: f64) -> Self {
+        self.min_coverage = Some(percent);
+        self
+    }
+
+    pub(crate) fn measures_coverage(&self) -> bool {
+        self.coverage || self.min_coverage.is_some()
     }
 }

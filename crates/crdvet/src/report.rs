@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crdvet_rules::{self as rules, ChangeClass, Command, Level};
 use serde_json::Value;
 
+use crate::commands::test::Coverage;
 use crate::error::Result;
 use crate::inputs::{Scan, Skipped};
 use crate::output::{self, Style};
@@ -55,6 +56,15 @@ pub(crate) enum Details {
     None,
     /// `validate` and `health`.
     Objects(Vec<ObjectReport>),
+    /// `test`.
+    Cases { cases: Vec<CaseReport>, coverage: Option<Coverage> },
+}
+
+pub(crate) struct CaseReport {
+    pub file: Arc<str>,
+    pub line: u32,
+    pub name: String,
+    pub passed: bool,
 }
 
 pub(crate) struct ObjectReport {
@@ -119,6 +129,16 @@ impl Report {
             self.add(name, [failure.clone()]);
         }
         self.skipped.extend(scan.skipped.iter().cloned());
+    }
+
+    /// For inputs that are looked things up in, and not checked: only what cannot be read there is reported.
+    pub(crate) fn take_in_faults<T>(&mut self, scan: &Scan<T>, wanted: &str) -> Result<()> {
+        let mut other = Self::new(self.command);
+        other.take_in(scan);
+        other.require_input(wanted)?;
+        other.findings.retain(|finding| !self.files.contains(&finding.file));
+        self.findings.append(&mut other.findings);
+        Ok(())
     }
 
     pub(crate) fn add<F>(&mut self, file: &Arc<str>, findings: impl IntoIterator<Item = F>)

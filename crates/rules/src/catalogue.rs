@@ -14,6 +14,8 @@ const GROUPS: &[&[&Rule]] = &[
     crate::health::RULES,
     crate::helm::RULES,
     crate::names::RULES,
+    crate::object::RULES,
+    crate::suite::RULES,
     crate::path::RULES,
     crate::schema::RULES,
     crate::size::RULES,

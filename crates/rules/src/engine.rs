@@ -72,7 +72,10 @@ impl Engine {
                     summary.is_partial |= crd.group().is_empty() && crd.kind().is_empty();
                     summary.crds.push(CrdSummary::of(&crd));
                 }
-                Document::OpenApi(document) => self.check_openapi(&mut findings, &document),
+                Document::OpenApi(document) => {
+                    self.check_openapi(&mut findings, &document);
+                    summary.has_openapi = true;
+                }
                 Document::JsonSchema(schema) => self.check_json_schema(&mut findings, &schema),
                 Document::Manifest(_) => has_manifests = true,
                 Document::Chart(_) => summary.is_chart = true,
@@ -81,6 +84,19 @@ impl Engine {
         }
         summary.is_linked = (has_manifests || role == Role::ChartValues) && self.is_linked(tree);
         (findings.finish(), summary)
+    }
+
+    /// Says whether the server takes a CRD, and why not, whichever rules are on.
+    pub fn admit(&self, findings: &mut Findings<'_>, crd: &Crd<'_>) -> bool {
+        let errors = findings.errors();
+        for rule in
+            crate::rules().filter(|r| r.group() == "apiserver" || r.id == "crd/v1beta1-removed")
+        {
+            if let Check::Crd(check) = rule.check {
+                check(findings.about(crd.name(), None).by(rule), crd);
+            }
+        }
+        findings.errors() == errors
     }
 
     /// The rules on how a file is written, whatever it holds.

@@ -32,6 +32,10 @@ impl<'s> Findings<'s> {
         self.role
     }
 
+    pub(crate) fn errors(&self) -> usize {
+        self.list.iter().filter(|finding| finding.level == Level::Error).count()
+    }
+
     /// Makes the findings that follow belong to `rule`.
     pub fn by(&mut self, rule: &'static Rule) -> &mut Self {
         self.rule = rule;

@@ -30,11 +30,13 @@ pub mod health;
 mod helm;
 pub mod input;
 mod names;
+pub mod object;
 mod openapi;
 mod path;
 mod schema;
 pub mod size;
 mod status;
+pub mod suite;
 mod yaml;
 
 pub use catalogue::{find_rule, rules};

@@ -9,6 +9,7 @@ use crate::{Draft, Finding, Place, Rule};
 #[derive(Default)]
 pub struct Summary {
     pub crds: Vec<CrdSummary>,
+    pub has_openapi: bool,
     /// It holds a chart's metadata.
     pub is_chart: bool,
     /// It holds something for the rules that need other files' CRDs.

@@ -31,7 +31,7 @@ impl DocumentKind {
             Self::Crd
         } else if is_version("swagger") || is_version("openapi") {
             Self::OpenApi
-        } else if has("tests") && (has("crd") || has("crdName")) && kind.is_empty() {
+        } else if kind.is_empty() && is_suite(node) {
             Self::Suite
         } else if !kind.is_empty() && (!api_version.is_empty() || is("metadata", Kind::Map)) {
             Self::Manifest
@@ -51,6 +51,12 @@ impl DocumentKind {
 fn is_version_number(value: Node<'_>) -> bool {
     let spelling = value.as_str().unwrap_or(value.spelling());
     spelling.starts_with("2.") || spelling.starts_with("3.")
+}
+
+fn is_suite(node: Node<'_>) -> bool {
+    let Some(tests) = node.get("tests") else { return false };
+    let has = |node: Node<'_>, keys: [&str; 2]| keys.iter().any(|key| node.get(key).is_some());
+    has(node, ["crd", "crdName"]) || has(tests, ["onCreate", "onUpdate"])
 }
 
 fn is_json_schema(node: Node<'_>) -> bool {

@@ -28,23 +28,41 @@ impl Constructor<'_> {
         let base = self.reaching(&path)?;
         let hints = Hints::for_constraint(self.schema(), constraint);
         if !hints.mentions("oldSelf") {
-            let direct = self.offenders(constraint, value_at(&base, path.steps())?).into_iter().map(|value| {
-                let mut object = base.clone();
-                self.place(&mut object, path.steps(), Some(value.clone()));
-                if path.steps().is_empty() { value } else { object }
-            });
-            let is_searched = matches!(constraint.keyword, Keyword::Validations | Keyword::AllOf | Keyword::AnyOf | Keyword::OneOf | Keyword::Not);
-            let searched = is_searched.then(|| self.variations(&base, &path, &hints)).into_iter().flatten();
+            let direct = self
+                .offenders(constraint, value_at(&base, path.steps())?)
+                .into_iter()
+                .map(|value| {
+                    let mut object = base.clone();
+                    self.place(&mut object, path.steps(), Some(value.clone()));
+                    if path.steps().is_empty() { value } else { object }
+                });
+            let is_searched = matches!(
+                constraint.keyword,
+                Keyword::Validations
+                    | Keyword::AllOf
+                    | Keyword::AnyOf
+                    | Keyword::OneOf
+                    | Keyword::Not
+            );
+            let searched =
+                is_searched.then(|| self.variations(&base, &path, &hints)).into_iter().flatten();
             return self.first_breach(constraint, None, direct.chain(searched));
         }
         self.breaking_change(constraint, &base, &path, hints)
     }
 
     /// A rule on a change may need the old object to have the fields that it names.
-    fn breaking_change(&self, constraint: Constraint, base: &Value, path: &FieldPath, mut hints: Hints) -> Option<Breach> {
+    fn breaking_change(
+        &self,
+        constraint: Constraint,
+        base: &Value,
+        path: &FieldPath,
+        mut hints: Hints,
+    ) -> Option<Breach> {
         const OLD_OBJECTS: usize = 6;
         // `self == oldSelf` names no field, and any will do.
-        hints.all_members = !self.schema()[constraint.spec].properties.iter().any(|(name, _)| hints.mentions(name));
+        hints.all_members =
+            !self.schema()[constraint.spec].properties.iter().any(|(name, _)| hints.mentions(name));
         let others = self.variations(base, path, &hints).take(TRIES_FOR_A_CLEANER);
         let accepted = |old: Value| Some((submit(self.resource, &old, None).ok()?, old));
         let olds = std::iter::once(base.clone()).chain(others).filter_map(accepted);
@@ -55,9 +73,16 @@ impl Constructor<'_> {
         })
     }
 
-    fn first_breach(&self, constraint: Constraint, old: Option<&Value>, objects: impl Iterator<Item = Value>) -> Option<Breach> {
+    fn first_breach(
+        &self,
+        constraint: Constraint,
+        old: Option<&Value>,
+        objects: impl Iterator<Item = Value>,
+    ) -> Option<Breach> {
         let (mut best, mut left): (Option<Breach>, _) = (None, TRIES);
-        let causes = |rejection: &Rejection| rejection.refusal.violations.iter().filter(|v| v.check != Check::RulesSkipped).count();
+        let causes = |rejection: &Rejection| {
+            rejection.refusal.violations.iter().filter(|v| v.check != Check::RulesSkipped).count()
+        };
         for object in objects {
             if left == 0 || best.as_ref().is_some_and(|best| causes(&best.rejection) == 1) {
                 break;
@@ -65,10 +90,15 @@ impl Constructor<'_> {
             left -= 1;
             let Err(rejection) = submit(self.resource, &object, old) else { continue };
             let mut violations = rejection.refusal.violations.iter();
-            let Some(violation) = violations.find(|v| v.constraint == Some(constraint) && v.check != Check::RuleError) else { continue };
+            let Some(violation) = violations
+                .find(|v| v.constraint == Some(constraint) && v.check != Check::RuleError)
+            else {
+                continue;
+            };
             if best.as_ref().is_none_or(|best| causes(&rejection) < causes(&best.rejection)) {
                 left = left.min(TRIES_FOR_A_CLEANER);
-                best = Some(Breach { object, old: None, cause: violation.cause.clone(), rejection });
+                best =
+                    Some(Breach { object, old: None, cause: violation.cause.clone(), rejection });
             }
         }
         best
@@ -77,12 +107,19 @@ impl Constructor<'_> {
     /// Values just past a keyword, to stand in place of `current`. A rule or a junctor has none: they take a search.
     pub fn offenders(&self, constraint: Constraint, current: &Value) -> Vec<Value> {
         let (id, spec) = (constraint.spec, &self.schema()[constraint.spec]);
-        let size = |limit: Option<i64>, step: i64, most| limit?.checked_add(step).filter(|n| (0..=most).contains(n));
-        let string = |limit, step| size(limit, step, MOST_CHARACTERS).map(|n| self.string_of(id, n as usize));
-        let collection = |limit, step| size(limit, step, MOST_ITEMS).map(|n| self.collection(id, n as usize));
+        let size = |limit: Option<i64>, step: i64, most| {
+            limit?.checked_add(step).filter(|n| (0..=most).contains(n))
+        };
+        let string = |limit, step| {
+            size(limit, step, MOST_CHARACTERS).map(|n| self.string_of(id, n as usize))
+        };
+        let collection =
+            |limit, step| size(limit, step, MOST_ITEMS).map(|n| self.collection(id, n as usize));
         let stride = spec.limits.multiple_of.unwrap_or(1.0);
         let past = |bound: Option<Bound>, direction: f64| {
-            bound.map(|bound| number(if bound.exclusive { bound.value } else { bound.value + direction * stride }))
+            bound.map(|bound| {
+                number(if bound.exclusive { bound.value } else { bound.value + direction * stride })
+            })
         };
         let changed = |change: &dyn Fn(&mut serde_json::Map<String, Value>)| {
             let mut members = current.as_object()?.clone();
@@ -91,20 +128,32 @@ impl Constructor<'_> {
         };
         let limits = &spec.limits;
         let one = match constraint.keyword {
-            Keyword::Required => changed(&|members| drop(members.remove(&*spec.required[constraint.index]))),
-            Keyword::AdditionalProperties => changed(&|members| drop(members.insert("unknown".into(), json!("a")))),
+            Keyword::Required => {
+                changed(&|members| drop(members.remove(&*spec.required[constraint.index])))
+            }
+            Keyword::AdditionalProperties => {
+                changed(&|members| drop(members.insert("unknown".into(), json!("a"))))
+            }
             Keyword::Minimum => past(limits.minimum, -1.0),
             Keyword::Maximum => past(limits.maximum, 1.0),
-            Keyword::MultipleOf => current.as_f64().map(|value| number(value + if stride > 1.0 { 1.0 } else { stride / 2.0 })),
+            Keyword::MultipleOf => current
+                .as_f64()
+                .map(|value| number(value + if stride > 1.0 { 1.0 } else { stride / 2.0 })),
             Keyword::MinLength => string(limits.min_length, -1),
             Keyword::MaxLength => string(limits.max_length, 1),
             Keyword::MinItems => collection(limits.min_items, -1),
             Keyword::MaxItems => collection(limits.max_items, 1),
             Keyword::MinProperties => collection(limits.min_properties, -1),
             Keyword::MaxProperties => collection(limits.max_properties, 1),
-            Keyword::ListType | Keyword::ListMapKeys => spec.items.map(|item| json!([self.value(item, 0), self.value(item, 0)])),
-            Keyword::Type | Keyword::IntOrString => Some(if spec.declared_type == Some(Type::Boolean) { json!(1) } else { json!(true) }),
-            Keyword::Enum | Keyword::Pattern | Keyword::Format => return self.strangers(constraint, current),
+            Keyword::ListType | Keyword::ListMapKeys => {
+                spec.items.map(|item| json!([self.value(item, 0), self.value(item, 0)]))
+            }
+            Keyword::Type | Keyword::IntOrString => {
+                Some(if spec.declared_type == Some(Type::Boolean) { json!(1) } else { json!(true) })
+            }
+            Keyword::Enum | Keyword::Pattern | Keyword::Format => {
+                return self.strangers(constraint, current);
+            }
             _ => None,
         };
         one.into_iter().collect()
@@ -113,15 +162,25 @@ impl Constructor<'_> {
     /// Values of the right type that an enum, a pattern or a format is unlikely to know.
     fn strangers(&self, constraint: Constraint, current: &Value) -> Vec<Value> {
         let spec = &self.schema()[constraint.spec];
-        let largest = spec.allowed.iter().filter_map(Value::as_i64).max().unwrap_or(i64::from(i32::MAX));
+        let largest =
+            spec.allowed.iter().filter_map(Value::as_i64).max().unwrap_or(i64::from(i32::MAX));
         match current {
             Value::Bool(value) => vec![json!(!value)],
-            Value::Number(_) if !spec.int_or_string || constraint.keyword == Keyword::Enum => vec![json!(largest.saturating_add(1))],
+            Value::Number(_) if !spec.int_or_string || constraint.keyword == Keyword::Enum => {
+                vec![json!(largest.saturating_add(1))]
+            }
             _ => {
                 let least = spec.limits.min_length.unwrap_or(0).clamp(1, MOST_CHARACTERS) as usize;
-                let marks = ["!", " ", "a", "A", "0", "-", "/", "\n"].map(|mark| mark.repeat(least));
-                let first = if constraint.keyword == Keyword::Enum { "Unsupported" } else { "not valid!" };
-                [first.to_owned()].into_iter().chain(marks).chain([String::new()]).map(Value::from).collect()
+                let marks =
+                    ["!", " ", "a", "A", "0", "-", "/", "\n"].map(|mark| mark.repeat(least));
+                let first =
+                    if constraint.keyword == Keyword::Enum { "Unsupported" } else { "not valid!" };
+                [first.to_owned()]
+                    .into_iter()
+                    .chain(marks)
+                    .chain([String::new()])
+                    .map(Value::from)
+                    .collect()
             }
         }
     }

@@ -22,7 +22,9 @@ impl Hints {
         let spec = &schema[constraint.spec];
         match constraint.keyword {
             Keyword::Validations => Self::for_rule(&spec.rules[constraint.index].text),
-            Keyword::MinProperties | Keyword::MaxProperties => Self { all_members: true, ..Self::default() },
+            Keyword::MinProperties | Keyword::MaxProperties => {
+                Self { all_members: true, ..Self::default() }
+            }
             _ => Self::for_branch(schema, constraint.spec),
         }
     }
@@ -37,12 +39,20 @@ impl Hints {
     fn add_demands(&mut self, schema: &Compiled, id: SpecId, in_branch: bool) {
         let spec = &schema[id];
         spec.required.iter().for_each(|name| add(&mut self.names, name.to_string()));
-        spec.allowed.iter().filter_map(|value| value.as_str()).for_each(|text| add(&mut self.strings, text.to_owned()));
+        spec.allowed
+            .iter()
+            .filter_map(|value| value.as_str())
+            .for_each(|text| add(&mut self.strings, text.to_owned()));
         let example = spec.string_format().map(|format| format.example.to_owned());
         let sample = spec.matcher().and_then(|pattern| pattern.sample(0, 0..=100));
         example.into_iter().chain(sample).for_each(|text| add(&mut self.strings, text));
-        let bounds = [spec.limits.minimum, spec.limits.maximum].into_iter().flatten().map(|bound| bound.value as i64);
-        bounds.chain(spec.allowed.iter().filter_map(|value| value.as_i64())).for_each(|n| add(&mut self.numbers, n));
+        let bounds = [spec.limits.minimum, spec.limits.maximum]
+            .into_iter()
+            .flatten()
+            .map(|bound| bound.value as i64);
+        bounds
+            .chain(spec.allowed.iter().filter_map(|value| value.as_i64()))
+            .for_each(|n| add(&mut self.numbers, n));
         for (name, child) in spec.properties.iter().filter(|_| in_branch) {
             add(&mut self.names, name.to_string());
             self.add_demands(schema, *child, true);
@@ -74,7 +84,10 @@ impl Hints {
                 (last_word, rest) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
                 match last_word.trim_end_matches('u').parse() {
                     Ok(number) => add(&mut self.numbers, number),
-                    Err(_) => add(&mut self.names, crdvet_cel::unescape(last_word).map_or(last_word.into(), Into::into)),
+                    Err(_) => add(
+                        &mut self.names,
+                        crdvet_cel::unescape(last_word).map_or(last_word.into(), Into::into),
+                    ),
                 }
             } else {
                 rest = &rest[first.len_utf8()..];
@@ -100,7 +113,8 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
 
 /// The content of the string that starts `text`, and what follows it.
 fn split_string(text: &str, quote: char, is_raw: bool) -> (String, &str) {
-    let fence = if text[1..].starts_with(&quote.to_string().repeat(2)) { &text[..3] } else { &text[..1] };
+    let fence =
+        if text[1..].starts_with(&quote.to_string().repeat(2)) { &text[..3] } else { &text[..1] };
     let body = &text[fence.len()..];
     let mut content = String::new();
     let mut characters = body.char_indices();
@@ -108,7 +122,11 @@ fn split_string(text: &str, quote: char, is_raw: bool) -> (String, &str) {
         if let Some(after) = body[at..].strip_prefix(fence) {
             return (content, after);
         }
-        content.extend(if c == '\\' && !is_raw { characters.next().map(|(_, c)| c) } else { Some(c) });
+        content.extend(if c == '\\' && !is_raw {
+            characters.next().map(|(_, c)| c)
+        } else {
+            Some(c)
+        });
     }
     (content, "")
 }

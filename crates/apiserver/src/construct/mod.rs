@@ -41,7 +41,11 @@ pub struct Rejection {
 }
 
 /// Sends an object as a client would: a create or an update, then its `status` through the subresource.
-pub fn submit(resource: &Resource, object: &Value, old: Option<&Value>) -> Result<Value, Rejection> {
+pub fn submit(
+    resource: &Resource,
+    object: &Value,
+    old: Option<&Value>,
+) -> Result<Value, Rejection> {
     let send = |object, request, at_status| {
         let outcome = resource.judge(object, request, FieldValidation::Ignore).outcome;
         outcome.map_err(|refusal| Rejection { refusal, at_status })
@@ -62,8 +66,12 @@ impl<'r> Constructor<'r> {
         let mut queue = std::collections::VecDeque::from([Compiled::ROOT]);
         while let Some(id) = queue.pop_front() {
             let spec = &schema[id];
-            let properties = spec.properties.iter().map(|(name, child)| (*child, Step::Field(name.to_string())));
-            let others = [spec.items.zip(Some(Step::Index(0))), spec.values().zip(Some(Step::Field(MAP_KEY.into())))];
+            let properties =
+                spec.properties.iter().map(|(name, child)| (*child, Step::Field(name.to_string())));
+            let others = [
+                spec.items.zip(Some(Step::Index(0))),
+                spec.values().zip(Some(Step::Field(MAP_KEY.into()))),
+            ];
             for (child, step) in properties.chain(others.into_iter().flatten()) {
                 if child != Compiled::ROOT && !parents.contains_key(&child) {
                     parents.insert(child, (id, step));
@@ -84,7 +92,8 @@ impl<'r> Constructor<'r> {
 
     /// Where constructed objects hold a value of this schema: the first item of a list, the key `a` of a map.
     pub fn path_to(&self, spec: SpecId) -> FieldPath {
-        let upward = std::iter::successors(self.parents.get(&spec), |(parent, _)| self.parents.get(parent));
+        let upward =
+            std::iter::successors(self.parents.get(&spec), |(parent, _)| self.parents.get(parent));
         upward.map(|(_, step)| step.clone()).collect::<Vec<_>>().into_iter().rev().collect()
     }
 
@@ -129,7 +138,9 @@ impl<'r> Constructor<'r> {
         let mut object = base.clone();
         self.place(&mut object, path.steps(), value.cloned());
         let parent = path.steps().split_last().map_or(&[][..], |(_, parent)| parent);
-        self.repair(object, |object| value_at(object, path.steps()) == value && value_at(object, parent).is_some())
+        self.repair(object, |object| {
+            value_at(object, path.steps()) == value && value_at(object, parent).is_some()
+        })
     }
 
     /// Changes an object, one cause at a time, until the server accepts it. `keeps` must hold throughout.
@@ -144,7 +155,9 @@ impl<'r> Constructor<'r> {
             let (outcome, better) = (self.variations(&object, &path, &hints).zip(&mut tries))
                 .filter(|(candidate, _)| keeps(candidate))
                 .map(|(candidate, _)| (submit(self.resource, &candidate, None), candidate))
-                .find(|(outcome, _)| outcome.as_ref().err().is_none_or(|other| self::distance(other) < distance))?;
+                .find(|(outcome, _)| {
+                    outcome.as_ref().err().is_none_or(|other| self::distance(other) < distance)
+                })?;
             match outcome {
                 Ok(_) => return Some(better),
                 Err(next) => (object, rejection) = (better, next),
@@ -157,7 +170,8 @@ impl<'r> Constructor<'r> {
         let constraint = violation.constraint?;
         let steps = violation.path.steps();
         // A rule may blame a field below its own value, and a junctor's branch has no place of its own.
-        let owner = (0..=steps.len()).find(|&end| self.spec_at(&steps[..end]) == Some(constraint.spec));
+        let owner =
+            (0..=steps.len()).find(|&end| self.spec_at(&steps[..end]) == Some(constraint.spec));
         let path: FieldPath = steps[..owner.unwrap_or(steps.len())].iter().cloned().collect();
         let hints = match owner {
             Some(_) => Hints::for_constraint(self.schema(), constraint),
@@ -170,6 +184,7 @@ impl<'r> Constructor<'r> {
 /// How far an object is from being accepted. Causes that keep the rules from running count for more.
 fn distance(rejection: &Rejection) -> (bool, usize, usize) {
     let violations = &rejection.refusal.violations;
-    let of_rules = violations.iter().filter(|v| matches!(v.check, Check::Rule | Check::RuleError)).count();
+    let of_rules =
+        violations.iter().filter(|v| matches!(v.check, Check::Rule | Check::RuleError)).count();
     (!rejection.at_status, violations.len() - of_rules, of_rules)
 }

@@ -37,7 +37,9 @@ impl Constructor<'_> {
             parent = self.entry(parent, step, spec);
         }
         match (value, last, parent) {
-            (Some(value), _, parent) => *self.entry(parent, last, spec.and_then(|id| self.child(id, last))) = value,
+            (Some(value), _, parent) => {
+                *self.entry(parent, last, spec.and_then(|id| self.child(id, last))) = value
+            }
             (None, Step::Field(name), Value::Object(members)) => drop(members.remove(name)),
             (None, Step::Index(index), Value::Array(items)) => drop(items.remove(*index)),
             (None, ..) => {}
@@ -58,7 +60,8 @@ impl Constructor<'_> {
                 &mut parent[name]
             }
             Step::Index(index) => {
-                let mut items = if let Value::Array(items) = parent.take() { items } else { Vec::new() };
+                let mut items =
+                    if let Value::Array(items) = parent.take() { items } else { Vec::new() };
                 items.extend((items.len()..=*index).map(new));
                 *parent = items.into();
                 &mut parent[index]
@@ -68,58 +71,92 @@ impl Constructor<'_> {
 
     /// Copies of an object that differ at or below a path, in the places that the hints speak of: first each
     /// single change, the likeliest first, then seeded combinations.
-    pub fn variations<'a>(&'a self, object: &'a Value, path: &FieldPath, hints: &Hints) -> impl Iterator<Item = Value> + use<'a> {
+    pub fn variations<'a>(
+        &'a self,
+        object: &'a Value,
+        path: &FieldPath,
+        hints: &Hints,
+    ) -> impl Iterator<Item = Value> + use<'a> {
         let mut places = Vec::new();
         if let Some(spec) = self.spec_at(path.steps()) {
             self.find_places(spec, &mut path.steps().to_vec(), 0, hints, &mut places);
         }
         if path.steps().is_empty() && hints.mentions("metadata") {
-            let names = hints.strings.iter().flat_map(|text| [json!(text), json!(format!("{text}a"))]);
+            let names =
+                hints.strings.iter().flat_map(|text| [json!(text), json!(format!("{text}a"))]);
             let path = ["metadata", "name"].map(|name| Step::Field(name.to_owned())).to_vec();
-            places.insert(0, Place { path, values: names.chain([json!("other")]).map(Some).collect() });
+            places.insert(
+                0,
+                Place { path, values: names.chain([json!("other")]).map(Some).collect() },
+            );
         }
         let rounds = places.iter().map(|place| place.values.len()).max().unwrap_or(0);
         let has_choice = |&(place, choice): &(usize, usize)| choice < places[place].values.len();
-        let singles = (0..rounds).flat_map(|choice| (0..places.len()).map(move |place| (place, choice)));
+        let singles =
+            (0..rounds).flat_map(|choice| (0..places.len()).map(move |place| (place, choice)));
         let singles: Vec<_> = singles.filter(has_choice).map(|single| vec![single]).collect();
         let sizes: Vec<_> = places.iter().map(|place| place.values.len()).collect();
         let mut random = fastrand::Rng::with_seed(0);
-        let combinations = (0..if sizes.len() > 1 { RANDOM_COMBINATIONS } else { 0 }).map(move |round| {
-            // Early values are the plain ones, so half of the picks are among them.
-            let pick = |(place, &size): (usize, &usize)| {
-                let among = if random.bool() { size.min(3) } else { size };
-                (random.usize(..4) <= round % 3).then(|| (place, random.usize(..among)))
-            };
-            sizes.iter().enumerate().filter_map(pick).collect::<Vec<_>>()
-        });
-        singles.into_iter().chain(combinations.filter(|picks| picks.len() > 1)).filter_map(move |picks| {
-            let mut changed = object.clone();
-            for (place, choice) in picks {
-                self.place(&mut changed, &places[place].path, places[place].values[choice].clone());
-            }
-            (changed != *object).then_some(changed)
-        })
+        let combinations =
+            (0..if sizes.len() > 1 { RANDOM_COMBINATIONS } else { 0 }).map(move |round| {
+                // Early values are the plain ones, so half of the picks are among them.
+                let pick = |(place, &size): (usize, &usize)| {
+                    let among = if random.bool() { size.min(3) } else { size };
+                    (random.usize(..4) <= round % 3).then(|| (place, random.usize(..among)))
+                };
+                sizes.iter().enumerate().filter_map(pick).collect::<Vec<_>>()
+            });
+        singles.into_iter().chain(combinations.filter(|picks| picks.len() > 1)).filter_map(
+            move |picks| {
+                let mut changed = object.clone();
+                for (place, choice) in picks {
+                    self.place(
+                        &mut changed,
+                        &places[place].path,
+                        places[place].values[choice].clone(),
+                    );
+                }
+                (changed != *object).then_some(changed)
+            },
+        )
     }
 
     /// Parents come before their children, so that a combination's later changes build on its earlier ones.
-    fn find_places(&self, id: SpecId, path: &mut Vec<Step>, depth: usize, hints: &Hints, places: &mut Vec<Place>) {
+    fn find_places(
+        &self,
+        id: SpecId,
+        path: &mut Vec<Step>,
+        depth: usize,
+        hints: &Hints,
+        places: &mut Vec<Place>,
+    ) {
         if places.len() >= MOST_PLACES || depth > MOST_LEVELS {
             return;
         }
         let spec = &self.schema()[id];
         if !path.is_empty() {
-            let has_fields = spec.declared_type == Some(Type::Object) && !spec.properties.is_empty();
-            let values = if has_fields { vec![self.value(id, 0)] } else { self.candidates(id, hints) };
+            let has_fields =
+                spec.declared_type == Some(Type::Object) && !spec.properties.is_empty();
+            let values =
+                if has_fields { vec![self.value(id, 0)] } else { self.candidates(id, hints) };
             let mut values: Vec<_> = values.into_iter().map(Some).collect();
             values.insert(1, None);
             places.push(Place { path: path.clone(), values });
         }
         let is_wanted = |name: &str| hints.mentions(name) || (hints.all_members && depth == 0);
-        let named = spec.properties.iter().filter(|(name, _)| is_wanted(name) && !(path.is_empty() && &**name == "metadata"));
-        let mut children: Vec<_> = named.map(|(name, child)| (Step::Field(name.to_string()), *child)).collect();
+        let named = spec
+            .properties
+            .iter()
+            .filter(|(name, _)| is_wanted(name) && !(path.is_empty() && &**name == "metadata"));
+        let mut children: Vec<_> =
+            named.map(|(name, child)| (Step::Field(name.to_string()), *child)).collect();
         children.extend(spec.values().map(|child| (Step::Field(MAP_KEY.to_owned()), child)));
         // A rule that compares the items of its list needs two of them.
-        let items = if depth == 0 && (hints.mentions("exists_one") || hints.mentions("exists")) { 2 } else { 1 };
+        let items = if depth == 0 && (hints.mentions("exists_one") || hints.mentions("exists")) {
+            2
+        } else {
+            1
+        };
         children.extend((0..items).filter_map(|index| Some((Step::Index(index), spec.items?))));
         for (step, child) in children {
             path.push(step);

@@ -16,7 +16,10 @@ const MOST_LEVELS: usize = 64;
 const SUITED: &[(&[&str], &[&str])] = &[
     (&["isIP", "ip"], &["192.0.2.1", "2001:db8::1"]),
     (&["isCIDR", "cidr"], &["192.0.2.0/24", "2001:db8::/32"]),
-    (&["isURL", "url"], &["https://example.com", "https://example.com/a?b=c#d", "http://a@example.com"]),
+    (
+        &["isURL", "url"],
+        &["https://example.com", "https://example.com/a?b=c#d", "http://a@example.com"],
+    ),
     (&["isQuantity", "quantity"], &["1", "1Gi", "1m", "-1"]),
     (&["duration"], &["1s", "1h", "1ms", "1000h"]),
     (&["timestamp"], &["2001-01-01T00:00:00Z", "2100-01-01T00:00:00Z"]),
@@ -41,21 +44,31 @@ impl Constructor<'_> {
 
     /// A string of this many characters, which matches the pattern if one can.
     pub fn string_of(&self, id: SpecId, length: usize) -> Value {
-        let matching = self.schema()[id].matcher().and_then(|pattern| pattern.sample(0, length..=length));
+        let matching =
+            self.schema()[id].matcher().and_then(|pattern| pattern.sample(0, length..=length));
         matching.unwrap_or_else(|| "a".repeat(length)).into()
     }
 
     /// Values worth trying in this place: those at the schema's own edges, and those near the hints' literals.
     pub fn candidates(&self, id: SpecId, hints: &Hints) -> Vec<Value> {
         let spec = &self.schema()[id];
-        let sizes = |most: i64| hints.near_numbers().filter(move |n| (0..=most).contains(n)).map(|n| n as usize);
+        let sizes = |most: i64| {
+            hints.near_numbers().filter(move |n| (0..=most).contains(n)).map(|n| n as usize)
+        };
         let mut values = vec![self.value(id, 0), self.value(id, 1)];
         match spec.declared_type {
             _ if !spec.allowed.is_empty() => values.extend(spec.allowed.iter().cloned()),
             Some(Type::Boolean) => {}
             Some(Type::Array | Type::Object) => {
-                values.extend([0, 1, 2].into_iter().chain(sizes(MOST_ITEMS)).map(|size| self.collection(id, size)));
-                values.extend(spec.items.map(|item| json!([self.value(item, 0), self.value(item, 0)])));
+                values.extend(
+                    [0, 1, 2]
+                        .into_iter()
+                        .chain(sizes(MOST_ITEMS))
+                        .map(|size| self.collection(id, size)),
+                );
+                values.extend(
+                    spec.items.map(|item| json!([self.value(item, 0), self.value(item, 0)])),
+                );
                 let keyed = |key: &str, value| json!({key: self.value(value, 0)});
                 let keys = hints.strings.iter().map(String::as_str).chain(["A!"]);
                 values.extend(keys.flat_map(|key| spec.values().map(|value| keyed(key, value))));
@@ -67,14 +80,22 @@ impl Constructor<'_> {
             }
             Some(Type::String) | None => {
                 values.extend(hints.strings.iter().map(|text| json!(text)));
-                let suited = SUITED.iter().filter(|(names, _)| names.iter().any(|name| hints.mentions(name)));
+                let suited = SUITED
+                    .iter()
+                    .filter(|(names, _)| names.iter().any(|name| hints.mentions(name)));
                 values.extend(suited.flat_map(|(_, texts)| *texts).map(|text| json!(text)));
                 let around = |text| [format!("{text}a"), format!("a{text}"), format!("a{text}a")];
                 values.extend(hints.strings.iter().flat_map(around).map(Value::from));
                 values.extend(["", "A!", "a.example.com"].map(Value::from));
                 values.extend((2..5).map(|variant| self.value(id, variant)));
-                values.extend(sizes(MOST_CHARACTERS).filter(|_| hints.mentions("size")).map(|n| self.string_of(id, n)));
-                values.extend(hints.near_numbers().chain([0]).filter(|_| spec.int_or_string).map(Value::from));
+                values.extend(
+                    sizes(MOST_CHARACTERS)
+                        .filter(|_| hints.mentions("size"))
+                        .map(|n| self.string_of(id, n)),
+                );
+                values.extend(
+                    hints.near_numbers().chain([0]).filter(|_| spec.int_or_string).map(Value::from),
+                );
             }
         }
         let mut seen = foldhash::HashSet::default();
@@ -104,7 +125,9 @@ impl Builder<'_, '_> {
             Some(Type::String) => string(spec, variant).into(),
             Some(Type::Array) => self.list(spec, least(spec.limits.min_items), variant, depth),
             None if spec.int_or_string => within_bounds(spec, variant),
-            Some(Type::Object) | None => self.object(spec, least(spec.limits.min_properties), variant, depth),
+            Some(Type::Object) | None => {
+                self.object(spec, least(spec.limits.min_properties), variant, depth)
+            }
         }
     }
 
@@ -116,7 +139,9 @@ impl Builder<'_, '_> {
             for key in spec.list_map_keys.iter().filter(|_| size > 1) {
                 let key_spec = self.constructor.schema()[id].property(key);
                 if let (Some(key_spec), Some(members)) = (key_spec, item.as_object_mut()) {
-                    members.entry(&**key).or_insert_with(|| self.value(key_spec, variant + index, depth + 2));
+                    members
+                        .entry(&**key)
+                        .or_insert_with(|| self.value(key_spec, variant + index, depth + 2));
                 }
             }
             item
@@ -127,16 +152,21 @@ impl Builder<'_, '_> {
     fn object(&mut self, spec: &Spec, size: usize, variant: usize, depth: usize) -> Value {
         let schema = self.constructor.schema();
         let branches = spec.all_of.iter().chain(spec.any_of.first()).chain(spec.one_of.first());
-        let required = spec.required.iter().chain(branches.flat_map(|branch| &schema[*branch].required));
-        let has_no_default = |name: &&Box<str>| spec.property(name).is_none_or(|id| schema[id].default.is_none());
+        let required =
+            spec.required.iter().chain(branches.flat_map(|branch| &schema[*branch].required));
+        let has_no_default =
+            |name: &&Box<str>| spec.property(name).is_none_or(|id| schema[id].default.is_none());
         let mut members = Map::new();
         let mut add = |members: &mut Map<_, _>, name: &str| {
-            let value = spec.member(name).map_or(json!("a"), |id| self.value(id, variant, depth + 1));
+            let value =
+                spec.member(name).map_or(json!("a"), |id| self.value(id, variant, depth + 1));
             members.insert(name.to_owned(), value);
         };
         required.filter(has_no_default).for_each(|name| add(&mut members, name));
         let is_open = spec.values().is_some() || spec.preserves_unknown_fields;
-        let keys = (0..).map(|n| if n == 0 { MAP_KEY.to_owned() } else { format!("{MAP_KEY}{n}") }).take_while(|_| is_open);
+        let keys = (0..)
+            .map(|n| if n == 0 { MAP_KEY.to_owned() } else { format!("{MAP_KEY}{n}") })
+            .take_while(|_| is_open);
         for name in spec.properties.iter().map(|(name, _)| name.to_string()).chain(keys) {
             if members.len() >= size {
                 break;
@@ -145,7 +175,8 @@ impl Builder<'_, '_> {
             }
         }
         if spec.embedded_resource {
-            members.extend([("apiVersion".into(), json!("v1")), ("kind".into(), json!("ConfigMap"))]);
+            members
+                .extend([("apiVersion".into(), json!("v1")), ("kind".into(), json!("ConfigMap"))]);
         }
         members.into()
     }
@@ -165,7 +196,8 @@ fn string(spec: &Spec, variant: usize) -> String {
 
 /// `a`, `b`, … `z`, `ab`, `bb`, …
 fn letters(number: usize) -> String {
-    let digits = std::iter::successors(Some(number), |rest| Some(rest / 26).filter(|rest| *rest > 0));
+    let digits =
+        std::iter::successors(Some(number), |rest| Some(rest / 26).filter(|rest| *rest > 0));
     digits.map(|rest| char::from(b'a' + (rest % 26) as u8)).collect()
 }
 
@@ -177,7 +209,9 @@ fn within_bounds(spec: &Spec, variant: usize) -> Value {
     };
     let low = spec.limits.minimum.map_or(f64::NEG_INFINITY, |bound| inward(bound, 1.0));
     let high = spec.limits.maximum.map_or(f64::INFINITY, |bound| inward(bound, -1.0));
-    if let (true, Some(minimum), Some(maximum)) = (low > high, spec.limits.minimum, spec.limits.maximum) {
+    if let (true, Some(minimum), Some(maximum)) =
+        (low > high, spec.limits.minimum, spec.limits.maximum)
+    {
         return number(minimum.value.midpoint(maximum.value));
     }
     let (first, variant) = (1f64.max(low).min(high), variant as f64);

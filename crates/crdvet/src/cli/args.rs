@@ -35,6 +35,10 @@ pub(super) enum Command {
     Drift(super::diff::Drift),
     /// What would kstatus and Flux say of these objects?
     Health(super::health::Health),
+    /// Would the API server take these objects?
+    Validate(super::validate::Validate),
+    /// Run *.testsuite.yaml files against their CRDs
+    Test(super::test::Test),
     /// Print one rule's page, or the list of rules
     Explain {
         /// A rule's id, or a group

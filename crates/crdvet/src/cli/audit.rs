@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::args::{Common, Schemas};
-use super::print_report;
+use super::fix::Fix;
 use crate::Options;
 use crate::error::Result;
 
@@ -21,6 +21,8 @@ pub(super) struct Audit {
     /// Also compare the successive releases in NAME/VERSION folders
     #[arg(long)]
     history: bool,
+    #[command(flatten)]
+    fix: Fix,
 }
 
 impl Audit {
@@ -31,6 +33,6 @@ impl Audit {
             history: self.history,
             ..common.options(self.paths)
         };
-        print_report(common, crate::audit(&options)?)
+        self.fix.run(common, &options, crate::audit)
     }
 }

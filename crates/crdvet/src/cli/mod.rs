@@ -4,7 +4,10 @@ mod args;
 mod audit;
 mod diff;
 mod health;
+mod fix;
 mod terminal;
+mod test;
+mod validate;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -33,9 +36,7 @@ pub fn command_line() -> ExitCode {
     {
         Ok(code) => code,
         Err(error) => {
-            for line in format!("error: {error}").lines() {
-                let _ = writeln!(io::stderr(), "{}", printable(line));
-            }
+            print_error(&format!("error: {error}"));
             ExitCode::from(UNABLE)
         }
     }
@@ -47,6 +48,8 @@ fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
         Command::Diff(diff) => diff.run(common),
         Command::Drift(drift) => drift.run(common),
         Command::Health(health) => health.run(common),
+        Command::Validate(validate) => validate.run(common),
+        Command::Test(test) => test.run(common),
         Command::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
         Command::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
         Command::Completions { shell } => {
@@ -87,10 +90,20 @@ fn print_report(common: &Common, report: Report) -> Result<ExitCode> {
         verbose: common.verbose,
     };
     print(common, |out| output::write(&report, common.format, style, out))?;
-    let code = if report.passed() { ExitCode::SUCCESS } else { ExitCode::from(FAILED) };
+    let code = exit_code(&report);
     // The process is about to end, and freeing a catalog's findings one by one takes time.
     std::mem::forget(report);
     Ok(code)
+}
+
+fn exit_code(report: &Report) -> ExitCode {
+    if report.passed() { ExitCode::SUCCESS } else { ExitCode::from(FAILED) }
+}
+
+fn print_error(text: &str) {
+    for line in text.lines() {
+        let _ = writeln!(io::stderr(), "{}", printable(line));
+    }
 }
 
 fn print_text(common: &Common, text: &str) -> Result<ExitCode> {

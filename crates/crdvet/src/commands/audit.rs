@@ -41,6 +41,7 @@ pub fn audit(options: &Options) -> Result<Report, Error> {
         for file in &scan.files {
             report.add(&file.source.name, file.read.value.findings.iter().cloned());
         }
+        require_expected_groups(run, &scan)?;
         check_linked(run, &scan, &mut report)?;
         check_charts(run, &scan, &mut report);
         check_scopes(run, &scan, &mut report);
@@ -55,6 +56,25 @@ fn set_patches_aside(scan: &mut Scan<Audited>) {
     };
     let patches = scan.files.extract_if(.., is_patch);
     scan.skipped.extend(patches.map(|file| Skipped::new(&file.source, SkipReason::KustomizePatch)));
+}
+
+/// A rule looks for the groups in each OpenAPI document. With no such document, it would pass in silence.
+fn require_expected_groups(run: &Run<'_>, scan: &Scan<Audited>) -> Result<()> {
+    let summaries = || scan.files.iter().map(|file| &file.read.value.summary);
+    let is_missing = |group: &&String| {
+        !summaries().any(|summary| {
+            summary.has_openapi || summary.crds.iter().any(|crd| crd.group == **group)
+        })
+    };
+    let is_whole =
+        scan.failures.is_empty() && scan.files.iter().all(|file| file.read.faults.is_empty());
+    match run.options.expected_groups.iter().find(is_missing).filter(|_| is_whole) {
+        Some(group) => Err(Error::new(format!(
+            "nothing to check: found no OpenAPI document, and no CRD of the group {group}"
+        ))
+        .with_help("check the path, and the spelling in --expect-group")),
+        None => Ok(()),
+    }
 }
 
 fn check_linked(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) -> Result<()> {

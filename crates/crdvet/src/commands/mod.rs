@@ -6,3 +6,5 @@ pub(crate) mod drift;
 pub(crate) mod explain;
 pub(crate) mod health;
 pub(crate) mod suggest;
+pub(crate) mod test;
+pub(crate) mod validate;

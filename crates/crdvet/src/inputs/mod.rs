@@ -22,7 +22,7 @@ use rayon::prelude::*;
 pub(crate) use discover::{Found, discover};
 pub(crate) use schemas::{Contents, SchemaIndex};
 pub(crate) use skipped::{SkipReason, Skipped};
-pub(crate) use source::{Source, Store, read_limited};
+pub(crate) use source::{Source, Store, read_limited, without_detours};
 
 use crate::error::Result;
 use crate::options::Input;

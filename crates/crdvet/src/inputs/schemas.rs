@@ -67,11 +67,7 @@ impl SchemaIndex {
         }
         let wanted = [DocumentKind::Crd, DocumentKind::OpenApi];
         let scan = scan(run, &inputs, &wanted, |tree, _| Contents::of(&tree))?;
-        let mut schemas = Report::new(run.command);
-        schemas.take_in(&scan);
-        schemas.require_input("CRD or OpenAPI document in --schemas")?;
-        schemas.findings.retain(|finding| !report.files.contains(&finding.file));
-        report.findings.append(&mut schemas.findings);
+        report.take_in_faults(&scan, "CRD or OpenAPI document in --schemas")?;
         for file in &scan.files {
             self.add(&file.source, &file.read.value, None);
         }
@@ -114,8 +110,13 @@ impl SchemaIndex {
         kinds.filter(move |(own, _)| own == group).map(|(_, kind)| kind.as_str())
     }
 
-    pub fn groups(&self) -> impl Iterator<Item = &str> {
-        self.crds.keys().map(String::as_str)
+    /// Each CRD of this name, which is a plural and a group.
+    pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a Arc<str>, Crd<'a>)> {
+        let group = name.split_once('.').map_or("", |(_, group)| group);
+        let crds = self
+            .files_of(group)
+            .flat_map(move |file| file.crds(group, None).map(|crd| (&file.source.name, crd)));
+        crds.filter(move |(_, crd)| crd.name() == name)
     }
 
     /// The documents of the first OpenAPI file that defines a kind.

@@ -104,6 +104,11 @@ impl SkipReason {
         matches!(self, Self::Template | Self::Encrypted | Self::KustomizePatch | Self::ComputedGo)
     }
 
+    /// Whether the user asked for it.
+    pub fn is_deliberate(self) -> bool {
+        self == Self::Excluded
+    }
+
     pub fn help(self) -> Option<&'static str> {
         match self {
             Self::Template => Some("render it first: `helm template CHART | crdvet audit -`"),

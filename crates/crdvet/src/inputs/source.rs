@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crdvet_rules::{ChartFile, Role};
@@ -52,6 +52,25 @@ impl Source {
 
     pub fn read(&self) -> Result<Vec<u8>, ReadFailure> {
         self.store.read(&self.path)
+    }
+
+    /// The file at a path from this one's folder.
+    pub fn neighbour(&self, relative: &str) -> Self {
+        let beside = |path: &Path| without_detours(&path.parent().unwrap_or(path).join(relative));
+        // A text in memory has no folder but the working one.
+        let store =
+            if let Store::Memory(_) = self.store { Store::Disk } else { self.store.clone() };
+        let path = match store {
+            // On disk, `..` after a link to a folder is no detour.
+            Store::Disk => self.path.parent().unwrap_or(&self.path).join(relative),
+            _ => beside(&self.path),
+        };
+        Self {
+            name: beside(Path::new(&*self.name)).to_string_lossy().into(),
+            path,
+            store,
+            is_named: true,
+        }
     }
 
     pub fn role(&self) -> Role {
@@ -182,6 +201,18 @@ impl Store {
             _ => Vec::new(),
         }
     }
+}
+
+/// Drops `.`, and each `..` with the name before it, without asking the disk.
+pub(crate) fn without_detours(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        match part {
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            part => plain.push(part),
+        }
+    }
+    plain
 }
 
 pub(crate) fn read_limited(path: &Path) -> Result<Vec<u8>, ReadFailure> {

@@ -7,12 +7,12 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::{changes, summary};
-use crate::report::{Details, ObjectReport, Outcome};
+use crate::report::{CaseReport, Details, ObjectReport, Outcome};
 use crate::settings::BaselineEntry;
 
 const FORMAT_VERSION: u32 = 1;
 
-pub(super) fn write(report: &crate::Report, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::Result<()> {
     let skipped = report.skipped.iter().map(|skipped| Skipped {
         file: &skipped.file,
         reason: skipped.reason.id(),
@@ -35,9 +35,12 @@ pub(super) fn write(report: &crate::Report, out: &mut dyn Write) -> io::Result<(
             notes: report.count(Level::Note),
             ignored: report.hidden.ignored,
             in_baseline: report.hidden.in_baseline,
+            cases: None,
         },
         findings: &report.findings,
         objects: None,
+        cases: None,
+        coverage: None,
         skipped: skipped.collect(),
         unused_ignores: unused.collect(),
         fixed: &report.hidden.fixed,
@@ -45,6 +48,18 @@ pub(super) fn write(report: &crate::Report, out: &mut dyn Write) -> io::Result<(
     };
     match &report.details {
         Details::None => {}
+        Details::Cases { cases, coverage } => {
+            let passed = cases.iter().filter(|case| case.passed).count();
+            json.summary.cases = Some(CaseCounts { passed, failed: cases.len() - passed });
+            let case = |c: &'r CaseReport| Case {
+                file: &c.file,
+                line: c.line,
+                name: &c.name,
+                passed: c.passed,
+            };
+            json.cases = Some(cases.iter().map(case).collect());
+            json.coverage = coverage.as_ref().map(Coverage::of);
+        }
         Details::Objects(objects) => json.objects = Some(objects.iter().map(Object::of).collect()),
     }
     super::write_json(&json, out)
@@ -58,6 +73,10 @@ struct Report<'a> {
     findings: &'a [crate::Finding],
     #[serde(skip_serializing_if = "Option::is_none")]
     objects: Option<Vec<Object<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cases: Option<Vec<Case<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<Coverage<'a>>,
     skipped: Vec<Skipped<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unused_ignores: Vec<UnusedIgnore<'a>>,
@@ -85,6 +104,14 @@ struct Summary {
     notes: usize,
     ignored: usize,
     in_baseline: usize,
+    #[serde(flatten)]
+    cases: Option<CaseCounts>,
+}
+
+#[derive(Serialize)]
+struct CaseCounts {
+    passed: usize,
+    failed: usize,
 }
 
 #[derive(Serialize)]
@@ -226,4 +253,49 @@ struct UnusedIgnore<'a> {
     line: u32,
     rule: &'a str,
     message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    file: &'a str,
+    line: u32,
+    name: &'a str,
+    passed: bool,
+}
+
+#[derive(Serialize)]
+struct Coverage<'a> {
+    total: usize,
+    covered: usize,
+    percent: f64,
+    uncovered: Vec<Uncovered<'a>>,
+}
+
+#[derive(Serialize)]
+struct Uncovered<'a> {
+    file: &'a str,
+    line: u32,
+    subject: &'a str,
+    api_version: &'a str,
+    field: &'a str,
+    constraint: &'a str,
+}
+
+impl<'a> Coverage<'a> {
+    fn of(coverage: &'a crate::commands::test::Coverage) -> Self {
+        let uncovered = coverage.uncovered.iter().map(|target| Uncovered {
+            file: &target.file,
+            line: target.place.line,
+            subject: &target.subject,
+            api_version: &target.api_version,
+            field: &target.field,
+            constraint: &target.constraint,
+        });
+        Self {
+            total: coverage.total,
+            covered: coverage.covered(),
+            percent: coverage.percent(),
+            uncovered: uncovered.collect(),
+        }
+    }
 }

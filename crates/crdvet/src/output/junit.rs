@@ -1,15 +1,18 @@
-//! JUnit XML: a case for each finding and for each clean file.
+//! JUnit XML: an entry for each case of a suite, or else for each finding and each clean file.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::{message_with_help, printable};
+use crate::report::Details;
 use crate::{Finding, Report};
 
 struct Case<'a> {
     name: String,
     line: u32,
     findings: Vec<&'a Finding>,
+    /// For a case of a suite.
+    passed: Option<bool>,
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -37,7 +40,9 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 r#"    <testcase name="{name}" classname="{file}" file="{file}" line="{line}""#
             )?;
             let Some(first) = case.findings.first() else {
-                writeln!(out, "/>")?;
+                // It could not run, for a cause that has an entry of its own.
+                let is_unrun = case.passed == Some(false);
+                writeln!(out, "{}", if is_unrun { "><skipped/></testcase>" } else { "/>" })?;
                 continue;
             };
             let texts = case
@@ -66,7 +71,27 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn cases(report: &Report) -> BTreeMap<&str, Vec<Case<'_>>> {
     let mut suites: BTreeMap<_, Vec<_>> =
         report.files.iter().map(|file| (&**file, Vec::new())).collect();
+    if let Details::Cases { cases, .. } = &report.details {
+        suites.clear();
+        for case in cases {
+            let entry = Case {
+                name: case.name.clone(),
+                line: case.line,
+                findings: Vec::new(),
+                passed: Some(case.passed),
+            };
+            suites.entry(&case.file).or_default().push(entry);
+        }
+    }
     for finding in &report.findings {
+        // A finding belongs to the failed case in whose lines it lies.
+        let cases = suites.entry(finding.file()).or_default();
+        let started =
+            cases.partition_point(|case| case.passed.is_some() && case.line <= finding.line());
+        if let Some(case) = cases[..started].last_mut().filter(|case| case.passed == Some(false)) {
+            case.findings.push(finding);
+            continue;
+        }
         let about = [finding.rule(), finding.subject()]
             .into_iter()
             .chain(finding.api_version())
@@ -75,11 +100,12 @@ fn cases(report: &Report) -> BTreeMap<&str, Vec<Case<'_>>> {
             name: about.collect::<Vec<_>>().join(" "),
             line: finding.line(),
             findings: vec![finding],
+            passed: None,
         };
-        suites.entry(finding.file()).or_default().push(case);
+        cases.push(case);
     }
     for (file, cases) in suites.iter_mut().filter(|(_, cases)| cases.is_empty()) {
-        cases.push(Case { name: (*file).to_owned(), line: 1, findings: Vec::new() });
+        cases.push(Case { name: (*file).to_owned(), line: 1, findings: Vec::new(), passed: None });
     }
     suites
 }

@@ -34,6 +34,20 @@ pub(super) fn closing_line(report: &Report) -> String {
 pub(super) fn tally(report: &Report) -> Option<String> {
     match &report.details {
         Details::None => super::changes::tally(report),
+        Details::Cases { cases, coverage } => {
+            let passed = cases.iter().filter(|case| case.passed).count();
+            let coverage = coverage.iter().map(|coverage| {
+                let (covered, total) =
+                    (grouped(coverage.covered() as u64), count(coverage.total, "constraint"));
+                format!("; {covered} of {total} made to fail ({}%)", coverage.percent())
+            });
+            let (passed, failed) = (grouped(passed as u64), grouped((cases.len() - passed) as u64));
+            Some(format!(
+                "{}: {passed} passed, {failed} failed{}",
+                count(cases.len(), "case"),
+                coverage.collect::<String>()
+            ))
+        }
         Details::Objects(objects) => {
             let mut counts = BTreeMap::<_, u64>::new();
             objects.iter().for_each(|object| *counts.entry(verdict(object)).or_default() += 1);
@@ -58,6 +72,12 @@ pub(super) fn verdict(object: &ObjectReport) -> &'static str {
 /// Things to know that are no finding. Unless `verbose`, the skipped files that nobody would miss are only counted.
 pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
     let mut lines = report.notices.clone();
+    if let Details::Cases { coverage: Some(coverage), .. } = &report.details {
+        lines.extend(coverage.uncovered.iter().map(|target| {
+            let (file, line, field) = (&target.file, target.place.line, &target.field);
+            format!("{file}:{line}: no case makes {field} fail {}", target.constraint)
+        }));
+    }
     let mut unlisted = BTreeMap::<_, usize>::new();
     for skipped in &report.skipped {
         if verbose || skipped.is_named {

@@ -21,8 +21,17 @@ pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::R
         printer.finding(finding)?;
     }
     match &report.details {
-        Details::None => {}
         Details::Objects(objects) => printer.objects(objects)?,
+        Details::Cases { cases, .. } if style.verbose => {
+            for case in cases.iter().filter(|case| case.passed) {
+                writeln!(
+                    printer.out,
+                    "{}",
+                    printable(&format!("{}:{}: passed: {}", case.file, case.line, case.name))
+                )?;
+            }
+        }
+        _ => {}
     }
     for notice in summary::notices(report, style.verbose) {
         printer.notice(&notice)?;

@@ -1,7 +1,7 @@
 //! `.crdvet.yaml`.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crdvet_document::{FieldPath, Tree};
 use crdvet_rules::{Level, Place, Rule, words};
@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::Selector;
 use crate::error::Result;
+use crate::inputs::without_detours;
 use crate::{Error, FailOn, Finding};
 
 const FILE_NAMES: &[&str] = &[".crdvet.yaml", ".crdvet.yml"];
@@ -144,14 +145,7 @@ fn matches(pattern: &str, text: &str) -> bool {
 
 /// Resolves `..` without the disk, so that links do not change what a pattern means.
 fn absolute(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_default().components() {
-        match part {
-            Component::ParentDir => drop(resolved.pop()),
-            part => resolved.push(part),
-        }
-    }
-    resolved
+    without_detours(&std::path::absolute(path).unwrap_or_default())
 }
 
 /// Turns what was written into settings, with a line for each fault.

@@ -49,7 +49,7 @@ pub(crate) fn name(step: &Step) -> &str {
 }
 
 /// The field that a path inside a schema leads to, as `Schema::field_path` spells it.
-fn schema_field(mut steps: &[Step]) -> String {
+pub(crate) fn schema_field(mut steps: &[Step]) -> String {
     let mut field = String::new();
     loop {
         let dot = if field.is_empty() { "" } else { "." };

@@ -1,0 +1,13 @@
+apiVersion: example.com/v1
+kind: Pump
+metadata:
+  name: one
+spec:
+  site: north
+---
+apiVersion: example.com/v1
+kind: Pumb # expect: error
+metadata:
+  name: two
+spec:
+  site: north

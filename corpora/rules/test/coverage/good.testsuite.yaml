@@ -1,0 +1,28 @@
+name: Pump
+crd: crd.yaml
+tests:
+  onCreate:
+  - name: too many litres
+    initial: |
+      apiVersion: example.com/v1
+      kind: Pump
+      spec: {site: north, litres: 101}
+    expectedError: less than or equal to 100
+  - name: no site
+    initial: |
+      apiVersion: example.com/v1
+      kind: Pump
+      spec: {}
+    expectedError: Required value
+  - name: no such site
+    initial: |
+      apiVersion: example.com/v1
+      kind: Pump
+      spec: {site: east}
+    expectedError: Unsupported value
+  - name: too much spare
+    initial: |
+      apiVersion: example.com/v1
+      kind: Pump
+      spec: {site: north, litres: 1, spare: 1}
+    expectedError: spare must be less

@@ -1,0 +1,61 @@
+//! The flags of `crdvet test`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::args::{Common, Schemas};
+use super::{print_report, print_text};
+use crate::commands::test::starting_suite;
+use crate::error::Result;
+use crate::{Error, Options};
+
+#[derive(clap::Args)]
+pub(super) struct Test {
+    /// The *.testsuite.yaml files, or folders that hold them
+    #[arg(value_name = "PATH", required_unless_present = "init")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: Schemas,
+    /// Run only the cases that have this text in their name or their suite's, in any case
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// List the CEL rules and constraints that no case has made fail
+    #[arg(long)]
+    coverage: bool,
+    /// Fail if the cases make less than this share of them fail
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    min_coverage: Option<f64>,
+    /// Print a starting suite for this CRD, or write it to a new --output file
+    #[arg(long, value_name = "CRD", conflicts_with_all = ["paths", "filter", "coverage", "min_coverage"])]
+    init: Option<PathBuf>,
+}
+
+impl Test {
+    pub fn run(self, common: &Common) -> Result<ExitCode> {
+        if let Some(crd) = self.init {
+            let destination = common.output.as_deref();
+            if let Some(file) =
+                destination.filter(|file| file.metadata().is_ok_and(|m| m.is_file() && m.len() > 0))
+            {
+                return Err(Error::new(format!("{} exists", file.display()))
+                    .with_help("--init replaces no file: name another"));
+            }
+            return print_text(common, &starting_suite(&common.options(vec![crd]), destination)?);
+        }
+        let options = Options {
+            schemas: self.schemas.inputs(),
+            filter: self.filter,
+            coverage: self.coverage,
+            min_coverage: self.min_coverage,
+            ..common.options(self.paths)
+        };
+        print_report(common, crate::test(&options)?)
+    }
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number
+        .filter(|number| (0.0..=100.0).contains(number))
+        .ok_or("it must be a number from 0 to 100")
+}

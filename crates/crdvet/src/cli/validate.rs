@@ -1,0 +1,46 @@
+//! The flags of `crdvet validate`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::args::{Common, Schemas, inputs, named};
+use super::fix::Fix;
+use crate::error::Result;
+use crate::{FieldValidation, Options};
+
+#[derive(clap::Args)]
+pub(super) struct Validate {
+    /// The objects; CRDs among them count as schemas too
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: Schemas,
+    /// The objects as they are now: one of the same kind, namespace and name is judged as an update; can be repeated
+    #[arg(long, value_name = "PATH")]
+    old: Vec<PathBuf>,
+    /// What an unknown field does, as with kubectl's --validate
+    #[arg(long, value_name = "MODE", default_value = "strict", value_parser = named(FieldValidation::NAMES))]
+    field_validation: FieldValidation,
+    /// Show what the server would keep of each accepted object
+    #[arg(long)]
+    stored: bool,
+    /// Fail an object whose kind has no schema
+    #[arg(long)]
+    require_schema: bool,
+    #[command(flatten)]
+    fix: Fix,
+}
+
+impl Validate {
+    pub fn run(self, common: &Common) -> Result<ExitCode> {
+        let options = Options {
+            schemas: self.schemas.inputs(),
+            old: inputs(self.old),
+            field_validation: self.field_validation,
+            shows_stored: self.stored,
+            requires_schema: self.require_schema,
+            ..common.options(self.paths)
+        };
+        self.fix.run(common, &options, crate::validate)
+    }
+}

@@ -1,0 +1,63 @@
+//! `initialCRDPatches`: the CRD as it was when the initial object was stored.
+
+use crdvet_apiserver::Resource;
+use crdvet_document::{Kind, Node, Tree};
+use crdvet_schema::{Crd, Release, Version};
+use serde_json::Value;
+
+use super::suite::Malformed;
+
+const HELP: &str = "each patch has `op` (add, remove or replace), a `path` in the CRD, and a `value` unless it removes";
+
+pub(super) fn resource<'t>(
+    version: Version<'_>,
+    patches: Node<'t>,
+    release: Release,
+) -> Result<Resource, Malformed<'t>> {
+    if patches.kind() != Kind::List {
+        return Err(Malformed::new(patches, "`initialCRDPatches` is not a list", HELP));
+    }
+    let mut crd = version.crd().node().to_value();
+    for patch in patches.items() {
+        apply(&mut crd, patch).ok_or_else(|| {
+            Malformed::new(
+                patch.get("path").unwrap_or(patch),
+                "this patch does not apply to the CRD",
+                HELP,
+            )
+        })?;
+    }
+    let tree = Tree::read(crd.to_string().into_bytes());
+    let crd = tree.documents().next().map(Crd::new);
+    let patched = crd.as_ref().and_then(|crd| crd.version(version.name()));
+    let lost = || {
+        Malformed::new(patches, format!("the patches leave no version `{}`", version.name()), HELP)
+    };
+    Ok(Resource::from_crd(patched.ok_or_else(lost)?, release))
+}
+
+fn apply(document: &mut Value, patch: Node<'_>) -> Option<()> {
+    let (parent, last) = patch.get("path")?.as_str()?.rsplit_once('/')?;
+    let (operation, value) = (patch.get("op")?.as_str()?, patch.get("value").map(Node::to_value));
+    match document.pointer_mut(parent)? {
+        Value::Object(members) => {
+            let name = last.replace("~1", "/").replace("~0", "~");
+            match operation {
+                "add" | "replace" => drop(members.insert(name, value?)),
+                "remove" => drop(members.remove(&name)?),
+                _ => return None,
+            }
+        }
+        Value::Array(items) => {
+            let index = if last == "-" { items.len() } else { last.parse().ok()? };
+            match operation {
+                "add" if index <= items.len() => items.insert(index, value?),
+                "replace" => *items.get_mut(index)? = value?,
+                "remove" if index < items.len() => drop(items.remove(index)),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    }
+    Some(())
+}

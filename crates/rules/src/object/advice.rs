@@ -1,0 +1,104 @@
+//! What to do about each thing that the server says of an object.
+
+use crdvet_apiserver::{Check as Step, Compiled, Reason, Resource, Spec, Violation, WarningKind};
+use crdvet_document::{FieldPath, Kind, Node, Step as PathStep, Style, Syntax};
+use crdvet_schema::{Keyword, Type};
+
+use crate::words::closest;
+use crate::yaml::name;
+
+pub(super) fn spec_at<'r>(resource: &'r Resource, path: &FieldPath) -> Option<&'r Spec> {
+    let schema = resource.schema();
+    let id = path.steps().iter().try_fold(Compiled::ROOT, |id, step| match step {
+        PathStep::Field(name) => schema[id].member(name),
+        PathStep::Index(_) => schema[id].items,
+    });
+    Some(&schema[id?])
+}
+
+/// What a plain scalar arrives as, where that is why the server finds no string there.
+pub(super) fn unquoted_scalar(
+    resource: &Resource,
+    violation: &Violation,
+    node: Node<'_>,
+) -> Option<String> {
+    let kind = match node.kind() {
+        Kind::Bool => "boolean",
+        Kind::Int | Kind::Float => "number",
+        _ => return None,
+    };
+    let wants_string = match violation.check {
+        Step::Decoding => violation.cause.message.ends_with("of type string"),
+        _ => {
+            violation.cause.reason == Reason::TypeInvalid
+                && spec_at(resource, &violation.path).is_some_and(|spec| {
+                    spec.declared_type == Some(Type::String) || spec.int_or_string
+                })
+        }
+    };
+    let is_plain = node.style() == Style::Plain && node.tree().syntax() == Syntax::Yaml;
+    (wants_string && is_plain)
+        .then(|| format!("the {kind} `{}`", crdvet_golang::fmt::json(&node.to_value())))
+}
+
+pub(super) fn for_unknown_field(resource: &Resource, path: &FieldPath) -> String {
+    let typed = path.steps().last().map_or("", name);
+    if let Some(near) = closest(typed, resource.fields_beside(path)) {
+        return format!("did you mean `{near}`?");
+    }
+    // A field that belongs one level up or down is a slip of indentation.
+    let parent: FieldPath =
+        path.steps()[..path.steps().len().saturating_sub(1)].iter().cloned().collect();
+    let has_it = |sibling: &&str| {
+        spec_at(resource, &parent.clone().field(*sibling))
+            .is_some_and(|s| s.property(typed).is_some())
+    };
+    match resource.fields_beside(path).into_iter().find(has_it) {
+        Some(sibling) => format!("did you mean to put it under `{sibling}`?"),
+        None if !parent.steps().is_empty() && resource.fields_beside(&parent).contains(&typed) => {
+            "did you mean to put it one level up?".to_owned()
+        }
+        None => "remove it, or use a release of the schema that has it".to_owned(),
+    }
+}
+
+pub(super) fn for_violation(resource: &Resource, violation: &Violation, node: Node<'_>) -> String {
+    let keyword = violation.constraint.map(|constraint| constraint.keyword);
+    let spec = violation.constraint.map(|constraint| &resource.schema()[constraint.spec]);
+    let allowed = spec.iter().flat_map(|spec| &spec.allowed).filter_map(|value| value.as_str());
+    match (violation.check, keyword) {
+        (Step::RulesSkipped, _) => {
+            "mend the other causes, and run again to hear from the CEL rules"
+        }
+        (Step::RuleError, _) => {
+            "set the field that the rule reads; the CRD's author can guard it with `has()`"
+        }
+        (Step::RuleCost, _) => "make the lists and strings that the rule reads smaller",
+        (Step::Rule, _) => "change the object so that the CRD's rule holds",
+        (Step::Duplicate, _) => "remove the repeated item, or give it another key",
+        (_, Some(Keyword::Required)) => {
+            return format!("add `{}`", violation.path.steps().last().map_or("", name));
+        }
+        (_, Some(Keyword::Enum)) => match node.as_str().and_then(|typed| closest(typed, allowed)) {
+            Some(near) => return format!("did you mean `{near}`?"),
+            None => "use one of the supported values",
+        },
+        (_, Some(Keyword::Type)) if node.style() == Style::Quoted => {
+            "give it the schema's type; a number or a boolean takes no quotes"
+        }
+        _ => "change the value as the server says",
+    }
+    .to_owned()
+}
+
+pub(super) fn for_warning(kind: WarningKind) -> &'static str {
+    match kind {
+        WarningKind::Deprecated => "move the object to a newer version",
+        WarningKind::Finalizer => {
+            "name the finalizer with a domain and a path, such as `example.com/cleanup`"
+        }
+        WarningKind::Ratcheted | WarningKind::UnknownField => {
+            "mend the value: it is forgiven only until it changes"
+        }
+    }
+}
