@@ -65,11 +65,11 @@ impl Pair<Option<Node<'_>>> {
 
     /// "is added", "is removed" or "changes from `a` to `b`".
     pub fn describe(self) -> String {
-        match (self.old.map(show), self.new.map(show)) {
-            (None, Some(new)) => format!("is set to {new}"),
-            (Some(old), None) => format!("is removed (it was {old})"),
-            (Some(old), Some(new)) if old != new => format!("changes from {old} to {new}"),
-            _ => "changes".into(),
+        match self.map(|value| value.map(spell)) {
+            Pair { old: None, new: Some(new) } => format!("is set to {}", quote(&new)),
+            Pair { old: Some(old), new: None } => format!("is removed (it was {})", quote(&old)),
+            Pair { old: Some(old), new: Some(new) } => contrast(Pair { old: &old, new: &new }),
+            Pair { old: None, new: None } => "changes".into(),
         }
     }
 }
@@ -174,18 +174,38 @@ fn usually_hurts(topic: Topic) -> Hurts {
     }
 }
 
-/// A value on one line, cut to a length that suits a summary.
-pub(crate) fn show(value: Node<'_>) -> String {
+const LONGEST_QUOTE: usize = 100;
+
+/// A string as it is, unless that would hide what it holds; anything else as JSON.
+pub(crate) fn spell(value: Node<'_>) -> String {
     match value.as_str() {
-        Some("") => "`\"\"`".into(),
-        Some(text) => quote(text),
-        None => quote(&value.to_value().to_string()),
+        Some(text) if !text.is_empty() && text.trim_matches(' ') == text => text.to_owned(),
+        _ => value.to_value().to_string(),
     }
 }
 
+/// A text on one line, cut to a length that suits a summary.
 pub(crate) fn quote(text: &str) -> String {
-    const LONGEST: usize = 100;
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let ellipsis = if text.chars().count() > LONGEST { "..." } else { "" };
-    format!("`{text:.LONGEST$}{ellipsis}`")
+    let text = one_line(text);
+    let ellipsis = if text.chars().count() > LONGEST_QUOTE { "…" } else { "" };
+    format!("`{text:.LONGEST_QUOTE$}{ellipsis}`")
+}
+
+/// "changes from `a` to `b`". Long texts are shown from just before they part.
+pub(crate) fn contrast(texts: Pair<&str>) -> String {
+    const LEAD_IN: usize = 30;
+    let Pair { old, new } = texts.map(one_line);
+    if old == new {
+        return "changes".into();
+    }
+    let shared = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let is_long = old.len().max(new.len()) > LONGEST_QUOTE;
+    let start = if is_long { old.floor_char_boundary(shared.saturating_sub(LEAD_IN)) } else { 0 };
+    let [old, new] = [old, new]
+        .map(|text| quote(&format!("{}{}", if start > 0 { "…" } else { "" }, &text[start..])));
+    format!("changes from {old} to {new}")
+}
+
+fn one_line(text: &str) -> String {
+    text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
 }

@@ -22,4 +22,4 @@ spec:
               name:
                 type: string
                 pattern: ^[a-z0-9]+$
-                format: uuid # expect: warning
+                format: uuid # expect: error

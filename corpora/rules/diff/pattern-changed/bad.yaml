@@ -21,4 +21,4 @@ spec:
             properties:
               name:
                 type: string
-                pattern: ^[a-z]+$ # expect: warning
+                pattern: ^[a-z]+$ # expect: error

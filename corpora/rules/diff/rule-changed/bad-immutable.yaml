@@ -20,7 +20,7 @@ spec:
             type: object
             x-kubernetes-validations:
             - rule: '!has(self.size) || self.size <= 100'
-            - rule: self == oldSelf # expect: warning
+            - rule: self == oldSelf # expect: error
             properties:
               size:
                 type: integer

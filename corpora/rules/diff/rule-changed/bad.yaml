@@ -19,7 +19,7 @@ spec:
           spec:
             type: object
             x-kubernetes-validations:
-            - rule: '!has(self.size) || self.size <= 50' # expect: warning
+            - rule: '!has(self.size) || self.size <= 50' # expect: error
             properties:
               size:
                 type: integer

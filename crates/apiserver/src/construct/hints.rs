@@ -95,6 +95,12 @@ impl Hints {
         }
     }
 
+    /// `self == oldSelf` names no field, and then any will do.
+    pub fn or_all_members(mut self, spec: &crate::Spec) -> Self {
+        self.all_members |= !spec.properties.iter().any(|(name, _)| self.mentions(name));
+        self
+    }
+
     pub fn mentions(&self, name: &str) -> bool {
         self.names.iter().any(|own| own == name)
     }

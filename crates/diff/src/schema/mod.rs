@@ -7,7 +7,7 @@ mod values;
 
 use crdvet_document::Node;
 use crdvet_document::go::UNREADABLE;
-use crdvet_schema::{Edge, Keyword, ListType, Schema, Type};
+use crdvet_schema::{Edge, Keyword, Keywords, ListType, Schema, Type};
 
 use crate::change::{Change, Class, Hurts, Lead, Probe, Topic, Updates};
 use crate::log::{Log, Pair};
@@ -38,6 +38,15 @@ pub(crate) struct Reference<'a> {
     pub field: String,
     pub in_status: bool,
 }
+
+/// Keywords by which even a schema without a type refuses values.
+const REFUSING: Keywords = {
+    use Keyword::*;
+    Keywords::of(&[
+        Enum, Pattern, Format, Minimum, Maximum, MinLength, MaxLength, MinItems, MaxItems,
+        Required, AllOf, AnyOf, OneOf, Not,
+    ])
+};
 
 pub(crate) type Schemas<'a> = Pair<Schema<'a>>;
 
@@ -148,7 +157,9 @@ impl<'w, 'a> Walk<'w, 'a> {
         );
         if types.new.includes(types.old) {
             self.log.risky(Topic::TypeChanged, places, summary).hurts = Hurts::READERS;
-            return types.new == Accepts::Anything && schemas.new.property_count() == 0;
+            return types.new == Accepts::Anything
+                && (schemas.new.property_count() == 0 || schemas.old.property_count() == 0)
+                && !schemas.new.keywords().intersects(REFUSING);
         }
         self.refusal(
             Class::Breaking,
@@ -350,7 +361,10 @@ impl Accepts {
         match schema.declared_type() {
             _ if schema.is_int_or_string() => Self::IntOrString,
             Some(only) => Self::Only(only),
-            None if schema.property_count() > 0 => Self::Only(Type::Object),
+            // Old OpenAPI leaves the type of an object out.
+            None if schema.property_count() > 0 && !schema.preserves_unknown_fields() => {
+                Self::Only(Type::Object)
+            }
             None => Self::Anything,
         }
     }

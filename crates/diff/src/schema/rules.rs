@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::{Schemas, Walk};
 use crate::change::{Class, Probe, Topic};
-use crate::log::{Pair, quote};
+use crate::log::{Pair, contrast, quote};
 use crate::unclaimed;
 
 impl<'a> Walk<'_, 'a> {
@@ -33,11 +33,7 @@ impl<'a> Walk<'_, 'a> {
             edited.extend(take_pairs(&mut left, |_| Some(())));
         }
         for rules in edited {
-            let Pair { old, new } = rules.map(|rule| quote(text_of(rule)));
-            let summary = match old == new {
-                true => format!("the rule {new} of {here} changes"),
-                false => format!("a rule of {here} changes from {old} to {new}"),
-            };
+            let summary = format!("a rule of {here} {}", contrast(rules.map(text_of)));
             self.new_rule(schemas, rules.new, rules.map(place_of), summary);
         }
         for new in left.new {

@@ -9,7 +9,7 @@ use crdvet_schema::{Keyword, Schema};
 
 use super::{Schemas, Server, Walk};
 use crate::change::{Class, Hurts, Probe, Topic};
-use crate::log::{Pair, quote, show};
+use crate::log::{Pair, quote, spell};
 
 impl<'a> Walk<'_, 'a> {
     pub(super) fn enumeration(&mut self, schemas: Schemas<'a>) {
@@ -197,10 +197,6 @@ pub(super) fn canonical_items(list: Option<Node<'_>>, whole: bool) -> BTreeSet<S
 fn listing<'a>(values: impl ExactSizeIterator<Item = Node<'a>>) -> String {
     const SHOWN: usize = 6;
     let more = values.len().saturating_sub(SHOWN);
-    let name = |value: Node<'_>| match value.as_str() {
-        Some(text) if text.trim() != text => quote(&canonical(value)),
-        _ => show(value),
-    };
-    let shown = values.take(SHOWN).map(name).collect::<Vec<_>>().join(", ");
+    let shown = values.take(SHOWN).map(|value| quote(&spell(value))).collect::<Vec<_>>().join(", ");
     if more > 0 { format!("{shown} and {more} more") } else { shown }
 }

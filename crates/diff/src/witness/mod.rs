@@ -1,0 +1,67 @@
+//! Objects that prove a change. Each is replayed on the model of the server, with both CRDs.
+
+mod candidates;
+mod trial;
+
+use crdvet_apiserver::Resource;
+use crdvet_apiserver::construct::Constructor;
+use crdvet_schema::{Crd, Release, Version};
+use serde_json::Value;
+use trial::Trial;
+
+use crate::change::{Change, Class, Topic, Updates};
+use crate::log::Pair;
+use crate::refusal::new_objection;
+
+/// A whole object that the old CRD accepts, and the new one refuses or stores differently.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    /// If it has a `status`, it is replayed as a create and then a status update.
+    pub object: Value,
+    /// For a rule on transitions: the stored object that `object` updates.
+    pub before: Option<Value>,
+    /// What the new CRD does with it: the server's error, or what is lost.
+    pub outcome: String,
+}
+
+/// Searches in one version of a CRD. Real releases stay far below it, and it keeps the time linear.
+const MOST_SEARCHES: usize = 2000;
+
+/// Puts the changes between two CRDs to the model of the server. A change that gets a witness is
+/// breaking, and so is a new CRD that the server refuses.
+pub fn prove<'a>(
+    changes: &mut Vec<Change<'a>>,
+    old: &'a Crd<'a>,
+    new: &'a Crd<'a>,
+    release: Release,
+) {
+    let crds = Pair { old, new };
+    for changes in changes.chunk_by_mut(|a, b| a.version == b.version) {
+        let served = |crd: &'a Crd<'a>| crd.version(changes[0].version?).filter(|v| v.is_served());
+        if changes.iter().any(|change| change.lead.is_some())
+            && let Some(versions) = crds.map(served).both()
+        {
+            prove_in_version(changes, versions, release);
+        }
+    }
+    let may_matter = |change: &Change<'_>| change.class > Class::Docs || change.version.is_none();
+    if changes.iter().any(may_matter) && changes.iter().all(|c| c.topic != Topic::UpdateRefused) {
+        changes.extend(new_objection(crds, release));
+    }
+}
+
+fn prove_in_version(changes: &mut [Change<'_>], versions: Pair<Version<'_>>, release: Release) {
+    let resources = versions.map(|version| Resource::from_crd(version, release));
+    let constructors =
+        Pair { old: Constructor::new(&resources.old), new: Constructor::new(&resources.new) };
+    let sides = Pair { old: &constructors.old, new: &constructors.new };
+    for change in changes.iter_mut().filter(|change| change.lead.is_some()).take(MOST_SEARCHES) {
+        let Some(proof) = change.lead.and_then(|lead| Trial::new(sides, lead)?.search()) else {
+            continue;
+        };
+        if proof.is_never_forgiven && proof.witness.before.is_none() {
+            change.updates = Some(Updates::All);
+        }
+        (change.class, change.witness) = (Class::Breaking, Some(proof.witness));
+    }
+}

@@ -1,0 +1,220 @@
+//! The search for one witness: try an object on both CRDs, and see that this change is the cause.
+
+use crdvet_apiserver::construct::{Constructor, submit, value_at};
+use crdvet_apiserver::{Check, Constraint, FieldValidation, Request, SpecId, Violation};
+use crdvet_document::{FieldPath, Step};
+use crdvet_schema::{Edge, Keyword, Schema};
+use serde_json::Value;
+
+use super::Witness;
+use crate::change::{Lead, Probe};
+use crate::log::Pair;
+
+/// How many objects are tried, and how many that only the old CRD stands in the way of are mended.
+const TRIES: usize = 600;
+const REPAIRS: usize = 3;
+/// How many stored objects are tried as the start of a transition.
+const STARTS: usize = 6;
+
+pub(super) struct Trial<'t> {
+    pub sides: Pair<&'t Constructor<'t>>,
+    pub lead: Lead<'t>,
+    /// Where objects hold a value of the lead's schemas, and those schemas as compiled.
+    pub path: FieldPath,
+    pub specs: Pair<SpecId>,
+    /// What the new CRD is expected to refuse by; `None` where it is expected to drop something.
+    pub constraint: Option<Constraint>,
+    /// The value that is dropped or refused.
+    pub focus: FieldPath,
+}
+
+pub(super) struct Proof {
+    pub witness: Witness,
+    /// Ratcheting does not cover a rule that ends in an error.
+    pub is_never_forgiven: bool,
+}
+
+/// A name that no schema is likely to declare.
+const UNKNOWN_FIELD: &str = "undeclared";
+
+impl<'t> Trial<'t> {
+    pub fn new(sides: Pair<&'t Constructor<'t>>, lead: Lead<'t>) -> Option<Self> {
+        let path = path_to(lead.old)?;
+        let specs = sides.map(|side| side.spec_at(path.steps())).both()?;
+        let position = |keyword, found: Option<usize>| Some((keyword, found?));
+        let expected = match lead.probe {
+            Probe::Against(keyword) => Some((keyword, 0)),
+            Probe::Omit(name) => {
+                position(Keyword::Required, lead.new.required().position(|own| own == name))
+            }
+            Probe::Rule(rule) => position(
+                Keyword::Validations,
+                lead.new.list(Keyword::Validations).position(|own| own.id() == rule.id()),
+            ),
+            Probe::Set(_) | Probe::UnknownField | Probe::Null => None,
+        };
+        let constraint = expected.map(|(keyword, index)| Constraint {
+            source: lead.new.keyword_or_self(keyword).id(),
+            spec: specs.new,
+            keyword,
+            index,
+        });
+        let focus = match lead.probe {
+            Probe::Set(name) | Probe::Omit(name) => path.clone().field(name),
+            Probe::UnknownField => path.clone().field(UNKNOWN_FIELD),
+            _ => path.clone(),
+        };
+        Some(Self { sides, lead, path, specs, constraint, focus })
+    }
+
+    pub fn search(&self) -> Option<Proof> {
+        let base = self.base()?;
+        let rule = self.rule();
+        let is_transition = rule.is_some_and(|rule| rule.text.contains("oldSelf"));
+        if (!is_transition || rule.is_some_and(|rule| rule.optional_old_self))
+            && let Some(proof) = self.first_proof(None, self.candidates(&base).take(TRIES))
+        {
+            return Some(proof);
+        }
+        let others = is_transition.then(|| self.candidates(&base).take(TRIES / STARTS))?;
+        let is_storable = |start: &Value| {
+            self.old_accepts(start, None) && submit(self.sides.new.resource(), start, None).is_ok()
+        };
+        let starts = [base.clone()].into_iter().chain(others).filter(is_storable);
+        starts.take(STARTS).find_map(|start| {
+            self.first_proof(Some(&start), self.candidates(&start).take(TRIES / STARTS))
+        })
+    }
+
+    /// An object that reaches the place. If it can, it also meets the other changes to the CRD, so
+    /// that a witness has one fault, and none that keeps the rules from running.
+    fn base(&self) -> Option<Value> {
+        let reached =
+            if matches!(self.lead.probe, Probe::Set(_)) { &self.focus } else { &self.path };
+        let base = self.sides.old.reaching(reached)?;
+        let is_blamed = self.harm(&base, None).is_some();
+        let keeps = |object: &Value| value_at(object, reached.steps()).is_some();
+        let mended = (!is_blamed).then(|| self.sides.new.repair(base.clone(), keeps)).flatten();
+        Some(
+            mended
+                .filter(|mended| *mended != base && self.old_accepts(mended, None))
+                .unwrap_or(base),
+        )
+    }
+
+    fn first_proof(
+        &self,
+        before: Option<&Value>,
+        objects: impl Iterator<Item = Value>,
+    ) -> Option<Proof> {
+        let mut refused = Vec::new();
+        for object in objects {
+            let Some(proof) = self.harm(&object, before) else { continue };
+            if self.old_accepts(&object, before) {
+                return Some(proof);
+            }
+            refused.extend((before.is_none() && refused.len() < REPAIRS).then_some(object));
+        }
+        refused.into_iter().find_map(|object| {
+            let mended =
+                self.sides.old.repair(object, |object| self.harm(object, None).is_some())?;
+            self.harm(&mended, None).filter(|_| self.old_accepts(&mended, None))
+        })
+    }
+
+    /// Under kubectl's strict validation, and with the value in focus kept where its loss is the point.
+    fn old_accepts(&self, object: &Value, before: Option<&Value>) -> bool {
+        let old = self.sides.old.resource();
+        let stored = before.map(|before| submit(old, before, None)).transpose();
+        let Ok(stored) = stored.and_then(|stored| submit(old, object, stored.as_ref())) else {
+            return false;
+        };
+        (self.constraint.is_some() || value_at(&stored, self.focus.steps()).is_some())
+            && old
+                .judge(object.clone(), Request::Create, FieldValidation::Ignore)
+                .unknown_fields
+                .is_empty()
+    }
+
+    /// What the new CRD does to an object because of this change.
+    fn harm(&self, object: &Value, before: Option<&Value>) -> Option<Proof> {
+        let new = self.sides.new.resource();
+        let proof = |outcome, is_never_forgiven| {
+            let witness = Witness { object: object.clone(), before: before.cloned(), outcome };
+            Some(Proof { witness, is_never_forgiven })
+        };
+        let stored = before.map(|before| submit(new, before, None)).transpose().ok()?;
+        let outcome = submit(new, object, stored.as_ref());
+        let mut violations = outcome.as_ref().err().into_iter().flat_map(|r| &r.refusal.violations);
+        if let Some(violation) = violations.find(|violation| self.is_to_blame(violation)) {
+            return proof(violation.cause.to_string(), violation.check == Check::RuleError);
+        }
+        match self.lead.probe {
+            Probe::Null => match value_at(outcome.as_ref().ok()?, self.focus.steps()) {
+                Some(Value::Null) => None,
+                Some(_) => {
+                    proof(format!("the null at {} is replaced by the default", self.focus), false)
+                }
+                None => proof(format!("the null at {} is dropped", self.focus), false),
+            },
+            Probe::Set(_) | Probe::UnknownField => {
+                let pruned = new
+                    .judge(object.clone(), Request::Create, FieldValidation::Ignore)
+                    .unknown_fields;
+                let lost = pruned
+                    .iter()
+                    .find(|unknown| unknown.path.steps().starts_with(self.focus.steps()))?;
+                proof(
+                    format!(
+                        "unknown field \"{}\": kubectl's request is refused, and any other loses the value",
+                        lost.field
+                    ),
+                    false,
+                )
+            }
+            _ => None,
+        }
+    }
+
+    fn is_to_blame(&self, violation: &Violation) -> bool {
+        let Some(expected) = self.constraint else {
+            return violation.check == Check::Schema
+                && violation.path.steps().starts_with(self.focus.steps());
+        };
+        let kin = |keyword| match keyword {
+            Keyword::IntOrString => Keyword::Type,
+            Keyword::ExclusiveMinimum => Keyword::Minimum,
+            Keyword::ExclusiveMaximum => Keyword::Maximum,
+            other => other,
+        };
+        // A value of the wrong type under a format is refused in the format's name.
+        let is_kin = |found| {
+            kin(found) == expected.keyword
+                || (found, expected.keyword) == (Keyword::Format, Keyword::Type)
+        };
+        violation.check != Check::RuleCost
+            && violation.constraint.is_some_and(|found| {
+                (found.spec, found.index) == (expected.spec, expected.index)
+                    && is_kin(found.keyword)
+            })
+    }
+
+    pub fn rule(&self) -> Option<&'t crdvet_apiserver::Rule> {
+        let constraint =
+            self.constraint.filter(|constraint| constraint.keyword == Keyword::Validations)?;
+        self.sides.new.resource().schema()[constraint.spec].rules.get(constraint.index)
+    }
+}
+
+/// The first item of each list on the way, and the key `a` of each map.
+fn path_to(schema: Schema<'_>) -> Option<FieldPath> {
+    let step = |schema: Schema<'_>| match schema.edge() {
+        Edge::Property(name) => Some(Step::Field(name.to_owned())),
+        Edge::AdditionalProperties => Some(Step::Field("a".to_owned())),
+        Edge::Items => Some(Step::Index(0)),
+        _ => None,
+    };
+    let steps: Option<Vec<_>> =
+        schema.ancestors().filter(|s| s.edge() != Edge::Root).map(step).collect();
+    Some(steps?.into_iter().rev().collect())
+}
