@@ -2,6 +2,7 @@
 
 use crdvet_golang::names::{dns1035_label, dns1123_subdomain};
 use crdvet_golang::url::Url;
+use crdvet_schema::Release;
 use foldhash::HashSet;
 
 use super::{Judge, Place, Topic};
@@ -86,7 +87,13 @@ impl<'a> Judge<'a> {
             [service.at_renamed("namespace", "name"), service.at_renamed("name", "namespace")]
         {
             if place.text().is_empty() {
-                self.refuse(&place, Complaint::required(""));
+                let key = place.field.rsplit('.').next().unwrap_or_default();
+                let detail = if self.release < Release::V1_34 {
+                    format!("service {key} is required")
+                } else {
+                    String::new()
+                };
+                self.refuse(&place, Complaint::required(detail));
             }
         }
         let port = service.at("port");

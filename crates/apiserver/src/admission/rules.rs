@@ -129,17 +129,17 @@ impl<'a> Judge<'a> {
             .descendants()
             .filter(|schema| has_rules(*schema) && !faulty.contains(&schema.index()))
         {
-            let Some(declared) = type_of_self(schema) else {
-                let detail = "internal error: failed to construct type information for \
-                              x-kubernetes-validations rules: unable to convert structural schema \
-                              to CEL declarations";
-                self.object_to(
-                    Topic::RuleCompilation,
-                    schema,
-                    Keyword::Validations,
-                    Complaint::internal(detail),
-                );
-                continue;
+            let declared = match type_of_self(schema) {
+                Ok(declared) => declared,
+                Err(detail) => {
+                    self.object_to(
+                        Topic::RuleCompilation,
+                        schema,
+                        Keyword::Validations,
+                        Complaint::internal(detail),
+                    );
+                    continue;
+                }
             };
             let scope = Scope::new(declared);
             Entry::all(schema).for_each(|entry| self.rule(entry, &scope, &mut total));
@@ -271,20 +271,26 @@ fn has_rules(schema: Schema<'_>) -> bool {
 }
 
 /// The type comes from the topmost ancestor that has rules, as far as that one can see.
-fn type_of_self(schema: Schema<'_>) -> Option<Declared<Schema<'_>>> {
+fn type_of_self(schema: Schema<'_>) -> Result<Declared<Schema<'_>>, &'static str> {
+    const UNTYPED: &str = "internal error: failed to construct type information for \
+                           x-kubernetes-validations rules: unable to convert structural schema to \
+                           CEL declarations";
+    const NO_ELEMENT: &str = "failed to convert to declType for CEL validation rules";
+    let afresh = |own| {
+        Some(Declared::new(own, Schema::parent(own).is_none()))
+            .filter(|own| own.has_type())
+            .ok_or(UNTYPED)
+    };
     let lineage: Vec<_> = schema.ancestors().collect();
-    let top = lineage.iter().rposition(|ancestor| has_rules(*ancestor))?;
-    let mut declared =
-        Some(Declared::new(lineage[top], top + 1 == lineage.len())).filter(|top| top.has_type())?;
-    for &child in lineage[..top].iter().rev() {
-        let inherited = match child.edge().name() {
-            Some(name) => crdvet_cel::escape(name).and_then(|_| declared.field(name)),
-            None => declared.element(),
-        };
-        declared =
-            inherited.or_else(|| Some(Declared::new(child, false)).filter(|own| own.has_type()))?;
-    }
-    Some(declared)
+    let top = lineage.iter().rposition(|ancestor| has_rules(*ancestor)).unwrap_or(0);
+    lineage[..top].iter().rev().try_fold(afresh(lineage[top])?, |parent, &child| {
+        match child.edge().name() {
+            Some(name) => crdvet_cel::escape(name)
+                .and_then(|_| parent.field(name))
+                .map_or_else(|| afresh(child), Ok),
+            None => parent.element().ok_or(NO_ELEMENT),
+        }
+    })
 }
 
 /// The parent, if it has no way to pair this schema's values with their old ones.

@@ -127,6 +127,10 @@ impl<'a> Builder<'a> {
         let Compiled { purpose, release, .. } = self.compiled;
         spec.types = match spec.declared_type {
             _ if spec.int_or_string && purpose != Purpose::Default => Types::IntOrString,
+            None if purpose == Purpose::Default => {
+                spec.misspelt_type = text(Keyword::Type);
+                if spec.misspelt_type.is_some() { Types::Nothing } else { Types::Any }
+            }
             declared => declared.map_or(Types::Any, Types::One),
         };
         if let Some(format) = &spec.format {

@@ -55,6 +55,7 @@ pub struct Spec {
     pub rules: Vec<Rule>,
 
     pub(crate) types: Types,
+    pub(crate) misspelt_type: Option<Box<str>>,
     /// Whether `format` reaches the validator, which the server shields from those it does not list.
     pub(crate) keeps_format: bool,
     pub(crate) string_format: Option<Format>,
@@ -129,6 +130,8 @@ pub(crate) enum Types {
     IntOrString,
     /// A built-in `Quantity`.
     NumberOrString,
+    /// A name that is no type, which no value has. It is in [`Spec::misspelt_type`].
+    Nothing,
 }
 
 /// What a schema has at or below it, so that each pass can skip the rest.

@@ -26,6 +26,9 @@ impl Resource {
     pub(super) fn as_stored(&self, old: &Value) -> Value {
         let mut old = if old.is_object() { self.read(old.clone()) } else { Map::new().into() };
         self.identify(&mut old, &[]);
+        if old["metadata"].get("generation").is_none() {
+            old["metadata"]["generation"] = 1.into();
+        }
         // An object may be stored in another version, which differs in nothing else without a webhook.
         old["apiVersion"] = self.api_version.as_str().into();
         old

@@ -24,6 +24,7 @@ pub(crate) use values::check_values;
 pub use verdict::{Check, Refusal, UnknownField, Verdict, Violation, Warning, WarningKind};
 
 use crate::cause::{Cause, Complaint, Reason, aggregate};
+use crate::cel::View;
 use crate::compiled::{Compiled, Purpose};
 use crate::decode::strict_error;
 use crate::metadata;
@@ -41,6 +42,8 @@ pub struct Resource {
     has_status: bool,
     scale: Option<Scale>,
     deprecation: Option<String>,
+    /// Whether it has a CEL rule that the server can reach.
+    runs_rules: bool,
     /// Whether reading an object back from storage can change what defaults have put in it.
     has_unsettled_defaults: bool,
 }
@@ -72,6 +75,10 @@ impl Resource {
             spec.default.as_ref().is_some_and(|value| spec.holds.resources || has_null(value))
         };
         Self {
+            runs_rules: schema
+                .specs()
+                .iter()
+                .any(|spec| spec.view != View::Hidden && !spec.rules.is_empty()),
             has_unsettled_defaults: schema.root().holds.resources
                 || schema.specs().iter().any(unsettles),
             schema,
@@ -98,6 +105,7 @@ impl Resource {
             prunes: true,
             scale: None,
             deprecation: None,
+            runs_rules: false,
             has_unsettled_defaults: false,
         }
     }
@@ -269,7 +277,7 @@ impl Resource {
             check_resources(Compiled::ROOT, object, false, report);
         }
         extensions::check_lists(object, old, report);
-        if !schema.root().holds.rules {
+        if !self.runs_rules {
             return;
         }
         let blocks_rules = |violation: &Violation| {

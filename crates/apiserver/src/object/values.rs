@@ -165,9 +165,9 @@ impl Checker<'_> {
         if self.schema.purpose == Purpose::Typed {
             return 1;
         }
-        let fits = site.spec.nullable || site.spec.types == Types::Any;
+        let fits = site.spec.nullable || matches!(type_name(site.spec), "" | "null");
         if !fits {
-            self.wrong_type(site, type_keyword(site.spec), site.spec.types.name(), "null");
+            self.wrong_type(site, type_keyword(site.spec), type_name(site.spec), "null");
         }
         self.allowed(site, &Value::Null);
         fits.into()
@@ -203,7 +203,7 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        self.wrong_type(site, type_keyword(site.spec), types.name(), own.as_str());
+        self.wrong_type(site, type_keyword(site.spec), type_name(site.spec), own.as_str());
         false
     }
 
@@ -421,20 +421,20 @@ impl Checker<'_> {
 impl Types {
     fn admits(self, own: Type) -> bool {
         match self {
-            Self::Any => false,
+            Self::Any | Self::Nothing => false,
             Self::One(only) => only == own,
             Self::IntOrString => matches!(own, Type::Integer | Type::String),
             Self::NumberOrString => matches!(own, Type::Number | Type::String),
         }
     }
+}
 
-    fn name(self) -> &'static str {
-        match self {
-            Self::Any => "",
-            Self::One(only) => only.as_str(),
-            Self::IntOrString => "integer,string",
-            Self::NumberOrString => "number,string",
-        }
+fn type_name(spec: &Spec) -> &str {
+    match spec.types {
+        Types::Any | Types::Nothing => spec.misspelt_type.as_deref().unwrap_or_default(),
+        Types::One(only) => only.as_str(),
+        Types::IntOrString => "integer,string",
+        Types::NumberOrString => "number,string",
     }
 }
 

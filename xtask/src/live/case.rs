@@ -1,0 +1,210 @@
+//! A request, and an answer to it in a form in which the model's and the server's can be compared.
+
+use std::collections::BTreeSet;
+
+use crdvet_apiserver::{Cause, FieldValidation, Request, Resource, admit, admit_update};
+use crdvet_document::Tree;
+use crdvet_schema::{Crd, Release};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::client::Reply;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Question {
+    pub verb: Verb,
+    /// Objects are of its first version.
+    pub crd: Value,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub object: Value,
+    /// The stored object, or the installed CRD.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub old: Value,
+    /// Whether an object's unknown fields refuse it; otherwise they give warnings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub strict: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verb {
+    #[default]
+    CreateCrd,
+    UpdateCrd,
+    Create,
+    Update,
+    UpdateStatus,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    /// Each as `REASON FIELD: MESSAGE`.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub causes: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub warnings: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub stored: Value,
+}
+
+pub fn with_crd<T>(crd: &Value, job: impl FnOnce(&Crd<'_>) -> T) -> T {
+    let tree = Tree::read(crd.to_string().into_bytes());
+    job(&Crd::new(tree.documents().next().expect("JSON is one document")))
+}
+
+pub fn resource(crd: &Value, release: Release) -> Resource {
+    with_crd(crd, |crd| Resource::from_crd(crd.versions().next().expect("a version"), release))
+}
+
+impl Question {
+    pub fn model(&self, release: Release) -> Answer {
+        if self.verb >= Verb::Create {
+            return self.judged_by(&resource(&self.crd, release));
+        }
+        with_crd(&self.crd, |crd| {
+            let mut admission = admit(crd, release);
+            if self.verb == Verb::UpdateCrd {
+                admission
+                    .objections
+                    .extend(with_crd(&self.old, |old| admit_update(old, crd, release)));
+                admission.warnings.clear();
+            }
+            Answer {
+                causes: admission
+                    .objections
+                    .iter()
+                    .map(|objection| spelled(&objection.cause))
+                    .collect(),
+                warnings: admission.warnings.into_iter().map(|warning| warning.message).collect(),
+                stored: Value::Null,
+            }
+        })
+    }
+
+    pub fn judged_by(&self, resource: &Resource) -> Answer {
+        let request = match self.verb {
+            Verb::Update => Request::Update(&self.old),
+            Verb::UpdateStatus => Request::UpdateStatus(&self.old),
+            _ => Request::Create,
+        };
+        let fields = if self.strict { FieldValidation::Strict } else { FieldValidation::Warn };
+        let verdict = resource.judge(self.object.clone(), request, fields);
+        let warnings = verdict.warnings.iter().map(|warning| stable(&warning.message)).collect();
+        match verdict.outcome {
+            Ok(stored) => {
+                Answer { warnings, stored: without_volatile(stored), ..Answer::default() }
+            }
+            Err(refusal) => {
+                let causes = refusal.violations.iter().map(|violation| spelled(&violation.cause));
+                Answer { warnings, causes: causes.collect(), ..Answer::default() }
+            }
+        }
+    }
+}
+
+impl Answer {
+    /// `None` if the server gave no verdict.
+    pub fn from_reply(reply: Reply, is_object: bool) -> Option<Self> {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let mut answer = Self {
+            warnings: reply.warnings.iter().map(|text| stable(text)).collect(),
+            ..Self::default()
+        };
+        match reply.status {
+            ..300 if is_object => answer.stored = without_volatile(reply.body),
+            ..300 => {}
+            422 => {
+                let causes = reply.body["details"]["causes"].as_array()?.iter();
+                let line = |cause: &Value| {
+                    format!(
+                        "{} {}: {}",
+                        text(&cause["reason"]),
+                        text(&cause["field"]),
+                        text(&cause["message"])
+                    )
+                };
+                answer.causes = causes.map(|cause| stable(&line(cause))).collect();
+            }
+            500.. => return None,
+            _ => {
+                answer.causes = [stable(&format!(
+                    "{} : {}",
+                    text(&reply.body["reason"]),
+                    text(&reply.body["message"])
+                ))]
+                .into()
+            }
+        }
+        Some(answer)
+    }
+
+    /// How this answer of the model's differs from the server's.
+    pub fn difference(&self, server: &Self) -> Option<String> {
+        let (mut ours, mut theirs) = (self.causes.clone(), server.causes.clone());
+        for cause in &server.causes {
+            let Some((before, after)) = around_struct(cause) else { continue };
+            let is_twin = |own: &String| own.starts_with(before) && own.ends_with(after);
+            if self.causes.iter().any(is_twin) {
+                ours.retain(|own| !is_twin(own));
+                theirs.remove(cause);
+            }
+        }
+        let sets = [("cause", &ours, &theirs), ("warning", &self.warnings, &server.warnings)];
+        let mut lines = Vec::new();
+        for (what, ours, theirs) in sets {
+            lines.extend(ours.difference(theirs).map(|line| format!("crdvet's {what}: {line}")));
+            lines.extend(theirs.difference(ours).map(|line| format!("server's {what}: {line}")));
+        }
+        if lines.is_empty() && self.stored != server.stored {
+            lines.push(format!("crdvet stores {}\nserver stores {}", self.stored, server.stored));
+        }
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+}
+
+fn spelled(cause: &Cause) -> String {
+    stable(&format!("{} {}: {}", cause.reason.as_str(), cause.field, cause.message))
+}
+
+/// Leaves out the digits in the name of `self`'s type, which change from one request to the next.
+/// Of several syntax errors in a rule it keeps the first, since crdvet does not copy how the
+/// server's parser recovers.
+fn stable(text: &str) -> String {
+    let text = text
+        .split("\nERROR: ")
+        .next()
+        .filter(|first| first.contains("Syntax error"))
+        .unwrap_or(text);
+    let mut parts = text.split("selfType");
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |text, part| {
+        text + "selfType" + part.trim_start_matches(|c: char| c.is_ascii_digit())
+    })
+}
+
+/// Before 1.34 the server prints a Go struct with the memory addresses in it. A cause that shows
+/// one is compared by what stands before and after it.
+fn around_struct(cause: &str) -> Option<(&str, &str)> {
+    let (before, value) = cause.split_once(": Invalid value: ")?;
+    let value = value.trim_start_matches("[]");
+    let end = value
+        .rfind("}: ")
+        .filter(|_| value.starts_with("apiextensions.") || value.starts_with("v1."))?;
+    Some((before, &value[end + 1..]))
+}
+
+/// Also reads numbers as Go does: one past int64 is a float.
+fn without_volatile(object: Value) -> Value {
+    let tree = Tree::read(object.to_string().into_bytes());
+    let mut object = tree.documents().next().map_or(object, |document| document.to_value());
+    if let Some(metadata) = object["metadata"].as_object_mut() {
+        metadata.retain(|key, _| {
+            !matches!(
+                key.as_str(),
+                "uid" | "resourceVersion" | "creationTimestamp" | "managedFields"
+            )
+        });
+    }
+    object
+}

@@ -1,0 +1,136 @@
+//! A plain HTTP client for a throw-away kube-apiserver, through `kubectl proxy` on loopback.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+pub const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+/// Set for the run inside the launcher, so that no cluster of the user's is ever taken for the server.
+const INSIDE: &str = "CRDVET_LIVE_SERVER";
+
+pub struct Server {
+    proxy: Child,
+    link: BufReader<TcpStream>,
+}
+
+pub struct Reply {
+    pub status: u16,
+    /// Null if it is not JSON.
+    pub body: Value,
+    pub warnings: Vec<String>,
+}
+
+impl Reply {
+    pub fn is_success(&self) -> bool {
+        self.status < 300
+    }
+}
+
+impl Server {
+    /// Runs this same command line again under the shared launcher and gives `None`; in that
+    /// second run, connects.
+    pub fn connect_or_rerun(version: &str) -> Result<Option<Self>> {
+        if std::env::var_os(INSIDE).is_some() {
+            return Self::connect().map(Some);
+        }
+        let launcher =
+            crdvet_testkit::shared("tools/apiserver").context("CRDVET_SHARED is needed")?;
+        let status = Command::new(&launcher)
+            .arg(std::env::current_exe()?)
+            .args(std::env::args_os().skip(1))
+            .envs([(INSIDE, "1"), ("K8S_VERSION", version)])
+            .status()
+            .with_context(|| format!("cannot run {}", launcher.display()))?;
+        ensure!(status.success(), "the run against kube-apiserver {version} failed");
+        Ok(None)
+    }
+
+    fn connect() -> Result<Self> {
+        let url =
+            std::env::var("APISERVER_URL").context("the launcher did not set APISERVER_URL")?;
+        ensure!(url.starts_with("https://127.0.0.1:"), "{url} is not on loopback");
+        let mut proxy = Command::new("kubectl")
+            .args(["proxy", "--address=127.0.0.1", "--port=0", "--server", &url])
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot start kubectl proxy")?;
+        match Self::dial(&mut proxy) {
+            Ok(link) => Ok(Self { proxy, link }),
+            Err(cause) => {
+                let _ = proxy.kill();
+                Err(cause)
+            }
+        }
+    }
+
+    fn dial(proxy: &mut Child) -> Result<BufReader<TcpStream>> {
+        let mut greeting = String::new();
+        BufReader::new(proxy.stdout.as_mut().context("no output")?).read_line(&mut greeting)?;
+        let port = greeting.trim().rsplit(':').next().unwrap_or_default().parse();
+        let port: u16 = port.with_context(|| format!("kubectl proxy said {greeting:?}"))?;
+        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(Duration::from_secs(120)))?;
+        Ok(BufReader::new(stream))
+    }
+
+    pub fn call(&mut self, method: &str, path: &str, body: Option<&Value>) -> Result<Reply> {
+        let body = body.map(Value::to_string).unwrap_or_default();
+        let request = format!(
+            "{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n\
+             Content-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
+        self.link.get_mut().write_all(request.as_bytes())?;
+        self.reply().with_context(|| format!("no reply to {method} {path}"))
+    }
+
+    fn reply(&mut self) -> Result<Reply> {
+        let status = self.line()?.split(' ').nth(1).context("no status line")?.parse()?;
+        let (mut length, mut warnings) = (None, Vec::new());
+        while let Some((name, value)) = self.line()?.split_once(": ") {
+            match name.to_ascii_lowercase().as_str() {
+                "content-length" => length = Some(value.parse()?),
+                "warning" => warnings.push(warning_text(value)),
+                _ => {}
+            }
+        }
+        let mut bytes = Vec::new();
+        if let Some(length) = length {
+            self.link.by_ref().take(length).read_to_end(&mut bytes)?;
+        }
+        while length.is_none() {
+            let chunk = u64::from_str_radix(&self.line()?, 16)?;
+            self.link.by_ref().take(chunk).read_to_end(&mut bytes)?;
+            self.line()?;
+            length = (chunk == 0).then_some(0);
+        }
+        Ok(Reply { status, body: serde_json::from_slice(&bytes).unwrap_or_default(), warnings })
+    }
+
+    fn line(&mut self) -> Result<String> {
+        let mut line = String::new();
+        self.link.read_line(&mut line)?;
+        Ok(line.trim_end().to_owned())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.proxy.kill();
+        let _ = self.proxy.wait();
+    }
+}
+
+/// The text of `299 - "quoted \"text\""`.
+fn warning_text(header: &str) -> String {
+    let quoted =
+        header.split_once('"').map_or(header, |(_, rest)| rest.strip_suffix('"').unwrap_or(rest));
+    let parts: Vec<_> = quoted.split(r"\\").map(|part| part.replace('\\', "")).collect();
+    parts.join("\\")
+}

@@ -1,0 +1,121 @@
+//! `corpora/apiserver/cases.jsonl`: small requests, each with the answers of real servers.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use crdvet_schema::Release;
+use crdvet_testkit::{json_lines, repository};
+use serde::{Deserialize, Serialize};
+
+use super::case::{Answer, Question, Verb};
+use super::client::Server;
+use super::oracle::{self, Installed};
+
+#[derive(Serialize, Deserialize)]
+struct Case {
+    id: String,
+    #[serde(flatten)]
+    question: Question,
+    /// By the releases that gave each, such as `1.30 1.31`.
+    #[serde(default)]
+    answers: BTreeMap<String, Answer>,
+}
+
+fn path() -> PathBuf {
+    repository().join("corpora/apiserver/cases.jsonl")
+}
+
+fn load() -> Result<Vec<Case>> {
+    json_lines(&path()).into_iter().map(|row| Ok(serde_json::from_value(row)?)).collect()
+}
+
+/// Asks the server each question, and stores its answers as those of `release`.
+pub fn record(server: &mut Server, release: Release) -> Result<()> {
+    let mut cases = load()?;
+    let mut kinds = Vec::new();
+    for (number, Case { id, question, .. }) in cases.iter().enumerate() {
+        let crd = if question.verb == Verb::UpdateCrd { &question.old } else { &question.crd };
+        kinds.push(match question.verb {
+            Verb::CreateCrd => None,
+            _ => Some(
+                Installed::new(server, crd, number)?
+                    .with_context(|| format!("{id}: the CRD is refused"))?,
+            ),
+        });
+    }
+    oracle::await_service();
+    let mut lines = String::new();
+    for (case, kind) in cases.iter_mut().zip(kinds) {
+        match ask(server, &case.question, kind.as_ref())? {
+            Some(answer) => case.set_answer(release, answer),
+            None => println!("{}: the server gives no verdict", case.id),
+        }
+        lines += &(serde_json::to_string(case)? + "\n");
+    }
+    Ok(std::fs::write(path(), lines)?)
+}
+
+fn ask(
+    server: &mut Server,
+    question: &Question,
+    kind: Option<&Installed>,
+) -> Result<Option<Answer>> {
+    let Some(kind) = kind else { return oracle::create_crd(server, &question.crd) };
+    if question.verb == Verb::UpdateCrd {
+        let mut new = question.crd.clone();
+        new["spec"]["group"] = kind.group().into();
+        return kind.update_crd(server, &new);
+    }
+    let mut sent = Question { object: kind.adopt(question.object.clone()), ..question.clone() };
+    if question.verb != Verb::Create {
+        sent.old = kind
+            .plant(server, &kind.adopt(question.old.clone()))?
+            .context("the old object is refused")?;
+        sent.object["metadata"]["resourceVersion"] =
+            sent.old["metadata"]["resourceVersion"].clone();
+    }
+    let Some(answer) = kind.submit(server, &sent)? else { return Ok(None) };
+    let own_group = question.crd["spec"]["group"].as_str().unwrap_or_default();
+    Ok(serde_json::from_str(&serde_json::to_string(&answer)?.replace(kind.group(), own_group))?)
+}
+
+impl Case {
+    fn by_release(&self) -> impl Iterator<Item = (&str, &Answer)> {
+        self.answers.iter().flat_map(|(releases, answer)| {
+            releases.split(' ').map(move |release| (release, answer))
+        })
+    }
+
+    fn set_answer(&mut self, release: Release, answer: Answer) {
+        let release = release.to_string();
+        let mut all: BTreeMap<_, _> = self.by_release().collect();
+        all.insert(&release, &answer);
+        let all: Vec<_> = all.into_iter().collect();
+        let group = |alike: &[(&str, &Answer)]| {
+            (
+                alike.iter().map(|(release, _)| *release).collect::<Vec<_>>().join(" "),
+                alike[0].1.clone(),
+            )
+        };
+        self.answers = all.chunk_by(|a, b| a.1 == b.1).map(group).collect();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crdvet_testkit::Tally;
+
+    #[test]
+    fn conformance_recorded_releases() {
+        let mut tally = Tally::new("corpora/apiserver");
+        for case in super::load().unwrap() {
+            assert!(!case.answers.is_empty(), "{} has not been recorded", case.id);
+            for (release, answer) in case.by_release() {
+                let difference = case.question.model(release.parse().unwrap()).difference(answer);
+                tally.record(format!("{} on {release}", case.id), difference.map_or(Ok(()), Err));
+            }
+        }
+        tally.assert_all();
+    }
+}

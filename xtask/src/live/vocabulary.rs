@@ -1,0 +1,33 @@
+//! The values that random changes draw on, chosen to sit on the edges of the server's checks.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+pub struct Vocabulary {
+    /// Members to merge into a schema.
+    pub schema: Vec<Value>,
+    /// Members to merge into a CEL rule, a version, a CRD's `spec`, and any metadata.
+    pub rule: Vec<Value>,
+    pub version: Vec<Value>,
+    pub spec: Vec<Value>,
+    pub metadata: Vec<Value>,
+    pub strings: Vec<Value>,
+    pub numbers: Vec<Value>,
+    pub others: Vec<Value>,
+}
+
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let all: Value = serde_json::from_str(include_str!("vocabulary.json")).expect("valid JSON");
+    let list = |name: &str| all[name].as_array().cloned().expect(name);
+    Vocabulary {
+        schema: list("schema"),
+        rule: list("rule"),
+        version: list("version"),
+        spec: list("spec"),
+        metadata: list("metadata"),
+        strings: list("strings"),
+        numbers: list("numbers"),
+        others: list("others"),
+    }
+});
