@@ -150,6 +150,16 @@ impl Answer {
                 theirs.remove(cause);
             }
         }
+        // Among expressions of equal cost, the server picks the four that it names at random.
+        let is_named = |cause: &String| cause.contains("contributed to estimated rule cost total");
+        if [&ours, &theirs]
+            .iter()
+            .all(|causes| causes.iter().filter(|cause| is_named(cause)).count() == 4)
+        {
+            [&mut ours, &mut theirs]
+                .into_iter()
+                .for_each(|causes| causes.retain(|cause| !is_named(cause)));
+        }
         let sets = [("cause", &ours, &theirs), ("warning", &self.warnings, &server.warnings)];
         let mut lines = Vec::new();
         for (what, ours, theirs) in sets {

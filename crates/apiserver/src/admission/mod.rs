@@ -31,6 +31,8 @@ pub struct Admission<'a> {
     pub objections: Vec<Objection<'a>>,
     /// The server sends warnings only with a CRD that it accepts.
     pub warnings: Vec<FormatWarning<'a>>,
+    /// The largest share of either limit on CEL's cost that the CRD uses; 0 with no rules.
+    pub cost_share: f64,
 }
 
 /// One cause of the refusal of a CRD.
@@ -99,7 +101,7 @@ pub fn admit<'a>(crd: &'a Crd<'a>, release: Release) -> Admission<'a> {
     }
     let warnings =
         if judge.objections.is_empty() { format_warnings(crd, release) } else { Vec::new() };
-    Admission { objections: judge.objections, warnings }
+    Admission { objections: judge.objections, warnings, cost_share: judge.cost_share }
 }
 
 /// What keeps `new` from replacing an installed `old`, beyond what [`admit`] finds in it.
@@ -149,11 +151,19 @@ struct Judge<'a> {
     /// The version that is being checked, and the server's path of its schema.
     version: Option<usize>,
     schema_path: String,
+    cost_share: f64,
 }
 
 impl<'a> Judge<'a> {
     fn new(crd: &'a Crd<'a>, release: Release) -> Self {
-        Self { crd, release, objections: Vec::new(), version: None, schema_path: String::new() }
+        Self {
+            crd,
+            release,
+            objections: Vec::new(),
+            version: None,
+            schema_path: String::new(),
+            cost_share: 0.0,
+        }
     }
 
     fn decode(&mut self) -> bool {

@@ -206,6 +206,8 @@ impl<'a> Judge<'a> {
     fn charge(&mut self, entry: Entry<'a>, costed: Costed<'a>, total: &mut Total<'a>) {
         let (estimate, key) = (costed.estimate(), costed.expression.key());
         total.sum = total.sum.saturating_add(estimate);
+        let shares = [estimate as f64 / RULE_LIMIT as f64, total.sum as f64 / SCHEMA_LIMIT as f64];
+        self.cost_share = shares.into_iter().fold(self.cost_share, f64::max);
         if estimate > RULE_LIMIT {
             let complaint = Complaint::forbidden(excess(
                 &format!("estimated {key} cost"),

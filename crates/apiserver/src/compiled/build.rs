@@ -119,6 +119,8 @@ impl<'a> Builder<'a> {
             pattern: text(Keyword::Pattern),
             required: names(Keyword::Required),
             list_type: schema.list_type(),
+            unique_items: schema.flag(Keyword::UniqueItems)
+                && self.compiled.purpose == Purpose::Default,
             list_map_keys: names(Keyword::ListMapKeys),
             rules: schema.list(Keyword::Validations).map(rule).collect(),
             ..Spec::default()

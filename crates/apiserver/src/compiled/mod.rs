@@ -55,6 +55,8 @@ pub struct Spec {
     pub rules: Vec<Rule>,
 
     pub(crate) types: Types,
+    /// No CRD with this is admitted, but its defaults are checked against it first.
+    pub(crate) unique_items: bool,
     pub(crate) misspelt_type: Option<Box<str>>,
     /// Whether `format` reaches the validator, which the server shields from those it does not list.
     pub(crate) keeps_format: bool,

@@ -288,6 +288,11 @@ impl Checker<'_> {
             "items",
             [(Keyword::MinItems, limits.min_items), (Keyword::MaxItems, limits.max_items)],
         );
+        if site.spec.unique_items && items.iter().collect::<HashSet<_>>().len() < items.len() {
+            self.fail(site, Keyword::UniqueItems, |name| {
+                Complaint::invalid("", format!("{name} in body shouldn't contain duplicates"))
+            });
+        }
         score
     }
 
