@@ -9,7 +9,7 @@ use crdvet_testkit::files_below;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::support::{crdvet, findings, findings_of, report, repository, snapshot, text};
+use crate::support::{Scratch, crdvet, findings, findings_of, report, repository, snapshot, text};
 
 /// No small file in a checkout can bring these about; tests of their own do.
 const TESTED_ELSEWHERE: &[&str] =
@@ -79,7 +79,12 @@ impl Cases {
     }
 
     fn with_arguments<T>(&self, case: &str, run: impl Fn(&Path, &[&str]) -> T) -> T {
-        run(&self.folder, &self.command.replace("{}", case).split_whitespace().collect::<Vec<_>>())
+        let scratch = Scratch::with(&[]);
+        let fill = |word: &str| {
+            word.replace("{scratch}", &scratch.path().to_string_lossy()).replace("{}", case)
+        };
+        let arguments: Vec<_> = self.command.split_whitespace().map(fill).collect();
+        run(&self.folder, &arguments.iter().map(String::as_str).collect::<Vec<_>>())
     }
 
     fn report(&self, case: &str) -> Value {

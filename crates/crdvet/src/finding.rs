@@ -81,7 +81,10 @@ impl Finding {
 
     /// What is wrong, and what that breaks.
     pub fn message(&self) -> String {
-        self.facts.message()
+        match &self.since {
+            Some(release) => format!("{} (since {release})", self.facts.message()),
+            None => self.facts.message(),
+        }
     }
 
     /// What to do about it.

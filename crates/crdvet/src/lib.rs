@@ -54,6 +54,7 @@ pub use commands::audit::audit;
 pub use commands::diff::diff;
 pub use commands::drift::drift;
 pub use commands::explain::explain;
+pub use commands::export::export;
 pub use commands::health::health;
 pub use commands::test::test;
 pub use commands::validate::validate;

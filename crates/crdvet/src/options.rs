@@ -38,6 +38,7 @@ pub struct Options {
     pub(crate) requires_schema: bool,
     pub(crate) filter: Option<String>,
     pub(crate) coverage: bool,
+    pub(crate) strict: bool,
     pub(crate) min_coverage: Option<f64>,
     /// Measure what the HTML report's table of projects shows.
     pub(crate) surveys_projects: bool,
@@ -235,6 +236,12 @@ impl Options {
     /// For `test`: fails if the cases make less than this percentage of the constraints fail.
     pub fn min_coverage(mut self, percent: f64) -> Self {
         self.min_coverage = Some(percent);
+        self
+    }
+
+    /// For `export`: the schemas refuse unknown fields.
+    pub fn strict(mut self, on: bool) -> Self {
+        self.strict = on;
         self
     }
 

@@ -56,7 +56,11 @@ impl<'o> Run<'o> {
         let shows_notes = options.pedantic
             || config.pedantic
             || matches!(command, Command::Diff | Command::Drift);
-        let settings = Settings { releases, expected_groups: options.expected_groups.clone() };
+        let settings = Settings {
+            releases,
+            expected_groups: options.expected_groups.clone(),
+            surveys: options.surveys_projects,
+        };
         let engine =
             Engine::new(settings, |rule| level(&config, shows_notes, rule, rule.level).is_some());
         Ok(Self { command, options, config, baseline, releases, engine, shows_notes })

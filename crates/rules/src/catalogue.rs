@@ -13,6 +13,8 @@ const GROUPS: &[&[&Rule]] = &[
     crate::flux::RULES,
     crate::health::RULES,
     crate::helm::RULES,
+    crate::export::RULES,
+    crate::json_schema::RULES,
     crate::names::RULES,
     crate::object::RULES,
     crate::suite::RULES,

@@ -10,7 +10,7 @@ use crdvet_schema::{
 use crate::rule::{Check, Fold};
 use crate::subjects::{Origin, Resource};
 use crate::summary::ScopeFindings;
-use crate::{Chart, CrdSummary, Crds, Finding, Findings, Role, Rule, Scope, Summary};
+use crate::{Chart, CrdSummary, Crds, Finding, Findings, Role, Rule, Scope, Summary, Survey};
 
 /// What a run tells its rules.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub struct Settings {
     pub releases: Releases,
     /// API groups that each OpenAPI document must hold.
     pub expected_groups: Vec<String>,
+    /// Also measure each CRD.
+    pub surveys: bool,
 }
 
 /// The rules that a run has switched on.
@@ -71,12 +73,17 @@ impl Engine {
                     self.check_crd(&mut findings, &crd);
                     summary.is_partial |= crd.group().is_empty() && crd.kind().is_empty();
                     summary.crds.push(CrdSummary::of(&crd));
+                    let survey = || Survey::of(&crd, self.settings.releases.newest());
+                    summary.surveys.extend(self.settings.surveys.then(survey));
                 }
                 Document::OpenApi(document) => {
                     self.check_openapi(&mut findings, &document);
                     summary.has_openapi = true;
                 }
-                Document::JsonSchema(schema) => self.check_json_schema(&mut findings, &schema),
+                Document::JsonSchema(schema) => {
+                    self.check_json_schema(&mut findings, &schema);
+                    summary.file_references.extend(crate::json_schema::file_references(&schema));
+                }
                 Document::Manifest(_) => has_manifests = true,
                 Document::Chart(_) => summary.is_chart = true,
                 Document::Suite(_) | Document::Other(_) => {}

@@ -4,12 +4,17 @@ use std::sync::Arc;
 
 use crdvet_schema::Crd;
 
-use crate::{Draft, Finding, Place, Rule};
+use crate::json_schema::FileReference;
+use crate::{Draft, Finding, Place, Rule, Survey};
 
 #[derive(Default)]
 pub struct Summary {
     pub crds: Vec<CrdSummary>,
     pub has_openapi: bool,
+    /// The `$ref`s of JSON Schemas into other files.
+    pub file_references: Vec<FileReference>,
+    /// Empty unless the settings ask for them.
+    pub surveys: Vec<Survey>,
     /// It holds a chart's metadata.
     pub is_chart: bool,
     /// It holds something for the rules that need other files' CRDs.

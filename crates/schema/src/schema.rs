@@ -126,6 +126,12 @@ impl<'a> Schema<'a> {
         self.flag(Keyword::PreserveUnknownFields)
     }
 
+    /// Whether the server keeps unknown fields here. What a list says reaches its items.
+    pub fn keeps_unknown_fields(self) -> bool {
+        self.preserves_unknown_fields()
+            || (self.edge() == Edge::Items && self.parent().is_some_and(Self::keeps_unknown_fields))
+    }
+
     /// By the extension, or by the format that OpenAPI documents use.
     pub fn is_int_or_string(self) -> bool {
         self.flag(Keyword::IntOrString) || self.text(Keyword::Format) == Some("int-or-string")

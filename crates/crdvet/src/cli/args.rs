@@ -33,12 +33,14 @@ pub(super) enum Command {
     Diff(super::diff::Diff),
     /// Are the committed schemas what the generator makes?
     Drift(super::diff::Drift),
-    /// What would kstatus and Flux say of these objects?
-    Health(super::health::Health),
     /// Would the API server take these objects?
     Validate(super::validate::Validate),
     /// Run *.testsuite.yaml files against their CRDs
     Test(super::test::Test),
+    /// What would kstatus and Flux say of these objects?
+    Health(super::health::Health),
+    /// Write JSON Schemas for kubeconform and editors
+    Export(super::export::Export),
     /// Print one rule's page, or the list of rules
     Explain {
         /// A rule's id, or a group
@@ -106,6 +108,7 @@ impl Common {
             write_baseline: self.write_baseline.clone(),
             jobs: self.jobs.map(usize::from),
             shows_progress: super::terminal::shows_progress(),
+            surveys_projects: self.format == Format::Html,
             ..Options::default()
         }
     }

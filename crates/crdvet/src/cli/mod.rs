@@ -3,8 +3,9 @@
 mod args;
 mod audit;
 mod diff;
-mod health;
+mod export;
 mod fix;
+mod health;
 mod terminal;
 mod test;
 mod validate;
@@ -50,6 +51,7 @@ fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
         Command::Health(health) => health.run(common),
         Command::Validate(validate) => validate.run(common),
         Command::Test(test) => test.run(common),
+        Command::Export(export) => export.run(common),
         Command::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
         Command::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
         Command::Completions { shell } => {

@@ -8,6 +8,7 @@ use crdvet_rules::{self as rules, Chart, Command, Scope, Summary};
 use crdvet_schema::DocumentKind;
 use rayon::prelude::*;
 
+use super::history;
 use crate::error::Result;
 use crate::inputs::{Contents, Scan, Scanned, SchemaIndex, SkipReason, Skipped, confined, scan};
 use crate::run::Run;
@@ -45,6 +46,11 @@ pub fn audit(options: &Options) -> Result<Report, Error> {
         check_linked(run, &scan, &mut report)?;
         check_charts(run, &scan, &mut report);
         check_scopes(run, &scan, &mut report);
+        check_file_references(&scan, &mut report);
+        add_surveys(&scan, &mut report);
+        if options.history {
+            history::add(run, &scan, &mut report)?;
+        }
         Ok(report)
     })
 }
@@ -148,4 +154,33 @@ fn check_scopes(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) {
     for (file, finding) in findings {
         report.add(&file, [finding]);
     }
+}
+
+fn check_file_references(scan: &Scan<Audited>, report: &mut Report) {
+    let mut by_target = BTreeMap::<_, (_, Vec<_>)>::new();
+    for file in &scan.files {
+        for reference in &file.read.value.summary.file_references {
+            let target = file.source.neighbour(&reference.path);
+            by_target
+                .entry(target.name.clone())
+                .or_insert((target, Vec::new()))
+                .1
+                .push((file, reference));
+        }
+    }
+    for (target, references) in by_target.into_values() {
+        let tree = target.store.read_if_present(&target.path).map(Tree::read);
+        for (file, reference) in references {
+            report.add(&file.source.name, reference.check(tree.as_ref()));
+        }
+    }
+}
+
+/// Oldest release first.
+fn add_surveys(scan: &Scan<Audited>, report: &mut Report) {
+    for file in &scan.files {
+        let surveys = file.read.value.summary.surveys.iter();
+        report.surveys.extend(surveys.map(|survey| (file.source.name.clone(), survey.clone())));
+    }
+    report.surveys.sort_by_cached_key(|(file, _)| history::release_of(file));
 }

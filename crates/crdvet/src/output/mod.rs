@@ -3,6 +3,7 @@
 mod changes;
 mod github;
 mod gitlab;
+mod html;
 mod json;
 mod junit;
 mod markdown;
@@ -33,6 +34,8 @@ pub enum Format {
     Gitlab,
     /// For a pull-request comment or a job summary.
     Markdown,
+    /// One self-contained page.
+    Html,
 }
 
 impl Format {
@@ -44,6 +47,7 @@ impl Format {
         ("github", Self::Github),
         ("gitlab", Self::Gitlab),
         ("markdown", Self::Markdown),
+        ("html", Self::Html),
     ];
 }
 
@@ -62,6 +66,7 @@ pub(crate) fn write(
 ) -> io::Result<()> {
     match format {
         Format::Text => text::write(report, style, out),
+        Format::Html => html::write(report, out),
         Format::Json => json::write(report, out),
         Format::Sarif => sarif::write(report, out),
         Format::Junit => junit::write(report, out),

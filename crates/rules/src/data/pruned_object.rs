@@ -32,12 +32,9 @@ fn keeps_nothing(schema: Schema<'_>) -> bool {
     let Some(parent) = schema.parent() else { return false };
     let is_resource = parent.edge() == Edge::Root || parent.flag(Keyword::EmbeddedResource);
     let is_kept_by_server = is_resource && schema.edge() == Edge::Property("metadata");
-    let mut through_lists = schema.ancestors().scan(true, |is_reached, above| {
-        std::mem::replace(is_reached, above.edge() == Edge::Items).then_some(above)
-    });
     !schema.in_junctor()
         && !is_kept_by_server
-        && !through_lists.any(Schema::preserves_unknown_fields)
+        && !schema.keeps_unknown_fields()
         && !is_marker(schema, parent)
 }
 

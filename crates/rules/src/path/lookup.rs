@@ -68,11 +68,7 @@ fn is_open(schema: Schema<'_>, step: &ColumnStep) -> bool {
         (Some(declared), ColumnStep::Field(_)) => declared == Type::Object,
         (Some(declared), _) => declared == Type::Array,
     };
-    let in_open_list = schema.edge() == Edge::Items
-        && schema.parent().is_some_and(Schema::preserves_unknown_fields);
-    fits && (schema.preserves_unknown_fields()
-        || schema.flag(Keyword::AdditionalProperties)
-        || in_open_list)
+    fits && (schema.keeps_unknown_fields() || schema.flag(Keyword::AdditionalProperties))
 }
 
 fn dead_end(schema: Schema<'_>, step: &ColumnStep) -> String {

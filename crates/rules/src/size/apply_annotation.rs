@@ -15,7 +15,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// For all the annotations of an object, names included.
-const LIMIT: usize = 256 << 10;
+pub(crate) const LIMIT: usize = 256 << 10;
 const ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
@@ -45,7 +45,7 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
 }
 
 /// kubectl adds the object's own JSON and a line feed, less any earlier such copy.
-fn annotation_bytes(crd: &Crd<'_>) -> usize {
+pub(crate) fn annotation_bytes(crd: &Crd<'_>) -> usize {
     let mut size = ANNOTATION.len() + crd.json_len() + 1;
     let Some(annotations) = crd.node().at(&["metadata", "annotations"]) else {
         return size + r#""annotations":{},"#.len();

@@ -6,7 +6,7 @@ use crdvet_schema::{Crd, Keyword, Schema};
 use crate::words::grouped;
 
 /// etcd's default `--max-request-bytes`.
-pub const ETCD_LIMIT: usize = 1_572_864;
+pub(crate) const ETCD_LIMIT: usize = 1_572_864;
 /// What the server adds: managed fields, accepted names and conditions. Measured on 1.34.3.
 const SERVER_ADDS: usize = 1_450;
 
@@ -17,7 +17,7 @@ pub(super) fn can_reach(crd: &Crd<'_>, bytes: usize) -> bool {
 }
 
 /// The server stores a CRD as `v1beta1` JSON, in which a schema that all versions share stands once.
-pub fn stored_bytes(crd: &Crd<'_>) -> usize {
+pub(crate) fn stored_bytes(crd: &Crd<'_>) -> usize {
     let repeated = match shared_schema(crd) {
         Some(schema) => schema.node().json_len() * (written_schemas(crd).len() - 1),
         None => 0,

@@ -8,4 +8,5 @@ use crate::Rule;
 
 pub(crate) const RULES: &[&Rule] = &[&apply_annotation::RULE, &etcd::RULE];
 
-pub use measure::{ETCD_LIMIT, stored_bytes};
+pub(crate) use apply_annotation::{LIMIT as ANNOTATION_LIMIT, annotation_bytes};
+pub(crate) use measure::{ETCD_LIMIT, stored_bytes};

@@ -1,0 +1,30 @@
+//! The flags of `crdvet export`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::args::Common;
+use super::print_report;
+use crate::error::Result;
+
+#[derive(clap::Args)]
+pub(super) struct Export {
+    /// The CRDs and OpenAPI documents
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// The folder to write GROUP/KIND_VERSION.json into
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Make the schemas refuse unknown fields, as kubectl has the server do
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Export {
+    pub fn run(self, common: &Common) -> Result<ExitCode> {
+        print_report(
+            common,
+            crate::export(self.out, &common.options(self.paths).strict(self.strict))?,
+        )
+    }
+}

@@ -1,0 +1,71 @@
+//! Divides a report's files into projects: the folders at which their paths first part.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use crdvet_rules::Survey;
+use serde_json::{Value, json};
+
+use crate::Report;
+
+pub(super) struct Projects<'r> {
+    /// How many leading parts all the files' folders share.
+    shared: usize,
+    names: Vec<&'r str>,
+}
+
+impl<'r> Projects<'r> {
+    pub fn of(report: &'r Report) -> Self {
+        let files =
+            || report.files.iter().chain(report.findings.iter().map(|finding| &finding.file));
+        let first: Vec<_> = files().next().into_iter().flat_map(|file| folders(file)).collect();
+        let shared = files()
+            .map(|file| folders(file).zip(&first).take_while(|(a, b)| a == *b).count())
+            .min()
+            .unwrap_or(0);
+        let names: BTreeSet<_> = files().map(|file| name(file, shared)).collect();
+        Self { shared, names: names.into_iter().collect() }
+    }
+
+    pub fn index_of(&self, file: &str) -> usize {
+        self.names.partition_point(|known| *known < name(file, self.shared))
+    }
+
+    /// Where a project has a CRD in many releases, the measures are those of its newest.
+    pub fn rows(&self, report: &Report) -> Vec<Value> {
+        let mut files = vec![0; self.names.len()];
+        report.files.iter().for_each(|file| files[self.index_of(file)] += 1);
+        let mut kinds = vec![BTreeMap::<_, &Survey>::new(); self.names.len()];
+        for (file, survey) in &report.surveys {
+            kinds[self.index_of(file)].insert(&survey.name, survey);
+        }
+        let row = |((name, files), kinds): ((_, _), &BTreeMap<_, &Survey>)| {
+            let followed = kinds.values().filter(|survey| survey.is_followed).count();
+            let headroom = |share: fn(&Survey) -> f64| {
+                kinds
+                    .values()
+                    .map(|survey| share(survey))
+                    .reduce(f64::max)
+                    .map(|used| ((1.0 - used) * 100.0).floor().max(-9999.0))
+            };
+            json!({
+                "name": name,
+                "files": files,
+                "kinds": kinds.len(),
+                "followed": (followed * 100).checked_div(kinds.len()),
+                "apply": headroom(|survey| survey.apply_share),
+                "etcd": headroom(|survey| survey.etcd_share),
+                "cost": headroom(|survey| survey.cost_share),
+            })
+        };
+        self.names.iter().zip(files).zip(&kinds).map(row).collect()
+    }
+}
+
+fn folders(file: &str) -> impl Iterator<Item = &str> {
+    Path::new(file).parent().into_iter().flatten().filter_map(|part| part.to_str())
+}
+
+fn name(file: &str, shared: usize) -> &str {
+    folders(file).take(shared + 1).last().unwrap_or(".")
+}

@@ -1,0 +1,154 @@
+//! `json-schema/ref`.
+
+use crdvet_document::{Node, Tree};
+use crdvet_schema::JsonSchema;
+use foldhash::{HashMap, HashSet};
+
+use super::{SKIPPED, each_schema, follow};
+use crate::rule::Check;
+use crate::{Finding, Place};
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "json-schema/ref",
+    level: Level::Error,
+    page: include_str!("reference.md"),
+    check: Check::JsonSchema(check),
+};
+
+/// A `$ref` into another file, which the caller reads.
+pub struct FileReference {
+    /// From the schema's folder.
+    pub path: String,
+    pointer: String,
+    place: Place,
+}
+
+/// Each distinct `$ref`, at its first use.
+fn references(root: Node<'_>) -> Vec<(Node<'_>, &str)> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::default());
+    each_schema(root, &mut |schema| {
+        let reference = schema.get("$ref").and_then(|node| Some((node, node.as_str()?)));
+        found.extend(reference.filter(|(_, target)| seen.insert(*target)));
+    });
+    found
+}
+
+fn check(findings: &mut Findings<'_>, document: &JsonSchema<'_>) {
+    let root = document.schema().node();
+    let references = references(root);
+    if references.is_empty() {
+        return;
+    }
+    let ids = ids(root);
+    let mut in_a_chain = HashMap::default();
+    for (node, target) in references {
+        let (file, fragment) = split(target);
+        let finding = if ids.contains(target) || (!file.is_empty() && ids.contains(file.as_str())) {
+            continue;
+        } else if is_url(&file) {
+            findings
+                .add(node, format!("`{target}` is on the network, and was not followed"))
+                .level(Level::Warning)
+                .because(
+                    "with no network, or once that address changes, the schema cannot be loaded",
+                )
+                .help("copy the target into the schema's `definitions`")
+        } else if !file.is_empty() {
+            continue;
+        } else if !is_pointer(&fragment) || follow(root, &fragment).is_err() {
+            findings.add(node, format!("`{target}` leads nowhere")).because(SKIPPED).help(HELP)
+        } else if closes_a_loop(root, node, &mut in_a_chain) {
+            findings
+                .add(node, format!("`{target}` leads only to `$ref`s, in a loop"))
+                .because("no validator gets to a schema, so each fails or never ends")
+                .help("point one of them at a schema")
+        } else {
+            continue;
+        };
+        finding.field(target);
+    }
+}
+
+const HELP: &str = "define the target, or correct the `$ref`";
+
+/// `chains` tells which walk first met each `$ref`, so that each is followed once and a loop is reported once.
+fn closes_a_loop(root: Node<'_>, start: Node<'_>, chains: &mut HashMap<usize, usize>) -> bool {
+    let next = |node: &Node<'_>| {
+        let (_, fragment) = Some(split(node.as_str()?)).filter(|(file, _)| file.is_empty())?;
+        follow(root, &fragment).ok()?.get("$ref")
+    };
+    let (mut node, walk) = (start, start.span().start);
+    loop {
+        if let Some(&first) = chains.get(&node.span().start) {
+            return first == walk;
+        }
+        chains.insert(node.span().start, walk);
+        let Some(following) = next(&node) else { return false };
+        node = following;
+    }
+}
+
+/// What `id`, `$id` and `$anchor` make into targets.
+fn ids(root: Node<'_>) -> HashSet<String> {
+    let mut ids = HashSet::default();
+    each_schema(root, &mut |schema| {
+        let text = |key| schema.get(key)?.as_str();
+        ids.extend(
+            ["id", "$id"]
+                .into_iter()
+                .filter_map(text)
+                .map(|id| id.trim_end_matches('#').to_owned()),
+        );
+        ids.extend(text("$anchor").map(|anchor| format!("#{anchor}")));
+    });
+    ids
+}
+
+fn split(target: &str) -> (String, String) {
+    let (file, fragment) = target.split_once('#').unwrap_or((target, ""));
+    let decoded =
+        |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
+    (decoded(file), decoded(fragment))
+}
+
+fn is_url(file: &str) -> bool {
+    file.contains("://") || file.starts_with("//") || file.starts_with("urn:")
+}
+
+fn is_pointer(fragment: &str) -> bool {
+    fragment.is_empty() || fragment.starts_with('/')
+}
+
+pub fn file_references(document: &JsonSchema<'_>) -> Vec<FileReference> {
+    let root = document.schema().node();
+    let mut targets: Vec<_> =
+        references(root).into_iter().map(|(node, target)| (node, split(target))).collect();
+    targets.retain(|(_, (file, _))| !file.is_empty() && !is_url(file));
+    let ids = if targets.is_empty() { HashSet::default() } else { ids(root) };
+    targets.retain(|(_, (file, _))| !ids.contains(file));
+    targets
+        .into_iter()
+        .map(|(node, (path, pointer))| FileReference { path, pointer, place: Place::of(node) })
+        .collect()
+}
+
+impl FileReference {
+    /// `file` is `None` where there is no such file.
+    pub fn check(&self, file: Option<&Tree>) -> Option<Finding> {
+        let (path, pointer) = (&self.path, &self.pointer);
+        let headline = match file.and_then(|tree| tree.documents().next()) {
+            None => format!("`{path}` is no readable file beside this schema"),
+            Some(root) if is_pointer(pointer) && follow(root, pointer).is_err() => {
+                format!("`{path}` has nothing at `#{pointer}`")
+            }
+            Some(_) => return None,
+        };
+        Some(Finding {
+            field: Some(format!("{path}#{pointer}")),
+            because: Some(SKIPPED.to_owned()),
+            help: HELP.to_owned(),
+            ..Finding::new(&RULE, self.place.clone(), headline)
+        })
+    }
+}
