@@ -1,22 +1,39 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod bench;
+mod cargo;
+mod conformance;
+mod dist;
 mod live;
 
 use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
-    /// Compare crdvet with the real programs
+    /// Time crdvet beside the peers on PATH and the floor of sha1sum
+    Bench(bench::Options),
+    /// Count the recorded verdicts of the real programs that crdvet gives
     Conformance {
-        /// Ask a real kube-apiserver about seeded random changes to CRDs and objects
-        #[arg(long, required = true)]
+        /// Instead, ask a real kube-apiserver about seeded random changes to CRDs and objects
+        #[arg(long)]
         live: bool,
         #[command(flatten)]
         options: live::Options,
     },
+    /// Build the archive of a release for this machine, in target/dist
+    Dist,
+    /// Rewrite the generated docs and the snapshots
+    Docs,
 }
 
 fn main() -> anyhow::Result<()> {
-    let Task::Conformance { options, .. } = Task::parse();
-    live::run(&options)
+    match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+        Task::Conformance { live: true, options } => live::run(&options),
+        Task::Conformance { live: false, .. } => conformance::run(),
+        Task::Dist => dist::run(),
+        Task::Docs => {
+            cargo::run(cargo::command(&["test", "--test", "e2e"]).env("CRDVET_BLESS", "1"))
+        }
+    }
 }

@@ -1,0 +1,130 @@
+//! `bench`: whole commands, each timed beside a peer or a floor in the same run.
+
+mod scaling;
+mod timing;
+mod workloads;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use crdvet_testkit::{files_below, repository, shared};
+
+use crate::cargo;
+use timing::{Job, compare, on_path};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Also audit a whole catalog, such as the operators folder of community-operators-prod
+    #[arg(long, value_name = "FOLDER")]
+    catalog: Option<PathBuf>,
+    /// Run only the parts with these names: audit, validate, test, diff, start-up, catalog, scaling, reader
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    only: Vec<String>,
+}
+
+struct Bench {
+    program: PathBuf,
+    real: PathBuf,
+    scratch: tempfile::TempDir,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let real = shared("real").context("set CRDVET_SHARED to the folder of public data")?;
+    let bench =
+        Bench { program: cargo::build_crdvet("release")?, real, scratch: tempfile::tempdir()? };
+    let parts: [(&str, &dyn Fn() -> Result<()>); 8] = [
+        ("audit", &|| bench.audit()),
+        ("validate", &|| bench.validate()),
+        ("test", &|| bench.test()),
+        ("diff", &|| bench.diff()),
+        ("start-up", &|| bench.start_up()),
+        ("catalog", &|| options.catalog.iter().try_for_each(|folder| bench.whole_catalog(folder))),
+        ("scaling", &|| scaling::run(&bench)),
+        ("reader", &|| {
+            cargo::run(&mut cargo::command(&[
+                "bench", "--quiet", "--bench", "pipeline", "--", "--quick",
+            ]))
+        }),
+    ];
+    let is_wanted =
+        |name: &str| options.only.is_empty() || options.only.iter().any(|only| only == name);
+    parts.iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, part)| part())
+}
+
+impl Bench {
+    fn crdvet(&self, command: &str, paths: &[&Path]) -> Job {
+        Job::new(format!("crdvet {command}"), &self.program)
+            .args([command, "--format", "json"])
+            .args(paths)
+    }
+
+    fn audit(&self) -> Result<()> {
+        let catalog = self.real.join("catalog");
+        let mut jobs = vec![self.crdvet("audit", &[&catalog]), sha1sum(&catalog)];
+        jobs.extend(on_path("kubectl-validate").map(|peer| peer.args([&catalog]).once()));
+        let check = |file: PathBuf| {
+            vec!["check-manifests".into(), "--new-crd-filename".into(), file.into()]
+        };
+        let checker = on_path("crd-schema-checker");
+        jobs.extend(
+            checker.map(|peer| peer.for_each(files_below(&catalog).into_iter().map(check)).once()),
+        );
+        compare("audit of real/catalog", 15, &jobs)
+    }
+
+    fn validate(&self) -> Result<()> {
+        let crds = self.real.join("releases/gateway-api-experimental/v1.3.0");
+        let (objects, schemas) =
+            (self.scratch.path().join("routes"), self.scratch.path().join("schemas"));
+        workloads::gateway_objects(&objects, 1_000, 10)?;
+        self.crdvet("export", &[&crds]).args([Path::new("--out"), &schemas]).passing().time()?;
+        let location = schemas.join("{{.Group}}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json");
+        let mut jobs = vec![
+            self.crdvet("validate", &[&objects]).args([Path::new("--schemas"), &crds]).passing(),
+        ];
+        jobs.extend(
+            on_path("kubeconform").map(|peer| {
+                peer.args([Path::new("-schema-location"), &location, &objects]).passing()
+            }),
+        );
+        jobs.push(sha1sum(&objects));
+        compare("validation of 10,000 Gateway API objects in 1,000 files", 7, &jobs)
+    }
+
+    fn test(&self) -> Result<()> {
+        let suites = self.real.join("suites");
+        compare(
+            "the cases of real/suites",
+            7,
+            &[self.crdvet("test", &[&suites]).passing(), sha1sum(&suites)],
+        )
+    }
+
+    fn diff(&self) -> Result<()> {
+        let (catalog, mutated) = (self.real.join("catalog"), self.scratch.path().join("mutated"));
+        workloads::mutated_copy(&catalog, &mutated)?;
+        let jobs = [self.crdvet("diff", &[&catalog, &mutated]), self.crdvet("audit", &[&catalog])];
+        compare("real/catalog against a copy with a mutation in each CRD", 7, &jobs)
+    }
+
+    fn start_up(&self) -> Result<()> {
+        let crd = repository().join("corpora/testing/crd.yaml");
+        let floor = Job::new("sha1sum", "sha1sum").args([&crd]);
+        compare("audit of one small CRD", 101, &[self.crdvet("audit", &[&crd]).passing(), floor])
+    }
+
+    fn whole_catalog(&self, folder: &Path) -> Result<()> {
+        compare(
+            "audit of the whole catalog",
+            3,
+            &[self.crdvet("audit", &[folder]), sha1sum(folder)],
+        )
+    }
+}
+
+/// The floor: one thread that reads and hashes the same files.
+fn sha1sum(folder: &Path) -> Job {
+    let files = files_below(folder);
+    Job::new("sha1sum", "sha1sum")
+        .for_each(files.chunks(2_000).map(|chunk| chunk.iter().map(Into::into).collect()))
+}

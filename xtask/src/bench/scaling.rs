@@ -1,0 +1,127 @@
+//! Time and memory at one size and at ten times that, in each direction where work could be quadratic.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use crdvet_document::to_yaml;
+use serde_json::{Map, Value, json};
+
+use super::Bench;
+
+type Files = Vec<(String, String)>;
+
+/// What grows, the command, the smaller size, and the files for a size.
+const DIRECTIONS: &[(&str, &str, usize, fn(usize) -> Files)] = &[
+    ("files", "audit", 1_000, files),
+    ("properties", "audit", 5_000, properties),
+    ("CEL rules", "audit", 1_000, rules),
+    ("findings on one line", "audit", 5_000, findings_on_one_line),
+    ("items of a set", "validate", 10_000, set_items),
+    ("items of a map list", "validate", 10_000, map_items),
+    ("refused items", "validate", 5_000, refused_items),
+];
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    println!("growth at ten times the input");
+    for &(name, command, size, make) in DIRECTIONS {
+        let measure = |size| -> Result<_> {
+            let folder = bench.scratch.path().join(format!("{name} {size}"));
+            write(&folder, make(size))?;
+            let job = bench.crdvet(command, &[&folder]);
+            Ok((
+                job.median(5)?.as_secs_f64() * 1000.0,
+                job.memory().map_or("?".to_owned(), |mb| mb.to_string()),
+            ))
+        };
+        let ((small, small_memory), (large, large_memory)) = (measure(size)?, measure(size * 10)?);
+        let ratio = large / small;
+        println!(
+            "  {size:>6} {name:22} {small:>7.1} to {large:>7.1} ms ({ratio:.1} times), {small_memory} to {large_memory} MB"
+        );
+    }
+    Ok(())
+}
+
+fn write(folder: &Path, files: Files) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    Ok(files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?)
+}
+
+fn crd(number: usize, spec: Value) -> Value {
+    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("pump{number}s.example.com")},
+        "spec": {
+            "group": "example.com",
+            "scope": "Namespaced",
+            "names": {"kind": format!("Pump{number}"), "plural": format!("pump{number}s")},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
+        },
+    })
+}
+
+fn fields(count: usize, field: impl Fn(usize) -> Value) -> Value {
+    let properties: Map<_, _> =
+        (0..count).map(|index| (format!("field{index}"), field(index))).collect();
+    json!({"type": "object", "required": properties.keys().collect::<Vec<_>>(), "properties": properties})
+}
+
+fn one_crd(spec: Value) -> Files {
+    vec![("crd.yaml".to_owned(), to_yaml(&crd(0, spec)))]
+}
+
+fn files(count: usize) -> Files {
+    (0..count)
+        .map(|number| {
+            (
+                format!("{number}.yaml"),
+                to_yaml(&crd(number, fields(20, |_| json!({"type": "string"})))),
+            )
+        })
+        .collect()
+}
+
+fn properties(count: usize) -> Files {
+    one_crd(fields(count, |_| json!({"type": "string"})))
+}
+
+fn rules(count: usize) -> Files {
+    let mut spec = fields(count, |_| json!({"type": "integer"}));
+    spec["x-kubernetes-validations"] =
+        (0..count).map(|index| json!({"rule": format!("self.field{index} < {index}")})).collect();
+    one_crd(spec)
+}
+
+fn findings_on_one_line(count: usize) -> Files {
+    let crossed = |_| json!({"type": "integer", "minimum": 2, "maximum": 1});
+    vec![("crd.json".to_owned(), crd(0, fields(count, crossed)).to_string())]
+}
+
+fn one_list(list: Value, items: Value) -> Files {
+    let object = json!({"apiVersion": "example.com/v1", "kind": "Pump0", "metadata": {"name": "one"}, "spec": {"list": items}});
+    let mut files = one_crd(json!({"type": "object", "properties": {"list": list}}));
+    files.push(("object.yaml".to_owned(), to_yaml(&object)));
+    files
+}
+
+fn set_items(count: usize) -> Files {
+    let list =
+        json!({"type": "array", "x-kubernetes-list-type": "set", "items": {"type": "string"}});
+    one_list(list, (0..count).map(|index| format!("item{index}")).collect())
+}
+
+fn map_items(count: usize) -> Files {
+    let item = fields(1, |_| json!({"type": "integer"}));
+    let list = json!({"type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["field0"], "items": item});
+    one_list(list, (0..count).map(|index| json!({"field0": index})).collect())
+}
+
+fn refused_items(count: usize) -> Files {
+    one_list(
+        json!({"type": "array", "items": {"type": "integer", "maximum": 0}}),
+        (1..=count).collect(),
+    )
+}
