@@ -25,7 +25,9 @@ struct Validation<'a> {
 
 impl<'a> Validation<'a> {
     fn all_of(schema: Schema<'a>) -> impl Iterator<Item = Self> {
-        schema.list(Keyword::Validations).filter_map(|item| {
+        // Rules are compared with one another, so far more than any real schema has would take too long.
+        const MOST: usize = 256;
+        schema.list(Keyword::Validations).take(MOST).filter_map(|item| {
             let node = item.get("rule")?;
             let has_optional_old_self =
                 item.get("optionalOldSelf").and_then(Node::as_bool) == Some(true);

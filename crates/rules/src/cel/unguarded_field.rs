@@ -99,8 +99,10 @@ fn witness(
 /// Whether the schema may insist on the field in a way that samples do not follow.
 fn may_be_demanded(holder: Schema<'_>, name: &str) -> bool {
     let counts = holder.keyword(Keyword::MinProperties).and_then(|least| least.as_i64()) > Some(0);
-    let mut branches =
-        holder.ancestors().flat_map(Schema::children).filter(|child| child.in_junctor());
+    const JUNCTORS: Keywords =
+        Keywords::of(&[Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf, Keyword::Not]);
+    let constrained = holder.ancestors().filter(|above| above.keywords().intersects(JUNCTORS));
+    let mut branches = constrained.flat_map(Schema::children).filter(|child| child.in_junctor());
     counts || branches.any(|branch| branch.descendants().any(|part| part.requires(name)))
 }
 
