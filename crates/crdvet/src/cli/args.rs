@@ -70,6 +70,9 @@ pub(super) struct Common {
     /// Write the results to this file instead of standard output
     #[arg(long, global = true, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Also write the results in another format to a file, such as sarif=crdvet.sarif; can be repeated
+    #[arg(long, global = true, value_name = "NAME=FILE", value_parser = format_and_file)]
+    pub also: Vec<(Format, PathBuf)>,
     /// The lowest level that fails the run [default: error; for drift, note]
     #[arg(long, global = true, value_name = "LEVEL", value_parser = named(FailOn::NAMES))]
     fail_on: Option<FailOn>,
@@ -108,7 +111,8 @@ impl Common {
             write_baseline: self.write_baseline.clone(),
             jobs: self.jobs.map(usize::from),
             shows_progress: super::terminal::shows_progress(),
-            surveys_projects: self.format == Format::Html,
+            surveys_projects: self.format == Format::Html
+                || self.also.iter().any(|(format, _)| *format == Format::Html),
             ..Options::default()
         }
     }
@@ -133,4 +137,10 @@ where
         |text: String| names.iter().find(|(name, _)| *name == text).map(|(_, value)| *value);
     PossibleValuesParser::new(names.iter().map(|(name, _)| *name))
         .try_map(move |text| value(text).ok_or("unknown"))
+}
+
+fn format_and_file(text: &str) -> Result<(Format, PathBuf), &'static str> {
+    let (name, file) = text.split_once('=').ok_or("write it as NAME=FILE")?;
+    let known = Format::NAMES.iter().find(|(known, _)| *known == name);
+    Ok((known.ok_or("NAME must be one of those of --format")?.1, file.into()))
 }

@@ -92,6 +92,11 @@ fn print_report(common: &Common, report: Report) -> Result<ExitCode> {
         verbose: common.verbose,
     };
     print(common, |out| output::write(&report, common.format, style, out))?;
+    for (format, file) in &common.also {
+        atomic_file::write(file, |out| {
+            output::write(&report, *format, Style { colour: false, ..style }, out)
+        })?;
+    }
     let code = exit_code(&report);
     // The process is about to end, and freeing a catalog's findings one by one takes time.
     std::mem::forget(report);

@@ -57,14 +57,14 @@ pub fn export(root: Option<Schema<'_>>, gvk: &Gvk, options: ExportOptions) -> Ex
         wanted: Vec::new(),
         named: BTreeSet::new(),
     };
-    let place = Place { declared: root, takes_null: false, is_checked: true };
+    let place = Place { declared: root, takes_null: false };
     let mut schema = root.map_or_else(
         || Map::from_iter([("type".into(), json!("object"))]),
         |root| exporter.schema(root, place),
     );
     let mut definitions = Map::new();
     while let Some((name, target)) = exporter.wanted.pop() {
-        let place = Place { declared: Some(target), takes_null: true, is_checked: true };
+        let place = Place { declared: Some(target), takes_null: true };
         let mut definition = exporter.schema(target, place);
         if name.ends_with("resource.Quantity") {
             definition.remove("else");
@@ -121,8 +121,6 @@ struct Place<'a> {
     declared: Option<Schema<'a>>,
     /// The server drops a null here, or puts the default in its place.
     takes_null: bool,
-    /// False in a status that the server ignores, where only names and types are kept, for editors.
-    is_checked: bool,
 }
 
 impl<'a> Exporter<'a> {
@@ -152,6 +150,13 @@ impl<'a> Exporter<'a> {
             true => vec!["integer", "string"],
             false => schema.declared_type().map(Type::as_str).into_iter().collect(),
         };
+        // The server lets a list stand for a string with a format, and published objects write bytes so.
+        types.extend(
+            (self.options.is_custom
+                && types == ["string"]
+                && schema.text(Keyword::Format) == Some("byte"))
+            .then_some("array"),
+        );
         types.extend((takes_null && !types.is_empty()).then_some("null"));
         match types[..] {
             [] => {}
@@ -159,11 +164,9 @@ impl<'a> Exporter<'a> {
             _ => drop(out.insert("type".into(), types.into())),
         }
         self.members(schema, place, &mut out);
-        if place.is_checked {
-            self.values(schema, takes_null, &mut out);
-            self.sizes(schema, place, &mut out);
-            self.junctors(schema, place, takes_null, &mut out);
-        }
+        self.values(schema, takes_null, &mut out);
+        self.sizes(schema, place, &mut out);
+        self.junctors(schema, place, takes_null, &mut out);
         let mut out = Value::Object(out);
         if schema.flag(Keyword::EmbeddedResource) {
             add_type_fields(&mut out, true);
@@ -196,36 +199,30 @@ impl<'a> Exporter<'a> {
         let required: BTreeSet<_> = schema.required().collect();
         let mut properties = Map::new();
         for (name, child) in schema.properties() {
-            let is_ignored = self.options.ignores_status
-                && schema.edge() == Edge::Root
-                && name == "status"
-                && is_custom;
-            let takes_null = !required.contains(name) || is_defaulted(name) || !place.is_checked;
-            let place = Place {
-                declared: declared(name),
-                takes_null,
-                is_checked: place.is_checked && !is_ignored,
-            };
-            properties.insert(name.to_owned(), self.schema(child, place).into());
+            let takes_null = !required.contains(name) || is_defaulted(name);
+            let mut field =
+                self.schema(child, Place { declared: declared(name), takes_null }).into();
+            if self.options.ignores_status && schema.edge() == Edge::Root && name == "status" {
+                // Anything passes, and an editor still knows the fields.
+                field = json!({"anyOf": [field, {}]});
+            }
+            properties.insert(name.to_owned(), field);
         }
         if !properties.is_empty() {
             out.insert("properties".into(), properties.into());
         }
         let needed: Vec<_> = required.iter().copied().filter(|name| !is_defaulted(name)).collect();
         self.loosened += required.len() - needed.len();
-        if !needed.is_empty() && place.is_checked {
+        if !needed.is_empty() {
             out.insert("required".into(), needed.into());
         }
         if let Some(items) = schema.items() {
             let declared = place.declared.and_then(Schema::items);
             let takes_null = declared.is_some_and(|items| items.has(Keyword::Default));
-            out.insert(
-                "items".into(),
-                self.schema(items, Place { declared, takes_null, ..place }).into(),
-            );
+            out.insert("items".into(), self.schema(items, Place { declared, takes_null }).into());
         }
         if let Some(values) = schema.additional_properties() {
-            let place = Place { declared: Some(values), takes_null: true, ..place };
+            let place = Place { declared: Some(values), takes_null: true };
             out.insert("additionalProperties".into(), self.schema(values, place).into());
         } else if self.is_closed(schema) {
             out.insert("additionalProperties".into(), false.into());

@@ -105,6 +105,7 @@ fn row(finding: &Finding, rule: usize, project: usize, texts: &mut Texts) -> Val
         &place.excerpt[place.marked.clone()],
         &place.excerpt[place.marked.end..],
         &detail.join("\n"),
+        finding.field().unwrap_or_default(),
         &context.collect::<Vec<_>>().join("; "),
     ];
     let numbers = [finding.level as usize, rule, project, place.line as usize];

@@ -3,7 +3,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const LEVELS = ["note", "warning", "error"];
 const NUMBERS = ["level", "rule", "project", "line"];
-const COLUMNS = ["file", "about", "headline", "because", "help", "lead", "marked", "tail", "detail", "context"];
+const COLUMNS = ["file", "about", "headline", "because", "help", "lead", "marked", "tail", "detail", "field", "context"];
 const PAGE_SIZE = 100;
 const BARS = 10;
 
@@ -143,7 +143,7 @@ function findingBody(row) {
 }
 
 function finding(row) {
-  const where = [data.rules[row[1]].id, text(row, "about"), `${text(row, "file")}:${row[3]}`, text(row, "context")];
+  const where = [data.rules[row[1]].id, text(row, "about"), text(row, "field"), `${text(row, "file")}:${row[3]}`, text(row, "context")];
   const summary = element("summary", {}, element("b", { className: LEVELS[row[0]] }, LEVELS[row[0]]));
   summary.append(element("span", {}, ...withCode(text(row, "headline"))), element("small", {}, where.filter(Boolean).join(" · ")));
   const details = element("details", { className: "finding" }, summary);
@@ -153,7 +153,7 @@ function finding(row) {
 
 const worstFirst = [...data.findings].sort((a, b) => b[0] - a[0]);
 const FILTERS = ["level", "rule", "project"];
-const SEARCHED = ["file", "about", "headline", "because", "detail", "context"].map((column) => NUMBERS.length + COLUMNS.indexOf(column));
+const SEARCHED = ["file", "about", "headline", "because", "detail", "field", "context"].map((column) => NUMBERS.length + COLUMNS.indexOf(column));
 let lowered;
 let matching = [];
 

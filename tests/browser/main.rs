@@ -1,0 +1,113 @@
+//! The HTML report in headless Chromium, with real key presses over its debugging pipe.
+//!
+//! `cargo test --features browser-tests --test browser` needs `chromium` on PATH, or in `CHROMIUM`, and a POSIX shell.
+
+mod chromium;
+
+use std::path::Path;
+
+use chromium::Page;
+use crdvet_testkit::repository;
+use serde_json::json;
+
+/// The page for an audit of a folder.
+fn open(folder: &Path) -> Page {
+    let scratch = tempfile::tempdir().unwrap();
+    let mut audit = std::process::Command::new(env!("CARGO_BIN_EXE_crdvet"));
+    audit
+        .args(["audit", "--fail-on", "never", "--format", "html", "--output"])
+        .arg(scratch.path().join("report.html"));
+    assert!(audit.arg(folder).status().unwrap().success());
+    Page::open(scratch, "report.html")
+}
+
+const SHOWN: &str = "document.querySelectorAll('.finding').length";
+
+#[test]
+fn works_from_the_keyboard() {
+    let mut page = open(&repository().join("corpora/outages"));
+    assert_eq!(page.evaluate(SHOWN), 6);
+    page.press("j");
+    page.press("j");
+    page.press("k");
+    page.press("Enter");
+    page.wait_for("document.querySelector('.finding:first-child mark')?.textContent === 'boolean'");
+    assert!(
+        page.evaluate("document.querySelector('.finding details').textContent")
+            .as_str()
+            .unwrap()
+            .contains("Keycloak")
+    );
+
+    "/rollouts".chars().for_each(|key| page.press(&key.to_string()));
+    assert_eq!(page.evaluate(SHOWN), 1);
+    page.evaluate("document.querySelector('#by-rule .bar').focus()");
+    page.press("Enter");
+    assert_eq!(
+        page.evaluate("[byId('search').value, byId('rule').value !== '']"),
+        json!(["", true])
+    );
+
+    let background = "getComputedStyle(document.body).backgroundColor";
+    let before = page.evaluate(background);
+    page.evaluate("byId('theme').focus()");
+    page.press("Enter");
+    assert_ne!(page.evaluate(background), before);
+}
+
+#[test]
+fn sorts_the_projects() {
+    let mut page = open(&repository().join("corpora/rules/size"));
+    let column = |index| {
+        format!(
+            "[...byId('projects').tBodies[0].rows].map((row) => row.cells[{index}].textContent)"
+        )
+    };
+    page.evaluate("byId('projects').querySelector('th button').focus()");
+    page.press("Enter");
+    assert_eq!(page.evaluate(&column(0)), json!(["apply-annotation", "etcd"]));
+    page.press("Enter");
+    assert_eq!(page.evaluate(&column(0)), json!(["etcd", "apply-annotation"]));
+    assert!(
+        page.evaluate(&column(7))[0].as_str().unwrap().starts_with('-'),
+        "past the limit, headroom is negative"
+    );
+}
+
+#[test]
+fn text_from_the_files_stays_text() {
+    let mut page = open(&repository().join("corpora/hostile-text.yaml"));
+    page.press("j");
+    page.press("Enter");
+    page.wait_for("document.querySelector('.finding pre') !== null");
+    assert!(
+        page.evaluate("byId('findings').textContent")
+            .as_str()
+            .unwrap()
+            .contains("</script><img src=x")
+    );
+    assert_eq!(
+        page.evaluate("[document.images.length, performance.getEntriesByType('resource').length]"),
+        json!([0, 0])
+    );
+}
+
+/// What keeps it quick is that the page never holds more than a screenful or two.
+#[test]
+fn fifty_thousand_findings_make_a_small_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let fields: String = (0..50_000).map(|n| format!("  field{n}x: 0755\n")).collect();
+    std::fs::write(
+        folder.path().join("many.yaml"),
+        format!("apiVersion: v1\nkind: A\nspec:\n{fields}"),
+    )
+    .unwrap();
+    let mut page = open(folder.path());
+    assert_eq!(
+        page.evaluate("byId('count').textContent"),
+        "50,000 of 50,000 findings match; 100 shown"
+    );
+    assert!(page.evaluate("document.querySelectorAll('*').length").as_u64() < Some(2_000));
+    "/field49999x".chars().for_each(|key| page.press(&key.to_string()));
+    assert_eq!(page.evaluate(SHOWN), 1);
+}
