@@ -7,6 +7,7 @@ mod mutate;
 mod oracle;
 mod seeds;
 mod vocabulary;
+mod witnesses;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -32,6 +33,9 @@ pub struct Options {
     /// How many changed objects to submit
     #[arg(long, default_value_t = 20_000)]
     objects: usize,
+    /// How many witnesses of `diff` to replay
+    #[arg(long, default_value_t = 120)]
+    witnesses: usize,
     /// The release of the server, in full
     #[arg(long, default_value = "1.34.3")]
     server: String,
@@ -88,7 +92,8 @@ pub fn run(options: &Options) -> Result<()> {
             installed.remove(&mut run.server)?;
         }
     }
-    run.summarize(&options.server)
+    let replayed = witnesses::replay(&mut run.server, release, options.seed, options.witnesses);
+    run.summarize(&options.server).and(replayed)
 }
 
 struct Run {

@@ -60,11 +60,11 @@ impl Installed {
         text(&self.crd["spec"]["group"])
     }
 
-    fn version(&self) -> &str {
+    pub fn version(&self) -> &str {
         text(&self.crd["spec"]["versions"][0]["name"])
     }
 
-    fn collection(&self, version: &str) -> String {
+    pub fn collection(&self, version: &str) -> String {
         let spec = &self.crd["spec"];
         let scope = if spec["scope"] == "Namespaced" { "/namespaces/default" } else { "" };
         format!("/apis/{}/{version}{scope}/{}", self.group(), text(&spec["names"]["plural"]))

@@ -57,12 +57,10 @@ impl Constructor<'_> {
         constraint: Constraint,
         base: &Value,
         path: &FieldPath,
-        mut hints: Hints,
+        hints: Hints,
     ) -> Option<Breach> {
         const OLD_OBJECTS: usize = 6;
-        // `self == oldSelf` names no field, and any will do.
-        hints.all_members =
-            !self.schema()[constraint.spec].properties.iter().any(|(name, _)| hints.mentions(name));
+        let hints = hints.or_all_members(&self.schema()[constraint.spec]);
         let others = self.variations(base, path, &hints).take(TRIES_FOR_A_CLEANER);
         let accepted = |old: Value| Some((submit(self.resource, &old, None).ok()?, old));
         let olds = std::iter::once(base.clone()).chain(others).filter_map(accepted);

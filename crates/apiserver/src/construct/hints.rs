@@ -3,7 +3,7 @@
 use crdvet_golang::regexp::Pattern;
 use crdvet_schema::Keyword;
 
-use crate::{Compiled, Constraint, SpecId};
+use crate::{Compiled, Constraint, Spec, SpecId};
 
 const MOST_OF_EACH: usize = 40;
 
@@ -96,7 +96,7 @@ impl Hints {
     }
 
     /// `self == oldSelf` names no field, and then any will do.
-    pub fn or_all_members(mut self, spec: &crate::Spec) -> Self {
+    pub fn or_all_members(mut self, spec: &Spec) -> Self {
         self.all_members |= !spec.properties.iter().any(|(name, _)| self.mentions(name));
         self
     }

@@ -17,6 +17,11 @@ use crate::schema::{Reference, Schemas, Server, Walk};
 
 pub(crate) const KIND_EXTENSION: &str = "x-kubernetes-group-version-kind";
 
+/// Two loops of unrelated models can pair each of one with each of the other. Past these bounds, a
+/// field that refers to another model is still reported, but not compared through the reference.
+const MOST_FOLLOWED: usize = 20_000;
+const LONGEST_FIELD: usize = 1024;
+
 /// Compares all documents of one side with all of the other. Models and paths are matched by name
 /// across documents, and each model is reported once, however many fields refer to it.
 pub fn compare_openapi<'a>(old: &[&'a OpenApi<'a>], new: &[&'a OpenApi<'a>]) -> Vec<Change<'a>> {
@@ -164,7 +169,10 @@ impl<'a> Comparison<'a> {
         self.log.field.clone_from(&reference.field);
         let summary = format!("{} changes from {old} to {new}", self.log.here());
         self.log.risky(Topic::ModelRenamed, schemas.places(Keyword::Ref), summary);
-        if let Some(schemas) = resolved.filter(|&resolved| self.followed.insert(identify(resolved)))
+        let is_within_bounds =
+            self.followed.len() < MOST_FOLLOWED && reference.field.len() < LONGEST_FIELD;
+        if let Some(schemas) =
+            resolved.filter(|&pair| is_within_bounds && self.followed.insert(identify(pair)))
         {
             self.pending.push_back(Task::Targets(subject, Reference { schemas, ..reference }));
         }

@@ -77,3 +77,23 @@ fn operations_and_parameters_are_matched_by_name() {
         "docs Docs, docs Docs"
     );
 }
+
+#[test]
+fn loops_of_different_lengths_are_followed_only_so_far() {
+    let ring = |name: &str, length: usize| {
+        let link = |n: usize| {
+            format!(
+                "  {name}{n}: {{properties: {{next: {{$ref: '#/definitions/{name}{}'}}}}}}\n",
+                (n + 1) % length
+            )
+        };
+        (0..length).map(link).collect::<String>()
+    };
+    let trees = ["a0", "b0"].map(|start| {
+        let head =
+            format!("swagger: '2.0'\ndefinitions:\n  top: {{$ref: '#/definitions/{start}'}}\n");
+        Tree::read((head + &ring("a", 1000) + &ring("b", 1001)).into())
+    });
+    let [old, new] = trees.each_ref().map(|tree| OpenApi::new(tree.documents().next().unwrap()));
+    assert!((1..1000).contains(&compare_openapi(&[&old], &[&new]).len()));
+}
