@@ -162,7 +162,11 @@ impl Answer {
         }
         let sets = [("cause", &ours, &theirs), ("warning", &self.warnings, &server.warnings)];
         let mut lines = Vec::new();
-        for (what, ours, theirs) in sets {
+        // Past this much text, the server cuts its warnings short or drops them.
+        const MAX_WARNING_CHARACTERS: usize = 4096;
+        let all_sent = self.warnings.iter().map(|text| text.chars().count()).sum::<usize>()
+            <= MAX_WARNING_CHARACTERS;
+        for (what, ours, theirs) in sets.into_iter().take(if all_sent { 2 } else { 1 }) {
             lines.extend(ours.difference(theirs).map(|line| format!("crdvet's {what}: {line}")));
             lines.extend(theirs.difference(ours).map(|line| format!("server's {what}: {line}")));
         }

@@ -175,7 +175,11 @@ impl Mutator {
                 true => self.merge(version, &VOCABULARY.version),
                 false => self.change_schema(&mut version["schema"]["openAPIV3Schema"], seeds),
             }
-            if with_crd(&changed, |crd| admit(crd, Release::OLDEST).objections.is_empty()) {
+            // With `enum` at the root, each message would show metadata that differs by request.
+            let is_comparable = version["schema"]["openAPIV3Schema"].get("enum").is_none();
+            if is_comparable
+                && with_crd(&changed, |crd| admit(crd, Release::OLDEST).objections.is_empty())
+            {
                 crd = changed;
             }
         }

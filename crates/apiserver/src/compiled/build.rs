@@ -153,6 +153,12 @@ impl<'a> Builder<'a> {
     fn link(&mut self, spec: &mut Spec, schema: Schema<'a>, depth: usize) {
         spec.additional = match schema.keyword(Keyword::AdditionalProperties).map(Node::as_bool) {
             None => Additional::Unspecified,
+            // The structural form, against which defaults are checked, has no place for this.
+            Some(Some(false))
+                if schema.in_junctor() && self.compiled.purpose == Purpose::Default =>
+            {
+                Additional::Unspecified
+            }
             Some(Some(false)) => Additional::Forbidden,
             Some(_) => Additional::Allowed,
         };

@@ -78,9 +78,7 @@ impl Runner<'_, '_> {
             if index == 0 && self.budget == 0 {
                 return self.out_of_budget(run);
             }
-            if !rule.text.trim().is_empty() {
-                self.run(run)?;
-            }
+            self.run(run)?;
         }
         let child = |id, new, old| Pair { id, new, old, unchanged: OnceCell::new() };
         match (pair.new, spec.items) {
@@ -114,6 +112,7 @@ impl Runner<'_, '_> {
         let programs = rule.programs(self.report.schema, pair.id);
         let program = match &programs.rule {
             Ok(program) => program,
+            Err(_) if rule.text.trim().is_empty() => return Continue(()),
             Err(detail) => {
                 return self.broke(run, Check::RuleError, format!("rule compile error: {detail}"));
             }
@@ -127,9 +126,11 @@ impl Runner<'_, '_> {
         if !self.spend(cost) {
             return self.out_of_budget(run);
         }
+        if result.as_ref().is_ok_and(|value| value.as_bool() == Some(true)) {
+            return Continue(());
+        }
         let name = if rule.message.is_empty() { rule.text.trim() } else { rule.message.trim() };
         match result {
-            Ok(value) if value.as_bool() == Some(true) => Continue(()),
             Ok(_) => self.failed(run, programs, name),
             Err(cause) if cause.is_cost_limit() => {
                 let detail = format!(

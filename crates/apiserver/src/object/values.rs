@@ -241,7 +241,11 @@ impl Checker<'_> {
             spec.limits.max_length.filter(|&max| text.len() as i64 > max && length() > max)
         {
             self.fail(site, Keyword::MaxLength, |_| Complaint::too_long(max));
-        } else if let Some(min) = spec.limits.min_length.filter(|&min| length() < min) {
+        } else if let Some(min) = spec
+            .limits
+            .min_length
+            .filter(|&min| (text.len() as i64) < min.saturating_mul(4) && length() < min)
+        {
             self.fail(site, Keyword::MinLength, |name| {
                 invalid(name, format!("be at least {min} chars long"))
             });
