@@ -140,3 +140,37 @@ fn the_cozystack_release_adds_fields_and_breaks_nothing() {
     assert_eq!((by_crd.len(), docs_only, with_fields), (6, 2, 4));
     assert_eq!(report["summary"]["errors"], 0);
 }
+
+#[test]
+fn real_releases_break_where_they_did_and_nowhere_else() {
+    let Some(folder) = shared("real/releases") else { return };
+    let breaks = |project: &str, old: &str, new: &str| {
+        let report = report(&folder.join(project), &["diff", old, new]);
+        let breaking = findings(&report).iter().filter(|f| f["change"]["class"] == "breaking");
+        let proved =
+            |f: &Value| if f["change"]["witness"].is_object() { "" } else { " (unproved)" };
+        breaking
+            .map(|f| format!("{}{}", f["field"].as_str().unwrap_or_default(), proved(f)))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(breaks("argo-rollouts", "v1.7.0", "v1.8.0"), [""; 0]);
+    assert!(
+        breaks("keycloak", "21.1.0", "22.0.0")
+            .iter()
+            .all(|field| field.ends_with("metadata.clusterName"))
+    );
+    let expected = [
+        "eurekaSDConfigs[*].server",
+        "hetznerSDConfigs[*].port",
+        "hetznerSDConfigs[*].port",
+        "kumaSDConfigs[*].clientID",
+        "kumaSDConfigs[*].server",
+    ];
+    assert_eq!(
+        breaks("prometheus-operator", "v0.85.0", "v0.86.0"),
+        expected.map(|field| format!("spec.{field}"))
+    );
+    // Its witness must first pick the right member of a union.
+    let origins = "spec.rules[*].filters[*].cors.allowOrigins[*]".to_owned();
+    assert!(breaks("gateway-api-experimental", "v1.3.0", "v1.4.0").contains(&origins));
+}

@@ -22,6 +22,8 @@ use crate::{Check, Compiled, FieldValidation, Refusal, Request, Resource, SpecId
 
 /// How many objects one repair may try.
 const REPAIR_TRIES: usize = 400;
+/// How many helpful changes a second attempt weighs at each step.
+const REPAIR_CHOICES: usize = 12;
 /// The key of the one entry that a constructed map gets.
 const MAP_KEY: &str = "a";
 
@@ -144,20 +146,33 @@ impl<'r> Constructor<'r> {
     }
 
     /// Changes an object, one cause at a time, until the server accepts it. `keeps` must hold throughout.
-    pub fn repair(&self, mut object: Value, keeps: impl Fn(&Value) -> bool) -> Option<Value> {
+    pub fn repair(&self, object: Value, keeps: impl Fn(&Value) -> bool) -> Option<Value> {
+        let Err(rejection) = submit(self.resource, &object, None) else { return Some(object) };
+        // In a union, the first change that helps may fill in the wrong member, and lead nowhere.
+        let descend = |choices| self.descend(object.clone(), rejection.clone(), &keeps, choices);
+        descend(1).or_else(|| descend(REPAIR_CHOICES))
+    }
+
+    /// At each step, takes the best of the first few changes that help.
+    fn descend(
+        &self,
+        mut object: Value,
+        mut rejection: Rejection,
+        keeps: &dyn Fn(&Value) -> bool,
+        choices: usize,
+    ) -> Option<Value> {
         let mut tries = 0..REPAIR_TRIES;
-        let Err(mut rejection) = submit(self.resource, &object, None) else { return Some(object) };
         loop {
             let violations = &rejection.refusal.violations;
             let violation = violations.iter().find(|violation| violation.constraint.is_some())?;
             let (path, hints) = self.around(violation)?;
-            let distance = distance(&rejection);
+            let left = |outcome: &Result<Value, Rejection>| outcome.as_ref().err().map(distance);
             let (outcome, better) = (self.variations(&object, &path, &hints).zip(&mut tries))
                 .filter(|(candidate, _)| keeps(candidate))
                 .map(|(candidate, _)| (submit(self.resource, &candidate, None), candidate))
-                .find(|(outcome, _)| {
-                    outcome.as_ref().err().is_none_or(|other| self::distance(other) < distance)
-                })?;
+                .filter(|(outcome, _)| left(outcome) < Some(distance(&rejection)))
+                .take(choices)
+                .min_by_key(|(outcome, _)| left(outcome))?;
             match outcome {
                 Ok(_) => return Some(better),
                 Err(next) => (object, rejection) = (better, next),

@@ -6,7 +6,7 @@ use crdvet_golang::strfmt::Format;
 use crdvet_schema::{Keyword, Schema, Type};
 
 use super::values::all_enum_values;
-use super::{Schemas, Walk};
+use super::{ALREADY_MET, Schemas, Walk, conjuncts};
 use crate::change::{Class, Probe, Topic};
 
 /// A keyword that limits some measure of a value.
@@ -62,7 +62,7 @@ impl<'a> Walk<'_, 'a> {
                     lead,
                 );
             } else {
-                let note = if tighter { ", which every old value meets" } else { "" };
+                let note = if tighter { ALREADY_MET } else { "" };
                 self.log.compatible(Topic::Loosened, schemas.places(keyword), summary + note);
             }
         }
@@ -130,7 +130,9 @@ impl Bound {
             }
             _ => false,
         };
-        by_keyword || all_enum_values(old, |value| self.measure(value).is_none_or(meets))
+        by_keyword
+            || conjuncts(old).any(|part| self.limit(part) <= limit)
+            || all_enum_values(old, |value| self.measure(value).is_none_or(meets))
     }
 
     fn measure(self, value: Node<'_>) -> Option<f64> {

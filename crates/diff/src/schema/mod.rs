@@ -334,6 +334,13 @@ fn ratcheted(schema: Schema<'_>) -> Updates {
     if guard.parent().is_none() { Updates::All } else { Updates::Touching(guard.field_path()) }
 }
 
+/// A schema and the branches of its `allOf`, where controller-gen puts markers that it meets twice.
+fn conjuncts(schema: Schema<'_>) -> impl Iterator<Item = Schema<'_>> {
+    [schema].into_iter().chain(schema.branches(Keyword::AllOf))
+}
+
+const ALREADY_MET: &str = ", which the old schema already ensured";
+
 fn verb(values: Pair<Option<Node<'_>>>) -> &'static str {
     match (values.old, values.new) {
         (None, _) => "is added",

@@ -7,7 +7,7 @@ use crdvet_golang::regexp::Pattern;
 use crdvet_golang::strfmt::Format;
 use crdvet_schema::{Keyword, Schema};
 
-use super::{Schemas, Server, Walk};
+use super::{ALREADY_MET, Schemas, Server, Walk, conjuncts};
 use crate::change::{Class, Hurts, Probe, Topic};
 use crate::log::{Pair, quote, spell};
 
@@ -23,6 +23,10 @@ impl<'a> Walk<'_, 'a> {
             match lists.new {
                 Some(new) => {
                     let summary = format!("{here} is now limited to {}", listing(new.items()));
+                    let taken = canonical_items(Some(new), false);
+                    if all_enum_values(schemas.old, |value| taken.contains(&canonical(value))) {
+                        return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
+                    }
                     self.refusal(Class::Breaking, Topic::EnumNarrowed, places, summary, lead);
                 }
                 None => self.widened(places, format!("{here} is no longer limited to an enum")),
@@ -69,7 +73,9 @@ impl<'a> Walk<'_, 'a> {
                 value.as_str().is_none_or(|text| pattern.is_match(text))
             })
         };
-        if new.is_empty() || Pattern::new(new).is_ok_and(takes_the_enum) {
+        let was_demanded =
+            conjuncts(schemas.old).any(|part| part.text(Keyword::Pattern) == Some(new));
+        if new.is_empty() || was_demanded || Pattern::new(new).is_ok_and(takes_the_enum) {
             return self.log.compatible(Topic::Loosened, places, summary);
         }
         let lead = schemas.probe(Probe::Against(Keyword::Pattern));
@@ -178,8 +184,10 @@ fn is_zero(value: Node<'_>) -> bool {
 }
 
 /// Whether a schema has an enum, and every value of it passes a test.
-pub(super) fn all_enum_values(schema: Schema<'_>, test: impl FnMut(Node<'_>) -> bool) -> bool {
-    schema.list(Keyword::Enum).next().is_some() && schema.list(Keyword::Enum).all(test)
+pub(super) fn all_enum_values(schema: Schema<'_>, test: impl Fn(Node<'_>) -> bool) -> bool {
+    conjuncts(schema).any(|part| {
+        part.list(Keyword::Enum).next().is_some() && part.list(Keyword::Enum).all(&test)
+    })
 }
 
 fn canonical(value: Node<'_>) -> String {

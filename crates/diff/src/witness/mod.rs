@@ -56,7 +56,13 @@ fn prove_in_version(changes: &mut [Change<'_>], versions: Pair<Version<'_>>, rel
         Pair { old: Constructor::new(&resources.old), new: Constructor::new(&resources.new) };
     let sides = Pair { old: &constructors.old, new: &constructors.new };
     for change in changes.iter_mut().filter(|change| change.lead.is_some()).take(MOST_SEARCHES) {
-        let Some(proof) = change.lead.and_then(|lead| Trial::new(sides, lead)?.search()) else {
+        let Some(trial) = change.lead.and_then(|lead| Trial::new(sides, lead)) else { continue };
+        let Some(base) = trial.base() else { continue };
+        let Some(proof) = trial.search(&base) else {
+            if change.class == Class::Breaking && trial.may_repeat_an_old_rule() {
+                change.class = Class::Risky;
+                change.summary += ", which the old rules may already have ensured";
+            }
             continue;
         };
         if proof.is_never_forgiven && proof.witness.before.is_none() {

@@ -3,7 +3,7 @@
 use crdvet_apiserver::construct::{Constructor, submit, value_at};
 use crdvet_apiserver::{Check, Constraint, FieldValidation, Request, SpecId, Violation};
 use crdvet_document::{FieldPath, Step};
-use crdvet_schema::{Edge, Keyword, Schema};
+use crdvet_schema::{Edge, Keyword, Keywords, Schema};
 use serde_json::Value;
 
 use super::Witness;
@@ -67,16 +67,15 @@ impl<'t> Trial<'t> {
         Some(Self { sides, lead, path, specs, constraint, focus })
     }
 
-    pub fn search(&self) -> Option<Proof> {
-        let base = self.base()?;
+    pub fn search(&self, base: &Value) -> Option<Proof> {
         let rule = self.rule();
         let is_transition = rule.is_some_and(|rule| rule.text.contains("oldSelf"));
         if (!is_transition || rule.is_some_and(|rule| rule.optional_old_self))
-            && let Some(proof) = self.first_proof(None, self.candidates(&base).take(TRIES))
+            && let Some(proof) = self.first_proof(None, self.candidates(base).take(TRIES))
         {
             return Some(proof);
         }
-        let others = is_transition.then(|| self.candidates(&base).take(TRIES / STARTS))?;
+        let others = is_transition.then(|| self.candidates(base).take(TRIES / STARTS))?;
         let is_storable = |start: &Value| {
             self.old_accepts(start, None) && submit(self.sides.new.resource(), start, None).is_ok()
         };
@@ -88,7 +87,7 @@ impl<'t> Trial<'t> {
 
     /// An object that reaches the place. If it can, it also meets the other changes to the CRD, so
     /// that a witness has one fault, and none that keeps the rules from running.
-    fn base(&self) -> Option<Value> {
+    pub fn base(&self) -> Option<Value> {
         let reached =
             if matches!(self.lead.probe, Probe::Set(_)) { &self.focus } else { &self.path };
         let base = self.sides.old.reaching(reached)?;
@@ -197,6 +196,16 @@ impl<'t> Trial<'t> {
                 (found.spec, found.index) == (expected.spec, expected.index)
                     && is_kin(found.keyword)
             })
+    }
+
+    /// Whether the new keyword may only say again what a rule or a combinator said before.
+    pub fn may_repeat_an_old_rule(&self) -> bool {
+        use Keyword::{AllOf, AnyOf, Not, OneOf, Type, Validations};
+        let has_rules = |schema: Schema<'_>| {
+            schema.keywords().intersects(Keywords::of(&[Validations, AllOf, AnyOf, OneOf, Not]))
+        };
+        self.constraint.is_some_and(|constraint| constraint.keyword != Type)
+            && self.lead.old.ancestors().any(has_rules)
     }
 
     pub fn rule(&self) -> Option<&'t crdvet_apiserver::Rule> {

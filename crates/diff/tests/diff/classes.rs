@@ -43,6 +43,10 @@ type: string, enum: [a, b] | type: string, enum: [b, c] | breaking EnumNarrowed+
 type: string, enum: [a, b] | type: string, enum: [a, b], maxLength: 1, pattern: '^[a-z]$' | compatible Loosened, compatible Loosened
 type: string, pattern: '^a+$' | type: string, pattern: '^a+$', minLength: 1 | compatible Loosened
 type: string, format: date | type: string, format: date, minLength: 1 | compatible Loosened
+type: string, allOf: [{enum: [a, b]}, {enum: [a, b]}] | type: string, enum: [a, b] | compatible Loosened, compatible Loosened
+type: string, allOf: [{enum: [a, b]}, {enum: [a, b]}] | type: string, enum: [a] | breaking EnumNarrowed+, compatible Loosened
+type: string, allOf: [{maxLength: 9}, {pattern: x}] | type: string, maxLength: 9, pattern: x | compatible Loosened, compatible Loosened, compatible Loosened
+type: integer, $RULES: [{rule: self <= 9}] | type: integer, maximum: 9 | risky BoundTightened, compatible Loosened
 type: string | type: string, minLength: 0 | compatible Loosened
 type: string, pattern: '^[a-z]{3,}$' | type: string, pattern: '^[a-z]{3,}$', maxLength: 63 | breaking BoundTightened+
 type: number, minimum: 0, exclusiveMinimum: true | type: number, minimum: 0.5 | breaking BoundTightened+

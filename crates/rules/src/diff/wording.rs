@@ -126,7 +126,9 @@ fn consequence(change: &crdvet_diff::Change<'_>) -> Option<&'static str> {
         (Topic::ModelRenamed, _) => {
             "the wire format stays, but generated clients get another type name"
         }
-        (Topic::NewlyRequired, Class::Risky) => "an older controller may not write it",
+        (Topic::NewlyRequired, Class::Risky) => {
+            "a writer that leaves it out, such as an older controller, is refused"
+        }
         _ => return None,
     })
 }
