@@ -6,6 +6,7 @@ mod path;
 mod runtime;
 
 pub(crate) use estimator::estimate;
+pub(crate) use runtime::comparing_strings;
 
 /// The caller's bounds on what its variables hold.
 pub trait Sizes {

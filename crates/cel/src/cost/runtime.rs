@@ -82,13 +82,18 @@ impl ServerCharge {
 }
 
 fn comparison(left: &Value<'_>, right: &Value<'_>) -> u64 {
-    // Most comparisons are of short strings, which need not be counted to be charged.
-    if let (Value::String(left), Value::String(right)) = (left, right)
-        && let shorter @ 0..=10 = left.len().min(right.len())
-    {
-        return u64::from(shorter > 0);
+    match (left, right) {
+        (Value::String(left), Value::String(right)) => comparing_strings(left, right),
+        _ => pass(size_of(left).min(size_of(right))),
     }
-    pass(size_of(left).min(size_of(right)))
+}
+
+pub(crate) fn comparing_strings(left: &str, right: &str) -> u64 {
+    match left.len().min(right.len()) {
+        // Most are short, and need not be counted to be charged.
+        shorter @ 0..=10 => u64::from(shorter > 0),
+        _ => pass(left.chars().count().min(right.chars().count()) as u64),
+    }
 }
 
 fn size_of(value: &Value<'_>) -> u64 {

@@ -19,6 +19,7 @@ enum Gathered<'a> {
 }
 
 impl<'a> Machine<'a> {
+    #[inline(never)]
     pub(super) fn looped(&mut self, looped: &'a Loop) -> Outcome<'a> {
         let range = Range::of(self.eval(&looped.range)?, looped)?;
         // For reading the accumulator at the end.

@@ -1,7 +1,7 @@
 use smallvec::SmallVec;
 
 use super::node::{Call, Callee, Element, Node};
-use crate::cost::{Charge, LIST_COST, MAP_COST};
+use crate::cost::{Charge, LIST_COST, MAP_COST, comparing_strings};
 use crate::value::{Bulk, Key, Table, fail};
 use crate::{EvalError, Outcome, Text, Value, library};
 
@@ -11,10 +11,13 @@ const MAX_BULK: u64 = 1 << 28;
 /// Our limit on how deeply those values nest.
 const MAX_DEPTH: u16 = 300;
 
-/// The state of one evaluation.
+/// Enough for nearly every rule.
+const FEW_SLOTS: usize = 4;
+
+/// The state of one evaluation. The larger steps are kept out of line, so that `eval` has a small frame.
 pub(super) struct Machine<'a> {
     /// `None` for a variable that the caller does not have.
-    pub slots: SmallVec<[Option<Outcome<'a>>; 8]>,
+    pub slots: SmallVec<[Option<Outcome<'a>>; FEW_SLOTS]>,
     pub cost: u64,
     cost_limit: u64,
     bulk: u64,
@@ -22,7 +25,12 @@ pub(super) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(slots: usize, cost_limit: u64) -> Self {
-        Self { slots: std::iter::repeat_n(None, slots).collect(), cost: 0, cost_limit, bulk: 0 }
+        let slots = if slots <= FEW_SLOTS {
+            SmallVec::from_buf([const { None }; FEW_SLOTS])
+        } else {
+            vec![None; slots].into()
+        };
+        Self { slots, cost: 0, cost_limit, bulk: 0 }
     }
 
     /// Adds to the cost and checks the limit. Small fees are just added, and checked at the next loop or call.
@@ -78,6 +86,8 @@ impl<'a> Machine<'a> {
             }
             Node::Logical { decisive, terms } => self.logical(*decisive, terms),
             Node::Equals { negated, operands } => self.equals(*negated, operands),
+            Node::Constant(Value::Bool(value)) => Ok(*value),
+            Node::Path(path) => self.test_path(path),
             _ => self.eval(node)?.as_bool().ok_or_else(EvalError::no_overload),
         }
     }
@@ -96,6 +106,14 @@ impl<'a> Machine<'a> {
     }
 
     fn equals(&mut self, negated: bool, [left, right]: &'a [Node; 2]) -> Result<bool, EvalError> {
+        let before = self.cost;
+        if let Some(left) = self.string_at(left)
+            && let Some(right) = self.string_at(right)
+        {
+            self.cost += comparing_strings(left, right);
+            return Ok((left == right) != negated);
+        }
+        self.cost = before;
         let left = self.operand(left)?;
         let right = self.operand(right)?;
         self.cost +=
@@ -125,6 +143,7 @@ impl<'a> Machine<'a> {
         self.eval(result)
     }
 
+    #[inline(never)]
     fn unknown(&mut self, args: &'a [Node], error: &EvalError) -> Outcome<'a> {
         let values = args.iter().map(|arg| self.eval(arg)).collect::<Result<Vec<_>, _>>()?;
         match values.first() {
@@ -135,6 +154,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline(never)]
     fn call(&mut self, call: &'a Call) -> Outcome<'a> {
         let mut args = SmallVec::<[Value<'a>; 3]>::new();
         for arg in &call.args {
@@ -165,6 +185,7 @@ impl<'a> Machine<'a> {
         self.handle(&value).map(|()| value)
     }
 
+    #[inline(never)]
     fn list(&mut self, elements: &'a [Element]) -> Outcome<'a> {
         self.cost += LIST_COST;
         let mut values = Vec::with_capacity(elements.len());
@@ -174,6 +195,7 @@ impl<'a> Machine<'a> {
         self.built(values.into())
     }
 
+    #[inline(never)]
     fn map(&mut self, entries: &'a [(Node, Element)]) -> Outcome<'a> {
         self.cost += MAP_COST;
         let mut pairs = Vec::with_capacity(entries.len());

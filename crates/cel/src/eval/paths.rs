@@ -1,12 +1,83 @@
 //! Variables, selections, indexes and `?:`, which cel-go resolves and charges for together.
 
+use serde_json::Value as Json;
+
 use super::machine::Machine;
 use super::node::{Node, Path, Selector, Start, Step};
 use crate::value::{Key, fail};
-use crate::{EvalError, List, Outcome, Text, Value};
+use crate::{EvalError, List, Map, Outcome, Shape, ShapeKind, Text, Value};
 
 impl<'a> Machine<'a> {
+    /// The usual path, `variable.a.b` through objects of a schema, followed without making any value.
+    /// `Some(None)` if the last field is absent, and `None` if it is another sort of path. Charges nothing.
+    #[inline]
+    pub(super) fn peek(&self, path: &'a Path) -> Option<Option<(&'a Json, &'a Shape)>> {
+        let Start::Slot(slot, _) = path.start else { return None };
+        let Some(Ok(Value::Map(Map::Plain(mut fields, mut kind)))) = self.slots[slot] else {
+            return None;
+        };
+        let mut steps = path.dotted.is_empty().then_some(&path.steps)?.iter();
+        loop {
+            let (
+                Step { selector: Selector::Field(field), is_optional: false },
+                ShapeKind::Object(declared),
+            ) = (steps.next()?, kind)
+            else {
+                return None;
+            };
+            let found = field.in_object(fields, declared);
+            if steps.len() == 0 {
+                return Some(found);
+            }
+            let (json, shape) = found?;
+            (fields, kind) = (json.as_object()?, &shape.kind);
+        }
+    }
+
+    /// Evaluates a path that must give a bool.
+    #[inline]
+    pub(super) fn test_path(&mut self, path: &'a Path) -> Result<bool, EvalError> {
+        if path.is_test
+            && let Some(found) = self.peek(path)
+        {
+            self.cost += path.steps.len() as u64;
+            return found.map_or(Ok(false), |(json, shape)| Value::view(json, shape).map(|_| true));
+        }
+        if let (Start::Conditional([condition, then, otherwise]), []) =
+            (&path.start, &path.steps[..])
+        {
+            let branch = if self.test(condition)? { then } else { otherwise };
+            if !matches!(branch, Node::Path(inner) if !inner.is_test) {
+                return self.test(branch);
+            }
+            return self.nested(branch)?.as_bool().ok_or_else(EvalError::no_overload);
+        }
+        self.path(path)?.as_bool().ok_or_else(EvalError::no_overload)
+    }
+
+    /// The string that a usual path leads to, charged for.
+    #[inline]
+    pub(super) fn string_at(&mut self, node: &'a Node) -> Option<&'a str> {
+        let path = match node {
+            Node::Constant(Value::String(text)) => return Some(text),
+            Node::Path(path) if !path.is_test => path,
+            _ => return None,
+        };
+        let (Json::String(text), Shape { kind: ShapeKind::String, .. }) = self.peek(path)?? else {
+            return None;
+        };
+        self.cost += 1 + path.steps.len() as u64;
+        Some(text)
+    }
+
+    #[inline(never)]
     pub(super) fn path(&mut self, path: &'a Path) -> Outcome<'a> {
+        if !path.is_test
+            && let Some(Some((json, shape))) = self.peek(path)
+        {
+            self.cost += 1 + path.steps.len() as u64;
+            return Value::view(json, shape);
+        }
         self.cost += u64::from(!path.is_test && !matches!(path.start, Start::Conditional(_)));
         self.follow(path)
     }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::list::all;
-use super::{Bulk, EvalError, Key, Outcome, ShapeKind, Text, Value};
+use super::{Bulk, EvalError, Key, Outcome, Shape, ShapeKind, Text, Value};
 use crate::{escape, unescape};
 
 /// A map or an object.
@@ -31,6 +31,24 @@ pub(crate) struct Field {
 }
 
 impl Field {
+    /// This field of an object, if it is set, and how to see it.
+    #[inline]
+    pub fn in_object<'a>(
+        &self,
+        fields: &'a serde_json::Map<String, Json>,
+        declared: &'a HashMap<Box<str>, Arc<Shape>>,
+    ) -> Option<(&'a Json, &'a Shape)> {
+        // Most objects are small, and most names differ in length, which a search of the tree cannot use.
+        const SMALL: usize = 6;
+        let name = self.property.as_deref()?;
+        let json = if fields.len() <= SMALL {
+            fields.iter().find(|(known, _)| *known == name)?.1
+        } else {
+            fields.get(name)?
+        };
+        Some((Some(json).filter(|json| !json.is_null())?, declared.get(name)?))
+    }
+
     pub fn new(written: &str) -> Self {
         Self { written: written.into(), property: unescape(written).map(Box::from) }
     }
@@ -71,8 +89,8 @@ impl<'a> Map<'a> {
 
     pub(crate) fn field(&self, field: &'a Field) -> Option<Outcome<'a>> {
         match *self {
-            Self::Plain(fields, shape @ ShapeKind::Object(_)) => {
-                member(fields, shape, field.property.as_ref()?)
+            Self::Plain(fields, ShapeKind::Object(declared)) => {
+                field.in_object(fields, declared).map(|(json, shape)| Value::view(json, shape))
             }
             Self::Plain(fields, shape) => member(fields, shape, &field.written),
             Self::Built(ref table) => table.get(&Text::Borrowed(&field.written).into()).map(Ok),

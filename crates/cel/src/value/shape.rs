@@ -54,6 +54,7 @@ pub enum ListKind {
 
 impl<'a> Value<'a> {
     /// Borrows a plain value. What is inside it is looked at only when an expression gets there.
+    #[inline]
     pub fn view(json: &'a Json, shape: &'a Shape) -> Outcome<'a> {
         Ok(match (json, &shape.kind) {
             (Json::String(text), ShapeKind::String | ShapeKind::IntOrString) => {
@@ -101,6 +102,7 @@ impl<'a> Value<'a> {
     }
 }
 
+#[inline(never)]
 fn formatted<'a>(text: &str, kind: &ShapeKind) -> Option<Outcome<'a>> {
     let (what, parsed) = match kind {
         ShapeKind::Duration => ("duration", strfmt::parse_duration(text).map(Value::Duration)),
