@@ -1,15 +1,40 @@
 //! Any text goes through every stage of CEL, checked and unchecked.
 #![no_main]
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use crdvet_cel::{Environment, NoObjects, Program, RuleAge, Sizes, Step, Type, Value};
-use serde_json::json;
+use crdvet_cel::{
+    Environment, ListKind, ListShape, NoObjects, Program, RuleAge, Shape, ShapeKind, Sizes, Step,
+    Type, Value,
+};
+use serde_json::{Value as Json, json};
 
-static OBJECT: LazyLock<serde_json::Value> = LazyLock::new(|| {
+static OBJECT: LazyLock<Json> = LazyLock::new(|| {
     json!({"s": "héllo", "i": 3, "d": 2.5, "b": true, "n": null, "l": ["b", "a"], "ints": [3, 1],
            "m": {"k": "v"}, "ports": [{"name": "http", "n": 80}]})
 });
+
+static SHAPE: LazyLock<Arc<Shape>> = LazyLock::new(|| shape(&OBJECT));
+
+/// As a schema would describe the value, with lists of strings as sets and lists of objects as maps.
+fn shape(value: &Json) -> Arc<Shape> {
+    let kind = match value {
+        Json::Object(fields) => ShapeKind::Object(
+            fields.iter().map(|(name, field)| (name.as_str().into(), shape(field))).collect(),
+        ),
+        Json::Array(items) => {
+            let kind = match items[0] {
+                Json::String(_) => ListKind::Set,
+                Json::Object(_) => ListKind::Map(vec!["name".into()]),
+                _ => ListKind::Atomic,
+            };
+            ShapeKind::List(ListShape { items: shape(&items[0]), kind })
+        }
+        Json::String(_) => ShapeKind::String,
+        _ => ShapeKind::Dynamic,
+    };
+    Arc::new(Shape { kind, nullable: false })
+}
 
 struct Small;
 
@@ -38,8 +63,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 });
 
 fn run(program: &Program) {
-    let variable = |name: &str| (name == "self").then(|| Ok(Value::dynamic(&OBJECT)));
     const LIMIT: u64 = 10_000;
-    let evaluation = program.evaluate(variable, LIMIT);
-    assert!(evaluation.result.is_err() || evaluation.cost <= LIMIT);
+    for object in [Ok(Value::dynamic(&OBJECT)), Value::view(&OBJECT, &SHAPE)] {
+        let evaluation = program.evaluate(|name| (name == "self").then(|| object.clone()), LIMIT);
+        assert!(evaluation.result.is_err() || evaluation.cost <= LIMIT);
+    }
 }
