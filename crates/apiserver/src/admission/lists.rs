@@ -9,6 +9,9 @@ use crate::cause::Complaint;
 
 use Keyword as K;
 
+/// The server repeats all the keys in each cause; the limit keeps the output linear.
+const MAX_KEYS_SHOWN: usize = 64;
+
 impl<'a> Judge<'a> {
     pub(super) fn topology(&mut self, schema: Schema<'a>) {
         let kinds: [(Keyword, &str, &[&str]); 2] = [
@@ -103,7 +106,8 @@ impl<'a> Judge<'a> {
                 (!seen.insert(name), "must not contain duplicate entries"),
             ];
             for (_, detail) in details.into_iter().filter(|(holds, _)| *holds && is_object) {
-                self.misfit(list, K::ListMapKeys, Complaint::invalid_strings(keys, detail));
+                let shown = &keys[..keys.len().min(MAX_KEYS_SHOWN)];
+                self.misfit(list, K::ListMapKeys, Complaint::invalid_strings(shown, detail));
             }
             let Some(key) = key else { continue };
             if is_object && matches!(type_name(key), "array" | "object") {

@@ -155,7 +155,12 @@ impl<'a> Judge<'a> {
 
     fn storage(&mut self, list: &Place<'a>, hoisted: &[&str]) {
         let crd = self.crd;
+        let is_nil = list.value.is_none() && self.release < Release::V1_34;
         let whole_list = |detail| {
+            if is_nil {
+                let none = "[]apiextensions.CustomResourceDefinitionVersion(nil)";
+                return Complaint::invalid_struct(none.to_owned(), detail);
+            }
             Complaint::invalid_struct(
                 internal_json(list.value, GoType::List(&VERSION), hoisted),
                 detail,

@@ -139,7 +139,10 @@ impl<'a> Builder<'a> {
             let own_type = spec.declared_type.filter(|_| !spec.int_or_string);
             spec.keeps_format =
                 purpose == Purpose::Default || is_known_format(format, own_type, release);
-            spec.string_format = Format::named(format).filter(|_| spec.keeps_format);
+            let exists =
+                |known: &Format| release >= Release::V1_34 || !known.name.starts_with("k8s");
+            spec.string_format =
+                Format::named(format).filter(|known| spec.keeps_format && exists(known));
         }
         if purpose == Purpose::Typed {
             as_go_type(&mut spec, schema);

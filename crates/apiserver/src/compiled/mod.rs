@@ -10,6 +10,7 @@ use crdvet_document::NodeId;
 use crdvet_golang::regexp::Pattern;
 use crdvet_golang::strfmt::Format;
 use crdvet_schema::{Keyword, ListType, Release, Type};
+use foldhash::HashSet;
 use serde_json::Value;
 
 pub(crate) use build::{Purpose, is_known_format};
@@ -55,6 +56,10 @@ pub struct Spec {
     pub rules: Vec<Rule>,
 
     pub(crate) types: Types,
+    /// The strings of a long `enum`.
+    pub(crate) allowed_strings: OnceLock<HashSet<Box<str>>>,
+    /// Whether one of its rules uses `oldSelf`.
+    pub(crate) has_transition_rule: OnceLock<bool>,
     /// No CRD with this is admitted, but its defaults are checked against it first.
     pub(crate) unique_items: bool,
     pub(crate) misspelt_type: Option<Box<str>>,

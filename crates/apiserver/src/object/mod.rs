@@ -1,5 +1,6 @@
 //! What the server does with an object: decode, prune, default, validate, ratchet.
 
+mod choices;
 mod envelope;
 mod extensions;
 mod normalize;

@@ -178,8 +178,10 @@ impl Runner<'_, '_> {
             if rule.message.is_empty() { format!("failed rule: {name}") } else { name.to_owned() };
         if let Some(program) = &programs.message {
             // The server binds `oldSelf` for a message only if some rule of the schema uses it.
-            let mut siblings = schema[run.pair.id].rules.iter();
-            let binds_old = siblings.any(|rule| rule.programs(schema, run.pair.id).uses_old_self);
+            let spec = &schema[run.pair.id];
+            let uses_old = |rule: &Rule| rule.programs(schema, run.pair.id).uses_old_self;
+            let binds_old =
+                *spec.has_transition_rule.get_or_init(|| spec.rules.iter().any(uses_old));
             let Evaluation { result, cost } =
                 evaluate(schema, program, run.pair, binds_old.then_some(false));
             let stop = if !self.spend(cost) {

@@ -44,6 +44,9 @@ pub(crate) fn check_values(
     }
 }
 
+/// Each cause can repeat a long `enum` or pattern, so there is a limit to how many are worded.
+const MAX_CAUSES: usize = 1000;
+
 pub(super) struct Checker<'a> {
     pub schema: &'a Compiled,
     base: &'a str,
@@ -95,7 +98,7 @@ impl Checker<'_> {
         words: impl FnOnce(&str) -> Complaint,
     ) {
         self.failures += 1;
-        if self.quiet {
+        if self.quiet || self.found.len() >= MAX_CAUSES {
             return;
         }
         let name = site.at.dotted();
@@ -218,7 +221,7 @@ impl Checker<'_> {
 
     fn allowed(&mut self, site: Site<'_>, value: &Value) {
         let allowed = &site.spec.allowed;
-        if allowed.is_empty() || allowed.iter().any(|choice| converts_to(value, choice)) {
+        if super::choices::is_allowed(site.spec, value) {
             return;
         }
         // In a Go struct, an empty string is a field that is not set.
@@ -449,23 +452,4 @@ fn type_name(spec: &Spec) -> &str {
 
 fn type_keyword(spec: &Spec) -> Keyword {
     if spec.int_or_string { Keyword::IntOrString } else { Keyword::Type }
-}
-
-/// The server converts a value to the Go type of each `enum` entry before it compares them: a
-/// fraction is cut off, and an integer becomes the character with that code.
-fn converts_to(value: &Value, choice: &Value) -> bool {
-    match (value, choice) {
-        (_, Value::Null) => false,
-        (Value::Number(number), Value::Number(wanted)) => match wanted.as_i64() {
-            Some(wanted) => {
-                number.as_i64().or(number.as_f64().map(super::numbers::truncate)) == Some(wanted)
-            }
-            None => number.as_f64() == wanted.as_f64(),
-        },
-        (Value::Number(number), Value::String(wanted)) => number.as_i64().is_some_and(|code| {
-            let character = u32::try_from(code).ok().and_then(char::from_u32);
-            wanted.chars().eq([character.unwrap_or(char::REPLACEMENT_CHARACTER)])
-        }),
-        _ => value == choice,
-    }
 }

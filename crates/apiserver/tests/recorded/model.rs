@@ -108,6 +108,17 @@ fn the_suggested_bound_is_the_largest_that_fits() {
 }
 
 #[test]
+fn a_long_enum_is_searched_and_its_causes_are_limited() {
+    let choices: Vec<_> = (0..40).map(|number| format!("v{number}")).collect();
+    let resource = resource(
+        &json!({ "type": "array", "items": { "type": "string", "enum": choices } }),
+        Release::V1_34,
+    );
+    assert_eq!(causes(&resource, json!(["v0", "v39", "v40"])).len(), 1);
+    assert_eq!(causes(&resource, json!(vec!["x"; 1500])).len(), 1000);
+}
+
+#[test]
 fn a_cause_names_a_listed_constraint() {
     let schema = json!({ "type": "object", "required": ["a", "b"], "properties": { "a": { "type": "integer" } } });
     let resource = resource(&schema, Release::V1_34);

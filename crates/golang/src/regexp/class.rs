@@ -31,6 +31,13 @@ impl Class {
         Self { items: excluded.into_iter().collect(), negated: true, fold: false }
     }
 
+    /// How many instructions it counts for. Go charges one, but our engine spells a class out in
+    /// UTF-8, and a pattern at Go's limit could take it gigabytes.
+    pub fn weight(&self) -> u64 {
+        let has_table = self.items.iter().any(|item| matches!(item, Item::Unicode { .. }));
+        if has_table { 400 } else { 8 }
+    }
+
     pub fn characters(&self) -> ClassUnicode {
         let mut ranges = Vec::new();
         for item in &self.items {

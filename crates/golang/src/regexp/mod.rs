@@ -141,6 +141,8 @@ mod tests {
     fn size_is_limited() {
         let wide = format!("({}){{1000}}", "a".repeat(4000));
         assert_eq!(Pattern::new(&wide).unwrap_err().kind, ErrorKind::TooLarge);
+        assert!(Pattern::new(&r"\pL{1000}".repeat(8)).is_ok());
+        assert_eq!(Pattern::new(&r"\pL{1000}".repeat(9)).unwrap_err().kind, ErrorKind::TooLarge);
         let long = "a".repeat(MAX_PATTERN_BYTES + 1);
         assert_eq!(Pattern::new(&long).unwrap_err().kind, ErrorKind::TooLarge);
     }

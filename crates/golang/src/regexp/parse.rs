@@ -165,8 +165,9 @@ impl<'p> Parser<'p> {
     }
 
     fn term(&mut self, step: Step) {
+        let instructions = if let Step::Class(class) = &step { class.weight() } else { 1 };
         self.steps.push(step);
-        self.operands.push(LEAF);
+        self.operands.push(Measure { instructions, ..LEAF });
         self.group.terms += 1;
     }
 

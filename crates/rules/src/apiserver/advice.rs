@@ -228,6 +228,9 @@ fn wrong_type(objection: &Objection<'_>) -> &'static str {
     }
 }
 
+/// How many schemas below a rule are searched for the name that it may have meant.
+const MAX_SUGGESTED_FROM: usize = 500;
+
 fn compilation(objection: &Objection<'_>) -> String {
     let detail = objection.cause.detail();
     let quoted = |after: &str| Some(detail.split_once(after)?.1.split_once('\'')?.0);
@@ -237,7 +240,8 @@ fn compilation(objection: &Objection<'_>) -> String {
         );
     }
     if let Some((name, schema)) = quoted("undefined field '").zip(objection.schema) {
-        let names = schema.descendants().filter_map(|own| own.edge().name());
+        let names =
+            schema.descendants().take(MAX_SUGGESTED_FROM).filter_map(|own| own.edge().name());
         return match closest(name, names).and_then(crdvet_cel::escape).filter(|known| known != name) {
             Some(known) => format!("did you mean `{known}`?"),
             None => "a rule sees only the typed fields below its schema, and of `metadata` only `name` and `generateName`".to_owned(),
