@@ -109,6 +109,7 @@ fn what_is_no_input_is_counted_in_a_folder_and_named_by_itself() {
             "#!/bin/sh\nkubectl apply -f - <<EOF\napiVersion: v1\nkind: A\nEOF\n",
             "not a Kubernetes manifest",
         ),
+        ("panel.json", "{\"kind\": \"{{ include \"a\" . }}\"}\n", "an unrendered Helm template"),
         ("logo.png", "\u{89}PNG\0\0", "a binary file"),
     ];
     let scratch = Scratch::with(&[
@@ -129,7 +130,7 @@ fn what_is_no_input_is_counted_in_a_folder_and_named_by_itself() {
     let report = scratch.report(&["audit", "."]);
     assert_eq!(
         (findings(&report).len(), &report["summary"]["skipped"]),
-        (0, &7.into()),
+        (0, &8.into()),
         "{report:#}"
     );
     assert!(scratch.run(&["audit", "--verbose", "."]).stdout.contains("logo.png is a binary file"));
@@ -141,7 +142,11 @@ fn braces_in_a_description_do_not_excuse_a_broken_file() {
         "a.yaml",
         "apiVersion: v1\nkind: A\nnote: use {{ .Values.name }} here\nspec: [1\n",
     )]);
-    assert_eq!(findings_of(&scratch.report(&["audit", "."]), "input/syntax").len(), 1);
+    scratch.write(
+        "cut.json",
+        r#"{"swagger": "2.0", "info": {"description": "use {{ .Values.name }} he"#,
+    );
+    assert_eq!(findings_of(&scratch.report(&["audit", "."]), "input/syntax").len(), 2);
 }
 
 #[test]

@@ -20,15 +20,14 @@ pub fn run(command: &mut Command) -> Result<()> {
 }
 
 /// Builds the program, and gives its path.
-pub fn build_crdvet(profile: &str) -> Result<PathBuf> {
+pub fn build_crdvet() -> Result<PathBuf> {
     let mut build = command(&[
         "build",
         "--locked",
         "--bin",
         "crdvet",
         "--message-format=json-render-diagnostics",
-        "--profile",
-        profile,
+        "--release",
     ]);
     let output = build.stderr(Stdio::inherit()).output().context("cannot run cargo")?;
     ensure!(output.status.success(), "the build failed");

@@ -22,9 +22,11 @@ const PRINTED: &[(&str, &[&str])] = &[
 ];
 
 pub fn run() -> Result<()> {
-    let program = cargo::build_crdvet("dist")?;
+    let program = cargo::build_crdvet()?;
     let name = format!("crdvet-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
-    let path = program.with_file_name(format!("{name}.tar.gz"));
+    let folder = repository().join("target/dist");
+    fs::create_dir_all(&folder)?;
+    let path = folder.join(format!("{name}.tar.gz"));
     let mut archive = tar::Builder::new(GzEncoder::new(File::create(&path)?, Compression::best()));
     let mut add = |file: &str, mode, content: &[u8]| {
         let mut header = tar::Header::new_gnu();

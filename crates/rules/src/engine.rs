@@ -175,7 +175,7 @@ impl Engine {
             if previous_root.replace(schema.index()) == Some(schema.index()) {
                 continue;
             }
-            run!(self, Resource, findings, Resource { schema, origin: Origin::Crd(version) });
+            run!(self, Resource, findings, Resource { schema, origin: Origin::Crd });
             self.walk(findings, schema, &mut selected);
             self.report_folded(findings, Fold::Version, &mut selected);
         }

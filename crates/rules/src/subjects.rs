@@ -1,18 +1,18 @@
 //! What the engine hands to rules, beyond the models of `crdvet-schema`.
 
 use crdvet_document::Node;
-use crdvet_schema::{Crd, Schema, Version};
+use crdvet_schema::{Crd, Schema};
 
 /// The schema of a whole object.
 #[derive(Clone, Copy)]
 pub(crate) struct Resource<'a> {
     pub schema: Schema<'a>,
-    pub origin: Origin<'a>,
+    pub origin: Origin,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Origin<'a> {
-    Crd(Version<'a>),
+pub(crate) enum Origin {
+    Crd,
     OpenApi,
     /// Generated Go, which does not tell which kinds are served.
     Go,

@@ -30,8 +30,7 @@ struct Bench {
 
 pub fn run(options: &Options) -> Result<()> {
     let real = shared("real").context("set CRDVET_SHARED to the folder of public data")?;
-    let bench =
-        Bench { program: cargo::build_crdvet("release")?, real, scratch: tempfile::tempdir()? };
+    let bench = Bench { program: cargo::build_crdvet()?, real, scratch: tempfile::tempdir()? };
     let parts: [(&str, &dyn Fn() -> Result<()>); 8] = [
         ("audit", &|| bench.audit()),
         ("validate", &|| bench.validate()),

@@ -7,6 +7,7 @@ spec:
     replicas: 3
     cpu: 0.5
     limits: {cpu: 0.50}
+    RAM: 0.50
     weight: 1.0
     defaultMode: 0644
     mask: 0x1F

@@ -1,7 +1,7 @@
 //! Decides whether a file is input at all. Content decides what it is; its name only says how sure we can be
 //! that a file which does not parse was meant for us.
 
-use crdvet_document::{FaultKind, Syntax, Tree};
+use crdvet_document::{Fault, FaultKind, Syntax, Tree};
 use crdvet_rules::Role;
 use memchr::memmem;
 
@@ -58,10 +58,6 @@ pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, Sk
         return Err(SkipReason::Encrypted);
     }
     let Some(fault) = tree.faults().first() else { return Ok(tree) };
-    // Helm does not render `crds/`, so there a template action is a fault like any other.
-    if fault.kind == FaultKind::Syntax && role != Role::ChartCrd && is_template(&tree) {
-        return Err(SkipReason::Template);
-    }
     let is_meant = match claim {
         Claim::Yaml => true,
         Claim::Named => fault.kind == FaultKind::Limit || starts_like_data(text),
@@ -70,12 +66,17 @@ pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, Sk
             starts_like_data(text) && has_top_level_key(text) && !contains(text, "\n```")
         }
     };
+    // Helm does not render `crds/`, so there a template action is a fault like any other.
+    let may_be_template = fault.kind == FaultKind::Syntax && role != Role::ChartCrd;
+    if may_be_template && (is_meant || claim == Claim::Named) && is_template(&tree) {
+        return Err(SkipReason::Template);
+    }
     if is_meant { Ok(tree) } else { Err(SkipReason::Unrelated) }
 }
 
 /// For a file too large to read whole.
 pub(super) fn may_be_input(head: &[u8], claim: Claim) -> bool {
-    let text = String::from_utf8_lossy(head);
+    let text = String::from_utf8_lossy(head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head));
     claim != Claim::None
         || (!is_binary(head) && starts_like_data(&text) && has_top_level_key(&text))
 }
@@ -92,31 +93,47 @@ fn contains(text: &str, part: &str) -> bool {
 /// Whether a template action stands where YAML expects structure. One inside a description or in
 /// quotes is only text, and must not excuse a broken file.
 fn is_template(tree: &Tree) -> bool {
+    const NEAR: usize = 80;
     let text = tree.text();
-    let starts_with_action = text.trim_start_matches('\u{feff}').trim_start().starts_with("{{");
     let has_action =
-        |line: &str| line.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}"));
+        |part: &str| part.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}"));
+    let is_helms = |part: &str| HELM_ACTIONS.iter().any(|start| contains(part, start));
     let is_structural = |line: &str| {
         let before = line.split("{{").next().unwrap_or_default().trim();
         let is_key = |key: &str| !key.trim_start_matches("- ").contains(' ');
         has_action(line)
             && (matches!(before, "" | "-") || before.strip_suffix(':').is_some_and(is_key))
     };
-    let at_fault = |fault: &crdvet_document::Fault| has_action(&text[tree.line_span(fault.offset)]);
-    let is_helm = || {
-        ["{{-", "{{ .Values", "{{.Values", "{{ .Release", "{{ include", "{{ if", "{{ end"]
-            .iter()
-            .any(|a| contains(text, a))
+    let is_at_action = |fault: &Fault| {
+        let line = tree.line_span(fault.offset);
+        let start =
+            text.floor_char_boundary(fault.offset.saturating_sub(NEAR)).clamp(line.start, line.end);
+        let end = text.floor_char_boundary(fault.offset + NEAR).clamp(start, line.end);
+        // A file that was cut short fails at its end, whatever stands there.
+        let is_cut_short = fault.offset >= text.trim_end().len();
+        !is_cut_short
+            && (is_helms(&text[start..end])
+                || (tree.syntax() == Syntax::Yaml && has_action(&text[line])))
     };
-    starts_with_action && has_action(text)
-        || (tree.syntax() == Syntax::Yaml
-            && (tree.faults().iter().any(at_fault)
-                || (is_helm() && text.lines().any(is_structural))))
+    text.trim_start().starts_with("{{")
+        || tree.faults().iter().any(is_at_action)
+        || (is_helms(text) && text.lines().any(is_structural))
 }
+
+const HELM_ACTIONS: &[&str] = &[
+    "{{-",
+    "{{ .Values",
+    "{{.Values",
+    "{{ .Release",
+    "{{ include",
+    "{{ template",
+    "{{ if",
+    "{{ end",
+];
 
 /// Whether the first line with content could open a YAML or JSON document.
 fn starts_like_data(text: &str) -> bool {
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let lines = text.lines().map(str::trim);
     let mut content =
         lines.filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("---"));
     content.next().is_some_and(|line| {
@@ -135,7 +152,6 @@ fn has_telling_key(text: &str) -> bool {
 }
 
 fn has_top_level_key(text: &str) -> bool {
-    let text = text.trim_start_matches('\u{feff}');
     let is_json = text.trim_start().starts_with('{');
     ["apiVersion", "swagger", "openapi"].iter().any(|key| match is_json {
         true => contains(text, &format!("\"{key}\"")),

@@ -22,7 +22,7 @@ impl InlineIgnore {
         {
             return Vec::new();
         }
-        let lines: Vec<_> = tree.text().trim_start_matches('\u{feff}').lines().collect();
+        let lines: Vec<_> = tree.text().lines().collect();
         let mut ignores = Vec::new();
         // Comments that stand together cover the same lines, which are worked out once.
         let mut covered: Option<(usize, usize)> = None;

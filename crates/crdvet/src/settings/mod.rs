@@ -21,5 +21,5 @@ use crate::error::Result;
 fn read_text(path: &Path) -> Result<String> {
     let bytes = crate::inputs::read_limited(path)
         .map_err(|cause| Error::cannot("read", path.display(), cause))?;
-    Ok(crdvet_document::Tree::read(bytes).text().trim_start_matches('\u{feff}').to_owned())
+    Ok(crdvet_document::Tree::read(bytes).text().to_owned())
 }

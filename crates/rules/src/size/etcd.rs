@@ -21,7 +21,7 @@ pub(super) static RULE: Rule = Rule {
 const REQUEST_LIMIT: usize = 3 << 20;
 
 pub(super) fn is_too_large(crd: &Crd<'_>) -> bool {
-    can_reach(crd, ETCD_LIMIT / 2)
+    can_reach(crd, ETCD_LIMIT)
         && crd.json_len() > ETCD_LIMIT / 2
         && (crd.json_len() > REQUEST_LIMIT || stored_bytes(crd) > ETCD_LIMIT)
 }

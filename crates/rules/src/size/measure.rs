@@ -10,10 +10,13 @@ pub(crate) const ETCD_LIMIT: usize = 1_572_864;
 /// What the server adds: managed fields, accepted names and conditions. Measured on 1.34.3.
 const SERVER_ADDS: usize = 1_450;
 
-/// Whether the JSON can reach a size. Nothing in JSON is more than six times its spelling, and only escapes
-/// and one-letter scalars come near that.
+/// Whether the JSON can reach a size, which spares most CRDs the measuring. It is mostly half as long as the
+/// YAML, and twice as long only for lists of single letters. Go spells three characters with six bytes.
 pub(super) fn can_reach(crd: &Crd<'_>, bytes: usize) -> bool {
-    crd.node().tree().has_aliases() || crd.node().span().len() * 6 >= bytes
+    let text = crd.node().spelling().as_bytes();
+    let escapes = || memchr::memchr3_iter(b'<', b'>', b'&', text).count();
+    crd.node().tree().has_aliases()
+        || (text.len() * 6 >= bytes && text.len() * 2 + escapes() * 4 >= bytes)
 }
 
 /// The server stores a CRD as `v1beta1` JSON, in which a schema that all versions share stands once.

@@ -126,5 +126,5 @@ pub(super) fn conditions(resource: Resource<'_>) -> Option<(Schema<'_>, Schema<'
 
 /// Conventions are for the author of a CRD, who can follow them there.
 pub(super) fn is_crd(resource: Resource<'_>) -> bool {
-    matches!(resource.origin, Origin::Crd(_))
+    matches!(resource.origin, Origin::Crd)
 }

@@ -5,7 +5,7 @@ use crdvet_document::Tree;
 use super::scalar::locate;
 use crate::Place;
 use crate::rule::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Role, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "yaml/duplicate-key",
@@ -18,12 +18,19 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
     for (earlier, later) in tree.duplicate_keys() {
         let name = later.name().unwrap_or_default();
         let is_repeat = earlier.value().zip(later.value()).is_some_and(|(a, b)| a.same_value(b));
-        let loss = if is_repeat { "" } else { "kubectl silently drops the earlier value, and " };
+        let because = match (findings.role(), is_repeat) {
+            (Role::ChartValues, true) => {
+                "Helm takes the later value, so a change to the earlier one would do nothing"
+            }
+            (Role::ChartValues, false) => "Helm silently drops the earlier value",
+            (_, true) => "kustomize and Flux refuse the file",
+            (_, false) => {
+                "kubectl silently drops the earlier value, and kustomize and Flux refuse the file"
+            }
+        };
         locate(findings, later, format!("the key `{name}` stands twice in one map"))
             .related(None, Place::of(earlier), "first here")
-            .because(format!(
-                "{loss}kustomize, Flux and server-side apply of the raw file refuse it"
-            ))
+            .because(because)
             .help("keep one, and merge the two values if both are meant");
     }
 }

@@ -197,8 +197,9 @@ fn is_plainly_meant(node: Node<'_>) -> bool {
     match digits.as_bytes() {
         [b'0', b'x' | b'o' | b'b', ..] => true,
         [b'0', b'0'..=b'9', ..] => has(&["mode", "umask", "perm", "permissions"]),
-        // `1.0` and `.5` are how people write amounts; `1.20` and `1e3` may be a version or a hash.
+        // `1.0`, `.5` and `0.50` are how people write amounts; `1.20` and `1e3` may be a version or a hash.
         _ if digits.ends_with(".0") || (digits.starts_with('.') && !digits.ends_with('0')) => true,
+        _ if digits.starts_with("0.") && !has(LABEL_WORDS) => true,
         _ if digits.contains('_') && node.kind() == Kind::Int => true,
         _ => has(AMOUNT_WORDS) && node.as_f64().is_some_and(|number| number.abs() < 1e15),
     }
