@@ -25,6 +25,8 @@ pub(super) struct Scanner<'s> {
     indents: Vec<isize>,
     /// For block context and each open flow collection: what a colon would turn into a key.
     candidates: Vec<Option<Candidate>>,
+    /// No level below this has a candidate, which keeps `peek` quick in deep nesting.
+    lowest_candidate: usize,
     key_allowed: bool,
 }
 
@@ -77,6 +79,7 @@ impl<'s> Scanner<'s> {
             taken: 0,
             indents: Vec::new(),
             candidates: vec![None],
+            lowest_candidate: 0,
             key_allowed: true,
         }
     }
@@ -84,12 +87,12 @@ impl<'s> Scanner<'s> {
     /// The next token. It is held back while a later colon could still put a `Key` before it.
     pub fn peek(&mut self) -> Result<&Token, Fault> {
         loop {
-            let outermost =
-                self.candidates.iter().position(|c| c.is_some_and(|c| c.token == self.taken));
-            let undecided = match outermost {
-                Some(level) => self.live_candidate(level)?.is_some(),
-                None => false,
-            };
+            while let Some(None) = self.candidates.get(self.lowest_candidate) {
+                self.lowest_candidate += 1;
+            }
+            let first = self.candidates.get(self.lowest_candidate).copied().flatten();
+            let undecided = first.is_some_and(|candidate| candidate.token == self.taken)
+                && self.live_candidate(self.lowest_candidate)?.is_some();
             if !undecided && !self.queue.is_empty() {
                 return Ok(&self.queue[0]);
             }
@@ -112,9 +115,7 @@ impl<'s> Scanner<'s> {
         };
         let alone = is_separation(self.bytes, start + 1);
         match byte {
-            b'%' if column == 0 => {
-                self.boundary(TokenKind::Directive, self.breaks.line_end(self.bytes, start))
-            }
+            b'%' if column == 0 => self.directive(),
             b'-' if column == 0 && is_marker(self.bytes, start) => {
                 self.boundary(TokenKind::DocumentStart, start + 3)
             }
@@ -187,6 +188,15 @@ impl<'s> Scanner<'s> {
         self.key_allowed = false;
         self.push(kind, self.at..end);
         Ok(())
+    }
+
+    fn directive(&mut self) -> Result<(), Fault> {
+        let end = self.breaks.line_end(self.bytes, self.at);
+        match self.text[self.at + 1..end].split([' ', '\t']).next() {
+            Some("YAML" | "TAG") => self.boundary(TokenKind::Directive, end),
+            Some("") => Err(self.fault("could not find expected directive name")),
+            _ => Err(self.fault("found unknown directive name")),
+        }
     }
 
     fn indicator(&mut self, kind: TokenKind, key_allowed: bool) -> Result<(), Fault> {
@@ -335,6 +345,7 @@ impl<'s> Scanner<'s> {
             let (token, column) = (self.taken + self.queue.len(), self.column());
             let required = !self.in_flow() && self.indent() == column as isize;
             let level = self.candidates.len() - 1;
+            self.lowest_candidate = self.lowest_candidate.min(level);
             self.candidates[level] = Some(Candidate { token, at: self.at, column, required });
         }
         Ok(())

@@ -47,6 +47,15 @@ fn a_broken_piece_leaves_the_others() {
 }
 
 #[test]
+fn a_stray_percent_line_does_not_end_a_document_in_silence() {
+    assert_eq!(
+        read("a: 1\n%\nb: 2\n").faults()[0].message,
+        "could not find expected directive name"
+    );
+    assert_eq!(read("a: 1\n%b: 2\n").faults()[0].message, "found unknown directive name");
+}
+
+#[test]
 fn broken_json_is_reported_as_json() {
     let tree = read("{\n  \"a\": [1\n");
     assert_eq!((tree.syntax(), &*tree.faults()[0].message), (Syntax::Json, "unexpected EOF"));
