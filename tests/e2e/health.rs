@@ -1,11 +1,10 @@
 //! `crdvet health`, and `--suggest`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crdvet_document::Tree;
 use crdvet_health::{Expressions, Status};
 use crdvet_testkit::{Tally, files_below};
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::{
@@ -71,9 +70,8 @@ fn conformance_suggestions_pass_our_own_checks() {
     let Some(catalog) = shared("real/catalog") else { return };
     let mut tally = Tally::new("real/catalog: suggested health expressions pass the checks");
     let mut suggested = 0;
-    let check = |file: PathBuf| (check_suggestions(&file), file);
-    for (outcome, file) in files_below(&catalog).into_par_iter().map(check).collect::<Vec<_>>() {
-        tally.record(file.display(), outcome.map(|count| suggested += count));
+    for file in files_below(&catalog) {
+        tally.record(file.display(), check_suggestions(&file).map(|count| suggested += count));
     }
     assert!(suggested > 100, "only {suggested} suggestions");
     tally.assert_all();
