@@ -285,3 +285,14 @@ fn a_rule_or_a_pattern_past_a_limit_is_a_finding() {
         assert!(findings(&report).iter().any(is_named), "{file}");
     }
 }
+
+#[test]
+fn a_stray_line_before_the_manifests_is_a_finding() {
+    let stream = format!("make all: warning: stale\n---\n{}", faulty());
+    let outcome = crdvet_with_input(Scratch::with(&[]).path(), &["audit", "-"], stream.as_bytes());
+    assert!(
+        outcome.stdout.contains("input/syntax") && outcome.stdout.contains(RULE),
+        "{}",
+        outcome.stderr
+    );
+}

@@ -37,7 +37,10 @@ impl<'o> Run<'o> {
             .stack_size(STACK_BYTES)
             .build()
             .map_err(|cause| Error::cannot("start", "threads", cause))?;
-        let mut report = threads.install(|| work(&run))?;
+        // A caller's own rayon thread would take on more of its work while it waits here, without end.
+        let outcome =
+            std::thread::scope(|scope| scope.spawn(|| threads.install(|| work(&run))).join());
+        let mut report = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         filter::apply(&run, &mut report)?;
         Ok(report)
     }

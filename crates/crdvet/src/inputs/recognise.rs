@@ -3,6 +3,7 @@
 
 use crdvet_document::{Fault, FaultKind, Syntax, Tree};
 use crdvet_rules::Role;
+use crdvet_schema::DocumentKind;
 use memchr::memmem;
 
 use super::{SkipReason, Source};
@@ -13,8 +14,9 @@ pub(super) enum Claim {
     None,
     /// Many `.json` files of other tools hold comments, so the name alone is not enough.
     Json,
-    Yaml,
-    /// The user named it.
+    /// Any `.yaml` file, and a `.json` file that the user named.
+    Data,
+    /// Another file that the user named.
     Named,
 }
 
@@ -22,7 +24,8 @@ impl Claim {
     pub fn of(source: &Source) -> Self {
         let extension = source.path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
-            Some("yaml" | "yml") => Self::Yaml,
+            Some("yaml" | "yml") => Self::Data,
+            Some("json") if source.is_named => Self::Data,
             _ if source.is_named => Self::Named,
             Some("json") => Self::Json,
             _ => Self::None,
@@ -46,7 +49,7 @@ const TELLING_KEYS: &[&str] = &[
 const HEAD_BYTES: usize = 4096;
 
 pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, SkipReason> {
-    if is_binary(&bytes) && claim != Claim::Yaml {
+    if is_binary(&bytes) && claim != Claim::Data {
         return Err(SkipReason::Binary);
     }
     let tree = Tree::read(bytes);
@@ -58,9 +61,10 @@ pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, Sk
         return Err(SkipReason::Encrypted);
     }
     let Some(fault) = tree.faults().first() else { return Ok(tree) };
+    let has_objects = || tree.documents().any(|node| DocumentKind::of(node) != DocumentKind::Other);
     let is_meant = match claim {
-        Claim::Yaml => true,
-        Claim::Named => fault.kind == FaultKind::Limit || starts_like_data(text),
+        Claim::Data => true,
+        Claim::Named => fault.kind == FaultKind::Limit || starts_like_data(text) || has_objects(),
         Claim::Json => fault.kind == FaultKind::Limit || has_telling_key(text),
         Claim::None => {
             starts_like_data(text) && has_top_level_key(text) && !contains(text, "\n```")
