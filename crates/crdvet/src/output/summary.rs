@@ -89,7 +89,7 @@ pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
     }
     let unlisted = unlisted.iter();
     lines.extend(unlisted.map(|(what, n)| {
-        format!("skipped {}, each {what}; --verbose lists them", count(*n, "file"))
+        format!("skipped as {what}: {}, which --verbose lists", count(*n, "file"))
     }));
     let unused = report.hidden.unused_ignores.iter();
     lines.extend(

@@ -26,6 +26,7 @@ const UNCHECKED: &str = "nothing in it was checked";
 /// The parts of a file that cannot be read. `kinds` says what each of its documents is.
 pub fn faults(tree: &Tree, kinds: &[DocumentKind]) -> Vec<Finding> {
     let mut findings: Vec<_> = tree.faults().iter().map(|fault| of_fault(tree, fault)).collect();
+    findings.extend(unseen_separator(tree));
     let has_objects =
         kinds.iter().any(|kind| matches!(kind, DocumentKind::Crd | DocumentKind::Manifest));
     for (node, kind) in tree.documents().zip(kinds) {
@@ -65,6 +66,20 @@ fn of_fault(tree: &Tree, fault: &Fault) -> Finding {
         &format!("{reader} refuses the file, and this document was not checked"),
         help,
     )
+}
+
+/// kubectl looks for `---` only after a line feed, and reads no further than one that it does not see.
+fn unseen_separator(tree: &Tree) -> Option<Finding> {
+    let start = memchr::memmem::find(tree.text().as_bytes(), b"\r---\r")? + 1;
+    let headline = "the lines end in a carriage return alone".to_owned();
+    let because = "kubectl silently drops every document after this one, and they were not checked";
+    Some(finding(
+        &SYNTAX,
+        Place::at(tree, start..start + 3),
+        headline,
+        because,
+        "save the file with LF or CRLF line ends",
+    ))
 }
 
 fn not_an_object(node: Node<'_>) -> Finding {

@@ -1,0 +1,1 @@
+apiVersion: v1kind: A---apiVersion: v1kind: B
