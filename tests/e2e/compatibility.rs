@@ -136,7 +136,8 @@ fn the_library() {
     let _: [fn(&Finding) -> Option<&str>; 2] = [Finding::api_version, Finding::field];
     let _: [fn(&Finding) -> String; 2] = [Finding::message, Finding::fingerprint];
     let _: [fn(&Finding) -> u32; 2] = [Finding::line, Finding::column];
-    let _: (fn(&Error) -> &str, fn(&Error) -> Option<&str>) = (Error::message, Error::help);
+    let _: fn(&Error) -> &str = Error::message;
+    let _: fn(&Error) -> Option<&str> = Error::help;
     let _: fn(Error) -> Box<dyn std::error::Error + Send + Sync> = Into::into;
     let _ = [is_shareable::<Options>, is_shareable::<Report>, is_shareable::<Finding>];
     let _ = [FailOn::Error, FailOn::Warning, FailOn::Note, FailOn::Never];
@@ -181,4 +182,16 @@ fn the_library() {
     assert_eq!(report.findings()[0].level(), Level::Warning);
     assert_eq!(report.render(Format::Text), report.to_string());
     assert!(!crdvet::audit(&options.fail_on(FailOn::Warning)).unwrap().passed());
+}
+
+#[test]
+fn the_library_can_be_called_from_a_thread_pool() {
+    use rayon::prelude::*;
+    let options = crdvet::Options::new()
+        .source("a.yaml", crate::support::corpus("outages/realms.yaml"))
+        .jobs(1);
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(256 << 10).build().unwrap();
+    let fails = |_| !crdvet::audit(&options).unwrap().passed();
+    assert!(pool.install(|| (0..300).into_par_iter().with_max_len(1).all(fails)));
 }

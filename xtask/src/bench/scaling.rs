@@ -12,7 +12,9 @@ use super::Bench;
 type Files = Vec<(String, String)>;
 
 /// What grows, the command, the smaller size, and the files for a size.
-const DIRECTIONS: &[(&str, &str, usize, fn(usize) -> Files)] = &[
+type Direction = (&'static str, &'static str, usize, fn(usize) -> Files);
+
+const DIRECTIONS: &[Direction] = &[
     ("files", "audit", 1_000, files),
     ("properties", "audit", 5_000, properties),
     ("CEL rules", "audit", 1_000, rules),

@@ -155,14 +155,17 @@ impl Builder<'_, '_> {
         let required =
             spec.required.iter().chain(branches.flat_map(|branch| &schema[*branch].required));
         let has_no_default =
-            |name: &&Box<str>| spec.property(name).is_none_or(|id| schema[id].default.is_none());
+            |name: &&str| spec.property(name).is_none_or(|id| schema[id].default.is_none());
         let mut members = Map::new();
         let mut add = |members: &mut Map<_, _>, name: &str| {
             let value =
                 spec.member(name).map_or(json!("a"), |id| self.value(id, variant, depth + 1));
             members.insert(name.to_owned(), value);
         };
-        required.filter(has_no_default).for_each(|name| add(&mut members, name));
+        required
+            .map(|name| &**name)
+            .filter(has_no_default)
+            .for_each(|name| add(&mut members, name));
         let is_open = spec.values().is_some() || spec.preserves_unknown_fields;
         let keys = (0..)
             .map(|n| if n == 0 { MAP_KEY.to_owned() } else { format!("{MAP_KEY}{n}") })

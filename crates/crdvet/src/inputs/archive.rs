@@ -19,6 +19,7 @@ pub(crate) struct Archive {
 }
 
 type Member = (PathBuf, Vec<u8>);
+type Unpacked = (Source, Vec<u8>);
 
 pub(super) fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1f, 0x8b])
@@ -28,7 +29,7 @@ pub(super) fn is_gzip(bytes: &[u8]) -> bool {
 pub(super) fn open_chart(
     packed: &Source,
     bytes: &[u8],
-) -> Result<Option<Vec<(Source, Vec<u8>)>>, ReadFailure> {
+) -> Result<Option<Vec<Unpacked>>, ReadFailure> {
     let mut members = Vec::new();
     let unpacked = unpack(bytes, &mut members);
     let is_chart =

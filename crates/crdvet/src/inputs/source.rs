@@ -10,7 +10,7 @@ use crdvet_rules::{ChartFile, Role};
 use super::archive::Archive;
 use super::git::Revision;
 
-/// Twenty times the largest real OpenAPI document at hand, and forty times what etcd stores for one object.
+/// Thirty times the OpenAPI document of Kubernetes, and forty times what etcd stores for one object.
 pub(super) const MAX_FILE_BYTES: u64 = 64 << 20;
 const HEAD_BYTES: u64 = 4096;
 const CHART_FILE: &str = "Chart.yaml";
