@@ -118,7 +118,7 @@ impl<'a> Judge<'a> {
             unsupported.filter(|_| self.objections.len() == first_objection)
         {
             let place = self.place_of(schema).at(keyword.as_str()).named(self.schema_path.clone());
-            let complaint = Complaint::invalid("", "OpenAPIV3Schema 'schema' is not supported");
+            let complaint = unreadable(keyword);
             self.object(Topic::UnsupportedKeyword, &place, complaint).schema = Some(schema);
         }
     }
@@ -289,6 +289,12 @@ impl<'a> Judge<'a> {
             self.object(Topic::SelectableFields, list, Complaint::invalid("", detail));
             return;
         };
+        if let Some((schema, keyword)) = unsupported(root) {
+            let field = list.field.replace("selectableFields", "schema.openAPIV3Schema");
+            let place = self.place_of(schema).at(keyword.as_str()).named(field);
+            self.object(Topic::UnsupportedKeyword, &place, unreadable(keyword)).schema =
+                Some(schema);
+        }
         let mut seen = HashSet::default();
         for place in list.items().map(|field| field.at("jsonPath")) {
             let text = place.text();
@@ -324,6 +330,19 @@ impl<'a> Judge<'a> {
             );
         }
     }
+}
+
+/// Why the server cannot read a schema as a structural one.
+fn unreadable(keyword: Keyword) -> Complaint {
+    let detail = match keyword {
+        Keyword::Items => "OpenAPIV3Schema 'items' must be a schema, but is an array".to_owned(),
+        Keyword::PreserveUnknownFields => {
+            format!("internal error: '{keyword}' must be true or undefined")
+        }
+        Keyword::Schema => "OpenAPIV3Schema 'schema' is not supported".to_owned(),
+        other => format!("OpenAPIV3Schema '{other}' is not supported"),
+    };
+    Complaint::invalid("", detail)
 }
 
 fn path_complaint(path: &str) -> Option<Complaint> {
