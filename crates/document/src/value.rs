@@ -17,7 +17,14 @@ impl Node<'_> {
             }
             Kind::String => self.text().into(),
             Kind::List => self.items().map(Node::to_value).collect(),
-            Kind::Map => self.entries().map(|entry| (entry.name, entry.value.to_value())).collect(),
+            Kind::Map => {
+                // Collecting would sort a copy first, which costs more than it saves on maps this small.
+                let mut members = serde_json::Map::new();
+                members.extend(
+                    self.entries().map(|entry| (entry.name.to_owned(), entry.value.to_value())),
+                );
+                members.into()
+            }
         }
     }
 

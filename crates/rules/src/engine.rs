@@ -10,7 +10,9 @@ use crdvet_schema::{
 use crate::rule::{Check, Fold};
 use crate::subjects::{Origin, Resource};
 use crate::summary::ScopeFindings;
-use crate::{Chart, CrdSummary, Crds, Finding, Findings, Role, Rule, Scope, Summary, Survey};
+use crate::{
+    Chart, Command, CrdSummary, Crds, Finding, Findings, Role, Rule, Scope, Summary, Survey,
+};
 
 /// What a run tells its rules.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +47,7 @@ impl Engine {
     pub fn new(settings: Settings, is_on: impl Fn(&Rule) -> bool) -> Self {
         // Such a check may report for other rules too, and those may be on.
         let serves_others = |rule: &Rule| {
-            let is_elsewhere = |other: &Rule| matches!(other.check, Check::Elsewhere(_));
+            let is_elsewhere = |other: &Rule| matches!(other.check, Check::Elsewhere(commands) if commands.contains(&Command::Audit));
             crate::rules().any(|o| o.group() == rule.group() && is_elsewhere(o) && is_on(o))
         };
         let rules: Vec<_> =

@@ -8,3 +8,4 @@ spec:
     commit: 1e3 # expect: warning
     country: NO # expect: warning
     version: 2.0 # expect: warning
+    mode: 0755 # expect: warning

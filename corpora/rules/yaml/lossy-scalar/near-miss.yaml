@@ -17,3 +17,5 @@ spec:
     semver: 1.20.0
     ports: {80: http}
     day: 2026-01-01
+    items: [{path: run.sh, mode: 0755}]
+  fileMode: 0600

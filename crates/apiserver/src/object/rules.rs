@@ -69,7 +69,7 @@ impl Runner<'_, '_> {
         at: &Trail<'_>,
     ) -> ControlFlow<()> {
         let spec = &self.report.schema[pair.id];
-        if spec.view == View::Hidden || pair.new.is_null() {
+        if !spec.holds.rules || spec.view == View::Hidden || pair.new.is_null() {
             return Continue(());
         }
         let anchor = if pair.old.is_some() { Some(pair) } else { anchor };

@@ -3,9 +3,9 @@
 use crdvet_document::{Kind, Node, Syntax, Tree};
 use crdvet_schema::{DocumentKind, Manifest};
 
-use super::scalar::{key_above, locate, name};
+use super::scalar::{is_helm_value, key_above, locate, name};
 use crate::rule::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Role, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "yaml/lossy-scalar",
@@ -144,8 +144,10 @@ fn purpose_in_schema(node: Node<'_>) -> Purpose {
 }
 
 /// Words in a key under which a value is a label and not an amount.
-const LABEL_WORDS: &[&str] =
-    &["tag", "version", "release", "revision", "ref", "branch", "channel", "name", "id", "sha"];
+const LABEL_WORDS: &[&str] = &[
+    "tag", "version", "release", "revision", "ref", "branch", "channel", "name", "id", "sha",
+    "commit", "hash",
+];
 /// Words in a key under which a decimal is an amount, however many zeros end it.
 const AMOUNT_WORDS: &[&str] = &[
     "cpu",
@@ -180,6 +182,21 @@ const AMOUNT_WORDS: &[&str] = &[
 const SWITCH_WORDS: &[&str] =
     &["enabled", "enable", "disabled", "disable", "create", "required", "optional"];
 
+/// Words in a key under which a leading zero is meant as octal.
+const MODE_WORDS: &[&str] = &["mode", "umask", "perm", "permissions"];
+
+/// A chart may print a value into a script, where `493` is no mode. The modes of a volume are safe anywhere.
+fn reaches_a_mode(node: Node<'_>) -> bool {
+    let is_of_volume = node.key().and_then(|key| key.name()) == Some("defaultMode")
+        || node.parent().is_some_and(|item| item.get("path").is_some());
+    let role = if DocumentKind::of(node.document()) == DocumentKind::Other {
+        Role::ChartValues
+    } else {
+        Role::Plain
+    };
+    is_of_volume || !is_helm_value(node, role)
+}
+
 /// Whether the spelling, or the key above it, shows that the author meant the boolean or the number.
 fn is_plainly_meant(node: Node<'_>) -> bool {
     let words = words_of(key_above(node).and_then(|key| key.name()).unwrap_or_default());
@@ -196,7 +213,7 @@ fn is_plainly_meant(node: Node<'_>) -> bool {
     }
     match digits.as_bytes() {
         [b'0', b'x' | b'o' | b'b', ..] => true,
-        [b'0', b'0'..=b'9', ..] => has(&["mode", "umask", "perm", "permissions"]),
+        [b'0', b'0'..=b'9', ..] => has(MODE_WORDS) && reaches_a_mode(node),
         // `1.0`, `.5` and `0.50` are how people write amounts; `1.20` and `1e3` may be a version or a hash.
         _ if digits.ends_with(".0") || (digits.starts_with('.') && !digits.ends_with('0')) => true,
         _ if digits.starts_with("0.") && !has(LABEL_WORDS) => true,
