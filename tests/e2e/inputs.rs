@@ -296,3 +296,10 @@ fn a_stray_line_before_the_manifests_is_a_finding() {
         outcome.stderr
     );
 }
+
+#[test]
+fn findings_without_end_are_cut_short_with_an_error() {
+    let manifest = format!("apiVersion: v1\nkind: A\nspec:\n{}", "- no\n".repeat(100_100));
+    let report = crdvet::audit(&crdvet::Options::new().source("a.yaml", manifest)).unwrap();
+    assert_eq!((report.findings().len(), report.findings()[0].rule()), (100_001, "input/limit"));
+}

@@ -6,7 +6,11 @@ use crdvet_document::Node;
 use crdvet_schema::{Release, Schema};
 use foldhash::{HashMap, HashSet};
 
+use crate::words::grouped;
 use crate::{Cause, Change, Finding, Fix, Level, Place, Related, Role, Rule, Settings};
+
+/// Far more than anyone reads, and little enough to keep a run's memory small.
+const MOST_FINDINGS: usize = 100_000;
 
 /// The findings of one file. The engine keeps it told of the rule, subject and version at hand.
 pub struct Findings<'s> {
@@ -30,6 +34,11 @@ impl<'s> Findings<'s> {
 
     pub fn role(&self) -> Role {
         self.role
+    }
+
+    /// Whether a rule with very many candidates can stop.
+    pub(crate) fn is_full(&self) -> bool {
+        self.list.len() > MOST_FINDINGS
     }
 
     pub(crate) fn errors(&self) -> usize {
@@ -65,6 +74,8 @@ impl<'s> Findings<'s> {
     }
 
     pub fn add_at(&mut self, place: Place, headline: impl Into<String>) -> Draft<'_> {
+        // The one past the limit only marks that there are more.
+        self.list.truncate(MOST_FINDINGS);
         Draft(self.list.push_mut(Finding {
             subject: self.subject.clone(),
             api_version: self.api_version.clone(),
@@ -104,6 +115,14 @@ impl<'s> Findings<'s> {
     /// One cause gives one finding: versions that share a schema, by alias or by `v1beta1`'s layout,
     /// would repeat it. The server's causes stay as the server gives them.
     pub fn finish(mut self) -> Vec<Finding> {
+        if self.is_full() {
+            let cause = format!(
+                "the findings are past the limit of {} for a file",
+                grouped(MOST_FINDINGS as u64)
+            );
+            let because = Some("the rest are not shown".to_owned());
+            self.list[MOST_FINDINGS] = Finding { because, ..crate::input::past_limit(cause) };
+        }
         let mut seen = HashSet::default();
         self.list.retain(|f| {
             let place = (f.place.line, f.place.column);

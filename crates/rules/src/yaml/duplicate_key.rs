@@ -16,6 +16,9 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut Findings<'_>, tree: &Tree) {
     for (earlier, later) in tree.duplicate_keys() {
+        if findings.is_full() {
+            return;
+        }
         let name = later.name().unwrap_or_default();
         let is_repeat = earlier.value().zip(later.value()).is_some_and(|(a, b)| a.same_value(b));
         let because = match (findings.role(), is_repeat) {

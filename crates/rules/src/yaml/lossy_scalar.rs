@@ -19,6 +19,9 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
         return;
     }
     for node in tree.ambiguous_scalars() {
+        if findings.is_full() {
+            return;
+        }
         if node.is_key() { check_key(findings, node) } else { check_value(findings, node) }
     }
 }

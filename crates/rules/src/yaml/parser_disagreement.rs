@@ -19,6 +19,9 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
         return;
     }
     for node in tree.ambiguous_scalars() {
+        if findings.is_full() {
+            return;
+        }
         let Some((level, other_reading)) = other_reading(node) else { continue };
         let typed = node.spelling();
         let finding =
