@@ -6,7 +6,7 @@ use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
 use crdvet_cel::Shape;
-use crdvet_document::NodeId;
+use crdvet_document::{NodeId, Step};
 use crdvet_golang::regexp::Pattern;
 use crdvet_golang::strfmt::Format;
 use crdvet_schema::{Keyword, ListType, Release, Type};
@@ -155,6 +155,18 @@ impl Compiled {
 
     pub fn root(&self) -> &Spec {
         &self[Self::ROOT]
+    }
+
+    /// The schema of the value at a path from the root.
+    pub fn at(&self, path: &[Step]) -> Option<SpecId> {
+        path.iter().try_fold(Self::ROOT, |id, step| self.child(id, step))
+    }
+
+    pub(crate) fn child(&self, id: SpecId, step: &Step) -> Option<SpecId> {
+        match step {
+            Step::Field(name) => self[id].member(name),
+            Step::Index(_) => self[id].items,
+        }
     }
 
     /// Every constraint that a cause can name, in the order in which they are written. Of what

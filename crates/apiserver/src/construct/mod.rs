@@ -100,14 +100,7 @@ impl<'r> Constructor<'r> {
     }
 
     pub fn spec_at(&self, path: &[Step]) -> Option<SpecId> {
-        path.iter().try_fold(Compiled::ROOT, |id, step| self.child(id, step))
-    }
-
-    fn child(&self, id: SpecId, step: &Step) -> Option<SpecId> {
-        match step {
-            Step::Field(name) => self.schema()[id].member(name),
-            Step::Index(_) => self.schema()[id].items,
-        }
+        self.schema().at(path)
     }
 
     /// A small object that the server accepts.

@@ -33,12 +33,12 @@ impl Constructor<'_> {
         }
         let (mut parent, mut spec) = (object, Some(Compiled::ROOT));
         for step in parents {
-            spec = spec.and_then(|id| self.child(id, step));
+            spec = spec.and_then(|id| self.schema().child(id, step));
             parent = self.entry(parent, step, spec);
         }
         match (value, last, parent) {
             (Some(value), _, parent) => {
-                *self.entry(parent, last, spec.and_then(|id| self.child(id, last))) = value
+                *self.entry(parent, last, spec.and_then(|id| self.schema().child(id, last))) = value
             }
             (None, Step::Field(name), Value::Object(members)) => drop(members.remove(name)),
             (None, Step::Index(index), Value::Array(items)) => drop(items.remove(*index)),

@@ -142,10 +142,7 @@ impl Resource {
                 "ownerReferences",
             ];
         }
-        let parent = parents.iter().try_fold(Compiled::ROOT, |id, step| match step {
-            Step::Field(name) => self.schema[id].member(name),
-            Step::Index(_) => self.schema[id].items,
-        });
+        let parent = self.schema.at(parents);
         let properties = parent.into_iter().flat_map(|id| &self.schema[id].properties);
         properties.map(|(name, _)| &**name).collect()
     }

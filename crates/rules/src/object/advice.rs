@@ -1,7 +1,7 @@
 //! What to do about each thing that the server says of an object.
 
-use crdvet_apiserver::{Check as Step, Compiled, Reason, Resource, Spec, Violation, WarningKind};
-use crdvet_document::{FieldPath, Kind, Node, Step as PathStep, Style, Syntax};
+use crdvet_apiserver::{Check as Step, Reason, Resource, Spec, Violation, WarningKind};
+use crdvet_document::{FieldPath, Kind, Node, Style, Syntax};
 use crdvet_schema::{Keyword, Type};
 
 use crate::words::closest;
@@ -9,11 +9,7 @@ use crate::yaml::name;
 
 pub(super) fn spec_at<'r>(resource: &'r Resource, path: &FieldPath) -> Option<&'r Spec> {
     let schema = resource.schema();
-    let id = path.steps().iter().try_fold(Compiled::ROOT, |id, step| match step {
-        PathStep::Field(name) => schema[id].member(name),
-        PathStep::Index(_) => schema[id].items,
-    });
-    Some(&schema[id?])
+    Some(&schema[schema.at(path.steps())?])
 }
 
 /// What a plain scalar arrives as, where that is why the server finds no string there.
