@@ -41,7 +41,7 @@ pub struct Options {
     pub(crate) strict: bool,
     pub(crate) min_coverage: Option<f64>,
     /// Measure what the HTML report's table of projects shows.
-    pub(crate) surveys_projects: bool,
+    pub(crate) measures_crds: bool,
 }
 
 /// One PATH, or a text in its place.

@@ -27,7 +27,7 @@ pub struct Report {
     /// Things to know that are no finding.
     pub(crate) notices: Vec<String>,
     pub(crate) inline_ignores: Vec<(Arc<str>, InlineIgnore)>,
-    pub(crate) surveys: Vec<(Arc<str>, rules::Survey)>,
+    pub(crate) metrics: Vec<(Arc<str>, rules::CrdMetrics)>,
     pub(crate) details: Details,
     /// For `diff` and `drift`: the names of the CRDs, and the worst class of change that passes.
     pub(crate) compared: BTreeSet<String>,
@@ -110,7 +110,7 @@ impl Report {
             hidden: Hidden::default(),
             notices: Vec::new(),
             inline_ignores: Vec::new(),
-            surveys: Vec::new(),
+            metrics: Vec::new(),
             details: Details::None,
             compared: BTreeSet::new(),
             allowed: None,

@@ -62,7 +62,7 @@ impl<'o> Run<'o> {
         let settings = Settings {
             releases,
             expected_groups: options.expected_groups.clone(),
-            surveys: options.surveys_projects,
+            measures_crds: options.measures_crds,
         };
         let engine =
             Engine::new(settings, |rule| level(&config, shows_notes, rule, rule.level).is_some());

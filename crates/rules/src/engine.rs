@@ -8,10 +8,10 @@ use crdvet_schema::{
 };
 
 use crate::rule::{Check, Fold};
-use crate::subjects::{Origin, Resource};
+use crate::subjects::{Origin, ResourceSchema};
 use crate::summary::ScopeFindings;
 use crate::{
-    Chart, Command, CrdSummary, Crds, Finding, Findings, Role, Rule, Scope, Summary, Survey,
+    Chart, Command, CrdMetrics, CrdSummary, Crds, Finding, Findings, Role, Rule, Scope, Summary,
 };
 
 /// What a run tells its rules.
@@ -21,7 +21,7 @@ pub struct Settings {
     /// API groups that each OpenAPI document must hold.
     pub expected_groups: Vec<String>,
     /// Also measure each CRD.
-    pub surveys: bool,
+    pub measures_crds: bool,
 }
 
 /// The rules that a run has switched on.
@@ -75,8 +75,8 @@ impl Engine {
                     self.check_crd(&mut findings, &crd);
                     summary.is_partial |= crd.group().is_empty() && crd.kind().is_empty();
                     summary.crds.push(CrdSummary::of(&crd));
-                    let survey = || Survey::of(&crd, self.settings.releases.newest());
-                    summary.surveys.extend(self.settings.surveys.then(survey));
+                    let measure = || CrdMetrics::of(&crd, self.settings.releases.newest());
+                    summary.metrics.extend(self.settings.measures_crds.then(measure));
                 }
                 Document::OpenApi(document) => {
                     self.check_openapi(&mut findings, &document);
@@ -91,7 +91,7 @@ impl Engine {
                 Document::Suite(_) | Document::Other(_) => {}
             }
         }
-        summary.is_linked = (has_manifests || role == Role::ChartValues) && self.is_linked(tree);
+        summary.needs_crds = (has_manifests || role == Role::ChartValues) && self.needs_crds(tree);
         (findings.finish(), summary)
     }
 
@@ -113,8 +113,8 @@ impl Engine {
         run!(self, File, findings.about("", None), tree);
     }
 
-    /// Whether [`Self::check_linked`] has anything to look at.
-    pub fn is_linked(&self, tree: &Tree) -> bool {
+    /// Whether [`Self::check_with_crds`] has anything to look at.
+    pub fn needs_crds(&self, tree: &Tree) -> bool {
         let mut triggers: Vec<_> = (self.rules.iter())
             .filter_map(|rule| match rule.check {
                 Check::Linked { trigger, .. } => Some(trigger),
@@ -128,7 +128,7 @@ impl Engine {
     }
 
     /// The rules that read an object beside the CRDs of other files.
-    pub fn check_linked(&self, findings: &mut Findings<'_>, tree: &Tree, crds: &dyn Crds) {
+    pub fn check_with_crds(&self, findings: &mut Findings<'_>, tree: &Tree, crds: &dyn Crds) {
         for node in tree.documents() {
             let manifest = Manifest::new(node);
             match DocumentKind::of(node) {
@@ -177,7 +177,7 @@ impl Engine {
             if previous_root.replace(schema.index()) == Some(schema.index()) {
                 continue;
             }
-            run!(self, Resource, findings, Resource { schema, origin: Origin::Crd });
+            run!(self, Resource, findings, ResourceSchema { schema, origin: Origin::Crd });
             self.walk(findings, schema, &mut selected);
             self.report_folded(findings, Fold::Version, &mut selected);
         }
@@ -228,14 +228,14 @@ impl Engine {
         for definition in document.definitions().filter(|definition| definition.is_resource()) {
             let version = definition.kinds().next().map(|gvk| gvk.version);
             findings.about(definition.name, version.as_deref());
-            run!(self, Resource, findings, Resource { schema: definition.schema, origin });
+            run!(self, Resource, findings, ResourceSchema { schema: definition.schema, origin });
         }
     }
 
     fn check_json_schema(&self, findings: &mut Findings<'_>, document: &JsonSchema<'_>) {
         run!(self, JsonSchema, findings.about("", None), document);
         if document.is_resource() {
-            let resource = Resource { schema: document.schema(), origin: Origin::JsonSchema };
+            let resource = ResourceSchema { schema: document.schema(), origin: Origin::JsonSchema };
             run!(self, Resource, findings, resource);
         }
     }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use crdvet_schema::Release;
 
-use crate::{Change, Place, Rule};
+use crate::{Change, Excerpt, Rule};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: &'static Rule,
     pub level: Level,
-    pub place: Place,
+    pub place: Excerpt,
     /// A CRD's name, a definition's name, or `Kind/name`. Empty for a whole file.
     pub subject: String,
     pub api_version: Option<String>,
@@ -55,7 +55,7 @@ pub struct Cause {
 pub struct Related {
     /// `None` for the finding's own file.
     pub file: Option<Arc<str>>,
-    pub place: Place,
+    pub place: Excerpt,
     pub label: String,
 }
 
@@ -66,7 +66,7 @@ pub struct Fix {
 }
 
 impl Finding {
-    pub fn new(rule: &'static Rule, place: Place, headline: impl Into<String>) -> Self {
+    pub fn new(rule: &'static Rule, place: Excerpt, headline: impl Into<String>) -> Self {
         Self {
             rule,
             level: rule.level,

@@ -7,7 +7,7 @@ use crdvet_schema::{Release, Schema};
 use foldhash::{HashMap, HashSet};
 
 use crate::words::grouped;
-use crate::{Cause, Change, Finding, Fix, Level, Place, Related, Role, Rule, Settings};
+use crate::{Cause, Change, Excerpt, Finding, Fix, Level, Related, Role, Rule, Settings};
 
 /// Far more than anyone reads, and little enough to keep a run's memory small.
 const MOST_FINDINGS: usize = 100_000;
@@ -59,7 +59,7 @@ impl<'s> Findings<'s> {
     }
 
     pub fn add(&mut self, node: Node<'_>, headline: impl Into<String>) -> Draft<'_> {
-        self.add_at(Place::of(node), headline)
+        self.add_at(Excerpt::of(node), headline)
     }
 
     /// Points at a byte of a scalar's decoded text, such as a place inside a CEL rule.
@@ -70,10 +70,10 @@ impl<'s> Findings<'s> {
         headline: impl Into<String>,
     ) -> Draft<'_> {
         let start = node.offset_within(offset);
-        self.add_at(Place::at(node.tree(), start..start + 1), headline)
+        self.add_at(Excerpt::at(node.tree(), start..start + 1), headline)
     }
 
-    pub fn add_at(&mut self, place: Place, headline: impl Into<String>) -> Draft<'_> {
+    pub fn add_at(&mut self, place: Excerpt, headline: impl Into<String>) -> Draft<'_> {
         // The one past the limit only marks that there are more.
         self.list.truncate(MOST_FINDINGS);
         Draft(self.list.push_mut(Finding {
@@ -206,7 +206,7 @@ impl Draft<'_> {
     }
 
     /// A second place; `file` is `None` where it is in the same file.
-    pub fn related(self, file: Option<Arc<str>>, place: Place, label: impl Into<String>) -> Self {
+    pub fn related(self, file: Option<Arc<str>>, place: Excerpt, label: impl Into<String>) -> Self {
         self.0.related.push(Related { file, place, label: label.into() });
         self
     }

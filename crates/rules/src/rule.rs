@@ -5,7 +5,7 @@ use std::fmt;
 use crdvet_document::Tree;
 use crdvet_schema::{Crd, JsonSchema, Keywords, Manifest, OpenApi, Schema, Version};
 
-use crate::subjects::Resource;
+use crate::subjects::ResourceSchema;
 use crate::summary::ScopeFindings;
 use crate::{Chart, Crds, Findings, Level, Scope};
 
@@ -26,7 +26,7 @@ pub(crate) enum Check {
     Crd(fn(&mut Findings<'_>, &Crd<'_>)),
     Version(fn(&mut Findings<'_>, Version<'_>)),
     /// The schema of a whole object, in a CRD, an OpenAPI document, generated Go or a JSON Schema.
-    Resource(fn(&mut Findings<'_>, Resource<'_>)),
+    Resource(fn(&mut Findings<'_>, ResourceSchema<'_>)),
     /// Each schema of a CRD that has one of the keywords.
     Field(Keywords, fn(&mut Findings<'_>, Schema<'_>)),
     /// Like `Field`, but all that `select` picks make one finding.

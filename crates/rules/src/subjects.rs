@@ -5,7 +5,7 @@ use crdvet_schema::{Crd, Schema};
 
 /// The schema of a whole object.
 #[derive(Clone, Copy)]
-pub(crate) struct Resource<'a> {
+pub(crate) struct ResourceSchema<'a> {
     pub schema: Schema<'a>,
     pub origin: Origin,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crdvet_schema::Crd;
 
 use crate::json_schema::FileReference;
-use crate::{Draft, Finding, Place, Rule, Survey};
+use crate::{CrdMetrics, Draft, Excerpt, Finding, Rule};
 
 #[derive(Default)]
 pub struct Summary {
@@ -14,11 +14,11 @@ pub struct Summary {
     /// The `$ref`s of JSON Schemas into other files.
     pub file_references: Vec<FileReference>,
     /// Empty unless the settings ask for them.
-    pub surveys: Vec<Survey>,
+    pub metrics: Vec<CrdMetrics>,
     /// It holds a chart's metadata.
     pub is_chart: bool,
     /// It holds something for the rules that need other files' CRDs.
-    pub is_linked: bool,
+    pub needs_crds: bool,
     /// It holds a CRD with no group or names, as a kustomize patch does.
     pub is_partial: bool,
 }
@@ -34,7 +34,7 @@ pub struct CrdSummary {
 pub(crate) struct Name {
     pub role: NameRole,
     pub text: String,
-    pub place: Place,
+    pub place: Excerpt,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl CrdSummary {
             |key| crd.node().at(&["spec", "names", key]).filter(|name| name.as_str().is_some());
         let kind = written("kind").unwrap_or(crd.node());
         let list_kind = written("listKind").and_then(|name| name.as_str());
-        let name = |role, text: String, node| Name { role, text, place: Place::of(node) };
+        let name = |role, text: String, node| Name { role, text, place: Excerpt::of(node) };
         let mut names = vec![
             name(NameRole::Plural, crd.plural().to_owned(), written("plural").unwrap_or(kind)),
             name(NameRole::Singular, crd.singular(), written("singular").unwrap_or(kind)),
@@ -67,7 +67,7 @@ impl CrdSummary {
             Some(Name {
                 role: NameRole::Short,
                 text: node.as_str()?.to_owned(),
-                place: Place::of(node),
+                place: Excerpt::of(node),
             })
         };
         names.extend(crd.short_names().filter_map(short));
@@ -92,7 +92,7 @@ pub(crate) struct ScopeFindings {
 }
 
 impl ScopeFindings {
-    pub fn add(&mut self, file: &Arc<str>, place: &Place, headline: String) -> Draft<'_> {
+    pub fn add(&mut self, file: &Arc<str>, place: &Excerpt, headline: String) -> Draft<'_> {
         let finding = Finding::new(self.rule, place.clone(), headline);
         Draft(&mut self.list.push_mut((file.clone(), finding)).1)
     }

@@ -111,7 +111,7 @@ impl Common {
             write_baseline: self.write_baseline.clone(),
             jobs: self.jobs.map(usize::from),
             shows_progress: super::terminal::shows_progress(),
-            surveys_projects: self.format == Format::Html
+            measures_crds: self.format == Format::Html
                 || self.also.iter().any(|(format, _)| *format == Format::Html),
             ..Options::default()
         }

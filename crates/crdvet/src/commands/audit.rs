@@ -43,11 +43,11 @@ pub fn audit(options: &Options) -> Result<Report, Error> {
             report.add(&file.source.name, file.read.value.findings.iter().cloned());
         }
         require_expected_groups(run, &scan)?;
-        check_linked(run, &scan, &mut report)?;
+        check_with_crds(run, &scan, &mut report)?;
         check_charts(run, &scan, &mut report);
         check_scopes(run, &scan, &mut report);
         check_file_references(&scan, &mut report);
-        add_surveys(&scan, &mut report);
+        add_metrics(&scan, &mut report);
         if options.history {
             history::add(run, &scan, &mut report)?;
         }
@@ -83,10 +83,10 @@ fn require_expected_groups(run: &Run<'_>, scan: &Scan<Audited>) -> Result<()> {
     }
 }
 
-fn check_linked(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) -> Result<()> {
+fn check_with_crds(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) -> Result<()> {
     let mut index = SchemaIndex::default();
-    let is_linked = |file: &Scanned<Audited>| file.read.value.summary.is_linked;
-    if scan.files.iter().any(is_linked) {
+    let needs_crds = |file: &Scanned<Audited>| file.read.value.summary.needs_crds;
+    if scan.files.iter().any(needs_crds) {
         for file in &scan.files {
             let crds = file
                 .read
@@ -103,9 +103,9 @@ fn check_linked(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) -> Res
         }
     }
     index.add_configured(run, report)?;
-    revisit(scan, report, is_linked, |file, tree| {
+    revisit(scan, report, needs_crds, |file, tree| {
         let mut findings = run.engine.findings(file.source.role());
-        run.engine.check_linked(&mut findings, tree, &index);
+        run.engine.check_with_crds(&mut findings, tree, &index);
         findings.finish()
     });
     Ok(())
@@ -177,10 +177,10 @@ fn check_file_references(scan: &Scan<Audited>, report: &mut Report) {
 }
 
 /// Oldest release first.
-fn add_surveys(scan: &Scan<Audited>, report: &mut Report) {
+fn add_metrics(scan: &Scan<Audited>, report: &mut Report) {
     for file in &scan.files {
-        let surveys = file.read.value.summary.surveys.iter();
-        report.surveys.extend(surveys.map(|survey| (file.source.name.clone(), survey.clone())));
+        let metrics = file.read.value.summary.metrics.iter();
+        report.metrics.extend(metrics.map(|metrics| (file.source.name.clone(), metrics.clone())));
     }
-    report.surveys.sort_by_cached_key(|(file, _)| history::release_of(file));
+    report.metrics.sort_by_cached_key(|(file, _)| history::release_of(file));
 }

@@ -62,8 +62,8 @@ impl FileJudge<'_> {
         let (tree, engine) = (&*file.read.value, &self.run.engine);
         let mut findings = engine.findings(file.source.role());
         engine.check_text(&mut findings, tree);
-        if engine.is_linked(tree) {
-            engine.check_linked(&mut findings, tree, self.index);
+        if engine.needs_crds(tree) {
+            engine.check_with_crds(&mut findings, tree, self.index);
         }
         let mut objects = Vec::new();
         for node in tree.documents().filter(|node| WANTED.contains(&DocumentKind::of(*node))) {

@@ -78,8 +78,8 @@ impl Suggestions {
                 ("  ", "failed", suggestion.failed.clone()),
                 ("  ", "current", Some(suggestion.current.clone())),
             ];
-            for (lead, key, text) in fields {
-                entries.extend(text.map(|text| format!("{lead}{key}: {}\n", scalar(&text))));
+            for (indent, key, text) in fields {
+                entries.extend(text.map(|text| format!("{indent}{key}: {}\n", scalar(&text))));
             }
         }
         if entries.is_empty() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use crdvet_rules::{Place, Rule};
+use crdvet_rules::{Excerpt, Rule};
 use serde_json::{Value, json};
 
 use super::{message_with_help, portable_path, summary};
@@ -65,9 +65,8 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace("](", "\\](")})
 }
 
-fn location(file: &str, place: &Place) -> Value {
-    let marked =
-        place.excerpt.get(place.marked.clone()).map_or(0, |text| text.chars().count() as u32);
+fn location(file: &str, place: &Excerpt) -> Value {
+    let marked = place.text.get(place.marked.clone()).map_or(0, |text| text.chars().count() as u32);
     json!({
         "artifactLocation": {"uri": uri(file)},
         "region": {"startLine": place.line, "startColumn": place.column, "endColumn": place.column + marked},

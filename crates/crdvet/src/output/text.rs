@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use crdvet_document::to_yaml;
-use crdvet_rules::{Level, Place, words};
+use crdvet_rules::{Excerpt, Level, words};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Style, changes, printable, summary};
@@ -90,7 +90,7 @@ impl Printer<'_> {
         self.excerpt(&finding.file, &facts.place, about.trim(), (ink, '^'), width)?;
         for related in &facts.related {
             let file = related.file.as_ref().unwrap_or(&finding.file);
-            let place = Place { before: Vec::new(), ..related.place.clone() };
+            let place = Excerpt { before: Vec::new(), ..related.place.clone() };
             self.excerpt(file, &place, &related.label, (Ink::Frame, '-'), width)?;
         }
         let all_fields =
@@ -116,7 +116,7 @@ impl Printer<'_> {
     fn excerpt(
         &mut self,
         file: &str,
-        place: &Place,
+        place: &Excerpt,
         label: &str,
         mark: (Ink, char),
         width: usize,
@@ -125,11 +125,11 @@ impl Printer<'_> {
             if label.is_empty() { String::new() } else { format!("  ({})", printable(label)) };
         let (arrow, file) = (self.paint(Ink::Frame, "-->"), printable(file));
         writeln!(self.out, "{:width$}{arrow} {file}:{}:{}{label}", "", place.line, place.column)?;
-        if place.excerpt.trim().is_empty() && place.before.is_empty() {
+        if place.text.trim().is_empty() && place.before.is_empty() {
             return Ok(());
         }
         // Schemas nest deeply, so the indentation that all the lines share is left out.
-        let lines = || place.before.iter().chain([&place.excerpt]);
+        let lines = || place.before.iter().chain([&place.text]);
         let indents = lines()
             .filter(|l| !l.trim().is_empty())
             .map(|l| l.len() - l.trim_start_matches(' ').len());
@@ -140,7 +140,7 @@ impl Printer<'_> {
             let line = format!("{gutter} {}", printable(line.get(shared..).unwrap_or_default()));
             writeln!(self.out, "{}", line.trim_end())?;
         }
-        let cells = |range| printable(place.excerpt.get(range).unwrap_or_default()).width();
+        let cells = |range| printable(place.text.get(range).unwrap_or_default()).width();
         let (ink, sign) = mark;
         let marks = self.paint(ink, sign.to_string().repeat(cells(place.marked.clone()).max(1)));
         let (gutter, lead) =

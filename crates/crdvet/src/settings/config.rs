@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::{FieldPath, Tree};
-use crdvet_rules::{Level, Place, Rule, words};
+use crdvet_rules::{Excerpt, Level, Rule, words};
 use crdvet_schema::Releases;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
@@ -196,7 +196,7 @@ impl File<'_> {
     }
 
     fn line(&self, path: &FieldPath) -> u32 {
-        self.tree.documents().next().map_or(1, |root| Place::of(root.nearest(path)).line)
+        self.tree.documents().next().map_or(1, |root| Excerpt::of(root.nearest(path)).line)
     }
 
     fn at(&self, path: &FieldPath, error: Error) -> Error {

@@ -8,7 +8,7 @@ use crdvet_schema::{Crd, Keyword, Version};
 
 use crate::rule::{Check, Command};
 use crate::words::shortened;
-use crate::{Cause, Findings, Level, Place, Rule};
+use crate::{Cause, Excerpt, Findings, Level, Rule};
 
 macro_rules! rule {
     ($name:literal, $page:literal) => {
@@ -120,11 +120,11 @@ fn refusal<'a>(findings: &mut Findings<'_>, crd: &'a Crd<'a>, objection: &Object
         None => findings.add(node.key().filter(|_| !node.is_empty()).unwrap_or(*node), headline),
     };
     for other in &objection.others {
-        draft = draft.related(None, Place::of(*other), "also unknown");
+        draft = draft.related(None, Excerpt::of(*other), "also unknown");
     }
     for bound in objection.cost.iter().flat_map(|cost| &cost.bounds) {
         let place = bound.schema.keyword(bound.keyword).or(bound.schema.node().key());
-        draft = draft.related(None, Place::of(place.unwrap_or(*node)), cost::label(bound));
+        draft = draft.related(None, Excerpt::of(place.unwrap_or(*node)), cost::label(bound));
     }
     // The value that the server shows can be a whole schema, and the finding points at it anyway.
     let is_brief = cause.message.len() - cause.detail().len() < QUOTED_CHARACTERS / 4;

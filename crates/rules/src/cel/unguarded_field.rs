@@ -7,7 +7,7 @@ use crdvet_schema::{Keyword, Keywords, Schema};
 use serde_json::Value as Json;
 
 use super::{ENVIRONMENT, Validation};
-use crate::probe::{Declared, Goal, PlaceId, Places, Reading, Reference, Variables, search};
+use crate::probe::{Declaration, FieldSlotId, FieldSlots, Goal, SlotRef, Usage, Variables, search};
 use crate::rule::Check;
 use crate::{Findings, Level, Rule, words};
 
@@ -29,64 +29,64 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
     for rule in
         Validation::all_of(schema).filter(|rule| !is_scalar && rule.text.len() <= LONGEST_RULE)
     {
-        let Some((ast, (mut places, own))) = rule.parse().zip(Places::around(schema)) else {
+        let Some((ast, (mut slots, own))) = rule.parse().zip(FieldSlots::around(schema)) else {
             continue;
         };
-        let reading = Reading::of(ast, Variables::SelfAt(own), &mut places);
+        let usage = Usage::of(ast, Variables::SelfAt(own), &mut slots);
         // A rule that reads an undeclared field does not compile, which is reported already.
         let suspects =
-            if places.undeclared_count() == 0 { reading.suspects(&places) } else { Vec::new() };
+            if slots.undeclared_count() == 0 { usage.suspects(&slots) } else { Vec::new() };
         let found = suspects.into_iter().take(MOST_FIELDS).find_map(|access| {
-            Some((access.expr, access.field, witness(&mut places, rule, own, access.field)?))
+            Some((access.expr, access.field, witness(&mut slots, rule, own, access.field)?))
         });
         if let Some((expr, field, witness)) = found {
-            report(findings, rule, (&reading, expr), &witness).field(places.path(field.place));
+            report(findings, rule, (&usage, expr), &witness).field(slots.path(field.slot));
         }
     }
 }
 
 /// An object, or an update, that the rule fails on for lack of one field and that the other rules let through.
-struct Witness {
+struct Counterexample {
     value: String,
     old_value: Option<String>,
     error: String,
 }
 
 fn witness(
-    places: &mut Places<'_>,
+    slots: &mut FieldSlots<'_>,
     rule: Validation<'_>,
-    own: PlaceId,
-    absent: Reference,
-) -> Option<Witness> {
-    let holder = places[places[absent.place].parent?].declared.schema()?;
-    let name = places[absent.place].name.clone()?;
-    if may_be_demanded(holder, &name) || matches!(places[absent.place].declared, Declared::Open) {
+    own: FieldSlotId,
+    absent: SlotRef,
+) -> Option<Counterexample> {
+    let holder = slots[slots[absent.slot].parent?].declared.schema()?;
+    let name = slots[absent.slot].name.clone()?;
+    if may_be_demanded(holder, &name) || matches!(slots[absent.slot].declared, Declaration::Open) {
         return None;
     }
-    let neighbours = neighbours(places, rule, own, absent.place);
-    let places = &*places;
-    let compile = |(rule, place): (Validation<'_>, PlaceId)| Compiled::new(places, rule, place);
+    let neighbours = neighbours(slots, rule, own, absent.slot);
+    let slots = &*slots;
+    let compile =
+        |(rule, slot): (Validation<'_>, FieldSlotId)| RunnableRule::new(slots, rule, slot);
     let (rule, neighbours): (_, Vec<_>) =
         (compile((rule, own))?, neighbours.into_iter().filter_map(compile).collect());
-    let mut goals = [Goal::without(places, absent.place), Goal::with(places, own)];
+    let mut goals = [Goal::without(slots, absent.slot), Goal::with(slots, own)];
     goals.rotate_left(absent.is_old.into());
 
     search(|dice| {
-        let new = places.sample(&goals[0], dice);
+        let new = slots.sample(&goals[0], dice);
         let is_update = rule.is_transition
             && (absent.is_old || !rule.has_optional_old_self || dice.throw(2) == 1);
-        let old = is_update.then(|| places.sample(&goals[1], dice));
-        let error = rule.run(places, &new, old.as_ref())?.err()?;
+        let old = is_update.then(|| slots.sample(&goals[1], dice));
+        let error = rule.run(slots, &new, old.as_ref())?.err()?;
         let key = error.strip_prefix("no such key: ")?;
-        let refuses = |other: &Compiled| {
-            other.run(places, &new, old.as_ref()) == Some(Ok(false))
-                || old.as_ref().is_some_and(|old| other.run(places, old, None) == Some(Ok(false)))
+        let refuses = |other: &RunnableRule| {
+            other.run(slots, &new, old.as_ref()) == Some(Ok(false))
+                || old.as_ref().is_some_and(|old| other.run(slots, old, None) == Some(Ok(false)))
         };
         let is_that_field = key == name || unescape(key).as_deref() == Some(&name);
-        let shown =
-            |object| Some(words::shortened(&places.value_in(own, object)?.to_string(), 120));
+        let shown = |object| Some(words::shortened(&slots.value_in(own, object)?.to_string(), 120));
         let witness = || {
-            Some(Witness {
+            Some(Counterexample {
                 value: shown(&new)?,
                 old_value: old.as_ref().and_then(shown),
                 error: error.clone(),
@@ -106,18 +106,18 @@ fn may_be_demanded(holder: Schema<'_>, name: &str) -> bool {
     counts || branches.any(|branch| branch.descendants().any(|part| part.requires(name)))
 }
 
-/// The other rules that may refuse an object for lacking the field, each with its place.
+/// The other rules that may refuse an object for lacking the field, each with its slot.
 fn neighbours<'a>(
-    places: &mut Places<'a>,
+    slots: &mut FieldSlots<'a>,
     rule: Validation<'_>,
-    own: PlaceId,
-    absent: PlaceId,
-) -> Vec<(Validation<'a>, PlaceId)> {
-    let name = places[absent].name.clone().unwrap_or_default();
+    own: FieldSlotId,
+    absent: FieldSlotId,
+) -> Vec<(Validation<'a>, FieldSlotId)> {
+    let name = slots[absent].name.clone().unwrap_or_default();
     let escaped = crdvet_cel::escape(&name).unwrap_or_default();
     let mut found = Vec::new();
-    for place in places.route(absent).skip(1) {
-        let is_near = place == own || Some(place) == places[absent].parent;
+    for slot in slots.route(absent).skip(1) {
+        let is_near = slot == own || Some(slot) == slots[absent].parent;
         let matters = |other: &Validation<'_>| {
             let text = other.text;
             let is_about_it = text.contains(&name)
@@ -125,34 +125,30 @@ fn neighbours<'a>(
                 || (is_near && text.contains("has("));
             other.node.id() != rule.node.id() && text.len() <= LONGEST_RULE && is_about_it
         };
-        let others = places[place]
-            .declared
-            .schema()
-            .into_iter()
-            .flat_map(Validation::all_of)
-            .filter(matters);
-        found.extend(others.take(MOST_NEIGHBOURS - found.len()).map(|other| (other, place)));
+        let others =
+            slots[slot].declared.schema().into_iter().flat_map(Validation::all_of).filter(matters);
+        found.extend(others.take(MOST_NEIGHBOURS - found.len()).map(|other| (other, slot)));
     }
-    for (ast, place) in found.iter().filter_map(|(other, place)| Some((other.parse()?, *place))) {
-        Reading::of(ast, Variables::SelfAt(place), places);
+    for (ast, slot) in found.iter().filter_map(|(other, slot)| Some((other.parse()?, *slot))) {
+        Usage::of(ast, Variables::SelfAt(slot), slots);
     }
     found
 }
 
-struct Compiled {
+struct RunnableRule {
     program: Program,
-    place: PlaceId,
+    slot: FieldSlotId,
     shape: Arc<Shape>,
     is_transition: bool,
     has_optional_old_self: bool,
 }
 
-impl Compiled {
-    fn new(places: &Places<'_>, rule: Validation<'_>, place: PlaceId) -> Option<Self> {
+impl RunnableRule {
+    fn new(slots: &FieldSlots<'_>, rule: Validation<'_>, slot: FieldSlotId) -> Option<Self> {
         Some(Self {
             program: ENVIRONMENT.unchecked_program(&rule.parse()?).ok()?,
-            place,
-            shape: places.shape(place),
+            slot,
+            shape: slots.shape(slot),
             is_transition: rule.is_transition(),
             has_optional_old_self: rule.has_optional_old_self,
         })
@@ -161,11 +157,11 @@ impl Compiled {
     /// `None` where the server would not run the rule.
     fn run(
         &self,
-        places: &Places<'_>,
+        slots: &FieldSlots<'_>,
         new: &Json,
         old: Option<&Json>,
     ) -> Option<Result<bool, String>> {
-        let view = |object| Value::view(places.value_in(self.place, object)?, &self.shape).ok();
+        let view = |object| Value::view(slots.value_in(self.slot, object)?, &self.shape).ok();
         let (value, mut old_value) = (view(new)?, old.and_then(view));
         if self.has_optional_old_self {
             old_value = Some(Value::optional(old_value));
@@ -188,10 +184,10 @@ impl Compiled {
 fn report<'f>(
     findings: &'f mut Findings<'_>,
     rule: Validation<'_>,
-    (reading, expr): (&Reading, ExprId),
-    Witness { value, old_value, error }: &Witness,
+    (usage, expr): (&Usage, ExprId),
+    Counterexample { value, old_value, error }: &Counterexample,
 ) -> crate::Draft<'f> {
-    let ast = &reading.ast;
+    let ast = &usage.ast;
     let read = words::shortened(ast.text(expr), 80);
     let guard = match &ast[expr] {
         Expr::Call(index) => format!("{} in {}", ast.text(index.args[1]), ast.text(index.args[0])),

@@ -7,7 +7,7 @@ use crdvet_document::{Node, to_yaml};
 
 use super::matching::{Document, Options};
 use super::rule_for;
-use crate::{Change, Finding, Level, Place, Related};
+use crate::{Change, Excerpt, Finding, Level, Related};
 
 pub(super) struct Wording<'c, 'a> {
     pub old: &'c [Document<'a>],
@@ -24,7 +24,7 @@ impl Wording<'_, '_> {
         let old = change.old.and_then(|node| locate(self.old, node));
         let ((file, place), old) = match (change.new.and_then(|node| locate(self.new, node)), old) {
             (Some(new), old) => (new, old),
-            (None, old) => (old.unwrap_or_else(|| ("".into(), Place::unread())), None),
+            (None, old) => (old.unwrap_or_else(|| ("".into(), Excerpt::unread())), None),
         };
         let related =
             old.map(|(file, place)| Related { file: Some(file), place, label: "before".into() });
@@ -39,7 +39,7 @@ impl Wording<'_, '_> {
                 "nothing to do".to_owned()
             },
             related: related.into_iter().collect(),
-            detail: change.witness.as_ref().map(exhibit),
+            detail: change.witness.as_ref().map(witness_yaml),
             field: Some(change.field).filter(|field| !field.is_empty()),
             change: Some(Box::new(Change {
                 class: change.class,
@@ -71,9 +71,9 @@ impl Wording<'_, '_> {
     }
 }
 
-fn locate(side: &[Document<'_>], node: Node<'_>) -> Option<(Arc<str>, Place)> {
+fn locate(side: &[Document<'_>], node: Node<'_>) -> Option<(Arc<str>, Excerpt)> {
     let document = side.iter().find(|document| std::ptr::eq(document.file.tree, node.tree()))?;
-    Some((document.file.name.clone(), Place::of(node)))
+    Some((document.file.name.clone(), Excerpt::of(node)))
 }
 
 /// Whom it hurts, and how.
@@ -133,8 +133,8 @@ fn consequence(change: &crdvet_diff::Change<'_>) -> Option<&'static str> {
     })
 }
 
-/// The witness as YAML that kubectl reads, with its fate in comments.
-fn exhibit(witness: &Witness) -> String {
+/// The witness as YAML that kubectl reads, with the new CRD's answer in comments.
+fn witness_yaml(witness: &Witness) -> String {
     let outcome = witness.outcome.split_whitespace().collect::<Vec<_>>().join(" ");
     let object = to_yaml(&witness.object);
     match &witness.before {

@@ -4,7 +4,7 @@ use crdvet_document::Tree;
 
 use crate::rule::Check;
 use crate::words::count;
-use crate::{Command, Finding, Level, Place, Rule};
+use crate::{Command, Excerpt, Finding, Level, Rule};
 
 pub(crate) const RULES: &[&Rule] = &[&COMMIT, &FILE];
 
@@ -27,8 +27,8 @@ pub const REGENERATE: &str = "run the generator, and commit what it writes";
 /// A file that the generator writes, changes or deletes. A side that lacks it is `None`.
 pub fn file(old: Option<&Tree>, new: Option<&Tree>) -> Finding {
     let (headline, place) = match (old, new) {
-        (None, _) => ("the generator writes this file, which is not there yet", Place::unread()),
-        (_, None) => ("the generator deletes this file", Place::unread()),
+        (None, _) => ("the generator writes this file, which is not there yet", Excerpt::unread()),
+        (_, None) => ("the generator deletes this file", Excerpt::unread()),
         (Some(old), Some(new)) => ("the generator changes this file", first_difference(old, new)),
     };
     Finding {
@@ -38,14 +38,14 @@ pub fn file(old: Option<&Tree>, new: Option<&Tree>) -> Finding {
     }
 }
 
-fn first_difference(old: &Tree, new: &Tree) -> Place {
+fn first_difference(old: &Tree, new: &Tree) -> Excerpt {
     let (ours, theirs) = (old.text(), new.text());
     if ours == theirs || ours.contains('\0') {
-        return Place::unread();
+        return Excerpt::unread();
     }
     let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
     let offset = same.min(ours.trim_end().len());
-    Place::at(old, offset..offset + 1)
+    Excerpt::at(old, offset..offset + 1)
 }
 
 /// A commit at which the generator makes `differences` that fail the run.
@@ -59,6 +59,6 @@ pub fn commit(id: &str, title: &str, differences: usize) -> Finding {
                 .into(),
         ),
         help: format!("regenerate in that commit: `git rebase --interactive {id:.12}~`"),
-        ..Finding::new(&COMMIT, Place::unread(), headline)
+        ..Finding::new(&COMMIT, Excerpt::unread(), headline)
     }
 }

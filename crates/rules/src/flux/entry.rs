@@ -11,7 +11,7 @@ use super::{
     health_expr_comparison, health_expr_field, health_expr_function, health_expr_invalid,
     health_expr_kind, health_expr_masked, health_expr_no_match, health_expr_result,
 };
-use crate::probe::{Goal, Places, Reading, Variables, search};
+use crate::probe::{FieldSlots, Goal, Usage, Variables, search};
 use crate::{Crds, Draft, Findings};
 
 pub(super) fn check(findings: &mut Findings<'_>, object: Manifest<'_>, crds: &dyn Crds) {
@@ -27,9 +27,9 @@ pub(super) fn check(findings: &mut Findings<'_>, object: Manifest<'_>, crds: &dy
             parsed.retain(|(stage, ast)| health_expr_function::check(findings, entry, *stage, ast));
 
             // Of several releases of one CRD, the expressions need to suit only one.
-            let readings =
+            let usages =
                 versions.into_iter().map(|version| Checks::read(entry, &parsed, Some(version)));
-            let best = readings.min_by_key(|checks| checks.places.undeclared_count());
+            let best = usages.min_by_key(|checks| checks.slots.undeclared_count());
             let checks = best.unwrap_or_else(|| Checks::read(entry, &parsed, None));
             let faults = health_expr_field::check(findings, &checks)
                 + health_expr_comparison::check(findings, &checks)
@@ -46,19 +46,20 @@ pub(super) fn check(findings: &mut Findings<'_>, object: Manifest<'_>, crds: &dy
 pub(super) struct Checks<'a> {
     pub entry: Entry<'a>,
     pub version: Option<Version<'a>>,
-    pub places: Places<'a>,
-    pub readings: Vec<(Stage, Reading)>,
+    pub slots: FieldSlots<'a>,
+    pub usages: Vec<(Stage, Usage)>,
 }
 
 impl<'a> Checks<'a> {
     fn read(entry: Entry<'a>, parsed: &[(Stage, Ast)], version: Option<Version<'a>>) -> Self {
-        let mut places =
-            Places::new(version.filter(|version| version.crd().prunes()).and_then(Version::schema));
+        let mut slots = FieldSlots::new(
+            version.filter(|version| version.crd().prunes()).and_then(Version::schema),
+        );
         let read = |(stage, ast): &(Stage, Ast)| {
-            (*stage, Reading::of(ast.clone(), Variables::TopLevel, &mut places))
+            (*stage, Usage::of(ast.clone(), Variables::TopLevel, &mut slots))
         };
-        let readings = parsed.iter().map(read).collect();
-        Self { entry, version, places, readings }
+        let usages = parsed.iter().map(read).collect();
+        Self { entry, version, slots, usages }
     }
 
     /// `None` if there is none, or it is too long to be run on many samples.
@@ -74,7 +75,7 @@ impl<'a> Checks<'a> {
         [1, 2].into_iter().find_map(|most_items| {
             goal.most_items = most_items;
             search(|dice| {
-                Some(self.places.sample(&goal, dice))
+                Some(self.slots.sample(&goal, dice))
                     .filter(|sample| !repeats_a_condition(sample) && is_wanted(sample))
             })
         })

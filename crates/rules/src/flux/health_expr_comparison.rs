@@ -17,14 +17,14 @@ pub(super) static RULE: Rule = Rule {
 /// Gives the number of findings.
 pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) -> usize {
     let mut count = 0;
-    for (stage, reading) in &checks.readings {
-        for comparison in &reading.comparisons {
-            let Some(schema) = checks.places[comparison.place].declared.schema() else { continue };
+    for (stage, usage) in &checks.usages {
+        for comparison in &usage.comparisons {
+            let Some(schema) = checks.slots[comparison.slot].declared.schema() else { continue };
             let value = &comparison.value;
             let outside = || (!comparison.is_ordering).then(|| outside_values(schema, value))?;
             let Some((fault, help)) = other_type(schema, value).or_else(outside) else { continue };
             let (path, literal) =
-                (checks.places.path(comparison.place), reading.ast.text(comparison.literal));
+                (checks.slots.path(comparison.slot), usage.ast.text(comparison.literal));
             let headline = format!(
                 "`{stage}` compares `{path}` with {}, {fault}",
                 words::shortened(literal, 80)
@@ -32,7 +32,7 @@ pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) -> usize {
             entry::add_within(
                 findings.by(&RULE),
                 (checks.entry, *stage),
-                reading.ast.offset(comparison.literal),
+                usage.ast.offset(comparison.literal),
                 headline,
             )
             .because(format!("the outcome never changes, so {}", entry::consequence(*stage)))

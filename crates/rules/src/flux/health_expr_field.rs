@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::entry::{self, Checks};
-use crate::probe::{Declared, Places};
+use crate::probe::{Declaration, FieldSlots};
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
@@ -18,20 +18,20 @@ const FOREIGN_VARIABLES: [&str; 5] = ["self", "oldSelf", "object", "obj", "resou
 
 /// Gives the number of findings.
 pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) -> usize {
-    let places = &checks.places;
+    let slots = &checks.slots;
     let mut reported = HashSet::default();
-    for (stage, reading) in &checks.readings {
-        for access in &reading.accesses {
-            let id = access.field.place;
-            let name = places[id].name.as_deref().unwrap_or_default();
+    for (stage, usage) in &checks.usages {
+        for access in &usage.accesses {
+            let id = access.field.slot;
+            let name = slots[id].name.as_deref().unwrap_or_default();
             let is_foreign =
-                places[id].parent == Some(Places::ROOT) && FOREIGN_VARIABLES.contains(&name);
-            let (fault, help) = match places[id].declared {
-                Declared::Open | Declared::Not(_) if is_foreign => (
+                slots[id].parent == Some(FieldSlots::ROOT) && FOREIGN_VARIABLES.contains(&name);
+            let (fault, help) = match slots[id].declared {
+                Declaration::Open | Declaration::Not(_) if is_foreign => (
                     "which Flux does not define".to_owned(),
                     "the variables are the object's top-level fields, such as `status` and `metadata`".to_owned(),
                 ),
-                Declared::Not(holder) => {
+                Declaration::Not(holder) => {
                     let names: Vec<_> = holder.properties().map(|(name, _)| name).collect();
                     let help = match (words::closest(name, names.iter().copied()), holder.declared_type()) {
                         (Some(meant), _) => format!("did you mean `{meant}`?"),
@@ -44,13 +44,10 @@ pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) -> usize {
                 _ => continue,
             };
             if reported.insert((stage.as_str(), id)) {
-                let headline = format!("`{stage}` reads `{}`, {fault}", places.path(id));
-                let end = reading.ast.span(access.expr);
-                let offset = reading
-                    .ast
-                    .text(access.expr)
-                    .rfind(name)
-                    .map_or(end.start, |at| end.start + at);
+                let headline = format!("`{stage}` reads `{}`, {fault}", slots.path(id));
+                let end = usage.ast.span(access.expr);
+                let offset =
+                    usage.ast.text(access.expr).rfind(name).map_or(end.start, |at| end.start + at);
                 entry::add_within(findings.by(&RULE), (checks.entry, *stage), offset, headline)
                     .because(entry::consequence(*stage))
                     .help(help);

@@ -4,7 +4,7 @@ use crdvet_health::Stage;
 use serde_json::Value;
 
 use super::entry::{self, Checks, run};
-use crate::probe::{Goal, Places};
+use crate::probe::{FieldSlots, Goal};
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
@@ -18,33 +18,33 @@ const MOST_FIELDS: usize = 4;
 
 pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
     let Some(current) = checks.expression(Stage::Current) else { return };
-    let places = &checks.places;
-    for (stage, reading) in checks.readings.iter().filter(|(stage, _)| *stage != Stage::Current) {
+    let slots = &checks.slots;
+    for (stage, usage) in checks.usages.iter().filter(|(stage, _)| *stage != Stage::Current) {
         let Some(earlier) = checks.expression(*stage) else { continue };
         // No expression can test for a top-level field, and no controller leaves out half of a condition.
-        let suspects = reading.suspects(places).into_iter().filter(|access| {
-            let place = access.field.place;
+        let suspects = usage.suspects(slots).into_iter().filter(|access| {
+            let slot = access.field.slot;
             let is_essential = ["status.conditions[*].type", "status.conditions[*].status"]
-                .contains(&&*places.path(place));
-            places[place].parent != Some(Places::ROOT) && !is_essential
+                .contains(&&*slots.path(slot));
+            slots[slot].parent != Some(FieldSlots::ROOT) && !is_essential
         });
         let masking = suspects.take(MOST_FIELDS).find_map(|access| {
-            let error = format!("no such key: {}", places[access.field.place].name.as_ref()?);
+            let error = format!("no such key: {}", slots[access.field.slot].name.as_ref()?);
             let is_masked = |sample: &Value| {
                 run(&current, sample) == Ok(true)
                     && run(&earlier, sample).is_err_and(|found| found.ends_with(&error))
             };
             Some((
                 access.expr,
-                checks.find(Goal::without(places, access.field.place), is_masked)?,
+                checks.find(Goal::without(slots, access.field.slot), is_masked)?,
                 error,
             ))
         });
         let Some((expr, sample, error)) = masking else { continue };
-        let read = words::shortened(reading.ast.text(expr), 80);
+        let read = words::shortened(usage.ast.text(expr), 80);
         let sample = words::shortened(&sample.to_string(), 160);
         let headline = format!("`{stage}` reads `{read}` with no guard, which masks `current`");
-        entry::add_within(findings.by(&RULE), (checks.entry, *stage), reading.ast.span(expr).start, headline)
+        entry::add_within(findings.by(&RULE), (checks.entry, *stage), usage.ast.span(expr).start, headline)
             .because(format!("on the healthy `{sample}` it fails with `{error}`, so Flux never tries `current` and waits until its timeout"))
             .help(format!("put `has({read}) &&` before it"));
     }

@@ -5,7 +5,7 @@ use crdvet_health::{Expression, Stage, new_object};
 use serde_json::Value;
 
 use super::entry::{self, Checks, run};
-use crate::probe::{Goal, Places, Reading};
+use crate::probe::{FieldSlots, Goal, Usage};
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
@@ -18,9 +18,9 @@ pub(super) static RULE: Rule = Rule {
 const MOST_TRAPS: usize = 4;
 
 pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
-    for (stage, reading) in &checks.readings {
-        let traps = entry::parts(&reading.ast)
-            .filter_map(|(id, depth)| Trap::at(checks, *stage, reading, id).filter(|_| depth == 0));
+    for (stage, usage) in &checks.usages {
+        let traps = entry::parts(&usage.ast)
+            .filter_map(|(id, depth)| Trap::at(checks, *stage, usage, id).filter(|_| depth == 0));
         let harms = traps.take(MOST_TRAPS).filter_map(|trap| Some((trap.harm(checks)?, trap.id)));
         let Some(((level, because), id)) =
             harms.min_by_key(|((level, _), _)| std::cmp::Reverse(*level))
@@ -32,7 +32,7 @@ pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
         entry::add_within(
             findings.by(&RULE),
             (checks.entry, *stage),
-            reading.ast.span(id).start,
+            usage.ast.span(id).start,
             headline,
         )
         .level(level)
@@ -53,8 +53,8 @@ struct Trap {
 }
 
 impl Trap {
-    fn at(checks: &Checks<'_>, stage: Stage, reading: &Reading, id: ExprId) -> Option<Self> {
-        let ast = &reading.ast;
+    fn at(checks: &Checks<'_>, stage: Stage, usage: &Usage, id: ExprId) -> Option<Self> {
+        let ast = &usage.ast;
         let all = ast.written(id).filter(|call| call.kind == MacroKind::All)?;
         ast.written(all.target).filter(|call| call.kind == MacroKind::Filter)?;
         let whole = checks.expression(stage)?;
@@ -67,7 +67,7 @@ impl Trap {
             &text[span.end..]
         );
         let mut tests =
-            reading.comparisons.iter().filter(|test| body.contains(&ast.offset(test.literal)));
+            usage.comparisons.iter().filter(|test| body.contains(&ast.offset(test.literal)));
         let asks_for_true = tests.any(|test| test.is_match && test.value == "True");
         Some(Self { id, stage, whole, mended: Expression::compile(&mended)?, asks_for_true })
     }
@@ -90,7 +90,7 @@ impl Trap {
                 ),
             ));
         }
-        let anything = || Goal::with(&checks.places, Places::ROOT);
+        let anything = || Goal::with(&checks.slots, FieldSlots::ROOT);
         let current = checks.expression(Stage::Current)?;
         let is_healthy =
             |sample: &Value| run(&current, sample) == Ok(true) && self.is_sprung(sample);

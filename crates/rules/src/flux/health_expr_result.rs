@@ -4,7 +4,7 @@ use crdvet_cel::{Environment, NoObjects, Type};
 use crdvet_schema as schema;
 
 use super::entry::{self, Checks};
-use crate::probe::Reading;
+use crate::probe::Usage;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -17,8 +17,8 @@ pub(super) static RULE: Rule = Rule {
 /// Gives the number of findings.
 pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) -> usize {
     let mut count = 0;
-    for (stage, reading) in &checks.readings {
-        let Some(found) = declared(checks, reading).or_else(|| inferred(reading)) else { continue };
+    for (stage, usage) in &checks.usages {
+        let Some(found) = declared(checks, usage).or_else(|| inferred(usage)) else { continue };
         entry::add(
             findings.by(&RULE),
             checks.entry,
@@ -32,16 +32,16 @@ pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) -> usize {
     count
 }
 
-fn declared(checks: &Checks<'_>, reading: &Reading) -> Option<String> {
-    let found = checks.places[reading.result?].declared.schema()?.declared_type()?;
+fn declared(checks: &Checks<'_>, usage: &Usage) -> Option<String> {
+    let found = checks.slots[usage.result?].declared.schema()?.declared_type()?;
     (found != schema::Type::Boolean).then(|| found.as_str().to_owned())
 }
 
 /// What the functions alone make of it, whatever the fields are.
-fn inferred(reading: &Reading) -> Option<String> {
+fn inferred(usage: &Usage) -> Option<String> {
     let variables =
         ["apiVersion", "kind", "metadata", "spec", "status", "data"].map(|name| (name, Type::Dyn));
-    let checked = Environment::flux().check(reading.ast.clone(), &variables, &NoObjects).ok()?;
+    let checked = Environment::flux().check(usage.ast.clone(), &variables, &NoObjects).ok()?;
     let found = checked.result_type();
     (!matches!(found, Type::Bool | Type::Dyn)).then(|| found.describe(&NoObjects))
 }

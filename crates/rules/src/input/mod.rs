@@ -6,7 +6,7 @@ use crdvet_document::{Fault, FaultKind, Kind, Node, Syntax, Tree};
 use crdvet_schema::DocumentKind;
 
 use crate::rule::Check;
-use crate::{Command, Finding, Level, Place, Rule};
+use crate::{Command, Excerpt, Finding, Level, Rule};
 
 pub(crate) const RULES: &[&Rule] = &[&SYNTAX, &NOT_AN_OBJECT, &LIMIT, &UNREADABLE, &INTERNAL_ERROR];
 
@@ -42,7 +42,7 @@ pub fn faults(tree: &Tree, kinds: &[DocumentKind]) -> Vec<Finding> {
 fn of_fault(tree: &Tree, fault: &Fault) -> Finding {
     // The end of a file that ends with a line break is on no line that an editor shows.
     let offset = fault.offset.min(tree.text().trim_end().len());
-    let place = Place::at(tree, offset..offset + 1);
+    let place = Excerpt::at(tree, offset..offset + 1);
     if fault.kind == FaultKind::Limit {
         return Finding { place, ..past_limit(&fault.message) };
     }
@@ -75,7 +75,7 @@ fn unseen_separator(tree: &Tree) -> Option<Finding> {
     let because = "kubectl silently drops every document after this one, and they were not checked";
     Some(finding(
         &SYNTAX,
-        Place::at(tree, start..start + 3),
+        Excerpt::at(tree, start..start + 3),
         headline,
         because,
         "save the file with LF or CRLF line ends",
@@ -88,19 +88,25 @@ fn not_an_object(node: Node<'_>) -> Finding {
         _ => "this document is not a map of keys",
     };
     let help = "give it `apiVersion` and `kind`, or remove it or the `---` before it";
-    finding(&NOT_AN_OBJECT, Place::of(node), headline.to_owned(), "kubectl refuses the file", help)
+    finding(
+        &NOT_AN_OBJECT,
+        Excerpt::of(node),
+        headline.to_owned(),
+        "kubectl refuses the file",
+        help,
+    )
 }
 
 pub fn past_limit(cause: impl Display) -> Finding {
     let help = "split or simplify it; docs/limits.md lists the limits";
-    finding(&LIMIT, Place::unread(), cause.to_string(), UNCHECKED, help)
+    finding(&LIMIT, Excerpt::unread(), cause.to_string(), UNCHECKED, help)
 }
 
 pub fn unreadable(cause: impl Display) -> Finding {
     let help = "check its permissions and that it is whole, or list it under `exclude`";
     finding(
         &UNREADABLE,
-        Place::unread(),
+        Excerpt::unread(),
         format!("cannot read this file: {cause}"),
         UNCHECKED,
         help,
@@ -109,12 +115,12 @@ pub fn unreadable(cause: impl Display) -> Finding {
 
 pub fn internal_error(cause: &str) -> Finding {
     let help = "this is a fault in crdvet: please report it, with the input";
-    finding(&INTERNAL_ERROR, Place::unread(), format!("crdvet failed: {cause}"), UNCHECKED, help)
+    finding(&INTERNAL_ERROR, Excerpt::unread(), format!("crdvet failed: {cause}"), UNCHECKED, help)
 }
 
 fn finding(
     rule: &'static Rule,
-    place: Place,
+    place: Excerpt,
     headline: String,
     because: &str,
     help: &str,

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{SKIPPED, each_schema, follow};
 use crate::rule::Check;
-use crate::{Finding, Place};
+use crate::{Excerpt, Finding};
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -21,7 +21,7 @@ pub struct FileReference {
     /// From the schema's folder.
     pub path: String,
     pointer: String,
-    place: Place,
+    place: Excerpt,
 }
 
 /// Each distinct `$ref`, at its first use.
@@ -129,7 +129,7 @@ pub fn file_references(document: &JsonSchema<'_>) -> Vec<FileReference> {
     targets.retain(|(_, (file, _))| !ids.contains(file));
     targets
         .into_iter()
-        .map(|(node, (path, pointer))| FileReference { path, pointer, place: Place::of(node) })
+        .map(|(node, (path, pointer))| FileReference { path, pointer, place: Excerpt::of(node) })
         .collect()
 }
 

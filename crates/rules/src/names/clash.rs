@@ -15,12 +15,12 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Scope(check),
 };
 
-type Claim<'a> = (&'a Arc<str>, &'a CrdSummary, &'a Name);
+type NameUse<'a> = (&'a Arc<str>, &'a CrdSummary, &'a Name);
 
 fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
-    // Resource names are one space of names, and kinds another.
-    let mut first_anywhere = HashMap::<(bool, &str), Claim<'_>>::default();
-    let mut first_in_group = HashMap::<(bool, &str, &str), Claim<'_>>::default();
+    // ResourceSchema names are one space of names, and kinds another.
+    let mut first_anywhere = HashMap::<(bool, &str), NameUse<'_>>::default();
+    let mut first_in_group = HashMap::<(bool, &str, &str), NameUse<'_>>::default();
     let mut seen = HashSet::default();
     // A second file with the same CRD is another copy of it, and no rival.
     for &(file, crd) in
@@ -44,8 +44,8 @@ fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
 
 fn report(
     findings: &mut ScopeFindings,
-    (file, crd, name): Claim<'_>,
-    (other_file, other, other_name): Claim<'_>,
+    (file, crd, name): NameUse<'_>,
+    (other_file, other, other_name): NameUse<'_>,
 ) {
     let text = &name.text;
     let (level, because) = match crd.group == other.group {

@@ -9,7 +9,7 @@ use crdvet_schema::{Crd, Manifest, Type};
 use crate::rule::Check;
 use crate::words::{closest, listed};
 use crate::yaml::changed_value;
-use crate::{Cause, Command, Finding, Findings, Level, Place, Rule};
+use crate::{Cause, Command, Excerpt, Finding, Findings, Level, Rule};
 
 pub(crate) const RULES: &[&Rule] =
     &[&SCHEMA, &CEL, &METADATA, &UNKNOWN_FIELD, &WARNING, &NOT_SERVED, &NO_SCHEMA];
@@ -183,6 +183,6 @@ pub fn is_settled_by_schema(scalar: Node<'_>, resource: &Resource) -> bool {
 }
 
 /// Whether a finding is `yaml/lossy-scalar`'s guess about the scalar at one of these places.
-pub fn is_guess_at(finding: &Finding, is_settled: impl Fn(&Place) -> bool) -> bool {
+pub fn is_guess_at(finding: &Finding, is_settled: impl Fn(&Excerpt) -> bool) -> bool {
     finding.rule.id == "yaml/lossy-scalar" && is_settled(&finding.place)
 }

@@ -55,9 +55,9 @@ fn visit(findings: &mut Findings<'_>, flavor: Flavor, schema: Schema<'_>) {
         .for_each(|child| visit(findings, flavor, child));
 }
 
-type Fault<'a> = Option<(Node<'a>, String, &'static str)>;
+type ApplyFault<'a> = Option<(Node<'a>, String, &'static str)>;
 
-fn items(schema: Schema<'_>, is_typed: bool, flavor: Flavor) -> Fault<'_> {
+fn items(schema: Schema<'_>, is_typed: bool, flavor: Flavor) -> ApplyFault<'_> {
     match schema.keyword(Keyword::Items) {
         None if is_typed => Some((
             schema.keyword_or_self(Keyword::Type),
@@ -74,7 +74,7 @@ fn items(schema: Schema<'_>, is_typed: bool, flavor: Flavor) -> Fault<'_> {
     }
 }
 
-fn list_type(schema: Schema<'_>) -> Fault<'_> {
+fn list_type(schema: Schema<'_>) -> ApplyFault<'_> {
     let Some(list_type) = schema.keyword(Keyword::ListType) else {
         let strategy = schema.has_unknown_keys().then(|| schema.node().get(PATCH_STRATEGY))??;
         return unknown(
@@ -98,7 +98,7 @@ fn list_type(schema: Schema<'_>) -> Fault<'_> {
     }
 }
 
-fn map_type(schema: Schema<'_>) -> Fault<'_> {
+fn map_type(schema: Schema<'_>) -> ApplyFault<'_> {
     unknown(
         schema.keyword(Keyword::MapType)?,
         "map type",
@@ -107,7 +107,7 @@ fn map_type(schema: Schema<'_>) -> Fault<'_> {
     )
 }
 
-fn unknown<'a>(value: Node<'a>, what: &str, known: &[&str], help: &'static str) -> Fault<'a> {
+fn unknown<'a>(value: Node<'a>, what: &str, known: &[&str], help: &'static str) -> ApplyFault<'a> {
     let text = value.as_str().unwrap_or(value.spelling());
     (!known.contains(&text)).then(|| (value, format!("unknown {what} {text:.80}"), help))
 }

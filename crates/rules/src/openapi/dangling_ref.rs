@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::generated::GoFile;
 use super::{REJECTED, references};
 use crate::rule::Check;
-use crate::{Findings, Level, Place, Rule, words};
+use crate::{Excerpt, Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/dangling-ref",
@@ -128,7 +128,7 @@ fn check_generated(findings: &mut Findings<'_>, go: &GoFile<'_>) {
         if !(is_escaped || is_undefined) || go.is_stale_library_key(key) || !reported.insert(key) {
             continue;
         }
-        let place = Place::at(go.key_node(model).tree(), need.span.clone());
+        let place = Excerpt::at(go.key_node(model).tree(), need.span.clone());
         if is_escaped {
             let target = key.replace('/', "~1");
             let condition =

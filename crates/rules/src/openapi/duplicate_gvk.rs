@@ -7,7 +7,7 @@ use crdvet_schema::{Gvk, OpenApi};
 
 use super::KIND_EXTENSION;
 use crate::rule::Check;
-use crate::{Findings, Level, Place, Rule, words};
+use crate::{Excerpt, Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/duplicate-gvk",
@@ -37,7 +37,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
             .subject(name)
             .api_version(Some(&kind.version))
             .field(format!("{KIND_EXTENSION}[{}/{}]", kind.group, kind.kind))
-            .related(None, Place::of(first), "first claimed here")
+            .related(None, Excerpt::of(first), "first claimed here")
             .because(format!("the type parser of Argo CD and other clients stops for the whole cluster: duplicate entry for {kind}"))
             .help("keep the kind on one definition; a copy that is made for another kind needs that kind's name, and so does its list");
     }

@@ -7,7 +7,7 @@ use crdvet_schema::{Definition, Gvk, OpenApi};
 
 use super::{KIND_EXTENSION, NAME_THE_MODELS, operations, references};
 use crate::rule::Check;
-use crate::{Findings, Level, Place, Rule};
+use crate::{Excerpt, Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/missing-gvk",
@@ -61,7 +61,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
             .because(format!("server-side apply, which Helm 4 and Flux use, fails with `no corresponding type for {kind}`, and other writes drop `managedFields`"))
             .help(help);
         if meant.is_some() {
-            draft.related(None, Place::of(served), "served here");
+            draft.related(None, Excerpt::of(served), "served here");
         }
     }
 }

@@ -5,7 +5,7 @@ use crdvet_schema::{ColumnStep, Edge, Keyword, Schema, Type};
 use crate::words::closest;
 
 /// Where a path leads.
-pub(super) enum Target {
+pub(super) enum PathEnd {
     Declared(Type),
     /// The schema does not say: a free-form part, int-or-string, or a wildcard.
     Unknown,
@@ -30,16 +30,16 @@ const OBJECT_META: &[(&str, Type)] = &[
     ("managedFields", Type::Array),
 ];
 
-pub(super) fn follow(mut schema: Schema<'_>, steps: &[ColumnStep]) -> Target {
+pub(super) fn follow(mut schema: Schema<'_>, steps: &[ColumnStep]) -> PathEnd {
     for (index, step) in steps.iter().enumerate() {
         let is_resource = schema.edge() == Edge::Root || schema.flag(Keyword::EmbeddedResource);
         let next = match step {
-            ColumnStep::Anything => return Target::Unknown,
+            ColumnStep::Anything => return PathEnd::Unknown,
             ColumnStep::Field(name) if is_resource && name == "metadata" => {
                 return in_metadata(&steps[index + 1..]);
             }
             ColumnStep::Field(name) if is_resource && (name == "apiVersion" || name == "kind") => {
-                return Target::Declared(Type::String);
+                return PathEnd::Declared(Type::String);
             }
             ColumnStep::Field(name) => {
                 schema.property(name).or_else(|| schema.additional_properties())
@@ -47,18 +47,18 @@ pub(super) fn follow(mut schema: Schema<'_>, steps: &[ColumnStep]) -> Target {
             ColumnStep::Items => schema.items(),
             ColumnStep::Filter(tested) => {
                 match schema.items().map(|item| (item, follow(item, tested))) {
-                    Some((_, Target::Nowhere(cause))) => return Target::Nowhere(cause),
+                    Some((_, PathEnd::Nowhere(cause))) => return PathEnd::Nowhere(cause),
                     item => item.map(|(item, _)| item),
                 }
             }
         };
         schema = match next {
             Some(next) => next,
-            None if is_open(schema, step) => return Target::Unknown,
-            None => return Target::Nowhere(dead_end(schema, step)),
+            None if is_open(schema, step) => return PathEnd::Unknown,
+            None => return PathEnd::Nowhere(dead_end(schema, step)),
         };
     }
-    schema.declared_type().map_or(Target::Unknown, Target::Declared)
+    schema.declared_type().map_or(PathEnd::Unknown, PathEnd::Declared)
 }
 
 /// Whether an object may hold something at this step that the schema does not declare.
@@ -87,20 +87,24 @@ fn dead_end(schema: Schema<'_>, step: &ColumnStep) -> String {
     }
 }
 
-fn in_metadata(steps: &[ColumnStep]) -> Target {
-    let Some((ColumnStep::Field(name), rest)) = steps.split_first() else { return Target::Unknown };
+fn in_metadata(steps: &[ColumnStep]) -> PathEnd {
+    let Some((ColumnStep::Field(name), rest)) = steps.split_first() else {
+        return PathEnd::Unknown;
+    };
     match (OBJECT_META.iter().find(|(known, _)| known == name), rest) {
-        (None, _) => {
-            Target::Nowhere(no_field("`metadata`", name, OBJECT_META.iter().map(|(name, _)| *name)))
-        }
-        (Some((_, declared)), []) => Target::Declared(*declared),
-        (Some((_, Type::Object)), [ColumnStep::Field(_)]) => Target::Declared(Type::String),
+        (None, _) => PathEnd::Nowhere(no_field(
+            "`metadata`",
+            name,
+            OBJECT_META.iter().map(|(name, _)| *name),
+        )),
+        (Some((_, declared)), []) => PathEnd::Declared(*declared),
+        (Some((_, Type::Object)), [ColumnStep::Field(_)]) => PathEnd::Declared(Type::String),
         (Some((_, Type::Object)), [ColumnStep::Field(_), ColumnStep::Field(_), ..]) => {
-            Target::Nowhere(
+            PathEnd::Nowhere(
                 "a dot inside the name of a label or an annotation needs a backslash".to_owned(),
             )
         }
-        _ => Target::Unknown,
+        _ => PathEnd::Unknown,
     }
 }
 

@@ -4,7 +4,7 @@ use crdvet_document::Node;
 use crdvet_schema::{ColumnPathError, Crd, Schema, Type, parse_column_path};
 use foldhash::HashSet;
 
-use super::lookup::{Target, follow};
+use super::lookup::{PathEnd, follow};
 use crate::rule::Check;
 use crate::words::listed;
 use crate::{Findings, Level, Rule};
@@ -63,16 +63,16 @@ fn fault(crd: &Crd<'_>, schema: Schema<'_>, column: Node<'_>, path: &str) -> Opt
     };
     let shown = column.get("type")?.as_str()?;
     match (follow(schema, &steps), shown) {
-        (Target::Nowhere(cause), _) => crd.prunes().then_some(cause),
-        (Target::Unknown, _)
-        | (Target::Declared(Type::Integer | Type::Number), "integer" | "number")
-        | (Target::Declared(Type::Boolean), "boolean")
-        | (Target::Declared(Type::String), "date") => None,
-        (Target::Declared(declared), "integer" | "number" | "boolean" | "date") => {
+        (PathEnd::Nowhere(cause), _) => crd.prunes().then_some(cause),
+        (PathEnd::Unknown, _)
+        | (PathEnd::Declared(Type::Integer | Type::Number), "integer" | "number")
+        | (PathEnd::Declared(Type::Boolean), "boolean")
+        | (PathEnd::Declared(Type::String), "date") => None,
+        (PathEnd::Declared(declared), "integer" | "number" | "boolean" | "date") => {
             Some(format!("the field is of type {declared}, and the column of type {shown}"))
         }
         // A string column prints anything.
-        (Target::Declared(_), _) => None,
+        (PathEnd::Declared(_), _) => None,
     }
 }
 

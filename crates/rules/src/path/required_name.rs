@@ -2,7 +2,7 @@
 
 use crdvet_schema::{ColumnStep, Crd, Edge, Keyword, Keywords, Schema, Type};
 
-use super::lookup::{Target, follow};
+use super::lookup::{PathEnd, follow};
 use crate::rule::Check;
 use crate::{Findings, Level, Rule};
 
@@ -22,7 +22,7 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
         let Some(object) = constrained(schema).filter(|_| Crd::prunes_at(node.document())) else {
             return;
         };
-        let Target::Nowhere(cause) = follow(object, &[ColumnStep::Field(name.to_owned())]) else {
+        let PathEnd::Nowhere(cause) = follow(object, &[ColumnStep::Field(name.to_owned())]) else {
             continue;
         };
         // Only an object has required fields.

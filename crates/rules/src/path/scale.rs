@@ -2,7 +2,7 @@
 
 use crdvet_schema::{ColumnStep, Type, Version};
 
-use super::lookup::{Target, follow};
+use super::lookup::{PathEnd, follow};
 use crate::rule::Check;
 use crate::{Findings, Level, Rule};
 
@@ -36,13 +36,13 @@ fn check(findings: &mut Findings<'_>, version: Version<'_>) {
         let steps: Vec<_> =
             field.split('.').map(|name| ColumnStep::Field(name.to_owned())).collect();
         let finding = match follow(schema, &steps) {
-            Target::Declared(Type::Number) if wanted == Type::Integer => continue,
-            Target::Declared(declared) if declared != wanted => findings
+            PathEnd::Declared(Type::Number) if wanted == Type::Integer => continue,
+            PathEnd::Declared(declared) if declared != wanted => findings
                 .add(node, format!("`{key}` leads to a field of type {declared}, not {wanted}"))
                 .because(
                     "the server refuses any write that sets the field, with an accessor error",
                 ),
-            Target::Nowhere(cause) if version.crd().prunes() => findings
+            PathEnd::Nowhere(cause) if version.crd().prunes() => findings
                 .add(node, format!("`{key}` leads nowhere: {cause}"))
                 .level(Level::Warning)
                 .because(if_missing),

@@ -5,7 +5,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Keyword, Schema, Type};
 use serde_json::{Value, json};
 
-use super::{Declared, PlaceId, Places};
+use super::{Declaration, FieldSlotId, FieldSlots};
 
 /// How many samples are tried in order, simplest first, and then as many again at random.
 const TRIES: usize = 128;
@@ -62,34 +62,34 @@ impl Dice {
 
 /// What a sample must have and lack.
 pub(crate) struct Goal {
-    present: Vec<PlaceId>,
-    absent: Option<PlaceId>,
+    present: Vec<FieldSlotId>,
+    absent: Option<FieldSlotId>,
     /// Elsewhere, a list has up to this many items.
     pub most_items: usize,
 }
 
 impl Goal {
-    pub fn with(places: &Places<'_>, place: PlaceId) -> Self {
-        Self { present: places.route(place).collect(), absent: None, most_items: 1 }
+    pub fn with(slots: &FieldSlots<'_>, slot: FieldSlotId) -> Self {
+        Self { present: slots.route(slot).collect(), absent: None, most_items: 1 }
     }
 
-    /// All that leads to the place is there, and it is not.
-    pub fn without(places: &Places<'_>, place: PlaceId) -> Self {
-        Self { absent: Some(place), ..Self::with(places, place) }
+    /// All that leads to the slot is there, and it is not.
+    pub fn without(slots: &FieldSlots<'_>, slot: FieldSlotId) -> Self {
+        Self { absent: Some(slot), ..Self::with(slots, slot) }
     }
 }
 
-impl Places<'_> {
-    /// An object that has no other parts than these places.
+impl FieldSlots<'_> {
+    /// An object that has no other parts than these slots.
     pub fn sample(&self, goal: &Goal, dice: &mut Dice) -> Value {
         self.sample_at(Self::ROOT, goal, dice)
     }
 
-    fn sample_at(&self, id: PlaceId, goal: &Goal, dice: &mut Dice) -> Value {
-        let place = &self[id];
-        let schema = place.declared.schema();
+    fn sample_at(&self, id: FieldSlotId, goal: &Goal, dice: &mut Dice) -> Value {
+        let slot = &self[id];
+        let schema = slot.declared.schema();
         let declared_type = schema.and_then(Schema::declared_type);
-        let item = place.children.iter().copied().find(|&child| self[child].name.is_none());
+        let item = slot.children.iter().copied().find(|&child| self[child].name.is_none());
         if item.is_some() || declared_type == Some(Type::Array) {
             let needs_one =
                 schema.and_then(|list| list.keyword(Keyword::MinItems)?.as_i64()) > Some(0);
@@ -100,14 +100,14 @@ impl Places<'_> {
                 .map(|_| item.map_or(json!({}), |item| self.sample_at(item, goal, dice)))
                 .collect();
         }
-        if place.children.is_empty() && declared_type != Some(Type::Object) {
-            let mut values = scalars(schema, &place.literals);
+        if slot.children.is_empty() && declared_type != Some(Type::Object) {
+            let mut values = scalars(schema, &slot.literals);
             return values.swap_remove(dice.throw(values.len()));
         }
         let mut fields = serde_json::Map::new();
-        for &child in &place.children {
+        for &child in &slot.children {
             let is_possible =
-                goal.absent != Some(child) && !matches!(self[child].declared, Declared::Not(_));
+                goal.absent != Some(child) && !matches!(self[child].declared, Declaration::Not(_));
             let is_needed = !self[child].is_optional || goal.present.contains(&child);
             if is_possible && (is_needed || dice.throw(2) == 1) {
                 fields.insert(
@@ -119,13 +119,13 @@ impl Places<'_> {
         fields.into()
     }
 
-    /// How a CRD's rule sees a sample's value at this place.
-    pub fn shape(&self, id: PlaceId) -> Arc<Shape> {
-        let place = &self[id];
+    /// How a CRD's rule sees a sample's value at this slot.
+    pub fn shape(&self, id: FieldSlotId) -> Arc<Shape> {
+        let slot = &self[id];
         let children =
-            || place.children.iter().map(|&child| (self[child].name.as_deref(), self.shape(child)));
-        let format = place.declared.schema().and_then(|schema| schema.text(Keyword::Format));
-        let kind = match (place.declared.schema().and_then(Schema::declared_type), format) {
+            || slot.children.iter().map(|&child| (self[child].name.as_deref(), self.shape(child)));
+        let format = slot.declared.schema().and_then(|schema| schema.text(Keyword::Format));
+        let kind = match (slot.declared.schema().and_then(Schema::declared_type), format) {
             (Some(Type::Object), _) => ShapeKind::Object(
                 children().filter_map(|(name, shape)| Some((name?.into(), shape))).collect(),
             ),

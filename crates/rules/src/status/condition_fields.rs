@@ -2,7 +2,7 @@
 
 use super::shape::{conditions, is_crd};
 use crate::rule::Check;
-use crate::subjects::Resource;
+use crate::subjects::ResourceSchema;
 use crate::words::listed;
 use crate::{Findings, Level, Rule};
 
@@ -15,7 +15,7 @@ pub(super) static RULE: Rule = Rule {
 
 const USUAL: [&str; 5] = ["type", "status", "reason", "message", "lastTransitionTime"];
 
-fn check(findings: &mut Findings<'_>, resource: Resource<'_>) {
+fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     let Some((_, condition)) = conditions(resource).filter(|_| is_crd(resource)) else { return };
     let missing: Vec<_> =
         USUAL.into_iter().filter(|name| condition.property(name).is_none()).collect();

@@ -2,9 +2,9 @@
 
 use crdvet_schema::Type;
 
-use super::shape::{Mismatch, conditions, not_a_string};
+use super::shape::{ShapeMismatch, conditions, not_a_string};
 use crate::rule::Check;
-use crate::subjects::Resource;
+use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -14,12 +14,12 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Resource(check),
 };
 
-fn check(findings: &mut Findings<'_>, resource: Resource<'_>) {
+fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     let Some(schema) = conditions(resource).and_then(|(_, condition)| condition.field(&["status"]))
     else {
         return;
     };
-    let Some(mismatch) = Mismatch::of(schema, Type::String) else { return };
+    let Some(mismatch) = ShapeMismatch::of(schema, Type::String) else { return };
     let failure = not_a_string(mismatch.offending(Type::String), "v1.ConditionStatus");
     mismatch.report(findings, resource, ("status.conditions[*].status", schema), &failure).help(
         "declare `type: string`, and have the controller write \"True\", \"False\" or \"Unknown\"",

@@ -4,7 +4,7 @@ use crdvet_schema::{Keyword, ListType};
 
 use super::shape::{conditions, is_crd};
 use crate::rule::Check;
-use crate::subjects::Resource;
+use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Resource(check),
 };
 
-fn check(findings: &mut Findings<'_>, resource: Resource<'_>) {
+fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     let Some((list, condition)) = conditions(resource).filter(|_| is_crd(resource)) else { return };
     let keys: Vec<_> = list.list(Keyword::ListMapKeys).filter_map(|key| key.as_str()).collect();
     if condition.property("type").is_none()

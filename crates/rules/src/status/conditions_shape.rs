@@ -2,9 +2,9 @@
 
 use crdvet_schema::Type;
 
-use super::shape::{Mismatch, conditions, go_kind, not_a_string};
+use super::shape::{ShapeMismatch, conditions, go_kind, not_a_string};
 use crate::rule::Check;
-use crate::subjects::Resource;
+use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -14,14 +14,14 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Resource(check),
 };
 
-fn check(findings: &mut Findings<'_>, resource: Resource<'_>) {
+fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     if check_containers(findings, resource).is_none() {
         return;
     }
     let Some((_, condition)) = conditions(resource) else { return };
     for name in ["type", "reason", "message"] {
         let Some(schema) = condition.field(&[name]) else { continue };
-        let Some(mismatch) = Mismatch::of(schema, Type::String) else { continue };
+        let Some(mismatch) = ShapeMismatch::of(schema, Type::String) else { continue };
         let failure = not_a_string(mismatch.offending(Type::String), "string");
         mismatch
             .report(findings, resource, (&format!("status.conditions[*].{name}"), schema), &failure)
@@ -30,7 +30,7 @@ fn check(findings: &mut Findings<'_>, resource: Resource<'_>) {
 }
 
 /// Goes down from `status` to one condition, and stops at the first level that is wrong.
-fn check_containers(findings: &mut Findings<'_>, resource: Resource<'_>) -> Option<()> {
+fn check_containers(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) -> Option<()> {
     let status = resource.schema.field(&["status"])?;
     let list = status.field(&["conditions"]);
     let item = list.and_then(|list| list.items()?.resolved());
@@ -59,9 +59,9 @@ fn check_containers(findings: &mut Findings<'_>, resource: Resource<'_>) -> Opti
     ];
     for (field, schema, wanted, restored, help) in levels {
         let schema = schema?;
-        match Mismatch::of(schema, wanted) {
+        match ShapeMismatch::of(schema, wanted) {
             // A free-form status says nothing of conditions, and nearly always holds an object.
-            Some(Mismatch::Permits(_)) if field == "status" => {}
+            Some(ShapeMismatch::Permits(_)) if field == "status" => {}
             Some(mismatch) => {
                 let failure =
                     format!("cannot restore {restored} {}", go_kind(mismatch.offending(wanted)));

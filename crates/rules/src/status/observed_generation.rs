@@ -4,7 +4,7 @@ use crdvet_schema::{Keyword, Type};
 
 use super::shape::is_crd;
 use crate::rule::Check;
-use crate::subjects::Resource;
+use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Resource(check),
 };
 
-fn check(findings: &mut Findings<'_>, resource: Resource<'_>) {
+fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     let Some(status) = resource.schema.property("status").filter(|_| is_crd(resource)) else {
         return;
     };

@@ -2,9 +2,9 @@
 
 use crdvet_schema::{Keyword, Type};
 
-use super::shape::{Mismatch, go_kind};
+use super::shape::{ShapeMismatch, go_kind};
 use crate::rule::Check;
-use crate::subjects::Resource;
+use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -14,12 +14,12 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Resource(check),
 };
 
-fn check(findings: &mut Findings<'_>, resource: Resource<'_>) {
+fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     let Some(schema) = resource.schema.field(&["status", "observedGeneration"]) else { return };
-    let nullable = || schema.flag(Keyword::Nullable).then_some(Mismatch::Permits("nullable"));
-    let Some(mismatch) = Mismatch::of(schema, Type::Integer).or_else(nullable) else { return };
+    let nullable = || schema.flag(Keyword::Nullable).then_some(ShapeMismatch::Permits("nullable"));
+    let Some(mismatch) = ShapeMismatch::of(schema, Type::Integer).or_else(nullable) else { return };
     let (found, help) = match (&mismatch, mismatch.offending(Type::Integer)) {
-        (Mismatch::Permits("nullable"), _) => {
+        (ShapeMismatch::Permits("nullable"), _) => {
             ("<nil>", "drop `nullable`, so that the server removes a null")
         }
         (_, Type::Object) => ("map[string]interface {}", HELP),

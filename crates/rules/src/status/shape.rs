@@ -2,21 +2,21 @@
 
 use crdvet_schema::{Keyword, Schema, Type};
 
-use crate::subjects::{Origin, Resource};
+use crate::subjects::{Origin, ResourceSchema};
 use crate::{Draft, Findings, Level};
 
 pub(super) const FLUX_WAITS: &str =
     "so Flux and `helm --wait` see the status Unknown until they time out";
 
 /// How a schema falls short of a type.
-pub(super) enum Mismatch {
+pub(super) enum ShapeMismatch {
     /// Every value is of another type.
     Declares(Type),
     /// Some values may be; the text completes "`field` is ...".
     Permits(&'static str),
 }
 
-impl Mismatch {
+impl ShapeMismatch {
     pub fn of(schema: Schema<'_>, wanted: Type) -> Option<Self> {
         if schema.node().get("x-crdvet-unreadable").is_some() {
             return None;
@@ -39,7 +39,7 @@ impl Mismatch {
     pub fn report<'f>(
         &self,
         findings: &'f mut Findings<'_>,
-        resource: Resource<'_>,
+        resource: ResourceSchema<'_>,
         (field, schema): (&str, Schema<'_>),
         failure: &str,
     ) -> Draft<'f> {
@@ -114,7 +114,7 @@ pub(super) fn not_a_string(found: Type, wanted: &str) -> String {
 }
 
 /// `status.conditions` where it is a list, and the schema of one condition where that is an object with fields.
-pub(super) fn conditions(resource: Resource<'_>) -> Option<(Schema<'_>, Schema<'_>)> {
+pub(super) fn conditions(resource: ResourceSchema<'_>) -> Option<(Schema<'_>, Schema<'_>)> {
     let list = resource.schema.field(&["status", "conditions"])?;
     let condition = list.items()?.resolved()?;
     let is = |schema: Schema<'_>, wanted| {
@@ -125,6 +125,6 @@ pub(super) fn conditions(resource: Resource<'_>) -> Option<(Schema<'_>, Schema<'
 }
 
 /// Conventions are for the author of a CRD, who can follow them there.
-pub(super) fn is_crd(resource: Resource<'_>) -> bool {
+pub(super) fn is_crd(resource: ResourceSchema<'_>) -> bool {
     matches!(resource.origin, Origin::Crd)
 }

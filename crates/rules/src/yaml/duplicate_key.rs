@@ -3,7 +3,7 @@
 use crdvet_document::Tree;
 
 use super::scalar::locate;
-use crate::Place;
+use crate::Excerpt;
 use crate::rule::Check;
 use crate::{Findings, Level, Role, Rule};
 
@@ -32,7 +32,7 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
             }
         };
         locate(findings, later, format!("the key `{name}` stands twice in one map"))
-            .related(None, Place::of(earlier), "first here")
+            .related(None, Excerpt::of(earlier), "first here")
             .because(because)
             .help("keep one, and merge the two values if both are meant");
     }

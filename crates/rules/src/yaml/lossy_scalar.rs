@@ -41,11 +41,11 @@ fn check_key(findings: &mut Findings<'_>, key: Node<'_>) {
 fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
     let Some(sent) = changed_value(node) else { return };
     let typed = node.spelling();
-    let (level, wants_string) = match purpose(node) {
-        Purpose::Meant => return,
-        Purpose::Unknown => (Level::Warning, false),
-        Purpose::String => (Level::Warning, true),
-        Purpose::PropertyName => (Level::Error, true),
+    let (level, wants_string) = match expected_type(node) {
+        ExpectedType::Meant => return,
+        ExpectedType::Unknown => (Level::Warning, false),
+        ExpectedType::String => (Level::Warning, true),
+        ExpectedType::PropertyName => (Level::Error, true),
     };
     let kind = if node.kind() == Kind::Bool { "boolean" } else { "number" };
     let because = match wants_string {
@@ -66,7 +66,7 @@ fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
 }
 
 pub(crate) fn is_reported_as_lossy(node: Node<'_>) -> bool {
-    changed_value(node).is_some() && !matches!(purpose(node), Purpose::Meant)
+    changed_value(node).is_some() && !matches!(expected_type(node), ExpectedType::Meant)
 }
 
 /// What a boolean or a number arrives as, where that reads differently from what was typed.
@@ -85,14 +85,14 @@ fn is_canonical_integer(text: &str) -> bool {
 }
 
 /// What the place of a value says of its type.
-enum Purpose {
+enum ExpectedType {
     Meant,
     String,
     PropertyName,
     Unknown,
 }
 
-fn purpose(node: Node<'_>) -> Purpose {
+fn expected_type(node: Node<'_>) -> ExpectedType {
     let document = node.document();
     let path = node.path();
     let names: Vec<_> = path.steps().iter().map(name).collect();
@@ -100,48 +100,48 @@ fn purpose(node: Node<'_>) -> Purpose {
         (
             _,
             [.., "metadata", "name" | "namespace"] | [.., "metadata", "labels" | "annotations", _],
-        ) => Purpose::String,
-        (DocumentKind::Chart, ["version" | "appVersion"]) => Purpose::String,
-        (DocumentKind::OpenApi, ["swagger" | "openapi"]) => Purpose::Meant,
+        ) => ExpectedType::String,
+        (DocumentKind::Chart, ["version" | "appVersion"]) => ExpectedType::String,
+        (DocumentKind::OpenApi, ["swagger" | "openapi"]) => ExpectedType::Meant,
         (DocumentKind::Crd | DocumentKind::OpenApi | DocumentKind::JsonSchema, _) => {
-            purpose_in_schema(node)
+            expected_type_in_schema(node)
         }
         (DocumentKind::Manifest, ["data" | "stringData", _])
             if matches!(Manifest::new(document).kind(), "ConfigMap" | "Secret") =>
         {
-            Purpose::String
+            ExpectedType::String
         }
         (DocumentKind::Manifest, [.., "containers" | "initContainers", "", "env", "", "value"])
         | (
             DocumentKind::Manifest,
             [.., "containers" | "initContainers", "", "args" | "command", ""],
         )
-        | (DocumentKind::Manifest, [.., "matchLabels" | "nodeSelector", _]) => Purpose::String,
+        | (DocumentKind::Manifest, [.., "matchLabels" | "nodeSelector", _]) => ExpectedType::String,
         _ => purpose_by_spelling(node),
     }
 }
 
-fn purpose_by_spelling(node: Node<'_>) -> Purpose {
-    if is_plainly_meant(node) { Purpose::Meant } else { Purpose::Unknown }
+fn purpose_by_spelling(node: Node<'_>) -> ExpectedType {
+    if is_plainly_meant(node) { ExpectedType::Meant } else { ExpectedType::Unknown }
 }
 
-fn purpose_in_schema(node: Node<'_>) -> Purpose {
-    let Some(key) = key_above(node) else { return Purpose::Unknown };
+fn expected_type_in_schema(node: Node<'_>) -> ExpectedType {
+    let Some(key) = key_above(node) else { return ExpectedType::Unknown };
     let declared = key.parent().and_then(|schema| schema.get("type")?.as_str());
     match (key.name().unwrap_or_default(), declared) {
         ("required" | "x-kubernetes-list-map-keys", _) if node.key().is_none() => {
-            Purpose::PropertyName
+            ExpectedType::PropertyName
         }
-        ("enum" | "default" | "example", Some("string")) => Purpose::String,
-        ("enum" | "default" | "example", Some("boolean" | "number")) => Purpose::Meant,
+        ("enum" | "default" | "example", Some("string")) => ExpectedType::String,
+        ("enum" | "default" | "example", Some("boolean" | "number")) => ExpectedType::Meant,
         (
             "description" | "title" | "pattern" | "message" | "name" | "shortNames" | "categories",
             _,
-        ) => Purpose::String,
+        ) => ExpectedType::String,
         ("minimum" | "maximum" | "multipleOf" | "served" | "storage" | "nullable", _) => {
-            Purpose::Meant
+            ExpectedType::Meant
         }
-        (keyword, _) if keyword.starts_with("x-kubernetes-") => Purpose::Meant,
+        (keyword, _) if keyword.starts_with("x-kubernetes-") => ExpectedType::Meant,
         _ => purpose_by_spelling(node),
     }
 }

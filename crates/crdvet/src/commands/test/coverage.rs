@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crdvet_apiserver::{Constraint, Resource};
 use crdvet_document::{Node, NodeId};
-use crdvet_rules::{self as rules, Place, suite as rule, words};
+use crdvet_rules::{self as rules, Excerpt, suite as rule, words};
 use crdvet_schema::{Keyword, Version};
 use foldhash::HashSet;
 
@@ -20,7 +20,7 @@ pub(crate) struct Coverage {
 /// One constraint, as users know it.
 pub(crate) struct Target {
     pub file: Arc<str>,
-    pub place: Place,
+    pub place: Excerpt,
     pub subject: String,
     pub api_version: String,
     pub field: String,
@@ -66,7 +66,7 @@ impl Exercised {
         let target = |constraint: Constraint| {
             let source = version.node().tree().node(constraint.source);
             let (field, text) = describe(constraint, source);
-            let place = Place::of(source.get("rule").unwrap_or(source));
+            let place = Excerpt::of(source.get("rule").unwrap_or(source));
             let (subject, api_version) =
                 (version.crd().name().to_owned(), version.name().to_owned());
             let target =

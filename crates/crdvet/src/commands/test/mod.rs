@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use crdvet_apiserver::Resource;
 use crdvet_document::{Node, Tree};
-use crdvet_rules::{self as rules, Command, Findings, Place, suite as rule, words};
+use crdvet_rules::{self as rules, Command, Excerpt, Findings, suite as rule, words};
 use crdvet_schema::{Crd, DocumentKind, Version};
 use rayon::prelude::*;
 
@@ -92,7 +92,7 @@ fn report_unrecognised(report: &mut Report) {
             &skipped.file,
             [rules::Finding {
                 help,
-                ..rules::Finding::new(&rule::MALFORMED, Place::unread(), headline)
+                ..rules::Finding::new(&rule::MALFORMED, Excerpt::unread(), headline)
             }],
         );
         report.files.push(skipped.file);

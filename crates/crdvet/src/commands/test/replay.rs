@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use crdvet_apiserver::{Constraint, FieldValidation, Refusal, Request, Resource};
 use crdvet_document::to_yaml;
-use crdvet_rules::{Findings, Place, suite as rule};
+use crdvet_rules::{Excerpt, Findings, suite as rule};
 use crdvet_schema::{Release, Version};
 use serde_json::Value;
 
@@ -40,7 +40,10 @@ impl Failure<'_> {
                     first_line.span().start..first_line.value().unwrap_or(first_line).span().end;
                 findings
                     .by(&rule::FAILED)
-                    .add_at(Place::at(case.node.tree(), span), format!("{}: {headline}", case.name))
+                    .add_at(
+                        Excerpt::at(case.node.tree(), span),
+                        format!("{}: {headline}", case.name),
+                    )
                     .field(case.name)
                     .help("mend the CRD, or the case if the server is right")
                     .detail(detail);

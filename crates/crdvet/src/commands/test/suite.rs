@@ -1,7 +1,7 @@
 //! Reads a suite, and says on which line it is malformed.
 
 use crdvet_document::{Kind, Node, Tree};
-use crdvet_rules::{Findings, Place, suite as rule, words};
+use crdvet_rules::{Excerpt, Findings, suite as rule, words};
 use crdvet_schema::{Crd, Version};
 use serde_json::Value;
 
@@ -58,7 +58,7 @@ impl<'t> Malformed<'t> {
         let findings = findings.by(&rule::MALFORMED);
         let finding = match self.offset {
             Some(offset) => findings.add_within(self.node, offset, self.headline),
-            None => findings.add_at(Place::of(self.node), self.headline),
+            None => findings.add_at(Excerpt::of(self.node), self.headline),
         };
         finding
             .field(self.node.path().to_string())

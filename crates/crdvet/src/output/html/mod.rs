@@ -85,7 +85,7 @@ fn row(finding: &Finding, rule: usize, project: usize, texts: &mut Texts) -> Val
         .before
         .iter()
         .flat_map(|line| [line, "\n"])
-        .chain([&place.excerpt[..place.marked.start]]);
+        .chain([&place.text[..place.marked.start]]);
     let related = facts.related.iter().map(|r| {
         format!("{}:{}: {}", r.file.as_ref().unwrap_or(&finding.file), r.place.line, r.label)
     });
@@ -102,8 +102,8 @@ fn row(finding: &Finding, rule: usize, project: usize, texts: &mut Texts) -> Val
         facts.because.as_deref().unwrap_or_default(),
         finding.help(),
         &lead.collect::<String>(),
-        &place.excerpt[place.marked.clone()],
-        &place.excerpt[place.marked.end..],
+        &place.text[place.marked.clone()],
+        &place.text[place.marked.end..],
         &detail.join("\n"),
         finding.field().unwrap_or_default(),
         &context.collect::<Vec<_>>().join("; "),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crdvet_rules::Survey;
+use crdvet_rules::CrdMetrics;
 use serde_json::{Value, json};
 
 use crate::Report;
@@ -35,16 +35,16 @@ impl<'r> Projects<'r> {
     pub fn rows(&self, report: &Report) -> Vec<Value> {
         let mut files = vec![0; self.names.len()];
         report.files.iter().for_each(|file| files[self.index_of(file)] += 1);
-        let mut kinds = vec![BTreeMap::<_, &Survey>::new(); self.names.len()];
-        for (file, survey) in &report.surveys {
-            kinds[self.index_of(file)].insert(&survey.name, survey);
+        let mut kinds = vec![BTreeMap::<_, &CrdMetrics>::new(); self.names.len()];
+        for (file, metrics) in &report.metrics {
+            kinds[self.index_of(file)].insert(&metrics.name, metrics);
         }
-        let row = |((name, files), kinds): ((_, _), &BTreeMap<_, &Survey>)| {
-            let followed = kinds.values().filter(|survey| survey.is_followed).count();
-            let headroom = |share: fn(&Survey) -> f64| {
+        let row = |((name, files), kinds): ((_, _), &BTreeMap<_, &CrdMetrics>)| {
+            let followed = kinds.values().filter(|metrics| metrics.is_followed).count();
+            let headroom = |share: fn(&CrdMetrics) -> f64| {
                 kinds
                     .values()
-                    .map(|survey| share(survey))
+                    .map(|metrics| share(metrics))
                     .reduce(f64::max)
                     .map(|used| ((1.0 - used) * 100.0).floor().max(-9999.0))
             };
@@ -53,9 +53,9 @@ impl<'r> Projects<'r> {
                 "files": files,
                 "kinds": kinds.len(),
                 "followed": (followed * 100).checked_div(kinds.len()),
-                "apply": headroom(|survey| survey.apply_share),
-                "etcd": headroom(|survey| survey.etcd_share),
-                "cost": headroom(|survey| survey.cost_share),
+                "apply": headroom(|metrics| metrics.apply_share),
+                "etcd": headroom(|metrics| metrics.etcd_share),
+                "cost": headroom(|metrics| metrics.cost_share),
             })
         };
         self.names.iter().zip(files).zip(&kinds).map(row).collect()

@@ -4,28 +4,28 @@ use crdvet_schema::{Edge, Keyword, Schema, Type};
 use foldhash::HashMap;
 use serde_json::Value;
 
-/// The parts of an object that some expressions look at. All the items of a list are one place.
-pub(crate) struct Places<'a> {
-    list: Vec<Place<'a>>,
-    by_step: HashMap<(PlaceId, Option<String>), PlaceId>,
+/// The parts of an object that some expressions look at. All the items of a list are one slot.
+pub(crate) struct FieldSlots<'a> {
+    list: Vec<FieldSlot<'a>>,
+    by_step: HashMap<(FieldSlotId, Option<String>), FieldSlotId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct PlaceId(usize);
+pub(crate) struct FieldSlotId(usize);
 
-pub(crate) struct Place<'a> {
-    pub parent: Option<PlaceId>,
+pub(crate) struct FieldSlot<'a> {
+    pub parent: Option<FieldSlotId>,
     /// `None` for the root, and for the items of a list.
     pub name: Option<String>,
-    pub declared: Declared<'a>,
+    pub declared: Declaration<'a>,
     pub is_optional: bool,
-    pub children: Vec<PlaceId>,
+    pub children: Vec<FieldSlotId>,
     /// What expressions compare it with.
     pub literals: Vec<Value>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Declared<'a> {
+pub(crate) enum Declaration<'a> {
     As(Schema<'a>),
     /// No schema says what is there.
     Open,
@@ -33,75 +33,75 @@ pub(crate) enum Declared<'a> {
     Not(Schema<'a>),
 }
 
-impl<'a> Declared<'a> {
+impl<'a> Declaration<'a> {
     pub fn schema(self) -> Option<Schema<'a>> {
         if let Self::As(schema) = self { Some(schema) } else { None }
     }
 }
 
-impl<'a> Places<'a> {
-    pub const ROOT: PlaceId = PlaceId(0);
+impl<'a> FieldSlots<'a> {
+    pub const ROOT: FieldSlotId = FieldSlotId(0);
 
     pub fn new(root: Option<Schema<'a>>) -> Self {
-        let mut places = Self { list: Vec::new(), by_step: HashMap::default() };
-        places.push(None, None, root.map_or(Declared::Open, Declared::As), false);
-        places
+        let mut slots = Self { list: Vec::new(), by_step: HashMap::default() };
+        slots.push(None, None, root.map_or(Declaration::Open, Declaration::As), false);
+        slots
     }
 
-    /// The places of a whole object, and that of one of its schemas.
-    pub fn around(schema: Schema<'a>) -> Option<(Self, PlaceId)> {
+    /// The slots of a whole object, and that of one of its schemas.
+    pub fn around(schema: Schema<'a>) -> Option<(Self, FieldSlotId)> {
         let route: Vec<_> = schema.ancestors().collect();
-        let mut places = Self::new(route.last().copied());
+        let mut slots = Self::new(route.last().copied());
         let mut steps = route.iter().rev().skip(1);
-        let own = steps.try_fold(Self::ROOT, |place, step| match step.edge() {
-            Edge::Property(name) => Some(places.field(place, name)),
-            Edge::AdditionalProperties => Some(places.field(place, "key")),
-            Edge::Items => places.item(place),
+        let own = steps.try_fold(Self::ROOT, |slot, step| match step.edge() {
+            Edge::Property(name) => Some(slots.field(slot, name)),
+            Edge::AdditionalProperties => Some(slots.field(slot, "key")),
+            Edge::Items => slots.item(slot),
             _ => None,
         })?;
-        Some((places, own))
+        Some((slots, own))
     }
 
-    pub fn field(&mut self, parent: PlaceId, name: &str) -> PlaceId {
+    pub fn field(&mut self, parent: FieldSlotId, name: &str) -> FieldSlotId {
         let step = (parent, Some(name.to_owned()));
         if let Some(&known) = self.by_step.get(&step) {
             return known;
         }
         let (declared, is_optional) = match self[parent].declared {
-            Declared::As(holder) if !is_standard_field(holder, name) => member(holder, name),
-            _ => (Declared::Open, self.is_commonly_absent(parent, name)),
+            Declaration::As(holder) if !is_standard_field(holder, name) => member(holder, name),
+            _ => (Declaration::Open, self.is_commonly_absent(parent, name)),
         };
         self.push(Some(parent), step.1, declared, is_optional)
     }
 
     /// `None` where the schema says that it is no list.
-    pub fn item(&mut self, list: PlaceId) -> Option<PlaceId> {
+    pub fn item(&mut self, list: FieldSlotId) -> Option<FieldSlotId> {
         let declared =
             match self[list].declared.schema().filter(|schema| schema.declared_type().is_some()) {
-                Some(schema) => Declared::As(schema.items()?),
-                None => Declared::Open,
+                Some(schema) => Declaration::As(schema.items()?),
+                None => Declaration::Open,
             };
         let known = self.by_step.get(&(list, None)).copied();
         Some(known.unwrap_or_else(|| self.push(Some(list), None, declared, false)))
     }
 
-    pub fn note_literal(&mut self, place: PlaceId, literal: Value) {
+    pub fn note_literal(&mut self, slot: FieldSlotId, literal: Value) {
         const MOST: usize = 8;
-        let literals = &mut self.list[place.0].literals;
+        let literals = &mut self.list[slot.0].literals;
         if literals.len() < MOST && !literals.contains(&literal) {
             literals.push(literal);
         }
     }
 
-    /// The place, then its parent, and so on to the root.
-    pub fn route(&self, place: PlaceId) -> impl Iterator<Item = PlaceId> {
-        std::iter::successors(Some(place), |&place| self[place].parent)
+    /// The slot, then its parent, and so on to the root.
+    pub fn route(&self, slot: FieldSlotId) -> impl Iterator<Item = FieldSlotId> {
+        std::iter::successors(Some(slot), |&slot| self[slot].parent)
     }
 
     /// As `status.conditions[*].type`.
-    pub fn path(&self, place: PlaceId) -> String {
-        let Some(parent) = self[place].parent else { return String::new() };
-        match &self[place].name {
+    pub fn path(&self, slot: FieldSlotId) -> String {
+        let Some(parent) = self[slot].parent else { return String::new() };
+        match &self[slot].name {
             Some(name) if parent == Self::ROOT => name.clone(),
             Some(name) => format!("{}.{name}", self.path(parent)),
             None => format!("{}[*]", self.path(parent)),
@@ -109,18 +109,18 @@ impl<'a> Places<'a> {
     }
 
     /// What an object holds there, taking the first item of each list.
-    pub fn value_in<'v>(&self, place: PlaceId, object: &'v Value) -> Option<&'v Value> {
-        let Some(parent) = self[place].parent else { return Some(object) };
+    pub fn value_in<'v>(&self, slot: FieldSlotId, object: &'v Value) -> Option<&'v Value> {
+        let Some(parent) = self[slot].parent else { return Some(object) };
         let holder = self.value_in(parent, object)?;
-        self[place].name.as_ref().map_or(holder.get(0), |name| holder.get(name))
+        self[slot].name.as_ref().map_or(holder.get(0), |name| holder.get(name))
     }
 
     pub fn undeclared_count(&self) -> usize {
-        self.list.iter().filter(|place| matches!(place.declared, Declared::Not(_))).count()
+        self.list.iter().filter(|slot| matches!(slot.declared, Declaration::Not(_))).count()
     }
 
     /// Without a schema: the fields of a status, and the metadata that the server does not fill in.
-    fn is_commonly_absent(&self, parent: PlaceId, name: &str) -> bool {
+    fn is_commonly_absent(&self, parent: FieldSlotId, name: &str) -> bool {
         match self[parent].name.as_deref() {
             Some("status" | "labels" | "annotations") => true,
             Some("metadata") => {
@@ -132,17 +132,17 @@ impl<'a> Places<'a> {
 
     fn push(
         &mut self,
-        parent: Option<PlaceId>,
+        parent: Option<FieldSlotId>,
         name: Option<String>,
-        declared: Declared<'a>,
+        declared: Declaration<'a>,
         is_optional: bool,
-    ) -> PlaceId {
-        let id = PlaceId(self.list.len());
+    ) -> FieldSlotId {
+        let id = FieldSlotId(self.list.len());
         if let Some(parent) = parent {
             self.list[parent.0].children.push(id);
             self.by_step.insert((parent, name.clone()), id);
         }
-        self.list.push(Place {
+        self.list.push(FieldSlot {
             parent,
             name,
             declared,
@@ -154,10 +154,10 @@ impl<'a> Places<'a> {
     }
 }
 
-impl<'a> Index<PlaceId> for Places<'a> {
-    type Output = Place<'a>;
+impl<'a> Index<FieldSlotId> for FieldSlots<'a> {
+    type Output = FieldSlot<'a>;
 
-    fn index(&self, id: PlaceId) -> &Place<'a> {
+    fn index(&self, id: FieldSlotId) -> &FieldSlot<'a> {
         &self.list[id.0]
     }
 }
@@ -169,19 +169,19 @@ fn is_standard_field(holder: Schema<'_>, name: &str) -> bool {
 }
 
 /// What a schema says of a member, and whether an object may lack it.
-fn member<'a>(holder: Schema<'a>, name: &str) -> (Declared<'a>, bool) {
+fn member<'a>(holder: Schema<'a>, name: &str) -> (Declaration<'a>, bool) {
     if let Some(property) = holder.property(name) {
         // Nobody writes an object without its `spec`, required or not.
         let is_spec = holder.parent().is_none() && name == "spec";
         let is_set = is_spec || holder.requires(name) || property.has(Keyword::Default);
-        return (Declared::As(property), !is_set);
+        return (Declaration::As(property), !is_set);
     }
     let is_open = holder.preserves_unknown_fields() || holder.flag(Keyword::AdditionalProperties);
     let is_object = holder.declared_type().is_none_or(|declared| declared == Type::Object);
     let declared = match holder.additional_properties() {
-        Some(values) => Declared::As(values),
-        None if is_open && is_object => Declared::Open,
-        None => Declared::Not(holder),
+        Some(values) => Declaration::As(values),
+        None if is_open && is_object => Declaration::Open,
+        None => Declaration::Not(holder),
     };
     (declared, !holder.requires(name))
 }

@@ -9,19 +9,19 @@ const WINDOW: usize = 120;
 const LINES_BEFORE: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct Excerpt {
     pub line: u32,
     /// In characters, from 1.
     pub column: u32,
     /// The line, or the part of a long line that holds the position.
-    pub excerpt: String,
-    /// The bytes of `excerpt` to underline.
+    pub text: String,
+    /// The bytes of `text` to underline.
     pub marked: Range<usize>,
     /// The lines above, in order.
     pub before: Vec<String>,
 }
 
-impl Place {
+impl Excerpt {
     /// A scalar on one line stands for itself; a longer value, for which a key is easier to find, for its key.
     pub fn of(node: Node<'_>) -> Self {
         let is_long = matches!(node.kind(), Kind::Map | Kind::List) || node.style() == Style::Block;
@@ -38,14 +38,14 @@ impl Place {
         let start = start.clamp(line.start, line.end);
         let from = text.ceil_char_boundary(start.saturating_sub(WINDOW)).max(line.start);
         let to = text.floor_char_boundary(start + WINDOW).min(line.end);
-        let lead = if from > line.start { "…" } else { "" };
+        let head = if from > line.start { "…" } else { "" };
         let tail = if to < line.end { "…" } else { "" };
-        let in_excerpt = |offset: usize| lead.len() + offset - from;
+        let in_excerpt = |offset: usize| head.len() + offset - from;
         let end = text.floor_char_boundary(span.end).clamp(start, to);
         Self {
             line: position.line,
             column: position.column,
-            excerpt: format!("{lead}{}{tail}", &text[from..to]),
+            text: format!("{head}{}{tail}", &text[from..to]),
             marked: in_excerpt(start)..in_excerpt(end),
             before: lines_before(tree, line.start, position.line),
         }
@@ -53,7 +53,7 @@ impl Place {
 
     /// The top of a file that could not be read.
     pub fn unread() -> Self {
-        Self { line: 1, column: 1, excerpt: String::new(), marked: 0..0, before: Vec::new() }
+        Self { line: 1, column: 1, text: String::new(), marked: 0..0, before: Vec::new() }
     }
 }
 

@@ -2,16 +2,16 @@ use crdvet_cel::{Ast, Call, Expr, ExprId, Literal, MacroCall, MacroKind, operato
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::{PlaceId, Places};
+use super::{FieldSlotId, FieldSlots};
 
 /// What one expression looks at.
-pub(crate) struct Reading {
+pub(crate) struct Usage {
     pub ast: Ast,
     /// In the order of the text.
     pub accesses: Vec<Access>,
-    pub comparisons: Vec<Comparison>,
-    /// The place that the whole expression stands for, if it is just a field.
-    pub result: Option<PlaceId>,
+    pub comparisons: Vec<LiteralComparison>,
+    /// The slot that the whole expression stands for, if it is just a field.
+    pub result: Option<FieldSlotId>,
     by_expr: HashMap<ExprId, usize>,
 }
 
@@ -19,21 +19,21 @@ pub(crate) struct Reading {
 #[derive(Clone, Copy)]
 pub(crate) enum Variables {
     /// `self` and `oldSelf`, as in a CRD's rule.
-    SelfAt(PlaceId),
+    SelfAt(FieldSlotId),
     /// The object's top-level fields, as in Flux.
     TopLevel,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Reference {
-    pub place: PlaceId,
+pub(crate) struct SlotRef {
+    pub slot: FieldSlotId,
     /// In `oldSelf`.
     pub is_old: bool,
 }
 
 pub(crate) struct Access {
     pub expr: ExprId,
-    pub field: Reference,
+    pub field: SlotRef,
     pub manner: Manner,
 }
 
@@ -47,8 +47,8 @@ pub(crate) enum Manner {
     Optional,
 }
 
-pub(crate) struct Comparison {
-    pub place: PlaceId,
+pub(crate) struct LiteralComparison {
+    pub slot: FieldSlotId,
     pub literal: ExprId,
     pub value: Value,
     /// `==` or `in`.
@@ -59,8 +59,8 @@ pub(crate) struct Comparison {
 
 /// What an expression's value is known to be.
 #[derive(Clone, Copy)]
-struct Known {
-    reference: Reference,
+struct SlotValue {
+    reference: SlotRef,
     is_optional: bool,
     /// The argument of `orValue`.
     fallback: Option<ExprId>,
@@ -68,82 +68,88 @@ struct Known {
 
 /// What comes of an expression where one field is absent.
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
+enum WhenAbsent {
     Is(bool),
-    Unharmed,
+    Unaffected,
     MayFail,
 }
 
-impl Reading {
-    pub fn of(ast: Ast, variables: Variables, places: &mut Places<'_>) -> Self {
+impl Usage {
+    pub fn of(ast: Ast, variables: Variables, slots: &mut FieldSlots<'_>) -> Self {
         let (accesses, comparisons) = (Vec::new(), Vec::new());
-        let mut reader =
-            Reader { ast: &ast, variables, places, scope: Vec::new(), accesses, comparisons };
-        let result = reader.visit(ast.root()).filter(|known| !known.is_optional);
-        let Reader { accesses, comparisons, .. } = reader;
+        let mut visitor =
+            UsageVisitor { ast: &ast, variables, slots, scope: Vec::new(), accesses, comparisons };
+        let result = visitor.visit(ast.root()).filter(|known| !known.is_optional);
+        let UsageVisitor { accesses, comparisons, .. } = visitor;
         let by_expr =
             accesses.iter().enumerate().map(|(index, access)| (access.expr, index)).collect();
         Self {
             ast,
             accesses,
             comparisons,
-            result: result.map(|known| known.reference.place),
+            result: result.map(|known| known.reference.slot),
             by_expr,
         }
     }
 
     /// The first strict access to each optional field that no plain guard covers. Some may prove safe.
-    pub fn suspects(&self, places: &Places<'_>) -> Vec<&Access> {
+    pub fn suspects(&self, slots: &FieldSlots<'_>) -> Vec<&Access> {
         const MOST: usize = 64;
         let mut firsts: Vec<&Access> = Vec::new();
         for access in self.accesses.iter().filter(|access| access.manner == Manner::Strict) {
             let is_new = || firsts.iter().all(|first| first.field != access.field);
-            if places[access.field.place].is_optional && firsts.len() < MOST && is_new() {
+            if slots[access.field.slot].is_optional && firsts.len() < MOST && is_new() {
                 firsts.push(access);
             }
         }
-        firsts.retain(|access| self.fate(self.ast.root(), access.field) == Fate::MayFail);
+        firsts.retain(|access| {
+            self.when_absent(self.ast.root(), access.field) == WhenAbsent::MayFail
+        });
         firsts
     }
 
-    fn fate(&self, id: ExprId, absent: Reference) -> Fate {
+    fn when_absent(&self, id: ExprId, absent: SlotRef) -> WhenAbsent {
         let access = self.by_expr.get(&id).map(|&index| &self.accesses[index]);
         match access.filter(|access| access.field == absent).map(|access| access.manner) {
-            Some(Manner::Strict) => return Fate::MayFail,
-            Some(Manner::Test) => return Fate::Is(false),
+            Some(Manner::Strict) => return WhenAbsent::MayFail,
+            Some(Manner::Test) => return WhenAbsent::Is(false),
             _ => {}
         }
         let children = self.ast.written_children(id);
-        let parts: Vec<_> = children.into_iter().map(|child| self.fate(child, absent)).collect();
+        let parts: Vec<_> =
+            children.into_iter().map(|child| self.when_absent(child, absent)).collect();
         let function = match &self.ast[id] {
             Expr::Call(call) if self.ast.written(id).is_none() => &*call.function,
             _ => "",
         };
         match (function, &parts[..]) {
-            (operator::NOT, [Fate::Is(value)]) => Fate::Is(!value),
-            (operator::AND, _) if parts.contains(&Fate::Is(false)) => Fate::Is(false),
-            (operator::OR, _) if parts.contains(&Fate::Is(true)) => Fate::Is(true),
-            (operator::AND | operator::OR, [first @ Fate::Is(_), Fate::Is(_)]) => *first,
-            (operator::CONDITIONAL, [Fate::Is(true), branch, _] | [Fate::Is(false), _, branch]) => {
-                *branch
+            (operator::NOT, [WhenAbsent::Is(value)]) => WhenAbsent::Is(!value),
+            (operator::AND, _) if parts.contains(&WhenAbsent::Is(false)) => WhenAbsent::Is(false),
+            (operator::OR, _) if parts.contains(&WhenAbsent::Is(true)) => WhenAbsent::Is(true),
+            (operator::AND | operator::OR, [first @ WhenAbsent::Is(_), WhenAbsent::Is(_)]) => {
+                *first
             }
-            _ if parts.contains(&Fate::MayFail) => Fate::MayFail,
-            _ => Fate::Unharmed,
+            (
+                operator::CONDITIONAL,
+                [WhenAbsent::Is(true), branch, _] | [WhenAbsent::Is(false), _, branch],
+            ) => *branch,
+            _ if parts.contains(&WhenAbsent::MayFail) => WhenAbsent::MayFail,
+            _ => WhenAbsent::Unaffected,
         }
     }
 }
 
-struct Reader<'r, 'a> {
+struct UsageVisitor<'r, 'a> {
     ast: &'r Ast,
     variables: Variables,
-    places: &'r mut Places<'a>,
-    scope: Vec<(&'r str, Option<Known>)>,
+    slots: &'r mut FieldSlots<'a>,
+    scope: Vec<(&'r str, Option<SlotValue>)>,
     accesses: Vec<Access>,
-    comparisons: Vec<Comparison>,
+    comparisons: Vec<LiteralComparison>,
 }
 
-impl<'r> Reader<'r, '_> {
-    fn visit(&mut self, id: ExprId) -> Option<Known> {
+impl<'r> UsageVisitor<'r, '_> {
+    fn visit(&mut self, id: ExprId) -> Option<SlotValue> {
         if let Some(call) = self.ast.written(id) {
             return self.looped(call);
         }
@@ -163,7 +169,7 @@ impl<'r> Reader<'r, '_> {
         }
     }
 
-    fn visit_all(&mut self, ids: impl IntoIterator<Item = ExprId>) -> Option<Known> {
+    fn visit_all(&mut self, ids: impl IntoIterator<Item = ExprId>) -> Option<SlotValue> {
         for id in ids {
             self.visit(id);
         }
@@ -180,20 +186,20 @@ impl<'r> Reader<'r, '_> {
                 .is_some_and(|name| crdvet_cel::Environment::flux().has_type(&name))
     }
 
-    fn name(&mut self, id: ExprId, name: &str) -> Option<Known> {
+    fn name(&mut self, id: ExprId, name: &str) -> Option<SlotValue> {
         if let Some((_, known)) = self.scope.iter().rfind(|(variable, _)| *variable == name) {
             return *known;
         }
-        let at = |place, is_old| Known {
-            reference: Reference { place, is_old },
+        let at = |slot, is_old| SlotValue {
+            reference: SlotRef { slot, is_old },
             is_optional: false,
             fallback: None,
         };
         match (self.variables, name) {
-            (Variables::SelfAt(place), "self" | "oldSelf") => Some(at(place, name == "oldSelf")),
+            (Variables::SelfAt(slot), "self" | "oldSelf") => Some(at(slot, name == "oldSelf")),
             (Variables::TopLevel, _) if !self.is_type(id) => self.field(
                 id,
-                at(Places::ROOT, false),
+                at(FieldSlots::ROOT, false),
                 name.trim_start_matches('.'),
                 Manner::Strict,
             ),
@@ -204,36 +210,40 @@ impl<'r> Reader<'r, '_> {
     fn field(
         &mut self,
         expr: ExprId,
-        holder: Known,
+        holder: SlotValue,
         written: &str,
         manner: Manner,
-    ) -> Option<Known> {
+    ) -> Option<SlotValue> {
         const DEEPEST: usize = 64;
-        let parent = holder.reference.place;
-        if self.places.route(parent).count() > DEEPEST {
+        let parent = holder.reference.slot;
+        if self.slots.route(parent).count() > DEEPEST {
             return None;
         }
         let has_properties =
-            self.places[parent].declared.schema().is_some_and(|s| s.property_count() > 0);
+            self.slots[parent].declared.schema().is_some_and(|s| s.property_count() > 0);
         let is_escaped = has_properties && matches!(self.variables, Variables::SelfAt(_));
         let name = if is_escaped { unescape(written)? } else { written.into() };
-        let field = Reference { place: self.places.field(parent, &name), ..holder.reference };
+        let field = SlotRef { slot: self.slots.field(parent, &name), ..holder.reference };
         let manner =
             if holder.is_optional && manner == Manner::Strict { Manner::Optional } else { manner };
         self.accesses.push(Access { expr, field, manner });
-        Some(Known { reference: field, is_optional: manner == Manner::Optional, fallback: None })
+        Some(SlotValue {
+            reference: field,
+            is_optional: manner == Manner::Optional,
+            fallback: None,
+        })
     }
 
-    fn item(&mut self, list: Known) -> Option<Known> {
-        let place = self.places.item(list.reference.place)?;
-        Some(Known { reference: Reference { place, ..list.reference }, fallback: None, ..list })
+    fn item(&mut self, list: SlotValue) -> Option<SlotValue> {
+        let slot = self.slots.item(list.reference.slot)?;
+        Some(SlotValue { reference: SlotRef { slot, ..list.reference }, fallback: None, ..list })
     }
 
-    fn looped(&mut self, call: &'r MacroCall) -> Option<Known> {
+    fn looped(&mut self, call: &'r MacroCall) -> Option<SlotValue> {
         let range = self.visit(call.target);
         let each = match call.kind {
             MacroKind::OptMap | MacroKind::OptFlatMap => {
-                range.map(|known| Known { is_optional: false, ..known })
+                range.map(|known| SlotValue { is_optional: false, ..known })
             }
             _ => range.and_then(|list| self.item(list)),
         };
@@ -244,7 +254,7 @@ impl<'r> Reader<'r, '_> {
         range.filter(|_| matches!(call.kind, MacroKind::Filter | MacroKind::SortBy))
     }
 
-    fn call(&mut self, id: ExprId, call: &Call) -> Option<Known> {
+    fn call(&mut self, id: ExprId, call: &Call) -> Option<SlotValue> {
         let is_dotted = self.ast.dotted_function(call).is_some();
         let operands: Vec<_> = call.operands().skip(is_dotted.into()).collect();
         let known: Vec<_> = operands.iter().map(|&operand| self.visit(operand)).collect();
@@ -287,14 +297,14 @@ impl<'r> Reader<'r, '_> {
                 _,
             ) => self.compare(field, operands[usize::from(known[0].is_some())], name),
             ("value" | "orValue" | "dyn", &[Some(inner), ..], _) => {
-                Some(Known { is_optional: false, fallback: operands.get(1).copied(), ..inner })
+                Some(SlotValue { is_optional: false, fallback: operands.get(1).copied(), ..inner })
             }
             _ => None,
         }
     }
 
-    fn is_list(&self, known: Known) -> bool {
-        self.places[known.reference.place]
+    fn is_list(&self, known: SlotValue) -> bool {
+        self.slots[known.reference.slot]
             .declared
             .schema()
             .is_some_and(|schema| schema.items().is_some())
@@ -304,15 +314,21 @@ impl<'r> Reader<'r, '_> {
         matches!(self.ast[id], Expr::Literal(Literal::Int(_)))
     }
 
-    /// Gives `None`, since the result of a comparison is no place.
-    fn compare(&mut self, field: Known, literal: ExprId, function: &str) -> Option<Known> {
+    /// Gives `None`, since the result of a comparison is no slot.
+    fn compare(&mut self, field: SlotValue, literal: ExprId, function: &str) -> Option<SlotValue> {
         let value = plain(&self.ast[literal]).filter(|_| !field.is_optional)?;
         if field.fallback.and_then(|fallback| plain(&self.ast[fallback])).as_ref() != Some(&value) {
-            let place = field.reference.place;
-            self.places.note_literal(place, value.clone());
+            let slot = field.reference.slot;
+            self.slots.note_literal(slot, value.clone());
             let is_match = [operator::EQUALS, operator::IN].contains(&function);
             let is_ordering = !is_match && function != operator::NOT_EQUALS;
-            self.comparisons.push(Comparison { place, literal, value, is_match, is_ordering });
+            self.comparisons.push(LiteralComparison {
+                slot,
+                literal,
+                value,
+                is_match,
+                is_ordering,
+            });
         }
         None
     }

@@ -6,7 +6,7 @@ use crdvet_schema::{Crd, Release};
 use crate::size::{ANNOTATION_LIMIT, ETCD_LIMIT, annotation_bytes, stored_bytes};
 
 #[derive(Clone)]
-pub struct Survey {
+pub struct CrdMetrics {
     pub name: String,
     /// Whether kstatus can tell when an object of the storage version is ready.
     pub is_followed: bool,
@@ -16,7 +16,7 @@ pub struct Survey {
     pub cost_share: f64,
 }
 
-impl Survey {
+impl CrdMetrics {
     pub fn of(crd: &Crd<'_>, release: Release) -> Self {
         Self {
             name: crd.name().to_owned(),
