@@ -1,6 +1,7 @@
 //! The printers. Each keeps users' text as text in its own format.
 
 mod changes;
+mod diagnostic;
 mod github;
 mod gitlab;
 mod html;
@@ -78,10 +79,6 @@ pub(crate) fn write(
 
 /// Spells out what a terminal or a log would act on: control characters, line breaks, and those that reorder text.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let is_active = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
     if !text.contains(is_active) {
         return text.into();
     }
@@ -94,6 +91,11 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         spelled
     };
     text.chars().fold(String::new(), spell).into()
+}
+
+fn is_active(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// The path as code hosts want it: from the working folder, with `/`.

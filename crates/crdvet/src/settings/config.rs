@@ -1,21 +1,19 @@
 //! `.crdvet.yaml`.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::{FieldPath, Tree};
 use crdvet_rules::{Excerpt, Level, Rule, words};
 use crdvet_schema::Releases;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use serde::Deserialize;
 
 use super::Selector;
+use super::config_format::{FORMAT_VERSION, Written, WrittenIgnore};
 use crate::error::Result;
 use crate::inputs::without_detours;
 use crate::{Error, FailOn, Finding};
 
 const FILE_NAMES: &[&str] = &[".crdvet.yaml", ".crdvet.yml"];
-pub(super) const FORMAT_VERSION: u32 = 1;
 
 #[derive(Default)]
 pub(crate) struct Config {
@@ -51,32 +49,6 @@ pub(crate) struct Ignore {
     pub rule: Selector,
     pub line: u32,
     written: WrittenIgnore,
-}
-
-/// The file as users write it.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Written {
-    version: Option<u32>,
-    paths: Vec<PathBuf>,
-    exclude: Vec<String>,
-    schemas: Vec<PathBuf>,
-    baseline: Option<PathBuf>,
-    kubernetes: Option<String>,
-    fail_on: Option<String>,
-    pedantic: bool,
-    rules: BTreeMap<String, String>,
-    ignore: Vec<WrittenIgnore>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenIgnore {
-    rule: String,
-    subject: Option<String>,
-    version: Option<String>,
-    field: Option<String>,
-    reason: String,
 }
 
 impl Config {

@@ -2,7 +2,7 @@
 
 mod baseline;
 mod config;
-mod config_schema;
+mod config_format;
 mod inline;
 mod selector;
 
@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub(crate) use baseline::{Baseline, BaselineEntry};
 pub(crate) use config::{Config, RuleLevel};
-pub(crate) use config_schema::config_schema;
+pub(crate) use config_format::config_schema;
 pub(crate) use inline::InlineIgnore;
 pub(crate) use selector::Selector;
 

@@ -1,0 +1,77 @@
+//! One finding in the text format, drawn by annotate-snippets.
+
+use std::ops::Range;
+
+use annotate_snippets::{self as draw, AnnotationKind, Element, Group, Origin, Renderer, Snippet};
+use crdvet_rules::{Excerpt, Level};
+
+use super::{Style, is_active, printable};
+use crate::Finding;
+
+pub(super) fn render(finding: &Finding, style: Style) -> String {
+    let facts = &finding.facts;
+    let level = match finding.level {
+        Level::Error => draw::Level::ERROR,
+        Level::Warning => draw::Level::WARNING,
+        Level::Note => draw::Level::NOTE,
+    };
+    // A compiler's message goes on to draw the expression, which the excerpt shows already.
+    let headline = facts.headline.split("\n | ").next().unwrap_or_default();
+    let about = [&facts.subject, facts.api_version.as_deref().unwrap_or_default()].join(" ");
+    let mut group = Group::with_title(level.primary_title(printable(headline)).id(facts.rule.id))
+        .elements(place(finding.file(), &facts.place, AnnotationKind::Primary, about.trim()));
+    for related in &facts.related {
+        let file = related.file.as_deref().unwrap_or(finding.file());
+        let line_alone = Excerpt { before: Vec::new(), ..related.place.clone() };
+        group = group.elements(place(file, &line_alone, AnnotationKind::Context, &related.label));
+    }
+    let all_fields = (style.verbose && !facts.fields.is_empty()).then(|| facts.fields.join(", "));
+    let notes = [
+        ("effect", facts.because.clone()),
+        ("fields", all_fields),
+        ("on", facts.releases_in_words()),
+        ("since", finding.since.as_deref().map(str::to_owned)),
+        ("help", Some(facts.help.clone()).filter(|help| !help.is_empty())),
+    ];
+    group = group.elements(notes.into_iter().filter_map(|(name, text)| Some(note(name, &text?))));
+    let renderer = if style.colour { Renderer::styled() } else { Renderer::plain() };
+    // With nothing before them but blanks, these lines can be copied as YAML.
+    let detail = facts.detail.iter().flat_map(|detail| detail.lines());
+    detail.fold(renderer.render(&[group]), |text, line| text + "\n     " + &printable(line))
+}
+
+fn note(name: &'static str, text: &str) -> Element<'static> {
+    draw::Level::NOTE.with_name(name).message(printable(text).into_owned()).into()
+}
+
+fn place(file: &str, place: &Excerpt, kind: AnnotationKind, label: &str) -> Vec<Element<'static>> {
+    let (file, label) = (printable(file).into_owned(), printable(label).into_owned());
+    let origin =
+        Origin::path(file.clone()).line(place.line as usize).char_column(place.column as usize);
+    if place.text.trim().is_empty() && place.before.is_empty() {
+        let label = (!label.is_empty()).then(|| note("about", &label));
+        return [origin.into()].into_iter().chain(label).collect();
+    }
+    let (source, marked) = source(place);
+    let snippet = Snippet::source(source)
+        .line_start(place.line as usize - place.before.len())
+        .fold(false)
+        .annotation(kind.span(marked).label((!label.is_empty()).then_some(label)));
+    // The library counts the column in the text that it is given, which may be a part of a long line.
+    match place.text[..place.marked.start].chars().count() + 1 == place.column as usize {
+        true => vec![snippet.path(file).into()],
+        false => vec![origin.into(), snippet.into()],
+    }
+}
+
+/// The lines to show, and the bytes of them to underline. Each character stays one character.
+fn source(place: &Excerpt) -> (String, Range<usize>) {
+    let harmless = |text: &str| text.replace(|c| c != '\t' && is_active(c), "\u{fffd}");
+    let mut source: String = place.before.iter().map(|line| harmless(line) + "\n").collect();
+    source += &harmless(&place.text[..place.marked.start]);
+    let start = source.len();
+    source += &harmless(&place.text[place.marked.clone()]);
+    let end = source.len();
+    source += &harmless(&place.text[place.marked.end..]);
+    (source, start..end)
+}
