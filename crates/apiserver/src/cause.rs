@@ -1,4 +1,6 @@
 //! The causes of a refusal, in the words of each release.
+//!
+//! Upstream: apimachinery's `util/validation/field/errors.go` (`ErrorBody`).
 
 use std::fmt;
 

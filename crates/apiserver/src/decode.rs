@@ -1,4 +1,6 @@
 //! What happens when the server decodes JSON into a Go struct: wrong types, and unknown fields.
+//!
+//! Upstream: Go's `encoding/json/decode.go`; apimachinery's `runtime/serializer/json/json.go`.
 
 use crdvet_document::{FieldPath, Kind, Node};
 use crdvet_golang::fmt::json;
@@ -113,11 +115,19 @@ pub(crate) struct Mismatch {
     deferred: bool,
     pub path: FieldPath,
     pub message: String,
+    /// The value is no string, and Go wants one.
+    pub wants_string: bool,
+}
+
+impl Mismatch {
+    pub fn new(path: FieldPath, message: String) -> Self {
+        Self { deferred: false, path, message, wants_string: false }
+    }
 }
 
 /// The struct fields that lead to a value, which is how Go's message names it.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct ErrorContext<'a> {
     trail: &'a Trail<'a>,
     fields: &'a Trail<'a>,
     owner: &'static str,
@@ -127,7 +137,8 @@ struct Place<'a> {
 impl Decoding {
     pub fn of<'a>(value: impl Json<'a>, wanted: GoType) -> Self {
         let mut decoding = Self::default();
-        let top = Place { trail: &Trail::ROOT, fields: &Trail::ROOT, owner: "", in_custom: false };
+        let top =
+            ErrorContext { trail: &Trail::ROOT, fields: &Trail::ROOT, owner: "", in_custom: false };
         decoding.visit(value, wanted, top);
         decoding.unknown.sort();
         decoding
@@ -137,7 +148,7 @@ impl Decoding {
         self.unknown.is_empty() && self.mismatch.is_none()
     }
 
-    fn visit<'a>(&mut self, value: impl Json<'a>, wanted: GoType, at: Place<'_>) {
+    fn visit<'a>(&mut self, value: impl Json<'a>, wanted: GoType, at: ErrorContext<'_>) {
         match (wanted, value.kind()) {
             (GoType::Any, _)
             | (_, Kind::Null)
@@ -161,17 +172,21 @@ impl Decoding {
                 let text = value.plain();
                 if let Err(cause) = Time::parse(Layout::Rfc3339, text.as_str().unwrap_or_default())
                 {
-                    self.note(cause, Place { in_custom: true, ..at });
+                    self.note(cause, ErrorContext { in_custom: true, ..at });
                 }
             }
             (GoType::List(item), Kind::List) => {
                 for (index, element) in value.elements().enumerate() {
-                    self.visit(element, *item, Place { trail: &at.trail.index(index), ..at });
+                    self.visit(
+                        element,
+                        *item,
+                        ErrorContext { trail: &at.trail.index(index), ..at },
+                    );
                 }
             }
             (GoType::Map(inner) | GoType::NamedMap(_, inner), Kind::Map) => {
                 for (name, member) in value.members() {
-                    self.visit(member, *inner, Place { trail: &at.trail.key(name), ..at });
+                    self.visit(member, *inner, ErrorContext { trail: &at.trail.key(name), ..at });
                 }
             }
             (GoType::Struct(owner, field_type), Kind::Map) => {
@@ -179,10 +194,10 @@ impl Decoding {
                     let (trail, fields) = (&at.trail.field(name), &at.fields.field(name));
                     match field_type(name) {
                         Some(inner) if at.in_custom => {
-                            self.visit(member, inner, Place { trail, ..at })
+                            self.visit(member, inner, ErrorContext { trail, ..at })
                         }
                         Some(inner) => {
-                            self.visit(member, inner, Place { trail, fields, owner, ..at })
+                            self.visit(member, inner, ErrorContext { trail, fields, owner, ..at })
                         }
                         None if at.in_custom => {}
                         None => self.unknown.push(trail.path()),
@@ -190,8 +205,8 @@ impl Decoding {
                 }
             }
             (GoType::Custom(choose), kind) => match choose(kind) {
-                Ok(chosen) => self.visit(value, chosen, Place { in_custom: true, ..at }),
-                Err(cause) => self.note(cause.to_owned(), Place { in_custom: true, ..at }),
+                Ok(chosen) => self.visit(value, chosen, ErrorContext { in_custom: true, ..at }),
+                Err(cause) => self.note(cause.to_owned(), ErrorContext { in_custom: true, ..at }),
             },
             (_, kind) => {
                 let found = match kind {
@@ -202,22 +217,28 @@ impl Decoding {
                     _ => "number",
                 };
                 let in_custom = at.in_custom || matches!(wanted, GoType::Time);
-                self.wrong_type(found, wanted, Place { in_custom, ..at });
+                self.wrong_type(found, wanted, ErrorContext { in_custom, ..at });
             }
         }
     }
 
-    fn wrong_type(&mut self, found: &str, wanted: GoType, at: Place<'_>) {
+    fn wrong_type(&mut self, found: &str, wanted: GoType, at: ErrorContext<'_>) {
         let target = match at.owner {
             "" => "value".to_owned(),
             owner => format!("struct field {owner}.{}", at.fields.path()),
         };
-        let wanted = wanted.name();
-        self.note(format!("json: cannot unmarshal {found} into Go {target} of type {wanted}"), at);
+        let message =
+            format!("json: cannot unmarshal {found} into Go {target} of type {}", wanted.name());
+        let wants_string = matches!(wanted, GoType::Text("string") | GoType::Time);
+        self.keep_first(Mismatch { wants_string, ..Mismatch::new(at.trail.path(), message) }, at);
     }
 
-    fn note(&mut self, message: String, at: Place<'_>) {
-        let found = Mismatch { deferred: !at.in_custom, path: at.trail.path(), message };
+    fn note(&mut self, message: String, at: ErrorContext<'_>) {
+        self.keep_first(Mismatch::new(at.trail.path(), message), at);
+    }
+
+    fn keep_first(&mut self, mut found: Mismatch, at: ErrorContext<'_>) {
+        found.deferred = !at.in_custom;
         self.mismatch = self.mismatch.take().into_iter().chain([found]).min();
     }
 }

@@ -13,7 +13,8 @@ mod object;
 mod trail;
 
 pub use admission::{
-    Admission, Cost, FormatWarning, Objection, SizeBound, Topic, admit, admit_update,
+    Admission, CompileFault, Cost, CrdFault, FormatWarning, Objection, SizeBound, Topic, admit,
+    admit_update,
 };
 pub use cause::{Cause, Reason};
 pub use compiled::{Additional, Bound, Compiled, Constraint, Limits, Rule, Spec, SpecId};

@@ -1,4 +1,6 @@
 //! `ObjectMeta`: how it is decoded, and what the server checks in it.
+//!
+//! Upstream: apimachinery's `api/validation/objectmeta.go` (`ValidateObjectMetaAccessor`).
 
 use crdvet_document::FieldPath;
 use crdvet_golang::fmt::json_string;
@@ -88,7 +90,7 @@ pub(crate) fn round_trip(value: &mut Value, go_type: GoType) {
 }
 
 /// A fault in metadata. `field` and `path` both start inside it.
-pub(crate) struct Fault {
+pub(crate) struct MetadataFault {
     pub field: String,
     pub path: FieldPath,
     pub complaint: Complaint,
@@ -105,8 +107,12 @@ pub(crate) fn subdomain_name(name: &str, is_prefix: bool) -> Vec<String> {
 }
 
 /// The faults of decoded metadata, but for a missing name.
-pub(crate) fn faults(metadata: &Value, check_name: NameCheck<'_>, release: Release) -> Vec<Fault> {
-    let mut checker = Checker { faults: Vec::new(), release };
+pub(crate) fn faults(
+    metadata: &Value,
+    check_name: NameCheck<'_>,
+    release: Release,
+) -> Vec<MetadataFault> {
+    let mut checker = MetadataValidator { faults: Vec::new(), release };
     for (field, value) in metadata.as_object().into_iter().flatten() {
         let path = || FieldPath::default().field(field);
         let text = value.as_str().unwrap_or_default();
@@ -128,9 +134,9 @@ pub(crate) fn faults(metadata: &Value, check_name: NameCheck<'_>, release: Relea
     checker.faults
 }
 
-pub(crate) fn missing_name() -> Fault {
+pub(crate) fn missing_name() -> MetadataFault {
     let complaint = Complaint::required("name or generateName is required");
-    Fault { field: "name".to_owned(), path: FieldPath::default().field("name"), complaint }
+    MetadataFault { field: "name".to_owned(), path: FieldPath::default().field("name"), complaint }
 }
 
 pub(crate) fn strings(list: &Value) -> Vec<&str> {
@@ -142,14 +148,14 @@ fn pairs(map: &Value) -> impl Iterator<Item = (&str, &str)> {
     members.map(|(key, value)| (key.as_str(), value.as_str().unwrap_or_default()))
 }
 
-struct Checker {
-    faults: Vec<Fault>,
+struct MetadataValidator {
+    faults: Vec<MetadataFault>,
     release: Release,
 }
 
-impl Checker {
+impl MetadataValidator {
     fn add(&mut self, field: &str, path: FieldPath, complaint: Complaint) {
-        self.faults.push(Fault { field: field.to_owned(), path, complaint });
+        self.faults.push(MetadataFault { field: field.to_owned(), path, complaint });
     }
 
     fn invalid(&mut self, field: &str, path: impl Fn() -> FieldPath, text: &str, why: Vec<String>) {

@@ -1,3 +1,8 @@
+//! Which macros, functions and costs each program offers.
+//!
+//! Upstream: k8s.io/apiserver's `cel/environment/base.go`; fluxcd/pkg's
+//! `runtime/cel/expression.go`.
+
 use crate::check::{self, Checked, Objects, Type};
 use crate::eval::{self, Program};
 use crate::library::{self, Library};

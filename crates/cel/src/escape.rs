@@ -1,3 +1,7 @@
+//! How the name of a property is spelled in an expression.
+//!
+//! Upstream: k8s.io/apiserver's `cel/escaping.go`.
+
 use std::borrow::Cow;
 
 const ESCAPES: [(&str, &str); 4] =

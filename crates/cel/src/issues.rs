@@ -1,3 +1,7 @@
+//! Why an expression does not compile.
+//!
+//! Upstream: cel-go's `common/errors.go`, `common/error.go` (`ToDisplayString`).
+
 use std::fmt;
 
 /// Why an expression does not compile. It prints as cel-go prints it.
@@ -13,6 +17,18 @@ pub struct Issue {
     /// In bytes from the start of the expression; `None` for a limit that the whole has passed.
     pub offset: Option<usize>,
     pub message: String,
+    pub kind: IssueKind,
+}
+
+/// The issues that call for advice of their own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum IssueKind {
+    /// Text that is no token, such as a string with an unknown escape.
+    UnknownToken,
+    UndeclaredReference,
+    UndefinedField(Box<str>),
+    NoMatchingOverload,
+    Other,
 }
 
 const MAX_LISTED: usize = 100;
@@ -46,14 +62,15 @@ impl Issues {
         let before = &self.source[..offset];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let line = before.matches('\n').count() + 1;
-        let lead = &before[line_start..];
-        write!(out, "ERROR: <input>:{line}:{}: {}", lead.chars().count() + 1, issue.message)?;
+        let preceding = &before[line_start..];
+        write!(out, "ERROR: <input>:{line}:{}: {}", preceding.chars().count() + 1, issue.message)?;
 
         let snippet = self.source[line_start..].split('\n').next().unwrap_or_default();
         if self.source.is_empty() || snippet.len() > MAX_SNIPPET {
             return Ok(());
         }
-        let dots: String = lead.chars().map(|c| if c.is_ascii() { '.' } else { '．' }).collect();
+        let dots: String =
+            preceding.chars().map(|c| if c.is_ascii() { '.' } else { '．' }).collect();
         let is_wide = self.source[offset..].starts_with(|c: char| !c.is_ascii());
         let caret = if is_wide { '＾' } else { '^' };
         write!(out, "\n | {}\n | {dots}{caret}", snippet.replace('\t', " "))
@@ -62,11 +79,15 @@ impl Issues {
 
 impl Issue {
     pub(crate) fn at(offset: usize, message: impl Into<String>) -> Self {
-        Self { offset: Some(offset), message: message.into() }
+        Self { offset: Some(offset), message: message.into(), kind: IssueKind::Other }
+    }
+
+    pub(crate) fn of_kind(self, kind: IssueKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub(crate) fn overall(message: impl Into<String>) -> Self {
-        Self { offset: None, message: message.into() }
+        Self { offset: None, message: message.into(), kind: IssueKind::Other }
     }
 }
 

@@ -19,7 +19,7 @@ pub use cost::{Sizes, Step};
 pub use environment::{Environment, RuleAge};
 pub use escape::{escape, unescape};
 pub use eval::{Evaluation, Program};
-pub use issues::{Issue, Issues};
+pub use issues::{Issue, IssueKind, Issues};
 pub use syntax::ast::{
     Ast, Call, Comprehension, Element, Entry, Expr, ExprId, Literal, MacroCall, MacroKind, operator,
 };

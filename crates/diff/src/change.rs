@@ -25,7 +25,7 @@ pub struct Change<'a> {
     /// Which updates of a stored object fail, where the server newly refuses values.
     pub updates: Option<Updates>,
     pub witness: Option<Witness>,
-    pub(crate) lead: Option<Lead<'a>>,
+    pub(crate) target: Option<SearchTarget<'a>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -100,13 +100,13 @@ pub enum Updates {
 
 /// Where to look for an object that shows a change.
 #[derive(Clone, Copy)]
-pub(crate) struct Lead<'a> {
+pub(crate) struct SearchTarget<'a> {
     pub old: Schema<'a>,
     pub new: Schema<'a>,
     pub probe: Probe<'a>,
 }
 
-/// What to try at the place of a [`Lead`].
+/// What to try at the place of a [`SearchTarget`].
 #[derive(Clone, Copy)]
 pub(crate) enum Probe<'a> {
     /// An object with this property, which the new schema loses.

@@ -130,7 +130,7 @@ impl<'a> Log<'a> {
             hurts: if class < Class::Risky { Hurts::NOBODY } else { usually_hurts(topic) },
             updates: None,
             witness: None,
-            lead: None,
+            target: None,
         })
     }
 

@@ -1,4 +1,7 @@
 //! A file's bytes to text and back.
+//!
+//! Upstream: apimachinery's `util/yaml/decoder.go`; go-yaml v2's `readerc.go`
+//! (`yaml_parser_determine_encoding`).
 
 /// How a file's text is stored. As for kubectl, only a byte order mark selects UTF-16.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

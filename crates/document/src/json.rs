@@ -1,4 +1,6 @@
 //! Reads one JSON value, as Go's decoder does and with its words for a fault.
+//!
+//! Upstream: Go's `encoding/json/scanner.go`.
 
 use crate::builder::{Builder, Scalar};
 use crate::fault::Fault;
@@ -9,7 +11,7 @@ use crate::yaml::lines::{count_spaces, find_either_or_control};
 
 /// Adds the value that starts at `start`, and gives the offset after it.
 pub(crate) fn read(builder: &mut Builder<'_>, start: usize) -> Result<usize, Fault> {
-    let mut reader = Reader { bytes: builder.source.as_bytes(), at: start, builder };
+    let mut reader = JsonReader { bytes: builder.source.as_bytes(), at: start, builder };
     reader.value()?;
     Ok(reader.at)
 }
@@ -17,13 +19,13 @@ pub(crate) fn read(builder: &mut Builder<'_>, start: usize) -> Result<usize, Fau
 /// How the fault for a number that no float can hold starts. Such text is still JSON.
 pub(crate) const NUMBER_TOO_LARGE: &str = "json: cannot unmarshal number";
 
-struct Reader<'b, 's> {
+struct JsonReader<'b, 's> {
     builder: &'b mut Builder<'s>,
     bytes: &'s [u8],
     at: usize,
 }
 
-impl Reader<'_, '_> {
+impl JsonReader<'_, '_> {
     #[inline]
     fn value(&mut self) -> Result<(), Fault> {
         match self.skip_space() {

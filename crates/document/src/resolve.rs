@@ -1,4 +1,6 @@
 //! What an unquoted scalar means to kubectl: YAML 1.1, with the habits of Go's number parsers.
+//!
+//! Upstream: go-yaml v2's `resolve.go`.
 
 use crate::slot::Kind;
 

@@ -1,4 +1,6 @@
 //! Finds the documents of a file as kubectl does: JSON values, `---` pieces, and lists' items.
+//!
+//! Upstream: apimachinery's `util/yaml/decoder.go` (`YAMLOrJSONDecoder`, `YAMLReader`).
 
 use std::ops::Range;
 

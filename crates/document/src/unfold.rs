@@ -1,4 +1,7 @@
 //! Decodes scalars that span lines or hold escapes. The readers have already checked them.
+//!
+//! Upstream: go-yaml v2's `scannerc.go` (`yaml_parser_scan_flow_scalar`,
+//! `yaml_parser_scan_block_scalar`).
 
 use crate::yaml::lines::{Breaks, break_len};
 

@@ -1,4 +1,6 @@
 //! How Go prints a value that it decoded from JSON. A number is an `int64` or a `float64`.
+//!
+//! Upstream: Go's `fmt/print.go`, `encoding/json/encode.go`.
 
 use std::fmt::Write;
 

@@ -1,16 +1,18 @@
 //! Whether Go's `mail.ParseAddress` takes a text: RFC 5322, with UTF-8.
+//!
+//! Upstream: Go's `net/mail/message.go` (`addrParser`).
 
 use crate::net::parse_ip;
 
 pub(crate) fn is_address(text: &str) -> bool {
-    let mut reader = Reader(text);
+    let mut reader = AddressParser(text);
     reader.address(true).is_some() && reader.blanks_and_comments().is_some() && reader.0.is_empty()
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'t>(&'t str);
+struct AddressParser<'t>(&'t str);
 
-impl<'t> Reader<'t> {
+impl<'t> AddressParser<'t> {
     /// `a@b`, `Name <a@b>`, or a group that has exactly one member.
     fn address(&mut self, may_be_group: bool) -> Option<()> {
         self.blanks();

@@ -1,4 +1,6 @@
 //! Kubernetes' checks of names. Each gives apimachinery's complaints: none for a valid name.
+//!
+//! Upstream: apimachinery's `util/validation/validation.go`, `api/validation/path/name.go`.
 
 const LABEL: &str = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const NAME: &str = "([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]";

@@ -1,4 +1,6 @@
 //! Go's `net` and `net/netip` parsers, and Kubernetes' lenient forms of them.
+//!
+//! Upstream: Go's `net/netip/netip.go` (`ParseAddr`, `ParsePrefix`), `net/mac.go` (`ParseMAC`).
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -6,7 +8,7 @@ use crate::strconv::quote;
 
 /// `netip.ParseAddr`: the address and its zone, which may be empty. The error is Go's text.
 pub fn parse_addr(text: &str) -> Result<(IpAddr, &str), String> {
-    address(text, Zeros::Refused).map_err(|Fault(what, at)| match at {
+    address(text, Zeros::Refused).map_err(|AddrFault(what, at)| match at {
         "" => format!("ParseAddr({}): {what}", quote(text)),
         _ => format!("ParseAddr({}): {what} (at {})", quote(text), quote(at)),
     })
@@ -65,68 +67,68 @@ enum Zeros {
 }
 
 /// What is wrong, and the text from where it is.
-struct Fault<'t>(&'static str, &'t str);
+struct AddrFault<'t>(&'static str, &'t str);
 
 fn unzoned(text: &str, zeros: Zeros) -> Option<IpAddr> {
     address(text, zeros).ok().filter(|(_, zone)| zone.is_empty()).map(|(addr, _)| addr)
 }
 
-fn address(text: &str, zeros: Zeros) -> Result<(IpAddr, &str), Fault<'_>> {
+fn address(text: &str, zeros: Zeros) -> Result<(IpAddr, &str), AddrFault<'_>> {
     match text.bytes().find(|b| b".:%".contains(b)) {
         Some(b'.') => Ok((v4(text, zeros)?.into(), "")),
         Some(b':') => match text.split_once('%') {
-            Some((_, "")) => Err(Fault("zone must be a non-empty string", "")),
+            Some((_, "")) => Err(AddrFault("zone must be a non-empty string", "")),
             Some((addr, zone)) => Ok((v6(addr, zeros)?.into(), zone)),
             None => Ok((v6(text, zeros)?.into(), "")),
         },
-        Some(_) => Err(Fault("missing IPv6 address", "")),
-        None => Err(Fault("unable to parse IP", "")),
+        Some(_) => Err(AddrFault("missing IPv6 address", "")),
+        None => Err(AddrFault("unable to parse IP", "")),
     }
 }
 
-fn v4(text: &str, zeros: Zeros) -> Result<Ipv4Addr, Fault<'_>> {
+fn v4(text: &str, zeros: Zeros) -> Result<Ipv4Addr, AddrFault<'_>> {
     let (mut octets, mut field, mut digits) = ([0u8; 4], 0, 0);
     for (at, c) in text.char_indices() {
         if let Some(digit) = c.to_digit(10) {
             if digits == 1 && octets[field] == 0 && zeros == Zeros::Refused {
-                return Err(Fault("IPv4 field has octet with leading zero", ""));
+                return Err(AddrFault("IPv4 field has octet with leading zero", ""));
             }
             let value = u8::try_from(u32::from(octets[field]) * 10 + digit);
-            octets[field] = value.map_err(|_| Fault("IPv4 field has value >255", ""))?;
+            octets[field] = value.map_err(|_| AddrFault("IPv4 field has value >255", ""))?;
             digits += 1;
         } else if c != '.' {
-            return Err(Fault("unexpected character", &text[at..]));
+            return Err(AddrFault("unexpected character", &text[at..]));
         } else if digits == 0 || at + 1 == text.len() {
-            return Err(Fault("IPv4 field must have at least one digit", &text[at..]));
+            return Err(AddrFault("IPv4 field must have at least one digit", &text[at..]));
         } else if field == 3 {
-            return Err(Fault("IPv4 address too long", ""));
+            return Err(AddrFault("IPv4 address too long", ""));
         } else {
             (field, digits) = (field + 1, 0);
         }
     }
-    if field < 3 { Err(Fault("IPv4 address too short", "")) } else { Ok(octets.into()) }
+    if field < 3 { Err(AddrFault("IPv4 address too short", "")) } else { Ok(octets.into()) }
 }
 
-fn v6(text: &str, zeros: Zeros) -> Result<Ipv6Addr, Fault<'_>> {
+fn v6(text: &str, zeros: Zeros) -> Result<Ipv6Addr, AddrFault<'_>> {
     let (mut groups, mut count) = ([0u16; 8], 0);
     let mut gap = text.starts_with("::").then_some(0);
     let mut rest = text.strip_prefix("::").unwrap_or(text);
     while count < 8 && !rest.is_empty() {
         let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_hexdigit).count());
         if digits.is_empty() {
-            return Err(Fault("each colon-separated field must have at least one digit", rest));
+            return Err(AddrFault("each colon-separated field must have at least one digit", rest));
         }
         let group = u16::from_str_radix(digits, 16).ok();
         let group = group.filter(|_| digits.len() <= 4 || zeros == Zeros::Allowed);
-        groups[count] = group.ok_or(Fault("each group must have 4 or less digits", rest))?;
+        groups[count] = group.ok_or(AddrFault("each group must have 4 or less digits", rest))?;
         if after.starts_with('.') {
             if gap.is_none() && count != 6 {
                 let what = "embedded IPv4 address must replace the final 2 fields of the address";
-                return Err(Fault(what, rest));
+                return Err(AddrFault(what, rest));
             }
             if count > 6 {
                 let what = "too many hex fields to fit an embedded IPv4 at the end of the address";
-                return Err(Fault(what, rest));
+                return Err(AddrFault(what, rest));
             }
             let embedded = v4(rest, zeros)?.to_ipv6_compatible().segments();
             groups[count..count + 2].copy_from_slice(&embedded[6..]);
@@ -136,20 +138,20 @@ fn v6(text: &str, zeros: Zeros) -> Result<Ipv6Addr, Fault<'_>> {
         count += 1;
         rest = match after.as_bytes() {
             [] => after,
-            [b':'] => return Err(Fault("colon must be followed by more characters", after)),
+            [b':'] => return Err(AddrFault("colon must be followed by more characters", after)),
             [b':', b':', ..] if gap.replace(count).is_some() => {
-                return Err(Fault("multiple :: in address", &after[1..]));
+                return Err(AddrFault("multiple :: in address", &after[1..]));
             }
             [b':', b':', ..] => &after[2..],
             [b':', ..] => &after[1..],
-            _ => return Err(Fault("unexpected character, want colon", after)),
+            _ => return Err(AddrFault("unexpected character, want colon", after)),
         };
     }
     match gap {
-        _ if !rest.is_empty() => return Err(Fault("trailing garbage after address", rest)),
-        None if count < 8 => return Err(Fault("address string too short", "")),
+        _ if !rest.is_empty() => return Err(AddrFault("trailing garbage after address", rest)),
+        None if count < 8 => return Err(AddrFault("address string too short", "")),
         Some(_) if count == 8 => {
-            return Err(Fault("the :: must expand to at least one field of zeros", ""));
+            return Err(AddrFault("the :: must expand to at least one field of zeros", ""));
         }
         Some(gap) => groups[gap..].rotate_right(8 - count),
         None => {}

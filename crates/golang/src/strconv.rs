@@ -1,4 +1,6 @@
 //! Go's `strconv`: quoting, and numbers to and from text.
+//!
+//! Upstream: Go's `strconv/quote.go` (`Quote`).
 
 use std::fmt::Write;
 use std::sync::LazyLock;

@@ -1,4 +1,7 @@
 //! The string formats of kube-openapi's `strfmt`.
+//!
+//! Upstream: kube-openapi's `validation/strfmt/default.go`,
+//! `validation/strfmt/kubernetes-extensions.go`.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,6 @@
 //! Go's `time`: durations and RFC 3339.
+//!
+//! Upstream: Go's `time/format.go` (`Parse`, `ParseDuration`).
 
 const NANOS_PER_SECOND: u64 = 1_000_000_000;
 

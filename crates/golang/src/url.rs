@@ -1,4 +1,6 @@
 //! Go's `net/url`.
+//!
+//! Upstream: Go's `net/url/url.go`.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};

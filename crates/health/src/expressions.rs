@@ -1,4 +1,6 @@
 //! Flux's evaluation of one entry of `healthCheckExprs`, as of kustomize-controller 1.9 and helm-controller 1.6.
+//!
+//! Upstream: fluxcd/pkg's `runtime/cel/status_evaluator.go`.
 
 use std::fmt;
 

@@ -1,4 +1,6 @@
 //! Where `healthCheckExprs` stand, whether they ever run, and which of them judge an object.
+//!
+//! Upstream: fluxcd/pkg's `runtime/cel/status_reader.go`.
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;

@@ -1,3 +1,5 @@
+//! An object as it is just after its creation.
+
 use crdvet_document::Node;
 use crdvet_schema::{Keyword, Schema, Version};
 use serde_json::{Value, json};

@@ -1,3 +1,7 @@
+//! What kstatus or a health expression makes of an object.
+//!
+//! Upstream: cli-utils's `kstatus/status/status.go` (`Result`).
+
 use std::fmt;
 
 use crdvet_document::{FieldPath, Step};

@@ -22,6 +22,8 @@ const DIRECTIONS: &[Direction] = &[
     ("items of a set", "validate", 10_000, set_items),
     ("items of a map list", "validate", 10_000, map_items),
     ("refused items", "validate", 5_000, refused_items),
+    ("demanded conditions", "test --init", 3, demanded_conditions),
+    ("nested lists", "test --init", 2, nested_lists),
 ];
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
@@ -30,7 +32,8 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         let measure = |size| -> Result<_> {
             let folder = bench.scratch.path().join(format!("{name} {size}"));
             write(&folder, make(size))?;
-            let job = bench.crdvet(command, &[&folder]);
+            let mut words = command.split(' ');
+            let job = bench.crdvet(words.next().unwrap_or_default(), &[&folder]).args(words);
             Ok((
                 job.median(5)?.as_secs_f64() * 1000.0,
                 job.memory().map_or("?".to_owned(), |mb| mb.to_string()),
@@ -126,4 +129,25 @@ fn refused_items(count: usize) -> Files {
         json!({"type": "array", "items": {"type": "integer", "maximum": 0}}),
         (1..=count).collect(),
     )
+}
+
+/// Lists that must each hold many named conditions, which the search for a valid object seldom meets.
+fn demanded_conditions(count: usize) -> Files {
+    let demand = |index| json!({"rule": format!("self.exists(c, c.field0 == 'Type{index}')")});
+    let list = |_| {
+        json!({
+            "type": "array",
+            "minItems": count,
+            "maxItems": count,
+            "items": fields(5, |_| json!({"type": "string", "maxLength": 32})),
+            "x-kubernetes-validations": (0..count).map(demand).collect::<Value>(),
+        })
+    };
+    one_crd(fields(4, list))
+}
+
+/// The smallest valid object doubles with each level.
+fn nested_lists(depth: usize) -> Files {
+    let nest = |items, _| json!({"type": "array", "minItems": 2, "items": items});
+    one_crd(fields(1, |_| (0..depth).fold(json!({"type": "string"}), nest)))
 }

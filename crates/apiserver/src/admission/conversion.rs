@@ -1,16 +1,19 @@
 //! `spec.conversion`. The server reports it in the layout of `v1beta1`.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
+//! (`validateCustomResourceConversion`); k8s.io/apiserver's `util/webhook/validation.go`.
 
 use crdvet_golang::names::{dns1035_label, dns1123_subdomain};
 use crdvet_golang::url::Url;
 use crdvet_schema::Release;
 use foldhash::HashSet;
 
-use super::{Judge, Place, Topic};
+use super::{CrdFault, CrdField, CrdValidator};
 use crate::cause::Complaint;
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     pub(super) fn conversion(&mut self) {
-        let spec = Place::root(self.crd.node()).at("spec");
+        let spec = CrdField::root(self.crd.node()).at("spec");
         let conversion = spec.at("conversion");
         if conversion.value.is_none() {
             return;
@@ -18,9 +21,13 @@ impl<'a> Judge<'a> {
         let strategy = conversion.at("strategy");
         if strategy.text() != "None" && spec.at("preserveUnknownFields").is_true() {
             let detail = "must be None if spec.preserveUnknownFields is true";
-            self.refuse(&strategy, Complaint::invalid(strategy.text(), detail));
+            self.object(
+                CrdFault::ConversionStrategy,
+                &strategy,
+                Complaint::invalid(strategy.text(), detail),
+            );
         }
-        self.one_of(Topic::Conversion, &strategy, &["None", "Webhook"]);
+        self.one_of(CrdFault::ConversionStrategy, &strategy, &["None", "Webhook"]);
         let client = conversion.at_renamed("webhook.clientConfig", "webhookClientConfig");
         let reviews =
             conversion.at_renamed("webhook.conversionReviewVersions", "conversionReviewVersions");
@@ -29,35 +36,41 @@ impl<'a> Judge<'a> {
                 [(&client, client.value.is_some()), (&reviews, !reviews.strings().is_empty())];
             for (place, _) in written.into_iter().filter(|(_, is_set)| *is_set) {
                 let detail = "should not be set when strategy is not set to Webhook";
-                self.refuse(place, Complaint::forbidden(detail));
+                self.object(CrdFault::UnusedWebhook, place, Complaint::forbidden(detail));
             }
             return;
         }
         let (url, service) = (client.at("url"), client.at("service"));
         match (client.value, url.value, service.value) {
-            (None, ..) => self
-                .refuse(&client, Complaint::required("required when strategy is set to Webhook")),
+            (None, ..) => {
+                _ = self.object(
+                    CrdFault::WebhookTarget,
+                    &client,
+                    Complaint::required("required when strategy is set to Webhook"),
+                )
+            }
             (_, Some(_), None) => self.url(&url),
             (_, None, Some(_)) => self.service(&service),
-            _ => self
-                .refuse(&client, Complaint::required("exactly one of url or service is required")),
+            _ => {
+                _ = self.object(
+                    CrdFault::WebhookTarget,
+                    &client,
+                    Complaint::required("exactly one of url or service is required"),
+                )
+            }
         }
         self.review_versions(&reviews);
     }
 
-    fn refuse(&mut self, place: &Place<'a>, complaint: Complaint) {
-        self.object(Topic::Conversion, place, complaint);
-    }
-
-    fn url(&mut self, place: &Place<'a>) {
+    fn url(&mut self, place: &CrdField<'a>) {
         const FORM: &str = "; desired format: https://host[/path]";
         let url = match Url::parse(place.text()) {
             Ok(url) => url,
             Err(cause) => {
-                return self.refuse(
-                    place,
-                    Complaint::required(format!("url must be a valid URL: {cause}{FORM}")),
-                );
+                let complaint =
+                    Complaint::required(format!("url must be a valid URL: {cause}{FORM}"));
+                self.object(CrdFault::WebhookUrl, place, complaint);
+                return;
             }
         };
         let present = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
@@ -76,24 +89,22 @@ impl<'a> Judge<'a> {
         ];
         for (part, detail) in faults {
             if let Some(part) = part {
-                self.refuse(place, Complaint::invalid(part, detail));
+                self.object(CrdFault::WebhookUrl, place, Complaint::invalid(part, detail));
             }
         }
     }
 
-    fn service(&mut self, service: &Place<'a>) {
+    fn service(&mut self, service: &CrdField<'a>) {
         // The server mixes these two up.
-        for place in
-            [service.at_renamed("namespace", "name"), service.at_renamed("name", "namespace")]
-        {
+        for (written, key) in [("namespace", "name"), ("name", "namespace")] {
+            let place = service.at_renamed(written, key);
             if place.text().is_empty() {
-                let key = place.field.rsplit('.').next().unwrap_or_default();
                 let detail = if self.release < Release::V1_34 {
                     format!("service {key} is required")
                 } else {
                     String::new()
                 };
-                self.refuse(&place, Complaint::required(detail));
+                self.object(CrdFault::ServiceName, &place, Complaint::required(detail));
             }
         }
         let port = service.at("port");
@@ -101,7 +112,7 @@ impl<'a> Judge<'a> {
             port.value.and_then(|node| node.as_i64()).filter(|number| !(1..=65535).contains(number))
         {
             let detail = "port is not valid: must be between 1 and 65535, inclusive";
-            self.refuse(&port, Complaint::invalid(number, detail));
+            self.object(CrdFault::ServicePathOrPort, &port, Complaint::invalid(number, detail));
         }
         let place = service.at("path");
         let path = place.text();
@@ -124,11 +135,11 @@ impl<'a> Judge<'a> {
             }
         }
         for detail in details {
-            self.refuse(&place, Complaint::invalid(path, detail));
+            self.object(CrdFault::ServicePathOrPort, &place, Complaint::invalid(path, detail));
         }
     }
 
-    fn review_versions(&mut self, reviews: &Place<'a>) {
+    fn review_versions(&mut self, reviews: &CrdField<'a>) {
         let mut seen = HashSet::default();
         for place in reviews.items() {
             let name = place.text();
@@ -138,14 +149,18 @@ impl<'a> Judge<'a> {
                 vec!["duplicate version".to_owned()]
             };
             for detail in details {
-                self.refuse(&place, Complaint::invalid(name, detail));
+                self.object(CrdFault::ReviewVersions, &place, Complaint::invalid(name, detail));
             }
         }
         if seen.is_empty() {
-            self.refuse(reviews, Complaint::required(""));
+            self.object(CrdFault::ReviewVersions, reviews, Complaint::required(""));
         } else if !seen.contains("v1") && !seen.contains("v1beta1") {
             let detail = "must include at least one of v1, v1beta1";
-            self.refuse(reviews, Complaint::invalid_strings(&reviews.strings(), detail));
+            self.object(
+                CrdFault::ReviewVersions,
+                reviews,
+                Complaint::invalid_strings(&reviews.strings(), detail),
+            );
         }
     }
 }

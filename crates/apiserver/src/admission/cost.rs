@@ -1,4 +1,7 @@
 //! The estimated cost of a CEL expression, and the bounds on sizes that would make it fit.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/schema/cel/compilation.go` (`sizeEstimator`),
+//! `apis/apiextensions/validation/cel_validation.go`; k8s.io/apiserver's `cel/common/schemas.go`.
 
 use std::cell::RefCell;
 
@@ -48,16 +51,16 @@ pub(super) struct Costed<'a> {
 
 impl<'a> Costed<'a> {
     pub fn estimate(&self) -> u64 {
-        Trial { costed: self, assumed: &[], consulted: None }.cost()
+        Estimation { costed: self, assumed: &[], consulted: None }.cost()
     }
 
     /// One bound for all the unbounded fields that the cost depends on, or else one lower bound.
     pub fn bounds_within(&self, limit: u64) -> Vec<SizeBound<'a>> {
         let consulted = RefCell::default();
-        Trial { costed: self, assumed: &[], consulted: Some(&consulted) }.cost();
+        Estimation { costed: self, assumed: &[], consulted: Some(&consulted) }.cost();
         let cost_with = |fields: &[SizeBound<'a>], fits| {
             let assumed: Vec<_> = fields.iter().map(|field| SizeBound { fits, ..*field }).collect();
-            (Trial { costed: self, assumed: &assumed, consulted: None }.cost(), assumed)
+            (Estimation { costed: self, assumed: &assumed, consulted: None }.cost(), assumed)
         };
         let largest = |fields: &[SizeBound<'a>]| {
             let (mut fitting, mut too_large) =
@@ -91,14 +94,14 @@ impl<'a> Costed<'a> {
 }
 
 /// The cost under some assumed bounds.
-struct Trial<'t, 'a> {
+struct Estimation<'t, 'a> {
     costed: &'t Costed<'a>,
     assumed: &'t [SizeBound<'a>],
     /// Collects the bounds, written or not, that the estimate asks for.
     consulted: Option<&'t RefCell<Vec<SizeBound<'a>>>>,
 }
 
-impl<'a> Trial<'_, 'a> {
+impl<'a> Estimation<'_, 'a> {
     fn cost(&self) -> u64 {
         let once = self.costed.checked.max_cost(self);
         if self.costed.expression == Expression::Message {
@@ -159,7 +162,7 @@ impl<'a> Trial<'_, 'a> {
     }
 }
 
-impl Sizes for Trial<'_, '_> {
+impl Sizes for Estimation<'_, '_> {
     fn max_size(&self, path: &[Step]) -> Option<u64> {
         let mut declared = self.costed.root;
         for (position, step) in path.iter().enumerate() {

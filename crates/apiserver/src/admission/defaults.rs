@@ -1,22 +1,26 @@
 //! Checks each `default` against its own schema, as if it were an object's value.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/schema/defaulting/validation.go`
+//! (`ValidateDefaults`).
 
 use crdvet_document::{FieldPath, Node};
 use crdvet_schema::{Edge, Keyword, Schema};
 use serde_json::{Value, json};
 
 use super::keywords::envelope_field;
-use super::{Judge, Topic};
-use crate::cause::{Cause, Complaint, aggregate};
+use super::{CrdFault, CrdValidator};
+use crate::cause::{Cause, Complaint, Reason, aggregate};
 use crate::compiled::{Compiled, Purpose};
 use crate::object::{
-    Normalizer, REQUEST_BUDGET, Report, Undecodable, check_resources, check_rules, check_values,
+    Normalizer, REQUEST_BUDGET, Undecodable, Violation, ViolationLog, check_resources, check_rules,
+    check_values,
 };
 use crate::trail::Trail;
 
 /// Stands for the path of the default until a cause needs it.
 const BASE: &str = "default";
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     pub(super) fn defaults(&mut self, root: Schema<'a>) {
         let mut budget = REQUEST_BUDGET;
         for schema in root.descendants() {
@@ -25,9 +29,9 @@ impl<'a> Judge<'a> {
                 continue;
             }
             let (faults, left) = self.default_faults(schema, node, budget);
-            for (mut cause, path) in faults {
+            for (fault, mut cause, path) in faults {
                 cause.field = format!("{}.{}", self.place_of(schema).field, cause.field);
-                self.push(Topic::Default, node.nearest(&path), cause).schema = Some(schema);
+                self.push(fault, node.nearest(&path), cause).schema = Some(schema);
             }
             let Some(left) = left else { return };
             budget = left;
@@ -40,7 +44,7 @@ impl<'a> Judge<'a> {
         schema: Schema<'a>,
         node: Node<'a>,
         budget: u64,
-    ) -> (Vec<(Cause, FieldPath)>, Option<u64>) {
+    ) -> (Vec<(CrdFault, Cause, FieldPath)>, Option<u64>) {
         let mut value = node.to_value();
         let is_resource = schema.parent().is_none() || schema.flag(Keyword::EmbeddedResource);
         // Only a rule can look at schemas that the value does not reach.
@@ -55,19 +59,21 @@ impl<'a> Judge<'a> {
             Complaint::invalid(value.clone(), detail).at(BASE, self.release)
         };
         let mut faults = Vec::new();
-        let mut report = Report::new(&compiled, BASE);
+        let mut report = ViolationLog::new(&compiled, BASE);
         let is_sound = if let Some(resource) = surrounding_resource(schema, &value) {
             let detail = self
                 .metadata_fault(resource)
                 .map(|detail| format!("must result in valid metadata: {detail}"));
-            faults.extend(detail.map(|detail| (whole(&value, detail), FieldPath::default())));
+            faults.extend(detail.map(|detail| {
+                (CrdFault::InvalidDefault, whole(&value, detail), FieldPath::default())
+            }));
             faults.is_empty()
         } else {
             let unknown = Normalizer::would_prune(&compiled, &value, is_resource);
-            faults.extend(
-                unknown
-                    .map(|path| (whole(&value, "must not have unknown fields".to_owned()), path)),
-            );
+            if let Some(path) = unknown {
+                let cause = whole(&value, "must not have unknown fields".to_owned());
+                faults.push((CrdFault::UnknownFieldInDefault, cause, path));
+            }
             let decoded = Normalizer::for_request(&compiled).decode_embedded(
                 Compiled::ROOT,
                 &mut value,
@@ -75,8 +81,8 @@ impl<'a> Judge<'a> {
                 BASE,
                 &Trail::ROOT,
             );
-            if let Err(Undecodable::Embedded { path, field, complaint }) = decoded {
-                faults.push((complaint.at(field, self.release), path));
+            if let Err(Undecodable::Embedded { path, field, complaint, .. }) = decoded {
+                faults.push((CrdFault::InvalidDefault, complaint.at(field, self.release), path));
                 false
             } else {
                 check_resources(Compiled::ROOT, &value, is_resource, &mut report);
@@ -93,9 +99,12 @@ impl<'a> Judge<'a> {
                 }
             }
         }
-        faults.extend(
-            report.violations.into_iter().map(|violation| (violation.cause, violation.path)),
-        );
+        for Violation { cause, path, .. } in report.violations {
+            let is_missing = cause.reason == Reason::Required;
+            let fault =
+                if is_missing { CrdFault::MissingFieldInDefault } else { CrdFault::InvalidDefault };
+            faults.push((fault, cause, path));
+        }
         (faults, left)
     }
 
@@ -109,9 +118,9 @@ impl<'a> Judge<'a> {
             &Trail::ROOT,
         );
         if let Err(undecodable) = decoded {
-            return Some(undecodable.into_detail(self.release).1);
+            return Some(undecodable.into_mismatch(self.release).message);
         }
-        let mut report = Report::new(&anything, "");
+        let mut report = ViolationLog::new(&anything, "");
         check_resources(Compiled::ROOT, &resource, true, &mut report);
         (!report.violations.is_empty())
             .then(|| aggregate(report.violations.iter().map(|violation| &violation.cause)))

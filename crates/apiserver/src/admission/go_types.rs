@@ -1,5 +1,8 @@
 //! A CRD as the server's Go structs hold it: how it decodes, when two parts are equal, and how
 //! a part is printed in a message.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/v1/types.go`,
+//! `apis/apiextensions/v1/types_jsonschema.go`, `apis/apiextensions/v1/marshal.go`.
 
 use crdvet_document::{Entry, FieldPath, Kind, Node, Step};
 use crdvet_golang::fmt::{json, json_string};

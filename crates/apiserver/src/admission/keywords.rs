@@ -1,11 +1,15 @@
 //! The walk over each schema's keywords, which no other fault hides.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
+//! (`ValidateCustomResourceDefinitionOpenAPISchema`, `specStandardValidatorV3`),
+//! `apiserver/schema/convert.go` (`validateUnsupportedFields`).
 
 use crdvet_document::{Kind, Node};
 use crdvet_schema::{Edge, JsonSchema, Keyword, Keywords, Schema};
 use foldhash::HashSet;
 
 use super::go_types::is_set;
-use super::{Judge, Objection, Place, Topic, type_name};
+use super::{CrdFault, CrdField, CrdValidator, Objection, type_name};
 use crate::cause::Complaint;
 
 use Keyword as K;
@@ -58,7 +62,7 @@ pub(super) fn envelope_field(schema: Schema<'_>) -> Option<&str> {
         .map(|_| name)
 }
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     /// Gives the indexes of the schemas that have a fault at or below them.
     pub(super) fn keywords(&mut self, root: Schema<'a>) -> HashSet<u32> {
         let mut faulty = HashSet::default();
@@ -91,23 +95,25 @@ impl<'a> Judge<'a> {
             let entries = schema.keyword(keyword).into_iter().flat_map(Node::entries);
             let field = place.at(keyword.as_str()).field;
             entries.map(move |entry| {
-                Place::root(entry.value).named(format!("{field}[{}]", entry.name))
+                CrdField::root(entry.value).named(format!("{field}[{}]", entry.name))
             })
         });
         for child in named.chain(place.at("items").items()) {
             let model = JsonSchema::new(child.node);
-            let mut inner =
-                Judge { schema_path: child.field, ..Judge::new(self.crd, self.release) };
+            let mut inner = CrdValidator {
+                schema_path: child.field,
+                ..CrdValidator::new(self.crd, self.release)
+            };
             inner.keywords(model.schema());
-            for Objection { topic, node, cause, .. } in inner.objections {
-                self.push(topic, child.node.tree().node(node.id()), cause).schema = Some(schema);
+            for Objection { fault, node, cause, .. } in inner.objections {
+                self.push(fault, child.node.tree().node(node.id()), cause).schema = Some(schema);
             }
         }
     }
 
     fn vocabulary(&mut self, schema: Schema<'a>) {
         let mut refuse = |keyword, complaint| {
-            self.object_to(Topic::UnsupportedKeyword, schema, keyword, complaint)
+            self.object_to(CrdFault::UnsupportedKeyword(keyword), schema, keyword, complaint)
         };
         if schema.declared_type().is_none() && !type_name(schema).is_empty() {
             refuse(K::Type, Complaint::unsupported(type_name(schema), &TYPES));
@@ -146,7 +152,12 @@ impl<'a> Judge<'a> {
         {
             let complaint =
                 Complaint::forbidden("additionalProperties and properties are mutual exclusive");
-            self.object_to(Topic::Structure, schema, K::AdditionalProperties, complaint);
+            self.object_to(
+                CrdFault::PropertiesBesideAdditional,
+                schema,
+                K::AdditionalProperties,
+                complaint,
+            );
         }
     }
 
@@ -167,7 +178,7 @@ impl<'a> Judge<'a> {
         }
         if let Some(place) = no_defaults.filter(|_| schema.has(K::Default)) {
             self.object_to(
-                Topic::Default,
+                CrdFault::DefaultInMetadata,
                 schema,
                 K::Default,
                 Complaint::forbidden(format!("must not be set {place}")),
@@ -175,7 +186,7 @@ impl<'a> Judge<'a> {
         }
         if in_envelope && schema.flag(K::EmbeddedResource) {
             let complaint = Complaint::forbidden("must not be used inside of resource meta");
-            self.object_to(Topic::Structure, schema, K::EmbeddedResource, complaint);
+            self.object_to(CrdFault::MisplacedKeyword, schema, K::EmbeddedResource, complaint);
         }
     }
 }

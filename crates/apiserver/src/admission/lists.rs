@@ -1,10 +1,13 @@
 //! `x-kubernetes-list-type`, its keys, and `x-kubernetes-map-type`.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
+//! (`ValidateCustomResourceDefinitionOpenAPISchema`, `validateMapListKeysMapSet`).
 
 use crdvet_schema::{Keyword, Schema};
 use foldhash::HashSet;
 
 use super::go_types::union_json;
-use super::{Judge, Topic, required_or_invalid, type_name};
+use super::{CrdFault, CrdValidator, required_or_invalid, type_name};
 use crate::cause::Complaint;
 
 use Keyword as K;
@@ -12,7 +15,7 @@ use Keyword as K;
 /// The server repeats all the keys in each cause; the limit keeps the output linear.
 const MAX_KEYS_SHOWN: usize = 64;
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     pub(super) fn topology(&mut self, schema: Schema<'a>) {
         let kinds: [(Keyword, &str, &[&str]); 2] = [
             (K::MapType, "object", &["atomic", "granular"]),
@@ -22,10 +25,20 @@ impl<'a> Judge<'a> {
             let Some(value) = schema.text(keyword) else { continue };
             if type_name(schema) != wanted {
                 let detail = format!("must be {wanted} if {keyword} is specified");
-                self.misfit(schema, K::Type, required_or_invalid(type_name(schema), detail));
+                self.object_to(
+                    CrdFault::MisfitListType,
+                    schema,
+                    K::Type,
+                    required_or_invalid(type_name(schema), detail),
+                );
             }
             if !supported.contains(&value) {
-                self.misfit(schema, keyword, Complaint::unsupported(value, supported));
+                self.object_to(
+                    CrdFault::MisfitListType,
+                    schema,
+                    keyword,
+                    Complaint::unsupported(value, supported),
+                );
             }
         }
         let list_type = schema.text(K::ListType);
@@ -33,7 +46,8 @@ impl<'a> Judge<'a> {
             schema.list(K::ListMapKeys).map(|key| key.as_str().unwrap_or_default()).collect();
         if !keys.is_empty() && list_type != Some("map") {
             let detail = "must be map if x-kubernetes-list-map-keys is non-empty";
-            self.misfit(
+            self.object_to(
+                CrdFault::MisfitListType,
                 schema,
                 K::ListType,
                 list_type
@@ -49,12 +63,13 @@ impl<'a> Judge<'a> {
             && items.flag(K::Nullable)
         {
             let detail = format!("cannot be nullable when x-kubernetes-list-type is {own}");
-            self.misfit(items, K::Nullable, Complaint::forbidden(detail));
+            self.object_to(
+                CrdFault::NullableListItem,
+                items,
+                K::Nullable,
+                Complaint::forbidden(detail),
+            );
         }
-    }
-
-    fn misfit(&mut self, schema: Schema<'a>, keyword: Keyword, complaint: Complaint) {
-        self.object_to(Topic::ListType, schema, keyword, complaint);
     }
 
     fn set_items(&mut self, items: Schema<'a>) {
@@ -65,7 +80,12 @@ impl<'a> Judge<'a> {
         };
         // The server shows the list type in either case.
         let detail = "must be atomic as item of a list with x-kubernetes-list-type=set";
-        self.misfit(items, keyword, Complaint::invalid(items.text(K::ListType), detail));
+        self.object_to(
+            CrdFault::GranularSetItem,
+            items,
+            keyword,
+            Complaint::invalid(items.text(K::ListType), detail),
+        );
     }
 
     fn map_list(&mut self, list: Schema<'a>, keys: &[&str]) {
@@ -73,7 +93,8 @@ impl<'a> Judge<'a> {
         const IF_PARENT: &str = "if parent array's x-kubernetes-list-type is map";
         const IS_KEY: &str = "this property is in x-kubernetes-list-map-keys, so it";
         if keys.is_empty() {
-            self.misfit(
+            self.object_to(
+                CrdFault::ListMapKeys,
                 list,
                 K::ListMapKeys,
                 Complaint::required(format!("must not be empty {IF_MAP}")),
@@ -87,11 +108,12 @@ impl<'a> Judge<'a> {
                     format!("must only have a single schema {IF_MAP}"),
                 ),
             };
-            return self.misfit(list, K::Items, complaint);
+            return self.object_to(CrdFault::MisfitListType, list, K::Items, complaint);
         };
         let is_object = type_name(items) == "object";
         if !is_object {
-            self.misfit(
+            self.object_to(
+                CrdFault::MisfitListType,
                 items,
                 K::Type,
                 Complaint::invalid(type_name(items), format!("must be object {IF_PARENT}")),
@@ -107,11 +129,17 @@ impl<'a> Judge<'a> {
             ];
             for (_, detail) in details.into_iter().filter(|(holds, _)| *holds && is_object) {
                 let shown = &keys[..keys.len().min(MAX_KEYS_SHOWN)];
-                self.misfit(list, K::ListMapKeys, Complaint::invalid_strings(shown, detail));
+                self.object_to(
+                    CrdFault::ListMapKeys,
+                    list,
+                    K::ListMapKeys,
+                    Complaint::invalid_strings(shown, detail),
+                );
             }
             let Some(key) = key else { continue };
             if is_object && matches!(type_name(key), "array" | "object") {
-                self.misfit(
+                self.object_to(
+                    CrdFault::MisfitListType,
                     key,
                     K::Type,
                     Complaint::invalid("object", format!("must be a scalar type {IF_PARENT}")),
@@ -119,10 +147,16 @@ impl<'a> Judge<'a> {
             }
             if !key.has(K::Default) && !required.contains(name) {
                 let detail = format!("{IS_KEY} must have a default or be a required property");
-                self.misfit(key, K::Default, Complaint::required(detail));
+                self.object_to(
+                    CrdFault::OptionalListKey,
+                    key,
+                    K::Default,
+                    Complaint::required(detail),
+                );
             }
             if key.flag(K::Nullable) {
-                self.misfit(
+                self.object_to(
+                    CrdFault::NullableListItem,
                     key,
                     K::Nullable,
                     Complaint::forbidden(format!("{IS_KEY} cannot be nullable")),

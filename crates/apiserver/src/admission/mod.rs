@@ -1,13 +1,17 @@
 //! How the server judges a CRD that is created or updated.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
+//! (`ValidateCustomResourceDefinition`, `ValidateCustomResourceDefinitionUpdate`).
 
 mod conversion;
 mod cost;
 mod defaults;
+mod fault;
+mod field;
 mod go_types;
 mod keywords;
 mod lists;
 mod names;
-mod place;
 mod rules;
 mod structure;
 mod versions;
@@ -18,11 +22,12 @@ use crdvet_schema::{Crd, CrdApi, Keyword, Release, Schema, Type};
 use foldhash::HashSet;
 
 pub use cost::{Cost, SizeBound};
+pub use fault::{CompileFault, CrdFault, Topic};
 
 use crate::cause::{Cause, Complaint};
 use crate::compiled::is_known_format;
-use crate::decode::strict_error;
-use place::Place;
+use crate::decode::{Mismatch, strict_error};
+use field::CrdField;
 
 /// The server's answer to the creation of a CRD under strict field validation.
 #[derive(Default)]
@@ -39,6 +44,8 @@ pub struct Admission<'a> {
 #[derive(Clone)]
 pub struct Objection<'a> {
     pub cause: Cause,
+    pub fault: CrdFault,
+    /// That of `fault`.
     pub topic: Topic,
     /// What the author wrote: the value at fault, or the nearest one where something is missing.
     pub node: Node<'a>,
@@ -54,31 +61,6 @@ pub struct Objection<'a> {
     pub others: Vec<Node<'a>>,
 }
 
-/// The kind of check that objects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Topic {
-    UnknownField,
-    WrongType,
-    Metadata,
-    Names,
-    Versions,
-    Conversion,
-    Subresources,
-    PrinterColumns,
-    SelectableFields,
-    UnsupportedKeyword,
-    Structure,
-    Pattern,
-    ListType,
-    Default,
-    /// What surrounds a rule's expression: its message, reason and field path, and where it stands.
-    RuleDefinition,
-    RuleCompilation,
-    RuleCost,
-    /// A change that an installed CRD cannot take.
-    Update,
-}
-
 /// A format that the server does not know, at its first use.
 #[derive(Clone)]
 pub struct FormatWarning<'a> {
@@ -92,7 +74,7 @@ pub fn admit<'a>(crd: &'a Crd<'a>, release: Release) -> Admission<'a> {
     if crd.api() != CrdApi::V1 {
         return Admission::default();
     }
-    let mut judge = Judge::new(crd, release);
+    let mut judge = CrdValidator::new(crd, release);
     if judge.decode() {
         judge.metadata();
         judge.names();
@@ -106,22 +88,22 @@ pub fn admit<'a>(crd: &'a Crd<'a>, release: Release) -> Admission<'a> {
 
 /// What keeps `new` from replacing an installed `old`, beyond what [`admit`] finds in it.
 pub fn admit_update<'a>(old: &Crd<'_>, new: &'a Crd<'a>, release: Release) -> Vec<Objection<'a>> {
-    let mut judge = Judge::new(new, release);
+    let mut judge = CrdValidator::new(new, release);
     for field in ["spec.scope", "spec.names.kind", "spec.group", "spec.names.plural"] {
         let (before, after) =
-            (Place::root(old.node()).at(field), Place::root(new.node()).at(field));
+            (CrdField::root(old.node()).at(field), CrdField::root(new.node()).at(field));
         // `v1beta1` has a default scope.
         if before.text() != after.text()
             && !(before.text().is_empty() && after.text() == "Namespaced")
         {
             judge.object(
-                Topic::Update,
+                CrdFault::ImmutableField,
                 &after,
                 Complaint::invalid(after.text(), "field is immutable"),
             );
         }
     }
-    let recorded = Place::root(old.node()).at("status.storedVersions").strings();
+    let recorded = CrdField::root(old.node()).at("status.storedVersions").strings();
     let storage =
         old.storage_version().map(|version| version.name()).filter(|name| !recorded.contains(name));
     for (index, name) in recorded.iter().copied().chain(storage).enumerate() {
@@ -136,15 +118,15 @@ pub fn admit_update<'a>(old: &Crd<'_>, new: &'a Crd<'a>, release: Release) -> Ve
                  removes {name} from status.storedVersions"
             ),
         };
-        let place = Place::root(new.node())
+        let place = CrdField::root(new.node())
             .at("spec.versions")
             .named(format!("status.storedVersions[{index}]"));
-        judge.object(Topic::Update, &place, Complaint::invalid(name, detail));
+        judge.object(CrdFault::StoredVersionDropped, &place, Complaint::invalid(name, detail));
     }
     judge.objections
 }
 
-struct Judge<'a> {
+struct CrdValidator<'a> {
     crd: &'a Crd<'a>,
     release: Release,
     objections: Vec<Objection<'a>>,
@@ -154,7 +136,7 @@ struct Judge<'a> {
     cost_share: f64,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     fn new(crd: &'a Crd<'a>, release: Release) -> Self {
         Self {
             crd,
@@ -170,12 +152,14 @@ impl<'a> Judge<'a> {
         let root = self.crd.node();
         let decoding = go_types::decode(self.crd, self.release);
         let key = |path: &FieldPath| root.nearest(path).key().unwrap_or(root);
-        let (topic, path, detail) = match (decoding.mismatch, decoding.unknown.first()) {
-            (Some(mismatch), _) => (Topic::WrongType, mismatch.path, mismatch.message),
+        let (fault, path, detail) = match (decoding.mismatch, decoding.unknown.first()) {
+            (Some(Mismatch { path, message, wants_string, .. }), _) => {
+                (CrdFault::WrongType { wants_string }, path, message)
+            }
             (None, Some(first)) => {
                 let fields: Vec<_> = decoding.unknown.iter().map(FieldPath::to_string).collect();
                 (
-                    Topic::UnknownField,
+                    CrdFault::UnknownField,
                     first.clone(),
                     strict_error(fields.iter().map(String::as_str)),
                 )
@@ -186,21 +170,22 @@ impl<'a> Judge<'a> {
             self.version = (list == "versions").then_some(*index);
         }
         let cause = Cause::undecodable("CustomResourceDefinition", "v1", &detail);
-        match topic {
-            Topic::WrongType => _ = self.push(topic, root.nearest(&path), cause),
+        match fault {
+            CrdFault::WrongType { .. } => _ = self.push(fault, root.nearest(&path), cause),
             _ => {
-                self.push(topic, key(&path), cause).others =
+                self.push(fault, key(&path), cause).others =
                     decoding.unknown[1..].iter().map(key).collect()
             }
         }
         false
     }
 
-    fn push(&mut self, topic: Topic, node: Node<'a>, cause: Cause) -> &mut Objection<'a> {
+    fn push(&mut self, fault: CrdFault, node: Node<'a>, cause: Cause) -> &mut Objection<'a> {
         let version = self.version;
         self.objections.push_mut(Objection {
             cause,
-            topic,
+            topic: fault.topic(),
+            fault,
             node,
             version,
             offset: None,
@@ -213,27 +198,27 @@ impl<'a> Judge<'a> {
 
     fn object(
         &mut self,
-        topic: Topic,
-        place: &Place<'a>,
+        fault: CrdFault,
+        place: &CrdField<'a>,
         complaint: Complaint,
     ) -> &mut Objection<'a> {
-        self.push(topic, place.node, complaint.at(place.field.clone(), self.release))
+        self.push(fault, place.node, complaint.at(place.field.clone(), self.release))
     }
 
     /// Objects to a keyword of a schema, be it written or missing.
     fn object_to(
         &mut self,
-        topic: Topic,
+        fault: CrdFault,
         schema: Schema<'a>,
         keyword: Keyword,
         complaint: Complaint,
     ) {
         let place = self.place_of(schema).at(keyword.as_str());
-        self.object(topic, &place, complaint).schema = Some(schema);
+        self.object(fault, &place, complaint).schema = Some(schema);
     }
 
-    fn place_of(&self, schema: Schema<'a>) -> Place<'a> {
-        Place::of_schema(schema, &self.schema_path)
+    fn place_of(&self, schema: Schema<'a>) -> CrdField<'a> {
+        CrdField::of_schema(schema, &self.schema_path)
     }
 
     /// The wording of a message that was shortened in 1.34, by dropping the name that it began with.

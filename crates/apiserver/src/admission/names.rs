@@ -1,18 +1,21 @@
 //! A CRD's metadata, group, scope and names.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
+//! (`ValidateCustomResourceDefinitionNames`, `validateAPIApproval`).
 
 use crdvet_golang::names::{dns1035_label, dns1123_subdomain};
 use crdvet_golang::url::Url;
 use serde_json::Value;
 
-use super::{Judge, Place, Topic};
-use crate::cause::Complaint;
+use super::{CrdFault, CrdField, CrdValidator};
+use crate::cause::{Complaint, Reason};
 use crate::metadata::{self, OBJECT_META};
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     pub(super) fn metadata(&mut self) {
-        let place = Place::root(self.crd.node()).at("metadata");
+        let place = CrdField::root(self.crd.node()).at("metadata");
         let mut value = place.value.map_or(Value::Null, |node| node.to_value());
         metadata::round_trip(&mut value, OBJECT_META);
         if let Some(members) = value.as_object_mut() {
@@ -33,26 +36,28 @@ impl<'a> Judge<'a> {
         }
         let mut faults = metadata::faults(&value, &check_name, self.release);
         faults.extend(value.get("name").is_none().then(metadata::missing_name));
-        for metadata::Fault { field, path, complaint } in faults {
-            let topic = if matches!(field.as_str(), "name" | "generateName") {
-                Topic::Names
-            } else {
-                Topic::Metadata
+        for metadata::MetadataFault { field, path, complaint } in faults {
+            let cause = complaint.at(format!("metadata.{field}"), self.release);
+            let fault = match (field.as_str(), cause.reason) {
+                ("name", _) => CrdFault::CrdName,
+                ("generateName", _) => CrdFault::ResourceName,
+                (_, Reason::TooLong) => CrdFault::AnnotationsTooLong,
+                _ => CrdFault::Metadata,
             };
             let node = place.value.map_or(place.node, |written| written.nearest(&path));
-            self.push(topic, node, complaint.at(format!("metadata.{field}"), self.release));
+            self.push(fault, node, cause);
         }
         self.approval(&place);
     }
 
-    fn approval(&mut self, metadata: &Place<'a>) {
+    fn approval(&mut self, metadata: &CrdField<'a>) {
         let group = format!(".{}", self.crd.group());
         if !group.ends_with(".k8s.io") && !group.ends_with(".kubernetes.io") {
             return;
         }
         let annotations = metadata.at("annotations");
         let written = annotations.value.and_then(|all| all.get(APPROVAL));
-        let place = Place::root(written.unwrap_or(annotations.node))
+        let place = CrdField::root(written.unwrap_or(annotations.node))
             .named(format!("metadata.annotations[{APPROVAL}]"));
         let text = written.and_then(|value| value.as_str()).unwrap_or_default();
         let is_link = Url::parse_request_uri(text)
@@ -67,23 +72,27 @@ impl<'a> Judge<'a> {
                 "protected groups must have approval annotation \"{APPROVAL}\"{form}, see \
                  https://github.com/kubernetes/enhancements/pull/1111"
             );
-            self.object(Topic::Metadata, &place, super::required_or_invalid(text, detail));
+            self.object(CrdFault::Unapproved, &place, super::required_or_invalid(text, detail));
         }
     }
 
     pub(super) fn names(&mut self) {
-        let spec = Place::root(self.crd.node()).at("spec");
+        let spec = CrdField::root(self.crd.node()).at("spec");
         let group = spec.at("group");
         let details = dns1123_subdomain(group.text());
         if group.text().is_empty() {
-            self.object(Topic::Names, &group, Complaint::required(""));
+            self.object(CrdFault::Group, &group, Complaint::required(""));
         } else if !details.is_empty() {
-            self.object(Topic::Names, &group, Complaint::invalid(group.text(), details.join(",")));
+            self.object(
+                CrdFault::Group,
+                &group,
+                Complaint::invalid(group.text(), details.join(",")),
+            );
         } else if !group.text().contains('.') {
             let detail = "should be a domain with at least one dot";
-            self.object(Topic::Names, &group, Complaint::invalid(group.text(), detail));
+            self.object(CrdFault::Group, &group, Complaint::invalid(group.text(), detail));
         }
-        self.one_of(Topic::Names, &spec.at("scope"), &["Cluster", "Namespaced"]);
+        self.one_of(CrdFault::Scope, &spec.at("scope"), &["Cluster", "Namespaced"]);
 
         let (names, kind) = (spec.at("names"), self.crd.kind());
         let list_kind = match names.at("listKind").text() {
@@ -101,32 +110,32 @@ impl<'a> Judge<'a> {
                 // The server derives it from the kind.
                 place.node = names.at("kind").node;
             }
-            let complaint = match key {
-                _ if name.is_empty() => Some(Complaint::required("")),
-                "kind" | "listKind" => metadata::kind_complaint(name),
-                _ => label_complaint(name),
+            let (fault, complaint) = match key {
+                "kind" | "listKind" => (CrdFault::KindName, metadata::kind_complaint(name)),
+                _ => (CrdFault::ResourceName, label_complaint(name)),
             };
+            let complaint = if name.is_empty() { Some(Complaint::required("")) } else { complaint };
             if let Some(complaint) = complaint {
-                self.object(Topic::Names, &place, complaint);
+                self.object(fault, &place, complaint);
             }
         }
         if !kind.is_empty() && kind == list_kind {
             let complaint = Complaint::invalid(kind, "kind and listKind may not be the same");
-            self.object(Topic::Names, &names.at("listKind"), complaint);
+            self.object(CrdFault::KindName, &names.at("listKind"), complaint);
         }
         for place in names.at("shortNames").items().chain(names.at("categories").items()) {
             if let Some(complaint) = label_complaint(place.text()) {
-                self.object(Topic::Names, &place, complaint);
+                self.object(CrdFault::ResourceName, &place, complaint);
             }
         }
     }
 
     /// Checks a required string that has a fixed set of values.
-    pub(super) fn one_of(&mut self, topic: Topic, place: &Place<'a>, supported: &[&str]) {
+    pub(super) fn one_of(&mut self, fault: CrdFault, place: &CrdField<'a>, supported: &[&str]) {
         match place.text() {
-            "" => _ = self.object(topic, place, Complaint::required("")),
+            "" => _ = self.object(fault, place, Complaint::required("")),
             other if !supported.contains(&other) => {
-                _ = self.object(topic, place, Complaint::unsupported(other, supported))
+                _ = self.object(fault, place, Complaint::unsupported(other, supported))
             }
             _ => {}
         }

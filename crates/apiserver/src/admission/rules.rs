@@ -1,4 +1,8 @@
 //! `x-kubernetes-validations`: each rule's fields, its compilation, and the limits on cost.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
+//! (`ValidateCustomResourceDefinitionOpenAPISchema`),
+//! `apis/apiextensions/validation/cel_validation.go`.
 
 use std::cmp::Reverse;
 
@@ -11,7 +15,7 @@ use foldhash::HashSet;
 use super::cost::{Cost, Costed, RULE_LIMIT, SCHEMA_LIMIT, excess};
 use super::go_types::{RULE, internal_json};
 use super::keywords::unsupported;
-use super::{Judge, Objection, Place, Topic};
+use super::{CrdFault, CrdField, CrdValidator, Objection};
 use crate::cause::Complaint;
 use crate::cel::{Brackets, Declared, Expression, Scope, resolve_field_path};
 
@@ -23,13 +27,13 @@ const NAMED_CONTRIBUTORS: usize = 4;
 
 /// One entry of `x-kubernetes-validations`.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
+struct RuleEntry<'a> {
     schema: Schema<'a>,
     index: usize,
     node: Node<'a>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> RuleEntry<'a> {
     fn all(schema: Schema<'a>) -> impl Iterator<Item = Self> {
         schema.list(Keyword::Validations).enumerate().map(move |(index, node)| Self {
             schema,
@@ -45,9 +49,9 @@ impl<'a> Entry<'a> {
 
 /// The costs of one schema's expressions.
 #[derive(Default)]
-struct Total<'a> {
+struct SchemaCost<'a> {
     sum: u64,
-    contributors: Vec<(u64, Entry<'a>, Costed<'a>)>,
+    contributors: Vec<(u64, RuleEntry<'a>, Costed<'a>)>,
 }
 
 impl Expression {
@@ -56,18 +60,18 @@ impl Expression {
     }
 }
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     fn object_in(
         &mut self,
-        topic: Topic,
-        entry: Entry<'a>,
+        fault: CrdFault,
+        entry: RuleEntry<'a>,
         key: &str,
         complaint: Complaint,
     ) -> &mut Objection<'a> {
         let list = self.place_of(entry.schema).at(Keyword::Validations.as_str());
         let place =
-            Place::root(entry.node).named(format!("{}[{}]", list.field, entry.index)).at(key);
-        let objection = self.object(topic, &place, complaint);
+            CrdField::root(entry.node).named(format!("{}[{}]", list.field, entry.index)).at(key);
+        let objection = self.object(fault, &place, complaint);
         objection.schema = Some(entry.schema);
         objection
     }
@@ -75,7 +79,7 @@ impl<'a> Judge<'a> {
     pub(super) fn rule_definitions(&mut self, schema: Schema<'a>) {
         let is_blank = |text: &str| !text.is_empty() && text.trim().is_empty();
         let breaks_line = |text: &str| text.contains('\n') || text.contains('\r');
-        for entry in Entry::all(schema) {
+        for entry in RuleEntry::all(schema) {
             let [rule, message, expression, path] = TEXTS.map(|key| entry.text(key));
             let invalid = |key, detail| {
                 (key, Complaint::invalid(entry.text(key), self.reworded(key, detail)))
@@ -115,7 +119,13 @@ impl<'a> Judge<'a> {
                 faults.push(invalid("fieldPath", "must be a valid path"));
             }
             for (key, complaint) in faults {
-                self.object_in(Topic::RuleDefinition, entry, key, complaint);
+                let fault = match key {
+                    "rule" => CrdFault::EmptyRule,
+                    "reason" => CrdFault::RuleReason,
+                    "fieldPath" => CrdFault::RuleFieldPath,
+                    _ => CrdFault::RuleMessage,
+                };
+                self.object_in(fault, entry, key, complaint);
             }
         }
     }
@@ -124,7 +134,7 @@ impl<'a> Judge<'a> {
         if !root.keywords_below().contains(Keyword::Validations) {
             return;
         }
-        let mut total = Total::default();
+        let mut total = SchemaCost::default();
         for schema in root
             .descendants()
             .filter(|schema| has_rules(*schema) && !faulty.contains(&schema.index()))
@@ -133,7 +143,7 @@ impl<'a> Judge<'a> {
                 Ok(declared) => declared,
                 Err(detail) => {
                     self.object_to(
-                        Topic::RuleCompilation,
+                        CrdFault::UntypedSelf,
                         schema,
                         Keyword::Validations,
                         Complaint::internal(detail),
@@ -142,14 +152,19 @@ impl<'a> Judge<'a> {
                 }
             };
             let scope = Scope::new(declared);
-            Entry::all(schema).for_each(|entry| self.rule(entry, &scope, &mut total));
+            RuleEntry::all(schema).for_each(|entry| self.rule(entry, &scope, &mut total));
         }
         if total.sum > SCHEMA_LIMIT {
             self.over_total(root, total);
         }
     }
 
-    fn rule(&mut self, entry: Entry<'a>, scope: &Scope<Schema<'a>>, total: &mut Total<'a>) {
+    fn rule(
+        &mut self,
+        entry: RuleEntry<'a>,
+        scope: &Scope<Schema<'a>>,
+        total: &mut SchemaCost<'a>,
+    ) {
         let optional = entry.node.get("optionalOldSelf").and_then(Node::as_bool);
         let mut uses_old_self = false;
         for expression in [Expression::Rule, Expression::Message] {
@@ -171,14 +186,18 @@ impl<'a> Judge<'a> {
                         total,
                     );
                 }
-                Err(fault) => {
-                    uses_old_self |= is_rule && fault.uses_old_self;
-                    let complaint = Complaint::invalid_struct(self.printed(entry), fault.detail);
+                Err(error) => {
+                    uses_old_self |= is_rule && error.uses_old_self;
+                    let complaint = Complaint::invalid_struct(self.printed(entry), error.detail);
                     let mut later = Releases::ALL.iter().filter(|later| *later > self.release);
                     let compiles_from = later.find(|later| compile(*later).is_ok());
-                    let objection =
-                        self.object_in(Topic::RuleCompilation, entry, expression.key(), complaint);
-                    (objection.offset, objection.compiles_from) = (fault.offset, compiles_from);
+                    let objection = self.object_in(
+                        CrdFault::Compilation(error.fault),
+                        entry,
+                        expression.key(),
+                        complaint,
+                    );
+                    (objection.offset, objection.compiles_from) = (error.offset, compiles_from);
                     break;
                 }
             }
@@ -187,7 +206,12 @@ impl<'a> Judge<'a> {
             if let Some(flag) = optional {
                 let complaint =
                     Complaint::invalid(flag, "may not be set if oldSelf is not used in rule");
-                self.object_in(Topic::RuleDefinition, entry, "optionalOldSelf", complaint);
+                self.object_in(
+                    CrdFault::UnusedOptionalOldSelf,
+                    entry,
+                    "optionalOldSelf",
+                    complaint,
+                );
             }
         } else if let Some(within) = entry.schema.ancestors().filter_map(unpaired_by).last() {
             let within = self.place_of(within).field;
@@ -195,7 +219,7 @@ impl<'a> Judge<'a> {
                 "oldSelf cannot be used on the uncorrelatable portion of the schema within {within}"
             );
             self.object_in(
-                Topic::RuleDefinition,
+                CrdFault::UncorrelatableOldSelf,
                 entry,
                 "rule",
                 Complaint::invalid(entry.text("rule"), detail),
@@ -203,7 +227,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn charge(&mut self, entry: Entry<'a>, costed: Costed<'a>, total: &mut Total<'a>) {
+    fn charge(&mut self, entry: RuleEntry<'a>, costed: Costed<'a>, total: &mut SchemaCost<'a>) {
         let (estimate, key) = (costed.estimate(), costed.expression.key());
         total.sum = total.sum.saturating_add(estimate);
         let shares = [estimate as f64 / RULE_LIMIT as f64, total.sum as f64 / SCHEMA_LIMIT as f64];
@@ -216,14 +240,14 @@ impl<'a> Judge<'a> {
             ));
             let cost =
                 Cost { estimate, limit: RULE_LIMIT, bounds: costed.bounds_within(RULE_LIMIT) };
-            self.object_in(Topic::RuleCost, entry, key, complaint).cost = Some(cost);
+            self.object_in(CrdFault::ExpressionCost, entry, key, complaint).cost = Some(cost);
         }
         if estimate >= SCHEMA_LIMIT / 100 {
             total.contributors.push((estimate, entry, costed));
         }
     }
 
-    fn over_total(&mut self, root: Schema<'a>, mut total: Total<'a>) {
+    fn over_total(&mut self, root: Schema<'a>, mut total: SchemaCost<'a>) {
         total.contributors.sort_by_key(|(estimate, ..)| Reverse(*estimate));
         for (estimate, entry, costed) in total.contributors.into_iter().take(NAMED_CONTRIBUTORS) {
             // Its share of the limit, were all expressions to shrink alike.
@@ -232,7 +256,7 @@ impl<'a> Judge<'a> {
             let detail = "contributed to estimated rule cost total exceeding cost limit for entire \
                           OpenAPIv3 schema";
             let objection = self.object_in(
-                Topic::RuleCost,
+                CrdFault::CostContribution,
                 entry,
                 costed.expression.key(),
                 Complaint::forbidden(detail),
@@ -241,7 +265,7 @@ impl<'a> Judge<'a> {
         }
         let name = "x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema";
         let objection = self.object(
-            Topic::RuleCost,
+            CrdFault::SchemaCost,
             &self.place_of(root),
             Complaint::forbidden(excess(name, total.sum, SCHEMA_LIMIT)),
         );
@@ -251,7 +275,7 @@ impl<'a> Judge<'a> {
     }
 
     /// A rule as the server shows it. Before 1.34 that has memory addresses, for which we put 0.
-    fn printed(&self, entry: Entry<'a>) -> String {
+    fn printed(&self, entry: RuleEntry<'a>) -> String {
         if self.release >= Release::V1_34 {
             return internal_json(Some(entry.node), RULE, &[]);
         }

@@ -1,11 +1,14 @@
 //! Whether a schema is structural: every field has a type, and junctors only constrain.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/schema/validation.go` (`ValidateStructural`),
+//! `apiserver/schema/complete.go`.
 
 use crdvet_document::Kind;
 use crdvet_golang::regexp::Pattern;
 use crdvet_schema::{Edge, Keyword, Keywords, Release, Schema, Type};
 
 use super::go_types::{SCHEMA, internal_json, is_set};
-use super::{Judge, Place, Topic, required_or_invalid, type_name};
+use super::{CrdFault, CrdField, CrdValidator, required_or_invalid, type_name};
 use crate::cause::Complaint;
 
 use Keyword as K;
@@ -54,7 +57,7 @@ const WITH_STATUS: Keywords = Keywords::of(&[
 
 const IF_STATUS: &str = "at the root of the schema if the status subresource is enabled";
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     /// The checks of the root that no other fault hides.
     pub(super) fn root(&mut self, root: Schema<'a>, has_status: bool) {
         // Here the server also counts a list or map that is empty.
@@ -68,7 +71,7 @@ impl<'a> Judge<'a> {
         if has_status && !precedes_type && !matches!(type_name(root), "" | "object") {
             let detail = format!("only \"object\" is allowed as the type {IF_STATUS}");
             self.object_to(
-                Topic::Subresources,
+                CrdFault::RootBesideStatus,
                 root,
                 K::Type,
                 Complaint::invalid(type_name(root), detail),
@@ -83,10 +86,11 @@ impl<'a> Judge<'a> {
             let place = self.place_of(root).at(keyword.as_str()).named(self.schema_path.clone());
             let complaint =
                 Complaint::invalid_struct(internal_json(Some(root.node()), SCHEMA, &[]), detail);
-            self.object(Topic::Subresources, &place, complaint).schema = Some(root);
+            self.object(CrdFault::RootBesideStatus, &place, complaint).schema = Some(root);
         }
         if root.flag(K::Nullable) {
-            self.unsound(
+            self.object_to(
+                CrdFault::MisplacedKeyword,
                 root,
                 K::Nullable,
                 Complaint::forbidden("nullable cannot be true at the root"),
@@ -108,7 +112,7 @@ impl<'a> Judge<'a> {
             {
                 let detail = format!("must be a valid regular expression, but isn't: {cause}");
                 self.object_to(
-                    Topic::Pattern,
+                    CrdFault::Pattern(cause.kind),
                     schema,
                     K::Pattern,
                     Complaint::invalid(text, detail),
@@ -119,14 +123,16 @@ impl<'a> Judge<'a> {
             self.completeness(branch, root);
         }
         if root.has(K::AdditionalProperties) {
-            self.unsound(
+            self.object_to(
+                CrdFault::MisplacedKeyword,
                 root,
                 K::AdditionalProperties,
                 Complaint::forbidden("must not be used at the root"),
             );
         }
         if !matches!(type_name(root), "" | "object") {
-            self.unsound(
+            self.object_to(
+                CrdFault::MisfitType,
                 root,
                 K::Type,
                 Complaint::invalid(type_name(root), "must be object at the root"),
@@ -137,23 +143,29 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn unsound(&mut self, schema: Schema<'a>, keyword: Keyword, complaint: Complaint) {
-        self.object_to(Topic::Structure, schema, keyword, complaint);
-    }
-
     /// A schema outside all junctors.
     fn declaration(&mut self, schema: Schema<'a>) {
         if schema.declared_type() == Some(Type::Array)
             && schema.keyword(K::Items).is_none_or(|items| items.kind() != Kind::Map)
         {
-            self.unsound(schema, K::Items, Complaint::required("must be specified"));
+            self.object_to(
+                CrdFault::MissingItems,
+                schema,
+                K::Items,
+                Complaint::required("must be specified"),
+            );
         }
         let (is_int_or_string, is_embedded) =
             (schema.flag(K::IntOrString), schema.flag(K::EmbeddedResource));
         for keyword in [K::PreserveUnknownFields, K::EmbeddedResource] {
             if is_int_or_string && schema.flag(keyword) {
                 let detail = "must be false if x-kubernetes-int-or-string is true";
-                self.unsound(schema, keyword, Complaint::invalid(true, detail));
+                self.object_to(
+                    CrdFault::MisplacedKeyword,
+                    schema,
+                    keyword,
+                    Complaint::invalid(true, detail),
+                );
             }
         }
         if is_embedded {
@@ -167,7 +179,8 @@ impl<'a> Judge<'a> {
                 Edge::Items => "for specified array items",
                 _ => "for specified object fields",
             };
-            self.unsound(
+            self.object_to(
+                CrdFault::MissingType,
                 schema,
                 K::Type,
                 Complaint::required(format!("must not be empty {place}")),
@@ -180,7 +193,8 @@ impl<'a> Judge<'a> {
                 if let Some(field) =
                     schema.property(name).filter(|field| type_name(*field) != wanted)
                 {
-                    self.unsound(
+                    self.object_to(
+                        CrdFault::MisfitType,
                         field,
                         K::Type,
                         Complaint::invalid(type_name(field), format!("must be {wanted}")),
@@ -193,16 +207,31 @@ impl<'a> Judge<'a> {
     fn embedded_resource(&mut self, schema: Schema<'a>) {
         if type_name(schema) != "object" {
             let detail = "must be object if x-kubernetes-embedded-resource is true";
-            self.unsound(schema, K::Type, required_or_invalid(type_name(schema), detail));
+            self.object_to(
+                CrdFault::MisfitType,
+                schema,
+                K::Type,
+                required_or_invalid(type_name(schema), detail),
+            );
         }
         if schema.has(K::AdditionalProperties) {
             let detail = "must not be used if x-kubernetes-embedded-resource is set";
-            self.unsound(schema, K::AdditionalProperties, Complaint::forbidden(detail));
+            self.object_to(
+                CrdFault::MisplacedKeyword,
+                schema,
+                K::AdditionalProperties,
+                Complaint::forbidden(detail),
+            );
         }
         if schema.property_count() == 0 && !schema.preserves_unknown_fields() {
             let detail = "must not be empty if x-kubernetes-embedded-resource is true without \
                           x-kubernetes-preserve-unknown-fields";
-            self.unsound(schema, K::Properties, Complaint::required(detail));
+            self.object_to(
+                CrdFault::EmptyEmbeddedResource,
+                schema,
+                K::Properties,
+                Complaint::required(detail),
+            );
         }
     }
 
@@ -215,11 +244,11 @@ impl<'a> Judge<'a> {
             .map(|(_, field)| field.node())
             .or(stray_keyword.and_then(|keyword| metadata.keyword(keyword)));
         if let Some(node) = stray {
-            let place = Place { node, ..self.place_of(metadata) };
+            let place = CrdField { node, ..self.place_of(metadata) };
             let detail = "must not specify anything other than name and generateName, but \
                           metadata is implicitly specified";
-            self.object(Topic::Structure, &place, Complaint::forbidden(detail)).schema =
-                Some(metadata);
+            self.object(CrdFault::ConstrainedMetadata, &place, Complaint::forbidden(detail))
+                .schema = Some(metadata);
         }
     }
 
@@ -270,7 +299,8 @@ impl<'a> Judge<'a> {
         for (keyword, state) in
             NOT_IN_JUNCTORS.into_iter().filter(|(keyword, _)| is_set(schema, *keyword)).chain(opens)
         {
-            self.unsound(
+            self.object_to(
+                CrdFault::DeclaredInJunctor,
                 schema,
                 keyword,
                 Complaint::forbidden(format!("must be {state} to be structural")),
@@ -278,7 +308,7 @@ impl<'a> Judge<'a> {
         }
         if let Some(metadata) = schema.property("metadata") {
             let complaint = Complaint::forbidden("must not be specified in a nested context");
-            self.object(Topic::Structure, &self.place_of(metadata), complaint).schema =
+            self.object(CrdFault::DeclaredInJunctor, &self.place_of(metadata), complaint).schema =
                 Some(metadata);
         }
     }
@@ -300,7 +330,7 @@ impl<'a> Judge<'a> {
             let complaint =
                 Complaint::required(format!("because it is defined in {}", place.field));
             let missing = place.named(self.place_of(declared).field + &step);
-            self.object(Topic::Structure, &missing, complaint).schema = Some(inner);
+            self.object(CrdFault::OnlyInJunctor, &missing, complaint).schema = Some(inner);
         }
     }
 }

@@ -1,4 +1,7 @@
 //! `spec.versions`, and what each version holds beside its schema.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
+//! (`validateCustomResourceDefinitionSpec`), `apis/apiextensions/v1/conversion.go`.
 
 use crdvet_golang::fmt::json_string;
 use crdvet_golang::strconv::{is_print, quote};
@@ -8,7 +11,7 @@ use foldhash::HashSet;
 use super::go_types::{VERSION, internal_json, same_field};
 use super::keywords::unsupported;
 use super::names::label_complaint;
-use super::{Judge, Place, Topic, required_or_invalid};
+use super::{CrdFault, CrdField, CrdValidator, required_or_invalid};
 use crate::cause::Complaint;
 use crate::cel::{Brackets, resolve_field_path};
 use crate::decode::GoType;
@@ -20,10 +23,10 @@ const MAX_SELECTABLE_FIELDS: usize = 8;
 /// How many clean schemas a later one is compared with, in the hope of skipping it.
 const MAX_REMEMBERED: usize = 4;
 
-impl<'a> Judge<'a> {
+impl<'a> CrdValidator<'a> {
     pub(super) fn versions(&mut self) {
         let crd = self.crd;
-        let spec = Place::root(crd.node()).at("spec");
+        let spec = CrdField::root(crd.node()).at("spec");
         let list = spec.at("versions");
         let is_shared = |part: &&str| {
             let mut all = crd.versions().map(Version::node);
@@ -49,7 +52,7 @@ impl<'a> Judge<'a> {
                     let detail =
                         if self.release < Release::V1_34 { "schemas are required" } else { "" };
                     self.object(
-                        Topic::Versions,
+                        CrdFault::MissingSchema,
                         &place.at("schema.openAPIV3Schema"),
                         Complaint::required(detail),
                     );
@@ -78,7 +81,7 @@ impl<'a> Judge<'a> {
             if let Some(subresources) = part("subresources") {
                 self.scale(&subresources.at("scale"));
             }
-            for column in part("additionalPrinterColumns").iter().flat_map(Place::items) {
+            for column in part("additionalPrinterColumns").iter().flat_map(CrdField::items) {
                 self.column(&column);
             }
             // Before 1.31 the server drops them.
@@ -119,16 +122,17 @@ impl<'a> Judge<'a> {
         {
             let place = self.place_of(schema).at(keyword.as_str()).named(self.schema_path.clone());
             let complaint = unreadable(keyword);
-            self.object(Topic::UnsupportedKeyword, &place, complaint).schema = Some(schema);
+            self.object(CrdFault::UnsupportedKeyword(keyword), &place, complaint).schema =
+                Some(schema);
         }
     }
 
-    fn identity(&mut self, version: &Place<'a>) {
+    fn identity(&mut self, version: &CrdField<'a>) {
         let name = version.at("name");
         if let Some(complaint) = label_complaint(name.text()) {
-            self.object(Topic::Versions, &name, complaint.clone());
+            self.object(CrdFault::VersionName, &name, complaint.clone());
             if self.version == Some(0) && !name.text().is_empty() {
-                self.object(Topic::Versions, &name.named("spec.version"), complaint);
+                self.object(CrdFault::VersionName, &name.named("spec.version"), complaint);
             }
         }
         let warning = version.at("deprecationWarning");
@@ -149,11 +153,15 @@ impl<'a> Judge<'a> {
         for detail in details {
             // The server holds it by pointer, which from 1.34 it prints as JSON.
             let shown = if self.release < Release::V1_34 { quote(text) } else { json_string(text) };
-            self.object(Topic::Versions, &warning, Complaint::invalid_struct(shown, detail));
+            self.object(
+                CrdFault::DeprecationWarning,
+                &warning,
+                Complaint::invalid_struct(shown, detail),
+            );
         }
     }
 
-    fn storage(&mut self, list: &Place<'a>, hoisted: &[&str]) {
+    fn storage(&mut self, list: &CrdField<'a>, hoisted: &[&str]) {
         let crd = self.crd;
         let is_nil = list.value.is_none() && self.release < Release::V1_34;
         let whole_list = |detail| {
@@ -166,11 +174,15 @@ impl<'a> Judge<'a> {
                 detail,
             )
         };
-        let at = |version: Version<'a>, key| Place::root(version.node()).at(key);
+        let at = |version: Version<'a>, key| CrdField::root(version.node()).at(key);
         let mut names = HashSet::default();
         if let Some(repeated) = crd.versions().find(|version| !names.insert(version.name())) {
             let complaint = whole_list("must contain unique version names");
-            self.object(Topic::Versions, &at(repeated, "name").named("spec.versions"), complaint);
+            self.object(
+                CrdFault::RepeatedVersion,
+                &at(repeated, "name").named("spec.versions"),
+                complaint,
+            );
         }
         let stored: Vec<_> = crd.versions().filter(|version| version.is_storage()).collect();
         let culprit = stored
@@ -180,13 +192,13 @@ impl<'a> Judge<'a> {
             .map_or(list.clone(), |version| at(version, "storage"));
         if stored.len() != 1 {
             let complaint = whole_list("must have exactly one version marked as storage version");
-            self.object(Topic::Versions, &culprit.clone().named("spec.versions"), complaint);
+            self.object(CrdFault::StorageCount, &culprit.clone().named("spec.versions"), complaint);
         }
         let Some(first) = stored.first() else {
             let none = if self.release < Release::V1_34 { "[]string(nil)" } else { "null" };
             let complaint =
                 Complaint::invalid_struct(none.to_owned(), "must have at least one stored version");
-            self.object(Topic::Versions, &culprit.named("status.storedVersions"), complaint);
+            self.object(CrdFault::StorageCount, &culprit.named("status.storedVersions"), complaint);
             return;
         };
         // Only the first version of that name counts as stored.
@@ -197,14 +209,14 @@ impl<'a> Judge<'a> {
                 format!("must have the storage version {}", other.name()),
             );
             self.object(
-                Topic::Versions,
+                CrdFault::StorageCount,
                 &at(*other, "storage").named("status.storedVersions"),
                 complaint,
             );
         }
     }
 
-    fn preserve_unknown_fields(&mut self, place: &Place<'a>) {
+    fn preserve_unknown_fields(&mut self, place: &CrdField<'a>) {
         if !place.is_true() {
             return;
         }
@@ -215,11 +227,11 @@ impl<'a> Judge<'a> {
         let always = "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in \
                       spec.versions[*].schema instead";
         for detail in with_defaults.into_iter().chain([always]) {
-            self.object(Topic::Structure, place, Complaint::invalid(true, detail));
+            self.object(CrdFault::PreservesEverywhere, place, Complaint::invalid(true, detail));
         }
     }
 
-    fn scale(&mut self, scale: &Place<'a>) {
+    fn scale(&mut self, scale: &CrdField<'a>) {
         let paths: [(&str, &[&str], &str); 3] = [
             ("specReplicasPath", &[".spec."], ".spec"),
             ("statusReplicasPath", &[".status."], ".status"),
@@ -237,12 +249,12 @@ impl<'a> Judge<'a> {
                 path => path_complaint(path),
             };
             if let Some(complaint) = complaint {
-                self.object(Topic::Subresources, &place, complaint);
+                self.object(CrdFault::ScalePath, &place, complaint);
             }
         }
     }
 
-    fn column(&mut self, column: &Place<'a>) {
+    fn column(&mut self, column: &CrdField<'a>) {
         const TYPES: &str = "boolean,date,integer,number,string";
         const FORMATS: &str = "byte,date,date-time,double,float,int32,int64,password";
         let outside = |text: &str, choices: &str| {
@@ -251,26 +263,27 @@ impl<'a> Judge<'a> {
         };
         let [name, own_type, format] = ["name", "type", "format"].map(|key| column.at(key));
         let path = column.at_renamed("jsonPath", "JSONPath");
-        for (place, complaint) in [
-            (&name, name.text().is_empty().then(|| Complaint::required(""))),
-            (&own_type, outside(own_type.text(), TYPES)),
+        for (fault, place, complaint) in [
+            (CrdFault::ColumnName, &name, name.text().is_empty().then(|| Complaint::required(""))),
+            (CrdFault::ColumnType, &own_type, outside(own_type.text(), TYPES)),
             (
+                CrdFault::ColumnFormat,
                 &format,
                 Some(format.text())
                     .filter(|text| !text.is_empty())
                     .and_then(|text| outside(text, FORMATS)),
             ),
-            (&path, path_complaint(path.text())),
+            (CrdFault::ColumnPath, &path, path_complaint(path.text())),
         ] {
             if let Some(complaint) = complaint {
-                self.object(Topic::PrinterColumns, place, complaint);
+                self.object(fault, place, complaint);
             }
         }
     }
 
     fn selectable_fields(
         &mut self,
-        list: &Place<'a>,
+        list: &CrdField<'a>,
         version: Version<'a>,
         is_hoisted: bool,
         shares_schema: bool,
@@ -286,14 +299,14 @@ impl<'a> Judge<'a> {
             };
             let detail =
                 self.reworded("selectableFields", &format!("may only be set when {condition}"));
-            self.object(Topic::SelectableFields, list, Complaint::invalid("", detail));
+            self.object(CrdFault::SelectableFieldsNotHoisted, list, Complaint::invalid("", detail));
             return;
         };
         if let Some((schema, keyword)) = unsupported(root) {
             let field = list.field.replace("selectableFields", "schema.openAPIV3Schema");
             let place = self.place_of(schema).at(keyword.as_str()).named(field);
-            self.object(Topic::UnsupportedKeyword, &place, unreadable(keyword)).schema =
-                Some(schema);
+            self.object(CrdFault::UnsupportedKeyword(keyword), &place, unreadable(keyword))
+                .schema = Some(schema);
         }
         let mut seen = HashSet::default();
         for place in list.items().map(|field| field.at("jsonPath")) {
@@ -319,12 +332,12 @@ impl<'a> Judge<'a> {
                 }
             }
             for complaint in complaints {
-                self.object(Topic::SelectableFields, &place, complaint);
+                self.object(CrdFault::SelectableField, &place, complaint);
             }
         }
         if seen.len() > MAX_SELECTABLE_FIELDS {
             self.object(
-                Topic::SelectableFields,
+                CrdFault::SelectableField,
                 list,
                 Complaint::too_many(seen.len(), MAX_SELECTABLE_FIELDS as i64),
             );

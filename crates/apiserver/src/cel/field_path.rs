@@ -1,4 +1,6 @@
 //! The small JSONPath of a rule's `fieldPath` and of a selectable field: `.a['b.c']`.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/schema/cel/validation.go` (`ValidFieldPath`).
 
 use crdvet_document::{FieldPath, Step};
 

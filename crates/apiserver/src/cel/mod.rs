@@ -1,4 +1,6 @@
 //! The bridge between schemas and CEL: types and sizes for the checker, shapes for the evaluator.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/schema/cel/compilation.go` (`compileRule`).
 
 mod field_path;
 mod outline;
@@ -13,6 +15,7 @@ pub(crate) use outline::Outline;
 pub(crate) use shape::shape;
 pub(crate) use types::{Declared, Form, Scope, size_keyword};
 
+use crate::CompileFault;
 use crate::compiled::{Compiled, Rule, SpecId};
 
 /// One of the two expressions of a rule.
@@ -29,6 +32,7 @@ pub(crate) struct Compilation {
 
 /// Why an expression is refused, in the server's words.
 pub(crate) struct CompileError {
+    pub fault: CompileFault,
     pub detail: String,
     /// The byte offset of the first fault in the expression.
     pub offset: Option<usize>,
@@ -43,8 +47,12 @@ impl<'a, S: Outline<'a>> Scope<S> {
         optional_old_self: bool,
         (release, age): (Release, RuleAge),
     ) -> Result<Compilation, CompileError> {
-        let refuse =
-            |detail: String, offset, uses_old_self| CompileError { detail, offset, uses_old_self };
+        let refuse = |fault, detail, offset, uses_old_self| CompileError {
+            fault,
+            detail,
+            offset,
+            uses_old_self,
+        };
         let own = self.self_type();
         let old = if optional_old_self { Type::optional(own.clone()) } else { own.clone() };
         let environment = Environment::kubernetes(release.minor().into(), age);
@@ -62,6 +70,9 @@ impl<'a, S: Outline<'a>> Scope<S> {
         let checked = environment.compile(text, &[("self", own), ("oldSelf", old)], self).map_err(
             |issues| {
                 refuse(
+                    CompileFault::Issues(
+                        issues.all().iter().map(|issue| issue.kind.clone()).collect(),
+                    ),
                     format!("{prefix}compilation failed: {issues}"),
                     issues.first_offset(),
                     false,
@@ -69,11 +80,12 @@ impl<'a, S: Outline<'a>> Scope<S> {
             },
         )?;
         if *checked.result_type() != wanted {
-            return Err(refuse(wrong_type.to_owned(), None, false));
+            return Err(refuse(CompileFault::ResultType, wrong_type.to_owned(), None, false));
         }
         match checked.program() {
             Ok(program) => Ok(Compilation { checked, program }),
             Err(cause) => Err(refuse(
+                CompileFault::Instantiation,
                 format!("{maker} instantiation failed: {cause}"),
                 None,
                 checked.mentions("oldSelf"),
@@ -100,7 +112,7 @@ impl Rule {
             let message = Some(self.message_expression.as_str()).filter(|text| !text.is_empty());
             Programs {
                 uses_old_self: rule.as_ref().is_ok_and(|own| own.checked.mentions("oldSelf")),
-                rule: rule.map(|own| own.program).map_err(|fault| fault.detail),
+                rule: rule.map(|own| own.program).map_err(|error| error.detail),
                 message: message
                     .and_then(|text| Some(compile((Expression::Message, text)).ok()?.program)),
             }

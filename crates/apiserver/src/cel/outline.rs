@@ -1,4 +1,6 @@
 //! What CEL needs to know of a schema, so that the lenient and the compiled form share one bridge.
+//!
+//! Upstream: k8s.io/apiserver's `cel/common/adaptor.go` (`Schema`).
 
 use crdvet_schema::{Keyword, Schema, Type};
 

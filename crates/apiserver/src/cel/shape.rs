@@ -1,4 +1,6 @@
 //! How the evaluator is to read the values of a schema.
+//!
+//! Upstream: k8s.io/apiserver's `cel/common/valuesunstructured.go` (`UnstructuredToVal`).
 
 use std::sync::Arc;
 

@@ -1,4 +1,7 @@
 //! The CEL type of a schema, worked out only as far as a rule looks.
+//!
+//! Upstream: k8s.io/apiserver's `cel/common/schemas.go` (`SchemaDeclType`);
+//! apiextensions-apiserver's `apiserver/schema/cel/model/schemas.go` (`WithTypeAndObjectMeta`).
 
 use std::cell::RefCell;
 

@@ -1,4 +1,7 @@
 //! Builds the compiled schema from the lenient one.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/validation/validation.go`
+//! (`ConvertJSONSchemaProps`), `apiserver/validation/formats.go`.
 
 use std::sync::OnceLock;
 
@@ -31,7 +34,7 @@ impl Compiled {
         release: Release,
     ) -> Self {
         let compiled = Self { specs: Vec::new(), release, purpose };
-        let mut builder = Builder { compiled, pending: Vec::new(), known: HashMap::default() };
+        let mut builder = SpecBuilder { compiled, pending: Vec::new(), known: HashMap::default() };
         match schema {
             Some(schema) => _ = builder.reserve(schema, depth),
             None => builder.compiled.specs.push(anything()),
@@ -76,14 +79,14 @@ fn anything() -> Spec {
     Spec { preserves_unknown_fields: true, ..Spec::default() }
 }
 
-struct Builder<'a> {
+struct SpecBuilder<'a> {
     compiled: Compiled,
     pending: Vec<(SpecId, Schema<'a>, usize)>,
     /// The targets of `$ref`s, by their index.
     known: HashMap<u32, SpecId>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> SpecBuilder<'a> {
     fn reserve(&mut self, schema: Schema<'a>, depth: usize) -> SpecId {
         let id = SpecId(self.compiled.specs.len() as u32);
         let target = match self.compiled.purpose {

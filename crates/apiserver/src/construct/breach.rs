@@ -5,11 +5,10 @@ use crdvet_schema::{Keyword, Type};
 use serde_json::{Value, json};
 
 use super::values::{MOST_CHARACTERS, MOST_ITEMS, number};
-use super::{Constructor, Hints, Rejection, submit, value_at};
+use super::{Constructor, Hints, Rejection, SearchBudget, submit, value_at};
 use crate::{Bound, Cause, Check, Constraint};
 
-/// How many objects are tried for one constraint, and how many more once one fails it among others.
-const TRIES: usize = 500;
+/// How many more objects are tried once one fails the constraint among others.
 const TRIES_FOR_A_CLEANER: usize = 40;
 
 /// An object that the server refuses because of a constraint.
@@ -46,7 +45,12 @@ impl Constructor<'_> {
             );
             let searched =
                 is_searched.then(|| self.variations(&base, &path, &hints)).into_iter().flatten();
-            return self.first_breach(constraint, None, direct.chain(searched));
+            return self.first_breach(
+                constraint,
+                None,
+                direct.chain(searched),
+                &SearchBudget::default(),
+            );
         }
         self.breaking_change(constraint, &base, &path, hints)
     }
@@ -60,13 +64,18 @@ impl Constructor<'_> {
         hints: Hints,
     ) -> Option<Breach> {
         const OLD_OBJECTS: usize = 6;
+        const CHANGES_OF_EACH: usize = 83;
+        let budget = SearchBudget::default();
         let hints = hints.or_all_members(&self.schema()[constraint.spec]);
-        let others = self.variations(base, path, &hints).take(TRIES_FOR_A_CLEANER);
+        let others = self
+            .variations(base, path, &hints)
+            .take(TRIES_FOR_A_CLEANER)
+            .take_while(|old| budget.spend(old));
         let accepted = |old: Value| Some((submit(self.resource, &old, None).ok()?, old));
         let olds = std::iter::once(base.clone()).chain(others).filter_map(accepted);
         olds.take(OLD_OBJECTS).find_map(|(stored, old)| {
-            let changes = self.variations(&old, path, &hints).take(TRIES / OLD_OBJECTS);
-            let breach = self.first_breach(constraint, Some(&stored), changes)?;
+            let changes = self.variations(&old, path, &hints).take(CHANGES_OF_EACH);
+            let breach = self.first_breach(constraint, Some(&stored), changes, &budget)?;
             Some(Breach { old: Some(old), ..breach })
         })
     }
@@ -76,12 +85,13 @@ impl Constructor<'_> {
         constraint: Constraint,
         old: Option<&Value>,
         objects: impl Iterator<Item = Value>,
+        budget: &SearchBudget,
     ) -> Option<Breach> {
-        let (mut best, mut left): (Option<Breach>, _) = (None, TRIES);
+        let (mut best, mut left): (Option<Breach>, _) = (None, usize::MAX);
         let causes = |rejection: &Rejection| {
             rejection.refusal.violations.iter().filter(|v| v.check != Check::RulesSkipped).count()
         };
-        for object in objects {
+        for object in objects.take_while(|object| budget.spend(object)) {
             if left == 0 || best.as_ref().is_some_and(|best| causes(&best.rejection) == 1) {
                 break;
             }
@@ -150,7 +160,7 @@ impl Constructor<'_> {
                 Some(if spec.declared_type == Some(Type::Boolean) { json!(1) } else { json!(true) })
             }
             Keyword::Enum | Keyword::Pattern | Keyword::Format => {
-                return self.strangers(constraint, current);
+                return self.unknown_values(constraint, current);
             }
             _ => None,
         };
@@ -158,7 +168,7 @@ impl Constructor<'_> {
     }
 
     /// Values of the right type that an enum, a pattern or a format is unlikely to know.
-    fn strangers(&self, constraint: Constraint, current: &Value) -> Vec<Value> {
+    fn unknown_values(&self, constraint: Constraint, current: &Value) -> Vec<Value> {
         let spec = &self.schema()[constraint.spec];
         let largest =
             spec.allowed.iter().filter_map(Value::as_i64).max().unwrap_or(i64::from(i32::MAX));

@@ -4,24 +4,24 @@
 //! schema always gives the same objects.
 
 mod breach;
+mod budget;
 mod hints;
 mod moves;
 mod values;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crdvet_document::{FieldPath, Step};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
 pub use breach::Breach;
+pub use budget::SearchBudget;
 pub use hints::Hints;
 pub use moves::value_at;
 
 use crate::{Check, Compiled, FieldValidation, Refusal, Request, Resource, SpecId, Violation};
 
-/// How many objects one repair may try.
-const REPAIR_TRIES: usize = 400;
 /// How many helpful changes a second attempt weighs at each step.
 const REPAIR_CHOICES: usize = 12;
 /// The key of the one entry that a constructed map gets.
@@ -32,6 +32,8 @@ pub struct Constructor<'r> {
     /// How each schema is first reached from the root.
     parents: HashMap<SpecId, (SpecId, Step)>,
     minimal: OnceLock<Option<Value>>,
+    /// The answers of [`Self::reaching`], which many constraints share.
+    reached: Mutex<HashMap<FieldPath, Arc<OnceLock<Option<Value>>>>>,
 }
 
 /// Why the server does not take an object that [`submit`] sends.
@@ -81,7 +83,7 @@ impl<'r> Constructor<'r> {
                 }
             }
         }
-        Self { resource, parents, minimal: OnceLock::new() }
+        Self { resource, parents, minimal: OnceLock::new(), reached: Mutex::default() }
     }
 
     pub fn resource(&self) -> &'r Resource {
@@ -121,11 +123,32 @@ impl<'r> Constructor<'r> {
 
     /// An accepted object that has some value at the path.
     pub fn reaching(&self, path: &FieldPath) -> Option<Value> {
-        let mut object = self.minimal().cloned().unwrap_or_else(|| self.skeleton());
-        if value_at(&object, path.steps()).is_none() {
-            self.place(&mut object, path.steps(), Some(self.value(self.spec_at(path.steps())?, 0)));
+        let mut all = self.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        let answer = Arc::clone(all.entry(path.clone()).or_default());
+        drop(all);
+        answer.get_or_init(|| self.search_reaching(path.steps())).clone()
+    }
+
+    fn search_reaching(&self, path: &[Step]) -> Option<Value> {
+        let reaches = |object: &Value| value_at(object, path).is_some();
+        // What is required comes with its parent, so the search for that one serves.
+        if let Some((_, parent)) = path.split_last()
+            && reaches(&self.first_guess(parent)?)
+        {
+            let object = self.reaching(&parent.iter().cloned().collect())?;
+            if reaches(&object) {
+                return Some(object);
+            }
         }
-        self.repair(object, |object| value_at(object, path.steps()).is_some())
+        self.repair(self.first_guess(path)?, reaches)
+    }
+
+    fn first_guess(&self, path: &[Step]) -> Option<Value> {
+        let mut object = self.minimal().cloned().unwrap_or_else(|| self.skeleton());
+        if value_at(&object, path).is_none() {
+            self.place(&mut object, path, Some(self.value(self.spec_at(path)?, 0)));
+        }
+        Some(object)
     }
 
     /// An accepted object made from `base` that has just this at the path; for `None`, nothing in its parent.
@@ -140,6 +163,9 @@ impl<'r> Constructor<'r> {
 
     /// Changes an object, one cause at a time, until the server accepts it. `keeps` must hold throughout.
     pub fn repair(&self, object: Value, keeps: impl Fn(&Value) -> bool) -> Option<Value> {
+        if budget::size(&object) >= values::MOST_VALUES {
+            return None;
+        }
         let Err(rejection) = submit(self.resource, &object, None) else { return Some(object) };
         // In a union, the first change that helps may fill in the wrong member, and lead nowhere.
         let descend = |choices| self.descend(object.clone(), rejection.clone(), &keeps, choices);
@@ -154,15 +180,17 @@ impl<'r> Constructor<'r> {
         keeps: &dyn Fn(&Value) -> bool,
         choices: usize,
     ) -> Option<Value> {
-        let mut tries = 0..REPAIR_TRIES;
+        let budget = SearchBudget::default();
         loop {
             let violations = &rejection.refusal.violations;
             let violation = violations.iter().find(|violation| violation.constraint.is_some())?;
             let (path, hints) = self.around(violation)?;
             let left = |outcome: &Result<Value, Rejection>| outcome.as_ref().err().map(distance);
-            let (outcome, better) = (self.variations(&object, &path, &hints).zip(&mut tries))
-                .filter(|(candidate, _)| keeps(candidate))
-                .map(|(candidate, _)| (submit(self.resource, &candidate, None), candidate))
+            let (outcome, better) = self
+                .variations(&object, &path, &hints)
+                .take_while(|candidate| budget.spend(candidate))
+                .filter(|candidate| keeps(candidate))
+                .map(|candidate| (submit(self.resource, &candidate, None), candidate))
                 .filter(|(outcome, _)| left(outcome) < Some(distance(&rejection)))
                 .take(choices)
                 .min_by_key(|(outcome, _)| left(outcome))?;

@@ -4,7 +4,7 @@ use crdvet_document::{FieldPath, Step};
 use crdvet_schema::Type;
 use serde_json::{Value, json};
 
-use super::{Constructor, Hints, MAP_KEY};
+use super::{Constructor, Hints, MAP_KEY, SearchBudget};
 use crate::{Compiled, SpecId};
 
 const MOST_PLACES: usize = 32;
@@ -12,7 +12,7 @@ const MOST_LEVELS: usize = 7;
 const RANDOM_COMBINATIONS: usize = 600;
 
 /// A place that the hints speak of, and what could stand there. `None` removes it.
-struct Place {
+struct Alternatives {
     path: Vec<Step>,
     values: Vec<Option<Value>>,
 }
@@ -79,7 +79,14 @@ impl Constructor<'_> {
     ) -> impl Iterator<Item = Value> + use<'a> {
         let mut places = Vec::new();
         if let Some(spec) = self.spec_at(path.steps()) {
-            self.find_places(spec, &mut path.steps().to_vec(), 0, hints, &mut places);
+            self.find_alternatives(
+                spec,
+                &mut path.steps().to_vec(),
+                0,
+                hints,
+                &SearchBudget::default(),
+                &mut places,
+            );
         }
         if path.steps().is_empty() && hints.mentions("metadata") {
             let names =
@@ -87,7 +94,7 @@ impl Constructor<'_> {
             let path = ["metadata", "name"].map(|name| Step::Field(name.to_owned())).to_vec();
             places.insert(
                 0,
-                Place { path, values: names.chain([json!("other")]).map(Some).collect() },
+                Alternatives { path, values: names.chain([json!("other")]).map(Some).collect() },
             );
         }
         let rounds = places.iter().map(|place| place.values.len()).max().unwrap_or(0);
@@ -122,15 +129,16 @@ impl Constructor<'_> {
     }
 
     /// Parents come before their children, so that a combination's later changes build on its earlier ones.
-    fn find_places(
+    fn find_alternatives(
         &self,
         id: SpecId,
         path: &mut Vec<Step>,
         depth: usize,
         hints: &Hints,
-        places: &mut Vec<Place>,
+        budget: &SearchBudget,
+        places: &mut Vec<Alternatives>,
     ) {
-        if places.len() >= MOST_PLACES || depth > MOST_LEVELS {
+        if places.len() >= MOST_PLACES || depth > MOST_LEVELS || budget.is_spent() {
             return;
         }
         let spec = &self.schema()[id];
@@ -139,9 +147,10 @@ impl Constructor<'_> {
                 spec.declared_type == Some(Type::Object) && !spec.properties.is_empty();
             let values =
                 if has_fields { vec![self.value(id, 0)] } else { self.candidates(id, hints) };
+            values.iter().for_each(|value| _ = budget.spend(value));
             let mut values: Vec<_> = values.into_iter().map(Some).collect();
             values.insert(1, None);
-            places.push(Place { path: path.clone(), values });
+            places.push(Alternatives { path: path.clone(), values });
         }
         let is_wanted = |name: &str| hints.mentions(name) || (hints.all_members && depth == 0);
         let named = spec
@@ -160,7 +169,7 @@ impl Constructor<'_> {
         children.extend((0..items).filter_map(|index| Some((Step::Index(index), spec.items?))));
         for (step, child) in children {
             path.push(step);
-            self.find_places(child, path, depth + 1, hints, places);
+            self.find_alternatives(child, path, depth + 1, hints, budget, places);
             path.pop();
         }
     }

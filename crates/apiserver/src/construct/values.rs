@@ -9,7 +9,7 @@ use crate::{Bound, Spec, SpecId};
 /// Past these sizes a constructed object is no longer small, and is not made.
 pub(super) const MOST_ITEMS: i64 = 1_100;
 pub(super) const MOST_CHARACTERS: i64 = 70_000;
-const MOST_VALUES: usize = 20_000;
+pub(super) const MOST_VALUES: usize = 20_000;
 const MOST_LEVELS: usize = 64;
 
 /// Strings that suit the CEL library function of the same name.
@@ -30,12 +30,12 @@ const SUITED: &[(&[&str], &[&str])] = &[
 impl Constructor<'_> {
     /// The smallest value that the keywords seem to allow. Each `variant` gives another, where there is one.
     pub fn value(&self, id: SpecId, variant: usize) -> Value {
-        Builder { constructor: self, left: MOST_VALUES }.value(id, variant, 0)
+        ValueBuilder { constructor: self, left: MOST_VALUES }.value(id, variant, 0)
     }
 
     /// A list or a map with this many distinct members.
     pub fn collection(&self, id: SpecId, size: usize) -> Value {
-        let mut builder = Builder { constructor: self, left: MOST_VALUES };
+        let mut builder = ValueBuilder { constructor: self, left: MOST_VALUES };
         match self.schema()[id].declared_type {
             Some(Type::Array) => builder.list(&self.schema()[id], size, 0, 0),
             _ => builder.object(&self.schema()[id], size, 0, 0),
@@ -105,12 +105,12 @@ impl Constructor<'_> {
 }
 
 /// Counts the values that it makes, since required fields and minimum sizes multiply.
-struct Builder<'c, 'r> {
+struct ValueBuilder<'c, 'r> {
     constructor: &'c Constructor<'r>,
     left: usize,
 }
 
-impl Builder<'_, '_> {
+impl ValueBuilder<'_, '_> {
     fn value(&mut self, id: SpecId, variant: usize, depth: usize) -> Value {
         let spec = &self.constructor.schema()[id];
         self.left = self.left.saturating_sub(1);

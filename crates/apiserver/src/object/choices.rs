@@ -1,4 +1,6 @@
 //! Whether a value is one of those in `enum`.
+//!
+//! Upstream: kube-openapi's `validation/validate/validator.go` (`basicCommonValidator`).
 
 use serde_json::Value;
 

@@ -1,4 +1,7 @@
 //! What surrounds validation: the metadata that the server sets, subresources, and warnings.
+//!
+//! Upstream: apiextensions-apiserver's `registry/customresource/strategy.go` (`PrepareForCreate`,
+//! `PrepareForUpdate`); k8s.io/apiserver's `registry/rest/update.go` (`BeforeUpdate`).
 
 use std::cmp::Reverse;
 
@@ -8,7 +11,7 @@ use crdvet_schema::Version;
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
-use super::{Check, Report, Resource, Violation, WarningKind};
+use super::{Check, Resource, Violation, ViolationLog, WarningKind};
 use crate::cause::Complaint;
 use crate::metadata::{self, strings};
 
@@ -100,7 +103,7 @@ fn new_finalizers<'v>(object: &'v Value, old: Option<&Value>) -> Vec<(&'v str, u
     added
 }
 
-pub(super) fn new_finalizers_fault(object: &Value, old: &Value) -> Option<metadata::Fault> {
+pub(super) fn new_finalizers_fault(object: &Value, old: &Value) -> Option<metadata::MetadataFault> {
     old["metadata"].get("deletionTimestamp")?;
     let added = new_finalizers(object, Some(old));
     let path = FieldPath::default().field("finalizers").index(added.first()?.1);
@@ -109,10 +112,14 @@ pub(super) fn new_finalizers_fault(object: &Value, old: &Value) -> Option<metada
         "no new finalizers can be added if the object is being deleted, found new finalizers {}",
         names.replacen("interface {}", "string", 1)
     ));
-    Some(metadata::Fault { field: "finalizers".to_owned(), path, complaint })
+    Some(metadata::MetadataFault { field: "finalizers".to_owned(), path, complaint })
 }
 
-pub(super) fn warn_of_finalizers(object: &Value, old: Option<&Value>, report: &mut Report<'_>) {
+pub(super) fn warn_of_finalizers(
+    object: &Value,
+    old: Option<&Value>,
+    report: &mut ViolationLog<'_>,
+) {
     for (name, index) in new_finalizers(object, old) {
         if let Some(text) = metadata::finalizer_warning(name, report.schema.release) {
             let path = FieldPath::default().field("metadata").field("finalizers").index(index);
@@ -171,16 +178,11 @@ impl Scale {
         }
     }
 
-    pub fn check(&self, object: &Value, status_only: bool, report: &mut Report<'_>) {
+    pub fn check(&self, object: &Value, status_only: bool, report: &mut ViolationLog<'_>) {
         let mut complain = |path: &str, complaint: Complaint| {
             let cause = complaint.at(path, report.schema.release);
             let path = names(path).map(|name| Step::Field(name.to_owned())).collect();
-            report.violations.push(Violation {
-                cause,
-                check: Check::Scale,
-                path,
-                constraint: None,
-            });
+            report.violations.push(Violation::new(cause, Check::Scale, path));
         };
         for path in
             [&self.spec_replicas, &self.status_replicas].into_iter().skip(status_only.into())

@@ -1,4 +1,7 @@
 //! The checks that Kubernetes adds to OpenAPI's: embedded resources, and set and map lists.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/schema/objectmeta/validation.go`,
+//! `apiserver/schema/listtype/validation.go`.
 
 use crdvet_golang::names;
 use crdvet_schema::{Keyword, ListType, Release};
@@ -7,7 +10,7 @@ use serde_json::{Map, Value};
 use smallvec::SmallVec;
 
 use super::normalize::{is_collection, step_into};
-use super::{Check, Report};
+use super::{Check, ViolationLog};
 use crate::cause::Complaint;
 use crate::compiled::{Compiled, Holds, SpecId};
 use crate::metadata;
@@ -48,7 +51,7 @@ pub(crate) fn check_resources(
     id: SpecId,
     value: &Value,
     is_resource: bool,
-    report: &mut Report<'_>,
+    report: &mut ViolationLog<'_>,
 ) {
     let schema = report.schema;
     if is_resource && !schema[id].embedded_resource {
@@ -61,7 +64,7 @@ pub(crate) fn check_resources(
     });
 }
 
-fn check_resource(resource: &Value, at: &Trail<'_>, report: &mut Report<'_>) {
+fn check_resource(resource: &Value, at: &Trail<'_>, report: &mut ViolationLog<'_>) {
     let Some(members) = resource.as_object() else { return };
     let release = report.schema.release;
     for key in ["apiVersion", "kind"] {
@@ -87,10 +90,10 @@ fn check_resource(resource: &Value, at: &Trail<'_>, report: &mut Report<'_>) {
 }
 
 /// Finds repeated items. One in the old object turns the check off for the whole of the new.
-pub(super) fn check_lists(object: &Value, old: Option<&Value>, report: &mut Report<'_>) {
+pub(super) fn check_lists(object: &Value, old: Option<&Value>, report: &mut ViolationLog<'_>) {
     let schema = report.schema;
     let faults = |object| {
-        let mut found = Report::new(schema, "");
+        let mut found = ViolationLog::new(schema, "");
         walk(
             schema,
             (Compiled::ROOT, object),
@@ -110,7 +113,7 @@ pub(super) fn check_lists(object: &Value, old: Option<&Value>, report: &mut Repo
     }
 }
 
-fn check_list(id: SpecId, items: &[Value], at: &Trail<'_>, report: &mut Report<'_>) {
+fn check_list(id: SpecId, items: &[Value], at: &Trail<'_>, report: &mut ViolationLog<'_>) {
     let schema = report.schema;
     let keys = &schema[id].list_map_keys;
     let mut add = |index, complaint| {

@@ -1,4 +1,7 @@
 //! What the server does with an object: decode, prune, default, validate, ratchet.
+//!
+//! Upstream: apiextensions-apiserver's `registry/customresource/strategy.go`,
+//! `registry/customresource/status_strategy.go`, `registry/customresource/validator.go`.
 
 mod choices;
 mod envelope;
@@ -19,7 +22,7 @@ use serde_json::Value;
 
 pub(crate) use extensions::check_resources;
 pub(crate) use normalize::{Normalizer, Undecodable};
-pub(crate) use report::Report;
+pub(crate) use report::ViolationLog;
 pub(crate) use rules::{REQUEST_BUDGET, check_rules};
 pub(crate) use values::check_values;
 pub use verdict::{Check, Refusal, UnknownField, Verdict, Violation, Warning, WarningKind};
@@ -27,7 +30,7 @@ pub use verdict::{Check, Refusal, UnknownField, Verdict, Violation, Warning, War
 use crate::cause::{Cause, Complaint, Reason, aggregate};
 use crate::cel::View;
 use crate::compiled::{Compiled, Purpose};
-use crate::decode::strict_error;
+use crate::decode::{Mismatch, strict_error};
 use crate::metadata;
 use crate::trail::Trail;
 use envelope::Scale;
@@ -164,7 +167,7 @@ impl Resource {
         let mut normalizer = Normalizer::for_request(&self.schema);
         let decoded = normalizer.resource(&mut object, self.prunes);
         let unknown_fields = normalizer.unknown_fields();
-        let mut report = Report::new(&self.schema, "");
+        let mut report = ViolationLog::new(&self.schema, "");
         if let Some(text) = &self.deprecation {
             report.warn(
                 WarningKind::Deprecated,
@@ -174,12 +177,13 @@ impl Resource {
         }
         let outcome = match (decoded, unknown_fields.first()) {
             (Err(undecodable), _) => {
-                let (path, detail) = undecodable.into_detail(self.schema.release);
-                Err(self.bad_request(Check::Decoding, path, &detail))
+                Err(self
+                    .bad_request(Check::Decoding, undecodable.into_mismatch(self.schema.release)))
             }
             (Ok(()), Some(first)) if fields == FieldValidation::Strict => {
                 let detail = strict_error(unknown_fields.iter().map(|unknown| &*unknown.field));
-                Err(self.bad_request(Check::UnknownFields, first.path.clone(), &detail))
+                Err(self
+                    .bad_request(Check::UnknownFields, Mismatch::new(first.path.clone(), detail)))
             }
             (Ok(()), _) => {
                 for unknown in unknown_fields.iter().filter(|_| fields == FieldValidation::Warn) {
@@ -192,17 +196,21 @@ impl Resource {
         Verdict { outcome, unknown_fields, warnings: report.warnings }
     }
 
-    fn bad_request(&self, check: Check, path: FieldPath, detail: &str) -> Refusal {
-        let cause = Cause::undecodable(&self.gvk.kind, &self.gvk.version, detail);
+    fn bad_request(&self, check: Check, mismatch: Mismatch) -> Refusal {
+        let Mismatch { path, message, wants_string, .. } = mismatch;
+        let cause = Cause::undecodable(&self.gvk.kind, &self.gvk.version, &message);
         let message = cause.message.clone();
-        Refusal { message, violations: vec![Violation { cause, check, path, constraint: None }] }
+        Refusal {
+            message,
+            violations: vec![Violation { wants_string, ..Violation::new(cause, check, path) }],
+        }
     }
 
     fn admit(
         &self,
         mut object: Value,
         request: Request<'_>,
-        report: &mut Report<'_>,
+        report: &mut ViolationLog<'_>,
     ) -> Result<Value, Refusal> {
         let old = match request {
             Request::Create => None,
@@ -244,7 +252,7 @@ impl Resource {
         object: &Value,
         old: Option<&Value>,
         status_only: bool,
-        report: &mut Report<'_>,
+        report: &mut ViolationLog<'_>,
     ) {
         let (schema, release) = (&self.schema, self.schema.release);
         let ratchets = !status_only || release >= Release::V1_33;
@@ -299,7 +307,7 @@ impl Resource {
         }
     }
 
-    fn check_type(&self, object: &Value, report: &mut Report<'_>) -> bool {
+    fn check_type(&self, object: &Value, report: &mut ViolationLog<'_>) -> bool {
         for (field, wanted) in [("kind", &self.gvk.kind), ("apiVersion", &self.api_version)] {
             let found = object[field].as_str().unwrap_or_default();
             if found != wanted {

@@ -1,4 +1,8 @@
 //! What changes an object before it is validated: decoding of metadata, pruning and defaults.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/customresource_handler.go`
+//! (`unstructuredSchemaCoercer`), `apiserver/schema/pruning/algorithm.go`,
+//! `apiserver/schema/defaulting/algorithm.go`.
 
 use crdvet_document::{FieldPath, Step};
 use crdvet_schema::Release;
@@ -9,7 +13,7 @@ use super::envelope::nested;
 use super::report::joined;
 use crate::cause::Complaint;
 use crate::compiled::{Additional, Compiled, SpecId};
-use crate::decode::Decoding;
+use crate::decode::{Decoding, Mismatch};
 use crate::metadata::{OBJECT_META, round_trip};
 use crate::trail::Trail;
 
@@ -23,24 +27,24 @@ pub(crate) struct Normalizer<'a> {
 
 /// Why an object cannot be decoded.
 pub(crate) enum Undecodable {
-    Resource {
-        path: FieldPath,
-        detail: String,
-    },
+    Resource(Mismatch),
     /// In an embedded resource; `field` is the server's path.
     Embedded {
         path: FieldPath,
         field: String,
         complaint: Box<Complaint>,
+        wants_string: bool,
     },
 }
 
 impl Undecodable {
-    pub fn into_detail(self, release: Release) -> (FieldPath, String) {
+    pub fn into_mismatch(self, release: Release) -> Mismatch {
         match self {
-            Self::Resource { path, detail } => (path, detail),
-            Self::Embedded { path, field, complaint } => {
-                (path, complaint.at(field, release).to_string())
+            Self::Resource(mismatch) => mismatch,
+            Self::Embedded { path, field, complaint, wants_string } => {
+                let mut mismatch = Mismatch::new(path, complaint.at(field, release).to_string());
+                mismatch.wants_string = wants_string;
+                mismatch
             }
         }
     }
@@ -84,16 +88,17 @@ impl<'a> Normalizer<'a> {
     pub fn resource(&mut self, object: &mut Value, prunes: bool) -> Result<(), Undecodable> {
         if !object.is_object() {
             let detail = "the object is not a map".to_owned();
-            return Err(Undecodable::Resource { path: FieldPath::default(), detail });
+            return Err(Undecodable::Resource(Mismatch::new(FieldPath::default(), detail)));
         }
         for key in ["kind", "apiVersion"].into_iter().filter(|_| !self.from_storage) {
-            let wrong =
-                |detail| Undecodable::Resource { path: FieldPath::default().field(key), detail };
+            let wrong = |detail| {
+                Undecodable::Resource(Mismatch::new(FieldPath::default().field(key), detail))
+            };
             nested(object, key, "string").map_err(wrong)?;
         }
         if let Some(metadata) = object.get_mut("metadata") {
-            let wrong = |(path, detail)| Undecodable::Resource { path, detail };
-            self.metadata(metadata, &Trail::ROOT.field("metadata")).map_err(wrong)?;
+            self.metadata(metadata, &Trail::ROOT.field("metadata"))
+                .map_err(Undecodable::Resource)?;
         }
         let mut sorted_up_to = self.unknown.len();
         if prunes {
@@ -107,14 +112,10 @@ impl<'a> Normalizer<'a> {
         Ok(())
     }
 
-    fn metadata(
-        &mut self,
-        metadata: &mut Value,
-        at: &Trail<'_>,
-    ) -> Result<(), (FieldPath, String)> {
+    fn metadata(&mut self, metadata: &mut Value, at: &Trail<'_>) -> Result<(), Mismatch> {
         loop {
             let Decoding { unknown, mismatch } = Decoding::of(&*metadata, OBJECT_META);
-            let Some(mismatch) = mismatch else {
+            let Some(mut mismatch) = mismatch else {
                 self.unknown.extend(unknown.iter().map(|inner| UnknownField {
                     path: joined(&at.path(), inner),
                     field: format!("{}.{inner}", at.below("")),
@@ -124,7 +125,8 @@ impl<'a> Normalizer<'a> {
             };
             match (mismatch.path.steps().first(), &mut *metadata) {
                 _ if !self.from_storage => {
-                    return Err((joined(&at.path(), &mismatch.path), mismatch.message));
+                    mismatch.path = joined(&at.path(), &mismatch.path);
+                    return Err(mismatch);
                 }
                 (Some(Step::Field(name)), Value::Object(members)) => _ = members.remove(name),
                 _ => *metadata = Value::Null,
@@ -224,23 +226,33 @@ impl<'a> Normalizer<'a> {
         base: &str,
         at: &Trail<'_>,
     ) -> Result<(), Undecodable> {
-        let refuse = |key, path, value: &Value, detail: String| {
-            let complaint = Box::new(Complaint::invalid(value.clone(), detail));
-            Err(Undecodable::Embedded { path, field: at.field(key).below(base), complaint })
+        let refuse = |key, value: &Value, mismatch: Mismatch| {
+            let Mismatch { path, message, wants_string, .. } = mismatch;
+            let complaint = Box::new(Complaint::invalid(value.clone(), message));
+            Err(Undecodable::Embedded {
+                path,
+                field: at.field(key).below(base),
+                complaint,
+                wants_string,
+            })
         };
         for key in ["apiVersion", "kind"] {
             match members.get(key) {
                 None | Some(Value::String(_)) => {}
                 Some(_) if self.from_storage => _ = members.remove(key),
                 Some(other) => {
-                    return refuse(key, at.field(key).path(), other, "must be a string".to_owned());
+                    return refuse(
+                        key,
+                        other,
+                        Mismatch::new(at.field(key).path(), "must be a string".to_owned()),
+                    );
                 }
             }
         }
         let Some(metadata) = members.get_mut("metadata") else { return Ok(()) };
         match self.metadata(metadata, &at.field("metadata")) {
             Ok(()) => Ok(()),
-            Err((path, detail)) => refuse("metadata", path, metadata, detail),
+            Err(mismatch) => refuse("metadata", metadata, mismatch),
         }
     }
 }

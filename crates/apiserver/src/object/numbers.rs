@@ -1,4 +1,7 @@
 //! The numeric keywords, with the server's mix of integer and floating-point arithmetic.
+//!
+//! Upstream: kube-openapi's `validation/validate/validator.go` (`numberValidator`),
+//! `validation/validate/values.go`.
 
 use std::cmp::Ordering;
 
@@ -6,11 +9,11 @@ use crdvet_golang::fmt::display;
 use crdvet_schema::{Keyword, Release, Type};
 use serde_json::Value;
 
-use super::values::{Checker, Site};
+use super::values::{SchemaValidator, Site};
 use crate::cause::Complaint;
 use crate::compiled::{Purpose, Types};
 
-impl Checker<'_> {
+impl SchemaValidator<'_> {
     pub fn number(&mut self, site: Site<'_>, value: &Value) {
         let limits = &site.spec.limits;
         self.is_in_range(site, Keyword::Format, "Checked", value);

@@ -1,4 +1,6 @@
 //! Pairs the parts of an object with those of its old version.
+//!
+//! Upstream: k8s.io/apiserver's `cel/common/equality.go` (`CorrelatedObject`).
 
 use crdvet_schema::ListType;
 use foldhash::HashMap;

@@ -8,7 +8,7 @@ use crate::compiled::{Compiled, Constraint};
 use crate::metadata;
 use crate::trail::Trail;
 
-pub(crate) struct Report<'a> {
+pub(crate) struct ViolationLog<'a> {
     pub schema: &'a Compiled,
     /// What the server prints before each path; empty but for a default in a CRD.
     pub base: &'a str,
@@ -16,7 +16,7 @@ pub(crate) struct Report<'a> {
     pub warnings: Vec<Warning>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> ViolationLog<'a> {
     pub fn new(schema: &'a Compiled, base: &'a str) -> Self {
         Self { schema, base, violations: Vec::new(), warnings: Vec::new() }
     }
@@ -29,7 +29,7 @@ impl<'a> Report<'a> {
         constraint: Option<Constraint>,
     ) {
         let cause = complaint.at(at.below(self.base), self.schema.release);
-        self.violations.push(Violation { cause, check, path: at.path(), constraint });
+        self.violations.push(Violation { constraint, ..Violation::new(cause, check, at.path()) });
     }
 
     /// Adds the faults in the metadata of the resource at `resource`.
@@ -37,17 +37,12 @@ impl<'a> Report<'a> {
         &mut self,
         check: Check,
         resource: &Trail<'_>,
-        faults: Vec<metadata::Fault>,
+        faults: Vec<metadata::MetadataFault>,
     ) {
         let at = resource.field("metadata");
-        for metadata::Fault { field, path, complaint } in faults {
+        for metadata::MetadataFault { field, path, complaint } in faults {
             let cause = complaint.at(at.field(&field).below(self.base), self.schema.release);
-            self.violations.push(Violation {
-                cause,
-                check,
-                path: joined(&at.path(), &path),
-                constraint: None,
-            });
+            self.violations.push(Violation::new(cause, check, joined(&at.path(), &path)));
         }
     }
 

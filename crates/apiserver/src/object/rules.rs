@@ -1,4 +1,7 @@
 //! Runs the CEL rules of a schema on an object.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/schema/cel/validation.go`
+//! (`validateExpressions`).
 
 use std::cell::OnceCell;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -11,7 +14,7 @@ use serde_json::Value;
 use super::normalize::step_into;
 use super::pairing::{OldItems, is_unchanged};
 use super::report::joined;
-use super::{Check, Report, Violation, WarningKind};
+use super::{Check, Violation, ViolationLog, WarningKind};
 use crate::cause::Complaint;
 use crate::cel::{Brackets, Programs, View, resolve_field_path, shape};
 use crate::compiled::{Compiled, Rule, SpecId};
@@ -29,43 +32,44 @@ pub(crate) fn check_rules(
     old: Option<&Value>,
     ratchets: bool,
     budget: u64,
-    report: &mut Report<'_>,
+    report: &mut ViolationLog<'_>,
 ) -> Option<u64> {
-    let mut runner = Runner { report, budget, ratchets };
-    let root = Pair { id: Compiled::ROOT, new: object, old, unchanged: OnceCell::from(false) };
+    let mut runner = RuleRunner { report, budget, ratchets };
+    let root =
+        Correlated { id: Compiled::ROOT, new: object, old, unchanged: OnceCell::from(false) };
     runner.visit(&root, None, &Trail::ROOT).is_continue().then_some(runner.budget)
 }
 
 /// A value and its old self.
-struct Pair<'v> {
+struct Correlated<'v> {
     id: SpecId,
     new: &'v Value,
     old: Option<&'v Value>,
     unchanged: OnceCell<bool>,
 }
 
-struct Runner<'r, 'a> {
-    report: &'r mut Report<'a>,
+struct RuleRunner<'r, 'a> {
+    report: &'r mut ViolationLog<'a>,
     budget: u64,
     ratchets: bool,
 }
 
 /// One rule at one value.
 #[derive(Clone, Copy)]
-struct Run<'a> {
+struct RuleRun<'a> {
     rule: &'a Rule,
     index: usize,
-    pair: &'a Pair<'a>,
+    pair: &'a Correlated<'a>,
     /// The nearest value, from this one upwards, that has an old self. It decides on ratcheting.
-    anchor: Option<&'a Pair<'a>>,
+    anchor: Option<&'a Correlated<'a>>,
     at: &'a Trail<'a>,
 }
 
-impl Runner<'_, '_> {
+impl RuleRunner<'_, '_> {
     fn visit(
         &mut self,
-        pair: &Pair<'_>,
-        anchor: Option<&Pair<'_>>,
+        pair: &Correlated<'_>,
+        anchor: Option<&Correlated<'_>>,
         at: &Trail<'_>,
     ) -> ControlFlow<()> {
         let spec = &self.report.schema[pair.id];
@@ -74,13 +78,13 @@ impl Runner<'_, '_> {
         }
         let anchor = if pair.old.is_some() { Some(pair) } else { anchor };
         for (index, rule) in spec.rules.iter().enumerate() {
-            let run = Run { rule, index, pair, anchor, at };
+            let run = RuleRun { rule, index, pair, anchor, at };
             if index == 0 && self.budget == 0 {
                 return self.out_of_budget(run);
             }
             self.run(run)?;
         }
-        let child = |id, new, old| Pair { id, new, old, unchanged: OnceCell::new() };
+        let child = |id, new, old| Correlated { id, new, old, unchanged: OnceCell::new() };
         match (pair.new, spec.items) {
             (Value::Array(items), Some(id)) if self.report.schema[id].view != View::Hidden => {
                 let old_items = OldItems::new(spec, pair.old);
@@ -107,8 +111,8 @@ impl Runner<'_, '_> {
         Continue(())
     }
 
-    fn run(&mut self, run: Run<'_>) -> ControlFlow<()> {
-        let Run { rule, pair, .. } = run;
+    fn run(&mut self, run: RuleRun<'_>) -> ControlFlow<()> {
+        let RuleRun { rule, pair, .. } = run;
         let programs = rule.programs(self.report.schema, pair.id);
         let program = match &programs.rule {
             Ok(program) => program,
@@ -138,6 +142,7 @@ impl Runner<'_, '_> {
                 );
                 self.broke(run, Check::RuleCost, detail)
             }
+            // The server, too, goes by the start of cel-go's text.
             Err(cause) if cause.to_string().starts_with("no such overload") => {
                 let mismatch = "call arguments did not match a supported operator, function or macro signature";
                 self.broke(run, Check::RuleError, format!("'{cause}': {mismatch} for rule: {name}"))
@@ -152,7 +157,7 @@ impl Runner<'_, '_> {
         self.budget.checked_sub(cost).map(|left| self.budget = left).is_some()
     }
 
-    fn out_of_budget(&mut self, run: Run<'_>) -> ControlFlow<()> {
+    fn out_of_budget(&mut self, run: RuleRun<'_>) -> ControlFlow<()> {
         self.broke(
             run,
             Check::RuleCost,
@@ -161,18 +166,18 @@ impl Runner<'_, '_> {
     }
 
     /// Reports a rule that gave no answer, which is never forgiven.
-    fn broke(&mut self, run: Run<'_>, check: Check, detail: String) -> ControlFlow<()> {
+    fn broke(&mut self, run: RuleRun<'_>, check: Check, detail: String) -> ControlFlow<()> {
         let constraint =
             self.report.schema.constraint(run.pair.id, Keyword::Validations, run.index);
         self.report.add(check, run.at, Complaint::invalid(self.type_name(run), detail), constraint);
         if check == Check::RuleCost { Break(()) } else { Continue(()) }
     }
 
-    fn type_name(&self, run: Run<'_>) -> &'static str {
+    fn type_name(&self, run: RuleRun<'_>) -> &'static str {
         self.report.schema[run.pair.id].declared_type.map_or("", Type::as_str)
     }
 
-    fn failed(&mut self, run: Run<'_>, programs: &Programs, name: &str) -> ControlFlow<()> {
+    fn failed(&mut self, run: RuleRun<'_>, programs: &Programs, name: &str) -> ControlFlow<()> {
         let (schema, rule) = (self.report.schema, run.rule);
         let mut message =
             if rule.message.is_empty() { format!("failed rule: {name}") } else { name.to_owned() };
@@ -234,7 +239,13 @@ impl Runner<'_, '_> {
     }
 
     /// Reports a false rule at its `fieldPath`; as a warning, if the value has not changed.
-    fn refuse(&mut self, run: Run<'_>, programs: &Programs, check: Check, complaint: Complaint) {
+    fn refuse(
+        &mut self,
+        run: RuleRun<'_>,
+        programs: &Programs,
+        check: Check,
+        complaint: Complaint,
+    ) {
         let (schema, base) = (self.report.schema, self.report.base);
         let target =
             resolve_field_path(&run.rule.field_path, (schema, run.pair.id), Brackets::Allowed);
@@ -245,7 +256,7 @@ impl Runner<'_, '_> {
             None => (run.at.below(base), run.at.path()),
         };
         let cause = complaint.at(field, schema.release);
-        let unchanged = |pair: &Pair<'_>| {
+        let unchanged = |pair: &Correlated<'_>| {
             *pair.unchanged.get_or_init(|| {
                 pair.old.is_some_and(|old| is_unchanged(schema, pair.id, pair.new, old))
             })
@@ -254,7 +265,9 @@ impl Runner<'_, '_> {
             self.report.warn(WarningKind::Ratcheted, path, cause.to_string());
         } else {
             let constraint = schema.constraint(run.pair.id, Keyword::Validations, run.index);
-            self.report.violations.push(Violation { cause, check, path, constraint });
+            self.report
+                .violations
+                .push(Violation { constraint, ..Violation::new(cause, check, path) });
         }
     }
 }
@@ -263,7 +276,7 @@ impl Runner<'_, '_> {
 fn evaluate<'v>(
     schema: &'v Compiled,
     program: &'v Program,
-    pair: &Pair<'v>,
+    pair: &Correlated<'v>,
     old_is_optional: Option<bool>,
 ) -> Evaluation<'v> {
     let shape = shape(schema, pair.id);

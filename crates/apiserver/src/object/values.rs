@@ -1,4 +1,7 @@
 //! Checks a value against the keywords of its schema, as kube-openapi does.
+//!
+//! Upstream: kube-openapi's `validation/validate/schema.go` (`SchemaValidator`);
+//! apiextensions-apiserver's `apiserver/validation/ratcheting.go`.
 
 use crdvet_golang::fmt::json;
 use crdvet_golang::regexp::Pattern;
@@ -10,8 +13,8 @@ use serde_json::{Map, Value};
 use super::numbers::is_nearly_whole;
 use super::pairing::{OldItems, is_unchanged};
 use super::report::joined;
-use super::{Check, Report, Violation};
-use crate::cause::Complaint;
+use super::{Check, Violation, ViolationLog};
+use crate::cause::{Complaint, Reason};
 use crate::compiled::{Additional, Compiled, Purpose, Spec, SpecId, Types};
 use crate::decode::base64_fault;
 use crate::trail::Trail;
@@ -23,11 +26,16 @@ pub(crate) fn check_values(
     value: &Value,
     old: Option<&Value>,
     inside: Option<&str>,
-    report: &mut Report<'_>,
+    report: &mut ViolationLog<'_>,
 ) {
     let base = inside.filter(|_| report.schema.release >= Release::V1_31).unwrap_or(report.base);
-    let mut checker =
-        Checker { schema: report.schema, base, found: Vec::new(), failures: 0, quiet: false };
+    let mut checker = SchemaValidator {
+        schema: report.schema,
+        base,
+        found: Vec::new(),
+        failures: 0,
+        quiet: false,
+    };
     if inside.is_some() {
         checker.ratcheted(id, value, old, &Trail::ROOT);
     } else {
@@ -47,7 +55,7 @@ pub(crate) fn check_values(
 /// Each cause can repeat a long `enum` or pattern, so there is a limit to how many are worded.
 const MAX_CAUSES: usize = 1000;
 
-pub(super) struct Checker<'a> {
+pub(super) struct SchemaValidator<'a> {
     pub schema: &'a Compiled,
     base: &'a str,
     found: Vec<Violation>,
@@ -68,7 +76,7 @@ pub(super) struct Site<'a> {
 /// one with the highest score, so this counts as kube-openapi does.
 type Score = usize;
 
-impl Checker<'_> {
+impl SchemaValidator<'_> {
     /// Notes a failure. `words` is given kube-openapi's name of the value.
     pub fn fail(
         &mut self,
@@ -108,8 +116,14 @@ impl Checker<'_> {
         } else {
             Trail::ROOT.field(own).below(self.base)
         };
+        let cause = words(&name).at(field, self.schema.release);
+        let takes_strings =
+            site.spec.declared_type == Some(Type::String) || site.spec.int_or_string;
         self.found.push(Violation {
-            cause: words(&name).at(field, self.schema.release),
+            wants_string: cause.reason == Reason::TypeInvalid
+                && keyword != Keyword::Format
+                && takes_strings,
+            cause,
             check: Check::Schema,
             path: site.at.path(),
             constraint: self.schema.constraint(site.id, keyword, index),

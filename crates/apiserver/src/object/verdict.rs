@@ -30,6 +30,14 @@ pub struct Violation {
     /// The value at fault. It may be missing from the submitted object, or come from a default.
     pub path: FieldPath,
     pub constraint: Option<Constraint>,
+    /// The value is no string, and its place demands one.
+    pub wants_string: bool,
+}
+
+impl Violation {
+    pub(crate) fn new(cause: Cause, check: Check, path: FieldPath) -> Self {
+        Self { cause, check, path, constraint: None, wants_string: false }
+    }
 }
 
 /// The step that found a fault.

@@ -1,3 +1,7 @@
+//! Gives each part of an expression a type, and each name a meaning.
+//!
+//! Upstream: cel-go's `checker/checker.go`, `checker/errors.go`.
+
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -7,7 +11,8 @@ use super::{Meaning, Objects, Opaque, Type};
 use crate::escape::is_reserved;
 use crate::library::{self, Overload};
 use crate::{
-    Ast, Call, Comprehension, Element, Entry, Environment, Expr, ExprId, Issue, Literal, operator,
+    Ast, Call, Comprehension, Element, Entry, Environment, Expr, ExprId, Issue, IssueKind, Literal,
+    operator,
 };
 
 /// The type and the meaning of each node, and what is wrong.
@@ -116,7 +121,13 @@ impl<'a> Checker<'a> {
                     is_allowed.then(|| self.objects.field(*object, &format!("__{field}__")))?
                 };
                 let found = self.objects.field(*object, field).or_else(as_reserved);
-                found.unwrap_or_else(|| self.report(id, format!("undefined field '{field}'")))
+                found.unwrap_or_else(|| {
+                    self.report_as(
+                        IssueKind::UndefinedField(field.into()),
+                        id,
+                        format!("undefined field '{field}'"),
+                    )
+                })
             }
             Type::Dyn | Type::Error | Type::Variable(_) => {
                 self.unifier.unify([(&Type::Dyn, holder)]);
@@ -306,21 +317,30 @@ impl<'a> Checker<'a> {
             types.iter().map(|of| self.unifier.settle(of).describe(self.objects)).collect();
         let target = if is_method { names.remove(0) + "." } else { String::new() };
         let args = names.join(", ");
-        self.report(
+        self.report_as(
+            IssueKind::NoMatchingOverload,
             id,
             format!("found no matching overload for '{name}' applied to '{target}({args})'"),
         )
     }
 
     fn undeclared(&mut self, id: ExprId, name: &str) -> Type {
-        self.report(id, format!("undeclared reference to '{name}' (in container '')"))
+        self.report_as(
+            IssueKind::UndeclaredReference,
+            id,
+            format!("undeclared reference to '{name}' (in container '')"),
+        )
     }
 
-    fn report(&mut self, id: ExprId, mut message: String) -> Type {
+    fn report(&mut self, id: ExprId, message: String) -> Type {
+        self.report_as(IssueKind::Other, id, message)
+    }
+
+    fn report_as(&mut self, kind: IssueKind, id: ExprId, mut message: String) -> Type {
         if !self.environment.is_at_least(31) {
             message = message.replace("optional_type(", "optional(");
         }
-        self.issues.push(Issue::at(self.ast.offset(id), message));
+        self.issues.push(Issue::at(self.ast.offset(id), message).of_kind(kind));
         Type::Error
     }
 }

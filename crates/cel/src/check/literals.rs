@@ -1,4 +1,6 @@
 //! The faults in literals that kube-apiserver refuses at compile time.
+//!
+//! Upstream: cel-go's `cel/validator.go`.
 
 use crdvet_golang::regexp::Pattern;
 

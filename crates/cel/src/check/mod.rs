@@ -1,4 +1,6 @@
 //! Type inference, and the checks of literals that follow it.
+//!
+//! Upstream: cel-go's `cel/env.go` (`Check`).
 
 mod checker;
 mod literals;

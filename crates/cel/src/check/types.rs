@@ -1,3 +1,7 @@
+//! The types that the checker knows, and how its messages print them.
+//!
+//! Upstream: cel-go's `common/types/types.go`, `checker/format.go`.
+
 use std::sync::Arc;
 
 use crate::Environment;

@@ -1,3 +1,7 @@
+//! Whether one type can stand for another, and what that makes of type variables.
+//!
+//! Upstream: cel-go's `checker/types.go` (`isAssignable`, `mostGeneral`).
+
 use super::Type;
 
 /// What has been inferred about type variables.

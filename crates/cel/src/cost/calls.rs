@@ -1,4 +1,7 @@
 //! The worst-case cost of one call, beyond its operands, and the size of its result.
+//!
+//! Upstream: cel-go's `checker/cost.go` (`functionCost`); k8s.io/apiserver's `cel/library/cost.go`
+//! (`EstimateCallCost`).
 
 use super::estimator::{Estimator, Size};
 use super::{Charge, LIST_COST, ServerCharge, pass, regex_cost, scaled};

@@ -1,3 +1,7 @@
+//! The worst-case cost of a whole expression.
+//!
+//! Upstream: cel-go's `checker/cost.go` (`coster`).
+
 use smallvec::SmallVec;
 
 use super::path::{Path, Paths};
@@ -107,12 +111,12 @@ impl<'a> Estimator<'a> {
 
     fn select(&mut self, id: ExprId, operand: ExprId, field: &'a str) -> u64 {
         let cost = self.cost(operand);
-        self.lead(id, operand, Step::Field(field));
+        self.extend_path(id, operand, Step::Field(field));
         let is_charged = matches!(self.checked.type_of(operand), Type::Map(_) | Type::Object(_));
         cost.saturating_add(is_charged.into())
     }
 
-    fn lead(&mut self, id: ExprId, from: ExprId, step: Step<'a>) {
+    fn extend_path(&mut self, id: ExprId, from: ExprId, step: Step<'a>) {
         self.known[id.index()].path = self.paths.extend(self.known[from.index()].path, Some(step));
     }
 
@@ -147,7 +151,7 @@ impl<'a> Estimator<'a> {
         match charge {
             Charge::IndexList | Charge::IndexMap => {
                 let step = if charge == Charge::IndexList { Step::Items } else { Step::Values };
-                self.lead(id, operands[0], step);
+                self.extend_path(id, operands[0], step);
                 *size = self.entries(operands[0]).map(|entries| entries.values);
             }
             Charge::Conditional | Charge::AddLists => {

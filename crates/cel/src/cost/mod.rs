@@ -1,4 +1,6 @@
 //! What an expression costs: at worst, before it runs, and in fact, as it runs.
+//!
+//! Upstream: cel-go's `common/cost.go`.
 
 mod calls;
 mod estimator;

@@ -1,3 +1,7 @@
+//! The way from a variable to a value, by which the estimator asks for sizes.
+//!
+//! Upstream: cel-go's `checker/cost.go` (`addPath`).
+
 use smallvec::SmallVec;
 
 use super::{Sizes, Step};

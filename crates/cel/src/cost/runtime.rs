@@ -1,3 +1,8 @@
+//! What a call costs as it runs.
+//!
+//! Upstream: cel-go's `interpreter/runtimecost.go` (`costCall`); k8s.io/apiserver's
+//! `cel/library/cost.go` (`CallCost`).
+
 use super::{Charge, LIST_COST, ServerCharge, pass, regex_cost, scaled};
 use crate::Value;
 use crate::value::Extension;

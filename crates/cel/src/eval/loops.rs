@@ -1,4 +1,6 @@
 //! Macros, run directly and charged as cel-go charges for their expansions.
+//!
+//! Upstream: cel-go's `interpreter/interpretable.go` (`evalFold`).
 
 use super::machine::Machine;
 use super::node::{Loop, Node};

@@ -1,13 +1,17 @@
+//! Runs a program, and counts its cost.
+//!
+//! Upstream: cel-go's `interpreter/interpretable.go`, `interpreter/runtimecost.go`.
+
 use smallvec::SmallVec;
 
 use super::node::{Call, Callee, Element, Node};
 use crate::cost::{Charge, LIST_COST, MAP_COST, comparing_strings};
-use crate::value::{Bulk, Key, Table, fail};
+use crate::value::{Footprint, Key, Table, fail};
 use crate::{EvalError, Outcome, Text, Value, library};
 
 /// Our limit on the bytes that one evaluation builds or compares in values of its own making.
 /// The server's cost does not bound those: `[x, x]` in a chain of macros doubles them for a flat fee.
-const MAX_BULK: u64 = 1 << 28;
+const MAX_FOOTPRINT: u64 = 1 << 28;
 /// Our limit on how deeply those values nest.
 const MAX_DEPTH: u16 = 300;
 
@@ -20,7 +24,7 @@ pub(super) struct Machine<'a> {
     pub slots: SmallVec<[Option<Outcome<'a>>; FEW_SLOTS]>,
     pub cost: u64,
     cost_limit: u64,
-    bulk: u64,
+    footprint: u64,
 }
 
 impl<'a> Machine<'a> {
@@ -30,7 +34,7 @@ impl<'a> Machine<'a> {
         } else {
             vec![None; slots].into()
         };
-        Self { slots, cost: 0, cost_limit, bulk: 0 }
+        Self { slots, cost: 0, cost_limit, footprint: 0 }
     }
 
     /// Adds to the cost and checks the limit. Small fees are just added, and checked at the next loop or call.
@@ -42,14 +46,14 @@ impl<'a> Machine<'a> {
 
     /// Ends a turn of a loop. One whose filter is constant is free on the server, but not of time.
     pub fn turn(&mut self) -> Result<(), EvalError> {
-        self.bulk += 8;
+        self.footprint += 8;
         self.handle(&Value::Null).and(self.spend(0))
     }
 
     pub fn handle(&mut self, value: &Value<'a>) -> Result<(), EvalError> {
-        let bulk = value.bulk();
-        self.bulk += u64::from(bulk.bytes - Bulk::SCALAR.bytes);
-        if self.bulk > MAX_BULK || bulk.depth > MAX_DEPTH {
+        let footprint = value.footprint();
+        self.footprint += u64::from(footprint.bytes - Footprint::SCALAR.bytes);
+        if self.footprint > MAX_FOOTPRINT || footprint.depth > MAX_DEPTH {
             Err(EvalError::too_large())
         } else {
             Ok(())
@@ -119,7 +123,11 @@ impl<'a> Machine<'a> {
         self.cost +=
             if negated { Charge::Compare } else { Charge::Equals }.of_equality(&left, &right);
         if !matches!(left, Value::String(_) | Value::Int(_)) {
-            self.handle(if left.bulk().bytes < right.bulk().bytes { &left } else { &right })?;
+            self.handle(if left.footprint().bytes < right.footprint().bytes {
+                &left
+            } else {
+                &right
+            })?;
         }
         let equal = left.equals(&right);
         if negated { Ok(equal != Ok(true)) } else { equal }

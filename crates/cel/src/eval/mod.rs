@@ -1,4 +1,6 @@
 //! Programs: trees with their overloads, patterns and variable slots resolved, and the machine that runs them.
+//!
+//! Upstream: cel-go's `cel/program.go`.
 
 mod loops;
 mod machine;

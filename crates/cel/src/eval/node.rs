@@ -1,3 +1,7 @@
+//! The parts of a program.
+//!
+//! Upstream: cel-go's `interpreter/interpretable.go` (`Interpretable`).
+
 use crdvet_golang::regexp::Pattern;
 use foldhash::HashSet;
 use smallvec::SmallVec;

@@ -1,4 +1,6 @@
 //! Variables, selections, indexes and `?:`, which cel-go resolves and charges for together.
+//!
+//! Upstream: cel-go's `interpreter/attributes.go`.
 
 use serde_json::Value as Json;
 

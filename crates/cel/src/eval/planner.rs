@@ -1,3 +1,7 @@
+//! Turns a tree into a program.
+//!
+//! Upstream: cel-go's `interpreter/planner.go`, `interpreter/decorators.go`.
+
 use crdvet_golang::regexp::Pattern;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;

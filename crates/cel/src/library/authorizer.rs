@@ -1,5 +1,7 @@
 //! The server declares these for admission policies. A CRD's rule has no `authorizer` to call them on,
 //! so they matter only to the wording of its errors.
+//!
+//! Upstream: k8s.io/apiserver's `cel/library/authz.go`.
 
 use Type::{Bool, String as Str};
 

@@ -1,3 +1,7 @@
+//! `int`, `string` and the other conversions.
+//!
+//! Upstream: cel-go's `common/stdlib/standard.go`, `common/types/string.go` (`ConvertToType`).
+
 use std::sync::Arc;
 
 use Type::{Bool, Bytes, Double, Duration, Int, Timestamp, Uint};

@@ -1,3 +1,7 @@
+//! The exact decimal numbers behind quantities.
+//!
+//! Upstream: apimachinery's `api/resource/amount.go`.
+
 use std::cmp::Ordering;
 
 /// `digits` times ten to the `exponent`, exactly. As in Go, `1.0` is held as 10 and -1, unlike `1`.

@@ -1,3 +1,7 @@
+//! `base64.encode` and `base64.decode`.
+//!
+//! Upstream: cel-go's `ext/encoders.go`.
+
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::{DecodeError, Engine, alphabet};
 

@@ -1,4 +1,6 @@
 //! Kubernetes's `format` library: named checks of strings.
+//!
+//! Upstream: k8s.io/apiserver's `cel/library/format.go`.
 
 use crdvet_golang::names::{
     as_prefix, dns1035_label, dns1123_label, dns1123_subdomain, label_value, qualified_name,

@@ -1,4 +1,6 @@
 //! `format`. Kubernetes has the strings extension's first form of it, Flux the one that the CEL spec fixed.
+//!
+//! Upstream: cel-go's `ext/formatting.go`, `ext/formatting_v2.go`.
 
 use crdvet_golang::strconv::quote;
 

@@ -1,4 +1,6 @@
 //! cel-go's lists extension, which new rules have from Kubernetes 1.35.
+//!
+//! Upstream: cel-go's `ext/lists.go`.
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,6 @@
 //! The sets extension, and Kubernetes's own functions on lists.
+//!
+//! Upstream: cel-go's `ext/sets.go`; k8s.io/apiserver's `cel/library/lists.go`.
 
 use std::cmp::Ordering;
 

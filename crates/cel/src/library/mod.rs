@@ -1,4 +1,6 @@
 //! Every function of every environment: its signature, its cost and what it does.
+//!
+//! Upstream: k8s.io/apiserver's `cel/environment/base.go` (`baseOpts`).
 
 mod authorizer;
 mod conversions;

@@ -1,3 +1,7 @@
+//! IP addresses and CIDR ranges.
+//!
+//! Upstream: k8s.io/apiserver's `cel/library/ip.go`, `cel/library/cidr.go`.
+
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use Type::{Bool, Int, String as Str};

@@ -1,4 +1,6 @@
 //! Operators and `size`. Those that do not evaluate all their operands are run by the evaluator itself.
+//!
+//! Upstream: cel-go's `common/stdlib/standard.go`.
 
 use std::cmp::Ordering;
 

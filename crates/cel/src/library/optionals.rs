@@ -1,3 +1,7 @@
+//! Functions on optional values.
+//!
+//! Upstream: cel-go's `cel/library.go` (`optionalLib`).
+
 use super::operators::special_form;
 use super::{A, Library, Registry, time};
 use crate::value::fail;

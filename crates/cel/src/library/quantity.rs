@@ -1,3 +1,8 @@
+//! Quantities, such as `1.5Gi`.
+//!
+//! Upstream: k8s.io/apiserver's `cel/library/quantity.go`; apimachinery's
+//! `api/resource/quantity.go` (`ParseQuantity`).
+
 use std::cmp::Ordering;
 
 use Type::{Bool, Int, String as Str};

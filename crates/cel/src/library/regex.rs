@@ -1,3 +1,8 @@
+//! `matches`, `find` and `findAll`.
+//!
+//! Upstream: cel-go's `common/types/string.go` (`Match`); k8s.io/apiserver's
+//! `cel/library/regex.go`.
+
 use Type::{Bool, Int, String as Str};
 use crdvet_golang::regexp::Pattern;
 

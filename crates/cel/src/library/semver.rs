@@ -1,3 +1,7 @@
+//! Semantic versions.
+//!
+//! Upstream: k8s.io/apiserver's `cel/library/semverlib.go`.
+
 use std::cmp::Ordering;
 
 use Type::{Bool, Int, String as Str};

@@ -1,4 +1,6 @@
 //! Methods of strings. Positions count code points.
+//!
+//! Upstream: cel-go's `ext/strings.go`.
 
 use Type::{Bool, Int, String as Str};
 

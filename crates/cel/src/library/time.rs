@@ -1,3 +1,7 @@
+//! Timestamps and durations.
+//!
+//! Upstream: cel-go's `common/types/timestamp.go`, `common/types/duration.go`.
+
 use Type::{Duration, Int, Timestamp};
 use crdvet_golang::strconv;
 use crdvet_golang::time::Time;

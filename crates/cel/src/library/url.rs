@@ -1,3 +1,7 @@
+//! `url`, `isURL` and the parts of a URL.
+//!
+//! Upstream: k8s.io/apiserver's `cel/library/urls.go`.
+
 use Type::String as Str;
 use crdvet_golang::url::Url;
 

@@ -1,3 +1,7 @@
+//! The tree of a parsed expression.
+//!
+//! Upstream: cel-go's `common/ast/expr.go`.
+
 use std::borrow::Cow;
 use std::ops::{Index, Range};
 
@@ -18,12 +22,12 @@ pub struct ExprId(pub(super) u32);
 pub(super) struct Node {
     pub expr: Expr,
     pub written: Option<Box<MacroCall>>,
-    pub place: Place,
+    pub place: SourceRange,
 }
 
 /// Byte offsets: the whole of an expression, and the token that an error points at.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct SourceRange {
     pub start: u32,
     pub point: u32,
     pub end: u32,

@@ -1,11 +1,15 @@
+//! Adds nodes to a tree, within the limits on its size.
+//!
+//! Upstream: cel-go's `parser/helper.go`.
+
 use std::borrow::Cow;
 
-use super::ast::{ExprId, Node, Place};
+use super::ast::{ExprId, Node, SourceRange};
 use super::{MAX_HEIGHT, MAX_NESTING, MAX_NODES};
 use crate::{Call, Expr, Issue, Literal, operator};
 
 /// Collects the nodes of a tree and measures it as it grows.
-pub(super) struct Builder {
+pub(super) struct AstBuilder {
     pub nodes: Vec<Node>,
     measures: Vec<Measure>,
     /// Faults in what is well-formed, such as a number out of range.
@@ -20,7 +24,7 @@ struct Measure {
     nodes: u32,
 }
 
-impl Builder {
+impl AstBuilder {
     pub fn with_capacity(nodes: usize) -> Self {
         Self {
             nodes: Vec::with_capacity(nodes),
@@ -29,7 +33,7 @@ impl Builder {
         }
     }
 
-    pub fn add(&mut self, expr: Expr, place: Place) -> ExprId {
+    pub fn add(&mut self, expr: Expr, place: SourceRange) -> ExprId {
         let mut measure = Measure { chain: 0, height: 1, nodes: 1 };
         for child in expr.children() {
             let below = self.measures[child.index()];
@@ -42,11 +46,11 @@ impl Builder {
         ExprId(self.nodes.len() as u32 - 1)
     }
 
-    pub fn literal(&mut self, literal: Literal, place: Place) -> ExprId {
+    pub fn literal(&mut self, literal: Literal, place: SourceRange) -> ExprId {
         self.add(Expr::Literal(literal), place)
     }
 
-    pub fn call(&mut self, function: &'static str, args: &[ExprId], place: Place) -> ExprId {
+    pub fn call(&mut self, function: &'static str, args: &[ExprId], place: SourceRange) -> ExprId {
         self.add(
             Expr::Call(Call { function: function.into(), target: None, args: args.into() }),
             place,
@@ -58,19 +62,19 @@ impl Builder {
         function: impl Into<Cow<'static, str>>,
         target: ExprId,
         args: &[ExprId],
-        place: Place,
+        place: SourceRange,
     ) -> ExprId {
         let call = Call { function: function.into(), target: Some(target), args: args.into() };
         self.add(Expr::Call(call), place)
     }
 
     /// Reports a fault, and stands in for the expression that has it.
-    pub fn fault(&mut self, place: Place, message: impl Into<String>) -> ExprId {
+    pub fn fault(&mut self, place: SourceRange, message: impl Into<String>) -> ExprId {
         self.issues.push(Issue::at(place.point as usize, message));
         self.literal(Literal::Null, place)
     }
 
-    pub fn place(&self, id: ExprId) -> Place {
+    pub fn place(&self, id: ExprId) -> SourceRange {
         self.nodes[id.index()].place
     }
 
@@ -82,7 +86,7 @@ impl Builder {
         let middle = points.len() / 2;
         let left = self.balanced(is_and, &terms[..=middle], &points[..middle]);
         let right = self.balanced(is_and, &terms[middle + 1..], &points[middle + 1..]);
-        let place = Place {
+        let place = SourceRange {
             start: self.place(left).start,
             point: points[middle],
             end: self.place(right).end,

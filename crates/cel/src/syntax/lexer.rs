@@ -1,4 +1,8 @@
-use crate::Issue;
+//! Cuts an expression into tokens.
+//!
+//! Upstream: cel-go's `parser/gen/CEL.g4`.
+
+use crate::{Issue, IssueKind};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token {
@@ -122,10 +126,10 @@ pub(super) fn tokens(text: &str, knows_backticks: bool, issues: &mut Vec<Issue>)
                 Err(stuck) => {
                     let end = text.ceil_char_boundary(at + stuck + 1);
                     let bad = &text[at..end];
-                    issues.push(Issue::at(
-                        at,
-                        format!("Syntax error: token recognition error at: '{bad}'"),
-                    ));
+                    issues.push(
+                        Issue::at(at, format!("Syntax error: token recognition error at: '{bad}'"))
+                            .of_kind(IssueKind::UnknownToken),
+                    );
                     at = end;
                 }
             }

@@ -1,3 +1,7 @@
+//! The values of string, bytes and number literals.
+//!
+//! Upstream: cel-go's `parser/unescape.go`.
+
 use super::lexer::Kind;
 use crate::{Environment, Literal};
 

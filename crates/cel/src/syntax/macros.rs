@@ -1,9 +1,11 @@
 //! Expands macros to the loops that cel-go makes of them; costs are estimated on that form.
+//!
+//! Upstream: cel-go's `parser/macro.go`, `ext/comprehensions.go`.
 
 use smallvec::{SmallVec, smallvec};
 
-use super::ast::Place;
-use super::builder::Builder;
+use super::ast::SourceRange;
+use super::builder::AstBuilder;
 use crate::library::Library;
 use crate::{
     Comprehension, Element, Environment, Expr, ExprId, Literal, MacroCall, MacroKind, operator,
@@ -39,7 +41,7 @@ pub(super) fn find(
     })
 }
 
-pub(super) fn has(tree: &mut Builder, argument: ExprId, place: Place) -> ExprId {
+pub(super) fn has(tree: &mut AstBuilder, argument: ExprId, place: SourceRange) -> ExprId {
     match tree.nodes[argument.index()].expr.clone() {
         Expr::Select { operand, field } => tree.add(Expr::Has { operand, field }, place),
         _ => tree.fault(tree.place(argument), "invalid argument to has() macro"),
@@ -47,11 +49,11 @@ pub(super) fn has(tree: &mut Builder, argument: ExprId, place: Place) -> ExprId 
 }
 
 pub(super) fn expand(
-    tree: &mut Builder,
+    tree: &mut AstBuilder,
     (kind, variable_count): (MacroKind, usize),
     target: ExprId,
     args: &[ExprId],
-    place: Place,
+    place: SourceRange,
 ) -> ExprId {
     let (names, rest) = args.split_at(variable_count);
     let variables = match variables(tree, kind, names) {
@@ -60,13 +62,13 @@ pub(super) fn expand(
     };
     let filter = (rest.len() == 2).then(|| rest[0]);
     let call = MacroCall { kind, target, variables, filter, body: rest[rest.len() - 1] };
-    let id = Expander { tree, place }.expand(&call, names[0]);
+    let id = MacroExpander { tree, place }.expand(&call, names[0]);
     tree.nodes[id.index()].written = Some(Box::new(call));
     id
 }
 
 fn variables(
-    tree: &Builder,
+    tree: &AstBuilder,
     kind: MacroKind,
     names: &[ExprId],
 ) -> Result<SmallVec<[Box<str>; 2]>, (ExprId, String)> {
@@ -94,12 +96,12 @@ fn variables(
     Ok(variables)
 }
 
-struct Expander<'t> {
-    tree: &'t mut Builder,
-    place: Place,
+struct MacroExpander<'t> {
+    tree: &'t mut AstBuilder,
+    place: SourceRange,
 }
 
-impl Expander<'_> {
+impl MacroExpander<'_> {
     fn expand(&mut self, call: &MacroCall, variable: ExprId) -> ExprId {
         match call.kind {
             MacroKind::All | MacroKind::Exists => self.quantifier(call),

@@ -1,7 +1,11 @@
+//! Parses tokens by recursive descent.
+//!
+//! Upstream: cel-go's `parser/gen/CEL.g4`, `parser/parser.go`.
+
 use smallvec::{SmallVec, smallvec};
 
-use super::ast::{Node, Place};
-use super::builder::Builder;
+use super::ast::{Node, SourceRange};
+use super::builder::AstBuilder;
 use super::lexer::{self, Kind, Token};
 use super::recovery::{Cursor, starts_expression};
 use super::{MAX_NESTING, Stop, literal, macros};
@@ -14,7 +18,7 @@ pub(super) fn parse<'s>(
     issues: &'s mut Vec<Issue>,
 ) -> Result<(Vec<Node>, ExprId), Stop> {
     let tokens = lexer::tokens(text, environment.is_at_least(33), issues);
-    let tree = Builder::with_capacity(tokens.len());
+    let tree = AstBuilder::with_capacity(tokens.len());
     let cursor = Cursor::new(text, tokens, issues);
     let mut parser = Parser { environment, cursor, tree, nesting: 0, brackets: 0 };
     let root = parser.expression().and_then(|root| {
@@ -28,7 +32,7 @@ pub(super) fn parse<'s>(
 struct Parser<'s> {
     environment: Environment,
     cursor: Cursor<'s>,
-    tree: Builder,
+    tree: AstBuilder,
     nesting: u16,
     /// How many calls and parentheses are open.
     brackets: u16,
@@ -96,7 +100,7 @@ impl Parser<'_> {
                 let token = self.cursor.take();
                 let right = self.binary(level + 1)?;
                 let id = self.tree.call(name, &[left, right], self.place(start, token));
-                self.linked(id)?
+                self.chained(id)?
             };
         }
         Ok(left)
@@ -144,7 +148,7 @@ impl Parser<'_> {
                 Kind::OpenBracket => self.index(start, id)?,
                 _ => return Ok(id),
             };
-            id = self.linked(longer)?;
+            id = self.chained(longer)?;
         }
     }
 
@@ -363,11 +367,11 @@ impl Parser<'_> {
     }
 
     /// From `start` to the last token taken.
-    fn place(&self, start: u32, point: Token) -> Place {
-        Place { start, point: point.start, end: self.cursor.end().max(start) }
+    fn place(&self, start: u32, point: Token) -> SourceRange {
+        SourceRange { start, point: point.start, end: self.cursor.end().max(start) }
     }
 
-    fn linked(&mut self, id: ExprId) -> Parsed {
+    fn chained(&mut self, id: ExprId) -> Parsed {
         self.tree.link(id);
         self.within_limits(id)
     }

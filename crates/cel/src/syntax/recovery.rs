@@ -1,4 +1,6 @@
 //! A cursor over tokens that words syntax errors as ANTLR does, and recovers from the simple ones.
+//!
+//! Upstream: cel-go's `parser/parser.go` (`recoveryLimitErrorStrategy`).
 
 use super::Stop;
 use super::lexer::{Kind, Token};

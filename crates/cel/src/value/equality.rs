@@ -1,3 +1,8 @@
+//! When two values are equal.
+//!
+//! Upstream: cel-go's `common/types/compare.go`; k8s.io/apiserver's
+//! `cel/common/valuesunstructured.go` (`Equal`).
+
 use std::cmp::Ordering;
 
 use super::{EvalError, Extension, Value, fail};

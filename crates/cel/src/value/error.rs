@@ -1,3 +1,7 @@
+//! Why an evaluation gives no value.
+//!
+//! Upstream: cel-go's `common/types/err.go`.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,10 +11,10 @@ pub type Outcome<'a> = Result<Value<'a>, EvalError>;
 
 /// Why an evaluation gave no value. It prints in cel-go's words.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EvalError(Arc<Cause>);
+pub struct EvalError(Arc<EvalErrorKind>);
 
 #[derive(Debug, PartialEq, Eq)]
-enum Cause {
+enum EvalErrorKind {
     CostLimit,
     /// Our own limit, for what the server would spend memory on without charging for it.
     TooLarge,
@@ -28,22 +32,22 @@ pub(crate) use fail;
 impl EvalError {
     /// Whether the evaluation was stopped for passing the limit that it was given.
     pub fn is_cost_limit(&self) -> bool {
-        *self.0 == Cause::CostLimit
+        *self.0 == EvalErrorKind::CostLimit
     }
 
     /// Whether `&&`, `||` and the macros must pass it on even where another operand decides.
     pub(crate) fn is_fatal(&self) -> bool {
-        !matches!(*self.0, Cause::Other(_))
+        !matches!(*self.0, EvalErrorKind::Other(_))
     }
 
     #[cold]
     pub(crate) fn cost_limit() -> Self {
-        Self(Arc::new(Cause::CostLimit))
+        Self(Arc::new(EvalErrorKind::CostLimit))
     }
 
     #[cold]
     pub(crate) fn too_large() -> Self {
-        Self(Arc::new(Cause::TooLarge))
+        Self(Arc::new(EvalErrorKind::TooLarge))
     }
 
     #[cold]
@@ -54,18 +58,18 @@ impl EvalError {
 
 impl From<String> for EvalError {
     fn from(message: String) -> Self {
-        Self(Arc::new(Cause::Other(message)))
+        Self(Arc::new(EvalErrorKind::Other(message)))
     }
 }
 
 impl fmt::Display for EvalError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match &*self.0 {
-            Cause::CostLimit => "operation cancelled: actual cost limit exceeded",
-            Cause::TooLarge => {
+            EvalErrorKind::CostLimit => "operation cancelled: actual cost limit exceeded",
+            EvalErrorKind::TooLarge => {
                 "operation cancelled: the expression builds a value that is too large or too deep"
             }
-            Cause::Other(message) => message,
+            EvalErrorKind::Other(message) => message,
         })
     }
 }

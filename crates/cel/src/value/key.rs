@@ -1,3 +1,7 @@
+//! A value as the key of a map.
+//!
+//! Upstream: cel-go's `common/types/map.go` (`Find`).
+
 use serde_json::Value as Json;
 
 use super::{Text, Value};

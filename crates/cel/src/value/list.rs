@@ -1,10 +1,15 @@
+//! Lists: those that an expression builds, and those of an object.
+//!
+//! Upstream: cel-go's `common/types/list.go`; k8s.io/apiserver's `cel/common/valuesunstructured.go`
+//! (`unstructuredSetList`, `unstructuredMapList`).
+
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 use smallvec::SmallVec;
 
-use super::{Bulk, EvalError, Key, ListKind, ListShape, Map, Outcome, Value, fail};
+use super::{EvalError, Footprint, Key, ListKind, ListShape, Map, Outcome, Value, fail};
 use crate::escape;
 
 #[derive(Clone, Debug)]
@@ -19,7 +24,7 @@ pub struct Items<'a> {
     values: Vec<Value<'a>>,
     /// A sum keeps the kind of the object's list on its left.
     kind: Option<&'a ListKind>,
-    bulk: Bulk,
+    footprint: Footprint,
 }
 
 /// What identifies an item of a map list.
@@ -31,8 +36,8 @@ impl<'a> List<'a> {
     }
 
     fn of_kind(values: Vec<Value<'a>>, kind: Option<&'a ListKind>) -> Self {
-        let bulk = values.iter().fold(Bulk::SCALAR, Bulk::with);
-        Self::Built(Arc::new(Items { values, kind, bulk }))
+        let footprint = values.iter().fold(Footprint::SCALAR, Footprint::with);
+        Self::Built(Arc::new(Items { values, kind, footprint }))
     }
 
     pub fn len(&self) -> usize {
@@ -71,8 +76,8 @@ impl<'a> List<'a> {
         }
     }
 
-    pub(super) fn bulk(&self) -> Bulk {
-        if let Self::Built(items) = self { items.bulk } else { Bulk::SCALAR }
+    pub(super) fn footprint(&self) -> Footprint {
+        if let Self::Built(items) = self { items.footprint } else { Footprint::SCALAR }
     }
 
     pub(crate) fn contains(&self, wanted: &Value<'a>) -> Result<bool, EvalError> {

@@ -1,3 +1,8 @@
+//! Maps and objects: those that an expression builds, and those of an object.
+//!
+//! Upstream: cel-go's `common/types/map.go`; k8s.io/apiserver's `cel/common/valuesunstructured.go`
+//! (`unstructuredMap`).
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -5,7 +10,7 @@ use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::list::all;
-use super::{Bulk, EvalError, Key, Outcome, Shape, ShapeKind, Text, Value};
+use super::{EvalError, Footprint, Key, Outcome, Shape, ShapeKind, Text, Value};
 use crate::{escape, unescape};
 
 /// A map or an object.
@@ -20,7 +25,7 @@ pub enum Map<'a> {
 pub struct Table<'a> {
     entries: Vec<(Value<'a>, Value<'a>)>,
     positions: HashMap<Key<'a>, usize>,
-    bulk: Bulk,
+    footprint: Footprint,
 }
 
 /// A name that an expression selects, unescaped ahead of time.
@@ -114,8 +119,8 @@ impl<'a> Map<'a> {
         matches!(self, Self::Plain(_, ShapeKind::Object(_) | ShapeKind::Map(_)))
     }
 
-    pub(super) fn bulk(&self) -> Bulk {
-        if let Self::Built(table) = self { table.bulk } else { Bulk::SCALAR }
+    pub(super) fn footprint(&self) -> Footprint {
+        if let Self::Built(table) = self { table.footprint } else { Footprint::SCALAR }
     }
 
     pub(super) fn equals(&self, other: &Self) -> Result<bool, EvalError> {
@@ -166,12 +171,12 @@ fn view<'a>(name: &str, json: &'a Json, holder: &'a ShapeKind) -> Option<Outcome
 
 impl<'a> Table<'a> {
     pub(crate) fn new() -> Self {
-        Self { entries: Vec::new(), positions: HashMap::default(), bulk: Bulk::SCALAR }
+        Self { entries: Vec::new(), positions: HashMap::default(), footprint: Footprint::SCALAR }
     }
 
     /// Sets the entry, and says whether its key is new.
     pub(crate) fn insert(&mut self, key: Value<'a>, value: Value<'a>) -> bool {
-        self.bulk = self.bulk.with(&key).with(&value);
+        self.footprint = self.footprint.with(&key).with(&value);
         let next = self.entries.len();
         let position =
             Key::exact(&key).map_or(next, |hashed| *self.positions.entry(hashed).or_insert(next));

@@ -52,7 +52,7 @@ pub enum Value<'a> {
 #[derive(Debug)]
 pub struct Present<'a> {
     pub value: Value<'a>,
-    bulk: Bulk,
+    footprint: Footprint,
 }
 
 /// A value of one of the types that Kubernetes adds.
@@ -68,16 +68,16 @@ pub enum Extension {
 
 /// How large a value that an expression has built is, counting a shared part once for each use.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bulk {
+pub(crate) struct Footprint {
     pub depth: u16,
     pub bytes: u32,
 }
 
-impl Bulk {
+impl Footprint {
     pub const SCALAR: Self = Self { depth: 0, bytes: 32 };
 
     fn with(self, part: &Value<'_>) -> Self {
-        let part = part.bulk();
+        let part = part.footprint();
         Self {
             depth: self.depth.max(part.depth.saturating_add(1)),
             bytes: self.bytes.saturating_add(part.bytes),
@@ -92,7 +92,9 @@ impl Bulk {
 impl<'a> Value<'a> {
     pub fn optional(value: Option<Self>) -> Self {
         Self::Optional(
-            value.map(|value| Arc::new(Present { bulk: Bulk::SCALAR.with(&value), value })),
+            value.map(|value| {
+                Arc::new(Present { footprint: Footprint::SCALAR.with(&value), value })
+            }),
         )
     }
 
@@ -167,14 +169,14 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub(crate) fn bulk(&self) -> Bulk {
+    pub(crate) fn footprint(&self) -> Footprint {
         match self {
-            Self::String(Text::Shared(text)) => Bulk::of_length(text.len()),
-            Self::Bytes(bytes) => Bulk::of_length(bytes.len()),
-            Self::List(list) => list.bulk(),
-            Self::Map(map) => map.bulk(),
-            Self::Optional(Some(present)) => present.bulk,
-            _ => Bulk::SCALAR,
+            Self::String(Text::Shared(text)) => Footprint::of_length(text.len()),
+            Self::Bytes(bytes) => Footprint::of_length(bytes.len()),
+            Self::List(list) => list.footprint(),
+            Self::Map(map) => map.footprint(),
+            Self::Optional(Some(present)) => present.footprint,
+            _ => Footprint::SCALAR,
         }
     }
 

@@ -1,3 +1,7 @@
+//! What a schema says about the reading of plain JSON.
+//!
+//! Upstream: k8s.io/apiserver's `cel/common/valuesunstructured.go` (`UnstructuredToVal`).
+
 use std::sync::Arc;
 
 use crdvet_golang::time::{Layout, Time};

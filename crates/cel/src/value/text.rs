@@ -1,3 +1,5 @@
+//! A string that is borrowed from an object, or shared.
+
 use std::hash::{Hash, Hasher};
 use std::ops::{Deref, Range};
 use std::sync::Arc;

@@ -133,7 +133,7 @@ fn schemas<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
         for change in
             log.changes[first..].iter_mut().filter(|change| change.class > Class::Compatible)
         {
-            (change.class, change.updates, change.lead) = (Class::Risky, None, None);
+            (change.class, change.updates, change.target) = (Class::Risky, None, None);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::change::{Class, Probe, Topic};
 
 /// A keyword that limits some measure of a value.
 #[derive(Clone, Copy)]
-struct Bound {
+struct BoundKeyword {
     keyword: Keyword,
     exclusive: Option<Keyword>,
     /// The type whose values it measures.
@@ -20,17 +20,27 @@ struct Bound {
     sign: f64,
 }
 
-const BOUNDS: [Bound; 8] = {
+const BOUNDS: [BoundKeyword; 8] = {
     use Keyword::{
         ExclusiveMaximum, ExclusiveMinimum, MaxItems, MaxLength, MaxProperties, Maximum,
     };
     use Keyword::{MinItems, MinLength, MinProperties, Minimum};
-    const fn size(keyword: Keyword, of: Type, sign: f64) -> Bound {
-        Bound { keyword, exclusive: None, of, sign }
+    const fn size(keyword: Keyword, of: Type, sign: f64) -> BoundKeyword {
+        BoundKeyword { keyword, exclusive: None, of, sign }
     }
     [
-        Bound { keyword: Minimum, exclusive: Some(ExclusiveMinimum), of: Type::Number, sign: -1.0 },
-        Bound { keyword: Maximum, exclusive: Some(ExclusiveMaximum), of: Type::Number, sign: 1.0 },
+        BoundKeyword {
+            keyword: Minimum,
+            exclusive: Some(ExclusiveMinimum),
+            of: Type::Number,
+            sign: -1.0,
+        },
+        BoundKeyword {
+            keyword: Maximum,
+            exclusive: Some(ExclusiveMaximum),
+            of: Type::Number,
+            sign: 1.0,
+        },
         size(MinLength, Type::String, -1.0),
         size(MaxLength, Type::String, 1.0),
         size(MinItems, Type::Array, -1.0),
@@ -53,13 +63,13 @@ impl<'a> Walk<'_, 'a> {
             let summary = format!("`{keyword}` of {} {}", self.log.here(), values.describe());
             let tighter = bound.limit(schemas.new) < bound.limit(schemas.old);
             if tighter && !bound.is_implied(schemas) {
-                let lead = schemas.probe(Probe::Against(bound.keyword));
+                let target = schemas.probe(Probe::Against(bound.keyword));
                 self.refusal(
                     Class::Breaking,
                     Topic::BoundTightened,
                     schemas.places(keyword),
                     summary,
-                    lead,
+                    target,
                 );
             } else {
                 let note = if tighter { ALREADY_MET } else { "" };
@@ -83,13 +93,13 @@ impl<'a> Walk<'_, 'a> {
         if steps.new.is_none_or(divides) {
             self.log.compatible(Topic::Loosened, places, summary);
         } else {
-            let lead = schemas.probe(Probe::Against(Keyword::MultipleOf));
-            self.refusal(Class::Breaking, Topic::BoundTightened, places, summary, lead);
+            let target = schemas.probe(Probe::Against(Keyword::MultipleOf));
+            self.refusal(Class::Breaking, Topic::BoundTightened, places, summary, target);
         }
     }
 }
 
-impl Bound {
+impl BoundKeyword {
     /// The signed limit, and whether a value may equal it. Less is tighter.
     fn limit(self, schema: Schema<'_>) -> (f64, bool) {
         let none = if self.sign < 0.0 && self.exclusive.is_none() { 0.0 } else { f64::INFINITY };

@@ -69,20 +69,20 @@ impl<'a> Walk<'_, 'a> {
     fn removed(&mut self, objects: Schemas<'a>, name: &'a str, old: Schema<'a>) {
         let places =
             Pair { old: old.node(), new: objects.new.keyword_or_self(Keyword::Properties) };
-        let (here, lead) = (self.log.here(), objects.probe(Probe::Set(name)));
+        let (here, target) = (self.log.here(), objects.probe(Probe::Set(name)));
         if self.is_implicit(objects.new, name) {
             let summary = format!("{here} is no longer declared; the server keeps it all the same");
             self.log.compatible(Topic::Loosened, places, summary);
         } else if self.keeps_unknown_fields(objects.new) {
             let summary = format!("{here} is no longer declared, though its value is still kept");
-            self.loss(Class::Risky, Topic::FieldRemoved, places, summary, lead);
+            self.loss(Class::Risky, Topic::FieldRemoved, places, summary, target);
         } else {
             self.loss(
                 Class::Breaking,
                 Topic::FieldRemoved,
                 places,
                 format!("{here} is removed"),
-                lead,
+                target,
             );
         }
     }
@@ -113,12 +113,12 @@ impl<'a> Walk<'_, 'a> {
             objects.probe(Probe::Omit(name)),
         );
         // The controller that writes status ships with the CRD, so a witness would prove too much.
-        change.lead = change.lead.filter(|_| !in_status);
+        change.target = change.target.filter(|_| !in_status);
     }
 
     /// What becomes of members that `properties` does not name.
     pub(super) fn unknown_fields(&mut self, objects: Schemas<'a>) {
-        let (here, lead) = (self.log.here(), objects.probe(Probe::UnknownField));
+        let (here, target) = (self.log.here(), objects.probe(Probe::UnknownField));
         let values = objects.map(Schema::additional_properties);
         if let Some(values) = values.both() {
             self.descend("*", |walk| walk.compare(values));
@@ -141,7 +141,7 @@ impl<'a> Walk<'_, 'a> {
                     Topic::PruningChanged,
                     objects.places(keyword),
                     summary,
-                    lead,
+                    target,
                 );
             }
             (old, new) if old == new => {}
@@ -170,11 +170,11 @@ impl<'a> Walk<'_, 'a> {
                 let prunes = self.server != Server::CustomResources { prunes: false };
                 let class = if is_object && prunes { Class::Breaking } else { Class::Risky };
                 let summary = format!("{here} no longer keeps fields that it does not name");
-                self.loss(class, Topic::PruningChanged, places, summary, lead);
+                self.loss(class, Topic::PruningChanged, places, summary, target);
             }
             _ => {
                 let summary = format!("what {here} takes under keys that it does not name changes");
-                self.loss(Class::Risky, Topic::PruningChanged, places, summary, lead);
+                self.loss(Class::Risky, Topic::PruningChanged, places, summary, target);
             }
         }
     }

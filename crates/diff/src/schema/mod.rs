@@ -9,7 +9,7 @@ use crdvet_document::Node;
 use crdvet_document::go::UNREADABLE;
 use crdvet_schema::{Edge, Keyword, Keywords, ListType, Schema, Type};
 
-use crate::change::{Change, Class, Hurts, Lead, Probe, Topic, Updates};
+use crate::change::{Change, Class, Hurts, Probe, SearchTarget, Topic, Updates};
 use crate::log::{Log, Pair};
 use crate::unclaimed;
 
@@ -192,13 +192,13 @@ impl<'w, 'a> Walk<'w, 'a> {
             if loosened {
                 self.log.compatible(Topic::Loosened, schemas.places(keyword), summary);
             } else {
-                let lead = schemas.probe(Probe::Against(keyword));
+                let target = schemas.probe(Probe::Against(keyword));
                 self.refusal(
                     Class::Risky,
                     Topic::RuleChanged,
                     schemas.places(keyword),
                     summary,
-                    lead,
+                    target,
                 );
             }
         }
@@ -290,38 +290,38 @@ impl<'w, 'a> Walk<'w, 'a> {
         self.in_status = outer;
     }
 
-    /// Adds a change by which the server may refuse a value at the lead's place.
+    /// Adds a change by which the server may refuse a value at the target's place.
     fn refusal(
         &mut self,
         class: Class,
         topic: Topic,
         places: Pair<Node<'a>>,
         summary: String,
-        lead: Lead<'a>,
+        target: SearchTarget<'a>,
     ) -> &mut Change<'a> {
         let modelled = self.server != Server::Aggregated;
         let change = self.log.add(class, topic, places, summary);
-        change.lead = modelled.then_some(lead);
-        change.updates = modelled.then(|| ratcheted(lead.new));
+        change.target = modelled.then_some(target);
+        change.updates = modelled.then(|| ratcheted(target.new));
         change
     }
 
-    /// Adds a change by which the server may drop a value at the lead's place.
+    /// Adds a change by which the server may drop a value at the target's place.
     fn loss(
         &mut self,
         class: Class,
         topic: Topic,
         places: Pair<Node<'a>>,
         summary: String,
-        lead: Lead<'a>,
+        target: SearchTarget<'a>,
     ) {
-        self.refusal(class, topic, places, summary, lead).updates = None;
+        self.refusal(class, topic, places, summary, target).updates = None;
     }
 }
 
 impl<'a> Schemas<'a> {
-    fn probe(self, probe: Probe<'a>) -> Lead<'a> {
-        Lead { old: self.old, new: self.new, probe }
+    fn probe(self, probe: Probe<'a>) -> SearchTarget<'a> {
+        SearchTarget { old: self.old, new: self.new, probe }
     }
 }
 

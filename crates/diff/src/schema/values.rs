@@ -18,7 +18,7 @@ impl<'a> Walk<'_, 'a> {
             return;
         }
         let (here, places) = (self.log.here(), schemas.places(Keyword::Enum));
-        let lead = schemas.probe(Probe::Against(Keyword::Enum));
+        let target = schemas.probe(Probe::Against(Keyword::Enum));
         let Some(both) = lists.both() else {
             match lists.new {
                 Some(new) => {
@@ -27,7 +27,7 @@ impl<'a> Walk<'_, 'a> {
                     if all_enum_values(schemas.old, |value| taken.contains(&canonical(value))) {
                         return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
                     }
-                    self.refusal(Class::Breaking, Topic::EnumNarrowed, places, summary, lead);
+                    self.refusal(Class::Breaking, Topic::EnumNarrowed, places, summary, target);
                 }
                 None => self.widened(places, format!("{here} is no longer limited to an enum")),
             }
@@ -43,7 +43,7 @@ impl<'a> Walk<'_, 'a> {
                 Topic::EnumNarrowed,
                 Pair { old, ..places },
                 summary,
-                lead,
+                target,
             );
         }
         let gained: Vec<_> =
@@ -78,8 +78,8 @@ impl<'a> Walk<'_, 'a> {
         if new.is_empty() || was_demanded || Pattern::new(new).is_ok_and(takes_the_enum) {
             return self.log.compatible(Topic::Loosened, places, summary);
         }
-        let lead = schemas.probe(Probe::Against(Keyword::Pattern));
-        self.refusal(Class::Risky, Topic::PatternChanged, places, summary, lead);
+        let target = schemas.probe(Probe::Against(Keyword::Pattern));
+        self.refusal(Class::Risky, Topic::PatternChanged, places, summary, target);
     }
 
     pub(super) fn format(&mut self, schemas: Schemas<'a>) {
@@ -93,8 +93,8 @@ impl<'a> Walk<'_, 'a> {
             return;
         };
         if Format::named(new).is_some() {
-            let lead = schemas.probe(Probe::Against(Keyword::Format));
-            self.refusal(Class::Risky, Topic::PatternChanged, places, summary, lead);
+            let target = schemas.probe(Probe::Against(Keyword::Format));
+            self.refusal(Class::Risky, Topic::PatternChanged, places, summary, target);
         } else if new.is_empty() {
             self.log.compatible(Topic::Loosened, places, summary);
         } else {

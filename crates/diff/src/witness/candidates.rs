@@ -27,7 +27,7 @@ impl<'t> Trial<'t> {
                 json!(["a"]),
             ])
         };
-        match (self.lead.probe, self.constraint) {
+        match (self.target.probe, self.constraint) {
             (Probe::Set(_), _) => Box::new(itself.chain(self.placing(base, lazily(plain_values)))),
             (Probe::UnknownField, _) => self.placing(base, plain_values()),
             (Probe::Null, _) => self.placing(base, std::iter::once(Value::Null)),

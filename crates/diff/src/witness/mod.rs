@@ -38,7 +38,7 @@ pub fn prove<'a>(
     let crds = Pair { old, new };
     for changes in changes.chunk_by_mut(|a, b| a.version == b.version) {
         let served = |crd: &'a Crd<'a>| crd.version(changes[0].version?).filter(|v| v.is_served());
-        if changes.iter().any(|change| change.lead.is_some())
+        if changes.iter().any(|change| change.target.is_some())
             && let Some(versions) = crds.map(served).both()
         {
             prove_in_version(changes, versions, release);
@@ -55,8 +55,10 @@ fn prove_in_version(changes: &mut [Change<'_>], versions: Pair<Version<'_>>, rel
     let constructors =
         Pair { old: Constructor::new(&resources.old), new: Constructor::new(&resources.new) };
     let sides = Pair { old: &constructors.old, new: &constructors.new };
-    for change in changes.iter_mut().filter(|change| change.lead.is_some()).take(MOST_SEARCHES) {
-        let Some(trial) = change.lead.and_then(|lead| Trial::new(sides, lead)) else { continue };
+    for change in changes.iter_mut().filter(|change| change.target.is_some()).take(MOST_SEARCHES) {
+        let Some(trial) = change.target.and_then(|target| Trial::new(sides, target)) else {
+            continue;
+        };
         let Some(base) = trial.base() else { continue };
         let Some(proof) = trial.search(&base) else {
             if change.class == Class::Breaking && trial.may_repeat_an_old_rule() {

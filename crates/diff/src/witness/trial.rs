@@ -1,31 +1,32 @@
 //! The search for one witness: try an object on both CRDs, and see that this change is the cause.
 
-use crdvet_apiserver::construct::{Constructor, submit, value_at};
+use crdvet_apiserver::construct::{Constructor, SearchBudget, submit, value_at};
 use crdvet_apiserver::{Check, Constraint, FieldValidation, Request, SpecId, Violation};
 use crdvet_document::{FieldPath, Step};
 use crdvet_schema::{Edge, Keyword, Keywords, Schema};
 use serde_json::Value;
 
 use super::Witness;
-use crate::change::{Lead, Probe};
+use crate::change::{Probe, SearchTarget};
 use crate::log::Pair;
 
-/// How many objects are tried, and how many that only the old CRD stands in the way of are mended.
-const TRIES: usize = 600;
+/// How many objects that only the old CRD stands in the way of are mended.
 const REPAIRS: usize = 3;
 /// How many stored objects are tried as the start of a transition.
 const STARTS: usize = 6;
+const TRIES_PER_START: usize = 100;
 
 pub(super) struct Trial<'t> {
     pub sides: Pair<&'t Constructor<'t>>,
-    pub lead: Lead<'t>,
-    /// Where objects hold a value of the lead's schemas, and those schemas as compiled.
+    pub target: SearchTarget<'t>,
+    /// Where objects hold a value of the target's schemas, and those schemas as compiled.
     pub path: FieldPath,
     pub specs: Pair<SpecId>,
     /// What the new CRD is expected to refuse by; `None` where it is expected to drop something.
     pub constraint: Option<Constraint>,
     /// The value that is dropped or refused.
     pub focus: FieldPath,
+    budget: SearchBudget,
 }
 
 pub(super) struct Proof {
@@ -38,50 +39,62 @@ pub(super) struct Proof {
 const UNKNOWN_FIELD: &str = "undeclared";
 
 impl<'t> Trial<'t> {
-    pub fn new(sides: Pair<&'t Constructor<'t>>, lead: Lead<'t>) -> Option<Self> {
-        let path = path_to(lead.old)?;
+    pub fn new(sides: Pair<&'t Constructor<'t>>, target: SearchTarget<'t>) -> Option<Self> {
+        let path = path_to(target.old)?;
         let specs = sides.map(|side| side.spec_at(path.steps())).both()?;
         let position = |keyword, found: Option<usize>| Some((keyword, found?));
-        let expected = match lead.probe {
+        let expected = match target.probe {
             Probe::Against(keyword) => Some((keyword, 0)),
             Probe::Omit(name) => {
-                position(Keyword::Required, lead.new.required().position(|own| own == name))
+                position(Keyword::Required, target.new.required().position(|own| own == name))
             }
             Probe::Rule(rule) => position(
                 Keyword::Validations,
-                lead.new.list(Keyword::Validations).position(|own| own.id() == rule.id()),
+                target.new.list(Keyword::Validations).position(|own| own.id() == rule.id()),
             ),
             Probe::Set(_) | Probe::UnknownField | Probe::Null => None,
         };
         let constraint = expected.map(|(keyword, index)| Constraint {
-            source: lead.new.keyword_or_self(keyword).id(),
+            source: target.new.keyword_or_self(keyword).id(),
             spec: specs.new,
             keyword,
             index,
         });
-        let focus = match lead.probe {
+        let focus = match target.probe {
             Probe::Set(name) | Probe::Omit(name) => path.clone().field(name),
             Probe::UnknownField => path.clone().field(UNKNOWN_FIELD),
             _ => path.clone(),
         };
-        Some(Self { sides, lead, path, specs, constraint, focus })
+        Some(Self {
+            sides,
+            target,
+            path,
+            specs,
+            constraint,
+            focus,
+            budget: SearchBudget::default(),
+        })
     }
 
     pub fn search(&self, base: &Value) -> Option<Proof> {
         let rule = self.rule();
         let is_transition = rule.is_some_and(|rule| rule.text.contains("oldSelf"));
         if (!is_transition || rule.is_some_and(|rule| rule.optional_old_self))
-            && let Some(proof) = self.first_proof(None, self.candidates(base).take(TRIES))
+            && let Some(proof) = self.first_proof(None, self.candidates(base))
         {
             return Some(proof);
         }
-        let others = is_transition.then(|| self.candidates(base).take(TRIES / STARTS))?;
+        let others = is_transition.then(|| self.candidates(base).take(TRIES_PER_START))?;
         let is_storable = |start: &Value| {
             self.old_accepts(start, None) && submit(self.sides.new.resource(), start, None).is_ok()
         };
-        let starts = [base.clone()].into_iter().chain(others).filter(is_storable);
+        let starts = [base.clone()]
+            .into_iter()
+            .chain(others)
+            .take_while(|start| self.budget.spend(start))
+            .filter(is_storable);
         starts.take(STARTS).find_map(|start| {
-            self.first_proof(Some(&start), self.candidates(&start).take(TRIES / STARTS))
+            self.first_proof(Some(&start), self.candidates(&start).take(TRIES_PER_START))
         })
     }
 
@@ -89,7 +102,7 @@ impl<'t> Trial<'t> {
     /// that a witness has one fault, and none that keeps the rules from running.
     pub fn base(&self) -> Option<Value> {
         let reached =
-            if matches!(self.lead.probe, Probe::Set(_)) { &self.focus } else { &self.path };
+            if matches!(self.target.probe, Probe::Set(_)) { &self.focus } else { &self.path };
         let base = self.sides.old.reaching(reached)?;
         let is_blamed = self.harm(&base, None).is_some();
         let keeps = |object: &Value| value_at(object, reached.steps()).is_some();
@@ -107,7 +120,7 @@ impl<'t> Trial<'t> {
         objects: impl Iterator<Item = Value>,
     ) -> Option<Proof> {
         let mut refused = Vec::new();
-        for object in objects {
+        for object in objects.take_while(|object| self.budget.spend(object)) {
             let Some(proof) = self.harm(&object, before) else { continue };
             if self.old_accepts(&object, before) {
                 return Some(proof);
@@ -148,7 +161,7 @@ impl<'t> Trial<'t> {
         if let Some(violation) = violations.find(|violation| self.is_to_blame(violation)) {
             return proof(violation.cause.to_string(), violation.check == Check::RuleError);
         }
-        match self.lead.probe {
+        match self.target.probe {
             Probe::Null => match value_at(outcome.as_ref().ok()?, self.focus.steps()) {
                 Some(Value::Null) => None,
                 Some(_) => {
@@ -205,7 +218,7 @@ impl<'t> Trial<'t> {
             schema.keywords().intersects(Keywords::of(&[Validations, AllOf, AnyOf, OneOf, Not]))
         };
         self.constraint.is_some_and(|constraint| constraint.keyword != Type)
-            && self.lead.old.ancestors().any(has_rules)
+            && self.target.old.ancestors().any(has_rules)
     }
 
     pub fn rule(&self) -> Option<&'t crdvet_apiserver::Rule> {

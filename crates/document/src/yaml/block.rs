@@ -16,7 +16,7 @@ use crate::unfold::Folded;
 
 pub(super) fn read(builder: &mut Builder<'_>, piece: Range<usize>) -> Option<()> {
     let bytes = &builder.source.as_bytes()[..piece.end];
-    let mut reader = Reader { builder, bytes, at: piece.start, column: 0, end: 0 };
+    let mut reader = BlockReader { builder, bytes, at: piece.start, column: 0, end: 0 };
     if bytes[piece.start..].starts_with(b"\xef\xbb\xbf") {
         return None;
     }
@@ -38,7 +38,7 @@ const END: isize = -1;
 /// go-yaml looks no further than this for the colon after a key.
 const LONGEST_KEY: usize = 1000;
 
-struct Reader<'b, 's> {
+struct BlockReader<'b, 's> {
     builder: &'b mut Builder<'s>,
     bytes: &'s [u8],
     /// The next thing to read, and its column.
@@ -51,7 +51,7 @@ struct Reader<'b, 's> {
 /// A key, and the offset after its colon.
 type Key = (Scalar, usize);
 
-impl Reader<'_, '_> {
+impl BlockReader<'_, '_> {
     /// Reads the node at `at`, inside a collection whose column is `outer`.
     fn node(&mut self, outer: isize) -> Option<()> {
         if self.at_dash() {

@@ -1,5 +1,7 @@
 //! Turns a document as it is written into what kubectl sends: resolves scalars and tags, and
 //! expands aliases and merges within a budget.
+//!
+//! Upstream: go-yaml v2's `decode.go`.
 
 use std::borrow::Cow;
 

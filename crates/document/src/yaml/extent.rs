@@ -1,4 +1,7 @@
 //! Finds where quoted and block scalars end, without decoding them. Both YAML readers use it.
+//!
+//! Upstream: go-yaml v2's `scannerc.go` (`yaml_parser_scan_flow_scalar`,
+//! `yaml_parser_scan_block_scalar`).
 
 use super::lines::{Breaks, break_len, count_spaces, is_marker};
 use crate::builder::Scalar;

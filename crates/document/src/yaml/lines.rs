@@ -1,4 +1,6 @@
 //! Characters and line breaks, as YAML 1.1 has them.
+//!
+//! Upstream: go-yaml v2's `yamlprivateh.go`, `readerc.go` (`yaml_parser_update_buffer`).
 
 use crate::fault::{Fault, FaultKind};
 
@@ -82,7 +84,7 @@ pub(crate) fn find_either_or_control(bytes: &[u8], mut at: usize, one: u8, other
 }
 
 /// Refuses the characters that YAML allows nowhere, and tells which line breaks a piece holds.
-pub(super) fn survey(text: &str, start: usize) -> Result<Breaks, Fault> {
+pub(super) fn check_characters(text: &str, start: usize) -> Result<Breaks, Fault> {
     const CHUNK: usize = 128;
     let bytes = text.as_bytes();
     let mut breaks = Breaks::Usual;

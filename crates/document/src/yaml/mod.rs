@@ -24,7 +24,7 @@ pub(crate) fn read(
     budget: &mut AliasBudget,
 ) -> Result<(), Fault> {
     let text = &builder.source[..piece.end];
-    let breaks = lines::survey(text, piece.start)?;
+    let breaks = lines::check_characters(text, piece.start)?;
     if reader == YamlReader::Fastest && breaks == Breaks::Usual {
         let checkpoint = builder.checkpoint();
         if block::read(builder, piece.clone()).is_some() {

@@ -1,4 +1,6 @@
 //! Parses tokens into the first document as it is written, with aliases and merges still in place.
+//!
+//! Upstream: go-yaml v2's `parserc.go`.
 
 use std::ops::Range;
 
@@ -54,9 +56,9 @@ pub(super) fn parse(scanner: Scanner<'_>) -> Result<Vec<Written>, Fault> {
                 TokenKind::DocumentStart,
                 TokenKind::DocumentEnd,
             ];
-            parser.node_unless(&enders, Place::Block)?;
+            parser.node_unless(&enders, NodeContext::Block)?;
         }
-        _ => parser.node(Place::Block)?,
+        _ => parser.node(NodeContext::Block)?,
     }
     // kubectl looks at one more token, and drops the rest of the piece without a word.
     parser.peek()?;
@@ -73,7 +75,7 @@ struct Parser<'s> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum NodeContext {
     Flow,
     Block,
     /// In a block map, where a list needs no indentation of its own.
@@ -81,7 +83,7 @@ enum Place {
 }
 
 impl<'s> Parser<'s> {
-    fn node(&mut self, place: Place) -> Result<(), Fault> {
+    fn node(&mut self, context: NodeContext) -> Result<(), Fault> {
         if self.peek()? == TokenKind::Alias {
             return self.alias();
         }
@@ -102,13 +104,13 @@ impl<'s> Parser<'s> {
                 let span = self.advance()?;
                 self.leaf(Form::Scalar(style, folded), tag, span)
             }
-            TokenKind::Dash if place == Place::BlockMap => {
+            TokenKind::Dash if context == NodeContext::BlockMap => {
                 self.collection(Kind::List, Style::Block, Self::dashes)
             }
             TokenKind::FlowStart(kind) => {
                 self.collection(kind, Style::Flow, |parser| parser.flow(kind))
             }
-            TokenKind::BlockStart(kind) if place != Place::Flow => {
+            TokenKind::BlockStart(kind) if context != NodeContext::Flow => {
                 self.collection(kind, Style::Block, |parser| parser.block(kind))
             }
             _ if anchored || tag.is_some() => self.empty(tag),
@@ -117,8 +119,8 @@ impl<'s> Parser<'s> {
     }
 
     /// A node, which is empty if one of `enders` comes next.
-    fn node_unless(&mut self, enders: &[TokenKind], place: Place) -> Result<(), Fault> {
-        if enders.contains(&self.peek()?) { self.empty(None) } else { self.node(place) }
+    fn node_unless(&mut self, enders: &[TokenKind], context: NodeContext) -> Result<(), Fault> {
+        if enders.contains(&self.peek()?) { self.empty(None) } else { self.node(context) }
     }
 
     fn alias(&mut self) -> Result<(), Fault> {
@@ -178,13 +180,13 @@ impl<'s> Parser<'s> {
         self.advance()?;
         let expected = if kind == Kind::List {
             while self.eat(TokenKind::Dash)? {
-                self.node_unless(&[TokenKind::Dash, TokenKind::BlockEnd], Place::Block)?;
+                self.node_unless(&[TokenKind::Dash, TokenKind::BlockEnd], NodeContext::Block)?;
             }
             "did not find expected '-' indicator"
         } else {
             while self.eat(TokenKind::Key)? {
-                self.node_unless(&ENDERS, Place::BlockMap)?;
-                self.value(&ENDERS, Place::BlockMap)?;
+                self.node_unless(&ENDERS, NodeContext::BlockMap)?;
+                self.value(&ENDERS, NodeContext::BlockMap)?;
             }
             "did not find expected key"
         };
@@ -195,7 +197,7 @@ impl<'s> Parser<'s> {
     fn dashes(&mut self) -> Result<(), Fault> {
         let enders = [TokenKind::Dash, TokenKind::Key, TokenKind::Colon, TokenKind::BlockEnd];
         while self.eat(TokenKind::Dash)? {
-            self.node_unless(&enders, Place::Block)?;
+            self.node_unless(&enders, NodeContext::Block)?;
         }
         Ok(())
     }
@@ -209,8 +211,8 @@ impl<'s> Parser<'s> {
                 (_, TokenKind::Key) => {
                     self.collection(Kind::Map, Style::Flow, |parser| parser.pair(closer))?;
                 }
-                (Kind::Map, _) => self.node(Place::Flow).and_then(|()| self.empty(None))?,
-                _ => self.node(Place::Flow)?,
+                (Kind::Map, _) => self.node(NodeContext::Flow).and_then(|()| self.empty(None))?,
+                _ => self.node(NodeContext::Flow)?,
             }
             if self.peek()? != closer && !self.eat(TokenKind::Comma)? {
                 let closer = if kind == Kind::Map { '}' } else { ']' };
@@ -222,12 +224,16 @@ impl<'s> Parser<'s> {
 
     fn pair(&mut self, closer: TokenKind) -> Result<(), Fault> {
         self.advance()?;
-        self.node_unless(&[TokenKind::Colon, TokenKind::Comma, closer], Place::Flow)?;
-        self.value(&[TokenKind::Comma, closer], Place::Flow)
+        self.node_unless(&[TokenKind::Colon, TokenKind::Comma, closer], NodeContext::Flow)?;
+        self.value(&[TokenKind::Comma, closer], NodeContext::Flow)
     }
 
-    fn value(&mut self, enders: &[TokenKind], place: Place) -> Result<(), Fault> {
-        if self.eat(TokenKind::Colon)? { self.node_unless(enders, place) } else { self.empty(None) }
+    fn value(&mut self, enders: &[TokenKind], context: NodeContext) -> Result<(), Fault> {
+        if self.eat(TokenKind::Colon)? {
+            self.node_unless(enders, context)
+        } else {
+            self.empty(None)
+        }
     }
 
     fn empty(&mut self, tag: Option<Tag>) -> Result<(), Fault> {

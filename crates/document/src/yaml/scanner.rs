@@ -1,4 +1,6 @@
 //! Cuts YAML into tokens, accepting and refusing what kubectl's go-yaml does.
+//!
+//! Upstream: go-yaml v2's `scannerc.go`.
 
 use std::collections::VecDeque;
 use std::ops::Range;

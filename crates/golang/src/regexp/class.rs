@@ -1,4 +1,6 @@
 //! Character classes and escapes in Go's syntax.
+//!
+//! Upstream: Go's `regexp/syntax/parse.go` (`parseClass`, `parseEscape`).
 
 use regex_syntax::hir::{self, ClassUnicode, ClassUnicodeRange, HirKind};
 

@@ -1,4 +1,6 @@
 //! Go's `regexp`: our own parser for its syntax, on top of the regex crates' engine.
+//!
+//! Upstream: Go's `regexp/regexp.go`.
 
 mod class;
 mod parse;

@@ -1,4 +1,6 @@
 //! Reads Go's pattern syntax into a postfix program, with no recursion.
+//!
+//! Upstream: Go's `regexp/syntax/parse.go`.
 
 use super::class::{self, Class};
 use super::{Error, ErrorKind, MAX_PATTERN_BYTES};
@@ -53,7 +55,7 @@ struct Group {
     terms: usize,
 }
 
-struct Parser<'p> {
+struct PatternParser<'p> {
     whole: &'p str,
     rest: &'p str,
     flags: Flags,
@@ -67,7 +69,7 @@ pub(super) fn parse(whole: &str) -> Result<Program, Error> {
     if whole.len() > MAX_PATTERN_BYTES {
         return Err(ErrorKind::TooLarge.at(whole));
     }
-    let mut parser = Parser {
+    let mut parser = PatternParser {
         whole,
         rest: whole,
         flags: Flags::default(),
@@ -109,7 +111,7 @@ pub(super) fn take_char(rest: &mut &str) -> Option<char> {
     Some(next)
 }
 
-impl<'p> Parser<'p> {
+impl<'p> PatternParser<'p> {
     fn atom(&mut self, next: char) -> Result<(), Error> {
         let start = self.rest;
         self.rest = &start[next.len_utf8()..];

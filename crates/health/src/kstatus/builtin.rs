@@ -1,4 +1,6 @@
 //! The kinds for which kstatus has a rule of their own, in whatever version.
+//!
+//! Upstream: cli-utils's `kstatus/status/core.go` (`legacyTypes`).
 
 use std::time::SystemTime;
 

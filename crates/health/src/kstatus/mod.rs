@@ -1,4 +1,6 @@
 //! kstatus's `Compute`, by which Flux and Helm 4 decide that an object is ready.
+//!
+//! Upstream: cli-utils's `kstatus/status/status.go` (`Compute`), `kstatus/status/generic.go`.
 
 mod builtin;
 mod object;

@@ -1,3 +1,7 @@
+//! Pods.
+//!
+//! Upstream: cli-utils's `kstatus/status/core.go` (`podConditions`).
+
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crdvet_golang::time::{Layout, Time};

@@ -1,4 +1,7 @@
 //! The kinds that kstatus judges by counting pods.
+//!
+//! Upstream: cli-utils's `kstatus/status/core.go` (`stsConditions`, `deploymentConditions`,
+//! `daemonsetConditions`, `replicasetConditions`).
 
 use super::object::{CONDITIONS, Condition, Object};
 use super::{GENERATION, OBSERVED_GENERATION};

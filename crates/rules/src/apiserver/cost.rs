@@ -1,30 +1,30 @@
 //! `apiserver/cel-cost`: the figures that the server keeps to itself, and the bounds that would fit.
 
-use crdvet_apiserver::{Cost, Objection, SizeBound};
+use crdvet_apiserver::{Cost, CrdFault, Objection, SizeBound};
 
 use crate::words::grouped;
 
-fn is_total(objection: &Objection<'_>) -> bool {
-    objection.cause.detail().starts_with("x-kubernetes-validations")
+/// The estimator saturates when it has lost track of a size.
+fn is_unbounded(cost: &Cost<'_>) -> bool {
+    cost.estimate >= u64::MAX / 100
 }
 
 pub(super) fn headline(objection: &Objection<'_>) -> Option<String> {
-    let Cost { estimate, limit, .. } = objection.cost.as_ref()?;
-    // The estimator saturates when it has lost track of a size.
-    let cost = if *estimate >= u64::MAX / 100 {
+    let cost = objection.cost.as_ref()?;
+    let amount = if is_unbounded(cost) {
         "has no bound".to_owned()
     } else {
-        format!("is {}", grouped(*estimate))
+        format!("is {}", grouped(cost.estimate))
     };
-    let limit = grouped(*limit);
-    Some(if is_total(objection) {
-        format!("the estimated cost of all this schema's CEL {cost}; the limit is {limit}")
-    } else if objection.cause.detail().starts_with("contributed") {
-        format!(
-            "this expression's estimated cost {cost}, one of the largest parts of too high a total"
-        )
-    } else {
-        format!("this expression's estimated cost {cost}; the limit is {limit}")
+    let limit = grouped(cost.limit);
+    Some(match objection.fault {
+        CrdFault::SchemaCost => {
+            format!("the estimated cost of all this schema's CEL {amount}; the limit is {limit}")
+        }
+        CrdFault::CostContribution => format!(
+            "this expression's estimated cost {amount}, one of the largest parts of too high a total"
+        ),
+        _ => format!("this expression's estimated cost {amount}; the limit is {limit}"),
     })
 }
 
@@ -35,31 +35,35 @@ pub(super) fn label(bound: &SizeBound<'_>) -> String {
     }
 }
 
-pub(super) fn help(objection: &Objection<'_>, cost: &Cost<'_>) -> String {
-    let change = |bound: &SizeBound<'_>| {
-        let (keyword, fits, field) = (bound.keyword, bound.fits, bound.schema.field_path());
-        match bound.written {
-            None => format!("give `{field}` a `{keyword}` of at most {fits}"),
-            Some(written) => {
-                format!("lower `{keyword}` of `{field}` from {written} to at most {fits}")
-            }
-        }
-    };
+pub(super) fn help(objection: &Objection<'_>) -> String {
+    let Some(cost) = &objection.cost else { return String::new() };
     match cost.bounds.as_slice() {
-        [] if is_total(objection) => {
-            "bound the lists, maps and strings that the costliest rules read or stand in".to_owned()
-        }
-        [] if cost.estimate >= u64::MAX / 100 => {
-            "the rule reads a size that the server cannot trace to the schema, such as that of \
-             `string(n)`, `orValue(..)`, `map.key` or `join` after `map`; use the field itself, or \
-             `map['key']`"
-                .to_owned()
-        }
-        [] => "no single bound is enough: lower several of the bounds that the rule depends on, or simplify it".to_owned(),
+        [] => without_fitting_bounds(&objection.fault, cost).to_owned(),
         [only] => change(only),
         several => {
-            let changes: Vec<_> = several.iter().map(change).collect();
-            format!("{}; a lower bound on one leaves room for a higher one on another", changes.join(", and "))
+            let changes = several.iter().map(change).collect::<Vec<_>>().join(", and ");
+            format!("{changes}; a lower bound on one leaves room for a higher one on another")
         }
+    }
+}
+
+fn change(bound: &SizeBound<'_>) -> String {
+    let (keyword, fits, field) = (bound.keyword, bound.fits, bound.schema.field_path());
+    match bound.written {
+        None => format!("give `{field}` a `{keyword}` of at most {fits}"),
+        Some(written) => format!("lower `{keyword}` of `{field}` from {written} to at most {fits}"),
+    }
+}
+
+fn without_fitting_bounds(fault: &CrdFault, cost: &Cost<'_>) -> &'static str {
+    if *fault == CrdFault::SchemaCost {
+        "bound the lists, maps and strings that the costliest rules read or stand in"
+    } else if is_unbounded(cost) {
+        "the rule reads a size that the server cannot trace to the schema, such as that of \
+         `string(n)`, `orValue(..)`, `map.key` or `join` after `map`; use the field itself, or \
+         `map['key']`"
+    } else {
+        "no single bound is enough: lower several of the bounds that the rule depends on, or \
+         simplify it"
     }
 }

@@ -1,8 +1,8 @@
 //! What to do about each thing that the server says of an object.
 
-use crdvet_apiserver::{Check as Step, Reason, Resource, Spec, Violation, WarningKind};
+use crdvet_apiserver::{Check as Step, Constraint, Resource, Spec, Violation, WarningKind};
 use crdvet_document::{FieldPath, Kind, Node, Style, Syntax};
-use crdvet_schema::{Keyword, Type};
+use crdvet_schema::Keyword;
 
 use crate::words::closest;
 use crate::yaml::name;
@@ -13,27 +13,14 @@ pub(super) fn spec_at<'r>(resource: &'r Resource, path: &FieldPath) -> Option<&'
 }
 
 /// What a plain scalar arrives as, where that is why the server finds no string there.
-pub(super) fn unquoted_scalar(
-    resource: &Resource,
-    violation: &Violation,
-    node: Node<'_>,
-) -> Option<String> {
+pub(super) fn unquoted_scalar(violation: &Violation, node: Node<'_>) -> Option<String> {
     let kind = match node.kind() {
         Kind::Bool => "boolean",
         Kind::Int | Kind::Float => "number",
         _ => return None,
     };
-    let wants_string = match violation.check {
-        Step::Decoding => violation.cause.message.ends_with("of type string"),
-        _ => {
-            violation.cause.reason == Reason::TypeInvalid
-                && spec_at(resource, &violation.path).is_some_and(|spec| {
-                    spec.declared_type == Some(Type::String) || spec.int_or_string
-                })
-        }
-    };
     let is_plain = node.style() == Style::Plain && node.tree().syntax() == Syntax::Yaml;
-    (wants_string && is_plain)
+    (violation.wants_string && is_plain)
         .then(|| format!("the {kind} `{}`", crdvet_golang::fmt::json(&node.to_value())))
 }
 
@@ -59,32 +46,36 @@ pub(super) fn for_unknown_field(resource: &Resource, path: &FieldPath) -> String
 }
 
 pub(super) fn for_violation(resource: &Resource, violation: &Violation, node: Node<'_>) -> String {
-    let keyword = violation.constraint.map(|constraint| constraint.keyword);
-    let spec = violation.constraint.map(|constraint| &resource.schema()[constraint.spec]);
-    let allowed = spec.iter().flat_map(|spec| &spec.allowed).filter_map(|value| value.as_str());
-    match (violation.check, keyword) {
-        (Step::RulesSkipped, _) => {
-            "mend the other causes, and run again to hear from the CEL rules"
-        }
-        (Step::RuleError, _) => {
+    let advice = match violation.check {
+        Step::RulesSkipped => "mend the other causes, and run again to hear from the CEL rules",
+        Step::RuleError => {
             "set the field that the rule reads; the CRD's author can guard it with `has()`"
         }
-        (Step::RuleCost, _) => "make the lists and strings that the rule reads smaller",
-        (Step::Rule, _) => "change the object so that the CRD's rule holds",
-        (Step::Duplicate, _) => "remove the repeated item, or give it another key",
-        (_, Some(Keyword::Required)) => {
-            return format!("add `{}`", violation.path.steps().last().map_or("", name));
+        Step::RuleCost => "make the lists and strings that the rule reads smaller",
+        Step::Rule => "change the object so that the CRD's rule holds",
+        Step::Duplicate => "remove the repeated item, or give it another key",
+        _ => return for_keyword(resource, violation, node),
+    };
+    advice.to_owned()
+}
+
+fn for_keyword(resource: &Resource, violation: &Violation, node: Node<'_>) -> String {
+    match violation.constraint {
+        Some(Constraint { keyword: Keyword::Required, .. }) => {
+            format!("add `{}`", violation.path.steps().last().map_or("", name))
         }
-        (_, Some(Keyword::Enum)) => match node.as_str().and_then(|typed| closest(typed, allowed)) {
-            Some(near) => return format!("did you mean `{near}`?"),
-            None => "use one of the supported values",
-        },
-        (_, Some(Keyword::Type)) if node.style() == Style::Quoted => {
-            "give it the schema's type; a number or a boolean takes no quotes"
+        Some(Constraint { keyword: Keyword::Enum, spec, .. }) => {
+            let allowed = resource.schema()[spec].allowed.iter().filter_map(|value| value.as_str());
+            match node.as_str().and_then(|typed| closest(typed, allowed)) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "use one of the supported values".to_owned(),
+            }
         }
-        _ => "change the value as the server says",
+        Some(Constraint { keyword: Keyword::Type, .. }) if node.style() == Style::Quoted => {
+            "give it the schema's type; a number or a boolean takes no quotes".to_owned()
+        }
+        _ => "change the value as the server says".to_owned(),
     }
-    .to_owned()
 }
 
 pub(super) fn for_warning(kind: WarningKind) -> &'static str {

@@ -88,7 +88,7 @@ fn report_violation(
     let node = object.nearest(&violation.path);
     let finding = findings.by(rule).add(node, violation.cause.to_string());
     let finding = finding.field(violation.path.to_string()).cause(cause(violation));
-    match advice::unquoted_scalar(resource, violation, node) {
+    match advice::unquoted_scalar(violation, node) {
         Some(sent) => finding
             .because(format!(
                 "{REFUSES}, because the unquoted `{}` arrives as {sent}",

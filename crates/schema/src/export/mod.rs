@@ -57,15 +57,15 @@ pub fn export(root: Option<Schema<'_>>, gvk: &Gvk, options: ExportOptions) -> Ex
         wanted: Vec::new(),
         named: BTreeSet::new(),
     };
-    let place = Place { declared: root, takes_null: false };
+    let context = ValueContext { declared: root, takes_null: false };
     let mut schema = root.map_or_else(
         || Map::from_iter([("type".into(), json!("object"))]),
-        |root| exporter.schema(root, place),
+        |root| exporter.schema(root, context),
     );
     let mut definitions = Map::new();
     while let Some((name, target)) = exporter.wanted.pop() {
-        let place = Place { declared: Some(target), takes_null: true };
-        let mut definition = exporter.schema(target, place);
+        let context = ValueContext { declared: Some(target), takes_null: true };
+        let mut definition = exporter.schema(target, context);
         if name.ends_with("resource.Quantity") {
             definition.remove("else");
             definition.remove("if");
@@ -116,7 +116,7 @@ struct Exporter<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct ValueContext<'a> {
     /// The schema that declares the value; inside a junctor, not the one at hand.
     declared: Option<Schema<'a>>,
     /// The server drops a null here, or puts the default in its place.
@@ -131,7 +131,7 @@ impl<'a> Exporter<'a> {
         }
     }
 
-    fn schema(&mut self, schema: Schema<'a>, place: Place<'a>) -> Map<String, Value> {
+    fn schema(&mut self, schema: Schema<'a>, context: ValueContext<'a>) -> Map<String, Value> {
         let mut out = Map::new();
         for keyword in schema.keywords().iter().filter(|keyword| AS_WRITTEN.contains(*keyword)) {
             let value = schema.keyword_or_self(keyword);
@@ -145,7 +145,7 @@ impl<'a> Exporter<'a> {
             );
             return out;
         }
-        let takes_null = place.takes_null || schema.flag(Keyword::Nullable);
+        let takes_null = context.takes_null || schema.flag(Keyword::Nullable);
         let mut types: Vec<_> = match schema.is_int_or_string() {
             true => vec!["integer", "string"],
             false => schema.declared_type().map(Type::as_str).into_iter().collect(),
@@ -163,10 +163,10 @@ impl<'a> Exporter<'a> {
             [only] => drop(out.insert("type".into(), only.into())),
             _ => drop(out.insert("type".into(), types.into())),
         }
-        self.members(schema, place, &mut out);
+        self.members(schema, context, &mut out);
         self.values(schema, takes_null, &mut out);
-        self.sizes(schema, place, &mut out);
-        self.junctors(schema, place, takes_null, &mut out);
+        self.sizes(schema, context, &mut out);
+        self.junctors(schema, context, takes_null, &mut out);
         let mut out = Value::Object(out);
         if schema.flag(Keyword::EmbeddedResource) {
             add_type_fields(&mut out, true);
@@ -190,8 +190,13 @@ impl<'a> Exporter<'a> {
         Some(format!("#/definitions/{name}"))
     }
 
-    fn members(&mut self, schema: Schema<'a>, place: Place<'a>, out: &mut Map<String, Value>) {
-        let declared = |name| place.declared.and_then(|declared| declared.property(name));
+    fn members(
+        &mut self,
+        schema: Schema<'a>,
+        context: ValueContext<'a>,
+        out: &mut Map<String, Value>,
+    ) {
+        let declared = |name| context.declared.and_then(|declared| declared.property(name));
         // Generated documents give required fields a default of their own type's zero, which fills nothing in.
         let is_custom = self.options.is_custom;
         let is_defaulted =
@@ -201,7 +206,7 @@ impl<'a> Exporter<'a> {
         for (name, child) in schema.properties() {
             let takes_null = !required.contains(name) || is_defaulted(name);
             let mut field =
-                self.schema(child, Place { declared: declared(name), takes_null }).into();
+                self.schema(child, ValueContext { declared: declared(name), takes_null }).into();
             if self.options.ignores_status && schema.edge() == Edge::Root && name == "status" {
                 // Anything passes, and an editor still knows the fields.
                 field = json!({"anyOf": [field, {}]});
@@ -217,13 +222,16 @@ impl<'a> Exporter<'a> {
             out.insert("required".into(), needed.into());
         }
         if let Some(items) = schema.items() {
-            let declared = place.declared.and_then(Schema::items);
+            let declared = context.declared.and_then(Schema::items);
             let takes_null = declared.is_some_and(|items| items.has(Keyword::Default));
-            out.insert("items".into(), self.schema(items, Place { declared, takes_null }).into());
+            out.insert(
+                "items".into(),
+                self.schema(items, ValueContext { declared, takes_null }).into(),
+            );
         }
         if let Some(values) = schema.additional_properties() {
-            let place = Place { declared: Some(values), takes_null: true };
-            out.insert("additionalProperties".into(), self.schema(values, place).into());
+            let context = ValueContext { declared: Some(values), takes_null: true };
+            out.insert("additionalProperties".into(), self.schema(values, context).into());
         } else if self.is_closed(schema) {
             out.insert("additionalProperties".into(), false.into());
         }
@@ -287,13 +295,18 @@ impl<'a> Exporter<'a> {
         self.omit(Omission::CelRule, schema.list(Keyword::Validations).count());
     }
 
-    fn sizes(&mut self, schema: Schema<'a>, place: Place<'a>, out: &mut Map<String, Value>) {
+    fn sizes(
+        &mut self,
+        schema: Schema<'a>,
+        context: ValueContext<'a>,
+        out: &mut Map<String, Value>,
+    ) {
         for keyword in SIZES {
             let Some(mut size) = schema.keyword(keyword).and_then(|size| size.as_i64()) else {
                 continue;
             };
             if keyword == Keyword::MinProperties {
-                let fields = place.declared.into_iter().flat_map(Schema::properties);
+                let fields = context.declared.into_iter().flat_map(Schema::properties);
                 let defaulted = fields.filter(|(_, field)| field.has(Keyword::Default)).count();
                 self.loosened += defaulted;
                 size -= defaulted as i64;
@@ -305,15 +318,15 @@ impl<'a> Exporter<'a> {
     fn junctors(
         &mut self,
         schema: Schema<'a>,
-        place: Place<'a>,
+        context: ValueContext<'a>,
         takes_null: bool,
         out: &mut Map<String, Value>,
     ) {
-        let place = Place { takes_null: false, ..place };
+        let context = ValueContext { takes_null: false, ..context };
         let mut junctors = Map::new();
         let mut all: Vec<Value> = schema
             .branches(Keyword::AllOf)
-            .map(|branch| self.schema(branch, place).into())
+            .map(|branch| self.schema(branch, context).into())
             .collect();
         // The pair that only spells out int-or-string is in `type` already.
         let is_type_pair = schema.is_int_or_string()
@@ -325,8 +338,10 @@ impl<'a> Exporter<'a> {
             .filter(|j| *j == Keyword::OneOf || !is_type_pair)
         {
             let before = self.loosened;
-            let branches: Vec<Value> =
-                schema.branches(junctor).map(|branch| self.schema(branch, place).into()).collect();
+            let branches: Vec<Value> = schema
+                .branches(junctor)
+                .map(|branch| self.schema(branch, context).into())
+                .collect();
             if junctor == Keyword::OneOf && self.loosened > before {
                 self.omit(Omission::Junctor, 1);
                 all.push(json!({"anyOf": branches}));
@@ -336,7 +351,7 @@ impl<'a> Exporter<'a> {
         }
         if let Some(negated) = schema.negated() {
             let before = self.loosened;
-            match self.schema(negated, place) {
+            match self.schema(negated, context) {
                 _ if self.loosened > before => self.omit(Omission::Junctor, 1),
                 negated => drop(junctors.insert("not".into(), negated.into())),
             }

@@ -4,7 +4,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Edge, Schema};
 
 #[derive(Clone)]
-pub(super) struct Place<'a> {
+pub(super) struct CrdField<'a> {
     /// The value, unless it is missing or null.
     pub value: Option<Node<'a>>,
     /// The value, or else the nearest thing above it.
@@ -12,7 +12,7 @@ pub(super) struct Place<'a> {
     pub field: String,
 }
 
-impl<'a> Place<'a> {
+impl<'a> CrdField<'a> {
     pub fn root(node: Node<'a>) -> Self {
         Self { value: Some(node).filter(|node| !node.is_null()), node, field: String::new() }
     }

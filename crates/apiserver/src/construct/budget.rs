@@ -1,0 +1,39 @@
+//! Bounds the work of a search. Counting values, and not time, keeps its result the same on every run.
+
+use std::cell::Cell;
+
+use serde_json::Value;
+
+/// What is left for one search. Judging an object takes time in proportion to its size, so a search
+/// among small objects gets many tries, and one among large objects few.
+pub struct SearchBudget(Cell<usize>);
+
+const VALUES_PER_SEARCH: usize = 40_000;
+/// A long string costs its pattern about as much as one more value for each this many bytes.
+const BYTES_PER_VALUE: usize = 64;
+
+impl Default for SearchBudget {
+    fn default() -> Self {
+        Self(Cell::new(VALUES_PER_SEARCH))
+    }
+}
+
+impl SearchBudget {
+    /// Charges for a value, and gives whether anything was left to pay with.
+    pub fn spend(&self, value: &Value) -> bool {
+        self.0.replace(self.0.get().saturating_sub(size(value))) > 0
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
+}
+
+pub(super) fn size(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(size).sum(),
+        Value::Object(members) => members.values().map(size).sum(),
+        Value::String(text) => text.len() / BYTES_PER_VALUE,
+        _ => 0,
+    }
+}
