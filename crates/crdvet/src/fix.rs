@@ -10,7 +10,7 @@ use crdvet_document::{Encoding, Kind, Node, Style, Tree};
 use crate::error::Result;
 use crate::inputs::read_limited;
 use crate::output::printable;
-use crate::{Report, atomic_file, text_diff};
+use crate::{Report, atomic_file};
 
 /// A file's repairs, read back and checked but not yet written.
 pub(crate) struct Repair {
@@ -83,7 +83,7 @@ impl Repair {
         let mark = if self.old.encoding() == Encoding::Utf8WithBom { "\u{feff}" } else { "" };
         let file = printable(self.file.trim_start_matches("./"));
         let (old, new) = (format!("{mark}{}", self.old.text()), format!("{mark}{}", self.text));
-        text_diff::unified(&old, &new, [&format!("a/{file}"), &format!("b/{file}")])
+        crdvet_rules::text_diff::unified(&old, &new, [&format!("a/{file}"), &format!("b/{file}")])
     }
 }
 

@@ -46,7 +46,6 @@ mod output;
 mod report;
 mod run;
 mod settings;
-mod text_diff;
 
 #[doc(hidden)]
 pub use cli::command_line;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use crdvet_rules::Outcome;
 use crdvet_rules::{self as rules, ChangeClass, Command, Level};
-use serde_json::Value;
 
 use crate::commands::test::Coverage;
 use crate::error::Result;
@@ -76,26 +76,11 @@ pub(crate) struct ObjectReport {
     pub outcome: Outcome,
 }
 
-#[derive(Clone)]
-pub(crate) enum Outcome {
-    Accepted {
-        stored: Option<Value>,
-    },
-    Refused,
-    /// No schema is at hand for this `apiVersion` and kind.
-    Unknown {
-        api_version: String,
-        kind: String,
-    },
-    /// A status of kstatus or Flux, and the field that decided it.
-    Health {
-        status: &'static str,
-        message: String,
-        field: Option<String>,
-    },
-    HealthError {
-        error: String,
-    },
+impl ObjectReport {
+    pub fn new(file: &Arc<str>, object: rules::JudgedObject) -> Self {
+        let rules::JudgedObject { line, subject, outcome } = object;
+        Self { file: file.clone(), line, subject, outcome }
+    }
 }
 
 impl Report {

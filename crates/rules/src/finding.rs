@@ -35,7 +35,7 @@ pub struct Finding {
     pub fixes: Vec<Fix>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     Note,
     Warning,
@@ -66,7 +66,7 @@ pub struct Fix {
 }
 
 impl Finding {
-    pub fn new(rule: &'static Rule, place: Excerpt, headline: impl Into<String>) -> Self {
+    pub(crate) fn new(rule: &'static Rule, place: Excerpt, headline: impl Into<String>) -> Self {
         Self {
             rule,
             level: rule.level,
@@ -117,6 +117,16 @@ impl Finding {
         let version = self.api_version.as_deref();
         let parts = [self.rule.id, subject, version.unwrap_or_default(), field.unwrap_or_default()];
         format!("{:016x}", xxhash_rust::xxh3::xxh3_64(parts.join("\0").as_bytes()))
+    }
+}
+
+impl From<&crdvet_apiserver::Cause> for Cause {
+    fn from(cause: &crdvet_apiserver::Cause) -> Self {
+        Self {
+            field: cause.field.clone(),
+            reason: cause.reason.as_str().to_owned(),
+            message: cause.message.clone(),
+        }
     }
 }
 

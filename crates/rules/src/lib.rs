@@ -11,13 +11,17 @@ mod change;
 mod engine;
 mod excerpt;
 mod finding;
-mod findings;
 mod folded;
+mod hooks;
 mod metrics;
+mod outcome;
 mod probe;
 mod rule;
+mod sink;
+mod spelling;
 mod subjects;
 mod summary;
+pub mod text_diff;
 pub mod words;
 
 mod cel;
@@ -28,12 +32,12 @@ pub mod diff;
 pub mod drift;
 pub mod export;
 mod flux;
-pub mod health;
+mod health;
 mod helm;
 pub mod input;
 mod json_schema;
 mod names;
-pub mod object;
+mod object;
 mod openapi;
 mod path;
 mod schema;
@@ -44,11 +48,16 @@ mod yaml;
 
 pub use catalogue::{find_rule, rules};
 pub use change::{Change, ChangeClass};
-pub use engine::{Engine, Settings};
+pub use engine::{
+    CaseResult, CrdVerdict, Engine, KindSchema, Settings, Submission, SuiteCrd, SuiteResult,
+    ValidatedObject,
+};
 pub use excerpt::Excerpt;
 pub use finding::{Cause, Finding, Fix, Level, Related};
-pub use findings::{Draft, Findings};
 pub use metrics::CrdMetrics;
+pub use object::KnownKinds;
+pub use outcome::{JudgedObject, Outcome};
 pub use rule::{Command, Rule};
+use sink::{Draft, Findings};
 pub use subjects::{Chart, ChartFile, Crds, Role};
 pub use summary::{CrdSummary, Scope, Summary};

@@ -1,13 +1,9 @@
-//! What a rule is, and the hooks that it can use.
+//! What a rule is.
 
 use std::fmt;
 
-use crdvet_document::Tree;
-use crdvet_schema::{Crd, JsonSchema, Keywords, Manifest, OpenApi, Schema, Version};
-
-use crate::subjects::ResourceSchema;
-use crate::summary::ScopeFindings;
-use crate::{Chart, Crds, Findings, Level, Scope};
+use crate::Level;
+use crate::hooks::Check;
 
 pub struct Rule {
     /// `group/name`.
@@ -17,44 +13,6 @@ pub struct Rule {
     /// What `crdvet explain` prints, in Markdown. Its first line is the title.
     pub page: &'static str,
     pub(crate) check: Check,
-}
-
-/// The depth at which a rule looks. The engine walks each document once for all of them.
-pub(crate) enum Check {
-    /// The text of a whole file, in `audit`, `validate` and `health`.
-    File(fn(&mut Findings<'_>, &Tree)),
-    Crd(fn(&mut Findings<'_>, &Crd<'_>)),
-    Version(fn(&mut Findings<'_>, Version<'_>)),
-    /// The schema of a whole object, in a CRD, an OpenAPI document, generated Go or a JSON Schema.
-    Resource(fn(&mut Findings<'_>, ResourceSchema<'_>)),
-    /// Each schema of a CRD that has one of the keywords.
-    Field(Keywords, fn(&mut Findings<'_>, Schema<'_>)),
-    /// Like `Field`, but all that `select` picks make one finding.
-    Folded {
-        keywords: Keywords,
-        per: Fold,
-        select: fn(Schema<'_>) -> bool,
-        report: fn(&mut Findings<'_>, &[Schema<'_>]),
-    },
-    OpenApi(fn(&mut Findings<'_>, &OpenApi<'_>)),
-    JsonSchema(fn(&mut Findings<'_>, &JsonSchema<'_>)),
-    /// Each object of a file that holds `trigger`, in `audit` and `health`, once all CRDs are known.
-    Linked {
-        trigger: &'static str,
-        check: fn(&mut Findings<'_>, Manifest<'_>, &dyn Crds),
-    },
-    Chart(fn(&mut Findings<'_>, &Chart<'_>)),
-    /// The CRDs that are installed together: those of one chart or one folder.
-    Scope(fn(&mut ScopeFindings, &Scope<'_>)),
-    /// Reported by another rule's check, or by the code of these commands.
-    Elsewhere(&'static [Command]),
-}
-
-/// How much one folded finding covers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fold {
-    Version,
-    Crd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,14 +64,14 @@ impl Rule {
         self.page.split_once('\n').map_or("", |(_, rest)| rest.trim())
     }
 
-    /// The commands that can report it.
+    /// The commands whose job it is to run it.
     pub fn commands(&self) -> &'static [Command] {
-        match self.check {
-            Check::File(_) => &[Command::Audit, Command::Validate, Command::Health],
-            Check::Linked { .. } => &[Command::Audit, Command::Health],
-            Check::Elsewhere(commands) => commands,
-            _ => &[Command::Audit],
-        }
+        self.check.commands()
+    }
+
+    /// Whether it says that a file, or a part of one, could not be read and so was not checked.
+    pub fn is_about_reading(&self) -> bool {
+        matches!(self.check, Check::Read(_))
     }
 }
 

@@ -34,7 +34,10 @@ pub enum Role {
 
 /// The CRDs among a run's inputs and `--schemas`.
 pub trait Crds: Sync {
-    /// Reads their files on first use. One name can occur more than once.
+    /// Reads their files on first use. One kind can have several, such as one for each release.
+    fn of_kind(&self, group: &str, kind: &str) -> Vec<Crd<'_>>;
+
+    /// Asked only where a kind has no CRD, to find what was meant.
     fn in_group(&self, group: &str) -> Vec<Crd<'_>>;
 }
 

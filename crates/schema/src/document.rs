@@ -53,10 +53,15 @@ fn is_version_number(value: Node<'_>) -> bool {
     spelling.starts_with("2.") || spelling.starts_with("3.")
 }
 
+/// Any two of a CRD's name, `tests` and a table will do, so that a slip in the third is reported.
 fn is_suite(node: Node<'_>) -> bool {
-    let Some(tests) = node.get("tests") else { return false };
     let has = |node: Node<'_>, keys: [&str; 2]| keys.iter().any(|key| node.get(key).is_some());
-    has(node, ["crd", "crdName"]) || has(tests, ["onCreate", "onUpdate"])
+    let has_table = |node: Node<'_>| has(node, ["onCreate", "onUpdate"]);
+    let names_crd = has(node, ["crd", "crdName"]);
+    match node.get("tests") {
+        Some(tests) => names_crd || has_table(tests),
+        None => names_crd && (has_table(node) || node.entries().any(|key| has_table(key.value))),
+    }
 }
 
 fn is_json_schema(node: Node<'_>) -> bool {

@@ -104,9 +104,7 @@ fn check_with_crds(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) -> 
     }
     index.add_configured(run, report)?;
     revisit(scan, report, needs_crds, |file, tree| {
-        let mut findings = run.engine.findings(file.source.role());
-        run.engine.check_with_crds(&mut findings, tree, &index);
-        findings.finish()
+        run.engine.check_with_crds(tree, file.source.role(), &index)
     });
     Ok(())
 }

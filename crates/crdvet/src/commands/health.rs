@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use crdvet_document::Tree;
-use crdvet_health::{Basis, Judges, Verdict};
-use crdvet_rules::{self as rules, Command};
+use crdvet_health::Judges;
+use crdvet_rules::Command;
 use crdvet_schema::{DocumentKind, Manifest};
 use rayon::prelude::*;
 
 use crate::inputs::{Contents, Scanned, SchemaIndex, confined, scan};
-use crate::report::{Details, ObjectReport, Outcome};
+use crate::report::{Details, ObjectReport};
 use crate::run::Run;
 use crate::{Error, Options, Report};
 
@@ -32,15 +32,18 @@ pub fn health(options: &Options) -> Result<Report, Error> {
         }
         index.add_configured(run, &mut report)?;
 
-        let judge = FileJudge { run, index: &index, judges: &judges, now: SystemTime::now() };
-        let results: Vec<_> =
-            scan.files.par_iter().map(|file| confined(|| judge.file(file))).collect();
+        let now = SystemTime::now();
+        let judge = |file: &Scanned<Arc<Tree>>| {
+            run.engine.health(&file.read.value, file.source.role(), &judges, &index, now)
+        };
+        let results: Vec<_> = scan.files.par_iter().map(|file| confined(|| judge(file))).collect();
         let mut all = Vec::new();
         for (file, result) in scan.files.iter().zip(results) {
             match result {
                 Ok((findings, objects)) => {
                     report.add(&file.source.name, findings);
-                    all.extend(objects);
+                    let name = &file.source.name;
+                    all.extend(objects.into_iter().map(|object| ObjectReport::new(name, object)));
                 }
                 Err(failure) => report.add(&file.source.name, [failure]),
             }
@@ -48,50 +51,4 @@ pub fn health(options: &Options) -> Result<Report, Error> {
         report.details = Details::Objects(all);
         Ok(report)
     })
-}
-
-struct FileJudge<'a> {
-    run: &'a Run<'a>,
-    index: &'a SchemaIndex,
-    judges: &'a Judges,
-    now: SystemTime,
-}
-
-impl FileJudge<'_> {
-    fn file(&self, file: &Scanned<Arc<Tree>>) -> (Vec<rules::Finding>, Vec<ObjectReport>) {
-        let (tree, engine) = (&*file.read.value, &self.run.engine);
-        let mut findings = engine.findings(file.source.role());
-        engine.check_text(&mut findings, tree);
-        if engine.needs_crds(tree) {
-            engine.check_with_crds(&mut findings, tree, self.index);
-        }
-        let mut objects = Vec::new();
-        for node in tree.documents().filter(|node| WANTED.contains(&DocumentKind::of(*node))) {
-            let (object, value) = (Manifest::new(node), node.to_value());
-            let (verdict, owner) = self.judges.judge(&value, self.now);
-            rules::health::report(&mut findings, object, &value, &verdict, owner);
-            objects.push(ObjectReport {
-                file: file.source.name.clone(),
-                line: tree.position(node.span().start).line,
-                subject: object.subject(),
-                outcome: outcome(verdict, owner),
-            });
-        }
-        (findings.finish(), objects)
-    }
-}
-
-fn outcome(verdict: Verdict, owner: Option<&str>) -> Outcome {
-    let health = match verdict {
-        Ok(health) => health,
-        Err(failure) => return Outcome::HealthError { error: failure.error },
-    };
-    let owner = owner.unwrap_or_default();
-    let field = match health.basis {
-        Basis::Field(path) => Some(path.to_string()),
-        Basis::Expression(stage) => Some(format!("`{stage}` in {owner}")),
-        Basis::NoExpression => Some(format!("the lack of a true expression in {owner}")),
-        Basis::Kind | Basis::Nothing => None,
-    };
-    Outcome::Health { status: health.status.as_str(), message: health.message, field }
 }

@@ -104,10 +104,11 @@ impl SchemaIndex {
         files.flat_map(move |file| file.crds(group, Some(kind)).map(|crd| (&file.source.name, crd)))
     }
 
-    /// The kinds that CRDs define in a group.
-    pub fn kinds<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a str> {
-        let kinds = self.files_of(group).flat_map(|file| &file.kinds);
-        kinds.filter(move |(own, _)| own == group).map(|(_, kind)| kind.as_str())
+    /// The group and the kind of everything that has a schema here.
+    pub fn kinds(&self) -> impl Iterator<Item = (&str, &str)> {
+        let crds = self.files.iter().flat_map(|file| &file.kinds);
+        let definitions = self.definitions.keys().map(|gvk| (&*gvk.group, &*gvk.kind));
+        crds.map(|(group, kind)| (&**group, &**kind)).chain(definitions)
     }
 
     /// Each CRD of this name, which is a plural and a group.
@@ -132,6 +133,14 @@ impl SchemaIndex {
 }
 
 impl Crds for SchemaIndex {
+    fn of_kind(&self, group: &str, kind: &str) -> Vec<Crd<'_>> {
+        let has_kind = |file: &&LazyFile| file.kinds.iter().any(|(_, own)| own == kind);
+        self.files_of(group)
+            .filter(has_kind)
+            .flat_map(|file| file.crds(group, Some(kind)))
+            .collect()
+    }
+
     fn in_group(&self, group: &str) -> Vec<Crd<'_>> {
         self.files_of(group).flat_map(|file| file.crds(group, None)).collect()
     }

@@ -1,175 +1,88 @@
-//! Why kube-apiserver refuses a CRD, and what it warns of. One run of its model feeds all the rules.
+//! Why kube-apiserver refuses a CRD, and what it warns of.
 
 mod advice;
 mod cost;
+mod refusal;
+mod unknown_format;
 
-use crdvet_apiserver::{FormatWarning, Objection, Topic, admit};
-use crdvet_schema::{Crd, Keyword, Version};
+use crdvet_apiserver::Topic;
+use crdvet_schema::{Crd, Version};
 
-use crate::rule::{Check, Command};
-use crate::words::shortened;
-use crate::{Cause, Excerpt, Findings, Level, Rule};
+use crate::hooks::Check;
+use crate::{Level, Rule};
 
-macro_rules! rule {
-    ($name:literal, $page:literal) => {
-        rule!($name, $page, Level::Error, Check::Elsewhere(&[Command::Audit]))
-    };
-    ($name:literal, $page:literal, $level:expr, $check:expr) => {
-        Rule {
-            id: concat!("apiserver/", $name),
-            level: $level,
+/// The rules about refusals differ only in their topics, each of which has a headline. A topic that
+/// no rule takes does not compile.
+macro_rules! refusal_rules {
+    ($($name:ident $id:literal $page:literal { $($topic:ident => $headline:literal,)+ })*) => {
+        $(static $name: Rule = Rule {
+            id: $id,
+            level: Level::Error,
             page: include_str!($page),
-            check: $check,
+            check: Check::Objection(&[$(Topic::$topic),+], refusal::report),
+        };)*
+
+        pub(crate) const RULES: &[&Rule] = &[$(&$name,)* &unknown_format::RULE];
+
+        fn headline(topic: Topic) -> &'static str {
+            match topic { $($(Topic::$topic => $headline,)+)* }
         }
     };
 }
 
-static CEL_COMPILE: Rule = rule!("cel-compile", "cel_compile.md");
-static CEL_COST: Rule = rule!("cel-cost", "cel_cost.md");
-static CEL_DEFINITION: Rule = rule!("cel-definition", "cel_definition.md");
-static CONVERSION: Rule = rule!("conversion", "conversion.md");
-static CRD_DECODING: Rule =
-    rule!("crd-decoding", "crd_decoding.md", Level::Error, Check::Crd(check));
-static CRD_METADATA: Rule = rule!("crd-metadata", "crd_metadata.md");
-static CRD_NAMES: Rule = rule!("crd-names", "crd_names.md");
-static CRD_VERSIONS: Rule = rule!("crd-versions", "crd_versions.md");
-static INVALID_DEFAULT: Rule = rule!("invalid-default", "invalid_default.md");
-static INVALID_PATTERN: Rule = rule!("invalid-pattern", "invalid_pattern.md");
-static LIST_TYPE: Rule = rule!("list-type", "list_type.md");
-static NOT_STRUCTURAL: Rule = rule!("not-structural", "not_structural.md");
-static PRINTER_COLUMN: Rule = rule!("printer-column", "printer_column.md");
-static SELECTABLE_FIELD: Rule = rule!("selectable-field", "selectable_field.md");
-static SUBRESOURCE: Rule = rule!("subresource", "subresource.md");
-static UNKNOWN_FORMAT: Rule = rule!(
-    "unknown-format",
-    "unknown_format.md",
-    Level::Warning,
-    Check::Elsewhere(&[Command::Audit])
-);
-static UNSUPPORTED_KEYWORD: Rule = rule!("unsupported-keyword", "unsupported_keyword.md");
-
-pub(crate) const RULES: &[&Rule] = &[
-    &CEL_COMPILE,
-    &CEL_COST,
-    &CEL_DEFINITION,
-    &CONVERSION,
-    &CRD_DECODING,
-    &CRD_METADATA,
-    &CRD_NAMES,
-    &CRD_VERSIONS,
-    &INVALID_DEFAULT,
-    &INVALID_PATTERN,
-    &LIST_TYPE,
-    &NOT_STRUCTURAL,
-    &PRINTER_COLUMN,
-    &SELECTABLE_FIELD,
-    &SUBRESOURCE,
-    &UNKNOWN_FORMAT,
-    &UNSUPPORTED_KEYWORD,
-];
-
-/// The most of a server's message that the text of a finding quotes. `cause` has all of it.
-const QUOTED_CHARACTERS: usize = 400;
-
-fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
-    findings.per_release(|findings, release| {
-        let admission = admit(crd, release);
-        for objection in &admission.objections {
-            refusal(findings, crd, objection);
-        }
-        for warning in &admission.warnings {
-            unknown_format(findings, crd, warning);
-        }
-    });
-}
-
-fn rule_and_headline(topic: Topic) -> (&'static Rule, &'static str) {
-    match topic {
-        Topic::UnknownField => (&CRD_DECODING, "a CRD has no such field"),
-        Topic::WrongType => (&CRD_DECODING, "this value has the wrong type for its place in a CRD"),
-        Topic::Metadata => (&CRD_METADATA, "the CRD's metadata is not valid"),
-        Topic::Names => (&CRD_NAMES, "the CRD's names, group or scope are not valid"),
-        Topic::Versions | Topic::Update => (&CRD_VERSIONS, "the CRD's versions are not valid"),
-        Topic::Conversion => (&CONVERSION, "the conversion settings are not valid"),
-        Topic::Subresources => (&SUBRESOURCE, "a subresource cannot be served like this"),
-        Topic::PrinterColumns => (&PRINTER_COLUMN, "this printer column is not valid"),
-        Topic::SelectableFields => (&SELECTABLE_FIELD, "this cannot be a selectable field"),
-        Topic::UnsupportedKeyword => (&UNSUPPORTED_KEYWORD, "a CRD's schema cannot use this"),
-        Topic::Structure => (&NOT_STRUCTURAL, "the schema is not structural"),
-        Topic::Pattern => (&INVALID_PATTERN, "Go cannot compile this pattern"),
-        Topic::ListType => (&LIST_TYPE, "the list or map type does not fit the schema"),
-        Topic::Default => (&INVALID_DEFAULT, "this default is not valid"),
-        Topic::RuleDefinition => (&CEL_DEFINITION, "this CEL rule cannot be declared like this"),
-        Topic::RuleCompilation => (&CEL_COMPILE, "this CEL expression does not compile"),
-        Topic::RuleCost => (&CEL_COST, "the estimated cost of CEL is too high"),
+refusal_rules! {
+    CEL_COMPILE "apiserver/cel-compile" "cel_compile.md" {
+        RuleCompilation => "this CEL expression does not compile",
+    }
+    CEL_COST "apiserver/cel-cost" "cel_cost.md" {
+        RuleCost => "the estimated cost of CEL is too high",
+    }
+    CEL_DEFINITION "apiserver/cel-definition" "cel_definition.md" {
+        RuleDefinition => "this CEL rule cannot be declared like this",
+    }
+    CONVERSION "apiserver/conversion" "conversion.md" {
+        Conversion => "the conversion settings are not valid",
+    }
+    CRD_DECODING "apiserver/crd-decoding" "crd_decoding.md" {
+        UnknownField => "a CRD has no such field",
+        WrongType => "this value has the wrong type for its place in a CRD",
+    }
+    CRD_METADATA "apiserver/crd-metadata" "crd_metadata.md" {
+        Metadata => "the CRD's metadata is not valid",
+    }
+    CRD_NAMES "apiserver/crd-names" "crd_names.md" {
+        Names => "the CRD's names, group or scope are not valid",
+    }
+    CRD_VERSIONS "apiserver/crd-versions" "crd_versions.md" {
+        Versions => "the CRD's versions are not valid",
+        Update => "the CRD's versions are not valid",
+    }
+    INVALID_DEFAULT "apiserver/invalid-default" "invalid_default.md" {
+        Default => "this default is not valid",
+    }
+    INVALID_PATTERN "apiserver/invalid-pattern" "invalid_pattern.md" {
+        Pattern => "Go cannot compile this pattern",
+    }
+    LIST_TYPE "apiserver/list-type" "list_type.md" {
+        ListType => "the list or map type does not fit the schema",
+    }
+    NOT_STRUCTURAL "apiserver/not-structural" "not_structural.md" {
+        Structure => "the schema is not structural",
+    }
+    PRINTER_COLUMN "apiserver/printer-column" "printer_column.md" {
+        PrinterColumns => "this printer column is not valid",
+    }
+    SELECTABLE_FIELD "apiserver/selectable-field" "selectable_field.md" {
+        SelectableFields => "this cannot be a selectable field",
+    }
+    SUBRESOURCE "apiserver/subresource" "subresource.md" {
+        Subresources => "a subresource cannot be served like this",
+    }
+    UNSUPPORTED_KEYWORD "apiserver/unsupported-keyword" "unsupported_keyword.md" {
+        UnsupportedKeyword => "a CRD's schema cannot use this",
     }
 }
 
 fn version_name<'a>(crd: &'a Crd<'a>, index: Option<usize>) -> Option<&'a str> {
     crd.versions().nth(index?).map(Version::name).filter(|name| !name.is_empty())
-}
-
-fn refusal<'a>(findings: &mut Findings<'_>, crd: &'a Crd<'a>, objection: &Objection<'a>) {
-    let Objection { cause, node, .. } = objection;
-    let (rule, headline) = rule_and_headline(objection.topic);
-    let headline = cost::headline(objection).unwrap_or_else(|| headline.to_owned());
-    findings.by(rule);
-    let mut draft = match objection.offset {
-        Some(offset) => findings.add_within(*node, offset, headline),
-        // A map or list can run for pages, so its key stands for it.
-        None => findings.add(node.key().filter(|_| !node.is_empty()).unwrap_or(*node), headline),
-    };
-    for other in &objection.others {
-        draft = draft.related(None, Excerpt::of(*other), "also unknown");
-    }
-    for bound in objection.cost.iter().flat_map(|cost| &cost.bounds) {
-        let place = bound.schema.keyword(bound.keyword).or(bound.schema.node().key());
-        draft = draft.related(None, Excerpt::of(place.unwrap_or(*node)), cost::label(bound));
-    }
-    // The value that the server shows can be a whole schema, and the finding points at it anyway.
-    let is_brief = cause.message.len() - cause.detail().len() < QUOTED_CHARACTERS / 4;
-    let words = if is_brief || cause.detail().is_empty() {
-        cause.to_string()
-    } else {
-        format!("{}: … {}", cause.field, cause.detail())
-    };
-    let words = words.split("\n |").next().unwrap_or_default().trim_start_matches(": … ");
-    draft
-        .api_version(version_name(crd, objection.version))
-        .field(
-            objection
-                .schema
-                .map_or_else(|| written_field(crd, objection), |schema| schema.field_path()),
-        )
-        .because(format!("the API server refuses the CRD: {}", shortened(words, QUOTED_CHARACTERS)))
-        .help(advice::help(objection, crd))
-        .cause(Cause {
-            field: cause.field.clone(),
-            reason: cause.reason.as_str().to_owned(),
-            message: cause.message.clone(),
-        });
-}
-
-/// Outside schemas, the server's field; it has none for what it cannot decode.
-fn written_field(crd: &Crd<'_>, objection: &Objection<'_>) -> String {
-    if !objection.cause.field.is_empty() {
-        return objection.cause.field.clone();
-    }
-    let path = objection.node.path();
-    let inside = path.steps().iter().skip(crd.node().path().steps().len());
-    inside.cloned().collect::<crdvet_document::FieldPath>().to_string()
-}
-
-fn unknown_format<'a>(findings: &mut Findings<'_>, crd: &'a Crd<'a>, warning: &FormatWarning<'a>) {
-    let schema = warning.schema;
-    findings
-        .by(&UNKNOWN_FORMAT)
-        .add(schema.keyword_or_self(Keyword::Format), "the API server does not know this format")
-        .api_version(version_name(crd, Some(warning.version)))
-        .field_of(schema)
-        .because(format!(
-            "it checks no value against it, and warns whoever applies the CRD: {}",
-            warning.message
-        ))
-        .help(advice::format_help(schema));
 }

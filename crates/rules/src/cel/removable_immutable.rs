@@ -4,7 +4,7 @@ use crdvet_cel::escape;
 use crdvet_schema::{Keyword, Keywords, Schema};
 
 use super::Validation;
-use crate::rule::{Check, Fold};
+use crate::hooks::{Check, Fold};
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

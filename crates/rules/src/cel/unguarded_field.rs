@@ -7,8 +7,8 @@ use crdvet_schema::{Keyword, Keywords, Schema};
 use serde_json::Value as Json;
 
 use super::{ENVIRONMENT, Validation};
+use crate::hooks::Check;
 use crate::probe::{Declaration, FieldSlotId, FieldSlots, Goal, SlotRef, Usage, Variables, search};
-use crate::rule::Check;
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

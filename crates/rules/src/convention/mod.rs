@@ -3,7 +3,7 @@
 use crdvet_schema::{Edge, Keyword, Keywords, Schema, Type};
 
 use crate::folded::{distinct_fields, fields_are};
-use crate::rule::{Check, Fold};
+use crate::hooks::{Check, Fold};
 use crate::{Findings, Level, Rule};
 
 /// A rule from its name, its test of one field, and its words for one field and for many.

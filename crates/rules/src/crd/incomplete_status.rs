@@ -3,7 +3,7 @@
 use crdvet_document::Kind;
 use crdvet_schema::{Crd, CrdApi};
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::words::listed;
 use crate::{Findings, Level, Rule};
 

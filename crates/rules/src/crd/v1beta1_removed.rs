@@ -1,23 +1,20 @@
 //! `crd/v1beta1-removed`.
 
-use crdvet_schema::{Crd, CrdApi};
+use crdvet_schema::Crd;
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "crd/v1beta1-removed",
     level: Level::Error,
     page: include_str!("v1beta1_removed.md"),
-    check: Check::Crd(check),
+    check: Check::UnservedCrd(check),
 };
 
 /// Every release that crdvet models is later than the last one that served it.
 fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
-    let Some(api_version) = crd.node().get("apiVersion").filter(|_| crd.api() == CrdApi::V1beta1)
-    else {
-        return;
-    };
+    let api_version = crd.node().get("apiVersion").unwrap_or(crd.node());
     let releases = findings.settings().releases;
     findings
         .add(api_version, "Kubernetes has not served `apiextensions.k8s.io/v1beta1` since 1.22")

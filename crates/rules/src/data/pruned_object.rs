@@ -4,7 +4,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Crd, Edge, Keyword, Keywords, Schema, Type};
 
 use crate::folded::{distinct_fields, fields_are};
-use crate::rule::{Check, Fold};
+use crate::hooks::{Check, Fold};
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

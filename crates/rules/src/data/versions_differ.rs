@@ -3,7 +3,7 @@
 use crdvet_schema::{Crd, Edge, Keyword, Schema, Type, Version};
 
 use crate::folded::distinct_fields;
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::words::listed;
 use crate::{Findings, Level, Rule};
 

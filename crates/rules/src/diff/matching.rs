@@ -164,7 +164,7 @@ impl<'a> Comparison<'a> {
                 changes.extend(old.iter().map(crd_removed).chain(new.iter().map(crd_added)))
             }
         }
-        changes.into_iter().map(|change| wording.finding(change)).collect()
+        changes.into_iter().flat_map(|change| wording.findings(&change)).collect()
     }
 
     /// Where both sides hold the same forms (v2, v3, Go), each form is compared with its like.
@@ -183,7 +183,7 @@ impl<'a> Comparison<'a> {
             pairs.push((old, new));
         }
         let changes = pairs.into_iter().flat_map(|(old, new)| compare_openapi(old, new));
-        changes.map(|change| wording.finding(change)).collect()
+        changes.flat_map(|change| wording.findings(&change)).collect()
     }
 
     fn any(&self) -> Document<'a> {

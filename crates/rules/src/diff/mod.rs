@@ -6,26 +6,26 @@ mod wording;
 
 use crdvet_diff::Topic;
 pub use matching::{Comparison, File, Options, compare, comparisons, is_schema};
+pub(crate) use wording::LocatedChange;
 
-use crate::rule::Check;
-use crate::{Command, Level, Rule};
+use crate::hooks::Check;
+use crate::{Level, Rule};
 
-/// One rule for each topic of change. The level is the usual one: a finding's follows its class.
+/// One rule for each topic of change, with what to do about a risky or breaking one. The level
+/// is the usual one: a finding's follows its class.
 macro_rules! rules {
     ($($topic:ident $name:ident $id:literal $level:ident $page:literal $help:literal,)*) => {
         $(static $name: Rule = Rule {
             id: $id,
             level: Level::$level,
             page: include_str!($page),
-            check: Check::Elsewhere(&[Command::Diff, Command::Drift]),
+            check: Check::Change(Topic::$topic, |findings, change| change.report(findings, $help)),
         };)*
 
         pub(crate) const RULES: &[&Rule] = &[$(&$name),*];
 
-        /// The rule, and what to do about a risky or breaking change.
-        fn rule_for(topic: Topic) -> (&'static Rule, &'static str) {
-            match topic { $(Topic::$topic => (&$name, $help),)* }
-        }
+        // A topic that no rule takes does not compile.
+        const _: fn(Topic) = |topic| match topic { $(Topic::$topic)|* => {} };
     };
 }
 

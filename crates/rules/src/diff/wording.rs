@@ -6,8 +6,9 @@ use crdvet_diff::{Class, Topic, Updates, Witness};
 use crdvet_document::{Node, to_yaml};
 
 use super::matching::{Document, Options};
-use super::rule_for;
-use crate::{Change, Excerpt, Finding, Level, Related};
+use crate::hooks::Check;
+use crate::sink::collect_plain;
+use crate::{Change, Excerpt, Finding, Findings, Level};
 
 pub(super) struct Wording<'c, 'a> {
     pub old: &'c [Document<'a>],
@@ -17,39 +18,63 @@ pub(super) struct Wording<'c, 'a> {
     pub is_all_alpha: bool,
 }
 
-impl Wording<'_, '_> {
-    /// The finding is on the new side, and points back at the old; unless only the old has a place.
-    pub fn finding(&self, change: crdvet_diff::Change<'_>) -> (Arc<str>, Finding) {
-        let (rule, help) = rule_for(change.topic);
-        let old = change.old.and_then(|node| locate(self.old, node));
-        let ((file, place), old) = match (change.new.and_then(|node| locate(self.new, node)), old) {
-            (Some(new), old) => (new, old),
-            (None, old) => (old.unwrap_or_else(|| ("".into(), Excerpt::unread())), None),
-        };
-        let related =
-            old.map(|(file, place)| Related { file: Some(file), place, label: "before".into() });
-        let finding = Finding {
-            level: self.level(&change),
-            subject: change.subject.to_owned(),
-            api_version: change.version.map(str::to_owned),
-            because: effect(&change),
-            help: if change.class > Class::Compatible {
-                help.to_owned()
-            } else {
-                "nothing to do".to_owned()
-            },
-            related: related.into_iter().collect(),
-            detail: change.witness.as_ref().map(witness_yaml),
-            field: Some(change.field).filter(|field| !field.is_empty()),
-            change: Some(Box::new(Change {
+/// A change, with where it is shown and how bad this run takes it to be.
+pub(crate) struct LocatedChange<'a> {
+    change: &'a crdvet_diff::Change<'a>,
+    level: Level,
+    place: Excerpt,
+    /// The old side's file and place, where `place` is on the new side.
+    before: Option<(Arc<str>, Excerpt)>,
+}
+
+impl LocatedChange<'_> {
+    pub(super) fn report(&self, findings: &mut Findings<'_>, help: &str) {
+        let change = self.change;
+        let mut finding = findings
+            .add_at(self.place.clone(), &change.summary)
+            .level(self.level)
+            .field(&change.field)
+            .help(if change.class > Class::Compatible { help } else { "nothing to do" })
+            .change(Change {
                 class: change.class,
                 hurts: change.hurts,
-                updates: change.updates,
-                witness: change.witness,
-            })),
-            ..Finding::new(rule, place, change.summary)
+                updates: change.updates.clone(),
+                witness: change.witness.clone(),
+            });
+        if let Some(effect) = effect(change) {
+            finding = finding.because(effect);
+        }
+        if let Some((file, place)) = self.before.clone() {
+            finding = finding.related(Some(file), place, "before");
+        }
+        if let Some(witness) = &change.witness {
+            finding.detail(witness_yaml(witness));
+        }
+    }
+}
+
+impl Wording<'_, '_> {
+    /// A finding is on the new side, and points back at the old; unless only the old has a place.
+    /// Every rule is asked, since a change's level follows its class and not its rule.
+    pub fn findings(&self, change: &crdvet_diff::Change<'_>) -> Vec<(Arc<str>, Finding)> {
+        let old = change.old.and_then(|node| locate(self.old, node));
+        let new = change.new.and_then(|node| locate(self.new, node));
+        let ((file, place), before) = match new {
+            Some(new) => (new, old),
+            None => (old.unwrap_or_else(|| ("".into(), Excerpt::unread())), None),
         };
-        (file, finding)
+        let located = LocatedChange { change, level: self.level(change), place, before };
+        let findings = collect_plain(|collector| {
+            let mut collector = collector.about(change.subject, change.version);
+            for &rule in super::RULES {
+                if let Check::Change(topic, check) = rule.check
+                    && topic == change.topic
+                {
+                    check(&mut collector.for_rule(rule), &located);
+                }
+            }
+        });
+        findings.into_iter().map(|finding| (file.clone(), finding)).collect()
     }
 
     fn level(&self, change: &crdvet_diff::Change<'_>) -> Level {

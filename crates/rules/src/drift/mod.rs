@@ -1,64 +1,55 @@
 //! What a generator leaves different, beyond the changes that `diff` can name.
+//!
+//! These rules are always asked, since a stale file must not pass.
+
+mod commit;
+mod file;
+
+use std::sync::Arc;
 
 use crdvet_document::Tree;
 
-use crate::rule::Check;
-use crate::words::count;
-use crate::{Command, Excerpt, Finding, Level, Rule};
+use crate::hooks::call_hook;
+use crate::sink::collect_one;
+use crate::{Finding, Related, Rule};
 
-pub(crate) const RULES: &[&Rule] = &[&COMMIT, &FILE];
+pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &file::RULE];
 
-static COMMIT: Rule = Rule {
-    id: "drift/commit",
-    level: Level::Warning,
-    page: include_str!("commit.md"),
-    check: Check::Elsewhere(&[Command::Drift]),
-};
+const REGENERATE: &str = "run the generator, and commit what it writes";
 
-static FILE: Rule = Rule {
-    id: "drift/file",
-    level: Level::Warning,
-    page: include_str!("file.md"),
-    check: Check::Elsewhere(&[Command::Drift]),
-};
-
-pub const REGENERATE: &str = "run the generator, and commit what it writes";
+#[derive(Clone, Copy)]
+pub(crate) enum Drift<'a> {
+    File { old: Option<&'a Tree>, new: Option<&'a Tree> },
+    Commit { id: &'a str, title: &'a str, differences: usize },
+}
 
 /// A file that the generator writes, changes or deletes. A side that lacks it is `None`.
 pub fn file(old: Option<&Tree>, new: Option<&Tree>) -> Finding {
-    let (headline, place) = match (old, new) {
-        (None, _) => ("the generator writes this file, which is not there yet", Excerpt::unread()),
-        (_, None) => ("the generator deletes this file", Excerpt::unread()),
-        (Some(old), Some(new)) => ("the generator changes this file", first_difference(old, new)),
-    };
-    Finding {
-        because: Some("what is in the repository is not what its sources make".into()),
-        help: REGENERATE.into(),
-        ..Finding::new(&FILE, place, headline)
-    }
-}
-
-fn first_difference(old: &Tree, new: &Tree) -> Excerpt {
-    let (ours, theirs) = (old.text(), new.text());
-    if ours == theirs || ours.contains('\0') {
-        return Excerpt::unread();
-    }
-    let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
-    let offset = same.min(ours.trim_end().len());
-    Excerpt::at(old, offset..offset + 1)
+    report(Drift::File { old, new })
 }
 
 /// A commit at which the generator makes `differences` that fail the run.
 pub fn commit(id: &str, title: &str, differences: usize) -> Finding {
-    let headline =
-        format!("commit {id:.12} ({title}) leaves {} behind", count(differences, "difference"));
-    Finding {
-        subject: id.to_owned(),
-        because: Some(
-            "whoever bisects or cherry-picks gets generated files that do not match their sources"
-                .into(),
-        ),
-        help: format!("regenerate in that commit: `git rebase --interactive {id:.12}~`"),
-        ..Finding::new(&COMMIT, Excerpt::unread(), headline)
+    report(Drift::Commit { id, title, differences })
+}
+
+fn report(drift: Drift<'_>) -> Finding {
+    collect_one(|collector| call_hook!(crate::rules(), Drift, collector, drift))
+}
+
+/// Rewords a finding of `diff` between the repository and the generator's output, and moves it to
+/// the repository's side, where a reviewer can see it. Gives the file that it is then in.
+pub fn in_repository(file: Arc<str>, finding: &mut Finding) -> Arc<str> {
+    if finding.change.is_some() {
+        finding.help = match finding.because {
+            Some(_) => format!("{REGENERATE}; if that is not meant: {}", finding.help),
+            None => REGENERATE.to_owned(),
+        };
     }
+    let Some(Related { file: Some(committed), place, label }) = finding.related.first_mut() else {
+        return file;
+    };
+    std::mem::swap(place, &mut finding.place);
+    *label = "after".into();
+    std::mem::replace(committed, file)
 }

@@ -1,69 +1,60 @@
-//! Parses each entry once, finds its CRD, and hands both to the rules.
+//! One entry of `healthCheckExprs` as its rules see it, and the wording that they share.
 
 use crdvet_cel::{Ast, ExprId};
 use crdvet_document::Node;
 use crdvet_health::{CheckList, Entry, Expression, Stage};
-use crdvet_schema::{Manifest, Version};
-use foldhash::HashMap;
+use crdvet_schema::{Crd, Version};
 use serde_json::Value;
 
-use super::{
-    health_expr_comparison, health_expr_field, health_expr_function, health_expr_invalid,
-    health_expr_kind, health_expr_masked, health_expr_no_match, health_expr_result,
-};
-use crate::probe::{FieldSlots, Goal, Usage, Variables, search};
-use crate::{Crds, Draft, Findings};
-
-pub(super) fn check(findings: &mut Findings<'_>, object: Manifest<'_>, crds: &dyn Crds) {
-    let mut groups = HashMap::default();
-    for list in CheckList::all_in(object.node()) {
-        health_expr_invalid::check_list(findings, list);
-        for entry in list.entries() {
-            let group = groups.entry(entry.group()).or_insert_with(|| crds.in_group(entry.group()));
-            let versions = health_expr_kind::versions(findings, entry, group);
-            let mut parsed = health_expr_invalid::parse(findings, entry);
-            let written =
-                Stage::ALL.into_iter().filter(|&stage| !entry.text(stage).is_empty()).count();
-            parsed.retain(|(stage, ast)| health_expr_function::check(findings, entry, *stage, ast));
-
-            // Of several releases of one CRD, the expressions need to suit only one.
-            let usages =
-                versions.into_iter().map(|version| Checks::read(entry, &parsed, Some(version)));
-            let best = usages.min_by_key(|checks| checks.slots.undeclared_count());
-            let checks = best.unwrap_or_else(|| Checks::read(entry, &parsed, None));
-            let faults = health_expr_field::check(findings, &checks)
-                + health_expr_comparison::check(findings, &checks)
-                + health_expr_result::check(findings, &checks);
-            if faults == 0 && parsed.len() == written {
-                health_expr_no_match::check(findings, &checks);
-                health_expr_masked::check(findings, &checks);
-            }
-        }
-    }
-}
+use crate::probe::{FieldSlots, Goal, Usage, search};
+use crate::{Draft, Findings};
 
 /// The expressions of one entry, read against its CRD where that is at hand.
-pub(super) struct Checks<'a> {
-    pub entry: Entry<'a>,
-    pub version: Option<Version<'a>>,
-    pub slots: FieldSlots<'a>,
-    pub usages: Vec<(Stage, Usage)>,
+pub(crate) struct ParsedEntry<'a> {
+    pub(super) entry: Entry<'a>,
+    /// An earlier entry of its list has the same group and kind.
+    pub(super) is_repeat: bool,
+    pub(super) kind: KindMatch<'a>,
+    pub(super) version: Option<Version<'a>>,
+    pub(super) slots: FieldSlots<'a>,
+    /// What each expression that Flux can run looks at.
+    pub(super) usages: Vec<(Stage, Usage)>,
+    /// The other expressions.
+    pub(super) unusable: Vec<(Stage, Unusable)>,
 }
 
-impl<'a> Checks<'a> {
-    fn read(entry: Entry<'a>, parsed: &[(Stage, Ast)], version: Option<Version<'a>>) -> Self {
-        let mut slots = FieldSlots::new(
-            version.filter(|version| version.crd().prunes()).and_then(Version::schema),
-        );
-        let read = |(stage, ast): &(Stage, Ast)| {
-            (*stage, Usage::of(ast.clone(), Variables::TopLevel, &mut slots))
-        };
-        let usages = parsed.iter().map(read).collect();
-        Self { entry, version, slots, usages }
-    }
+/// What the CRDs at hand say of an entry's `apiVersion` and kind.
+#[derive(Clone, Copy)]
+pub(super) enum KindMatch<'a> {
+    Served,
+    /// The kind's CRD does not serve the version.
+    OtherVersion(&'a Crd<'a>),
+    /// The group has CRDs, and none of this kind. `meant` is one that it is a slip for.
+    NotInGroup {
+        meant: Option<&'a str>,
+    },
+    /// The group has no CRD, or the entry is for all its kinds.
+    Unknown,
+}
 
+/// Why an expression cannot be run. An offset is a byte of its text.
+pub(super) enum Unusable {
+    Uncompiled {
+        offset: usize,
+        message: String,
+        misuses_has: bool,
+    },
+    UnknownFunction {
+        offset: usize,
+        name: String,
+    },
+    /// Flux's `postBuild`, or a chart that passes its values through `tpl`, has yet to fill it in.
+    Templated,
+}
+
+impl ParsedEntry<'_> {
     /// `None` if there is none, or it is too long to be run on many samples.
-    pub fn expression(&self, stage: Stage) -> Option<Expression> {
+    pub(super) fn expression(&self, stage: Stage) -> Option<Expression> {
         const LONGEST: usize = 4_000;
         Some(self.entry.text(stage))
             .filter(|text| text.len() <= LONGEST)
@@ -71,7 +62,7 @@ impl<'a> Checks<'a> {
     }
 
     /// An object of which `is_wanted` holds.
-    pub fn find(&self, mut goal: Goal, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
+    pub(super) fn find(&self, mut goal: Goal, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
         [1, 2].into_iter().find_map(|most_items| {
             goal.most_items = most_items;
             search(|dice| {

@@ -4,43 +4,46 @@ use crdvet_golang::regexp::Pattern;
 use crdvet_schema::{Keyword, Schema, Type};
 use serde_json::Value;
 
-use super::entry::{self, Checks};
+use super::entry::{self, ParsedEntry};
+use crate::hooks::Check;
+use crate::probe::LiteralComparison;
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "flux/health-expr-comparison",
     level: Level::Error,
     page: include_str!("health_expr_comparison.md"),
-    check: super::ON_EACH_ENTRY,
+    check: Check::HealthEntry(check),
 };
 
-/// Gives the number of findings.
-pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) -> usize {
-    let mut count = 0;
-    for (stage, usage) in &checks.usages {
+fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
+    for (stage, usage) in &parsed.usages {
         for comparison in &usage.comparisons {
-            let Some(schema) = checks.slots[comparison.slot].declared.schema() else { continue };
-            let value = &comparison.value;
-            let outside = || (!comparison.is_ordering).then(|| outside_values(schema, value))?;
-            let Some((fault, help)) = other_type(schema, value).or_else(outside) else { continue };
-            let (path, literal) =
-                (checks.slots.path(comparison.slot), usage.ast.text(comparison.literal));
-            let headline = format!(
-                "`{stage}` compares `{path}` with {}, {fault}",
-                words::shortened(literal, 80)
-            );
-            entry::add_within(
-                findings.by(&RULE),
-                (checks.entry, *stage),
-                usage.ast.offset(comparison.literal),
-                headline,
-            )
-            .because(format!("the outcome never changes, so {}", entry::consequence(*stage)))
-            .help(help);
-            count += 1;
+            let Some((fault, help)) = why_constant(parsed, comparison) else { continue };
+            let path = parsed.slots.path(comparison.slot);
+            let literal = words::shortened(usage.ast.text(comparison.literal), 80);
+            let headline = format!("`{stage}` compares `{path}` with {literal}, {fault}");
+            let offset = usage.ast.offset(comparison.literal);
+            entry::add_within(findings, (parsed.entry, *stage), offset, headline)
+                .because(format!("the outcome never changes, so {}", entry::consequence(*stage)))
+                .help(help);
         }
     }
-    count
+}
+
+pub(super) fn has_constant_comparison(parsed: &ParsedEntry<'_>) -> bool {
+    let mut comparisons = parsed.usages.iter().flat_map(|(_, usage)| &usage.comparisons);
+    comparisons.any(|comparison| why_constant(parsed, comparison).is_some())
+}
+
+/// Why the field can never have the value, and what to do.
+fn why_constant(
+    parsed: &ParsedEntry<'_>,
+    comparison: &LiteralComparison,
+) -> Option<(String, String)> {
+    let (schema, value) = (parsed.slots[comparison.slot].declared.schema()?, &comparison.value);
+    let outside = || (!comparison.is_ordering).then(|| outside_values(schema, value))?;
+    other_type(schema, value).or_else(outside)
 }
 
 fn other_type(schema: Schema<'_>, value: &Value) -> Option<(String, String)> {

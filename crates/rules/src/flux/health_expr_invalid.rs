@@ -1,70 +1,41 @@
 //! `flux/health-expr-invalid`.
 
-use crdvet_cel::{Ast, Environment};
-use crdvet_health::{CheckList, Entry, Stage};
-use foldhash::HashSet;
+use crdvet_health::{Entry, Stage};
 
-use super::entry;
-use crate::rule::Check;
+use super::entry::{self, ParsedEntry, Unusable};
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "flux/health-expr-invalid",
     level: Level::Error,
     page: include_str!("health_expr_invalid.md"),
-    check: Check::Linked { trigger: CheckList::KEY, check: entry::check },
+    check: Check::HealthEntry(check),
 };
 
 const STALLS: &str = "Flux stalls at once with the reason InvalidCELExpression";
+const HAS_NEEDS_A_FIELD: &str = "`has` takes a field of something, as in `has(status.phase)`; nothing can test for `status` itself";
 
-pub(super) fn check_list(findings: &mut Findings<'_>, list: CheckList<'_>) {
-    let mut seen = HashSet::default();
-    for entry in list.entries().filter(|entry| !seen.insert((entry.group(), entry.kind()))) {
-        entry::add(
-            findings.by(&RULE),
-            entry,
-            "kind",
-            "a second entry for the same group and kind".to_owned(),
-        )
-        .because(format!("versions do not tell entries apart, and {STALLS}"))
-        .help("keep one entry; it serves every version");
+fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
+    let entry = parsed.entry;
+    if parsed.is_repeat {
+        let headline = "a second entry for the same group and kind".to_owned();
+        entry::add(findings, entry, "kind", headline)
+            .because(format!("versions do not tell entries apart, and {STALLS}"))
+            .help("keep one entry; it serves every version");
     }
-}
-
-/// The expressions that Flux would take.
-pub(super) fn parse(findings: &mut Findings<'_>, entry: Entry<'_>) -> Vec<(Stage, Ast)> {
-    findings.by(&RULE);
-    Stage::ALL
-        .into_iter()
-        .filter_map(|stage| Some((stage, parse_stage(findings, entry, stage)?)))
-        .collect()
-}
-
-fn parse_stage(findings: &mut Findings<'_>, entry: Entry<'_>, stage: Stage) -> Option<Ast> {
-    let (text, flux) = (entry.text(stage), Environment::flux());
-    if text.is_empty() {
+    for stage in Stage::ALL.into_iter().filter(|&stage| entry.text(stage).is_empty()) {
         missing(findings, entry, stage);
-        return None;
     }
-    let (offset, cause) = match flux.parse(text) {
-        Ok(ast) => match flux.unchecked_program(&ast) {
-            Ok(_) => return Some(ast),
-            Err(error) => (0, error.to_string()),
-        },
-        Err(issues) => (issues.first_offset().unwrap_or(0), issues.all()[0].message.clone()),
-    };
-    // Flux's `postBuild`, or a chart that passes its values through `tpl`, has yet to fill it in.
-    if text.contains("${") || text.contains("{{") {
-        return None;
+    for (stage, unusable) in &parsed.unusable {
+        if let Unusable::Uncompiled { offset, message, misuses_has } = unusable {
+            let headline =
+                format!("`{stage}` does not compile ({})", words::shortened(message, 300));
+            entry::add_within(findings, (entry, *stage), *offset, headline)
+                .because(STALLS)
+                .help(if *misuses_has { HAS_NEEDS_A_FIELD } else { "mend the expression" });
+        }
     }
-    let help = if cause.contains("has() macro") {
-        "`has` takes a field of something, as in `has(status.phase)`; nothing can test for `status` itself"
-    } else {
-        "mend the expression"
-    };
-    let headline = format!("`{stage}` does not compile ({})", words::shortened(&cause, 300));
-    entry::add_within(findings, (entry, stage), offset, headline).because(STALLS).help(help);
-    None
 }
 
 fn missing(findings: &mut Findings<'_>, entry: Entry<'_>, stage: Stage) {

@@ -3,7 +3,8 @@
 use crdvet_health::Stage;
 use serde_json::Value;
 
-use super::entry::{self, Checks, run};
+use super::entry::{self, ParsedEntry, run};
+use crate::hooks::Check;
 use crate::probe::{FieldSlots, Goal};
 use crate::{Findings, Level, Rule, words};
 
@@ -11,16 +12,19 @@ pub(super) static RULE: Rule = Rule {
     id: "flux/health-expr-masked",
     level: Level::Warning,
     page: include_str!("health_expr_masked.md"),
-    check: super::ON_EACH_ENTRY,
+    check: Check::HealthEntry(check),
 };
 
 const MOST_FIELDS: usize = 4;
 
-pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
-    let Some(current) = checks.expression(Stage::Current) else { return };
-    let slots = &checks.slots;
-    for (stage, usage) in checks.usages.iter().filter(|(stage, _)| *stage != Stage::Current) {
-        let Some(earlier) = checks.expression(*stage) else { continue };
+fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
+    if !super::is_sound(parsed) {
+        return;
+    }
+    let Some(current) = parsed.expression(Stage::Current) else { return };
+    let slots = &parsed.slots;
+    for (stage, usage) in parsed.usages.iter().filter(|(stage, _)| *stage != Stage::Current) {
+        let Some(earlier) = parsed.expression(*stage) else { continue };
         // No expression can test for a top-level field, and no controller leaves out half of a condition.
         let suspects = usage.suspects(slots).into_iter().filter(|access| {
             let slot = access.field.slot;
@@ -36,7 +40,7 @@ pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
             };
             Some((
                 access.expr,
-                checks.find(Goal::without(slots, access.field.slot), is_masked)?,
+                parsed.find(Goal::without(slots, access.field.slot), is_masked)?,
                 error,
             ))
         });
@@ -44,7 +48,7 @@ pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
         let read = words::shortened(usage.ast.text(expr), 80);
         let sample = words::shortened(&sample.to_string(), 160);
         let headline = format!("`{stage}` reads `{read}` with no guard, which masks `current`");
-        entry::add_within(findings.by(&RULE), (checks.entry, *stage), usage.ast.span(expr).start, headline)
+        entry::add_within(findings, (parsed.entry, *stage), usage.ast.span(expr).start, headline)
             .because(format!("on the healthy `{sample}` it fails with `{error}`, so Flux never tries `current` and waits until its timeout"))
             .help(format!("put `has({read}) &&` before it"));
     }

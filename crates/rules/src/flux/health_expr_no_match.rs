@@ -4,7 +4,8 @@ use crdvet_cel::{ExprId, MacroKind};
 use crdvet_health::{Expression, Stage, new_object};
 use serde_json::Value;
 
-use super::entry::{self, Checks, run};
+use super::entry::{self, ParsedEntry, run};
+use crate::hooks::Check;
 use crate::probe::{FieldSlots, Goal, Usage};
 use crate::{Findings, Level, Rule, words};
 
@@ -12,16 +13,19 @@ pub(super) static RULE: Rule = Rule {
     id: "flux/health-expr-no-match",
     level: Level::Error,
     page: include_str!("health_expr_no_match.md"),
-    check: super::ON_EACH_ENTRY,
+    check: Check::HealthEntry(check),
 };
 
 const MOST_TRAPS: usize = 4;
 
-pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
-    for (stage, usage) in &checks.usages {
+fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
+    if !super::is_sound(parsed) {
+        return;
+    }
+    for (stage, usage) in &parsed.usages {
         let traps = entry::parts(&usage.ast)
-            .filter_map(|(id, depth)| Trap::at(checks, *stage, usage, id).filter(|_| depth == 0));
-        let harms = traps.take(MOST_TRAPS).filter_map(|trap| Some((trap.harm(checks)?, trap.id)));
+            .filter_map(|(id, depth)| Trap::at(parsed, *stage, usage, id).filter(|_| depth == 0));
+        let harms = traps.take(MOST_TRAPS).filter_map(|trap| Some((trap.harm(parsed)?, trap.id)));
         let Some(((level, because), id)) =
             harms.min_by_key(|((level, _), _)| std::cmp::Reverse(*level))
         else {
@@ -29,15 +33,12 @@ pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) {
         };
         let headline =
             format!("`{stage}` uses `filter(...).all(...)`, which is true when nothing matches");
-        entry::add_within(
-            findings.by(&RULE),
-            (checks.entry, *stage),
-            usage.ast.span(id).start,
-            headline,
-        )
-        .level(level)
-        .because(because)
-        .help("join the two tests in one `exists`: `exists(c, c.type == ... && c.status == ...)`");
+        entry::add_within(findings, (parsed.entry, *stage), usage.ast.span(id).start, headline)
+            .level(level)
+            .because(because)
+            .help(
+                "join the two tests in one `exists`: `exists(c, c.type == ... && c.status == ...)`",
+            );
     }
 }
 
@@ -53,11 +54,11 @@ struct Trap {
 }
 
 impl Trap {
-    fn at(checks: &Checks<'_>, stage: Stage, usage: &Usage, id: ExprId) -> Option<Self> {
+    fn at(parsed: &ParsedEntry<'_>, stage: Stage, usage: &Usage, id: ExprId) -> Option<Self> {
         let ast = &usage.ast;
         let all = ast.written(id).filter(|call| call.kind == MacroKind::All)?;
         ast.written(all.target).filter(|call| call.kind == MacroKind::Filter)?;
-        let whole = checks.expression(stage)?;
+        let whole = parsed.expression(stage)?;
         let (text, span, body) = (ast.source(), ast.span(id), ast.span(all.body));
         let mended = format!(
             "{}(size({}) > 0 && {}){}",
@@ -77,10 +78,10 @@ impl Trap {
     }
 
     /// The worst that comes of it for this CRD.
-    fn harm(&self, checks: &Checks<'_>) -> Option<(Level, String)> {
+    fn harm(&self, parsed: &ParsedEntry<'_>) -> Option<(Level, String)> {
         let status = self.stage.status();
         if let Some(new) =
-            checks.version.map(new_object).filter(|new| self.misjudges_new(checks, new))
+            parsed.version.map(new_object).filter(|new| self.misjudges_new(parsed, new))
         {
             let default = words::shortened(&new["status"].to_string(), 160);
             return Some((
@@ -90,13 +91,13 @@ impl Trap {
                 ),
             ));
         }
-        let anything = || Goal::with(&checks.slots, FieldSlots::ROOT);
-        let current = checks.expression(Stage::Current)?;
+        let anything = || Goal::with(&parsed.slots, FieldSlots::ROOT);
+        let current = parsed.expression(Stage::Current)?;
         let is_healthy =
             |sample: &Value| run(&current, sample) == Ok(true) && self.is_sprung(sample);
         if self.stage != Stage::Current
             && self.asks_for_true
-            && checks
+            && parsed
                 .find(anything(), |sample| is_healthy(sample) && has_condition(sample))
                 .is_some()
         {
@@ -108,13 +109,13 @@ impl Trap {
             ));
         }
         let is_possible = self.stage != Stage::InProgress
-            && checks.find(anything(), |sample| self.is_sprung(sample)).is_some();
+            && parsed.find(anything(), |sample| self.is_sprung(sample)).is_some();
         is_possible.then(|| (Level::Note, format!("if the controller writes other conditions first, Flux calls the object {status} too early")))
     }
 
     /// Whether Flux gets as far as this expression on a new object, and to a wrong verdict by it.
-    fn misjudges_new(&self, checks: &Checks<'_>, new: &Value) -> bool {
-        let verdict = || checks.entry.compile()?.evaluate(new).ok();
+    fn misjudges_new(&self, parsed: &ParsedEntry<'_>, new: &Value) -> bool {
+        let verdict = || parsed.entry.compile()?.evaluate(new).ok();
         self.stage != Stage::InProgress
             && self.is_sprung(new)
             && verdict().is_some_and(|health| health.status == self.stage.status())

@@ -1,9 +1,11 @@
 //! `flux/health-expr-result`.
 
 use crdvet_cel::{Environment, NoObjects, Type};
+use crdvet_health::Stage;
 use crdvet_schema as schema;
 
-use super::entry::{self, Checks};
+use super::entry::{self, ParsedEntry};
+use crate::hooks::Check;
 use crate::probe::Usage;
 use crate::{Findings, Level, Rule};
 
@@ -11,29 +13,27 @@ pub(super) static RULE: Rule = Rule {
     id: "flux/health-expr-result",
     level: Level::Error,
     page: include_str!("health_expr_result.md"),
-    check: super::ON_EACH_ENTRY,
+    check: Check::HealthEntry(check),
 };
 
-/// Gives the number of findings.
-pub(super) fn check(findings: &mut Findings<'_>, checks: &Checks<'_>) -> usize {
-    let mut count = 0;
-    for (stage, usage) in &checks.usages {
-        let Some(found) = declared(checks, usage).or_else(|| inferred(usage)) else { continue };
-        entry::add(
-            findings.by(&RULE),
-            checks.entry,
-            stage.as_str(),
-            format!("`{stage}` is of type {found}, not bool"),
-        )
-        .because("Flux fails to evaluate it as a boolean, and waits until its timeout")
-        .help("compare the value with something, or use `exists` in place of `filter`");
-        count += 1;
+fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
+    for (stage, found) in other_results(parsed) {
+        let headline = format!("`{stage}` is of type {found}, not bool");
+        entry::add(findings, parsed.entry, stage.as_str(), headline)
+            .because("Flux fails to evaluate it as a boolean, and waits until its timeout")
+            .help("compare the value with something, or use `exists` in place of `filter`");
     }
-    count
 }
 
-fn declared(checks: &Checks<'_>, usage: &Usage) -> Option<String> {
-    let found = checks.slots[usage.result?].declared.schema()?.declared_type()?;
+/// The expressions that give no boolean, each with the type that it gives.
+pub(super) fn other_results(parsed: &ParsedEntry<'_>) -> impl Iterator<Item = (Stage, String)> {
+    parsed.usages.iter().filter_map(|(stage, usage)| {
+        Some((*stage, declared(parsed, usage).or_else(|| inferred(usage))?))
+    })
+}
+
+fn declared(parsed: &ParsedEntry<'_>, usage: &Usage) -> Option<String> {
+    let found = parsed.slots[usage.result?].declared.schema()?.declared_type()?;
     (found != schema::Type::Boolean).then(|| found.as_str().to_owned())
 }
 

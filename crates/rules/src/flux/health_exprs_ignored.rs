@@ -1,24 +1,21 @@
 //! `flux/health-exprs-ignored`.
 
 use crdvet_health::{CheckList, Idle};
-use crdvet_schema::Manifest;
 
 use super::entry;
-use crate::rule::Check;
-use crate::{Crds, Excerpt, Findings, Level, Rule};
+use crate::hooks::Check;
+use crate::{Excerpt, Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "flux/health-exprs-ignored",
     level: Level::Error,
     page: include_str!("health_exprs_ignored.md"),
-    check: Check::Linked { trigger: CheckList::KEY, check },
+    check: Check::HealthList(check),
 };
 
-fn check(findings: &mut Findings<'_>, object: Manifest<'_>, _: &dyn Crds) {
-    for list in CheckList::all_in(object.node()) {
-        for idle in list.idle().map_or_else(|| list.idle_entries(), |idle| vec![idle]) {
-            report(findings, list, idle);
-        }
+fn check(findings: &mut Findings<'_>, list: CheckList<'_>) {
+    for idle in list.idle().map_or_else(|| list.idle_entries(), |idle| vec![idle]) {
+        report(findings, list, idle);
     }
 }
 

@@ -10,9 +10,12 @@ mod health_expr_masked;
 mod health_expr_no_match;
 mod health_expr_result;
 mod health_exprs_ignored;
+mod parser;
 
-use crate::rule::Check;
-use crate::{Command, Rule};
+pub(crate) use entry::ParsedEntry;
+pub(crate) use parser::EntryParser;
+
+use crate::Rule;
 
 pub(crate) const RULES: &[&Rule] = &[
     &health_expr_comparison::RULE,
@@ -26,5 +29,10 @@ pub(crate) const RULES: &[&Rule] = &[
     &health_exprs_ignored::RULE,
 ];
 
-/// For the rules that `entry::check` calls once it has parsed an entry.
-const ON_EACH_ENTRY: Check = Check::Elsewhere(&[Command::Audit, Command::Health]);
+/// Whether the expressions have no plain fault, so that what they do on sample objects means something.
+fn is_sound(parsed: &ParsedEntry<'_>) -> bool {
+    parsed.unusable.is_empty()
+        && !health_expr_field::reads_undefined_field(parsed)
+        && !health_expr_comparison::has_constant_comparison(parsed)
+        && health_expr_result::other_results(parsed).next().is_none()
+}

@@ -1,16 +1,20 @@
 //! What kstatus and Flux say of an object, and will say of a kind.
 
+mod failed;
+mod in_progress;
 mod ready_too_early;
+mod unknown;
+mod unnoticed_failure;
 mod verdict;
 
-pub use verdict::report;
+pub(crate) use verdict::ObjectHealth;
 
 use crate::Rule;
 
 pub(crate) const RULES: &[&Rule] = &[
-    &verdict::FAILED,
-    &verdict::IN_PROGRESS,
+    &failed::RULE,
+    &in_progress::RULE,
     &ready_too_early::RULE,
-    &verdict::UNKNOWN,
-    &verdict::UNNOTICED,
+    &unknown::RULE,
+    &unnoticed_failure::RULE,
 ];

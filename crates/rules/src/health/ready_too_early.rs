@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 use crdvet_health::{Status, kstatus, new_object};
 use crdvet_schema::{Type, Version};
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -8,7 +8,7 @@ use crdvet_golang::fmt::json_string;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::words::grouped;
 use crate::{Chart, ChartFile};
 use crate::{Findings, Level, Rule};

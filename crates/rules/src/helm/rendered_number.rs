@@ -3,7 +3,7 @@
 use crdvet_document::{Node, Syntax, Tree};
 use crdvet_golang::strconv::format_float;
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::yaml::{is_helm_value, is_reported_as_lossy, locate, name};
 use crate::{Findings, Level, Rule};
 

@@ -2,7 +2,7 @@
 
 use crdvet_document::{Node, Tree};
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::yaml::locate;
 use crate::{Excerpt, Role};
 use crate::{Findings, Level, Rule};

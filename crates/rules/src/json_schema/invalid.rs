@@ -7,7 +7,7 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
 
 use super::{SKIPPED, each_schema, follow};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::words::shortened;
 use crate::yaml::{locate, schema_field};
 use crate::{Findings, Level, Rule};

@@ -5,7 +5,7 @@ use crdvet_schema::JsonSchema;
 use foldhash::{HashMap, HashSet};
 
 use super::{SKIPPED, each_schema, follow};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Excerpt, Finding};
 use crate::{Findings, Level, Rule};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::summary::{Name, NameRole, ScopeFindings};
 use crate::{CrdSummary, Level, Rule, Scope};
 
@@ -18,7 +18,7 @@ pub(super) static RULE: Rule = Rule {
 type NameUse<'a> = (&'a Arc<str>, &'a CrdSummary, &'a Name);
 
 fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
-    // ResourceSchema names are one space of names, and kinds another.
+    // Resource names are one space of names, and kinds another.
     let mut first_anywhere = HashMap::<(bool, &str), NameUse<'_>>::default();
     let mut first_in_group = HashMap::<(bool, &str, &str), NameUse<'_>>::default();
     let mut seen = HashSet::default();

@@ -4,7 +4,7 @@ use crdvet_document::{Kind, Node};
 use crdvet_schema::{Flavor, Keyword, OpenApi, Schema, Type};
 
 use super::rejected_schema::{refusal, types};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -18,7 +18,7 @@ const PATCH_STRATEGY: &str = "x-kubernetes-patch-strategy";
 
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     for definition in document.definitions().filter(|d| !d.schema.has(Keyword::Ref)) {
-        visit(findings.about(definition.name, None), document.flavor(), definition.schema);
+        visit(&mut findings.about(definition.name), document.flavor(), definition.schema);
     }
 }
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::generated::GoFile;
 use super::{REJECTED, references};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Excerpt, Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

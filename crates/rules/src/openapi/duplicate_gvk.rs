@@ -6,7 +6,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Gvk, OpenApi};
 
 use super::KIND_EXTENSION;
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Excerpt, Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

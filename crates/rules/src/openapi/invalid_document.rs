@@ -5,7 +5,7 @@ use crdvet_schema::{Edge, Flavor, OpenApi, Schema};
 use serde::de::DeserializeOwned;
 
 use super::{METHODS, REJECTED};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
@@ -64,7 +64,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     }
     if document.flavor() != Flavor::V3 {
         for definition in document.definitions() {
-            foreign_keywords(findings.about(definition.name, None), definition.schema);
+            foreign_keywords(&mut findings.about(definition.name), definition.schema);
         }
     } else if is_v3_0(root) {
         typed(findings, document);
@@ -100,20 +100,20 @@ const UNTYPED: &str = "clients and generators that read the document into types 
 fn typed(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     for definition in document.definitions() {
         if let Some((schema, cause)) = deepest_mismatch(definition.schema) {
-            report(findings.about(definition.name, None), schema.node(), "schema", &cause);
+            report(&mut findings.about(definition.name), schema.node(), "schema", &cause);
         }
     }
     let root = document.node();
     if let Some((info, cause)) =
         root.get("info").and_then(|info| Some((info, mismatch::<openapiv3::Info>(info)?)))
     {
-        report(findings.about("", None), info, "info object", &cause);
+        report(findings, info, "info object", &cause);
     }
     let maps = [root.get("paths"), root.get("components"), document.definitions_node()];
     for map in
         maps.into_iter().flatten().filter(|map| !matches!(map.kind(), Kind::Map | Kind::Null))
     {
-        report(findings.about("", None), map, "map", "expected keys and values");
+        report(findings, map, "map", "expected keys and values");
     }
     for path in
         root.get("paths").into_iter().flat_map(Node::entries).filter(|p| !p.name.starts_with("x-"))
@@ -121,7 +121,7 @@ fn typed(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
         if let Some(cause) = mismatch::<openapiv3::PathItem>(path.value) {
             let (place, what, cause) =
                 part_at_fault(path.value).unwrap_or((path.value, "path item", cause));
-            report(findings.about(path.name, None), place, what, &cause);
+            report(&mut findings.about(path.name), place, what, &cause);
         }
     }
 }

@@ -7,7 +7,7 @@ use crdvet_schema::{Definition, Gvk, OpenApi};
 
 use super::generated::is_library;
 use super::{KIND_EXTENSION, operations};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

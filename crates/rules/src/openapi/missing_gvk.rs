@@ -6,7 +6,7 @@ use crdvet_document::{Kind, Node};
 use crdvet_schema::{Definition, Gvk, OpenApi};
 
 use super::{KIND_EXTENSION, NAME_THE_MODELS, operations, references};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Excerpt, Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -5,7 +5,7 @@ use crdvet_schema::OpenApi;
 use foldhash::HashSet;
 
 use super::generated::{GoFile, START_UP_MODELS};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

@@ -5,7 +5,7 @@ use crdvet_schema::OpenApi;
 
 use super::NAME_THE_MODELS;
 use super::generated::GoFile;
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

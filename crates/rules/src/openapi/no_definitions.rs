@@ -3,7 +3,7 @@
 use crdvet_schema::{Flavor, OpenApi};
 
 use super::{KIND_EXTENSION, operations};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

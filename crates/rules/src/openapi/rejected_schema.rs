@@ -4,7 +4,7 @@ use crdvet_document::{Kind, Node};
 use crdvet_schema::{Flavor, Keyword, OpenApi, Schema, Type};
 
 use super::REJECTED;
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -17,7 +17,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     if document.flavor() != Flavor::V3 {
         for definition in document.definitions() {
-            visit(findings.about(definition.name, None), definition.name, definition.schema);
+            visit(&mut findings.about(definition.name), definition.name, definition.schema);
         }
     }
 }

@@ -5,7 +5,7 @@ use crdvet_schema::{ColumnPathError, Crd, Schema, Type, parse_column_path};
 use foldhash::HashSet;
 
 use super::lookup::{PathEnd, follow};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::words::listed;
 use crate::{Findings, Level, Rule};
 

@@ -3,7 +3,7 @@
 use crdvet_schema::{ColumnStep, Type, Version};
 
 use super::lookup::{PathEnd, follow};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -3,7 +3,7 @@
 use crdvet_schema::{Edge, Keyword, Keywords, Schema, Type};
 
 use crate::Excerpt;
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

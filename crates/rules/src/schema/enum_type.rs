@@ -3,7 +3,7 @@
 use crdvet_document::{Kind, Node, Style};
 use crdvet_schema::{Keyword, Keywords, Schema, Type};
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::words::{listed, shortened};
 use crate::yaml::changed_value;
 use crate::{Findings, Level, Rule};

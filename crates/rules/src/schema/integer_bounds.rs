@@ -2,7 +2,7 @@
 
 use crdvet_schema::{Keyword, Keywords, Release, Schema, Type};
 
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

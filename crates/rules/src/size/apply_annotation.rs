@@ -3,7 +3,7 @@
 use crdvet_schema::Crd;
 
 use super::measure::{can_reach, name_of, without_descriptions, written_schemas};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::words::grouped;
 use crate::{Findings, Level, Rule};
 

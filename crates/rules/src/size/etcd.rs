@@ -6,7 +6,7 @@ use super::measure::{
     ETCD_LIMIT, can_reach, name_of, shared_schema, stored_bytes, without_descriptions,
     written_schemas,
 };
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::words::grouped;
 use crate::{Findings, Level, Rule};
 

@@ -1,7 +1,7 @@
 //! `status/condition-fields`.
 
 use super::shape::{conditions, is_crd};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::subjects::ResourceSchema;
 use crate::words::listed;
 use crate::{Findings, Level, Rule};

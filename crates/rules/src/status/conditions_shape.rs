@@ -3,7 +3,7 @@
 use crdvet_schema::Type;
 
 use super::shape::{ShapeMismatch, conditions, go_kind, not_a_string};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 

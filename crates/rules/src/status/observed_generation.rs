@@ -3,7 +3,7 @@
 use crdvet_schema::{Keyword, Type};
 
 use super::shape::is_crd;
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 

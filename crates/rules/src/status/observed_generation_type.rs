@@ -3,7 +3,7 @@
 use crdvet_schema::{Keyword, Type};
 
 use super::shape::{ShapeMismatch, go_kind};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 

@@ -1,24 +1,60 @@
-//! What `crdvet test` reports.
+//! What `crdvet test` reports. `crdvet-suite` finds the facts; this words them.
 
-use crdvet_document::Node;
+mod constraints;
+mod coverage;
+mod failed;
+mod malformed;
+mod starting;
 
-use crate::rule::Check;
-use crate::{Command, Level, Rule};
+use std::fmt::Display;
 
-pub(crate) const RULES: &[&Rule] = &[&FAILED, &MALFORMED, &COVERAGE];
+use crdvet_document::{Fault, Node, Tree};
+use crdvet_suite::{SuiteFault, Surprise, TestCase};
 
-const fn rule(id: &'static str, page: &'static str) -> Rule {
-    Rule { id, level: Level::Error, page, check: Check::Elsewhere(&[Command::Test]) }
+pub use constraints::{CountedConstraint, Coverage, SuiteCoverage};
+pub use starting::StartingSuite;
+
+use crate::{Excerpt, Finding, Rule};
+
+pub(crate) const RULES: &[&Rule] = &[&failed::RULE, &malformed::RULE, &coverage::RULE];
+
+/// One thing that came of running suites.
+#[derive(Clone, Copy)]
+pub(crate) enum SuiteOutcome<'a> {
+    /// A file that is named as a suite is something else, which is given in words.
+    NotASuite(&'a str),
+    Malformed(&'a SuiteFault<'a>),
+    /// The node names a CRD that the cases cannot be run on.
+    NoCrd(Node<'a>, MissingCrd<'a>),
+    Failed(&'a TestCase<'a>, &'a Surprise<'a>),
+    /// The suites make fewer constraints fail than `least` per cent. `first` is one that they leave.
+    LowCoverage {
+        percent: f64,
+        least: f64,
+        uncovered: usize,
+        first: &'a Excerpt,
+    },
 }
 
-pub static FAILED: Rule = rule("test/failed", include_str!("failed.md"));
-pub static MALFORMED: Rule = rule("test/malformed", include_str!("malformed.md"));
-pub static COVERAGE: Rule = rule("test/coverage", include_str!("coverage.md"));
-
-/// The field that a keyword of a CRD's schema is about, as `spec.ports[*].name`.
-pub fn constrained_field(keyword: Node<'_>) -> String {
-    let path = keyword.path();
-    let mut steps = path.steps().iter();
-    steps.find(|step| crate::yaml::name(step) == "openAPIV3Schema");
-    crate::yaml::schema_field(steps.as_slice())
+/// Why a suite has no CRD to run on. Each `file` is a name to show.
+#[derive(Clone, Copy)]
+pub enum MissingCrd<'a> {
+    NoneNamed(&'a str),
+    Unreadable {
+        file: &'a str,
+        cause: &'a dyn Display,
+    },
+    Unparsed {
+        file: &'a str,
+        tree: &'a Tree,
+        fault: &'a Fault,
+    },
+    NoneInFile {
+        file: &'a str,
+    },
+    /// The server would not take it.
+    Refused {
+        file: &'a str,
+        first_cause: Option<&'a Finding>,
+    },
 }

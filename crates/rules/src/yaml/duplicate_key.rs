@@ -4,7 +4,7 @@ use crdvet_document::Tree;
 
 use super::scalar::locate;
 use crate::Excerpt;
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Role, Rule};
 
 pub(super) static RULE: Rule = Rule {

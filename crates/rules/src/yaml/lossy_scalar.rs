@@ -1,29 +1,21 @@
 //! `yaml/lossy-scalar`.
 
-use crdvet_document::{Kind, Node, Syntax, Tree};
+use crdvet_document::{Kind, Node};
 use crdvet_schema::{DocumentKind, Manifest};
 
 use super::scalar::{is_helm_value, key_above, locate, name};
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Role, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "yaml/lossy-scalar",
     level: Level::Warning,
     page: include_str!("lossy_scalar.md"),
-    check: Check::File(check),
+    check: Check::AmbiguousScalar(check),
 };
 
-fn check(findings: &mut Findings<'_>, tree: &Tree) {
-    if tree.syntax() != Syntax::Yaml {
-        return;
-    }
-    for node in tree.ambiguous_scalars() {
-        if findings.is_full() {
-            return;
-        }
-        if node.is_key() { check_key(findings, node) } else { check_value(findings, node) }
-    }
+fn check(findings: &mut Findings<'_>, scalar: Node<'_>) {
+    if scalar.is_key() { check_key(findings, scalar) } else { check_value(findings, scalar) }
 }
 
 fn check_key(findings: &mut Findings<'_>, key: Node<'_>) {

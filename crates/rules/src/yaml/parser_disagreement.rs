@@ -4,7 +4,7 @@ use crdvet_document::{Kind, Node, Syntax, Tree};
 
 use super::lossy_scalar::is_reported_as_lossy;
 use super::scalar::locate;
-use crate::rule::Check;
+use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crdvet_document::{Node, Tree};
 use crdvet_rules::diff::{self as changes, File};
-use crdvet_rules::{self as rules, Command, drift::REGENERATE};
+use crdvet_rules::{self as rules, Command};
 use foldhash::HashSet;
 
 use crate::error::Result;
@@ -183,8 +183,9 @@ fn report_differences(run: &Run<'_>, drifted: &[Drifted], report: &mut Report) {
         .compared
         .extend(comparisons.iter().filter_map(|comparison| comparison.crd()).map(str::to_owned));
     for (comparison, findings) in comparisons.iter().zip(super::diff::compare(run, &comparisons)) {
-        for (file, finding) in findings {
-            let (file, finding) = in_repository(file, finding);
+        for (file, mut finding) in findings {
+            let file = rules::drift::in_repository(file, &mut finding);
+            let file = file.strip_suffix(" (generated)").map_or(file.clone(), Arc::from);
             // Of many OpenAPI documents, only those that a finding points at are accounted for.
             let is_named = |name: &Arc<str>| {
                 *name == file || finding.related.iter().any(|r| r.file.as_ref() == Some(name))
@@ -204,21 +205,6 @@ fn report_differences(run: &Run<'_>, drifted: &[Drifted], report: &mut Report) {
             report.add(&file.name, [rules::drift::file(file.old.as_ref(), file.new.as_ref())]);
         }
     }
-}
-
-/// Points a finding at the file in the repository, where a reviewer can see it.
-fn in_repository(file: Arc<str>, mut finding: rules::Finding) -> (Arc<str>, rules::Finding) {
-    if finding.change.is_some() {
-        let advice =
-            finding.because.as_ref().map(|_| format!("; if that is not meant: {}", finding.help));
-        finding.help = format!("{REGENERATE}{}", advice.unwrap_or_default());
-    }
-    let Some(rules::Related { file: Some(own), place, label }) = finding.related.first_mut() else {
-        return (file.strip_suffix(" (generated)").map_or(file.clone(), Arc::from), finding);
-    };
-    std::mem::swap(place, &mut finding.place);
-    *label = "after".into();
-    (std::mem::replace(own, file), finding)
 }
 
 impl Drifted {

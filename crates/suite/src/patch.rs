@@ -5,37 +5,29 @@ use crdvet_document::{Kind, Node, Tree};
 use crdvet_schema::{Crd, Release, Version};
 use serde_json::Value;
 
-use super::suite::Malformed;
+use crate::{Malformation, SuiteFault};
 
-const HELP: &str = "each patch has `op` (add, remove or replace), a `path` in the CRD, and a `value` unless it removes";
-
-pub(super) fn resource<'t>(
+pub(crate) fn resource<'t>(
     version: Version<'_>,
     patches: Node<'t>,
     release: Release,
-) -> Result<Resource, Malformed<'t>> {
+) -> Result<Resource, SuiteFault<'t>> {
     if patches.kind() != Kind::List {
-        return Err(Malformed::new(patches, "`initialCRDPatches` is not a list", HELP));
+        return Err(Malformation::PatchesNotAList.at(patches));
     }
     let mut crd = version.crd().node().to_value();
     for patch in patches.items() {
-        apply(&mut crd, patch).ok_or_else(|| {
-            Malformed::new(
-                patch.get("path").unwrap_or(patch),
-                "this patch does not apply to the CRD",
-                HELP,
-            )
-        })?;
+        let path = patch.get("path").unwrap_or(patch);
+        apply(&mut crd, patch).ok_or(Malformation::PatchDoesNotApply.at(path))?;
     }
     let tree = Tree::read(crd.to_string().into_bytes());
     let crd = tree.documents().next().map(Crd::new);
     let patched = crd.as_ref().and_then(|crd| crd.version(version.name()));
-    let lost = || {
-        Malformed::new(patches, format!("the patches leave no version `{}`", version.name()), HELP)
-    };
+    let lost = || Malformation::PatchesRemoveVersion(version.name().to_owned()).at(patches);
     Ok(Resource::from_crd(patched.ok_or_else(lost)?, release))
 }
 
+/// One operation of a JSON Patch (RFC 6902).
 fn apply(document: &mut Value, patch: Node<'_>) -> Option<()> {
     let (parent, last) = patch.get("path")?.as_str()?.rsplit_once('/')?;
     let (operation, value) = (patch.get("op")?.as_str()?, patch.get("value").map(Node::to_value));

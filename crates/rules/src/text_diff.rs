@@ -1,6 +1,6 @@
 //! The difference between two texts, as `diff -u` prints it.
 
-pub(crate) fn unified(old: &str, new: &str, [old_name, new_name]: [&str; 2]) -> String {
+pub fn unified(old: &str, new: &str, [old_name, new_name]: [&str; 2]) -> String {
     // Past the deadline the result is still right, but may not be the shortest.
     let diff = similar::TextDiff::configure()
         .timeout(std::time::Duration::from_secs(1))

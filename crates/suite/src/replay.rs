@@ -1,15 +1,15 @@
-//! Plays one case through the model of the server, step by step as the harness of openshift/api does.
+//! Plays cases through the model of the server, step by step as `generateOnCreateTable` and
+//! `generateOnUpdateTable` in openshift/api's `tests/generator.go` do.
 
 use std::time::SystemTime;
 
 use crdvet_apiserver::{Constraint, FieldValidation, Refusal, Request, Resource};
-use crdvet_document::to_yaml;
-use crdvet_rules::{Excerpt, Findings, suite as rule};
 use crdvet_schema::{Release, Version};
+use rayon::prelude::*;
 use serde_json::Value;
 
-use super::patch;
-use super::suite::{Case, Malformed, Script};
+use crate::case::Script;
+use crate::{SuiteFault, TestCase, patch};
 
 /// Metadata that the server or the harness sets, and that a case does not state.
 const SERVER_SET: &[&str] = &[
@@ -25,46 +25,75 @@ const SERVER_SET: &[&str] = &[
 const NO_SUBRESOURCE: &str =
     "the server could not find the requested resource (the CRD has no status subresource)";
 
-pub(super) enum Failure<'t> {
-    Malformed(Malformed<'t>),
-    Unexpected { headline: &'static str, detail: String },
+/// Of a case that passes, the constraints that it made fail on purpose.
+pub type CaseOutcome<'t> = Result<Vec<Constraint>, CaseFailure<'t>>;
+
+pub enum CaseFailure<'t> {
+    Malformed(SuiteFault<'t>),
+    Unexpected(Surprise<'t>),
 }
 
-impl Failure<'_> {
-    pub fn report(self, case: &Case<'_>, findings: &mut Findings<'_>) {
-        match self {
-            Self::Malformed(malformed) => malformed.report(findings),
-            Self::Unexpected { headline, detail } => {
-                let first_line = case.node.entries().next().map_or(case.node, |entry| entry.key);
-                let span =
-                    first_line.span().start..first_line.value().unwrap_or(first_line).span().end;
-                findings
-                    .by(&rule::FAILED)
-                    .add_at(
-                        Excerpt::at(case.node.tree(), span),
-                        format!("{}: {headline}", case.name),
-                    )
-                    .field(case.name)
-                    .help("mend the CRD, or the case if the server is right")
-                    .detail(detail);
-            }
-        }
+/// How the server's answer differs from what a case expects. Each `actual` is in the server's words.
+pub enum Surprise<'t> {
+    InitialRefused {
+        actual: String,
+    },
+    Refused {
+        actual: String,
+    },
+    OtherError {
+        wanted: &'t str,
+        actual: String,
+    },
+    Accepted {
+        wanted: &'t str,
+    },
+    OtherHealth {
+        wanted: &'t str,
+        status: &'static str,
+        message: String,
+    },
+    /// Both are without the metadata that the server sets.
+    OtherObject {
+        expected: Value,
+        stored: Value,
+    },
+}
+
+impl<'t> From<SuiteFault<'t>> for CaseFailure<'t> {
+    fn from(fault: SuiteFault<'t>) -> Self {
+        Self::Malformed(fault)
     }
 }
 
-/// Gives the constraints that the case made fail on purpose.
-pub(super) fn run<'t>(
-    case: &Case<'t>,
+impl<'t> From<Surprise<'t>> for CaseFailure<'t> {
+    fn from(surprise: Surprise<'t>) -> Self {
+        Self::Unexpected(surprise)
+    }
+}
+
+/// The outcome of each case, in order. `resource` is `version`, compiled for `release`.
+pub fn replay<'t>(
+    cases: &[TestCase<'t>],
     resource: &Resource,
     version: Version<'_>,
     release: Release,
-) -> Result<Vec<Constraint>, Failure<'t>> {
-    let script = case.script().map_err(Failure::Malformed)?;
+) -> Vec<CaseOutcome<'t>> {
+    cases.par_iter().map(|case| replay_case(case, resource, version, release)).collect()
+}
+
+fn replay_case<'t>(
+    case: &TestCase<'t>,
+    resource: &Resource,
+    version: Version<'_>,
+    release: Release,
+) -> CaseOutcome<'t> {
+    let script = case.script()?;
     let (outcome, wanted) = match &script.updated {
         None => (send(resource, script.initial.clone(), Request::Create), script.expected_error),
         Some(updated) => {
             let patched = script.patches.map(|patches| patch::resource(version, patches, release));
-            let patched = patched.transpose().map_err(Failure::Malformed)?;
+            let patched = patched.transpose()?;
             let old = resource.read(set_up(patched.as_ref().unwrap_or(resource), &script.initial)?);
             update(resource, &script, updated.clone(), &old)
         }
@@ -73,23 +102,16 @@ pub(super) fn run<'t>(
         (Err(refusal), Some(wanted)) if refusal.message.contains(wanted) => {
             Ok(refusal.violations.iter().filter_map(|violation| violation.constraint).collect())
         }
-        (Err(refusal), Some(wanted)) => Err(unexpected(
-            "refused with another error",
-            format!("wanted: {wanted}\nactual: {}", refusal.message),
-        )),
-        (Err(refusal), None) => Err(unexpected(
-            "refused, but no error was expected",
-            format!("actual: {}", refusal.message),
-        )),
-        (Ok(_), Some(wanted)) => {
-            Err(unexpected("accepted, but an error was expected", format!("wanted: {wanted}")))
+        (Err(refusal), Some(wanted)) => {
+            Err(Surprise::OtherError { wanted, actual: refusal.message }.into())
         }
-        (Ok(stored), None) => compare(&script, resource.read(stored)).map(|()| Vec::new()),
+        (Err(refusal), None) => Err(Surprise::Refused { actual: refusal.message }.into()),
+        (Ok(_), Some(wanted)) => Err(Surprise::Accepted { wanted }.into()),
+        (Ok(stored), None) => {
+            compare(&script, resource.read(stored))?;
+            Ok(Vec::new())
+        }
     }
-}
-
-fn unexpected<'t>(headline: &'static str, detail: String) -> Failure<'t> {
-    Failure::Unexpected { headline, detail }
 }
 
 fn send(resource: &Resource, object: Value, request: Request<'_>) -> Result<Value, Refusal> {
@@ -106,15 +128,15 @@ fn send_status(resource: &Resource, stored: &Value, status: &Value) -> Result<Va
 }
 
 /// Stores the object that an update starts from.
-fn set_up<'t>(resource: &Resource, initial: &Value) -> Result<Value, Failure<'t>> {
+fn set_up<'t>(resource: &Resource, initial: &Value) -> Result<Value, Surprise<'t>> {
     let with_status = |stored| {
         initial
             .get("status")
             .map_or(Ok(Value::clone(&stored)), |status| send_status(resource, &stored, status))
     };
-    send(resource, initial.clone(), Request::Create).and_then(with_status).map_err(|refusal| {
-        unexpected("`initial` is refused", format!("actual: {}", refusal.message))
-    })
+    send(resource, initial.clone(), Request::Create)
+        .and_then(with_status)
+        .map_err(|refusal| Surprise::InitialRefused { actual: refusal.message })
 }
 
 /// Gives the outcome of the last write, and the error that is wanted of it.
@@ -138,28 +160,16 @@ fn update<'t>(
     }
 }
 
-fn compare<'t>(script: &Script<'_>, stored: Value) -> Result<(), Failure<'t>> {
+fn compare<'t>(script: &Script<'t>, stored: Value) -> Result<(), Surprise<'t>> {
     if let Some(wanted) = script.expected_health {
         let (status, message) = health(&stored);
         if status != wanted {
-            return Err(unexpected(
-                "kstatus gives another status",
-                format!("wanted: {wanted}\nactual: {status}: {message}"),
-            ));
+            return Err(Surprise::OtherHealth { wanted, status, message });
         }
     }
     let Some(expected) = script.expected.clone().map(comparable) else { return Ok(()) };
-    match comparable(stored) {
-        stored if stored == expected => Ok(()),
-        stored => {
-            let diff = crate::text_diff::unified(
-                &to_yaml(&expected),
-                &to_yaml(&stored),
-                ["expected", "stored"],
-            );
-            Err(unexpected("the stored object differs", diff))
-        }
-    }
+    let stored = comparable(stored);
+    if stored == expected { Ok(()) } else { Err(Surprise::OtherObject { expected, stored }) }
 }
 
 fn health(stored: &Value) -> (&'static str, String) {

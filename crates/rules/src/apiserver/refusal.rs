@@ -1,0 +1,57 @@
+//! Words one cause of the server's refusal of a CRD.
+
+use crdvet_apiserver::Objection;
+use crdvet_schema::Crd;
+
+use super::{advice, cost, version_name};
+use crate::words::shortened;
+use crate::{Cause, Excerpt, Findings};
+
+/// The most of a server's message that the text of a finding quotes. `cause` has all of it.
+const QUOTED_CHARACTERS: usize = 400;
+
+pub(super) fn report<'a>(findings: &mut Findings<'_>, crd: &'a Crd<'a>, objection: &Objection<'a>) {
+    let Objection { cause, node, .. } = objection;
+    let headline =
+        cost::headline(objection).unwrap_or_else(|| super::headline(objection.topic).to_owned());
+    let mut draft = match objection.offset {
+        Some(offset) => findings.add_within(*node, offset, headline),
+        // A map or list can run for pages, so its key stands for it.
+        None => findings.add(node.key().filter(|_| !node.is_empty()).unwrap_or(*node), headline),
+    };
+    for other in &objection.others {
+        draft = draft.related(None, Excerpt::of(*other), "also unknown");
+    }
+    for bound in objection.cost.iter().flat_map(|cost| &cost.bounds) {
+        let place = bound.schema.keyword(bound.keyword).or(bound.schema.node().key());
+        draft = draft.related(None, Excerpt::of(place.unwrap_or(*node)), cost::label(bound));
+    }
+    // The value that the server shows can be a whole schema, and the finding points at it anyway.
+    let is_brief = cause.message.len() - cause.detail().len() < QUOTED_CHARACTERS / 4;
+    let words = if is_brief || cause.detail().is_empty() {
+        cause.to_string()
+    } else {
+        format!("{}: … {}", cause.field, cause.detail())
+    };
+    let words = words.split("\n |").next().unwrap_or_default().trim_start_matches(": … ");
+    draft
+        .api_version(version_name(crd, objection.version))
+        .field(
+            objection
+                .schema
+                .map_or_else(|| written_field(crd, objection), |schema| schema.field_path()),
+        )
+        .because(format!("the API server refuses the CRD: {}", shortened(words, QUOTED_CHARACTERS)))
+        .help(advice::help(objection, crd))
+        .cause(Cause::from(cause));
+}
+
+/// Outside schemas, the server's field; it has none for what it cannot decode.
+fn written_field(crd: &Crd<'_>, objection: &Objection<'_>) -> String {
+    if !objection.cause.field.is_empty() {
+        return objection.cause.field.clone();
+    }
+    let path = objection.node.path();
+    let inside = path.steps().iter().skip(crd.node().path().steps().len());
+    inside.cloned().collect::<crdvet_document::FieldPath>().to_string()
+}

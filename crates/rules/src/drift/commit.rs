@@ -1,0 +1,25 @@
+//! `drift/commit`.
+
+use super::Drift;
+use crate::hooks::Check;
+use crate::words::count;
+use crate::{Excerpt, Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "drift/commit",
+    level: Level::Warning,
+    page: include_str!("commit.md"),
+    check: Check::Drift(check),
+};
+
+fn check(findings: &mut Findings<'_>, drift: Drift<'_>) {
+    let Drift::Commit { id, title, differences } = drift else { return };
+    let differences = count(differences, "difference");
+    findings
+        .add_at(Excerpt::unread(), format!("commit {id:.12} ({title}) leaves {differences} behind"))
+        .subject(id)
+        .because(
+            "whoever bisects or cherry-picks gets generated files that do not match their sources",
+        )
+        .help(format!("regenerate in that commit: `git rebase --interactive {id:.12}~`"));
+}

@@ -1,0 +1,37 @@
+//! `drift/file`.
+
+use crdvet_document::Tree;
+
+use super::{Drift, REGENERATE};
+use crate::hooks::Check;
+use crate::{Excerpt, Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "drift/file",
+    level: Level::Warning,
+    page: include_str!("file.md"),
+    check: Check::Drift(check),
+};
+
+fn check(findings: &mut Findings<'_>, drift: Drift<'_>) {
+    let Drift::File { old, new } = drift else { return };
+    let (headline, place) = match (old, new) {
+        (None, _) => ("the generator writes this file, which is not there yet", Excerpt::unread()),
+        (_, None) => ("the generator deletes this file", Excerpt::unread()),
+        (Some(old), Some(new)) => ("the generator changes this file", first_difference(old, new)),
+    };
+    findings
+        .add_at(place, headline)
+        .because("what is in the repository is not what its sources make")
+        .help(REGENERATE);
+}
+
+fn first_difference(old: &Tree, new: &Tree) -> Excerpt {
+    let (ours, theirs) = (old.text(), new.text());
+    if ours == theirs || ours.contains('\0') {
+        return Excerpt::unread();
+    }
+    let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
+    let offset = same.min(ours.trim_end().len());
+    Excerpt::at(old, offset..offset + 1)
+}

@@ -1,0 +1,155 @@
+//! `audit`: one walk of each document for all rules, and then the rules across files.
+
+use std::sync::Arc;
+
+use crdvet_document::Tree;
+use crdvet_schema::{Crd, Document, Flavor, JsonSchema, OpenApi, Schema};
+
+use super::Engine;
+use crate::hooks::{Check, Fold, call_hook};
+use crate::sink::Collector;
+use crate::subjects::{Origin, ResourceSchema};
+use crate::summary::ScopeFindings;
+use crate::{Chart, CrdMetrics, CrdSummary, Finding, Role, Scope, Summary};
+
+/// For each of the engine's field rules, the schemas that it has picked to fold into one finding.
+type Selections<'a> = [Vec<Schema<'a>>];
+
+impl Engine {
+    /// Everything that `audit` can say of one file by itself.
+    pub fn audit(&self, tree: &Tree, role: Role) -> (Vec<Finding>, Summary) {
+        let mut summary = Summary::default();
+        let mut has_manifests = false;
+        let findings = self.collect(role, |collector| {
+            self.check_text(collector, tree, |_| false);
+            for node in tree.documents() {
+                match Document::new(node) {
+                    Document::Crd(crd) => {
+                        self.check_crd(&mut collector.about(crd.name(), None), &crd);
+                        self.summarise(&crd, &mut summary);
+                    }
+                    Document::OpenApi(document) => {
+                        self.check_openapi(collector, &document);
+                        summary.has_openapi = true;
+                    }
+                    Document::JsonSchema(schema) => {
+                        self.check_json_schema(collector, &schema);
+                        let references = crate::json_schema::file_references(&schema);
+                        summary.file_references.extend(references);
+                    }
+                    Document::Manifest(_) => has_manifests = true,
+                    Document::Chart(_) => summary.is_chart = true,
+                    Document::Suite(_) | Document::Other(_) => {}
+                }
+            }
+        });
+        summary.needs_crds = (has_manifests || role == Role::ChartValues) && self.needs_crds(tree);
+        (findings, summary)
+    }
+
+    pub fn check_chart(&self, chart: &Chart<'_>) -> Vec<Finding> {
+        let name = chart.metadata.get("name").and_then(|name| name.as_str()).unwrap_or_default();
+        let subject = format!("Chart/{name}");
+        self.collect(Role::Plain, |collector| {
+            call_hook!(self.rules(), Chart, collector.about(&subject, None), chart);
+        })
+    }
+
+    /// Gives each finding with the name of its file.
+    pub fn check_scope(&self, scope: &Scope<'_>) -> Vec<(Arc<str>, Finding)> {
+        let mut list = Vec::new();
+        for rule in self.rules() {
+            if let Check::Scope(check) = rule.check {
+                let mut findings = ScopeFindings { rule, list };
+                check(&mut findings, scope);
+                list = findings.list;
+            }
+        }
+        list
+    }
+
+    fn summarise(&self, crd: &Crd<'_>, summary: &mut Summary) {
+        summary.is_partial |= crd.group().is_empty() && crd.kind().is_empty();
+        summary.crds.push(CrdSummary::of(crd));
+        if self.settings.measures_crds {
+            summary.metrics.push(CrdMetrics::of(crd, self.settings.releases.newest()));
+        }
+    }
+
+    fn check_crd(&self, collector: &mut Collector<'_>, crd: &Crd<'_>) {
+        self.check_admission(collector, crd);
+        call_hook!(self.rules(), Crd, collector, crd);
+        let mut selections = vec![Vec::new(); self.field_rules.len()];
+        let mut previous_root = None;
+        for version in crd.versions() {
+            let collector = &mut collector.about(crd.name(), Some(version.name()));
+            call_hook!(self.rules(), Version, collector, version);
+            let Some(schema) = version.schema() else { continue };
+            // The versions of a `v1beta1` CRD can share one schema.
+            if previous_root.replace(schema.index()) == Some(schema.index()) {
+                continue;
+            }
+            let resource = ResourceSchema { schema, origin: Origin::Crd };
+            call_hook!(self.rules(), Resource, collector, resource);
+            self.check_fields(collector, schema, &mut selections);
+            self.report_folded(collector, Fold::Version, &mut selections);
+        }
+        self.report_folded(collector, Fold::Crd, &mut selections);
+    }
+
+    fn check_fields<'a>(
+        &self,
+        collector: &mut Collector<'_>,
+        root: Schema<'a>,
+        selections: &mut Selections<'a>,
+    ) {
+        for schema in root.descendants() {
+            let present = schema.keywords();
+            for (&(keywords, rule), selected) in self.field_rules.iter().zip(&mut *selections) {
+                if !present.intersects(keywords) && !keywords.is_empty() {
+                    continue;
+                }
+                match rule.check {
+                    Check::Field(_, check) => check(&mut collector.for_rule(rule), schema),
+                    Check::Folded { select, .. } if select(schema) => selected.push(schema),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn report_folded(
+        &self,
+        collector: &mut Collector<'_>,
+        fold: Fold,
+        selections: &mut Selections<'_>,
+    ) {
+        for (&(_, rule), selected) in self.field_rules.iter().zip(selections) {
+            if let Check::Folded { per, report, .. } = rule.check
+                && per == fold
+                && !selected.is_empty()
+            {
+                report(&mut collector.for_rule(rule), &std::mem::take(selected));
+            }
+        }
+    }
+
+    fn check_openapi(&self, collector: &mut Collector<'_>, document: &OpenApi<'_>) {
+        call_hook!(self.rules(), OpenApi, collector, document);
+        let origin = if document.flavor() == Flavor::Go { Origin::Go } else { Origin::OpenApi };
+        for definition in document.definitions().filter(|definition| definition.is_resource()) {
+            let version = definition.kinds().next().map(|gvk| gvk.version);
+            let collector = &mut collector.about(definition.name, version.as_deref());
+            let resource = ResourceSchema { schema: definition.schema, origin };
+            call_hook!(self.rules(), Resource, collector, resource);
+        }
+    }
+
+    fn check_json_schema(&self, collector: &mut Collector<'_>, document: &JsonSchema<'_>) {
+        call_hook!(self.rules(), JsonSchema, collector, document);
+        if document.is_resource() {
+            let resource = ResourceSchema { schema: document.schema(), origin: Origin::JsonSchema };
+            call_hook!(self.rules(), Resource, collector, resource);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! `health`: each object's status, and Flux's health expressions, which `audit` checks too.
+
+use std::time::SystemTime;
+
+use crdvet_document::Tree;
+use crdvet_health::{CheckList, Judges};
+use crdvet_schema::{DocumentKind, Manifest};
+
+use super::Engine;
+use crate::flux::EntryParser;
+use crate::health::ObjectHealth;
+use crate::hooks::{Check, call_hook};
+use crate::sink::Collector;
+use crate::{Crds, Finding, JudgedObject, Role};
+
+impl Engine {
+    /// Everything that `health` says of one file.
+    pub fn health(
+        &self,
+        tree: &Tree,
+        role: Role,
+        judges: &Judges,
+        crds: &dyn Crds,
+        now: SystemTime,
+    ) -> (Vec<Finding>, Vec<JudgedObject>) {
+        let mut objects = Vec::new();
+        let findings = self.collect(role, |collector| {
+            self.check_text(collector, tree, |_| false);
+            if self.needs_crds(tree) {
+                self.check_expressions(collector, tree, crds);
+            }
+            for node in tree.documents() {
+                if !matches!(DocumentKind::of(node), DocumentKind::Manifest | DocumentKind::Crd) {
+                    continue;
+                }
+                let (object, value) = (Manifest::new(node), node.to_value());
+                let (verdict, owner) = judges.judge(&value, now);
+                let health = ObjectHealth { object: node, value: &value, verdict: &verdict, owner };
+                let judged = JudgedObject::new(object, health.outcome());
+                call_hook!(self.rules(), Health, collector.about(&judged.subject, None), health);
+                objects.push(judged);
+            }
+        });
+        (findings, objects)
+    }
+
+    /// Whether [`Self::check_with_crds`] has anything to look at.
+    pub fn needs_crds(&self, tree: &Tree) -> bool {
+        self.any_rule_has(|check| matches!(check, Check::HealthList(_) | Check::HealthEntry(_)))
+            && memchr::memmem::find(tree.text().as_bytes(), CheckList::KEY.as_bytes()).is_some()
+    }
+
+    /// The rules that read a file beside the CRDs of other files.
+    pub fn check_with_crds(&self, tree: &Tree, role: Role, crds: &dyn Crds) -> Vec<Finding> {
+        self.collect(role, |collector| self.check_expressions(collector, tree, crds))
+    }
+
+    fn check_expressions(&self, collector: &mut Collector<'_>, tree: &Tree, crds: &dyn Crds) {
+        let wants_entries = self.any_rule_has(|check| matches!(check, Check::HealthEntry(_)));
+        let mut parser = EntryParser::new(crds);
+        for node in tree.documents() {
+            let subject = match DocumentKind::of(node) {
+                DocumentKind::Manifest => Manifest::new(node).subject(),
+                DocumentKind::Other if collector.role() == Role::ChartValues => String::new(),
+                _ => continue,
+            };
+            let collector = &mut collector.about(&subject, None);
+            for list in CheckList::all_in(node) {
+                call_hook!(self.rules(), HealthList, collector, list);
+                for entry in list.entries().filter(|_| wants_entries) {
+                    let parsed = parser.parse(entry);
+                    call_hook!(self.rules(), HealthEntry, collector, &parsed);
+                }
+            }
+        }
+    }
+}

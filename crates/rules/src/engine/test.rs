@@ -1,0 +1,208 @@
+//! `test`: each suite against its CRD.
+
+use crdvet_apiserver::Resource;
+use crdvet_document::Tree;
+use crdvet_schema::{Crd, DocumentKind, Version};
+use crdvet_suite::{CaseFailure, Suite, TestCase, faults_between_suites, made_to_fail, replay};
+
+use super::Engine;
+use crate::hooks::call_hook;
+use crate::sink::Collector;
+use crate::suite::{Coverage, MissingCrd, SuiteCoverage, SuiteOutcome};
+use crate::words::shortened;
+use crate::{Finding, Level, Role, input};
+
+/// What looking for a suite's CRD gave. Each `file` is a name to show.
+#[derive(Clone, Copy)]
+pub enum SuiteCrd<'a> {
+    /// The suite names none, or has no case to run.
+    NotNeeded,
+    /// The file that `crd` names.
+    InFile {
+        file: &'a str,
+        tree: &'a Tree,
+    },
+    /// The CRD that `crdName` names.
+    Found {
+        file: &'a str,
+        crd: &'a Crd<'a>,
+    },
+    Missing(MissingCrd<'a>),
+}
+
+pub struct SuiteResult {
+    pub findings: Vec<Finding>,
+    /// Every case of the suite. One that could not be run has failed.
+    pub cases: Vec<CaseResult>,
+    /// On the newest release, if it was asked for and the cases ran.
+    pub coverage: Option<SuiteCoverage>,
+}
+
+pub struct CaseResult {
+    pub line: u32,
+    pub name: String,
+    pub passed: bool,
+}
+
+impl SuiteResult {
+    /// For a suite on which crdvet itself failed.
+    pub fn failed(suite: &Suite<'_>, failure: Finding) -> Self {
+        Self { findings: vec![failure], ..Self::unrun(suite) }
+    }
+
+    fn unrun(suite: &Suite<'_>) -> Self {
+        let failed = |case: &TestCase<'_>| CaseResult {
+            line: case.node.tree().position(case.node.span().start).line,
+            name: shortened(case.name, 1_000),
+            passed: false,
+        };
+        Self {
+            findings: Vec::new(),
+            cases: suite.cases.iter().map(failed).collect(),
+            coverage: None,
+        }
+    }
+}
+
+impl Engine {
+    pub fn test(
+        &self,
+        suite: &Suite<'_>,
+        crd: SuiteCrd<'_>,
+        measures_coverage: bool,
+    ) -> SuiteResult {
+        let mut run = SuiteRunner {
+            engine: self,
+            suite,
+            measures_coverage,
+            result: SuiteResult::unrun(suite),
+        };
+        let findings = self.collect(Role::Plain, |collector| {
+            let collector = &mut collector.about(suite.name, None);
+            for fault in &suite.faults {
+                self.report_outcome(collector, SuiteOutcome::Malformed(fault));
+            }
+            match crd {
+                SuiteCrd::NotNeeded => {}
+                SuiteCrd::InFile { file, tree } => run.on_file(collector, file, tree),
+                SuiteCrd::Found { file, crd } => run.on_crd(collector, file, crd),
+                SuiteCrd::Missing(missing) => run.report_missing(collector, missing),
+            }
+        });
+        SuiteResult { findings, ..run.result }
+    }
+
+    /// The slips of YAML that take cases out of a file's suites. Call it once for each file.
+    pub fn check_suite_file(&self, tree: &Tree) -> Vec<Finding> {
+        self.collect(Role::Plain, |collector| {
+            for (suite, fault) in faults_between_suites(tree) {
+                self.report_outcome(
+                    &mut collector.about(suite, None),
+                    SuiteOutcome::Malformed(&fault),
+                );
+            }
+        })
+    }
+
+    /// For a file that is named as a suite, and is `what` instead.
+    pub fn not_a_suite(&self, what: &str) -> Vec<Finding> {
+        self.collect(Role::Plain, |collector| {
+            self.report_outcome(collector, SuiteOutcome::NotASuite(what))
+        })
+    }
+
+    /// Finds fault, in the file of a CRD, if the suites cover less than `least` per cent.
+    pub fn require_coverage<F: Ord + Clone>(
+        &self,
+        coverage: &Coverage<F>,
+        least: f64,
+    ) -> Vec<(F, Finding)> {
+        let is_short = (coverage.covered() as f64) * 100.0 < least * coverage.total as f64;
+        let Some(first) = coverage.uncovered.first().filter(|_| is_short) else {
+            return Vec::new();
+        };
+        let outcome = SuiteOutcome::LowCoverage {
+            percent: coverage.percent(),
+            least,
+            uncovered: coverage.uncovered.len(),
+            first: &first.place,
+        };
+        let findings = self.collect(Role::Plain, |collector| {
+            self.report_outcome(&mut collector.about(&first.subject, None), outcome);
+        });
+        findings.into_iter().map(|finding| (first.file.clone(), finding)).collect()
+    }
+
+    fn report_outcome(&self, collector: &mut Collector<'_>, outcome: SuiteOutcome<'_>) {
+        call_hook!(self.rules(), Suite, collector, outcome);
+    }
+}
+
+struct SuiteRunner<'a> {
+    engine: &'a Engine,
+    suite: &'a Suite<'a>,
+    measures_coverage: bool,
+    result: SuiteResult,
+}
+
+impl SuiteRunner<'_> {
+    fn on_file(&mut self, collector: &mut Collector<'_>, file: &str, tree: &Tree) {
+        if let Some(fault) = tree.faults().first() {
+            return self.report_missing(collector, MissingCrd::Unparsed { file, tree, fault });
+        }
+        if tree.documents().any(input::has_misspelt_header) {
+            let kinds: Vec<_> = tree.documents().map(DocumentKind::of).collect();
+            let faults = input::faults(tree, &kinds);
+            let first_cause = faults.first();
+            return self.report_missing(collector, MissingCrd::Refused { file, first_cause });
+        }
+        if let Some(crd) = self.suite.choose_crd(tree) {
+            return self.on_crd(collector, file, &crd);
+        }
+        self.report_missing(collector, MissingCrd::NoneInFile { file });
+    }
+
+    fn on_crd(&mut self, collector: &mut Collector<'_>, file: &str, crd: &Crd<'_>) {
+        let version = match self.suite.version(crd) {
+            Ok(version) => version,
+            Err(fault) => {
+                return self.engine.report_outcome(collector, SuiteOutcome::Malformed(&fault));
+            }
+        };
+        let verdict = self.engine.admit(crd);
+        if verdict.is_accepted {
+            return self.run_cases(collector, version);
+        }
+        let first_cause = verdict.findings.iter().find(|cause| cause.level == Level::Error);
+        self.report_missing(collector, MissingCrd::Refused { file, first_cause });
+    }
+
+    /// In a range of releases, a case passes only if it does on each of them.
+    fn run_cases(&mut self, collector: &mut Collector<'_>, version: Version<'_>) {
+        let (cases, result) = (&self.suite.cases, &mut self.result);
+        result.cases.iter_mut().for_each(|case| case.passed = true);
+        collector.per_release(|collector, release| {
+            let resource = Resource::from_crd(version, release);
+            let outcomes = replay(cases, &resource, version, release);
+            if self.measures_coverage && result.coverage.is_none() {
+                result.coverage =
+                    Some(SuiteCoverage::new(version, made_to_fail(&resource, &outcomes)));
+            }
+            for ((case, outcome), case_result) in cases.iter().zip(&outcomes).zip(&mut result.cases)
+            {
+                let failure = match outcome {
+                    Ok(_) => continue,
+                    Err(CaseFailure::Malformed(fault)) => SuiteOutcome::Malformed(fault),
+                    Err(CaseFailure::Unexpected(surprise)) => SuiteOutcome::Failed(case, surprise),
+                };
+                self.engine.report_outcome(collector, failure);
+                case_result.passed = false;
+            }
+        });
+    }
+
+    fn report_missing(&self, collector: &mut Collector<'_>, missing: MissingCrd<'_>) {
+        let node = self.suite.crd.map_or(self.suite.node, |reference| reference.node());
+        self.engine.report_outcome(collector, SuiteOutcome::NoCrd(node, missing));
+    }
+}

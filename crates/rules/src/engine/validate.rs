@@ -1,0 +1,181 @@
+//! `validate`: what the server says of each object.
+
+use crdvet_apiserver::{FieldValidation, Request, Resource};
+use crdvet_document::{Node, Tree};
+use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, Manifest, Releases, Version};
+use foldhash::HashSet;
+use serde_json::Value;
+
+use super::Engine;
+use crate::hooks::call_hook;
+use crate::input::has_misspelt_header;
+use crate::object::{Answer, Misspelling, Unsent, is_settled_by_schema};
+use crate::sink::Collector;
+use crate::{Finding, JudgedObject, KnownKinds, Outcome, Role};
+
+/// What the schemas at hand say of one `apiVersion` and kind.
+pub enum KindSchema {
+    /// Compiled for each release of the run, oldest first.
+    Served(Vec<Resource>),
+    /// The `apiVersion`s that the kind's CRD serves instead.
+    NotServed(Vec<String>),
+    Unknown,
+}
+
+impl KindSchema {
+    pub fn of_crd(version: Version<'_>, releases: Releases) -> Self {
+        Self::Served(releases.iter().map(|release| Resource::from_crd(version, release)).collect())
+    }
+
+    pub fn of_openapi(definition: Definition<'_>, gvk: &Gvk, releases: Releases) -> Self {
+        let compile = |release| Resource::from_openapi(definition, gvk.clone(), release);
+        Self::Served(releases.iter().map(compile).collect())
+    }
+
+    /// For a version that this CRD lacks, or does not serve.
+    pub fn not_served(crd: &Crd<'_>) -> Self {
+        let served = crd.versions().filter(|version| version.is_served());
+        Self::NotServed(served.map(|version| version.gvk().api_version()).collect())
+    }
+
+    /// Whether it comes from an OpenAPI document, so that passing proves less.
+    pub fn is_schema_only(&self) -> bool {
+        matches!(self, Self::Served(resources) if resources[0].is_schema_only())
+    }
+}
+
+/// What one object is judged by.
+#[derive(Clone, Copy)]
+pub struct Submission<'a> {
+    pub schema: &'a KindSchema,
+    /// The stored object, which makes this an update.
+    pub old: Option<&'a Value>,
+    pub known_kinds: &'a KnownKinds,
+    pub field_validation: FieldValidation,
+    /// An object with no schema is a finding.
+    pub requires_schema: bool,
+    /// The outcome holds the object as the server stores it.
+    pub keeps_stored: bool,
+}
+
+pub struct ValidatedObject {
+    pub object: JudgedObject,
+    pub findings: Vec<Finding>,
+    /// Where the plain scalars start that the server refuses for not being strings.
+    unquoted: Vec<usize>,
+}
+
+impl ValidatedObject {
+    /// For an object on which crdvet itself failed.
+    pub fn failed(object: Manifest<'_>, failure: Finding) -> Self {
+        let object = JudgedObject::new(object, Outcome::unknown(object));
+        Self { object, findings: vec![failure], unquoted: Vec::new() }
+    }
+}
+
+impl Engine {
+    pub fn validate(&self, object: Manifest<'_>, submission: Submission<'_>) -> ValidatedObject {
+        let (mut outcome, mut unquoted) = (Outcome::Refused, Vec::new());
+        let findings = if has_misspelt_header(object.node()) {
+            // Reading the file has reported it.
+            Vec::new()
+        } else if DocumentKind::of(object.node()) == DocumentKind::Crd {
+            let verdict = self.admit(&Crd::new(object.node()));
+            if verdict.is_accepted {
+                outcome = Outcome::Accepted { stored: None };
+            }
+            verdict.findings
+        } else {
+            let subject = object.subject();
+            let version = Some(object.version()).filter(|version| !version.is_empty());
+            self.collect(Role::Plain, |collector| {
+                let collector = &mut collector.about(&subject, version);
+                outcome = match destination(object, submission) {
+                    Ok(resources) => {
+                        self.send(collector, object, resources, submission, &mut unquoted)
+                    }
+                    Err(unsent) => {
+                        call_hook!(self.rules(), Unsent, collector, object, unsent);
+                        unsent.outcome(object)
+                    }
+                };
+            })
+        };
+        ValidatedObject { object: JudgedObject::new(object, outcome), findings, unquoted }
+    }
+
+    /// The rules on how a file is written, once its objects have been judged. They do not guess at
+    /// a scalar of which its schema or a refusal says more.
+    pub fn validate_text<'a>(
+        &self,
+        tree: &'a Tree,
+        role: Role,
+        objects: &[ValidatedObject],
+        schema_of: impl Fn(Manifest<'a>) -> &'a KindSchema,
+    ) -> Vec<Finding> {
+        let is_settled = |&scalar: &Node<'a>| match schema_of(Manifest::new(scalar.document())) {
+            KindSchema::Served(resources) => is_settled_by_schema(scalar, &resources[0]),
+            KindSchema::NotServed(_) | KindSchema::Unknown => false,
+        };
+        let settled = tree.ambiguous_scalars().filter(is_settled).map(|scalar| scalar.span().start);
+        let refused = objects.iter().flat_map(|object| &object.unquoted).copied();
+        let starts: HashSet<_> = settled.chain(refused).collect();
+        self.collect(role, |collector| {
+            self.check_text(collector, tree, |scalar| starts.contains(&scalar.span().start));
+        })
+    }
+
+    /// In a range of releases, an object is accepted only if each of them takes it.
+    fn send(
+        &self,
+        collector: &mut Collector<'_>,
+        object: Manifest<'_>,
+        resources: &[Resource],
+        submission: Submission<'_>,
+        unquoted: &mut Vec<usize>,
+    ) -> Outcome {
+        let mut old = submission.old.cloned();
+        if let Some(old) = &mut old {
+            // With no webhook, this is all that conversion does.
+            old["apiVersion"] = object.api_version().into();
+        }
+        let request = old.as_ref().map_or(Request::Create, Request::Update);
+        let (mut is_refused, mut newest_stored) = (false, None);
+        collector.per_release(|collector, release| {
+            let oldest = self.settings.releases.oldest();
+            let resource = &resources[usize::from(release.minor() - oldest.minor())];
+            let verdict =
+                resource.judge(object.node().to_value(), request, submission.field_validation);
+            let answer = Answer { object: object.node(), resource, verdict: &verdict };
+            if !answer.is_plain_acceptance() {
+                call_hook!(self.rules(), Verdict, collector, answer);
+                unquoted.extend(answer.unquoted_scalars().map(|scalar| scalar.span().start));
+            }
+            match verdict.outcome {
+                Ok(stored) if submission.keeps_stored => drop(newest_stored.get_or_insert(stored)),
+                Ok(_) => {}
+                Err(_) => is_refused = true,
+            }
+        });
+        if is_refused { Outcome::Refused } else { Outcome::Accepted { stored: newest_stored } }
+    }
+}
+
+/// The resources that take an object, or why there are none.
+fn destination<'a>(
+    object: Manifest<'_>,
+    submission: Submission<'a>,
+) -> Result<&'a [Resource], Unsent<'a>> {
+    if object.kind().is_empty() || object.api_version().is_empty() {
+        return Err(Unsent::Untyped);
+    }
+    let known = submission.known_kinds;
+    match submission.schema {
+        KindSchema::Served(resources) => Ok(resources),
+        KindSchema::NotServed(served) => Err(Unsent::NotServed(served)),
+        KindSchema::Unknown if submission.requires_schema => Err(Unsent::SchemaRequired(known)),
+        KindSchema::Unknown => {
+            Err(Misspelling::of(object, known).map_or(Unsent::Unknown, Unsent::Misspelt))
+        }
+    }
+}

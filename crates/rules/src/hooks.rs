@@ -1,0 +1,127 @@
+//! The facts that a rule can ask to be handed.
+
+use crdvet_apiserver::{FormatWarning, Objection};
+use crdvet_document::{Node, Tree};
+use crdvet_health::CheckList;
+use crdvet_schema::{Crd, JsonSchema, Keywords, Manifest, OpenApi, Schema, Version};
+
+use crate::diff::LocatedChange;
+use crate::drift::Drift;
+use crate::export::ExportFault;
+use crate::flux::ParsedEntry;
+use crate::health::ObjectHealth;
+use crate::input::ReadResult;
+use crate::object::{Answer, Unsent};
+use crate::subjects::ResourceSchema;
+use crate::suite::SuiteOutcome;
+use crate::summary::ScopeFindings;
+use crate::{Chart, Command, Findings, Scope};
+
+/// A rule's check, by the fact that it is handed. Each fact is worked out once for all its rules.
+pub(crate) enum Check {
+    /// What came of reading a file, in every command.
+    Read(fn(&mut Findings<'_>, ReadResult<'_>)),
+    /// The text of a whole file.
+    File(fn(&mut Findings<'_>, &Tree)),
+    /// A plain scalar that may not mean what it looks like, unless a schema at hand has settled that.
+    AmbiguousScalar(fn(&mut Findings<'_>, Node<'_>)),
+
+    Crd(fn(&mut Findings<'_>, &Crd<'_>)),
+    Version(fn(&mut Findings<'_>, Version<'_>)),
+    /// The schema of a whole object, in a CRD, an OpenAPI document, generated Go or a JSON Schema.
+    Resource(fn(&mut Findings<'_>, ResourceSchema<'_>)),
+    /// Each schema of a CRD that has one of the keywords.
+    Field(Keywords, fn(&mut Findings<'_>, Schema<'_>)),
+    /// Like `Field`, but all that `select` picks make one finding.
+    Folded {
+        keywords: Keywords,
+        per: Fold,
+        select: fn(Schema<'_>) -> bool,
+        report: fn(&mut Findings<'_>, &[Schema<'_>]),
+    },
+    OpenApi(fn(&mut Findings<'_>, &OpenApi<'_>)),
+    JsonSchema(fn(&mut Findings<'_>, &JsonSchema<'_>)),
+    Chart(fn(&mut Findings<'_>, &Chart<'_>)),
+    /// The CRDs that are installed together: those of one chart or one folder.
+    Scope(fn(&mut ScopeFindings, &Scope<'_>)),
+
+    /// A CRD in a version of `apiextensions.k8s.io` that no release serves.
+    UnservedCrd(fn(&mut Findings<'_>, &Crd<'_>)),
+    /// Each cause, on one of the topics, of the server's refusal of a CRD.
+    Objection(
+        &'static [crdvet_apiserver::Topic],
+        for<'a> fn(&mut Findings<'_>, &'a Crd<'a>, &Objection<'a>),
+    ),
+    /// Each warning with which the server takes a CRD.
+    FormatWarning(for<'a> fn(&mut Findings<'_>, &'a Crd<'a>, &FormatWarning<'a>)),
+
+    /// The server's verdict on an object.
+    Verdict(fn(&mut Findings<'_>, Answer<'_>)),
+    /// An object that gets no verdict, and why.
+    Unsent(fn(&mut Findings<'_>, Manifest<'_>, Unsent<'_>)),
+
+    /// What kstatus or Flux says of an object.
+    Health(fn(&mut Findings<'_>, ObjectHealth<'_>)),
+    /// Each list of Flux's `healthCheckExprs`.
+    HealthList(fn(&mut Findings<'_>, CheckList<'_>)),
+    /// Each entry of such a list, parsed and read against the CRD of its kind.
+    HealthEntry(fn(&mut Findings<'_>, &ParsedEntry<'_>)),
+
+    /// Each change, on the topic, between two sets of definitions.
+    Change(crdvet_diff::Topic, fn(&mut Findings<'_>, &LocatedChange<'_>)),
+    /// What a generator leaves different, beyond the changes that `diff` can name.
+    Drift(fn(&mut Findings<'_>, Drift<'_>)),
+    /// What came of running test suites.
+    Suite(fn(&mut Findings<'_>, SuiteOutcome<'_>)),
+    /// Why a kind has no exported schema.
+    Export(fn(&mut Findings<'_>, ExportFault<'_>)),
+}
+
+/// How much one folded finding covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fold {
+    Version,
+    Crd,
+}
+
+impl Check {
+    pub fn commands(&self) -> &'static [Command] {
+        match self {
+            Self::Read(_) => Command::ALL,
+            Self::File(_) | Self::AmbiguousScalar(_) => {
+                &[Command::Audit, Command::Validate, Command::Health]
+            }
+            Self::Crd(_)
+            | Self::Version(_)
+            | Self::Resource(_)
+            | Self::Field(..)
+            | Self::Folded { .. }
+            | Self::OpenApi(_)
+            | Self::JsonSchema(_)
+            | Self::Chart(_)
+            | Self::Scope(_)
+            | Self::UnservedCrd(_)
+            | Self::Objection(..)
+            | Self::FormatWarning(_) => &[Command::Audit],
+            Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
+            Self::Health(_) => &[Command::Health],
+            Self::HealthList(_) | Self::HealthEntry(_) => &[Command::Audit, Command::Health],
+            Self::Change(..) => &[Command::Diff, Command::Drift],
+            Self::Drift(_) => &[Command::Drift],
+            Self::Suite(_) => &[Command::Test],
+            Self::Export(_) => &[Command::Export],
+        }
+    }
+}
+
+/// Hands a fact to each of the rules that has this hook.
+macro_rules! call_hook {
+    ($rules:expr, $hook:ident, $collector:expr, $($fact:expr),+) => {
+        for rule in $rules {
+            if let $crate::hooks::Check::$hook(check) = rule.check {
+                check(&mut $collector.for_rule(rule), $($fact),+);
+            }
+        }
+    };
+}
+pub(crate) use call_hook;

@@ -1,0 +1,94 @@
+//! The server's verdict on an object, and the wording that the rules about its causes share.
+
+use crdvet_apiserver::{Check as Step, Resource, Verdict, Violation};
+use crdvet_document::Node;
+use crdvet_schema::Type;
+
+use super::advice;
+use crate::yaml::changed_value;
+use crate::{Cause, Findings};
+
+pub(super) const REFUSES: &str = "the API server refuses the object";
+
+#[derive(Clone, Copy)]
+pub(crate) struct Answer<'a> {
+    pub object: Node<'a>,
+    pub resource: &'a Resource,
+    pub verdict: &'a Verdict,
+}
+
+/// What a cause of a refusal is about. Each has a rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Concern {
+    Metadata,
+    Schema,
+    Cel,
+    UnknownFields,
+}
+
+impl Concern {
+    fn of(violation: &Violation) -> Self {
+        match violation.check {
+            Step::Decoding | Step::Metadata | Step::EmbeddedResource => Self::Metadata,
+            Step::Schema | Step::Scale | Step::Duplicate => Self::Schema,
+            Step::Rule | Step::RuleError | Step::RuleCost | Step::RulesSkipped => Self::Cel,
+            Step::UnknownFields => Self::UnknownFields,
+        }
+    }
+}
+
+impl<'a> Answer<'a> {
+    /// Whether it holds nothing for any rule.
+    pub fn is_plain_acceptance(self) -> bool {
+        self.verdict.outcome.is_ok() && self.verdict.warnings.is_empty()
+    }
+
+    /// The plain scalars that the server refuses only because they do not arrive as strings.
+    pub fn unquoted_scalars(self) -> impl Iterator<Item = Node<'a>> {
+        self.violations().filter_map(move |violation| {
+            let node = self.object.nearest(&violation.path);
+            advice::unquoted_scalar(violation, node).map(|_| node)
+        })
+    }
+
+    pub(super) fn violations_of(self, concern: Concern) -> impl Iterator<Item = &'a Violation> {
+        self.violations().filter(move |violation| Concern::of(violation) == concern)
+    }
+
+    /// Adds a finding for each cause of one concern.
+    pub(super) fn report(self, findings: &mut Findings<'_>, concern: Concern) {
+        for violation in self.violations_of(concern) {
+            let node = self.object.nearest(&violation.path);
+            let finding = findings
+                .add(node, violation.cause.to_string())
+                .field(violation.path.to_string())
+                .cause(Cause::from(&violation.cause));
+            let Some(sent) = advice::unquoted_scalar(violation, node) else {
+                finding.because(REFUSES).help(advice::for_violation(
+                    self.resource,
+                    violation,
+                    node,
+                ));
+                continue;
+            };
+            let typed = node.spelling();
+            finding
+                .because(format!("{REFUSES}, because the unquoted `{typed}` arrives as {sent}"))
+                .help(format!("quote it: `\"{typed}\"`"))
+                .fix_by_quoting(node);
+        }
+    }
+
+    fn violations(self) -> impl Iterator<Item = &'a Violation> {
+        self.verdict.outcome.as_ref().err().into_iter().flat_map(|refusal| &refusal.violations)
+    }
+}
+
+/// Whether the schema settles what a scalar is meant to be, so that a guess from its spelling adds
+/// nothing: either it is what the schema wants, or the refusal says so.
+pub(crate) fn is_settled_by_schema(scalar: Node<'_>, resource: &Resource) -> bool {
+    let declared = || advice::spec_at(resource, &scalar.path())?.declared_type;
+    !scalar.is_key()
+        && changed_value(scalar).is_some()
+        && matches!(declared(), Some(Type::String | Type::Number | Type::Boolean))
+}

@@ -1,0 +1,16 @@
+//! `apiserver/object-schema`.
+
+use super::answer::{Answer, Concern};
+use crate::hooks::Check;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "apiserver/object-schema",
+    level: Level::Error,
+    page: include_str!("object_schema.md"),
+    check: Check::Verdict(check),
+};
+
+fn check(findings: &mut Findings<'_>, answer: Answer<'_>) {
+    answer.report(findings, Concern::Schema);
+}

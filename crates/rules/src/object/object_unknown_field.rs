@@ -1,0 +1,58 @@
+//! `apiserver/object-unknown-field`.
+
+use crdvet_apiserver::WarningKind;
+use crdvet_document::FieldPath;
+
+use super::advice;
+use super::answer::{Answer, Concern, REFUSES};
+use crate::hooks::Check;
+use crate::{Cause, Draft, Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "apiserver/object-unknown-field",
+    level: Level::Error,
+    page: include_str!("object_unknown_field.md"),
+    check: Check::Verdict(check),
+};
+
+/// The server names all unknown fields in one message. Up to this many bytes, each field's finding
+/// quotes the whole of it. Of a longer one only the first does, and the others quote their own part,
+/// or else a report would grow with the square of their number.
+const LONGEST_REPEATED_MESSAGE: usize = 2_048;
+
+fn check(findings: &mut Findings<'_>, answer: Answer<'_>) {
+    for violation in answer.violations_of(Concern::UnknownFields) {
+        let whole = &violation.cause;
+        for (index, unknown) in answer.verdict.unknown_fields.iter().enumerate() {
+            let own_part = format!("unknown field \"{}\"", unknown.field);
+            let quotes_all = index == 0 || whole.message.len() <= LONGEST_REPEATED_MESSAGE;
+            let cause = Cause {
+                field: whole.field.clone(),
+                reason: whole.reason.as_str().to_owned(),
+                message: if quotes_all { &whole.message } else { &own_part }.clone(),
+            };
+            add(findings, answer, &unknown.path, own_part)
+                .cause(cause)
+                .because(format!("with kubectl's strict field validation, {REFUSES}"));
+        }
+    }
+    let warnings = answer.verdict.warnings.iter();
+    for warning in warnings.filter(|warning| warning.kind == WarningKind::UnknownField) {
+        add(findings, answer, &warning.path, warning.message.clone())
+            .level(Level::Warning)
+            .because("the server drops the field");
+    }
+}
+
+fn add<'f>(
+    findings: &'f mut Findings<'_>,
+    answer: Answer<'_>,
+    path: &FieldPath,
+    headline: String,
+) -> Draft<'f> {
+    let value = answer.object.nearest(path);
+    findings
+        .add(value.key().unwrap_or(value), headline)
+        .field(path.to_string())
+        .help(advice::for_unknown_field(answer.resource, path))
+}

@@ -1,0 +1,25 @@
+//! `apiserver/object-warning`.
+
+use crdvet_apiserver::WarningKind;
+
+use super::{Answer, advice};
+use crate::hooks::Check;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "apiserver/object-warning",
+    level: Level::Warning,
+    page: include_str!("object_warning.md"),
+    check: Check::Verdict(check),
+};
+
+fn check(findings: &mut Findings<'_>, answer: Answer<'_>) {
+    let warnings = answer.verdict.warnings.iter();
+    for warning in warnings.filter(|warning| warning.kind != WarningKind::UnknownField) {
+        findings
+            .add(answer.object.nearest(&warning.path), &warning.message)
+            .field(warning.path.to_string())
+            .because("the server takes the object, with this warning")
+            .help(advice::for_warning(warning.kind));
+    }
+}

@@ -1,0 +1,49 @@
+//! What `validate` and `health` say of each object, beside their findings.
+
+use crdvet_schema::Manifest;
+use serde_json::Value;
+
+#[derive(Clone)]
+pub struct JudgedObject {
+    pub line: u32,
+    /// `Kind/name`.
+    pub subject: String,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Accepted {
+        stored: Option<Value>,
+    },
+    Refused,
+    /// No schema is at hand for this `apiVersion` and kind.
+    Unknown {
+        api_version: String,
+        kind: String,
+    },
+    /// A status of kstatus or Flux, and the field that decided it.
+    Health {
+        status: &'static str,
+        message: String,
+        field: Option<String>,
+    },
+    HealthError {
+        error: String,
+    },
+}
+
+impl JudgedObject {
+    pub(crate) fn new(object: Manifest<'_>, outcome: Outcome) -> Self {
+        let node = object.node();
+        let line = node.tree().position(node.span().start).line;
+        Self { line, subject: object.subject(), outcome }
+    }
+}
+
+impl Outcome {
+    pub(crate) fn unknown(object: Manifest<'_>) -> Self {
+        let (api_version, kind) = (object.api_version().to_owned(), object.kind().to_owned());
+        Self::Unknown { api_version, kind }
+    }
+}

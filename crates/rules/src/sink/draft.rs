@@ -1,0 +1,91 @@
+//! Fills in a finding.
+
+use std::sync::Arc;
+
+use crdvet_document::Node;
+use crdvet_schema::{Release, Schema};
+
+use crate::{Cause, Change, Excerpt, Finding, Fix, Level, Related};
+
+/// A finding that has been added and can still be filled in.
+pub(crate) struct Draft<'f>(pub(crate) &'f mut Finding);
+
+impl Draft<'_> {
+    /// What breaks, and for whom.
+    pub fn because(self, text: impl Into<String>) -> Self {
+        self.0.because = Some(text.into());
+        self
+    }
+
+    /// What to do about it.
+    pub fn help(self, text: impl Into<String>) -> Self {
+        self.0.help = text.into();
+        self
+    }
+
+    pub fn level(self, level: Level) -> Self {
+        self.0.level = level;
+        self
+    }
+
+    pub fn subject(self, subject: impl Into<String>) -> Self {
+        self.0.subject = subject.into();
+        self
+    }
+
+    pub fn api_version(self, version: Option<&str>) -> Self {
+        self.0.api_version = version.map(str::to_owned);
+        self
+    }
+
+    /// An empty path is no field.
+    pub fn field(self, path: impl Into<String>) -> Self {
+        self.0.field = Some(path.into()).filter(|path| !path.is_empty());
+        self
+    }
+
+    /// The field that a schema describes.
+    pub fn field_of(self, schema: Schema<'_>) -> Self {
+        self.field(schema.field_path())
+    }
+
+    /// The fields that a folded finding stands for.
+    pub fn fields(self, paths: Vec<String>) -> Self {
+        self.0.field = paths.first().cloned();
+        self.0.fields = paths;
+        self
+    }
+
+    /// For a rule that knows its releases without running once for each.
+    pub fn releases(self, releases: Vec<Release>) -> Self {
+        self.0.releases = releases;
+        self
+    }
+
+    pub fn cause(self, cause: Cause) -> Self {
+        self.0.cause = Some(Box::new(cause));
+        self
+    }
+
+    pub fn change(self, change: Change) -> Self {
+        self.0.change = Some(Box::new(change));
+        self
+    }
+
+    /// A second place; `file` is `None` where it is in the same file.
+    pub fn related(self, file: Option<Arc<str>>, place: Excerpt, label: impl Into<String>) -> Self {
+        self.0.related.push(Related { file, place, label: label.into() });
+        self
+    }
+
+    pub fn detail(self, lines: impl Into<String>) -> Self {
+        self.0.detail = Some(lines.into());
+        self
+    }
+
+    /// Lets `--fix` put this plain scalar in quotes.
+    pub fn fix_by_quoting(self, scalar: Node<'_>) -> Self {
+        self.0.fixes.push(Fix { quote: scalar.span() });
+        self
+    }
+}

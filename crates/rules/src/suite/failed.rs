@@ -1,0 +1,57 @@
+//! `test/failed`.
+
+use crdvet_document::to_yaml;
+use crdvet_suite::{Surprise, TestCase};
+
+use super::SuiteOutcome;
+use crate::hooks::Check;
+use crate::{Excerpt, Findings, Level, Rule, text_diff};
+
+pub(super) static RULE: Rule = Rule {
+    id: "test/failed",
+    level: Level::Error,
+    page: include_str!("failed.md"),
+    check: Check::Suite(check),
+};
+
+fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
+    let SuiteOutcome::Failed(case, surprise) = outcome else { return };
+    let (headline, detail) = describe(surprise);
+    findings
+        .add_at(first_entry(case), format!("{}: {headline}", case.name))
+        .field(case.name)
+        .help("mend the CRD, or the case if the server is right")
+        .detail(detail);
+}
+
+fn describe(surprise: &Surprise<'_>) -> (&'static str, String) {
+    match surprise {
+        Surprise::InitialRefused { actual } => {
+            ("`initial` is refused", format!("actual: {actual}"))
+        }
+        Surprise::Refused { actual } => {
+            ("refused, but no error was expected", format!("actual: {actual}"))
+        }
+        Surprise::OtherError { wanted, actual } => {
+            ("refused with another error", format!("wanted: {wanted}\nactual: {actual}"))
+        }
+        Surprise::Accepted { wanted } => {
+            ("accepted, but an error was expected", format!("wanted: {wanted}"))
+        }
+        Surprise::OtherHealth { wanted, status, message } => (
+            "kstatus gives another status",
+            format!("wanted: {wanted}\nactual: {status}: {message}"),
+        ),
+        Surprise::OtherObject { expected, stored } => {
+            let diff =
+                text_diff::unified(&to_yaml(expected), &to_yaml(stored), ["expected", "stored"]);
+            ("the stored object differs", diff)
+        }
+    }
+}
+
+/// Usually the case's name, with its key.
+fn first_entry(case: &TestCase<'_>) -> Excerpt {
+    let key = case.node.entries().next().map_or(case.node, |entry| entry.key);
+    Excerpt::at(case.node.tree(), key.span().start..key.value().unwrap_or(key).span().end)
+}

@@ -1,0 +1,52 @@
+//! Why a suite, or a case of it, cannot be run.
+
+use crdvet_document::Node;
+
+pub struct SuiteFault<'t> {
+    pub node: Node<'t>,
+    /// A byte of the node's text, where that holds an object.
+    pub offset: Option<usize>,
+    pub kind: Malformation,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Malformation {
+    NoCrdNamed,
+    /// With the versions that the CRD has.
+    NoSuchVersion(Vec<String>),
+    NoTests,
+    TestsNotAMap,
+    /// The node is the value of `onCreate` or `onUpdate`.
+    TableNotAList,
+    /// The node is the key. With the keys that may stand there.
+    UnknownKey(Vec<&'static str>),
+    /// With the key's name. The later value replaces the earlier.
+    DuplicateKey(String),
+    /// A case, or a table of them, stands where no suite looks for one.
+    MisplacedCase,
+    /// A document beside a suite holds cases, or a part of one, and is no suite.
+    CutOff,
+    MissingObject(&'static str),
+    NotAString(&'static str),
+    UnknownHealthStatus,
+    ExpectsNothing,
+    /// With the parser's message.
+    InvalidYaml(String),
+    NotAnObject,
+    /// An object's text goes on after a `---`.
+    SecondDocument,
+    PatchesNotAList,
+    PatchDoesNotApply,
+    /// With the version's name.
+    PatchesRemoveVersion(String),
+}
+
+impl Malformation {
+    pub(crate) fn at(self, node: Node<'_>) -> SuiteFault<'_> {
+        SuiteFault { node, offset: None, kind: self }
+    }
+
+    pub(crate) fn within(self, node: Node<'_>, offset: usize) -> SuiteFault<'_> {
+        SuiteFault { node, offset: Some(offset), kind: self }
+    }
+}

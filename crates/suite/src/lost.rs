@@ -1,0 +1,97 @@
+//! Finds the cases that a slip of YAML has taken out of their tables, and that would never run.
+
+use crdvet_document::{Kind, Node, Tree};
+use crdvet_schema::DocumentKind;
+use foldhash::HashSet;
+
+use crate::case::is_case_key;
+use crate::suite::{TABLES, name_of, suites_in};
+use crate::{Malformation, SuiteFault};
+
+/// The faults of a file of suites that reading each suite does not show, each with the name of the
+/// suite that it is in or after.
+pub fn faults_between_suites(tree: &Tree) -> Vec<(&str, SuiteFault<'_>)> {
+    let Some(first) = suites_in(tree).next() else { return Vec::new() };
+    let is_in_suite =
+        |fault: &SuiteFault<'_>| DocumentKind::of(fault.node.document()) == DocumentKind::Suite;
+    let duplicates = duplicate_keys(tree).filter(is_in_suite);
+    let mut faults: Vec<_> =
+        duplicates.map(|fault| (name_of(fault.node.document()), fault)).collect();
+    let mut suite = name_of(first);
+    for document in tree.documents() {
+        match DocumentKind::of(document) {
+            DocumentKind::Suite => suite = name_of(document),
+            _ if holds_part_of_a_case(document) => {
+                faults.push((suite, Malformation::CutOff.at(document)));
+            }
+            _ => {}
+        }
+    }
+    faults
+}
+
+/// The keys whose value replaces another. One that only repeats it loses nothing.
+pub(crate) fn duplicate_keys(tree: &Tree) -> impl Iterator<Item = SuiteFault<'_>> {
+    let differs = |(earlier, later): &(Node<'_>, Node<'_>)| {
+        earlier.value().zip(later.value()).is_none_or(|(a, b)| !a.same_value(b))
+    };
+    tree.duplicate_keys().filter(differs).map(|(_, later)| {
+        Malformation::DuplicateKey(later.name().unwrap_or_default().to_owned()).at(later)
+    })
+}
+
+/// A suite's other keys are passed over, so a case under one of them would be too. One that is
+/// only written there, and that an alias brings into `tests`, is in use.
+pub(crate) fn cases_outside_tests(suite: Node<'_>) -> Vec<SuiteFault<'_>> {
+    let start = |case: Node<'_>| case.get("name").or(case.get("initial")).map(|n| n.span().start);
+    let in_use: HashSet<_> =
+        suite.get("tests").into_iter().flat_map(cases_below).map(start).collect();
+    let is_lost = |case: Node<'_>| case.get("name").is_some() && !in_use.contains(&start(case));
+    let is_misplaced = |name: &str, value: Node<'_>| match name {
+        "tests" => false,
+        _ if TABLES.contains(&name) => value.items().any(|case| !in_use.contains(&start(case))),
+        _ => {
+            (is_case_key(name) && value.kind() == Kind::String && !is_anchored(value, suite))
+                || cases_below(value).any(is_lost)
+        }
+    };
+    let misplaced = suite.entries().filter(|entry| is_misplaced(entry.name, entry.value));
+    misplaced.map(|entry| Malformation::MisplacedCase.at(entry.key)).collect()
+}
+
+/// Whether an alias brings this value into `tests`.
+fn is_anchored(value: Node<'_>, suite: Node<'_>) -> bool {
+    let mut used = suite.get("tests").into_iter().flat_map(descendants);
+    used.any(|node| node.span() == value.span())
+}
+
+/// A case that is indented so far that it has become a part of the object above it.
+pub(crate) fn case_inside(object: Node<'_>) -> Option<Node<'_>> {
+    cases_below(object).find(|case| case.get("name").is_some())
+}
+
+fn holds_part_of_a_case(document: Node<'_>) -> bool {
+    let has_case_key = |map: Node<'_>| {
+        map.entries().any(|entry| is_case_key(entry.name) || TABLES.contains(&entry.name))
+    };
+    has_case_key(document) || document.items().any(has_case_key) || case_inside(document).is_some()
+}
+
+/// The maps, at any depth, whose `initial` is a Kubernetes object.
+fn cases_below(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let is_object = |node: Node<'_>| match node.as_str() {
+        Some(text) => text.contains("apiVersion"),
+        None => node.get("apiVersion").is_some(),
+    };
+    descendants(root).filter(move |node| node.get("initial").is_some_and(is_object))
+}
+
+/// A node and all the values below it.
+fn descendants(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        pending.extend(node.items().chain(node.entries().map(|entry| entry.value)));
+        Some(node)
+    })
+}
