@@ -32,7 +32,7 @@ pub enum Role {
     ChartValues,
 }
 
-/// The CRDs among a run's inputs and `--schemas`.
+/// The CRDs among a run's inputs and `--schemas`. An engine must be given the same ones each time.
 pub trait Crds: Sync {
     /// Reads their files on first use. One kind can have several, such as one for each release.
     fn of_kind(&self, group: &str, kind: &str) -> Vec<Crd<'_>>;

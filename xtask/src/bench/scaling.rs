@@ -24,6 +24,10 @@ const DIRECTIONS: &[Direction] = &[
     ("refused items", "validate", 5_000, refused_items),
     ("demanded conditions", "test --init", 3, demanded_conditions),
     ("nested lists", "test --init", 2, nested_lists),
+    ("unknown fields", "validate", 2_000, unknown_fields),
+    ("misspelt kinds", "validate", 500, misspelt_kinds),
+    ("Flux expressions", "audit", 500, flux_expressions),
+    ("files of expressions", "audit", 500, flux_files),
 ];
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
@@ -150,4 +154,46 @@ fn demanded_conditions(count: usize) -> Files {
 fn nested_lists(depth: usize) -> Files {
     let nest = |items, _| json!({"type": "array", "minItems": 2, "items": items});
     one_crd(fields(1, |_| (0..depth).fold(json!({"type": "string"}), nest)))
+}
+
+fn unknown_fields(count: usize) -> Files {
+    let spec: Map<_, _> = (0..count).map(|index| (format!("other{index}"), json!(1))).collect();
+    let object = json!({"apiVersion": "example.com/v1", "kind": "Pump0", "metadata": {"name": "one"}, "spec": spec});
+    let mut files = properties(1);
+    files.push(("object.yaml".to_owned(), to_yaml(&object)));
+    files
+}
+
+fn stream(documents: impl Iterator<Item = Value>) -> String {
+    documents.map(|document| format!("---\n{}", to_yaml(&document))).collect()
+}
+
+fn crds_in_one_file(count: usize) -> (String, String) {
+    let one = |number| crd(number, fields(1, |_| json!({"type": "integer"})));
+    ("crds.yaml".to_owned(), stream((0..count).map(one)))
+}
+
+fn misspelt_kinds(count: usize) -> Files {
+    let object = |number| json!({"apiVersion": "example.com/v1", "kind": format!("Pmup{number}"), "metadata": {"name": "one"}});
+    vec![crds_in_one_file(count), ("objects.yaml".to_owned(), stream((0..count).map(object)))]
+}
+
+/// Each has an entry for a kind of its own, and one for a kind that has no CRD.
+fn kustomization(number: usize) -> Value {
+    let entry = |kind| json!({"apiVersion": "example.com/v1", "kind": format!("{kind}{number}"), "current": "spec.field0 > 0"});
+    json!({
+        "apiVersion": "kustomize.toolkit.fluxcd.io/v1",
+        "kind": "Kustomization",
+        "metadata": {"name": format!("apps{number}")},
+        "spec": {"wait": true, "healthCheckExprs": [entry("Pump"), entry("Valve")]},
+    })
+}
+
+fn flux_expressions(count: usize) -> Files {
+    vec![crds_in_one_file(count), ("flux.yaml".to_owned(), stream((0..count).map(kustomization)))]
+}
+
+fn flux_files(count: usize) -> Files {
+    let file = |number| (format!("{number}.yaml"), to_yaml(&kustomization(number)));
+    (0..count).map(file).chain([crds_in_one_file(count)]).collect()
 }

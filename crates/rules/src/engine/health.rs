@@ -57,7 +57,7 @@ impl Engine {
 
     fn check_expressions(&self, collector: &mut Collector<'_>, tree: &Tree, crds: &dyn Crds) {
         let wants_entries = self.any_rule_has(|check| matches!(check, Check::HealthEntry(_)));
-        let mut parser = EntryParser::new(crds);
+        let mut parser = EntryParser::new(crds, &self.groups);
         for node in tree.documents() {
             let subject = match DocumentKind::of(node) {
                 DocumentKind::Manifest => Manifest::new(node).subject(),

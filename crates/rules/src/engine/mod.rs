@@ -15,6 +15,7 @@ pub use admission::CrdVerdict;
 pub use test::{CaseResult, SuiteCrd, SuiteResult};
 pub use validate::{KindSchema, Submission, ValidatedObject};
 
+use crate::flux::GroupCache;
 use crate::hooks::{Check, call_hook};
 use crate::sink::{Collector, collect};
 use crate::{Finding, Role, Rule};
@@ -35,6 +36,7 @@ pub struct Engine {
     rules: Vec<&'static Rule>,
     /// The rules that look at each schema, with the keywords that they look for.
     field_rules: Vec<(Keywords, &'static Rule)>,
+    groups: GroupCache,
 }
 
 impl Engine {
@@ -44,7 +46,8 @@ impl Engine {
             Check::Field(keywords, _) | Check::Folded { keywords, .. } => Some((keywords, rule)),
             _ => None,
         };
-        Self { settings, field_rules: rules.iter().filter_map(keywords).collect(), rules }
+        let field_rules = rules.iter().filter_map(keywords).collect();
+        Self { settings, rules, field_rules, groups: GroupCache::default() }
     }
 
     fn rules(&self) -> impl Iterator<Item = &'static Rule> + Clone {

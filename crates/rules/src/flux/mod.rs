@@ -1,6 +1,7 @@
 //! Flux's `healthCheckExprs`, which it parses and never checks: a wrong one holds a release until its timeout.
 
 mod entry;
+mod groups;
 mod health_expr_comparison;
 mod health_expr_field;
 mod health_expr_function;
@@ -13,6 +14,7 @@ mod health_exprs_ignored;
 mod parser;
 
 pub(crate) use entry::ParsedEntry;
+pub(crate) use groups::GroupCache;
 pub(crate) use parser::EntryParser;
 
 use crate::Rule;

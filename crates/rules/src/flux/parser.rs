@@ -1,5 +1,7 @@
 //! Parses each entry once for all rules, and finds its CRD.
 
+use std::sync::Arc;
+
 use crdvet_cel::{Ast, Environment, Expr};
 use crdvet_document::NodeId;
 use crdvet_health::{Entry, Stage};
@@ -7,9 +9,9 @@ use crdvet_schema::{Crd, Manifest, Version};
 use foldhash::{HashMap, HashSet};
 
 use super::entry::{KindMatch, ParsedEntry, Unusable, parts};
+use super::groups::{GroupCache, GroupNames};
 use crate::Crds;
 use crate::probe::{FieldSlots, Usage, Variables};
-use crate::spelling::SpellingIndex;
 
 /// Of several CRDs of one kind, this many of the last are tried.
 const MOST_RELEASES: usize = 8;
@@ -19,19 +21,16 @@ pub(crate) struct EntryParser<'a> {
     crds: &'a dyn Crds,
     /// By group and kind.
     kinds: HashMap<(&'a str, &'a str), Vec<Crd<'a>>>,
-    groups: HashMap<&'a str, GroupNames<'a>>,
+    groups: &'a GroupCache,
+    /// The group in which the last unknown kind was looked for.
+    last_group: Option<Arc<GroupNames>>,
     /// The list, the group and the kind of each entry so far.
     seen: HashSet<(Option<NodeId>, &'a str, &'a str)>,
 }
 
 impl<'a> EntryParser<'a> {
-    pub fn new(crds: &'a dyn Crds) -> Self {
-        Self {
-            crds,
-            kinds: HashMap::default(),
-            groups: HashMap::default(),
-            seen: HashSet::default(),
-        }
+    pub fn new(crds: &'a dyn Crds, groups: &'a GroupCache) -> Self {
+        Self { crds, kinds: HashMap::default(), groups, last_group: None, seen: HashSet::default() }
     }
 
     pub fn parse(&mut self, entry: Entry<'a>) -> ParsedEntry<'_> {
@@ -60,8 +59,7 @@ impl<'a> EntryParser<'a> {
         }
         let crds = &*self.kinds.entry((group, kind)).or_insert_with(|| all.of_kind(group, kind));
         let Some(newest) = crds.last() else {
-            let names =
-                self.groups.entry(group).or_insert_with(|| GroupNames::of(&all.in_group(group)));
+            let names = self.last_group.insert(self.groups.names(group, all));
             return (names.match_for(kind), Vec::new());
         };
         let name = Manifest::new(entry.0).version();
@@ -71,33 +69,6 @@ impl<'a> EntryParser<'a> {
             true => (KindMatch::OtherVersion(newest), Vec::from_iter(newest.storage_version())),
             false => (KindMatch::Served, served),
         }
-    }
-}
-
-/// The kind and the plural of each CRD of a group.
-struct GroupNames<'a> {
-    names: Vec<[&'a str; 2]>,
-    index: SpellingIndex,
-}
-
-impl<'a> GroupNames<'a> {
-    fn of(crds: &[Crd<'a>]) -> Self {
-        let names: Vec<_> = crds.iter().map(|crd| [crd.kind(), crd.plural()]).collect();
-        let numbered = names.iter().enumerate().flat_map(|(i, both)| both.map(|name| (i, name)));
-        Self { index: SpellingIndex::new(numbered, 2), names }
-    }
-
-    fn match_for(&self, typed: &str) -> KindMatch<'a> {
-        if self.names.is_empty() {
-            return KindMatch::Unknown;
-        }
-        let allowed = if typed.len() > 4 { 2 } else { 1 };
-        let is_slip = |names @ [kind, _]: &[&str; 2]| {
-            (typed.len() < 64 && strsim::osa_distance(typed, kind) <= allowed)
-                || names.iter().any(|name| name.eq_ignore_ascii_case(typed))
-        };
-        let mut near = self.index.candidates(typed).into_iter().map(|number| self.names[number]);
-        KindMatch::NotInGroup { meant: near.find(is_slip).map(|[kind, _]| kind) }
     }
 }
 
