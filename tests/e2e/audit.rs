@@ -7,7 +7,8 @@ use crdvet_testkit::{Tally, json_lines};
 use serde_json::Value;
 
 use crate::support::{
-    Scratch, corpus, crdvet, findings, findings_of, report, repository, shared, snapshot, text,
+    Scratch, corpus, crdvet, findings, findings_of, needs_shared, report, repository, shared_data,
+    snapshot, text,
 };
 
 #[test]
@@ -25,9 +26,10 @@ fn the_demo_shows_the_five_outages() {
     assert_eq!(rules, expected);
 }
 
+#[needs_shared]
 #[test]
 fn finds_the_status_outages_in_real_releases() {
-    let Some(releases) = shared("real/releases") else { return };
+    let releases = shared_data("real/releases");
     for (folder, rule, line) in [
         ("argo-rollouts/v1.8.0", "status/observed-generation-type", 3861),
         ("keycloak/21.1.0", "status/condition-status-type", 2905),
@@ -39,12 +41,10 @@ fn finds_the_status_outages_in_real_releases() {
     assert_eq!(crdvet(&releases, &["audit", "keycloak/22.0.0"]).code, 0);
 }
 
+#[needs_shared]
 #[test]
 fn finds_stripped_empty_values_in_a_real_release() {
-    let Some(file) = shared("real/releases/rabbitmq/2020-07/rabbitmq.com_rabbitmqclusters.yaml")
-    else {
-        return;
-    };
+    let file = shared_data("real/releases/rabbitmq/2020-07/rabbitmq.com_rabbitmqclusters.yaml");
     let whole = fs::read_to_string(file).unwrap();
     let stripped = whole
         .replace("  subresources:\n    status: {}\n", "")
@@ -61,9 +61,10 @@ fn finds_stripped_empty_values_in_a_real_release() {
 /// The topics of incidents that crdvet has rules for. An incident with no topic always counts.
 const INCIDENT_TOPICS: &[&str] = &[];
 
+#[needs_shared]
 #[test]
 fn conformance_incidents() {
-    let Some(incidents) = shared("incidents") else { return };
+    let incidents = shared_data("incidents");
     let mut tally = Tally::new("incidents");
     for entry in fs::read_dir(incidents).unwrap().flatten() {
         let case: Value =
@@ -99,9 +100,10 @@ fn conformance_incidents() {
     tally.assert_all();
 }
 
+#[needs_shared]
 #[test]
 fn the_default_stays_quiet_on_the_public_catalog() {
-    let Some(real) = shared("real") else { return };
+    let real = shared_data("real");
     let report = report(&real, &["audit", "catalog"]);
     let mut counts = BTreeMap::<_, usize>::new();
     for finding in findings(&report) {

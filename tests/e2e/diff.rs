@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::support::{Scratch, corpus, findings, report, shared, text};
+use crate::support::{Scratch, corpus, findings, needs_shared, report, shared_data, text};
 
 fn case(name: &str) -> String {
     corpus(&format!("rules/diff/{name}.yaml"))
@@ -126,9 +126,10 @@ fn generated_go_is_compared_under_the_names_that_it_publishes() {
     assert_eq!(renamed, expected.map(|name| ["diff/model-renamed", name]));
 }
 
+#[needs_shared]
 #[test]
 fn the_cozystack_release_adds_fields_and_breaks_nothing() {
-    let Some(folder) = shared("real/releases/cozystack") else { return };
+    let folder = shared_data("real/releases/cozystack");
     let report = report(&folder, &["diff", "v1.5.0", "v1.6.0"]);
     let mut by_crd = BTreeMap::<_, Vec<_>>::new();
     findings(&report)
@@ -141,9 +142,10 @@ fn the_cozystack_release_adds_fields_and_breaks_nothing() {
     assert_eq!(report["summary"]["errors"], 0);
 }
 
+#[needs_shared]
 #[test]
 fn real_releases_break_where_they_did_and_nowhere_else() {
-    let Some(folder) = shared("real/releases") else { return };
+    let folder = shared_data("real/releases");
     let breaks = |project: &str, old: &str, new: &str| {
         let report = report(&folder.join(project), &["diff", old, new]);
         let breaking = findings(&report).iter().filter(|f| f["change"]["class"] == "breaking");

@@ -6,7 +6,7 @@ use crdvet_testkit::{Tally, json_lines};
 use jsonschema::Validator;
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, corpus, findings, shared, text};
+use crate::support::{Scratch, corpus, findings, needs_shared, shared_data, text};
 
 fn validator(scratch: &Scratch, file: &str) -> Validator {
     jsonschema::validator_for(&scratch.read(file).parse().unwrap())
@@ -63,9 +63,10 @@ fn no_link_leads_outside() {
     assert!(!scratch.path().join("elsewhere/pump_v1.json").exists());
 }
 
+#[needs_shared]
 #[test]
 fn conformance_export() {
-    let Some(real) = shared("real") else { return };
+    let real = shared_data("real");
     let scratch = Scratch::with(&[]);
     let export = |out: &str, path: &str| {
         assert_eq!(

@@ -8,7 +8,8 @@ use crdvet_testkit::{Tally, files_below};
 use serde_json::{Value, json};
 
 use crate::support::{
-    Scratch, corpus, crdvet, crdvet_with_input, findings, repository, shared, snapshot, text,
+    Scratch, corpus, crdvet, crdvet_with_input, findings, needs_shared, repository, shared_data,
+    snapshot, text,
 };
 
 #[test]
@@ -65,9 +66,10 @@ fn suggestions_say_what_they_guessed_and_pass_the_checks() {
     assert_eq!(check_suggestions(&crds), Ok(5));
 }
 
+#[needs_shared]
 #[test]
 fn conformance_suggestions_pass_our_own_checks() {
-    let Some(catalog) = shared("real/catalog") else { return };
+    let catalog = shared_data("real/catalog");
     let mut tally = Tally::new("real/catalog: suggested health expressions pass the checks");
     let mut suggested = 0;
     for file in files_below(&catalog) {

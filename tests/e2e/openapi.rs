@@ -2,24 +2,28 @@
 
 use serde_json::Value;
 
-use crate::support::{Scratch, corpus, findings, findings_of, report, shared, text};
+use crate::support::{
+    Scratch, corpus, findings, findings_of, needs_shared, report, shared_data, text,
+};
 
 fn counts(report: &Value) -> [usize; 3] {
     ["openapi/model-name", "openapi/dangling-ref", "openapi/missing-gvk"]
         .map(|rule| findings_of(report, rule).len())
 }
 
+#[needs_shared]
 #[test]
 fn the_broken_cozystack_document_shows_its_outage() {
-    let Some(folder) = shared("real/openapi") else { return };
+    let folder = shared_data("real/openapi");
     let report = report(&folder, &["audit", "cozystack-broken.swagger.json"]);
     assert_eq!(counts(&report), [20, 20, 5]);
     assert_eq!(report["summary"]["errors"], 45);
 }
 
+#[needs_shared]
 #[test]
 fn sound_documents_pass_but_not_for_another_group() {
-    let Some(folder) = shared("real/openapi") else { return };
+    let folder = shared_data("real/openapi");
     for (file, group) in [
         ("cozystack-fixed.swagger.json", "core.cozystack.io"),
         ("kubernetes-1.34.swagger.json", "batch"),

@@ -3,10 +3,12 @@
 use crdvet_testkit::Tally;
 use serde_json::Value;
 
-use crate::support::{Scratch, corpus, findings, findings_of, report, shared, text};
+use crate::support::{
+    Scratch, corpus, findings, findings_of, needs_shared, report, shared_data, text,
+};
 
 fn tally(table: &str) {
-    let Some(folder) = shared(table) else { return };
+    let folder = shared_data(table);
     let report = report(&folder, &["test", "."]);
     let mut tally = Tally::new(table);
     for case in report["cases"].as_array().unwrap() {
@@ -29,11 +31,13 @@ fn tally(table: &str) {
     assert_eq!(findings(&report), [] as [Value; 0]);
 }
 
+#[needs_shared]
 #[test]
 fn conformance_objects() {
     tally("conformance/objects");
 }
 
+#[needs_shared]
 #[test]
 fn conformance_suites() {
     tally("real/suites");
@@ -134,4 +138,89 @@ fn a_starting_suite_passes_and_covers_every_constraint() {
     let outcome = scratch.run(&["test", "--min-coverage", "100", "tests"]);
     assert_eq!(outcome.code, 0, "{}", outcome.stdout);
     assert_eq!(scratch.run(&init).code, 2, "it must replace no file");
+}
+
+const HEAD: &str = "name: Pump\ncrd: crd.yaml\ntests:\n  onCreate:\n";
+const PASSING: &str = "  - name: too much
+    expectedError: less than or equal to 100
+    initial: |
+      apiVersion: example.com/v1
+      kind: Pump
+      spec: {site: north, litres: 101}
+";
+/// It fails if it is run, so a run that passes has lost it.
+const FAILING: &str = "  - name: never refused
+    expectedError: no such error
+    initial: |
+      apiVersion: example.com/v1
+      kind: Pump
+      spec: {site: south}
+";
+
+fn indented(text: &str, by: usize) -> String {
+    text.lines().map(|line| format!("{:by$}{line}\n", "")).collect()
+}
+
+/// The line and the message of each finding on a suite, whose file's name does not give it away.
+fn faults_in(suite: &str) -> Vec<(u64, String)> {
+    let scratch =
+        Scratch::with(&[("crd.yaml", &corpus("testing/crd.yaml")), ("cases.yaml", suite)]);
+    let report = scratch.report(&["test", "."]);
+    let fault = |f: &Value| (f["line"].as_u64().unwrap(), text(&f["message"]).to_owned());
+    assert!(findings(&report).iter().all(|f| f["rule"] == "test/malformed"), "{report:#}");
+    findings(&report).iter().map(fault).collect()
+}
+
+#[test]
+fn no_slip_makes_a_case_vanish() {
+    const TWICE: &str = "stands twice";
+    const OUTSIDE: &str = "stands outside";
+    const CUT_OFF: &str = "is no suite";
+    let whole = format!("{HEAD}{PASSING}");
+    let slips = [
+        (format!("{HEAD}{FAILING}  onCreate:\n{PASSING}"), 11, TWICE),
+        (format!("{HEAD}{FAILING}tests:\n  onCreate:\n{PASSING}"), 11, TWICE),
+        (format!("{HEAD}{FAILING}{whole}"), 13, TWICE),
+        (format!("{HEAD}{FAILING}{}", PASSING.replace("- name", "  name")), 11, TWICE),
+        (format!("{whole}      spec: {{site: south, litres: 102}}\n"), 11, TWICE),
+        (format!("{whole}---\n{FAILING}"), 12, CUT_OFF),
+        (format!("{whole}---\n  onUpdate:\n{FAILING}"), 12, CUT_OFF),
+        (format!("{whole}---\n    expectedHealth: Failed\n"), 12, CUT_OFF),
+        (format!("{whole}---\nname: Other\ntest:\n  onCreate:\n{FAILING}"), 12, CUT_OFF),
+        (format!("{whole}onUpdate:\n{FAILING}"), 11, OUTSIDE),
+        (format!("{whole}more:\n  onCreate:\n{FAILING}"), 11, OUTSIDE),
+        (format!("{whole}expectedHealth: Failed\n"), 11, OUTSIDE),
+        (format!("{whole}---\ncrd: crd.yaml\nonCreate:\n{FAILING}"), 13, OUTSIDE),
+        (format!("{whole}      onUpdate:\n{}", indented(FAILING, 4)), 12, OUTSIDE),
+        (format!("{whole}      parts:\n      - a\n{}", indented(FAILING, 4)), 13, OUTSIDE),
+        (format!("{whole}    onUpdate:\n{}", indented(FAILING, 2)), 11, "unknown key"),
+        (format!("{whole}      ---\n      kind: Pump\n"), 12, "holds a second document"),
+    ];
+    for (suite, line, words) in slips {
+        for saved in [suite.clone(), format!("\u{feff}{}", suite.replace('\n', "\r\n"))] {
+            let faults = faults_in(&saved);
+            let is_it = |(at, message): &(u64, String)| *at == line && message.contains(words);
+            assert!(faults.iter().any(is_it), "{faults:?} in\n{suite}");
+        }
+    }
+}
+
+#[test]
+fn what_loses_no_case_is_no_slip() {
+    let object = "{apiVersion: example.com/v1, kind: Pump, spec: {site: north, litres: 101}}";
+    let top = "name: Pump\ncrd: crd.yaml\n";
+    let suites = [
+        format!("---\n{HEAD}{PASSING}---\n"),
+        format!("licence: none\n---\n{HEAD}{PASSING}---\n{HEAD}{PASSING}"),
+        format!("featureGates: [A]\nname: Pump\n{HEAD}{PASSING}"),
+        format!("{HEAD}{}", PASSING.replace("|\n", "|\n      ---\n")),
+        format!("{top}x-cases: &cases\n{PASSING}tests:\n  onCreate: *cases\n"),
+        format!(
+            "{top}x-base: &base {{name: base, initial: {object}}}\n\
+             tests:\n  onCreate:\n  - <<: *base\n    name: own\n    expectedError: less than\n"
+        ),
+    ];
+    for suite in suites {
+        assert_eq!(faults_in(&suite), [], "{suite}");
+    }
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use crdvet_testkit::{repository, shared};
+pub use crdvet_testkit::{needs_shared, repository, shared_data};
 use serde_json::Value;
 
 pub struct Outcome {

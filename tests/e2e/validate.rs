@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    Scratch, corpus, crdvet_with_input, findings, findings_of, report, shared, text,
+    Scratch, corpus, crdvet_with_input, findings, findings_of, needs_shared, report, shared_data,
+    text,
 };
 
 fn pump(name: &str, spec: &str) -> String {
@@ -136,9 +137,10 @@ fn the_schema_settles_what_an_unquoted_scalar_means() {
     assert_eq!(findings_of(&report, "yaml/lossy-scalar").len(), 1);
 }
 
+#[needs_shared]
 #[test]
 fn an_openapi_document_gives_schema_checks_and_says_so() {
-    let Some(folder) = shared("real/openapi") else { return };
+    let folder = shared_data("real/openapi");
     let deployment = |replicas| {
         let pod = "{metadata: {labels: {a: b}}, spec: {containers: [{name: a, resources: {limits: {cpu: 1}}}]}}";
         format!(
@@ -154,4 +156,90 @@ fn an_openapi_document_gives_schema_checks_and_says_so() {
         assert_eq!(verdicts(&report), ["accepted", "refused"]);
         assert!(text(&report["notices"][0]).starts_with("schema checks only"));
     }
+}
+
+#[test]
+fn a_kind_that_is_nearly_at_hand_is_refused() {
+    let slip = pump("b", "{site: north}").replace("Pump", "Pmup");
+    let scratch =
+        with_pumps(&[pump("a", "{site: north}"), slip.clone(), OTHER.to_owned()].concat());
+    let report = validate(&scratch, &[]);
+    assert_eq!(verdicts(&report), ["accepted", "refused", "unknown"]);
+    let [finding] = findings(&report) else { panic!("{report:#}") };
+    assert_eq!((text(&finding["rule"]), &finding["line"]), ("object/misspelt-kind", &json!(8)));
+
+    scratch.write("pumps.yaml", slip);
+    assert_eq!(scratch.run(&["validate", "crd.yaml", "pumps.yaml"]).code, 1);
+    let report = validate(&scratch, &["--require-schema", "crd.yaml"]);
+    let [finding] = findings(&report) else { panic!("{report:#}") };
+    assert_eq!(
+        (text(&finding["rule"]), text(&finding["help"])),
+        ("object/no-schema", "did you mean `Pump`?")
+    );
+}
+
+#[test]
+fn a_slip_in_the_header_of_a_crd_fails_every_command() {
+    let crd = corpus("testing/crd.yaml");
+    let (api_version, kind) =
+        ("apiVersion: apiextensions.k8s.io/v1\n", "kind: CustomResourceDefinition\n");
+    let slips = [
+        (kind, "kind: CustomResourceDefintion\n"),
+        (kind, "kind: customresourcedefinition\n"),
+        (kind, "kind: CRD\n"),
+        (kind, "Kind: CustomResourceDefinition\n"),
+        (api_version, "apiVersion: apiextension.k8s.io/v1\n"),
+        (api_version, "apiVersion: apiextensions.k8s.io/v2\n"),
+        (api_version, "apiVersion: apiextensions.k8s.io\n"),
+        (api_version, "apiVersion: v1\n"),
+        (api_version, ""),
+    ];
+    let scratch = with_pumps(&pump("a", "{site: north}"));
+    scratch.write("pump.testsuite.yaml", corpus("testing/pump.testsuite.yaml"));
+    scratch.write("slip.yaml", crd.replace(kind, slips[0].1));
+    let fails = |command: &str| {
+        let outcome = scratch.run(&command.split(' ').collect::<Vec<_>>());
+        let count = outcome.stdout.matches("error[input/crd-header]").count();
+        assert_eq!(
+            (outcome.code, count),
+            (1, 1),
+            "{command}: {}{}",
+            outcome.stdout,
+            outcome.stderr
+        );
+        outcome.stdout
+    };
+    fails("health slip.yaml");
+    fails("export --out schemas slip.yaml");
+    scratch.write("both.yaml", format!("{crd}---\n{}", scratch.read("slip.yaml")));
+    fails("diff crd.yaml both.yaml");
+    fails("validate --schemas crd.yaml --schemas slip.yaml pumps.yaml");
+    fails("test pump.testsuite.yaml slip.yaml");
+    for (right, typed) in slips {
+        scratch.write("slip.yaml", crd.replace(right, typed));
+        fails("audit slip.yaml");
+        assert_eq!(fails("validate slip.yaml").matches("error[").count(), 1, "{typed}");
+    }
+    scratch.write("crd.yaml", crd.replace(api_version, ""));
+    let report = scratch.report(&["test", "pump.testsuite.yaml"]);
+    assert!(
+        text(&findings(&report)[0]["message"]).contains("it has no `apiVersion`"),
+        "{report:#}"
+    );
+}
+
+#[test]
+fn the_report_on_unknown_fields_grows_with_their_number() {
+    let causes = |count: usize| {
+        let fields: String = (0..count).map(|number| format!(", other{number:04}: 1")).collect();
+        let report = validate(&with_pumps(&pump("a", &format!("{{site: north{fields}}}"))), &[]);
+        let message = |finding: &Value| text(&finding["cause"]["message"]).to_owned();
+        findings(&report).iter().map(message).collect::<Vec<_>>()
+    };
+    let few = causes(3);
+    assert!(few.len() == 3 && few.iter().all(|cause| cause.matches("unknown field").count() == 3));
+    let many = causes(2_000);
+    assert_eq!((many.len(), many[0].matches("unknown field").count()), (2_000, 2_000));
+    assert_eq!(many[1_999], "unknown field \"spec.other1999\"");
+    assert!(many.concat().len() < 2 * many[0].len());
 }

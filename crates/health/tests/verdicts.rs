@@ -3,7 +3,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use crdvet_document::Tree;
 use crdvet_health::{Basis, Expressions, Judges, Stage, Status, Verdict, kstatus, sign_of_trouble};
 use crdvet_schema::Manifest;
-use crdvet_testkit::{Tally, json_lines, shared};
+use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -24,9 +24,10 @@ fn summary(verdict: Verdict) -> String {
     }
 }
 
+#[needs_shared]
 #[test]
 fn conformance_kstatus() {
-    let Some(table) = shared("conformance/kstatus.jsonl") else { return };
+    let table = shared_data("conformance/kstatus.jsonl");
     let mut tally = Tally::new("conformance/kstatus.jsonl");
     for row in json_lines(&table) {
         let found = match kstatus(&plain(&row["object"].to_string()), SystemTime::now()) {

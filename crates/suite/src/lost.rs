@@ -1,6 +1,6 @@
 //! Finds the cases that a slip of YAML has taken out of their tables, and that would never run.
 
-use crdvet_document::{Kind, Node, Tree};
+use crdvet_document::{Node, Tree};
 use crdvet_schema::DocumentKind;
 use foldhash::HashSet;
 
@@ -43,31 +43,23 @@ pub(crate) fn duplicate_keys(tree: &Tree) -> impl Iterator<Item = SuiteFault<'_>
 /// A suite's other keys are passed over, so a case under one of them would be too. One that is
 /// only written there, and that an alias brings into `tests`, is in use.
 pub(crate) fn cases_outside_tests(suite: Node<'_>) -> Vec<SuiteFault<'_>> {
-    let start = |case: Node<'_>| case.get("name").or(case.get("initial")).map(|n| n.span().start);
-    let in_use: HashSet<_> =
-        suite.get("tests").into_iter().flat_map(cases_below).map(start).collect();
-    let is_lost = |case: Node<'_>| case.get("name").is_some() && !in_use.contains(&start(case));
+    // What an alias brings in keeps the span at which it is written.
+    let in_tests = suite.get("tests").into_iter().flat_map(descendants);
+    let in_use: HashSet<_> = in_tests.map(Node::span).collect();
+    let is_unused = |node: Node<'_>| !descendants(node).any(|part| in_use.contains(&part.span()));
     let is_misplaced = |name: &str, value: Node<'_>| match name {
         "tests" => false,
-        _ if TABLES.contains(&name) => value.items().any(|case| !in_use.contains(&start(case))),
-        _ => {
-            (is_case_key(name) && value.kind() == Kind::String && !is_anchored(value, suite))
-                || cases_below(value).any(is_lost)
-        }
+        _ if TABLES.contains(&name) => value.items().any(is_unused),
+        _ if is_case_key(name) => is_unused(value),
+        _ => cases_below(value).any(is_unused),
     };
     let misplaced = suite.entries().filter(|entry| is_misplaced(entry.name, entry.value));
     misplaced.map(|entry| Malformation::MisplacedCase.at(entry.key)).collect()
 }
 
-/// Whether an alias brings this value into `tests`.
-fn is_anchored(value: Node<'_>, suite: Node<'_>) -> bool {
-    let mut used = suite.get("tests").into_iter().flat_map(descendants);
-    used.any(|node| node.span() == value.span())
-}
-
 /// A case that is indented so far that it has become a part of the object above it.
 pub(crate) fn case_inside(object: Node<'_>) -> Option<Node<'_>> {
-    cases_below(object).find(|case| case.get("name").is_some())
+    cases_below(object).next()
 }
 
 fn holds_part_of_a_case(document: Node<'_>) -> bool {
@@ -77,13 +69,15 @@ fn holds_part_of_a_case(document: Node<'_>) -> bool {
     has_case_key(document) || document.items().any(has_case_key) || case_inside(document).is_some()
 }
 
-/// The maps, at any depth, whose `initial` is a Kubernetes object.
+/// The maps, at any depth, that have a name, and a Kubernetes object as `initial`.
 fn cases_below(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let is_object = |node: Node<'_>| match node.as_str() {
         Some(text) => text.contains("apiVersion"),
         None => node.get("apiVersion").is_some(),
     };
-    descendants(root).filter(move |node| node.get("initial").is_some_and(is_object))
+    descendants(root).filter(move |node| {
+        node.get("initial").is_some_and(is_object) && node.get("name").is_some()
+    })
 }
 
 /// A node and all the values below it.

@@ -3,9 +3,9 @@
 pub mod mutate;
 
 use std::fmt::Display;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
+pub use crdvet_testkit_macros::needs_shared;
 use serde_json::Value;
 
 /// Starts the line that a [`Tally`] prints; `cargo xtask conformance` collects such lines.
@@ -17,23 +17,32 @@ pub fn repository() -> &'static Path {
     manifest.ancestors().nth(2).expect("crates/testkit is two levels down")
 }
 
-/// A path below `CRDVET_SHARED` (default `../shared`). Where it is absent, says so and gives `None`.
-pub fn shared(relative: &str) -> Option<PathBuf> {
-    let root = std::env::var_os("CRDVET_SHARED").unwrap_or_else(|| "../shared".into());
-    let root = repository().join(root);
-    if !root.is_dir() {
-        // Written past the test harness's capture, so that a skip is never silent.
-        let _ = writeln!(std::io::stderr(), "skipped: {relative} needs CRDVET_SHARED");
-        return None;
-    }
-    Some(root.join(relative))
+/// For a test that is marked [`needs_shared`]: a path below the shared folder, which must be there.
+pub fn shared_data(relative: &str) -> PathBuf {
+    let path = shared_folder().join(relative);
+    assert!(path.exists(), "{} is missing; CRDVET_SHARED names the shared folder", path.display());
+    path
 }
 
-/// The rows of a JSON Lines file.
+/// For tools and benchmarks: a path below the shared folder, if there is such a folder. A test that
+/// used this would pass without having run.
+pub fn shared(relative: &str) -> Option<PathBuf> {
+    Some(shared_folder()).filter(|folder| folder.is_dir()).map(|folder| folder.join(relative))
+}
+
+/// `macros/build.rs` looks in the same place.
+fn shared_folder() -> PathBuf {
+    repository().join(std::env::var_os("CRDVET_SHARED").unwrap_or_else(|| "../shared".into()))
+}
+
+/// The rows of a JSON Lines file, which must have some.
 pub fn json_lines(path: &Path) -> Vec<Value> {
     let text = std::fs::read_to_string(path).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
     let rows = text.lines().filter(|line| !line.trim().is_empty());
-    rows.map(|line| serde_json::from_str(line).expect("a JSON value on each line")).collect()
+    let rows: Vec<_> =
+        rows.map(|line| serde_json::from_str(line).expect("a JSON value on each line")).collect();
+    assert!(!rows.is_empty(), "{} has no rows", path.display());
+    rows
 }
 
 /// Every file below a folder, sorted.
@@ -72,5 +81,22 @@ impl Tally {
         println!("\n{TALLY_PREFIX}{}: {} of {total}", self.table, self.passed);
         assert!(total > 0, "{} has no cases", self.table);
         assert!(self.failures.is_empty(), "{}", self.failures.join("\n"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic = "has no cases"]
+    fn a_table_with_no_cases_fails() {
+        Tally::new("an empty table").assert_all();
+    }
+
+    #[test]
+    #[should_panic = "is missing"]
+    fn missing_data_fails() {
+        shared_data("no/such/table.jsonl");
     }
 }

@@ -1,6 +1,6 @@
 use crdvet_apiserver::admit;
 use crdvet_schema::{Crd, Release};
-use crdvet_testkit::{Tally, json_lines, shared};
+use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
 use serde_json::Value;
 
 use crate::{items, same_items, text, with_crd};
@@ -24,9 +24,10 @@ pub fn compare(crd: &Crd<'_>, release: Release, recorded: &Value) -> Result<(), 
     same_items(ours.collect(), items(warnings).map(|warning| text(warning).to_owned()).collect())
 }
 
+#[needs_shared]
 #[test]
 fn conformance_crd_admission() {
-    let Some(table) = shared("conformance/crd-admission.jsonl") else { return };
+    let table = shared_data("conformance/crd-admission.jsonl");
     let mut tally = Tally::new("conformance/crd-admission.jsonl");
     for row in json_lines(&table) {
         let outcome =
@@ -36,9 +37,10 @@ fn conformance_crd_admission() {
     tally.assert_all();
 }
 
+#[needs_shared]
 #[test]
 fn conformance_catalog_verdicts() {
-    let Some(real) = shared("real") else { return };
+    let real = shared_data("real");
     let mut tally = Tally::new("real/catalog-verdicts.jsonl");
     for row in json_lines(&real.join("catalog-verdicts.jsonl")) {
         let bytes = std::fs::read(real.join(text(&row["file"]))).expect("a catalog file");

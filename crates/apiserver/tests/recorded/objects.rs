@@ -1,6 +1,6 @@
 use crdvet_apiserver::{FieldValidation, Request, Resource};
 use crdvet_schema::{Crd, Release};
-use crdvet_testkit::{Tally, json_lines, shared};
+use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
 use serde_json::Value;
 
 use crate::{same_items, text, with_crd};
@@ -18,9 +18,10 @@ fn parts(message: &str) -> Vec<String> {
     causes.split(" is invalid: ").flat_map(|part| part.split(", ")).map(str::to_owned).collect()
 }
 
+#[needs_shared]
 #[test]
 fn conformance_examples() {
-    let Some(real) = shared("real") else { return };
+    let real = shared_data("real");
     let mut tally = Tally::new("real/examples.jsonl");
     for row in json_lines(&real.join("examples.jsonl")) {
         let bytes = std::fs::read(real.join(text(&row["crd"]))).expect("a catalog file");

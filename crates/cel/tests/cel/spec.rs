@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crdvet_cel::{Environment, Issues, NoObjects, Outcome, Program, RuleAge, Type, Value};
-use crdvet_testkit::{TALLY_PREFIX, Tally, files_below, shared};
+use crdvet_testkit::{TALLY_PREFIX, Tally, files_below, needs_shared, shared_data};
 
 use crate::textproto::Message;
 
@@ -21,9 +21,10 @@ const SERVER_DIFFERS: &[&str] = &[
     "null_assignable_to_abstract_parameter_candidate",
 ];
 
+#[needs_shared]
 #[test]
 fn conformance_cel_spec() {
-    let Some(folder) = shared("real/cel-spec") else { return };
+    let folder = shared_data("real/cel-spec");
     let mut tally = Tally::new("real/cel-spec");
     let mut left_out = BTreeMap::<&str, usize>::new();
     for path in files_below(&folder) {

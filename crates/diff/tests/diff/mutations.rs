@@ -8,7 +8,7 @@ use crdvet_diff::{Change, Class, Witness};
 use crdvet_document::{Tree, to_yaml};
 use crdvet_schema::{Crd, CrdApi, DocumentKind, Release};
 use crdvet_testkit::mutate::mutate;
-use crdvet_testkit::{TALLY_PREFIX, Tally, files_below, repository, shared};
+use crdvet_testkit::{TALLY_PREFIX, Tally, files_below, needs_shared, repository, shared_data};
 use serde_json::Value;
 
 use crate::{changes, crd};
@@ -22,9 +22,10 @@ fn mutations_of_our_own_crds_keep_the_properties() {
     survey.tally.assert_all();
 }
 
+#[needs_shared]
 #[test]
 fn conformance_mutations_of_the_catalog() {
-    let Some(catalog) = shared("real/catalog") else { return };
+    let catalog = shared_data("real/catalog");
     let survey =
         Survey::of(files_below(&catalog), 1, "mutations of real CRDs that keep diff's properties");
     let (breaks, proved) = (survey.breaks, survey.breaks - survey.unproved.len());

@@ -1,7 +1,7 @@
 //! The fast path must give the very tree that the full parser gives.
 
 use crdvet_document::{Kind, Node, Tree};
-use crdvet_testkit::{Tally, files_below, shared};
+use crdvet_testkit::{Tally, files_below, needs_shared, shared_data};
 use proptest::prelude::*;
 
 fn agree(bytes: &[u8]) -> Result<(), String> {
@@ -28,9 +28,10 @@ fn same_node(a: Node<'_>, b: Node<'_>) -> Result<(), String> {
     entries.try_for_each(|(a, b)| same_node(a.key, b.key).and(same_node(a.value, b.value)))
 }
 
+#[needs_shared]
 #[test]
 fn conformance_fast_path_on_real_files() {
-    let Some(real) = shared("real") else { return };
+    let real = shared_data("real");
     let mut tally = Tally::new("real files that both YAML readers read alike");
     for file in files_below(&real) {
         if file.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
@@ -40,9 +41,10 @@ fn conformance_fast_path_on_real_files() {
     tally.assert_all();
 }
 
+#[needs_shared]
 #[test]
 fn conformance_json_on_real_files() {
-    let Some(real) = shared("real") else { return };
+    let real = shared_data("real");
     let mut tally = Tally::new("real JSON files read as serde_json reads them");
     for file in files_below(&real) {
         if file.extension().is_some_and(|extension| extension == "json") {

@@ -1,11 +1,12 @@
 use base64::Engine;
 use crdvet_document::{Kind, Node, Tree};
-use crdvet_testkit::{Tally, json_lines, shared};
+use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
 use serde_json::Value;
 
+#[needs_shared]
 #[test]
 fn conformance_yaml() {
-    let Some(table) = shared("conformance/yaml.jsonl") else { return };
+    let table = shared_data("conformance/yaml.jsonl");
     let mut tally = Tally::new("YAML as kubectl reads it");
     for case in json_lines(&table) {
         let bytes = match (case["text"].as_str(), case["base64"].as_str()) {
