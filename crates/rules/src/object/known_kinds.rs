@@ -65,6 +65,8 @@ impl KnownKinds {
 pub(crate) enum Misspelling<'a> {
     Kind(&'a str),
     Group(&'a str),
+    /// `apiVersion` is this group alone.
+    NoVersion(&'a str),
 }
 
 impl<'a> Misspelling<'a> {
@@ -81,13 +83,16 @@ impl<'a> Misspelling<'a> {
         // A group that has schemas of its own is no slip for another.
         let is_unknown_group = group.is_empty() || known.in_group(group).next().is_none();
         let meant_group = near.iter().find(is_group).filter(|_| is_unknown_group);
-        meant_kind.or(meant_group.map(|&(group, _)| Self::Group(group)))
+        let group_alone = near.iter().find(|&&own| own == (object.api_version(), kind));
+        let no_version = group_alone.map(|&(group, _)| Self::NoVersion(group));
+        no_version.or(meant_kind).or(meant_group.map(|&(group, _)| Self::Group(group)))
     }
 
     pub fn question(self) -> String {
         match self {
             Self::Kind(kind) => format!("did you mean `{kind}`?"),
             Self::Group(group) => format!("did you mean the group `{group}`?"),
+            Self::NoVersion(group) => format!("did you mean `{group}/` and a version?"),
         }
     }
 }
@@ -110,7 +115,6 @@ fn is_slip_in_kind(typed: &str, meant: &str) -> bool {
 fn is_slip_in_group(object: Manifest<'_>, meant: &str) -> bool {
     let typed = object.group();
     if typed.is_empty() {
-        // Either the version is missing from `apiVersion`, or the group is.
         let lacks_group =
             object.api_version() != "v1" || !KINDS_WITH_NO_GROUP.contains(&object.kind());
         return lacks_group && !meant.is_empty();
@@ -214,10 +218,12 @@ mod tests {
 
     #[test]
     fn a_slip_in_a_group_is_found() {
-        for typed in ["exmaple.com/v1", "example.co/v1", "Example.COM/v1", "example.com", "v1"] {
+        for typed in ["exmaple.com/v1", "example.co/v1", "Example.COM/v1", "v1"] {
             let found = question(&format!("{typed} Pump"), "example.com/v1 Pump");
             assert_eq!(found.as_deref(), Some("did you mean the group `example.com`?"), "{typed}");
         }
+        let found = question("example.com Pump", "example.com/v1 Pump");
+        assert_eq!(found.as_deref(), Some("did you mean `example.com/` and a version?"));
         assert!(question("networking.ks.io/v1 Ingress", "networking.k8s.io/v1 Ingress").is_some());
         assert!(question("app/v1 Deployment", "apps/v1 Deployment").is_some());
     }

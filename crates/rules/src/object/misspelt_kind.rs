@@ -17,7 +17,7 @@ fn check(findings: &mut Findings<'_>, object: Manifest<'_>, unsent: Unsent<'_>) 
     let Unsent::Misspelt(misspelling) = unsent else { return };
     let key = match misspelling {
         Misspelling::Kind(_) => "kind",
-        Misspelling::Group(_) => "apiVersion",
+        Misspelling::Group(_) | Misspelling::NoVersion(_) => "apiVersion",
     };
     findings
         .add(object.node().get(key).unwrap_or(object.node()), no_matches(object))
