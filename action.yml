@@ -6,7 +6,7 @@ branding:
 
 inputs:
   args:
-    description: The command and its arguments, split at blanks, such as `diff origin/main:crds crds`
+    description: The command and its arguments, split at blanks, such as `diff origin/main...:crds crds`
     default: audit
   working-directory:
     description: Where to run it. Annotations need paths from the top of the repository.

@@ -7,7 +7,7 @@ use std::process::Command;
 use crdvet_testkit::files_below;
 use serde_json::Value;
 
-use crate::support::{Scratch, corpus, findings, program, report, text};
+use crate::support::{Scratch, assert_says, corpus, findings, program, report, text};
 
 const GENERATE: [&str; 4] = ["--", "cp", "source.txt", "crds/pump.yaml"];
 
@@ -93,7 +93,13 @@ fn an_interrupt_removes_the_copy() {
     let before = every_byte(&scratch);
     let mut command = program(
         scratch.path(),
-        &["drift", "--", "sh", "-c", "rm -r crds; kill -INT $PPID; exec sleep 60"],
+        &[
+            "drift",
+            "--",
+            "sh",
+            "-c",
+            "(while :; do mkdir -p \"$PWD/late\"; done) & rm -r crds; kill -INT $PPID; wait",
+        ],
     );
     let output = command.env("TMPDIR", temporary.path()).output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(2), &b"error: interrupted\n"[..]));
@@ -151,4 +157,46 @@ fn what_keeps_the_gate_from_working_is_exit_2_with_its_cause() {
             outcome.stderr
         );
     }
+}
+
+#[test]
+fn no_ignore_level_or_baseline_of_diff_lets_a_stale_file_through() {
+    let scratch = repository();
+    scratch.write("source.txt", case("docs/old").replace("Namespaced", "Cluster"));
+    scratch.expect(0, "diff crds source.txt --write-baseline known.json");
+    for config in [
+        "ignore: [{rule: diff, reason: announced}]",
+        "rules: {diff: off, drift: off}",
+        "rules: {diff: note}",
+        "baseline: known.json",
+    ] {
+        scratch.write(".crdvet.yaml", config);
+        scratch.expect(0, "diff crds source.txt");
+        scratch.expect(1, "drift --fail-on error -- cp source.txt crds/pump.yaml");
+    }
+    scratch.write(".crdvet.yaml", "ignore: [{rule: drift/file, reason: noise}]");
+    assert_says(&scratch.expect(1, "drift -- touch new.txt"), "list the file under `exclude`");
+}
+
+#[test]
+fn converted_line_ends_and_a_sparse_checkout_are_no_drift() {
+    let scratch = repository();
+    scratch.git(&["config", "core.autocrlf", "true"]);
+    fs::remove_file(scratch.path().join("crds/pump.yaml")).unwrap();
+    scratch.git(&["checkout", "crds"]);
+    assert!(scratch.read("crds/pump.yaml").contains('\r'));
+    assert_eq!(scratch.run(&drift(&[])).code, 0);
+
+    scratch.git(&["sparse-checkout", "set", "docs"]);
+    assert!(!scratch.path().join("crds").exists());
+    assert_eq!(scratch.run(&drift(&[])).code, 0);
+    scratch.write("source.txt", case("docs/bad"));
+    assert_eq!(found(&scratch.report(&drift(&[]))), ["diff/docs crds/pump.yaml"]);
+}
+
+#[test]
+fn a_generator_that_writes_nothing_is_told_from_one_that_writes_the_same() {
+    let scratch = repository();
+    assert_says(&scratch.expect(0, "drift -- true"), "the generator wrote no file");
+    assert!(!scratch.expect(0, "drift -- cp -p source.txt crds/pump.yaml").contains("wrote no"));
 }

@@ -119,8 +119,11 @@ fn what_is_no_input_is_counted_in_a_folder_and_named_by_itself() {
     for (name, content, what) in others {
         scratch.write(name, content);
         let outcome = scratch.run(&["audit", name]);
+        // Nothing renders a file that is named, so kubectl's refusal of it stands.
+        let (code, says) = if what.contains("template") { (1, "input/syntax") } else { (2, what) };
         assert!(
-            outcome.code == 2 && outcome.stderr.contains(what),
+            outcome.code == code
+                && [&outcome.stdout, &outcome.stderr].iter().any(|t| t.contains(says)),
             "{name}: {}{}",
             outcome.stdout,
             outcome.stderr

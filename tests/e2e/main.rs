@@ -1,6 +1,7 @@
 //! Tests of the program and the library from outside. They link into one binary.
 
 mod audit;
+mod baseline;
 mod compatibility;
 mod corpora;
 mod diff;
@@ -9,8 +10,13 @@ mod drift;
 mod export;
 mod health;
 mod inputs;
+mod layers;
+mod nothing_lost;
+mod nothing_unseen;
 mod openapi;
 mod output;
+mod revisions;
+mod schemas;
 mod settings;
 mod suites;
 mod support;

@@ -144,9 +144,10 @@ fn fix_adds_quotes_and_keeps_every_other_byte() {
     for encoding in [Encoding::Utf8, Encoding::Utf8WithBom, Encoding::Utf16Le] {
         let scratch = Scratch::with(&[]);
         let path = scratch.write("a.yaml", encoding.encode(LABELLED));
-        let mut permissions = path.metadata().unwrap().permissions();
-        permissions.set_readonly(cfg!(unix));
-        std::fs::set_permissions(&path, permissions.clone()).unwrap();
+        #[cfg(unix)]
+        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o640))
+            .unwrap();
+        let permissions = path.metadata().unwrap().permissions();
         assert_eq!(
             findings(&scratch.report(&["audit", "--fix"])).len(),
             1,

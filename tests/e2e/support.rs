@@ -130,9 +130,35 @@ impl Scratch {
         crdvet(self.path(), arguments)
     }
 
+    /// Runs a command line whose words hold no blank, asserts its exit status, and gives all that it prints.
+    #[track_caller]
+    pub fn expect(&self, code: i32, line: &str) -> String {
+        let outcome = self.run(&line.split(' ').collect::<Vec<_>>());
+        let printed = outcome.stdout + &outcome.stderr;
+        assert_eq!(outcome.code, code, "crdvet {line}\n{printed}");
+        printed
+    }
+
     pub fn report(&self, arguments: &[&str]) -> Value {
         report(self.path(), arguments)
     }
+}
+
+/// A sound CRD, whose `spec.litres` has `maximum: 100`.
+pub fn pump_crd() -> String {
+    corpus("testing/crd.yaml")
+}
+
+/// An object of that CRD. `metadata` and `spec` are the insides of flow maps.
+pub fn pump(metadata: &str, spec: &str) -> String {
+    format!(
+        "apiVersion: example.com/v1\nkind: Pump\nmetadata: {{{metadata}}}\nspec: {{site: north, {spec}}}\n"
+    )
+}
+
+#[track_caller]
+pub fn assert_says(printed: &str, part: &str) {
+    assert!(printed.contains(part), "does not say `{part}`:\n{printed}");
 }
 
 /// The text of a file below `corpora/`.

@@ -1,114 +1,154 @@
-//! The one step after the rules: levels, ignores, the baseline and the order of a report.
+//! The one step after the rules: levels, the order of a report, ignores and the baseline.
 
 use std::sync::Arc;
 
-use crdvet_rules::{Rule, rules, words};
+use crdvet_rules::{FileId, Rule, rules};
 use foldhash::HashMap;
 
-use crate::error::Result;
-use crate::report::UnusedIgnore;
-use crate::run::Run;
-use crate::settings::{Baseline, Selector};
-use crate::{Finding, Report};
+use crate::Finding;
+use crate::checked::Found;
+use crate::finding::FileNames;
+use crate::report::{Hidden, UnusedIgnore};
+use crate::settings::{InlineIgnore, Selector, Settings};
 
-pub(crate) fn apply(run: &Run<'_>, report: &mut Report) -> Result<()> {
-    report.fail_on = run.fail_on();
-    report.findings.retain_mut(|finding| {
-        run.level(finding.facts.rule, finding.level).map(|level| finding.level = level).is_some()
-    });
-    report.findings.sort_by(|a, b| order(a).cmp(&order(b)));
-    report.skipped.sort_by(|a, b| a.file.cmp(&b.file));
-    report.files.sort();
+/// Gives the findings that the report shows, in its order, and an account of the others.
+pub(crate) fn filter(
+    found: Vec<Found>,
+    comments: Vec<(FileId, InlineIgnore)>,
+    names: &FileNames,
+    settings: &Settings,
+) -> (Vec<Finding>, Hidden) {
+    let with_level = |Found { file, facts, since }: Found| {
+        let level = settings.level(facts.rule, facts.level)?;
+        Some(Finding { file, names: names.clone(), level, facts, since })
+    };
+    let mut findings: Vec<_> = found.into_iter().filter_map(with_level).collect();
+    findings.sort_by(|a, b| order(a).cmp(&order(b)));
 
-    let before = report.findings.len();
-    ignore_by_comment(run, report);
-    ignore_by_config(run, report);
-    report.hidden.ignored = before - report.findings.len();
+    let mut hidden = Hidden::default();
+    let before = findings.len();
+    hidden.unused_ignores = ignore_by_comment(&mut findings, comments, names, settings);
+    hidden.unused_ignores.append(&mut ignore_by_config(&mut findings, settings));
+    hidden.ignored = before - findings.len();
 
-    let before = report.findings.len();
-    if let Some(file) = &run.options.write_baseline {
-        Baseline::of(&report.findings).write(file)?;
-        report.notices.push(format!(
-            "recorded {} in {}",
-            words::count(before, "finding"),
-            file.display()
-        ));
-        report.findings.clear();
-    } else if let Some(baseline) = &run.baseline {
-        let mut unmatched = baseline.hide(&mut report.findings);
-        unmatched
-            .retain(|entry| crdvet_rules::find_rule(&entry.rule).is_none_or(|rule| ran(run, rule)));
-        report.hidden.fixed = unmatched;
+    let before = findings.len();
+    if let Some(baseline) = settings.baseline.as_ref().filter(|b| b.applies_to(settings.command)) {
+        hidden.fixed = baseline.hide(&mut findings);
+        // Only the command that recorded a finding, with its rule on, can tell that it is gone.
+        let is_writer = baseline.writer() == Some(settings.command);
+        hidden.fixed.retain(|entry| {
+            is_writer && crdvet_rules::find_rule(&entry.rule).is_none_or(|rule| ran(rule, settings))
+        });
     }
-    report.hidden.in_baseline = before - report.findings.len();
-    Ok(())
+    hidden.in_baseline = before - findings.len();
+    (findings, hidden)
 }
 
 fn order(finding: &Finding) -> impl Ord {
     let facts = &finding.facts;
-    let place = (&finding.file, facts.place.line, facts.place.column);
+    let place = (finding.file(), facts.place.line, facts.place.column);
     (place, facts.rule.id, &facts.subject, &facts.api_version, &facts.field, &facts.headline)
 }
 
-fn ran(run: &Run<'_>, rule: &Rule) -> bool {
-    rule.commands().contains(&run.command) && run.level(rule, rule.level).is_some()
+fn ran(rule: &Rule, settings: &Settings) -> bool {
+    rule.commands().contains(&settings.command) && settings.level(rule, rule.level).is_some()
 }
 
 /// An ignore is unused only if this run could have used it.
-fn could_match(run: &Run<'_>, selector: &Selector) -> bool {
-    rules().any(|rule| selector.selects(rule) && ran(run, rule))
+fn could_match(selector: Selector, settings: &Settings) -> bool {
+    rules().any(|rule| selector.selects(rule) && ran(rule, settings))
 }
 
-fn ignore_by_comment(run: &Run<'_>, report: &mut Report) {
-    let mut ignores = std::mem::take(&mut report.inline_ignores);
-    ignores.sort_by(|a, b| (&a.0, a.1.line).cmp(&(&b.0, b.1.line)));
-    let selectors: Vec<_> =
-        ignores.iter().map(|(_, ignore)| Selector::parse(&ignore.rule)).collect();
-    let mut by_file = HashMap::<&Arc<str>, Vec<usize>>::default();
-    for (index, (file, _)) in ignores.iter().enumerate() {
-        by_file.entry(file).or_default().push(index);
-    }
-    let mut used = vec![false; ignores.len()];
-    report.findings.retain(|finding| {
-        let covers = |&&index: &&usize| {
-            ignores[index].1.lines.contains(&finding.line())
-                && selectors[index]
-                    .as_ref()
-                    .is_ok_and(|selector| selector.selects(finding.facts.rule))
-        };
-        let covering = by_file.get(&finding.file).into_iter().flatten().filter(covers);
-        covering.map(|&index| used[index] = true).count() == 0
-    });
-    for (((file, ignore), selector), used) in ignores.iter().zip(selectors).zip(used) {
-        let message = match selector {
-            Ok(selector) if used || !could_match(run, &selector) => continue,
-            Ok(_) => unused(&ignore.rule),
-            Err(unknown) => unknown.to_string().replace("\nhelp:", ";"),
-        };
-        let (file, line, rule) = (file.to_string(), ignore.line, ignore.rule.clone());
-        report.hidden.unused_ignores.push(UnusedIgnore { file, line, rule, message });
-    }
+/// One rule of one `# crdvet: ignore` comment.
+struct Comment {
+    file: FileId,
+    written: InlineIgnore,
+    selector: crate::error::Result<Selector>,
+    is_used: bool,
 }
 
-fn ignore_by_config(run: &Run<'_>, report: &mut Report) {
-    let ignores = &run.config.ignores;
-    let mut used = vec![false; ignores.len()];
-    report.findings.retain(|finding| {
-        let covering = ignores.iter().zip(&mut used).filter(|(ignore, _)| ignore.covers(finding));
-        covering.map(|(_, used)| *used = true).count() == 0
-    });
-    for (ignore, used) in ignores.iter().zip(used) {
-        if !used && could_match(run, &ignore.rule) {
-            report.hidden.unused_ignores.push(UnusedIgnore {
-                file: run.config.name.clone(),
-                line: ignore.line,
-                rule: ignore.rule.to_string(),
-                message: unused(&ignore.rule.to_string()),
-            });
+/// Takes findings in the order of their lines, and gives the comments that hid none.
+fn ignore_by_comment(
+    findings: &mut Vec<Finding>,
+    written: Vec<(FileId, InlineIgnore)>,
+    names: &FileNames,
+    settings: &Settings,
+) -> Vec<UnusedIgnore> {
+    let comment = |(file, written): (FileId, InlineIgnore)| Comment {
+        file,
+        selector: Selector::parse(&written.rule),
+        written,
+        is_used: false,
+    };
+    let mut comments: Vec<_> = written.into_iter().map(comment).collect();
+    comments.sort_by_key(|comment| (names.get(comment.file), comment.written.line));
+
+    // For each file: the comments that begin further down, the next one last, and those in force.
+    let mut by_file = HashMap::<FileId, (Vec<usize>, Vec<usize>)>::default();
+    for (position, comment) in comments.iter().enumerate().rev() {
+        by_file.entry(comment.file).or_default().0.push(position);
+    }
+    findings.retain(|finding| {
+        let Some((ahead, in_force)) = by_file.get_mut(&finding.file) else { return true };
+        let line = finding.line();
+        while let Some(next) = ahead.pop_if(|next| *comments[*next].written.lines.start() <= line) {
+            in_force.push(next);
         }
-    }
+        in_force.retain(|&position| comments[position].written.lines.contains(&line));
+        let mut is_shown = true;
+        for &position in in_force.iter() {
+            let comment = &mut comments[position];
+            if comment.selector.as_ref().is_ok_and(|rule| rule.selects(finding.facts.rule)) {
+                (comment.is_used, is_shown) = (true, false);
+            }
+        }
+        is_shown
+    });
+
+    let unused = |Comment { file, written, selector, is_used }| {
+        let message = match selector {
+            Ok(selector) if is_used || !could_match(selector, settings) => return None,
+            Ok(_) => matches_nothing(&written.rule),
+            Err(unknown) => format!("{}; {}", unknown.message(), unknown.help()?),
+        };
+        let file = names.get(file).into();
+        Some(UnusedIgnore { file, line: written.line, rule: written.rule, message })
+    };
+    comments.into_iter().filter_map(unused).collect()
 }
 
-fn unused(rule: &str) -> String {
+/// Gives the entries that hid nothing.
+fn ignore_by_config(findings: &mut Vec<Finding>, settings: &Settings) -> Vec<UnusedIgnore> {
+    let ignores = &settings.config.ignores;
+    let mut is_used = vec![false; ignores.all().len()];
+    if settings.heeds_ignores() {
+        findings.retain(|finding| {
+            let mut is_shown = true;
+            for position in ignores.covering(finding) {
+                (is_used[position], is_shown) = (true, false);
+            }
+            is_shown
+        });
+    }
+    let file: Arc<str> = settings.config.file.clone().unwrap_or_default().to_string_lossy().into();
+    let unused = ignores.all().iter().zip(is_used).filter(|(_, is_used)| !is_used);
+    let report = |(ignore, _): (&crate::settings::Ignore, _)| {
+        let rule = ignore.rule.to_string();
+        let serves_another_command =
+            || rules().any(|own| ignore.rule.selects(own) && own.commands() != [settings.command]);
+        let message = match settings.heeds_ignores() {
+            _ if !could_match(ignore.rule, settings) => return None,
+            true => matches_nothing(&rule),
+            false if serves_another_command() => return None,
+            false => {
+                "no ignore lets a stale file through; list the file under `exclude`".to_owned()
+            }
+        };
+        Some(UnusedIgnore { file: file.clone(), line: ignore.line, rule, message })
+    };
+    unused.filter_map(report).collect()
+}
+
+fn matches_nothing(rule: &str) -> String {
     format!("unused ignore: no finding of `{rule}` matches it")
 }

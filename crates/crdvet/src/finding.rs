@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crdvet_rules as rules;
+use crdvet_rules::{self as rules, FileId};
 
 /// How bad a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,10 +17,21 @@ pub enum Level {
     Error,
 }
 
+/// The name of each file of a run, by its id.
+#[derive(Clone)]
+pub(crate) struct FileNames(pub Arc<[Arc<str>]>);
+
+impl FileNames {
+    pub fn get(&self, file: FileId) -> &str {
+        &self.0[file.index()]
+    }
+}
+
 /// One thing that is wrong with an input.
 #[derive(Clone)]
 pub struct Finding {
-    pub(crate) file: Arc<str>,
+    pub(crate) file: FileId,
+    pub(crate) names: FileNames,
     /// After the config has had its say.
     pub(crate) level: rules::Level,
     /// Shared by the files of equal content.
@@ -30,9 +41,8 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(crate) fn new(file: &Arc<str>, facts: impl Into<Arc<rules::Finding>>) -> Self {
-        let facts = facts.into();
-        Self { file: file.clone(), level: facts.level, facts, since: None }
+    pub(crate) fn file_of(&self, related: &rules::Related) -> &str {
+        self.names.get(related.file.unwrap_or(self.file))
     }
 
     /// The rule's id, such as `status/observed-generation-type`.
@@ -51,7 +61,7 @@ impl Finding {
 
     /// The path as reached from the argument.
     pub fn file(&self) -> &str {
-        &self.file
+        self.names.get(self.file)
     }
 
     /// The line, from 1.
@@ -66,7 +76,7 @@ impl Finding {
 
     /// A CRD's name, a definition's name or `Kind/name`; the file, for a finding on a whole file.
     pub fn subject(&self) -> &str {
-        if self.facts.subject.is_empty() { &self.file } else { &self.facts.subject }
+        if self.facts.subject.is_empty() { self.file() } else { &self.facts.subject }
     }
 
     /// The API version concerned, such as `v1alpha1`.
@@ -94,14 +104,14 @@ impl Finding {
 
     /// Names the finding across runs. It depends on rule, subject, version and field, never on line or wording.
     pub fn fingerprint(&self) -> String {
-        self.facts.fingerprint(&self.file)
+        self.facts.fingerprint(self.file())
     }
 }
 
 /// `FILE:LINE:COLUMN: LEVEL[RULE]: MESSAGE`.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (file, line, column) = (&self.file, self.line(), self.column());
+        let (file, line, column) = (self.file(), self.line(), self.column());
         write!(f, "{file}:{line}:{column}: {}[{}]: {}", self.level, self.rule(), self.message())
     }
 }

@@ -2,89 +2,133 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use crdvet_document::{Encoding, Kind, Node, Style, Tree};
+use crdvet_rules::FileId;
+use crdvet_rules::words::count;
 
 use crate::error::Result;
-use crate::inputs::read_limited;
 use crate::output::printable;
-use crate::{Report, atomic_file};
+use crate::workspace::{Overlay, Workspace};
+use crate::{Report, destination};
 
-/// A file's repairs, read back and checked but not yet written.
-pub(crate) struct Repair {
-    file: Arc<str>,
-    pub count: usize,
-    old: Tree,
-    text: String,
+/// The repairs of one run, read back and checked but not yet written.
+#[derive(Default)]
+pub(crate) struct Repairs {
+    files: BTreeMap<PathBuf, Repair>,
+    /// Why each file that is left alone is left alone, by its name.
+    refused: BTreeMap<String, &'static str>,
 }
 
-/// Gives the repairs, and a notice for each file that is left alone.
-pub(crate) fn plan(report: &Report) -> (Vec<Repair>, Vec<String>) {
-    let mut spans = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for finding in &report.findings {
-        for fix in &finding.facts.fixes {
-            spans.entry(&finding.file).or_default().insert(fix.quote.start, fix.quote.clone());
-        }
-    }
-    let (mut repairs, mut notices) = (Vec::new(), Vec::new());
-    for (file, spans) in spans {
-        match Repair::of(file, &spans) {
-            Ok(repair) => repairs.push(repair),
-            Err(cause) => notices.push(format!("did not fix {file}: {cause}")),
-        }
-    }
-    (repairs, notices)
+struct Repair {
+    encoding: Encoding,
+    before: String,
+    after: String,
+    scalars: usize,
 }
 
+/// By where they start.
 type Spans = BTreeMap<usize, Range<usize>>;
 
-impl Repair {
-    fn of(file: &Arc<str>, spans: &Spans) -> Result<Self, &'static str> {
-        let path = Some(Path::new(&**file))
-            .filter(|path| path.is_file())
-            .ok_or("it is no file on disk")?;
-        let old = Tree::read(read_limited(path).map_err(|_| "it cannot be read again")?);
-        if !old.faults().is_empty() || !old.is_lossless() {
-            return Err("parts of it cannot be read, so the result could not be checked");
+impl Repairs {
+    /// Makes the repairs that a report asks for, in the overlay. Says whether there were any.
+    pub fn add(&mut self, report: &Report, workspace: &Workspace, overlay: &Overlay) -> bool {
+        let mut wanted = BTreeMap::<FileId, Spans>::new();
+        for finding in &report.findings {
+            for fix in &finding.facts.fixes {
+                wanted.entry(finding.file).or_default().insert(fix.quote.start, fix.quote.clone());
+            }
         }
-        let (mut text, mut copied) = (String::new(), 0);
-        for span in spans.values() {
-            let parts = old.text().get(copied..span.start).zip(old.text().get(span.clone()));
-            let (before, scalar) = parts.ok_or("it has changed since it was checked")?;
-            text.extend([before, "\"", scalar, "\""]);
-            copied = span.end;
+        let mut has_repaired = false;
+        for (file, spans) in wanted {
+            match repair(workspace, file, &spans) {
+                Ok((path, mut repair)) => {
+                    overlay.set(path, repair.encoding.encode(&repair.after).into());
+                    if let Some(earlier) = self.files.remove(path) {
+                        repair.before = earlier.before;
+                        repair.scalars += earlier.scalars;
+                    }
+                    self.files.insert(path.to_owned(), repair);
+                    has_repaired = true;
+                }
+                Err(cause) => drop(self.refused.insert(workspace.name(file).to_owned(), cause)),
+            }
         }
-        text += &old.text()[copied..];
-        let new = Tree::read(old.encoding().encode(&text));
-        let mut quoted = 0;
-        let is_sound = new.faults().is_empty()
-            && old.documents().count() == new.documents().count()
-            && old
-                .documents()
-                .zip(new.documents())
-                .all(|(old, new)| only_quoted(old, new, spans, &mut quoted));
-        // More would mean that an alias carries a scalar to a place that may want the number.
-        if !is_sound || quoted != spans.len() {
-            return Err("the quotes would change more than those values");
-        }
-        Ok(Self { file: file.clone(), count: spans.len(), old, text })
+        has_repaired
     }
 
     pub fn write(&self) -> Result<()> {
-        atomic_file::write(Path::new(&*self.file), |out| {
-            out.write_all(&self.old.encoding().encode(&self.text))
+        self.files.iter().try_for_each(|(path, repair)| {
+            destination::write(path, |out| out.write_all(&repair.encoding.encode(&repair.after)))
         })
     }
 
     /// For `git apply` or `patch -p1`.
     pub fn patch(&self) -> String {
-        let mark = if self.old.encoding() == Encoding::Utf8WithBom { "\u{feff}" } else { "" };
-        let file = printable(self.file.trim_start_matches("./"));
-        let (old, new) = (format!("{mark}{}", self.old.text()), format!("{mark}{}", self.text));
-        crdvet_rules::text_diff::unified(&old, &new, [&format!("a/{file}"), &format!("b/{file}")])
+        let patch = |(path, repair): (&PathBuf, &Repair)| {
+            let mark = if repair.encoding == Encoding::Utf8WithBom { "\u{feff}" } else { "" };
+            let [old, new] = [&repair.before, &repair.after].map(|text| format!("{mark}{text}"));
+            let name = path.to_string_lossy();
+            let name = printable(name.trim_start_matches("./"));
+            crdvet_rules::text_diff::unified(
+                &old,
+                &new,
+                [&format!("a/{name}"), &format!("b/{name}")],
+            )
+        };
+        self.files.iter().map(patch).collect()
     }
+
+    pub fn refusals(&self) -> impl Iterator<Item = String> {
+        self.refused.iter().map(|(file, cause)| format!("did not fix {file}: {cause}"))
+    }
+
+    pub fn tally(&self) -> String {
+        let scalars = self.files.values().map(|repair| repair.scalars).sum();
+        format!("quoted {} in {}", count(scalars, "scalar"), count(self.files.len(), "file"))
+    }
+}
+
+fn repair<'w>(
+    workspace: &'w Workspace,
+    file: FileId,
+    spans: &Spans,
+) -> Result<(&'w Path, Repair), &'static str> {
+    let path = workspace.file(file).disk_path().ok_or("it is no file on disk")?;
+    // The permission bits speak for root too, and opening it speaks for another user's file.
+    let is_writable = path.metadata().is_ok_and(|metadata| !metadata.permissions().readonly())
+        && std::fs::OpenOptions::new().append(true).open(path).is_ok();
+    if !is_writable {
+        return Err("it is read-only");
+    }
+    // The file as it is, and not the workspace's tree, which leaves some documents out.
+    let old = Tree::read(workspace.bytes(file).map_err(|_| "it cannot be read again")?);
+    if !old.faults().is_empty() || !old.is_lossless() {
+        return Err("parts of it cannot be read, so the result could not be checked");
+    }
+    let (mut text, mut copied) = (String::new(), 0);
+    for span in spans.values() {
+        let parts = old.text().get(copied..span.start).zip(old.text().get(span.clone()));
+        let (before, scalar) = parts.ok_or("it has changed since it was checked")?;
+        text.extend([before, "\"", scalar, "\""]);
+        copied = span.end;
+    }
+    text += &old.text()[copied..];
+    let new = Tree::read(old.encoding().encode(&text));
+    let mut quoted = 0;
+    let is_sound = new.faults().is_empty()
+        && old.documents().count() == new.documents().count()
+        && old
+            .documents()
+            .zip(new.documents())
+            .all(|(old, new)| only_quoted(old, new, spans, &mut quoted));
+    // More would mean that an alias carries a scalar to a place that may want the number.
+    if !is_sound || quoted != spans.len() {
+        return Err("the quotes would change more than those values");
+    }
+    let before = old.text().to_owned();
+    Ok((path, Repair { encoding: old.encoding(), before, after: text, scalars: spans.len() }))
 }
 
 /// Whether two nodes differ only in that the scalars at the spans have become their own spelling.

@@ -33,32 +33,73 @@
 //! ```
 #![warn(missing_docs)]
 
-mod atomic_file;
+mod baseline_entry;
+mod checked;
 mod cli;
 mod commands;
+mod destination;
+mod disk;
 mod error;
 mod filter;
 mod finding;
 mod fix;
-mod inputs;
+mod interrupt;
+mod locate;
 mod options;
 mod output;
+mod pipeline;
 mod report;
-mod run;
 mod settings;
+mod skipped;
+mod workspace;
+
+use std::path::Path;
+
+use crdvet_rules::Command;
 
 #[doc(hidden)]
 pub use cli::command_line;
-pub use commands::audit::audit;
-pub use commands::diff::diff;
-pub use commands::drift::drift;
 pub use commands::explain::explain;
-pub use commands::export::export;
-pub use commands::health::health;
-pub use commands::test::test;
-pub use commands::validate::validate;
 pub use error::Error;
 pub use finding::{Finding, Level};
-pub use options::{FailOn, FieldValidation, Options};
-pub use output::Format;
+pub use options::{FailOn, FieldValidation, Format, Options};
 pub use report::Report;
+
+/// Says what is wrong with API definitions and manifests. With no input it checks the configured paths, or else `.`.
+pub fn audit(options: &Options) -> Result<Report, Error> {
+    pipeline::run(Command::Audit, options, commands::audit::run)
+}
+
+/// Gives the API server's verdict on each object, by the CRDs among the inputs and in [`Options::schemas`].
+pub fn validate(options: &Options) -> Result<Report, Error> {
+    pipeline::run(Command::Validate, options, commands::validate::run)
+}
+
+/// Runs each test suite among the inputs against its CRD.
+pub fn test(options: &Options) -> Result<Report, Error> {
+    pipeline::run(Command::Test, options, commands::test::run)
+}
+
+/// Says what kstatus makes of each object, or Flux where the inputs hold `healthCheckExprs` for its kind.
+pub fn health(options: &Options) -> Result<Report, Error> {
+    pipeline::run(Command::Health, options, commands::health::run)
+}
+
+/// Compares the CRDs, OpenAPI documents and generated Go of two inputs: first the old, then the new.
+pub fn diff(options: &Options) -> Result<Report, Error> {
+    pipeline::run(Command::Diff, options, commands::diff::run)
+}
+
+/// Runs [`Options::generator`] on a copy of the git repository around the working folder, and
+/// reports how its output differs from what is there.
+pub fn drift(options: &Options) -> Result<Report, Error> {
+    pipeline::run(Command::Drift, options, commands::drift::run)
+}
+
+/// Writes a JSON Schema for each kind of the CRDs and OpenAPI documents, as `GROUP/KIND_VERSION.json` below `out`.
+pub fn export(out: impl AsRef<Path>, options: &Options) -> Result<Report, Error> {
+    let out = out.as_ref();
+    pipeline::run(Command::Export, options, |workspace, settings| {
+        commands::export::run(workspace, settings, out)
+    })
+}

@@ -4,9 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crdvet_rules::{ChangeClass, Level};
-
-use crate::commands::drift::Interrupt;
+use crdvet_rules::{ChangeClass, Finding, Level};
 
 /// The inputs and settings of a command. Each method matches the flag of the same name, and a command
 /// passes over those that it has no use for.
@@ -30,7 +28,6 @@ pub struct Options {
     pub(crate) generator: Vec<OsString>,
     pub(crate) each_commit: Option<String>,
     pub(crate) allowed: Option<ChangeClass>,
-    pub(crate) interrupt: Interrupt,
     pub(crate) history: bool,
     pub(crate) old: Vec<Input>,
     pub(crate) field_validation: FieldValidation,
@@ -49,6 +46,16 @@ pub struct Options {
 pub(crate) enum Input {
     Path(PathBuf),
     Text { name: String, bytes: Arc<[u8]> },
+}
+
+impl Input {
+    /// As the user wrote it.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.to_string_lossy().into_owned(),
+            Self::Text { name, .. } => name.clone(),
+        }
+    }
 }
 
 /// The lowest level that fails a run.
@@ -73,7 +80,19 @@ impl FailOn {
         ("never", Self::Never),
     ];
 
-    pub(crate) fn level(self) -> Option<Level> {
+    /// Whether a finding fails the run at this level. A change up to the `allowed` class never does.
+    pub(crate) fn is_reached(
+        self,
+        finding: &Finding,
+        level: Level,
+        allowed: Option<ChangeClass>,
+    ) -> bool {
+        let is_allowed =
+            finding.change.as_ref().is_some_and(|change| Some(change.class) <= allowed);
+        !is_allowed && self.level().is_some_and(|lowest| level >= lowest)
+    }
+
+    fn level(self) -> Option<Level> {
         match self {
             Self::Error => Some(Level::Error),
             Self::Warning => Some(Level::Warning),
@@ -99,6 +118,41 @@ pub enum FieldValidation {
 impl FieldValidation {
     pub(crate) const NAMES: &[(&str, Self)] =
         &[("strict", Self::Strict), ("warn", Self::Warn), ("ignore", Self::Ignore)];
+}
+
+/// A way to print a [`Report`](crate::Report).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// For people, with the source line of each finding.
+    Text,
+    /// For programs; the layout is versioned.
+    Json,
+    /// SARIF 2.1.0, for code scanning.
+    Sarif,
+    /// JUnit XML.
+    Junit,
+    /// Annotations for GitHub Actions.
+    Github,
+    /// GitLab's code quality report.
+    Gitlab,
+    /// For a pull-request comment or a job summary.
+    Markdown,
+    /// One self-contained page.
+    Html,
+}
+
+impl Format {
+    pub(crate) const NAMES: &[(&str, Self)] = &[
+        ("text", Self::Text),
+        ("json", Self::Json),
+        ("sarif", Self::Sarif),
+        ("junit", Self::Junit),
+        ("github", Self::Github),
+        ("gitlab", Self::Gitlab),
+        ("markdown", Self::Markdown),
+        ("html", Self::Html),
+    ];
 }
 
 impl Options {

@@ -13,5 +13,5 @@ mod witness;
 
 pub use change::{Change, Class, Hurts, Topic, Updates};
 pub use crd::{compare_crds, crd_added, crd_removed};
-pub use openapi::compare_openapi;
+pub use openapi::{compare_openapi, compare_referenced};
 pub use witness::{Witness, prove};

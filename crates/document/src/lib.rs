@@ -14,6 +14,7 @@ mod position;
 mod resolve;
 mod slot;
 mod stream;
+pub mod template;
 mod tree;
 mod unfold;
 mod value;

@@ -92,6 +92,25 @@ impl Tree {
         self.store.documents.iter().map(|&id| Node::new(self, id))
     }
 
+    /// The document at a position in [`Tree::documents`].
+    pub fn document(&self, index: usize) -> Option<Node<'_>> {
+        self.store.documents.get(index).map(|&id| Node::new(self, id))
+    }
+
+    /// Makes it as if the file had only the documents that are wanted. Their lines stay as they are.
+    pub fn retain_documents(&mut self, is_wanted: impl Fn(Node<'_>) -> bool) {
+        let unwanted = self.documents().filter(|document| !is_wanted(*document));
+        // The nodes of a document follow each other, and documents rise.
+        let dropped: Vec<_> = unwanted.map(|root| root.id().0..root.slot().next).collect();
+        let is_kept = |id: &u32| {
+            let candidate = dropped.get(dropped.partition_point(|nodes| nodes.end <= *id));
+            !candidate.is_some_and(|nodes| nodes.contains(id))
+        };
+        self.store.documents.retain(is_kept);
+        self.store.ambiguous.retain(is_kept);
+        self.store.duplicates.retain(|(_, later)| is_kept(later));
+    }
+
     /// The node that gave this id, which must be one of this tree's.
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node::new(self, id.0)

@@ -2,11 +2,10 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
 use crdvet_schema::Release;
 
-use crate::{Change, Excerpt, Rule};
+use crate::{Change, Excerpt, FileId, Particular, Rule};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -33,6 +32,8 @@ pub struct Finding {
     /// Lines to show as they are, such as a diff.
     pub detail: Option<String>,
     pub fixes: Vec<Fix>,
+    /// One for each fault that it stands for. A baseline hides it only if it has recorded them all.
+    pub particulars: Vec<Particular>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,7 +55,7 @@ pub struct Cause {
 #[derive(Clone, Debug)]
 pub struct Related {
     /// `None` for the finding's own file.
-    pub file: Option<Arc<str>>,
+    pub file: Option<FileId>,
     pub place: Excerpt,
     pub label: String,
 }
@@ -84,6 +85,7 @@ impl Finding {
             related: Vec::new(),
             detail: None,
             fixes: Vec::new(),
+            particulars: Vec::new(),
         }
     }
 

@@ -15,7 +15,7 @@ use crate::object::{Answer, Unsent};
 use crate::subjects::ResourceSchema;
 use crate::suite::SuiteOutcome;
 use crate::summary::ScopeFindings;
-use crate::{Chart, Command, Findings, Scope};
+use crate::{Chart, Command, CrdCopies, Findings, Scope};
 
 /// A rule's check, by the fact that it is handed. Each fact is worked out once for all its rules.
 pub(crate) enum Check {
@@ -44,6 +44,8 @@ pub(crate) enum Check {
     Chart(fn(&mut Findings<'_>, &Chart<'_>)),
     /// The CRDs that are installed together: those of one chart or one folder.
     Scope(fn(&mut ScopeFindings, &Scope<'_>)),
+    /// A CRD beside another copy of it.
+    Copies(fn(&mut Findings<'_>, CrdCopies<'_>)),
 
     /// A CRD in a version of `apiextensions.k8s.io` that no release serves.
     UnservedCrd(fn(&mut Findings<'_>, &Crd<'_>)),
@@ -103,6 +105,7 @@ impl Check {
             | Self::UnservedCrd(_)
             | Self::Objection(..)
             | Self::FormatWarning(_) => &[Command::Audit],
+            Self::Copies(_) => &[Command::Audit, Command::Validate],
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],
             Self::HealthList(_) | Self::HealthEntry(_) => &[Command::Audit, Command::Health],

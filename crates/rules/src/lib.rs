@@ -10,11 +10,13 @@ mod catalogue;
 mod change;
 mod engine;
 mod excerpt;
+mod file_id;
 mod finding;
 mod folded;
 mod hooks;
 mod metrics;
 mod outcome;
+mod particular;
 mod probe;
 mod rule;
 mod sink;
@@ -53,11 +55,13 @@ pub use engine::{
     ValidatedObject,
 };
 pub use excerpt::Excerpt;
+pub use file_id::FileId;
 pub use finding::{Cause, Finding, Fix, Level, Related};
 pub use metrics::CrdMetrics;
 pub use object::KnownKinds;
 pub use outcome::{JudgedObject, Outcome};
+pub use particular::Particular;
 pub use rule::{Command, Rule};
 use sink::{Draft, Findings};
-pub use subjects::{Chart, ChartFile, Crds, Role};
+pub use subjects::{Chart, ChartFile, CrdCopies, Crds, Role};
 pub use summary::{CrdSummary, Scope, Summary};

@@ -3,6 +3,8 @@
 use crdvet_document::Node;
 use crdvet_schema::{Crd, Schema};
 
+use crate::FileId;
+
 /// The schema of a whole object.
 #[derive(Clone, Copy)]
 pub(crate) struct ResourceSchema<'a> {
@@ -39,6 +41,17 @@ pub trait Crds: Sync {
 
     /// Asked only where a kind has no CRD, to find what was meant.
     fn in_group(&self, group: &str) -> Vec<Crd<'_>>;
+}
+
+/// Two documents that define one CRD.
+#[derive(Clone, Copy)]
+pub struct CrdCopies<'a> {
+    pub copy: &'a Crd<'a>,
+    /// The one that the copy is made from, or that is used in its place.
+    pub original: &'a Crd<'a>,
+    pub original_file: FileId,
+    /// Where objects of one version were judged by the original.
+    pub only_version: Option<&'a str>,
 }
 
 /// A Helm chart with its subcharts.

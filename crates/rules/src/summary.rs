@@ -1,11 +1,9 @@
 //! The little that is kept of a file for the rules across files.
 
-use std::sync::Arc;
-
 use crdvet_schema::Crd;
 
 use crate::json_schema::FileReference;
-use crate::{CrdMetrics, Draft, Excerpt, Finding, Rule};
+use crate::{CrdMetrics, Draft, Excerpt, FileId, Finding, Rule};
 
 #[derive(Default)]
 pub struct Summary {
@@ -80,20 +78,20 @@ impl CrdSummary {
     }
 }
 
-/// The CRDs that are installed together, each with the name of its file.
+/// The CRDs that are installed together, each with its file.
 pub struct Scope<'a> {
-    pub crds: Vec<(&'a Arc<str>, &'a CrdSummary)>,
+    pub crds: Vec<(FileId, &'a CrdSummary)>,
 }
 
-/// The findings of one scope, each with the name of its file.
+/// The findings of one scope, each with its file.
 pub(crate) struct ScopeFindings {
     pub rule: &'static Rule,
-    pub list: Vec<(Arc<str>, Finding)>,
+    pub list: Vec<(FileId, Finding)>,
 }
 
 impl ScopeFindings {
-    pub fn add(&mut self, file: &Arc<str>, place: &Excerpt, headline: String) -> Draft<'_> {
+    pub fn add(&mut self, file: FileId, place: &Excerpt, headline: String) -> Draft<'_> {
         let finding = Finding::new(self.rule, place.clone(), headline);
-        Draft(&mut self.list.push_mut((file.clone(), finding)).1)
+        Draft(&mut self.list.push_mut((file, finding)).1)
     }
 }

@@ -1,6 +1,6 @@
 //! The command line's grammar.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
@@ -90,7 +90,7 @@ pub(super) struct Common {
     baseline: Option<PathBuf>,
     /// Record today's findings in this file, and pass
     #[arg(long, global = true, value_name = "FILE")]
-    write_baseline: Option<PathBuf>,
+    pub write_baseline: Option<PathBuf>,
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
@@ -100,6 +100,11 @@ pub(super) struct Common {
 }
 
 impl Common {
+    /// The files that `--output` and `--also` name.
+    pub fn outputs(&self) -> impl Iterator<Item = &Path> {
+        self.output.iter().chain(self.also.iter().map(|(_, file)| file)).map(PathBuf::as_path)
+    }
+
     pub fn options(&self, paths: Vec<PathBuf>) -> Options {
         Options {
             inputs: inputs(paths),

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crdvet_rules::Command;
+
 use super::args::{Common, Schemas};
 use super::fix::Fix;
 use crate::Options;
+use crate::commands;
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -33,6 +36,6 @@ impl Audit {
             history: self.history,
             ..common.options(self.paths)
         };
-        self.fix.run(common, &options, crate::audit)
+        self.fix.run(common, &options, (Command::Audit, commands::audit::run))
     }
 }

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crdvet_rules::ChangeClass;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::args::{Common, named};
 use super::print_report;
+use crate::Options;
 use crate::error::Result;
-use crate::{Error, Options};
 
 #[derive(clap::Args)]
 pub(super) struct Diff {
@@ -56,13 +55,6 @@ impl Drift {
             allowed: self.allow,
             ..common.options(Vec::new()).allow_alpha(self.allow_alpha).generator(self.generator)
         };
-        // Ctrl-C would otherwise leave the scratch copy behind. A second one ends the program at once.
-        for signal in [SIGINT, SIGTERM] {
-            let flag = &options.interrupt.0;
-            signal_hook::flag::register_conditional_default(signal, flag.clone())
-                .and_then(|_| signal_hook::flag::register(signal, flag.clone()))
-                .map_err(|cause| Error::cannot("handle", "signals", cause))?;
-        }
         print_report(common, crate::drift(&options)?)
     }
 }

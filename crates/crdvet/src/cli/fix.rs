@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use crdvet_rules::words::count;
+use crdvet_rules::Command;
 
 use super::args::Common;
-use super::{exit_code, print, print_report};
+use super::{exit_code, print, print_report, spare_inputs};
 use crate::error::Result;
 use crate::options::Input;
-use crate::{Error, Options, Report, fix};
+use crate::pipeline::{self, Work};
+use crate::{Error, Options};
 
 #[derive(clap::Args)]
 pub(super) struct Fix {
@@ -26,10 +27,10 @@ impl Fix {
         &self,
         common: &Common,
         options: &Options,
-        command: fn(&Options) -> Result<Report>,
+        (command, work): (Command, Work),
     ) -> Result<ExitCode> {
         if !self.fix {
-            return print_report(common, command(options)?);
+            return print_report(common, pipeline::run(command, options, work)?);
         }
         let mut inputs = options.inputs.iter().chain(&options.schemas).chain(&options.old);
         if inputs.any(|input| matches!(input, Input::Path(path) if path == Path::new("-"))) {
@@ -37,26 +38,16 @@ impl Fix {
                 Error::new("--fix cannot be used with standard input").with_help("name the files")
             );
         }
-        let mut report = command(options)?;
-        let (repairs, mut notices) = fix::plan(&report);
+        let (before, repairs, after) = pipeline::run_with_repairs(command, options, work)?;
+        spare_inputs(common, &before)?;
         if self.dry_run {
-            notices.iter().for_each(|notice| super::print_error(&format!("note: {notice}")));
-            print(common, |out| {
-                repairs.iter().try_for_each(|repair| out.write_all(repair.patch().as_bytes()))
-            })?;
-            return Ok(exit_code(&report));
+            repairs.refusals().for_each(|notice| super::print_error(&format!("note: {notice}")));
+            print(common, |out| out.write_all(repairs.patch().as_bytes()))?;
+            return Ok(exit_code(&before));
         }
-        if !repairs.is_empty() {
-            repairs.iter().try_for_each(fix::Repair::write)?;
-            report = command(options)?;
-        }
-        let scalars = repairs.iter().map(|repair| repair.count).sum();
-        notices.push(format!(
-            "quoted {} in {}",
-            count(scalars, "scalar"),
-            count(repairs.len(), "file")
-        ));
-        report.notices.append(&mut notices);
+        repairs.write()?;
+        let mut report = after.unwrap_or(before);
+        report.notices.extend(repairs.refusals().chain([repairs.tally()]));
         print_report(common, report)
     }
 }

@@ -4,11 +4,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crdvet_rules::Command;
+
 use super::args::{Common, Schemas};
-use super::{FAILED, print_report, print_text};
-use crate::commands::suggest::suggest;
+use super::{FAILED, print_report, print_text, spare_inputs};
+use crate::commands::suggest::{self, Suggestions};
 use crate::error::Result;
-use crate::{Error, Format, Options};
+use crate::{Error, Format, Options, pipeline};
 
 #[derive(clap::Args)]
 pub(super) struct Health {
@@ -32,7 +34,11 @@ impl Health {
             return Err(Error::new("--suggest has no such format")
                 .with_help("use `text`, which is YAML, or `json`"));
         }
-        let (suggestions, faults) = suggest(&options)?;
+        let mut suggestions = Suggestions::default();
+        let faults = pipeline::run(Command::Health, &options, |workspace, settings| {
+            suggest::run(workspace, settings, &mut suggestions)
+        })?;
+        spare_inputs(common, &faults)?;
         let text = match common.format {
             Format::Json => format!("{:#}\n", suggestions.to_json()),
             _ => suggestions.to_yaml(),

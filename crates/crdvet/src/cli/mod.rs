@@ -10,7 +10,8 @@ mod terminal;
 mod test;
 mod validate;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -18,7 +19,7 @@ use clap::{CommandFactory, Parser};
 use crate::error::Result;
 use crate::output::{self, Style, printable};
 use crate::settings::config_schema;
-use crate::{Error, Report, atomic_file};
+use crate::{Error, Report, destination, interrupt};
 use args::{Command, CommandLine, Common};
 
 const FAILED: u8 = 1;
@@ -31,7 +32,7 @@ pub fn command_line() -> ExitCode {
         // A panic is reported as a finding on its file, or below.
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let outcome = crate::inputs::confined(|| dispatch(command, &common));
+    let outcome = crate::workspace::confined(|| dispatch(command, &common));
     match outcome
         .unwrap_or_else(|failure| Err(Error::new(&failure.headline).with_help(&failure.help)))
     {
@@ -44,6 +45,8 @@ pub fn command_line() -> ExitCode {
 }
 
 fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
+    interrupt::watch_signals()?;
+    require_distinct_outputs(common)?;
     match command {
         Command::Audit(audit) => audit.run(common),
         Command::Diff(diff) => diff.run(common),
@@ -91,9 +94,10 @@ fn print_report(common: &Common, report: Report) -> Result<ExitCode> {
         colour: common.output.is_none() && terminal::shows_colour(),
         verbose: common.verbose,
     };
+    spare_inputs(common, &report)?;
     print(common, |out| output::write(&report, common.format, style, out))?;
     for (format, file) in &common.also {
-        atomic_file::write(file, |out| {
+        destination::write(file, |out| {
             output::write(&report, *format, Style { colour: false, ..style }, out)
         })?;
     }
@@ -117,16 +121,21 @@ fn print_text(common: &Common, text: &str) -> Result<ExitCode> {
     print(common, |out| out.write_all(text.as_bytes())).map(|()| ExitCode::SUCCESS)
 }
 
-/// A closed pipe is no failure: the reader has what it wanted, and the exit status still tells the result.
 fn print(common: &Common, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    if let Some(file) = common.output.as_ref().filter(|file| file.as_os_str() != "-") {
-        return atomic_file::write(file, fill);
-    }
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match fill(&mut out).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::cannot("write", "the results", cause))
+    destination::write(common.output.as_deref().unwrap_or(Path::new("-")), fill)
+}
+
+fn spare_inputs(common: &Common, report: &Report) -> Result<()> {
+    common.outputs().try_for_each(|output| destination::spare(output, &report.inputs_on_disk))
+}
+
+fn require_distinct_outputs(common: &Common) -> Result<()> {
+    let outputs: Vec<_> = common.outputs().chain(common.write_baseline.as_deref()).collect();
+    for (position, output) in outputs.iter().enumerate() {
+        if outputs[..position].iter().any(|earlier| destination::replaces(output, earlier)) {
+            return Err(Error::new(format!("two results would go to {}", output.display()))
+                .with_help("give each a file of its own"));
         }
-        _ => Ok(()),
     }
+    Ok(())
 }

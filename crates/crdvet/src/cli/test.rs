@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crdvet_rules::Command;
+
 use super::args::{Common, Schemas};
 use super::{print_report, print_text};
-use crate::commands::test::starting_suite;
+use crate::commands::test::init;
 use crate::error::Result;
-use crate::{Error, Options};
+use crate::{Error, Options, destination, pipeline};
 
 #[derive(clap::Args)]
 pub(super) struct Test {
@@ -33,14 +35,18 @@ pub(super) struct Test {
 impl Test {
     pub fn run(self, common: &Common) -> Result<ExitCode> {
         if let Some(crd) = self.init {
-            let destination = common.output.as_deref();
+            let destination = common.output.as_deref().filter(|file| !destination::is_stream(file));
             if let Some(file) =
-                destination.filter(|file| file.metadata().is_ok_and(|m| m.is_file() && m.len() > 0))
+                destination.filter(|file| file.metadata().is_ok_and(|m| m.len() > 0))
             {
                 return Err(Error::new(format!("{} exists", file.display()))
                     .with_help("--init replaces no file: name another"));
             }
-            return print_text(common, &starting_suite(&common.options(vec![crd]), destination)?);
+            let mut suites = Vec::new();
+            pipeline::run(Command::Test, &common.options(vec![crd]), |workspace, settings| {
+                init::run(workspace, settings, destination, &mut suites)
+            })?;
+            return print_text(common, &suites.join("---\n"));
         }
         let options = Options {
             schemas: self.schemas.inputs(),

@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crdvet_rules::Command;
+
 use super::args::{Common, Schemas, inputs, named};
 use super::fix::Fix;
+use crate::commands;
 use crate::error::Result;
 use crate::{FieldValidation, Options};
 
@@ -41,6 +44,6 @@ impl Validate {
             requires_schema: self.require_schema,
             ..common.options(self.paths)
         };
-        self.fix.run(common, &options, crate::validate)
+        self.fix.run(common, &options, (Command::Validate, commands::validate::run))
     }
 }

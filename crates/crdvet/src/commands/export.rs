@@ -5,56 +5,58 @@ use std::fs;
 use std::path::Path;
 
 use crdvet_rules::export::{SchemaFile, omissions};
-use crdvet_rules::{Command, words};
+use crdvet_rules::words;
 use crdvet_schema::DocumentKind;
+use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::error::Result;
-use crate::inputs::scan;
-use crate::run::Run;
-use crate::{Error, Options, Report, atomic_file};
+use crate::checked::{Checked, nothing_to_check};
+use crate::destination;
+use crate::error::{Error, Result};
+use crate::settings::Settings;
+use crate::workspace::Workspace;
 
-/// Writes a JSON Schema for each kind of the CRDs and OpenAPI documents, as `GROUP/KIND_VERSION.json` below `out`.
-pub fn export(out: impl AsRef<Path>, options: &Options) -> Result<Report, Error> {
-    let out = out.as_ref();
-    Run::execute(Command::Export, options, |run| {
-        let wanted = [DocumentKind::Crd, DocumentKind::OpenApi];
-        let export = |tree, _| run.engine.export(&tree, options.strict);
-        let scan = scan(run, &run.inputs(), &wanted, export)?;
-        let mut report = Report::new(Command::Export);
-        report.take_in(&scan);
-        // Of several schemas for one kind, the last wins, as it does when they are applied in turn.
-        let mut chosen = BTreeMap::new();
-        let mut contested = BTreeMap::new();
-        for file in &scan.files {
-            let (schemas, findings) = &file.read.value;
-            report.add(&file.source.name, findings.iter().cloned());
-            for schema in schemas {
-                if chosen
-                    .insert(&schema.path, schema)
-                    .is_some_and(|other: &SchemaFile| other.text != schema.text)
-                {
-                    contested.insert(&schema.path, &file.source.name);
-                }
+const WANTED: &[DocumentKind] = &[DocumentKind::Crd, DocumentKind::OpenApi];
+
+pub(crate) fn run(workspace: &Workspace, settings: &Settings, out: &Path) -> Result<Checked> {
+    let strict = settings.options.strict;
+    let scan = workspace
+        .scan(&settings.inputs, WANTED, |tree, _| settings.engine.export(&tree, strict))?;
+    let mut checked = Checked::of(workspace, &scan);
+    // As `Schemas` settles rivals: a CRD wins over an OpenAPI model, and then the last wins.
+    let mut files: Vec<_> = scan.files.iter().collect();
+    files.sort_by_key(|file| file.content.crds > 0);
+    let (mut chosen, mut contested) = (BTreeMap::new(), BTreeMap::new());
+    for file in files {
+        let (schemas, findings) = &file.content.value;
+        checked.add(file.id, findings.iter().cloned());
+        for schema in schemas {
+            let rival: Option<&SchemaFile> = chosen.insert(&schema.path, schema);
+            if rival.is_some_and(|rival| rival.text != schema.text)
+                || contested.contains_key(&schema.path)
+            {
+                contested.insert(&schema.path, workspace.name(file.id));
             }
         }
-        if chosen.is_empty() && report.findings.is_empty() {
-            return Err(report.nothing_to_check("served kind in a CRD or an OpenAPI document"));
-        }
-        chosen.par_iter().try_for_each(|(_, schema)| write(schema, out))?;
-        report.notices.push(format!(
-            "wrote {} to {}",
-            words::count(chosen.len(), "schema"),
-            out.display()
-        ));
-        report.notices.extend(
-            contested
-                .iter()
-                .map(|(path, file)| format!("the inputs differ on {path}; it comes from {file}")),
-        );
-        report.notices.extend(omissions(chosen.into_values()));
-        Ok(report)
-    })
+    }
+    if chosen.is_empty() && checked.findings.is_empty() {
+        let wanted = "served kind in a CRD or an OpenAPI document";
+        return Err(nothing_to_check(workspace, &checked.skipped, wanted));
+    }
+    let inputs = checked.files.iter().filter_map(|file| workspace.file(*file).disk_path());
+    let inputs: HashSet<_> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
+    for path in chosen.keys().filter_map(|path| out.join(path).canonicalize().ok()) {
+        destination::spare(&path, inputs.get(&path).as_slice())?;
+    }
+    chosen.par_iter().try_for_each(|(_, schema)| write(schema, out))?;
+    let written = words::count(chosen.len(), "schema");
+    checked.notices.push(format!("wrote {written} to {}", out.display()));
+    let contested = contested.iter();
+    checked.notices.extend(
+        contested.map(|(path, file)| format!("the inputs differ on {path}; it comes from {file}")),
+    );
+    checked.notices.extend(omissions(chosen.into_values()));
+    Ok(checked)
 }
 
 fn write(schema: &SchemaFile, out: &Path) -> Result<()> {
@@ -68,5 +70,5 @@ fn write(schema: &SchemaFile, out: &Path) -> Result<()> {
         ));
     }
     fs::create_dir_all(folder).map_err(|cause| Error::cannot("create", folder.display(), cause))?;
-    atomic_file::write(&path, |file| file.write_all(schema.text.as_bytes()))
+    destination::write(&path, |file| file.write_all(schema.text.as_bytes()))
 }

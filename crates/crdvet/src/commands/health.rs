@@ -5,50 +5,41 @@ use std::time::SystemTime;
 
 use crdvet_document::Tree;
 use crdvet_health::Judges;
-use crdvet_rules::Command;
 use crdvet_schema::{DocumentKind, Manifest};
 use rayon::prelude::*;
 
-use crate::inputs::{Contents, Scanned, SchemaIndex, confined, scan};
-use crate::report::{Details, ObjectReport};
-use crate::run::Run;
-use crate::{Error, Options, Report};
+use crate::checked::Checked;
+use crate::error::Result;
+use crate::report::Details;
+use crate::settings::Settings;
+use crate::workspace::{Scanned, Workspace, confined};
 
 const WANTED: &[DocumentKind] = &[DocumentKind::Manifest, DocumentKind::Crd];
 
-/// Says what kstatus makes of each object, or Flux where the inputs hold `healthCheckExprs` for its kind.
-pub fn health(options: &Options) -> Result<Report, Error> {
-    Run::execute(Command::Health, options, |run| {
-        let scan = scan(run, &run.inputs(), WANTED, |tree, _| Arc::new(tree))?;
-        let mut report = Report::new(Command::Health);
-        report.take_in(&scan);
-        report.require_input("Kubernetes object")?;
-
-        let (mut index, mut judges) = (SchemaIndex::default(), Judges::default());
-        for file in &scan.files {
-            let tree = &file.read.value;
-            index.add(&file.source, &Contents::of(tree), Some(tree));
-            tree.documents().for_each(|node| judges.add(Manifest::new(node)));
-        }
-        index.add_configured(run, &mut report)?;
-
-        let now = SystemTime::now();
-        let judge = |file: &Scanned<Arc<Tree>>| {
-            run.engine.health(&file.read.value, file.source.role(), &judges, &index, now)
-        };
-        let results: Vec<_> = scan.files.par_iter().map(|file| confined(|| judge(file))).collect();
-        let mut all = Vec::new();
-        for (file, result) in scan.files.iter().zip(results) {
-            match result {
-                Ok((findings, objects)) => {
-                    report.add(&file.source.name, findings);
-                    let name = &file.source.name;
-                    all.extend(objects.into_iter().map(|object| ObjectReport::new(name, object)));
-                }
-                Err(failure) => report.add(&file.source.name, [failure]),
+pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
+    let scan = workspace.scan(&settings.inputs, WANTED, |tree, _| tree)?;
+    let mut checked = Checked::of(workspace, &scan);
+    checked.require_input(workspace, "Kubernetes object")?;
+    let schemas = checked.schemas(workspace, &scan)?;
+    let mut judges = Judges::default();
+    for file in &scan.files {
+        file.content.value.documents().for_each(|node| judges.add(Manifest::new(node)));
+    }
+    let now = SystemTime::now();
+    let judge = |file: &Scanned<Arc<Tree>>| {
+        confined(|| settings.engine.health(&file.content.value, file.role, &judges, &schemas, now))
+    };
+    let results: Vec<_> = scan.files.par_iter().map(judge).collect();
+    let mut all = Vec::new();
+    for (file, result) in scan.files.iter().zip(results) {
+        match result {
+            Ok((findings, objects)) => {
+                checked.add(file.id, findings);
+                all.extend(objects.into_iter().map(|object| (file.id, object)));
             }
+            Err(failure) => checked.add(file.id, [failure]),
         }
-        report.details = Details::Objects(all);
-        Ok(report)
-    })
+    }
+    checked.details = Details::Objects(all);
+    Ok(checked)
 }

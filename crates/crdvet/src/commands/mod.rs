@@ -6,7 +6,6 @@ pub(crate) mod drift;
 pub(crate) mod explain;
 pub(crate) mod export;
 pub(crate) mod health;
-mod history;
 pub(crate) mod suggest;
 pub(crate) mod test;
 pub(crate) mod validate;

@@ -4,35 +4,35 @@ use std::collections::BTreeMap;
 
 use crdvet_document::{Tree, to_yaml};
 use crdvet_health::{Advice, Following, advise};
-use crdvet_rules::Command;
 use crdvet_schema::{Document, DocumentKind, Gvk};
 use serde_json::{Value, json};
 
+use crate::checked::{Checked, nothing_to_check};
 use crate::error::Result;
-use crate::inputs::scan;
 use crate::output::printable;
-use crate::run::Run;
-use crate::{Options, Report};
+use crate::settings::Settings;
+use crate::workspace::Workspace;
 
-/// One for each group and kind, since Flux takes no more; of several CRDs, the last counts.
-pub(crate) struct Suggestions(Vec<(Gvk, Advice)>);
+/// By group and kind, since Flux takes no more than one for each. Of several CRDs, the last counts.
+#[derive(Default)]
+pub(crate) struct Suggestions(BTreeMap<(String, String), (Gvk, Advice)>);
 
-/// The report holds only what could not be read.
-pub(crate) fn suggest(options: &Options) -> Result<(Suggestions, Report)> {
-    let mut kinds = BTreeMap::new();
-    let report = Run::execute(Command::Health, options, |run| {
-        let scan = scan(run, &run.inputs(), &[DocumentKind::Crd], |tree, _| advise_all(&tree))?;
-        let mut report = Report::new(Command::Health);
-        report.take_in(&scan);
-        for (gvk, advice) in scan.files.iter().flat_map(|file| file.read.value.clone()) {
-            kinds.insert((gvk.group.clone(), gvk.kind.clone()), (gvk, advice));
-        }
-        if kinds.is_empty() && report.findings.is_empty() {
-            return Err(report.nothing_to_check("CRD with a served version"));
-        }
-        Ok(report)
-    })?;
-    Ok((Suggestions(kinds.into_values().collect()), report))
+/// Gives only what could not be read.
+pub(crate) fn run(
+    workspace: &Workspace,
+    settings: &Settings,
+    into: &mut Suggestions,
+) -> Result<Checked> {
+    let scan =
+        workspace.scan(&settings.inputs, &[DocumentKind::Crd], |tree, _| advise_all(&tree))?;
+    let checked = Checked::of(workspace, &scan);
+    for (gvk, advice) in scan.files.iter().flat_map(|file| file.content.value.clone()) {
+        into.0.insert((gvk.group.clone(), gvk.kind.clone()), (gvk, advice));
+    }
+    if into.0.is_empty() && checked.findings.is_empty() {
+        return Err(nothing_to_check(workspace, &checked.skipped, "CRD with a served version"));
+    }
+    Ok(checked)
 }
 
 fn advise_all(tree: &Tree) -> Vec<(Gvk, Advice)> {
@@ -51,7 +51,7 @@ impl Suggestions {
     /// YAML to paste into a Kustomization's or a HelmRelease's `spec`, with the reasons as comments.
     pub fn to_yaml(&self) -> String {
         let (mut comments, mut entries) = (String::new(), String::new());
-        for (gvk, advice) in &self.0 {
+        for (gvk, advice) in self.0.values() {
             let verdict = match advice.following {
                 Following::Yes => "can follow",
                 Following::No => "cannot follow",
@@ -108,7 +108,7 @@ impl Suggestions {
             }
             row
         };
-        json!({"version": 1, "suggestions": self.0.iter().map(row).collect::<Vec<_>>()})
+        json!({"version": 1, "suggestions": self.0.values().map(row).collect::<Vec<_>>()})
     }
 }
 

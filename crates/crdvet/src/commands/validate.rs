@@ -1,65 +1,88 @@
 //! `crdvet validate`: would the API server take these objects?
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
 use crdvet_rules::{
-    self as rules, Command, KindSchema, KnownKinds, Submission, ValidatedObject, words,
+    self as rules, CrdCopies, FileId, JudgedObject, KindSchema, KnownKinds, Outcome, Submission,
+    ValidatedObject, words,
 };
-use crdvet_schema::{DocumentKind, Gvk, Manifest, OpenApi};
-use foldhash::HashMap;
+use crdvet_schema::{DocumentKind, Gvk, Manifest};
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::error::Result;
-use crate::inputs::{Contents, Scan, Scanned, SchemaIndex, confined, scan};
-use crate::report::{Details, ObjectReport, Outcome};
-use crate::run::Run;
-use crate::{Error, FieldValidation, Options, Report};
+use crate::checked::{Checked, nothing_to_check};
+use crate::error::{Error, Result};
+use crate::options::FieldValidation;
+use crate::report::Details;
+use crate::settings::Settings;
+use crate::workspace::{Scan, Scanned, Schemas, Workspace, confined};
 
 const OBJECTS: &[DocumentKind] = &[DocumentKind::Manifest, DocumentKind::Crd];
 
-/// Gives the API server's verdict on each object, by the CRDs among the inputs and in [`Options::schemas`].
-pub fn validate(options: &Options) -> Result<Report, Error> {
-    Run::execute(Command::Validate, options, |run| {
-        let scan = scan(run, &run.inputs(), OBJECTS, |tree, _| Loaded::of(tree))?;
-        let mut report = Report::new(Command::Validate);
-        report.take_in(&scan);
-        report.require_input("Kubernetes object")?;
-
-        let mut index = SchemaIndex::default();
-        for file in &scan.files {
-            index.add(&file.source, &file.read.value.contents, Some(&file.read.value.tree));
-        }
-        index.add_configured(run, &mut report)?;
-        let judge = Judge {
-            run,
-            kinds: compile_kinds(run, &scan, &index),
-            olds: read_olds(run, &mut report)?,
-            known_kinds: KnownKinds::new(index.kinds()),
-        };
-        let results: Vec<_> = scan.files.par_iter().map(|file| judge.file(file)).collect();
-        let mut objects = Vec::new();
-        for (file, (findings, verdicts)) in scan.files.iter().zip(results) {
-            report.add(&file.source.name, findings);
-            objects.extend(verdicts);
-        }
-        require_a_verdict(&report, &objects)?;
-        report.notices.extend(judge.notices(&scan));
-        objects.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        report.details = Details::Objects(objects);
-        Ok(report)
-    })
+pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
+    let scan = workspace.scan(&settings.inputs, OBJECTS, |tree, _| tree)?;
+    let mut checked = Checked::of(workspace, &scan);
+    checked.require_input(workspace, "Kubernetes object")?;
+    let schemas = checked.schemas(workspace, &scan)?;
+    let used: HashMap<_, _> =
+        all_objects(&scan).map(|object| ((object.api_version(), object.kind()), object)).collect();
+    let used: BTreeMap<_, _> = used.into_iter().map(|(key, object)| (key, object.gvk())).collect();
+    let compiled = schemas.look_up(used.values().cloned().collect());
+    let judge = Judge {
+        settings,
+        kinds: used.iter().map(|(key, kind)| (*key, &compiled[kind])).collect(),
+        olds: read_olds(workspace, settings, &mut checked)?,
+        known_kinds: KnownKinds::new(schemas.all_kinds()),
+    };
+    let (results, ()) = rayon::join(
+        || scan.files.par_iter().map(|file| judge.file(file)).collect::<Vec<_>>(),
+        || check_schemas(settings, &schemas, used.values().collect(), &mut checked),
+    );
+    let mut objects = Vec::new();
+    for (file, (findings, verdicts)) in scan.files.iter().zip(results) {
+        checked.add(file.id, findings);
+        objects.extend(verdicts.into_iter().map(|verdict| (file.id, verdict)));
+    }
+    require_a_verdict(workspace, &checked, &objects)?;
+    checked.notices.extend(judge.notices(&scan));
+    checked.details = Details::Objects(objects);
+    Ok(checked)
 }
 
-struct Loaded {
-    tree: Arc<Tree>,
-    contents: Contents,
-}
-
-impl Loaded {
-    fn of(tree: Tree) -> Self {
-        Self { contents: Contents::of(&tree), tree: Arc::new(tree) }
+/// A verdict is worth nothing if the server would refuse the CRD behind it, or may have another copy.
+fn check_schemas(
+    settings: &Settings,
+    schemas: &Schemas<'_>,
+    kinds: Vec<&Gvk>,
+    checked: &mut Checked,
+) {
+    /// A catalog has a copy for each release, and one difference is enough to tell of them.
+    const MOST_RIVALS: usize = 64;
+    let engine = &settings.engine;
+    // CRDs among the inputs are judged as objects.
+    let inputs: HashSet<_> = checked.files.iter().copied().collect();
+    let check = |kind: &Gvk| {
+        let mut crds = schemas.serving(kind);
+        let (original_file, original) = crds.next()?;
+        let difference = crds.take(MOST_RIVALS).find_map(|(file, copy)| {
+            let only_version = Some(&*kind.version);
+            let copies =
+                CrdCopies { copy: &copy, original: &original, original_file, only_version };
+            Some((file, engine.check_copies(copies).pop()?))
+        });
+        let verdict = (!inputs.contains(&original_file)).then(|| engine.admit(&original));
+        Some(((original_file, original.name().to_owned()), verdict, difference))
+    };
+    let mut judged = HashSet::default();
+    for (crd, verdict, difference) in kinds.into_par_iter().filter_map(check).collect::<Vec<_>>() {
+        checked.add_each(difference);
+        if let Some(verdict) = verdict.filter(|_| judged.insert(crd.clone())) {
+            checked.crds += 1;
+            checked.add(crd.0, verdict.findings.into_iter().filter(|_| !verdict.is_accepted));
+        }
     }
 }
 
@@ -72,37 +95,11 @@ fn objects_of(tree: &Tree) -> impl Iterator<Item = Manifest<'_>> {
     objects.filter(|object| object.group() != "kustomize.config.k8s.io")
 }
 
-fn all_objects(scan: &Scan<Loaded>) -> impl Iterator<Item = Manifest<'_>> {
-    scan.files.iter().flat_map(|file| objects_of(&file.read.value.tree))
+fn all_objects(scan: &Scan<Arc<Tree>>) -> impl Iterator<Item = Manifest<'_>> {
+    scan.files.iter().flat_map(|file| objects_of(&file.content.value))
 }
 
-type Kinds<'t> = HashMap<(&'t str, &'t str), KindSchema>;
-
-/// Compiles only the schemas that some object needs.
-fn compile_kinds<'t>(run: &Run<'_>, scan: &'t Scan<Loaded>, index: &SchemaIndex) -> Kinds<'t> {
-    let examples: HashMap<_, _> =
-        all_objects(scan).map(|object| ((object.api_version(), object.kind()), object)).collect();
-    let compile = |(key, object): (_, Manifest<'_>)| (key, compile_kind(run, index, &object.gvk()));
-    examples.into_par_iter().map(compile).collect()
-}
-
-fn compile_kind(run: &Run<'_>, index: &SchemaIndex, gvk: &Gvk) -> KindSchema {
-    let mut not_served = None;
-    for (_, crd) in index.crds(&gvk.group, &gvk.kind) {
-        if let Some(version) = crd.version(&gvk.version).filter(|version| version.is_served()) {
-            return KindSchema::of_crd(version, run.releases);
-        }
-        not_served.get_or_insert_with(|| KindSchema::not_served(&crd));
-    }
-    for document in index.openapi(gvk).map(OpenApi::new) {
-        if let Some(definition) =
-            document.definitions().find(|definition| definition.kinds().any(|own| own == *gvk))
-        {
-            return KindSchema::of_openapi(definition, gvk, run.releases);
-        }
-    }
-    not_served.unwrap_or(KindSchema::Unknown)
-}
+type Kinds<'t> = HashMap<(&'t str, &'t str), &'t KindSchema>;
 
 /// Group, kind, namespace and name.
 type Identity = [String; 4];
@@ -113,31 +110,35 @@ fn identity(object: Manifest<'_>) -> Identity {
     [object.group(), object.kind(), namespace, object.name()].map(str::to_owned)
 }
 
-fn read_olds(run: &Run<'_>, report: &mut Report) -> Result<HashMap<Identity, Value>> {
-    if run.options.old.is_empty() {
+fn read_olds(
+    workspace: &Workspace,
+    settings: &Settings,
+    checked: &mut Checked,
+) -> Result<HashMap<Identity, Value>> {
+    if settings.options.old.is_empty() {
         return Ok(HashMap::default());
     }
-    let named = |tree: Tree, _| -> Vec<_> {
+    let named = |tree: Arc<Tree>, _| -> Vec<_> {
         objects_of(&tree)
             .filter(|old| !old.name().is_empty())
             .map(|old| (identity(old), old.node().to_value()))
             .collect()
     };
-    let scan = scan(run, &run.options.old, OBJECTS, named)?;
-    report.take_in_faults(&scan, "Kubernetes object in --old")?;
-    Ok(scan.files.iter().flat_map(|file| file.read.value.iter().cloned()).collect())
+    let scan = workspace.scan(&settings.options.old, OBJECTS, named)?;
+    checked.consult(workspace, &scan, ("Kubernetes object", "--old"))?;
+    Ok(scan.files.iter().flat_map(|file| file.content.value.iter().cloned()).collect())
 }
 
 struct Judge<'a> {
-    run: &'a Run<'a>,
+    settings: &'a Settings,
     known_kinds: KnownKinds,
     kinds: Kinds<'a>,
     olds: HashMap<Identity, Value>,
 }
 
 impl Judge<'_> {
-    fn file(&self, file: &Scanned<Loaded>) -> (Vec<rules::Finding>, Vec<ObjectReport>) {
-        let (tree, engine) = (&*file.read.value.tree, &self.run.engine);
+    fn file(&self, file: &Scanned<Arc<Tree>>) -> (Vec<rules::Finding>, Vec<JudgedObject>) {
+        let (tree, engine) = (&*file.content.value, &self.settings.engine);
         let judge = |object: Manifest<'_>| {
             confined(|| engine.validate(object, self.submission(object))).unwrap_or_else(
                 |failure| ValidatedObject::failed(object, Arc::unwrap_or_clone(failure)),
@@ -146,22 +147,22 @@ impl Judge<'_> {
         let objects: Vec<_> = objects_of(tree).collect();
         let judged: Vec<_> = objects.into_par_iter().with_min_len(32).map(judge).collect();
         let mut findings =
-            engine.validate_text(tree, file.source.role(), &judged, |object| self.schema(object));
+            engine.validate_text(tree, file.role, &judged, |object| self.schema(object));
         let mut reports = Vec::new();
         for validated in judged {
             findings.extend(validated.findings);
-            reports.push(ObjectReport::new(&file.source.name, validated.object));
+            reports.push(validated.object);
         }
         (findings, reports)
     }
 
     fn schema<'s>(&'s self, object: Manifest<'s>) -> &'s KindSchema {
         let kinds: &Kinds<'s> = &self.kinds;
-        kinds.get(&(object.api_version(), object.kind())).unwrap_or(&KindSchema::Unknown)
+        kinds.get(&(object.api_version(), object.kind())).copied().unwrap_or(&KindSchema::Unknown)
     }
 
     fn submission<'s>(&'s self, object: Manifest<'s>) -> Submission<'s> {
-        let options = self.run.options;
+        let options = &self.settings.options;
         Submission {
             schema: self.schema(object),
             old: (!self.olds.is_empty()).then(|| self.olds.get(&identity(object))).flatten(),
@@ -176,7 +177,7 @@ impl Judge<'_> {
         }
     }
 
-    fn notices(&self, scan: &Scan<Loaded>) -> Vec<String> {
+    fn notices(&self, scan: &Scan<Arc<Tree>>) -> Vec<String> {
         let mut kinds: Vec<_> = self
             .kinds
             .iter()
@@ -187,7 +188,7 @@ impl Judge<'_> {
         let mut notices = Vec::new();
         if !kinds.is_empty() {
             let kinds = words::listed(&kinds);
-            notices.push(format!("schema checks only for {kinds}: an OpenAPI document does not hold what a server checks in code"));
+            notices.push(format!("schema checks only for {kinds}: an OpenAPI document or a JSON Schema does not hold what a server checks in code"));
         }
         if !self.olds.is_empty() {
             let updates = all_objects(scan)
@@ -203,17 +204,23 @@ impl Judge<'_> {
 }
 
 /// A run that judged nothing must not pass. One with a malformed file fails by that finding instead.
-fn require_a_verdict(report: &Report, objects: &[ObjectReport]) -> Result<()> {
+fn require_a_verdict(
+    workspace: &Workspace,
+    checked: &Checked,
+    objects: &[(FileId, JudgedObject)],
+) -> Result<()> {
     let mut kinds = Vec::new();
-    for object in objects {
+    for (_, object) in objects {
         let Outcome::Unknown { api_version, kind } = &object.outcome else { return Ok(()) };
         kinds.push(format!("{kind} in {api_version}"));
     }
     kinds.sort();
     kinds.dedup();
     match &kinds[..] {
-        [] if report.findings.iter().any(|finding| finding.facts.rule.is_about_reading()) => Ok(()),
-        [] => Err(report.nothing_to_check("Kubernetes object")),
+        [] if checked.findings.iter().any(|finding| finding.facts.rule.is_about_reading()) => {
+            Ok(())
+        }
+        [] => Err(nothing_to_check(workspace, &checked.skipped, "Kubernetes object")),
         kinds => Err(Error::new(format!(
             "nothing to check: every object is unknown, with no schema for {}",
             words::listed(kinds)

@@ -1,6 +1,6 @@
 //! How the printers show the changes that `diff` and `drift` find.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use crdvet_diff::Updates;
@@ -82,7 +82,7 @@ fn grouped<'r>(
 }
 
 fn place(finding: &Finding) -> String {
-    format!("{}:{}", finding.file, finding.line())
+    format!("{}:{}", finding.file(), finding.line())
 }
 
 fn folded(docs: &[&Finding]) -> String {
@@ -147,13 +147,13 @@ fn markdown_item(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// For example `12 CRDs: 6 unchanged, 2 docs only, 4 compatible`, each by its worst change.
-pub(super) fn tally(report: &Report) -> Option<String> {
+pub(super) fn tally(report: &Report, compared: &BTreeSet<String>) -> Option<String> {
     let subjects = grouped(report.findings.iter());
     let worst = |crd: &String| subjects.get(crd.as_str()).map(|classes| classes[0].0);
     let is_hiding = report.hidden.ignored + report.hidden.in_baseline > 0;
     let classes = [None].into_iter().chain(ChangeClass::ALL.map(Some));
     let counts = classes.filter_map(|class| {
-        let number = report.compared.iter().filter(|crd| worst(crd) == class).count();
+        let number = compared.iter().filter(|crd| worst(crd) == class).count();
         let name = match class {
             None if is_hiding => "with nothing new",
             None => "unchanged",
@@ -163,6 +163,5 @@ pub(super) fn tally(report: &Report) -> Option<String> {
         (number > 0).then(|| format!("{number} {name}"))
     });
     let counts: Vec<_> = counts.collect();
-    (!counts.is_empty())
-        .then(|| format!("{}: {}", count(report.compared.len(), "CRD"), counts.join(", ")))
+    (!counts.is_empty()).then(|| format!("{}: {}", count(compared.len(), "CRD"), counts.join(", ")))
 }

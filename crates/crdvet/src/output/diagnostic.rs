@@ -21,7 +21,7 @@ pub(super) fn render(finding: &Finding, style: Style) -> String {
     let mut group = Group::with_title(level.primary_title(printable(headline)).id(facts.rule.id))
         .elements(place(finding.file(), &facts.place, AnnotationKind::Primary, about.trim()));
     for related in &facts.related {
-        let file = related.file.as_deref().unwrap_or(finding.file());
+        let file = finding.file_of(related);
         let line_alone = Excerpt { before: Vec::new(), ..related.place.clone() };
         group = group.elements(place(file, &line_alone, AnnotationKind::Context, &related.label));
     }

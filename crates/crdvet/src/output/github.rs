@@ -14,7 +14,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             Level::Warning => "warning",
             Level::Note => "notice",
         };
-        let (file, title) = (property(&portable_path(&finding.file)), property(finding.rule()));
+        let (file, title) = (property(&portable_path(finding.file())), property(finding.rule()));
         let (line, column, text) =
             (finding.line(), finding.column(), data(&message_with_help(finding)));
         writeln!(out, "::{command} file={file},line={line},col={column},title={title}::{text}")?;

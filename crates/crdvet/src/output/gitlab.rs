@@ -27,7 +27,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 Level::Warning => "minor",
                 Level::Note => "info",
             },
-            "location": {"path": portable_path(&finding.file), "lines": {"begin": finding.line()}},
+            "location": {"path": portable_path(finding.file()), "lines": {"begin": finding.line()}},
         })
     };
     super::write_json(&report.findings.iter().map(issue).collect::<Vec<_>>(), out)

@@ -2,19 +2,20 @@
 
 use std::io::{self, Write};
 
-use crdvet_rules::Level;
+use crdvet_rules::{CaseResult, FileId, JudgedObject, Level, Outcome};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::{changes, summary};
-use crate::report::{CaseReport, Details, ObjectReport, Outcome};
-use crate::settings::BaselineEntry;
+use crate::baseline_entry::BaselineEntry;
+use crate::finding::FileNames;
+use crate::report::Details;
 
 const FORMAT_VERSION: u32 = 1;
 
 pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::Result<()> {
     let skipped = report.skipped.iter().map(|skipped| Skipped {
-        file: &skipped.file,
+        file: report.names.get(skipped.file),
         reason: skipped.reason.id(),
         message: skipped.reason.description(),
     });
@@ -29,6 +30,9 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         summary: Summary {
             files: report.files.len(),
             documents: report.documents,
+            crds: report.crds,
+            kubernetes: report.releases.to_string(),
+            config: report.config.as_ref().map(|file| file.to_string_lossy().into_owned()),
             skipped: report.skipped.len(),
             errors: report.count(Level::Error),
             warnings: report.count(Level::Warning),
@@ -47,20 +51,24 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         notices: &report.notices,
     };
     match &report.details {
-        Details::None => {}
+        Details::None | Details::Compared(_) => {}
         Details::Cases { cases, coverage } => {
-            let passed = cases.iter().filter(|case| case.passed).count();
+            let passed = cases.iter().filter(|(_, case)| case.passed).count();
             json.summary.cases = Some(CaseCounts { passed, failed: cases.len() - passed });
-            let case = |c: &'r CaseReport| Case {
-                file: &c.file,
+            let case = |(file, c): &'r (FileId, CaseResult)| Case {
+                file: report.names.get(*file),
                 line: c.line,
                 name: &c.name,
                 passed: c.passed,
             };
             json.cases = Some(cases.iter().map(case).collect());
-            json.coverage = coverage.as_ref().map(Coverage::of);
+            json.coverage = coverage.as_ref().map(|own| Coverage::of(own, &report.names));
         }
-        Details::Objects(objects) => json.objects = Some(objects.iter().map(Object::of).collect()),
+        Details::Objects(objects) => {
+            let object =
+                |(file, object): &'r (FileId, _)| Object::of(report.names.get(*file), object);
+            json.objects = Some(objects.iter().map(object).collect());
+        }
     }
     super::write_json(&json, out)
 }
@@ -98,6 +106,9 @@ fn one_at_a_time<S: Serializer>(
 struct Summary {
     files: usize,
     documents: usize,
+    crds: usize,
+    kubernetes: String,
+    config: Option<String>,
     skipped: usize,
     errors: usize,
     warnings: usize,
@@ -147,7 +158,7 @@ impl<'a> Finding<'a> {
     fn of(finding: &'a crate::Finding) -> Self {
         let facts = &*finding.facts;
         let related = facts.related.iter().map(|related| Related {
-            file: related.file.as_ref().unwrap_or(&finding.file),
+            file: finding.file_of(related),
             line: related.place.line,
             column: related.place.column,
             message: &related.label,
@@ -222,7 +233,7 @@ enum ObjectOutcome<'a> {
 }
 
 impl<'a> Object<'a> {
-    fn of(object: &'a ObjectReport) -> Self {
+    fn of(file: &'a str, object: &'a JudgedObject) -> Self {
         let verdict = summary::verdict(object);
         let outcome = match &object.outcome {
             Outcome::Accepted { stored } => {
@@ -236,7 +247,7 @@ impl<'a> Object<'a> {
             }
             Outcome::HealthError { error } => ObjectOutcome::Failure { error },
         };
-        Self { file: &object.file, line: object.line, subject: &object.subject, outcome }
+        Self { file, line: object.line, subject: &object.subject, outcome }
     }
 }
 
@@ -282,9 +293,9 @@ struct Uncovered<'a> {
 }
 
 impl<'a> Coverage<'a> {
-    fn of(coverage: &'a crate::commands::test::Coverage) -> Self {
+    fn of(coverage: &'a crdvet_rules::suite::Coverage<FileId>, names: &'a FileNames) -> Self {
         let uncovered = coverage.uncovered.iter().map(|target| Uncovered {
-            file: &target.file,
+            file: names.get(target.file),
             line: target.place.line,
             subject: &target.subject,
             api_version: &target.api_version,

@@ -70,17 +70,17 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn cases(report: &Report) -> BTreeMap<&str, Vec<Case<'_>>> {
     let mut suites: BTreeMap<_, Vec<_>> =
-        report.files.iter().map(|file| (&**file, Vec::new())).collect();
+        report.file_names().map(|file| (file, Vec::new())).collect();
     if let Details::Cases { cases, .. } = &report.details {
         suites.clear();
-        for case in cases {
+        for (file, case) in cases {
             let entry = Case {
                 name: case.name.clone(),
                 line: case.line,
                 findings: Vec::new(),
                 passed: Some(case.passed),
             };
-            suites.entry(&case.file).or_default().push(entry);
+            suites.entry(report.names.get(*file)).or_default().push(entry);
         }
     }
     for finding in &report.findings {

@@ -9,7 +9,7 @@ use crate::{Finding, Report};
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "## crdvet {}\n", report.command.as_str())?;
     for line in summary::tally(report).into_iter().chain([summary::closing_line(report)]) {
-        writeln!(out, "{line}\n")?;
+        writeln!(out, "{}\n", prose(&line))?;
     }
     super::changes::write_markdown(report, out)?;
     let mut by_subject = BTreeMap::<_, Vec<_>>::new();
@@ -27,7 +27,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn item(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
-    let place = code(&format!("{}:{}", finding.file, finding.line()));
+    let place = code(&format!("{}:{}", finding.file(), finding.line()));
     writeln!(
         out,
         "- **{}** `{}` at {place}: {}",

@@ -13,43 +13,30 @@ mod summary;
 mod text;
 
 use std::borrow::Cow;
+use std::fmt;
 use std::io::{self, Write};
 
-use crate::{Finding, Report};
+use crate::{Finding, Format, Report};
 
-/// A way to print a [`Report`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// For people, with the source line of each finding.
-    Text,
-    /// For programs; the layout is versioned.
-    Json,
-    /// SARIF 2.1.0, for code scanning.
-    Sarif,
-    /// JUnit XML.
-    Junit,
-    /// Annotations for GitHub Actions.
-    Github,
-    /// GitLab's code quality report.
-    Gitlab,
-    /// For a pull-request comment or a job summary.
-    Markdown,
-    /// One self-contained page.
-    Html,
+impl Report {
+    /// The report as the program prints it. JSON also has each object's verdict and each test case.
+    pub fn render(&self, format: Format) -> String {
+        let mut bytes = Vec::new();
+        write(self, format, Style::default(), &mut bytes).expect("writing to memory succeeds");
+        String::from_utf8(bytes).expect("every format is UTF-8")
+    }
 }
 
-impl Format {
-    pub(crate) const NAMES: &[(&str, Self)] = &[
-        ("text", Self::Text),
-        ("json", Self::Json),
-        ("sarif", Self::Sarif),
-        ("junit", Self::Junit),
-        ("github", Self::Github),
-        ("gitlab", Self::Gitlab),
-        ("markdown", Self::Markdown),
-        ("html", Self::Html),
-    ];
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(Format::Text))
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -46,7 +46,7 @@ fn rule(rule: &Rule) -> Value {
 
 fn result(finding: &Finding, rule_index: usize) -> Value {
     let related = finding.facts.related.iter().enumerate().map(|(id, related)| {
-        let file = related.file.as_ref().unwrap_or(&finding.file);
+        let file = finding.file_of(related);
         json!({"id": id, "physicalLocation": location(file, &related.place), "message": message(&related.label)})
     });
     json!({
@@ -54,7 +54,7 @@ fn result(finding: &Finding, rule_index: usize) -> Value {
         "ruleIndex": rule_index,
         "level": finding.level.as_str(),
         "message": message(&message_with_help(finding)),
-        "locations": [{"physicalLocation": location(&finding.file, &finding.facts.place)}],
+        "locations": [{"physicalLocation": location(finding.file(), &finding.facts.place)}],
         "relatedLocations": related.collect::<Vec<_>>(),
         "partialFingerprints": {"crdvet/v1": finding.fingerprint()},
     })

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crdvet_rules::Level;
 use crdvet_rules::words::{count, grouped};
+use crdvet_rules::{JudgedObject, Level, Outcome};
 
 use crate::Report;
-use crate::report::{Details, ObjectReport, Outcome};
+use crate::report::Details;
 
-/// For example `2 errors and 1 warning in 3 files (3 documents; 1 file skipped)`.
+/// For example `2 errors and 1 warning in 3 files (3 documents; 1 file skipped); checked 2 CRDs for
+/// Kubernetes 1.34, with .crdvet.yaml`.
 pub(super) fn closing_line(report: &Report) -> String {
     let levels =
         [Level::Error, Level::Warning, Level::Note].map(|level| (report.count(level), level));
@@ -27,15 +28,22 @@ pub(super) fn closing_line(report: &Report) -> String {
     ];
     let held_back = held_back.iter().filter(|(n, ..)| *n > 0);
     asides.extend(held_back.map(|(n, noun, how)| format!("{} {how}", count(*n, noun))));
-    format!("{found} in {} ({})", count(report.files.len(), "file"), asides.join("; "))
+    let (files, asides) = (count(report.files.len(), "file"), asides.join("; "));
+    let config = report.config.as_ref().map_or("no config".into(), |file| file.to_string_lossy());
+    let (crds, releases, config) =
+        (count(report.crds, "CRD"), report.releases, super::printable(&config));
+    format!(
+        "{found} in {files} ({asides}); checked {crds} for Kubernetes {releases}, with {config}"
+    )
 }
 
 /// What a command counts beside its findings, such as `3 objects: 2 accepted, 1 refused`.
 pub(super) fn tally(report: &Report) -> Option<String> {
     match &report.details {
-        Details::None => super::changes::tally(report),
+        Details::None => None,
+        Details::Compared(crds) => super::changes::tally(report, crds),
         Details::Cases { cases, coverage } => {
-            let passed = cases.iter().filter(|case| case.passed).count();
+            let passed = cases.iter().filter(|(_, case)| case.passed).count();
             let coverage = coverage.iter().map(|coverage| {
                 let (covered, total) =
                     (grouped(coverage.covered() as u64), count(coverage.total, "constraint"));
@@ -50,7 +58,7 @@ pub(super) fn tally(report: &Report) -> Option<String> {
         }
         Details::Objects(objects) => {
             let mut counts = BTreeMap::<_, u64>::new();
-            objects.iter().for_each(|object| *counts.entry(verdict(object)).or_default() += 1);
+            objects.iter().for_each(|(_, object)| *counts.entry(verdict(object)).or_default() += 1);
             let counts: Vec<_> =
                 counts.iter().map(|(verdict, n)| format!("{} {verdict}", grouped(*n))).collect();
             (!objects.is_empty())
@@ -59,7 +67,7 @@ pub(super) fn tally(report: &Report) -> Option<String> {
     }
 }
 
-pub(super) fn verdict(object: &ObjectReport) -> &'static str {
+pub(super) fn verdict(object: &JudgedObject) -> &'static str {
     match object.outcome {
         Outcome::Accepted { .. } => "accepted",
         Outcome::Refused => "refused",
@@ -74,7 +82,8 @@ pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
     let mut lines = report.notices.clone();
     if let Details::Cases { coverage: Some(coverage), .. } = &report.details {
         lines.extend(coverage.uncovered.iter().map(|target| {
-            let (file, line, field) = (&target.file, target.place.line, &target.field);
+            let (file, line, field) =
+                (report.names.get(target.file), target.place.line, &target.field);
             format!("{file}:{line}: no case makes {field} fail {}", target.constraint)
         }));
     }
@@ -82,7 +91,8 @@ pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
     for skipped in &report.skipped {
         if verbose || skipped.is_named {
             let help = skipped.reason.help().map(|help| format!("; {help}")).unwrap_or_default();
-            lines.push(format!("skipped: {skipped}{help}"));
+            let sentence = skipped.reason.sentence(report.names.get(skipped.file));
+            lines.push(format!("skipped: {sentence}{help}"));
         } else if skipped.reason.is_remarkable() {
             *unlisted.entry(skipped.reason.description()).or_default() += 1;
         }

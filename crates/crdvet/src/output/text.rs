@@ -5,11 +5,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use crdvet_document::to_yaml;
-use crdvet_rules::{Level, words};
+use crdvet_rules::{FileId, JudgedObject, Level, Outcome, words};
 
 use super::{Style, changes, diagnostic, printable, summary};
 use crate::Report;
-use crate::report::{Details, ObjectReport, Outcome};
+use crate::report::Details;
 
 pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let mut printer = Printer { out, style };
@@ -20,13 +20,18 @@ pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::R
         writeln!(printer.out, "{}\n", diagnostic::render(finding, style))?;
     }
     match &report.details {
-        Details::Objects(objects) => printer.objects(objects)?,
+        Details::Objects(objects) => printer.objects(report, objects)?,
         Details::Cases { cases, .. } if style.verbose => {
-            for case in cases.iter().filter(|case| case.passed) {
+            for (file, case) in cases.iter().filter(|(_, case)| case.passed) {
                 writeln!(
                     printer.out,
                     "{}",
-                    printable(&format!("{}:{}: passed: {}", case.file, case.line, case.name))
+                    printable(&format!(
+                        "{}:{}: passed: {}",
+                        report.names.get(*file),
+                        case.line,
+                        case.name
+                    ))
                 )?;
             }
         }
@@ -72,12 +77,17 @@ impl Printer<'_> {
         writeln!(self.out, "{label} {}", printable(text))
     }
 
-    fn objects(&mut self, objects: &[ObjectReport]) -> io::Result<()> {
+    fn objects(&mut self, report: &Report, objects: &[(FileId, JudgedObject)]) -> io::Result<()> {
         let mut unknown = BTreeMap::<_, Vec<_>>::new();
-        for object in objects {
+        for (file, object) in objects {
             let place = || {
-                printable(&format!("{}:{}: {}", object.file, object.line, object.subject))
-                    .into_owned()
+                printable(&format!(
+                    "{}:{}: {}",
+                    report.names.get(*file),
+                    object.line,
+                    object.subject
+                ))
+                .into_owned()
             };
             match &object.outcome {
                 Outcome::Accepted { stored: Some(stored) } => {

@@ -1,85 +1,34 @@
 //! The findings that a team already knows of.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crdvet_rules::Level;
+use crdvet_rules::{Command, find_rule};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::baseline_entry::BaselineEntry;
 use crate::error::Result;
-use crate::{Error, Finding, atomic_file};
+use crate::{Error, Finding, destination};
 
-const FORMAT_VERSION: u32 = 1;
+/// Version 1 lacks `command` and each entry's `particulars`.
+const FORMAT_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Baseline {
+struct Stored {
     version: u32,
+    /// The one that wrote it.
+    #[serde(default)]
+    command: Option<String>,
     findings: Vec<BaselineEntry>,
 }
 
-/// Holds no file, line or wording, so that it outlives regeneration. The order of the fields is the order of entries.
-#[derive(Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct BaselineEntry {
-    pub subject: String,
-    pub rule: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    api_version: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub field: Option<String>,
-    /// What a folded finding lists; one more field makes it new.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    fields: Vec<String>,
-    level: RecordedLevel,
-    fingerprint: String,
-    count: usize,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(rename_all = "lowercase")]
-enum RecordedLevel {
-    Note,
-    Warning,
-    Error,
-}
-
-impl BaselineEntry {
-    /// Counts nothing yet.
-    fn of(finding: &Finding) -> Self {
-        let mut fields = finding.facts.fields.clone();
-        fields.sort();
-        Self {
-            subject: finding.subject().to_owned(),
-            rule: finding.rule().to_owned(),
-            api_version: finding.facts.api_version.clone(),
-            field: finding.facts.field.clone().filter(|_| fields.is_empty()),
-            fields,
-            level: match finding.level {
-                Level::Note => RecordedLevel::Note,
-                Level::Warning => RecordedLevel::Warning,
-                Level::Error => RecordedLevel::Error,
-            },
-            fingerprint: finding.fingerprint(),
-            count: 0,
-        }
-    }
-
-    fn covers(&self, found: &Self) -> bool {
-        let is_listed = |field| self.fields.binary_search(field).is_ok();
-        self.count > 0 && found.level <= self.level && found.fields.iter().all(is_listed)
-    }
+pub(crate) struct Baseline {
+    file: PathBuf,
+    stored: Stored,
 }
 
 impl Baseline {
-    pub fn of(findings: &[Finding]) -> Self {
-        let mut counts = BTreeMap::new();
-        for finding in findings {
-            *counts.entry(BaselineEntry::of(finding)).or_default() += 1;
-        }
-        let entries = counts.into_iter().map(|(entry, count)| BaselineEntry { count, ..entry });
-        Self { version: FORMAT_VERSION, findings: entries.collect() }
-    }
-
     pub fn read(path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
@@ -92,42 +41,99 @@ impl Baseline {
                 .with_help(make_one)
         };
         let Header { version } = serde_json::from_str(&text).map_err(misread)?;
-        if version != FORMAT_VERSION {
+        if !(1..=FORMAT_VERSION).contains(&version) {
             let cause =
-                format!("this crdvet reads baseline version {FORMAT_VERSION}, not {version}");
+                format!("this crdvet reads baseline versions 1 to {FORMAT_VERSION}, not {version}");
             return Err(Error::cannot("read", path.display(), cause).with_help("upgrade crdvet"));
         }
-        let mut baseline: Self = serde_json::from_str(&text).map_err(misread)?;
-        baseline.findings.iter_mut().for_each(|entry| entry.fields.sort());
-        Ok(baseline)
+        let mut stored: Stored = serde_json::from_str(&text).map_err(misread)?;
+        stored.findings.iter_mut().for_each(BaselineEntry::sort_lists);
+        Ok(Self { file: path.to_owned(), stored })
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
-        atomic_file::write(path, |out| {
-            serde_json::to_writer_pretty(&mut *out, self)?;
+    /// With the file's name forgotten, `--write-baseline` gets that of the first input.
+    pub fn require_replaceable(path: &Path) -> Result<()> {
+        let is_vacant = destination::is_stream(path) || !path.metadata().is_ok_and(|m| m.len() > 0);
+        // Writing it again is how people settle a merge conflict in one.
+        let is_conflicted = || {
+            let text = super::read_text(path).unwrap_or_default();
+            text.starts_with("{") && text.contains("\n<<<<<<< ") && text.contains("\"fingerprint\"")
+        };
+        if is_vacant || Self::read(path).is_ok() || is_conflicted() {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "--write-baseline would replace {}, which is no baseline",
+            path.display()
+        ))
+        .with_help("name the baseline first: `--write-baseline .crdvet-baseline.json PATH...`"))
+    }
+
+    pub fn write(path: &Path, command: Command, findings: &[Finding]) -> Result<()> {
+        let mut counts = BTreeMap::new();
+        for finding in findings {
+            *counts.entry(BaselineEntry::of(finding)).or_default() += 1;
+        }
+        let counted = |(mut entry, count): (BaselineEntry, _)| {
+            entry.count = count;
+            entry
+        };
+        let stored = Stored {
+            version: FORMAT_VERSION,
+            command: Some(command.as_str().to_owned()),
+            findings: counts.into_iter().map(counted).collect(),
+        };
+        destination::write(path, |out| {
+            serde_json::to_writer_pretty(&mut *out, &stored)?;
             writeln!(out)
         })
     }
 
-    /// Removes the known findings, and gives the entries that no finding matched.
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// For version 1, the first command that can report all that it holds.
+    pub fn writer(&self) -> Option<Command> {
+        let can_report = |command: &Command, entry: &BaselineEntry| {
+            find_rule(&entry.rule).is_none_or(|rule| rule.commands().contains(command))
+        };
+        Command::ALL.iter().copied().find(|command| match &self.stored.command {
+            Some(name) => name == command.as_str(),
+            None => self.stored.findings.iter().all(|entry| can_report(command, entry)),
+        })
+    }
+
+    /// That `diff` accepts a change does not make a stale file right. Version 1 hides what it always hid.
+    pub fn applies_to(&self, command: Command) -> bool {
+        command != Command::Drift || self.stored.version == 1 || self.writer() == Some(command)
+    }
+
+    /// Removes the known findings, and gives the entries of which nothing is left to find.
     pub fn hide(&self, findings: &mut Vec<Finding>) -> Vec<BaselineEntry> {
-        let mut left = self.findings.clone();
-        let mut by_fingerprint = HashMap::<&str, Vec<usize>>::default();
-        for (index, entry) in self.findings.iter().enumerate() {
-            by_fingerprint.entry(&entry.fingerprint).or_default().push(index);
+        let mut left = self.stored.findings.clone();
+        // One fingerprint can have very many entries, such as one for each namespace.
+        let mut positions = HashMap::<_, Vec<usize>>::default();
+        for (position, entry) in self.stored.findings.iter().enumerate() {
+            let digests = entry.particulars().iter().map(|digest| Some(&**digest));
+            for digest in digests.chain(entry.particulars().is_empty().then_some(None)) {
+                positions.entry((&*entry.fingerprint, digest)).or_default().push(position);
+            }
         }
-        let mut worsened = foldhash::HashSet::default();
+        let mut has_worsened = vec![false; left.len()];
         findings.retain(|finding| {
             let found = BaselineEntry::of(finding);
-            let mut alike = by_fingerprint.get(&*found.fingerprint).into_iter().flatten();
-            let known = alike.find(|&&index| left[index].covers(&found));
+            let digests = found.particulars().iter().map(|digest| Some(&**digest)).chain([None]);
+            let alike = digests.filter_map(|digest| positions.get(&(&*found.fingerprint, digest)));
+            let alike: Vec<_> = alike.flatten().copied().collect();
+            let known = alike.iter().find(|&&position| left[position].covers(&found));
             match known {
-                Some(&index) => left[index].count -= 1,
-                None => drop(worsened.insert(found.fingerprint)),
+                Some(&position) => left[position].count -= 1,
+                None => alike.iter().for_each(|&position| has_worsened[position] = true),
             }
             known.is_none()
         });
-        left.retain(|entry| entry.count > 0 && !worsened.contains(&entry.fingerprint));
-        left
+        let entries = left.into_iter().zip(has_worsened);
+        entries.filter(|(entry, worse)| entry.count > 0 && !worse).map(|(entry, _)| entry).collect()
     }
 }

@@ -7,25 +7,25 @@ use crdvet_rules::{Excerpt, Level, Rule, words};
 use crdvet_schema::Releases;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::Selector;
 use super::config_format::{FORMAT_VERSION, Written, WrittenIgnore};
+use super::{Ignore, Ignores, Selector};
+use crate::disk::without_detours;
 use crate::error::Result;
-use crate::inputs::without_detours;
-use crate::{Error, FailOn, Finding};
+use crate::{Error, FailOn};
 
 const FILE_NAMES: &[&str] = &[".crdvet.yaml", ".crdvet.yml"];
 
 #[derive(Default)]
 pub(crate) struct Config {
-    /// The file, for messages.
-    pub name: String,
+    /// `None` where the run has no config.
+    pub file: Option<PathBuf>,
     pub paths: Vec<PathBuf>,
     pub schemas: Vec<PathBuf>,
     pub baseline: Option<PathBuf>,
     pub releases: Option<Releases>,
     pub fail_on: Option<FailOn>,
     pub pedantic: bool,
-    pub ignores: Vec<Ignore>,
+    pub ignores: Ignores,
     levels: Vec<(Selector, RuleLevel)>,
     excludes: Option<Gitignore>,
 }
@@ -45,12 +45,6 @@ impl RuleLevel {
     ];
 }
 
-pub(crate) struct Ignore {
-    pub rule: Selector,
-    pub line: u32,
-    written: WrittenIgnore,
-}
-
 impl Config {
     /// The nearest config file at or above the working folder, as a path from there.
     pub fn find() -> Option<PathBuf> {
@@ -63,7 +57,7 @@ impl Config {
 
     pub fn read(path: &Path) -> Result<Self> {
         let text = super::read_text(path)?;
-        let file = File { path, tree: Tree::read(text.clone().into_bytes()) };
+        let file = ConfigFile { path, tree: Tree::read(text.clone().into_bytes()) };
         if let Some(fault) = file.tree.faults().first() {
             return Err(
                 file.at_line(file.tree.position(fault.offset).line, Error::new(&fault.message))
@@ -90,43 +84,18 @@ impl Config {
     }
 }
 
-impl Ignore {
-    pub fn covers(&self, finding: &Finding) -> bool {
-        let fits = |pattern: &Option<String>, text: Option<&str>| {
-            pattern.as_ref().is_none_or(|pattern| text.is_some_and(|text| matches(pattern, text)))
-        };
-        let field = &self.written.field;
-        self.rule.selects(finding.facts.rule)
-            && fits(&self.written.subject, Some(finding.subject()))
-            && fits(&self.written.version, finding.api_version())
-            && fits(field, finding.field())
-            && finding.facts.fields.iter().all(|folded| fits(field, Some(folded)))
-    }
-}
-
-/// `*` stands for any text.
-fn matches(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let rest = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
-    rest.and_then(|rest| {
-        middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
-    })
-    .is_some()
-}
-
 /// Resolves `..` without the disk, so that links do not change what a pattern means.
 fn absolute(path: &Path) -> PathBuf {
     without_detours(&std::path::absolute(path).unwrap_or_default())
 }
 
 /// Turns what was written into settings, with a line for each fault.
-struct File<'a> {
+struct ConfigFile<'a> {
     path: &'a Path,
     tree: Tree,
 }
 
-impl File<'_> {
+impl ConfigFile<'_> {
     fn resolve(&self, written: Written) -> Result<Config> {
         let key = |name: &str| FieldPath::default().field(name);
         if let Some(version) = written.version.filter(|version| *version != FORMAT_VERSION) {
@@ -149,10 +118,10 @@ impl File<'_> {
             }
             let path = path.field("rule");
             let rule = Selector::parse(&written.rule).map_err(|error| self.at(&path, error))?;
-            Ok(Ignore { rule, line: self.line(&path), written })
+            Ok(Ignore::new(rule, self.line(&path), written))
         };
         Ok(Config {
-            name: self.path.display().to_string(),
+            file: Some(self.path.to_owned()),
             paths: beside(written.paths),
             schemas: beside(written.schemas),
             baseline: written.baseline.map(|path| folder.join(path)),
@@ -161,7 +130,9 @@ impl File<'_> {
             fail_on: fail_on.map_err(|error| self.at(&key("fail-on"), error))?,
             pedantic: written.pedantic,
             levels: written.rules.iter().map(level).collect::<Result<_>>()?,
-            ignores: written.ignore.into_iter().enumerate().map(ignore).collect::<Result<_>>()?,
+            ignores: Ignores::new(
+                written.ignore.into_iter().enumerate().map(ignore).collect::<Result<_>>()?,
+            ),
             excludes: excludes(folder, &written.exclude)
                 .map_err(|cause| self.at(&key("exclude"), Error::new(cause.to_string())))?,
         })
@@ -227,19 +198,4 @@ fn excludes(folder: &Path, patterns: &[String]) -> Result<Option<Gitignore>, ign
         )?;
     }
     (!patterns.is_empty()).then(|| builder.build()).transpose()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matches;
-
-    #[test]
-    fn a_star_stands_for_any_text() {
-        assert!(matches("*.example.com", "pumps.example.com"));
-        assert!(matches("spec.*.name", "spec.ports[*].name"));
-        assert!(matches("a*b*c", "a-b-c"));
-        assert!(!matches("a*b*c", "a-c"));
-        assert!(!matches("ab*ba", "aba"));
-        assert!(!matches("spec", "spec.name"));
-    }
 }

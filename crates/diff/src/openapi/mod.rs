@@ -14,6 +14,7 @@ use side::{Side, unescape};
 use crate::change::{Change, Class, Hurts, Topic};
 use crate::log::{Log, Pair};
 use crate::schema::{Reference, Schemas, Server, Walk};
+use crate::unclaimed;
 
 pub(crate) const KIND_EXTENSION: &str = "x-kubernetes-group-version-kind";
 
@@ -40,6 +41,28 @@ pub fn compare_openapi<'a>(old: &[&'a OpenApi<'a>], new: &[&'a OpenApi<'a>]) -> 
     comparison.unmatched();
     let Comparison { mut log, renames, .. } = comparison;
     operations::compare(&mut log, documents, &renames);
+    log.changes
+}
+
+/// Compares what a `$ref` leads to in another file: a schema, a path, or any other part of a document.
+/// The caller follows the `$ref`s in it.
+pub fn compare_referenced<'a>(name: &'a str, old: Schema<'a>, new: Schema<'a>) -> Vec<Change<'a>> {
+    let (schemas, mut log) = (Pair { old, new }, Log { subject: name, ..Log::default() });
+    let has = |keys: &[&str]| keys.iter().any(|key| old.node().get(key).is_some());
+    if has(&operations::METHODS) {
+        operations::path_item(&mut log, schemas.nodes(), true);
+    } else if has(&["in", "content", "schema", "responses"]) {
+        unclaimed::value(&mut log, schemas.nodes());
+    } else {
+        let mut walk = Walk::new(&mut log, Server::Aggregated);
+        walk.compare(schemas);
+        for Reference { schemas, field, .. } in walk.references {
+            log.field = field;
+            let change = schemas.map(|schema| schema.keyword(Keyword::Ref)).describe();
+            let summary = format!("the `$ref` of {} {change}", log.here());
+            log.risky(Topic::ModelRenamed, schemas.places(Keyword::Ref), summary);
+        }
+    }
     log.changes
 }
 

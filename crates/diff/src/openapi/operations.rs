@@ -11,7 +11,8 @@ use crate::change::{Class, Hurts, Topic};
 use crate::log::{Log, Pair};
 use crate::unclaimed;
 
-const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+pub(super) const METHODS: [&str; 8] =
+    ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 
 type Documents<'d, 'a> = Pair<&'d [&'a OpenApi<'a>]>;
 
@@ -55,7 +56,7 @@ pub(super) fn compare<'a>(
     }));
 }
 
-fn path_item<'a>(log: &mut Log<'a>, items: Pair<Node<'a>>, same_flavor: bool) {
+pub(super) fn path_item<'a>(log: &mut Log<'a>, items: Pair<Node<'a>>, same_flavor: bool) {
     if items.old.written_alike(items.new) {
         return;
     }

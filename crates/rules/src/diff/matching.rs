@@ -1,21 +1,21 @@
 //! Matches old documents with new ones by name, whatever files they are in.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use crdvet_diff::{compare_crds, compare_openapi, crd_added, crd_removed, prove};
+use crdvet_diff::{Topic, compare_crds, compare_openapi, crd_added, crd_removed, prove};
 use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release};
 use foldhash::{HashMap, HashSet};
 
+use super::documents;
 use super::wording::Wording;
-use crate::Finding;
+use crate::{FileId, Finding};
 
 /// One file of one side.
 #[derive(Clone, Copy)]
 pub struct File<'a> {
-    pub name: &'a Arc<str>,
-    /// The path from the top of its side. It only breaks a tie between copies of one CRD.
+    pub id: FileId,
+    /// The path from the top of its side. It pairs copies of one CRD, and OpenAPI documents.
     pub relative: &'a str,
     pub tree: &'a Tree,
 }
@@ -30,8 +30,8 @@ pub struct Options {
     pub allow_alpha: bool,
 }
 
-/// Every change, with the name of the file that its finding is in.
-pub fn compare(old: &[File<'_>], new: &[File<'_>], options: Options) -> Vec<(Arc<str>, Finding)> {
+/// Every change, with the file that its finding is in.
+pub fn compare(old: &[File<'_>], new: &[File<'_>], options: Options) -> Vec<(FileId, Finding)> {
     comparisons(old, new).iter().flat_map(|comparison| comparison.run(options)).collect()
 }
 
@@ -39,7 +39,7 @@ pub fn compare(old: &[File<'_>], new: &[File<'_>], options: Options) -> Vec<(Arc
 pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>> {
     // What is missing from a file that could not be read is not known to be gone.
     let damaged: HashSet<_> =
-        new.iter().filter(|f| !f.tree.faults().is_empty()).map(|f| f.relative).collect();
+        new.iter().filter(|f| is_damaged(f.tree)).map(|f| f.relative).collect();
     let (old, new) = (schemas(old), schemas(new));
     let mut by_name = BTreeMap::<_, [Vec<_>; 2]>::new();
     let mut apis = [Vec::new(), Vec::new()];
@@ -64,6 +64,11 @@ pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>
         !c.new.is_empty() || !c.old.iter().any(|old| damaged.contains(old.file.relative))
     });
     comparisons
+}
+
+/// Whether a file has a part that could not be read as the definition that it may be.
+pub fn is_damaged(tree: &Tree) -> bool {
+    !tree.faults().is_empty() || tree.documents().any(crate::input::has_misspelt_header)
 }
 
 /// Whether `diff` compares a document. A kustomize patch looks like a CRD, but names no group.
@@ -123,8 +128,8 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// The file to blame if the comparison itself fails.
-    pub fn file(&self) -> &'a Arc<str> {
-        self.any().file.name
+    pub fn file(&self) -> FileId {
+        self.any().file.id
     }
 
     /// The name of the CRD; `None` for the OpenAPI documents.
@@ -133,12 +138,17 @@ impl<'a> Comparison<'a> {
         (DocumentKind::of(node) == DocumentKind::Crd).then(|| Manifest::new(node).name())
     }
 
+    /// Whether the old side alone has the CRD.
+    pub fn is_removal(&self) -> bool {
+        self.new.is_empty()
+    }
+
     /// The files that hold what is compared.
     pub fn files(&self) -> impl Iterator<Item = File<'a>> {
         self.old.iter().chain(&self.new).map(|document| document.file)
     }
 
-    pub fn run(&self, options: Options) -> Vec<(Arc<str>, Finding)> {
+    pub fn run(&self, options: Options) -> Vec<(FileId, Finding)> {
         let mut wording = Wording { old: &self.old, new: &self.new, options, is_all_alpha: false };
         if self.crd().is_none() {
             return self.run_openapi(&wording);
@@ -168,25 +178,56 @@ impl<'a> Comparison<'a> {
     }
 
     /// Where both sides hold the same forms (v2, v3, Go), each form is compared with its like.
-    fn run_openapi(&self, wording: &Wording<'_, 'a>) -> Vec<(Arc<str>, Finding)> {
+    fn run_openapi(&self, wording: &Wording<'_, 'a>) -> Vec<(FileId, Finding)> {
         const FLAVORS: [Flavor; 3] = [Flavor::V3, Flavor::V2, Flavor::Go];
-        let [old, new] = [&self.old, &self.new]
-            .map(|side| side.iter().map(|d| OpenApi::new(d.node)).collect::<Vec<_>>());
-        let [old, new] = [&old, &new].map(|side| {
-            FLAVORS.map(|flavor| side.iter().filter(|d| d.flavor() == flavor).collect::<Vec<_>>())
+        let [old, new] = [&self.old, &self.new].map(|side| {
+            side.iter().map(|d| (d.file.relative, OpenApi::new(d.node))).collect::<Vec<_>>()
         });
-        let mut pairs: Vec<_> =
+        let [old, new] = [&old, &new].map(|side| {
+            let all = || side.iter().map(|(path, document)| (*path, document));
+            FLAVORS.map(|flavor| all().filter(|(_, d)| d.flavor() == flavor).collect::<Vec<_>>())
+        });
+        let mut forms: Vec<_> =
             old.iter().zip(&new).filter(|(old, new)| !old.is_empty() && !new.is_empty()).collect();
-        if pairs.is_empty() {
+        if forms.is_empty() {
             let [old, new] = [&old, &new]
                 .map(|side| side.iter().find(|form| !form.is_empty()).unwrap_or(&side[0]));
-            pairs.push((old, new));
+            forms.push((old, new));
         }
-        let changes = pairs.into_iter().flat_map(|(old, new)| compare_openapi(old, new));
+        let changes = forms.into_iter().flat_map(|(old, new)| compare_form(old, new));
         changes.flat_map(|change| wording.findings(&change)).collect()
     }
 
     fn any(&self) -> Document<'a> {
         *self.new.first().unwrap_or_else(|| &self.old[0])
     }
+}
+
+/// A model that several documents have word for word, as v3's all have `ObjectMeta`, is reported once.
+fn compare_form<'a>(
+    old: &[documents::Named<'a, 'a>],
+    new: &[documents::Named<'a, 'a>],
+) -> Vec<crdvet_diff::Change<'a>> {
+    let model = |document: &'a OpenApi<'a>, name: &str| {
+        document.definition(name).map(|model| model.schema.node().spelling())
+    };
+    let (mut changes, mut reported) = (Vec::new(), HashMap::default());
+    for (position, sides) in documents::pair(old, new).iter().enumerate() {
+        for change in compare_openapi(&sides[0], &sides[1]) {
+            let models =
+                sides.each_ref().map(|side| side.iter().find_map(|d| model(d, change.subject)));
+            let is_in = |side: &[documents::Named<'a, 'a>], text| {
+                side.iter().any(|(_, document)| model(document, change.subject) == Some(text))
+            };
+            let is_new = match (models, change.topic) {
+                ([None, None], _) => true,
+                // One document has begun or ceased to use it.
+                ([Some(text), None], Topic::ApiRemoved) if is_in(new, text) => false,
+                ([None, Some(text)], Topic::ApiAdded) if is_in(old, text) => false,
+                _ => *reported.entry((change.subject, models)).or_insert(position) == position,
+            };
+            changes.extend(is_new.then_some(change));
+        }
+    }
+    changes
 }

@@ -1,11 +1,14 @@
 //! What changed between two sets of API definitions. `crdvet-diff` finds the facts; this gives them
 //! rules, levels and advice.
 
+mod documents;
 mod matching;
+mod references;
 mod wording;
 
 use crdvet_diff::Topic;
-pub use matching::{Comparison, File, Options, compare, comparisons, is_schema};
+pub use matching::{Comparison, File, Options, compare, comparisons, is_damaged, is_schema};
+pub use references::{Target, compare_targets};
 pub(crate) use wording::LocatedChange;
 
 use crate::hooks::Check;

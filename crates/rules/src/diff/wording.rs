@@ -1,14 +1,13 @@
 //! Turns the facts of a change into a finding.
 
-use std::sync::Arc;
-
 use crdvet_diff::{Class, Topic, Updates, Witness};
-use crdvet_document::{Node, to_yaml};
+use crdvet_document::{Kind, Node, to_yaml};
+use foldhash::HashSet;
 
 use super::matching::{Document, Options};
 use crate::hooks::Check;
 use crate::sink::collect_plain;
-use crate::{Change, Excerpt, Finding, Findings, Level};
+use crate::{Change, Excerpt, FileId, Finding, Findings, Level, Particular};
 
 pub(super) struct Wording<'c, 'a> {
     pub old: &'c [Document<'a>],
@@ -24,7 +23,7 @@ pub(crate) struct LocatedChange<'a> {
     level: Level,
     place: Excerpt,
     /// The old side's file and place, where `place` is on the new side.
-    before: Option<(Arc<str>, Excerpt)>,
+    before: Option<(FileId, Excerpt)>,
 }
 
 impl LocatedChange<'_> {
@@ -34,6 +33,7 @@ impl LocatedChange<'_> {
             .add_at(self.place.clone(), &change.summary)
             .level(self.level)
             .field(&change.field)
+            .particulars(particulars(change))
             .help(if change.class > Class::Compatible { help } else { "nothing to do" })
             .change(Change {
                 class: change.class,
@@ -56,12 +56,12 @@ impl LocatedChange<'_> {
 impl Wording<'_, '_> {
     /// A finding is on the new side, and points back at the old; unless only the old has a place.
     /// Every rule is asked, since a change's level follows its class and not its rule.
-    pub fn findings(&self, change: &crdvet_diff::Change<'_>) -> Vec<(Arc<str>, Finding)> {
+    pub fn findings(&self, change: &crdvet_diff::Change<'_>) -> Vec<(FileId, Finding)> {
         let old = change.old.and_then(|node| locate(self.old, node));
         let new = change.new.and_then(|node| locate(self.new, node));
         let ((file, place), before) = match new {
             Some(new) => (new, old),
-            None => (old.unwrap_or_else(|| ("".into(), Excerpt::unread())), None),
+            None => (old.unwrap_or_else(|| (self.any_file(), Excerpt::unread())), None),
         };
         let located = LocatedChange { change, level: self.level(change), place, before };
         let findings = collect_plain(|collector| {
@@ -74,7 +74,11 @@ impl Wording<'_, '_> {
                 }
             }
         });
-        findings.into_iter().map(|finding| (file.clone(), finding)).collect()
+        findings.into_iter().map(|finding| (file, finding)).collect()
+    }
+
+    fn any_file(&self) -> FileId {
+        self.new.first().unwrap_or_else(|| &self.old[0]).file.id
     }
 
     fn level(&self, change: &crdvet_diff::Change<'_>) -> Level {
@@ -96,9 +100,49 @@ impl Wording<'_, '_> {
     }
 }
 
-fn locate(side: &[Document<'_>], node: Node<'_>) -> Option<(Arc<str>, Excerpt)> {
+fn locate(side: &[Document<'_>], node: Node<'_>) -> Option<(FileId, Excerpt)> {
     let document = side.iter().find(|document| std::ptr::eq(document.file.tree, node.tree()))?;
-    Some((document.file.name.clone(), Excerpt::of(node)))
+    Some((document.file.id, Excerpt::of(node)))
+}
+
+/// What tells this change from another of its topic at the same field: each value that an enum loses,
+/// or else the keyword and what it becomes.
+fn particulars(change: &crdvet_diff::Change<'_>) -> Vec<Particular> {
+    let json = |node: Node<'_>| node.to_value().to_string();
+    if change.topic == Topic::EnumNarrowed
+        && let [Some(old), Some(new)] = [change.old, change.new].map(|node| enum_around(node?))
+    {
+        let kept: HashSet<_> = new.items().map(json).collect();
+        let lost = old.items().map(json).filter(|value| !kept.contains(value));
+        return lost.map(|value| Particular::of([&*value])).collect();
+    }
+    // A map is only the nearest place that is written, and changes for reasons of its own.
+    let is_value = |node: &Node<'_>| {
+        node.kind() != Kind::Map || node.key().and_then(Node::name) == Some("default")
+    };
+    let value = [change.new, change.old].into_iter().flatten().find_map(|node| {
+        Some(node.get("rule").filter(|_| change.topic == Topic::RuleChanged).unwrap_or(node))
+            .filter(is_value)
+    });
+    let is_named_by_its_field = matches!(
+        change.topic,
+        Topic::Docs | Topic::FieldAdded | Topic::FieldRemoved | Topic::NewlyRequired
+    );
+    let is_about_a_list = |node: &Node<'_>| {
+        node.kind() == Kind::List
+            && matches!(change.topic, Topic::ApiAdded | Topic::ApiRemoved | Topic::RuleChanged)
+    };
+    let particular = |node: Node<'_>| {
+        Particular::of([node.key().and_then(Node::name).unwrap_or_default(), &json(node)])
+    };
+    let value = value.filter(|node| !is_named_by_its_field && !is_about_a_list(node));
+    value.map(particular).into_iter().collect()
+}
+
+/// The `enum` that a node is, or is a value of.
+fn enum_around(node: Node<'_>) -> Option<Node<'_>> {
+    let is_enum = |node: &Node<'_>| node.key().and_then(Node::name) == Some("enum");
+    [Some(node), node.parent()].into_iter().flatten().find(is_enum)
 }
 
 /// Whom it hurts, and how.

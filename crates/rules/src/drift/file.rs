@@ -22,6 +22,7 @@ fn check(findings: &mut Findings<'_>, drift: Drift<'_>) {
     };
     findings
         .add_at(place, headline)
+        .told_apart_by(new.map_or("", Tree::text))
         .because("what is in the repository is not what its sources make")
         .help(REGENERATE);
 }

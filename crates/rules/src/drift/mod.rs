@@ -5,13 +5,11 @@
 mod commit;
 mod file;
 
-use std::sync::Arc;
-
 use crdvet_document::Tree;
 
 use crate::hooks::call_hook;
 use crate::sink::collect_one;
-use crate::{Finding, Related, Rule};
+use crate::{Finding, Rule};
 
 pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &file::RULE];
 
@@ -37,19 +35,12 @@ fn report(drift: Drift<'_>) -> Finding {
     collect_one(|collector| call_hook!(crate::rules(), Drift, collector, drift))
 }
 
-/// Rewords a finding of `diff` between the repository and the generator's output, and moves it to
-/// the repository's side, where a reviewer can see it. Gives the file that it is then in.
-pub fn in_repository(file: Arc<str>, finding: &mut Finding) -> Arc<str> {
+/// Rewords a finding of `diff` between the repository and the generator's output.
+pub fn advise_to_regenerate(finding: &mut Finding) {
     if finding.change.is_some() {
         finding.help = match finding.because {
             Some(_) => format!("{REGENERATE}; if that is not meant: {}", finding.help),
             None => REGENERATE.to_owned(),
         };
     }
-    let Some(Related { file: Some(committed), place, label }) = finding.related.first_mut() else {
-        return file;
-    };
-    std::mem::swap(place, &mut finding.place);
-    *label = "after".into();
-    std::mem::replace(committed, file)
 }

@@ -1,7 +1,5 @@
 //! `audit`: one walk of each document for all rules, and then the rules across files.
 
-use std::sync::Arc;
-
 use crdvet_document::Tree;
 use crdvet_schema::{Crd, Document, Flavor, JsonSchema, OpenApi, Schema};
 
@@ -10,7 +8,7 @@ use crate::hooks::{Check, Fold, call_hook};
 use crate::sink::Collector;
 use crate::subjects::{Origin, ResourceSchema};
 use crate::summary::ScopeFindings;
-use crate::{Chart, CrdMetrics, CrdSummary, Finding, Role, Scope, Summary};
+use crate::{Chart, CrdCopies, CrdMetrics, CrdSummary, FileId, Finding, Role, Scope, Summary};
 
 /// For each of the engine's field rules, the schemas that it has picked to fold into one finding.
 type Selections<'a> = [Vec<Schema<'a>>];
@@ -55,8 +53,8 @@ impl Engine {
         })
     }
 
-    /// Gives each finding with the name of its file.
-    pub fn check_scope(&self, scope: &Scope<'_>) -> Vec<(Arc<str>, Finding)> {
+    /// Gives each finding with its file.
+    pub fn check_scope(&self, scope: &Scope<'_>) -> Vec<(FileId, Finding)> {
         let mut list = Vec::new();
         for rule in self.rules() {
             if let Check::Scope(check) = rule.check {
@@ -66,6 +64,13 @@ impl Engine {
             }
         }
         list
+    }
+
+    /// Gives findings in the copy's file.
+    pub fn check_copies(&self, copies: CrdCopies<'_>) -> Vec<Finding> {
+        self.collect(Role::Plain, |collector| {
+            call_hook!(self.rules(), Copies, collector.about(copies.copy.name(), None), copies);
+        })
     }
 
     fn summarise(&self, crd: &Crd<'_>, summary: &mut Summary) {

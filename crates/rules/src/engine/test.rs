@@ -36,6 +36,8 @@ pub struct SuiteResult {
     pub cases: Vec<CaseResult>,
     /// On the newest release, if it was asked for and the cases ran.
     pub coverage: Option<SuiteCoverage>,
+    /// The name of the CRD, if the cases ran.
+    pub crd: Option<String>,
 }
 
 pub struct CaseResult {
@@ -60,6 +62,7 @@ impl SuiteResult {
             findings: Vec::new(),
             cases: suite.cases.iter().map(failed).collect(),
             coverage: None,
+            crd: None,
         }
     }
 }
@@ -180,6 +183,7 @@ impl SuiteRunner<'_> {
     /// In a range of releases, a case passes only if it does on each of them.
     fn run_cases(&mut self, collector: &mut Collector<'_>, version: Version<'_>) {
         let (cases, result) = (&self.suite.cases, &mut self.result);
+        result.crd = Some(version.crd().name().to_owned());
         result.cases.iter_mut().for_each(|case| case.passed = true);
         collector.per_release(|collector, release| {
             let resource = Resource::from_crd(version, release);

@@ -21,7 +21,7 @@ fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
                 report(findings, place_of(tree, fault), fault.message.to_string());
             }
         }
-        ReadResult::Unreadable(_) | ReadResult::Panicked(_) => {}
+        _ => {}
     }
 }
 

@@ -18,7 +18,7 @@ pub(crate) use crd_header::has_misspelt_header;
 
 use crate::hooks::call_hook;
 use crate::sink::{collect_one, collect_plain};
-use crate::{Excerpt, Finding, Rule};
+use crate::{Excerpt, Finding, Particular, Rule};
 
 pub(crate) const RULES: &[&Rule] = &[
     &syntax::RULE,
@@ -38,6 +38,7 @@ pub(crate) enum ReadResult<'a> {
     Parsed(&'a Tree, &'a [DocumentKind]),
     PastLimit(&'a dyn Display),
     Unreadable(&'a dyn Display),
+    LfsPointer,
     /// With the panic's message.
     Panicked(&'a str),
 }
@@ -45,7 +46,19 @@ pub(crate) enum ReadResult<'a> {
 /// The parts of a file that cannot be read. `kinds` says what each of its documents is.
 pub fn faults(tree: &Tree, kinds: &[DocumentKind]) -> Vec<Finding> {
     let result = ReadResult::Parsed(tree, kinds);
-    collect_plain(|collector| call_hook!(crate::rules(), Read, collector, result))
+    let mut faults = collect_plain(|collector| call_hook!(crate::rules(), Read, collector, result));
+    if !faults.is_empty() {
+        // Whatever is written behind such a fault goes unchecked, so any change to it is new.
+        let content = Particular::of([tree.text()]);
+        faults.iter_mut().for_each(|fault| fault.particulars = vec![content]);
+    }
+    faults
+}
+
+/// For the few lines that git keeps in the place of a file that is stored with Git LFS.
+pub fn lfs_pointer(pointer: &[u8]) -> Finding {
+    let particulars = vec![Particular::of([&*String::from_utf8_lossy(pointer)])];
+    Finding { particulars, ..failure(ReadResult::LfsPointer) }
 }
 
 pub fn past_limit(cause: impl Display) -> Finding {

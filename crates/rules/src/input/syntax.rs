@@ -32,6 +32,9 @@ fn report(findings: &mut Findings<'_>, tree: &Tree, fault: &Fault) {
         _ if fault.offset >= tree.text().trim_end().len() => {
             "the file ends too early: see whether it was cut short"
         }
+        _ if tree.text()[tree.line_span(fault.offset)].contains("{{") => {
+            "put a value that starts with `{{` in quotes; if the file is a template, render it first"
+        }
         _ => "mend the text at or just before this place",
     };
     findings

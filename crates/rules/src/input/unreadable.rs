@@ -12,9 +12,18 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
-    let ReadResult::Unreadable(cause) = result else { return };
+    let (cause, help) = match result {
+        ReadResult::Unreadable(cause) => {
+            (cause.to_string(), "check its permissions and that it is whole")
+        }
+        ReadResult::LfsPointer => (
+            "it is a Git LFS pointer, and not the content".to_owned(),
+            "run `git lfs pull` and name the file in the work tree",
+        ),
+        _ => return,
+    };
     findings
         .add_at(Excerpt::unread(), format!("cannot read this file: {cause}"))
         .because(UNCHECKED)
-        .help("check its permissions and that it is whole, or list it under `exclude`");
+        .help(format!("{help}, or list it under `exclude`"));
 }

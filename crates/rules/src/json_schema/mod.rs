@@ -6,6 +6,7 @@ mod reference;
 use crdvet_document::Node;
 
 pub use reference::{FileReference, file_references};
+pub(crate) use reference::{is_url, split_reference};
 
 use crate::Rule;
 
@@ -44,7 +45,7 @@ fn each_schema<'t>(schema: Node<'t>, visit: &mut impl FnMut(Node<'t>)) {
 }
 
 /// Follows a JSON Pointer as far as it leads, and says whether that was all the way.
-fn follow<'t>(root: Node<'t>, pointer: &str) -> Result<Node<'t>, Node<'t>> {
+pub(crate) fn follow<'t>(root: Node<'t>, pointer: &str) -> Result<Node<'t>, Node<'t>> {
     pointer.split('/').skip(1).try_fold(root, |node, token| {
         let name = token.replace("~1", "/").replace("~0", "~");
         node.get(&name).or_else(|| node.item(name.parse().ok()?)).ok_or(node)

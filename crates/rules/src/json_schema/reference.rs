@@ -43,7 +43,7 @@ fn check(findings: &mut Findings<'_>, document: &JsonSchema<'_>) {
     let ids = ids(root);
     let mut in_a_chain = HashMap::default();
     for (node, target) in references {
-        let (file, fragment) = split(target);
+        let (file, fragment) = split_reference(target);
         let finding = if ids.contains(target) || (!file.is_empty() && ids.contains(file.as_str())) {
             continue;
         } else if is_url(&file) {
@@ -75,7 +75,8 @@ const HELP: &str = "define the target, or correct the `$ref`";
 /// `chains` tells which walk first met each `$ref`, so that each is followed once and a loop is reported once.
 fn closes_a_loop(root: Node<'_>, start: Node<'_>, chains: &mut HashMap<usize, usize>) -> bool {
     let next = |node: &Node<'_>| {
-        let (_, fragment) = Some(split(node.as_str()?)).filter(|(file, _)| file.is_empty())?;
+        let (_, fragment) =
+            Some(split_reference(node.as_str()?)).filter(|(file, _)| file.is_empty())?;
         follow(root, &fragment).ok()?.get("$ref")
     };
     let (mut node, walk) = (start, start.span().start);
@@ -105,14 +106,14 @@ fn ids(root: Node<'_>) -> HashSet<String> {
     ids
 }
 
-fn split(target: &str) -> (String, String) {
+pub(crate) fn split_reference(target: &str) -> (String, String) {
     let (file, fragment) = target.split_once('#').unwrap_or((target, ""));
     let decoded =
         |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
     (decoded(file), decoded(fragment))
 }
 
-fn is_url(file: &str) -> bool {
+pub(crate) fn is_url(file: &str) -> bool {
     file.contains("://") || file.starts_with("//") || file.starts_with("urn:")
 }
 
@@ -122,8 +123,10 @@ fn is_pointer(fragment: &str) -> bool {
 
 pub fn file_references(document: &JsonSchema<'_>) -> Vec<FileReference> {
     let root = document.schema().node();
-    let mut targets: Vec<_> =
-        references(root).into_iter().map(|(node, target)| (node, split(target))).collect();
+    let mut targets: Vec<_> = references(root)
+        .into_iter()
+        .map(|(node, target)| (node, split_reference(target)))
+        .collect();
     targets.retain(|(_, (file, _))| !file.is_empty() && !is_url(file));
     let ids = if targets.is_empty() { HashSet::default() } else { ids(root) };
     targets.retain(|(_, (file, _))| !ids.contains(file));

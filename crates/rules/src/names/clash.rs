@@ -1,12 +1,10 @@
 //! `names/clash`.
 
-use std::sync::Arc;
-
 use foldhash::{HashMap, HashSet};
 
 use crate::hooks::Check;
 use crate::summary::{Name, NameRole, ScopeFindings};
-use crate::{CrdSummary, Level, Rule, Scope};
+use crate::{CrdSummary, FileId, Level, Rule, Scope};
 
 pub(super) static RULE: Rule = Rule {
     id: "names/clash",
@@ -15,7 +13,7 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Scope(check),
 };
 
-type NameUse<'a> = (&'a Arc<str>, &'a CrdSummary, &'a Name);
+type NameUse<'a> = (FileId, &'a CrdSummary, &'a Name);
 
 fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
     // Resource names are one space of names, and kinds another.
@@ -72,7 +70,9 @@ fn report(
         .add(file, &name.place, headline)
         .subject(&crd.name)
         .field(format!("spec.names.{key}"))
-        .related(Some(other_file.clone()), other_name.place.clone(), &other.name)
+        .related(Some(other_file), other_name.place.clone(), &other.name)
+        .told_apart_by(text)
+        .told_apart_by(&other.name)
         .level(level)
         .because(because)
         .help(help);

@@ -6,7 +6,7 @@ use crdvet_schema::Type;
 
 use super::advice;
 use crate::yaml::changed_value;
-use crate::{Cause, Findings};
+use crate::{Cause, Draft, Findings};
 
 pub(super) const REFUSES: &str = "the API server refuses the object";
 
@@ -62,7 +62,12 @@ impl<'a> Answer<'a> {
             let finding = findings
                 .add(node, violation.cause.to_string())
                 .field(violation.path.to_string())
-                .cause(Cause::from(&violation.cause));
+                .cause(Cause::from(&violation.cause))
+                .told_apart_by(match violation.constraint {
+                    // The CRD's own message names the rule.
+                    _ if violation.check == Step::Rule => violation.cause.detail(),
+                    constraint => constraint.map_or("", |constraint| constraint.keyword.as_str()),
+                });
             let Some(sent) = advice::unquoted_scalar(violation, node) else {
                 finding.because(REFUSES).help(advice::for_violation(
                     self.resource,
@@ -72,15 +77,30 @@ impl<'a> Answer<'a> {
                 continue;
             };
             let typed = node.spelling();
-            finding
+            let finding = finding
                 .because(format!("{REFUSES}, because the unquoted `{typed}` arrives as {sent}"))
-                .help(format!("quote it: `\"{typed}\"`"))
-                .fix_by_quoting(node);
+                .help(format!("quote it: `\"{typed}\"`"));
+            let alike = with_its_kin(violation, node).into_iter();
+            let unquoted = alike.filter(|own| advice::unquoted_scalar(violation, *own).is_some());
+            unquoted.fold(finding, Draft::fix_by_quoting);
         }
     }
 
     fn violations(self) -> impl Iterator<Item = &'a Violation> {
         self.verdict.outcome.as_ref().err().into_iter().flat_map(|refusal| &refusal.violations)
+    }
+}
+
+/// The server stops decoding at the first label that is no string, and would refuse the others next.
+fn with_its_kin<'t>(violation: &Violation, node: Node<'t>) -> Vec<Node<'t>> {
+    let holds_strings = |holder: &Node<'_>| {
+        let name = holder.key().and_then(Node::name);
+        violation.check == Step::Decoding
+            && matches!(name, Some("labels" | "annotations" | "finalizers"))
+    };
+    match node.parent().filter(holds_strings) {
+        Some(holder) => holder.entries().map(|entry| entry.value).chain(holder.items()).collect(),
+        None => vec![node],
     }
 }
 

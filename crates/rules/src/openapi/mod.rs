@@ -49,7 +49,7 @@ fn operations<'t>(document: &OpenApi<'t>) -> impl Iterator<Item = Node<'t>> + us
 }
 
 /// Every `$ref` at or below a node that is not itself a schema's data.
-fn references<'t>(node: Node<'t>, found: &mut Vec<Node<'t>>) {
+pub(crate) fn references<'t>(node: Node<'t>, found: &mut Vec<Node<'t>>) {
     node.items().for_each(|item| references(item, found));
     let holds_names = node
         .key()

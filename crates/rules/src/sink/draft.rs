@@ -1,11 +1,9 @@
 //! Fills in a finding.
 
-use std::sync::Arc;
-
 use crdvet_document::Node;
 use crdvet_schema::{Release, Schema};
 
-use crate::{Cause, Change, Excerpt, Finding, Fix, Level, Related};
+use crate::{Cause, Change, Excerpt, FileId, Finding, Fix, Level, Particular, Related};
 
 /// A finding that has been added and can still be filled in.
 pub(crate) struct Draft<'f>(pub(crate) &'f mut Finding);
@@ -53,6 +51,8 @@ impl Draft<'_> {
     pub fn fields(self, paths: Vec<String>) -> Self {
         self.0.field = paths.first().cloned();
         self.0.fields = paths;
+        // The fields tell it apart, and its place moves with the first of them.
+        self.0.particulars.clear();
         self
     }
 
@@ -63,7 +63,22 @@ impl Draft<'_> {
     }
 
     pub fn cause(self, cause: Cause) -> Self {
-        self.0.cause = Some(Box::new(cause));
+        let told_apart = self.told_apart_by(&cause.reason);
+        told_apart.0.cause = Some(Box::new(cause));
+        told_apart
+    }
+
+    /// A fact of the input by which another fault at the same field is new to a baseline. The
+    /// scalar that a finding points at, and its object's namespace, count already.
+    pub fn told_apart_by(self, fact: &str) -> Self {
+        let known = self.0.particulars.pop().unwrap_or(Particular::of([]));
+        self.0.particulars.push(known.and(fact));
+        self
+    }
+
+    /// For a finding that stands for several faults, such as each value that an enum loses.
+    pub fn particulars(self, particulars: Vec<Particular>) -> Self {
+        self.0.particulars = particulars;
         self
     }
 
@@ -73,7 +88,7 @@ impl Draft<'_> {
     }
 
     /// A second place; `file` is `None` where it is in the same file.
-    pub fn related(self, file: Option<Arc<str>>, place: Excerpt, label: impl Into<String>) -> Self {
+    pub fn related(self, file: Option<FileId>, place: Excerpt, label: impl Into<String>) -> Self {
         self.0.related.push(Related { file, place, label: label.into() });
         self
     }

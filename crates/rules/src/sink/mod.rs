@@ -11,7 +11,7 @@ use crdvet_document::Node;
 pub(crate) use collector::{Collector, collect, collect_one, collect_plain};
 pub(crate) use draft::Draft;
 
-use crate::{Excerpt, Finding, Role, Rule, Settings};
+use crate::{Excerpt, Finding, Particular, Role, Rule, Settings};
 
 /// The findings of one rule about one subject.
 pub(crate) struct Findings<'f> {
@@ -21,7 +21,7 @@ pub(crate) struct Findings<'f> {
 
 impl<'f> Findings<'f> {
     pub fn add(&mut self, node: Node<'_>, headline: impl Into<String>) -> Draft<'_> {
-        self.add_at(Excerpt::of(node), headline)
+        self.add_at(Excerpt::of(node), headline).particulars(vec![Particular::at(node)])
     }
 
     /// Points at a byte of a scalar's decoded text, such as a place inside a CEL rule.
@@ -33,6 +33,7 @@ impl<'f> Findings<'f> {
     ) -> Draft<'_> {
         let start = node.offset_within(offset);
         self.add_at(Excerpt::at(node.tree(), start..start + 1), headline)
+            .particulars(vec![Particular::at(node)])
     }
 
     pub fn add_at(&mut self, place: Excerpt, headline: impl Into<String>) -> Draft<'_> {

@@ -21,6 +21,7 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
         .add_at(first_entry(case), format!("{}: {headline}", case.name))
         .field(case.name)
         .help("mend the CRD, or the case if the server is right")
+        .told_apart_by(&observed(surprise))
         .detail(detail);
 }
 
@@ -47,6 +48,18 @@ fn describe(surprise: &Surprise<'_>) -> (&'static str, String) {
                 text_diff::unified(&to_yaml(expected), &to_yaml(stored), ["expected", "stored"]);
             ("the stored object differs", diff)
         }
+    }
+}
+
+/// What the server did in place of what the case expects.
+fn observed(surprise: &Surprise<'_>) -> String {
+    match surprise {
+        Surprise::InitialRefused { actual }
+        | Surprise::Refused { actual }
+        | Surprise::OtherError { actual, .. } => actual.to_string(),
+        Surprise::Accepted { .. } => String::new(),
+        Surprise::OtherHealth { status, .. } => status.to_string(),
+        Surprise::OtherObject { stored, .. } => stored.to_string(),
     }
 }
 

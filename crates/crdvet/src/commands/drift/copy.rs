@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::Interrupt;
+use crate::interrupt;
 
 /// Ignored files come along, since that is where Makefiles keep their generators. Git's own data,
 /// build caches and special files stay behind.
@@ -12,7 +12,6 @@ pub(super) fn copy_work_tree(
     from: &Path,
     to: &Path,
     scratch: &Path,
-    interrupt: &Interrupt,
 ) -> Result<(), (PathBuf, io::Error)> {
     let mut folders = vec![PathBuf::new()];
     while let Some(folder) = folders.pop() {
@@ -22,7 +21,7 @@ pub(super) fn copy_work_tree(
             let entry = entry.map_err(|error| (source.clone(), error))?;
             let (path, relative) = (entry.path(), folder.join(entry.file_name()));
             // The temporary folder may itself lie in the work tree.
-            if entry.file_name() == ".git" || path == scratch || interrupt.is_set() {
+            if entry.file_name() == ".git" || path == scratch || interrupt::is_pending() {
                 continue;
             }
             let copied = entry.file_type().and_then(|kind| {
@@ -82,5 +81,16 @@ fn link(target: &Path, at: &Path) -> io::Result<()> {
         symlink_dir(target, at)
     } else {
         symlink_file(target, at)
+    }
+}
+
+/// Lets a folder be removed whatever a generator has made of it: Go's module cache is read-only.
+pub(super) fn make_removable(folder: &Path) {
+    #[cfg(unix)]
+    let _ = fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            make_removable(&entry.path());
+        }
     }
 }

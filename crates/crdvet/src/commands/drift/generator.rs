@@ -7,16 +7,15 @@ use std::path::Path;
 use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
 
-use super::Interrupt;
 use super::scratch::Scratch;
-use crate::Error;
 use crate::error::Result;
+use crate::{Error, interrupt};
 
 /// How much of a failed generator's output is shown.
 const TAIL_BYTES: u64 = 64 << 10;
 
 /// Its output is kept aside, so that standard output holds only the report.
-pub(super) fn run(scratch: &Scratch, words: &[OsString], interrupt: &Interrupt) -> Result<()> {
+pub(super) fn run(scratch: &Scratch, words: &[OsString]) -> Result<()> {
     let shown = words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
     let cannot_run = |cause: io::Error| Error::cannot("run", format_args!("`{shown}`"), cause);
     let redirect =
@@ -33,10 +32,15 @@ pub(super) fn run(scratch: &Scratch, words: &[OsString], interrupt: &Interrupt) 
     let log = File::create(scratch.log_file()).map_err(cannot_run)?;
     command.args(words[1..].iter().map(redirect)).stdin(Stdio::null());
     command.stdout(log.try_clone().map_err(cannot_run)?).stderr(log);
+    // So that an interrupt can end all that it starts, which would go on writing in the copy.
+    #[cfg(unix)]
+    if interrupt::is_watched() {
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    }
     let help = "give the generator after `--`, as you would run it from this folder; for a pipeline, use `sh -c`";
     let child = command.spawn().map_err(|cause| cannot_run(cause).with_help(help))?;
-    let status = wait(child, interrupt).map_err(cannot_run)?;
-    interrupt.check()?;
+    let status = wait(child).map_err(cannot_run)?;
+    interrupt::check()?;
     if status.success() {
         return Ok(());
     }
@@ -49,9 +53,14 @@ pub(super) fn run(scratch: &Scratch, words: &[OsString], interrupt: &Interrupt) 
     Err(Error::new(format!("the generator `{shown}` failed ({status}){output}")))
 }
 
-fn wait(mut child: Child, interrupt: &Interrupt) -> io::Result<ExitStatus> {
+fn wait(mut child: Child) -> io::Result<ExitStatus> {
     loop {
-        if interrupt.is_set() {
+        if interrupt::is_pending() {
+            #[cfg(unix)]
+            {
+                use rustix::process::{Pid, Signal, kill_process_group};
+                let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+            }
             child.kill()?;
             return child.wait();
         }

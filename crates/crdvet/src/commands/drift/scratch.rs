@@ -8,22 +8,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::Interrupt;
-use super::copy::copy_work_tree;
-use crate::Error;
+use super::copy::{copy_work_tree, make_removable};
 use crate::error::Result;
-use crate::inputs::git::git;
+use crate::workspace::store::git::{REPOSITORY_VARIABLES, Repository};
+use crate::{Error, interrupt};
 
-/// What git sets for a hook. With these, git in the copy would act on the original.
-const REPOSITORY_VARIABLES: [&str; 7] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_PREFIX",
-];
+/// The settings by which git decides whether a file on disk differs from its commit.
+const CHECKOUT_SETTINGS: &str =
+    r"^core\.(autocrlf|eol|filemode|symlinks|ignorecase|attributesfile|excludesfile)$";
 
 pub(super) struct Scratch {
     folder: tempfile::TempDir,
@@ -32,6 +24,14 @@ pub(super) struct Scratch {
     copy: PathBuf,
     /// From the top to the working folder: empty, or ending in `/`.
     prefix: String,
+    /// Last, so that it ends once the folder is gone.
+    _hold: interrupt::Hold,
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        make_removable(self.folder.path());
+    }
 }
 
 /// The id of a git tree that holds every file that is not ignored.
@@ -45,20 +45,22 @@ pub(super) struct Changed {
 }
 
 impl Scratch {
-    pub fn of_working_folder(interrupt: &Interrupt) -> Result<Self> {
+    pub fn of_working_folder() -> Result<Self> {
         let top = ask(&["rev-parse", "--show-toplevel"])
             .map_err(|error| error.with_help("run `crdvet drift` inside a git repository"))?;
         let top = PathBuf::from(top);
+        let (prefix, _hold) = (ask(&["rev-parse", "--show-prefix"])?, interrupt::Hold::new());
         let folder = tempfile::Builder::new().prefix("crdvet-drift-").tempdir();
         let folder = folder.map_err(|cause| Error::cannot("make", "a temporary folder", cause))?;
         // Some generators go by the name of the folder.
         let copy =
             folder.path().join("copy").join(top.file_name().unwrap_or("repository".as_ref()));
-        let scratch = Self { folder, top, copy, prefix: ask(&["rev-parse", "--show-prefix"])? };
-        let copied = copy_work_tree(&scratch.top, &scratch.copy, scratch.folder.path(), interrupt);
+        let scratch = Self { folder, top, copy, prefix, _hold };
+        let copied = copy_work_tree(&scratch.top, &scratch.copy, scratch.folder.path());
         copied.map_err(|(path, cause)| Error::cannot("copy", path.display(), cause))?;
-        interrupt.check()?;
+        interrupt::check()?;
         scratch.borrow_history()?;
+        scratch.fill_sparse_checkout()?;
         Ok(scratch)
     }
 
@@ -72,7 +74,7 @@ impl Scratch {
             format!("{}\n", original.join("objects").display()).into_bytes(),
         )];
         files.extend(
-            ["shallow", "info/exclude"]
+            ["shallow", "info/exclude", "info/attributes"]
                 .into_iter()
                 .filter_map(|name| Some((name, fs::read(original.join(name)).ok()?))),
         );
@@ -82,7 +84,13 @@ impl Scratch {
                 .and_then(|()| fs::write(&path, content));
             written.map_err(|cause| Error::cannot("write", path.display(), cause))?;
         }
-        let refs = git(&[
+        // With none of them set, git says so by failing.
+        let settings = ask(&["config", "--get-regexp", CHECKOUT_SETTINGS]).unwrap_or_default();
+        for setting in settings.lines() {
+            let (name, value) = setting.split_once(' ').unwrap_or((setting, "true"));
+            self.git(&["config", name, value], b"")?;
+        }
+        let refs = Repository::Current.git(&[
             "for-each-ref",
             "--format=update %(refname) %(objectname)",
             "refs/heads",
@@ -100,9 +108,43 @@ impl Scratch {
         let top = self.top.to_string_lossy();
         self.git(
             &["update-index", "-z", "--index-info"],
-            &git(&["-C", &top, "ls-files", "--stage", "-z"])?,
+            &Repository::Current.git(&["-C", &top, "ls-files", "--stage", "-z"])?,
         )
         .map(drop)
+    }
+
+    /// The files that a sparse checkout leaves out are neither deleted nor new, and a generator may need them.
+    fn fill_sparse_checkout(&self) -> Result<()> {
+        let top = self.top.to_string_lossy();
+        let listing = Repository::Current.git(&["-C", &top, "ls-files", "-t", "-z"])?;
+        let entries = listing.split_inclusive(|&byte| byte == 0);
+        let is_absent = |path: &&[u8]| {
+            let path = String::from_utf8_lossy(path);
+            self.copy.join(path.trim_end_matches('\0')).symlink_metadata().is_err()
+        };
+        let left_out: Vec<_> =
+            entries.filter_map(|entry| entry.strip_prefix(b"S ")).filter(is_absent).collect();
+        let help = "a partial clone lacks their content: run `git sparse-checkout disable`";
+        self.git(&["checkout-index", "-z", "--stdin"], &left_out.concat()).map(drop).map_err(
+            |error| error.within("for the files outside the sparse checkout").with_help(help),
+        )
+    }
+
+    /// When each file was last written, even with the content that it had.
+    pub fn write_times(&self, files: &[String]) -> Vec<Option<impl PartialEq + use<>>> {
+        let time = |path: &String| {
+            let metadata = self.copy.join(path).symlink_metadata().ok()?;
+            // A generator can set the time of modification back, but not this one.
+            #[cfg(unix)]
+            let changed = {
+                use std::os::unix::fs::MetadataExt;
+                (metadata.ctime(), metadata.ctime_nsec())
+            };
+            #[cfg(not(unix))]
+            let changed = metadata.modified().ok();
+            Some(changed)
+        };
+        files.iter().map(time).collect()
     }
 
     /// Makes the copy hold a commit. Ignored files, such as downloaded generators, stay.
@@ -228,7 +270,7 @@ impl Scratch {
 
 /// One line that git prints about the user's repository.
 fn ask(arguments: &[&str]) -> Result<String> {
-    Ok(String::from_utf8_lossy(&git(arguments)?).trim_end_matches(['\n', '\r']).to_owned())
+    Repository::Current.ask(arguments)
 }
 
 fn feed(mut git: Command, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {

@@ -24,7 +24,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         row(
             finding,
             ids.partition_point(|id| *id < finding.rule()),
-            projects.index_of(&finding.file),
+            projects.index_of(finding.file()),
             &mut texts,
         )
     };
@@ -86,9 +86,10 @@ fn row(finding: &Finding, rule: usize, project: usize, texts: &mut Texts) -> Val
         .iter()
         .flat_map(|line| [line, "\n"])
         .chain([&place.text[..place.marked.start]]);
-    let related = facts.related.iter().map(|r| {
-        format!("{}:{}: {}", r.file.as_ref().unwrap_or(&finding.file), r.place.line, r.label)
-    });
+    let related = facts
+        .related
+        .iter()
+        .map(|r| format!("{}:{}: {}", finding.file_of(r), r.place.line, r.label));
     let fields = (facts.fields.len() > 1).then(|| facts.fields.join("\n"));
     let detail: Vec<_> = related.chain(fields).chain(facts.detail.clone()).collect();
     let context = facts

@@ -6,7 +6,7 @@ use std::path::Path;
 use crdvet_rules::CrdMetrics;
 use serde_json::{Value, json};
 
-use crate::Report;
+use crate::{Finding, Report};
 
 pub(super) struct Projects<'r> {
     /// How many leading parts all the files' folders share.
@@ -16,9 +16,8 @@ pub(super) struct Projects<'r> {
 
 impl<'r> Projects<'r> {
     pub fn of(report: &'r Report) -> Self {
-        let files =
-            || report.files.iter().chain(report.findings.iter().map(|finding| &finding.file));
-        let first: Vec<_> = files().next().into_iter().flat_map(|file| folders(file)).collect();
+        let files = || report.file_names().chain(report.findings.iter().map(Finding::file));
+        let first: Vec<_> = files().next().into_iter().flat_map(folders).collect();
         let shared = files()
             .map(|file| folders(file).zip(&first).take_while(|(a, b)| a == *b).count())
             .min()
@@ -34,10 +33,10 @@ impl<'r> Projects<'r> {
     /// Where a project has a CRD in many releases, the measures are those of its newest.
     pub fn rows(&self, report: &Report) -> Vec<Value> {
         let mut files = vec![0; self.names.len()];
-        report.files.iter().for_each(|file| files[self.index_of(file)] += 1);
+        report.file_names().for_each(|file| files[self.index_of(file)] += 1);
         let mut kinds = vec![BTreeMap::<_, &CrdMetrics>::new(); self.names.len()];
         for (file, metrics) in &report.metrics {
-            kinds[self.index_of(file)].insert(&metrics.name, metrics);
+            kinds[self.index_of(report.names.get(*file))].insert(&metrics.name, metrics);
         }
         let row = |((name, files), kinds): ((_, _), &BTreeMap<_, &CrdMetrics>)| {
             let followed = kinds.values().filter(|metrics| metrics.is_followed).count();

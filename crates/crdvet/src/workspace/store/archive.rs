@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
-use super::source::{ReadFailure, Source, Store, read_all};
+use super::Store;
+use crate::disk::{ReadFailure, read_all, without_detours};
 
 /// Helm itself refuses a chart that unpacks to more than 100 MiB.
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
@@ -14,56 +15,60 @@ const MAX_NESTING: usize = 8;
 
 /// The names in an archive. Its content is unpacked again for the few steps that come back to it.
 pub(crate) struct Archive {
-    packed: Source,
-    paths: BTreeSet<PathBuf>,
+    /// Where the archive itself is kept.
+    pub store: Store,
+    pub path: PathBuf,
+    members: BTreeSet<PathBuf>,
 }
 
 type Member = (PathBuf, Vec<u8>);
-type Unpacked = (Source, Vec<u8>);
 
-pub(super) fn is_gzip(bytes: &[u8]) -> bool {
+pub(crate) fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1f, 0x8b])
 }
 
-/// The files of a chart, with those of packaged subcharts in their place. `None` for any other archive.
-pub(super) fn open_chart(
-    packed: &Source,
-    bytes: &[u8],
-) -> Result<Option<Vec<Unpacked>>, ReadFailure> {
-    let mut members = Vec::new();
-    let unpacked = unpack(bytes, &mut members);
-    let is_chart =
-        members.iter().any(|(path, _)| path.ends_with("Chart.yaml") && path.iter().count() == 2);
-    match unpacked {
-        Ok(()) if is_chart => {}
-        Err(failure) if is_chart || packed.is_named || packed.name.ends_with(".tgz") => {
-            return Err(failure);
-        }
-        _ => return Ok(None),
-    }
-    members.sort_by(|a, b| a.0.cmp(&b.0));
-    let paths = members.iter().map(|(path, _)| path.clone()).collect();
-    let store = Store::Archive(Arc::new(Archive { packed: packed.clone(), paths }));
-    let source = |(path, bytes): Member| {
-        let name = format!("{}/{}", packed.name, path.display()).into();
-        (Source { name, path, store: store.clone(), is_named: false }, bytes)
-    };
-    Ok(Some(members.into_iter().map(source).collect()))
-}
-
 impl Archive {
-    pub(super) fn has(&self, path: &Path) -> bool {
-        self.paths.contains(path)
+    /// The files of a chart, with those of packaged subcharts in their place. `None` for any other
+    /// archive; one that is broken is a failure only if it is, or `is_meant` to be, a chart.
+    pub fn open_chart(
+        (store, path): (&Store, &Path),
+        bytes: &[u8],
+        is_meant: bool,
+    ) -> Result<Option<(Self, Vec<Member>)>, ReadFailure> {
+        let mut members = Vec::new();
+        let unpacked = unpack(bytes, &mut members);
+        let is_chart = members
+            .iter()
+            .any(|(path, _)| path.ends_with("Chart.yaml") && path.iter().count() == 2);
+        match unpacked {
+            Ok(()) if is_chart => {}
+            Err(failure) if is_chart || is_meant => return Err(failure),
+            _ => return Ok(None),
+        }
+        members.sort_by(|a, b| a.0.cmp(&b.0));
+        let names = members.iter().map(|(path, _)| path.clone()).collect();
+        Ok(Some((Self { store: store.clone(), path: path.to_owned(), members: names }, members)))
+    }
+
+    pub(super) fn is_file(&self, path: &Path) -> bool {
+        self.members.contains(&without_detours(path))
+    }
+
+    pub(super) fn names_in(&self, folder: &Path) -> Vec<OsString> {
+        let folder = without_detours(folder);
+        let own = self.members.iter().filter(|path| path.parent() == Some(&folder));
+        own.filter_map(|path| path.file_name().map(OsString::from)).collect()
     }
 
     pub(super) fn read(&self, path: &Path) -> Result<Vec<u8>, ReadFailure> {
-        let member = self.unpack()?.into_iter().find(|(own, _)| own == path);
-        member.map(|(_, bytes)| bytes).ok_or(io::Error::from(io::ErrorKind::NotFound).into())
+        let path = without_detours(path);
+        let member = self.unpack()?.into_iter().find(|(own, _)| *own == path);
+        member.map(|(_, bytes)| bytes).ok_or_else(ReadFailure::not_found)
     }
 
-    pub(super) fn unpack(&self) -> Result<Vec<Member>, ReadFailure> {
+    pub fn unpack(&self) -> Result<Vec<Member>, ReadFailure> {
         let mut members = Vec::new();
-        unpack(&self.packed.read()?, &mut members).map(|()| members)
+        unpack(&self.store.read(&self.path)?, &mut members).map(|()| members)
     }
 }
 

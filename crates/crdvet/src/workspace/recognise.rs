@@ -1,12 +1,15 @@
 //! Decides whether a file is input at all. Content decides what it is; its name only says how sure we can be
 //! that a file which does not parse was meant for us.
 
-use crdvet_document::{Fault, FaultKind, Syntax, Tree};
+use std::path::Path;
+
+use crdvet_document::template::{self, Dialect};
+use crdvet_document::{FaultKind, Node, Tree};
 use crdvet_rules::Role;
 use crdvet_schema::DocumentKind;
 use memchr::memmem;
 
-use super::{SkipReason, Source};
+use crate::skipped::SkipReason;
 
 /// How strongly a file's name claims that it is YAML or JSON.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,19 +17,20 @@ pub(super) enum Claim {
     None,
     /// Many `.json` files of other tools hold comments, so the name alone is not enough.
     Json,
-    /// Any `.yaml` file, and a `.json` file that the user named.
-    Data,
+    Yaml,
+    /// A `.yaml` or `.json` file that the user named.
+    NamedData,
     /// Another file that the user named.
     Named,
 }
 
 impl Claim {
-    pub fn of(source: &Source) -> Self {
-        let extension = source.path.extension().unwrap_or_default().to_ascii_lowercase();
+    pub fn of(path: &Path, is_named: bool) -> Self {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
-            Some("yaml" | "yml") => Self::Data,
-            Some("json") if source.is_named => Self::Data,
-            _ if source.is_named => Self::Named,
+            Some("yaml" | "yml" | "json") if is_named => Self::NamedData,
+            _ if is_named => Self::Named,
+            Some("yaml" | "yml") => Self::Yaml,
             Some("json") => Self::Json,
             _ => Self::None,
         }
@@ -49,7 +53,7 @@ const TELLING_KEYS: &[&str] = &[
 const HEAD_BYTES: usize = 4096;
 
 pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, SkipReason> {
-    if is_binary(&bytes) && claim != Claim::Data {
+    if is_binary(&bytes) && !matches!(claim, Claim::Yaml | Claim::NamedData) {
         return Err(SkipReason::Binary);
     }
     let tree = Tree::read(bytes);
@@ -57,25 +61,34 @@ pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, Sk
     if role == Role::ChartTemplate && contains(text, "{{") {
         return Err(SkipReason::Template);
     }
-    if tree.documents().any(|document| document.at(&["sops", "mac"]).is_some()) {
-        return Err(SkipReason::Encrypted);
-    }
     let Some(fault) = tree.faults().first() else { return Ok(tree) };
     let has_objects = || tree.documents().any(|node| DocumentKind::of(node) != DocumentKind::Other);
     let is_meant = match claim {
-        Claim::Data => true,
+        Claim::Yaml | Claim::NamedData => true,
         Claim::Named => fault.kind == FaultKind::Limit || starts_like_data(text) || has_objects(),
         Claim::Json => fault.kind == FaultKind::Limit || has_telling_key(text),
         Claim::None => {
             starts_like_data(text) && has_top_level_key(text) && !contains(text, "\n```")
         }
     };
-    // Helm does not render `crds/`, so there a template action is a fault like any other.
-    let may_be_template = fault.kind == FaultKind::Syntax && role != Role::ChartCrd;
-    if may_be_template && (is_meant || claim == Claim::Named) && is_template(&tree) {
-        return Err(SkipReason::Template);
+    // Nothing renders a file that is named, or one in `crds/`: it goes to kubectl or Helm as it is.
+    let may_be_template = fault.kind == FaultKind::Syntax
+        && role != Role::ChartCrd
+        && !matches!(claim, Claim::Named | Claim::NamedData);
+    match is_meant {
+        true if may_be_template && actions_explain_the_faults(text) => Err(SkipReason::Template),
+        true => Ok(tree),
+        false => Err(SkipReason::Unrelated),
     }
-    if is_meant { Ok(tree) } else { Err(SkipReason::Unrelated) }
+}
+
+pub(super) fn is_encrypted(document: Node<'_>) -> bool {
+    document.at(&["sops", "mac"]).is_some()
+}
+
+/// What git keeps in the place of a file that is stored with Git LFS.
+pub(super) fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs.github.com/spec/")
 }
 
 /// For a file too large to read whole.
@@ -94,46 +107,14 @@ fn contains(text: &str, part: &str) -> bool {
     memmem::find(text.as_bytes(), part.as_bytes()).is_some()
 }
 
-/// Whether a template action stands where YAML expects structure. One inside a description or in
-/// quotes is only text, and must not excuse a broken file.
-fn is_template(tree: &Tree) -> bool {
-    const NEAR: usize = 80;
-    let text = tree.text();
-    let has_action =
-        |part: &str| part.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}"));
-    let is_helms = |part: &str| HELM_ACTIONS.iter().any(|start| contains(part, start));
-    let is_structural = |line: &str| {
-        let before = line.split("{{").next().unwrap_or_default().trim();
-        let is_key = |key: &str| !key.trim_start_matches("- ").contains(' ');
-        has_action(line)
-            && (matches!(before, "" | "-") || before.strip_suffix(':').is_some_and(is_key))
-    };
-    let is_at_action = |fault: &Fault| {
-        let line = tree.line_span(fault.offset);
-        let start =
-            text.floor_char_boundary(fault.offset.saturating_sub(NEAR)).clamp(line.start, line.end);
-        let end = text.floor_char_boundary(fault.offset + NEAR).clamp(start, line.end);
-        // A file that was cut short fails at its end, whatever stands there.
-        let is_cut_short = fault.offset >= text.trim_end().len();
-        !is_cut_short
-            && (is_helms(&text[start..end])
-                || (tree.syntax() == Syntax::Yaml && has_action(&text[line])))
-    };
-    text.trim_start().starts_with("{{")
-        || tree.faults().iter().any(is_at_action)
-        || (is_helms(text) && text.lines().any(is_structural))
+/// Whether the text parses once its template actions are masked.
+fn actions_explain_the_faults(text: &str) -> bool {
+    [Dialect::Go, Dialect::Any].into_iter().any(|dialect| {
+        template::mask(text, dialect).is_ok_and(|masked| {
+            masked.text != text && Tree::read(masked.text.into_bytes()).faults().is_empty()
+        })
+    })
 }
-
-const HELM_ACTIONS: &[&str] = &[
-    "{{-",
-    "{{ .Values",
-    "{{.Values",
-    "{{ .Release",
-    "{{ include",
-    "{{ template",
-    "{{ if",
-    "{{ end",
-];
 
 /// Whether the first line with content could open a YAML or JSON document.
 fn starts_like_data(text: &str) -> bool {

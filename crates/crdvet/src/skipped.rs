@@ -1,15 +1,11 @@
 //! Files that a command passes over, and why.
 
-use std::fmt;
-use std::sync::Arc;
-
+use crdvet_rules::FileId;
 use crdvet_schema::DocumentKind;
 
-use super::Source;
-
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Skipped {
-    pub file: Arc<str>,
+    pub file: FileId,
     pub reason: SkipReason,
     /// The user named it, so it gets a message of its own.
     pub is_named: bool,
@@ -29,21 +25,10 @@ pub(crate) enum SkipReason {
     Excluded,
     Special,
     Link,
+    LinkOutOfRepository,
+    EmptySubmodule,
     /// Kubernetes material, but not for this command.
     Holds(DocumentKind),
-}
-
-impl Skipped {
-    pub fn new(source: &Source, reason: SkipReason) -> Self {
-        Self { file: source.name.clone(), reason, is_named: source.is_named }
-    }
-}
-
-impl fmt::Display for Skipped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = if &*self.file == "-" { "standard input" } else { &self.file };
-        write!(f, "{file} is {}", self.reason.description())
-    }
 }
 
 impl SkipReason {
@@ -69,9 +54,15 @@ impl SkipReason {
             Self::Vendored => "vendored",
             Self::Excluded => "excluded",
             Self::Special => "special-file",
-            Self::Link => "link",
+            Self::Link | Self::LinkOutOfRepository => "link",
+            Self::EmptySubmodule => "submodule",
             Self::Holds(_) => "other-command",
         }
+    }
+
+    /// For example `notes.txt is empty`.
+    pub fn sentence(self, file: &str) -> String {
+        format!("{} is {}", if file == "-" { "standard input" } else { file }, self.description())
     }
 
     pub fn description(self) -> &'static str {
@@ -90,6 +81,8 @@ impl SkipReason {
             Self::Excluded => "excluded by the config",
             Self::Special => "a pipe, a socket or a device",
             Self::Link => "a link to nothing, or to a folder that is read already",
+            Self::LinkOutOfRepository => "a link out of the repository, which has no history",
+            Self::EmptySubmodule => "a submodule that is not checked out",
             Self::Holds(DocumentKind::Crd) => "a CRD",
             Self::Holds(DocumentKind::OpenApi) => "an OpenAPI document",
             Self::Holds(DocumentKind::JsonSchema) => "a JSON Schema",
@@ -101,7 +94,15 @@ impl SkipReason {
 
     /// Whether it may hide something that the user wanted checked.
     pub fn is_remarkable(self) -> bool {
-        matches!(self, Self::Template | Self::Encrypted | Self::KustomizePatch | Self::ComputedGo)
+        matches!(
+            self,
+            Self::Template
+                | Self::Encrypted
+                | Self::KustomizePatch
+                | Self::ComputedGo
+                | Self::LinkOutOfRepository
+                | Self::EmptySubmodule
+        )
     }
 
     /// Whether the user asked for it.
@@ -119,6 +120,7 @@ impl SkipReason {
             Self::ComputedGo => {
                 Some("check the generated files that it merges, or the served document")
             }
+            Self::EmptySubmodule => Some("run `git submodule update --init`"),
             Self::Holds(DocumentKind::Suite) => Some("run it with `crdvet test`"),
             _ => None,
         }

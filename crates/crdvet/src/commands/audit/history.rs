@@ -5,28 +5,35 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
-use crdvet_rules::{diff, words};
+use crdvet_rules::{FileId, diff, words};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use semver::Version;
 
-use super::audit::Audited;
-use crate::error::Result;
-use crate::inputs::{Scan, Scanned, confined, read_tree};
-use crate::run::Run;
-use crate::{Error, Finding, Report};
+use super::Audited;
+use crate::checked::{Checked, Found};
+use crate::error::{Error, Result};
+use crate::settings::Settings;
+use crate::workspace::{Scan, Scanned, Workspace, confined};
 
 /// The files of one `NAME/VERSION` folder.
-struct Release<'s> {
+struct ProjectRelease<'s> {
     label: Arc<str>,
     files: Vec<(&'s str, &'s Scanned<Audited>)>,
 }
 
-pub(super) fn add(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) -> Result<()> {
+pub(super) fn add(
+    workspace: &Workspace,
+    settings: &Settings,
+    scan: &Scan<Audited>,
+    checked: &mut Checked,
+) -> Result<()> {
     let mut projects = BTreeMap::<_, BTreeMap<_, _>>::new();
     for file in &scan.files {
-        let Some((project, label, version, relative)) = split(&file.source.name) else { continue };
-        let new = || Release { label: label.into(), files: Vec::new() };
+        let Some((project, label, version, relative)) = split(workspace.name(file.id)) else {
+            continue;
+        };
+        let new = || ProjectRelease { label: label.into(), files: Vec::new() };
         projects
             .entry(project)
             .or_default()
@@ -41,16 +48,16 @@ pub(super) fn add(run: &Run<'_>, scan: &Scan<Audited>, report: &mut Report) -> R
     }
     let projects: Vec<Vec<_>> =
         projects.into_values().map(|releases| releases.into_values().collect()).collect();
-    date_faults(&projects, &mut report.findings);
+    date_faults(&projects, &mut checked.findings);
     let steps: Vec<_> = projects.iter().flat_map(|releases| releases.windows(2)).collect();
     let changes: Vec<_> = steps
         .par_iter()
         .with_max_len(1)
-        .flat_map_iter(|step| compare(run, &step[0], &step[1]))
+        .flat_map_iter(|step| compare(workspace, settings, &step[0], &step[1]))
         .collect();
-    report.findings.extend(changes);
+    checked.findings.extend(changes);
     let releases = words::count(projects.iter().map(Vec::len).sum(), "release");
-    report.notices.push(format!(
+    checked.notices.push(format!(
         "compared {releases} of {} step by step",
         words::count(projects.len(), "project")
     ));
@@ -89,17 +96,17 @@ fn version(label: &str) -> Option<Version> {
 }
 
 /// Gives each finding the first release of the unbroken run of releases that have it.
-fn date_faults(projects: &[Vec<Release<'_>>], findings: &mut [Finding]) {
-    let mut by_file = HashMap::<Arc<str>, Vec<usize>>::default();
+fn date_faults(projects: &[Vec<ProjectRelease<'_>>], findings: &mut [Found]) {
+    let mut by_file = HashMap::<FileId, Vec<usize>>::default();
     for (index, finding) in findings.iter().enumerate() {
-        by_file.entry(finding.file.clone()).or_default().push(index);
+        by_file.entry(finding.file).or_default().push(index);
     }
     for releases in projects {
         let mut standing = HashMap::<String, Arc<str>>::default();
         for release in releases {
             let mut present = HashMap::default();
             for (relative, file) in &release.files {
-                for &index in by_file.get(&file.source.name).into_iter().flatten() {
+                for &index in by_file.get(&file.id).into_iter().flatten() {
                     let fingerprint = findings[index].facts.fingerprint(relative);
                     let since = standing.get(&fingerprint).unwrap_or(&release.label);
                     findings[index].since = Some(since.clone());
@@ -111,41 +118,48 @@ fn date_faults(projects: &[Vec<Release<'_>>], findings: &mut [Finding]) {
     }
 }
 
-fn compare(run: &Run<'_>, old: &Release<'_>, new: &Release<'_>) -> Vec<Finding> {
-    let sides = [(old, new), (new, old)].map(|(own, other)| changed_files(own, other));
+fn compare(
+    workspace: &Workspace,
+    settings: &Settings,
+    old: &ProjectRelease<'_>,
+    new: &ProjectRelease<'_>,
+) -> Vec<Found> {
+    let sides = [(old, new), (new, old)].map(|(own, other)| changed_files(workspace, own, other));
     let [old_files, new_files] = sides.each_ref().map(|side| {
         side.iter()
-            .map(|(relative, name, tree)| diff::File { name, relative, tree })
+            .map(|(relative, id, tree)| diff::File { id: *id, relative, tree })
             .collect::<Vec<_>>()
     });
     let options =
-        diff::Options { release: run.releases.newest(), witnesses: true, allow_alpha: false };
+        diff::Options { release: settings.releases.newest(), witnesses: true, allow_alpha: false };
     let changes = confined(|| diff::compare(&old_files, &new_files, options));
-    let changes = changes.unwrap_or_else(|failure| {
-        vec![(new.files[0].1.source.name.clone(), Arc::unwrap_or_clone(failure))]
-    });
-    let is_shown =
-        |(_, change): &(_, crdvet_rules::Finding)| run.level(change.rule, change.level).is_some();
+    let changes =
+        changes.unwrap_or_else(|failure| vec![(new.files[0].1.id, Arc::unwrap_or_clone(failure))]);
+    let is_shown = |(_, change): &(_, crdvet_rules::Finding)| {
+        settings.level(change.rule, change.level).is_some()
+    };
     let dated =
-        |(file, change)| Finding { since: Some(new.label.clone()), ..Finding::new(&file, change) };
+        |(file, change)| Found { file, facts: Arc::new(change), since: Some(new.label.clone()) };
     changes.into_iter().filter(is_shown).map(dated).collect()
 }
 
 /// Reads the schema files of a release whose content the other release lacks.
-fn changed_files<'s>(own: &Release<'s>, other: &Release<'_>) -> Vec<(&'s str, &'s Arc<str>, Tree)> {
+fn changed_files<'s>(
+    workspace: &Workspace,
+    own: &ProjectRelease<'s>,
+    other: &ProjectRelease<'_>,
+) -> Vec<(&'s str, FileId, Arc<Tree>)> {
     let unchanged: HashSet<_> =
-        other.files.iter().map(|(_, file)| Arc::as_ptr(&file.read)).collect();
+        other.files.iter().map(|(_, file)| Arc::as_ptr(&file.content)).collect();
     let is_wanted = |file: &Scanned<Audited>| {
-        let summary = &file.read.value.summary;
+        let summary = &file.content.value.summary;
         let holds_schemas =
-            summary.has_openapi || !summary.crds.is_empty() || !file.read.faults.is_empty();
-        holds_schemas && !unchanged.contains(&Arc::as_ptr(&file.read))
+            summary.has_openapi || !summary.crds.is_empty() || !file.content.faults.is_empty();
+        holds_schemas && !unchanged.contains(&Arc::as_ptr(&file.content))
     };
     let wanted = own.files.iter().filter(|(_, file)| is_wanted(file));
     wanted
-        .filter_map(|&(relative, file)| {
-            Some((relative, &file.source.name, read_tree(&file.source, file.source.read().ok()?)))
-        })
+        .filter_map(|&(relative, file)| Some((relative, file.id, workspace.tree(file.id).ok()?)))
         .collect()
 }
 

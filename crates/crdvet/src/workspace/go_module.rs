@@ -6,19 +6,18 @@ use crdvet_document::Tree;
 use crdvet_document::go::{GoMod, Naming, Package, Packages};
 use foldhash::HashMap;
 
-use super::{Source, Store};
+use super::Store;
 
-pub(crate) fn read_generated(source: &Source, bytes: Vec<u8>) -> Tree {
-    let store = &source.store;
+pub(super) fn read_generated(store: &Store, path: &Path, bytes: Vec<u8>) -> Tree {
     let file = match store {
-        Store::Disk => source.path.canonicalize().unwrap_or_else(|_| source.path.clone()),
-        _ => source.path.clone(),
+        Store::Disk => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+        _ => path.to_owned(),
     };
     let go_mod = file.ancestors().skip(1).find_map(|root| {
         Some((root.to_owned(), GoMod::parse(&read_text(store, &root.join("go.mod"))?)))
     });
     let naming = go_mod.as_ref().map_or(Naming::default(), |(root, go_mod)| {
-        go_mod.naming(|path| read_text(store, &store.join(root, path)))
+        go_mod.naming(|path| read_text(store, &root.join(path)))
     });
     let own_folder = file.parent().unwrap_or(&file).to_owned();
     Tree::read_go(
@@ -29,9 +28,9 @@ pub(crate) fn read_generated(source: &Source, bytes: Vec<u8>) -> Tree {
 }
 
 /// Whether a file lies in the `vendor` folder of a module, where it is another project's.
-pub(super) fn is_vendored(source: &Source) -> bool {
-    let mut folders = source.path.ancestors().filter(|folder| folder.ends_with("vendor"));
-    folders.any(|vendor| source.store.exists(&vendor.with_file_name("go.mod")))
+pub(super) fn is_vendored(store: &Store, path: &Path) -> bool {
+    let mut folders = path.ancestors().filter(|folder| folder.ends_with("vendor"));
+    folders.any(|vendor| store.is_file(&vendor.with_file_name("go.mod")))
 }
 
 struct Module<'s> {
@@ -56,11 +55,9 @@ impl Module<'_> {
     fn read_package(&self, import_path: &str) -> Package {
         let folders: Vec<_> = match &self.go_mod {
             _ if import_path.is_empty() => vec![self.own_folder.clone()],
-            Some((root, go_mod)) => go_mod
-                .package_folders(import_path)
-                .iter()
-                .map(|folder| self.store.join(root, folder))
-                .collect(),
+            Some((root, go_mod)) => {
+                go_mod.package_folders(import_path).iter().map(|folder| root.join(folder)).collect()
+            }
             None => Vec::new(),
         };
         let is_source = |file: &PathBuf| {

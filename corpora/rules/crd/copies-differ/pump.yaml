@@ -1,0 +1,4 @@
+apiVersion: example.com/v1
+kind: Pump
+metadata: {name: one}
+spec: {site: north}

@@ -1,0 +1,179 @@
+//! `crdvet audit`: each file by itself, then the rules that need more than one.
+
+mod history;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crdvet_document::Tree;
+use crdvet_rules::{self as rules, Chart, Scope, Summary};
+use crdvet_schema::DocumentKind;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::checked::Checked;
+use crate::error::{Error, Result};
+use crate::settings::Settings;
+use crate::skipped::{SkipReason, Skipped};
+use crate::workspace::{Scan, Scanned, Workspace, confined};
+
+const WANTED: &[DocumentKind] = &[
+    DocumentKind::Crd,
+    DocumentKind::OpenApi,
+    DocumentKind::JsonSchema,
+    DocumentKind::Manifest,
+    DocumentKind::Chart,
+];
+
+/// All that is kept of a file.
+struct Audited {
+    findings: Vec<Arc<rules::Finding>>,
+    summary: Summary,
+}
+
+pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
+    let mut scan = workspace.scan(&settings.inputs, WANTED, |tree, role| {
+        let (findings, summary) = settings.engine.audit(&tree, role);
+        Audited { findings: findings.into_iter().map(Arc::new).collect(), summary }
+    })?;
+    set_patches_aside(workspace, &mut scan);
+    let mut checked = Checked::of(workspace, &scan);
+    checked.require_input(workspace, "CRD, OpenAPI document or Kubernetes manifest")?;
+    for file in &scan.files {
+        checked.add(file.id, file.content.value.findings.iter().cloned());
+    }
+    let mut audit = Audit { workspace, settings, scan: &scan, checked };
+    audit.require_expected_groups()?;
+    audit.check_with_crds()?;
+    audit.check_charts();
+    audit.check_packages();
+    audit.check_file_references();
+    audit.add_metrics();
+    if settings.options.history {
+        history::add(workspace, settings, &scan, &mut audit.checked)?;
+    }
+    Ok(audit.checked)
+}
+
+/// A patch looks like a CRD that lacks nearly everything, and no server ever sees it.
+fn set_patches_aside(workspace: &Workspace, scan: &mut Scan<Audited>) {
+    let is_patch = |file: &mut Scanned<Audited>| {
+        file.content.value.summary.is_partial && workspace.file(file.id).is_named_by_kustomization()
+    };
+    let skipped = |file: Scanned<_>| Skipped {
+        file: file.id,
+        reason: SkipReason::KustomizePatch,
+        is_named: false,
+    };
+    scan.skipped.extend(scan.files.extract_if(.., is_patch).map(skipped));
+}
+
+/// The steps after each file has been checked by itself.
+struct Audit<'a> {
+    workspace: &'a Workspace,
+    settings: &'a Settings,
+    scan: &'a Scan<Audited>,
+    checked: Checked,
+}
+
+impl<'a> Audit<'a> {
+    fn summaries(&self) -> impl Iterator<Item = (&'a Scanned<Audited>, &'a Summary)> + use<'a> {
+        self.scan.files.iter().map(|file| (file, &file.content.value.summary))
+    }
+
+    /// A rule looks for the groups in each OpenAPI document. With no such document, it would pass in silence.
+    fn require_expected_groups(&self) -> Result<()> {
+        let is_missing = |group: &&String| {
+            !self.summaries().any(|(_, summary)| {
+                summary.has_openapi || summary.crds.iter().any(|crd| crd.group == **group)
+            })
+        };
+        let is_whole = self.scan.failures.is_empty()
+            && self.scan.files.iter().all(|file| file.content.faults.is_empty());
+        match self.settings.options.expected_groups.iter().find(is_missing).filter(|_| is_whole) {
+            Some(group) => Err(Error::new(format!(
+                "nothing to check: found no OpenAPI document, and no CRD of the group {group}"
+            ))
+            .with_help("check the path, and the spelling in --expect-group")),
+            None => Ok(()),
+        }
+    }
+
+    fn check_with_crds(&mut self) -> Result<()> {
+        let needs_crds = |file: &Scanned<Audited>| file.content.value.summary.needs_crds;
+        if !self.scan.files.iter().any(needs_crds) && self.settings.schemas.is_empty() {
+            return Ok(());
+        }
+        let (schemas, engine) =
+            (self.checked.schemas(self.workspace, self.scan)?, &self.settings.engine);
+        self.revisit(needs_crds, |file, tree| engine.check_with_crds(tree, file.role, &schemas));
+        Ok(())
+    }
+
+    fn check_charts(&mut self) {
+        let (workspace, engine) = (self.workspace, &self.settings.engine);
+        let is_chart = |file: &Scanned<Audited>| {
+            file.content.value.summary.is_chart && workspace.file(file.id).is_outermost_chart()
+        };
+        self.revisit(is_chart, |file, tree| {
+            let files = workspace.file(file.id).chart_files();
+            let check = |metadata| engine.check_chart(&Chart { metadata, files: &files });
+            tree.documents().take(1).flat_map(check).collect()
+        });
+    }
+
+    /// Reads the chosen files again, since the first pass keeps no tree.
+    fn revisit(
+        &mut self,
+        is_chosen: impl Fn(&Scanned<Audited>) -> bool,
+        check: impl Fn(&Scanned<Audited>, &Tree) -> Vec<rules::Finding> + Sync,
+    ) {
+        let check = |file: &Scanned<Audited>| match self.workspace.tree(file.id) {
+            Ok(tree) => confined(|| check(file, &tree))
+                .unwrap_or_else(|failure| vec![Arc::unwrap_or_clone(failure)]),
+            Err(cause) => vec![rules::input::unreadable(cause)],
+        };
+        let chosen: Vec<_> = self.scan.files.iter().filter(|file| is_chosen(file)).collect();
+        let results: Vec<_> = chosen.par_iter().map(|file| check(file)).collect();
+        for (file, findings) in chosen.iter().zip(results) {
+            self.checked.add(file.id, findings);
+        }
+    }
+
+    fn check_packages(&mut self) {
+        let mut packages = HashMap::<_, Vec<_>>::default();
+        for (file, summary) in self.summaries().filter(|(_, summary)| !summary.crds.is_empty()) {
+            let crds = summary.crds.iter().map(|crd| (file.id, crd));
+            packages.entry(self.workspace.file(file.id).package()).or_default().extend(crds);
+        }
+        let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds });
+        let findings: Vec<_> = packages.into_par_iter().flat_map_iter(check).collect();
+        self.checked.add_each(findings);
+    }
+
+    fn check_file_references(&mut self) {
+        let mut by_target = BTreeMap::<_, Vec<_>>::new();
+        for (file, summary) in self.summaries() {
+            for reference in &summary.file_references {
+                let target = self.workspace.neighbour(file.id, &reference.path);
+                by_target.entry(target).or_default().push((file.id, reference));
+            }
+        }
+        for (target, references) in by_target {
+            let tree = self.workspace.tree(target).ok();
+            self.checked.consulted.push(target);
+            for (file, reference) in references {
+                self.checked.add(file, reference.check(tree.as_deref()));
+            }
+        }
+    }
+
+    /// Oldest release first.
+    fn add_metrics(&mut self) {
+        for (file, summary) in self.summaries() {
+            self.checked.metrics.extend(summary.metrics.iter().map(|own| (file.id, own.clone())));
+        }
+        let metrics = &mut self.checked.metrics;
+        metrics.sort_by_cached_key(|(file, _)| history::release_of(self.workspace.name(*file)));
+    }
+}

@@ -1,0 +1,165 @@
+//! Finds the old definitions where the old revision has no such path: it was mistyped, or the files have moved.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crdvet_document::{Node, Tree};
+use crdvet_rules::diff::is_schema;
+use crdvet_rules::{FileId, words};
+use crdvet_schema::{DocumentKind, Manifest};
+use foldhash::{HashMap, HashSet};
+
+use super::side::{Side, SideFile, WANTED};
+use crate::checked::Checked;
+use crate::disk::{openable, without_detours};
+use crate::error::{Error, Result};
+use crate::options::Input;
+use crate::workspace::store::Revision;
+use crate::workspace::{Store, Workspace};
+
+/// What marks a document as the same in another place.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Identity {
+    Crd(String),
+    /// An OpenAPI document has no name, but the models that are not Kubernetes' own stay much the same.
+    Model(String),
+}
+
+/// Gives the old side the files that hold the new side's definitions, and those that moved with them.
+/// Gives the names of the CRDs among them that the new tree still has, outside the new side.
+pub(super) fn look_elsewhere(
+    workspace: &Workspace,
+    old: &mut Side,
+    new: &Side,
+    checked: &mut Checked,
+) -> Result<HashSet<String>> {
+    let Some(revision) = old.revision.clone() else { return Ok(HashSet::default()) };
+    let wanted: BTreeSet<_> = new.files.iter().flat_map(|file| identities(&file.tree)).collect();
+    let everything = holdings(workspace, whole(&revision))?;
+    let new_tree = NewTree::of(new, &revision);
+    let chosen = choose(workspace, &everything, &wanted, &new_tree);
+
+    let mut places = BTreeSet::new();
+    for &id in &chosen {
+        let file = workspace.file(id);
+        let tree = workspace.tree(id).map_err(|cause| Error::cannot("read", &file.name, cause))?;
+        places.insert(format!("{}:{}", revision.name, openable(folder(&file.path)).display()));
+        let relative = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        checked.files.push(id);
+        checked.documents += tree.documents().filter(|node| is_schema(*node)).count();
+        old.files.push(SideFile { id, relative, tree });
+    }
+    let places: Vec<_> = places.into_iter().collect();
+    checked.notices.push(match &places[..] {
+        [] => format!("{} is absent, and that revision has these definitions nowhere else, so they are additions", old.name),
+        places => format!("{} is absent, so the same definitions in {} were compared", old.name, words::listed(places)),
+    });
+
+    let mut others = chosen.iter().flat_map(|id| &everything[id]);
+    if others.all(|identity| wanted.contains(identity)) {
+        return Ok(HashSet::default());
+    }
+    let still_there = holdings(workspace, new_tree.everything)?.into_values().flatten();
+    let crd_name = |identity| if let Identity::Crd(name) = identity { Some(name) } else { None };
+    Ok(still_there.filter_map(crd_name).collect())
+}
+
+/// The revision or the work tree that the new side is a part of.
+struct NewTree {
+    store: Store,
+    /// What makes a path from the top of the repository one of that store.
+    top: PathBuf,
+    /// The new side, from the top of the repository.
+    root: PathBuf,
+    everything: Input,
+}
+
+impl NewTree {
+    fn of(new: &Side, old: &Revision) -> Self {
+        match &new.revision {
+            Some(revision) => Self {
+                store: Store::Revision(revision.clone()),
+                top: PathBuf::new(),
+                root: new.root.clone(),
+                everything: whole(revision),
+            },
+            None => Self {
+                store: Store::Disk,
+                top: old.top.clone(),
+                root: without_detours(&old.working_folder.join(&new.root)),
+                everything: Input::Path(openable(&old.top).to_owned()),
+            },
+        }
+    }
+
+    /// Whether an old file is where the new side is, or is nowhere now. Any other is just a copy.
+    fn stands_for(&self, old: &Path) -> bool {
+        old.starts_with(&self.root) || !self.store.is_file(&self.top.join(old))
+    }
+}
+
+fn whole(revision: &Revision) -> Input {
+    Input::Path(format!("{}:", revision.name).into())
+}
+
+fn holdings(workspace: &Workspace, input: Input) -> Result<BTreeMap<FileId, Vec<Identity>>> {
+    let scan = workspace.scan(&[input], WANTED, |tree, _| identities(&tree))?;
+    Ok(scan.files.iter().map(|file| (file.id, file.content.value.clone())).collect())
+}
+
+fn identities(tree: &Tree) -> Vec<Identity> {
+    let mut identities = Vec::new();
+    for document in tree.documents().filter(|node| is_schema(*node)) {
+        if DocumentKind::of(document) == DocumentKind::Crd {
+            identities.push(Identity::Crd(Manifest::new(document).name().to_owned()));
+            continue;
+        }
+        let models = document.get("definitions").or(document.at(&["components", "schemas"]));
+        let names = models.into_iter().flat_map(Node::entries).map(|model| model.name);
+        let own =
+            names.filter(|name| !name.starts_with("io.k8s.api") && !name.starts_with("k8s.io"));
+        identities.extend(own.map(|name| Identity::Model(name.to_owned())));
+    }
+    identities
+}
+
+/// Of several copies, the best is the one that the new side stands for, in the folder that has the most.
+fn choose(
+    workspace: &Workspace,
+    everything: &BTreeMap<FileId, Vec<Identity>>,
+    wanted: &BTreeSet<Identity>,
+    new_tree: &NewTree,
+) -> BTreeSet<FileId> {
+    let path = |id: FileId| &workspace.file(id).path;
+    let mut matches = HashMap::<_, HashSet<_>>::default();
+    let mut holders = BTreeMap::<_, Vec<_>>::new();
+    for (&id, identities) in everything {
+        let shared: Vec<_> = identities.iter().filter(|own| wanted.contains(own)).collect();
+        // One model of a common name does not make two documents the same.
+        let is_crd = shared.iter().any(|identity| matches!(identity, Identity::Crd(_)));
+        if is_crd || shared.len() * 2 > identities.len() {
+            matches.entry(folder(path(id))).or_default().extend(shared.iter().copied());
+            shared.into_iter().for_each(|identity| holders.entry(identity).or_default().push(id));
+        }
+    }
+    let merit = |id: &FileId| {
+        let path = path(*id);
+        let size = matches[folder(path)].len();
+        (path.starts_with(&new_tree.root), new_tree.stands_for(path), size, std::cmp::Reverse(path))
+    };
+    let best = holders.into_values().filter_map(|ids| ids.into_iter().max_by_key(merit));
+    let mut chosen: BTreeSet<_> = best.collect();
+    // What lay beside them, and has gone too, may have been removed on the way.
+    let moved = chosen.iter().map(|id| path(*id)).filter(|path| new_tree.stands_for(path));
+    let folders: HashSet<_> = moved.map(|path| folder(path)).collect();
+    let beside = everything.iter().filter(|(id, identities)| {
+        let holds_crds = identities.iter().any(|identity| matches!(identity, Identity::Crd(_)));
+        holds_crds && folders.contains(folder(path(**id))) && new_tree.stands_for(path(**id))
+    });
+    chosen.extend(beside.map(|(id, _)| *id));
+    chosen
+}
+
+fn folder(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}

@@ -1,0 +1,86 @@
+//! The old or the new definitions.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crdvet_document::Tree;
+use crdvet_rules::FileId;
+use crdvet_rules::diff::{self as changes, File};
+use crdvet_schema::DocumentKind;
+
+use crate::checked::{Checked, nothing_to_check};
+use crate::error::{Error, Result};
+use crate::options::Input;
+use crate::skipped::Skipped;
+use crate::workspace::Workspace;
+use crate::workspace::store::Revision;
+
+pub(super) const WANTED: &[DocumentKind] = &[DocumentKind::Crd, DocumentKind::OpenApi];
+
+pub(super) struct Side {
+    /// As the user wrote it.
+    pub name: String,
+    /// For `REV:path`.
+    pub revision: Option<Arc<Revision>>,
+    /// The file or folder, in its store.
+    pub root: PathBuf,
+    /// It is a `REV:path`, and the revision has no such path.
+    pub is_absent: bool,
+    pub files: Vec<SideFile>,
+    skipped: Vec<Skipped>,
+    has_failures: bool,
+}
+
+pub(super) struct SideFile {
+    pub id: FileId,
+    /// From the side's root.
+    pub relative: String,
+    pub tree: Arc<Tree>,
+}
+
+impl Side {
+    pub fn read(workspace: &Workspace, input: &Input, checked: &mut Checked) -> Result<Self> {
+        let listing = workspace.list(std::slice::from_ref(input))?;
+        let listed = &listing.inputs()[0];
+        let (revision, root, is_absent) =
+            (listed.revision.clone(), listed.root.clone(), listed.is_absent());
+        let scan = workspace.scan_listing(listing, WANTED, |tree, _| tree)?;
+        checked.take_in(workspace, &scan);
+        let files = scan.files.iter().map(|file| SideFile {
+            id: file.id,
+            relative: workspace.file(file.id).path_below(&root).to_string_lossy().into_owned(),
+            tree: file.content.value.clone(),
+        });
+        Ok(Self {
+            name: input.name(),
+            files: files.collect(),
+            revision,
+            root,
+            is_absent,
+            has_failures: !scan.failures.is_empty(),
+            skipped: scan.skipped,
+        })
+    }
+
+    /// A side that has nothing but files that cannot be read is a finding, not an error.
+    pub fn require_schemas(&self, workspace: &Workspace) -> Result<()> {
+        if self.is_absent {
+            return Err(Error::cannot("open", &self.name, "that revision has no such path"));
+        }
+        let has_input = |SideFile { tree, .. }: &SideFile| {
+            changes::is_damaged(tree) || tree.documents().any(changes::is_schema)
+        };
+        if self.has_failures || self.files.iter().any(has_input) {
+            return Ok(());
+        }
+        let wanted = format!("CRD, OpenAPI document or generated Go in {}", self.name);
+        Err(nothing_to_check(workspace, &self.skipped, &wanted))
+    }
+
+    pub fn files(&self) -> Vec<File<'_>> {
+        self.files
+            .iter()
+            .map(|SideFile { id, relative, tree }| File { id: *id, relative, tree })
+            .collect()
+    }
+}

@@ -1,0 +1,123 @@
+//! Writes to a stream as it goes, and to a file whole or not at all.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::{disk, interrupt};
+
+/// Whether what is written there is added to it, and replaces nothing.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    path == Path::new("-")
+        || disk::is_descriptor(path)
+        || path.metadata().is_ok_and(|metadata| !metadata.is_file())
+}
+
+/// Whether writing to `output` would replace the file at `other`.
+pub(crate) fn replaces(output: &Path, other: &Path) -> bool {
+    let resolved = |path: &Path| {
+        // A file that is not there yet has the place that its folder gives it.
+        let unwritten =
+            || Some(disk::openable(path.parent()?).canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(unwritten)
+    };
+    let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
+    // The size spares a catalog's many inputs the slower test.
+    size(output) == size(other)
+        && !is_stream(output)
+        && resolved(output).is_some_and(|target| resolved(other) == Some(target))
+}
+
+/// No output ever replaces an input.
+pub(crate) fn spare(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    if output.is_file() && inputs.iter().any(|input| replaces(output, input.as_ref())) {
+        let error = Error::cannot("write", output.display(), "it is one of the inputs");
+        return Err(error.with_help("name another file, or list this one under `exclude`"));
+    }
+    Ok(())
+}
+
+/// `-` is standard output. A closed pipe is no failure: the reader has what it wanted.
+pub(crate) fn write(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let is_stdout = path == Path::new("-") || path == Path::new("/dev/stdout");
+    let outcome = if is_stdout {
+        buffered(io::stdout().lock(), fill)
+    } else if is_stream(path) {
+        OpenOptions::new().append(true).open(path).and_then(|stream| buffered(stream, fill))
+    } else {
+        replace(path, fill)
+    };
+    interrupt::check()?;
+    match outcome {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(cause) if is_stdout => Err(Error::cannot("write", "the results", cause)),
+        outcome => outcome.map_err(|cause| Error::cannot("write", path.display(), cause)),
+    }
+}
+
+fn buffered(
+    out: impl Write,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    fill(&mut out)?;
+    out.flush()
+}
+
+/// Writes beside `path` and then renames, keeping the owner and permissions of what was there, and
+/// any link to it.
+fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = disk::openable(target.parent().unwrap_or(&target));
+    // Made as any new file is, so that it gets the usual permissions and not a temporary file's.
+    let create = |path: &Path| File::create_new(path);
+    let _hold = interrupt::Hold::new();
+    let mut scratch = tempfile::Builder::new().prefix(".crdvet-").make_in(folder, create)?;
+    let mut can_take_its_place = true;
+    if let Ok(existing) = fs::metadata(&target) {
+        // In this order, since a change of owner clears some permissions.
+        can_take_its_place = takes_identity(scratch.as_file(), &existing);
+        scratch.as_file().set_permissions(existing.permissions())?;
+    }
+    buffered(scratch.as_file(), fill)?;
+    if can_take_its_place {
+        return scratch.persist(&target).map(drop).map_err(|failure| failure.error);
+    }
+    scratch.rewind()?;
+    io::copy(&mut scratch, &mut File::create(&target)?).map(drop)
+}
+
+/// False where a rename would lose the owner, or part the file from its other hard links.
+#[cfg(unix)]
+fn takes_identity(new: &File, old: &Metadata) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    old.nlink() == 1 && fchown(new, Some(old.uid()), Some(old.gid())).is_ok()
+}
+
+#[cfg(not(unix))]
+fn takes_identity(_: &File, _: &Metadata) -> bool {
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("report.json");
+        fs::write(&path, "old").unwrap();
+        let half = |out: &mut dyn Write| {
+            out.write_all(&[b'x'; 100_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        };
+        assert!(write(&path, half).unwrap_err().message().contains("report.json"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

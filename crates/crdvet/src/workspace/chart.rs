@@ -1,0 +1,94 @@
+//! What a file is to the Helm chart around it, as Helm's `pkg/chart/v2/loader` sees it.
+
+use std::path::{Path, PathBuf};
+
+use crdvet_rules::{ChartFile, Role};
+
+use super::File;
+use super::store::{Store, StoreId, helm_files};
+
+const CHART_FILE: &str = "Chart.yaml";
+
+/// What is installed together: a chart with its subcharts, or else a folder.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Package<'w> {
+    store: StoreId,
+    pub root: &'w Path,
+}
+
+impl File {
+    pub fn role(&self) -> Role {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let is_values =
+            name.starts_with("values") && (name.ends_with(".yaml") || name.ends_with(".yml"));
+        if is_values && self.path.parent().is_some_and(|folder| self.is_chart(folder)) {
+            return Role::ChartValues;
+        }
+        self.chart_folder().map_or(Role::Plain, |(_, role)| role)
+    }
+
+    pub fn package(&self) -> Package<'_> {
+        let chart = self.chart_folder().map(|(chart, _)| chart);
+        let outermost = std::iter::successors(chart, |chart| self.parent_chart(chart)).last();
+        // Texts in memory lie in the folders that their names give.
+        let store = if let Store::Memory(_) = self.store { &Store::Disk } else { &self.store };
+        Package { store: store.id(), root: outermost.or(self.path.parent()).unwrap_or(&self.path) }
+    }
+
+    /// Whether it is the `Chart.yaml` of a chart that is no subchart.
+    pub fn is_outermost_chart(&self) -> bool {
+        self.path.ends_with(CHART_FILE)
+            && self.path.parent().is_some_and(|chart| self.parent_chart(chart).is_none())
+    }
+
+    /// For a `Chart.yaml`: the files that Helm would load with it.
+    pub fn chart_files(&self) -> Vec<ChartFile> {
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let chart_file = |(path, bytes): (PathBuf, Vec<u8>)| {
+            let parts = path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy());
+            Some(ChartFile { name: parts.collect::<Vec<_>>().join("/"), bytes })
+        };
+        let read = |path: PathBuf| self.store.read(&path).ok().map(|bytes| (path, bytes));
+        let files: Vec<_> = match &self.store {
+            Store::Archive(archive) => archive.unpack().unwrap_or_default(),
+            Store::Disk => helm_files(folder).into_iter().filter_map(read).collect(),
+            Store::Revision(revision) => {
+                revision.walk(folder).into_iter().filter_map(|entry| read(entry.path)).collect()
+            }
+            Store::Memory(_) => Vec::new(),
+        };
+        files.into_iter().filter_map(chart_file).collect()
+    }
+
+    /// Whether a kustomization in its folder, or a few above, names this file, if only in a comment.
+    pub fn is_named_by_kustomization(&self) -> bool {
+        const LEVELS: usize = 3;
+        let name = self.path.file_name().unwrap_or_default().as_encoded_bytes();
+        self.path.ancestors().skip(1).take(LEVELS).any(|folder| {
+            let files = ["kustomization.yaml", "kustomization.yml", "Kustomization"].iter();
+            let mut texts = files.filter_map(|file| self.store.read_if_present(&folder.join(file)));
+            texts.any(|text| memchr::memmem::find(&text, name).is_some())
+        })
+    }
+
+    /// The chart whose `crds/` or `templates/` holds this file.
+    fn chart_folder(&self) -> Option<(&Path, Role)> {
+        self.path.ancestors().skip(1).find_map(|folder| {
+            let role = match folder.file_name()?.to_str()? {
+                "crds" => Role::ChartCrd,
+                "templates" => Role::ChartTemplate,
+                _ => return None,
+            };
+            folder.parent().filter(|chart| self.is_chart(chart)).map(|chart| (chart, role))
+        })
+    }
+
+    fn is_chart(&self, folder: &Path) -> bool {
+        self.store.is_file(&folder.join(CHART_FILE))
+    }
+
+    /// The chart that holds a chart as a subchart.
+    fn parent_chart<'p>(&self, chart: &'p Path) -> Option<&'p Path> {
+        chart.parent().filter(|up| up.ends_with("charts"))?.parent().filter(|up| self.is_chart(up))
+    }
+}

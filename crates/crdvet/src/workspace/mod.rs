@@ -1,0 +1,185 @@
+//! The files of a run, wherever they are kept, and the schemas in them. It knows no command and no report.
+
+mod chart;
+mod go_module;
+mod listing;
+mod overlay;
+mod progress;
+mod recognise;
+mod scan;
+mod schemas;
+pub(crate) mod store;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use crdvet_document::{Tree, go};
+use crdvet_rules::FileId;
+use foldhash::HashMap;
+
+pub(crate) use overlay::Overlay;
+pub(crate) use scan::{Scan, Scanned, confined};
+pub(crate) use schemas::Schemas;
+pub(crate) use store::Store;
+
+use crate::disk::{ReadFailure, without_detours};
+use crate::finding::FileNames;
+use crate::settings::Settings;
+use store::{Revision, StoreId};
+
+pub(crate) struct Workspace {
+    settings: Arc<Settings>,
+    overlay: Arc<Overlay>,
+    /// By [`FileId`]. Files are added while others are in use, as by a `$ref` or an archive.
+    files: boxcar::Vec<File>,
+    ids: Mutex<HashMap<(StoreId, PathBuf), FileId>>,
+    revisions: Mutex<HashMap<String, Arc<Revision>>>,
+}
+
+pub(crate) struct File {
+    /// The path as reached from the argument. It is only for showing.
+    pub name: Arc<str>,
+    pub store: Store,
+    /// In the store.
+    pub path: PathBuf,
+    pub origin: Origin,
+    /// The tree, for as long as a command keeps it.
+    tree: Mutex<Weak<Tree>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    /// The user can open it.
+    Stored,
+    /// What a generator makes in the place of another file.
+    Generated { of: FileId },
+}
+
+impl Workspace {
+    pub fn new(settings: &Arc<Settings>, overlay: &Arc<Overlay>) -> Self {
+        Self {
+            settings: settings.clone(),
+            overlay: overlay.clone(),
+            files: boxcar::Vec::new(),
+            ids: Mutex::default(),
+            revisions: Mutex::default(),
+        }
+    }
+
+    pub fn file(&self, id: FileId) -> &File {
+        &self.files[id.index()]
+    }
+
+    pub fn name(&self, id: FileId) -> &str {
+        &self.file(id).name
+    }
+
+    pub fn names(&self) -> FileNames {
+        FileNames((0..self.files.count()).map(|index| self.files[index].name.clone()).collect())
+    }
+
+    /// A file has one id however often it is reached, and keeps the name by which it was reached first.
+    pub fn add(&self, store: &Store, path: PathBuf, name: impl Into<Arc<str>>) -> FileId {
+        let key = (store.id(), path.strip_prefix(".").unwrap_or(&path).to_owned());
+        *locked(&self.ids)
+            .entry(key)
+            .or_insert_with(|| self.push(store, path, name, Origin::Stored))
+    }
+
+    /// A file that has content of its own, whatever stands at its path.
+    pub fn push(
+        &self,
+        store: &Store,
+        path: PathBuf,
+        name: impl Into<Arc<str>>,
+        origin: Origin,
+    ) -> FileId {
+        let (name, store, tree) = (name.into(), store.clone(), Mutex::default());
+        FileId::new(self.files.push(File { name, store, path, origin, tree }))
+    }
+
+    /// The file at a path from another one's folder, whether or not it is there.
+    pub fn neighbour(&self, id: FileId, relative: &str) -> FileId {
+        let file = self.file(id);
+        let beside = |path: &Path| path.parent().unwrap_or(path).join(relative);
+        let name = without_detours(&beside(Path::new(&*file.name)));
+        let (store, path) = match &file.store {
+            // A text in memory has no folder but the working one.
+            Store::Disk | Store::Memory(_) => {
+                // On disk, `..` after a link to a folder is no detour.
+                let (whole, short) = (beside(&file.path), without_detours(&beside(&file.path)));
+                let is_same =
+                    whole == short || whole.canonicalize().ok() == short.canonicalize().ok();
+                (&Store::Disk, if is_same { short } else { whole })
+            }
+            store => (store, without_detours(&beside(&file.path))),
+        };
+        self.add(store, path, name.to_string_lossy())
+    }
+
+    /// The only way to read a file again. It costs nothing while a command keeps the tree.
+    pub fn tree(&self, id: FileId) -> Result<Arc<Tree>, ReadFailure> {
+        if let Some(tree) = locked(&self.file(id).tree).upgrade() {
+            return Ok(tree);
+        }
+        let file = self.file(id);
+        // Only a walk or a command line gives a file that is known to be no pipe or device.
+        if file.disk_path().is_some_and(|path| path.exists() && !path.is_file()) {
+            return Err(std::io::Error::other("it is no regular file").into());
+        }
+        Ok(self.parse(id, self.bytes(id)?))
+    }
+
+    /// Takes bytes for a file's content, be that YAML, JSON or generated Go.
+    pub fn parse(&self, id: FileId, bytes: Vec<u8>) -> Arc<Tree> {
+        let file = self.file(id);
+        let mut tree = match go::declares_definitions(&bytes) {
+            true => go_module::read_generated(&file.store, &file.path, bytes),
+            false => Tree::read(bytes),
+        };
+        tree.retain_documents(|document| !recognise::is_encrypted(document));
+        let tree = Arc::new(tree);
+        *locked(&file.tree) = Arc::downgrade(&tree);
+        tree
+    }
+
+    pub fn bytes(&self, id: FileId) -> Result<Vec<u8>, ReadFailure> {
+        let file = self.file(id);
+        match file.disk_path().and_then(|path| self.overlay.get(path)) {
+            Some(bytes) => Ok(bytes.to_vec()),
+            None => file.store.read(&file.path),
+        }
+    }
+}
+
+impl File {
+    /// Where it is on disk, if it is a file of its own there.
+    pub fn disk_path(&self) -> Option<&Path> {
+        matches!(self.store, Store::Disk).then_some(&self.path)
+    }
+
+    /// Its path from the file or folder that a PATH names. In an archive, that starts at the archive.
+    pub fn path_below(&self, root: &Path) -> PathBuf {
+        let below = |path: &Path| {
+            let path = without_detours(path);
+            path.strip_prefix(without_detours(root)).unwrap_or(&path).to_owned()
+        };
+        match &self.store {
+            Store::Archive(archive) => below(&archive.path).join(&self.path),
+            _ => below(&self.path),
+        }
+    }
+
+    /// The file on disk that holds it: itself, or an archive.
+    pub fn container_on_disk(&self) -> Option<&Path> {
+        match &self.store {
+            Store::Archive(archive) if matches!(archive.store, Store::Disk) => Some(&archive.path),
+            _ => self.disk_path(),
+        }
+    }
+}
+
+/// A panic is confined to its file, and leaves these maps whole.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

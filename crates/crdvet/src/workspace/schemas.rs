@@ -1,0 +1,275 @@
+//! Finds the CRD, OpenAPI model or JSON Schema of a kind. A file is kept only from the time that it is needed.
+//!
+//! Every command settles rivals alike. An input wins over `--schemas`, and among those the last wins, as
+//! it does when they are applied in turn. A CRD wins over an OpenAPI model, and that over a JSON Schema.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crdvet_document::{Node, Tree};
+use crdvet_rules::{Crds, FileId, KindSchema};
+use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, JsonSchema, OpenApi};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{Scan, Workspace};
+use crate::error::Result;
+
+const IN_SCHEMAS: &[DocumentKind] =
+    &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
+
+/// A kind that a document defines.
+pub(super) struct Defined {
+    /// The position of the document in its file.
+    document: usize,
+    by: DefinedBy,
+}
+
+enum DefinedBy {
+    Crd {
+        name: String,
+        group: String,
+        kind: String,
+    },
+    Model {
+        name: String,
+        kind: Gvk,
+    },
+    /// Where it does not say its kind, its path does.
+    JsonSchema(Option<Gvk>),
+}
+
+impl Defined {
+    pub fn all_in(tree: &Tree, kinds: &[DocumentKind], wanted: &[DocumentKind]) -> Vec<Self> {
+        let mut all = Vec::new();
+        for (document, (node, kind)) in tree.documents().zip(kinds).enumerate() {
+            let text = |path| node.at(path).and_then(Node::as_str).unwrap_or_default().to_owned();
+            let mut add = |by| all.push(Self { document, by });
+            match kind {
+                _ if !wanted.contains(kind) => {}
+                DocumentKind::Crd => add(DefinedBy::Crd {
+                    name: text(&["metadata", "name"]),
+                    group: text(&["spec", "group"]),
+                    kind: text(&["spec", "names", "kind"]),
+                }),
+                DocumentKind::OpenApi => {
+                    let models = node.get("definitions").or(node.at(&["components", "schemas"]));
+                    for model in models.into_iter().flat_map(Node::entries) {
+                        claimed_kinds(model.value).for_each(|kind| {
+                            add(DefinedBy::Model { name: model.name.into(), kind })
+                        });
+                    }
+                }
+                DocumentKind::JsonSchema => add(DefinedBy::JsonSchema(own_kind(node))),
+                _ => {}
+            }
+        }
+        all
+    }
+}
+
+fn claimed_kinds(schema: Node<'_>) -> impl Iterator<Item = Gvk> {
+    let claims = schema.get("x-kubernetes-group-version-kind").into_iter().flat_map(Node::items);
+    claims.filter_map(Gvk::from_extension)
+}
+
+/// From the extension that Kubernetes' own schemas have, or from the enums that `export` writes.
+fn own_kind(schema: Node<'_>) -> Option<Gvk> {
+    let only = |name| {
+        schema.at(&["properties", name, "enum"]).filter(|all| all.len() == 1)?.item(0)?.as_str()
+    };
+    claimed_kinds(schema).next().or_else(|| {
+        let api_version = only("apiVersion")?;
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        Some(Gvk::new(group, version, only("kind")?))
+    })
+}
+
+/// From `GROUP/kind_version.json`, the layout of kubeconform's catalogs.
+fn kind_by_path(path: &Path) -> Option<Gvk> {
+    let (kind, version) = path.file_stem()?.to_str()?.rsplit_once('_')?;
+    let absolute = std::path::absolute(path).ok()?;
+    let group = absolute.parent()?.file_name()?.to_str()?;
+    Some(Gvk::new(if group == version { "" } else { group }, version, kind))
+}
+
+/// A catalog's paths have the kind in lower case.
+fn catalog_key(kind: &Gvk) -> Gvk {
+    Gvk { kind: kind.kind.to_lowercase(), ..kind.clone() }
+}
+
+/// One document of one of the index's files.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Site {
+    file: usize,
+    document: usize,
+}
+
+/// In each list, what wins comes last.
+pub(crate) struct Schemas<'w> {
+    workspace: &'w Workspace,
+    files: Vec<(FileId, OnceLock<Option<Arc<Tree>>>)>,
+    /// By group, and then by kind.
+    crds: HashMap<String, BTreeMap<String, Vec<Site>>>,
+    crds_by_name: HashMap<String, Vec<Site>>,
+    models: HashMap<Gvk, (Site, String)>,
+    json_schemas: HashMap<Gvk, Site>,
+}
+
+impl Workspace {
+    /// The scan of `--schemas`, if there are any.
+    pub fn scan_schemas(&self) -> Result<Option<Scan<()>>> {
+        let inputs = &self.settings.schemas;
+        (!inputs.is_empty()).then(|| self.scan(inputs, IN_SCHEMAS, |_, _| ())).transpose()
+    }
+}
+
+impl<'w> Schemas<'w> {
+    pub fn new<T>(
+        workspace: &'w Workspace,
+        configured: Option<&Scan<()>>,
+        inputs: &Scan<T>,
+    ) -> Self {
+        let mut schemas = Self {
+            workspace,
+            files: Vec::new(),
+            crds: HashMap::default(),
+            crds_by_name: HashMap::default(),
+            models: HashMap::default(),
+            json_schemas: HashMap::default(),
+        };
+        let is_input: foldhash::HashSet<_> = inputs.files.iter().map(|file| file.id).collect();
+        for file in configured.iter().flat_map(|scan| &scan.files) {
+            // The inputs' scan may have had no use for its OpenAPI, but has noted its CRDs.
+            let is_new = |defined: &&Defined| {
+                !(matches!(defined.by, DefinedBy::Crd { .. }) && is_input.contains(&file.id))
+            };
+            schemas.add(file.id, file.content.defines.iter().filter(is_new));
+        }
+        inputs.files.iter().for_each(|file| schemas.add(file.id, file.content.defines.iter()));
+        schemas
+    }
+
+    fn add<'d>(&mut self, id: FileId, defines: impl Iterator<Item = &'d Defined>) {
+        let file = self.files.len();
+        self.files.push((id, OnceLock::new()));
+        for Defined { document, by } in defines {
+            let site = Site { file, document: *document };
+            match by {
+                // With no group or kind it is a patch, or too broken to serve anything.
+                DefinedBy::Crd { group, kind, .. } if group.is_empty() && kind.is_empty() => {}
+                DefinedBy::Crd { name, group, kind } => {
+                    let kinds = self.crds.entry(group.clone()).or_default();
+                    kinds.entry(kind.clone()).or_default().push(site);
+                    self.crds_by_name.entry(name.clone()).or_default().push(site);
+                }
+                DefinedBy::Model { name, kind } => {
+                    self.models.insert(kind.clone(), (site, name.clone()));
+                }
+                DefinedBy::JsonSchema(kind) => {
+                    let kind = kind.clone().or_else(|| kind_by_path(&self.workspace.file(id).path));
+                    self.json_schemas.extend(kind.map(|kind| (catalog_key(&kind), site)));
+                }
+            }
+        }
+    }
+
+    /// The CRDs of a kind, the one that wins first. Each is read when it is reached.
+    pub fn crds(
+        &self,
+        group: &str,
+        kind: &str,
+    ) -> impl Iterator<Item = (FileId, Crd<'_>)> + use<'_, 'w> {
+        self.read_crds(self.crds.get(group).and_then(|kinds| kinds.get(kind)))
+    }
+
+    /// As [`Self::crds`], by the CRD's own name.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = (FileId, Crd<'_>)> + use<'_, 'w> {
+        self.read_crds(self.crds_by_name.get(name))
+    }
+
+    /// The CRDs that serve a version of a kind, the one that wins first.
+    pub fn serving<'s>(&'s self, kind: &'s Gvk) -> impl Iterator<Item = (FileId, Crd<'s>)> {
+        let serves = |crd: &Crd<'_>| crd.version(&kind.version).is_some_and(|v| v.is_served());
+        self.crds(&kind.group, &kind.kind).filter(move |(_, crd)| serves(crd))
+    }
+
+    /// Each group and kind that a CRD or an OpenAPI model defines.
+    pub fn all_kinds(&self) -> impl Iterator<Item = (&str, &str)> {
+        let of_crds = self.crds.iter().flat_map(|(group, kinds)| {
+            kinds.keys().map(move |kind| (group.as_str(), kind.as_str()))
+        });
+        of_crds.chain(self.models.keys().map(|gvk| (gvk.group.as_str(), gvk.kind.as_str())))
+    }
+
+    /// Compiles the schemas of these kinds. They come together, so that an OpenAPI document is modelled once.
+    pub fn look_up(&self, kinds: Vec<Gvk>) -> HashMap<Gvk, KindSchema> {
+        let releases = self.workspace.settings.releases;
+        let mut found: HashMap<_, _> =
+            kinds.into_par_iter().map(|kind| (kind.clone(), self.in_crds(&kind))).collect();
+        let (mut by_document, mut in_catalog) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for (kind, lookup) in &mut found {
+            match (&lookup, self.models.get(kind), self.json_schemas.get(&catalog_key(kind))) {
+                (KindSchema::Served(_), ..) => {}
+                (_, Some((site, name)), _) => {
+                    by_document.entry(*site).or_default().push((kind, name, lookup))
+                }
+                (KindSchema::Unknown, _, Some(site)) => in_catalog.push((kind, *site, lookup)),
+                _ => {}
+            }
+        }
+        for (site, kinds) in by_document {
+            let Some(document) = self.document(site).map(OpenApi::new) else { continue };
+            kinds.into_par_iter().for_each(|(kind, name, lookup)| {
+                if let Some(model) = document.definition(name) {
+                    *lookup = KindSchema::of_openapi(model, kind, releases);
+                }
+            });
+        }
+        in_catalog.into_par_iter().for_each(|(kind, site, lookup)| {
+            let Some(tree) = self.document(site).map(crdvet_schema::import) else { return };
+            let Some(schema) = tree.document(0).map(JsonSchema::new) else { return };
+            let model = Definition { name: &kind.kind, schema: schema.schema() };
+            *lookup = KindSchema::of_openapi(model, kind, releases);
+        });
+        found
+    }
+
+    fn in_crds(&self, kind: &Gvk) -> KindSchema {
+        if let Some((_, crd)) = self.serving(kind).next()
+            && let Some(version) = crd.version(&kind.version)
+        {
+            return KindSchema::of_crd(version, self.workspace.settings.releases);
+        }
+        let winner = self.crds(&kind.group, &kind.kind).next();
+        winner.map_or(KindSchema::Unknown, |(_, crd)| KindSchema::not_served(&crd))
+    }
+
+    fn read_crds<'s>(
+        &'s self,
+        sites: Option<&'s Vec<Site>>,
+    ) -> impl Iterator<Item = (FileId, Crd<'s>)> + use<'s, 'w> {
+        let read = |site: &Site| Some((self.files[site.file].0, Crd::new(self.document(*site)?)));
+        sites.into_iter().flatten().rev().filter_map(read)
+    }
+
+    /// `None` if the file has gone since the scan, which makes its kinds unknown.
+    fn document(&self, site: Site) -> Option<Node<'_>> {
+        let (id, tree) = &self.files[site.file];
+        tree.get_or_init(|| self.workspace.tree(*id).ok()).as_ref()?.document(site.document)
+    }
+}
+
+impl Crds for Schemas<'_> {
+    fn of_kind(&self, group: &str, kind: &str) -> Vec<Crd<'_>> {
+        let mut crds: Vec<_> = self.crds(group, kind).map(|(_, crd)| crd).collect();
+        crds.reverse();
+        crds
+    }
+
+    fn in_group(&self, group: &str) -> Vec<Crd<'_>> {
+        let kinds = self.crds.get(group).into_iter().flat_map(BTreeMap::values);
+        kinds.flat_map(|sites| self.read_crds(Some(sites)).take(1)).map(|(_, crd)| crd).collect()
+    }
+}

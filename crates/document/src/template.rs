@@ -1,0 +1,338 @@
+//! Masks the actions of a template, so that the YAML around them can be read. Nothing is evaluated.
+//!
+//! Actions end where Go's `text/template/parse/lex.go` ends them. The masked text has the lines of the
+//! template: what only steers is blank, a quoted text stands as it is, and any other value is a hole.
+
+use std::ops::Range;
+
+/// Stands for what an action yields. It is valid as a name, a label and a path.
+pub const UNKNOWN: &str = "unknown";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// `{{ }}`, as Helm reads it.
+    Go,
+    /// Also the `{% %}` and `{# #}` of Jinja and its kin.
+    Any,
+}
+
+pub struct Masked {
+    pub text: String,
+    pub holes: Vec<Hole>,
+    /// The lines that an `if`, a `with` or a `range` may leave out or repeat. Of several branches the
+    /// text has the first.
+    pub branches: Vec<Branch>,
+}
+
+/// An action that yields something unknown.
+pub struct Hole {
+    /// From 1.
+    pub line: u32,
+    /// It yields whole lines, and is blank. Otherwise [`UNKNOWN`] stands for it.
+    pub yields_lines: bool,
+    /// In the template, less the braces.
+    pub action: Range<usize>,
+}
+
+pub struct Branch {
+    /// From the line of the opening action to that of its `end`.
+    pub lines: Range<u32>,
+    /// The opening action in the template, less the braces.
+    pub action: Range<usize>,
+    pub has_else: bool,
+}
+
+/// An action that is never closed, or an `end` too few or too many: Helm refuses the template.
+#[derive(Debug)]
+pub struct Unbalanced {
+    pub offset: usize,
+}
+
+pub fn mask(template: &str, dialect: Dialect) -> Result<Masked, Unbalanced> {
+    let masked =
+        Masked { text: String::with_capacity(template.len()), holes: vec![], branches: vec![] };
+    let mut masker = Masker { template, masked, line: 1, open: Vec::new(), hiding: 0 };
+    let mut at = 0;
+    while let Some(action) = next_action(template, at, dialect)? {
+        masker.copy(&template[at..action.whole.start]);
+        masker.action(&action)?;
+        at = action.whole.end;
+        if action.trims_after && matches!(action.meaning, Meaning::Text(_)) {
+            at = template.len() - template[at..].trim_start_matches([' ', '\t']).len();
+        }
+    }
+    masker.copy(&template[at..]);
+    match masker.open.last() {
+        Some(block) => Err(Unbalanced { offset: block.branch.action.start }),
+        None => Ok(masker.masked),
+    }
+}
+
+struct Action<'t> {
+    whole: Range<usize>,
+    inner: Range<usize>,
+    trims_before: bool,
+    trims_after: bool,
+    meaning: Meaning<'t>,
+}
+
+enum Meaning<'t> {
+    Open,
+    /// Opens text that is kept for an `include`, and not printed here.
+    Define,
+    Else,
+    End,
+    /// A comment, an assignment, or a check that can only stop the template.
+    Nothing,
+    Text(std::borrow::Cow<'t, str>),
+    Value,
+}
+
+fn next_action(
+    text: &str,
+    from: usize,
+    dialect: Dialect,
+) -> Result<Option<Action<'_>>, Unbalanced> {
+    let bytes = text.as_bytes();
+    let opens = |&at: &usize| match bytes.get(at + 1) {
+        Some(b'{') => true,
+        Some(b'%' | b'#') => dialect == Dialect::Any,
+        _ => false,
+    };
+    let Some(start) = memchr::memchr_iter(b'{', &bytes[from..]).map(|at| from + at).find(opens)
+    else {
+        return Ok(None);
+    };
+    let after = &text[start + 2..];
+    let length = match bytes[start + 1] {
+        b'%' => after.find("%}"),
+        b'#' => after.find("#}"),
+        _ => go_action_length(after),
+    };
+    let body = &after[..length.ok_or(Unbalanced { offset: start })?];
+    // A minus sign trims only with a blank beside it: `{{-3}}` is a number.
+    let is_marker = |next: Option<char>| next.is_some_and(char::is_whitespace);
+    let trims_before = body.strip_prefix('-').is_some_and(|rest| is_marker(rest.chars().next()));
+    let trims_after =
+        body.strip_suffix('-').is_some_and(|rest| is_marker(rest.chars().next_back()));
+    let inner =
+        start + 2 + usize::from(trims_before)..start + 2 + body.len() - usize::from(trims_after);
+    let code = text[inner.clone()].trim();
+    let meaning = match bytes[start + 1] {
+        b'%' => jinja_meaning(code),
+        b'#' => Meaning::Nothing,
+        _ => go_meaning(code),
+    };
+    Ok(Some(Action {
+        whole: start..start + body.len() + 4,
+        inner,
+        trims_before,
+        trims_after,
+        meaning,
+    }))
+}
+
+/// Up to the `}}` that no quotes or comment hold.
+fn go_action_length(body: &str) -> Option<usize> {
+    let bytes = body.as_bytes();
+    let mut at = 0;
+    loop {
+        at += match bytes.get(at..)? {
+            [] => return None,
+            [b'}', b'}', ..] => return Some(at),
+            [b'/', b'*', ..] => body[at + 2..].find("*/")? + 4,
+            [b'`', ..] => body[at + 1..].find('`')? + 2,
+            [b'"' | b'\'', ..] => quoted_length(&bytes[at..])?,
+            _ => 1,
+        };
+    }
+}
+
+/// With both quotes.
+fn quoted_length(text: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        match *text.get(at)? {
+            b'\n' => return None,
+            b'\\' => at += 2,
+            byte if byte == text[0] => return Some(at + 1),
+            _ => at += 1,
+        }
+    }
+}
+
+fn go_meaning(code: &str) -> Meaning<'_> {
+    let (word, rest) = code.split_at(
+        code.find(|c: char| !c.is_alphanumeric() && c != '$' && c != '_').unwrap_or(code.len()),
+    );
+    let rest = rest.trim_start();
+    match word {
+        "if" | "with" | "range" | "block" => Meaning::Open,
+        "define" => Meaning::Define,
+        "else" => Meaning::Else,
+        "end" => Meaning::End,
+        "fail" | "break" | "continue" => Meaning::Nothing,
+        "" if rest.starts_with("/*") => Meaning::Nothing,
+        _ if word.starts_with('$') && (rest.starts_with(":=") || rest.starts_with('=')) => {
+            Meaning::Nothing
+        }
+        // These are the ways to write braces as text.
+        "" | "print" => literal(rest).map_or(Meaning::Value, Meaning::Text),
+        "printf" if !rest.contains('%') => literal(rest).map_or(Meaning::Value, Meaning::Text),
+        _ => Meaning::Value,
+    }
+}
+
+/// The text of code that is one string and nothing else, unless an escape in it would add a line.
+fn literal(code: &str) -> Option<std::borrow::Cow<'_, str>> {
+    if let Some(raw) = code.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
+        return (!raw.contains('`')).then_some(raw.into());
+    }
+    let text: String = serde_json::from_str(code).ok()?;
+    (!text.contains(['\n', '\r'])).then_some(text.into())
+}
+
+fn jinja_meaning(code: &str) -> Meaning<'static> {
+    match code.trim_start_matches(['-', '+']).split_whitespace().next() {
+        Some("if" | "for") => Meaning::Open,
+        Some("else" | "elif") => Meaning::Else,
+        Some("endif" | "endfor") => Meaning::End,
+        _ => Meaning::Nothing,
+    }
+}
+
+struct Masker<'t> {
+    template: &'t str,
+    masked: Masked,
+    line: u32,
+    open: Vec<OpenBlock>,
+    /// How many of the open blocks leave their text out.
+    hiding: usize,
+}
+
+struct OpenBlock {
+    branch: Branch,
+    hides: bool,
+}
+
+impl Masker<'_> {
+    fn copy(&mut self, text: &str) {
+        if self.hiding > 0 {
+            return self.blank(text);
+        }
+        self.line += memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32;
+        self.masked.text.push_str(text);
+    }
+
+    /// Keeps only the line breaks.
+    fn blank(&mut self, text: &str) {
+        for _ in memchr::memchr_iter(b'\n', text.as_bytes()) {
+            self.masked.text.push('\n');
+            self.line += 1;
+        }
+    }
+
+    fn action(&mut self, action: &Action<'_>) -> Result<(), Unbalanced> {
+        let stray = || Unbalanced { offset: action.whole.start };
+        let mut spelled = &self.template[action.whole.clone()];
+        match &action.meaning {
+            Meaning::Open | Meaning::Define => {
+                let hides = matches!(action.meaning, Meaning::Define);
+                let (lines, action) = (self.line..self.line, action.inner.clone());
+                self.open
+                    .push(OpenBlock { branch: Branch { lines, action, has_else: false }, hides });
+                self.hiding += usize::from(hides);
+            }
+            Meaning::Else => {
+                let block = self.open.last_mut().ok_or_else(stray)?;
+                self.hiding += usize::from(!block.hides);
+                (block.hides, block.branch.has_else) = (true, true);
+            }
+            Meaning::End => {
+                let OpenBlock { mut branch, hides } = self.open.pop().ok_or_else(stray)?;
+                self.hiding -= usize::from(hides);
+                branch.lines.end = self.line;
+                let is_definition = hides && !branch.has_else;
+                self.masked.branches.extend((self.hiding == 0 && !is_definition).then_some(branch));
+            }
+            Meaning::Text(text) if self.hiding == 0 => {
+                if action.trims_before && !self.is_at_line_start() {
+                    self.masked.text.truncate(self.masked.text.trim_end_matches([' ', '\t']).len());
+                }
+                self.copy(text);
+                // The line breaks that it has outside its string are still to come.
+                let copied = text.matches('\n').count();
+                spelled = spelled.splitn(copied + 1, '\n').last().unwrap_or_default();
+            }
+            Meaning::Value if self.hiding == 0 => self.hole(action),
+            _ => {}
+        }
+        self.blank(spelled);
+        Ok(())
+    }
+
+    fn hole(&mut self, action: &Action<'_>) {
+        let code = &self.template[action.inner.clone()];
+        let after = self.template[action.whole.end..].trim_start_matches([' ', '\t']);
+        let ends_line =
+            after.is_empty() || after.starts_with(['\n', '\r']) || after.starts_with("{{");
+        let is_indented = code
+            .split_whitespace()
+            .any(|word| word.trim_start_matches(['|', '(']).ends_with("indent"));
+        let yields_lines = ends_line && (self.is_at_line_start() || is_indented);
+        if !yields_lines {
+            self.masked.text.push_str(UNKNOWN);
+        }
+        self.masked.holes.push(Hole {
+            line: self.line,
+            yields_lines,
+            action: action.inner.clone(),
+        });
+    }
+
+    fn is_at_line_start(&self) -> bool {
+        let text = self.masked.text.trim_end_matches([' ', '\t']);
+        text.is_empty() || text.ends_with('\n')
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn masked(template: &str) -> String {
+        let text = mask(template, Dialect::Go).unwrap().text;
+        assert_eq!(text.matches('\n').count(), template.matches('\n').count());
+        text
+    }
+
+    #[test]
+    fn what_steers_is_blank_and_the_first_branch_stays() {
+        let template =
+            "{{- if .a }}\na: 1\n{{- else if .b }}\na: {{ .c }}\n{{- end }}\n{{/* x\n}} */}}b: 2";
+        assert_eq!(masked(template), "\na: 1\n\n\n\n\nb: 2");
+        assert_eq!(masked("{{ define \"x\" }}\na: 1\n{{ end }}{{ $v := 1 }}"), "\n\n");
+    }
+
+    #[test]
+    fn a_value_is_a_hole() {
+        let template = "a: {{ .a | default \"}}\" }}-x\nb: {{- toYaml .b | nindent 2 }}\n  {{ include \"c\" . }}\n";
+        assert_eq!(masked(template), "a: unknown-x\nb: \n  \n");
+        let holes = mask(template, Dialect::Go).unwrap().holes;
+        let holes: Vec<_> = holes.iter().map(|hole| (hole.line, hole.yields_lines)).collect();
+        assert_eq!(holes, [(1, false), (2, true), (3, true)]);
+    }
+
+    #[test]
+    fn escaped_braces_are_text() {
+        assert_eq!(masked("a: {{ \"{{\" }} x {{ printf \"}}\" }}"), "a: {{ x }}");
+        assert_eq!(masked("a: {{`{{ .x }}\n  y`\n}}."), "a: {{ .x }}\n  y\n.");
+    }
+
+    #[test]
+    fn what_helm_refuses_is_unbalanced() {
+        for template in ["a: {{ .b", "{{ end }}", "{{ if .a }}", "{{ \"a }}\n", "{{ `", "{{ '\\"] {
+            assert!(mask(template, Dialect::Go).is_err(), "{template}");
+        }
+    }
+}

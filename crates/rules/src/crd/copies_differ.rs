@@ -1,0 +1,132 @@
+//! `crd/copies-differ`.
+
+use crdvet_diff::{Change, Class, Topic, compare_crds};
+use crdvet_document::Node;
+use crdvet_schema::{Crd, Version};
+
+use crate::hooks::Check;
+use crate::words::listed;
+use crate::{CrdCopies, Excerpt, Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "crd/copies-differ",
+    level: Level::Warning,
+    page: include_str!("copies_differ.md"),
+    check: Check::Copies(check),
+};
+
+/// One way in which a copy differs, with its place there and in the original.
+struct Difference<'a> {
+    kind: DifferenceKind,
+    /// A field or a version.
+    name: String,
+    in_copy: Node<'a>,
+    in_original: Node<'a>,
+}
+
+/// The worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum DifferenceKind {
+    LacksField,
+    LacksVersion,
+    ExtraField,
+    ExtraVersion,
+    Subresource,
+    Constraints,
+}
+
+fn check(findings: &mut Findings<'_>, copies: CrdCopies<'_>) {
+    let mut differences = differences(copies);
+    differences.sort_by_key(|difference| difference.kind);
+    let Some(worst) = differences.first() else { return };
+    let clause = |alike: &[Difference<'_>]| {
+        let mut names: Vec<_> = alike.iter().map(|difference| &difference.name).collect();
+        names.sort();
+        names.dedup();
+        let verb = match alike[0].kind {
+            DifferenceKind::LacksField => "lacks",
+            DifferenceKind::LacksVersion => "does not serve",
+            DifferenceKind::ExtraField => "also has",
+            DifferenceKind::ExtraVersion => "also serves",
+            DifferenceKind::Subresource => "differs in the status subresource of",
+            DifferenceKind::Constraints => "has another schema for",
+        };
+        format!("{verb} {}", listed(&names))
+    };
+    let clauses: Vec<_> = differences.chunk_by(|a, b| a.kind == b.kind).map(clause).collect();
+    let mut names: Vec<_> = differences.iter().map(|difference| difference.name.clone()).collect();
+    names.sort();
+    names.dedup();
+    let (because, label, help) = match (copies.only_version, worst.kind) {
+        (Some(_), _) => (
+            "objects were judged by the other copy, and a cluster that has this one may answer otherwise",
+            "the copy that is used",
+            "give crdvet only the copy that the cluster has",
+        ),
+        (None, DifferenceKind::LacksField) => (
+            "a cluster that installs this copy silently prunes what it lacks",
+            "the original",
+            "make this copy again from the original",
+        ),
+        (None, _) => (
+            "a cluster that installs this copy does not take the same objects",
+            "the original",
+            "make this copy again from the original",
+        ),
+    };
+    findings
+        .add(worst.in_copy, format!("this copy of the CRD {}", clauses.join("; it ")))
+        .fields(names)
+        .related(Some(copies.original_file), Excerpt::of(worst.in_original), label)
+        .because(because)
+        .help(help);
+}
+
+fn differences(copies: CrdCopies<'_>) -> Vec<Difference<'_>> {
+    let CrdCopies { copy, original, only_version, .. } = copies;
+    let counts = |version: &str| only_version.is_none_or(|only| only == version);
+    let mut all = Vec::new();
+    for (own, other, is_copy) in [(copy, original, true), (original, copy, false)] {
+        for version in own.versions().filter(|v| v.is_served() && counts(v.name())) {
+            let kind = match served(other, version.name()) {
+                None if is_copy => DifferenceKind::ExtraVersion,
+                None => DifferenceKind::LacksVersion,
+                Some(twin) if twin.has_status_subresource() != version.has_status_subresource() => {
+                    DifferenceKind::Subresource
+                }
+                Some(_) => continue,
+            };
+            let [in_copy, in_original] = [copy, original].map(|crd| place_of(crd, version.name()));
+            all.push(Difference { kind, name: version.name().to_owned(), in_copy, in_original });
+        }
+    }
+    let in_schema = |change: Change<'_>| {
+        let version = change.version.filter(|version| counts(version))?;
+        served(copy, version).and(served(original, version))?;
+        let is_in_schema = |node: Node<'_>| {
+            node.path().steps().iter().any(|step| crate::yaml::name(step) == "openAPIV3Schema")
+        };
+        let (old, new) = (change.old?, change.new?);
+        let kind = match change.topic {
+            _ if change.class == Class::Docs || !is_in_schema(old) => return None,
+            Topic::FieldAdded => DifferenceKind::LacksField,
+            Topic::FieldRemoved => DifferenceKind::ExtraField,
+            _ => DifferenceKind::Constraints,
+        };
+        let name = if change.field.is_empty() { version.to_owned() } else { change.field };
+        let (in_copy, in_original) =
+            (copy.node().tree().node(old.id()), original.node().tree().node(new.id()));
+        Some(Difference { kind, name, in_copy, in_original })
+    };
+    all.extend(compare_crds(copy, original).into_iter().filter_map(in_schema));
+    all
+}
+
+fn served<'a>(crd: &'a Crd<'a>, version: &str) -> Option<Version<'a>> {
+    crd.version(version).filter(|version| version.is_served())
+}
+
+fn place_of<'a>(crd: &'a Crd<'a>, version: &str) -> Node<'a> {
+    let name = crd.version(version).and_then(|version| version.node().get("name"));
+    name.or(crd.node().at(&["spec", "versions"])).unwrap_or(crd.node())
+}

@@ -1,0 +1,76 @@
+//! A baseline hides the faults that it recorded, and no others.
+
+use crate::support::{Scratch, assert_says, pump, pump_crd};
+
+#[test]
+fn another_change_at_the_same_field_is_new() {
+    let old = pump_crd().replace("[Steady, Timed]", "[Steady, Timed, Slow, Fast]");
+    let recorded = old.replace(", Slow, Fast", "").replace("maximum: 100", "maximum: 50");
+    let scratch = Scratch::with(&[("old.yaml", &old), ("new.yaml", &recorded)]);
+    scratch.expect(0, "diff old.yaml new.yaml --write-baseline known.json");
+    for (from, to, code) in [
+        ("Steady, Timed", "Timed, Steady", 0),
+        ("Steady, Timed", "Steady, Timed, Fast", 0),
+        ("minimum: 0", "minimum: 0 # a comment", 0),
+        ("Steady, Timed", "Timed, Slow, Fast", 1),
+        ("maximum: 50", "maximum: 20", 1),
+        ("maximum: 50", "maximum: 100\n                minimum: 5", 1),
+    ] {
+        scratch.write("new.yaml", recorded.replace(from, to));
+        scratch.expect(code, "diff old.yaml new.yaml --baseline known.json");
+    }
+}
+
+#[test]
+fn another_namespace_or_value_is_new() {
+    let object = |namespace, spec| pump(&format!("name: a, namespace: {namespace}"), spec);
+    let scratch =
+        Scratch::with(&[("crd.yaml", &pump_crd()), ("a.yaml", &object("dev", "mode: Odd"))]);
+    scratch.expect(0, "validate --schemas crd.yaml a.yaml --write-baseline known.json");
+    for (namespace, spec, code) in
+        [("dev", "mode: 'Odd'", 0), ("prod", "mode: Odd", 1), ("dev", "mode: Off2", 1)]
+    {
+        scratch.write("a.yaml", object(namespace, spec));
+        scratch.expect(code, "validate --schemas crd.yaml a.yaml --baseline known.json");
+    }
+}
+
+#[test]
+fn new_content_behind_a_syntax_error_is_new() {
+    let scratch = Scratch::with(&[("a.yaml", "kind: [\nb: 1\n")]);
+    scratch.expect(0, "audit a.yaml --write-baseline known.json");
+    for (content, code) in [("kind: [\r\nb: 1\r\n", 0), ("kind: [\nb: 2\n", 1)] {
+        scratch.write("a.yaml", content);
+        scratch.expect(code, "audit a.yaml --baseline known.json");
+    }
+}
+
+/// What a baseline was in format version 1.
+fn as_version_1(baseline: &str) -> String {
+    let mut baseline: serde_json::Value = baseline.parse().unwrap();
+    baseline["version"] = 1.into();
+    baseline.as_object_mut().unwrap().remove("command");
+    for entry in baseline["findings"].as_array_mut().unwrap() {
+        entry.as_object_mut().unwrap().remove("particulars");
+    }
+    baseline.to_string()
+}
+
+#[test]
+fn only_its_own_command_calls_an_entry_fixed_and_version_1_hides_what_it_hid() {
+    let scratch = Scratch::with(&[("crd.yaml", &pump_crd()), ("a.yaml", "kind: [")]);
+    scratch.expect(0, "audit crd.yaml a.yaml --write-baseline new.json");
+    scratch.write("old.json", as_version_1(&scratch.read("new.json")));
+    for file in ["old.json", "new.json"] {
+        let by_diff = scratch.expect(0, &format!("diff crd.yaml crd.yaml --baseline {file}"));
+        assert!(!by_diff.contains("fixed since"), "{by_diff}");
+        assert_says(
+            &scratch.expect(0, &format!("audit crd.yaml --baseline {file}")),
+            "fixed since",
+        );
+    }
+    scratch.write("a.yaml", "other: [");
+    scratch.expect(0, "audit a.yaml --baseline old.json");
+    let replaced = scratch.expect(0, "diff crd.yaml crd.yaml --write-baseline new.json");
+    assert_says(&replaced, "held the findings of `audit`");
+}
