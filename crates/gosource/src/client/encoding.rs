@@ -1,0 +1,250 @@
+//! How encoding/json reads and writes a Go type. It differs from controller-gen's view: it knows
+//! generics and fields without tags, and does not know `inline`.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use serde_json::{Map, Value, json};
+
+use crate::built_in::KnownType;
+use crate::package::{Owner, TypeRef};
+use crate::program::{Basic, Program, Resolved};
+use crate::syntax::{FieldDecl, JsonTag, Site, TypeExpr};
+
+/// How many names one type expression, or how many structs one struct or zero value, may take in.
+const FUEL: usize = 256;
+
+#[derive(Clone)]
+pub(super) enum Encoding {
+    /// With the declared type, if it has one.
+    Basic(Basic, Option<TypeRef>),
+    Pointer(Rc<Encoding>),
+    Slice(Rc<Encoding>),
+    Map(Rc<Encoding>),
+    Struct(StructType),
+    Known(KnownType),
+    /// An interface, an array, a type that encodes itself, or one that is not at hand.
+    Opaque,
+}
+
+#[derive(Clone)]
+pub(super) struct StructType {
+    /// The struct itself, or the declaration that an anonymous one stands in.
+    scope: TypeRef,
+    anonymous: Option<Rc<[FieldDecl]>>,
+    arguments: Rc<[Encoding]>,
+}
+
+#[derive(Default)]
+pub(super) struct JsonFields {
+    pub fields: Vec<JsonField>,
+    /// It embeds a type that is not at hand.
+    pub is_open: bool,
+}
+
+pub(super) struct JsonField {
+    pub name: String,
+    pub encoding: Encoding,
+    pub tag: JsonTag,
+    /// The place and the written type of a field of the project.
+    pub declared: Option<(Site, String)>,
+    /// It is promoted through a pointer, and left out while that is nil.
+    pub is_behind_pointer: bool,
+    depth: usize,
+}
+
+pub(super) struct Encoder<'p> {
+    program: &'p Program<'p>,
+    structs: HashMap<TypeRef, Rc<JsonFields>>,
+}
+
+impl<'p> Encoder<'p> {
+    pub fn new(program: &'p Program<'p>) -> Self {
+        Self { program, structs: HashMap::default() }
+    }
+
+    pub fn of_type(&self, declared: &TypeRef) -> Encoding {
+        self.declared(declared, Rc::default(), &mut { FUEL })
+    }
+
+    fn declared(
+        &self,
+        declared: &TypeRef,
+        arguments: Rc<[Encoding]>,
+        fuel: &mut usize,
+    ) -> Encoding {
+        let methods = ["MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText"];
+        let owner = methods.iter().find_map(|method| self.program.method_owner(declared, method));
+        if let Some(known) = KnownType::of(owner.as_ref().unwrap_or(declared)) {
+            return Encoding::Known(known);
+        }
+        let declaration = declared.declaration();
+        match &declaration.definition {
+            _ if owner.is_some() => Encoding::Opaque,
+            TypeExpr::Struct(_) => {
+                Encoding::Struct(StructType { scope: declared.clone(), anonymous: None, arguments })
+            }
+            other => match self.expression(other, declared, &arguments, fuel) {
+                encoding if declaration.is_alias => encoding,
+                Encoding::Basic(basic, _) => Encoding::Basic(basic, Some(declared.clone())),
+                // `type A B` does not have the methods of `B`.
+                Encoding::Known(_) => Encoding::Opaque,
+                encoding => encoding,
+            },
+        }
+    }
+
+    fn expression(
+        &self,
+        expression: &TypeExpr,
+        scope: &TypeRef,
+        arguments: &Rc<[Encoding]>,
+        fuel: &mut usize,
+    ) -> Encoding {
+        let Some(left) = fuel.checked_sub(1) else { return Encoding::Opaque };
+        *fuel = left;
+        let mut inner = |inner| self.expression(inner, scope, arguments, fuel);
+        match expression {
+            TypeExpr::Pointer(target) => Encoding::Pointer(inner(target).into()),
+            TypeExpr::Slice(item) => Encoding::Slice(inner(item).into()),
+            TypeExpr::Map(_, value) => Encoding::Map(inner(value).into()),
+            TypeExpr::Struct(fields) => {
+                let anonymous = Some(fields.as_slice().into());
+                Encoding::Struct(StructType {
+                    scope: scope.clone(),
+                    anonymous,
+                    arguments: Rc::clone(arguments),
+                })
+            }
+            TypeExpr::Named(name) => {
+                let parameter =
+                    scope.declaration().parameters.iter().position(|known| *known == name.name);
+                if let Some(index) = parameter.filter(|_| name.qualifier.is_none()) {
+                    return arguments.get(index).cloned().unwrap_or(Encoding::Opaque);
+                }
+                let given = name.arguments.iter().map(inner).collect();
+                match self.program.resolve(scope, name) {
+                    Resolved::Basic(basic) => Encoding::Basic(basic, None),
+                    Resolved::Declared(declared) => self.declared(&declared, given, fuel),
+                    Resolved::Interface | Resolved::Unknown(_) => Encoding::Opaque,
+                }
+            }
+            TypeExpr::Array(_) | TypeExpr::Interface | TypeExpr::Other => Encoding::Opaque,
+        }
+    }
+
+    /// `typeFields`: of the fields of one name, the shallowest wins, then the tagged one, or none.
+    pub fn fields(&mut self, outer: &StructType) -> Rc<JsonFields> {
+        let is_plain = outer.anonymous.is_none() && outer.arguments.is_empty();
+        if let Some(known) = self.structs.get(&outer.scope).filter(|_| is_plain) {
+            return Rc::clone(known);
+        }
+        let mut all = JsonFields::default();
+        self.collect(outer, 0, false, &mut all, &mut { FUEL });
+        let rank = |field: &JsonField| (field.depth, field.tag.name.is_empty());
+        let mut best = HashMap::<_, (_, usize)>::default();
+        for field in &all.fields {
+            let (lowest, count) = best.entry(field.name.clone()).or_insert((rank(field), 0));
+            (*lowest, *count) = if rank(field) < *lowest {
+                (rank(field), 1)
+            } else {
+                (*lowest, *count + usize::from(rank(field) == *lowest))
+            };
+        }
+        all.fields.retain(|field| best[&field.name] == (rank(field), 1));
+        let all = Rc::new(all);
+        if is_plain {
+            self.structs.insert(outer.scope.clone(), Rc::clone(&all));
+        }
+        all
+    }
+
+    fn collect(
+        &self,
+        outer: &StructType,
+        depth: usize,
+        is_behind_pointer: bool,
+        all: &mut JsonFields,
+        fuel: &mut usize,
+    ) {
+        let scope = &outer.scope;
+        for field in outer.anonymous.as_deref().unwrap_or(scope.declaration().fields()) {
+            let tag = field.json.clone().unwrap_or_default();
+            if tag.is_skipped || field.name.is_some() && !field.is_exported() {
+                continue;
+            }
+            let encoding =
+                self.expression(&field.definition, scope, &outer.arguments, &mut { FUEL });
+            if field.name.is_none() && tag.name.is_empty() {
+                let is_pointer = matches!(encoding, Encoding::Pointer(_));
+                match encoding.pointee() {
+                    Encoding::Struct(inner) if *fuel > 0 => {
+                        *fuel -= 1;
+                        self.collect(inner, depth + 1, is_behind_pointer || is_pointer, all, fuel);
+                        continue;
+                    }
+                    Encoding::Struct(_) | Encoding::Known(_) | Encoding::Opaque => {
+                        all.is_open = true;
+                        continue;
+                    }
+                    _ => {}
+                }
+            }
+            let declared = (scope.package.owner == Owner::Project)
+                .then(|| (scope.field_site(field), field.definition.to_string()));
+            let name = if tag.name.is_empty() { field.go_name() } else { &tag.name }.to_owned();
+            all.fields.push(JsonField { name, encoding, tag, declared, is_behind_pointer, depth });
+        }
+    }
+
+    /// What Go writes for the zero value; `None` if that is not known in full.
+    pub fn zero(&mut self, encoding: &Encoding) -> Option<Value> {
+        self.zero_within(encoding, &mut { FUEL })
+    }
+
+    fn zero_within(&mut self, encoding: &Encoding, fuel: &mut usize) -> Option<Value> {
+        Some(match encoding {
+            Encoding::Basic(Basic::Bool, _) => false.into(),
+            Encoding::Basic(Basic::String, _) => "".into(),
+            Encoding::Basic(..) | Encoding::Known(KnownType::IntOrString) => 0.into(),
+            Encoding::Pointer(_) | Encoding::Slice(_) | Encoding::Map(_) => Value::Null,
+            Encoding::Known(KnownType::Time | KnownType::RawExtension | KnownType::Json) => {
+                Value::Null
+            }
+            Encoding::Known(KnownType::Duration) => "0s".into(),
+            Encoding::Known(KnownType::Quantity) => "0".into(),
+            Encoding::Known(KnownType::ObjectMeta) => json!({}),
+            Encoding::Known(KnownType::Unstructured) | Encoding::Opaque => return None,
+            Encoding::Struct(outer) => {
+                *fuel = fuel.checked_sub(1)?;
+                let all = Some(self.fields(outer)).filter(|all| !all.is_open)?;
+                let written = all.fields.iter().filter(|field| field.writes_zero());
+                let entries = written.map(|field| {
+                    Some((
+                        field.name.clone(),
+                        self.zero_within(&field.encoding, fuel).filter(|_| !field.tag.is_quoted)?,
+                    ))
+                });
+                entries.collect::<Option<Map<_, _>>>()?.into()
+            }
+        })
+    }
+}
+
+impl Encoding {
+    pub fn pointee(&self) -> &Self {
+        match self {
+            Self::Pointer(target) => target.pointee(),
+            _ => self,
+        }
+    }
+}
+
+impl JsonField {
+    /// `omitempty` leaves out everything but a struct.
+    pub fn writes_zero(&self) -> bool {
+        let is_struct =
+            matches!(self.encoding, Encoding::Struct(_) | Encoding::Known(_) | Encoding::Opaque);
+        !self.is_behind_pointer && !self.tag.omits_zero && (is_struct || !self.tag.omits_empty)
+    }
+}

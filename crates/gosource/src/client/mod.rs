@@ -1,0 +1,266 @@
+//! A CRD as the Go client of its kind meets it: where the two disagree, and where what one of them
+//! takes or writes may trouble the other. Whether it does is for the model of the server to say.
+
+mod encoding;
+
+use crdvet_schema::{Crd, Keyword, Schema, Type, Version};
+use foldhash::HashMap;
+use serde_json::{Value, json};
+
+use crate::built_in::KnownType;
+use crate::crd::ApiKind;
+use crate::package::{Owner, TypeRef};
+use crate::program::{Basic, Program};
+use crate::syntax::Site;
+use encoding::{Encoder, Encoding, JsonField, StructType};
+
+#[derive(Default)]
+pub struct ClientFacts<'a> {
+    /// One list for each CRD, in order.
+    pub disagreements: Vec<Vec<Disagreement<'a>>>,
+    pub suspects: Vec<Suspect<'a>>,
+    pub missing_constants: Vec<MissingConstant>,
+}
+
+pub struct Disagreement<'a> {
+    pub version: Version<'a>,
+    pub field: Site,
+    /// As it is written in Go.
+    pub go_type: String,
+    /// The schema of the wrong type, or the one that lacks `pruned`.
+    pub schema: Schema<'a>,
+    /// The JSON name of a field that the server drops.
+    pub pruned: Option<String>,
+}
+
+/// One place of a Go field in a CRD.
+pub struct Suspect<'a> {
+    pub version: Version<'a>,
+    pub field: Site,
+    pub go_type: String,
+    pub schema: Schema<'a>,
+    pub is_required: bool,
+    pub hazard: Hazard,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hazard {
+    /// `omitempty` drops this value, and the field has a default or is required.
+    DropsZero(Value),
+    /// Go writes this where the object had nothing.
+    WritesZero(Value),
+    /// Go writes a nil slice or map as null, and the field is required.
+    WritesNull,
+    /// Go reads only what `time.ParseDuration` does.
+    Duration,
+    Unsigned,
+}
+
+pub struct MissingConstant {
+    pub site: Site,
+    pub value: Value,
+    pub of_type: TypeRef,
+    /// One of the fields of that type, as `status.phase`. The enum of each lacks the value.
+    pub field: String,
+}
+
+impl<'a> ClientFacts<'a> {
+    pub fn gather(program: &Program<'_>, crds: &[(&ApiKind, &'a Crd<'a>)]) -> Self {
+        let (mut facts, mut encoder, mut uses) =
+            (Self::default(), Encoder::new(program), HashMap::default());
+        for (kind, crd) in crds {
+            let mut disagreements = Vec::new();
+            for version in crd.versions().filter(|version| version.is_served()) {
+                let declared = kind.versions.iter().find(|own| own.name == version.name());
+                let Some((own, schema)) = declared.zip(version.schema()) else { continue };
+                let Encoding::Struct(root) = encoder.of_type(&own.declared) else { continue };
+                let (encoder, suspects) = (&mut encoder, &mut facts.suspects);
+                ClientWalk {
+                    encoder,
+                    version,
+                    disagreements: &mut disagreements,
+                    suspects,
+                    uses: &mut uses,
+                }
+                .members(&root, schema);
+            }
+            facts.disagreements.push(disagreements);
+        }
+        facts.missing_constants = uses
+            .iter()
+            .flat_map(|(declared, schemas)| missing_constants(declared, schemas))
+            .collect();
+        facts.missing_constants.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
+        facts
+    }
+}
+
+/// The empty string stands for "not set", which `omitempty` never sends.
+fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingConstant> {
+    if declared.package.owner != Owner::Project
+        || !schemas.iter().all(|schema| schema.has(Keyword::Enum))
+    {
+        return Vec::new();
+    }
+    let allowed: Vec<_> = schemas
+        .iter()
+        .flat_map(|schema| schema.list(Keyword::Enum))
+        .map(|node| node.to_value())
+        .collect();
+    let missing = declared.constants().filter_map(|(file, constant)| {
+        let value =
+            constant.value.clone().filter(|value| value != "" && !allowed.contains(value))?;
+        let site = Site::new(file, constant.name_span.clone());
+        Some(MissingConstant {
+            site,
+            value,
+            of_type: declared.clone(),
+            field: schemas[0].field_path(),
+        })
+    });
+    missing.collect()
+}
+
+/// Goes down a schema, so it ends even where the types hold one another.
+struct ClientWalk<'w, 'p, 'a> {
+    encoder: &'w mut Encoder<'p>,
+    version: Version<'a>,
+    disagreements: &'w mut Vec<Disagreement<'a>>,
+    suspects: &'w mut Vec<Suspect<'a>>,
+    /// The schemas of each declared string or number type.
+    uses: &'w mut HashMap<TypeRef, Vec<Schema<'a>>>,
+}
+
+impl<'a> ClientWalk<'_, '_, 'a> {
+    fn members(&mut self, outer: &StructType, schema: Schema<'a>) {
+        let is_resource = schema.parent().is_none() || schema.flag(Keyword::EmbeddedResource);
+        let keeps_all = !self.version.crd().prunes()
+            || schema.keeps_unknown_fields()
+            || schema.has(Keyword::AdditionalProperties);
+        for field in &self.encoder.fields(outer).fields {
+            if is_resource && matches!(&*field.name, "apiVersion" | "kind" | "metadata") {
+                continue;
+            }
+            match schema.property(&field.name) {
+                Some(own) => {
+                    let hazard = self.write_hazard(field, own, schema.requires(&field.name));
+                    self.suspect(field, own, hazard);
+                    self.value(&field.encoding, own, field);
+                }
+                None if keeps_all => {}
+                None => self.disagree(field, schema, Some(field.name.clone())),
+            }
+        }
+    }
+
+    fn value(&mut self, encoding: &Encoding, schema: Schema<'a>, field: &JsonField) {
+        let encoding = encoding.pointee();
+        if schema.declared_type().is_some_and(|found| !self.decodes(encoding, found, field)) {
+            return self.disagree(field, schema, None);
+        }
+        match encoding {
+            Encoding::Struct(inner) => self.members(inner, schema),
+            Encoding::Slice(item) => {
+                schema.items().into_iter().for_each(|items| self.value(item, items, field))
+            }
+            Encoding::Map(value) => {
+                schema
+                    .additional_properties()
+                    .into_iter()
+                    .for_each(|values| self.value(value, values, field));
+            }
+            Encoding::Known(KnownType::Duration) => {
+                self.suspect(field, schema, Some(Hazard::Duration))
+            }
+            Encoding::Basic(basic, declared) if !field.tag.is_quoted => {
+                let is_unsigned = matches!(basic, Basic::Integer { is_signed: false, .. });
+                self.suspect(field, schema, is_unsigned.then_some(Hazard::Unsigned));
+                declared.iter().for_each(|declared| {
+                    self.uses.entry(declared.clone()).or_default().push(schema)
+                });
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether Go reads any value of this type.
+    fn decodes(&mut self, encoding: &Encoding, found: Type, field: &JsonField) -> bool {
+        let is_number = matches!(found, Type::Integer | Type::Number);
+        match encoding {
+            Encoding::Basic(..) if field.tag.is_quoted => found == Type::String,
+            Encoding::Basic(Basic::Bool, _) => found == Type::Boolean,
+            Encoding::Basic(Basic::String, _)
+            | Encoding::Known(KnownType::Time | KnownType::Duration) => found == Type::String,
+            Encoding::Basic(..) => is_number,
+            Encoding::Known(KnownType::Quantity | KnownType::IntOrString) => {
+                is_number || found == Type::String
+            }
+            Encoding::Slice(item) => {
+                found == Type::Array
+                    || found == Type::String
+                        && matches!(**item, Encoding::Basic(Basic::BYTE, _) | Encoding::Opaque)
+            }
+            Encoding::Struct(inner) => found == Type::Object || self.encoder.fields(inner).is_open,
+            Encoding::Map(_) => found == Type::Object,
+            Encoding::Known(_) | Encoding::Pointer(_) | Encoding::Opaque => true,
+        }
+    }
+
+    fn write_hazard(
+        &mut self,
+        field: &JsonField,
+        schema: Schema<'a>,
+        is_required: bool,
+    ) -> Option<Hazard> {
+        let has_default = schema.has(Keyword::Default);
+        if field.is_behind_pointer || field.tag.is_quoted {
+            return None;
+        }
+        match (&field.encoding, field.writes_zero()) {
+            (Encoding::Slice(_) | Encoding::Map(_), true) => {
+                (is_required && !has_default).then_some(Hazard::WritesNull)
+            }
+            (_, true) if !is_required && !has_default => self
+                .encoder
+                .zero(&field.encoding)
+                .filter(|zero| !zero.is_null())
+                .map(Hazard::WritesZero),
+            _ if !is_required && !has_default => None,
+            (Encoding::Basic(..), false) => {
+                self.encoder.zero(&field.encoding).map(Hazard::DropsZero)
+            }
+            (Encoding::Slice(_), false) if field.tag.omits_empty => {
+                Some(Hazard::DropsZero(json!([])))
+            }
+            (Encoding::Map(_), false) if field.tag.omits_empty => {
+                Some(Hazard::DropsZero(json!({})))
+            }
+            _ => None,
+        }
+    }
+
+    fn suspect(&mut self, field: &JsonField, schema: Schema<'a>, hazard: Option<Hazard>) {
+        let Some(hazard) = hazard else { return };
+        let Some((site, go_type)) = field.declared.clone() else { return };
+        let is_required = schema.parent().is_some_and(|parent| parent.requires(&field.name));
+        self.suspects.push(Suspect {
+            version: self.version,
+            field: site,
+            go_type,
+            schema,
+            is_required,
+            hazard,
+        });
+    }
+
+    fn disagree(&mut self, field: &JsonField, schema: Schema<'a>, pruned: Option<String>) {
+        let Some((site, go_type)) = field.declared.clone() else { return };
+        self.disagreements.push(Disagreement {
+            version: self.version,
+            field: site,
+            go_type,
+            schema,
+            pruned,
+        });
+    }
+}

@@ -1,0 +1,83 @@
+//! The `maxDescLen` option (pkg/crd/desc_visitor.go), and how to tell it from what it has left.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use crdvet_document::Node;
+
+use crate::release::{GeneratorRelease, release};
+
+/// The lengths that are tried, from that of the longest description up.
+const LENGTHS_TRIED: usize = 1000;
+
+pub(super) fn truncated(
+    text: &str,
+    limit: Option<usize>,
+    generator: GeneratorRelease,
+) -> Cow<'_, str> {
+    let Some(limit) = limit.filter(|&limit| limit < text.len()) else { return text.into() };
+    let kept = &text[..text.floor_char_boundary(limit)];
+    let sentence_end =
+        kept.rmatch_indices(['.', '!', '?', '。', '！', '？']).next().filter(|&(at, _)| at > 0);
+    match sentence_end {
+        Some((at, mark)) => kept[..at + mark.len()].into(),
+        None if limit == 0 || generator < release(17, 0) => kept.into(),
+        None => {
+            let word_end = kept.rfind(char::is_whitespace).filter(|&at| at > 0);
+            format!("{}...", &kept[..word_end.unwrap_or(kept.len())]).into()
+        }
+    }
+}
+
+/// The description of `apiVersion` comes from apimachinery, so only an option takes it away.
+pub(super) fn are_dropped(crd: Node<'_>) -> bool {
+    api_version_field(crd).is_some_and(|field| field.get("description").is_none())
+}
+
+fn api_version_field(crd: Node<'_>) -> Option<Node<'_>> {
+    crd.at(&["spec", "versions"])?.item(0)?.at(&[
+        "schema",
+        "openAPIV3Schema",
+        "properties",
+        "apiVersion",
+    ])
+}
+
+/// Signs that descriptions were cut.
+#[derive(Default)]
+pub(super) struct Cuts {
+    /// Comments, each with a committed description that is only its start.
+    pub pairs: BTreeSet<(String, String)>,
+    /// Of all committed descriptions that were compared.
+    pub longest: usize,
+}
+
+impl Cuts {
+    pub fn note(&mut self, comment: &str, committed: &str) {
+        let start = committed.strip_suffix("...").unwrap_or(committed);
+        self.longest = self.longest.max(start.len());
+        if comment != committed && comment.len() > start.len() && comment.starts_with(start) {
+            self.pairs.insert((comment.to_owned(), committed.to_owned()));
+        }
+    }
+
+    /// The limit that explains most. One cut alone is a sentence added to a comment, unless the
+    /// description of `apiVersion`, which ends in a link, is cut as well.
+    pub fn limit(&self, crd: Node<'_>, generator: GeneratorRelease) -> Option<usize> {
+        let known = api_version_field(crd).and_then(|field| field.get("description")?.as_str());
+        let needed = if known.is_some_and(|text| !text.ends_with("#resources")) { 1 } else { 2 };
+        let explained = |limit| {
+            self.pairs
+                .iter()
+                .filter(|(full, cut)| truncated(full, Some(limit), generator) == **cut)
+                .count()
+        };
+        let scores = (self.longest..self.longest + LENGTHS_TRIED)
+            .rev()
+            .map(|limit| (explained(limit), limit));
+        scores
+            .max_by_key(|&(count, _)| count)
+            .filter(|&(count, _)| count >= needed)
+            .map(|(_, limit)| limit)
+    }
+}

@@ -1,0 +1,242 @@
+//! The parts of a CRD around its schemas (`ApplyToCRD` in pkg/crd/markers/crd.go).
+
+use std::collections::BTreeMap;
+
+use crdvet_document::Node;
+use serde_json::{Map, Value, json};
+
+use super::patchwork::{Patchwork, equals};
+use super::plural::plural_of;
+use super::provenance::RELEASE_ANNOTATION;
+use super::schema::{Members, Reconciler};
+use super::{GeneratedCrd, GeneratedVersion};
+use crate::markers::{CrdPart, Marker};
+
+impl GeneratedCrd {
+    pub(super) fn document<'t>(
+        &self,
+        reconciler: &mut Reconciler<'_>,
+        committed: Option<Node<'t>>,
+    ) -> Patchwork<'t> {
+        let at = |path: &[&str]| committed.and_then(|node| node.at(path));
+        let (names, scope) = self.names(at(&["spec"]));
+        let name = format!("{}.{}", names["plural"].as_str().unwrap_or_default(), self.group);
+        let mut metadata = own_members([("name", name.into())], at(&["metadata"]));
+        for key in ["annotations", "labels"] {
+            metadata.extend(
+                self.pairs(key, reconciler, at(&["metadata", key])).map(|pairs| (key, pairs)),
+            );
+        }
+        let versions = self.written().map(|version| {
+            let mut all = at(&["spec", "versions"]).into_iter().flat_map(Node::items);
+            self.version(
+                version,
+                reconciler,
+                all.find(|node| node.get("name").and_then(Node::as_str) == Some(&version.name)),
+            )
+        });
+        let versions = Patchwork::list(versions.collect(), at(&["spec", "versions"]));
+        let mut spec = own_members(
+            [("group", self.group.clone().into()), ("names", names), ("scope", scope)],
+            at(&["spec"]),
+        );
+        spec.push(("versions", versions));
+        let header = [
+            ("apiVersion", "apiextensions.k8s.io/v1".into()),
+            ("kind", "CustomResourceDefinition".into()),
+        ];
+        let mut document = own_members(header, committed);
+        // No marker writes `conversion`, `status` and the like, so they are never drift.
+        document.push(("metadata", with_others(metadata, at(&["metadata"]), |_| true)));
+        document.push(("spec", with_others(spec, at(&["spec"]), |_| true)));
+        with_others(document, committed, |_| true)
+    }
+
+    /// The names and the scope. controller-gen takes the versions in a random order, and the last
+    /// `+kubebuilder:resource` wins, so any version's will do.
+    fn names(&self, committed: Option<Node<'_>>) -> (Value, Value) {
+        let main = self.main_version().into_iter();
+        let candidates =
+            main.chain(&self.versions).filter(|version| version.last(CrdPart::Resource).is_some());
+        let mut candidates = candidates.map(|version| self.names_by(Some(version)));
+        let is_committed = |(names, scope): &(Value, Value)| {
+            [("names", names), ("scope", scope)].iter().all(|(key, value)| {
+                committed.and_then(|spec| spec.get(key)).is_some_and(|node| equals(node, value))
+            })
+        };
+        (candidates.clone().find(is_committed).or_else(|| candidates.next()))
+            .unwrap_or_else(|| self.names_by(None))
+    }
+
+    fn names_by(&self, last: Option<&GeneratedVersion>) -> (Value, Value) {
+        let mut names = json!({
+            "kind": self.kind,
+            "listKind": format!("{}List", self.kind),
+            "plural": plural_of(&self.kind),
+            "singular": self.kind.to_lowercase(),
+        });
+        for marker in
+            self.versions.iter().chain(last).flat_map(|version| version.all(CrdPart::Resource))
+        {
+            extend(&mut names, arguments(marker, &[("path", "plural"), ("singular", "singular")]));
+        }
+        let last = last.and_then(|version| version.last(CrdPart::Resource));
+        extend(
+            &mut names,
+            last.map(|m| {
+                arguments(m, &[("shortName", "shortNames"), ("categories", "categories")])
+            })
+            .unwrap_or_default(),
+        );
+        let scope = last
+            .and_then(|marker| marker.value["scope"].as_str())
+            .filter(|scope| !scope.is_empty());
+        (names, scope.unwrap_or("Namespaced").into())
+    }
+
+    /// Labels or annotations. Scripts add these so often that any other one counts as an edit.
+    fn pairs<'t>(
+        &self,
+        key: &str,
+        reconciler: &mut Reconciler<'_>,
+        committed: Option<Node<'t>>,
+    ) -> Option<Patchwork<'t>> {
+        let markers = self.versions.iter().flat_map(|version| version.all(CrdPart::Metadata));
+        let texts = markers
+            .filter_map(|marker| marker.value[key].as_array())
+            .flatten()
+            .filter_map(Value::as_str);
+        let mut pairs = BTreeMap::new();
+        for (name, value) in texts.filter_map(|text| text.split_once('=')) {
+            let written =
+                Patchwork::value(&value.into(), committed.and_then(|node| node.get(name)));
+            if !pairs.get(name).is_some_and(Patchwork::is_kept) {
+                pairs.insert(name, written);
+            }
+        }
+        if pairs.is_empty() && committed.is_none() {
+            return None;
+        }
+        Some(with_others(pairs.into_iter().collect(), committed, |name| {
+            if name != RELEASE_ANNOTATION {
+                reconciler.note_edit(&format!("metadata.{key}[{name}]"));
+            }
+            true
+        }))
+    }
+
+    fn version<'t>(
+        &self,
+        version: &GeneratedVersion,
+        reconciler: &mut Reconciler<'_>,
+        committed: Option<Node<'t>>,
+    ) -> Patchwork<'t> {
+        let mut own = vec![
+            ("name", Value::from(version.name.clone())),
+            ("served", version.last(CrdPart::UnservedVersion).is_none().into()),
+            ("storage", self.stores(version).into()),
+        ];
+        if let Some(marker) = version.last(CrdPart::DeprecatedVersion) {
+            own.push(("deprecated", true.into()));
+            own.extend(
+                marker.value.get("warning").map(|warning| ("deprecationWarning", warning.clone())),
+            );
+        }
+        let columns: Vec<_> = version
+            .all(CrdPart::PrintColumn)
+            .map(|marker| arguments(marker, COLUMN).into())
+            .collect();
+        let selectable = version
+            .all(CrdPart::SelectableField)
+            .map(|marker| json!({"jsonPath": marker.value["JSONPath"]}));
+        let mut subresources = Map::new();
+        subresources.extend(version.last(CrdPart::Status).map(|_| ("status".into(), json!({}))));
+        subresources.extend(
+            version
+                .last(CrdPart::Scale)
+                .map(|marker| ("scale".into(), arguments(marker, SCALE).into())),
+        );
+        if !subresources.is_empty() || !columns.is_empty() {
+            own.push(("subresources", subresources.into()));
+        }
+        let lists =
+            [("additionalPrinterColumns", columns), ("selectableFields", selectable.collect())];
+        own.extend(
+            lists
+                .into_iter()
+                .filter(|(_, list)| !list.is_empty())
+                .map(|(key, list)| (key, Value::Array(list))),
+        );
+        let mut members = own_members(own, committed);
+        let validation = committed.and_then(|node| node.get("schema"));
+        let root = version.schema.iter().map(|schema| {
+            (
+                "openAPIV3Schema",
+                reconciler.schema(schema, validation.and_then(|node| node.get("openAPIV3Schema"))),
+            )
+        });
+        members.push(("schema", Patchwork::map(root.collect(), validation)));
+        with_others(members, committed, |name| reconciler.takes_as_edit(name))
+    }
+}
+
+const COLUMN: &[(&str, &str)] = &[
+    ("name", "name"),
+    ("type", "type"),
+    ("JSONPath", "jsonPath"),
+    ("description", "description"),
+    ("format", "format"),
+    ("priority", "priority"),
+];
+const SCALE: &[(&str, &str)] = &[
+    ("specpath", "specReplicasPath"),
+    ("statuspath", "statusReplicasPath"),
+    ("selectorpath", "labelSelectorPath"),
+];
+
+/// A marker's arguments under their names in the CRD, less those that `omitempty` drops.
+fn arguments(marker: &Marker, names: &[(&str, &str)]) -> Map<String, Value> {
+    let given =
+        names.iter().filter_map(|&(argument, key)| Some((key, marker.value.get(argument)?)));
+    let is_written = |&(key, value): &(&str, &Value)| {
+        matches!(
+            key,
+            "name"
+                | "type"
+                | "jsonPath"
+                | "specReplicasPath"
+                | "statusReplicasPath"
+                | "labelSelectorPath"
+        ) || value != "" && value != 0 && value != &json!([])
+    };
+    given.filter(is_written).map(|(key, value)| (key.to_owned(), value.clone())).collect()
+}
+
+fn extend(object: &mut Value, entries: Map<String, Value>) {
+    entries.into_iter().for_each(|(key, value)| object[key] = value);
+}
+
+fn own_members<'t>(
+    own: impl IntoIterator<Item = (&'static str, Value)>,
+    committed: Option<Node<'t>>,
+) -> Members<'static, 't> {
+    own.into_iter()
+        .map(|(key, value)| {
+            (key, Patchwork::value(&value, committed.and_then(|node| node.get(key))))
+        })
+        .collect()
+}
+
+/// A map of these members, and of those other committed ones that `keeps` wants.
+fn with_others<'k, 't: 'k>(
+    mut members: Members<'k, 't>,
+    committed: Option<Node<'t>>,
+    mut keeps: impl FnMut(&str) -> bool,
+) -> Patchwork<'t> {
+    for entry in committed.into_iter().flat_map(Node::entries) {
+        if members.iter().all(|(name, _)| *name != entry.name) && keeps(entry.name) {
+            members.push((entry.name, Patchwork::Kept(entry.value)));
+        }
+    }
+    Patchwork::map(members, committed)
+}

@@ -1,0 +1,137 @@
+//! Compares kinds with their committed CRDs, and infers how controller-gen was run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crdvet_document::Node;
+use serde_json::Value;
+
+use super::descriptions::{self, Cuts};
+use super::patchwork::Patchwork;
+use super::schema::Reconciler;
+use super::{ApiKind, GeneratedCrd, Provenance};
+use crate::generator::{Gap, Generators};
+use crate::release::{GeneratorRelease, release};
+
+/// Tried in turn where nothing names the release. Between these, little changes.
+const LIKELY_RELEASES: [GeneratorRelease; 5] = [
+    GeneratorRelease::NEWEST,
+    GeneratorRelease::NEXT,
+    release(19, 0),
+    release(16, 5),
+    release(15, 0),
+];
+
+/// controller-gen's release and options. What is `None` is inferred from the committed CRDs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GeneratorSettings {
+    pub release: Option<GeneratorRelease>,
+    pub max_desc_len: Option<usize>,
+    pub generate_embedded_object_meta: Option<bool>,
+    pub ignore_unexported_fields: Option<bool>,
+}
+
+/// What is done to a CRD after controller-gen has written it.
+#[derive(Clone, Debug, Default)]
+pub struct Edits {
+    /// Keywords and rules are added, and descriptions are added to or taken out.
+    pub are_additions_allowed: bool,
+    /// These, written as `spec.ports[*].name`, are changed in any way.
+    pub fields: Vec<String>,
+}
+
+pub struct KindPair<'t> {
+    pub kind: ApiKind,
+    pub committed: Option<Node<'t>>,
+    pub edits: Edits,
+}
+
+pub struct KindDrift {
+    pub generated: GeneratedCrd,
+    pub release: GeneratorRelease,
+    /// The CRD as it should be, unless that is the committed one.
+    pub expected: Option<Value>,
+    pub unseen: Unseen,
+}
+
+/// What was taken from the committed CRD unchecked.
+#[derive(Clone, Debug, Default)]
+pub struct Unseen {
+    /// With the number of places of each.
+    pub gaps: BTreeMap<Gap, usize>,
+    /// A field, empty outside the schema, and the key that was edited there.
+    pub edits: BTreeSet<(String, String)>,
+}
+
+/// One result for each pair, in order.
+pub fn compare_kinds(
+    generators: &mut Generators<'_>,
+    pairs: &[KindPair<'_>],
+    stated: GeneratorSettings,
+) -> Vec<KindDrift> {
+    let usual = pairs.iter().find_map(|pair| Provenance::of(pair.committed?).release());
+    let compare = |generators: &mut Generators<'_>, pair: &KindPair<'_>, settings| {
+        let named = stated
+            .release
+            .or_else(|| pair.committed.map_or(usual, |crd| Provenance::of(crd).release()));
+        let attempt =
+            |release| compare_kind(generators.of(release).crd(&pair.kind), pair, settings);
+        let releases = named.map_or_else(|| guesses(&pair.kind), |release| vec![release]);
+        let mut attempts = releases.into_iter().map(attempt);
+        let first = attempts.next()?;
+        let is_settled = first.0.expected.is_none() || pair.committed.is_none();
+        Some(if is_settled {
+            first
+        } else {
+            attempts.find(|(drift, _)| drift.expected.is_none()).unwrap_or(first)
+        })
+    };
+    let (mut drifts, mut cuts) = (Vec::new(), Cuts::default());
+    for (drift, found) in pairs.iter().filter_map(|pair| compare(generators, pair, stated)) {
+        cuts.pairs.extend(found.pairs);
+        cuts.longest = cuts.longest.max(found.longest);
+        drifts.push(drift);
+    }
+    let sample =
+        pairs.iter().zip(&drifts).find_map(|(pair, drift)| Some((pair.committed?, drift.release)));
+    let limit = sample.filter(|_| stated.max_desc_len.is_none() && !cuts.pairs.is_empty());
+    let Some(limit) = limit.and_then(|(crd, release)| cuts.limit(crd, release)) else {
+        return drifts;
+    };
+    let settings = GeneratorSettings { max_desc_len: Some(limit), ..stated };
+    pairs
+        .iter()
+        .filter_map(|pair| compare(generators, pair, settings))
+        .map(|(drift, _)| drift)
+        .collect()
+}
+
+/// The release in go.mod comes first.
+fn guesses(kind: &ApiKind) -> Vec<GeneratorRelease> {
+    kind.required_generator().into_iter().chain(LIKELY_RELEASES).collect()
+}
+
+impl ApiKind {
+    /// The release of controller-tools that its go.mod asks for.
+    pub fn required_generator(&self) -> Option<GeneratorRelease> {
+        let module = self.versions.first()?.declared.package.module.as_ref()?;
+        GeneratorRelease::parse(module.required("sigs.k8s.io/controller-tools")?)
+    }
+}
+
+fn compare_kind(
+    generated: GeneratedCrd,
+    pair: &KindPair<'_>,
+    mut settings: GeneratorSettings,
+) -> (KindDrift, Cuts) {
+    if settings.max_desc_len != Some(0) && pair.committed.is_some_and(descriptions::are_dropped) {
+        settings.max_desc_len = settings.max_desc_len.or(Some(0));
+    }
+    let mut reconciler = Reconciler::new(generated.release, settings, &pair.edits);
+    let expected = Some(generated.document(&mut reconciler, pair.committed))
+        .filter(|document| !document.is_kept());
+    let expected = expected.map(Patchwork::into_value);
+    (
+        KindDrift { release: generated.release, generated, expected, unseen: reconciler.unseen },
+        reconciler.cuts,
+    )
+}

@@ -1,0 +1,198 @@
+//! The kinds that packages declare (`FindKubeKinds` in pkg/crd/gen.go).
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crdvet_schema::Crd;
+use memchr::memmem;
+
+use crate::built_in::META_V1;
+use crate::markers::{self, CrdPart, Meaning, Target};
+use crate::package::{Package, TypeRef};
+use crate::program::{Program, Resolved};
+use crate::release::GeneratorRelease;
+use crate::syntax::{TypeExpr, literal_end, unquote};
+
+#[derive(Clone, Debug)]
+pub struct ApiKind {
+    pub group: String,
+    pub name: String,
+    /// Sorted by name. A name may repeat, until [`Self::narrowed`] picks one package for it.
+    pub versions: Vec<KindVersion>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KindVersion {
+    pub name: String,
+    pub declared: TypeRef,
+    /// Its package has `+groupName`, without which controller-gen passes it by.
+    pub has_group_marker: bool,
+    pub is_skipped: bool,
+    /// It has a marker that means something only to a CRD, such as a subresource or a column.
+    pub has_crd_marker: bool,
+}
+
+/// Whether a Go file may declare a kind or hold markers for CRDs. It spares parsing the others.
+pub fn may_hold_api(bytes: &[u8]) -> bool {
+    let after = |needle: &'static str| {
+        memmem::find_iter(bytes, needle).map(move |at| &bytes[at + needle.len()..])
+    };
+    let is_for_crds = |rest: &[u8]| {
+        [&b"rbac"[..], b"scaffold", b"webhook"].iter().all(|other| !rest.starts_with(other))
+    };
+    after("+kubebuilder:").any(is_for_crds)
+        || after("TypeMeta ").any(|rest| rest.trim_ascii_start().starts_with(b"`"))
+}
+
+/// Sorted by group and name.
+pub fn api_kinds(program: &Program<'_>, packages: &[Arc<Package>]) -> Vec<ApiKind> {
+    let versioned: Vec<_> =
+        packages.iter().filter_map(|package| Some((package, GroupVersion::of(package)?))).collect();
+    let mut kinds = BTreeMap::new();
+    for (package, own) in &versioned {
+        for declared in package.types().filter(|declared| is_kind(program, declared)) {
+            kinds.entry((own.group.clone(), declared.name().to_owned())).or_insert_with(|| {
+                // A type of the kind's name is a version of it, whatever it embeds.
+                let of_group = versioned.iter().filter(|(_, other)| other.group == own.group);
+                let versions = of_group.filter_map(|(package, other)| {
+                    Some(other.version_of(package.get(declared.name())?))
+                });
+                versions.collect::<Vec<_>>()
+            });
+        }
+    }
+    let kinds = kinds.into_iter().map(|((group, name), mut versions)| {
+        versions.sort_by(|a, b| a.name.cmp(&b.name));
+        ApiKind { group, name, versions }
+    });
+    kinds.collect()
+}
+
+impl ApiKind {
+    /// Leaves the packages that a CRD at `path` is made from. controller-gen is told them by its
+    /// `paths`; a repository may also hold internal versions, and copies in other modules.
+    pub fn narrowed(&self, committed: Option<(&str, &Crd<'_>)>) -> Self {
+        let is_committed = |version: &KindVersion| {
+            committed.is_some_and(|(_, crd)| crd.version(&version.name).is_some())
+        };
+        let module = |version: &KindVersion| {
+            version.declared.package.module.as_ref().map(|m| m.folder().to_owned())
+        };
+        let rank = |version: &KindVersion| {
+            let folder = version.declared.package.folder.split('/');
+            let near = folder
+                .clone()
+                .zip(committed.map_or("", |(path, _)| path).split('/'))
+                .take_while(|(a, b)| a == b);
+            let is_struct = !version.declared.declaration().fields().is_empty();
+            (
+                version.has_group_marker,
+                is_struct,
+                near.count(),
+                version.has_crd_marker,
+                std::cmp::Reverse(folder.count()),
+            )
+        };
+        let by_name = self.versions.chunk_by(|a, b| a.name == b.name);
+        let mut versions: Vec<_> =
+            by_name.filter_map(|same| same.iter().max_by_key(|v| rank(v))).cloned().collect();
+        let modules: Vec<_> =
+            versions.iter().filter(|version| is_committed(version)).map(module).collect();
+        versions.retain(|version| {
+            is_committed(version)
+                || version.has_group_marker
+                    && is_version_name(&version.name)
+                    && (modules.is_empty() || modules.contains(&module(version)))
+        });
+        Self { versions, ..self.clone() }
+    }
+
+    /// Whether controller-gen writes a CRD for it.
+    pub fn is_generated(&self) -> bool {
+        self.versions.iter().any(|version| version.has_group_marker && !version.is_skipped)
+    }
+}
+
+fn is_version_name(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'v', b'0'..=b'9', ..])
+}
+
+pub(crate) fn is_kind(program: &Program<'_>, declared: &TypeRef) -> bool {
+    let embeds = |wanted: &str| {
+        declared.declaration().fields().iter().any(|field| match (&field.name, &field.definition) {
+            (None, TypeExpr::Named(name)) if name.name == wanted => match &name.qualifier {
+                Some(qualifier) => program.import_path(&declared.package, declared.file(), qualifier) == Some(META_V1),
+                None => matches!(program.resolve(declared, name), Resolved::Declared(found) if found.is(META_V1, wanted)),
+            },
+            _ => false,
+        })
+    };
+    embeds("TypeMeta") && embeds("ObjectMeta")
+}
+
+struct GroupVersion {
+    group: String,
+    version: String,
+    is_marked: bool,
+}
+
+impl GroupVersion {
+    fn of(package: &Package) -> Option<Self> {
+        let markers = markers::package_markers(package, GeneratorRelease::NEWEST);
+        let said = |meaning| {
+            markers.iter().find(|marker| marker.meaning() == meaning).map(|marker| &marker.value)
+        };
+        if said(Meaning::SkipPackage).is_some() {
+            return None;
+        }
+        let marked = said(Meaning::GroupName).and_then(|group| group.as_str()).map(str::to_owned);
+        let version =
+            said(Meaning::VersionName).and_then(|name| name.as_str()).unwrap_or(&package.name);
+        let is_marked = marked.is_some();
+        Some(Self {
+            group: marked.or_else(|| registered_group(package))?,
+            version: version.to_owned(),
+            is_marked,
+        })
+    }
+
+    fn version_of(&self, declared: TypeRef) -> KindVersion {
+        let start = declared.declaration().start;
+        let markers =
+            markers::attached(declared.file(), start, Target::Type, GeneratorRelease::NEWEST);
+        KindVersion {
+            name: self.version.clone(),
+            has_group_marker: self.is_marked,
+            is_skipped: markers
+                .iter()
+                .any(|marker| marker.meaning() == Meaning::Crd(CrdPart::SkipVersion)),
+            has_crd_marker: markers
+                .iter()
+                .any(|marker| matches!(marker.meaning(), Meaning::Crd(_))),
+            declared,
+        }
+    }
+}
+
+/// The group in `GroupVersion{Group: …}`, as a string or a constant, for CRDs that are kept by hand.
+fn registered_group(package: &Package) -> Option<String> {
+    package.files.iter().find_map(|file| {
+        let value = file
+            .text
+            .split_once("GroupVersion{")?
+            .1
+            .trim_start()
+            .strip_prefix("Group:")?
+            .trim_start();
+        if value.starts_with('"') {
+            return unquote(&value[..literal_end(value, 0)?]);
+        }
+        let name = value.split([',', '}']).next()?.trim();
+        let constant = package
+            .files
+            .iter()
+            .flat_map(|file| &file.constants)
+            .find(|constant| constant.name == name)?;
+        Some(constant.value.as_ref()?.as_str()?.to_owned())
+    })
+}

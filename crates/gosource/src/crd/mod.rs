@@ -1,0 +1,101 @@
+//! Whole CRDs: the kinds that the Go declares, what controller-gen writes for each, and how that
+//! stands to the committed document.
+
+mod descriptions;
+mod document;
+mod drift;
+mod kinds;
+mod patchwork;
+mod plural;
+mod provenance;
+mod schema;
+mod source;
+
+use std::sync::Arc;
+
+pub use drift::{Edits, GeneratorSettings, KindDrift, KindPair, Unseen, compare_kinds};
+pub(crate) use kinds::is_kind;
+pub use kinds::{ApiKind, KindVersion, api_kinds, may_hold_api};
+pub use provenance::Provenance;
+pub use source::{GoSource, SourceKind};
+
+use crate::generator::{Generator, Obstacle, Props};
+use crate::markers::{self, CrdPart, Marker, Meaning, Target};
+use crate::package::TypeRef;
+use crate::release::GeneratorRelease;
+
+/// What controller-gen makes of one kind (`NeedCRDFor` in pkg/crd/spec.go).
+pub struct GeneratedCrd {
+    group: String,
+    kind: String,
+    release: GeneratorRelease,
+    /// Sorted by name. Skipped ones are among them, since their markers still name the CRD.
+    versions: Vec<GeneratedVersion>,
+}
+
+struct GeneratedVersion {
+    name: String,
+    declared: TypeRef,
+    /// `None` if the version is skipped.
+    schema: Option<Arc<Props>>,
+    markers: Vec<Marker>,
+}
+
+impl Generator<'_> {
+    pub fn crd(&mut self, kind: &ApiKind) -> GeneratedCrd {
+        let versions = kind.versions.iter().map(|version| {
+            let declared = &version.declared;
+            let markers = markers::attached(
+                declared.file(),
+                declared.declaration().start,
+                Target::Type,
+                self.release,
+            );
+            let schema = (!version.is_skipped).then(|| self.schema_of(declared));
+            GeneratedVersion {
+                name: version.name.clone(),
+                declared: declared.clone(),
+                schema,
+                markers,
+            }
+        });
+        let versions = versions.collect();
+        let crd = GeneratedCrd {
+            group: kind.group.clone(),
+            kind: kind.name.clone(),
+            release: self.release,
+            versions,
+        };
+        if let Some(first) =
+            crd.written().next().filter(|_| !crd.written().any(|version| crd.stores(version)))
+        {
+            self.object(&first.declared, first.declared.site(), Obstacle::NoStorageVersion);
+        }
+        crd
+    }
+}
+
+impl GeneratedCrd {
+    fn written(&self) -> impl Iterator<Item = &GeneratedVersion> {
+        self.versions.iter().filter(|version| version.schema.is_some())
+    }
+
+    fn stores(&self, version: &GeneratedVersion) -> bool {
+        self.written().count() == 1 || version.last(CrdPart::StorageVersion).is_some()
+    }
+
+    /// The version that speaks for the whole CRD.
+    fn main_version(&self) -> Option<&GeneratedVersion> {
+        self.written().find(|version| self.stores(version)).or(self.versions.last())
+    }
+}
+
+impl GeneratedVersion {
+    fn all(&self, part: CrdPart) -> impl DoubleEndedIterator<Item = &Marker> {
+        self.markers.iter().filter(move |marker| marker.meaning() == Meaning::Crd(part))
+    }
+
+    fn last(&self, part: CrdPart) -> Option<&Marker> {
+        self.all(part).next_back()
+    }
+}

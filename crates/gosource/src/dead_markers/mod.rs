@@ -1,0 +1,317 @@
+//! Markers that controller-gen passes over in silence, and those that it cannot read.
+
+mod effect;
+mod repair;
+
+use std::sync::Arc;
+
+use crdvet_schema::Keyword;
+use foldhash::HashMap;
+
+pub use repair::Repair;
+
+use crate::crd::is_kind;
+use crate::generator::{Generator, GeneratorFailure, Obstacle};
+use crate::markers::{
+    self, CrdPart, Marker, MarkerDefinition, Meaning, Target, parse_marker, registry,
+};
+use crate::package::{Package, TypeRef};
+use crate::release::GeneratorRelease;
+use crate::syntax::{CommentGroup, CommentRole, FieldDecl, GoFile, Site};
+use effect::{Bearer, Effect};
+
+#[derive(Debug, Default)]
+pub struct MarkerFacts {
+    pub dead: Vec<DeadMarker>,
+    pub failures: Vec<GeneratorFailure>,
+}
+
+#[derive(Debug)]
+pub struct DeadMarker {
+    pub site: Site,
+    /// The type or field that it is meant for, as `Kiln` or `KilnSpec.Fuel`.
+    pub bearer: Option<String>,
+    pub cause: DeadCause,
+    pub repair: Option<Repair>,
+    /// A CRD would be different if it worked.
+    pub is_missed: bool,
+}
+
+#[derive(Debug)]
+pub enum DeadCause {
+    Unknown,
+    /// Without `+`, it is part of the description.
+    NoPlus,
+    /// The release that made the CRDs is older than this one, which brought the marker.
+    TooNew(GeneratorRelease),
+    WrongTarget {
+        found: Target,
+        wanted: Target,
+    },
+    /// It is for a whole CRD, and its type is no kind.
+    NotAKind,
+    /// It ends a line of code.
+    Trailing,
+    /// Its comment belongs to no field and no type.
+    Detached,
+    /// This later marker undoes it.
+    Overridden(Site),
+}
+
+impl Generator<'_> {
+    /// Call it once the CRDs are generated, since a type that none of them holds can do no harm.
+    pub fn marker_facts(&mut self, packages: &[Arc<Package>]) -> MarkerFacts {
+        let mut facts =
+            MarkerFacts { failures: std::mem::take(&mut self.failures), ..MarkerFacts::default() };
+        for package in packages {
+            let types: Vec<_> = package.types().collect();
+            for file in &package.files {
+                let bearers = bearers(file, &types);
+                let mut scan = MarkerScan {
+                    generator: self,
+                    package,
+                    file,
+                    bearers: &bearers,
+                    facts: &mut facts,
+                };
+                file.comments.iter().for_each(|group| scan.group(group));
+                bearers.values().for_each(|&bearer| scan.overridden(bearer));
+            }
+        }
+        facts.dead.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
+        facts.failures.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
+        facts.failures.dedup_by(|a, b| a.site.key() == b.site.key());
+        facts
+    }
+}
+
+/// The types and fields of a file, by where each starts.
+fn bearers<'a>(file: &Arc<GoFile>, types: &'a [TypeRef]) -> HashMap<usize, Bearer<'a>> {
+    let own = types.iter().filter(|declared| Arc::ptr_eq(declared.file(), file));
+    own.flat_map(|declared| {
+        let fields = declared.declaration().fields().iter().map(Some);
+        fields.chain([None]).map(move |field: Option<&FieldDecl>| Bearer { declared, field })
+    })
+    .map(|bearer| (bearer.start(), bearer))
+    .collect()
+}
+
+struct MarkerScan<'a, 'p> {
+    generator: &'a mut Generator<'p>,
+    package: &'a Package,
+    file: &'a Arc<GoFile>,
+    bearers: &'a HashMap<usize, Bearer<'a>>,
+    facts: &'a mut MarkerFacts,
+}
+
+impl<'a> MarkerScan<'a, '_> {
+    fn group(&mut self, group: &CommentGroup) {
+        let file = self.file;
+        let bearer = self.bearers.get(&group.next).copied().filter(|_| group.is_near());
+        for (start, comment) in file.comments_in(group) {
+            let Some(text) = comment.strip_prefix("//").map(str::trim) else { continue };
+            let end = start + comment.trim_end().len();
+            let site = || Site::new(file, end - text.len()..end);
+            if text.starts_with('+') {
+                self.marker(site(), group, bearer);
+            } else if text.starts_with("kubebuilder:")
+                && let Some(bearer) = bearer
+            {
+                self.without_plus(site(), bearer);
+            }
+        }
+    }
+
+    fn marker(&mut self, site: Site, group: &CommentGroup, bearer: Option<Bearer<'a>>) {
+        let (release, name) = (self.generator.release, &site.text()[1..]);
+        let for_package = markers::speaks_for_package(self.file, group).then_some(Target::Package);
+        let mut targets = bearer.map(Bearer::target).into_iter().chain(for_package);
+        if let Some((definition, value)) =
+            targets.clone().find_map(|target| parse_marker(site.text(), target, release))
+        {
+            match (value, bearer) {
+                (Err(error), _) => self
+                    .facts
+                    .failures
+                    .push(GeneratorFailure { site, obstacle: Obstacle::Unreadable(error) }),
+                (_, Some(bearer)) if matches!(definition.meaning, Meaning::Crd(_)) => {
+                    self.on_type(site, definition, bearer)
+                }
+                _ => {}
+            }
+            return;
+        }
+        let Some(known) = registry::candidates(name).next() else {
+            return self.unknown(site, group, bearer);
+        };
+        // openapi-gen and its kin read the markers without a prefix too, and by rules of their own.
+        let is_shared = !name.starts_with("kubebuilder:");
+        let later =
+            targets.find_map(|target| registry::lookup(name, target, GeneratorRelease::NEXT));
+        let cause = match (bearer, later) {
+            _ if known.meaning == Meaning::Foreign || name.starts_with("k8s:") => return,
+            (Some(_), _) if is_shared => return,
+            (_, Some(later)) => DeadCause::TooNew(later.since),
+            (Some(bearer), None) => {
+                DeadCause::WrongTarget { found: bearer.target(), wanted: known.target }
+            }
+            (None, None) if group.role == CommentRole::Trailing => DeadCause::Trailing,
+            // The marker has been put aside with its field.
+            (None, None) if self.file.text[group.span.clone()].contains("`json:") => return,
+            (None, None) => DeadCause::Detached,
+        };
+        let meant_for = bearer.or_else(|| self.nearest(group));
+        let effect = meant_for.map(|bearer| self.generator.effect(bearer, site.text(), &site));
+        self.add(site, meant_for, cause, None, effect);
+    }
+
+    /// The field on the line of a trailing comment, or the declaration below any other.
+    fn nearest(&self, group: &CommentGroup) -> Option<Bearer<'a>> {
+        let line = self.file.text[..group.span.start].rsplit('\n').next().unwrap_or_default();
+        let start = if group.role == CommentRole::Trailing {
+            group.span.start - line.trim_start().len()
+        } else {
+            group.next
+        };
+        self.bearers.get(&start).copied()
+    }
+
+    fn unknown(&mut self, site: Site, group: &CommentGroup, bearer: Option<Bearer<'a>>) {
+        let name = &site.text()[1..];
+        if ["kubebuilder:scaffold:", "kubebuilder:docs-gen:"]
+            .iter()
+            .any(|other| name.starts_with(other))
+        {
+            return;
+        }
+        let is_ours = repair::has_our_prefix(name);
+        let could_be_ours = is_ours || bearer.is_some() && !name.starts_with("k8s:");
+        let Some((known, mut repair)) = could_be_ours.then(|| repair::repair(name)).flatten()
+        else {
+            if is_ours {
+                self.add(site, bearer, DeadCause::Unknown, None, None);
+            }
+            return;
+        };
+        let meant_for = bearer.or_else(|| self.nearest(group));
+        let effect = meant_for.map(|bearer| self.generator.effect(bearer, &repair.text, &site));
+        let works_there = |bearer: Bearer<'_>| {
+            registry::lookup(&repair.text[1..], bearer.target(), self.generator.release)
+        };
+        repair.is_sure &= bearer.and_then(works_there).is_some() && effect != Some(Effect::Failure);
+        // The server refuses a CRD with `uniqueItems: true`.
+        if known.meaning == Meaning::Sets(Keyword::UniqueItems) && repair.text.ends_with("=true") {
+            repair = Repair { text: "+listType=set".into(), is_sure: false };
+        }
+        self.add(site, meant_for, DeadCause::Unknown, Some(repair), effect);
+    }
+
+    /// People take the `+` away to switch a marker off, so the repair is never sure.
+    fn without_plus(&mut self, site: Site, bearer: Bearer<'a>) {
+        let text = format!("+{}", site.text());
+        let found = parse_marker(&text, bearer.target(), self.generator.release);
+        if found.is_some_and(|(definition, value)| {
+            value.is_ok() && definition.meaning != Meaning::Foreign
+        }) {
+            let effect = self.generator.effect(bearer, &text, &site);
+            self.add(
+                site,
+                Some(bearer),
+                DeadCause::NoPlus,
+                Some(Repair { text, is_sure: false }),
+                Some(effect),
+            );
+        }
+    }
+
+    /// A marker for a whole CRD. It is missed if the file has one kind, and that lacks it.
+    fn on_type(&mut self, site: Site, definition: &MarkerDefinition, bearer: Bearer<'a>) {
+        let program = self.generator.program;
+        if is_kind(program, bearer.declared) {
+            return;
+        }
+        let kinds: Vec<_> = self
+            .bearers
+            .values()
+            .filter(|b| b.field.is_none() && is_kind(program, b.declared))
+            .collect();
+        let lacks_it = |kind: &Bearer<'_>| {
+            kind.markers(self.generator.release)
+                .iter()
+                .all(|marker| marker.meaning() != definition.meaning)
+        };
+        let effect = match kinds[..] {
+            [&kind] if lacks_it(&kind) => Some(self.generator.effect(kind, site.text(), &site)),
+            _ => None,
+        };
+        if !self.generator.has_met(bearer.declared) || !self.is_named_as_version(bearer.declared) {
+            self.add(site, Some(bearer), DeadCause::NotAKind, None, effect);
+        }
+    }
+
+    /// A type that embeds no metadata is still a version of the kind that has its name.
+    fn is_named_as_version(&self, declared: &TypeRef) -> bool {
+        let others = self.generator.program.loaded();
+        let others = others.iter().filter(|other| other.folder != self.package.folder);
+        others
+            .filter_map(|other| other.get(declared.name()))
+            .any(|other| is_kind(self.generator.program, &other))
+    }
+
+    fn overridden(&mut self, bearer: Bearer<'a>) {
+        if markers::marker_sites(self.file, bearer.start()).nth(1).is_none() {
+            return;
+        }
+        let markers = bearer.markers(self.generator.release);
+        for (index, marker) in markers.iter().enumerate() {
+            let last = markers[index + 1..]
+                .iter()
+                .rfind(|later| later.definition.name == marker.definition.name);
+            if let Some(last) = last.filter(|last| undoes(last, marker)) {
+                let effect = self.generator.has_met(bearer.declared).then_some(Effect::Change);
+                self.add(
+                    marker.site.clone(),
+                    Some(bearer),
+                    DeadCause::Overridden(last.site.clone()),
+                    None,
+                    effect,
+                );
+            }
+        }
+    }
+
+    fn add(
+        &mut self,
+        site: Site,
+        bearer: Option<Bearer<'_>>,
+        cause: DeadCause,
+        repair: Option<Repair>,
+        effect: Option<Effect>,
+    ) {
+        let is_missed = effect == Some(Effect::Change);
+        self.facts.dead.push(DeadMarker {
+            site,
+            bearer: bearer.map(Bearer::name),
+            cause,
+            repair,
+            is_missed,
+        });
+    }
+}
+
+/// Both have one name. Each `+kubebuilder:resource` sets the scope, short names and categories anew.
+fn undoes(later: &Marker, earlier: &Marker) -> bool {
+    match earlier.meaning() {
+        Meaning::Sets(Keyword::Validations | Keyword::ListMapKeys) => false,
+        Meaning::Sets(_) | Meaning::JsonDefault => later.value != earlier.value,
+        Meaning::Crd(CrdPart::Resource) => {
+            ["scope", "shortName", "categories"].iter().any(|&name| {
+                earlier
+                    .value
+                    .get(name)
+                    .is_some_and(|value| *value != later.value[name] && value != "Namespaced")
+            })
+        }
+        _ => false,
+    }
+}

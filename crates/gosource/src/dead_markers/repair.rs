@@ -1,0 +1,98 @@
+//! The marker that a misspelt one stands for.
+
+use crate::markers::registry::{self, Signature, ValueType};
+use crate::markers::{MarkerDefinition, parse_marker};
+use crate::release::GeneratorRelease;
+
+const PREFIX: &str = "kubebuilder";
+/// No name comes near this, so nothing longer is compared.
+const MAX_NAME_BYTES: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Repair {
+    /// The whole marker, from its `+` on.
+    pub text: String,
+    /// Nothing else can have been meant, and controller-gen takes it as it is.
+    pub is_sure: bool,
+}
+
+/// Whether a marker, less its `+`, starts with `kubebuilder` or a slip of it.
+pub(super) fn has_our_prefix(marker: &str) -> bool {
+    let first =
+        marker.trim_start_matches(['+', ' ']).split([':', '=', ' ']).next().unwrap_or_default();
+    first.len() < MAX_NAME_BYTES && strsim::damerau_levenshtein(&first.to_lowercase(), PREFIX) <= 2
+}
+
+/// `marker` has no `+`.
+pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, Repair)> {
+    let is_ours = has_our_prefix(marker);
+    let marker = marker.trim_start_matches(['+', ' ']);
+    let head = &marker[..marker.find('=').unwrap_or(marker.len())];
+    let cuts = head.match_indices([':', ' ', ',', ';']).map(|(at, _)| at).chain([head.len()]);
+    let mut matches = Vec::new();
+    for cut in cuts.take_while(|&cut| cut < MAX_NAME_BYTES) {
+        let name = head[..cut].to_lowercase().replace(' ', "");
+        let near = registry::all_names()
+            .filter_map(|known| Some((distance(&name, known, is_ours)?, known)));
+        matches.extend(near.map(|(distance, known)| (distance, std::cmp::Reverse(cut), known)));
+    }
+    matches.sort_by_key(|&(distance, cut, known)| (distance, cut, &known.name));
+    let &(nearness, std::cmp::Reverse(cut), known) = matches.first()?;
+    let is_alone =
+        matches.iter().all(|&(other, _, rival)| other > nearness || rival.name == known.name);
+    let (text, is_whole) = rewritten(known, marker[cut..].trim_start_matches([':', '=', ' ']));
+    Some((known, Repair { text, is_sure: is_alone && is_whole && nearness < BEGINNING }))
+}
+
+/// The distance of a name that is only the beginning of a known one.
+const BEGINNING: usize = 4;
+
+/// `name` is in lower case. A marker without our prefix may be another tool's, so it must be nearer.
+fn distance(name: &str, known: &MarkerDefinition, is_ours: bool) -> Option<usize> {
+    let wanted = known.name.to_lowercase();
+    let last = |name: &str| name.rsplit(':').next().unwrap_or_default().to_owned();
+    let edits = |limit| {
+        let is_close = name.len().abs_diff(wanted.len()) <= limit;
+        is_close.then(|| strsim::damerau_levenshtein(name, &wanted)).filter(|&edits| edits <= limit)
+    };
+    if wanted.starts_with("k8s:") || name.starts_with("k8s:") {
+        return None;
+    }
+    if !is_ours {
+        return edits(usize::from(wanted.len() > "default".len()));
+    }
+    // A part in the middle is missing, or is one too many.
+    let has_same_end =
+        last(name) == last(&wanted) && known.is_for_items == name.contains(":items:");
+    let is_beginning = last(name).len() >= 3
+        && name.contains(':')
+        && wanted.strip_prefix(name).is_some_and(|rest| !rest.contains(':'));
+    match edits(2) {
+        Some(0) => Some(0),
+        _ if has_same_end => Some(if wanted.starts_with(PREFIX) { 1 } else { 2 }),
+        Some(edits) => Some(edits + 1),
+        None => is_beginning.then_some(BEGINNING),
+    }
+}
+
+/// The marker with these arguments, and whether they are kept as they were written.
+fn rewritten(known: &MarkerDefinition, arguments: &str) -> (String, bool) {
+    let name = &known.name;
+    let parses = |text: &str| {
+        parse_marker(text, known.target, GeneratorRelease::NEWEST)
+            .is_some_and(|(_, value)| value.is_ok())
+    };
+    let text = match known.signature {
+        Signature::Flag => return (format!("+{name}"), matches!(arguments, "" | "true")),
+        Signature::Named(_) if arguments.is_empty() => format!("+{name}"),
+        Signature::Named(_) => format!("+{name}:{arguments}"),
+        Signature::Unchecked if arguments.contains('=') => format!("+{name}:{arguments}"),
+        _ => format!("+{name}={arguments}"),
+    };
+    match known.signature {
+        Signature::One(ValueType::Values | ValueType::Texts) if !parses(&text) => {
+            (text.replace(", ", ";").replace(',', ";"), false)
+        }
+        _ => (text.clone(), parses(&text)),
+    }
+}

@@ -1,0 +1,123 @@
+//! controller-gen's `crd` generator: from Go types to schemas and CRDs.
+
+mod apply;
+mod known;
+mod props;
+mod structs;
+mod types;
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+pub(crate) use known::embedded_object_meta;
+pub use props::Gap;
+pub(crate) use props::{Property, Props, Setting};
+
+use crate::markers::MarkerError;
+use crate::package::{Owner, TypeRef};
+use crate::program::Program;
+use crate::release::GeneratorRelease;
+use crate::syntax::Site;
+
+/// The releases of controller-gen that a repository needs.
+pub struct Generators<'p> {
+    program: &'p Program<'p>,
+    all: Vec<Generator<'p>>,
+}
+
+impl<'p> Generators<'p> {
+    pub fn new(program: &'p Program<'p>) -> Self {
+        Self { program, all: Vec::new() }
+    }
+
+    pub fn of(&mut self, release: GeneratorRelease) -> &mut Generator<'p> {
+        let index =
+            self.all.iter().position(|generator| generator.release == release).unwrap_or_else(
+                || {
+                    self.all.push(Generator::new(self.program, release));
+                    self.all.len() - 1
+                },
+            );
+        &mut self.all[index]
+    }
+}
+
+/// One release of controller-gen. It keeps the schema of each type that it has met.
+pub struct Generator<'p> {
+    pub(crate) program: &'p Program<'p>,
+    pub(crate) release: GeneratorRelease,
+    schemas: HashMap<TypeRef, Arc<Props>>,
+    /// The types whose schemas are being built, outermost first.
+    open: Vec<TypeRef>,
+    cyclic: HashSet<TypeRef>,
+    depth: usize,
+    /// Whether each package, by its folder, makes fields optional unless they say otherwise.
+    optional_by_default: HashMap<String, bool>,
+    pub(crate) failures: Vec<GeneratorFailure>,
+}
+
+/// Something in the project that makes controller-gen report an error and exit with 1.
+#[derive(Clone, Debug)]
+pub struct GeneratorFailure {
+    pub site: Site,
+    pub obstacle: Obstacle,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    Unreadable(MarkerError),
+    Misused(Misuse),
+    NoJsonTag,
+    /// An interface, a generic type, an anonymous struct and the like, as it is written.
+    UnsupportedType(String),
+    /// The type of a map's keys, which is no string.
+    MapKey(String),
+    /// A required field is named in `ExactlyOneOf` or its kin.
+    RequiredChoice,
+    NoStorageVersion,
+}
+
+/// Why a marker cannot be applied where it stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Misuse {
+    /// `found` is empty for a named type, into which controller-gen does not look.
+    WrongType {
+        wanted: &'static str,
+        found: String,
+    },
+    /// What it takes instead.
+    WrongValue(&'static str),
+    KeyWithoutMapList,
+    NoConstants,
+}
+
+impl<'p> Generator<'p> {
+    pub fn new(program: &'p Program<'p>, release: GeneratorRelease) -> Self {
+        Self {
+            program,
+            release,
+            schemas: HashMap::default(),
+            open: Vec::new(),
+            cyclic: HashSet::default(),
+            depth: 0,
+            optional_by_default: HashMap::default(),
+            failures: Vec::new(),
+        }
+    }
+
+    /// Whether a schema that was asked for holds this type.
+    pub(crate) fn has_met(&self, declared: &TypeRef) -> bool {
+        self.schemas.contains_key(declared)
+    }
+
+    pub(crate) fn object(&mut self, scope: &TypeRef, site: Site, obstacle: Obstacle) {
+        self.failures.extend(
+            site_in_project(scope, || site).map(|site| GeneratorFailure { site, obstacle }),
+        );
+    }
+}
+
+fn site_in_project(scope: &TypeRef, site: impl FnOnce() -> Site) -> Option<Site> {
+    (scope.package.owner == Owner::Project).then(site)
+}

@@ -1,0 +1,133 @@
+//! The schema of a struct (`structToSchema` in pkg/crd/schema.go).
+
+use std::sync::Arc;
+
+use crdvet_schema::Keyword;
+use serde_json::json;
+
+use super::types::Usage;
+use super::{Generator, Obstacle, Property, Props, Setting, site_in_project};
+use crate::markers::{self, Marker, Meaning, Presence, Target};
+use crate::package::TypeRef;
+use crate::release::{GeneratorRelease, release};
+use crate::syntax::{FieldDecl, JsonTag};
+
+impl Generator<'_> {
+    pub(super) fn struct_schema(
+        &mut self,
+        scope: &TypeRef,
+        fields: &[FieldDecl],
+        own_markers: &[Marker],
+    ) -> Props {
+        let choices =
+            own_markers.iter().filter(|marker| matches!(marker.meaning(), Meaning::OneOf(_)));
+        let choices: Vec<_> =
+            choices.filter_map(|marker| marker.value.as_array()).flatten().collect();
+        let mut props = Props::of_type("object");
+        for field in fields {
+            let Some(tag) = &field.json else {
+                // An unexported one passes under `ignoreUnexportedFields`, which is taken as given.
+                if field.is_exported() || field.name.is_none() {
+                    self.object(scope, scope.field_site(field), Obstacle::NoJsonTag);
+                }
+                continue;
+            };
+            if tag.is_skipped {
+                continue;
+            }
+            let markers =
+                markers::attached(scope.file(), field.span.start, Target::Field, self.release);
+            let property = self.property(scope, field, tag, &markers);
+            if tag.is_inline || tag.name.is_empty() {
+                props.all_of.push(property.schema);
+                continue;
+            }
+            if property.is_required && choices.iter().any(|&name| *name == tag.name) {
+                self.object(scope, scope.field_site(field), Obstacle::RequiredChoice);
+            }
+            let immutable = markers.iter().find(|marker| marker.meaning() == Meaning::Immutable);
+            if let Some(marker) = immutable.filter(|_| !property.is_required) {
+                let name = &tag.name;
+                props.rules.push(Arc::new(Setting {
+                    keyword: Keyword::Validations,
+                    value: json!({
+                        "rule": format!("!has(oldSelf.{name}) || has(self.{name})"),
+                        "message": format!("field {name} is immutable once set"),
+                    }),
+                    marker: site_in_project(scope, || marker.site.clone()),
+                }));
+            }
+            match props.properties.iter_mut().find(|earlier| earlier.name == property.name) {
+                Some(earlier) => {
+                    *earlier = Arc::new(Property {
+                        is_required: property.is_required || earlier.is_required,
+                        ..property
+                    });
+                }
+                None => props.properties.push(Arc::new(property)),
+            }
+        }
+        props
+    }
+
+    pub(crate) fn property(
+        &mut self,
+        scope: &TypeRef,
+        field: &FieldDecl,
+        tag: &JsonTag,
+        markers: &[Marker],
+    ) -> Property {
+        let site = scope.field_site(field);
+        let mut schema = match markers.iter().any(|marker| marker.meaning() == Meaning::Schemaless)
+        {
+            true => Props::default(),
+            false => self.expression_schema(&field.definition, &Usage { scope, site: &site }),
+        };
+        self.describe(&mut schema, scope, field.span.start);
+        self.apply_markers(&mut schema, markers, scope);
+        Property {
+            name: tag.name.clone(),
+            schema: Arc::new(schema),
+            is_required: self.is_required(scope, tag, markers),
+            is_exported: field.name.is_none() || field.is_exported(),
+            field: site_in_project(scope, || site),
+        }
+    }
+
+    fn is_required(&mut self, scope: &TypeRef, tag: &JsonTag, markers: &[Marker]) -> bool {
+        let said = || {
+            markers.iter().filter_map(|marker| match marker.meaning() {
+                Meaning::Presence(presence) => Some(presence),
+                _ => None,
+            })
+        };
+        let is_omitted =
+            tag.omits_empty || tag.omits_zero && self.release >= GeneratorRelease::NEXT;
+        let optional_by_default = self.is_optional_by_default(scope);
+        match said().min() {
+            // Before 0.16, only a package of optional fields heeded `Required`.
+            _ if self.release < release(16, 0) && optional_by_default => {
+                said().any(|p| p == Presence::KubebuilderRequired)
+            }
+            _ if self.release < release(16, 0) => {
+                !is_omitted && said().all(|p| p == Presence::KubebuilderRequired)
+            }
+            Some(presence) => {
+                matches!(presence, Presence::KubebuilderRequired | Presence::Required)
+            }
+            None => !optional_by_default && !is_omitted,
+        }
+    }
+
+    fn is_optional_by_default(&mut self, scope: &TypeRef) -> bool {
+        if let Some(&known) = self.optional_by_default.get(&scope.package.folder) {
+            return known;
+        }
+        let markers = markers::package_markers(&scope.package, self.release);
+        let found = markers
+            .iter()
+            .any(|marker| marker.meaning() == Meaning::Presence(Presence::KubebuilderOptional));
+        self.optional_by_default.insert(scope.package.folder.clone(), found);
+        found
+    }
+}

@@ -1,0 +1,238 @@
+//! The schema of a declared type and of a type expression (pkg/crd/schema.go).
+
+use std::sync::Arc;
+
+use crdvet_schema::Keyword;
+use serde_json::Value;
+
+use super::{Gap, Generator, Obstacle, Props, known, site_in_project};
+use crate::built_in::KnownType;
+use crate::markers::{self, Marker, Target};
+use crate::package::{Owner, TypeRef};
+use crate::program::{Basic, Resolved};
+use crate::release::{GeneratorRelease, release};
+use crate::syntax::{Site, TypeExpr, TypeName};
+
+/// Past these, a type is unknown. Real ones are a tenth as deep, and embed a few structs.
+const MAX_HEIGHT: usize = 120;
+const MAX_BREADTH: usize = 1000;
+
+/// Where a type expression is written.
+pub(super) struct Usage<'a> {
+    pub scope: &'a TypeRef,
+    pub site: &'a Site,
+}
+
+impl Generator<'_> {
+    /// `NeedSchemaFor`.
+    pub(crate) fn schema_of(&mut self, declared: &TypeRef) -> Arc<Props> {
+        if let Some(schema) = self.schemas.get(declared) {
+            return Arc::clone(schema);
+        }
+        if let Some(position) = self.open.iter().position(|open| open == declared) {
+            self.cyclic.extend(self.open[position..].iter().cloned());
+            return Arc::new(Props::gap(Gap::Recursive(declared.name().to_owned())));
+        }
+        self.open.push(declared.clone());
+        let props = match KnownType::of(declared) {
+            Some(known) => known::schema_of(known),
+            None if self.release < release(16, 1)
+                && declared.is("k8s.io/api/core/v1", "Protocol") =>
+            {
+                Props::of_type("string").with(Keyword::Default, "TCP")
+            }
+            None => {
+                let start = declared.declaration().start;
+                self.declared_schema(
+                    declared,
+                    &markers::attached(declared.file(), start, Target::Type, self.release),
+                )
+            }
+        };
+        self.open.pop();
+        let props = Props {
+            is_cyclic: self.cyclic.contains(declared),
+            declared: site_in_project(declared, || declared.site()),
+            ..props.measured()
+        };
+        let is_too_large = props.height > MAX_HEIGHT || props.breadth > MAX_BREADTH;
+        let schema = Arc::new(if is_too_large { Props::gap(Gap::TooLarge) } else { props });
+        self.schemas.insert(declared.clone(), Arc::clone(&schema));
+        schema
+    }
+
+    /// `infoToSchema`: a type that encodes itself is what its markers say, with no description.
+    pub(crate) fn declared_schema(&mut self, declared: &TypeRef, markers: &[Marker]) -> Props {
+        let has = |method| self.program.method_owner(declared, method).is_some();
+        let encoded = match () {
+            _ if has("MarshalJSON") => Some(Props::default()),
+            _ if self.release >= release(17, 0) && has("MarshalText") => {
+                Some(Props::of_type("string"))
+            }
+            _ => None,
+        };
+        if let Some(mut props) = encoded {
+            self.apply_markers(&mut props, markers, declared);
+            if props.setting(Keyword::Type).is_some() {
+                return props;
+            }
+        }
+        let declaration = declared.declaration();
+        let mut props = match &declaration.definition {
+            TypeExpr::Struct(fields) => self.struct_schema(declared, fields, markers),
+            other => {
+                self.expression_schema(other, &Usage { scope: declared, site: &declared.site() })
+            }
+        };
+        self.describe(&mut props, declared, declaration.start);
+        // Before 0.20, a pointer and what it points to each took the markers.
+        if self.release < release(20, 0) && matches!(declaration.definition, TypeExpr::Pointer(_)) {
+            self.apply_markers(&mut props, markers, declared);
+        }
+        self.apply_markers(&mut props, markers, declared);
+        props
+    }
+
+    /// `extractDoc`.
+    pub(super) fn describe(&self, props: &mut Props, scope: &TypeRef, start: usize) {
+        if scope.package.owner == Owner::BuiltIn {
+            return props.set(Keyword::Description, Value::Null, None);
+        }
+        let mut lines = scope.file().doc_lines(start);
+        if self.release < release(16, 0) {
+            lines.iter_mut().filter(|line| line.is_empty()).for_each(|line| *line = "\n");
+        } else {
+            let (mut is_code, mut is_cut) = (false, false);
+            lines.retain(|line| {
+                is_code ^= line.starts_with("```") || line.starts_with("~~~");
+                is_cut |= !is_code && line.starts_with("---");
+                !is_cut && (is_code || !line.starts_with("TODO"))
+            });
+        }
+        props.set(Keyword::Description, lines.join("\n").into(), None);
+    }
+
+    /// `typeToSchema`, less descriptions and markers.
+    pub(super) fn expression_schema(&mut self, expression: &TypeExpr, usage: &Usage<'_>) -> Props {
+        if self.depth > MAX_HEIGHT {
+            return Props::gap(Gap::TooLarge);
+        }
+        self.depth += 1;
+        let props = match expression {
+            TypeExpr::Named(name) if name.arguments.is_empty() => self.named_schema(name, usage),
+            TypeExpr::Pointer(inner) => Some(self.expression_schema(inner, usage)),
+            TypeExpr::Slice(item) if self.is_byte(item, usage.scope) => {
+                Some(Props::of_type("string").with(Keyword::Format, "byte"))
+            }
+            TypeExpr::Slice(item) | TypeExpr::Array(item) => Some(Props {
+                items: Some(self.expression_schema(item, usage).into()),
+                ..Props::of_type("array")
+            }),
+            TypeExpr::Map(key, value) => {
+                if !self.is_map_key(key, usage.scope) {
+                    self.object(usage.scope, usage.site.clone(), Obstacle::MapKey(key.to_string()));
+                }
+                Some(Props {
+                    values: Some(self.expression_schema(value, usage).into()),
+                    ..Props::of_type("object")
+                })
+            }
+            _ => None,
+        };
+        self.depth -= 1;
+        props.map(Props::measured).unwrap_or_else(|| {
+            self.object(
+                usage.scope,
+                usage.site.clone(),
+                Obstacle::UnsupportedType(expression.to_string()),
+            );
+            Props::gap(Gap::Unsupported(expression.to_string()))
+        })
+    }
+
+    fn is_byte(&self, item: &TypeExpr, scope: &TypeRef) -> bool {
+        matches!(item, TypeExpr::Named(name) if name.name == "byte"
+            && self.program.resolve(scope, name) == Resolved::Basic(Basic::BYTE))
+    }
+
+    fn is_map_key(&self, key: &TypeExpr, scope: &TypeRef) -> bool {
+        let TypeExpr::Named(name) = key else { return false };
+        let (declared, underlying) = match self.program.resolve(scope, name) {
+            Resolved::Declared(declared) => {
+                (Some(declared.clone()), self.program.underlying(&declared))
+            }
+            other => (None, other),
+        };
+        matches!(underlying, Resolved::Basic(Basic::String) | Resolved::Unknown(_))
+            || self.release >= GeneratorRelease::NEXT
+                && declared.is_some_and(|declared| {
+                    self.program.method_owner(&declared, "MarshalText").is_some()
+                })
+    }
+
+    /// `localNamedToSchema` and `namedToSchema`. `None` for what they refuse.
+    fn named_schema(&mut self, name: &TypeName, usage: &Usage<'_>) -> Option<Props> {
+        if name.qualifier.is_none() && usage.scope.declaration().parameters.contains(&name.name) {
+            return None;
+        }
+        let is_local = name.qualifier.is_none();
+        let written = self.program.resolve(usage.scope, name);
+        let alias = match &written {
+            Resolved::Declared(declared) if declared.declaration().is_alias => {
+                Some(declared.clone())
+            }
+            _ => None,
+        };
+        // go/types has kept aliases since Go 1.23, with which 0.17 is built. Before, it saw through them.
+        let resolved = match alias.as_ref().map(|alias| (alias, &alias.declaration().definition)) {
+            Some(_) if self.release < release(17, 0) => {
+                self.program.resolve_through_aliases(usage.scope, name)
+            }
+            Some((alias, TypeExpr::Named(target))) if is_local => {
+                self.program.resolve(alias, target)
+            }
+            _ => written,
+        };
+        Some(match resolved {
+            Resolved::Interface => return None,
+            Resolved::Unknown(unknown) => Props {
+                reference: Some(Props::gap(Gap::Unknown(unknown)).into()),
+                ..Props::default()
+            },
+            Resolved::Basic(basic) => {
+                let keeps_markers = alias.filter(|_| self.release >= release(16, 5));
+                Props {
+                    reference: keeps_markers.map(|alias| self.schema_of(&alias)),
+                    ..basic_schema(basic)
+                }
+            }
+            Resolved::Declared(declared) => {
+                let referred = self.schema_of(&declared);
+                let mut props = Props::default();
+                if is_local
+                    && self.release >= release(20, 0)
+                    && !declared.declaration().is_alias
+                    && matches!(self.program.underlying(&declared), Resolved::Basic(_))
+                {
+                    for keyword in [Keyword::Type, Keyword::Format] {
+                        props.set(keyword, referred.text(keyword).into(), None);
+                    }
+                }
+                Props { reference: Some(referred), ..props }
+            }
+        })
+    }
+}
+
+/// `builtinToType`, with `allowDangerousTypes` taken as given.
+fn basic_schema(basic: Basic) -> Props {
+    match basic {
+        Basic::Bool => Props::of_type("boolean"),
+        Basic::String => Props::of_type("string"),
+        Basic::Float { .. } => Props::of_type("number"),
+        Basic::Integer { bits: Some(bits @ (32 | 64)), .. } => {
+            Props::of_type("integer").with(Keyword::Format, format!("int{bits}"))
+        }
+        Basic::Integer { .. } => Props::of_type("integer"),
+    }
+}

@@ -1,0 +1,33 @@
+//! Go modules, types and markers, to the schemas that they stand for. It models controller-gen and
+//! encoding/json, opens no file, and needs no Go.
+//!
+//! Internal to crdvet: this API may change in any release.
+
+mod built_in;
+mod client;
+mod crd;
+mod dead_markers;
+pub mod files;
+mod generator;
+mod markers;
+mod module;
+mod package;
+mod program;
+mod release;
+pub mod syntax;
+
+pub use built_in::{KnownType, META_V1};
+pub use client::{ClientFacts, Disagreement, Hazard, MissingConstant, Suspect};
+pub use crd::{
+    ApiKind, Edits, GeneratedCrd, GeneratorSettings, GoSource, KindDrift, KindPair, KindVersion,
+    Provenance, SourceKind, Unseen, api_kinds, compare_kinds, may_hold_api,
+};
+pub use dead_markers::{DeadCause, DeadMarker, MarkerFacts, Repair};
+pub use files::SourceFiles;
+pub use generator::{Gap, Generator, GeneratorFailure, Generators, Misuse, Obstacle};
+pub use markers::{Marker, MarkerDefinition, MarkerError, Target, parse_marker};
+pub use module::{ModFile, Module, ModuleVersion};
+pub use package::{Owner, Package, TypeRef};
+pub use program::{Basic, Dependencies, Program, Resolved, UnknownType};
+pub use release::GeneratorRelease;
+pub use syntax::Site;

@@ -1,0 +1,140 @@
+//! Marker comments: which declaration each belongs to (pkg/markers/collect.go in controller-tools),
+//! and what it says.
+
+mod arguments;
+pub(crate) mod registry;
+mod scanner;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub(crate) use registry::{CrdPart, Meaning, OneOfCount, Presence};
+pub use registry::{MarkerDefinition, Target};
+
+use crate::package::Package;
+use crate::release::GeneratorRelease;
+use crate::syntax::{CommentGroup, CommentRole, GoFile, Site};
+
+#[derive(Clone, Debug)]
+pub struct Marker {
+    pub definition: &'static MarkerDefinition,
+    /// `true` for a marker without arguments, and an object for named ones.
+    pub value: Value,
+    pub site: Site,
+}
+
+/// Why controller-gen cannot read a marker whose name it knows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MarkerError {
+    Expected { wanted: &'static str, found: String },
+    UnknownArgument(String),
+    MissingArgument(&'static str),
+    MissingValue,
+    Extra(String),
+    Number(String),
+    Escape,
+    Unterminated,
+    NotJson,
+    TooDeep,
+}
+
+impl fmt::Display for MarkerError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Expected { wanted, found } => write!(f, "expected {wanted}, got {found:?}"),
+            Self::UnknownArgument(name) => write!(f, "unknown argument {name:?}"),
+            Self::MissingArgument(name) => write!(f, "missing argument {name:?}"),
+            Self::MissingValue => f.write_str("missing argument \"\""),
+            Self::Extra(text) => write!(f, "extra arguments provided: {text:?}"),
+            Self::Number(text) => write!(f, "unable to parse number {text:?}"),
+            Self::Escape => f.write_str("invalid char escape"),
+            Self::Unterminated => f.write_str("literal not terminated"),
+            Self::NotJson => f.write_str("the value is not JSON"),
+            Self::TooDeep => f.write_str("the value is nested more deeply than crdvet reads"),
+        }
+    }
+}
+
+/// Reads a marker from its `+` on. `None` if that release does not know it on that target.
+pub fn parse_marker(
+    text: &str,
+    target: Target,
+    release: GeneratorRelease,
+) -> Option<(&'static MarkerDefinition, Result<Value, MarkerError>)> {
+    let text = text.strip_prefix('+')?;
+    let definition = registry::lookup(text, target, release)?;
+    Some((definition, arguments::parse(definition.signature, text, release)))
+}
+
+impl Marker {
+    pub(crate) fn read(
+        text: &str,
+        site: Site,
+        target: Target,
+        release: GeneratorRelease,
+    ) -> Option<Self> {
+        let (definition, value) = parse_marker(text, target, release)?;
+        Some(Self { definition, value: value.ok()?, site })
+    }
+
+    pub(crate) fn meaning(&self) -> Meaning {
+        self.definition.meaning
+    }
+}
+
+impl CommentGroup {
+    /// Whether a field or type after it takes its markers.
+    pub(crate) fn is_near(&self) -> bool {
+        matches!(self.role, CommentRole::Doc | CommentRole::Closest)
+    }
+}
+
+/// The marker comments, of any tool, of the field or type that starts at `start`.
+pub(crate) fn marker_sites(file: &Arc<GoFile>, start: usize) -> impl Iterator<Item = Site> {
+    let near = file.groups_before(start).iter().filter(|group| group.is_near());
+    near.flat_map(|group| file.markers_in(group)).map(|span| Site::new(file, span))
+}
+
+/// Those of them that controller-gen knows and can read.
+pub(crate) fn attached(
+    file: &Arc<GoFile>,
+    start: usize,
+    target: Target,
+    release: GeneratorRelease,
+) -> Vec<Marker> {
+    let read = |site: Site| Marker::read(&file.text[site.span.clone()], site, target, release);
+    marker_sites(file, start).filter_map(read).collect()
+}
+
+/// Whether the package takes the markers of a group, as far as nothing nearer does.
+pub(crate) fn speaks_for_package(file: &GoFile, group: &CommentGroup) -> bool {
+    let is_header = group.next == file.clause;
+    match group.role {
+        CommentRole::Far => group.is_top_level,
+        CommentRole::Doc => is_header,
+        CommentRole::Trailing => false,
+        // The comments of a type inside `type (…)` are looked at again, too.
+        CommentRole::Closest => {
+            group.is_top_level || file.types.iter().any(|t| t.start == group.next)
+        }
+    }
+}
+
+pub(crate) fn package_markers(package: &Package, release: GeneratorRelease) -> Vec<Marker> {
+    let mut markers = Vec::new();
+    for file in &package.files {
+        for group in file.comments.iter().filter(|group| speaks_for_package(file, group)) {
+            markers.extend(file.markers_in(group).filter_map(|span| {
+                Marker::read(
+                    &file.text[span.clone()],
+                    Site::new(file, span),
+                    Target::Package,
+                    release,
+                )
+            }));
+        }
+    }
+    markers
+}

@@ -1,0 +1,312 @@
+//! Packages, read when they are first asked for, and what the names in them stand for.
+
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+
+use crate::built_in;
+use crate::files::{SourceFiles, ancestors, join, name_of};
+use crate::module::{Module, PackageHome};
+use crate::package::{Owner, Package, TypeRef};
+use crate::syntax::{GoFile, TypeExpr, TypeName, is_built, is_built_name};
+
+/// How many aliases and definitions in a row are followed. Only a loop is longer.
+pub(crate) const MAX_INDIRECTIONS: usize = 32;
+
+/// The Go source below one root. Threads may share it.
+pub struct Program<'f> {
+    files: &'f dyn SourceFiles,
+    dependencies: Dependencies,
+    modules: Memo<String, Option<Arc<Module>>>,
+    own: Memo<String, Option<Arc<Package>>>,
+    /// By the folder of the main module, and the import path.
+    imported: Memo<(String, String), Option<Arc<Package>>>,
+}
+
+/// Whether the source of other modules is read. Nothing is ever downloaded.
+#[derive(Clone, Debug)]
+pub enum Dependencies {
+    Unread,
+    /// From `vendor/`, or else from the module cache in this folder.
+    AtHand {
+        module_cache: Option<String>,
+    },
+}
+
+/// What a type's name stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resolved {
+    Basic(Basic),
+    /// `any` or `error`.
+    Interface,
+    Declared(TypeRef),
+    Unknown(UnknownType),
+}
+
+/// A type whose source is not at hand.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct UnknownType {
+    /// As written before the name, if no import matches.
+    pub import_path: String,
+    pub name: String,
+}
+
+/// A predeclared type that JSON can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basic {
+    Bool,
+    String,
+    /// `int` and `uint` have no stated size.
+    Integer {
+        is_signed: bool,
+        bits: Option<u8>,
+    },
+    Float {
+        bits: u8,
+    },
+}
+
+impl Basic {
+    pub const BYTE: Self = Self::Integer { is_signed: false, bits: Some(8) };
+
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "bool" => Self::Bool,
+            "string" => Self::String,
+            "float32" => Self::Float { bits: 32 },
+            "float64" => Self::Float { bits: 64 },
+            "byte" => Self::BYTE,
+            "rune" => Self::Integer { is_signed: true, bits: Some(32) },
+            _ => {
+                let bits = match name.strip_prefix('u').unwrap_or(name).strip_prefix("int")? {
+                    "" => None,
+                    size @ ("8" | "16" | "32" | "64") => size.parse().ok(),
+                    _ => return None,
+                };
+                Self::Integer { is_signed: !name.starts_with('u'), bits }
+            }
+        })
+    }
+}
+
+impl<'f> Program<'f> {
+    pub fn new(files: &'f dyn SourceFiles, dependencies: Dependencies) -> Self {
+        Self {
+            files,
+            dependencies,
+            modules: Memo::default(),
+            own: Memo::default(),
+            imported: Memo::default(),
+        }
+    }
+
+    pub fn files(&self) -> &'f dyn SourceFiles {
+        self.files
+    }
+
+    /// The module of the nearest go.mod at or above a folder.
+    pub fn module(&self, folder: &str) -> Option<Arc<Module>> {
+        ancestors(folder).find_map(|around| {
+            self.modules.get(around.to_owned(), || Module::at(self.files, around).map(Arc::new))
+        })
+    }
+
+    /// The project's package in a folder; `None` if that holds no Go.
+    pub fn package(&self, folder: &str) -> Option<Arc<Package>> {
+        self.own.get(folder.to_owned(), || {
+            let files = self.read_folder(folder)?;
+            let module = self.module(folder);
+            let import_path = module.as_ref().map_or(folder.to_owned(), |module| {
+                join(module.path(), folder[module.folder().len()..].trim_start_matches('/'))
+            });
+            Some(Arc::new(Package::new(
+                folder.to_owned(),
+                import_path,
+                Owner::Project,
+                module,
+                files,
+            )))
+        })
+    }
+
+    /// The project's packages that have been read so far, by folder.
+    pub fn loaded(&self) -> Vec<Arc<Package>> {
+        let mut packages: Vec<_> = self.own.values().into_iter().flatten().collect();
+        packages.sort_by(|a, b| a.folder.cmp(&b.folder));
+        packages
+    }
+
+    /// The package that `from` means by an import path.
+    pub fn import(&self, from: &Package, import_path: &str) -> Option<Arc<Package>> {
+        let main =
+            from.module.as_ref().map(|module| module.folder().to_owned()).unwrap_or_default();
+        self.imported.get((main, import_path.to_owned()), || {
+            let source =
+                from.module.as_ref().and_then(|module| self.find_source(module, import_path));
+            source.or_else(|| built_in::package(import_path))
+        })
+    }
+
+    fn find_source(&self, module: &Arc<Module>, import_path: &str) -> Option<Arc<Package>> {
+        let module_cache = match &self.dependencies {
+            Dependencies::AtHand { module_cache } => module_cache.as_deref(),
+            Dependencies::Unread => None,
+        };
+        match (module.home(import_path, module_cache), &self.dependencies) {
+            (PackageHome::Own(folder), _) => self.package(&folder),
+            (PackageHome::Dependency(_), Dependencies::Unread) => None,
+            (PackageHome::Dependency(folders), _) => folders.into_iter().find_map(|folder| {
+                let (files, module) = (self.read_folder(&folder)?, Some(Arc::clone(module)));
+                Some(Arc::new(Package::new(
+                    folder,
+                    import_path.into(),
+                    Owner::Dependency,
+                    module,
+                    files,
+                )))
+            }),
+        }
+    }
+
+    fn read_folder(&self, folder: &str) -> Option<Vec<Arc<GoFile>>> {
+        let mut names = self.files.list(folder);
+        names.retain(|name| is_built_name(name));
+        names.sort();
+        let files = names.iter().filter_map(|name| {
+            let path = join(folder, name);
+            let bytes = self.files.read(&path).filter(|bytes| is_built(bytes))?;
+            Some(Arc::new(GoFile::parse(path, bytes)))
+        });
+        Some(files.collect::<Vec<_>>()).filter(|files| !files.is_empty())
+    }
+
+    /// What a name means in the declaration of `scope`. Type parameters are the caller's to know.
+    pub fn resolve(&self, scope: &TypeRef, name: &TypeName) -> Resolved {
+        let (package, file) = (&scope.package, scope.file());
+        let imported = |path: &str| self.import(package, path)?.get(&name.name);
+        let unknown = |path: &str| {
+            Resolved::Unknown(UnknownType { import_path: path.to_owned(), name: name.name.clone() })
+        };
+        if let Some(qualifier) = &name.qualifier {
+            return match self.import_path(package, file, qualifier) {
+                Some(path) => imported(path).map_or_else(|| unknown(path), Resolved::Declared),
+                None => unknown(qualifier),
+            };
+        }
+        let mut dotted = file.imports.iter().filter(|import| import.name.as_deref() == Some("."));
+        match (package.get(&name.name), Basic::named(&name.name)) {
+            (Some(declared), _) => Resolved::Declared(declared),
+            (None, Some(basic)) => Resolved::Basic(basic),
+            _ if matches!(&*name.name, "any" | "error") => Resolved::Interface,
+            _ => (dotted.find_map(|import| imported(&import.path)))
+                .map_or_else(|| unknown(&package.import_path), Resolved::Declared),
+        }
+    }
+
+    /// The import that a qualifier stands for. Packages are read only where paths do not tell.
+    pub fn import_path<'a>(
+        &self,
+        from: &Package,
+        file: &'a GoFile,
+        qualifier: &str,
+    ) -> Option<&'a str> {
+        let unnamed = || file.imports.iter().filter(|import| import.name.is_none());
+        let is_declared_so =
+            |path: &str| self.import(from, path).is_some_and(|found| found.name == qualifier);
+        let import = (file.imports.iter().find(|import| import.name.as_deref() == Some(qualifier)))
+            .or_else(|| unnamed().find(|import| name_of(&import.path) == qualifier))
+            .or_else(|| unnamed().find(|import| is_declared_so(&import.path)))
+            .or_else(|| {
+                unnamed().find(|import| {
+                    import.path.rsplit(['/', '-', '.']).take(2).any(|part| part == qualifier)
+                })
+            });
+        import.map(|import| import.path.as_str())
+    }
+
+    /// As [`Self::resolve`], but through aliases of other names.
+    pub fn resolve_through_aliases(&self, scope: &TypeRef, name: &TypeName) -> Resolved {
+        self.follow(self.resolve(scope, name), |declared| declared.declaration().is_alias)
+    }
+
+    /// Follows `type A B` and `type A = B` to a predeclared type, or to one that is spelled out.
+    pub fn underlying(&self, declared: &TypeRef) -> Resolved {
+        self.follow(Resolved::Declared(declared.clone()), |_| true)
+    }
+
+    fn follow(&self, mut resolved: Resolved, goes_on: impl Fn(&TypeRef) -> bool) -> Resolved {
+        for _ in 0..MAX_INDIRECTIONS {
+            let Resolved::Declared(declared) = &resolved else { break };
+            match &declared.declaration().definition {
+                TypeExpr::Named(next) if goes_on(declared) => {
+                    resolved = self.resolve(declared, next)
+                }
+                _ => break,
+            }
+        }
+        resolved
+    }
+
+    /// The type whose method of this name `declared` has: itself, or one that it embeds. Embedded
+    /// types that are not at hand are taken to add none.
+    pub fn method_owner(&self, declared: &TypeRef, method: &str) -> Option<TypeRef> {
+        let unaliased =
+            self.follow(Resolved::Declared(declared.clone()), |t| t.declaration().is_alias);
+        let Resolved::Declared(declared) = unaliased else { return None };
+        let (mut seen, mut level) = (Vec::new(), vec![declared]);
+        while !level.is_empty() {
+            let mut owners = level.iter().filter(|candidate| candidate.method(method).is_some());
+            if let Some(owner) = owners.next() {
+                // Go promotes neither of two methods at one depth.
+                return owners.next().is_none().then(|| owner.clone());
+            }
+            let mut below: Vec<_> =
+                level.iter().flat_map(|outer| self.embedded_types(outer)).collect();
+            seen.append(&mut level);
+            below.retain(|inner| {
+                !seen.contains(inner) && {
+                    seen.push(inner.clone());
+                    true
+                }
+            });
+            level = below;
+        }
+        None
+    }
+
+    fn embedded_types(&self, outer: &TypeRef) -> Vec<TypeRef> {
+        let Resolved::Declared(body) = self.underlying(outer) else { return Vec::new() };
+        let embedded = body.declaration().fields().iter().filter(|field| field.name.is_none());
+        let types = embedded.filter_map(|field| {
+            match self.resolve_through_aliases(&body, field.definition.pointee_name()?) {
+                Resolved::Declared(inner) => Some(inner),
+                _ => None,
+            }
+        });
+        types.collect()
+    }
+}
+
+/// Works each value out once, without holding a lock meanwhile.
+struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let cell = Arc::clone(
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default(),
+        );
+        cell.get_or_init(make).clone()
+    }
+
+    fn values(&self) -> Vec<V> {
+        let cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        cells.values().filter_map(|cell| cell.get().cloned()).collect()
+    }
+}

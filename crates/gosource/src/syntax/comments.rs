@@ -1,0 +1,100 @@
+//! Groups of comments, their markers, and their text as `ast.CommentGroup.Text` gives it.
+
+use super::{GoFile, Span};
+
+/// Comments with no token and no empty line between them.
+#[derive(Clone, Debug)]
+pub(crate) struct CommentGroup {
+    pub span: Span,
+    /// Where the next token starts.
+    pub next: usize,
+    pub role: CommentRole,
+    /// It stands between declarations, and not inside one.
+    pub is_top_level: bool,
+}
+
+/// How a group stands to the token after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CommentRole {
+    /// Directly above it.
+    Doc,
+    /// The nearest one that is not directly above it.
+    Closest,
+    /// Further up.
+    Far,
+    /// At the end of the line of the code before.
+    Trailing,
+}
+
+impl GoFile {
+    /// The groups between the token at `start` and the one before it.
+    pub(crate) fn groups_before(&self, start: usize) -> &[CommentGroup] {
+        let rest = &self.comments[self.comments.partition_point(|group| group.next < start)..];
+        &rest[..rest.iter().take_while(|group| group.next == start).count()]
+    }
+
+    /// Each comment of a group with its offset, delimiters included.
+    pub(crate) fn comments_in(&self, group: &CommentGroup) -> impl Iterator<Item = (usize, &str)> {
+        let (mut rest, end) = (&self.text[group.span.clone()], group.span.end);
+        std::iter::from_fn(move || {
+            rest = rest.trim_ascii_start();
+            let length = match rest.strip_prefix("/*") {
+                Some(inside) => inside.find("*/")? + 4,
+                None => memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len()),
+            };
+            let comment = (end - rest.len(), &rest[..length]);
+            rest = &rest[length..];
+            (length > 0).then_some(comment)
+        })
+    }
+
+    /// The markers of a group, each from its `+` on (`isMarkerComment` in controller-tools).
+    pub(crate) fn markers_in(&self, group: &CommentGroup) -> impl Iterator<Item = Span> {
+        self.comments_in(group).filter_map(|(start, comment)| {
+            let marker = marker_of(comment)?;
+            let end = start + comment.trim_end().len();
+            Some(end - marker.len()..end)
+        })
+    }
+
+    /// The lines of the doc comment of the token at `start`, less markers and directives.
+    pub fn doc_lines(&self, start: usize) -> Vec<&str> {
+        let doc = self.groups_before(start).last().filter(|group| group.role == CommentRole::Doc);
+        let (mut lines, mut has_block) = (Vec::<&str>::new(), false);
+        for (_, comment) in doc.into_iter().flat_map(|group| self.comments_in(group)) {
+            let text = match comment.strip_prefix("//") {
+                Some(text) if marker_of(comment).is_some() || is_directive(text) => continue,
+                Some(text) => text.strip_prefix(' ').unwrap_or(text),
+                None => {
+                    has_block = true;
+                    &comment[2..comment.len() - 2]
+                }
+            };
+            for line in text.split('\n').map(|line| line.trim_end_matches([' ', '\t', '\r'])) {
+                if !line.is_empty() || lines.last().is_some_and(|last| !last.is_empty()) {
+                    lines.push(line);
+                }
+            }
+        }
+        lines.pop_if(|last| last.is_empty());
+        if has_block {
+            lines.iter_mut().for_each(|line| *line = line.trim());
+        }
+        lines
+    }
+}
+
+fn marker_of(comment: &str) -> Option<&str> {
+    Some(comment.strip_prefix("//")?.trim()).filter(|text| text.starts_with('+'))
+}
+
+/// `go:generate`, `nolint:lll` and the like, as go/ast's `isDirective` tells them.
+fn is_directive(text: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    let name = text.bytes().take_while(|&byte| is_plain(byte)).count();
+    match &text.as_bytes()[name..] {
+        [b':', next, ..] => name > 0 && is_plain(*next),
+        [b' ', ..] => matches!(&text[..name], "line" | "extern" | "export"),
+        _ => false,
+    }
+}
