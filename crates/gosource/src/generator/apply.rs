@@ -93,7 +93,8 @@ impl Generator<'_> {
         // Where the release or the type is a guess, so is this check.
         let mut referred = std::iter::successors(Some(props), |props| props.reference.as_deref());
         let is_excused = found.is_empty()
-            && (!self.release.is_modelled() || referred.any(|props| !props.gaps.is_empty()));
+            && (self.release < GeneratorRelease::OLDEST
+                || referred.any(|props| !props.gaps.is_empty()));
         if fits || is_excused {
             Ok(())
         } else {

@@ -129,7 +129,7 @@ impl ArgumentParser<'_> {
             return unquote(self.scanner.token()).ok_or(MarkerError::Escape);
         }
         let (start, stops_at_colon) = (self.scanner.start, is_key || !self.is_lenient);
-        let goes_on = |c| !matches!(c, ',' | ';' | '}') && !(c == ':' && stops_at_colon);
+        let goes_on = |c| !(matches!(c, ',' | ';' | '}') || c == ':' && stops_at_colon);
         while self.scanner.peek_past_spaces().is_some_and(goes_on) {
             self.scanner.scan_without_numbers()?;
         }

@@ -51,7 +51,7 @@ pub(super) fn outline(text: &str) -> Result<Outline, SyntaxFault> {
     while pass.at < text.len() {
         match pass.word() {
             "func" => pass.function()?,
-            "var" => drop(pass.skip_declaration()?),
+            "var" => _ = pass.skip_declaration()?,
             _ => pass.copy_declaration(text.len())?,
         }
         pass.outline.skeleton.push('\n');

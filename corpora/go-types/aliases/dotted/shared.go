@@ -1,0 +1,4 @@
+package dotted
+
+// Shared comes through a dot import.
+type Shared []string

@@ -1,0 +1,13 @@
+// +groupName=example.com
+package v1alpha2
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// +kubebuilder:deprecatedversion
+// +kubebuilder:unservedversion
+type Kiln struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+}
