@@ -162,17 +162,54 @@ fn real_releases_break_where_they_did_and_nowhere_else() {
             .all(|field| field.ends_with("metadata.clusterName"))
     );
     let expected = [
-        "eurekaSDConfigs[*].server",
-        "hetznerSDConfigs[*].port",
-        "hetznerSDConfigs[*].port",
-        "kumaSDConfigs[*].clientID",
-        "kumaSDConfigs[*].server",
+        "spec.eurekaSDConfigs[*].server",
+        "spec.hetznerSDConfigs[*].port",
+        "spec.hetznerSDConfigs[*].port",
+        "spec.kumaSDConfigs[*].clientID",
+        "spec.kumaSDConfigs[*].server",
+        "status.bindings",
     ];
-    assert_eq!(
-        breaks("prometheus-operator", "v0.85.0", "v0.86.0"),
-        expected.map(|field| format!("spec.{field}"))
-    );
+    assert_eq!(breaks("prometheus-operator", "v0.85.0", "v0.86.0"), expected);
     // Its witness must first pick the right member of a union.
     let origins = "spec.rules[*].filters[*].cors.allowOrigins[*]".to_owned();
     assert!(breaks("gateway-api-experimental", "v1.3.0", "v1.4.0").contains(&origins));
+}
+
+#[test]
+fn json_schemas_are_paired_by_their_paths() {
+    let schema = |most: u8| format!(r#"{{"type": "object", "properties": {{"size": {{"type": "integer", "maximum": {most}}}}}}}"#);
+    let scratch = Scratch::with(&[
+        ("old/a/values.schema.json", &schema(9)),
+        ("old/b/values.schema.json", &schema(3)),
+        ("new/a/values.schema.json", &schema(3)),
+        ("new/b/values.schema.json", &schema(9)),
+    ]);
+    let report = scratch.report(&["diff", "old", "new"]);
+    let found: Vec<_> = findings(&report).iter().map(|f| (text(&f["file"]), text(&f["rule"]))).collect();
+    assert_eq!(found, [("new/a/values.schema.json", "diff/bound-tightened"), ("new/b/values.schema.json", "diff/loosened")]);
+    scratch.expect(1, "diff old/a/values.schema.json old/b/values.schema.json");
+}
+
+#[test]
+fn an_alias_of_an_import_in_generated_go_is_no_change() {
+    let generated = |alias: &str, constant: &str| {
+        format!(
+            r#"package openapi
+import {alias} "k8s.io/api/core/v1"
+func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {{
+    return map[string]common.OpenAPIDefinition{{"com.example.v1.Port": schema_Port(ref)}}
+}}
+func schema_Port(ref common.ReferenceCallback) common.OpenAPIDefinition {{
+    return common.OpenAPIDefinition{{Schema: spec.Schema{{SchemaProps: spec.SchemaProps{{
+        Type: []string{{"string"}},
+        Default: {alias}.{constant},
+    }}}}}}
+}}
+"#
+        )
+    };
+    let scratch = Scratch::with(&[("old.go", &generated("v1", "ProtocolTCP")), ("alias.go", &generated("corev1", "ProtocolTCP")), ("other.go", &generated("corev1", "ProtocolUDP"))]);
+    assert_eq!(findings(&scratch.report(&["diff", "old.go", "alias.go"])), [Value::Null; 0]);
+    let report = scratch.report(&["diff", "old.go", "other.go"]);
+    assert!(text(&findings(&report)[0]["message"]).ends_with("to `k8s.io/api/core/v1.ProtocolUDP`"), "{report:#}");
 }

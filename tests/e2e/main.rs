@@ -1,5 +1,6 @@
 //! Tests of the program and the library from outside. They link into one binary.
 
+mod apply;
 mod audit;
 mod baseline;
 mod compatibility;

@@ -24,6 +24,8 @@ pub struct Cause {
 pub enum Reason {
     /// The request could not be decoded. Such a cause has no field, and stands alone.
     BadRequest,
+    /// The request is about another object than the one that is there. It has no field either.
+    Conflict,
     Duplicate,
     Forbidden,
     Internal,
@@ -39,6 +41,7 @@ impl Reason {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::BadRequest => "BadRequest",
+            Self::Conflict => "Conflict",
             Self::Duplicate => "FieldValueDuplicate",
             Self::Forbidden => "FieldValueForbidden",
             Self::Internal => "InternalError",
@@ -54,6 +57,7 @@ impl Reason {
     fn heading(self) -> &'static str {
         match self {
             Self::BadRequest => "Bad request",
+            Self::Conflict => "Conflict",
             Self::Duplicate => "Duplicate value",
             Self::Forbidden => "Forbidden",
             Self::Internal => "Internal error",
@@ -69,7 +73,9 @@ impl Reason {
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.reason {
-            Reason::BadRequest => f.write_str(&self.message),
+            Reason::BadRequest | Reason::Conflict | Reason::Internal if self.field.is_empty() => {
+                f.write_str(&self.message)
+            }
             _ => write!(f, "{}: {}", self.field, self.message),
         }
     }
@@ -79,6 +85,11 @@ impl Cause {
     /// The message without its heading and the value that it shows. It may be empty.
     pub fn detail(&self) -> &str {
         &self.message[self.message.len().saturating_sub(self.detail_len)..]
+    }
+
+    /// For a reply that has a message and no causes.
+    pub(crate) fn without_field(reason: Reason, message: String) -> Self {
+        Self { field: String::new(), reason, detail_len: message.len(), message }
     }
 
     pub(crate) fn undecodable(kind: &str, version: &str, detail: &str) -> Self {

@@ -3,6 +3,7 @@
 //! Internal to crdvet: this API may change in any release.
 
 mod admission;
+mod apply;
 mod cause;
 mod cel;
 mod compiled;
@@ -13,9 +14,10 @@ mod object;
 mod trail;
 
 pub use admission::{
-    Admission, CompileFault, Cost, CrdFault, FormatWarning, Objection, SizeBound, Topic, admit,
-    admit_update,
+    Admission, CompileFault, Cost, CrdFault, CrdWarning, CrdWarningKind, Objection, SizeBound,
+    Topic, admit, admit_update, apply_objections,
 };
+pub use apply::{Apply, ApplyFault, merge_patch};
 pub use cause::{Cause, Reason};
 pub use compiled::{Additional, Bound, Compiled, Constraint, Limits, Rule, Spec, SpecId};
 pub use object::{

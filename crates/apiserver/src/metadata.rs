@@ -4,7 +4,7 @@
 
 use crdvet_document::FieldPath;
 use crdvet_golang::fmt::json_string;
-use crdvet_golang::names;
+use crdvet_golang::names::{self, LabelWording};
 use crdvet_golang::strconv::quote;
 use crdvet_golang::time::{Layout, Time};
 use crdvet_schema::Release;
@@ -165,18 +165,22 @@ impl MetadataValidator {
     }
 
     fn qualified_name(&self, name: &str) -> Vec<String> {
-        let mut details = names::qualified_name(name);
-        for detail in details.iter_mut().filter(|_| self.release >= Release::V1_35) {
-            *detail = detail.replacen("a qualified name", "a valid label key", 1);
+        names::qualified_name(name, self.wording())
+    }
+
+    fn wording(&self) -> LabelWording {
+        if self.release >= Release::V1_35 {
+            LabelWording::Content
+        } else {
+            LabelWording::Validation
         }
-        details
     }
 
     fn labels(&mut self, labels: &Value) {
         for (key, value) in pairs(labels) {
             let path = || FieldPath::default().field("labels").field(key);
             self.invalid("labels", path, key, self.qualified_name(key));
-            self.invalid("labels", path, value, names::label_value(value));
+            self.invalid("labels", path, value, names::label_value(value, self.wording()));
         }
     }
 
@@ -206,25 +210,34 @@ impl MetadataValidator {
             let [api_version, kind, name, uid] =
                 OWNER_IDENTITY.map(|key| owner[key].as_str().unwrap_or_default());
             let version = api_version.split_once('/').map_or(api_version, |(_, version)| version);
-            if version.is_empty() || version.contains('/') {
-                let complaint = Complaint::invalid(api_version, "version must not be empty");
-                self.add("ownerReferences.apiVersion", path().field("apiVersion"), complaint);
-            }
-            for (key, _) in
-                [("kind", kind), ("name", name), ("uid", uid)].iter().filter(|f| f.1.is_empty())
-            {
-                let subject =
-                    if self.release < Release::V1_34 { format!("{key} ") } else { String::new() };
-                let complaint = Complaint::invalid("", subject + "must not be empty");
-                self.add(&format!("ownerReferences.{key}"), path().field(*key), complaint);
+            let is_indexed = self.release >= Release::V1_37;
+            let field = if is_indexed {
+                format!("ownerReferences[{index}]")
+            } else {
+                "ownerReferences".to_owned()
+            };
+            for (key, text) in OWNER_IDENTITY.into_iter().zip([api_version, kind, name, uid]) {
+                let complaint = match key {
+                    _ if is_indexed && text.is_empty() => Complaint::required("must not be empty"),
+                    "apiVersion" if version.is_empty() || version.contains('/') => {
+                        let detail = if is_indexed {
+                            "must be <group>/<version> or <version>"
+                        } else {
+                            "version must not be empty"
+                        };
+                        Complaint::invalid(text, detail)
+                    }
+                    _ if !text.is_empty() => continue,
+                    _ if self.release < Release::V1_34 => {
+                        Complaint::invalid("", format!("{key} must not be empty"))
+                    }
+                    _ => Complaint::invalid("", "must not be empty"),
+                };
+                self.add(&format!("{field}.{key}"), path().field(key), complaint);
             }
             if matches!((api_version, kind), ("v1" | "/v1", "Event")) {
                 let detail = "/v1, Kind=Event is disallowed from being an owner";
-                self.add(
-                    "ownerReferences",
-                    path(),
-                    Complaint::invalid_struct(owner_json(owner), detail),
-                );
+                self.add(&field, path(), Complaint::invalid_struct(owner_json(owner), detail));
             }
             if owner["controller"] != true {
                 continue;

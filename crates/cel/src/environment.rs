@@ -22,6 +22,13 @@ enum Host {
     Flux,
 }
 
+/// The two sides of a change in cel-go's own functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CelGo {
+    Until0_26,
+    From0_29,
+}
+
 /// A server compiles a new rule with the previous release's libraries, so that it can be rolled back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RuleAge {
@@ -30,7 +37,7 @@ pub enum RuleAge {
 }
 
 impl Environment {
-    /// What kube-apiserver 1.`minor` offers to the rules of a CRD. Modelled for 1.30 to 1.36.
+    /// What kube-apiserver 1.`minor` offers to the rules of a CRD. Modelled for 1.30 to 1.37.
     pub const fn kubernetes(minor: u32, age: RuleAge) -> Self {
         let features = match age {
             RuleAge::New => minor.saturating_sub(1),
@@ -97,6 +104,7 @@ impl Environment {
             Library::TwoVariables => features >= 32,
             Library::Semver => features >= 33,
             Library::Lists => features >= 34,
+            Library::Includes => features >= 37,
             // These came with cel-go 0.23, outside the server's own versioning.
             Library::OptionalLists => server >= 33,
             Library::Encoders | Library::LatestStrings => false,
@@ -108,6 +116,14 @@ impl Environment {
         match self.0 {
             Host::Kubernetes { server, .. } => server >= minor,
             Host::Flux => true,
+        }
+    }
+
+    /// Kubernetes 1.37 went from cel-go 0.26 to 0.29. Flux is modelled on the older.
+    pub(crate) fn cel_go(self) -> CelGo {
+        match self.0 {
+            Host::Kubernetes { server: 37.., .. } => CelGo::From0_29,
+            _ => CelGo::Until0_26,
         }
     }
 

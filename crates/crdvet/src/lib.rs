@@ -62,7 +62,7 @@ pub use cli::command_line;
 pub use commands::explain::explain;
 pub use error::Error;
 pub use finding::{Finding, Level};
-pub use options::{FailOn, FieldValidation, Format, Options};
+pub use options::{ApplyMode, FailOn, FieldValidation, Format, Options};
 pub use report::Report;
 
 /// Says what is wrong with API definitions and manifests. With no input it checks the configured paths, or else `.`.

@@ -30,7 +30,9 @@ pub struct Options {
     pub(crate) allowed: Option<ChangeClass>,
     pub(crate) history: bool,
     pub(crate) old: Vec<Input>,
-    pub(crate) field_validation: FieldValidation,
+    pub(crate) apply: Option<ApplyMode>,
+pub(crate) field_manager: Option<String>,
+pub(crate) field_validation: FieldValidation,
     pub(crate) shows_stored: bool,
     pub(crate) requires_schema: bool,
     pub(crate) filter: Option<String>,
@@ -118,6 +120,20 @@ pub enum FieldValidation {
 impl FieldValidation {
     pub(crate) const NAMES: &[(&str, Self)] =
         &[("strict", Self::Strict), ("warn", Self::Warn), ("ignore", Self::Ignore)];
+}
+
+/// Where an object is merged with the one that is already there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApplyMode {
+ /// A forced server-side apply, as by Flux, Helm 4 and `kubectl apply --server-side`.
+ Server,
+ /// The three-way merge of `kubectl apply`.
+ Client,
+}
+
+impl ApplyMode {
+ pub(crate) const NAMES: &[(&str, Self)] = &[("server", Self::Server), ("client", Self::Client)];
 }
 
 /// A way to print a [`Report`](crate::Report).
@@ -257,7 +273,15 @@ impl Options {
         self
     }
 
-    /// For `validate`: what an unknown field does.
+    /// For `validate`: judges each object as applied, and not as created or replaced.
+pub fn apply(mut self, mode: ApplyMode) -> Self { self.apply = Some(mode); self }
+
+/// For `validate` with [`ApplyMode::Server`]: who applies. The fields that this manager applied
+/// before, by the `managedFields` of the old object, and no longer does are removed. The default is
+/// `kubectl`.
+pub fn field_manager(mut self, name: impl Into<String>) -> Self { self.field_manager = Some(name.into()); self }
+
+/// For `validate`: what an unknown field does.
     pub fn field_validation(mut self, mode: FieldValidation) -> Self {
         self.field_validation = mode;
         self

@@ -24,6 +24,8 @@ pub struct Change<'a> {
     pub hurts: Hurts,
     /// Which updates of a stored object fail, where the server newly refuses values.
     pub updates: Option<Updates>,
+    /// What the server drops from objects that it has stored.
+    pub loss: Option<Loss>,
     pub witness: Option<Witness>,
     pub(crate) target: Option<SearchTarget<'a>>,
 }
@@ -59,8 +61,17 @@ pub enum Topic {
     DefaultChanged,
     MergeChanged,
     PruningChanged,
+    StorageMoved,
+    /// A served version has a field that the storage version lacks.
+    LostInStorage,
     /// No check claims it.
     Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    Values,
+    Nulls,
 }
 
 /// Whom a change hurts.

@@ -2,8 +2,10 @@
 //!
 //! Internal to crdvet: this API may change in any release.
 
+mod cel;
 mod change;
 mod crd;
+mod json_schema;
 mod log;
 mod openapi;
 mod refusal;
@@ -11,7 +13,8 @@ mod schema;
 mod unclaimed;
 mod witness;
 
-pub use change::{Change, Class, Hurts, Topic, Updates};
+pub use change::{Change, Class, Hurts, Loss, Topic, Updates};
 pub use crd::{compare_crds, crd_added, crd_removed};
+pub use json_schema::{Presence, compare_json_schemas, json_schema_on_one_side};
 pub use openapi::{compare_openapi, compare_referenced};
 pub use witness::{Witness, prove};

@@ -129,6 +129,7 @@ impl<'a> Log<'a> {
             new: places.new,
             hurts: if class < Class::Risky { Hurts::NOBODY } else { usually_hurts(topic) },
             updates: None,
+            loss: None,
             witness: None,
             target: None,
         })
@@ -162,9 +163,8 @@ fn usually_hurts(topic: Topic) -> Hurts {
     use Topic::*;
     match topic {
         Docs | ApiAdded | FieldAdded | Loosened => Hurts::NOBODY,
-        ApiRemoved | FieldRemoved | TypeChanged | DefaultChanged | PruningChanged => {
-            Hurts::EVERYONE
-        }
+        ApiRemoved | FieldRemoved | TypeChanged | DefaultChanged | PruningChanged
+        | StorageMoved | LostInStorage => Hurts::EVERYONE,
         NewlyRequired | EnumNarrowed | BoundTightened | PatternChanged | RuleChanged => {
             Hurts::WRITES
         }
@@ -174,12 +174,16 @@ fn usually_hurts(topic: Topic) -> Hurts {
     }
 }
 
+/// Where generated Go keeps an expression that it has no value for.
+const GO_EXPRESSION: &str = "x-crdvet-go";
 const LONGEST_QUOTE: usize = 100;
 
 /// A string as it is, unless that would hide what it holds; anything else as JSON.
 pub(crate) fn spell(value: Node<'_>) -> String {
     match value.as_str() {
         Some(text) if !text.is_empty() && text.trim_matches(' ') == text => text.to_owned(),
+        _ if let Some(code) = value.get(GO_EXPRESSION).and_then(Node::as_str) => code.to_owned(),
+_ if value.items().any(|item| item.get(GO_EXPRESSION).is_some()) => format!("[{}]", value.items().map(spell).collect::<Vec<_>>().join(", ")),
         _ => value.to_value().to_string(),
     }
 }

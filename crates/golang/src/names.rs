@@ -8,7 +8,7 @@ const ENDS: &str = "and must start and end with an alphanumeric character";
 
 /// `IsDNS1123Label`.
 pub fn dns1123_label(name: &str) -> Vec<String> {
-    complaints(name, 63, is_label(name), || {
+    complaints(name, (63, "characters"), is_label(name), || {
         if name.split('.').all(is_label) {
             return "must not contain dots".to_owned();
         }
@@ -19,7 +19,11 @@ pub fn dns1123_label(name: &str) -> Vec<String> {
 
 /// `IsDNS1123Subdomain`.
 pub fn dns1123_subdomain(name: &str) -> Vec<String> {
-    complaints(name, 253, name.split('.').all(is_label), || {
+    subdomain(name, "characters")
+}
+
+fn subdomain(name: &str, unit: &str) -> Vec<String> {
+    complaints(name, (253, unit), name.split('.').all(is_label), || {
         let rule = format!(
             "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, \
              '-' or '.', {ENDS}"
@@ -30,15 +34,20 @@ pub fn dns1123_subdomain(name: &str) -> Vec<String> {
 
 /// `IsDNS1035Label`.
 pub fn dns1035_label(name: &str) -> Vec<String> {
-    complaints(name, 63, is_label(name) && !name.as_bytes()[0].is_ascii_digit(), || {
-        let rule = "a DNS-1035 label must consist of lower case alphanumeric characters or '-', \
+    complaints(
+        name,
+        (63, "characters"),
+        is_label(name) && !name.as_bytes()[0].is_ascii_digit(),
+        || {
+            let rule = "a DNS-1035 label must consist of lower case alphanumeric characters or '-', \
                     start with an alphabetic character, and end with an alphanumeric character";
-        shape(rule, &["my-name", "abc-123"], "[a-z]([-a-z0-9]*[a-z0-9])?")
-    })
+            shape(rule, &["my-name", "abc-123"], "[a-z]([-a-z0-9]*[a-z0-9])?")
+        },
+    )
 }
 
 /// `IsQualifiedName`: a label's or annotation's key, or a finalizer.
-pub fn qualified_name(text: &str) -> Vec<String> {
+pub fn qualified_name(text: &str, wording: LabelWording) -> Vec<String> {
     let malformed = || {
         let rule = format!("must consist of alphanumeric characters, '-', '_' or '.', {ENDS}");
         shape(&rule, &["MyName", "my.name", "123-abc"], NAME)
@@ -46,30 +55,50 @@ pub fn qualified_name(text: &str) -> Vec<String> {
     let (of_prefix, name) = match text.split_once('/') {
         None => (Vec::new(), text),
         Some((_, name)) if name.contains('/') => {
+            let subject = if wording == LabelWording::Content {
+                "a valid label key"
+            } else {
+                "a qualified name"
+            };
             return vec![format!(
-                "a qualified name {} with an optional DNS subdomain prefix and '/' \
+                "{subject} {} with an optional DNS subdomain prefix and '/' \
                  (e.g. 'example.com/MyName')",
                 malformed()
             )];
         }
         Some(("", name)) => (vec!["must be non-empty".to_owned()], name),
-        Some((prefix, name)) => (dns1123_subdomain(prefix), name),
+        Some((prefix, name)) => (subdomain(prefix, wording.unit()), name),
     };
     let empty = name.is_empty().then(|| "must be non-empty".to_owned());
-    let of_name = empty.into_iter().chain(complaints(name, 63, is_name(name), malformed));
+    let of_name =
+        empty.into_iter().chain(complaints(name, (63, wording.unit()), is_name(name), malformed));
     let of_prefix = of_prefix.into_iter().map(|text| format!("prefix part {text}"));
     of_prefix.chain(of_name.map(|text| format!("name part {text}"))).collect()
 }
 
 /// `IsValidLabelValue`.
-pub fn label_value(value: &str) -> Vec<String> {
-    complaints(value, 63, value.is_empty() || is_name(value), || {
+pub fn label_value(value: &str, wording: LabelWording) -> Vec<String> {
+    complaints(value, (63, wording.unit()), value.is_empty() || is_name(value), || {
         let rule = format!(
             "a valid label must be an empty string or consist of alphanumeric characters, \
              '-', '_' or '.', {ENDS}"
         );
         shape(&rule, &["MyValue", "my_value", "12345"], &format!("({NAME})?"))
     })
+}
+
+/// Which of apimachinery's packages words the complaints about a label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LabelWording {
+    Validation,
+    /// `api/validate/content`, from Kubernetes 1.35.
+    Content,
+}
+
+impl LabelWording {
+    fn unit(self) -> &'static str {
+        if self == Self::Content { "bytes" } else { "characters" }
+    }
 }
 
 /// `ValidatePathSegmentName`: what a name must be to stand in a URL. A prefix may be `.` or `..`.
@@ -107,11 +136,11 @@ fn has_form(text: &str, anywhere: impl Fn(&u8) -> bool, inside: &[u8]) -> bool {
 
 fn complaints(
     text: &str,
-    limit: usize,
+    (limit, unit): (usize, &str),
     well_formed: bool,
     malformed: impl FnOnce() -> String,
 ) -> Vec<String> {
-    let too_long = (text.len() > limit).then(|| format!("must be no more than {limit} characters"));
+    let too_long = (text.len() > limit).then(|| format!("must be no more than {limit} {unit}"));
     too_long.into_iter().chain((!well_formed).then(malformed)).collect()
 }
 

@@ -1,6 +1,6 @@
 //! The facts that a rule can ask to be handed.
 
-use crdvet_apiserver::{FormatWarning, Objection};
+use crdvet_apiserver::{CrdWarning, Objection};
 use crdvet_document::{Node, Tree};
 use crdvet_health::CheckList;
 use crdvet_schema::{Crd, JsonSchema, Keywords, Manifest, OpenApi, Schema, Version};
@@ -54,8 +54,10 @@ pub(crate) enum Check {
         &'static [crdvet_apiserver::Topic],
         for<'a> fn(&mut Findings<'_>, &'a Crd<'a>, &Objection<'a>),
     ),
+    /// Each cause for which a server-side apply fails on a CRD that a create takes.
+    ApplyObjection(for<'a> fn(&mut Findings<'_>, &'a Crd<'a>, &Objection<'a>)),
     /// Each warning with which the server takes a CRD.
-    FormatWarning(for<'a> fn(&mut Findings<'_>, &'a Crd<'a>, &FormatWarning<'a>)),
+    CrdWarning(for<'a> fn(&mut Findings<'_>, &'a Crd<'a>, &CrdWarning<'a>)),
 
     /// The server's verdict on an object.
     Verdict(fn(&mut Findings<'_>, Answer<'_>)),
@@ -90,6 +92,8 @@ impl Check {
     pub fn commands(&self) -> &'static [Command] {
         match self {
             Self::Read(_) => Command::ALL,
+            Self::Objection([crdvet_apiserver::Topic::Update], _) => &[Command::Validate],
+            Self::ApplyObjection(_) => &[Command::Audit, Command::Validate],
             Self::File(_) | Self::AmbiguousScalar(_) => {
                 &[Command::Audit, Command::Validate, Command::Health]
             }
@@ -104,7 +108,7 @@ impl Check {
             | Self::Scope(_)
             | Self::UnservedCrd(_)
             | Self::Objection(..)
-            | Self::FormatWarning(_) => &[Command::Audit],
+            | Self::CrdWarning(_) => &[Command::Audit],
             Self::Copies(_) => &[Command::Audit, Command::Validate],
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],

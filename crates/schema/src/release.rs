@@ -15,8 +15,9 @@ impl Release {
     pub const V1_34: Self = Self(34);
     pub const V1_35: Self = Self(35);
     pub const V1_36: Self = Self(36);
+    pub const V1_37: Self = Self(37);
     pub const OLDEST: Self = Self::V1_30;
-    pub const NEWEST: Self = Self::V1_36;
+    pub const NEWEST: Self = Self::V1_37;
 
     pub const fn minor(self) -> u8 {
         self.0
@@ -139,7 +140,7 @@ mod tests {
 
     #[test]
     fn refuses_what_it_does_not_model() {
-        for text in ["1.3", "1.29", "1.37", "2.34", "1.36-1.30", "", "latest"] {
+        for text in ["1.3", "1.29", "1.38", "2.34", "1.36-1.30", "", "latest"] {
             assert!(text.parse::<Releases>().is_err(), "{text}");
         }
     }

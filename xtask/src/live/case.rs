@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crdvet_apiserver::{Cause, FieldValidation, Request, Resource, admit, admit_update};
+use crdvet_apiserver::{
+    Apply, Cause, FieldValidation, Request, Resource, admit, admit_update, apply_objections,
+};
 use crdvet_document::Tree;
 use crdvet_schema::{Crd, Release};
 use serde::{Deserialize, Serialize};
@@ -30,11 +32,19 @@ pub struct Question {
 pub enum Verb {
     #[default]
     CreateCrd,
+    ApplyCrd,
     UpdateCrd,
     Create,
     Update,
     UpdateStatus,
+    /// A forced server-side apply by [`MANAGER`].
+    Apply,
+    ApplyByClient,
+    /// The object in `old` is read from storage.
+    Read,
 }
+
+pub const MANAGER: &str = "gitops";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -63,12 +73,17 @@ impl Question {
             return self.judged_by(&resource(&self.crd, release));
         }
         with_crd(&self.crd, |crd| {
-            let mut admission = admit(crd, release);
-            if self.verb == Verb::UpdateCrd {
-                admission
-                    .objections
-                    .extend(with_crd(&self.old, |old| admit_update(old, crd, release)));
-                admission.warnings.clear();
+            let mut admission = match self.verb {
+                Verb::UpdateCrd => with_crd(&self.old, |old| admit_update(old, crd, release)),
+                _ => admit(crd, release),
+            };
+            if self.verb == Verb::ApplyCrd {
+                admission.objections.extend(apply_objections(
+                    crd,
+                    None,
+                    Apply::Server { manager: MANAGER },
+                    release,
+                ));
             }
             Answer {
                 causes: admission
@@ -83,13 +98,20 @@ impl Question {
     }
 
     pub fn judged_by(&self, resource: &Resource) -> Answer {
-        let request = match self.verb {
-            Verb::Update => Request::Update(&self.old),
-            Verb::UpdateStatus => Request::UpdateStatus(&self.old),
-            _ => Request::Create,
-        };
         let fields = if self.strict { FieldValidation::Strict } else { FieldValidation::Warn };
-        let verdict = resource.judge(self.object.clone(), request, fields);
+        let judge = |request| resource.judge(self.object.clone(), request, fields);
+        let apply = |how| resource.apply(self.object.clone(), Some(&self.old), how, fields);
+        let verdict = match self.verb {
+            Verb::Read => {
+                let stored = without_volatile(resource.read(self.old.clone()));
+                return Answer { stored, ..Answer::default() };
+            }
+            Verb::Apply => apply(Apply::Server { manager: MANAGER }),
+            Verb::ApplyByClient => apply(Apply::Client),
+            Verb::Update => judge(Request::Update(&self.old)),
+            Verb::UpdateStatus => judge(Request::UpdateStatus(&self.old)),
+            _ => judge(Request::Create),
+        };
         let warnings = verdict.warnings.iter().map(|warning| stable(&warning.message)).collect();
         match verdict.outcome {
             Ok(stored) => {
@@ -126,6 +148,17 @@ impl Answer {
                 };
                 answer.causes = causes.map(|cause| stable(&line(cause))).collect();
             }
+            500 if text(&reply.body["message"]).starts_with("failed to create ") => {
+                let message = text(&reply.body["message"]);
+                let (heading, errors) = message.split_once(": errors:\n  ").unzip();
+                answer.causes = match heading.zip(errors) {
+                    Some((heading, errors)) => errors
+                        .split("\n  ")
+                        .map(|error| format!("InternalError : {heading}: {error}"))
+                        .collect(),
+                    None => [format!("InternalError : {message}")].into(),
+                };
+            }
             500.. => return None,
             _ => {
                 answer.causes = [stable(&format!(
@@ -137,6 +170,11 @@ impl Answer {
             }
         }
         Some(answer)
+    }
+
+    /// Whether both accept or both refuse, and store the same. Their words may differ.
+    pub fn has_outcome_of(&self, other: &Self) -> bool {
+        self.causes.is_empty() == other.causes.is_empty() && self.stored == other.stored
     }
 
     /// How this answer of the model's differs from the server's.

@@ -16,6 +16,8 @@ const INSIDE: &str = "CRDVET_LIVE_SERVER";
 pub struct Server {
     proxy: Child,
     link: BufReader<TcpStream>,
+    /// Where kubectl keeps what it has discovered.
+    cache: tempfile::TempDir,
 }
 
 pub struct Reply {
@@ -54,13 +56,14 @@ impl Server {
         let url =
             std::env::var("APISERVER_URL").context("the launcher did not set APISERVER_URL")?;
         ensure!(url.starts_with("https://127.0.0.1:"), "{url} is not on loopback");
+        let cache = tempfile::tempdir()?;
         let mut proxy = Command::new("kubectl")
             .args(["proxy", "--address=127.0.0.1", "--port=0", "--server", &url])
             .stdout(Stdio::piped())
             .spawn()
             .context("cannot start kubectl proxy")?;
         match Self::dial(&mut proxy) {
-            Ok(link) => Ok(Self { proxy, link }),
+            Ok(link) => Ok(Self { proxy, link, cache }),
             Err(cause) => {
                 let _ = proxy.kill();
                 Err(cause)
@@ -81,13 +84,39 @@ impl Server {
 
     pub fn call(&mut self, method: &str, path: &str, body: Option<&Value>) -> Result<Reply> {
         let body = body.map(Value::to_string).unwrap_or_default();
+        // The one patch that is sent is a server-side apply.
+        let format = if method == "PATCH" { "apply-patch+yaml" } else { "json" };
         let request = format!(
-            "{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n\
+            "{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/{format}\r\n\
              Content-Length: {}\r\n\r\n{body}",
             body.len()
         );
         self.link.get_mut().write_all(request.as_bytes())?;
         self.reply().with_context(|| format!("no reply to {method} {path}"))
+    }
+
+    /// A dry run of `kubectl apply`, with its output in the place of a reply.
+    pub fn apply_by_kubectl(&self, manifest: &Value, validation: &str) -> Result<Reply> {
+        let url = std::env::var("APISERVER_URL")?;
+        let mut kubectl = Command::new("kubectl")
+            .args(["apply", "--dry-run=server", "--output=json", "--filename=-", "--server", &url])
+            .arg(format!("--validate={}", validation.to_lowercase()))
+            .arg(format!("--cache-dir={}", self.cache.path().display()))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .context("cannot start kubectl")?;
+        kubectl.stdin.take().context("no input")?.write_all(manifest.to_string().as_bytes())?;
+        let output = kubectl.wait_with_output()?;
+        let (status, body) = match serde_json::from_slice(&output.stdout) {
+            Ok(object) if output.status.success() => (200, object),
+            _ => (
+                400,
+                serde_json::json!({ "reason": "kubectl", "message": String::from_utf8_lossy(&output.stderr) }),
+            ),
+        };
+        Ok(Reply { status, body, warnings: Vec::new() })
     }
 
     fn reply(&mut self) -> Result<Reply> {

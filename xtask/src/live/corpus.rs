@@ -37,7 +37,7 @@ pub fn record(server: &mut Server, release: Release) -> Result<()> {
     for (number, Case { id, question, .. }) in cases.iter().enumerate() {
         let crd = if question.verb == Verb::UpdateCrd { &question.old } else { &question.crd };
         kinds.push(match question.verb {
-            Verb::CreateCrd => None,
+            Verb::CreateCrd | Verb::ApplyCrd => None,
             _ => Some(
                 Installed::new(server, crd, number)?
                     .with_context(|| format!("{id}: the CRD is refused"))?,
@@ -61,6 +61,9 @@ fn ask(
     question: &Question,
     kind: Option<&Installed>,
 ) -> Result<Option<Answer>> {
+    if question.verb == Verb::ApplyCrd {
+        return oracle::apply_crd(server, &question.crd);
+    }
     let Some(kind) = kind else { return oracle::create_crd(server, &question.crd) };
     if question.verb == Verb::UpdateCrd {
         let mut new = question.crd.clone();
@@ -68,12 +71,14 @@ fn ask(
         return kind.update_crd(server, &new);
     }
     let mut sent = Question { object: kind.adopt(question.object.clone()), ..question.clone() };
-    if question.verb != Verb::Create {
+    if !question.old.is_null() {
         sent.old = kind
             .plant(server, &kind.adopt(question.old.clone()))?
             .context("the old object is refused")?;
-        sent.object["metadata"]["resourceVersion"] =
-            sent.old["metadata"]["resourceVersion"].clone();
+        if question.verb < Verb::Apply {
+            sent.object["metadata"]["resourceVersion"] =
+                sent.old["metadata"]["resourceVersion"].clone();
+        }
     }
     let Some(answer) = kind.submit(server, &sent)? else { return Ok(None) };
     let own_group = question.crd["spec"]["group"].as_str().unwrap_or_default();

@@ -1,11 +1,13 @@
 //! `conformance --live`: compares crdvet with a real kube-apiserver on seeded random changes.
 
+mod applies;
 mod case;
 pub mod client;
 mod corpus;
 mod mutate;
 mod oracle;
 mod seeds;
+mod upgrades;
 mod vocabulary;
 mod witnesses;
 
@@ -14,13 +16,15 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use crdvet_apiserver::Resource;
 use crdvet_schema::Release;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use case::{Answer, Question, Verb};
 use client::Server;
 use mutate::Mutator;
 use oracle::Installed;
+use seeds::Seeds;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,6 +37,15 @@ pub struct Options {
     /// How many changed objects to submit
     #[arg(long, default_value_t = 20_000)]
     objects: usize,
+    /// How many server-side applies to submit
+    #[arg(long, default_value_t = 5_000)]
+    applies: usize,
+    /// How many runs of `kubectl apply` to make
+    #[arg(long, default_value_t = 300)]
+    client_applies: usize,
+    /// How many CRDs to upgrade while they have stored objects
+    #[arg(long, default_value_t = 120)]
+    upgrades: usize,
     /// How many witnesses of `diff` to replay
     #[arg(long, default_value_t = 120)]
     witnesses: usize,
@@ -64,34 +77,32 @@ pub fn run(options: &Options) -> Result<()> {
         release,
         mutator: Mutator::new(options.seed),
         counts: BTreeMap::new(),
+        installed: 0,
         log: log.context("cannot create the file for disagreements")?,
     };
     let seeds = seeds::load()?;
     for _ in 0..options.crds {
         let crd = run.mutator.crd(&seeds);
         let answer = oracle::create_crd(&mut run.server, &crd)?;
-        let question = Question { verb: Verb::CreateCrd, crd, ..Question::default() };
+        let is_accepted = answer.as_ref().is_some_and(|answer| answer.causes.is_empty());
+        let mut question = Question { verb: Verb::CreateCrd, crd, ..Question::default() };
         run.tally(&question, &question.model(release), answer)?;
-    }
-    let (mut left, mut number) = (options.objects, 0);
-    while left > 0 {
-        let mut batch = Vec::new();
-        for _ in 0..BATCH.min(left.div_ceil(REQUESTS_PER_CRD)) {
-            let (crd, samples) = run.mutator.kind(&seeds);
-            number += 1;
-            batch.extend(
-                Installed::new(&mut run.server, &crd, number)?
-                    .map(|installed| (installed, samples)),
-            );
-        }
-        oracle::await_service();
-        for (installed, samples) in &batch {
-            let requests = left.min(REQUESTS_PER_CRD);
-            run.exercise(installed, samples, requests)?;
-            left -= requests;
-            installed.remove(&mut run.server)?;
+        if is_accepted && question.crd["metadata"]["name"].is_string() {
+            question.verb = Verb::ApplyCrd;
+            let answer = oracle::apply_crd(&mut run.server, &question.crd)?;
+            run.tally(&question, &question.model(release), answer)?;
         }
     }
+    run.on_each_kind(&seeds, options.objects, REQUESTS_PER_CRD, Run::exercise)?;
+    for (verb, count, per_kind) in [
+        (Verb::Apply, options.applies, REQUESTS_PER_CRD),
+        (Verb::ApplyByClient, options.client_applies, 2 * UPDATES_PER_OBJECT),
+    ] {
+        run.on_each_kind(&seeds, count, per_kind, |run, kind, samples, count| {
+            run.applies(verb, kind, samples, count)
+        })?;
+    }
+    run.upgrades(&seeds, options.upgrades)?;
     let replayed = witnesses::replay(&mut run.server, release, options.seed, options.witnesses);
     run.summarize(&options.server).and(replayed)
 }
@@ -102,6 +113,8 @@ struct Run {
     mutator: Mutator,
     counts: BTreeMap<Verb, Counts>,
     log: Option<std::fs::File>,
+    /// How many CRDs have been installed, each in a group of its own.
+    installed: usize,
 }
 
 #[derive(Default)]
@@ -110,26 +123,68 @@ struct Counts {
     refused: usize,
     /// The server crashed on the request, so that there is no verdict to compare.
     unanswered: usize,
+    /// In the verdict, or in the stored object.
     disagreements: usize,
+    worded_otherwise: usize,
 }
 
 impl Run {
-    /// Sends creates, then updates of an object that may itself be invalid, and so on.
-    fn exercise(
+    /// Installs up to this many kinds, and waits until they are served.
+    fn install<'s>(
         &mut self,
-        kind: &Installed,
-        samples: &[serde_json::Value],
+        seeds: &'s Seeds,
+        count: usize,
+    ) -> Result<Vec<(Installed, &'s [Value])>> {
+        let mut batch = Vec::new();
+        for _ in 0..count.min(BATCH) {
+            let (crd, samples) = self.mutator.kind(seeds);
+            self.installed += 1;
+            batch.extend(
+                Installed::new(&mut self.server, &crd, self.installed)?.map(|kind| (kind, samples)),
+            );
+        }
+        oracle::await_service();
+        Ok(batch)
+    }
+
+    /// Shares out a number of requests among fresh kinds.
+    fn on_each_kind(
+        &mut self,
+        seeds: &Seeds,
         mut left: usize,
+        per_kind: usize,
+        send: impl Fn(&mut Self, &Installed, &[Value], usize) -> Result<()>,
     ) -> Result<()> {
+        while left > 0 {
+            for (kind, samples) in self.install(seeds, left.div_ceil(per_kind))? {
+                let requests = left.min(per_kind);
+                send(self, &kind, samples, requests)?;
+                left -= requests;
+                kind.remove(&mut self.server)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks both the server and the model.
+    fn ask(&mut self, kind: &Installed, resource: &Resource, question: &Question) -> Result<()> {
+        let answer = kind.submit(&mut self.server, question)?;
+        self.tally(question, &question.judged_by(resource), answer)
+    }
+
+    /// Sends creates, then updates of an object that may itself be invalid, and so on.
+    fn exercise(&mut self, kind: &Installed, samples: &[Value], mut left: usize) -> Result<()> {
         let resource = case::resource(&kind.crd, self.release);
-        let update = Question {
-            verb: Verb::UpdateCrd,
-            crd: self.mutator.crd_update(&kind.crd),
-            old: kind.crd.clone(),
-            ..Question::default()
-        };
-        let answer = kind.update_crd(&mut self.server, &update.crd)?;
-        self.tally(&update, &update.model(self.release), answer)?;
+        for _ in 0..UPDATES_PER_OBJECT {
+            let update = Question {
+                verb: Verb::UpdateCrd,
+                crd: self.mutator.crd_update(&kind.crd),
+                old: kind.crd.clone(),
+                ..Question::default()
+            };
+            let answer = kind.update_crd(&mut self.server, &update.crd)?;
+            self.tally(&update, &update.model(self.release), answer)?;
+        }
         while left > 0 {
             let sample = kind.adopt(self.mutator.object(&resource, samples));
             let old = match self.mutator.chance(2) {
@@ -153,8 +208,7 @@ impl Run {
                     old: old.clone().unwrap_or_default(),
                     strict: self.mutator.chance(4),
                 };
-                let answer = kind.submit(&mut self.server, &question)?;
-                self.tally(&question, &question.judged_by(&resource), answer)?;
+                self.ask(kind, &resource, &question)?;
                 left -= 1;
             }
         }
@@ -169,25 +223,31 @@ impl Run {
             return Ok(());
         };
         counts.refused += usize::from(!theirs.causes.is_empty());
-        if let Some(difference) = ours.difference(&theirs) {
-            counts.disagreements += 1;
-            match &mut self.log {
-                Some(log) => writeln!(
-                    log,
-                    "{}",
-                    json!({ "difference": difference, "question": question, "answer": theirs })
-                )?,
-                None => println!("{:?}: {difference}", question.verb),
-            }
+        let is_wording = ours.has_outcome_of(&theirs);
+        // kubectl retells the server's refusal in words of its own.
+        if is_wording && question.verb == Verb::ApplyByClient {
+            return Ok(());
+        }
+        let Some(difference) = ours.difference(&theirs) else { return Ok(()) };
+        counts.worded_otherwise += usize::from(is_wording);
+        counts.disagreements += usize::from(!is_wording);
+        if !is_wording {
+            println!("{:?}: {difference}", question.verb);
+        }
+        if let Some(log) = &mut self.log {
+            let row = json!({ "difference": difference, "wording": is_wording, "question": question, "answer": theirs });
+            writeln!(log, "{row}")?;
         }
         Ok(())
     }
 
     fn summarize(&self, server: &str) -> Result<()> {
-        for (verb, Counts { asked, refused, unanswered, disagreements }) in &self.counts {
+        for (verb, Counts { asked, refused, unanswered, disagreements, worded_otherwise }) in
+            &self.counts
+        {
             println!(
                 "kube-apiserver {server}, {verb:?}: {asked} asked, {refused} refused, \
-                 {unanswered} unanswered, {disagreements} disagreements"
+                 {unanswered} unanswered, {disagreements} disagreements, {worded_otherwise} worded otherwise"
             );
         }
         let total: usize = self.counts.values().map(|counts| counts.disagreements).sum();

@@ -150,12 +150,33 @@ impl Mutator {
     pub fn crd_update(&mut self, installed: &Value) -> Value {
         let mut crd = installed.clone();
         let other_scope = if crd["spec"]["scope"] == "Cluster" { "Namespaced" } else { "Cluster" };
-        match self.0.usize(..4) {
+        match self.0.usize(..10) {
             0 => crd["spec"]["scope"] = other_scope.into(),
             1 => crd["spec"]["names"]["kind"] = "Renamed".into(),
             2 => crd["spec"]["versions"][0]["name"] = "v9".into(),
-            _ => crd["spec"]["versions"][1]["name"] = "v9".into(),
+            3 => crd["spec"]["versions"][1]["name"] = "v9".into(),
+            4 => crd["spec"]["versions"][0]["storage"] = false.into(),
+            5 => crd["spec"]["versions"][1]["storage"] = true.into(),
+            6 => {
+                let bundle = self.0.choice(["", "Cg==", "bm8gUEVN"]);
+                let client =
+                    json!({ "service": { "name": "a", "namespace": "b" }, "caBundle": bundle });
+                let webhook = json!({ "conversionReviewVersions": ["v1"], "clientConfig": client });
+                crd["spec"]["conversion"] = json!({ "strategy": "Webhook", "webhook": webhook });
+            }
+            _ => _ = crdvet_testkit::mutate::mutate(&mut crd, self.0.u64(..)),
         }
+        crd
+    }
+
+    /// An edit of the first version's schema.
+    pub fn upgrade(&mut self, installed: &Value) -> Value {
+        let mut crd = installed.clone();
+        crd["spec"]["versions"][1]["served"] = false.into();
+        for _ in 0..self.0.usize(1..12) {
+            crdvet_testkit::mutate::mutate(&mut crd, self.0.u64(..));
+        }
+        crd["spec"]["versions"][1]["served"] = true.into();
         crd
     }
 

@@ -5,17 +5,25 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::case::{Answer, Question, Verb};
-use super::client::{CRDS, Server};
+use super::case::{Answer, MANAGER, Question, Verb};
+use super::client::{CRDS, Reply, Server};
 
 /// A second version that takes anything, through which objects are stored that the first would refuse.
 const LAX: &str = "lax";
-const NAME: &str = "subject";
+pub const NAME: &str = "subject";
 
 pub fn create_crd(server: &mut Server, crd: &Value) -> Result<Option<Answer>> {
     let reply =
         server.call("POST", &format!("{CRDS}?dryRun=All&fieldValidation=Strict"), Some(crd))?;
     Ok(Answer::from_reply(reply, false))
+}
+
+pub fn apply_crd(server: &mut Server, crd: &Value) -> Result<Option<Answer>> {
+    let name = text(&crd["metadata"]["name"]);
+    let path = format!(
+        "{CRDS}/{name}?dryRun=All&fieldValidation=Strict&force=true&fieldManager={MANAGER}"
+    );
+    Ok(Answer::from_reply(server.call("PATCH", &path, Some(crd))?, false))
 }
 
 /// For its first five seconds, the server holds each create of a new kind back by two.
@@ -101,12 +109,19 @@ impl Installed {
     pub fn submit(&self, server: &mut Server, question: &Question) -> Result<Option<Answer>> {
         let collection = self.collection(self.version());
         let own = format!("{collection}/{}", text(&question.old["metadata"]["name"]));
+        let fields = if question.strict { "Strict" } else { "Warn" };
         let (method, path) = match question.verb {
+            Verb::Read => {
+                let reply = Reply { warnings: Vec::new(), ..server.call("GET", &own, None)? };
+                return Ok(Answer::from_reply(reply, true));
+            }
+            Verb::Apply | Verb::ApplyByClient => {
+                return self.submit_apply(server, question, fields);
+            }
             Verb::Update => ("PUT", own),
             Verb::UpdateStatus => ("PUT", own + "/status"),
             _ => ("POST", collection.clone()),
         };
-        let fields = if question.strict { "Strict" } else { "Warn" };
         let path = format!("{path}?dryRun=All&fieldValidation={fields}");
         let mut reply = server.call(method, &path, Some(&question.object))?;
         if reply.body["reason"] == "AlreadyExists" {
@@ -114,6 +129,61 @@ impl Installed {
             reply = server.call(method, &path, Some(&question.object))?;
         }
         Ok(Answer::from_reply(reply, true))
+    }
+
+    fn submit_apply(
+        &self,
+        server: &mut Server,
+        question: &Question,
+        fields: &str,
+    ) -> Result<Option<Answer>> {
+        let reply = if question.verb == Verb::ApplyByClient {
+            server.apply_by_kubectl(&question.object, fields)?
+        } else {
+            // kubectl fills in the namespace.
+            let mut manifest = question.object.clone();
+            if self.crd["spec"]["scope"] == "Namespaced" {
+                manifest["metadata"]["namespace"] = "default".into();
+            }
+            let query =
+                format!("dryRun=All&fieldValidation={fields}&force=true&fieldManager={MANAGER}");
+            server.call(
+                "PATCH",
+                &format!("{}?{query}", self.path_of(&manifest)),
+                Some(&manifest),
+            )?
+        };
+        Ok(Answer::from_reply(reply, true))
+    }
+
+    pub fn path_of(&self, object: &Value) -> String {
+        format!("{}/{}", self.collection(self.version()), text(&object["metadata"]["name"]))
+    }
+
+    /// Writes for good, and gives the object if the server takes it.
+    pub fn write(
+        &self,
+        server: &mut Server,
+        verb: Verb,
+        object: &Value,
+        manager: &str,
+    ) -> Result<Option<Value>> {
+        let own = self.path_of(object);
+        let (method, path) = match verb {
+            Verb::Apply => ("PATCH", own + "?force=true&"),
+            Verb::Update => ("PUT", own + "?"),
+            Verb::UpdateStatus => ("PUT", own + "/status?"),
+            _ => ("POST", self.collection(self.version()) + "?"),
+        };
+        let reply = server.call(method, &format!("{path}fieldManager={manager}"), Some(object))?;
+        Ok(reply.is_success().then_some(reply.body))
+    }
+
+    /// Replaces the CRD for good, if the server takes the new one.
+    pub fn upgrade(&self, server: &mut Server, new: Value) -> Result<Option<Self>> {
+        let mut crd = server.call("GET", &self.path(), None)?.body;
+        crd["spec"] = new["spec"].clone();
+        Ok(server.call("PUT", &self.path(), Some(&crd))?.is_success().then_some(Self { crd: new }))
     }
 
     pub fn update_crd(&self, server: &mut Server, new: &Value) -> Result<Option<Answer>> {

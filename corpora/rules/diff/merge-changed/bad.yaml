@@ -23,4 +23,4 @@ spec:
                 type: array
                 items:
                   type: string
-                x-kubernetes-list-type: set # expect: warning
+                x-kubernetes-list-type: set # expect: error

@@ -24,3 +24,9 @@ spec:
                 format: int32
                 minimum: -2147483648
                 maximum: 2147483647
+              total:
+                type: integer
+                minimum: -9223372036854775808
+              ratio:
+                type: number
+                minimum: 0.5

@@ -3,15 +3,20 @@
 //! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
 //! (`validateCustomResourceConversion`); k8s.io/apiserver's `util/webhook/validation.go`.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use crdvet_golang::names::{dns1035_label, dns1123_subdomain};
+use crdvet_golang::pem::{BundleFault, check_bundle};
+use crdvet_golang::strconv::quote;
 use crdvet_golang::url::Url;
 use crdvet_schema::Release;
 use foldhash::HashSet;
 
+use super::installed::Installed;
 use super::{CrdFault, CrdField, CrdValidator};
 use crate::cause::Complaint;
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     pub(super) fn conversion(&mut self) {
         let spec = CrdField::root(self.crd.node()).at("spec");
         let conversion = spec.at("conversion");
@@ -59,7 +64,33 @@ impl<'a> CrdValidator<'a> {
                 )
             }
         }
+        self.ca_bundle(&client.at("caBundle"));
         self.review_versions(&reviews);
+    }
+
+    /// Checked from 1.31, and only in an update.
+    fn ca_bundle(&mut self, bundle: &CrdField<'a>) {
+        if self.release < Release::V1_31 || !self.installed.is_some_and(Installed::checks_ca_bundle)
+        {
+            return;
+        }
+        let Some(fault) = ca_bundle_fault(bundle.text()) else { return };
+        let detail = match fault {
+            BundleFault::NoBlock => "unable to parse bytes as PEM block",
+            BundleFault::NoCertificate => "no valid certificate authority data seen",
+            BundleFault::MalformedCertificate => {
+                "failed to parse certificate: x509: malformed certificate"
+            }
+        };
+        let shown = if self.release < Release::V1_34 {
+            let bytes: Vec<_> =
+                decoded(bundle.text()).iter().map(|byte| format!("{byte:#x}")).collect();
+            format!("[]byte{{{}}}", bytes.join(", "))
+        } else {
+            quote(&BASE64_STANDARD.encode(decoded(bundle.text())))
+        };
+        let detail = format!("unable to load root certificates: {detail}");
+        self.object(CrdFault::CaBundle, bundle, Complaint::invalid_struct(shown, detail));
     }
 
     fn url(&mut self, place: &CrdField<'a>) {
@@ -163,4 +194,14 @@ impl<'a> CrdValidator<'a> {
             );
         }
     }
+}
+
+/// An empty bundle is no fault.
+pub(super) fn ca_bundle_fault(base64: &str) -> Option<BundleFault> {
+    if base64.is_empty() { None } else { check_bundle(&decoded(base64)).err() }
+}
+
+/// Go skips line breaks.
+fn decoded(base64: &str) -> Vec<u8> {
+    BASE64_STANDARD.decode(base64.replace(['\r', '\n'], "")).unwrap_or_default()
 }

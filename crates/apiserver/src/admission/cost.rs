@@ -166,6 +166,14 @@ impl Sizes for Estimation<'_, '_> {
     fn max_size(&self, path: &[Step]) -> Option<u64> {
         let mut declared = self.costed.root;
         for (position, step) in path.iter().enumerate() {
+            if let Step::Field(name) = step
+                && self.costed.release >= Release::V1_37
+                && position + 1 == path.len()
+                && let Some((schema, limit)) = declared.name_limit(name)
+            {
+                let written = schema.and_then(|own| self.bound(own, Keyword::MaxLength));
+                return Some(4 * written.map_or(limit, |written| written.min(limit)));
+            }
             declared = match step {
                 Step::Field(name) => declared.escaped_field(name)?,
                 Step::Items | Step::Values => declared.element()?,

@@ -20,7 +20,7 @@ use crate::trail::Trail;
 /// Stands for the path of the default until a cause needs it.
 const BASE: &str = "default";
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     pub(super) fn defaults(&mut self, root: Schema<'a>) {
         let mut budget = REQUEST_BUDGET;
         for schema in root.descendants() {
@@ -70,7 +70,9 @@ impl<'a> CrdValidator<'a> {
             faults.is_empty()
         } else {
             let unknown = Normalizer::would_prune(&compiled, &value, is_resource);
-            if let Some(path) = unknown {
+            if let Some(path) =
+                unknown.filter(|_| !self.tolerates(&CrdFault::UnknownFieldInDefault))
+            {
                 let cause = whole(&value, "must not have unknown fields".to_owned());
                 faults.push((CrdFault::UnknownFieldInDefault, cause, path));
             }

@@ -4,6 +4,8 @@ use crdvet_cel::IssueKind;
 use crdvet_golang::regexp;
 use crdvet_schema::Keyword;
 
+use crate::ApplyFault;
+
 /// The check that an [`Objection`](super::Objection) comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CrdFault {
@@ -116,6 +118,11 @@ pub enum CrdFault {
     ImmutableField,
     /// An update drops a version that `status.storedVersions` lists.
     StoredVersionDropped,
+    /// An update sets a `caBundle` that holds no certificate.
+    CaBundle,
+
+    /// A create would pass, and an apply does not.
+    Apply(ApplyFault),
 }
 
 /// Why a CEL expression does not compile.
@@ -151,6 +158,7 @@ pub enum Topic {
     RuleCost,
     /// A change that an installed CRD cannot take.
     Update,
+    Apply,
 }
 
 impl CrdFault {
@@ -207,7 +215,8 @@ impl CrdFault {
             | F::UnusedOptionalOldSelf => Topic::RuleDefinition,
             F::UntypedSelf | F::Compilation(_) => Topic::RuleCompilation,
             F::ExpressionCost | F::CostContribution | F::SchemaCost => Topic::RuleCost,
-            F::ImmutableField | F::StoredVersionDropped => Topic::Update,
+            F::ImmutableField | F::StoredVersionDropped | F::CaBundle => Topic::Update,
+            F::Apply(_) => Topic::Apply,
         }
     }
 }

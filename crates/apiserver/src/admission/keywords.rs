@@ -62,7 +62,7 @@ pub(super) fn envelope_field(schema: Schema<'_>) -> Option<&str> {
         .map(|_| name)
 }
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     /// Gives the indexes of the schemas that have a fault at or below them.
     pub(super) fn keywords(&mut self, root: Schema<'a>) -> HashSet<u32> {
         let mut faulty = HashSet::default();

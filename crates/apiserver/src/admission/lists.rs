@@ -15,7 +15,7 @@ use Keyword as K;
 /// The server repeats all the keys in each cause; the limit keeps the output linear.
 const MAX_KEYS_SHOWN: usize = 64;
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     pub(super) fn topology(&mut self, schema: Schema<'a>) {
         let kinds: [(Keyword, &str, &[&str]); 2] = [
             (K::MapType, "object", &["atomic", "granular"]),

@@ -9,25 +9,30 @@ mod defaults;
 mod fault;
 mod field;
 mod go_types;
+mod installed;
 mod keywords;
 mod lists;
 mod names;
 mod rules;
 mod structure;
 mod versions;
+mod warnings;
 
 use crdvet_document::{FieldPath, Node, Step};
-use crdvet_golang::strconv::quote;
+
 use crdvet_schema::{Crd, CrdApi, Keyword, Release, Schema, Type};
-use foldhash::HashSet;
 
 pub use cost::{Cost, SizeBound};
 pub use fault::{CompileFault, CrdFault, Topic};
+pub use warnings::{CrdWarning, CrdWarningKind};
 
+use crate::apply::{Apply, definition_violations};
 use crate::cause::{Cause, Complaint};
-use crate::compiled::is_known_format;
+
 use crate::decode::{Mismatch, strict_error};
+use crate::{Check, Violation};
 use field::CrdField;
+use installed::Installed;
 
 /// The server's answer to the creation of a CRD under strict field validation.
 #[derive(Default)]
@@ -35,7 +40,7 @@ pub struct Admission<'a> {
     /// Empty if the CRD is accepted.
     pub objections: Vec<Objection<'a>>,
     /// The server sends warnings only with a CRD that it accepts.
-    pub warnings: Vec<FormatWarning<'a>>,
+    pub warnings: Vec<CrdWarning<'a>>,
     /// The largest share of either limit on CEL's cost that the CRD uses; 0 with no rules.
     pub cost_share: f64,
 }
@@ -61,73 +66,46 @@ pub struct Objection<'a> {
     pub others: Vec<Node<'a>>,
 }
 
-/// A format that the server does not know, at its first use.
-#[derive(Clone)]
-pub struct FormatWarning<'a> {
-    pub message: String,
-    pub version: usize,
-    pub schema: Schema<'a>,
-}
-
 /// Judges a `v1` CRD. No release serves `v1beta1`, so one of those never gets this far.
 pub fn admit<'a>(crd: &'a Crd<'a>, release: Release) -> Admission<'a> {
-    if crd.api() != CrdApi::V1 {
-        return Admission::default();
-    }
-    let mut judge = CrdValidator::new(crd, release);
-    if judge.decode() {
-        judge.metadata();
-        judge.names();
-        judge.versions();
-        judge.conversion();
-    }
-    let warnings =
-        if judge.objections.is_empty() { format_warnings(crd, release) } else { Vec::new() };
-    Admission { objections: judge.objections, warnings, cost_share: judge.cost_share }
+    CrdValidator::new(crd, release).validate()
 }
 
-/// What keeps `new` from replacing an installed `old`, beyond what [`admit`] finds in it.
-pub fn admit_update<'a>(old: &Crd<'_>, new: &'a Crd<'a>, release: Release) -> Vec<Objection<'a>> {
-    let mut judge = CrdValidator::new(new, release);
-    for field in ["spec.scope", "spec.names.kind", "spec.group", "spec.names.plural"] {
-        let (before, after) =
-            (CrdField::root(old.node()).at(field), CrdField::root(new.node()).at(field));
-        // `v1beta1` has a default scope.
-        if before.text() != after.text()
-            && !(before.text().is_empty() && after.text() == "Namespaced")
-        {
-            judge.object(
-                CrdFault::ImmutableField,
-                &after,
-                Complaint::invalid(after.text(), "field is immutable"),
-            );
-        }
-    }
-    let recorded = CrdField::root(old.node()).at("status.storedVersions").strings();
-    let storage =
-        old.storage_version().map(|version| version.name()).filter(|name| !recorded.contains(name));
-    for (index, name) in recorded.iter().copied().chain(storage).enumerate() {
-        if new.version(name).is_some() {
-            continue;
-        }
-        let detail = match release < Release::V1_33 {
-            true => "must appear in spec.versions".to_owned(),
-            false => format!(
-                "missing from spec.versions; {name} was previously a storage version, and must remain in \
-                 spec.versions until a storage migration ensures no data remains persisted in {name} and \
-                 removes {name} from status.storedVersions"
-            ),
-        };
-        let place = CrdField::root(new.node())
-            .at("spec.versions")
-            .named(format!("status.storedVersions[{index}]"));
-        judge.object(CrdFault::StoredVersionDropped, &place, Complaint::invalid(name, detail));
-    }
-    judge.objections
+/// Judges `new` as the replacement of an installed CRD.
+pub fn admit_update<'a>(installed: &Crd<'_>, new: &'a Crd<'a>, release: Release) -> Admission<'a> {
+    let installed = Installed::new(installed, release);
+    CrdValidator { installed: Some(&installed), ..CrdValidator::new(new, release) }.validate()
 }
 
-struct CrdValidator<'a> {
+/// What an apply has against a CRD, beyond what [`admit`] or [`admit_update`] finds in it.
+pub fn apply_objections<'a>(
     crd: &'a Crd<'a>,
+    installed: Option<&Crd<'_>>,
+    how: Apply<'_>,
+    release: Release,
+) -> Vec<Objection<'a>> {
+    let mut validator = CrdValidator::new(crd, release);
+    for Violation { cause, check, path, .. } in definition_violations(crd, installed, how, release)
+    {
+        if let Check::Apply(fault) = check {
+            validator.version = version_at(&path);
+            validator.push(CrdFault::Apply(fault), crd.node().nearest(&path), cause);
+        }
+    }
+    validator.objections
+}
+
+fn version_at(path: &FieldPath) -> Option<usize> {
+    match path.steps() {
+        [_, Step::Field(list), Step::Index(index), ..] if list == "versions" => Some(*index),
+        _ => None,
+    }
+}
+
+struct CrdValidator<'a, 'i> {
+    crd: &'a Crd<'a>,
+    /// What `crd` replaces, in an update.
+    installed: Option<&'i Installed<'i>>,
     release: Release,
     objections: Vec<Objection<'a>>,
     /// The version that is being checked, and the server's path of its schema.
@@ -136,16 +114,46 @@ struct CrdValidator<'a> {
     cost_share: f64,
 }
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     fn new(crd: &'a Crd<'a>, release: Release) -> Self {
         Self {
             crd,
+            installed: None,
             release,
             objections: Vec::new(),
             version: None,
             schema_path: String::new(),
             cost_share: 0.0,
         }
+    }
+
+    fn validate(mut self) -> Admission<'a> {
+        if self.crd.api() != CrdApi::V1 {
+            return Admission::default();
+        }
+        if self.decode() {
+            self.metadata();
+            self.names();
+            self.versions();
+            self.conversion();
+            if let Some(installed) = self.installed {
+                self.immutable_fields(installed);
+                self.dropped_versions(installed);
+            }
+        }
+        let mut warnings = Vec::new();
+        if self.objections.is_empty() {
+            warnings = warnings::of(self.crd, self.release);
+        }
+        if let Some(installed) = self.installed {
+            let known = warnings::of(installed.crd, self.release);
+            warnings.retain(|warning| known.iter().all(|old| old.message != warning.message));
+        }
+        Admission { objections: self.objections, warnings, cost_share: self.cost_share }
+    }
+
+    fn tolerates(&self, fault: &CrdFault) -> bool {
+        self.installed.is_some_and(|installed| installed.tolerates(fault))
     }
 
     fn decode(&mut self) -> bool {
@@ -166,9 +174,7 @@ impl<'a> CrdValidator<'a> {
             }
             (None, None) => return true,
         };
-        if let [_, Step::Field(list), Step::Index(index), ..] = path.steps() {
-            self.version = (list == "versions").then_some(*index);
-        }
+        self.version = version_at(&path);
         let cause = Cause::undecodable("CustomResourceDefinition", "v1", &detail);
         match fault {
             CrdFault::WrongType { .. } => _ = self.push(fault, root.nearest(&path), cause),
@@ -213,6 +219,9 @@ impl<'a> CrdValidator<'a> {
         keyword: Keyword,
         complaint: Complaint,
     ) {
+        if self.tolerates(&fault) {
+            return;
+        }
         let place = self.place_of(schema).at(keyword.as_str());
         self.object(fault, &place, complaint).schema = Some(schema);
     }
@@ -243,26 +252,4 @@ fn type_name(schema: Schema<'_>) -> &str {
 /// The complaint about a value that is not the one it must be: missing, or else invalid.
 fn required_or_invalid(found: &str, detail: impl Into<String>) -> Complaint {
     if found.is_empty() { Complaint::required(detail) } else { Complaint::invalid(found, detail) }
-}
-
-fn format_warnings<'a>(crd: &'a Crd<'a>, release: Release) -> Vec<FormatWarning<'a>> {
-    let (mut warnings, mut seen) = (Vec::new(), HashSet::default());
-    for version in crd.versions().filter(|_| release >= Release::V1_34) {
-        let roots = version.schema().filter(|root| root.keywords_below().contains(Keyword::Format));
-        for schema in roots.into_iter().flat_map(Schema::descendants) {
-            let is_checked =
-                release >= Release::V1_36 || schema.declared_type() == Some(Type::String);
-            let Some(format) = is_checked.then(|| schema.text(Keyword::Format)).flatten() else {
-                continue;
-            };
-            if !format.is_empty()
-                && !is_known_format(format, schema.declared_type(), release)
-                && seen.insert(format)
-            {
-                let message = format!("unrecognized format {}", quote(format));
-                warnings.push(FormatWarning { message, version: version.index(), schema });
-            }
-        }
-    }
-    warnings
 }

@@ -3,7 +3,7 @@
 //! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
 //! (`ValidateCustomResourceDefinitionNames`, `validateAPIApproval`).
 
-use crdvet_golang::names::{dns1035_label, dns1123_subdomain};
+use crdvet_golang::names::{dns1035_label, dns1123_subdomain, path_segment};
 use crdvet_golang::url::Url;
 use serde_json::Value;
 
@@ -13,7 +13,7 @@ use crate::metadata::{self, OBJECT_META};
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     pub(super) fn metadata(&mut self) {
         let place = CrdField::root(self.crd.node()).at("metadata");
         let mut value = place.value.map_or(Value::Null, |node| node.to_value());
@@ -23,7 +23,11 @@ impl<'a> CrdValidator<'a> {
             members.retain(|key, _| !matches!(key.as_str(), "namespace" | "generation"));
         }
         let wanted = format!("{}.{}", self.crd.plural(), self.crd.group());
+        let is_update = self.installed.is_some();
         let check_name = |name: &str, is_prefix| {
+            if is_update {
+                return path_segment(name, is_prefix);
+            }
             let mut details = metadata::subdomain_name(name, is_prefix);
             details.extend(
                 (name != wanted).then(|| r#"must be spec.names.plural+"."+spec.group"#.to_owned()),
@@ -60,9 +64,17 @@ impl<'a> CrdValidator<'a> {
         let place = CrdField::root(written.unwrap_or(annotations.node))
             .named(format!("metadata.annotations[{APPROVAL}]"));
         let text = written.and_then(|value| value.as_str()).unwrap_or_default();
-        let is_link = Url::parse_request_uri(text)
-            .is_ok_and(|url| !url.scheme.is_empty() && !url.host.is_empty());
-        if !is_link && !text.starts_with("unapproved") {
+        let installed = self.installed.map(|old| {
+            old.crd
+                .node()
+                .at(&["metadata", "annotations", APPROVAL])
+                .and_then(|value| value.as_str())
+                .unwrap_or_default()
+        });
+        // An update may leave the annotation missing, or leave it invalid.
+        let is_as_before =
+            installed.is_some_and(|old| !is_approval(old) && old.is_empty() == text.is_empty());
+        if !is_approval(text) && !is_as_before {
             let form = if text.is_empty() {
                 ""
             } else {
@@ -140,6 +152,12 @@ impl<'a> CrdValidator<'a> {
             _ => {}
         }
     }
+}
+
+fn is_approval(text: &str) -> bool {
+    let is_link = Url::parse_request_uri(text)
+        .is_ok_and(|url| !url.scheme.is_empty() && !url.host.is_empty());
+    is_link || text.starts_with("unapproved")
 }
 
 pub(super) fn label_complaint(name: &str) -> Option<Complaint> {

@@ -60,7 +60,7 @@ impl Expression {
     }
 }
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     fn object_in(
         &mut self,
         fault: CrdFault,
@@ -173,9 +173,9 @@ impl<'a> CrdValidator<'a> {
                 break;
             }
             let is_rule = expression == Expression::Rule;
-            let compile = |release| {
-                scope.compile((expression, text), optional == Some(true), (release, RuleAge::New))
-            };
+            let age = self.installed.map_or(RuleAge::New, |old| old.age_of(expression, text));
+            let compile =
+                |release| scope.compile((expression, text), optional == Some(true), (release, age));
             match compile(self.release) {
                 Ok(compiled) => {
                     uses_old_self |= is_rule && compiled.checked.mentions("oldSelf");
@@ -232,7 +232,7 @@ impl<'a> CrdValidator<'a> {
         total.sum = total.sum.saturating_add(estimate);
         let shares = [estimate as f64 / RULE_LIMIT as f64, total.sum as f64 / SCHEMA_LIMIT as f64];
         self.cost_share = shares.into_iter().fold(self.cost_share, f64::max);
-        if estimate > RULE_LIMIT {
+        if estimate > RULE_LIMIT && !self.keeps_schema() {
             let complaint = Complaint::forbidden(excess(
                 &format!("estimated {key} cost"),
                 estimate,

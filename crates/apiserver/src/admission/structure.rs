@@ -57,7 +57,7 @@ const WITH_STATUS: Keywords = Keywords::of(&[
 
 const IF_STATUS: &str = "at the root of the schema if the status subresource is enabled";
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     /// The checks of the root that no other fault hides.
     pub(super) fn root(&mut self, root: Schema<'a>, has_status: bool) {
         // Here the server also counts a list or map that is empty.

@@ -9,6 +9,7 @@ use crdvet_schema::{Keyword, Release, Schema, Type, Version};
 use foldhash::HashSet;
 
 use super::go_types::{VERSION, internal_json, same_field};
+use super::installed::Installed;
 use super::keywords::unsupported;
 use super::names::label_complaint;
 use super::{CrdFault, CrdField, CrdValidator, required_or_invalid};
@@ -23,7 +24,7 @@ const MAX_SELECTABLE_FIELDS: usize = 8;
 /// How many clean schemas a later one is compared with, in the hope of skipping it.
 const MAX_REMEMBERED: usize = 4;
 
-impl<'a> CrdValidator<'a> {
+impl<'a> CrdValidator<'a, '_> {
     pub(super) fn versions(&mut self) {
         let crd = self.crd;
         let spec = CrdField::root(crd.node()).at("spec");
@@ -48,6 +49,7 @@ impl<'a> CrdValidator<'a> {
                     false => Some(place.at(key)),
                 };
             match (version.schema(), part("schema")) {
+                (None, _) if self.may_lack_schema(version) => {}
                 (None, _) => {
                     let detail =
                         if self.release < Release::V1_34 { "schemas are required" } else { "" };
@@ -71,7 +73,9 @@ impl<'a> CrdValidator<'a> {
                     {
                         self.schema(schema, before);
                         clean.extend(
-                            (self.objections.len() == before && clean.len() < MAX_REMEMBERED)
+                            (self.objections.len() == before
+                                && !self.keeps_schema()
+                                && clean.len() < MAX_REMEMBERED)
                                 .then_some(version),
                         );
                     }
@@ -104,6 +108,10 @@ impl<'a> CrdValidator<'a> {
     /// Each step hides the next, but for the walk over keywords, which always runs.
     fn schema(&mut self, root: Schema<'a>, first_objection: usize) {
         let before = self.objections.len();
+        if self.may_be_unstructured() {
+            self.keywords(root);
+            return;
+        }
         let unsupported = unsupported(root);
         if unsupported.is_none() {
             self.structure(root);
@@ -194,25 +202,30 @@ impl<'a> CrdValidator<'a> {
             let complaint = whole_list("must have exactly one version marked as storage version");
             self.object(CrdFault::StorageCount, &culprit.clone().named("spec.versions"), complaint);
         }
-        let Some(first) = stored.first() else {
+        let mut recorded = self.installed.map(Installed::stored_versions).unwrap_or_default();
+        recorded.extend(
+            stored.first().map(|first| first.name()).filter(|name| !recorded.contains(name)),
+        );
+        if recorded.is_empty() {
             let none = if self.release < Release::V1_34 { "[]string(nil)" } else { "null" };
             let complaint =
                 Complaint::invalid_struct(none.to_owned(), "must have at least one stored version");
             self.object(CrdFault::StorageCount, &culprit.named("status.storedVersions"), complaint);
-            return;
-        };
-        // Only the first version of that name counts as stored.
-        let counted = crd.version(first.name()).map(Version::index);
-        for other in stored.iter().filter(|version| Some(version.index()) != counted) {
-            let complaint = Complaint::invalid_strings(
-                &[first.name()],
-                format!("must have the storage version {}", other.name()),
-            );
-            self.object(
-                CrdFault::StorageCount,
-                &at(*other, "storage").named("status.storedVersions"),
-                complaint,
-            );
+        }
+        for version in stored {
+            // Only the first version of a name counts as stored.
+            let is_first = crd.version(version.name()).map(Version::index) == Some(version.index());
+            if !is_first || !recorded.contains(&version.name()) {
+                let complaint = Complaint::invalid_strings(
+                    &recorded,
+                    format!("must have the storage version {}", version.name()),
+                );
+                self.object(
+                    CrdFault::StorageCount,
+                    &at(version, "storage").named("status.storedVersions"),
+                    complaint,
+                );
+            }
         }
     }
 
@@ -226,7 +239,8 @@ impl<'a> CrdValidator<'a> {
             has_defaults.then_some("must be false in order to use defaults in the schema");
         let always = "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in \
                       spec.versions[*].schema instead";
-        for detail in with_defaults.into_iter().chain([always]) {
+        let is_new = self.installed.is_none_or(|old| old.crd.prunes());
+        for detail in with_defaults.into_iter().chain(is_new.then_some(always)) {
             self.object(CrdFault::PreservesEverywhere, place, Complaint::invalid(true, detail));
         }
     }
@@ -335,7 +349,7 @@ impl<'a> CrdValidator<'a> {
                 self.object(CrdFault::SelectableField, &place, complaint);
             }
         }
-        if seen.len() > MAX_SELECTABLE_FIELDS {
+        if seen.len() > MAX_SELECTABLE_FIELDS && !self.keeps_selectable_fields(version) {
             self.object(
                 CrdFault::SelectableField,
                 list,

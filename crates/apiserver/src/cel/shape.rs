@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use crdvet_cel::{ListKind, ListShape, Shape, ShapeKind};
-use crdvet_schema::{ListType, Type};
+use crdvet_schema::{ListType, Release, Type};
 
 use super::Declared;
 use crate::compiled::{Compiled, SpecId};
@@ -35,6 +35,7 @@ fn kind(schema: &Compiled, id: SpecId) -> ShapeKind {
         },
         Some(Type::Array) => ShapeKind::List(ListShape {
             items: spec.items.map_or_else(|| plain(ShapeKind::Preserved), child),
+            uses_typed_items: schema.release >= Release::V1_37,
             kind: match spec.list_type {
                 Some(ListType::Set) => ListKind::Set,
                 Some(ListType::Map) => {

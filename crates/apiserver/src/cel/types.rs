@@ -136,6 +136,17 @@ impl<'a, S: Outline<'a>> Declared<S> {
         }
     }
 
+    /// For a name in a resource's metadata: its schema, if it has one, and its greatest length.
+    pub fn name_limit(self, escaped: &str) -> Option<(Option<S>, u64)> {
+        let Self::Metadata(resource) = self else { return None };
+        let limit = match escaped {
+            "name" => 253,
+            "generateName" => 252,
+            _ => return None,
+        };
+        Some((resource.member("metadata").and_then(|metadata| metadata.member(escaped)), limit))
+    }
+
     /// The keyword that bounds its size, and the schema that would hold it.
     pub fn bounded_by(self) -> Option<(S, Keyword)> {
         let keyword = match self.form()? {

@@ -11,7 +11,7 @@ use crdvet_schema::{Keyword, Keywords, ListType, Release, Schema, Type};
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::{Additional, Bound, Compiled, Holds, Limits, Rule, Spec, SpecId, Types};
+use super::{Additional, Bound, Compiled, Holds, Limits, Merging, Rule, Spec, SpecId, Types};
 use crate::cel;
 
 /// The server reads a schema in slightly different ways, by what it is about to check.
@@ -119,6 +119,7 @@ impl<'a> SpecBuilder<'a> {
             default: schema.keyword(Keyword::Default).map(Node::to_value),
             allowed: schema.list(Keyword::Enum).map(Node::to_value).collect(),
             limits: limits(schema),
+            merging: merging(schema),
             pattern: text(Keyword::Pattern),
             required: names(Keyword::Required),
             list_type: schema.list_type(),
@@ -232,6 +233,29 @@ fn as_go_type(spec: &mut Spec, schema: Schema<'_>) {
     spec.required.retain(|name| !is_filled(name));
     (spec.default, spec.nullable, spec.list_type) = (None, false, None);
     spec.rules.clear();
+}
+
+fn merging(schema: Schema<'_>) -> Merging {
+    let keys = schema.list(Keyword::ListMapKeys).filter_map(Node::as_str).map(Box::from);
+    let mut merging = Merging {
+        list_type: schema.list_type(),
+        keys: keys.collect(),
+        is_atomic_map: schema.text(Keyword::MapType) == Some("atomic"),
+        key_default: schema
+            .keyword(Keyword::Default)
+            .filter(|value| !matches!(value.kind(), Kind::List | Kind::Map))
+            .map(Node::to_value),
+    };
+    // Lists that are older than list types go by their strategy for patches.
+    if merging.list_type.is_none() && schema.has_unknown_keys() {
+        let text = |key| schema.node().get(key).and_then(Node::as_str);
+        if let Some("merge" | "merge,retainKeys") = text("x-kubernetes-patch-strategy") {
+            merging.keys = Vec::from_iter(text("x-kubernetes-patch-merge-key").map(Box::from));
+            merging.list_type =
+                Some(if merging.keys.is_empty() { ListType::Set } else { ListType::Map });
+        }
+    }
+    merging
 }
 
 fn limits(schema: Schema<'_>) -> Limits {

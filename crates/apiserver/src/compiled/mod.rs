@@ -56,6 +56,7 @@ pub struct Spec {
     pub rules: Vec<Rule>,
 
     pub(crate) types: Types,
+    pub(crate) merging: Merging,
     /// The strings of a long `enum`.
     pub(crate) allowed_strings: OnceLock<HashSet<Box<str>>>,
     /// Whether one of its rules uses `oldSelf`.
@@ -139,6 +140,22 @@ pub(crate) enum Types {
     NumberOrString,
     /// A name that is no type, which no value has. It is in [`Spec::misspelt_type`].
     Nothing,
+}
+
+impl Types {
+    pub fn only(self) -> Option<Type> {
+        if let Self::One(only) = self { Some(only) } else { None }
+    }
+}
+
+/// How server-side apply merges a value. A built-in kind has this too, though it has no list types to validate.
+#[derive(Default)]
+pub(crate) struct Merging {
+    pub list_type: Option<ListType>,
+    pub keys: Vec<Box<str>>,
+    pub is_atomic_map: bool,
+    /// The default of a scalar, which stands in for it where it is the key of an item.
+    pub key_default: Option<Value>,
 }
 
 /// What a schema has at or below it, so that each pass can skip the rest.

@@ -2,6 +2,7 @@
 
 use crdvet_golang::regexp::Pattern;
 use crdvet_schema::Keyword;
+use serde_json::Value;
 
 use crate::{Compiled, Constraint, Spec, SpecId};
 
@@ -92,6 +93,24 @@ impl Hints {
             } else {
                 rest = &rest[first.len_utf8()..];
             }
+        }
+    }
+
+    /// A rule that compares two fields is met by giving one the other's value or size.
+    pub(super) fn add_values(&mut self, value: &Value) {
+        match value {
+            Value::Number(number) => {
+                number.as_i64().into_iter().for_each(|n| add(&mut self.numbers, n))
+            }
+            Value::Array(items) if items.len() > 2 => add(&mut self.numbers, items.len() as i64),
+            Value::Object(members) => {
+                for (name, member) in members {
+                    if self.mentions(name) {
+                        self.add_values(member);
+                    }
+                }
+            }
+            _ => {}
         }
     }
 

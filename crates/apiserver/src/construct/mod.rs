@@ -184,7 +184,8 @@ impl<'r> Constructor<'r> {
         loop {
             let violations = &rejection.refusal.violations;
             let violation = violations.iter().find(|violation| violation.constraint.is_some())?;
-            let (path, hints) = self.around(violation)?;
+            let (path, mut hints) = self.around(violation)?;
+            hints.add_values(value_at(&object, path.steps()).unwrap_or(&Value::Null));
             let left = |outcome: &Result<Value, Rejection>| outcome.as_ref().err().map(distance);
             let (outcome, better) = self
                 .variations(&object, &path, &hints)

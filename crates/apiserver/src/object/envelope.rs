@@ -26,7 +26,7 @@ impl Resource {
         }
     }
 
-    pub(super) fn as_stored(&self, old: &Value) -> Value {
+    pub(crate) fn as_stored(&self, old: &Value) -> Value {
         let mut old = if old.is_object() { self.read(old.clone()) } else { Map::new().into() };
         self.identify(&mut old, &[]);
         if old["metadata"].get("generation").is_none() {
@@ -60,16 +60,26 @@ impl Resource {
         };
         metadata.retain(|key, _| match key.as_str() {
             "uid" | "resourceVersion" | "creationTimestamp" | "selfLink" | "managedFields" => false,
-            "namespace" => self.namespaced != Some(false),
+
             other => !also_dropped.contains(&other),
         });
-        if self.namespaced == Some(true) && !metadata.contains_key("namespace") {
-            metadata.insert("namespace".to_owned(), "default".into());
-        }
         if let (None, Some(Value::String(prefix))) =
             (metadata.get("name"), metadata.get("generateName"))
         {
             metadata.insert("name".to_owned(), metadata::generated_name(prefix).into());
+        }
+        self.set_namespace(object);
+    }
+
+    pub(crate) fn set_namespace(&self, object: &mut Value) {
+        let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) else {
+            return;
+        };
+        let is_unset = metadata.get("namespace").is_none_or(|own| own.is_null() || own == "");
+        match self.namespaced {
+            Some(true) if is_unset => _ = metadata.insert("namespace".to_owned(), "default".into()),
+            Some(false) => _ = metadata.remove("namespace"),
+            _ => {}
         }
     }
 }

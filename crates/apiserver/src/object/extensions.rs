@@ -85,7 +85,10 @@ fn check_resource(resource: &Value, at: &Trail<'_>, report: &mut ViolationLog<'_
             report.add(Check::EmbeddedResource, &at.field(key), complaint, None);
         }
     }
-    let faults = metadata::faults(&resource["metadata"], &names::path_segment, release);
+    // After an apply, it has not been decoded yet.
+    let mut decoded = resource["metadata"].clone();
+    metadata::round_trip(&mut decoded, metadata::OBJECT_META);
+    let faults = metadata::faults(&decoded, &names::path_segment, release);
     report.add_metadata(Check::EmbeddedResource, at, faults);
 }
 

@@ -22,7 +22,7 @@ use serde_json::Value;
 
 pub(crate) use extensions::check_resources;
 pub(crate) use normalize::{Normalizer, Undecodable};
-pub(crate) use report::ViolationLog;
+pub(crate) use report::{ViolationLog, joined};
 pub(crate) use rules::{REQUEST_BUDGET, check_rules};
 pub(crate) use values::check_values;
 pub use verdict::{Check, Refusal, UnknownField, Verdict, Violation, Warning, WarningKind};
@@ -59,6 +59,13 @@ pub enum Request<'a> {
     Update(&'a Value),
     /// A write to the status subresource.
     UpdateStatus(&'a Value),
+}
+
+/// Whether a request changes who owns which field, even if it changes no value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ownership {
+    Kept,
+    Changed,
 }
 
 /// What to do about unknown fields, as kubectl's `--validate`.
@@ -122,6 +129,10 @@ impl Resource {
         &self.gvk
     }
 
+    pub(crate) fn prunes(&self) -> bool {
+        self.prunes
+    }
+
     pub fn has_status_subresource(&self) -> bool {
         self.has_status
     }
@@ -167,14 +178,7 @@ impl Resource {
         let mut normalizer = Normalizer::for_request(&self.schema);
         let decoded = normalizer.resource(&mut object, self.prunes);
         let unknown_fields = normalizer.unknown_fields();
-        let mut report = ViolationLog::new(&self.schema, "");
-        if let Some(text) = &self.deprecation {
-            report.warn(
-                WarningKind::Deprecated,
-                FieldPath::default().field("apiVersion"),
-                text.clone(),
-            );
-        }
+        let mut report = self.new_log();
         let outcome = match (decoded, unknown_fields.first()) {
             (Err(undecodable), _) => {
                 Err(self
@@ -190,10 +194,43 @@ impl Resource {
                     let text = format!("unknown field \"{}\"", unknown.field);
                     report.warn(WarningKind::UnknownField, unknown.path.clone(), text);
                 }
-                self.admit(object, request, &mut report)
+                self.admit(object, request, Ownership::Kept, &mut report)
             }
         };
         Verdict { outcome, unknown_fields, warnings: report.warnings }
+    }
+
+    /// Judges what a server-side apply has merged. It is validated as it is, with its nulls, and is
+    /// pruned only on its way to storage.
+    pub(crate) fn judge_merged(
+        &self,
+        mut object: Value,
+        request: Request<'_>,
+        ownership: Ownership,
+    ) -> Verdict {
+        metadata::round_trip(&mut object["metadata"], metadata::OBJECT_META);
+        normalize::apply_defaults(&self.schema, Compiled::ROOT, &mut object);
+        let mut report = self.new_log();
+        let outcome =
+            self.admit(object, request, ownership, &mut report).map(|object| self.read(object));
+        Verdict { outcome, unknown_fields: Vec::new(), warnings: report.warnings }
+    }
+
+    pub(crate) fn without_validation(&self, outcome: Result<Value, Refusal>) -> Verdict {
+        Verdict { outcome, unknown_fields: Vec::new(), warnings: self.new_log().warnings }
+    }
+
+    /// With the warning that any request gets.
+    fn new_log(&self) -> ViolationLog<'_> {
+        let mut log = ViolationLog::new(&self.schema, "");
+        if let Some(text) = &self.deprecation {
+            log.warn(
+                WarningKind::Deprecated,
+                FieldPath::default().field("apiVersion"),
+                text.clone(),
+            );
+        }
+        log
     }
 
     fn bad_request(&self, check: Check, mismatch: Mismatch) -> Refusal {
@@ -210,9 +247,10 @@ impl Resource {
         &self,
         mut object: Value,
         request: Request<'_>,
+        ownership: Ownership,
         report: &mut ViolationLog<'_>,
     ) -> Result<Value, Refusal> {
-        let old = match request {
+        let mut old = match request {
             Request::Create => None,
             Request::Update(old) | Request::UpdateStatus(old) => Some(self.as_stored(old)),
         };
@@ -221,6 +259,13 @@ impl Resource {
             None => self.prepare_create(&mut object),
             Some(old) if status_only => envelope::prepare_status_update(&mut object, old),
             Some(old) => self.prepare_update(&mut object, old),
+        }
+        if let Some(old) = &mut old
+            && !self.schema.root().rules.is_empty()
+            && (ownership == Ownership::Changed || object["status"] != old["status"])
+        {
+            // `managedFields` changes, so that no rule at the root finds `self` equal to `oldSelf`.
+            old["metadata"]["managedFields"] = Value::Array(Vec::new());
         }
         self.validate(&object, old.as_ref(), status_only, report);
         if !report.violations.is_empty() {

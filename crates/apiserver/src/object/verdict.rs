@@ -3,6 +3,7 @@
 use crdvet_document::FieldPath;
 use serde_json::Value;
 
+use crate::ApplyFault;
 use crate::cause::Cause;
 use crate::compiled::Constraint;
 
@@ -62,6 +63,8 @@ pub enum Check {
     RuleCost,
     /// Other causes kept the CEL rules from running.
     RulesSkipped,
+    /// An apply fails before the object is validated.
+    Apply(ApplyFault),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,5 +88,7 @@ pub enum WarningKind {
     Finalizer,
     /// A CEL rule is false, and is forgiven because the value has not changed.
     Ratcheted,
+    /// Ours, not the server's: an OpenAPI document requires a field that its server may fill in.
+    MissingField,
     UnknownField,
 }

@@ -1,6 +1,7 @@
 //! Compares the model with verdicts that were recorded from real servers.
 
 mod admission;
+mod apply;
 mod model;
 mod objects;
 

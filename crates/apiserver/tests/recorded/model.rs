@@ -1,6 +1,6 @@
 //! What no server here can confirm: releases read from source, kinds from OpenAPI, and our own advice.
 
-use crdvet_apiserver::{FieldValidation, Request, Resource, admit};
+use crdvet_apiserver::{Apply, CrdFault, FieldValidation, Request, Resource, admit, admit_update};
 use crdvet_document::Tree;
 use crdvet_schema::{Gvk, Keyword, OpenApi, Release};
 use serde_json::{Value, json};
@@ -174,4 +174,103 @@ fn a_kind_from_openapi_takes_what_its_go_type_takes() {
     ] {
         assert_eq!(causes(&resource, faulty.clone()).len(), 1, "{faulty}");
     }
+}
+
+#[test]
+fn from_1_37_a_set_equals_only_a_list_with_all_its_items() {
+    let rules = json!([{ "rule": "self == ['x', 'x']" }]);
+    let set = json!({ "type": "array", "x-kubernetes-list-type": "set", "items": { "type": "string" }, "x-kubernetes-validations": rules });
+    let refusals = |release| causes(&resource(&set, release), json!(["x", "y"])).len();
+    assert_eq!([Release::V1_36, Release::V1_37].map(refusals), [0, 1]);
+}
+
+#[test]
+fn from_1_37_a_name_is_costed_at_its_greatest_length() {
+    let mut crd: Value = serde_json::from_slice(&crd(json!({ "type": "object" }))).unwrap();
+    crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["x-kubernetes-validations"] =
+        json!([{ "rule": "self.metadata.name.contains(self.metadata.generateName)" }]);
+    let is_refused = |release| {
+        with_crd(crd.to_string().into(), |crd| !admit(crd, release).objections.is_empty())
+    };
+    assert_eq!([Release::V1_36, Release::V1_37].map(is_refused), [true, false]);
+}
+
+#[test]
+fn from_1_37_a_set_of_lists_gives_a_warning() {
+    let items = json!({ "type": "array", "items": { "type": "string" } });
+    let set = json!({ "type": "array", "x-kubernetes-list-type": "set", "items": items });
+    let warnings = |release| with_crd(crd(set.clone()), |crd| admit(crd, release).warnings.len());
+    assert_eq!([Release::V1_36, Release::V1_37].map(warnings), [0, 1]);
+}
+
+#[test]
+fn from_1_35_a_label_is_too_long_in_bytes() {
+    let metadata = json!({ "name": "a", "labels": { "a": "a".repeat(64) } });
+    let object = json!({ "apiVersion": "example.com/v1", "kind": "Pump", "metadata": metadata });
+    for (release, ending) in [(Release::V1_34, "63 characters"), (Release::V1_35, "63 bytes")] {
+        let verdict = resource(&json!({ "type": "object" }), release).judge(
+            object.clone(),
+            Request::Create,
+            FieldValidation::Strict,
+        );
+        assert!(verdict.outcome.unwrap_err().message.ends_with(ending));
+    }
+}
+
+#[test]
+fn an_update_lets_an_installed_rule_stand() {
+    let list = |rule: &str, description: &str| {
+        let rules = json!([{ "rule": rule }]);
+        crd(
+            json!({ "type": "array", "description": description, "items": { "type": "integer" }, "x-kubernetes-validations": rules }),
+        )
+    };
+    let faults = |old, new| {
+        with_crd(old, |old| {
+            with_crd(new, |new| {
+                admit_update(old, new, Release::V1_34)
+                    .objections
+                    .into_iter()
+                    .map(|own| own.fault)
+                    .collect::<Vec<_>>()
+            })
+        })
+    };
+    // Only a stored rule has `reverse` on 1.34.
+    let newer = "[1].reverse() == [1]";
+    assert_eq!(faults(list(newer, "a"), list(newer, "b")), []);
+    assert!(matches!(faults(list("true", "a"), list(newer, "a"))[..], [CrdFault::Compilation(_)]));
+    let costly = "self.all(a, a > 0 && a < 9 && a != 5)";
+    assert_eq!(faults(list(costly, "a"), list(costly, "a")), []);
+    assert_eq!(faults(list(costly, "a"), list(costly, "b")), [CrdFault::ExpressionCost]);
+}
+
+#[test]
+fn a_kind_from_openapi_is_applied_by_its_keys_and_may_lack_a_required_field() {
+    let port = json!({ "type": "object", "required": ["port"], "properties": {
+        "port": { "type": "integer" }, "protocol": { "type": "string", "default": "TCP" },
+    } });
+    let ports = json!({ "type": "array", "items": port, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["port", "protocol"] });
+    let definitions = json!({ "Pump": { "type": "object", "properties": { "ports": ports } } });
+    let tree =
+        Tree::read(json!({ "swagger": "2.0", "definitions": definitions }).to_string().into());
+    let document = OpenApi::new(tree.documents().next().unwrap());
+    let gvk = Gvk::new("example.com", "v1", "Pump");
+    let resource =
+        Resource::from_openapi(document.definition("Pump").unwrap(), gvk, Release::V1_34);
+    let apply = |ports: Value| {
+        let object = json!({ "apiVersion": "example.com/v1", "kind": "Pump", "metadata": { "name": "a" }, "ports": ports });
+        resource.apply(object, None, Apply::Server { manager: "a" }, FieldValidation::Strict)
+    };
+    let repeated = apply(json!([{ "port": 53 }, { "port": 53, "protocol": "TCP" }]));
+    assert!(
+        repeated
+            .outcome
+            .unwrap_err()
+            .message
+            .ends_with(r#".ports: duplicate entries for key [port=53,protocol="TCP"]"#)
+    );
+    let incomplete = apply(json!([{ "port": 53 }, { "protocol": "UDP" }]));
+    assert!(incomplete.outcome.is_ok());
+    assert_eq!(incomplete.warnings[0].message, "ports[1].port: Required value");
 }

@@ -5,13 +5,13 @@ use serde_json::Value;
 
 use crate::{same_items, text, with_crd};
 
-fn resource_for(crd: &Crd<'_>, object: &Value, release: Release) -> Resource {
+pub fn resource_for(crd: &Crd<'_>, object: &Value, release: Release) -> Resource {
     let name = text(&object["apiVersion"]).rsplit('/').next().unwrap_or_default();
     Resource::from_crd(crd.version(name).expect("the object's version"), release)
 }
 
 /// The parts of a message, since the order of its causes is not stable.
-fn parts(message: &str) -> Vec<String> {
+pub fn parts(message: &str) -> Vec<String> {
     let listed = message.replacen(" is invalid: [", " is invalid: ", 1);
     let causes =
         if listed == message { message } else { listed.strip_suffix(']').unwrap_or(&listed) };

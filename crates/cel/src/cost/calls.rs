@@ -24,7 +24,7 @@ impl Estimator<'_> {
             Charge::AddLists => (1, Some(a.plus(b))),
             Charge::InList => (scaled(b.max, 1.0), None),
             Charge::Contains => (pass(a.max).saturating_mul(pass(b.max)), None),
-            Charge::Affix => (pass(b.max), None),
+            Charge::Affix(_) => (pass(b.max), None),
             Charge::Matches => (regex_cost(a.max, b.max), None),
             Charge::Format => (pass(a.max), None),
             // Go lets these sizes wrap.
@@ -67,12 +67,13 @@ impl Estimator<'_> {
         let parsing = |is_text: bool| if is_text { pass(b.max) } else { 0 };
         let item_type = self.checked.type_of(operands[0]).parameters().first();
         match charge {
-            ServerCharge::Traverse => match item_type {
+            ServerCharge::Traverse | ServerCharge::Includes => match item_type {
                 Some(Type::String | Type::Bytes) => {
                     let each = pass(self.item_size(operands[0]).max).saturating_add(1);
                     (a.max.saturating_mul(each), None)
                 }
                 Some(_) => (a.max, None),
+                None if charge == ServerCharge::Includes => (a.max, None),
                 None => (pass(a.max), None),
             },
             ServerCharge::Parse => (pass(a.max), None),

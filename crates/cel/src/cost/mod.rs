@@ -10,6 +10,8 @@ mod runtime;
 pub(crate) use estimator::estimate;
 pub(crate) use runtime::comparing_strings;
 
+use crate::environment::CelGo;
+
 /// The caller's bounds on what its variables hold.
 pub trait Sizes {
     /// The greatest length of the string, or number of entries, that the path leads to.
@@ -46,7 +48,8 @@ pub(crate) enum Charge {
     AddLists,
     InList,
     Contains,
-    Affix,
+    /// `startsWith` and `endsWith`. Before cel-go 0.29, they are charged at run time for the whole text.
+    Affix(CelGo),
     Matches,
     ToBytes,
     ToString,
@@ -69,6 +72,8 @@ pub(crate) enum Charge {
 pub(crate) enum ServerCharge {
     /// One pass over a list or a string.
     Traverse,
+    /// As `Traverse`, but what is no list counts as one.
+    Includes,
     /// One pass over a string.
     Parse,
     ParseTwice,

@@ -5,6 +5,7 @@
 
 use super::{Charge, LIST_COST, ServerCharge, pass, regex_cost, scaled};
 use crate::Value;
+use crate::environment::CelGo;
 use crate::value::Extension;
 
 impl Charge {
@@ -24,9 +25,12 @@ impl Charge {
             Self::Concatenate => pass(size(0) + size(1)),
             Self::InList => size(1),
             Self::Contains => pass(size(0)) * pass(size(1)),
-            Self::Affix | Self::ToBytes | Self::ToString | Self::Quote | Self::Format => {
-                pass(size(0))
-            }
+            Self::Affix(CelGo::From0_29) => pass(size(1)),
+            Self::Affix(CelGo::Until0_26)
+            | Self::ToBytes
+            | Self::ToString
+            | Self::Quote
+            | Self::Format => pass(size(0)),
             Self::Matches => regex_cost(size(0), size(1)),
             Self::Sets(times) => 1 + size(0) * size(1) * times,
             Self::Slice | Self::Range | Self::Reverse => new_list(result_size(), 1.0),
@@ -71,7 +75,7 @@ impl ServerCharge {
     ) -> u64 {
         let parsing = |is_text: bool| if is_text { pass(size(1)) } else { 0 };
         match self {
-            Self::Traverse => args.first().map_or(0, traversal),
+            Self::Traverse | Self::Includes => args.first().map_or(0, traversal),
             Self::Parse | Self::Url | Self::Rewrite => pass(size(0)),
             Self::ParseTwice | Self::Replace | Self::Split => scaled(size(0) * 2, 0.1),
             Self::Join => scaled(result_size() * 2, 0.1),

@@ -11,6 +11,7 @@ use crdvet_golang::time::{Layout, Time, parse_duration};
 use super::operators::{signed, unsigned};
 use super::{A, Registry, Run, time};
 use crate::cost::Charge;
+use crate::environment::CelGo;
 use crate::value::fail;
 use crate::{Outcome, Type, Value};
 
@@ -31,7 +32,7 @@ pub(super) fn declare(registry: &mut Registry) {
         bytes => Ok(bytes.clone()),
     });
     convert("double", &[Double, Int, Type::String, Uint], Double, |args| to_double(&args[0]));
-    convert("duration", &[Duration, Int, Type::String], Duration, |args| to_duration(&args[0]));
+    convert("duration", &[Duration, Type::String], Duration, |args| to_duration(&args[0]));
     convert("int", &[Int, Double, Duration, Type::String, Timestamp, Uint], Int, |args| {
         to_int(&args[0])
     });
@@ -48,6 +49,9 @@ pub(super) fn declare(registry: &mut Registry) {
             Ok(Value::Type(args[0].type_name()))
         })
         .shared();
+    registry
+        .function("duration", &[Int], Duration, |args| to_duration(&args[0]))
+        .only_in(CelGo::Until0_26);
 }
 
 fn refusal<'a>(value: &Value<'_>, to: &Type) -> Outcome<'a> {

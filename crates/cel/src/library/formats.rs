@@ -3,7 +3,8 @@
 //! Upstream: k8s.io/apiserver's `cel/library/format.go`.
 
 use crdvet_golang::names::{
-    as_prefix, dns1035_label, dns1123_label, dns1123_subdomain, label_value, qualified_name,
+    LabelWording, as_prefix, dns1035_label, dns1123_label, dns1123_subdomain, label_value,
+    qualified_name,
 };
 use crdvet_golang::strfmt::Format;
 use crdvet_golang::url::Url;
@@ -40,11 +41,11 @@ formats! {
     "dns1123Label", 30, dns1123_label;
     "dns1123Subdomain", 60, dns1123_subdomain;
     "dns1035Label", 30, dns1035_label;
-    "qualifiedName", 60, qualified_name;
+    "qualifiedName", 60, |text| qualified_name(text, LabelWording::Validation);
     "dns1123LabelPrefix", 30, |text| as_prefix(dns1123_label, text);
     "dns1123SubdomainPrefix", 60, |text| as_prefix(dns1123_subdomain, text);
     "dns1035LabelPrefix", 30, |text| as_prefix(dns1035_label, text);
-    "labelValue", 40, label_value;
+    "labelValue", 40, |text| label_value(text, LabelWording::Validation);
     "uri", 1103, |text| Url::parse_request_uri(text).err().into_iter().collect();
     "uuid", 70, |text| schema_format("uuid", text, "does not match the UUID format");
     "byte", 84, |text| schema_format("byte", text, "invalid base64");

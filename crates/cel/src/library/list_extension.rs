@@ -6,8 +6,9 @@ use std::cmp::Ordering;
 
 use Type::Int;
 
-use super::{A, Library, ORDERED, Registry, within_limit};
+use super::{A, Library, ORDERED, Registry, Run, within_limit};
 use crate::cost::Charge;
+use crate::environment::CelGo;
 use crate::value::fail;
 use crate::{EvalError, List, Outcome, Type, Value, operator};
 
@@ -23,7 +24,12 @@ pub(super) fn declare(registry: &mut Registry) {
         .method("flatten", &[any_list(), Int], any_list(), flatten)
         .costs(Charge::Flatten)
         .shared();
-    registry.function("lists.range", &[Int], Type::list(Int), range).costs(Charge::Range);
+    for (cel_go, run) in [(CelGo::Until0_26, range as Run), (CelGo::From0_29, bounded_range)] {
+        registry
+            .function("lists.range", &[Int], Type::list(Int), run)
+            .only_in(cel_go)
+            .costs(Charge::Range);
+    }
     registry.method("reverse", &[list()], list(), reverse).costs(Charge::Reverse);
     registry.method("distinct", &[list()], list(), distinct).costs(Charge::Distinct);
     for of in ORDERED {
@@ -78,6 +84,15 @@ fn range<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     let count = args[0].int()?.max(0);
     within_limit(usize::try_from(count).unwrap_or(usize::MAX).saturating_mul(size_of::<Value>()))?;
     Ok((0..count).map(Value::Int).collect::<Vec<_>>().into())
+}
+
+fn bounded_range<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+    const MAX_SIZE: i64 = 1_000_000;
+    match args[0].int()? {
+        size @ ..0 => fail!("lists.range: size must be non-negative, got {size}"),
+        0..=MAX_SIZE => range(args),
+        size => fail!("lists.range: size {size} exceeds maximum allowed ({MAX_SIZE})"),
+    }
 }
 
 fn reverse<'a>(args: &[Value<'a>]) -> Outcome<'a> {

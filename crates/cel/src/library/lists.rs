@@ -13,9 +13,9 @@ use crate::{EvalError, Outcome, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
     let sets: [(&str, u64, Run); 3] = [
-        ("sets.contains", 1, |args| Ok(includes(&args[0], &args[1])?.into())),
+        ("sets.contains", 1, |args| Ok(contains_all(&args[0], &args[1])?.into())),
         ("sets.equivalent", 2, |args| {
-            Ok((includes(&args[0], &args[1])? && includes(&args[1], &args[0])?).into())
+            Ok((contains_all(&args[0], &args[1])? && contains_all(&args[1], &args[0])?).into())
         }),
         ("sets.intersects", 1, |args| {
             let other = args[1].list()?;
@@ -58,15 +58,28 @@ pub(super) fn declare(registry: &mut Registry) {
     traversal("lastIndexOf", &[Type::list(A), A], &Int, |args| {
         Ok(found(args[0].list()?.iter().rposition(|item| is(item, &args[1]))))
     });
+
+    registry
+        .library(Library::Includes)
+        .method("includes", &[Type::Dyn, Type::Dyn], Bool, includes)
+        .server_costs(ServerCharge::Includes);
 }
 
-fn includes<'a>(whole: &Value<'a>, part: &Value<'a>) -> Result<bool, EvalError> {
+fn contains_all<'a>(whole: &Value<'a>, part: &Value<'a>) -> Result<bool, EvalError> {
     for item in part.list()?.iter() {
         if !whole.list()?.contains(&item?)? {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// A value that is no list includes only itself.
+fn includes<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+    Ok(match &args[0] {
+        Value::List(list) => list.iter().any(|item| is(item, &args[1])).into(),
+        other => is(Ok(other.clone()), &args[1]).into(),
+    })
 }
 
 fn is<'a>(item: Outcome<'a>, wanted: &Value<'a>) -> bool {

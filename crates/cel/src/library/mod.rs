@@ -29,6 +29,7 @@ pub(crate) use quantity::Quantity;
 pub(crate) use semver::Semver;
 
 use crate::cost::{Charge, ServerCharge};
+use crate::environment::CelGo;
 use crate::value::fail;
 use crate::{Environment, EvalError, Outcome, Type, Value};
 
@@ -50,6 +51,8 @@ pub(crate) enum Library {
     Network,
     Formats,
     Semver,
+    /// `includes`.
+    Includes,
 }
 
 type Run = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
@@ -66,6 +69,8 @@ pub(crate) struct Overload {
     /// One implementation serves all the overloads of the name, and looks at the types itself.
     pub is_shared: bool,
     library: Library,
+    /// `None` if every cel-go has it in this form.
+    cel_go: Option<CelGo>,
     run: Run,
 }
 
@@ -124,6 +129,7 @@ pub(crate) fn overloads(
         .into_iter()
         .flatten()
         .filter(move |overload| environment.offers(overload.library))
+        .filter(move |overload| overload.cel_go.is_none_or(|own| own == environment.cel_go()))
 }
 
 /// Runs the first of these overloads of one function that takes the arguments.
@@ -152,6 +158,11 @@ impl Overload {
 
     fn server_costs(&mut self, charge: ServerCharge) -> &mut Self {
         self.costs(Charge::Kubernetes(charge))
+    }
+
+    fn only_in(&mut self, cel_go: CelGo) -> &mut Self {
+        self.cel_go = Some(cel_go);
+        self
     }
 
     fn shared(&mut self) -> &mut Self {
@@ -190,6 +201,7 @@ impl Registry {
             charge: Charge::Unit,
             is_shared: false,
             library: self.library,
+            cel_go: None,
             run,
         });
         &mut overloads[position]

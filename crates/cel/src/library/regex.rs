@@ -8,10 +8,16 @@ use crdvet_golang::regexp::Pattern;
 
 use super::{Library, Registry, strings, unsupported};
 use crate::cost::{Charge, ServerCharge};
+use crate::environment::CelGo;
 use crate::{Outcome, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
-    registry.function("matches", &[Str, Str], Bool, matches).shared();
+    registry.function("matches", &[Str, Str], Bool, matches).only_in(CelGo::Until0_26).shared();
+    registry
+        .function("matches", &[Str, Str], Bool, matches)
+        .only_in(CelGo::From0_29)
+        .costs(Charge::Matches)
+        .shared();
     registry.method("matches", &[Str, Str], Bool, matches).costs(Charge::Matches).shared();
 
     registry.library(Library::Kubernetes);

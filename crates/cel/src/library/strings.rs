@@ -6,23 +6,38 @@ use Type::{Bool, Int, String as Str};
 
 use super::{Library, Registry, Run, within_limit};
 use crate::cost::{Charge, ServerCharge};
+use crate::environment::CelGo;
 use crate::value::fail;
 use crate::{EvalError, Outcome, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
-    let tests: [(&str, Charge, Run); 3] = [
-        ("contains", Charge::Contains, |args| {
-            Ok(args[0].text()?.contains(&**args[1].text()?).into())
-        }),
-        ("startsWith", Charge::Affix, |args| {
-            Ok(args[0].text()?.starts_with(&**args[1].text()?).into())
-        }),
-        ("endsWith", Charge::Affix, |args| {
-            Ok(args[0].text()?.ends_with(&**args[1].text()?).into())
-        }),
+    let contains: Run = |args| Ok(args[0].text()?.contains(&**args[1].text()?).into());
+    registry.method("contains", &[Str, Str], Bool, contains).costs(Charge::Contains).shared();
+    let affixes: [(&str, Run); 2] = [
+        ("startsWith", |args| Ok(args[0].text()?.starts_with(&**args[1].text()?).into())),
+        ("endsWith", |args| Ok(args[0].text()?.ends_with(&**args[1].text()?).into())),
     ];
-    for (name, charge, run) in tests {
-        registry.method(name, &[Str, Str], Bool, run).costs(charge).shared();
+    for (name, run) in affixes {
+        for cel_go in [CelGo::Until0_26, CelGo::From0_29] {
+            registry
+                .method(name, &[Str, Str], Bool, run)
+                .only_in(cel_go)
+                .costs(Charge::Affix(cel_go))
+                .shared();
+        }
+    }
+    let searches: [(&str, Run, Run); 2] = [
+        ("indexOf", index_of, |args| within_text(args, index_of)),
+        ("lastIndexOf", last_index_of, |args| within_text(args, last_index_of)),
+    ];
+    for (name, older, newer) in searches {
+        registry.method(name, &[Str, Str], Int, older).server_costs(ServerCharge::Traverse);
+        for (cel_go, run) in [(CelGo::Until0_26, older), (CelGo::From0_29, newer)] {
+            registry
+                .method(name, &[Str, Str, Int], Int, run)
+                .only_in(cel_go)
+                .server_costs(ServerCharge::Traverse);
+        }
     }
     let rewrites: [(&str, Run); 3] = [
         ("lowerAscii", |args| Ok(args[0].text()?.to_ascii_lowercase().into())),
@@ -39,8 +54,6 @@ pub(super) fn declare(registry: &mut Registry) {
             .server_costs(charge);
         registry.method(name, parameters, result, run).server_costs(charge);
     };
-    both("indexOf", &[Str, Str, Int], Int, index_of, ServerCharge::Traverse);
-    both("lastIndexOf", &[Str, Str, Int], Int, last_index_of, ServerCharge::Traverse);
     both("replace", &[Str, Str, Str, Int], Str, replace, ServerCharge::Replace);
     both("split", &[Str, Str, Int], Type::list(Str), split, ServerCharge::Split);
     both("substring", &[Str, Int, Int], Str, substring, ServerCharge::Rewrite);
@@ -100,6 +113,15 @@ fn last_index_of<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     search(args, from, |text, wanted, byte| {
         text[..text.floor_char_boundary(byte + wanted.len())].rfind(wanted)
     })
+}
+
+/// Keeps the search for an empty string, which otherwise gives its offset back, inside the text.
+fn within_text<'a>(args: &[Value<'a>], search: Run) -> Outcome<'a> {
+    let length = args[0].text()?.chars().count() as i64;
+    match args[2].int()? {
+        offset @ ..0 => Err(out_of_range(offset)),
+        _ => Ok(search(args)?.int()?.min(length).into()),
+    }
 }
 
 fn search<'a>(

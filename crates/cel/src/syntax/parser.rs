@@ -9,6 +9,7 @@ use super::builder::AstBuilder;
 use super::lexer::{self, Kind, Token};
 use super::recovery::{Cursor, starts_expression};
 use super::{MAX_NESTING, Stop, literal, macros};
+use crate::environment::CelGo;
 use crate::escape::is_reserved;
 use crate::{Call, Element, Entry, Environment, Expr, ExprId, Issue, Literal, operator};
 
@@ -173,8 +174,9 @@ impl Parser<'_> {
             return operand;
         }
         let name = self.cursor.take();
-        let (field, place) = (self.cursor.text(name).into(), self.place(start, dot));
-        if name.kind == Kind::QuotedName {
+        let (field, place) =
+            (self.cursor.text(name).trim_matches('`').into(), self.place(start, dot));
+        if name.kind == Kind::QuotedName && self.environment.cel_go() == CelGo::Until0_26 {
             self.tree.fault(self.place(name.start, name), "unsupported syntax: '`'");
         }
         if !is_optional {

@@ -15,6 +15,8 @@ pub(crate) enum Key<'a> {
     Unsigned(u64),
     Double(u64),
     String(Text<'a>),
+    /// Only as an item of a set.
+    Bytes(Vec<u8>),
     Duration(i64),
     Timestamp(i64, u32),
     Type(&'static str),

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 use smallvec::SmallVec;
 
-use super::{EvalError, Footprint, Key, ListKind, ListShape, Map, Outcome, Value, fail};
+use super::{EvalError, Footprint, Key, ListKind, ListShape, Map, Outcome, ShapeKind, Value, fail};
 use crate::escape;
 
 #[derive(Clone, Debug)]
@@ -21,9 +21,10 @@ pub enum List<'a> {
 
 #[derive(Debug)]
 pub struct Items<'a> {
-    values: Vec<Value<'a>>,
-    /// A sum keeps the kind of the object's list on its left.
-    kind: Option<&'a ListKind>,
+    /// In a sum, an item that does not fit its schema is an error only once it is read.
+    values: Vec<Outcome<'a>>,
+    /// A sum keeps the shape of the object's list on its left.
+    shape: Option<&'a ListShape>,
     footprint: Footprint,
 }
 
@@ -32,12 +33,14 @@ type ItemKey<'a> = SmallVec<[Option<Key<'a>>; 2]>;
 
 impl<'a> List<'a> {
     pub(crate) fn of(values: Vec<Value<'a>>) -> Self {
-        Self::of_kind(values, None)
+        Self::shaped(values.into_iter().map(Ok).collect(), None)
     }
 
-    fn of_kind(values: Vec<Value<'a>>, kind: Option<&'a ListKind>) -> Self {
-        let footprint = values.iter().fold(Footprint::SCALAR, Footprint::with);
-        Self::Built(Arc::new(Items { values, kind, footprint }))
+    fn shaped(values: Vec<Outcome<'a>>, shape: Option<&'a ListShape>) -> Self {
+        let footprint = values
+            .iter()
+            .fold(Footprint::SCALAR, |sum, item| sum.with(item.as_ref().unwrap_or(&Value::Null)));
+        Self::Built(Arc::new(Items { values, shape, footprint }))
     }
 
     pub fn len(&self) -> usize {
@@ -60,7 +63,7 @@ impl<'a> List<'a> {
         match self {
             Self::Plain(items, Some(shape)) => Value::view(&items[index], &shape.items),
             Self::Plain(items, None) => Ok(Value::dynamic(&items[index])),
-            Self::Built(items) => Ok(items.values[index].clone()),
+            Self::Built(items) => items.values[index].clone(),
         }
     }
 
@@ -70,10 +73,18 @@ impl<'a> List<'a> {
 
     /// `None` for a list that is cel-go's own, not Kubernetes's view of an object.
     pub(crate) fn kind(&self) -> Option<&'a ListKind> {
+        self.shape().map(|shape| &shape.kind)
+    }
+
+    fn shape(&self) -> Option<&'a ListShape> {
         match self {
-            Self::Plain(_, shape) => shape.map(|shape| &shape.kind),
-            Self::Built(items) => items.kind,
+            Self::Plain(_, shape) => *shape,
+            Self::Built(items) => items.shape,
         }
+    }
+
+    fn uses_typed_items(&self) -> bool {
+        self.shape().is_some_and(|shape| shape.uses_typed_items)
     }
 
     pub(super) fn footprint(&self) -> Footprint {
@@ -102,15 +113,29 @@ impl<'a> List<'a> {
         match self.kind() {
             Some(ListKind::Set) => {
                 let members = self.members()?;
-                all(other.iter(), |item| Ok(members.contains(&member(&item?)?)))
+                let mut seen = HashSet::default();
+                let is_covered = all(other.iter(), |item| {
+                    let Some(key) = self.member(&item)?.filter(|key| members.contains(key)) else {
+                        return Ok(false);
+                    };
+                    seen.insert(key);
+                    Ok(true)
+                })?;
+                Ok(is_covered && (!self.uses_typed_items() || seen.len() == members.len()))
             }
             Some(ListKind::Map(keys)) => {
-                let positions = self.positions(keys)?;
-                all(other.iter(), |item| {
-                    let item = item?;
-                    let position = item_key(&item, keys).and_then(|key| positions.get(&key));
-                    position.map_or(Ok(false), |&position| self.at(position)?.equals(&item))
-                })
+                let positions = self.positions(keys, false);
+                let mut seen = HashSet::default();
+                let is_covered = all(other.iter(), |item| {
+                    let Some(&position) =
+                        item_key(&item, keys, false).and_then(|key| positions.get(&key))
+                    else {
+                        return Ok(false);
+                    };
+                    seen.insert(position);
+                    self.at(position)?.equals(&item?)
+                })?;
+                Ok(is_covered && (!self.uses_typed_items() || seen.len() == positions.len()))
             }
             Some(ListKind::Atomic) => {
                 all(self.iter().zip(other.iter()), |(own, other)| own?.equals(&other?))
@@ -123,43 +148,85 @@ impl<'a> List<'a> {
 
     /// Concatenates, unites, or merges by key.
     pub(crate) fn plus(&self, other: &Self) -> Result<Self, EvalError> {
-        let mut values = self.values()?;
+        let mut values: Vec<_> = self.iter().collect();
+        let is_typed = self.uses_typed_items();
         match self.kind() {
             Some(ListKind::Set) => {
                 let mut members = self.members()?;
-                for item in other.values()? {
-                    if members.insert(member(&item)?) {
-                        values.push(item);
+                for item in other.iter() {
+                    if self.member(&item)?.is_none_or(|key| members.insert(key)) {
+                        values.push(self.adopted(item));
                     }
                 }
             }
             Some(ListKind::Map(keys)) => {
-                let positions = self.positions(keys)?;
-                for item in other.values()? {
-                    match item_key(&item, keys).and_then(|key| positions.get(&key)) {
+                let positions = self.positions(keys, is_typed);
+                for item in other.iter() {
+                    match item_key(&item, keys, is_typed).and_then(|key| positions.get(&key)) {
                         Some(&position) => values[position] = item,
-                        None => values.push(item),
+                        None => values.push(self.adopted(item)),
                     }
                 }
             }
-            Some(ListKind::Atomic) | None => values.extend(other.values()?),
-        }
-        Ok(Self::of_kind(values, self.kind()))
-    }
-
-    /// The server hashes a set's items as they were decoded, and looks them up as the schema types them.
-    fn members(&self) -> Result<HashSet<Key<'a>>, EvalError> {
-        match *self {
-            Self::Plain(items, _) => {
-                items.iter().map(|item| member(&Value::dynamic(item))).collect()
+            Some(ListKind::Atomic) if is_typed => {
+                return Ok(Self::shaped(self.iter().chain(other.iter()).collect(), None));
             }
-            Self::Built(_) => self.iter().map(|item| member(&item?)).collect(),
+            Some(ListKind::Atomic) | None => {
+                values.extend(other.iter().map(|item| self.adopted(item)))
+            }
+        }
+        Ok(Self::shaped(values, self.shape()))
+    }
+
+    /// Before 1.37, what is added to an object's list becomes a Go value, which is then read as if it were JSON.
+    fn adopted(&self, item: Outcome<'a>) -> Outcome<'a> {
+        let Some(shape) = self.shape().filter(|shape| !shape.uses_typed_items) else { return item };
+        match item? {
+            Value::Timestamp(_) => fail!("invalid data, expected string, got time.Time"),
+            Value::Duration(_) => fail!("invalid data, expected string, got time.Duration"),
+            Value::Bytes(_) => fail!("invalid data, expected string, got []uint8"),
+            Value::Map(Map::Built(_)) => {
+                fail!("invalid data, expected a map for the provided schema with type=object")
+            }
+            Value::List(list)
+                if list.shape().is_none() && matches!(shape.items.kind, ShapeKind::List(_)) =>
+            {
+                fail!("invalid data, expected an array for the provided schema with type=array")
+            }
+            other => Ok(other),
         }
     }
 
-    fn positions(&self, keys: &[String]) -> Result<HashMap<ItemKey<'a>, usize>, EvalError> {
-        let values = self.values()?.into_iter().enumerate();
-        Ok(values.filter_map(|(position, item)| Some((item_key(&item, keys)?, position))).collect())
+    /// Before 1.37, the server hashes a set's items as they were decoded, and looks them up as the schema types them.
+    fn members(&self) -> Result<HashSet<Key<'a>>, EvalError> {
+        let key = |item: Outcome<'a>| self.member(&item).transpose();
+        match *self {
+            Self::Plain(items, _) if !self.uses_typed_items() => {
+                items.iter().map(|item| Ok(Value::dynamic(item))).filter_map(key).collect()
+            }
+            _ => self.iter().filter_map(key).collect(),
+        }
+    }
+
+    /// `None` for an item that is an error, and so equals no other.
+    fn member(&self, item: &Outcome<'a>) -> Result<Option<Key<'a>>, EvalError> {
+        let go_type = match (item, self.uses_typed_items()) {
+            (Err(_), _) => return Ok(None),
+            (Ok(item), _) if let Some(key) = Key::exact(item) => return Ok(Some(key)),
+            (Ok(Value::Bytes(bytes)), true) => return Ok(Some(Key::Bytes(bytes.to_vec()))),
+            (_, true) => {
+                return fail!("listSet operations are only supported on lists of scalar values");
+            }
+            (Ok(Value::Map(_)), false) => "map[string]interface {}",
+            (Ok(Value::Bytes(_)), false) => "[]uint8",
+            (Ok(_), false) => "[]interface {}",
+        };
+        fail!("internal error: runtime error: hash of unhashable type {go_type}")
+    }
+
+    fn positions(&self, keys: &[String], unescapes: bool) -> HashMap<ItemKey<'a>, usize> {
+        let keyed = |(position, item)| Some((item_key(&item, keys, unescapes)?, position));
+        self.iter().enumerate().filter_map(keyed).collect()
     }
 }
 
@@ -171,21 +238,11 @@ pub(super) fn all<T>(
     items.into_iter().map(holds).find(|outcome| *outcome != Ok(true)).unwrap_or(Ok(true))
 }
 
-fn member<'a>(item: &Value<'a>) -> Result<Key<'a>, EvalError> {
-    let go_type = match item {
-        Value::Map(_) => "map[string]interface {}",
-        Value::Bytes(_) => "[]uint8",
-        _ => "[]interface {}",
-    };
-    Key::exact(item).map_or_else(
-        || fail!("internal error: runtime error: hash of unhashable type {go_type}"),
-        Ok,
-    )
-}
-
-/// The server looks a key up under its escaped name, so one such as `namespace` always reads as null.
-fn item_key<'a>(item: &Value<'a>, keys: &[String]) -> Option<ItemKey<'a>> {
-    let Value::Map(Map::Plain(fields, _)) = *item else { return None };
-    let field = |name: &String| fields.get(escape(name).as_deref().unwrap_or(name));
+/// Unless it `unescapes`, the server looks a key up under its escaped name, so that one such as
+/// `namespace` always reads as null.
+fn item_key<'a>(item: &Outcome<'a>, keys: &[String], unescapes: bool) -> Option<ItemKey<'a>> {
+    let Ok(Value::Map(Map::Plain(fields, _))) = *item else { return None };
+    let field =
+        |name: &String| fields.get(escape(name).as_deref().filter(|_| !unescapes).unwrap_or(name));
     Some(keys.iter().map(|name| field(name).map_or(Some(Key::Null), Key::plain)).collect())
 }

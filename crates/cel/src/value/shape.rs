@@ -45,6 +45,8 @@ pub enum ShapeKind {
 pub struct ListShape {
     pub items: Arc<Shape>,
     pub kind: ListKind,
+    /// From Kubernetes 1.37, `==` and `+` go by the items as CEL sees them, and before by the JSON.
+    pub uses_typed_items: bool,
 }
 
 /// `x-kubernetes-list-type`. It decides what `==` and `+` do with such a list on their left.

@@ -78,7 +78,7 @@ fn shape(node: &Json) -> Arc<Shape> {
                 ),
                 _ => ListKind::Atomic,
             };
-            ShapeKind::List(ListShape { items: shape(items), kind })
+            ShapeKind::List(ListShape { items: shape(items), kind, uses_typed_items: false })
         }
         ("object", Some(values)) => ShapeKind::Map(shape(values)),
         ("object", None) => {

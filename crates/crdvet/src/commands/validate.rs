@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crdvet_apiserver::Apply;
 use crdvet_document::Tree;
 use crdvet_rules::{
     self as rules, CrdCopies, FileId, JudgedObject, KindSchema, KnownKinds, Outcome, Submission,
@@ -15,7 +16,7 @@ use serde_json::Value;
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
-use crate::options::FieldValidation;
+use crate::options::{ApplyMode, FieldValidation, Options};
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::workspace::{Scan, Scanned, Schemas, Workspace, confined};
@@ -23,7 +24,8 @@ use crate::workspace::{Scan, Scanned, Schemas, Workspace, confined};
 const OBJECTS: &[DocumentKind] = &[DocumentKind::Manifest, DocumentKind::Crd];
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
-    let scan = workspace.scan(&settings.inputs, OBJECTS, |tree, _| tree)?;
+    let apply = how_applied(&settings.options)?;
+let scan = workspace.scan(&settings.inputs, OBJECTS, |tree, _| tree)?;
     let mut checked = Checked::of(workspace, &scan);
     checked.require_input(workspace, "Kubernetes object")?;
     let schemas = checked.schemas(workspace, &scan)?;
@@ -31,8 +33,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         all_objects(&scan).map(|object| ((object.api_version(), object.kind()), object)).collect();
     let used: BTreeMap<_, _> = used.into_iter().map(|(key, object)| (key, object.gvk())).collect();
     let compiled = schemas.look_up(used.values().cloned().collect());
-    let judge = Judge {
-        settings,
+    let judge = Judge { settings, apply,
         kinds: used.iter().map(|(key, kind)| (*key, &compiled[kind])).collect(),
         olds: read_olds(workspace, settings, &mut checked)?,
         known_kinds: KnownKinds::new(schemas.all_kinds()),
@@ -50,6 +51,16 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     checked.notices.extend(judge.notices(&scan));
     checked.details = Details::Objects(objects);
     Ok(checked)
+}
+
+fn how_applied(options: &Options) -> Result<Option<Apply<'_>>> {
+ match (options.apply, options.field_manager.as_deref()) {
+  (Some(ApplyMode::Server), Some("")) => Err(Error::new("--field-manager is empty")),
+  (Some(ApplyMode::Server), manager) => Ok(Some(Apply::Server { manager: manager.unwrap_or("kubectl") })),
+  (_, Some(_)) => Err(Error::new("only a server-side apply has a field manager").with_help("add `--apply server`")),
+  (Some(ApplyMode::Client), None) => Ok(Some(Apply::Client)),
+  (None, None) => Ok(None),
+ }
 }
 
 /// A verdict is worth nothing if the server would refuse the CRD behind it, or may have another copy.
@@ -131,6 +142,7 @@ fn read_olds(
 
 struct Judge<'a> {
     settings: &'a Settings,
+apply: Option<Apply<'a>>,
     known_kinds: KnownKinds,
     kinds: Kinds<'a>,
     olds: HashMap<Identity, Value>,
@@ -166,7 +178,7 @@ impl Judge<'_> {
         Submission {
             schema: self.schema(object),
             old: (!self.olds.is_empty()).then(|| self.olds.get(&identity(object))).flatten(),
-            known_kinds: &self.known_kinds,
+            apply: self.apply, known_kinds: &self.known_kinds,
             field_validation: match options.field_validation {
                 FieldValidation::Strict => crdvet_apiserver::FieldValidation::Strict,
                 FieldValidation::Warn => crdvet_apiserver::FieldValidation::Warn,
@@ -191,16 +203,24 @@ impl Judge<'_> {
             notices.push(format!("schema checks only for {kinds}: an OpenAPI document or a JSON Schema does not hold what a server checks in code"));
         }
         if !self.olds.is_empty() {
-            let updates = all_objects(scan)
-                .filter(|object| self.olds.contains_key(&identity(*object)))
-                .count();
-            notices.push(format!(
+            let olds: Vec<_> = all_objects(scan).filter_map(|object| self.olds.get(&identity(object))).collect();
+notices.push(format!(
                 "{} found in --old, and judged as updates; any others as creates",
-                words::count(updates, "object")
-            ));
-        }
+                words::count(olds.len(), "object") ));
+notices.extend(self.apply.and_then(|how| without_record(how, &olds)));
+}
         notices
     }
+}
+
+/// An apply removes only what the live object records as applied before.
+fn without_record(how: Apply<'_>, olds: &[&Value]) -> Option<String> {
+ let count = olds.iter().filter(|old| !how.has_record_in(old)).count();
+ let (record, hint) = match how {
+  Apply::Server { manager } => (format!("an apply by `{manager}`"), "; name the manager with --field-manager, and get the objects with `--show-managed-fields`"),
+  Apply::Client => ("an earlier `kubectl apply`".to_owned(), ""),
+ };
+ (count > 0).then(|| format!("no record of {record} in {count} of them, so no field was removed there{hint}"))
 }
 
 /// A run that judged nothing must not pass. One with a malformed file fails by that finding instead.

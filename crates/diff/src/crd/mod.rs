@@ -1,12 +1,13 @@
 //! Compares two revisions of one CRD.
 
 mod names;
+mod storage;
 mod version;
 
 use crdvet_document::Node;
 use crdvet_schema::{Crd, CrdApi};
 
-use crate::change::{Change, Class, Topic};
+use crate::change::{Change, Class, Loss, Topic};
 use crate::log::{Log, Pair};
 use crate::unclaimed;
 
@@ -116,7 +117,8 @@ fn pruning<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, specs: Pair<Node<'a>>
             let all_keep = crds.new.versions().all(|version| version.schema().is_some_and(keeps));
             let class = if all_keep { Class::Risky } else { Class::Breaking };
             let summary = "fields that the schema does not name are now dropped".into();
-            log.add(class, Topic::PruningChanged, places, summary);
+            log.add(class, Topic::PruningChanged, places, summary).loss =
+                (!all_keep).then_some(Loss::Values);
         }
         (true, false) => {
             let summary = "`spec.preserveUnknownFields` cannot be turned on again".into();

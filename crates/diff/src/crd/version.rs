@@ -1,7 +1,7 @@
 //! The versions of a CRD, and all that each one holds.
 
 use crdvet_document::Node;
-use crdvet_schema::{Crd, Version};
+use crdvet_schema::{Crd, Version, parse_column_path};
 use foldhash::HashMap;
 
 use crate::change::{Class, Hurts, Topic};
@@ -25,21 +25,7 @@ pub(super) fn compare_all<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, lists:
         log.version = Some(old.name());
         removed(log, old, Pair { old: name_of(old), ..lists });
     }
-    if let Some(storage) = crds.map(Crd::storage_version).both()
-        && storage.map(Version::name).differs()
-        && by_name.new.contains_key(storage.old.name())
-    {
-        let Pair { old, new } = storage.map(Version::name);
-        let summary = format!(
-            "objects are now stored as `{new}`, and those stored as `{old}` need a migration before it can go"
-        );
-        let nodes = storage.map(Version::node);
-        log.version = Some(new);
-        log.within("storage", |log| {
-            let hurts = Hurts { stored_objects: true, ..Hurts::NOBODY };
-            log.risky(Topic::Other, nodes.get("storage").or(nodes), summary).hurts = hurts;
-        });
-    }
+    super::storage::compare(log, crds);
     log.version = None;
 }
 
@@ -133,7 +119,8 @@ fn schemas<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
         for change in
             log.changes[first..].iter_mut().filter(|change| change.class > Class::Compatible)
         {
-            (change.class, change.updates, change.target) = (Class::Risky, None, None);
+            (change.class, change.updates, change.loss, change.target) =
+                (Class::Risky, None, None, None);
         }
     }
 }
@@ -223,7 +210,8 @@ fn columns<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
 
 fn column_members<'a>(log: &mut Log<'a>, columns: Pair<Node<'a>>) {
     let paths = columns.map(|column| column.get("jsonPath").or_else(|| column.get("JSONPath")));
-    if !paths.same_value() {
+    let texts = paths.map(|path| path.and_then(Node::as_str));
+    if !paths.same_value() && !texts.both().is_some_and(differ_in_blanks) {
         let summary = format!("the path of {} {}", log.here(), paths.describe());
         log.risky(Topic::Other, paths.or(columns), summary);
     }
@@ -236,6 +224,23 @@ fn column_members<'a>(log: &mut Log<'a>, columns: Pair<Node<'a>>) {
         claimed.push("priority");
     }
     unclaimed::members(log, columns, &claimed);
+}
+
+/// As `[?(@.type=="Ready")]` and `[?(@.type == "Ready")]` do.
+fn differ_in_blanks(paths: Pair<&str>) -> bool {
+    let without_blanks = |path: &str| {
+        let mut quote = None;
+        let matters = |&c: &char| {
+            match quote {
+                None if c == '"' || c == '\'' => quote = Some(c),
+                Some(open) if c == open => quote = None,
+                _ => {}
+            }
+            quote.is_some() || !c.is_whitespace()
+        };
+        path.chars().filter(matters).collect::<String>()
+    };
+    !paths.map(without_blanks).differs() && !paths.map(parse_column_path).differs()
 }
 
 fn selectable_fields<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {

@@ -6,7 +6,8 @@ use crdvet_golang::strfmt::Format;
 use crdvet_schema::{Keyword, Schema, Type};
 
 use super::values::all_enum_values;
-use super::{ALREADY_MET, Schemas, Walk, conjuncts};
+use super::{ALREADY_MET, Schemas, Walk, demands};
+use crate::cel::{Guarantees, Inequality};
 use crate::change::{Class, Probe, Topic};
 
 /// A keyword that limits some measure of a value.
@@ -54,7 +55,12 @@ impl<'a> Walk<'_, 'a> {
     pub(super) fn bounds(&mut self, schemas: Schemas<'a>) {
         for bound in BOUNDS {
             let values = schemas.keyword(bound.keyword);
-            let flipped = bound.exclusive.filter(|&keyword| schemas.flags(keyword).differs());
+            let flipped = bound.exclusive.filter(|&keyword| {
+                !schemas
+                    .keyword(keyword)
+                    .map(|value| value.filter(|own| own.as_bool() != Some(false)))
+                    .same_value()
+            });
             let (keyword, values) = match flipped {
                 _ if !values.same_value() => (bound.keyword, values),
                 Some(keyword) => (keyword, schemas.keyword(keyword)),
@@ -103,17 +109,19 @@ impl BoundKeyword {
     /// The signed limit, and whether a value may equal it. Less is tighter.
     fn limit(self, schema: Schema<'_>) -> (f64, bool) {
         let none = if self.sign < 0.0 && self.exclusive.is_none() { 0.0 } else { f64::INFINITY };
-        let Some(limit) = schema.keyword(self.keyword).and_then(Node::as_f64) else {
-            return (none, true);
-        };
-        let exclusive = self.exclusive.is_some_and(|keyword| schema.flag(keyword));
-        match schema.declared_type() {
+        let number = |keyword| schema.keyword(keyword).and_then(Node::as_f64);
+        let signed = |limit: f64, is_exclusive: bool| match schema.declared_type() {
             // The server cuts the bound of an integer to an integer.
             Some(Type::Integer) => {
-                (self.sign * limit.trunc() - f64::from(u8::from(exclusive)), true)
+                (self.sign * limit.trunc() - f64::from(u8::from(is_exclusive)), true)
             }
-            _ => (self.sign * limit, !exclusive),
-        }
+            _ => (self.sign * limit, !is_exclusive),
+        };
+        let is_exclusive = self.exclusive.is_some_and(|keyword| schema.flag(keyword));
+        let plain = number(self.keyword).map_or((none, true), |limit| signed(limit, is_exclusive));
+        // In later drafts of JSON Schema, an exclusive bound is a number of its own.
+        let own = self.exclusive.and_then(number).map(|limit| signed(limit, true));
+        own.filter(|own| *own < plain).unwrap_or(plain)
     }
 
     /// Whether the rest of the old schema already kept every value within the new limit.
@@ -141,8 +149,26 @@ impl BoundKeyword {
             _ => false,
         };
         by_keyword
-            || conjuncts(old).any(|part| self.limit(part) <= limit)
+            || demands(old, &|part| self.limit(part) <= limit)
+            || self.is_implied_by_rules(old, limit)
             || all_enum_values(old, |value| self.measure(value).is_none_or(meets))
+    }
+
+    fn is_implied_by_rules(self, old: Schema<'_>, limit: (f64, bool)) -> bool {
+        let guarantees = Guarantees::of(old);
+        let is_whole = self.of != Type::Number || old.declared_type() == Some(Type::Integer);
+        let is_within = |rule: &Inequality| {
+            let own = match self.sign * rule.limit {
+                edge if is_whole && !rule.is_inclusive => (edge.ceil() - 1.0, true),
+                edge => (edge, rule.is_inclusive),
+            };
+            rule.is_upper == (self.sign > 0.0) && own <= limit
+        };
+        // CEL takes the size of `format: byte` after decoding.
+        old.text(Keyword::Format) != Some("byte")
+            && if self.of == Type::Number { guarantees.value } else { guarantees.size }
+                .iter()
+                .any(is_within)
     }
 
     fn measure(self, value: Node<'_>) -> Option<f64> {

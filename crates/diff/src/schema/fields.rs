@@ -4,8 +4,9 @@ use crdvet_document::Node;
 use crdvet_schema::{Keyword, Schema};
 use foldhash::HashMap;
 
-use super::{Schemas, Server, Walk};
-use crate::change::{Class, Hurts, Probe, Topic};
+use super::{ALREADY_MET, Schemas, Server, Walk, demands};
+use crate::cel::Guarantees;
+use crate::change::{Class, Hurts, Loss, Probe, Topic};
 use crate::log::Pair;
 
 impl<'a> Walk<'_, 'a> {
@@ -75,10 +76,11 @@ impl<'a> Walk<'_, 'a> {
             self.log.compatible(Topic::Loosened, places, summary);
         } else if self.keeps_unknown_fields(objects.new) {
             let summary = format!("{here} is no longer declared, though its value is still kept");
-            self.loss(Class::Risky, Topic::FieldRemoved, places, summary, target);
+            self.loss((Class::Risky, None), Topic::FieldRemoved, places, summary, target);
         } else {
+            let is_dropped = self.unnamed(objects.new) == Unnamed::Dropped;
             self.loss(
-                Class::Breaking,
+                (Class::Breaking, is_dropped.then_some(Loss::Values)),
                 Topic::FieldRemoved,
                 places,
                 format!("{here} is removed"),
@@ -103,6 +105,11 @@ impl<'a> Walk<'_, 'a> {
             let topic = if is_new { Topic::FieldAdded } else { Topic::NewlyRequired };
             return self.log.compatible(topic, places, summary + reason);
         }
+        let was_demanded = demands(objects.old, &|part| part.requires(name))
+            || Guarantees::of(objects.old).required.iter().any(|own| own == name);
+        if was_demanded {
+            return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
+        }
         let in_status = self.in_status;
         let class = if in_status { Class::Risky } else { Class::Breaking };
         let change = self.refusal(
@@ -123,7 +130,7 @@ impl<'a> Walk<'_, 'a> {
         if let Some(values) = values.both() {
             self.descend("*", |walk| walk.compare(values));
         }
-        let unnamed = objects.map(Unnamed::of);
+        let unnamed = objects.map(|object| self.unnamed(object));
         let place = |object: Schema<'a>| {
             let preserves = object.keyword(Keyword::PreserveUnknownFields);
             object.keyword(Keyword::AdditionalProperties).or(preserves).unwrap_or(object.node())
@@ -137,7 +144,7 @@ impl<'a> Walk<'_, 'a> {
                 let summary =
                     format!("`{keyword}` of {here} {}", objects.keyword(keyword).describe());
                 self.loss(
-                    Class::Risky,
+                    (Class::Risky, None),
                     Topic::PruningChanged,
                     objects.places(keyword),
                     summary,
@@ -169,16 +176,36 @@ impl<'a> Walk<'_, 'a> {
                     objects.new.declared_type().is_none_or(|t| t == crdvet_schema::Type::Object);
                 let prunes = self.server != Server::CustomResources { prunes: false };
                 let class = if is_object && prunes { Class::Breaking } else { Class::Risky };
-                let summary = format!("{here} no longer keeps fields that it does not name");
-                self.loss(class, Topic::PruningChanged, places, summary, target);
+                let verb = if unnamed.new == Unnamed::Refused { "takes" } else { "keeps" };
+                let summary = format!("{here} no longer {verb} fields that it does not name");
+                let loss = (unnamed.new == Unnamed::Dropped).then_some(Loss::Values);
+                self.loss((class, loss), Topic::PruningChanged, places, summary, target);
             }
             _ => {
                 let summary = format!("what {here} takes under keys that it does not name changes");
-                self.loss(Class::Risky, Topic::PruningChanged, places, summary, target);
+                let narrows = self.server == Server::JsonSchema
+                    && values.new.is_some_and(|values| !values.node().is_empty());
+                self.loss(
+                    (if narrows { Class::Breaking } else { Class::Risky }, None),
+                    Topic::PruningChanged,
+                    places,
+                    summary,
+                    target,
+                );
             }
         }
     }
 
+    fn unnamed(&self, object: Schema<'_>) -> Unnamed {
+        match Unnamed::of(object) {
+            Unnamed::Dropped | Unnamed::Emptied if self.server == Server::JsonSchema => {
+                Unnamed::Kept
+            }
+            other => other,
+        }
+    }
+
+    /// A JSON Schema takes what it does not name, but whatever is built from it no longer has the field.
     fn keeps_unknown_fields(&self, object: Schema<'_>) -> bool {
         self.server == (Server::CustomResources { prunes: false })
             || !matches!(Unnamed::of(object), Unnamed::Dropped | Unnamed::Refused)
@@ -192,7 +219,7 @@ impl<'a> Walk<'_, 'a> {
         let in_metadata = |schema: Schema<'_>| {
             schema.edge().name() == Some("metadata") && schema.parent().is_some_and(is_resource)
         };
-        self.server != Server::Aggregated
+        self.is_modelled()
             && ((is_resource(object) && matches!(name, "apiVersion" | "kind" | "metadata"))
                 || in_metadata(object))
     }

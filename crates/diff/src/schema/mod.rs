@@ -1,7 +1,9 @@
 //! Walks two schemas side by side.
 
 mod bounds;
+mod drafts;
 mod fields;
+mod merging;
 mod rules;
 mod values;
 
@@ -9,7 +11,7 @@ use crdvet_document::Node;
 use crdvet_document::go::UNREADABLE;
 use crdvet_schema::{Edge, Keyword, Keywords, ListType, Schema, Type};
 
-use crate::change::{Change, Class, Hurts, Probe, SearchTarget, Topic, Updates};
+use crate::change::{Change, Class, Hurts, Loss, Probe, SearchTarget, Topic, Updates};
 use crate::log::{Log, Pair};
 use crate::unclaimed;
 
@@ -31,6 +33,8 @@ pub(crate) enum Server {
     },
     /// Code that we cannot model.
     Aggregated,
+    /// A validator of JSON Schema, such as Helm's, which takes unknown fields and drops none.
+    JsonSchema,
 }
 
 pub(crate) struct Reference<'a> {
@@ -84,8 +88,7 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// All but what is written beside a `$ref` for that one field.
     pub fn structure(&mut self, schemas: Schemas<'a>) {
-        let references =
-            schemas.map(|schema| schema.reference().filter(|_| self.server == Server::Aggregated));
+        let references = schemas.map(|schema| schema.reference().filter(|_| !self.is_modelled()));
         if references.differs() {
             let (field, in_status) = (self.log.field.clone(), self.in_status);
             self.references.push(Reference { schemas, field, in_status });
@@ -93,7 +96,12 @@ impl<'w, 'a> Walk<'w, 'a> {
                 return;
             }
         }
-        if self.is_unreadable(schemas) || self.changes_type(schemas) {
+        if self.server == Server::JsonSchema {
+            if self.changes_type_list(schemas) {
+                return;
+            }
+            self.draft_keywords(schemas);
+        } else if self.is_unreadable(schemas) || self.changes_type(schemas) {
             return;
         }
         self.enumeration(schemas);
@@ -110,6 +118,10 @@ impl<'w, 'a> Walk<'w, 'a> {
         self.unknown_fields(schemas);
         self.fields(schemas);
         self.items(schemas);
+    }
+
+    fn is_modelled(&self) -> bool {
+        matches!(self.server, Server::CustomResources { .. })
     }
 
     fn docs(&mut self, schemas: Schemas<'a>) {
@@ -204,34 +216,6 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
     }
 
-    /// What decides how server-side apply merges a value.
-    fn merging(&mut self, schemas: Schemas<'a>) {
-        for (keyword, usual) in [(Keyword::ListType, "atomic"), (Keyword::MapType, "granular")] {
-            let values = schemas.keyword(keyword);
-            if values.same_value() {
-                continue;
-            }
-            let summary = format!("`{keyword}` of {} {}", self.log.here(), values.describe());
-            let effective = values.map(|value| value.and_then(Node::as_str).unwrap_or(usual));
-            if !effective.differs() {
-                self.log.compatible(
-                    Topic::Loosened,
-                    schemas.places(keyword),
-                    summary + ", which is the default",
-                );
-                continue;
-            }
-            self.log.risky(Topic::MergeChanged, schemas.places(keyword), summary);
-            return;
-        }
-        let keys = schemas.keyword(Keyword::ListMapKeys);
-        if keys.map(|keys| values::canonical_items(keys, false)).differs() {
-            let summary =
-                format!("`{}` of {} {}", Keyword::ListMapKeys, self.log.here(), keys.describe());
-            self.log.risky(Topic::MergeChanged, schemas.places(Keyword::ListMapKeys), summary);
-        }
-    }
-
     fn unclaimed_keywords(&mut self, schemas: Schemas<'a>) {
         use Keyword::*;
         let rare = [
@@ -249,9 +233,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             .filter(|&&k| schemas.old.has(k) || schemas.new.has(k))
             .map(|k| k.as_str())
             .collect();
-        if self.server != Server::Aggregated
-            && schemas.keyword(Ref).map(|r| r.map(Node::spelling)).differs()
-        {
+        if self.is_modelled() && schemas.keyword(Ref).map(|r| r.map(Node::spelling)).differs() {
             names.push(Ref.as_str());
         }
         if schemas.old.has_unknown_keys() || schemas.new.has_unknown_keys() {
@@ -260,6 +242,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             };
             names.extend(unclaimed::names(schemas.nodes()).filter(is_unknown));
         }
+        names.retain(|name| self.server != Server::JsonSchema || !drafts::CLAIMED.contains(name));
         for name in names {
             let values =
                 schemas.nodes().get(name).map(|value| value.filter(|v| v.as_bool() != Some(false)));
@@ -299,7 +282,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         summary: String,
         target: SearchTarget<'a>,
     ) -> &mut Change<'a> {
-        let modelled = self.server != Server::Aggregated;
+        let modelled = self.is_modelled();
         let change = self.log.add(class, topic, places, summary);
         change.target = modelled.then_some(target);
         change.updates = modelled.then(|| ratcheted(target.new));
@@ -309,13 +292,15 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// Adds a change by which the server may drop a value at the target's place.
     fn loss(
         &mut self,
-        class: Class,
+        (class, loss): (Class, Option<Loss>),
         topic: Topic,
         places: Pair<Node<'a>>,
         summary: String,
         target: SearchTarget<'a>,
     ) {
-        self.refusal(class, topic, places, summary, target).updates = None;
+        let loss = loss.filter(|_| class == Class::Breaking && self.server != Server::JsonSchema);
+        let change = self.refusal(class, topic, places, summary, target);
+        (change.updates, change.loss) = (None, loss);
     }
 }
 
@@ -326,7 +311,7 @@ impl<'a> Schemas<'a> {
 }
 
 /// The server forgives a value that an update leaves alone, but can follow it only through maps.
-fn ratcheted(schema: Schema<'_>) -> Updates {
+pub(crate) fn ratcheted(schema: Schema<'_>) -> Updates {
     let opaque =
         schema.ancestors().filter(|item| item.edge() == Edge::Items).filter_map(Schema::parent);
     let guard =
@@ -334,9 +319,16 @@ fn ratcheted(schema: Schema<'_>) -> Updates {
     if guard.parent().is_none() { Updates::All } else { Updates::Touching(guard.field_path()) }
 }
 
-/// A schema and the branches of its `allOf`, where controller-gen puts markers that it meets twice.
-fn conjuncts(schema: Schema<'_>) -> impl Iterator<Item = Schema<'_>> {
-    [schema].into_iter().chain(schema.branches(Keyword::AllOf))
+/// Whether each value of a schema meets some part of it that passes `test`: the schema itself, or a
+/// branch of a combinator. controller-gen puts markers that it meets twice into `allOf`.
+fn demands(schema: Schema<'_>, test: &dyn Fn(Schema<'_>) -> bool) -> bool {
+    let holds = |branch| demands(branch, test);
+    let in_each =
+        |junctor| schema.branches(junctor).next().is_some() && schema.branches(junctor).all(holds);
+    test(schema)
+        || schema.branches(Keyword::AllOf).any(holds)
+        || in_each(Keyword::AnyOf)
+        || in_each(Keyword::OneOf)
 }
 
 const ALREADY_MET: &str = ", which the old schema already ensured";

@@ -7,10 +7,14 @@ use crdvet_document::Node;
 use crdvet_schema::Keyword;
 use foldhash::HashMap;
 
-use super::{Schemas, Walk};
+use super::{ALREADY_MET, Schemas, Walk};
+use crate::cel::{RuleAst, is_transition_rule};
 use crate::change::{Class, Probe, Topic};
 use crate::log::{Pair, contrast, quote};
 use crate::unclaimed;
+
+/// A new rule is compared with so many old ones, which keeps the time linear.
+const MOST_COMPARED: usize = 32;
 
 impl<'a> Walk<'_, 'a> {
     pub(super) fn rules(&mut self, schemas: Schemas<'a>) {
@@ -19,12 +23,8 @@ impl<'a> Walk<'_, 'a> {
         }
         let (here, lists) = (self.log.here(), schemas.places(Keyword::Validations));
         let mut left = schemas.map(|schema| schema.list(Keyword::Validations).collect::<Vec<_>>());
-        let identity = |rule: Node<'a>| {
-            (
-                without_layout(text_of(rule)),
-                rule.get("optionalOldSelf").and_then(Node::as_bool) == Some(true),
-            )
-        };
+        let identity =
+            |rule: Node<'a>| (without_layout(text_of(rule)), has_optional_old_self(rule));
         for kept in take_pairs(&mut left, |rule| Some(identity(rule))) {
             self.wording(kept, &here);
         }
@@ -34,7 +34,15 @@ impl<'a> Walk<'_, 'a> {
         }
         for rules in edited {
             let summary = format!("a rule of {here} {}", contrast(rules.map(text_of)));
-            self.new_rule(schemas, rules.new, rules.map(place_of), summary);
+            if implies(rules.old, rules.new) {
+                self.log.compatible(
+                    Topic::Loosened,
+                    rules.map(place_of),
+                    summary + ", which refuses nothing more",
+                );
+            } else {
+                self.new_rule(schemas, rules.new, rules.map(place_of), summary);
+            }
         }
         for new in left.new {
             let summary = format!("{here} gains the rule {}", quote(text_of(new)));
@@ -53,6 +61,10 @@ impl<'a> Walk<'_, 'a> {
         places: Pair<Node<'a>>,
         summary: String,
     ) {
+        if schemas.old.list(Keyword::Validations).take(MOST_COMPARED).any(|old| implies(old, rule))
+        {
+            return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
+        }
         let change = self.refusal(
             Class::Risky,
             Topic::RuleChanged,
@@ -61,7 +73,7 @@ impl<'a> Walk<'_, 'a> {
             schemas.probe(Probe::Rule(rule)),
         );
         // Ratcheting does not apply to a rule that compares old and new.
-        change.updates = change.updates.take().filter(|_| !text_of(rule).contains("oldSelf"));
+        change.updates = change.updates.take().filter(|_| !is_transition_rule(text_of(rule)));
     }
 
     /// The parts of a rule that shape its error and not its verdict.
@@ -87,6 +99,19 @@ impl<'a> Walk<'_, 'a> {
 
 fn text_of(rule: Node<'_>) -> &str {
     rule.get("rule").and_then(Node::as_str).unwrap_or_default()
+}
+
+fn has_optional_old_self(rule: Node<'_>) -> bool {
+    rule.get("optionalOldSelf").and_then(Node::as_bool) == Some(true)
+}
+
+fn implies(old: Node<'_>, new: Node<'_>) -> bool {
+    let rules = Pair { old, new };
+    !rules.map(has_optional_old_self).differs()
+        && rules
+            .map(|rule| RuleAst::parse(text_of(rule)))
+            .both()
+            .is_some_and(|rules| rules.old.implies(&rules.new))
 }
 
 fn place_of(rule: Node<'_>) -> Node<'_> {

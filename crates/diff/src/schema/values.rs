@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use crdvet_document::Node;
 use crdvet_golang::regexp::Pattern;
 use crdvet_golang::strfmt::Format;
-use crdvet_schema::{Keyword, Schema};
+use crdvet_schema::{Edge, Keyword, Schema};
 
-use super::{ALREADY_MET, Schemas, Server, Walk, conjuncts};
-use crate::change::{Class, Hurts, Probe, Topic};
+use super::{ALREADY_MET, Schemas, Server, Walk, demands};
+use crate::cel::Guarantees;
+use crate::change::{Class, Hurts, Loss, Probe, Topic};
 use crate::log::{Pair, quote, spell};
 
 impl<'a> Walk<'_, 'a> {
@@ -24,7 +25,9 @@ impl<'a> Walk<'_, 'a> {
                 Some(new) => {
                     let summary = format!("{here} is now limited to {}", listing(new.items()));
                     let taken = canonical_items(Some(new), false);
-                    if all_enum_values(schemas.old, |value| taken.contains(&canonical(value))) {
+                    if all_enum_values(schemas.old, |value| taken.contains(&canonical(value)))
+                        || is_chosen_among(schemas.old, &taken)
+                    {
                         return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
                     }
                     self.refusal(Class::Breaking, Topic::EnumNarrowed, places, summary, target);
@@ -38,13 +41,12 @@ impl<'a> Walk<'_, 'a> {
             both.old.items().filter(|&value| !sets.new.contains(&canonical(value))).collect();
         if let Some(&old) = lost.first() {
             let summary = format!("{here} no longer takes {}", listing(lost.into_iter()));
-            self.refusal(
-                Class::Breaking,
-                Topic::EnumNarrowed,
-                Pair { old, ..places },
-                summary,
-                target,
-            );
+            let places = Pair { old, ..places };
+            if is_chosen_among(schemas.old, &sets.new) {
+                self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
+            } else {
+                self.refusal(Class::Breaking, Topic::EnumNarrowed, places, summary, target);
+            }
         }
         let gained: Vec<_> =
             both.new.items().filter(|&value| !sets.old.contains(&canonical(value))).collect();
@@ -73,8 +75,8 @@ impl<'a> Walk<'_, 'a> {
                 value.as_str().is_none_or(|text| pattern.is_match(text))
             })
         };
-        let was_demanded =
-            conjuncts(schemas.old).any(|part| part.text(Keyword::Pattern) == Some(new));
+        let was_demanded = demands(schemas.old, &|part| part.text(Keyword::Pattern) == Some(new))
+            || Guarantees::of(schemas.old).patterns.iter().any(|own| own == new);
         if new.is_empty() || was_demanded || Pattern::new(new).is_ok_and(takes_the_enum) {
             return self.log.compatible(Topic::Loosened, places, summary);
         }
@@ -128,7 +130,15 @@ impl<'a> Walk<'_, 'a> {
             // Null fails every enum, so with one it never got in.
             let class = if schemas.old.has(Keyword::Enum) { Class::Risky } else { Class::Breaking };
             let summary = format!("{here} may no longer be null");
-            self.loss(class, Topic::PruningChanged, places, summary, schemas.probe(Probe::Null));
+            // A null item of a list is refused, not dropped.
+            let loss = (schemas.new.edge() != Edge::Items).then_some(Loss::Nulls);
+            self.loss(
+                (class, loss),
+                Topic::PruningChanged,
+                places,
+                summary,
+                schemas.probe(Probe::Null),
+            );
         }
     }
 
@@ -158,8 +168,7 @@ impl<'a> Walk<'_, 'a> {
                     && !self.in_status =>
             {
                 let summary = summary + ", and the field is required";
-                let class =
-                    if self.server == Server::Aggregated { Class::Risky } else { Class::Breaking };
+                let class = if self.is_modelled() { Class::Breaking } else { Class::Risky };
                 self.refusal(
                     class,
                     Topic::DefaultChanged,
@@ -185,9 +194,17 @@ fn is_zero(value: Node<'_>) -> bool {
 
 /// Whether a schema has an enum, and every value of it passes a test.
 pub(super) fn all_enum_values(schema: Schema<'_>, test: impl Fn(Node<'_>) -> bool) -> bool {
-    conjuncts(schema).any(|part| {
+    demands(schema, &|part| {
         part.list(Keyword::Enum).next().is_some() && part.list(Keyword::Enum).all(&test)
     })
+}
+
+/// Whether a rule lets only some of these values through.
+fn is_chosen_among(schema: Schema<'_>, values: &BTreeSet<String>) -> bool {
+    let is_within = |choices: &Vec<serde_json::Value>| {
+        choices.iter().all(|own| values.contains(&own.to_string()))
+    };
+    Guarantees::of(schema).choices.iter().any(is_within)
 }
 
 fn canonical(value: Node<'_>) -> String {

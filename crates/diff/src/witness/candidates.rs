@@ -51,6 +51,11 @@ impl<'t> Trial<'t> {
                     | Keyword::AnyOf
                     | Keyword::OneOf
                     | Keyword::Not => Box::new(itself.chain(searched)),
+                    Keyword::MaxItems => {
+                        let mut plain = self.placing(base, values);
+                        let first = lazily(move || self.repeating_an_item(constraint));
+                        Box::new(itself.chain(plain.next()).chain(first).chain(plain))
+                    }
                     _ => Box::new(itself.chain(self.placing(base, values))),
                 }
             }
@@ -86,6 +91,66 @@ impl<'t> Trial<'t> {
         hints.or_all_members(specs.old)
     }
 
+    /// Lists that are too long, made of an item that passes the old rules: as it is, and with other names.
+    fn repeating_an_item(&self, constraint: Constraint) -> Vec<Value> {
+        const LONGEST: i64 = 1_100;
+        let (old, first) = (self.sides.old, self.path.clone().index(0));
+        let most = self.sides.new.resource().schema()[constraint.spec].limits.max_items;
+        let size = most.filter(|most| (0..LONGEST).contains(most)).map(|most| most as usize + 1);
+        let (Some(size), Some(object), Some(id)) =
+            (size, old.reaching(&first), old.spec_at(first.steps()))
+        else {
+            return Vec::new();
+        };
+        let item = value_at(&object, first.steps()).cloned().unwrap_or_default();
+        let schema = old.resource().schema();
+        let renamed = |variant| {
+            let mut item = item.clone();
+            for (name, member) in
+                item.as_object_mut().into_iter().flatten().filter(|(_, member)| member.is_string())
+            {
+                if let Some(own) =
+                    schema[id].property(name).filter(|own| schema[*own].allowed.is_empty())
+                {
+                    *member = old.value(own, variant);
+                }
+            }
+            item
+        };
+        let lists: [Value; 2] = [vec![item.clone(); size].into(), (0..size).map(renamed).collect()];
+        let with_list = |list| {
+            let mut object = object.clone();
+            old.place(&mut object, self.path.steps(), Some(list));
+            object
+        };
+        lists.map(with_list).into()
+    }
+
+    /// A list whose last item differs from its first, but not in the new keys.
+    fn with_equal_keys(&self) -> Value {
+        let Pair { old, new } = self.compiled();
+        let size = old.limits.min_items.unwrap_or(0).clamp(2, 1000) as usize;
+        let mut list = self.sides.old.collection(self.specs.old, size);
+        let first = list[0].clone();
+        match list.get_mut(size - 1) {
+            Some(Value::Object(last)) if !new.list_map_keys.is_empty() => {
+                let keys = new
+                    .list_map_keys
+                    .iter()
+                    .map(|key| (key.to_string(), first.get(&**key).cloned()));
+                for (key, value) in keys {
+                    match value {
+                        Some(value) => last.insert(key, value),
+                        None => last.remove(&key),
+                    };
+                }
+            }
+            Some(last) => *last = first,
+            None => {}
+        }
+        list
+    }
+
     /// Values that fit the old schema where the new one's plain offenders may not.
     fn near_limits(&self, constraint: Constraint) -> Vec<Value> {
         const LONGEST: i64 = 70_000;
@@ -111,6 +176,7 @@ impl<'t> Trial<'t> {
                     .filter(|middle| middle.as_f64().is_some_and(|m| m.fract() != 0.0))
                     .collect()
             }
+            Keyword::ListType => vec![self.with_equal_keys()],
             Keyword::MultipleOf => {
                 (0..8).map(|variant| side.value(self.specs.old, variant)).collect()
             }

@@ -1,7 +1,10 @@
 //! Objects that prove a change. Each is replayed on the model of the server, with both CRDs.
 
 mod candidates;
+mod storage;
 mod trial;
+
+use std::cell::OnceCell;
 
 use crdvet_apiserver::Resource;
 use crdvet_apiserver::construct::Constructor;
@@ -12,6 +15,7 @@ use trial::Trial;
 use crate::change::{Change, Class, Topic, Updates};
 use crate::log::Pair;
 use crate::refusal::new_objection;
+use crate::schema::ratcheted;
 
 /// A whole object that the old CRD accepts, and the new one refuses or stores differently.
 #[derive(Clone, Debug)]
@@ -55,21 +59,28 @@ fn prove_in_version(changes: &mut [Change<'_>], versions: Pair<Version<'_>>, rel
     let constructors =
         Pair { old: Constructor::new(&resources.old), new: Constructor::new(&resources.new) };
     let sides = Pair { old: &constructors.old, new: &constructors.new };
+    let storage = OnceCell::new();
     for change in changes.iter_mut().filter(|change| change.target.is_some()).take(MOST_SEARCHES) {
-        let Some(trial) = change.target.and_then(|target| Trial::new(sides, target)) else {
+        let Some(target) = change.target else { continue };
+        if change.topic == Topic::LostInStorage {
+            let compile =
+                || Some(Resource::from_crd(versions.new.crd().storage_version()?, release));
+            change.witness = storage
+                .get_or_init(compile)
+                .as_ref()
+                .and_then(|storage| storage::lost_in_storage(sides.old, storage, target));
             continue;
-        };
-        let Some(base) = trial.base() else { continue };
-        let Some(proof) = trial.search(&base) else {
-            if change.class == Class::Breaking && trial.may_repeat_an_old_rule() {
-                change.class = Class::Risky;
-                change.summary += ", which the old rules may already have ensured";
-            }
-            continue;
-        };
+        }
+        let Some(trial) = Trial::new(sides, target) else { continue };
+        let Some(proof) = trial.base().and_then(|base| trial.search(&base)) else { continue };
         if proof.is_never_forgiven && proof.witness.before.is_none() {
             change.updates = Some(Updates::All);
+        } else if proof.loss.is_none()
+            && matches!(change.topic, Topic::FieldRemoved | Topic::PruningChanged)
+        {
+            change.updates = Some(ratcheted(target.new));
         }
-        (change.class, change.witness) = (Class::Breaking, Some(proof.witness));
+        (change.class, change.loss, change.witness) =
+            (Class::Breaking, proof.loss, Some(proof.witness));
     }
 }

@@ -3,11 +3,12 @@
 use crdvet_apiserver::construct::{Constructor, SearchBudget, submit, value_at};
 use crdvet_apiserver::{Check, Constraint, FieldValidation, Request, SpecId, Violation};
 use crdvet_document::{FieldPath, Step};
-use crdvet_schema::{Edge, Keyword, Keywords, Schema};
+use crdvet_schema::{Edge, Keyword, Schema};
 use serde_json::Value;
 
 use super::Witness;
-use crate::change::{Probe, SearchTarget};
+use crate::cel::is_transition_rule;
+use crate::change::{Loss, Probe, SearchTarget};
 use crate::log::Pair;
 
 /// How many objects that only the old CRD stands in the way of are mended.
@@ -33,10 +34,12 @@ pub(super) struct Proof {
     pub witness: Witness,
     /// Ratcheting does not cover a rule that ends in an error.
     pub is_never_forgiven: bool,
+    /// `None` if the object is refused.
+    pub loss: Option<Loss>,
 }
 
 /// A name that no schema is likely to declare.
-const UNKNOWN_FIELD: &str = "undeclared";
+pub(super) const UNKNOWN_FIELD: &str = "undeclared";
 
 impl<'t> Trial<'t> {
     pub fn new(sides: Pair<&'t Constructor<'t>>, target: SearchTarget<'t>) -> Option<Self> {
@@ -78,7 +81,7 @@ impl<'t> Trial<'t> {
 
     pub fn search(&self, base: &Value) -> Option<Proof> {
         let rule = self.rule();
-        let is_transition = rule.is_some_and(|rule| rule.text.contains("oldSelf"));
+        let is_transition = rule.is_some_and(|rule| is_transition_rule(&rule.text));
         if (!is_transition || rule.is_some_and(|rule| rule.optional_old_self))
             && let Some(proof) = self.first_proof(None, self.candidates(base))
         {
@@ -151,24 +154,26 @@ impl<'t> Trial<'t> {
     /// What the new CRD does to an object because of this change.
     fn harm(&self, object: &Value, before: Option<&Value>) -> Option<Proof> {
         let new = self.sides.new.resource();
-        let proof = |outcome, is_never_forgiven| {
+        let proof = |outcome, loss| {
             let witness = Witness { object: object.clone(), before: before.cloned(), outcome };
-            Some(Proof { witness, is_never_forgiven })
+            Proof { witness, loss, is_never_forgiven: false }
         };
         let stored = before.map(|before| submit(new, before, None)).transpose().ok()?;
         let outcome = submit(new, object, stored.as_ref());
         let mut violations = outcome.as_ref().err().into_iter().flat_map(|r| &r.refusal.violations);
         if let Some(violation) = violations.find(|violation| self.is_to_blame(violation)) {
-            return proof(violation.cause.to_string(), violation.check == Check::RuleError);
+            let is_never_forgiven = violation.check == Check::RuleError;
+            return Some(Proof { is_never_forgiven, ..proof(violation.cause.to_string(), None) });
         }
         match self.target.probe {
-            Probe::Null => match value_at(outcome.as_ref().ok()?, self.focus.steps()) {
-                Some(Value::Null) => None,
-                Some(_) => {
-                    proof(format!("the null at {} is replaced by the default", self.focus), false)
-                }
-                None => proof(format!("the null at {} is dropped", self.focus), false),
-            },
+            Probe::Null => {
+                let effect = match value_at(outcome.as_ref().ok()?, self.focus.steps()) {
+                    Some(Value::Null) => return None,
+                    Some(_) => "is replaced by the default",
+                    None => "is dropped",
+                };
+                Some(proof(format!("the null at {} {effect}", self.focus), Some(Loss::Nulls)))
+            }
             Probe::Set(_) | Probe::UnknownField => {
                 let pruned = new
                     .judge(object.clone(), Request::Create, FieldValidation::Ignore)
@@ -176,13 +181,11 @@ impl<'t> Trial<'t> {
                 let lost = pruned
                     .iter()
                     .find(|unknown| unknown.path.steps().starts_with(self.focus.steps()))?;
-                proof(
-                    format!(
-                        "unknown field \"{}\": kubectl's request is refused, and any other loses the value",
-                        lost.field
-                    ),
-                    false,
-                )
+                let outcome = format!(
+                    "unknown field \"{}\": kubectl's request is refused, and any other loses the value",
+                    lost.field
+                );
+                Some(proof(outcome, Some(Loss::Values)))
             }
             _ => None,
         }
@@ -211,16 +214,6 @@ impl<'t> Trial<'t> {
             })
     }
 
-    /// Whether the new keyword may only say again what a rule or a combinator said before.
-    pub fn may_repeat_an_old_rule(&self) -> bool {
-        use Keyword::{AllOf, AnyOf, Not, OneOf, Type, Validations};
-        let has_rules = |schema: Schema<'_>| {
-            schema.keywords().intersects(Keywords::of(&[Validations, AllOf, AnyOf, OneOf, Not]))
-        };
-        self.constraint.is_some_and(|constraint| constraint.keyword != Type)
-            && self.target.old.ancestors().any(has_rules)
-    }
-
     pub fn rule(&self) -> Option<&'t crdvet_apiserver::Rule> {
         let constraint =
             self.constraint.filter(|constraint| constraint.keyword == Keyword::Validations)?;
@@ -229,7 +222,7 @@ impl<'t> Trial<'t> {
 }
 
 /// The first item of each list on the way, and the key `a` of each map.
-fn path_to(schema: Schema<'_>) -> Option<FieldPath> {
+pub(super) fn path_to(schema: Schema<'_>) -> Option<FieldPath> {
     let step = |schema: Schema<'_>| match schema.edge() {
         Edge::Property(name) => Some(Step::Field(name.to_owned())),
         Edge::AdditionalProperties => Some(Step::Field("a".to_owned())),

@@ -1,8 +1,10 @@
 //! The comparison on small pairs, and its properties on seeded mutations of whole CRDs.
 
 mod classes;
+mod json_schemas;
 mod mutations;
 mod openapi;
+mod versions;
 
 use crdvet_diff::{Change, compare_crds, prove};
 use crdvet_document::Tree;

@@ -17,25 +17,28 @@ use crate::{changes, crd};
 fn mutations_of_our_own_crds_keep_the_properties() {
     let mut files = files_below(&repository().join("corpora/rules"));
     files.retain(|file| file.ends_with("good.yaml"));
-    let survey = Survey::of(files, 8, "mutations of the corpora");
-    assert!(survey.breaks > 50 && survey.harmless > 50);
-    survey.tally.assert_all();
+    let counts = MutationCounts::of(files, 8, "mutations of the corpora");
+    assert!(counts.breaks > 50 && counts.harmless > 50);
+    counts.tally.assert_all();
 }
 
 #[needs_shared]
 #[test]
 fn conformance_mutations_of_the_catalog() {
     let catalog = shared_data("real/catalog");
-    let survey =
-        Survey::of(files_below(&catalog), 1, "mutations of real CRDs that keep diff's properties");
-    let (breaks, proved) = (survey.breaks, survey.breaks - survey.unproved.len());
+    let counts = MutationCounts::of(
+        files_below(&catalog),
+        1,
+        "mutations of real CRDs that keep diff's properties",
+    );
+    let (breaks, proved) = (counts.breaks, counts.breaks - counts.unproved.len());
     println!("\n{TALLY_PREFIX}breaking mutations with a witness: {proved} of {breaks}");
-    println!("{}", survey.unproved.join("\n"));
+    println!("{}", counts.unproved.join("\n"));
     assert!(breaks > 300 && proved * 10 >= breaks * 9);
-    survey.tally.assert_all();
+    counts.tally.assert_all();
 }
 
-struct Survey {
+struct MutationCounts {
     tally: Tally,
 
     breaks: usize,
@@ -43,10 +46,10 @@ struct Survey {
     harmless: usize,
 }
 
-impl Survey {
+impl MutationCounts {
     /// Only CRDs that the server takes are counted, before and after the mutation.
     fn of(files: Vec<PathBuf>, seeds: u64, table: &str) -> Self {
-        let mut survey =
+        let mut counts =
             Self { tally: Tally::new(table), breaks: 0, unproved: Vec::new(), harmless: 0 };
         let is_valid = |crd: &Crd<'_>| {
             crd.api() == CrdApi::V1 && admit(crd, Release::default()).objections.is_empty()
@@ -58,7 +61,7 @@ impl Survey {
             let original = old.node().to_value();
             let respelled = Tree::read(original.to_string().into());
             let unchanged = changes(&old, &crd(&respelled)).is_empty();
-            survey.tally.record(
+            counts.tally.record(
                 file.display(),
                 unchanged.then_some(()).ok_or("differs from itself".into()),
             );
@@ -68,14 +71,14 @@ impl Survey {
                 let tree = Tree::read(mutant.to_string().into());
                 let new = crd(&tree);
                 if is_valid(&new) {
-                    let outcome = survey.check(&old, &new);
-                    survey
+                    let outcome = counts.check(&old, &new);
+                    counts
                         .tally
                         .record(format_args!("{} {mutation:?} {seed}", file.display()), outcome);
                 }
             }
         }
-        survey
+        counts
     }
 
     fn check(&mut self, old: &Crd<'_>, new: &Crd<'_>) -> Result<(), String> {

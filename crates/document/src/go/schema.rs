@@ -230,7 +230,10 @@ impl<'c> Converter<'c, '_> {
         self.map(expression, |this| {
             this.mark_unreadable(expression);
             this.key("x-crdvet-go", expression);
-            this.text(expression.text(), expression);
+            // An import's alias is the generator's choice, and changes when other packages come and go.
+let text = expression.text();
+let qualified = text.split_once('.').and_then(|(alias, name)| Some(format!("{}.{name}", this.file.imports.get(alias)?)));
+this.text(qualified.as_deref().unwrap_or(text), expression);
             Ok(())
         })
     }

@@ -1,6 +1,6 @@
 //! What to do about each cause for which the server refuses a CRD.
 
-use crdvet_apiserver::{CompileFault, CrdFault, Objection};
+use crdvet_apiserver::{ApplyFault, CompileFault, CrdFault, Objection};
 use crdvet_cel::IssueKind;
 use crdvet_document::{Kind, Node};
 use crdvet_golang::regexp::ErrorKind;
@@ -147,6 +147,14 @@ pub(super) fn help(objection: &Objection<'_>, crd: &Crd<'_>) -> String {
         F::StoredVersionDropped => {
             "keep the version, with `served: false`, until a storage migration has taken it out of `status.storedVersions`"
         }
+        F::CaBundle => {
+            "set a certificate in PEM form, encoded in base64, or leave `caBundle` out until it is injected"
+        }
+
+        F::Apply(ApplyFault::RepeatedKey) => {
+            "remove the repeated entry; a Go type and its field often both carry the marker of a rule"
+        }
+        F::Apply(fault) => crate::object::advice::for_apply(*fault),
     };
     advice.to_owned()
 }

@@ -1,7 +1,9 @@
 //! Why kube-apiserver refuses a CRD, and what it warns of.
 
 mod advice;
+mod composite_set;
 mod cost;
+mod crd_apply;
 mod refusal;
 mod unknown_format;
 
@@ -22,10 +24,13 @@ macro_rules! refusal_rules {
             check: Check::Objection(&[$(Topic::$topic),+], refusal::report),
         };)*
 
-        pub(crate) const RULES: &[&Rule] = &[$(&$name,)* &unknown_format::RULE];
+        pub(crate) const RULES: &[&Rule] = &[$(&$name,)* &composite_set::RULE, &crd_apply::RULE, &unknown_format::RULE];
 
         fn headline(topic: Topic) -> &'static str {
-            match topic { $($(Topic::$topic => $headline,)+)* }
+            match topic {
+                $($(Topic::$topic => $headline,)+)*
+                Topic::Apply => "the CRD can be created, but not applied",
+            }
         }
     };
 }
@@ -53,9 +58,11 @@ refusal_rules! {
     CRD_NAMES "apiserver/crd-names" "crd_names.md" {
         Names => "the CRD's names, group or scope are not valid",
     }
+    CRD_UPDATE "apiserver/crd-update" "crd_update.md" {
+        Update => "the installed CRD cannot be changed like this",
+    }
     CRD_VERSIONS "apiserver/crd-versions" "crd_versions.md" {
         Versions => "the CRD's versions are not valid",
-        Update => "the CRD's versions are not valid",
     }
     INVALID_DEFAULT "apiserver/invalid-default" "invalid_default.md" {
         Default => "this default is not valid",

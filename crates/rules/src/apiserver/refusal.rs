@@ -11,6 +11,15 @@ use crate::{Cause, Excerpt, Findings};
 const QUOTED_CHARACTERS: usize = 400;
 
 pub(super) fn report<'a>(findings: &mut Findings<'_>, crd: &'a Crd<'a>, objection: &Objection<'a>) {
+    report_as(findings, crd, objection, "the API server refuses the CRD");
+}
+
+pub(super) fn report_as<'a>(
+    findings: &mut Findings<'_>,
+    crd: &'a Crd<'a>,
+    objection: &Objection<'a>,
+    effect: &str,
+) {
     let Objection { cause, node, .. } = objection;
     let headline =
         cost::headline(objection).unwrap_or_else(|| super::headline(objection.topic).to_owned());
@@ -41,7 +50,7 @@ pub(super) fn report<'a>(findings: &mut Findings<'_>, crd: &'a Crd<'a>, objectio
                 .schema
                 .map_or_else(|| written_field(crd, objection), |schema| schema.field_path()),
         )
-        .because(format!("the API server refuses the CRD: {}", shortened(words, QUOTED_CHARACTERS)))
+        .because(format!("{effect}: {}", shortened(words, QUOTED_CHARACTERS)))
         .help(advice::help(objection, crd))
         .cause(Cause::from(cause));
 }

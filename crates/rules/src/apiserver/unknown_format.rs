@@ -1,6 +1,6 @@
 //! `apiserver/unknown-format`.
 
-use crdvet_apiserver::FormatWarning;
+use crdvet_apiserver::{CrdWarning, CrdWarningKind};
 use crdvet_schema::{Crd, Keyword};
 
 use super::{advice, version_name};
@@ -11,10 +11,13 @@ pub(super) static RULE: Rule = Rule {
     id: "apiserver/unknown-format",
     level: Level::Warning,
     page: include_str!("unknown_format.md"),
-    check: Check::FormatWarning(check),
+    check: Check::CrdWarning(check),
 };
 
-fn check<'a>(findings: &mut Findings<'_>, crd: &'a Crd<'a>, warning: &FormatWarning<'a>) {
+fn check<'a>(findings: &mut Findings<'_>, crd: &'a Crd<'a>, warning: &CrdWarning<'a>) {
+    if warning.kind != CrdWarningKind::UnknownFormat {
+        return;
+    }
     let schema = warning.schema;
     findings
         .add(schema.keyword_or_self(Keyword::Format), "the API server does not know this format")

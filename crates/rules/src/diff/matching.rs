@@ -7,7 +7,7 @@ use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release};
 use foldhash::{HashMap, HashSet};
 
-use super::documents;
+use super::{documents, json_schemas};
 use super::wording::Wording;
 use crate::{FileId, Finding};
 
@@ -42,7 +42,7 @@ pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>
         new.iter().filter(|f| is_damaged(f.tree)).map(|f| f.relative).collect();
     let (old, new) = (schemas(old), schemas(new));
     let mut by_name = BTreeMap::<_, [Vec<_>; 2]>::new();
-    let mut apis = [Vec::new(), Vec::new()];
+    let (mut apis, mut stand_alone) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
     for (side, documents) in [old, new].into_iter().enumerate() {
         for document in documents {
             match DocumentKind::of(document.node) {
@@ -50,13 +50,16 @@ pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>
                     by_name.entry(Manifest::new(document.node).name()).or_default()[side]
                         .push(document)
                 }
-                _ => apis[side].push(document),
+                DocumentKind::JsonSchema => stand_alone[side].push(document),
+_ => apis[side].push(document),
             }
         }
     }
     let mut comparisons: Vec<_> =
         by_name.into_values().flat_map(|[old, new]| pair_copies(old, new)).collect();
-    let [old, new] = apis;
+    let one_each = |[old, new]: [Option<_>; 2]| Comparison { old: Vec::from_iter(old), new: Vec::from_iter(new) };
+comparisons.extend(json_schemas::pair(stand_alone).into_iter().map(one_each));
+let [old, new] = apis;
     if !(old.is_empty() && new.is_empty()) {
         comparisons.push(Comparison { old, new });
     }
@@ -77,7 +80,7 @@ pub fn is_schema(document: Node<'_>) -> bool {
         DocumentKind::Crd => {
             document.at(&["spec", "group"]).or(document.at(&["spec", "names", "kind"])).is_some()
         }
-        kind => kind == DocumentKind::OpenApi,
+        kind => matches!(kind, DocumentKind::OpenApi | DocumentKind::JsonSchema),
     }
 }
 
@@ -120,7 +123,7 @@ fn pair_copies<'a>(old: Vec<Document<'a>>, new: Vec<Document<'a>>) -> Vec<Compar
     new.into_iter().zip(at_same_path).map(pair).collect()
 }
 
-/// One CRD on each side that has it, or all OpenAPI documents.
+/// One CRD or JSON Schema on each side that has it, or all OpenAPI documents.
 pub struct Comparison<'a> {
     old: Vec<Document<'a>>,
     new: Vec<Document<'a>>,
@@ -132,7 +135,7 @@ impl<'a> Comparison<'a> {
         self.any().file.id
     }
 
-    /// The name of the CRD; `None` for the OpenAPI documents.
+    /// The name of the CRD; `None` for other documents.
     pub fn crd(&self) -> Option<&'a str> {
         let node = self.any().node;
         (DocumentKind::of(node) == DocumentKind::Crd).then(|| Manifest::new(node).name())
@@ -150,9 +153,11 @@ impl<'a> Comparison<'a> {
 
     pub fn run(&self, options: Options) -> Vec<(FileId, Finding)> {
         let mut wording = Wording { old: &self.old, new: &self.new, options, is_all_alpha: false };
-        if self.crd().is_none() {
-            return self.run_openapi(&wording);
-        }
+        match DocumentKind::of(self.any().node) {
+ DocumentKind::Crd => {}
+ DocumentKind::JsonSchema => return json_schemas::compare(&wording),
+ _ => return self.run_openapi(&wording),
+}
         if let ([old], [new]) = (&self.old[..], &self.new[..])
             && old.node.written_alike(new.node)
         {

@@ -2,6 +2,7 @@
 //! rules, levels and advice.
 
 mod documents;
+mod json_schemas;
 mod matching;
 mod references;
 mod wording;
@@ -49,6 +50,8 @@ rules! {
     FieldRemoved FIELD_REMOVED "diff/field-removed" Error "field_removed.md"
         "keep the field and mark it as deprecated, or remove it in a new version",
     Loosened LOOSENED "diff/loosened" Note "loosened.md" "",
+    LostInStorage LOST_IN_STORAGE "diff/lost-in-storage" Error "lost_in_storage.md"
+        "declare the field in the storage version too, or convert between the versions with a webhook",
     MergeChanged MERGE_CHANGED "diff/merge-changed" Warning "merge_changed.md"
         "check who applies this field, and that no stored list holds duplicates under the new keys",
     ModelRenamed MODEL_RENAMED "diff/model-renamed" Warning "model_renamed.md"
@@ -67,6 +70,8 @@ rules! {
         "make sure that every object in use still passes, or tighten it in a new version",
     StatusEnumWidened STATUS_ENUM_WIDENED "diff/status-enum-widened" Warning "status_enum_widened.md"
         "tell those who read this field, so that they handle values they do not know",
+    StorageMoved STORAGE_MOVED "diff/storage-moved" Warning "storage_moved.md"
+        "after the upgrade, write each object once, then take the old version out of `status.storedVersions`",
     TypeChanged TYPE_CHANGED "diff/type-changed" Error "type_changed.md"
         "add a field of the new type under another name, or change it in a new version with a conversion",
     UpdateRefused UPDATE_REFUSED "diff/update-refused" Error "update_refused.md"

@@ -1,6 +1,6 @@
 //! Turns the facts of a change into a finding.
 
-use crdvet_diff::{Class, Topic, Updates, Witness};
+use crdvet_diff::{Class, Loss, Topic, Updates, Witness};
 use crdvet_document::{Kind, Node, to_yaml};
 use foldhash::HashSet;
 
@@ -177,8 +177,17 @@ fn consequence(change: &crdvet_diff::Change<'_>) -> Option<&'static str> {
         _ if is_update => {
             "creates pass, but an update that the old CRD took is refused, and ratcheting does not apply"
         }
-        (Topic::FieldRemoved | Topic::PruningChanged, Class::Breaking) => {
+        (Topic::LostInStorage, _) => {
+            "stored values are lost at the next write, and new ones are never stored"
+        }
+        _ if change.loss == Some(Loss::Nulls) => {
+            "a stored null is no longer returned, and is lost at the next write"
+        }
+        _ if change.loss == Some(Loss::Values) => {
             "stored values are no longer returned and are lost at the next write, and kubectl refuses a manifest with an unknown field"
+        }
+        (Topic::MergeChanged, Class::Breaking) => {
+            "an object with duplicates can no longer be created or applied, though a stored one can still be updated; and server-side apply merges and owns the list differently"
         }
         (Topic::FieldRemoved, _) => "generated clients lose the field",
         (Topic::TypeChanged, Class::Breaking) => {

@@ -1,6 +1,6 @@
 //! The server's answer about a CRD.
 
-use crdvet_apiserver::admit;
+use crdvet_apiserver::{Apply, ApplyFault, CrdFault, admit, admit_update, apply_objections};
 use crdvet_schema::{Crd, CrdApi};
 
 use super::Engine;
@@ -15,22 +15,50 @@ pub struct CrdVerdict {
     pub findings: Vec<Finding>,
 }
 
+/// How a CRD reaches the server.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CrdRequest<'a> {
+    /// The CRD that it replaces.
+    pub installed: Option<&'a Crd<'a>>,
+    pub apply: Option<Apply<'a>>,
+}
+
 impl Engine {
     /// Says whether the server takes a CRD, and why not, whichever rules are on.
     pub fn admit(&self, crd: &Crd<'_>) -> CrdVerdict {
+        self.admit_by(crd, CrdRequest::default())
+    }
+
+    pub(super) fn admit_by(&self, crd: &Crd<'_>, request: CrdRequest<'_>) -> CrdVerdict {
         let mut is_accepted = false;
         let findings = self.collect(Role::Plain, |collector| {
-            is_accepted = submit(crate::rules(), &mut collector.about(crd.name(), None), crd);
+            is_accepted =
+                submit(crate::rules(), &mut collector.about(crd.name(), None), crd, request);
         });
         CrdVerdict { is_accepted, findings }
     }
 
     pub(super) fn check_admission(&self, collector: &mut Collector<'_>, crd: &Crd<'_>) {
-        use Check::{FormatWarning, Objection, UnservedCrd};
-        if self.any_rule_has(|check| {
-            matches!(check, UnservedCrd(_) | Objection(..) | FormatWarning(_))
-        }) {
-            submit(self.rules(), collector, crd);
+        let is_wanted = |check: &Check| {
+            matches!(
+                check,
+                Check::UnservedCrd(_)
+                    | Check::Objection(..)
+                    | Check::CrdWarning(_)
+                    | Check::ApplyObjection(_)
+            )
+        };
+        if !self.any_rule_has(is_wanted)
+            || !submit(self.rules(), collector, crd, CrdRequest::default())
+        {
+            return;
+        }
+        // The metadata that a server has set is no fault in a file that was read from one.
+        let how = Apply::Server { manager: "" };
+        for objection in apply_objections(crd, None, how, self.settings.releases.newest()) {
+            if objection.fault == CrdFault::Apply(ApplyFault::RepeatedKey) {
+                call_hook!(self.rules(), ApplyObjection, collector, crd, &objection);
+            }
         }
     }
 }
@@ -40,6 +68,7 @@ fn submit(
     rules: impl Iterator<Item = &'static Rule> + Clone,
     collector: &mut Collector<'_>,
     crd: &Crd<'_>,
+    request: CrdRequest<'_>,
 ) -> bool {
     if crd.api() == CrdApi::V1beta1 {
         call_hook!(rules, UnservedCrd, collector, crd);
@@ -47,7 +76,16 @@ fn submit(
     }
     let mut is_accepted = true;
     collector.per_release(|collector, release| {
-        let admission = admit(crd, release);
+        let admission = match request.installed {
+            Some(installed) => admit_update(installed, crd, release),
+            None => admit(crd, release),
+        };
+        if let Some(how) = request.apply.filter(|_| admission.objections.is_empty()) {
+            for objection in apply_objections(crd, request.installed, how, release) {
+                is_accepted = false;
+                call_hook!(rules.clone(), ApplyObjection, collector, crd, &objection);
+            }
+        }
         is_accepted &= admission.objections.is_empty();
         for objection in &admission.objections {
             for rule in rules.clone() {
@@ -59,7 +97,7 @@ fn submit(
             }
         }
         for warning in &admission.warnings {
-            call_hook!(rules.clone(), FormatWarning, collector, crd, warning);
+            call_hook!(rules.clone(), CrdWarning, collector, crd, warning);
         }
     });
     is_accepted

@@ -1,12 +1,13 @@
 //! `validate`: what the server says of each object.
 
-use crdvet_apiserver::{FieldValidation, Request, Resource};
+use crdvet_apiserver::{Apply, FieldValidation, Request, Resource};
 use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, Manifest, Releases, Version};
 use foldhash::HashSet;
 use serde_json::Value;
 
 use super::Engine;
+use super::admission::CrdRequest;
 use crate::hooks::call_hook;
 use crate::input::has_misspelt_header;
 use crate::object::{Answer, Misspelling, Unsent, is_settled_by_schema};
@@ -50,7 +51,9 @@ pub struct Submission<'a> {
     pub schema: &'a KindSchema,
     /// The stored object, which makes this an update.
     pub old: Option<&'a Value>,
-    pub known_kinds: &'a KnownKinds,
+    /// `None` for a create, or the replacement of `old`.
+pub apply: Option<Apply<'a>>,
+pub known_kinds: &'a KnownKinds,
     pub field_validation: FieldValidation,
     /// An object with no schema is a finding.
     pub requires_schema: bool,
@@ -80,7 +83,10 @@ impl Engine {
             // Reading the file has reported it.
             Vec::new()
         } else if DocumentKind::of(object.node()) == DocumentKind::Crd {
-            let verdict = self.admit(&Crd::new(object.node()));
+            let old = submission.old.map(|old| Tree::read(old.to_string().into()));
+            let installed = old.as_ref().and_then(|old| old.documents().next()).map(Crd::new);
+            let request = CrdRequest { installed: installed.as_ref(), apply: submission.apply };
+            let verdict = self.admit_by(&Crd::new(object.node()), request);
             if verdict.is_accepted {
                 outcome = Outcome::Accepted { stored: None };
             }
@@ -144,8 +150,11 @@ impl Engine {
         collector.per_release(|collector, release| {
             let oldest = self.settings.releases.oldest();
             let resource = &resources[usize::from(release.minor() - oldest.minor())];
-            let verdict =
-                resource.judge(object.node().to_value(), request, submission.field_validation);
+            let (manifest, fields) = (object.node().to_value(), submission.field_validation);
+let verdict = match submission.apply {
+ Some(how) => resource.apply(manifest, old.as_ref(), how, fields),
+ None => resource.judge(manifest, request, fields),
+};
             let answer = Answer { object: object.node(), resource, verdict: &verdict };
             if !answer.is_plain_acceptance() {
                 call_hook!(self.rules(), Verdict, collector, answer);

@@ -1,6 +1,8 @@
 //! What to do about each thing that the server says of an object.
 
-use crdvet_apiserver::{Check as Step, Constraint, Resource, Spec, Violation, WarningKind};
+use crdvet_apiserver::{
+    ApplyFault, Check as Step, Constraint, Resource, Spec, Violation, WarningKind,
+};
 use crdvet_document::{FieldPath, Kind, Node, Style, Syntax};
 use crdvet_schema::Keyword;
 
@@ -54,6 +56,10 @@ pub(super) fn for_violation(resource: &Resource, violation: &Violation, node: No
         Step::RuleCost => "make the lists and strings that the rule reads smaller",
         Step::Rule => "change the object so that the CRD's rule holds",
         Step::Duplicate => "remove the repeated item, or give it another key",
+        Step::Apply(ApplyFault::UndeclaredField) => {
+            return for_unknown_field(resource, &violation.path);
+        }
+        Step::Apply(fault) => for_apply(fault),
         _ => return for_keyword(resource, violation, node),
     };
     advice.to_owned()
@@ -71,10 +77,37 @@ fn for_keyword(resource: &Resource, violation: &Violation, node: Node<'_>) -> St
                 None => "use one of the supported values".to_owned(),
             }
         }
-        Some(Constraint { keyword: Keyword::Type, .. }) if node.style() == Style::Quoted => {
+        Some(Constraint { keyword: Keyword::Type | Keyword::IntOrString, .. }) if node.is_null() && node.key().is_some() => {
+ "remove it, or give it a value; a key with nothing after it is null, and a server-side apply does not drop that".to_owned()
+}
+Some(Constraint { keyword: Keyword::Type, .. }) if node.style() == Style::Quoted => {
             "give it the schema's type; a number or a boolean takes no quotes".to_owned()
         }
         _ => "change the value as the server says".to_owned(),
+    }
+}
+
+pub(crate) fn for_apply(fault: ApplyFault) -> &'static str {
+    match fault {
+        ApplyFault::UndeclaredField => "remove the field",
+        ApplyFault::WrongType => {
+            "give it the schema's type; an apply checks that even in a `status` that it ignores"
+        }
+        ApplyFault::RepeatedKey => "remove the repeated item, or give it another key",
+        ApplyFault::MissingKey => "remove the item, or give it the keys of its list",
+        ApplyFault::CompositeSetItem => {
+            "no set of objects or lists can be applied; the CRD's author can make the list `atomic`, or a `map` with keys"
+        }
+        ApplyFault::LiveObject => {
+            "mend the live object first, with `kubectl edit` or `kubectl patch`"
+        }
+        ApplyFault::MissingName => "set `metadata.name`; only a create can generate one",
+        ApplyFault::ServerMetadata => {
+            "remove it; the server sets this field, and a manifest should not have it"
+        }
+        ApplyFault::LastAppliedTooLong => {
+            "apply it on the server, with `kubectl apply --server-side`"
+        }
     }
 }
 
@@ -83,6 +116,9 @@ pub(super) fn for_warning(kind: WarningKind) -> &'static str {
         WarningKind::Deprecated => "move the object to a newer version",
         WarningKind::Finalizer => {
             "name the finalizer with a domain and a path, such as `example.com/cleanup`"
+        }
+        WarningKind::MissingField => {
+            "add the field, unless the server has a default for it, as it has for `roleRef.apiGroup`"
         }
         WarningKind::Ratcheted | WarningKind::UnknownField => {
             "mend the value: it is forgiven only until it changes"

@@ -30,7 +30,7 @@ impl Concern {
     fn of(violation: &Violation) -> Self {
         match violation.check {
             Step::Decoding | Step::Metadata | Step::EmbeddedResource => Self::Metadata,
-            Step::Schema | Step::Scale | Step::Duplicate => Self::Schema,
+            Step::Apply(_) | Step::Schema | Step::Scale | Step::Duplicate => Self::Schema,
             Step::Rule | Step::RuleError | Step::RuleCost | Step::RulesSkipped => Self::Cel,
             Step::UnknownFields => Self::UnknownFields,
         }

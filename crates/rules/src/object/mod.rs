@@ -1,11 +1,12 @@
 //! What `validate` finds of an object: the server's answer, or why it gets none.
 
-mod advice;
+pub(crate) mod advice;
 mod answer;
 mod known_kinds;
 mod misspelt_kind;
 mod no_schema;
 mod not_served;
+
 mod object_metadata;
 mod object_rule;
 mod object_schema;

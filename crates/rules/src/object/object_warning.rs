@@ -16,10 +16,16 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, answer: Answer<'_>) {
     let warnings = answer.verdict.warnings.iter();
     for warning in warnings.filter(|warning| warning.kind != WarningKind::UnknownField) {
+        let effect = match warning.kind {
+            WarningKind::MissingField => {
+                "the server may refuse the object: its OpenAPI document requires the field, and does not show the defaults in its code"
+            }
+            _ => "the server takes the object, with this warning",
+        };
         findings
             .add(answer.object.nearest(&warning.path), &warning.message)
             .field(warning.path.to_string())
-            .because("the server takes the object, with this warning")
+            .because(effect)
             .help(advice::for_warning(warning.kind));
     }
 }

@@ -2,6 +2,7 @@
 
 use crdvet_document::{Kind, Node};
 use crdvet_schema::{Flavor, Keyword, OpenApi, Schema, Type};
+use foldhash::HashSet;
 
 use super::rejected_schema::{refusal, types};
 use crate::hooks::Check;
@@ -40,6 +41,10 @@ fn visit(findings: &mut Findings<'_>, flavor: Flavor, schema: Schema<'_>) {
         is("array").then(|| items(schema, name.is_some(), flavor)).flatten(),
         is("array").then(|| list_type(schema)).flatten(),
         (refers || is("object")).then(|| map_type(schema)).flatten(),
+        // Only the conversion from v2 reads unions.
+        (flavor != Flavor::V3 && is("object") && schema.has(Keyword::Properties))
+            .then(|| unions(schema))
+            .flatten(),
     ];
     for (place, text, help) in faults.into_iter().flatten() {
         findings
@@ -105,6 +110,55 @@ fn map_type(schema: Schema<'_>) -> ApplyFault<'_> {
         &["atomic", "granular"],
         "use `atomic` or `granular`",
     )
+}
+
+/// Upstream: kube-openapi's `schemaconv/smd.go` (`makeUnions`).
+fn unions(schema: Schema<'_>) -> ApplyFault<'_> {
+    const KEY: &str = "x-kubernetes-unions";
+    const FIELDS: &str = "fields-to-discriminateBy";
+    let unions = schema.has_unknown_keys().then(|| schema.node().get(KEY))??;
+    let help =
+        "list the unions, each as a `discriminator` and `fields-to-discriminateBy` of its own";
+    let fault = |place, text: String| Some((place, text, help));
+    if unions.kind() != Kind::List {
+        return fault(unions, format!("\"{KEY}\" should be a list"));
+    }
+    let mut members = HashSet::default();
+    for union in unions.items() {
+        let (discriminator, fields) = (union.get("discriminator"), union.get(FIELDS));
+        if union.kind() != Kind::Map {
+            return fault(union, format!("\"{KEY}\" items should be a map of string to unions"));
+        } else if let Some(name) = discriminator.filter(|name| name.kind() != Kind::String) {
+            return fault(name, "\"discriminator\" must be a string".to_owned());
+        } else if let Some(fields) = fields.filter(|fields| fields.kind() != Kind::Map) {
+            return fault(fields, format!("\"{FIELDS}\" must be a map[string]string"));
+        }
+        let mut values = HashSet::default();
+        for field in fields.into_iter().flat_map(Node::entries) {
+            match field.value.as_str() {
+                None => {
+                    return fault(
+                        field.value,
+                        format!("\"{FIELDS}\"/{}: value must be a string", field.name),
+                    );
+                }
+                Some(value) if !values.insert(value) => {
+                    return fault(
+                        field.value,
+                        format!("Multiple fields have the same discriminated name: {value}"),
+                    );
+                }
+                Some(_) => {}
+            }
+        }
+        let named = fields.into_iter().flat_map(Node::entries).map(|field| (field.key, field.name));
+        let mut named =
+            discriminator.and_then(|name| Some((name, name.as_str()?))).into_iter().chain(named);
+        if let Some((place, name)) = named.find(|(_, name)| !members.insert(*name)) {
+            return fault(place, format!("{name} field appears multiple times in unions"));
+        }
+    }
+    None
 }
 
 fn unknown<'a>(value: Node<'a>, what: &str, known: &[&str], help: &'static str) -> ApplyFault<'a> {

@@ -2,10 +2,11 @@
 
 use crdvet_document::Node;
 use crdvet_document::go::Era;
-use crdvet_schema::{Flavor, OpenApi};
+use crdvet_schema::{Flavor, Keyword, OpenApi};
 use foldhash::{HashMap, HashSet};
 
 use super::generated::GoFile;
+use super::rejected_schema::parsed_children;
 use super::{REJECTED, references};
 use crate::hooks::Check;
 use crate::{Excerpt, Findings, Level, Rule, words};
@@ -42,6 +43,15 @@ fn check_served(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
             references(member.value, &mut all);
         }
     }
+    // In v2, what the model parser reads comes first of all.
+    let mut parsed = HashSet::default();
+    let mut pending: Vec<_> = document.definitions().map(|definition| definition.schema).collect();
+    while let Some(schema) = pending.pop() {
+        parsed.extend(schema.keyword(Keyword::Ref).map(Node::id));
+        pending.extend(parsed_children(schema));
+    }
+    let is_v2 = document.flavor() == Flavor::V2;
+    all[..in_definitions].sort_by_key(|reference| is_v2 && !parsed.contains(&reference.id()));
     let mut dangling = Vec::new();
     let mut counts = HashMap::<_, usize>::default();
     for (index, &reference) in all.iter().enumerate() {
@@ -49,12 +59,25 @@ fn check_served(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
         if !resolves(document, text, index < in_definitions)
             && *counts.entry(text).and_modify(|n| *n += 1).or_insert(1) == 1
         {
-            dangling.push((reference, text, index < in_definitions));
+            let reader = match index < in_definitions {
+                true if is_v2 && !parsed.contains(&reference.id()) => ReadBy::OtherClients,
+                true => ReadBy::ModelParser,
+                false => ReadBy::PathClients,
+            };
+            dangling.push((reference, text, reader));
         }
     }
-    for (reference, text, is_parsed) in dangling {
-        report(findings, document, reference, counts[text], is_parsed);
+    for (reference, text, reader) in dangling {
+        report(findings, document, reference, counts[text], reader);
     }
+}
+
+/// Who meets a reference first.
+#[derive(Clone, Copy, PartialEq)]
+enum ReadBy {
+    ModelParser,
+    PathClients,
+    OtherClients,
 }
 
 fn prefix(flavor: Flavor) -> &'static str {
@@ -78,7 +101,7 @@ fn report(
     document: &OpenApi<'_>,
     reference: Node<'_>,
     count: usize,
-    in_definitions: bool,
+    reader: ReadBy,
 ) {
     let text = reference.as_str().unwrap_or_default();
     let name = text.strip_prefix(prefix(document.flavor()));
@@ -89,7 +112,8 @@ fn report(
              that type: no type found matching: {}",
             target.rsplit('/').next().unwrap_or(target)
         ),
-        _ if !in_definitions => "a client that follows the paths finds no schema there".to_owned(),
+        _ if reader == ReadBy::OtherClients => "Kubernetes' parser never reads this part of a v2 schema, but other clients find no schema there".to_owned(),
+_ if reader == ReadBy::PathClients => "a client that follows the paths finds no schema there".to_owned(),
         (_, Some(name)) => format!("unknown model in reference: \"{name}\"; {REJECTED}"),
         (_, None) => format!("unallowed reference to non-definition \"{text}\"; {REJECTED}"),
     };
@@ -101,7 +125,13 @@ fn report(
             format!("refer to a model of this document, as `{}NAME`", prefix(document.flavor()))
         }
     };
-    findings.add(reference, headline(target, count)).subject(target).because(effect).help(help);
+    let level = if reader == ReadBy::OtherClients { Level::Warning } else { Level::Error };
+    findings
+        .add(reference, headline(target, count))
+        .level(level)
+        .subject(target)
+        .because(effect)
+        .help(help);
 }
 
 fn headline(target: &str, count: usize) -> String {

@@ -38,7 +38,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
             .api_version(Some(&kind.version))
             .field(format!("{KIND_EXTENSION}[{}/{}]", kind.group, kind.kind))
             .related(None, Excerpt::of(first), "first claimed here")
-            .because(format!("the type parser of Argo CD and other clients stops for the whole cluster: duplicate entry for {kind}"))
+            .because(format!("a client's type parser stops for the whole cluster: duplicate entry for {kind}; Argo CD from 2.12 on drops one of them, and its diffs may be wrong"))
             .help("keep the kind on one definition; a copy that is made for another kind needs that kind's name, and so does its list");
     }
 }

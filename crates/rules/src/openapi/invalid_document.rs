@@ -1,5 +1,6 @@
 //! `openapi/invalid-document`.
 
+use crdvet_document::go::UNREADABLE;
 use crdvet_document::{Kind, Node};
 use crdvet_schema::{Edge, Flavor, OpenApi, Schema};
 use serde::de::DeserializeOwned;
@@ -89,9 +90,50 @@ fn foreign_keywords(findings: &mut Findings<'_>, schema: Schema<'_>) {
             .because(format!("the conversion to protobuf, the form that kubectl asks for, fails with `has invalid property: {}`; {REJECTED}", first.name))
             .help("publish it in v3 only; in Go, `EmbedOpenAPIDefinitionIntoV2Extension` gives v2 a schema of its own");
     }
+    for member in schema.node().entries() {
+        if let Some(wanted) = wanted_instead(member.name, member.value) {
+            findings
+                .add(member.value, format!("`{}` must be {wanted}", member.name))
+                .field_of(schema)
+                .because(format!(
+                    "the conversion to protobuf, the form that kubectl asks for, fails; {REJECTED}"
+                ))
+                .help(match member.name {
+                    "required" => {
+                        "list the names of the required fields in the object that holds them"
+                    }
+                    _ => "give the keyword the type that Swagger 2 asks for",
+                });
+        }
+    }
     let in_swagger =
         |child: &Schema<'_>| !matches!(child.edge(), Edge::Not | Edge::AnyOf(_) | Edge::OneOf(_));
     schema.children().filter(in_swagger).for_each(|child| foreign_keywords(findings, child));
+}
+
+/// What a keyword must be, if it is not. Upstream: gnostic-models' `openapiv2/OpenAPIv2.go` (`NewSchema`).
+fn wanted_instead(keyword: &str, value: Node<'_>) -> Option<&'static str> {
+    let kind = value.kind();
+    let (fits, wanted) = match keyword {
+        // What Go computes has no value here.
+        _ if value.get(UNREADABLE).is_some() => return None,
+        "$ref" | "format" | "title" | "description" | "pattern" | "discriminator" => {
+            (matches!(kind, Kind::String | Kind::Int | Kind::Null), "a string")
+        }
+        "multipleOf" | "maximum" | "minimum" => {
+            (matches!(kind, Kind::Int | Kind::Float), "a number")
+        }
+        "maxLength" | "minLength" | "maxItems" | "minItems" | "maxProperties" | "minProperties" => {
+            (kind == Kind::Int, "an integer")
+        }
+        "exclusiveMaximum" | "exclusiveMinimum" | "uniqueItems" | "readOnly" => {
+            (kind == Kind::Bool, "`true` or `false`")
+        }
+        "required" => (kind == Kind::List, "a list of names"),
+        "type" => (kind != Kind::Map, "a name"),
+        _ => return None,
+    };
+    (!fits).then_some(wanted)
 }
 
 const UNTYPED: &str = "clients and generators that read the document into types refuse it";

@@ -22,7 +22,6 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     }
 }
 
-/// Goes only where the v2 model parser goes.
 fn visit(findings: &mut Findings<'_>, definition: &str, schema: Schema<'_>) {
     let types = types(schema);
     if let Some((keyword, text, help)) = refusal(schema, &types) {
@@ -37,16 +36,20 @@ fn visit(findings: &mut Findings<'_>, definition: &str, schema: Schema<'_>) {
             .help(help);
         return;
     }
-    let children: Vec<_> = match types[..] {
-        _ if schema.has(Keyword::Ref) => return,
+    parsed_children(schema).into_iter().for_each(|child| visit(findings, definition, child));
+}
+
+/// Where the v2 model parser goes from a schema.
+pub(super) fn parsed_children(schema: Schema<'_>) -> Vec<Schema<'_>> {
+    match types(schema)[..] {
+        _ if schema.has(Keyword::Ref) => Vec::new(),
         [] | ["object"] if schema.has(Keyword::Properties) => {
-            schema.properties().map(|(_, s)| s).collect()
+            schema.properties().map(|(_, own)| own).collect()
         }
         ["object"] => schema.additional_properties().into_iter().collect(),
         ["array"] => schema.items().into_iter().collect(),
-        _ => return,
-    };
-    children.into_iter().for_each(|child| visit(findings, definition, child));
+        _ => Vec::new(),
+    }
 }
 
 pub(super) fn types(schema: Schema<'_>) -> Vec<&str> {

@@ -130,7 +130,11 @@ impl FieldSlots<'_> {
                 children().filter_map(|(name, shape)| Some((name?.into(), shape))).collect(),
             ),
             (Some(Type::Array), _) => children().next().map_or(ShapeKind::Dynamic, |(_, items)| {
-                ShapeKind::List(ListShape { items, kind: ListKind::Atomic })
+                ShapeKind::List(ListShape {
+                    items,
+                    kind: ListKind::Atomic,
+                    uses_typed_items: false,
+                })
             }),
             (Some(Type::Number), _) => ShapeKind::Number,
             (_, Some("duration")) => ShapeKind::Duration,

@@ -15,7 +15,7 @@ use crate::skipped::Skipped;
 use crate::workspace::Workspace;
 use crate::workspace::store::Revision;
 
-pub(super) const WANTED: &[DocumentKind] = &[DocumentKind::Crd, DocumentKind::OpenApi];
+pub(super) const WANTED: &[DocumentKind] = &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
 
 pub(super) struct Side {
     /// As the user wrote it.
@@ -73,7 +73,7 @@ impl Side {
         if self.has_failures || self.files.iter().any(has_input) {
             return Ok(());
         }
-        let wanted = format!("CRD, OpenAPI document or generated Go in {}", self.name);
+        let wanted = format!("CRD, OpenAPI document, JSON Schema or generated Go in {}", self.name);
         Err(nothing_to_check(workspace, &self.skipped, &wanted))
     }
 

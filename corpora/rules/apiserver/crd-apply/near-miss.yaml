@@ -1,0 +1,29 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pumps.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Pump
+    plural: pumps
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              sites:
+                type: array
+                maxItems: 9
+                items:
+                  type: integer
+                  x-kubernetes-validations:
+                  - rule: self > 0
+                  - rule: self > 0

@@ -1,0 +1,14 @@
+swagger: '2.0'
+info: {title: Loom, version: v1}
+paths: {}
+definitions:
+  com.example.loom.v1.Loom:
+    type: object
+    properties:
+      colour:
+        type: string
+    x-kubernetes-unions:
+    - discriminator: type
+      fields-to-discriminateBy:
+        colour: Colour
+        pattern: Colour # expect: error

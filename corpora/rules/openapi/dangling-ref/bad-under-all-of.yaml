@@ -1,0 +1,10 @@
+swagger: '2.0'
+info: {title: Loom, version: v1}
+paths: {}
+definitions:
+  com.example.loom.v1.Loom:
+    type: object
+    properties:
+      colour:
+        allOf:
+        - $ref: '#/definitions/com.example.loom.v1.Colour' # expect: warning

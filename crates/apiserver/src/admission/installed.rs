@@ -1,0 +1,166 @@
+//! What an installed CRD means for its update: what may not change, and which faults may stay.
+//!
+//! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
+//! (`ValidateCustomResourceDefinitionUpdate`).
+
+use crdvet_cel::RuleAge;
+use crdvet_document::Node;
+use crdvet_schema::{Crd, Keyword, Keywords, Release, Schema, Version};
+use foldhash::HashSet;
+
+use super::conversion::ca_bundle_fault;
+use super::go_types::{VERSION, same_field};
+use super::{CrdFault, CrdField, CrdValidator, Topic};
+use crate::cause::Complaint;
+use crate::cel::Expression;
+
+/// Upstream's `validationOptions`, as far as an update changes them.
+pub(super) struct Installed<'a> {
+    pub crd: &'a Crd<'a>,
+    /// The texts of its rules and of its message expressions.
+    expressions: [HashSet<&'a str>; 2],
+    /// The checks that are newer than the installed CRD, which fails them.
+    tolerated: Vec<CrdFault>,
+    is_structural: bool,
+}
+
+impl<'a> Installed<'a> {
+    pub fn new(crd: &'a Crd<'a>, release: Release) -> Self {
+        let schemas = || crd.versions().filter_map(Version::schema).flat_map(Schema::descendants);
+        let texts = |key| {
+            let rules = schemas().flat_map(|schema| schema.list(Keyword::Validations));
+            rules.filter_map(|rule| rule.get(key)?.as_str()).collect()
+        };
+        let mut validator = CrdValidator::new(crd, release);
+        validator.versions();
+        let has = |fault: &CrdFault| validator.objections.iter().any(|own| own.fault == *fault);
+        let together: [&[CrdFault]; 3] = [
+            &[CrdFault::GranularSetItem],
+            &[CrdFault::OptionalListKey, CrdFault::NullableListItem],
+            &[CrdFault::UnknownFieldInDefault],
+        ];
+        let is_structural = validator.objections.iter().all(|own| {
+            !matches!(own.topic, Topic::Structure | Topic::Pattern | Topic::UnsupportedKeyword)
+                || own.fault == CrdFault::PreservesEverywhere
+        });
+        let tolerated = together
+            .into_iter()
+            .filter(|faults| faults.iter().any(has))
+            .flatten()
+            .cloned()
+            .collect();
+        Self {
+            crd,
+            expressions: ["rule", "messageExpression"].map(texts),
+            tolerated,
+            is_structural,
+        }
+    }
+
+    pub fn tolerates(&self, fault: &CrdFault) -> bool {
+        self.tolerated.contains(fault)
+    }
+
+    /// An expression that is anywhere in the installed CRD may use the newest libraries.
+    pub fn age_of(&self, expression: Expression, text: &str) -> RuleAge {
+        let known = &self.expressions[usize::from(expression == Expression::Message)];
+        if known.contains(text) { RuleAge::Stored } else { RuleAge::New }
+    }
+
+    /// A file without conditions stands for a CRD that works.
+    fn is_established(&self) -> bool {
+        let conditions = CrdField::root(self.crd.node()).at("status.conditions");
+        let established = conditions.items().find(|own| own.at("type").text() == "Established");
+        established.is_none_or(|own| own.at("status").text() == "True")
+    }
+
+    /// A placeholder may stay until a real certificate has been set once.
+    pub fn checks_ca_bundle(&self) -> bool {
+        let bundle =
+            self.crd.node().at(&["spec", "conversion", "webhook", "clientConfig", "caBundle"]);
+        self.is_established() && bundle.and_then(Node::as_str).and_then(ca_bundle_fault).is_none()
+    }
+
+    /// `status.storedVersions`, to which the server adds each storage version.
+    pub fn stored_versions(&self) -> Vec<&'a str> {
+        let mut stored = CrdField::root(self.crd.node()).at("status.storedVersions").strings();
+        let storage = self.crd.storage_version().map(Version::name);
+        stored.extend(storage.filter(|name| !stored.contains(name)));
+        stored
+    }
+}
+
+impl CrdValidator<'_, '_> {
+    fn is_unchanged(&self, version: Version<'_>, field: &str) -> bool {
+        let old = self.installed.and_then(|installed| installed.crd.version(version.name()));
+        old.is_some_and(|old| same_field(old.node(), version.node(), VERSION, field))
+    }
+
+    /// Whether the current version keeps its schema, in which then no single expression costs too much.
+    pub(super) fn keeps_schema(&self) -> bool {
+        let version = self.version.and_then(|index| self.crd.versions().nth(index));
+        version.is_some_and(|version| self.is_unchanged(version, "schema"))
+    }
+
+    pub(super) fn keeps_selectable_fields(&self, version: Version<'_>) -> bool {
+        self.release >= Release::V1_37 && self.is_unchanged(version, "selectableFields")
+    }
+
+    /// A CRD from the time of `v1beta1` may go on without a schema, unless that would prune all.
+    pub(super) fn may_lack_schema(&self, version: Version<'_>) -> bool {
+        let lacked_one = |old: &Installed<'_>| old.crd.versions().any(|own| own.schema().is_none());
+        self.installed.is_some_and(lacked_one) && !(self.crd.prunes() && version.is_served())
+    }
+
+    /// Nor need its schemas become structural, until it uses something that depends on that.
+    pub(super) fn may_be_unstructured(&self) -> bool {
+        use Keyword as K;
+        const DEPENDENT: Keywords = Keywords::of(&[
+            K::Default,
+            K::EmbeddedResource,
+            K::PreserveUnknownFields,
+            K::IntOrString,
+            K::ListMapKeys,
+            K::ListType,
+            K::Validations,
+        ]);
+        let mut schemas = self.crd.versions().filter_map(Version::schema);
+        self.installed.is_some_and(|old| !old.is_structural)
+            && !self.crd.prunes()
+            && schemas.all(|root| !root.keywords_below().intersects(DEPENDENT))
+    }
+
+    pub(super) fn immutable_fields(&mut self, installed: &Installed<'_>) {
+        let once_established =
+            ["spec.scope", "spec.names.kind"].into_iter().filter(|_| installed.is_established());
+        for field in once_established.chain(["spec.group", "spec.names.plural"]) {
+            let before = CrdField::root(installed.crd.node()).at(field).text();
+            let after = CrdField::root(self.crd.node()).at(field);
+            // `v1beta1` has a default scope.
+            if before != after.text() && !(before.is_empty() && after.text() == "Namespaced") {
+                let complaint = Complaint::invalid(after.text(), "field is immutable");
+                self.object(CrdFault::ImmutableField, &after, complaint);
+            }
+        }
+    }
+
+    pub(super) fn dropped_versions(&mut self, installed: &Installed<'_>) {
+        for (index, name) in installed.stored_versions().into_iter().enumerate() {
+            if self.crd.version(name).is_some() {
+                continue;
+            }
+            let detail = if self.release < Release::V1_33 {
+                "must appear in spec.versions".to_owned()
+            } else {
+                format!(
+                    "missing from spec.versions; {name} was previously a storage version, and must \
+                     remain in spec.versions until a storage migration ensures no data remains \
+                     persisted in {name} and removes {name} from status.storedVersions"
+                )
+            };
+            let versions = CrdField::root(self.crd.node()).at("spec.versions");
+            let field = versions.named(format!("status.storedVersions[{index}]"));
+            self.object(CrdFault::StoredVersionDropped, &field, Complaint::invalid(name, detail));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+use crdvet_apiserver::{Apply, FieldValidation, Refusal};
+use crdvet_schema::Release;
+use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
+
+use crate::objects::{parts, resource_for};
+use crate::{same_items, text, with_crd};
+
+/// The table cuts a message here.
+const RECORDED_CHARACTERS: usize = 400;
+
+fn same_refusal(ours: &Refusal, theirs: &str) -> Result<(), String> {
+    let is_typed = theirs.starts_with("failed to create");
+    // The server names only some of a map's undeclared fields, in any order.
+    let mut recorded = if is_typed {
+        theirs
+            .split(": errors:\n")
+            .flat_map(|part| part.lines())
+            .map(|line| line.trim().to_owned())
+            .collect()
+    } else {
+        parts(theirs)
+    };
+    if theirs.chars().count() >= RECORDED_CHARACTERS {
+        recorded.pop();
+    } else if !is_typed {
+        return same_items(parts(&ours.message), recorded);
+    }
+    let is_ours = |part: &String| {
+        let part = part.trim_start_matches('[');
+        ours.message.contains(part) || ours.violations.iter().any(|own| own.cause.message == part)
+    };
+    if recorded.iter().all(is_ours) {
+        Ok(())
+    } else {
+        Err(format!("\n   crdvet: {}\n   server: {theirs}", ours.message))
+    }
+}
+
+#[needs_shared]
+#[test]
+fn conformance_apply() {
+    let top = shared_data("");
+    let mut tally = Tally::new("conformance/apply.jsonl");
+    for row in json_lines(&top.join("conformance/apply.jsonl")) {
+        let bytes = std::fs::read(top.join(text(&row["crd"]))).expect("a CRD");
+        let resource = with_crd(bytes, |crd| resource_for(crd, &row["apply"], Release::V1_34));
+        let how = Apply::Server { manager: "gitops" };
+        let verdict =
+            resource.apply(row["apply"].clone(), row.get("live"), how, FieldValidation::Strict);
+        let outcome = match verdict.outcome {
+            Ok(mut stored) => {
+                stored.as_object_mut().expect("an object").remove("metadata");
+                let recorded = row.get("stored").unwrap_or(&row["error"]);
+                same_items(vec![stored.to_string()], vec![recorded.to_string()])
+            }
+            Err(refusal) if row["accepted"] == true => Err(refusal.message),
+            Err(refusal) => same_refusal(&refusal, text(&row["error"])),
+        };
+        tally.record(&row["id"], outcome);
+    }
+    tally.assert_all();
+}

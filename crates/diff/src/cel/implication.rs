@@ -1,0 +1,139 @@
+//! Whether each value that passes one rule also passes another.
+
+use std::cell::Cell;
+
+use crdvet_cel::operator::{AND, CONDITIONAL, OR};
+use crdvet_cel::{Expr, Literal, MacroKind};
+
+use super::{RuleAst, Term};
+
+/// How many pairs of terms are compared before the answer is no.
+const MAX_STEPS: usize = 20_000;
+
+impl RuleAst {
+    pub fn implies(&self, new: &Self) -> bool {
+        // A rule with `oldSelf` does not run on a create, and is never ratcheted.
+        self.uses_old_self() == new.uses_old_self()
+            && Prover(Cell::new(MAX_STEPS)).implies(self.root(), new.root())
+    }
+}
+
+struct Prover(Cell<usize>);
+
+impl Prover {
+    fn has_steps_left(&self) -> bool {
+        self.0.replace(self.0.get().saturating_sub(1)) > 0
+    }
+
+    /// Where `old` is true, so is `new`.
+    fn implies(&self, old: Term<'_>, new: Term<'_>) -> bool {
+        if !self.has_steps_left() {
+            return false;
+        }
+        if matches!(new.expr(), Expr::Literal(Literal::Bool(true))) || self.agrees(old, new) {
+            return true;
+        }
+        if let Some(sides) = old.call::<2>(OR) {
+            return sides.into_iter().all(|side| self.implies(side, new));
+        }
+        if let Some(sides) = new.call::<2>(AND) {
+            return sides.into_iter().all(|side| self.implies(old, side));
+        }
+        if let Some([condition, then, otherwise]) = new.call(CONDITIONAL) {
+            let cannot_fail =
+                condition.presence().or(condition.absence()).is_some_and(|path| path.len() == 2);
+            if cannot_fail && self.implies(old, then) && self.implies(old, otherwise) {
+                return true;
+            }
+        }
+        new.call::<2>(OR).into_iter().flatten().any(|side| self.implies(old, side))
+            || old.call::<2>(AND).into_iter().flatten().any(|side| self.implies(side, new))
+            || new.presence().is_some_and(|path| reads(old, &path))
+            || self.loop_implies(old, new)
+    }
+
+    fn loop_implies(&self, old: Term<'_>, new: Term<'_>) -> bool {
+        let Some((ours, theirs)) = old.ast.written(old.id).zip(new.ast.written(new.id)) else {
+            return false;
+        };
+        matches!(ours.kind, MacroKind::All | MacroKind::Exists)
+            && (ours.kind, &ours.variables) == (theirs.kind, &theirs.variables)
+            && self.agrees(old.at(ours.target), new.at(theirs.target))
+            && self.implies(old.at(ours.body), new.at(theirs.body))
+    }
+
+    /// Where `old` has a value, `new` has the same: they differ at most in guards against errors.
+    fn agrees(&self, old: Term<'_>, new: Term<'_>) -> bool {
+        if !self.has_steps_left() {
+            return false;
+        }
+        if let Some(function) =
+            [AND, OR].into_iter().find(|function| new.call::<2>(function).is_some())
+        {
+            return self.chains_agree(old, new, function);
+        }
+        if let Some([condition, then, otherwise]) = new.call(CONDITIONAL) {
+            let guards = |path: Option<Vec<&str>>, branch| {
+                path.is_some_and(|path| reads(old, &path)) && self.agrees(old, branch)
+            };
+            if guards(condition.presence(), then) || guards(condition.absence(), otherwise) {
+                return true;
+            }
+        }
+        let (ours, theirs) = (old.children(), new.children());
+        same_node(old, new)
+            && ours.len() == theirs.len()
+            && ours.into_iter().zip(theirs).all(|(old, new)| self.agrees(old, new))
+    }
+
+    fn chains_agree(&self, old: Term<'_>, new: Term<'_>, function: &str) -> bool {
+        let terms = old.joined_by(function);
+        let mut unmatched = terms.iter().peekable();
+        let is_guard = |term: Term<'_>| {
+            let path = if function == AND { term.presence() } else { term.absence() };
+            path.is_some_and(|path| terms.iter().any(|term| reads(*term, &path)))
+        };
+        let is_explained =
+            |new| unmatched.next_if(|old| self.agrees(**old, new)).is_some() || is_guard(new);
+        new.joined_by(function).into_iter().all(is_explained) && unmatched.next().is_none()
+    }
+}
+
+/// Whether two terms are equal but for their children.
+fn same_node(old: Term<'_>, new: Term<'_>) -> bool {
+    if let (Some(ours), Some(theirs)) = (old.ast.written(old.id), new.ast.written(new.id)) {
+        return (ours.kind, &ours.variables) == (theirs.kind, &theirs.variables);
+    }
+    match (old.expr(), new.expr()) {
+        (Expr::Literal(ours), Expr::Literal(theirs)) => ours == theirs,
+        (Expr::Ident(ours), Expr::Ident(theirs))
+        | (Expr::Select { field: ours, .. }, Expr::Select { field: theirs, .. })
+        | (Expr::Has { field: ours, .. }, Expr::Has { field: theirs, .. }) => ours == theirs,
+        (Expr::Call(ours), Expr::Call(theirs)) => ours.function == theirs.function,
+        (Expr::List(ours), Expr::List(theirs)) => {
+            ours.iter().map(|item| item.optional).eq(theirs.iter().map(|item| item.optional))
+        }
+        (Expr::Map(ours), Expr::Map(theirs)) => {
+            ours.iter().map(|entry| entry.optional).eq(theirs.iter().map(|entry| entry.optional))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a term is sure to end in an error where the field at `path` is absent.
+fn reads(term: Term<'_>, path: &[&str]) -> bool {
+    if let Some(written) = term.ast.written(term.id) {
+        return reads(term.at(written.target), path);
+    }
+    let mut children = term.children().into_iter();
+    match term.expr() {
+        Expr::Select { .. } if term.selection().is_some_and(|own| own == path) => true,
+        Expr::Call(call) if [AND, OR].contains(&&*call.function) => {
+            children.all(|child| reads(child, path))
+        }
+        Expr::Call(call) if [CONDITIONAL, "or", "orValue"].contains(&&*call.function) => {
+            children.next().is_some_and(|first| reads(first, path))
+        }
+        _ => children.any(|child| reads(child, path)),
+    }
+}

@@ -1,0 +1,163 @@
+//! The storage version: its move, and the fields of other versions that it no longer keeps.
+
+use crdvet_document::Node;
+use crdvet_schema::{Crd, Edge, Keyword, Schema, Version};
+
+use crate::change::{Hurts, Loss, Probe, SearchTarget, Topic};
+use crate::log::{Log, Pair};
+
+pub(super) fn compare<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>) {
+    let Some(storage) = crds.map(Crd::storage_version).both() else { return };
+    let names = storage.map(Version::name);
+    if names.differs() && crds.new.version(names.old).is_some() {
+        moved(log, storage);
+    }
+    // Where the same version goes on storing as before, what it loses is a removed field of its own.
+    if crds.new.converts_by_webhook() || !(names.differs() || crds.old.converts_by_webhook()) {
+        return;
+    }
+    let stored_before =
+        if crds.old.converts_by_webhook() { Kept::Everything } else { Kept::by(storage.old) };
+    for old in crds.old.versions().filter(|old| old.is_served() || old.is_storage()) {
+        let Some(new) = crds.new.version(old.name()).filter(|new| !new.is_storage()) else {
+            continue;
+        };
+        let Some(root) = old.schema() else { continue };
+        log.version = Some(old.name());
+        let kept =
+            Passage { stored_before, served_now: Kept::by(new), stored_now: Kept::by(storage.new) };
+        find_losses(log, root, kept, names.new);
+    }
+}
+
+fn moved<'a>(log: &mut Log<'a>, storage: Pair<Version<'a>>) {
+    let Pair { old, new } = storage.map(Version::name);
+    let summary = format!(
+        "objects are now stored as `{new}`, and those stored as `{old}` need a migration before it can go"
+    );
+    let nodes = storage.map(Version::node);
+    log.version = Some(new);
+    log.within("storage", |log| {
+        let hurts = Hurts { stored_objects: true, ..Hurts::NOBODY };
+        log.risky(Topic::StorageMoved, nodes.get("storage").or(nodes), summary).hurts = hurts;
+    });
+}
+
+/// What pruning leaves of a value.
+#[derive(Clone, Copy)]
+enum Kept<'a> {
+    Everything,
+    By(Schema<'a>),
+    /// The value, less the members of any object in it.
+    Emptied,
+    Nothing,
+}
+
+impl<'a> Kept<'a> {
+    fn by(version: Version<'a>) -> Self {
+        version.schema().filter(|_| version.crd().prunes()).map_or(Self::Everything, Self::By)
+    }
+
+    /// `AdditionalProperties` stands for a member that no schema names.
+    fn below(self, edge: Edge<'_>) -> Self {
+        let schema = match self {
+            Self::By(schema) => schema,
+            Self::Emptied if edge != Edge::Items => return Self::Nothing,
+            other => return other,
+        };
+        let is_resource = schema.parent().is_none() || schema.flag(Keyword::EmbeddedResource);
+        let own = match edge {
+            Edge::Property("apiVersion" | "kind" | "metadata") if is_resource => {
+                return Self::Everything;
+            }
+            Edge::Items => schema.items(),
+            _ => edge
+                .name()
+                .and_then(|name| schema.property(name))
+                .or(schema.additional_properties()),
+        };
+        match own {
+            Some(own) => Self::By(own),
+            None if schema.keeps_unknown_fields() => Self::Everything,
+            None if edge == Edge::Items || schema.has(Keyword::AdditionalProperties) => {
+                Self::Emptied
+            }
+            None => Self::Nothing,
+        }
+    }
+}
+
+/// The schemas that a value of a served version passes through.
+#[derive(Clone, Copy)]
+struct Passage<'a> {
+    stored_before: Kept<'a>,
+    served_now: Kept<'a>,
+    stored_now: Kept<'a>,
+}
+
+impl Passage<'_> {
+    /// `None` where the value was lost before, or is removed from its own version.
+    fn below(self, edge: Edge<'_>) -> Option<Self> {
+        let [stored_before, served_now, stored_now] =
+            [self.stored_before, self.served_now, self.stored_now].map(|kept| kept.below(edge));
+        let is_kept = |kept| !matches!(kept, Kept::Nothing);
+        (is_kept(stored_before) && is_kept(served_now)).then_some(Self {
+            stored_before,
+            served_now,
+            stored_now,
+        })
+    }
+}
+
+fn find_losses<'a>(log: &mut Log<'a>, schema: Schema<'a>, passage: Passage<'a>, storage: &str) {
+    let place = match passage.stored_now {
+        Kept::Everything => return,
+        Kept::By(stored) => Some(stored.keyword_or_self(Keyword::Properties)),
+        Kept::Emptied | Kept::Nothing => None,
+    };
+    let is_lost = |passage: Passage<'_>| matches!(passage.stored_now, Kept::Nothing);
+    let unnamed = passage.below(Edge::AdditionalProperties);
+    if schema.keeps_unknown_fields() && schema.items().is_none() && unnamed.is_some_and(is_lost) {
+        let what = format!("the unknown fields of {}", log.here());
+        report(
+            log,
+            schema,
+            Probe::UnknownField,
+            place,
+            format!("{what} are dropped: the storage version `{storage}` does not keep them"),
+        );
+    }
+    for child in schema.children().filter(|child| !child.in_junctor()) {
+        let Some(below) = passage.below(child.edge()) else { continue };
+        let name =
+            child.edge().name().unwrap_or(if child.edge() == Edge::Items { "[*]" } else { "*" });
+        log.within(name, |log| {
+            if !is_lost(below) {
+                return find_losses(log, child, below, storage);
+            }
+            let probe = child.edge().name().map_or(Probe::UnknownField, Probe::Set);
+            let summary =
+                format!("{} is dropped: the storage version `{storage}` lacks it", log.here());
+            report(log, schema, probe, place, summary);
+        });
+    }
+}
+
+fn report<'a>(
+    log: &mut Log<'a>,
+    parent: Schema<'a>,
+    probe: Probe<'a>,
+    new: Option<Node<'a>>,
+    summary: String,
+) {
+    let field = if let Probe::Set(name) = probe { parent.property(name) } else { None };
+    let places = Pair { old: Some(field.unwrap_or(parent).node()), new };
+    let change = log.add_one_sided(
+        crate::Class::Breaking,
+        Topic::LostInStorage,
+        places,
+        summary + ", and no webhook converts",
+    );
+    change.loss = Some(Loss::Values);
+    change.target = Some(SearchTarget { old: parent, new: parent, probe });
+}

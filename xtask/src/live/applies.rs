@@ -1,0 +1,65 @@
+//! Applies to objects that were applied before, and that a controller has changed since.
+
+use anyhow::Result;
+use crdvet_apiserver::{Apply, FieldValidation, Resource};
+use serde_json::Value;
+
+use super::case::{self, MANAGER, Question, Verb};
+use super::oracle::{Installed, NAME};
+use super::{Run, UPDATES_PER_OBJECT};
+
+impl Run {
+    pub(super) fn applies(
+        &mut self,
+        verb: Verb,
+        kind: &Installed,
+        samples: &[Value],
+        count: usize,
+    ) -> Result<()> {
+        let resource = case::resource(&kind.crd, self.release);
+        for (round, first) in (0..count).step_by(UPDATES_PER_OBJECT).enumerate() {
+            let mut manifest = kind.adopt(self.mutator.object(&resource, samples));
+            manifest["metadata"]["name"] = format!("{NAME}-{round}").into();
+            let old = self.live_object(verb, kind, &resource, &manifest)?.unwrap_or_default();
+            for _ in first..count.min(first + UPDATES_PER_OBJECT) {
+                // Another sample lets go of many fields at once.
+                let mut object = manifest.clone();
+                if self.mutator.chance(4) {
+                    object = kind.adopt(self.mutator.object(&resource, samples));
+                    object["metadata"]["name"] = manifest["metadata"]["name"].clone();
+                }
+                self.mutator.change_object(&resource, &mut object, false);
+                let strict = self.mutator.chance(2);
+                let question =
+                    Question { verb, crd: kind.crd.clone(), object, old: old.clone(), strict };
+                self.ask(kind, &resource, &question)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn live_object(
+        &mut self,
+        verb: Verb,
+        kind: &Installed,
+        resource: &Resource,
+        manifest: &Value,
+    ) -> Result<Option<Value>> {
+        let first = if verb == Verb::Apply {
+            kind.write(&mut self.server, Verb::Apply, manifest, MANAGER)?
+        } else {
+            // What kubectl would have left there, which other questions put to the test.
+            let verdict =
+                resource.apply(manifest.clone(), None, Apply::Client, FieldValidation::Ignore);
+            let Ok(object) = verdict.outcome else { return Ok(None) };
+            kind.write(&mut self.server, Verb::Create, &object, MANAGER)?
+        };
+        let Some(mut live) = first else { return Ok(None) };
+        for verb in [Verb::Update, Verb::Update, Verb::UpdateStatus] {
+            let mut changed = live.clone();
+            self.mutator.change_object(resource, &mut changed, verb == Verb::UpdateStatus);
+            live = kind.write(&mut self.server, verb, &changed, "controller")?.unwrap_or(live);
+        }
+        Ok(Some(live))
+    }
+}
