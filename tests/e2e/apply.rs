@@ -44,12 +44,17 @@ fn fan(metadata: Value, spec: Value) -> Value {
 }
 
 fn with(manifest: &Value, live: &Value) -> Scratch {
-    Scratch::with(&[("crd.yaml", CRD), ("fan.json", &manifest.to_string()), ("live.json", &live.to_string())])
+    Scratch::with(&[
+        ("crd.yaml", CRD),
+        ("fan.json", &manifest.to_string()),
+        ("live.json", &live.to_string()),
+    ])
 }
 
 fn stored_spec(scratch: &Scratch, flags: &str) -> Value {
     let line = format!("validate --schemas crd.yaml --old live.json --stored fan.json {flags}");
-    scratch.report(&line.split_whitespace().collect::<Vec<_>>())["objects"][0]["stored"]["spec"].clone()
+    scratch.report(&line.split_whitespace().collect::<Vec<_>>())["objects"][0]["stored"]["spec"]
+        .clone()
 }
 
 #[test]
@@ -64,20 +69,26 @@ fn either_apply_keeps_what_another_writer_has_set() {
 
 #[test]
 fn a_server_side_apply_removes_only_what_its_manager_has_let_go() {
-    let entry = |manager, operation, spec| {
-        json!({"manager": manager, "operation": operation, "apiVersion": "example.com/v1", "fieldsType": "FieldsV1", "fieldsV1": {"f:spec": spec}})
-    };
+    let entry = |manager, operation, spec| json!({"manager": manager, "operation": operation, "apiVersion": "example.com/v1", "fieldsType": "FieldsV1", "fieldsV1": {"f:spec": spec}});
     let blade = json!({".": {}, "f:name": {}});
     let managed = [
-        entry("flux", "Apply", json!({"f:room": {}, "f:slot": {}, "f:blades": {r#"k:{"name":"a"}"#: blade}})),
+        entry(
+            "flux",
+            "Apply",
+            json!({"f:room": {}, "f:slot": {}, "f:blades": {r#"k:{"name":"a"}"#: blade}}),
+        ),
         entry("tuner", "Update", json!({"f:slot": {}, "f:blades": {r#"k:{"name":"b"}"#: blade}})),
     ];
     let spec = json!({"room": "hall", "slot": "3", "blades": [{"name": "a"}, {"name": "b"}]});
     let live = fan(json!({"name": "a", "managedFields": managed}), spec);
     let scratch = with(&fan(json!({"name": "a"}), json!({"blades": [{"name": "c"}]})), &live);
-    assert_eq!(stored_spec(&scratch, "--apply server --field-manager flux"), json!({"slot": "3", "blades": [{"name": "b"}, {"name": "c"}]}));
+    assert_eq!(
+        stored_spec(&scratch, "--apply server --field-manager flux"),
+        json!({"slot": "3", "blades": [{"name": "b"}, {"name": "c"}]})
+    );
     assert_eq!(stored_spec(&scratch, "--apply server")["room"], "hall");
-    let printed = scratch.expect(0, "validate --apply server --schemas crd.yaml --old live.json fan.json");
+    let printed =
+        scratch.expect(0, "validate --apply server --schemas crd.yaml --old live.json fan.json");
     assert_says(&printed, "no record of an apply by `kubectl`");
     assert_says(&scratch.expect(2, "validate --field-manager flux crd.yaml"), "--apply server");
 }
@@ -88,7 +99,10 @@ fn a_client_side_apply_removes_what_was_last_applied_and_replaces_lists() {
     let metadata = json!({"name": "a", "annotations": {"kubectl.kubernetes.io/last-applied-configuration": last}});
     let live = fan(metadata, json!({"room": "hall", "slot": "3", "blades": [{"name": "a"}]}));
     let scratch = with(&fan(json!({"name": "a"}), json!({"blades": [{"name": "c"}]})), &live);
-    assert_eq!(stored_spec(&scratch, "--apply client"), json!({"slot": "3", "blades": [{"name": "c"}]}));
+    assert_eq!(
+        stored_spec(&scratch, "--apply client"),
+        json!({"slot": "3", "blades": [{"name": "c"}]})
+    );
 }
 
 #[test]
@@ -99,15 +113,29 @@ fn a_server_side_apply_refuses_what_a_create_takes() {
     for (manifest, field, words) in [
         (fan(json!({"name": "a"}), json!({"modes": null})), "spec.modes", "must be of type array"),
         (with_status, "status.speed", "expected numeric (int or float), got string"),
-        (named(("finalizers", json!(["a.io/b", "a.io/b"]))), "metadata.finalizers[1]", "duplicate entries"),
+        (
+            named(("finalizers", json!(["a.io/b", "a.io/b"]))),
+            "metadata.finalizers[1]",
+            "duplicate entries",
+        ),
         (named(("uid", json!("1"))), "metadata.uid", "uid mismatch"),
-        (named(("managedFields", json!([{"manager": "a"}]))), "metadata.managedFields", "must be nil"),
-        (fan(json!({"generateName": "a-"}), json!({})), "metadata.name", "cannot use generate name"),
+        (
+            named(("managedFields", json!([{"manager": "a"}]))),
+            "metadata.managedFields",
+            "must be nil",
+        ),
+        (
+            fan(json!({"generateName": "a-"}), json!({})),
+            "metadata.name",
+            "cannot use generate name",
+        ),
     ] {
         let scratch = with(&manifest, &Value::Null);
         scratch.expect(0, "validate --schemas crd.yaml fan.json");
-        let report = scratch.report(&["validate", "--apply", "server", "--schemas", "crd.yaml", "fan.json"]);
-        let finding = findings(&report).iter().find(|finding| finding["field"] == field).expect(field);
+        let report =
+            scratch.report(&["validate", "--apply", "server", "--schemas", "crd.yaml", "fan.json"]);
+        let finding =
+            findings(&report).iter().find(|finding| finding["field"] == field).expect(field);
         assert_says(text(&finding["cause"]["message"]), words);
     }
 }
@@ -115,7 +143,9 @@ fn a_server_side_apply_refuses_what_a_create_takes() {
 #[test]
 fn the_library_applies_too() {
     let scratch = with(&fan(json!({"name": "a"}), json!({"room": null})), &Value::Null);
-    let options = crdvet::Options::new().path(scratch.path().join("fan.json")).schemas(scratch.path().join("crd.yaml"));
+    let options = crdvet::Options::new()
+        .path(scratch.path().join("fan.json"))
+        .schemas(scratch.path().join("crd.yaml"));
     let count = |options| crdvet::validate(&options).unwrap().findings().len();
     assert_eq!(count(options.clone().apply(crdvet::ApplyMode::Client)), 0);
     assert!(count(options.apply(crdvet::ApplyMode::Server).field_manager("flux")) > 0);
@@ -124,12 +154,18 @@ fn the_library_applies_too() {
 #[test]
 fn a_crd_is_refused_by_the_kind_of_apply_that_it_does_not_suit() {
     let large = CRD.replace("room: {", &format!("room: {{description: {}, ", "a".repeat(270_000)));
-    let scratch = Scratch::with(&[("large.yaml", &large), ("twice.yaml", &corpus("rules/apiserver/crd-apply/bad.yaml"))]);
+    let scratch = Scratch::with(&[
+        ("large.yaml", &large),
+        ("twice.yaml", &corpus("rules/apiserver/crd-apply/bad.yaml")),
+    ]);
     scratch.expect(0, "validate large.yaml twice.yaml");
     scratch.expect(0, "validate --apply server large.yaml");
     scratch.expect(0, "validate --apply client twice.yaml");
     assert_says(&scratch.expect(1, "validate --apply client large.yaml"), "Too long");
-    assert_says(&scratch.expect(1, "validate --apply server twice.yaml"), "duplicate entries for key");
+    assert_says(
+        &scratch.expect(1, "validate --apply server twice.yaml"),
+        "duplicate entries for key",
+    );
 }
 
 #[test]
@@ -137,5 +173,8 @@ fn a_crd_cannot_drop_a_version_that_the_installed_one_has_stored() {
     let installed = format!("{CRD}status: {{storedVersions: [v1alpha1, v1]}}");
     let scratch = Scratch::with(&[("crd.yaml", CRD), ("installed.yaml", &installed)]);
     scratch.expect(0, "validate --old crd.yaml crd.yaml");
-    assert_says(&scratch.expect(1, "validate --old installed.yaml crd.yaml"), "status.storedVersions[0]");
+    assert_says(
+        &scratch.expect(1, "validate --old installed.yaml crd.yaml"),
+        "status.storedVersions[0]",
+    );
 }

@@ -31,8 +31,8 @@ pub struct Options {
     pub(crate) history: bool,
     pub(crate) old: Vec<Input>,
     pub(crate) apply: Option<ApplyMode>,
-pub(crate) field_manager: Option<String>,
-pub(crate) field_validation: FieldValidation,
+    pub(crate) field_manager: Option<String>,
+    pub(crate) field_validation: FieldValidation,
     pub(crate) shows_stored: bool,
     pub(crate) requires_schema: bool,
     pub(crate) filter: Option<String>,
@@ -126,14 +126,14 @@ impl FieldValidation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ApplyMode {
- /// A forced server-side apply, as by Flux, Helm 4 and `kubectl apply --server-side`.
- Server,
- /// The three-way merge of `kubectl apply`.
- Client,
+    /// A forced server-side apply, as by Flux, Helm 4 and `kubectl apply --server-side`.
+    Server,
+    /// The three-way merge of `kubectl apply`.
+    Client,
 }
 
 impl ApplyMode {
- pub(crate) const NAMES: &[(&str, Self)] = &[("server", Self::Server), ("client", Self::Client)];
+    pub(crate) const NAMES: &[(&str, Self)] = &[("server", Self::Server), ("client", Self::Client)];
 }
 
 /// A way to print a [`Report`](crate::Report).
@@ -274,14 +274,20 @@ impl Options {
     }
 
     /// For `validate`: judges each object as applied, and not as created or replaced.
-pub fn apply(mut self, mode: ApplyMode) -> Self { self.apply = Some(mode); self }
+    pub fn apply(mut self, mode: ApplyMode) -> Self {
+        self.apply = Some(mode);
+        self
+    }
 
-/// For `validate` with [`ApplyMode::Server`]: who applies. The fields that this manager applied
-/// before, by the `managedFields` of the old object, and no longer does are removed. The default is
-/// `kubectl`.
-pub fn field_manager(mut self, name: impl Into<String>) -> Self { self.field_manager = Some(name.into()); self }
+    /// For `validate` with [`ApplyMode::Server`]: who applies. The fields that this manager applied
+    /// before, by the `managedFields` of the old object, and no longer does are removed. The default is
+    /// `kubectl`.
+    pub fn field_manager(mut self, name: impl Into<String>) -> Self {
+        self.field_manager = Some(name.into());
+        self
+    }
 
-/// For `validate`: what an unknown field does.
+    /// For `validate`: what an unknown field does.
     pub fn field_validation(mut self, mode: FieldValidation) -> Self {
         self.field_validation = mode;
         self

@@ -183,7 +183,9 @@ pub(crate) fn spell(value: Node<'_>) -> String {
     match value.as_str() {
         Some(text) if !text.is_empty() && text.trim_matches(' ') == text => text.to_owned(),
         _ if let Some(code) = value.get(GO_EXPRESSION).and_then(Node::as_str) => code.to_owned(),
-_ if value.items().any(|item| item.get(GO_EXPRESSION).is_some()) => format!("[{}]", value.items().map(spell).collect::<Vec<_>>().join(", ")),
+        _ if value.items().any(|item| item.get(GO_EXPRESSION).is_some()) => {
+            format!("[{}]", value.items().map(spell).collect::<Vec<_>>().join(", "))
+        }
         _ => value.to_value().to_string(),
     }
 }

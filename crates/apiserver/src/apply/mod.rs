@@ -34,13 +34,15 @@ pub enum Apply<'a> {
 }
 
 impl Apply<'_> {
- /// Whether a live object says what was applied last time.
- pub fn has_record_in(self, live: &Value) -> bool {
-  match self {
-   Self::Server { manager } => ownership::entries(live).any(|entry| ownership::is_apply_by(entry, manager)),
-   Self::Client => client::last_applied(live).is_some(),
-  }
- }
+    /// Whether a live object says what was applied last time.
+    pub fn has_record_in(self, live: &Value) -> bool {
+        match self {
+            Self::Server { manager } => {
+                ownership::entries(live).any(|entry| ownership::is_apply_by(entry, manager))
+            }
+            Self::Client => client::last_applied(live).is_some(),
+        }
+    }
 }
 
 /// Why an apply fails before the object is validated.

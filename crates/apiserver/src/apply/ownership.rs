@@ -21,7 +21,7 @@ impl Managers {
         for entry in entries(live) {
             let set = FieldSet::decode(&entry["fieldsV1"]);
             if is_apply_by(entry, applier) {
-managers.last_applied = Some(set);
+                managers.last_applied = Some(set);
             } else {
                 managers.others.push(set);
             }
@@ -78,10 +78,12 @@ managers.last_applied = Some(set);
 }
 
 pub(super) fn entries(live: &Value) -> impl Iterator<Item = &Value> {
- live["metadata"]["managedFields"].as_array().into_iter().flatten()
+    live["metadata"]["managedFields"].as_array().into_iter().flatten()
 }
 
 /// A manager's updates, and its writes to a subresource, count as another's.
 pub(super) fn is_apply_by(entry: &Value, manager: &str) -> bool {
- entry["manager"] == manager && entry["operation"] == "Apply" && entry["subresource"].as_str().is_none_or(str::is_empty)
+    entry["manager"] == manager
+        && entry["operation"] == "Apply"
+        && entry["subresource"].as_str().is_none_or(str::is_empty)
 }

@@ -35,6 +35,30 @@ use crate::metadata;
 use crate::trail::Trail;
 use envelope::Scale;
 
+/// The groups of kube-apiserver's own kinds, whose defaults are in Go and in no schema.
+const BUILT_IN_GROUPS: &[&str] = &[
+    "",
+    "admissionregistration.k8s.io",
+    "apiregistration.k8s.io",
+    "apps",
+    "authentication.k8s.io",
+    "authorization.k8s.io",
+    "autoscaling",
+    "batch",
+    "certificates.k8s.io",
+    "coordination.k8s.io",
+    "discovery.k8s.io",
+    "events.k8s.io",
+    "flowcontrol.apiserver.k8s.io",
+    "networking.k8s.io",
+    "node.k8s.io",
+    "policy",
+    "rbac.authorization.k8s.io",
+    "resource.k8s.io",
+    "scheduling.k8s.io",
+    "storage.k8s.io",
+];
+
 /// One served version of a kind.
 pub struct Resource {
     schema: Compiled,
@@ -319,6 +343,9 @@ impl Resource {
             {
                 let old = old.and_then(|old| old.get("status")).filter(|_| ratchets);
                 check_values(spec, status, old, Some("status"), report);
+            }
+            if self.is_schema_only() && BUILT_IN_GROUPS.contains(&&*self.gvk.group) {
+                report.doubt_missing_fields();
             }
             if let Some(scale) = &self.scale {
                 scale.check(object, status_only, report);

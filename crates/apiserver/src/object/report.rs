@@ -3,7 +3,7 @@
 use crdvet_document::{FieldPath, Step};
 
 use super::{Check, Violation, Warning, WarningKind};
-use crate::cause::Complaint;
+use crate::cause::{Complaint, Reason};
 use crate::compiled::{Compiled, Constraint};
 use crate::metadata;
 use crate::trail::Trail;
@@ -43,6 +43,20 @@ impl<'a> ViolationLog<'a> {
         for metadata::MetadataFault { field, path, complaint } in faults {
             let cause = complaint.at(at.field(&field).below(self.base), self.schema.release);
             self.violations.push(Violation::new(cause, check, joined(&at.path(), &path)));
+        }
+    }
+
+    /// Makes a warning of each required field that is missing, since the server may fill it in.
+    pub fn doubt_missing_fields(&mut self) {
+        let is_missing = |own: &mut Violation| {
+            own.check == Check::Schema && own.cause.reason == Reason::Required
+        };
+        for Violation { path, cause, .. } in self.violations.extract_if(.., is_missing) {
+            self.warnings.push(Warning {
+                kind: WarningKind::MissingField,
+                path,
+                message: cause.to_string(),
+            });
         }
     }
 

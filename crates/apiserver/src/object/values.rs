@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use super::numbers::is_nearly_whole;
 use super::pairing::{OldItems, is_unchanged};
 use super::report::joined;
-use super::{Check, Violation, ViolationLog, WarningKind};
+use super::{Check, Violation, ViolationLog};
 use crate::cause::{Complaint, Reason};
 use crate::compiled::{Additional, Compiled, Purpose, Spec, SpecId, Types};
 use crate::decode::base64_fault;
@@ -48,11 +48,7 @@ pub(crate) fn check_values(
         if let Some(member) = inside {
             violation.path = joined(&Trail::ROOT.field(member).path(), &violation.path);
         }
-        if report.schema.purpose == Purpose::Typed && violation.cause.reason == Reason::Required {
-            report.warn(WarningKind::MissingField, violation.path, violation.cause.to_string());
-        } else {
-            report.violations.push(violation);
-        }
+        report.violations.push(violation);
     }
 }
 

@@ -246,7 +246,7 @@ fn an_update_lets_an_installed_rule_stand() {
 }
 
 #[test]
-fn a_kind_from_openapi_is_applied_by_its_keys_and_may_lack_a_required_field() {
+fn a_built_in_kind_is_applied_by_its_keys_and_may_lack_a_required_field() {
     let port = json!({ "type": "object", "required": ["port"], "properties": {
         "port": { "type": "integer" }, "protocol": { "type": "string", "default": "TCP" },
     } });
@@ -255,11 +255,11 @@ fn a_kind_from_openapi_is_applied_by_its_keys_and_may_lack_a_required_field() {
     let tree =
         Tree::read(json!({ "swagger": "2.0", "definitions": definitions }).to_string().into());
     let document = OpenApi::new(tree.documents().next().unwrap());
-    let gvk = Gvk::new("example.com", "v1", "Pump");
+    let gvk = Gvk::new("apps", "v1", "Pump");
     let resource =
         Resource::from_openapi(document.definition("Pump").unwrap(), gvk, Release::V1_34);
     let apply = |ports: Value| {
-        let object = json!({ "apiVersion": "example.com/v1", "kind": "Pump", "metadata": { "name": "a" }, "ports": ports });
+        let object = json!({ "apiVersion": "apps/v1", "kind": "Pump", "metadata": { "name": "a" }, "ports": ports });
         resource.apply(object, None, Apply::Server { manager: "a" }, FieldValidation::Strict)
     };
     let repeated = apply(json!([{ "port": 53 }, { "port": 53, "protocol": "TCP" }]));

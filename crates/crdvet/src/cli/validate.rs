@@ -22,12 +22,12 @@ pub(super) struct Validate {
     #[arg(long, value_name = "PATH")]
     old: Vec<PathBuf>,
     /// Judge each object as applied: on the server, as by Flux and Helm 4, or by kubectl's three-way merge [default: as created or replaced]
-#[arg(long, value_name = "WHERE", value_parser = named(ApplyMode::NAMES))]
-apply: Option<ApplyMode>,
-/// Who applies on the server: the fields that this manager no longer applies are removed [default: kubectl]
-#[arg(long, value_name = "NAME")]
-field_manager: Option<String>,
-/// What an unknown field does, as with kubectl's --validate
+    #[arg(long, value_name = "WHERE", value_parser = named(ApplyMode::NAMES))]
+    apply: Option<ApplyMode>,
+    /// Who applies on the server: the fields that this manager no longer applies are removed [default: kubectl]
+    #[arg(long, value_name = "NAME")]
+    field_manager: Option<String>,
+    /// What an unknown field does, as with kubectl's --validate
     #[arg(long, value_name = "MODE", default_value = "strict", value_parser = named(FieldValidation::NAMES))]
     field_validation: FieldValidation,
     /// Show what the server would keep of each accepted object
@@ -45,7 +45,9 @@ impl Validate {
         let options = Options {
             schemas: self.schemas.inputs(),
             old: inputs(self.old),
-            apply: self.apply, field_manager: self.field_manager, field_validation: self.field_validation,
+            apply: self.apply,
+            field_manager: self.field_manager,
+            field_validation: self.field_validation,
             shows_stored: self.stored,
             requires_schema: self.require_schema,
             ..common.options(self.paths)

@@ -25,7 +25,7 @@ const OBJECTS: &[DocumentKind] = &[DocumentKind::Manifest, DocumentKind::Crd];
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
     let apply = how_applied(&settings.options)?;
-let scan = workspace.scan(&settings.inputs, OBJECTS, |tree, _| tree)?;
+    let scan = workspace.scan(&settings.inputs, OBJECTS, |tree, _| tree)?;
     let mut checked = Checked::of(workspace, &scan);
     checked.require_input(workspace, "Kubernetes object")?;
     let schemas = checked.schemas(workspace, &scan)?;
@@ -33,7 +33,9 @@ let scan = workspace.scan(&settings.inputs, OBJECTS, |tree, _| tree)?;
         all_objects(&scan).map(|object| ((object.api_version(), object.kind()), object)).collect();
     let used: BTreeMap<_, _> = used.into_iter().map(|(key, object)| (key, object.gvk())).collect();
     let compiled = schemas.look_up(used.values().cloned().collect());
-    let judge = Judge { settings, apply,
+    let judge = Judge {
+        settings,
+        apply,
         kinds: used.iter().map(|(key, kind)| (*key, &compiled[kind])).collect(),
         olds: read_olds(workspace, settings, &mut checked)?,
         known_kinds: KnownKinds::new(schemas.all_kinds()),
@@ -54,13 +56,16 @@ let scan = workspace.scan(&settings.inputs, OBJECTS, |tree, _| tree)?;
 }
 
 fn how_applied(options: &Options) -> Result<Option<Apply<'_>>> {
- match (options.apply, options.field_manager.as_deref()) {
-  (Some(ApplyMode::Server), Some("")) => Err(Error::new("--field-manager is empty")),
-  (Some(ApplyMode::Server), manager) => Ok(Some(Apply::Server { manager: manager.unwrap_or("kubectl") })),
-  (_, Some(_)) => Err(Error::new("only a server-side apply has a field manager").with_help("add `--apply server`")),
-  (Some(ApplyMode::Client), None) => Ok(Some(Apply::Client)),
-  (None, None) => Ok(None),
- }
+    match (options.apply, options.field_manager.as_deref()) {
+        (Some(ApplyMode::Server), Some("")) => Err(Error::new("--field-manager is empty")),
+        (Some(ApplyMode::Server), manager) => {
+            Ok(Some(Apply::Server { manager: manager.unwrap_or("kubectl") }))
+        }
+        (_, Some(_)) => Err(Error::new("only a server-side apply has a field manager")
+            .with_help("add `--apply server`")),
+        (Some(ApplyMode::Client), None) => Ok(Some(Apply::Client)),
+        (None, None) => Ok(None),
+    }
 }
 
 /// A verdict is worth nothing if the server would refuse the CRD behind it, or may have another copy.
@@ -142,7 +147,7 @@ fn read_olds(
 
 struct Judge<'a> {
     settings: &'a Settings,
-apply: Option<Apply<'a>>,
+    apply: Option<Apply<'a>>,
     known_kinds: KnownKinds,
     kinds: Kinds<'a>,
     olds: HashMap<Identity, Value>,
@@ -178,7 +183,8 @@ impl Judge<'_> {
         Submission {
             schema: self.schema(object),
             old: (!self.olds.is_empty()).then(|| self.olds.get(&identity(object))).flatten(),
-            apply: self.apply, known_kinds: &self.known_kinds,
+            apply: self.apply,
+            known_kinds: &self.known_kinds,
             field_validation: match options.field_validation {
                 FieldValidation::Strict => crdvet_apiserver::FieldValidation::Strict,
                 FieldValidation::Warn => crdvet_apiserver::FieldValidation::Warn,
@@ -203,24 +209,31 @@ impl Judge<'_> {
             notices.push(format!("schema checks only for {kinds}: an OpenAPI document or a JSON Schema does not hold what a server checks in code"));
         }
         if !self.olds.is_empty() {
-            let olds: Vec<_> = all_objects(scan).filter_map(|object| self.olds.get(&identity(object))).collect();
-notices.push(format!(
+            let olds: Vec<_> =
+                all_objects(scan).filter_map(|object| self.olds.get(&identity(object))).collect();
+            notices.push(format!(
                 "{} found in --old, and judged as updates; any others as creates",
-                words::count(olds.len(), "object") ));
-notices.extend(self.apply.and_then(|how| without_record(how, &olds)));
-}
+                words::count(olds.len(), "object")
+            ));
+            notices.extend(self.apply.and_then(|how| without_record(how, &olds)));
+        }
         notices
     }
 }
 
 /// An apply removes only what the live object records as applied before.
 fn without_record(how: Apply<'_>, olds: &[&Value]) -> Option<String> {
- let count = olds.iter().filter(|old| !how.has_record_in(old)).count();
- let (record, hint) = match how {
-  Apply::Server { manager } => (format!("an apply by `{manager}`"), "; name the manager with --field-manager, and get the objects with `--show-managed-fields`"),
-  Apply::Client => ("an earlier `kubectl apply`".to_owned(), ""),
- };
- (count > 0).then(|| format!("no record of {record} in {count} of them, so no field was removed there{hint}"))
+    let count = olds.iter().filter(|old| !how.has_record_in(old)).count();
+    let (record, hint) = match how {
+        Apply::Server { manager } => (
+            format!("an apply by `{manager}`"),
+            "; name the manager with --field-manager, and get the objects with `--show-managed-fields`",
+        ),
+        Apply::Client => ("an earlier `kubectl apply`".to_owned(), ""),
+    };
+    (count > 0).then(|| {
+        format!("no record of {record} in {count} of them, so no field was removed there{hint}")
+    })
 }
 
 /// A run that judged nothing must not pass. One with a malformed file fails by that finding instead.

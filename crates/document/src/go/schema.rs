@@ -231,9 +231,11 @@ impl<'c> Converter<'c, '_> {
             this.mark_unreadable(expression);
             this.key("x-crdvet-go", expression);
             // An import's alias is the generator's choice, and changes when other packages come and go.
-let text = expression.text();
-let qualified = text.split_once('.').and_then(|(alias, name)| Some(format!("{}.{name}", this.file.imports.get(alias)?)));
-this.text(qualified.as_deref().unwrap_or(text), expression);
+            let text = expression.text();
+            let qualified = text.split_once('.').and_then(|(alias, name)| {
+                Some(format!("{}.{name}", this.file.imports.get(alias)?))
+            });
+            this.text(qualified.as_deref().unwrap_or(text), expression);
             Ok(())
         })
     }

@@ -96,11 +96,11 @@ fn generated_go_reads_as_swagger() {
             "properties": {"threads": {
                 "x-kubernetes-list-map-keys": ["a"],
                 "minItems": 1,
-                "default": unreadable("own.DefaultThreads"),
+                "default": unreadable("example.com/loom/api/v1.DefaultThreads"),
                 "items": {"$ref": "#/definitions/example.com~1loom~1api~1v1.Thread"},
             }},
         },
-        "example.com/loom/api/v1.Thread": unreadable("own.Thread{}.OpenAPIDefinition()"),
+        "example.com/loom/api/v1.Thread": unreadable("example.com/loom/api/v1.Thread{}.OpenAPIDefinition()"),
         "io.k8s.apimachinery.pkg.util.intstr.IntOrString": {"type": "string", "format": "int-or-string"},
     });
     assert_eq!(only(&tree).to_value(), json!({"swagger": "2.0", "definitions": expected}));

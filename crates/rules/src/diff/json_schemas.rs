@@ -12,11 +12,14 @@ use crate::{FileId, Finding};
 pub(super) fn pair<'a>([old, new]: [Vec<Document<'a>>; 2]) -> Vec<[Option<Document<'a>>; 2]> {
     let mut old: Vec<_> = old.into_iter().map(Some).collect();
     let mut pairs: Vec<_> = new.into_iter().map(|new| [None, Some(new)]).collect();
-    let keys: [fn(&Document<'a>) -> &'a str; 2] = [|document| document.file.relative, |document| document.node.spelling()];
+    let keys: [fn(&Document<'a>) -> &'a str; 2] =
+        [|document| document.file.relative, |document| document.node.spelling()];
     for key in keys {
         let mut waiting = HashMap::<_, Vec<_>>::default();
         for (position, document) in old.iter().enumerate().rev() {
-            document.iter().for_each(|document| waiting.entry(key(document)).or_default().push(position));
+            document
+                .iter()
+                .for_each(|document| waiting.entry(key(document)).or_default().push(position));
         }
         for [partner, new] in pairs.iter_mut().filter(|[partner, _]| partner.is_none()) {
             *partner = new.and_then(|new| old[waiting.get_mut(key(&new))?.pop()?].take());
@@ -32,7 +35,8 @@ pub(super) fn pair<'a>([old, new]: [Vec<Document<'a>>; 2]) -> Vec<[Option<Docume
 }
 
 pub(super) fn compare(wording: &Wording<'_, '_>) -> Vec<(FileId, Finding)> {
-    let [old, new] = [wording.old, wording.new].map(|side| side.first().map(|document| JsonSchema::new(document.node)));
+    let [old, new] = [wording.old, wording.new]
+        .map(|side| side.first().map(|document| JsonSchema::new(document.node)));
     let path = wording.new.iter().chain(wording.old).map(|document| document.file.relative).next();
     let subject = path.filter(|path| !path.is_empty()).unwrap_or("schema");
     let changes = match (&old, &new) {

@@ -7,8 +7,8 @@ use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release};
 use foldhash::{HashMap, HashSet};
 
-use super::{documents, json_schemas};
 use super::wording::Wording;
+use super::{documents, json_schemas};
 use crate::{FileId, Finding};
 
 /// One file of one side.
@@ -51,15 +51,18 @@ pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>
                         .push(document)
                 }
                 DocumentKind::JsonSchema => stand_alone[side].push(document),
-_ => apis[side].push(document),
+                _ => apis[side].push(document),
             }
         }
     }
     let mut comparisons: Vec<_> =
         by_name.into_values().flat_map(|[old, new]| pair_copies(old, new)).collect();
-    let one_each = |[old, new]: [Option<_>; 2]| Comparison { old: Vec::from_iter(old), new: Vec::from_iter(new) };
-comparisons.extend(json_schemas::pair(stand_alone).into_iter().map(one_each));
-let [old, new] = apis;
+    let one_each = |[old, new]: [Option<_>; 2]| Comparison {
+        old: Vec::from_iter(old),
+        new: Vec::from_iter(new),
+    };
+    comparisons.extend(json_schemas::pair(stand_alone).into_iter().map(one_each));
+    let [old, new] = apis;
     if !(old.is_empty() && new.is_empty()) {
         comparisons.push(Comparison { old, new });
     }
@@ -154,10 +157,10 @@ impl<'a> Comparison<'a> {
     pub fn run(&self, options: Options) -> Vec<(FileId, Finding)> {
         let mut wording = Wording { old: &self.old, new: &self.new, options, is_all_alpha: false };
         match DocumentKind::of(self.any().node) {
- DocumentKind::Crd => {}
- DocumentKind::JsonSchema => return json_schemas::compare(&wording),
- _ => return self.run_openapi(&wording),
-}
+            DocumentKind::Crd => {}
+            DocumentKind::JsonSchema => return json_schemas::compare(&wording),
+            _ => return self.run_openapi(&wording),
+        }
         if let ([old], [new]) = (&self.old[..], &self.new[..])
             && old.node.written_alike(new.node)
         {

@@ -52,8 +52,8 @@ pub struct Submission<'a> {
     /// The stored object, which makes this an update.
     pub old: Option<&'a Value>,
     /// `None` for a create, or the replacement of `old`.
-pub apply: Option<Apply<'a>>,
-pub known_kinds: &'a KnownKinds,
+    pub apply: Option<Apply<'a>>,
+    pub known_kinds: &'a KnownKinds,
     pub field_validation: FieldValidation,
     /// An object with no schema is a finding.
     pub requires_schema: bool,
@@ -151,10 +151,10 @@ impl Engine {
             let oldest = self.settings.releases.oldest();
             let resource = &resources[usize::from(release.minor() - oldest.minor())];
             let (manifest, fields) = (object.node().to_value(), submission.field_validation);
-let verdict = match submission.apply {
- Some(how) => resource.apply(manifest, old.as_ref(), how, fields),
- None => resource.judge(manifest, request, fields),
-};
+            let verdict = match submission.apply {
+                Some(how) => resource.apply(manifest, old.as_ref(), how, fields),
+                None => resource.judge(manifest, request, fields),
+            };
             let answer = Answer { object: object.node(), resource, verdict: &verdict };
             if !answer.is_plain_acceptance() {
                 call_hook!(self.rules(), Verdict, collector, answer);

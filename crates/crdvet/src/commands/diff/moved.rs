@@ -23,8 +23,8 @@ enum Identity {
     Crd(String),
     /// An OpenAPI document has no name, but the models that are not Kubernetes' own stay much the same.
     Model(String),
-/// Nor has a JSON Schema, but its own top-level fields do.
-Field(String),
+    /// Nor has a JSON Schema, but its own top-level fields do.
+    Field(String),
 }
 
 /// Gives the old side the files that hold the new side's definitions, and those that moved with them.
@@ -117,12 +117,14 @@ fn identities(tree: &Tree) -> Vec<Identity> {
             continue;
         }
         if DocumentKind::of(document) == DocumentKind::JsonSchema {
- let fields = document.get("properties").into_iter().flat_map(Node::entries);
- let own = fields.filter(|field| !["apiVersion", "kind", "metadata", "spec", "status"].contains(&field.name));
- identities.extend(own.map(|field| Identity::Field(field.name.to_owned())));
- continue;
-}
-let models = document.get("definitions").or(document.at(&["components", "schemas"]));
+            let fields = document.get("properties").into_iter().flat_map(Node::entries);
+            let own = fields.filter(|field| {
+                !["apiVersion", "kind", "metadata", "spec", "status"].contains(&field.name)
+            });
+            identities.extend(own.map(|field| Identity::Field(field.name.to_owned())));
+            continue;
+        }
+        let models = document.get("definitions").or(document.at(&["components", "schemas"]));
         let names = models.into_iter().flat_map(Node::entries).map(|model| model.name);
         let own =
             names.filter(|name| !name.starts_with("io.k8s.api") && !name.starts_with("k8s.io"));

@@ -15,7 +15,8 @@ use crate::skipped::Skipped;
 use crate::workspace::Workspace;
 use crate::workspace::store::Revision;
 
-pub(super) const WANTED: &[DocumentKind] = &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
+pub(super) const WANTED: &[DocumentKind] =
+    &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
 
 pub(super) struct Side {
     /// As the user wrote it.
