@@ -106,6 +106,16 @@ fn a_client_side_apply_removes_what_was_last_applied_and_replaces_lists() {
 }
 
 #[test]
+fn a_client_side_apply_fails_after_one_with_a_resource_version() {
+    let last = fan(json!({"name": "a", "resourceVersion": "7"}), json!({})).to_string();
+    let metadata = json!({"name": "a", "annotations": {"kubectl.kubernetes.io/last-applied-configuration": last}});
+    let scratch = with(&fan(json!({"name": "a"}), json!({})), &fan(metadata, json!({})));
+    let line = "validate --schemas crd.yaml --old live.json fan.json --apply";
+    assert_says(&scratch.expect(1, &format!("{line} client")), "must be specified for an update");
+    scratch.expect(0, &format!("{line} server"));
+}
+
+#[test]
 fn a_server_side_apply_refuses_what_a_create_takes() {
     let named = |extra: (&str, Value)| fan(json!({"name": "a", extra.0: extra.1}), json!({}));
     let mut with_status = fan(json!({"name": "a"}), json!({}));

@@ -40,8 +40,10 @@ impl<'a> Installed<'a> {
             &[CrdFault::UnknownFieldInDefault],
         ];
         let is_structural = validator.objections.iter().all(|own| {
-            !matches!(own.topic, Topic::Structure | Topic::Pattern | Topic::UnsupportedKeyword)
-                || own.fault == CrdFault::PreservesEverywhere
+            !matches!(
+                own.fault.topic(),
+                Topic::Structure | Topic::Pattern | Topic::UnsupportedKeyword
+            ) || own.fault == CrdFault::PreservesEverywhere
         });
         let tolerated = together
             .into_iter()

@@ -50,8 +50,7 @@ pub struct Admission<'a> {
 pub struct Objection<'a> {
     pub cause: Cause,
     pub fault: CrdFault,
-    /// That of `fault`.
-    pub topic: Topic,
+
     /// What the author wrote: the value at fault, or the nearest one where something is missing.
     pub node: Node<'a>,
     /// The byte offset of the fault inside the text of `node`, for a CEL expression.
@@ -190,7 +189,7 @@ impl<'a> CrdValidator<'a, '_> {
         let version = self.version;
         self.objections.push_mut(Objection {
             cause,
-            topic: fault.topic(),
+
             fault,
             node,
             version,

@@ -34,6 +34,11 @@ impl Resource {
             // kubectl says "unchanged", and sends nothing.
             return self.without_validation(Ok(current));
         }
+        let version =
+            patches.iter().find_map(|patch| patch.get("metadata")?.get("resourceVersion"));
+        if let Err(refusal) = self.check_version_kept(version) {
+            return self.without_validation(Err(refusal));
+        }
         let mut patched = current;
         for patch in patches {
             merge_patch(&mut patched, &patch.into());

@@ -9,19 +9,18 @@ mod definition;
 mod field_set;
 mod merge;
 mod ownership;
+mod preconditions;
 mod types;
 
-use crdvet_document::FieldPath;
-use crdvet_schema::Release;
 use serde_json::Value;
 
 pub use client::merge_patch;
 pub(crate) use definition::definition_violations;
 
-use crate::cause::{Cause, Complaint, Reason};
 use crate::object::Ownership;
-use crate::{Check, FieldValidation, Refusal, Request, Resource, Verdict, Violation};
+use crate::{FieldValidation, Refusal, Request, Resource, Verdict};
 use conversion::Duplicates;
+use preconditions::metadata_violation;
 use types::MergeType;
 
 /// How a manifest is applied.
@@ -62,6 +61,8 @@ pub enum ApplyFault {
     MissingName,
     /// `managedFields`, or a `uid` or `resourceVersion` that is not the live object's.
     ServerMetadata,
+    /// The apply would take away the live object's `resourceVersion`.
+    ErasedVersion,
     /// kubectl's copy of a CRD does not fit into an annotation.
     LastAppliedTooLong,
 }
@@ -103,10 +104,7 @@ impl Resource {
             how,
             self.schema().release,
         ) {
-            return Err(Refusal {
-                message: violation.cause.to_string(),
-                violations: vec![violation],
-            });
+            return Err(violation.into());
         }
         self.set_namespace(&mut manifest);
         Ok(manifest)
@@ -152,6 +150,10 @@ impl Resource {
         conversion::refusal(&heading, errors)?;
         check_manifest()?;
 
+        // An atomic root is replaced whole, with its metadata.
+        let version = manifest["metadata"].get("resourceVersion");
+        self.check_version_kept(version.or(root.is_atomic_map().then_some(&Value::Null)))?;
+
         let ownership = managers.after_apply(root, manifest, self.has_status_subresource());
         let merged = merge::merge(root, &live, manifest);
         let mut merged = managers.prune(root, merged, manifest);
@@ -161,61 +163,4 @@ impl Resource {
         }
         Ok((merged, ownership))
     }
-}
-
-/// What kubectl, or the server's handler of patches, has against a manifest's metadata.
-fn metadata_violation(
-    own: &Value,
-    live: Option<&Value>,
-    how: Apply<'_>,
-    release: Release,
-) -> Option<Violation> {
-    let text = |metadata: &Value, key: &str| {
-        metadata[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned)
-    };
-    let refuse = |fault, key: &str, cause| {
-        Some(Violation::new(
-            cause,
-            Check::Apply(fault),
-            FieldPath::default().field("metadata").field(key),
-        ))
-    };
-    if text(own, "name").is_none() && (own["name"].is_null() || own["name"].is_string()) {
-        let message = match text(own, "generateName") {
-            Some(prefix) => format!("from {prefix}: cannot use generate name with apply"),
-            None => "resource name may not be empty".to_owned(),
-        };
-        return refuse(
-            ApplyFault::MissingName,
-            "name",
-            Cause::without_field(Reason::BadRequest, message),
-        );
-    }
-    let on_server = how != Apply::Client;
-    let belongs_to_server = |key, reason, message| {
-        refuse(ApplyFault::ServerMetadata, key, Cause::without_field(reason, message))
-    };
-    if on_server && own["managedFields"].as_array().is_some_and(|entries| !entries.is_empty()) {
-        return belongs_to_server(
-            "managedFields",
-            Reason::BadRequest,
-            "metadata.managedFields must be nil".to_owned(),
-        );
-    }
-    let Some(live) = live else {
-        let uid = text(own, "uid").filter(|_| on_server)?;
-        let message = format!(
-            "uid mismatch: the provided object specified uid {uid}, and no existing object was found"
-        );
-        return belongs_to_server("uid", Reason::Conflict, message);
-    };
-    let differing =
-        |key| text(own, key).filter(|own| text(live, key).is_some_and(|live| live != *own));
-    if differing("resourceVersion").is_some() {
-        let message = "the object has been modified; please apply your changes to the latest version and try again";
-        return belongs_to_server("resourceVersion", Reason::Conflict, message.to_owned());
-    }
-    let cause =
-        Complaint::invalid(differing("uid")?, "field is immutable").at("metadata.uid", release);
-    refuse(ApplyFault::ServerMetadata, "uid", cause)
 }

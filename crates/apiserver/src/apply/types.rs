@@ -142,7 +142,7 @@ impl<'s> MergeType<'s> {
             && self.spec().is_none_or(|spec| matches!(spec.format.as_deref(), None | Some("byte")))
     }
 
-    fn is_atomic_map(self) -> bool {
+    pub fn is_atomic_map(self) -> bool {
         matches!(self, Self::Go(GoType::Struct("OwnerReference", _)))
             || self.spec().is_some_and(|spec| spec.merging.is_atomic_map)
     }

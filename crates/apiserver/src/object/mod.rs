@@ -289,9 +289,13 @@ impl Resource {
             && (ownership == Ownership::Changed || object["status"] != old["status"])
         {
             // `managedFields` changes, so that no rule at the root finds `self` equal to `oldSelf`.
-            old["metadata"]["managedFields"] = Value::Array(Vec::new());
+            old["metadata"]["managedFields"] = Value::Null;
+            object["metadata"]["managedFields"] = Value::Array(Vec::new());
         }
         self.validate(&object, old.as_ref(), status_only, report);
+        if let Some(metadata) = object["metadata"].as_object_mut() {
+            metadata.remove("managedFields");
+        }
         if !report.violations.is_empty() {
             let violations = std::mem::take(&mut report.violations);
             let causes = aggregate(violations.iter().map(|violation| &violation.cause));

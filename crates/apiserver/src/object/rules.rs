@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use crdvet_cel::{Evaluation, Program, Value as CelValue};
+use crdvet_cel::{EvalError, Evaluation, Program, Value as CelValue};
 use crdvet_golang::strconv::quote;
 use crdvet_schema::{Keyword, Release, Type};
 use serde_json::Value;
@@ -272,6 +272,11 @@ impl RuleRunner<'_, '_> {
     }
 }
 
+/// An optional `oldSelf` passes through cel-go's type adapter, which does not know an error for one.
+fn as_adapted(error: EvalError) -> EvalError {
+    format!("unsupported conversion to ref.Val: (*errors.errorString){error}").into()
+}
+
 /// `old_is_optional` is `None` where `oldSelf` is not bound at all.
 fn evaluate<'v>(
     schema: &'v Compiled,
@@ -283,7 +288,9 @@ fn evaluate<'v>(
     let old = || pair.old.filter(|old| !old.is_null()).map(|old| CelValue::view(old, shape));
     let variable = |name: &str| match name {
         "self" => Some(CelValue::view(pair.new, shape)),
-        _ if old_is_optional? => Some(old().transpose().map(CelValue::optional)),
+        _ if old_is_optional? => {
+            Some(Ok(CelValue::optional_data(old().map(|old| old.map_err(as_adapted)))))
+        }
         _ => old(),
     };
     program.evaluate(variable, CALL_LIMIT)

@@ -107,7 +107,7 @@ pub(crate) fn comparing_strings(left: &str, right: &str) -> u64 {
 
 fn size_of(value: &Value<'_>) -> u64 {
     match value {
-        Value::Optional(Some(inner)) => size_of(&inner.value),
+        Value::Optional(Some(inner)) => inner.value.as_ref().map_or(1, size_of),
         _ => value.size().map_or(1, |size| size as u64),
     }
 }

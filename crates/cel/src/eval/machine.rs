@@ -71,7 +71,9 @@ impl<'a> Machine<'a> {
             Node::Member(item, members) => self
                 .eval(item)
                 .map(|item| Key::of(&item).is_some_and(|key| members.contains(&key)).into()),
-            Node::Fallback { unwraps, operands } => self.fallback(*unwraps, operands),
+            Node::Fallback { unwraps, is_strict, operands } => {
+                self.fallback(*unwraps, *is_strict, operands)
+            }
             Node::Call(call) => self.call(call),
             Node::List(elements) => self.list(elements),
             Node::Map(entries) => self.map(entries),
@@ -138,10 +140,18 @@ impl<'a> Machine<'a> {
         self.eval(node).inspect_err(|_| self.cost += 1)
     }
 
-    fn fallback(&mut self, unwraps: bool, [first, second]: &'a [Node; 2]) -> Outcome<'a> {
+    fn fallback(
+        &mut self,
+        unwraps: bool,
+        is_strict: bool,
+        [first, second]: &'a [Node; 2],
+    ) -> Outcome<'a> {
         match self.eval(first)? {
             Value::Optional(None) => self.eval(second),
-            Value::Optional(Some(present)) if unwraps => Ok(present.value.clone()),
+            Value::Optional(Some(present)) if unwraps => present.value.clone(),
+            other if is_strict && !matches!(other, Value::Optional(_)) => {
+                Err(EvalError::no_overload())
+            }
             other => Ok(other),
         }
     }
@@ -228,10 +238,11 @@ fn unwrapped<'a>(
     value: &Value<'a>,
     key: Option<&Value<'a>>,
 ) -> Result<Option<Value<'a>>, EvalError> {
-    value.present().map(Option::<&Value>::cloned).or_else(|_| {
+    let present = value.present().or_else(|_| {
         let what = key.map_or("list element".to_owned(), |key| format!("entry '{key}'"));
         fail!("cannot initialize optional {what} from non-optional value {value}")
-    })
+    })?;
+    present.cloned().transpose()
 }
 
 /// A map literal, in which a repeated key takes its last value.

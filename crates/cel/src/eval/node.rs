@@ -30,9 +30,10 @@ pub(super) enum Node {
     },
     /// `in` a literal list of scalars.
     Member(Box<Node>, HashSet<Key<'static>>),
-    /// `or`, or `orValue` if it `unwraps`.
+    /// `or`, or `orValue` if it `unwraps`. Unless it `is_strict`, it passes on what is no optional.
     Fallback {
         unwraps: bool,
+        is_strict: bool,
         operands: Box<[Node; 2]>,
     },
     Call(Box<Call>),

@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
             // Only the value that a path starts from is unwrapped.
             if let (0, Value::Optional(present)) = (index, &value) {
                 let Some(present) = present else { return absent() };
-                (value, is_optional) = (present.value.clone(), true);
+                (value, is_optional) = (present.value.clone()?, true);
             }
             is_optional |= step.is_optional;
             let is_tested = is_test && index + 1 == steps.len();

@@ -11,6 +11,7 @@ use super::machine::table;
 use super::node::{Call, Callee, Element, Loop, Node, Path, Selector, Start, Step};
 use crate::check::Meaning;
 use crate::cost::Charge;
+use crate::environment::CelGo;
 use crate::library::regex::Search;
 use crate::library::{self, Overload};
 use crate::value::{Field, Key, fail};
@@ -140,7 +141,7 @@ impl<'a> Planner<'a> {
             args.push(self.node(operand)?);
         }
         let name = dotted.as_deref().unwrap_or(call.function.trim_start_matches('.'));
-        match special_form(name, args) {
+        match special_form(name, self.environment.cel_go(), args) {
             Ok(node) => Ok(node),
             Err(args) => self.function(id, call, name, args),
         }
@@ -243,7 +244,7 @@ impl<'a> Planner<'a> {
 }
 
 /// The node of a function that the machine runs itself, or else the arguments back.
-fn special_form(name: &str, mut args: Vec<Node>) -> Result<Node, Vec<Node>> {
+fn special_form(name: &str, cel_go: CelGo, mut args: Vec<Node>) -> Result<Node, Vec<Node>> {
     Ok(match name {
         operator::AND | operator::OR => logical(name == operator::OR, args),
         operator::NOT => Node::Not(Box::new(args.swap_remove(0))),
@@ -251,9 +252,11 @@ fn special_form(name: &str, mut args: Vec<Node>) -> Result<Node, Vec<Node>> {
         operator::EQUALS | operator::NOT_EQUALS => {
             Node::Equals { negated: name == operator::NOT_EQUALS, operands: args.try_into()? }
         }
-        "or" | "orValue" => {
-            Node::Fallback { unwraps: name == "orValue", operands: args.try_into()? }
-        }
+        "or" | "orValue" => Node::Fallback {
+            unwraps: name == "orValue",
+            is_strict: cel_go == CelGo::From0_29,
+            operands: args.try_into()?,
+        },
         operator::INDEX | operator::OPTIONAL_INDEX | operator::OPTIONAL_SELECT => {
             let [operand, index] = args.try_into()?;
             let selector = match index {

@@ -57,6 +57,8 @@ pub(crate) enum Library {
 
 type Run = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
 
+type Precondition = fn(&[Value<'_>]) -> Result<(), EvalError>;
+
 #[derive(Debug)]
 pub(crate) struct Overload {
     pub name: &'static str,
@@ -71,6 +73,8 @@ pub(crate) struct Overload {
     library: Library,
     /// `None` if every cel-go has it in this form.
     cel_go: Option<CelGo>,
+    /// What this overload refuses before it runs.
+    precondition: Option<Precondition>,
     run: Run,
 }
 
@@ -135,6 +139,7 @@ pub(crate) fn overloads(
 /// Runs the first of these overloads of one function that takes the arguments.
 pub(crate) fn dispatch<'a>(overloads: &[&Overload], args: &[Value<'a>]) -> Outcome<'a> {
     if let Some(overload) = overloads.iter().find(|overload| overload.takes(args)) {
+        overload.precondition.map_or(Ok(()), |check| check(args))?;
         return (overload.run)(args);
     }
     let types: Vec<_> = args.iter().map(Value::type_name).collect();
@@ -202,6 +207,7 @@ impl Registry {
             is_shared: false,
             library: self.library,
             cel_go: None,
+            precondition: None,
             run,
         });
         &mut overloads[position]

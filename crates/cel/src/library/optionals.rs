@@ -20,17 +20,17 @@ pub(super) fn declare(registry: &mut Registry) {
         Ok(args[0].present()?.is_some().into())
     });
     registry.method("value", &[optional()], A, |args| {
-        args[0].present()?.cloned().map_or_else(|| fail!("optional.none() dereference"), Ok)
+        args[0].present()?.cloned().unwrap_or_else(|| fail!("optional.none() dereference"))
     });
     registry.method("or", &[optional(), optional()], optional(), special_form);
     registry.method("orValue", &[optional(), A], A, special_form);
 
     registry.library(Library::OptionalLists);
     registry.method("first", &[Type::list(A)], optional(), |args| {
-        Ok(Value::optional(args[0].list()?.iter().next().transpose()?))
+        Ok(Value::optional_data(args[0].list()?.iter().next()))
     });
     registry.method("last", &[Type::list(A)], optional(), |args| {
-        Ok(Value::optional(args[0].list()?.iter().next_back().transpose()?))
+        Ok(Value::optional_data(args[0].list()?.iter().next_back()))
     });
     registry.function("optional.unwrap", &[Type::list(optional())], Type::list(A), unwrap);
     registry.method("unwrapOpt", &[Type::list(optional())], Type::list(A), unwrap);
@@ -39,8 +39,8 @@ pub(super) fn declare(registry: &mut Registry) {
 fn unwrap<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     let mut values = Vec::new();
     for item in args[0].list()?.values()? {
-        values
-            .extend(item.present().map_err(|_| format!("value {item} is not optional"))?.cloned());
+        let present = item.present().map_err(|_| format!("value {item} is not optional"))?;
+        values.extend(present.cloned().transpose()?);
     }
     Ok(values.into())
 }

@@ -9,6 +9,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
 use super::{Registry, Run};
+use crate::environment::CelGo;
 use crate::value::fail;
 use crate::{EvalError, Outcome, Type, Value};
 
@@ -34,7 +35,11 @@ pub(super) fn declare(registry: &mut Registry) {
     ];
     for (name, run) in parts {
         registry.method(name, &[Timestamp], Int, run);
-        registry.method(name, &[Timestamp, Type::String], Int, run);
+        registry.method(name, &[Timestamp, Type::String], Int, run).only_in(CelGo::Until0_26);
+        registry
+            .method(name, &[Timestamp, Type::String], Int, run)
+            .only_in(CelGo::From0_29)
+            .precondition = Some(has_proper_minutes);
     }
     registry.method("getHours", &[Duration], Int, |args| total(args, 3600 * SECOND));
     registry.method("getMinutes", &[Duration], Int, |args| total(args, 60 * SECOND));
@@ -84,6 +89,14 @@ fn local(args: &[Value<'_>]) -> Result<(DateTime, i64), EvalError> {
     let moved = jiff::Timestamp::new(seconds.rem_euclid(ERA), time.nanos as i32)
         .map_err(|e| e.to_string())?;
     Ok((TimeZone::UTC.to_datetime(moved), seconds.div_euclid(ERA)))
+}
+
+fn has_proper_minutes(args: &[Value<'_>]) -> Result<(), EvalError> {
+    let zone = &**args[1].text()?;
+    match zone.split_once(':').and_then(|(_, minutes)| minutes.parse::<i64>().ok()) {
+        None | Some(0..60) => Ok(()),
+        Some(_) => fail!("timezone offset minutes out of range [0, 59]: {zone}"),
+    }
 }
 
 /// In seconds east of UTC.

@@ -16,10 +16,14 @@ impl Value<'_> {
             (Self::Null, other) | (other, Self::Null) => matches!(other, Self::Null),
             (Self::List(left), Self::List(right)) => return left.equals(right),
             (Self::Map(left), Self::Map(right)) => return left.equals(right),
-            (Self::List(list), _) if list.kind().is_some() => return Err(EvalError::no_overload()),
-            (Self::Map(map), _) if map.has_schema() => return Err(EvalError::no_overload()),
+            _ if self.refuses_other_types() => return Err(EvalError::no_overload()),
             (Self::Optional(Some(left)), Self::Optional(Some(right))) => {
-                return left.value.equals(&right.value);
+                let left = left.value.as_ref().map_err(EvalError::clone)?;
+                return match &right.value {
+                    Ok(right) => left.equals(right),
+                    Err(error) if left.refuses_other_types() => Err(error.clone()),
+                    Err(_) => Ok(false),
+                };
             }
             (Self::Optional(None), Self::Optional(None)) => true,
             (Self::Type(left), Self::Type(right)) => left == right,
@@ -28,6 +32,14 @@ impl Value<'_> {
             (Self::Preserved(left), _) => Self::dynamic(left).equals(other) == Ok(true),
             _ => self.ordering(other).flatten() == Some(Ordering::Equal),
         })
+    }
+
+    fn refuses_other_types(&self) -> bool {
+        match self {
+            Self::List(list) => list.kind().is_some(),
+            Self::Map(map) => map.has_schema(),
+            _ => false,
+        }
     }
 
     pub(crate) fn compare(&self, other: &Self) -> Result<Ordering, EvalError> {

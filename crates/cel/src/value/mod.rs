@@ -48,10 +48,10 @@ pub enum Value<'a> {
     Preserved(&'a serde_json::Value),
 }
 
-/// What an optional holds.
+/// What an optional holds. Wrongly typed data is an error only once it is taken out.
 #[derive(Debug)]
 pub struct Present<'a> {
-    pub value: Value<'a>,
+    pub value: Outcome<'a>,
     footprint: Footprint,
 }
 
@@ -91,11 +91,15 @@ impl Footprint {
 
 impl<'a> Value<'a> {
     pub fn optional(value: Option<Self>) -> Self {
-        Self::Optional(
-            value.map(|value| {
-                Arc::new(Present { footprint: Footprint::SCALAR.with(&value), value })
-            }),
-        )
+        Self::optional_data(value.map(Ok))
+    }
+
+    /// An optional around a part of an object, which may be wrongly typed.
+    pub fn optional_data(value: Option<Outcome<'a>>) -> Self {
+        Self::Optional(value.map(|value| {
+            let footprint = value.iter().fold(Footprint::SCALAR, Footprint::with);
+            Arc::new(Present { value, footprint })
+        }))
     }
 
     pub fn as_bool(&self) -> Option<bool> {
@@ -196,7 +200,7 @@ impl<'a> Value<'a> {
         if let Self::List(list) = self { Ok(list) } else { Err(EvalError::no_overload()) }
     }
 
-    pub(crate) fn present(&self) -> Result<Option<&Self>, EvalError> {
+    pub(crate) fn present(&self) -> Result<Option<&Outcome<'a>>, EvalError> {
         let Self::Optional(present) = self else { return Err(EvalError::no_overload()) };
         Ok(present.as_ref().map(|present| &present.value))
     }

@@ -66,6 +66,10 @@ fn release_1_37_changes_results_and_costs() {
         before == "0" && after.contains("lists.range: size must be non-negative, got -1"),
         "{after}"
     );
+    for rule in ["timestamp(0).getHours('+01:60')", "dyn(2).orValue(3)"] {
+        let [before, after] = results(rule);
+        assert!(before == "2" && after != "2", "{rule}: {before}, {after}");
+    }
     let estimates = |rule| in_both(rule).map(|checked| checked.max_cost(&Widget));
     let [method, _] = estimates("self.l[0].matches('^[a-z]+[0-9]*$')");
     let [before, after] = estimates("matches(self.l[0], '^[a-z]+[0-9]*$')");

@@ -91,7 +91,9 @@ impl Prover {
         let mut unmatched = terms.iter().peekable();
         let is_guard = |term: Term<'_>| {
             let path = if function == AND { term.presence() } else { term.absence() };
-            path.is_some_and(|path| terms.iter().any(|term| reads(*term, &path)))
+            path.is_some_and(|path| {
+                terms.iter().take_while(|_| self.has_steps_left()).any(|term| reads(*term, &path))
+            })
         };
         let is_explained =
             |new| unmatched.next_if(|old| self.agrees(**old, new)).is_some() || is_guard(new);

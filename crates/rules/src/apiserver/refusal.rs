@@ -21,8 +21,8 @@ pub(super) fn report_as<'a>(
     effect: &str,
 ) {
     let Objection { cause, node, .. } = objection;
-    let headline =
-        cost::headline(objection).unwrap_or_else(|| super::headline(objection.topic).to_owned());
+    let headline = cost::headline(objection)
+        .unwrap_or_else(|| super::headline(objection.fault.topic()).to_owned());
     let mut draft = match objection.offset {
         Some(offset) => findings.add_within(*node, offset, headline),
         // A map or list can run for pages, so its key stands for it.

@@ -90,7 +90,7 @@ fn submit(
         for objection in &admission.objections {
             for rule in rules.clone() {
                 if let Check::Objection(topics, check) = rule.check
-                    && topics.contains(&objection.topic)
+                    && topics.contains(&objection.fault.topic())
                 {
                     check(&mut collector.for_rule(rule), crd, objection);
                 }

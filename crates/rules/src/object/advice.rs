@@ -105,6 +105,9 @@ pub(crate) fn for_apply(fault: ApplyFault) -> &'static str {
         ApplyFault::ServerMetadata => {
             "remove it; the server sets this field, and a manifest should not have it"
         }
+        ApplyFault::ErasedVersion => {
+            "remove `resourceVersion` from the manifest and from the live object's `last-applied-configuration`; the root of the schema must not be `atomic`"
+        }
         ApplyFault::LastAppliedTooLong => {
             "apply it on the server, with `kubectl apply --server-side`"
         }

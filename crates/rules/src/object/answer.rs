@@ -1,6 +1,6 @@
 //! The server's verdict on an object, and the wording that the rules about its causes share.
 
-use crdvet_apiserver::{Check as Step, Resource, Verdict, Violation};
+use crdvet_apiserver::{ApplyFault, Check as Step, Resource, Verdict, Violation};
 use crdvet_document::Node;
 use crdvet_schema::Type;
 
@@ -29,7 +29,12 @@ pub(super) enum Concern {
 impl Concern {
     fn of(violation: &Violation) -> Self {
         match violation.check {
-            Step::Decoding | Step::Metadata | Step::EmbeddedResource => Self::Metadata,
+            Step::Apply(
+                ApplyFault::MissingName | ApplyFault::ServerMetadata | ApplyFault::ErasedVersion,
+            )
+            | Step::Decoding
+            | Step::Metadata
+            | Step::EmbeddedResource => Self::Metadata,
             Step::Apply(_) | Step::Schema | Step::Scale | Step::Duplicate => Self::Schema,
             Step::Rule | Step::RuleError | Step::RuleCost | Step::RulesSkipped => Self::Cel,
             Step::UnknownFields => Self::UnknownFields,
