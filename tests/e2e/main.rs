@@ -9,6 +9,7 @@ mod diff;
 mod docs;
 mod drift;
 mod export;
+mod go_types;
 mod health;
 mod inputs;
 mod layers;

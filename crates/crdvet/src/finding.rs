@@ -45,6 +45,20 @@ impl Finding {
         self.names.get(related.file.unwrap_or(self.file))
     }
 
+    /// The place that a person edits: the Go, where the finding has a source.
+    pub(crate) fn edited_place(&self) -> (&str, &rules::Excerpt) {
+        match &self.facts.source {
+            Some(source) => (self.names.get(source.file), &source.place),
+            None => (self.file(), &self.facts.place),
+        }
+    }
+
+    /// For a finding in a generated CRD: the file, line and column of the Go that it comes from.
+    pub fn source(&self) -> Option<(&str, u32, u32)> {
+        let (file, place) = self.edited_place();
+        self.facts.source.is_some().then_some((file, place.line, place.column))
+    }
+
     /// The rule's id, such as `status/observed-generation-type`.
     pub fn rule(&self) -> &str {
         self.facts.rule.id

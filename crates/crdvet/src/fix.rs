@@ -1,12 +1,12 @@
-//! `--fix`: the repairs that cannot be wrong. Each puts quotes around a plain scalar, and no other byte changes.
+//! `--fix`: the repairs that cannot be wrong. Each puts quotes around a plain scalar or respells a Go
+//! marker, and no other byte changes.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::{Encoding, Kind, Node, Style, Tree};
-use crdvet_rules::FileId;
 use crdvet_rules::words::count;
+use crdvet_rules::{FileId, Fix, FixEdit};
 
 use crate::error::Result;
 use crate::output::printable;
@@ -26,10 +26,11 @@ struct Repair {
     before: String,
     after: String,
     scalars: usize,
+    markers: usize,
 }
 
 /// By where they start.
-type Spans = BTreeMap<usize, Range<usize>>;
+type Spans = BTreeMap<usize, Fix>;
 
 impl Repairs {
     /// Makes the repairs that a report asks for, in the overlay. Says whether there were any.
@@ -37,7 +38,7 @@ impl Repairs {
         let mut wanted = BTreeMap::<FileId, Spans>::new();
         for finding in &report.findings {
             for fix in &finding.facts.fixes {
-                wanted.entry(finding.file).or_default().insert(fix.quote.start, fix.quote.clone());
+                wanted.entry(finding.file).or_default().insert(fix.span.start, fix.clone());
             }
         }
         let mut has_repaired = false;
@@ -48,6 +49,7 @@ impl Repairs {
                     if let Some(earlier) = self.files.remove(path) {
                         repair.before = earlier.before;
                         repair.scalars += earlier.scalars;
+                        repair.markers += earlier.markers;
                     }
                     self.files.insert(path.to_owned(), repair);
                     has_repaired = true;
@@ -86,7 +88,16 @@ impl Repairs {
 
     pub fn tally(&self) -> String {
         let scalars = self.files.values().map(|repair| repair.scalars).sum();
-        format!("quoted {} in {}", count(scalars, "scalar"), count(self.files.len(), "file"))
+        let markers = self.files.values().map(|repair| repair.markers).sum();
+        let (quoted, files) =
+            (format!("quoted {}", count(scalars, "scalar")), count(self.files.len(), "file"));
+        let respelled =
+            format!("respelled {} in {files}; now regenerate the CRDs", count(markers, "marker"));
+        match (scalars, markers) {
+            (_, 0) => format!("{quoted} in {files}"),
+            (0, _) => respelled,
+            _ => format!("{quoted} and {respelled}"),
+        }
     }
 }
 
@@ -103,19 +114,34 @@ fn repair<'w>(
         return Err("it is read-only");
     }
     // The file as it is, and not the workspace's tree, which leaves some documents out.
-    let old = Tree::read(workspace.bytes(file).map_err(|_| "it cannot be read again")?);
+    let bytes = workspace.bytes(file).map_err(|_| "it cannot be read again")?;
+    let is_go = spans.values().any(|fix| matches!(fix.edit, FixEdit::Marker(_)));
+    let old = if is_go { Tree::of_go_text(bytes) } else { Tree::read(bytes) };
     if !old.faults().is_empty() || !old.is_lossless() {
         return Err("parts of it cannot be read, so the result could not be checked");
     }
     let (mut text, mut copied) = (String::new(), 0);
-    for span in spans.values() {
+    for Fix { span, edit } in spans.values() {
         let parts = old.text().get(copied..span.start).zip(old.text().get(span.clone()));
         let (before, scalar) = parts.ok_or("it has changed since it was checked")?;
-        text.extend([before, "\"", scalar, "\""]);
+        match edit {
+            FixEdit::Quote => text.extend([before, "\"", scalar, "\""]),
+            FixEdit::Marker(marker) => text.extend([before, marker]),
+        }
         copied = span.end;
     }
     text += &old.text()[copied..];
-    let new = Tree::read(old.encoding().encode(&text));
+    let repair = Repair {
+        encoding: old.encoding(),
+        before: old.text().to_owned(),
+        after: text,
+        scalars: 0,
+        markers: 0,
+    };
+    if is_go {
+        return Ok((path, Repair { markers: spans.len(), ..repair }));
+    }
+    let new = Tree::read(old.encoding().encode(&repair.after));
     let mut quoted = 0;
     let is_sound = new.faults().is_empty()
         && old.documents().count() == new.documents().count()
@@ -127,14 +153,15 @@ fn repair<'w>(
     if !is_sound || quoted != spans.len() {
         return Err("the quotes would change more than those values");
     }
-    let before = old.text().to_owned();
-    Ok((path, Repair { encoding: old.encoding(), before, after: text, scalars: spans.len() }))
+    Ok((path, Repair { scalars: spans.len(), ..repair }))
 }
 
 /// Whether two nodes differ only in that the scalars at the spans have become their own spelling.
 fn only_quoted(old: Node<'_>, new: Node<'_>, spans: &Spans, quoted: &mut usize) -> bool {
     if !matches!(old.kind(), Kind::Map | Kind::List) {
-        if old.style() == Style::Plain && spans.get(&old.span().start) == Some(&old.span()) {
+        if old.style() == Style::Plain
+            && spans.get(&old.span().start).is_some_and(|fix| fix.span == old.span())
+        {
             *quoted += 1;
             return new.as_str() == Some(old.spelling());
         }

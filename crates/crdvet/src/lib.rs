@@ -91,7 +91,8 @@ pub fn diff(options: &Options) -> Result<Report, Error> {
 }
 
 /// Runs [`Options::generator`] on a copy of the git repository around the working folder, and
-/// reports how its output differs from what is there.
+/// reports how its output differs from what is there. With no generator, it reads the Go types below
+/// the working folder, and reports how the committed CRDs differ from what controller-gen makes of them.
 pub fn drift(options: &Options) -> Result<Report, Error> {
     pipeline::run(Command::Drift, options, commands::drift::run)
 }

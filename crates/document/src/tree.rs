@@ -37,6 +37,15 @@ impl Tree {
         Self::read_with(bytes, |text| stream::read(text, YamlReader::Fastest))
     }
 
+    /// Go source as text alone, for its lines and columns.
+    pub fn of_go_text(bytes: Vec<u8>) -> Self {
+        Self::read_with(bytes, |_| Reading {
+            store: Store::default(),
+            syntax: Syntax::Go,
+            faults: Vec::new(),
+        })
+    }
+
     /// As [`Tree::read`] without the fast path for block style, to test one against the other.
     #[doc(hidden)]
     pub fn read_with_full_parser(bytes: Vec<u8>) -> Self {

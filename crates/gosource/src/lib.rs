@@ -22,7 +22,7 @@ pub use crd::{
     ApiKind, Edits, GeneratedCrd, GeneratorSettings, GoSource, KindDrift, KindPair, KindVersion,
     Provenance, SourceKind, Unseen, api_kinds, compare_kinds, may_hold_api,
 };
-pub use dead_markers::{DeadCause, DeadMarker, MarkerFacts, Repair};
+pub use dead_markers::{DeadCause, DeadMarker, Repair};
 pub use files::SourceFiles;
 pub use generator::{Gap, Generator, GeneratorFailure, Generators, Misuse, Obstacle};
 pub use markers::{Marker, MarkerDefinition, MarkerError, Target, parse_marker};

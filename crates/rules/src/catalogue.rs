@@ -12,6 +12,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::drift::RULES,
     crate::export::RULES,
     crate::flux::RULES,
+    crate::go::RULES,
     crate::health::RULES,
     crate::helm::RULES,
     crate::input::RULES,

@@ -29,6 +29,8 @@ pub struct Finding {
     pub cause: Option<Box<Cause>>,
     pub change: Option<Box<Change>>,
     pub related: Vec<Related>,
+    /// The Go that a place in a generated CRD comes from.
+    pub source: Option<Box<SourceLine>>,
     /// Lines to show as they are, such as a diff.
     pub detail: Option<String>,
     pub fixes: Vec<Fix>,
@@ -60,10 +62,26 @@ pub struct Related {
     pub label: String,
 }
 
-/// A repair that cannot be wrong: put the plain scalar at this span of the text in quotes.
+/// A field, type or marker in Go.
+#[derive(Clone, Debug)]
+pub struct SourceLine {
+    pub file: FileId,
+    pub place: Excerpt,
+}
+
+/// A repair that cannot be wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
-    pub quote: Range<usize>,
+    pub span: Range<usize>,
+    pub edit: FixEdit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FixEdit {
+    /// Put the plain scalar in quotes.
+    Quote,
+    /// Put this marker in the place of a misspelt one.
+    Marker(String),
 }
 
 impl Finding {
@@ -83,6 +101,7 @@ impl Finding {
             cause: None,
             change: None,
             related: Vec::new(),
+            source: None,
             detail: None,
             fixes: Vec::new(),
             particulars: Vec::new(),

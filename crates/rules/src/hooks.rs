@@ -9,6 +9,7 @@ use crate::diff::LocatedChange;
 use crate::drift::Drift;
 use crate::export::ExportFault;
 use crate::flux::ParsedEntry;
+use crate::go::{GoFault, GoFlaw};
 use crate::health::ObjectHealth;
 use crate::input::ReadResult;
 use crate::object::{Answer, Unsent};
@@ -71,6 +72,11 @@ pub(crate) enum Check {
     /// Each entry of such a list, parsed and read against the CRD of its kind.
     HealthEntry(fn(&mut Findings<'_>, &ParsedEntry<'_>)),
 
+    /// Go that keeps controller-gen from doing its job.
+    GoFault(fn(&mut Findings<'_>, GoFault<'_>)),
+    /// What is amiss in Go types that do give a CRD.
+    GoFlaw(fn(&mut Findings<'_>, GoFlaw<'_>)),
+
     /// Each change, on the topic, between two sets of definitions.
     Change(crdvet_diff::Topic, fn(&mut Findings<'_>, &LocatedChange<'_>)),
     /// What a generator leaves different, beyond the changes that `diff` can name.
@@ -106,6 +112,7 @@ impl Check {
             | Self::JsonSchema(_)
             | Self::Chart(_)
             | Self::Scope(_)
+            | Self::GoFlaw(_)
             | Self::UnservedCrd(_)
             | Self::Objection(..)
             | Self::CrdWarning(_) => &[Command::Audit],
@@ -113,6 +120,7 @@ impl Check {
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],
             Self::HealthList(_) | Self::HealthEntry(_) => &[Command::Audit, Command::Health],
+            Self::GoFault(_) => &[Command::Audit, Command::Drift],
             Self::Change(..) => &[Command::Diff, Command::Drift],
             Self::Drift(_) => &[Command::Drift],
             Self::Suite(_) => &[Command::Test],

@@ -34,6 +34,7 @@ pub mod diff;
 pub mod drift;
 pub mod export;
 mod flux;
+pub mod go;
 mod health;
 mod helm;
 pub mod input;
@@ -56,7 +57,7 @@ pub use engine::{
 };
 pub use excerpt::Excerpt;
 pub use file_id::FileId;
-pub use finding::{Cause, Finding, Fix, Level, Related};
+pub use finding::{Cause, Finding, Fix, FixEdit, Level, Related, SourceLine};
 pub use metrics::CrdMetrics;
 pub use object::KnownKinds;
 pub use outcome::{JudgedObject, Outcome};

@@ -69,6 +69,14 @@ impl Rule {
         self.check.commands()
     }
 
+    /// Whether it is about what a document says, and not about how its file is written.
+    pub fn is_about_schemas(&self) -> bool {
+        !matches!(
+            self.check,
+            Check::Read(_) | Check::File(_) | Check::AmbiguousScalar(_) | Check::Drift(_)
+        )
+    }
+
     /// Whether it says that a file, or a part of one, could not be read and so was not checked.
     pub fn is_about_reading(&self) -> bool {
         matches!(self.check, Check::Read(_))

@@ -43,8 +43,8 @@ pub(super) struct Drift {
     /// Make a break in an alpha version a warning
     #[arg(long)]
     allow_alpha: bool,
-    /// The generator, as you would run it from this folder
-    #[arg(last = true, required = true, value_name = "COMMAND")]
+    /// The generator, as you would run it from this folder. Without one, the CRDs are compared with the Go types
+    #[arg(last = true, value_name = "COMMAND")]
     generator: Vec<OsString>,
 }
 

@@ -5,6 +5,7 @@ pub(crate) mod diff;
 pub(crate) mod drift;
 pub(crate) mod explain;
 pub(crate) mod export;
+mod go_source;
 pub(crate) mod health;
 pub(crate) mod suggest;
 pub(crate) mod test;

@@ -82,7 +82,8 @@ fn grouped<'r>(
 }
 
 fn place(finding: &Finding) -> String {
-    format!("{}:{}", finding.file(), finding.line())
+    let (file, place) = finding.edited_place();
+    format!("{file}:{}", place.line)
 }
 
 fn folded(docs: &[&Finding]) -> String {

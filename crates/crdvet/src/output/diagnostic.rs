@@ -5,11 +5,12 @@ use std::ops::Range;
 use annotate_snippets::{self as draw, AnnotationKind, Element, Group, Origin, Renderer, Snippet};
 use crdvet_rules::{Excerpt, Level};
 
+use super::same_source::Shown;
 use super::{Style, is_active, printable};
-use crate::Finding;
 
-pub(super) fn render(finding: &Finding, style: Style) -> String {
-    let facts = &finding.facts;
+pub(super) fn render(shown: &Shown<'_>, style: Style) -> String {
+    let (finding, facts) = (shown.finding, &shown.finding.facts);
+    let (file, excerpt) = finding.edited_place();
     let level = match finding.level {
         Level::Error => draw::Level::ERROR,
         Level::Warning => draw::Level::WARNING,
@@ -19,7 +20,7 @@ pub(super) fn render(finding: &Finding, style: Style) -> String {
     let headline = facts.headline.split("\n | ").next().unwrap_or_default();
     let about = [&facts.subject, facts.api_version.as_deref().unwrap_or_default()].join(" ");
     let mut group = Group::with_title(level.primary_title(printable(headline)).id(facts.rule.id))
-        .elements(place(finding.file(), &facts.place, AnnotationKind::Primary, about.trim()));
+        .elements(place(file, excerpt, AnnotationKind::Primary, about.trim()));
     for related in &facts.related {
         let file = finding.file_of(related);
         let line_alone = Excerpt { before: Vec::new(), ..related.place.clone() };
@@ -27,6 +28,8 @@ pub(super) fn render(finding: &Finding, style: Style) -> String {
     }
     let all_fields = (style.verbose && !facts.fields.is_empty()).then(|| facts.fields.join(", "));
     let notes = [
+        ("in", finding.source().map(|_| format!("{}:{}", finding.file(), finding.line()))),
+        ("also in", shown.also_in()),
         ("effect", facts.because.clone()),
         ("fields", all_fields),
         ("on", facts.releases_in_words()),

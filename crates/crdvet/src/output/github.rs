@@ -4,19 +4,20 @@ use std::io::{self, Write};
 
 use crdvet_rules::Level;
 
-use super::{message_with_help, portable_path, printable, summary};
+use super::{portable_path, printable, same_source, summary};
 use crate::Report;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    for finding in &report.findings {
+    for shown in same_source::once_each(report.findings.iter()) {
+        let finding = shown.finding;
+        let (file, place) = finding.edited_place();
         let command = match finding.level {
             Level::Error => "error",
             Level::Warning => "warning",
             Level::Note => "notice",
         };
-        let (file, title) = (property(&portable_path(finding.file())), property(finding.rule()));
-        let (line, column, text) =
-            (finding.line(), finding.column(), data(&message_with_help(finding)));
+        let (file, title) = (property(&portable_path(file)), property(finding.rule()));
+        let (line, column, text) = (place.line, place.column, data(&shown.text()));
         writeln!(out, "::{command} file={file},line={line},col={column},title={title}::{text}")?;
     }
     // A runner acts on `::` only at the start of a line, and on the older `##[` anywhere in one.

@@ -6,13 +6,16 @@ use crdvet_rules::Level;
 use foldhash::HashMap;
 use serde_json::json;
 
-use super::{message_with_help, portable_path};
-use crate::{Finding, Report};
+use super::portable_path;
+use super::same_source::{Shown, once_each};
+use crate::Report;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // GitLab shows only one of the findings that share a fingerprint.
     let mut seen = HashMap::<String, usize>::default();
-    let issue = |finding: &Finding| {
+    let issue = |shown: &Shown<'_>| {
+        let finding = shown.finding;
+        let (file, place) = finding.edited_place();
         let mut fingerprint = finding.fingerprint();
         let repeats = seen.entry(fingerprint.clone()).and_modify(|count| *count += 1).or_default();
         if *repeats > 0 {
@@ -20,15 +23,15 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
         json!({
             "check_name": finding.rule(),
-            "description": message_with_help(finding),
+            "description": shown.text(),
             "fingerprint": fingerprint,
             "severity": match finding.level {
                 Level::Error => "major",
                 Level::Warning => "minor",
                 Level::Note => "info",
             },
-            "location": {"path": portable_path(finding.file()), "lines": {"begin": finding.line()}},
+            "location": {"path": portable_path(file), "lines": {"begin": place.line}},
         })
     };
-    super::write_json(&report.findings.iter().map(issue).collect::<Vec<_>>(), out)
+    super::write_json(&once_each(report.findings.iter()).iter().map(issue).collect::<Vec<_>>(), out)
 }

@@ -151,7 +151,16 @@ struct Finding<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     related: Vec<Related<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Source<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Source<'a> {
+    file: &'a str,
+    line: u32,
+    column: u32,
 }
 
 impl<'a> Finding<'a> {
@@ -185,6 +194,7 @@ impl<'a> Finding<'a> {
             }),
             change: facts.change.as_deref().map(changes::Json::of),
             related: related.collect(),
+            source: finding.source().map(|(file, line, column)| Source { file, line, column }),
             detail: facts.detail.as_deref(),
         }
     }

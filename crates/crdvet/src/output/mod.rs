@@ -8,6 +8,7 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod same_source;
 mod sarif;
 mod summary;
 mod text;

@@ -49,13 +49,18 @@ fn result(finding: &Finding, rule_index: usize) -> Value {
         let file = finding.file_of(related);
         json!({"id": id, "physicalLocation": location(file, &related.place), "message": message(&related.label)})
     });
+    let generated = finding.source().map(|_| {
+        let place = location(finding.file(), &finding.facts.place);
+        json!({"id": finding.facts.related.len(), "physicalLocation": place, "message": message("generated")})
+    });
+    let (file, place) = finding.edited_place();
     json!({
         "ruleId": finding.rule(),
         "ruleIndex": rule_index,
         "level": finding.level.as_str(),
         "message": message(&message_with_help(finding)),
-        "locations": [{"physicalLocation": location(finding.file(), &finding.facts.place)}],
-        "relatedLocations": related.collect::<Vec<_>>(),
+        "locations": [{"physicalLocation": location(file, place)}],
+        "relatedLocations": related.chain(generated).collect::<Vec<_>>(),
         "partialFingerprints": {"crdvet/v1": finding.fingerprint()},
     })
 }

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use crdvet_document::to_yaml;
 use crdvet_rules::{FileId, JudgedObject, Level, Outcome, words};
 
-use super::{Style, changes, diagnostic, printable, summary};
+use super::{Style, changes, diagnostic, printable, same_source, summary};
 use crate::Report;
 use crate::report::Details;
 
@@ -16,8 +16,9 @@ pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::R
     if !style.verbose {
         changes::write_brief(&mut printer, report)?;
     }
-    for finding in report.findings.iter().filter(|f| style.verbose || !changes::is_brief(f)) {
-        writeln!(printer.out, "{}\n", diagnostic::render(finding, style))?;
+    let in_full = report.findings.iter().filter(|f| style.verbose || !changes::is_brief(f));
+    for shown in same_source::once_each(in_full) {
+        writeln!(printer.out, "{}\n", diagnostic::render(&shown, style))?;
     }
     match &report.details {
         Details::Objects(objects) => printer.objects(report, objects)?,

@@ -8,7 +8,7 @@ use crdvet_schema::Releases;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::config_format::{FORMAT_VERSION, Written, WrittenIgnore};
-use super::{Ignore, Ignores, Selector};
+use super::{GoConfig, Ignore, Ignores, Selector};
 use crate::disk::without_detours;
 use crate::error::Result;
 use crate::{Error, FailOn};
@@ -26,6 +26,7 @@ pub(crate) struct Config {
     pub fail_on: Option<FailOn>,
     pub pedantic: bool,
     pub ignores: Ignores,
+    pub go: GoConfig,
     levels: Vec<(Selector, RuleLevel)>,
     excludes: Option<Gitignore>,
 }
@@ -129,6 +130,8 @@ impl ConfigFile<'_> {
                 .map_err(|e| self.at(&key("kubernetes"), Error::new(e.to_string())))?,
             fail_on: fail_on.map_err(|error| self.at(&key("fail-on"), error))?,
             pedantic: written.pedantic,
+            go: GoConfig::resolve(written.go, folder)
+                .map_err(|error| self.at(&key("go").field("controller-gen"), error))?,
             levels: written.rules.iter().map(level).collect::<Result<_>>()?,
             ignores: Ignores::new(
                 written.ignore.into_iter().enumerate().map(ignore).collect::<Result<_>>()?,

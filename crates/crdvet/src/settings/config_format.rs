@@ -48,6 +48,8 @@ pub(super) struct Written {
     pub rules: BTreeMap<String, String>,
     /// Findings to hide. In subject, version and field, * stands for any text.
     pub ignore: Vec<WrittenIgnore>,
+    /// How CRDs are made from the Go types. What is left out is inferred from the committed CRDs.
+    pub go: super::go::WrittenGo,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! `# crdvet: ignore RULE` in a YAML file.
+//! `# crdvet: ignore RULE` in a YAML file, and `// +crdvet:ignore RULE` in Go.
 
 use std::ops::RangeInclusive;
 
@@ -41,6 +41,30 @@ impl InlineIgnore {
             let Some((first, last)) = covered else { continue };
             let (line, lines) = (index as u32 + 1, first as u32 + 1..=last as u32 + 1);
             ignores.extend(rules.into_iter().map(|rule| Self { rule, line, lines: lines.clone() }));
+        }
+        ignores
+    }
+
+    /// It is written as a marker, so that it stays out of the CRD's descriptions. It covers the
+    /// comment that it stands in, and the line below that.
+    pub fn find_in_go(text: &str) -> Vec<Self> {
+        if !text.contains("+crdvet:") {
+            return Vec::new();
+        }
+        let lines: Vec<_> =
+            (1..).zip(text.lines().map(|line| line.trim_start().strip_prefix("//"))).collect();
+        let mut ignores = Vec::new();
+        for block in lines.split_inclusive(|(_, comment)| comment.is_none()) {
+            for &(line, comment) in block {
+                let marker = comment.and_then(|comment| comment.trim_start().strip_prefix('+'));
+                let rules = marker.and_then(|marker| ignored_rules(&format!("# {marker}")));
+                let lines = block[0].0..=block[block.len() - 1].0;
+                ignores.extend(rules.into_iter().flatten().map(|rule| Self {
+                    rule,
+                    line,
+                    lines: lines.clone(),
+                }));
+            }
         }
         ignores
     }

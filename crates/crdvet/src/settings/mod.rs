@@ -3,6 +3,7 @@
 mod baseline;
 mod config;
 mod config_format;
+mod go;
 mod ignores;
 mod inline;
 mod selector;
@@ -15,6 +16,7 @@ use crdvet_schema::Releases;
 pub(crate) use baseline::Baseline;
 pub(crate) use config::{Config, RuleLevel};
 pub(crate) use config_format::config_schema;
+pub(crate) use go::GoConfig;
 pub(crate) use ignores::{Ignore, Ignores};
 pub(crate) use inline::InlineIgnore;
 pub(crate) use selector::Selector;

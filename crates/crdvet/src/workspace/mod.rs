@@ -2,6 +2,7 @@
 
 mod chart;
 mod go_module;
+pub(crate) mod go_types;
 mod listing;
 mod overlay;
 mod progress;

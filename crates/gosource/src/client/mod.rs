@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 
 use crate::built_in::KnownType;
 use crate::crd::ApiKind;
+use crate::markers::{self, Meaning, Target};
 use crate::package::{Owner, TypeRef};
 use crate::program::{Basic, Program};
+use crate::release::GeneratorRelease;
 use crate::syntax::Site;
 use encoding::{Encoder, Encoding, JsonField, StructType};
 
@@ -31,6 +33,8 @@ pub struct Disagreement<'a> {
     pub schema: Schema<'a>,
     /// The JSON name of a field that the server drops.
     pub pruned: Option<String>,
+    /// The field has a name and is tagged `inline`, which only generators heed.
+    pub is_inline: bool,
 }
 
 /// One place of a Go field in a CRD.
@@ -56,10 +60,19 @@ pub enum Hazard {
     Unsigned,
 }
 
+impl Hazard {
+    /// A field runs at most one hazard in being read, and one in being written.
+    pub fn is_in_reading(&self) -> bool {
+        matches!(self, Self::Duration | Self::Unsigned)
+    }
+}
+
 pub struct MissingConstant {
     pub site: Site,
     pub value: Value,
     pub of_type: TypeRef,
+    /// The type has an enum of its own, so no field is narrower on purpose.
+    pub is_enum_type: bool,
     /// One of the fields of that type, as `status.phase`. The enum of each lacks the value.
     pub field: String,
 }
@@ -107,6 +120,15 @@ fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingC
         .flat_map(|schema| schema.list(Keyword::Enum))
         .map(|node| node.to_value())
         .collect();
+    let own = markers::attached(
+        declared.file(),
+        declared.declaration().start,
+        Target::Type,
+        GeneratorRelease::NEWEST,
+    );
+    let is_enum_type = own.iter().any(|marker| {
+        matches!(marker.meaning(), Meaning::Sets(Keyword::Enum) | Meaning::EnumOfConstants)
+    });
     let missing = declared.constants().filter_map(|(file, constant)| {
         let value =
             constant.value.clone().filter(|value| value != "" && !allowed.contains(value))?;
@@ -115,6 +137,7 @@ fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingC
             site,
             value,
             of_type: declared.clone(),
+            is_enum_type,
             field: schemas[0].field_path(),
         })
     });
@@ -257,6 +280,7 @@ impl<'a> ClientWalk<'_, '_, 'a> {
         let Some((site, go_type)) = field.declared.clone() else { return };
         self.disagreements.push(Disagreement {
             version: self.version,
+            is_inline: field.tag.is_inline,
             field: site,
             go_type,
             schema,

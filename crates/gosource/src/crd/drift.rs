@@ -60,6 +60,8 @@ pub struct Unseen {
     pub gaps: BTreeMap<Gap, usize>,
     /// A field, empty outside the schema, and the key that was edited there.
     pub edits: BTreeSet<(String, String)>,
+    /// A new field has an unknown type, so the expected CRD only approximates its schema.
+    pub has_stand_ins: bool,
 }
 
 /// One result for each pair, in order.

@@ -7,6 +7,7 @@ use crdvet_schema::Crd;
 use memchr::memmem;
 
 use crate::built_in::META_V1;
+use crate::files::folder_of;
 use crate::markers::{self, CrdPart, Meaning, Target};
 use crate::package::{Package, TypeRef};
 use crate::program::{Program, Resolved};
@@ -19,6 +20,8 @@ pub struct ApiKind {
     pub name: String,
     /// Sorted by name. A name may repeat, until [`Self::narrowed`] picks one package for it.
     pub versions: Vec<KindVersion>,
+    /// It has an internal version, as the kinds of an aggregated API server do.
+    pub has_internal_version: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -63,21 +66,20 @@ pub fn api_kinds(program: &Program<'_>, packages: &[Arc<Package>]) -> Vec<ApiKin
     }
     let kinds = kinds.into_iter().map(|((group, name), mut versions)| {
         versions.sort_by(|a, b| a.name.cmp(&b.name));
-        ApiKind { group, name, versions }
+        let has_internal_version = versions.iter().any(|version| !is_version_name(&version.name));
+        ApiKind { group, name, versions, has_internal_version }
     });
     kinds.collect()
 }
 
 impl ApiKind {
     /// Leaves the packages that a CRD at `path` is made from. controller-gen is told them by its
-    /// `paths`; a repository may also hold internal versions, and copies in other modules.
+    /// `paths`; a repository may also hold internal versions, and copies in other folders.
     pub fn narrowed(&self, committed: Option<(&str, &Crd<'_>)>) -> Self {
         let is_committed = |version: &KindVersion| {
             committed.is_some_and(|(_, crd)| crd.version(&version.name).is_some())
         };
-        let module = |version: &KindVersion| {
-            version.declared.package.module.as_ref().map(|m| m.folder().to_owned())
-        };
+        let parent = |version: &KindVersion| folder_of(&version.declared.package.folder).to_owned();
         let rank = |version: &KindVersion| {
             let folder = version.declared.package.folder.split('/');
             let near = folder
@@ -96,15 +98,23 @@ impl ApiKind {
         let by_name = self.versions.chunk_by(|a, b| a.name == b.name);
         let mut versions: Vec<_> =
             by_name.filter_map(|same| same.iter().max_by_key(|v| rank(v))).cloned().collect();
-        let modules: Vec<_> =
-            versions.iter().filter(|version| is_committed(version)).map(module).collect();
+        let parents: Vec<_> =
+            versions.iter().filter(|version| is_committed(version)).map(parent).collect();
         versions.retain(|version| {
             is_committed(version)
                 || version.has_group_marker
                     && is_version_name(&version.name)
-                    && (modules.is_empty() || modules.contains(&module(version)))
+                    && (parents.is_empty() || parents.contains(&parent(version)))
         });
         Self { versions, ..self.clone() }
+    }
+
+    pub fn has_group_marker(&self) -> bool {
+        self.versions.iter().any(|version| version.has_group_marker)
+    }
+
+    pub fn has_crd_marker(&self) -> bool {
+        self.versions.iter().any(|version| version.has_crd_marker)
     }
 
     /// Whether controller-gen writes a CRD for it.

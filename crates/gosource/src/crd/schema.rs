@@ -95,6 +95,9 @@ impl<'a> Reconciler<'a> {
         if committed.is_none() && is_unknown && flat.setting(Keyword::Type).is_none() {
             members.push((Keyword::PreserveUnknownFields.as_str(), Patchwork::New(true.into())));
         }
+        if committed.is_none() && is_unknown {
+            self.unseen.has_stand_ins = true;
+        }
         for gap in &flat.gaps {
             *self.unseen.gaps.entry(gap.clone()).or_default() += 1;
         }
@@ -109,7 +112,7 @@ impl<'a> Reconciler<'a> {
             && found == Some("string");
         is_encoded
             || flat.is_cyclic && found.is_none()
-            || flat.known.is_some() && self.is_too_old()
+            || flat.known == Some(KnownType::RawExtension) && self.is_too_old()
             || self.edits.fields.contains(&self.field)
     }
 
@@ -142,6 +145,16 @@ impl<'a> Reconciler<'a> {
         let is_said =
             |branch: Node<'_>| branch.get(name).is_some_and(|node| equals(node, &setting.value));
         let has_moved = !flat.gaps.is_empty() && branches(schema).any(is_said);
+        // A script adds the values of the other module to those that the project has put beside them.
+        let is_widened = setting.keyword == Keyword::Enum
+            && !flat.gaps.is_empty()
+            && committed.zip(setting.value.as_array()).is_some_and(|(all, own)| {
+                all.len() > own.len()
+                    && own.iter().all(|value| all.items().any(|node| equals(node, value)))
+            });
+        if is_widened && self.takes_as_edit(name) {
+            return committed.map(Patchwork::Kept);
+        }
         (!has_moved).then(|| Patchwork::value(&setting.value, committed))
     }
 
@@ -297,7 +310,7 @@ impl<'a> Reconciler<'a> {
         };
         let is_structure = matches!(
             keyword,
-            Some(Properties | Items | AdditionalProperties | Required | Validations)
+            Some(Type | Properties | Items | AdditionalProperties | Required | Validations)
         );
         flat.gaps.iter().any(may_bring) || !is_structure && self.takes_as_edit(name)
     }

@@ -112,6 +112,7 @@ impl Generator<'_> {
         bearer: Bearer<'_>,
         markers: &[Marker],
     ) -> (Option<(bool, Constraints)>, usize) {
+        let earlier = self.failures.len();
         let outcome = match bearer.field {
             None => Some((
                 false,
@@ -125,7 +126,7 @@ impl Generator<'_> {
                 )
             }),
         };
-        (outcome, std::mem::take(&mut self.failures).len())
+        (outcome, self.failures.split_off(earlier).len())
     }
 }
 

@@ -20,12 +20,6 @@ use crate::release::GeneratorRelease;
 use crate::syntax::{CommentGroup, CommentRole, FieldDecl, GoFile, Site};
 use effect::{Bearer, Effect};
 
-#[derive(Debug, Default)]
-pub struct MarkerFacts {
-    pub dead: Vec<DeadMarker>,
-    pub failures: Vec<GeneratorFailure>,
-}
-
 #[derive(Debug)]
 pub struct DeadMarker {
     pub site: Site,
@@ -60,9 +54,8 @@ pub enum DeadCause {
 
 impl Generator<'_> {
     /// Call it once the CRDs are generated, since a type that none of them holds can do no harm.
-    pub fn marker_facts(&mut self, packages: &[Arc<Package>]) -> MarkerFacts {
-        let mut facts =
-            MarkerFacts { failures: std::mem::take(&mut self.failures), ..MarkerFacts::default() };
+    pub fn dead_markers(&mut self, packages: &[Arc<Package>]) -> Vec<DeadMarker> {
+        let mut dead = Vec::new();
         for package in packages {
             let types: Vec<_> = package.types().collect();
             for file in &package.files {
@@ -72,16 +65,38 @@ impl Generator<'_> {
                     package,
                     file,
                     bearers: &bearers,
-                    facts: &mut facts,
+                    dead: &mut dead,
                 };
                 file.comments.iter().for_each(|group| scan.group(group));
                 bearers.values().for_each(|&bearer| scan.overridden(bearer));
             }
         }
-        facts.dead.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
-        facts.failures.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
-        facts.failures.dedup_by(|a, b| a.site.key() == b.site.key());
-        facts
+        dead.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
+        dead
+    }
+
+    /// What it has met in the CRDs so far, and each marker that it cannot read in their packages.
+    pub fn failures(&self, packages: &[Arc<Package>]) -> Vec<GeneratorFailure> {
+        let mut failures = self.failures.clone();
+        for package in packages {
+            let types: Vec<_> = package.types().collect();
+            // Nothing says that controller-gen reads a package that no CRD needs.
+            for file in
+                package.files.iter().filter(|_| types.iter().any(|declared| self.has_met(declared)))
+            {
+                let sites = bearers(file, &types).into_values().flat_map(|bearer| {
+                    markers::marker_sites(file, bearer.start())
+                        .map(move |site| (site, bearer.target()))
+                });
+                failures.extend(sites.filter_map(|(site, target)| {
+                    let error = parse_marker(site.text(), target, self.release)?.1.err()?;
+                    Some(GeneratorFailure { site, obstacle: Obstacle::Unreadable(error) })
+                }));
+            }
+        }
+        failures.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
+        failures.dedup_by(|a, b| a.site.key() == b.site.key());
+        failures
     }
 }
 
@@ -101,7 +116,7 @@ struct MarkerScan<'a, 'p> {
     package: &'a Package,
     file: &'a Arc<GoFile>,
     bearers: &'a HashMap<usize, Bearer<'a>>,
-    facts: &'a mut MarkerFacts,
+    dead: &'a mut Vec<DeadMarker>,
 }
 
 impl<'a> MarkerScan<'a, '_> {
@@ -126,18 +141,11 @@ impl<'a> MarkerScan<'a, '_> {
         let (release, name) = (self.generator.release, &site.text()[1..]);
         let for_package = markers::speaks_for_package(self.file, group).then_some(Target::Package);
         let mut targets = bearer.map(Bearer::target).into_iter().chain(for_package);
-        if let Some((definition, value)) =
-            targets.clone().find_map(|target| parse_marker(site.text(), target, release))
+        if let Some(working) =
+            targets.clone().find_map(|target| registry::lookup(name, target, release))
         {
-            match (value, bearer) {
-                (Err(error), _) => self
-                    .facts
-                    .failures
-                    .push(GeneratorFailure { site, obstacle: Obstacle::Unreadable(error) }),
-                (_, Some(bearer)) if matches!(definition.meaning, Meaning::Crd(_)) => {
-                    self.on_type(site, definition, bearer)
-                }
-                _ => {}
+            if let (Meaning::Crd(_), Some(bearer)) = (working.meaning, bearer) {
+                self.on_type(site, working, bearer);
             }
             return;
         }
@@ -289,7 +297,7 @@ impl<'a> MarkerScan<'a, '_> {
         effect: Option<Effect>,
     ) {
         let is_missed = effect == Some(Effect::Change);
-        self.facts.dead.push(DeadMarker {
+        self.dead.push(DeadMarker {
             site,
             bearer: bearer.map(Bearer::name),
             cause,

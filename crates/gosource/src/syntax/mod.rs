@@ -11,7 +11,9 @@ mod outline;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use crdvet_document::Tree;
 
 pub(crate) use comments::{CommentGroup, CommentRole};
 pub(crate) use constraint::is_built;
@@ -28,6 +30,7 @@ pub const MAX_FILE_BYTES: usize = 64 << 20;
 #[derive(Debug, Default)]
 pub struct GoFile {
     pub path: String,
+    /// Without a byte order mark.
     pub text: String,
     /// The name in the package clause.
     pub package: String,
@@ -42,6 +45,7 @@ pub struct GoFile {
     pub(crate) clause: usize,
     /// In order, less those in functions and variables.
     pub(crate) comments: Vec<CommentGroup>,
+    lines: OnceLock<Tree>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,7 +132,10 @@ pub struct Site {
 }
 
 impl GoFile {
-    pub fn parse(path: String, bytes: Vec<u8>) -> Self {
+    pub fn parse(path: String, mut bytes: Vec<u8>) -> Self {
+        if bytes.starts_with("\u{feff}".as_bytes()) {
+            bytes.drain(..'\u{feff}'.len_utf8());
+        }
         if bytes.len() > MAX_FILE_BYTES {
             let message = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
             return Self {
@@ -143,6 +150,11 @@ impl GoFile {
             outline::outline(&text).and_then(|outline| declarations::parse(&text, outline));
         let file = parsed.unwrap_or_else(|fault| Self { fault: Some(fault), ..Self::default() });
         Self { path, text, ..file }
+    }
+
+    /// The text as a tree with no documents, which knows lines and columns.
+    pub fn lines(&self) -> &Tree {
+        self.lines.get_or_init(|| Tree::of_go_text(self.text.clone().into_bytes()))
     }
 }
 
@@ -210,7 +222,7 @@ impl Site {
 
     /// Counted from 1.
     pub fn line(&self) -> usize {
-        1 + memchr::memchr_iter(b'\n', &self.file.text.as_bytes()[..self.span.start]).count()
+        self.file.lines().position(self.span.start).line as usize
     }
 
     /// Tells places apart, and orders them by file and position.

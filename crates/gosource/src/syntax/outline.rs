@@ -42,10 +42,9 @@ impl Outline {
 }
 
 pub(super) fn outline(text: &str) -> Result<Outline, SyntaxFault> {
-    let at = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
     // The parser numbers its first line unlike the others, so nothing stands on it.
     let outline = Outline { skeleton: "\n".into(), ..Outline::default() };
-    let mut pass = Pass { text, at, outline, previous: None };
+    let mut pass = Pass { text, at: 0, outline, previous: None };
     pass.gap(true)?;
     pass.outline.clause = pass.at;
     while pass.at < text.len() {

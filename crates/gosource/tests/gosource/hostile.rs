@@ -25,7 +25,7 @@ fn gaps(files: &[(&str, &str)]) -> BTreeSet<Gap> {
         .collect();
     let mut generators = Generators::new(&program);
     let drifts = compare_kinds(&mut generators, &pairs, GeneratorSettings::default());
-    generators.of(GeneratorRelease::NEWEST).marker_facts(&program.loaded());
+    generators.of(GeneratorRelease::NEWEST).dead_markers(&program.loaded());
     for (kind, drift) in kinds
         .iter()
         .zip(&drifts)

@@ -57,7 +57,7 @@ fn check(
     let mut generators = Generators::new(&program);
     let settings = GeneratorSettings { release: Some(release), ..GeneratorSettings::default() };
     let drifts = compare_kinds(&mut generators, &pairs, settings);
-    let failures = generators.of(release).marker_facts(&program.loaded()).failures;
+    let failures = generators.of(release).failures(&program.loaded());
     // controller-gen names the line of the field, which is the one after these cases' markers.
     let lines = failures
         .iter()

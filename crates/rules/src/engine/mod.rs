@@ -4,6 +4,7 @@
 mod admission;
 mod audit;
 mod export;
+mod go;
 mod health;
 mod test;
 mod validate;

@@ -1,9 +1,13 @@
 //! Fills in a finding.
 
+use std::ops::Range;
+
 use crdvet_document::Node;
 use crdvet_schema::{Release, Schema};
 
-use crate::{Cause, Change, Excerpt, FileId, Finding, Fix, Level, Particular, Related};
+use crate::{
+    Cause, Change, Excerpt, FileId, Finding, Fix, FixEdit, Level, Particular, Related, SourceLine,
+};
 
 /// A finding that has been added and can still be filled in.
 pub(crate) struct Draft<'f>(pub(crate) &'f mut Finding);
@@ -98,9 +102,20 @@ impl Draft<'_> {
         self
     }
 
+    pub fn source(self, source: Box<SourceLine>) -> Self {
+        self.0.source = Some(source);
+        self
+    }
+
+    /// Lets `--fix` put this marker in the place of the one at `span`.
+    pub fn fix_marker(self, span: Range<usize>, marker: &str) -> Self {
+        self.0.fixes.push(Fix { span, edit: FixEdit::Marker(marker.to_owned()) });
+        self
+    }
+
     /// Lets `--fix` put this plain scalar in quotes.
     pub fn fix_by_quoting(self, scalar: Node<'_>) -> Self {
-        self.0.fixes.push(Fix { quote: scalar.span() });
+        self.0.fixes.push(Fix { span: scalar.span(), edit: FixEdit::Quote });
         self
     }
 }

@@ -1,5 +1,6 @@
 //! `crdvet audit`: each file by itself, then the rules that need more than one.
 
+mod go;
 mod history;
 
 use std::collections::BTreeMap;
@@ -37,8 +38,11 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         Audited { findings: findings.into_iter().map(Arc::new).collect(), summary }
     })?;
     set_patches_aside(workspace, &mut scan);
+    let go_project = go::project(workspace, settings, &mut scan);
     let mut checked = Checked::of(workspace, &scan);
-    checked.require_input(workspace, "CRD, OpenAPI document or Kubernetes manifest")?;
+    if go_project.is_none() {
+        checked.require_input(workspace, "CRD, OpenAPI document or Kubernetes manifest")?;
+    }
     for file in &scan.files {
         checked.add(file.id, file.content.value.findings.iter().cloned());
     }
@@ -49,6 +53,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     audit.check_packages();
     audit.check_file_references();
     audit.add_metrics();
+    audit.check_go_types(go_project.as_ref());
     if settings.options.history {
         history::add(workspace, settings, &scan, &mut audit.checked)?;
     }

@@ -41,6 +41,8 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     count_compared(&comparisons, &mut checked);
     checked.add_each(compare(settings, &comparisons).into_iter().flatten());
     references::compare(workspace, [&old_files, &new_files], options(settings), &mut checked);
+    let new_trees: Vec<_> = new.files.iter().map(|file| (file.id, file.tree.clone())).collect();
+    super::go_source::lead_from_module(workspace, &new_trees, &mut checked);
     Ok(checked)
 }
 

@@ -4,6 +4,8 @@ mod copy;
 mod generator;
 mod range;
 mod scratch;
+mod types;
+mod unseen;
 
 use std::sync::Arc;
 
@@ -12,7 +14,7 @@ use crdvet_rules::diff::{self as changes, File};
 use crdvet_rules::{self as rules, FileId};
 use foldhash::HashSet;
 
-use super::diff;
+use super::{diff, go_source};
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
 use crate::settings::Settings;
@@ -22,39 +24,48 @@ use scratch::{Changed, Scratch};
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
     let options = &settings.options;
-    if options.generator.is_empty() {
-        return Err(Error::new("drift needs a command to run")
-            .with_help("put it after `--`: crdvet drift -- make generate"));
-    }
     let commits = options.each_commit.as_deref().map(range::commits).transpose()?;
-    let scratch = Scratch::of_working_folder()?;
-    let mut drift = Drift { workspace, settings, scratch: &scratch, checked: Checked::default() };
+    let has_generator = !options.generator.is_empty();
+    let scratch = has_generator.then(Scratch::of_working_folder).transpose()?;
+    let mut checked = Checked::default();
+    // On a commit, or else on the work tree.
+    let check = |commit: Option<&str>, checked: &mut Checked| match &scratch {
+        None => types::check(workspace, settings, commit.map(short_id), checked),
+        Some(scratch) => {
+            commit.map_or(Ok(()), |id| scratch.check_out(id))?;
+            Drift { workspace, settings, scratch, checked }.generate(commit.map(short_id))
+        }
+    };
     let Some(commits) = commits else {
-        drift.generate(None)?;
-        return Ok(drift.checked);
+        check(None, &mut checked)?;
+        return Ok(checked);
     };
     for (id, title) in commits {
-        let (known, short) = (drift.checked.findings.len(), &id[..id.len().min(12)]);
+        let (known, short) = (checked.findings.len(), short_id(&id));
         let at_commit = |error: Error| error.within(&format!("at commit {short} ({title})"));
-        scratch.check_out(&id).and_then(|()| drift.generate(Some(short))).map_err(at_commit)?;
+        check(Some(&id), &mut checked).map_err(at_commit)?;
         let fails = |Found { facts, .. }: &&Found| {
             let level = settings.level(facts.rule, facts.level);
             level.is_some_and(|level| settings.fail_on.is_reached(facts, level, options.allowed))
         };
-        let differences = drift.checked.findings[known..].iter().filter(fails).count();
+        let differences = checked.findings[known..].iter().filter(fails).count();
         if differences > 0 {
             let commit = workspace.add(&Store::Memory(Arc::default()), short.into(), short);
-            drift.checked.add(commit, [rules::drift::commit(&id, &title, differences)]);
+            checked.add(commit, [rules::drift::commit(&id, &title, differences)]);
         }
     }
-    Ok(drift.checked)
+    Ok(checked)
+}
+
+fn short_id(id: &str) -> &str {
+    &id[..id.len().min(12)]
 }
 
 struct Drift<'a> {
     workspace: &'a Workspace,
     settings: &'a Settings,
     scratch: &'a Scratch,
-    checked: Checked,
+    checked: &'a mut Checked,
 }
 
 /// A file that the generator changed, on each side that has it.
@@ -107,6 +118,15 @@ impl Drift<'_> {
         };
         self.checked.files.extend(paths.iter().map(original));
         self.report_differences(&drifted);
+        if commit.is_none() {
+            let generated =
+                drifted.iter().filter_map(|file| Some((file.generated, file.new.clone()?)));
+            go_source::lead_from_working_folder(
+                workspace,
+                &generated.collect::<Vec<_>>(),
+                self.checked,
+            );
+        }
         Ok(())
     }
 
@@ -123,7 +143,7 @@ impl Drift<'_> {
             (side(|file| (file.committed, &file.old)), side(|file| (file.generated, &file.new)));
         let comparisons = changes::comparisons(&old, &new);
         self.checked.documents += comparisons.len();
-        diff::count_compared(&comparisons, &mut self.checked);
+        diff::count_compared(&comparisons, self.checked);
         let mut explained = HashSet::default();
         for (comparison, findings) in
             comparisons.iter().zip(diff::compare(self.settings, &comparisons))

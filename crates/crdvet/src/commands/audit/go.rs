@@ -1,0 +1,160 @@
+//! The rules that need a project's Go types, and the Go behind the other findings.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crdvet_gosource::{
+    ClientFacts, Dependencies, GeneratorRelease, Generators, Program, Provenance,
+};
+use crdvet_rules::FileId;
+use crdvet_schema::Crd;
+use foldhash::{HashMap, HashSet};
+
+use super::{Audit, Audited};
+use crate::checked::Found;
+use crate::commands::go_source;
+use crate::settings::{InlineIgnore, Settings};
+use crate::skipped::SkipReason;
+use crate::workspace::go_types::{GoProject, Originals};
+use crate::workspace::{Scan, Workspace, confined};
+
+/// The Go API among the inputs. A PATH that holds a part of it is not barren.
+pub(super) fn project<'w>(
+    workspace: &'w Workspace,
+    settings: &Settings,
+    scan: &mut Scan<Audited>,
+) -> Option<GoProject<'w>> {
+    let passed_over = scan.skipped.iter().filter(|skipped| skipped.reason != SkipReason::Excluded);
+    let files =
+        passed_over.map(|skipped| skipped.file).chain(scan.files.iter().map(|file| file.id));
+    let roots: Vec<_> = settings.inputs.iter().map(|input| PathBuf::from(input.name())).collect();
+    let project = GoProject::of_files(workspace, files, &roots)?;
+    scan.barren.retain(|input| !project.api_files().any(|file| input.files.contains(&file)));
+    Some(project)
+}
+
+impl Audit<'_> {
+    pub(super) fn check_go_types(&mut self, among_inputs: Option<&GoProject<'_>>) {
+        let Some(project) = among_inputs else { return self.lead_to_go_elsewhere() };
+        if let Err(failure) = confined(|| self.check_project(project)) {
+            self.checked.add_each(project.api_files().next().map(|file| (file, failure)));
+        }
+    }
+
+    /// With CRDs alone as input, their Go is looked up but not checked.
+    fn lead_to_go_elsewhere(&mut self) {
+        let flagged: HashSet<_> = self.checked.findings.iter().map(|found| found.file).collect();
+        let crd_files = self
+            .summaries()
+            .filter(|(file, summary)| !summary.crds.is_empty() && flagged.contains(&file.id));
+        let crd_files: Vec<_> = crd_files.map(|(file, _)| file.id).collect();
+        let Some(project) =
+            crd_files.first().and_then(|&file| GoProject::around(self.workspace, file))
+        else {
+            return;
+        };
+        let _ = confined(|| {
+            let program = Program::new(&project, Dependencies::Unread);
+            let originals = project.originals(&project.kinds(&program), |_, _| true);
+            self.lead_to_sources(&project, &originals, &mut Generators::new(&program));
+        });
+    }
+
+    fn check_project(&mut self, project: &GoProject<'_>) {
+        // What is in a module cache differs from machine to machine, and findings must not.
+        let program = Program::new(project, Dependencies::Unread);
+        let kinds = project.kinds(&program);
+        let summaries: HashMap<_, _> =
+            self.summaries().map(|(file, summary)| (file.id, summary)).collect();
+        let originals = project.originals(&kinds, |file, kind| {
+            summaries.get(&file).is_some_and(|summary| {
+                summary.crds.iter().any(|crd| crd.group == kind.group && crd.kind == kind.name)
+            })
+        });
+        let committed =
+            || originals.kinds.iter().filter_map(|(kind, crd)| Some((kind, crd.as_ref()?)));
+        let release = (self.settings.config.go.generator.release)
+            .or_else(|| {
+                committed().filter_map(|(_, crd)| Provenance::of(crd.node()).release()).max()
+            })
+            .unwrap_or(GeneratorRelease::NEWEST);
+        let mut generators = Generators::new(&program);
+        for (kind, crd) in originals.kinds.iter().filter(|(kind, _)| kind.is_generated()) {
+            if crd
+                .as_ref()
+                .map_or(kind.has_crd_marker(), |crd| Provenance::of(crd.node()).is_generated)
+            {
+                generators.of(release).crd(kind);
+            }
+        }
+        let crds: Vec<_> = committed().map(|(_, crd)| Crd::new(crd.node())).collect();
+        let client = ClientFacts::gather(
+            &program,
+            &committed().map(|(kind, _)| kind).zip(&crds).collect::<Vec<_>>(),
+        );
+        let (engine, loaded) = (&self.settings.engine, program.loaded());
+        let (failures, dead) = (
+            generators.of(release).failures(&loaded),
+            generators.of(release).dead_markers(&loaded),
+        );
+        let findings = engine
+            .check_go_faults(&loaded, &failures, release)
+            .into_iter()
+            .chain(engine.check_go_types(&dead, &client, release));
+        self.checked.add_each(
+            findings.filter_map(|(file, finding)| Some((project.listed(&file.path)?, finding))),
+        );
+        for ((_, crd), disagreements) in committed().zip(&client.disagreements) {
+            let first = disagreements.first().map(|first| project.id_of(&first.field.file.path));
+            self.checked.add(
+                crd.file,
+                first.into_iter().flat_map(|file| engine.check_disagreements(disagreements, file)),
+            );
+        }
+        self.lead_to_sources(project, &originals, &mut generators);
+
+        let read: HashSet<_> = loaded
+            .iter()
+            .flat_map(|package| &package.files)
+            .filter_map(|file| {
+                let id = project.listed(&file.path)?;
+                self.checked.inline_ignores.extend(
+                    InlineIgnore::find_in_go(&file.text).into_iter().map(|ignore| (id, ignore)),
+                );
+                Some(id)
+            })
+            .collect();
+        self.checked.files.extend(
+            self.checked
+                .skipped
+                .extract_if(.., |skipped| read.contains(&skipped.file))
+                .map(|skipped| skipped.file),
+        );
+    }
+
+    /// A copy may be of an older release, so its finding gets a source only if the original has it too.
+    fn lead_to_sources(
+        &mut self,
+        project: &GoProject<'_>,
+        originals: &Originals,
+        generators: &mut Generators<'_>,
+    ) {
+        let kinds: Vec<_> = originals.kinds.iter().map(|(kind, _)| kind.clone()).collect();
+        let crds = originals.kinds.iter().filter_map(|(_, crd)| crd.as_ref());
+        let files: Vec<(FileId, _)> = crds.map(|crd| (crd.file, Arc::clone(&crd.tree))).collect();
+        let findings = &mut self.checked.findings;
+        go_source::lead(project, &kinds, generators, &files, findings);
+        let key = |found: &Found| (found.facts.fingerprint(""), found.facts.headline.clone());
+        let led = findings.iter().filter(|found| found.facts.source.is_some());
+        let led: HashMap<_, _> = led.map(|found| (key(found), Arc::clone(&found.facts))).collect();
+        for found in
+            findings.iter_mut().filter(|found| found.facts.source.is_none() && !led.is_empty())
+        {
+            if let Some(original) = led.get(&key(found)) {
+                let facts = Arc::make_mut(&mut found.facts);
+                (facts.source, facts.help, facts.fixes) =
+                    (original.source.clone(), original.help.clone(), Vec::new());
+            }
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! `crdvet drift` with no command: are the committed CRDs what controller-gen makes of the Go types?
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crdvet_document::{Tree, to_yaml};
+use crdvet_gosource::{ApiKind, Dependencies, Generators, KindDrift, Program, compare_kinds};
+use crdvet_rules::diff::{self as changes, File};
+use crdvet_rules::{self as rules, FileId};
+use crdvet_schema::DocumentKind;
+
+use super::unseen::Unchecked;
+use crate::checked::Checked;
+use crate::commands::{diff, go_source};
+use crate::error::{Error, Result};
+use crate::report::Details;
+use crate::settings::Settings;
+use crate::workspace::go_types::{
+    CommittedCrd, GoProject, Originals, Pairing, Standing, module_cache,
+};
+use crate::workspace::{Origin, Store, Workspace, confined};
+
+/// Checks a commit, or else the work tree, from the config's folder or else the working one.
+pub(super) fn check(
+    workspace: &Workspace,
+    settings: &Settings,
+    commit: Option<&str>,
+    checked: &mut Checked,
+) -> Result<()> {
+    let above = settings
+        .config
+        .file
+        .as_deref()
+        .and_then(Path::parent)
+        .filter(|folder| folder.iter().all(|part| part == ".."));
+    let folder = above.filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let root = commit.map_or(folder.to_owned(), |commit| {
+        PathBuf::from(format!("{commit}:{}/", folder.display()))
+    });
+    let Some(project) = GoProject::below(workspace, root)? else {
+        return Err(nothing_to_check(&[]));
+    };
+    let mut comparison = TypeDrift {
+        workspace,
+        settings,
+        project: &project,
+        checked,
+        unchecked: Unchecked::default(),
+    };
+    confined(|| comparison.run()).unwrap_or_else(|failure| Err(Error::new(failure.message())))?;
+    let notices = comparison.unchecked.notices(settings.config.go.states_edits());
+    checked.notices.extend(
+        notices.into_iter().filter(|notice| !checked.notices.contains(notice)).collect::<Vec<_>>(),
+    );
+    Ok(())
+}
+
+fn nothing_to_check(notices: &[String]) -> Error {
+    let reasons: String = notices.iter().map(|notice| format!("\n  {notice}")).collect();
+    Error::new(format!("nothing to check: found no Go type that a committed CRD is generated from{reasons}"))
+        .with_help("run it at the top of the project, or name a generator after `--`: crdvet drift -- make generate")
+}
+
+struct TypeDrift<'a> {
+    workspace: &'a Workspace,
+    settings: &'a Settings,
+    project: &'a GoProject<'a>,
+    checked: &'a mut Checked,
+    unchecked: Unchecked,
+}
+
+/// One CRD, on each side that has it.
+struct Sides {
+    committed: Option<(FileId, Arc<Tree>)>,
+    expected: Option<(FileId, Arc<Tree>)>,
+    /// Of the other CRDs of its file, nothing is to be said.
+    names: Vec<String>,
+    /// The server's verdict on the expected schemas would be about crdvet's stand-ins for unknown types.
+    has_stand_ins: bool,
+}
+
+impl TypeDrift<'_> {
+    fn run(&mut self) -> Result<()> {
+        let program =
+            Program::new(self.project, Dependencies::AtHand { module_cache: module_cache() });
+        let kinds = self.project.kinds(&program);
+        let originals = self.project.originals(&kinds, |_, _| true);
+        let known = self.checked.findings.len();
+        self.report_unreadable(&originals);
+        let pairing = Pairing::new(self.project, &self.settings.config.go, &originals);
+        let mut chosen = Vec::new();
+        for (kind, crd) in &originals.kinds {
+            match pairing.standing(kind, crd.as_ref()) {
+                Standing::Generated => chosen.push((kind, crd)),
+                other => self.unchecked.pass_over(kind, other),
+            }
+        }
+        let pairs = chosen.iter().map(|&(kind, crd)| pairing.pair(kind, crd.as_ref()));
+        let mut generators = Generators::new(&program);
+        let drifts = compare_kinds(
+            &mut generators,
+            &pairs.collect::<Vec<_>>(),
+            self.settings.config.go.generator,
+        );
+        let is_whole = self.report_go_faults(&program, &mut generators, &drifts);
+
+        let mut differing = Vec::new();
+        for ((kind, crd), drift) in chosen.into_iter().zip(&drifts) {
+            self.unchecked.take_in(crd.as_ref(), drift);
+            differing.extend(self.sides(kind, crd.as_ref(), drift, &pairing));
+            self.count(crd.as_ref());
+        }
+        let gone = originals.strays.iter().filter(|crd| is_whole && pairing.is_left_over(crd));
+        differing.extend(gone.map(|crd| Sides {
+            committed: Some((crd.file, crd.tree.clone())),
+            expected: None,
+            names: vec![crd.name().into()],
+            has_stand_ins: false,
+        }));
+        if drifts.is_empty() && self.checked.findings.len() == known {
+            return Err(nothing_to_check(&self.unchecked.notices(false)));
+        }
+        self.report_changes(&differing);
+        let files: Vec<_> = differing
+            .into_iter()
+            .flat_map(|sides| [sides.committed, sides.expected])
+            .flatten()
+            .collect();
+        go_source::lead(
+            self.project,
+            &kinds,
+            &mut generators,
+            &files,
+            &mut self.checked.findings[known..],
+        );
+        Ok(())
+    }
+
+    /// A template is no original. Any other file that does not parse may be one.
+    fn report_unreadable(&mut self, originals: &Originals) {
+        for (file, tree) in originals
+            .unreadable
+            .iter()
+            .filter(|(_, tree)| !tree.text().contains("{{") || tree.text().contains("\n<<<<<<< "))
+        {
+            let kinds: Vec<_> = tree.documents().map(DocumentKind::of).collect();
+            self.checked.add(*file, rules::input::faults(tree, &kinds));
+        }
+    }
+
+    /// Says whether all the Go could be read.
+    fn report_go_faults(
+        &mut self,
+        program: &Program<'_>,
+        generators: &mut Generators<'_>,
+        drifts: &[KindDrift],
+    ) -> bool {
+        let loaded = program.loaded();
+        let release = drifts
+            .iter()
+            .map(|drift| drift.release)
+            .max()
+            .unwrap_or(crdvet_gosource::GeneratorRelease::NEWEST);
+        let failures = generators.of(release).failures(&loaded);
+        let faults = self.settings.engine.check_go_faults(&loaded, &failures, release);
+        self.checked.add_each(
+            faults
+                .into_iter()
+                .filter_map(|(file, finding)| Some((self.project.listed(&file.path)?, finding))),
+        );
+        self.checked.files.extend(
+            loaded
+                .iter()
+                .flat_map(|package| &package.files)
+                .filter_map(|file| self.project.listed(&file.path)),
+        );
+        loaded.iter().all(|package| package.is_whole())
+    }
+
+    fn count(&mut self, crd: Option<&CommittedCrd>) {
+        self.checked.documents += 1;
+        let Some(crd) = crd else { return };
+        if !self.checked.files.contains(&crd.file) {
+            self.checked.files.push(crd.file);
+        }
+        let mut names = match std::mem::take(&mut self.checked.details) {
+            Details::Compared(earlier) => earlier,
+            _ => BTreeSet::new(),
+        };
+        names.insert(crd.name().to_owned());
+        (self.checked.crds, self.checked.details) = (names.len(), Details::Compared(names));
+    }
+
+    fn sides(
+        &self,
+        kind: &ApiKind,
+        crd: Option<&CommittedCrd>,
+        drift: &KindDrift,
+        pairing: &Pairing<'_>,
+    ) -> Option<Sides> {
+        let expected = drift.expected.as_ref()?;
+        let name = expected["metadata"]["name"].as_str()?;
+        // With a version's file unread, that version would seem to be gone.
+        if !kind.versions.iter().all(|version| version.declared.package.is_whole()) {
+            return None;
+        }
+        let file =
+            crd.map_or_else(|| self.project.id_of(&pairing.usual_path(kind, name)), |crd| crd.file);
+        let label = format!("{} (generated)", self.workspace.name(file));
+        let id = self.workspace.push(
+            &Store::Memory(Arc::default()),
+            self.workspace.file(file).path.clone(),
+            label,
+            Origin::Generated { of: file },
+        );
+        Some(Sides {
+            committed: crd.map(|crd| (crd.file, Arc::clone(&crd.tree))),
+            expected: kind
+                .is_generated()
+                .then(|| (id, Arc::new(Tree::read(to_yaml(expected).into_bytes())))),
+            names: crd
+                .map(CommittedCrd::name)
+                .into_iter()
+                .chain([name])
+                .map(str::to_owned)
+                .collect(),
+            has_stand_ins: drift.unseen.has_stand_ins,
+        })
+    }
+
+    fn report_changes(&mut self, differing: &[Sides]) {
+        let comparisons = differing.iter().flat_map(|sides| {
+            let [old, new] = [&sides.committed, &sides.expected].map(|side| {
+                side.iter()
+                    .map(|(id, tree)| File { id: *id, relative: "", tree })
+                    .collect::<Vec<_>>()
+            });
+            let all = changes::comparisons(&old, &new).into_iter();
+            all.filter(|comparison| {
+                comparison.crd().is_some_and(|name| sides.names.iter().any(|own| own == name))
+            })
+        });
+        let comparisons: Vec<_> = comparisons.collect();
+        diff::count_compared(&comparisons, self.checked);
+        for (file, mut finding) in diff::compare(self.settings, &comparisons).into_iter().flatten()
+        {
+            let is_approximate = differing
+                .iter()
+                .any(|sides| sides.has_stand_ins && sides.names.contains(&finding.subject));
+            if is_approximate
+                && finding.rule.id == "diff/update-refused"
+                && finding.api_version.is_some()
+            {
+                continue;
+            }
+            rules::drift::advise_to_regenerate(&mut finding);
+            self.checked.add(file, [finding]);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Leads findings and changes in generated CRDs to the Go that they come from.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use crdvet_document::{Node, Position, Tree};
+use crdvet_gosource::{ApiKind, Dependencies, GeneratorRelease, Generators, Program, Provenance};
+use crdvet_rules::{self as rules, FileId};
+use crdvet_schema::{Crd, DocumentKind};
+use foldhash::HashMap;
+
+use crate::checked::{Checked, Found};
+use crate::workspace::go_types::GoProject;
+use crate::workspace::{Workspace, confined};
+
+pub(super) type CrdFiles = [(FileId, Arc<Tree>)];
+
+/// For files whose Go, if they have any, is in the module around them.
+pub(super) fn lead_from_module(workspace: &Workspace, files: &CrdFiles, checked: &mut Checked) {
+    let first = concerned(files, checked).next();
+    lead_with(first.and_then(|file| GoProject::around(workspace, file)), files, checked);
+}
+
+pub(super) fn lead_from_working_folder(
+    workspace: &Workspace,
+    files: &CrdFiles,
+    checked: &mut Checked,
+) {
+    let first = concerned(files, checked).next();
+    lead_with(first.and_then(|_| GoProject::below(workspace, ".".into()).ok()?), files, checked);
+}
+
+/// The files that hold both a generated CRD and a finding.
+fn concerned(files: &CrdFiles, checked: &Checked) -> impl Iterator<Item = FileId> {
+    let is_concerned = |(id, tree): &&(FileId, Arc<Tree>)| {
+        tree.documents().any(is_generated_crd)
+            && checked.findings.iter().any(|found| found.file == *id)
+    };
+    files.iter().filter(is_concerned).map(|(id, _)| *id)
+}
+
+fn is_generated_crd(document: Node<'_>) -> bool {
+    DocumentKind::of(document) == DocumentKind::Crd && Provenance::of(document).is_generated
+}
+
+/// The findings stand without their sources, so a failure here costs nothing more.
+fn lead_with(project: Option<GoProject<'_>>, files: &CrdFiles, checked: &mut Checked) {
+    let Some(project) = project else { return };
+    let _ = confined(|| {
+        let program = Program::new(&project, Dependencies::Unread);
+        let kinds = project.kinds(&program);
+        lead(&project, &kinds, &mut Generators::new(&program), files, &mut checked.findings);
+    });
+}
+
+pub(super) fn lead(
+    project: &GoProject<'_>,
+    kinds: &[ApiKind],
+    generators: &mut Generators<'_>,
+    files: &CrdFiles,
+    findings: &mut [Found],
+) {
+    let trees: HashMap<_, _> = files.iter().map(|(id, tree)| (*id, tree)).collect();
+    let mut generated = HashMap::default();
+    for found in findings
+        .iter_mut()
+        .filter(|found| found.facts.source.is_none() && found.facts.rule.is_about_schemas())
+    {
+        let place = Position { line: found.facts.place.line, column: found.facts.place.column };
+        let Some(node) = trees.get(&found.file).and_then(|tree| node_at(tree, place)) else {
+            continue;
+        };
+        let document = node.document();
+        let crd = match generated.entry((found.file, document.span().start)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => slot.insert(
+                is_generated_crd(document).then(|| Crd::new(document)).and_then(|crd| {
+                    let kind = kinds
+                        .iter()
+                        .find(|kind| kind.group == crd.group() && kind.name == crd.kind())?;
+                    let release =
+                        Provenance::of(document).release().unwrap_or(GeneratorRelease::NEWEST);
+                    Some(
+                        generators
+                            .of(release)
+                            .crd(&kind.narrowed(Some((&project.path_of(found.file), &crd)))),
+                    )
+                }),
+            ),
+        };
+        if let Some(source) = crd.as_ref().and_then(|crd| crd.source(node)) {
+            rules::go::lead_to_source(
+                Arc::make_mut(&mut found.facts),
+                &source,
+                project.id_of(&source.site.file.path),
+            );
+        }
+    }
+}
+
+/// The value that a finding points at, or at whose key it points.
+fn node_at(tree: &Tree, place: Position) -> Option<Node<'_>> {
+    let start = |node: Node<'_>| tree.position(node.key().unwrap_or(node).span().start);
+    let mut node = tree.documents().take_while(|&document| start(document) <= place).last()?;
+    while start(node) != place {
+        let children = node.entries().map(|entry| entry.value).chain(node.items());
+        let Some(child) = children.take_while(|&child| start(child) <= place).last() else { break };
+        node = child;
+    }
+    Some(node)
+}

@@ -1,0 +1,91 @@
+//! `go/dead-marker`.
+
+use crdvet_gosource::{DeadCause, DeadMarker, GeneratorRelease, Target};
+
+use super::{GoFlaw, excerpt};
+use crate::hooks::Check;
+use crate::words::shortened;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "go/dead-marker",
+    level: Level::Warning,
+    page: include_str!("dead_marker.md"),
+    check: Check::GoFlaw(check),
+};
+
+const SHOWN_CHARACTERS: usize = 80;
+
+fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
+    let GoFlaw::DeadMarker(dead, release) = flaw else { return };
+    let written = shortened(dead.site.text(), SHOWN_CHARACTERS);
+    let (why, help) = words(dead, release);
+    let consequence = match &dead.repair {
+        _ if dead.is_missed => "so the CRD lacks what it says",
+        None if matches!(dead.cause, DeadCause::Unknown) => {
+            "though nothing is known to be missing from a CRD"
+        }
+        _ => "though the CRDs would take the same objects if it worked",
+    };
+    // Without its `+`, a marker has most often been switched off on purpose.
+    let is_warning = dead.is_missed && !matches!(dead.cause, DeadCause::NoPlus);
+    let finding = findings
+        .add_at(excerpt(&dead.site), format!("`{written}` does nothing, as {why}"))
+        .level(if is_warning { Level::Warning } else { Level::Note })
+        .subject(dead.bearer.clone().unwrap_or_default())
+        .api_version(Some(&dead.site.file.package))
+        .field(written)
+        .because(format!("it is passed over without a word, {consequence}"))
+        .help(help);
+    match (&dead.cause, &dead.repair) {
+        (DeadCause::Overridden(later), _) => {
+            _ = finding.related(None, excerpt(later), "this one wins")
+        }
+        (_, Some(repair)) if repair.is_sure => {
+            _ = finding.fix_marker(dead.site.span.clone(), &repair.text)
+        }
+        _ => {}
+    }
+}
+
+fn words(dead: &DeadMarker, release: GeneratorRelease) -> (String, String) {
+    let place = |target| match target {
+        Target::Field => "a field",
+        Target::Type => "a type",
+        Target::Package => "a package",
+    };
+    let repair = dead.repair.as_ref().map(|repair| format!("write `{}`", repair.text));
+    let move_up = || match &dead.bearer {
+        Some(bearer) => format!("move it into the comment directly above `{bearer}`"),
+        None => {
+            "move it into the comment directly above its field or type, or remove it".to_owned()
+        }
+    };
+    match &dead.cause {
+        DeadCause::Unknown => {
+            ("controller-gen knows no such marker".into(), repair.unwrap_or("remove it".into()))
+        }
+        DeadCause::NoPlus => (
+            "it has no `+`, and goes into the description".into(),
+            repair.unwrap_or_default() + ", or remove it",
+        ),
+        DeadCause::TooNew(since) => (
+            format!("the CRDs were made by controller-gen {release}, which does not know it"),
+            format!("generate them with {since} or later"),
+        ),
+        DeadCause::WrongTarget { found, wanted } => (
+            format!("it is for {}, and stands on {}", place(*wanted), place(*found)),
+            format!("move it to {}", place(*wanted)),
+        ),
+        DeadCause::NotAKind => (
+            "it is for a kind, and stands on another type".into(),
+            "move it to the type that embeds `TypeMeta` and `ObjectMeta`".into(),
+        ),
+        DeadCause::Trailing => ("it ends a line of code".into(), move_up()),
+        DeadCause::Detached => ("its comment is attached to no field or type".into(), move_up()),
+        DeadCause::Overridden(_) => (
+            "a later marker of the same name undoes it".into(),
+            "join the two into one marker".into(),
+        ),
+    }
+}

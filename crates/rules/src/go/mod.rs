@@ -1,0 +1,90 @@
+//! Rules that need a project's Go types, and the way from a generated CRD back to them.
+
+mod crd_mismatch;
+mod dead_marker;
+mod dropped_zero;
+mod enum_constant;
+mod generator_error;
+mod habits;
+mod marker_help;
+mod null_collection;
+mod refused_zero;
+mod syntax;
+mod trial;
+mod undecodable_value;
+
+use crdvet_gosource::syntax::GoFile;
+use crdvet_gosource::{
+    DeadMarker, Disagreement, GeneratorFailure, GeneratorRelease, GoSource, MissingConstant, Site,
+    Suspect,
+};
+
+pub(crate) use habits::fold_habits;
+
+use crate::{Draft, Excerpt, FileId, Finding, Findings, Rule, SourceLine};
+
+pub(crate) const RULES: &[&Rule] = &[
+    &crd_mismatch::RULE,
+    &dead_marker::RULE,
+    &dropped_zero::RULE,
+    &enum_constant::RULE,
+    &generator_error::RULE,
+    &null_collection::RULE,
+    &refused_zero::RULE,
+    &syntax::RULE,
+    &undecodable_value::RULE,
+];
+
+#[derive(Clone, Copy)]
+pub(crate) enum GoFault<'a> {
+    Syntax(&'a GoFile),
+    Generator(&'a GeneratorFailure, GeneratorRelease),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum GoFlaw<'a> {
+    DeadMarker(&'a DeadMarker, GeneratorRelease),
+    /// All those of one CRD. Their finding is in the CRD's file, and the first is in this Go file.
+    Disagreements(&'a [Disagreement<'a>], FileId),
+    /// All the places of one Go field that run one hazard.
+    Suspects(&'a [&'a Suspect<'a>]),
+    MissingConstant(&'a MissingConstant),
+}
+
+/// Gives a finding in a generated CRD its line of Go, and advice that `make manifests` does not undo.
+pub fn lead_to_source(finding: &mut Finding, source: &GoSource, file: FileId) {
+    finding.source = Some(source_line(&source.site, file));
+    marker_help::reword(finding, source.kind);
+    // A repair of the generated file would be lost.
+    finding.fixes.clear();
+}
+
+fn source_line(site: &Site, file: FileId) -> Box<SourceLine> {
+    Box::new(SourceLine { file, place: excerpt(site) })
+}
+
+fn excerpt(site: &Site) -> Excerpt {
+    Excerpt::at(site.file.lines(), site.span.clone())
+}
+
+/// A finding at a Go field, named after the first of its places.
+fn about_field<'f>(
+    findings: &'f mut Findings<'_>,
+    suspect: &Suspect<'_>,
+    headline: String,
+) -> Draft<'f> {
+    findings
+        .add_at(excerpt(&suspect.field), headline)
+        .subject(suspect.version.crd().name())
+        .api_version(Some(suspect.version.name()))
+        .field_of(suspect.schema)
+}
+
+/// Only the controller writes there.
+fn is_in_status(suspect: &Suspect<'_>) -> bool {
+    let is_top_level = |schema: &crdvet_schema::Schema<'_>| {
+        schema.parent().is_some_and(|parent| parent.parent().is_none())
+    };
+    suspect.schema.ancestors().find(is_top_level).and_then(|top| top.edge().name())
+        == Some("status")
+}

@@ -1,0 +1,22 @@
+//! `go/syntax`.
+
+use super::GoFault;
+use crate::hooks::Check;
+use crate::{Excerpt, Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "go/syntax",
+    level: Level::Error,
+    page: include_str!("syntax.md"),
+    check: Check::GoFault(check),
+};
+
+fn check(findings: &mut Findings<'_>, fault: GoFault<'_>) {
+    let GoFault::Syntax(file) = fault else { return };
+    let Some(fault) = &file.fault else { return };
+    let place = Excerpt::at(file.lines(), fault.offset..fault.offset + 1);
+    findings
+        .add_at(place, format!("this Go does not parse: {}", fault.message))
+        .because("the types in this file are unknown, and what comes from them is not checked")
+        .help("mend it; `gofmt -e` lists the errors");
+}
