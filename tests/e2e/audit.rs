@@ -59,7 +59,7 @@ fn finds_stripped_empty_values_in_a_real_release() {
 }
 
 /// The topics of incidents that crdvet has rules for. An incident with no topic always counts.
-const INCIDENT_TOPICS: &[&str] = &["go-types"];
+const INCIDENT_TOPICS: &[&str] = &["go-types", "repository"];
 
 #[needs_shared]
 #[test]

@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use crate::support::{Scratch, crdvet, findings, findings_of, report, repository, snapshot, text};
 
-/// No small file in a checkout can bring these about; tests of their own do.
+/// No small file in a checkout can bring these about by itself; tests of their own do.
 const TESTED_ELSEWHERE: &[&str] =
-    &["helm/release-size", "input/internal-error", "input/unreadable"];
+    &["helm/release-size", "input/internal-error", "input/unreadable", "render/failed"];
 
 #[test]
 fn each_rule_finds_its_faults_and_nothing_else() {

@@ -149,6 +149,16 @@ pub fn pump_crd() -> String {
     corpus("testing/crd.yaml")
 }
 
+/// That CRD with one error, `status/observed-generation-type`, on the line [`FAULTY_LINE`].
+pub fn faulty_pump_crd() -> String {
+    let crd = pump_crd().replace("observedGeneration: -1", "pumped: 0");
+    crd.replace("type: integer\n                format: int64", "type: string")
+}
+
+pub const FAULTY_LINE: u32 = 50;
+
+pub const PUMP_CHART: &str = "apiVersion: v2\nname: pumps\nversion: 1.0.0\n";
+
 /// An object of that CRD. `metadata` and `spec` are the insides of flow maps.
 pub fn pump(metadata: &str, spec: &str) -> String {
     format!(

@@ -20,7 +20,15 @@ pub(crate) fn filter(
 ) -> (Vec<Finding>, Hidden) {
     let with_level = |Found { file, facts, since }: Found| {
         let level = settings.level(facts.rule, facts.level)?;
-        Some(Finding { file, names: names.clone(), level, facts, since })
+        Some(Finding {
+            file,
+            names: names.clone(),
+            level,
+            facts,
+            since,
+            copies: Vec::new(),
+            is_repeat: false,
+        })
     };
     let mut findings: Vec<_> = found.into_iter().filter_map(with_level).collect();
     findings.sort_by(|a, b| order(a).cmp(&order(b)));

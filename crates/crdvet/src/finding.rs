@@ -38,6 +38,10 @@ pub struct Finding {
     pub(crate) facts: Arc<rules::Finding>,
     /// With `--history`, the release in which the fault first appeared.
     pub(crate) since: Option<Arc<str>>,
+    /// The file and line of the same fault in each other copy of its CRD.
+    pub(crate) copies: Vec<(FileId, u32)>,
+    /// Another finding lists this one among its copies.
+    pub(crate) is_repeat: bool,
 }
 
 impl Finding {
@@ -57,6 +61,13 @@ impl Finding {
     pub fn source(&self) -> Option<(&str, u32, u32)> {
         let (file, place) = self.edited_place();
         self.facts.source.is_some().then_some((file, place.line, place.column))
+    }
+
+    /// For example `chart/crds/a.yaml:12, install.yaml:80`.
+    pub(crate) fn copies_in_words(&self) -> Option<String> {
+        let places =
+            self.copies.iter().map(|(file, line)| format!("{}:{line}", self.names.get(*file)));
+        (!self.copies.is_empty()).then(|| places.collect::<Vec<_>>().join(", "))
     }
 
     /// The rule's id, such as `status/observed-generation-type`.

@@ -37,12 +37,14 @@ mod baseline_entry;
 mod checked;
 mod cli;
 mod commands;
+mod copies;
 mod destination;
 mod disk;
 mod error;
 mod filter;
 mod finding;
 mod fix;
+mod init;
 mod interrupt;
 mod locate;
 mod options;
@@ -95,6 +97,12 @@ pub fn diff(options: &Options) -> Result<Report, Error> {
 /// the working folder, and reports how the committed CRDs differ from what controller-gen makes of them.
 pub fn drift(options: &Options) -> Result<Report, Error> {
     pipeline::run(Command::Drift, options, commands::drift::run)
+}
+
+/// Writes `.crdvet.yaml` for the repository in the working folder, and a baseline if it has findings.
+/// Gives an account of what it found and chose. Of the options, only [`Options::kubernetes`] changes that.
+pub fn init(options: &Options) -> Result<String, Error> {
+    init::run(options)
 }
 
 /// Writes a JSON Schema for each kind of the CRDs and OpenAPI documents, as `GROUP/KIND_VERSION.json` below `out`.

@@ -18,6 +18,7 @@ pub struct Options {
     pub(crate) kubernetes: Option<String>,
     pub(crate) fail_on: Option<FailOn>,
     pub(crate) pedantic: bool,
+    pub(crate) render: bool,
     pub(crate) config: Option<PathBuf>,
     pub(crate) baseline: Option<PathBuf>,
     pub(crate) write_baseline: Option<PathBuf>,
@@ -210,6 +211,12 @@ impl Options {
     /// Also runs the note-level rules.
     pub fn pedantic(mut self, on: bool) -> Self {
         self.pedantic = on;
+        self
+    }
+
+    /// Runs `helm template` on each chart and `kustomize build` on each kustomization, and checks what comes out.
+    pub fn render(mut self, on: bool) -> Self {
+        self.render = on;
         self
     }
 

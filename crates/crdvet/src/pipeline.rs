@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::fix::Repairs;
 use crate::settings::{Baseline, Settings};
 use crate::workspace::{Overlay, Workspace};
-use crate::{Error, Options, Report, filter, locate};
+use crate::{Error, Options, Report, copies, filter, locate};
 
 /// Room for the deepest walk that the stated limits allow. Only what is used is ever backed by memory.
 const STACK_BYTES: usize = 64 << 20;
@@ -78,8 +78,11 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
     locate::locate(&mut checked, workspace);
     let Checked { mut files, mut skipped, mut details, .. } = checked;
     let names = workspace.names();
-    let (findings, hidden) =
+    let (mut findings, hidden) =
         filter::filter(checked.findings, checked.inline_ignores, &names, settings);
+    if !settings.options.history {
+        copies::mark_repeats(&mut findings, workspace);
+    }
     files.sort_by_key(|file| names.get(*file));
     skipped.sort_by_key(|skipped| names.get(skipped.file));
     details.sort(&names);

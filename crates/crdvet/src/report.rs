@@ -90,6 +90,11 @@ impl Report {
         !self.findings.iter().any(|finding| self.fails_on(finding))
     }
 
+    /// For the formats that people read: a fault that several copies of a CRD have stands once.
+    pub(crate) fn distinct_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !finding.is_repeat)
+    }
+
     pub(crate) fn file_names(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|file| self.names.get(*file))
     }

@@ -22,6 +22,12 @@ pub(crate) enum SkipReason {
     KustomizePatch,
     ComputedGo,
     Vendored,
+    TestData,
+    OtherTool,
+    ForeignOpenApi,
+    OldRelease,
+    Built,
+    SilentTemplate,
     Excluded,
     Special,
     Link,
@@ -47,11 +53,15 @@ impl SkipReason {
             Self::Empty => "empty",
             Self::Binary => "binary",
             Self::Archive => "archive",
-            Self::Template => "template",
+            Self::Template | Self::SilentTemplate => "template",
             Self::Encrypted => "encrypted",
             Self::KustomizePatch => "kustomize-patch",
             Self::ComputedGo => "computed-go",
             Self::Vendored => "vendored",
+            Self::TestData => "test-data",
+            Self::OtherTool | Self::ForeignOpenApi => "other-tool",
+            Self::OldRelease => "old-release",
+            Self::Built => "built",
             Self::Excluded => "excluded",
             Self::Special => "special-file",
             Self::Link | Self::LinkOutOfRepository => "link",
@@ -75,9 +85,15 @@ impl SkipReason {
             Self::Archive => "an archive, but not a Helm chart",
             Self::Template => "an unrendered Helm template",
             Self::Encrypted => "encrypted with SOPS",
-            Self::KustomizePatch => "a kustomize patch, not a whole CRD",
+            Self::KustomizePatch => "a kustomize patch, not a whole object",
             Self::ComputedGo => "Go whose `GetOpenAPIDefinitions` computes its result",
-            Self::Vendored => "another project's generated Go, in `vendor`",
+            Self::Vendored => "a part of a dependency",
+            Self::TestData => "test data",
+            Self::OtherTool => "for another tool than a cluster",
+            Self::ForeignOpenApi => "OpenAPI of no Kubernetes server",
+            Self::OldRelease => "a part of an older release",
+            Self::Built => "checked as a part of its kustomization's output",
+            Self::SilentTemplate => "a template that yields nothing under these values",
             Self::Excluded => "excluded by the config",
             Self::Special => "a pipe, a socket or a device",
             Self::Link => "a link to nothing, or to a folder that is read already",
@@ -98,7 +114,8 @@ impl SkipReason {
             self,
             Self::Template
                 | Self::Encrypted
-                | Self::KustomizePatch
+                | Self::ForeignOpenApi
+                | Self::OldRelease
                 | Self::ComputedGo
                 | Self::LinkOutOfRepository
                 | Self::EmptySubmodule
@@ -112,11 +129,13 @@ impl SkipReason {
 
     pub fn help(self) -> Option<&'static str> {
         match self {
-            Self::Template => Some("render it first: `helm template CHART | crdvet audit -`"),
+            Self::Template => Some("name the chart's folder, with --render"),
             Self::Encrypted => Some("decrypt it first: `sops decrypt FILE | crdvet audit -`"),
-            Self::KustomizePatch => {
-                Some("build it first: `kustomize build FOLDER | crdvet audit -`")
+            Self::KustomizePatch => Some("name its kustomization's folder, with --render"),
+            Self::Vendored | Self::TestData | Self::OldRelease => {
+                Some("name the file or its folder to check it")
             }
+            Self::OtherTool | Self::ForeignOpenApi => Some("name the file to check it"),
             Self::ComputedGo => {
                 Some("check the generated files that it merges, or the served document")
             }

@@ -188,6 +188,14 @@ impl<'t> Node<'t> {
         node
     }
 
+    /// The deepest value whose key, or whose own text in a list, is the last to start at or before an offset.
+    pub fn last_before(self, offset: usize) -> Self {
+        let values = self.entries().map(|entry| entry.value).chain(self.items());
+        let started =
+            values.take_while(|value| value.key().unwrap_or(*value).span().start <= offset);
+        started.last().map_or(self, |value| value.last_before(offset))
+    }
+
     /// Turns a byte offset in a scalar's decoded text into one in the file.
     pub fn offset_within(self, offset: usize) -> usize {
         let slot = self.slot();

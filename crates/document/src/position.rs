@@ -45,6 +45,11 @@ impl LineIndex {
         start..end - line_end.count()
     }
 
+    /// Lines count from 1, and one past the last is the last.
+    pub fn start_of(&self, line: u32) -> usize {
+        self.starts[(line.saturating_sub(1) as usize).min(self.starts.len() - 1)] as usize
+    }
+
     fn line_of(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start as usize <= offset) - 1
     }

@@ -12,7 +12,7 @@ pub const UNKNOWN: &str = "unknown";
 pub enum Dialect {
     /// `{{ }}`, as Helm reads it.
     Go,
-    /// Also the `{% %}` and `{# #}` of Jinja and its kin.
+    /// Also the `{% %}` and `{# #}` of Jinja and its kin, and a `{NAME}` that a script replaces.
     Any,
 }
 
@@ -22,12 +22,16 @@ pub struct Masked {
     /// The lines that an `if`, a `with` or a `range` may leave out or repeat. Of several branches the
     /// text has the first.
     pub branches: Vec<Branch>,
+    /// Each block has its `end`. Otherwise this is a piece of a template, and Helm refuses it.
+    pub is_balanced: bool,
 }
 
 /// An action that yields something unknown.
 pub struct Hole {
     /// From 1.
     pub line: u32,
+    /// In the masked text.
+    pub offset: usize,
     /// It yields whole lines, and is blank. Otherwise [`UNKNOWN`] stands for it.
     pub yields_lines: bool,
     /// In the template, less the braces.
@@ -37,35 +41,34 @@ pub struct Hole {
 pub struct Branch {
     /// From the line of the opening action to that of its `end`.
     pub lines: Range<u32>,
-    /// The opening action in the template, less the braces.
-    pub action: Range<usize>,
-    pub has_else: bool,
+    /// It has an `else` that yields something.
+    pub has_alternative: bool,
 }
 
-/// An action that is never closed, or an `end` too few or too many: Helm refuses the template.
+/// An action is never closed, so Helm refuses the template.
 #[derive(Debug)]
-pub struct Unbalanced {
-    pub offset: usize,
-}
+pub struct UnclosedAction;
 
-pub fn mask(template: &str, dialect: Dialect) -> Result<Masked, Unbalanced> {
-    let masked =
-        Masked { text: String::with_capacity(template.len()), holes: vec![], branches: vec![] };
+pub fn mask(template: &str, dialect: Dialect) -> Result<Masked, UnclosedAction> {
+    let masked = Masked {
+        text: String::with_capacity(template.len()),
+        holes: vec![],
+        branches: vec![],
+        is_balanced: true,
+    };
     let mut masker = Masker { template, masked, line: 1, open: Vec::new(), hiding: 0 };
     let mut at = 0;
     while let Some(action) = next_action(template, at, dialect)? {
         masker.copy(&template[at..action.whole.start]);
-        masker.action(&action)?;
+        masker.action(&action);
         at = action.whole.end;
         if action.trims_after && matches!(action.meaning, Meaning::Text(_)) {
             at = template.len() - template[at..].trim_start_matches([' ', '\t']).len();
         }
     }
     masker.copy(&template[at..]);
-    match masker.open.last() {
-        Some(block) => Err(Unbalanced { offset: block.branch.action.start }),
-        None => Ok(masker.masked),
-    }
+    masker.masked.is_balanced &= masker.open.is_empty();
+    Ok(masker.masked)
 }
 
 struct Action<'t> {
@@ -92,24 +95,36 @@ fn next_action(
     text: &str,
     from: usize,
     dialect: Dialect,
-) -> Result<Option<Action<'_>>, Unbalanced> {
+) -> Result<Option<Action<'_>>, UnclosedAction> {
     let bytes = text.as_bytes();
     let opens = |&at: &usize| match bytes.get(at + 1) {
         Some(b'{') => true,
-        Some(b'%' | b'#') => dialect == Dialect::Any,
-        _ => false,
+        _ if dialect == Dialect::Go => false,
+        Some(b'%' | b'#') => true,
+        _ => placeholder_length(&text[at..]).is_some(),
     };
     let Some(start) = memchr::memchr_iter(b'{', &bytes[from..]).map(|at| from + at).find(opens)
     else {
         return Ok(None);
     };
+    if let Some(length) = placeholder_length(&text[start..]) {
+        let (whole, inner) = (start..start + length, start + 1..start + length - 1);
+        let (trims_before, trims_after) = (false, false);
+        return Ok(Some(Action {
+            whole,
+            inner,
+            trims_before,
+            trims_after,
+            meaning: Meaning::Value,
+        }));
+    }
     let after = &text[start + 2..];
     let length = match bytes[start + 1] {
         b'%' => after.find("%}"),
         b'#' => after.find("#}"),
         _ => go_action_length(after),
     };
-    let body = &after[..length.ok_or(Unbalanced { offset: start })?];
+    let body = &after[..length.ok_or(UnclosedAction)?];
     // A minus sign trims only with a blank beside it: `{{-3}}` is a number.
     let is_marker = |next: Option<char>| next.is_some_and(char::is_whitespace);
     let trims_before = body.strip_prefix('-').is_some_and(|rest| is_marker(rest.chars().next()));
@@ -130,6 +145,13 @@ fn next_action(
         trims_after,
         meaning,
     }))
+}
+
+/// Of a `{NAME}` at the start of a text, with its braces.
+fn placeholder_length(text: &str) -> Option<usize> {
+    let name =
+        text[1..].bytes().take_while(|byte| byte.is_ascii_uppercase() || *byte == b'_').count();
+    (name > 0 && text[1 + name..].starts_with('}')).then_some(name + 2)
 }
 
 /// Up to the `}}` that no quotes or comment hold.
@@ -212,16 +234,33 @@ struct Masker<'t> {
 
 struct OpenBlock {
     branch: Branch,
-    hides: bool,
+    part: BlockPart,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum BlockPart {
+    First,
+    Alternative,
+    Definition,
 }
 
 impl Masker<'_> {
     fn copy(&mut self, text: &str) {
         if self.hiding > 0 {
+            let is_content = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
+            if text.lines().any(is_content) {
+                self.note_alternative();
+            }
             return self.blank(text);
         }
         self.line += memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32;
         self.masked.text.push_str(text);
+    }
+
+    fn note_alternative(&mut self) {
+        // Blocks nest only a few deep, but a text can claim more.
+        let hiding = self.open.iter_mut().take(64).find(|block| block.part != BlockPart::First);
+        hiding.into_iter().for_each(|block| block.branch.has_alternative = true);
     }
 
     /// Keeps only the line breaks.
@@ -232,29 +271,32 @@ impl Masker<'_> {
         }
     }
 
-    fn action(&mut self, action: &Action<'_>) -> Result<(), Unbalanced> {
-        let stray = || Unbalanced { offset: action.whole.start };
+    fn action(&mut self, action: &Action<'_>) {
         let mut spelled = &self.template[action.whole.clone()];
         match &action.meaning {
             Meaning::Open | Meaning::Define => {
-                let hides = matches!(action.meaning, Meaning::Define);
-                let (lines, action) = (self.line..self.line, action.inner.clone());
-                self.open
-                    .push(OpenBlock { branch: Branch { lines, action, has_else: false }, hides });
-                self.hiding += usize::from(hides);
+                let is_definition = matches!(action.meaning, Meaning::Define);
+                let part = if is_definition { BlockPart::Definition } else { BlockPart::First };
+                let branch = Branch { lines: self.line..self.line, has_alternative: false };
+                self.open.push(OpenBlock { branch, part });
+                self.hiding += usize::from(is_definition);
             }
-            Meaning::Else => {
-                let block = self.open.last_mut().ok_or_else(stray)?;
-                self.hiding += usize::from(!block.hides);
-                (block.hides, block.branch.has_else) = (true, true);
-            }
-            Meaning::End => {
-                let OpenBlock { mut branch, hides } = self.open.pop().ok_or_else(stray)?;
-                self.hiding -= usize::from(hides);
-                branch.lines.end = self.line;
-                let is_definition = hides && !branch.has_else;
-                self.masked.branches.extend((self.hiding == 0 && !is_definition).then_some(branch));
-            }
+            Meaning::Else => match self.open.last_mut() {
+                Some(block) if block.part == BlockPart::First => {
+                    block.part = BlockPart::Alternative;
+                    self.hiding += 1;
+                }
+                block => self.masked.is_balanced &= block.is_some(),
+            },
+            Meaning::End => match self.open.pop() {
+                Some(OpenBlock { mut branch, part }) => {
+                    self.hiding -= usize::from(part != BlockPart::First);
+                    branch.lines.end = self.line;
+                    let is_printed = self.hiding == 0 && part != BlockPart::Definition;
+                    self.masked.branches.extend(is_printed.then_some(branch));
+                }
+                None => self.masked.is_balanced = false,
+            },
             Meaning::Text(text) if self.hiding == 0 => {
                 if action.trims_before && !self.is_at_line_start() {
                     self.masked.text.truncate(self.masked.text.trim_end_matches([' ', '\t']).len());
@@ -265,10 +307,10 @@ impl Masker<'_> {
                 spelled = spelled.splitn(copied + 1, '\n').last().unwrap_or_default();
             }
             Meaning::Value if self.hiding == 0 => self.hole(action),
-            _ => {}
+            Meaning::Text(_) | Meaning::Value => self.note_alternative(),
+            Meaning::Nothing => {}
         }
         self.blank(spelled);
-        Ok(())
     }
 
     fn hole(&mut self, action: &Action<'_>) {
@@ -280,11 +322,13 @@ impl Masker<'_> {
             .split_whitespace()
             .any(|word| word.trim_start_matches(['|', '(']).ends_with("indent"));
         let yields_lines = ends_line && (self.is_at_line_start() || is_indented);
+        let offset = self.masked.text.len();
         if !yields_lines {
             self.masked.text.push_str(UNKNOWN);
         }
         self.masked.holes.push(Hole {
             line: self.line,
+            offset,
             yields_lines,
             action: action.inner.clone(),
         });
@@ -330,9 +374,12 @@ mod tests {
     }
 
     #[test]
-    fn what_helm_refuses_is_unbalanced() {
+    fn what_helm_refuses_is_told() {
         for template in ["a: {{ .b", "{{ end }}", "{{ if .a }}", "{{ \"a }}\n", "{{ `", "{{ '\\"] {
-            assert!(mask(template, Dialect::Go).is_err(), "{template}");
+            assert!(
+                !mask(template, Dialect::Go).is_ok_and(|masked| masked.is_balanced),
+                "{template}"
+            );
         }
     }
 }

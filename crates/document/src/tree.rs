@@ -120,6 +120,11 @@ impl Tree {
         self.store.duplicates.retain(|(_, later)| is_kept(later));
     }
 
+    /// `None` unless a document starts there, as it may not in a file that has changed.
+    pub fn document_with_id(&self, id: NodeId) -> Option<Node<'_>> {
+        self.store.documents.binary_search(&id.0).ok().map(|_| self.node(id))
+    }
+
     /// The node that gave this id, which must be one of this tree's.
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node::new(self, id.0)
@@ -127,6 +132,21 @@ impl Tree {
 
     pub fn position(&self, offset: usize) -> Position {
         self.lines().position(self.text.as_bytes(), offset)
+    }
+
+    /// The inverse of [`Tree::position`]. A position past the end of its line gives that end.
+    pub fn offset(&self, position: Position) -> usize {
+        let line = self.line_span(self.lines().start_of(position.line));
+        let mut characters = self.text[line.clone()].char_indices();
+        let before = characters.nth(position.column.saturating_sub(1) as usize);
+        before.map_or(line.end, |(offset, _)| line.start + offset)
+    }
+
+    /// The last document that starts at or before an offset.
+    pub fn document_at(&self, offset: usize) -> Option<Node<'_>> {
+        let documents = &self.store.documents;
+        let after = documents.partition_point(|&id| Node::new(self, id).span().start <= offset);
+        self.document(after.checked_sub(1)?)
     }
 
     /// The line that holds an offset, without its line end.

@@ -21,6 +21,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::object::RULES,
     crate::openapi::RULES,
     crate::path::RULES,
+    crate::render::RULES,
     crate::schema::RULES,
     crate::size::RULES,
     crate::status::RULES,

@@ -13,15 +13,18 @@ use crate::go::{GoFault, GoFlaw};
 use crate::health::ObjectHealth;
 use crate::input::ReadResult;
 use crate::object::{Answer, Unsent};
+use crate::render::RenderFailure;
 use crate::subjects::ResourceSchema;
 use crate::suite::SuiteOutcome;
 use crate::summary::ScopeFindings;
-use crate::{Chart, Command, CrdCopies, Findings, Scope};
+use crate::{Chart, Command, CrdCopies, Finding, Findings, Scope};
 
 /// A rule's check, by the fact that it is handed. Each fact is worked out once for all its rules.
 pub(crate) enum Check {
     /// What came of reading a file, in every command.
     Read(fn(&mut Findings<'_>, ReadResult<'_>)),
+    /// What keeps a chart or a kustomization from being rendered.
+    Render(fn(&mut Findings<'_>, RenderFailure<'_>)),
     /// The text of a whole file.
     File(fn(&mut Findings<'_>, &Tree)),
     /// A plain scalar that may not mean what it looks like, unless a schema at hand has settled that.
@@ -62,6 +65,8 @@ pub(crate) enum Check {
 
     /// The server's verdict on an object.
     Verdict(fn(&mut Findings<'_>, Answer<'_>)),
+    /// Each cause for which a CRD among the inputs of `audit` refuses an object among them.
+    Sample(fn(&mut Findings<'_>, &Finding)),
     /// An object that gets no verdict, and why.
     Unsent(fn(&mut Findings<'_>, Manifest<'_>, Unsent<'_>)),
 
@@ -116,6 +121,14 @@ impl Check {
             | Self::UnservedCrd(_)
             | Self::Objection(..)
             | Self::CrdWarning(_) => &[Command::Audit],
+            Self::Sample(_) => &[Command::Audit],
+            Self::Render(_) => &[
+                Command::Audit,
+                Command::Validate,
+                Command::Health,
+                Command::Diff,
+                Command::Export,
+            ],
             Self::Copies(_) => &[Command::Audit, Command::Validate],
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],

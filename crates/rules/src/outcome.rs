@@ -22,6 +22,10 @@ pub enum Outcome {
         api_version: String,
         kind: String,
     },
+    /// It is refused as it is, but something changes it on its way to the server.
+    Undecided {
+        reason: String,
+    },
     /// A status of kstatus or Flux, and the field that decided it.
     Health {
         status: &'static str,

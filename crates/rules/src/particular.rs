@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 /// A digest of facts of the input, and never of our wording. Users store these, so what goes into one
 /// must not change. It gives no value away: a baseline is committed, and a value can be a secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Particular(u32);
 
 impl Particular {

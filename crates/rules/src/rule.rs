@@ -79,7 +79,16 @@ impl Rule {
 
     /// Whether it says that a file, or a part of one, could not be read and so was not checked.
     pub fn is_about_reading(&self) -> bool {
-        matches!(self.check, Check::Read(_))
+        matches!(self.check, Check::Read(_) | Check::Render(_))
+    }
+
+    /// Whether it is about how a file is written, and not about what that means.
+    pub fn is_about_text(&self) -> bool {
+        matches!(self.check, Check::File(_) | Check::AmbiguousScalar(_))
+    }
+
+    pub fn compares_copies(&self) -> bool {
+        matches!(self.check, Check::Copies(_))
     }
 }
 

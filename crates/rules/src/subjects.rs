@@ -30,6 +30,8 @@ pub enum Role {
     ChartCrd,
     /// Below `templates/`.
     ChartTemplate,
+    /// Below `files/`, which a template may render with `tpl`.
+    ChartFile,
     /// A `values*.yaml` beside `Chart.yaml`.
     ChartValues,
 }

@@ -1,6 +1,7 @@
 //! The little that is kept of a file for the rules across files.
 
-use crdvet_schema::Crd;
+use crdvet_document::Node;
+use crdvet_schema::{Crd, Manifest};
 
 use crate::json_schema::FileReference;
 use crate::{CrdMetrics, Draft, Excerpt, FileId, Finding, Rule};
@@ -17,14 +18,20 @@ pub struct Summary {
     pub is_chart: bool,
     /// It holds something for the rules that need other files' CRDs.
     pub needs_crds: bool,
-    /// It holds a CRD with no group or names, as a kustomize patch does.
-    pub is_partial: bool,
+    /// It holds OpenAPI, and none that a Kubernetes server serves.
+    pub is_foreign_openapi: bool,
+    /// The API groups of its objects, each once.
+    pub object_groups: Vec<String>,
+    /// The names of the CRDs whose objects its webhook configurations mutate.
+    pub mutated_crds: Vec<String>,
 }
 
 pub struct CrdSummary {
     pub name: String,
     pub group: String,
     pub kind: String,
+    /// What makes it differ on purpose from another CRD of its name. It is empty for most.
+    pub variant: String,
     pub(crate) names: Vec<Name>,
 }
 
@@ -73,9 +80,41 @@ impl CrdSummary {
             name: crd.name().to_owned(),
             group: crd.group().to_owned(),
             kind: crd.kind().to_owned(),
+            variant: variant(crd),
             names,
         }
     }
+}
+
+pub(crate) fn mutated_crds(object: Manifest<'_>) -> Vec<String> {
+    if object.kind() != "MutatingWebhookConfiguration" {
+        return Vec::new();
+    }
+    fn items<'t>(node: Node<'t>, key: &str) -> impl Iterator<Item = Node<'t>> + use<'t> {
+        node.get(key).into_iter().flat_map(Node::items)
+    }
+    let mut names = Vec::new();
+    for rule in items(object.node(), "webhooks").flat_map(|webhook| items(webhook, "rules")) {
+        for group in items(rule, "apiGroups").filter_map(Node::as_str) {
+            names.extend(
+                items(rule, "resources")
+                    .filter_map(Node::as_str)
+                    .map(|plural| format!("{plural}.{group}")),
+            );
+        }
+    }
+    names
+}
+
+/// Gateway API's channels, and OpenShift's feature sets and profiles.
+fn variant(crd: &Crd<'_>) -> String {
+    let annotations =
+        crd.node().at(&["metadata", "annotations"]).into_iter().flat_map(|own| own.entries());
+    let tells = |name: &str| name.ends_with("/channel") || name.contains("release.openshift.io/");
+    let telling = annotations.filter(|entry| tells(entry.name));
+    telling
+        .flat_map(|entry| [entry.name, entry.value.spelling().trim_matches(['"', '\''])])
+        .collect()
 }
 
 /// The CRDs that are installed together, each with its file.

@@ -50,6 +50,33 @@ impl<'t> OpenApi<'t> {
         self.flavor
     }
 
+    /// Whether a Kubernetes server serves it, as far as the document shows. grpc-gateway's is not,
+    /// nor is the input of an SDK generator, which only refers to Kubernetes' own models.
+    pub fn is_kubernetes(&self) -> bool {
+        let entries = |map: Option<Node<'t>>| map.into_iter().flat_map(Node::entries);
+        let is_group_path = |path: &str| {
+            let group = path.strip_prefix("/apis/").and_then(|rest| rest.split('/').next());
+            group.is_some_and(|group| group.contains('.'))
+        };
+        let claims_a_kind = |node: Node<'_>| node.get("x-kubernetes-group-version-kind").is_some();
+        let title = self.node.at(&["info", "title"]).and_then(Node::as_str).unwrap_or_default();
+        let is_of_another_tool = title.ends_with(".proto")
+            || title.split_whitespace().any(|word| word.eq_ignore_ascii_case("sdk"))
+            || entries(self.definitions_node()).any(|model| model.name == "protobufAny");
+        // Models alone are what openapi-gen gives, and a broken server's may show no other sign.
+        let has_models_alone = entries(self.node.get("paths")).next().is_none();
+        self.flavor == Flavor::Go
+            || (has_models_alone && !is_of_another_tool)
+            || entries(self.definitions_node()).any(|model| {
+                claims_a_kind(model.value)
+                    || (model.name.contains("k8s.io") || model.name.contains("io.k8s"))
+                        && model.name.ends_with(".ObjectMeta")
+            })
+            || entries(self.node.get("paths")).any(|path| {
+                is_group_path(path.name) || path.value.entries().any(|own| claims_a_kind(own.value))
+            })
+    }
+
     /// The map that holds the definitions.
     pub fn definitions_node(&self) -> Option<Node<'t>> {
         match self.flavor {

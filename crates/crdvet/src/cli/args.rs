@@ -41,6 +41,8 @@ pub(super) enum Command {
     Health(super::health::Health),
     /// Write JSON Schemas for kubeconform and editors
     Export(super::export::Export),
+    /// Write .crdvet.yaml for this repository, and a baseline if it needs one
+    Init,
     /// Print one rule's page, or the list of rules
     Explain {
         /// A rule's id, or a group
@@ -59,6 +61,13 @@ pub(super) struct Schemas {
     /// Where to look up CRDs and OpenAPI documents; can be repeated
     #[arg(long, value_name = "PATH")]
     schemas: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Render {
+    /// Run helm on each chart and kustomize on each kustomization, and check what they print
+    #[arg(long = "render")]
+    pub is_on: bool,
 }
 
 #[derive(Args)]

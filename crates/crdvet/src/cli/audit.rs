@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use crdvet_rules::Command;
 
-use super::args::{Common, Schemas};
+use super::args::{Common, Render, Schemas};
 use super::fix::Fix;
 use crate::Options;
 use crate::commands;
@@ -18,6 +18,8 @@ pub(super) struct Audit {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     schemas: Schemas,
+    #[command(flatten)]
+    render: Render,
     /// Fail an OpenAPI document that lacks this API group; can be repeated
     #[arg(long, value_name = "GROUP")]
     expect_group: Vec<String>,
@@ -34,6 +36,7 @@ impl Audit {
             schemas: self.schemas.inputs(),
             expected_groups: self.expect_group,
             history: self.history,
+            render: self.render.is_on,
             ..common.options(self.paths)
         };
         self.fix.run(common, &options, (Command::Audit, commands::audit::run))

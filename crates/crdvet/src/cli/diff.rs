@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use crdvet_rules::ChangeClass;
 
-use super::args::{Common, named};
+use super::args::{Common, Render, named};
 use super::print_report;
 use crate::Options;
 use crate::error::Result;
@@ -20,12 +20,14 @@ pub(super) struct Diff {
     /// Make a break in an alpha version a warning
     #[arg(long)]
     allow_alpha: bool,
+    #[command(flatten)]
+    render: Render,
 }
 
 impl Diff {
     pub fn run(self, common: &Common) -> Result<ExitCode> {
         let options = common.options(vec![self.old, self.new]).allow_alpha(self.allow_alpha);
-        print_report(common, crate::diff(&options)?)
+        print_report(common, crate::diff(&options.render(self.render.is_on))?)
     }
 }
 

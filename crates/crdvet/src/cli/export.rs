@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::args::Common;
+use super::args::{Common, Render};
 use super::print_report;
 use crate::error::Result;
 
@@ -18,13 +18,18 @@ pub(super) struct Export {
     /// Make the schemas refuse unknown fields, as kubectl has the server do
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    render: Render,
 }
 
 impl Export {
     pub fn run(self, common: &Common) -> Result<ExitCode> {
         print_report(
             common,
-            crate::export(self.out, &common.options(self.paths).strict(self.strict))?,
+            crate::export(
+                self.out,
+                &common.options(self.paths).strict(self.strict).render(self.render.is_on),
+            )?,
         )
     }
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use crdvet_rules::Command;
 
-use super::args::{Common, Schemas};
+use super::args::{Common, Render, Schemas};
 use super::{FAILED, print_report, print_text, spare_inputs};
 use crate::commands::suggest::{self, Suggestions};
 use crate::error::Result;
@@ -19,6 +19,8 @@ pub(super) struct Health {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     schemas: Schemas,
+    #[command(flatten)]
+    render: Render,
     /// Read CRDs: say whether kstatus can follow each kind, and write healthCheckExprs where it cannot
     #[arg(long, conflicts_with = "schemas")]
     suggest: bool,
@@ -26,7 +28,10 @@ pub(super) struct Health {
 
 impl Health {
     pub fn run(self, common: &Common) -> Result<ExitCode> {
-        let options = Options { schemas: self.schemas.inputs(), ..common.options(self.paths) };
+        let options = Options {
+            schemas: self.schemas.inputs(),
+            ..common.options(self.paths).render(self.render.is_on)
+        };
         if !self.suggest {
             return print_report(common, crate::health(&options)?);
         }

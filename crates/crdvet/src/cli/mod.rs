@@ -55,6 +55,13 @@ fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
         Command::Validate(validate) => validate.run(common),
         Command::Test(test) => test.run(common),
         Command::Export(export) => export.run(common),
+        Command::Init => {
+            let account = crate::init(&common.options(Vec::new()))?;
+            print_text(
+                common,
+                &account.lines().map(|line| printable(line) + "\n").collect::<String>(),
+            )
+        }
         Command::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
         Command::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
         Command::Completions { shell } => {

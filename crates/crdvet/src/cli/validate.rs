@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use crdvet_rules::Command;
 
-use super::args::{Common, Schemas, inputs, named};
+use super::args::{Common, Render, Schemas, inputs, named};
 use super::fix::Fix;
 use crate::commands;
 use crate::error::Result;
@@ -18,6 +18,8 @@ pub(super) struct Validate {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     schemas: Schemas,
+    #[command(flatten)]
+    render: Render,
     /// The objects as they are now: one of the same kind, namespace and name is judged as an update; can be repeated
     #[arg(long, value_name = "PATH")]
     old: Vec<PathBuf>,
@@ -46,6 +48,7 @@ impl Validate {
             schemas: self.schemas.inputs(),
             old: inputs(self.old),
             apply: self.apply,
+            render: self.render.is_on,
             field_manager: self.field_manager,
             field_validation: self.field_validation,
             shows_stored: self.stored,

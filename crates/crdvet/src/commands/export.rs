@@ -21,7 +21,7 @@ const WANTED: &[DocumentKind] = &[DocumentKind::Crd, DocumentKind::OpenApi];
 pub(crate) fn run(workspace: &Workspace, settings: &Settings, out: &Path) -> Result<Checked> {
     let strict = settings.options.strict;
     let scan = workspace
-        .scan(&settings.inputs, WANTED, |tree, _| settings.engine.export(&tree, strict))?;
+        .scan_rendered(&settings.inputs, WANTED, |tree, _| settings.engine.export(&tree, strict))?;
     let mut checked = Checked::of(workspace, &scan);
     // As `Schemas` settles rivals: a CRD wins over an OpenAPI model, and then the last wins.
     let mut files: Vec<_> = scan.files.iter().collect();

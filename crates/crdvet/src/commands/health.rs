@@ -17,7 +17,7 @@ use crate::workspace::{Scanned, Workspace, confined};
 const WANTED: &[DocumentKind] = &[DocumentKind::Manifest, DocumentKind::Crd];
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
-    let scan = workspace.scan(&settings.inputs, WANTED, |tree, _| tree)?;
+    let scan = workspace.scan_rendered(&settings.inputs, WANTED, |tree, _| tree)?;
     let mut checked = Checked::of(workspace, &scan);
     checked.require_input(workspace, "Kubernetes object")?;
     let schemas = checked.schemas(workspace, &scan)?;

@@ -23,8 +23,8 @@ pub(crate) fn run(
     settings: &Settings,
     into: &mut Suggestions,
 ) -> Result<Checked> {
-    let scan =
-        workspace.scan(&settings.inputs, &[DocumentKind::Crd], |tree, _| advise_all(&tree))?;
+    let scan = workspace
+        .scan_rendered(&settings.inputs, &[DocumentKind::Crd], |tree, _| advise_all(&tree))?;
     let checked = Checked::of(workspace, &scan);
     for (gvk, advice) in scan.files.iter().flat_map(|file| file.content.value.clone()) {
         into.0.insert((gvk.group.clone(), gvk.kind.clone()), (gvk, advice));

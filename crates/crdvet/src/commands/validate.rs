@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crdvet_apiserver::Apply;
 use crdvet_document::Tree;
 use crdvet_rules::{
-    self as rules, CrdCopies, FileId, JudgedObject, KindSchema, KnownKinds, Outcome, Submission,
-    ValidatedObject, words,
+    self as rules, CrdCopies, FileId, JudgedObject, KindSchema, KnownKinds, LaterEdits, Outcome,
+    Submission, ValidatedObject, words,
 };
 use crdvet_schema::{DocumentKind, Gvk, Manifest};
 use foldhash::{HashMap, HashSet};
@@ -25,7 +25,7 @@ const OBJECTS: &[DocumentKind] = &[DocumentKind::Manifest, DocumentKind::Crd];
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
     let apply = how_applied(&settings.options)?;
-    let scan = workspace.scan(&settings.inputs, OBJECTS, |tree, _| tree)?;
+    let scan = workspace.scan_rendered(&settings.inputs, OBJECTS, |tree, _| tree)?;
     let mut checked = Checked::of(workspace, &scan);
     checked.require_input(workspace, "Kubernetes object")?;
     let schemas = checked.schemas(workspace, &scan)?;
@@ -33,6 +33,12 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         all_objects(&scan).map(|object| ((object.api_version(), object.kind()), object)).collect();
     let used: BTreeMap<_, _> = used.into_iter().map(|(key, object)| (key, object.gvk())).collect();
     let compiled = schemas.look_up(used.values().cloned().collect());
+    let by_flux = LaterEdits::by_flux(all_objects(&scan));
+    let judge_file = |judge: &Judge<'_>, file: &Scanned<Arc<Tree>>| {
+        let mut edits = by_flux.clone();
+        edits.patches.extend(scan.kustomizations.patches_for(workspace, file.id));
+        judge.file(file, &edits)
+    };
     let judge = Judge {
         settings,
         apply,
@@ -41,7 +47,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         known_kinds: KnownKinds::new(schemas.all_kinds()),
     };
     let (results, ()) = rayon::join(
-        || scan.files.par_iter().map(|file| judge.file(file)).collect::<Vec<_>>(),
+        || scan.files.par_iter().map(|file| judge_file(&judge, file)).collect::<Vec<_>>(),
         || check_schemas(settings, &schemas, used.values().collect(), &mut checked),
     );
     let mut objects = Vec::new();
@@ -154,10 +160,14 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn file(&self, file: &Scanned<Arc<Tree>>) -> (Vec<rules::Finding>, Vec<JudgedObject>) {
+    fn file(
+        &self,
+        file: &Scanned<Arc<Tree>>,
+        edits: &LaterEdits,
+    ) -> (Vec<rules::Finding>, Vec<JudgedObject>) {
         let (tree, engine) = (&*file.content.value, &self.settings.engine);
         let judge = |object: Manifest<'_>| {
-            confined(|| engine.validate(object, self.submission(object))).unwrap_or_else(
+            confined(|| engine.validate(object, self.submission(object, edits))).unwrap_or_else(
                 |failure| ValidatedObject::failed(object, Arc::unwrap_or_clone(failure)),
             )
         };
@@ -178,7 +188,7 @@ impl Judge<'_> {
         kinds.get(&(object.api_version(), object.kind())).copied().unwrap_or(&KindSchema::Unknown)
     }
 
-    fn submission<'s>(&'s self, object: Manifest<'s>) -> Submission<'s> {
+    fn submission<'s>(&'s self, object: Manifest<'s>, edits: &'s LaterEdits) -> Submission<'s> {
         let options = &self.settings.options;
         Submission {
             schema: self.schema(object),
@@ -192,6 +202,7 @@ impl Judge<'_> {
             },
             requires_schema: options.requires_schema,
             keeps_stored: options.shows_stored,
+            edits,
         }
     }
 

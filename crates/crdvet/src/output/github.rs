@@ -8,7 +8,7 @@ use super::{portable_path, printable, same_source, summary};
 use crate::Report;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    for shown in same_source::once_each(report.findings.iter()) {
+    for shown in same_source::once_each(report.distinct_findings()) {
         let finding = shown.finding;
         let (file, place) = finding.edited_place();
         let command = match finding.level {

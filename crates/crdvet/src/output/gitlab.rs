@@ -33,5 +33,8 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "location": {"path": portable_path(file), "lines": {"begin": place.line}},
         })
     };
-    super::write_json(&once_each(report.findings.iter()).iter().map(issue).collect::<Vec<_>>(), out)
+    super::write_json(
+        &once_each(report.distinct_findings()).iter().map(issue).collect::<Vec<_>>(),
+        out,
+    )
 }

@@ -232,6 +232,10 @@ enum ObjectOutcome<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         stored: Option<&'a Value>,
     },
+    Undecided {
+        verdict: &'a str,
+        reason: &'a str,
+    },
     Health {
         status: &'a str,
         message: &'a str,
@@ -252,6 +256,7 @@ impl<'a> Object<'a> {
             Outcome::Refused | Outcome::Unknown { .. } => {
                 ObjectOutcome::Verdict { verdict, stored: None }
             }
+            Outcome::Undecided { reason } => ObjectOutcome::Undecided { verdict, reason },
             Outcome::Health { status, message, field } => {
                 ObjectOutcome::Health { status, message, field: field.as_deref() }
             }

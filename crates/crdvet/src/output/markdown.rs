@@ -13,7 +13,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     super::changes::write_markdown(report, out)?;
     let mut by_subject = BTreeMap::<_, Vec<_>>::new();
-    for finding in report.findings.iter().filter(|finding| finding.facts.change.is_none()) {
+    for finding in report.distinct_findings().filter(|finding| finding.facts.change.is_none()) {
         by_subject.entry(finding.subject()).or_default().push(finding);
     }
     for (subject, findings) in by_subject {
@@ -37,6 +37,9 @@ fn item(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
     )?;
     if !finding.help().is_empty() {
         writeln!(out, "  - Fix: {}", prose(finding.help()))?;
+    }
+    if let Some(places) = finding.copies_in_words() {
+        writeln!(out, "  - Also in: {}", literal(&places))?;
     }
     finding.facts.detail.iter().try_for_each(|detail| block(detail, "", out))
 }

@@ -98,6 +98,9 @@ fn message_with_help(finding: &Finding) -> String {
     if !finding.help().is_empty() {
         text = format!("{text}\nhelp: {}", finding.help());
     }
+    if let Some(places) = finding.copies_in_words() {
+        text = format!("{text}\nalso in: {places}");
+    }
     finding.facts.detail.iter().fold(text, |text, detail| format!("{text}\n{}", detail.trim_end()))
 }
 

@@ -29,7 +29,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             }},
             "columnKind": "unicodeCodePoints",
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notices}],
-            "results": report.findings.iter().map(result).collect::<Vec<_>>(),
+            "results": report.distinct_findings().map(result).collect::<Vec<_>>(),
         }],
     });
     super::write_json(&log, out)

@@ -11,8 +11,8 @@ use crate::report::Details;
 /// For example `2 errors and 1 warning in 3 files (3 documents; 1 file skipped); checked 2 CRDs for
 /// Kubernetes 1.34, with .crdvet.yaml`.
 pub(super) fn closing_line(report: &Report) -> String {
-    let levels =
-        [Level::Error, Level::Warning, Level::Note].map(|level| (report.count(level), level));
+    let count_of = |level| report.distinct_findings().filter(|own| own.level == level).count();
+    let levels = [Level::Error, Level::Warning, Level::Note].map(|level| (count_of(level), level));
     let found: Vec<_> =
         levels.iter().filter(|(n, _)| *n > 0).map(|(n, level)| count(*n, level.as_str())).collect();
     let found = match found.split_last() {
@@ -23,6 +23,11 @@ pub(super) fn closing_line(report: &Report) -> String {
     let mut asides = vec![count(report.documents, "document")];
     let held_back = [
         (report.skipped.len(), "file", "skipped"),
+        (
+            report.findings.len() - report.distinct_findings().count(),
+            "finding",
+            "repeated in copies",
+        ),
         (report.hidden.ignored, "finding", "ignored"),
         (report.hidden.in_baseline, "finding", "in the baseline"),
     ];
@@ -71,7 +76,7 @@ pub(super) fn verdict(object: &JudgedObject) -> &'static str {
     match object.outcome {
         Outcome::Accepted { .. } => "accepted",
         Outcome::Refused => "refused",
-        Outcome::Unknown { .. } => "unknown",
+        Outcome::Unknown { .. } | Outcome::Undecided { .. } => "unknown",
         Outcome::Health { status, .. } => status,
         Outcome::HealthError { .. } => "Unknown",
     }

@@ -16,7 +16,7 @@ pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::R
     if !style.verbose {
         changes::write_brief(&mut printer, report)?;
     }
-    let in_full = report.findings.iter().filter(|f| style.verbose || !changes::is_brief(f));
+    let in_full = report.distinct_findings().filter(|f| style.verbose || !changes::is_brief(f));
     for shown in same_source::once_each(in_full) {
         writeln!(printer.out, "{}\n", diagnostic::render(&shown, style))?;
     }
@@ -100,6 +100,9 @@ impl Printer<'_> {
                 Outcome::Accepted { stored: None } | Outcome::Refused => {}
                 Outcome::Unknown { api_version, kind } => {
                     unknown.entry((api_version, kind)).or_default().push(place())
+                }
+                Outcome::Undecided { reason } => {
+                    self.notice(&format!("{} is unknown: {reason}", place()))?
                 }
                 Outcome::Health { status, message, field } => {
                     let status = self.paint(Ink::Strong, status);

@@ -7,13 +7,11 @@ use crdvet_rules::{Excerpt, Level, Rule, words};
 use crdvet_schema::Releases;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::config_format::{FORMAT_VERSION, Written, WrittenIgnore};
+use super::config_format::{FORMAT_VERSION, Written, WrittenIgnore, WrittenRender, WrittenValues};
 use super::{GoConfig, Ignore, Ignores, Selector};
 use crate::disk::without_detours;
 use crate::error::Result;
 use crate::{Error, FailOn};
-
-const FILE_NAMES: &[&str] = &[".crdvet.yaml", ".crdvet.yml"];
 
 #[derive(Default)]
 pub(crate) struct Config {
@@ -25,8 +23,11 @@ pub(crate) struct Config {
     pub releases: Option<Releases>,
     pub fail_on: Option<FailOn>,
     pub pedantic: bool,
+    pub renders: bool,
     pub ignores: Ignores,
     pub go: GoConfig,
+    /// Helm's values files, each with the chart that it is for, unless it is for all.
+    values: Vec<(Option<PathBuf>, PathBuf)>,
     levels: Vec<(Selector, RuleLevel)>,
     excludes: Option<Gitignore>,
 }
@@ -47,12 +48,14 @@ impl RuleLevel {
 }
 
 impl Config {
+    pub const FILE_NAMES: &[&str] = &[".crdvet.yaml", ".crdvet.yml"];
+
     /// The nearest config file at or above the working folder, as a path from there.
     pub fn find() -> Option<PathBuf> {
         let depth = std::env::current_dir().ok()?.ancestors().count();
         let folders = (0..depth).map(|up| std::iter::repeat_n("..", up).collect::<PathBuf>());
         folders
-            .flat_map(|up| FILE_NAMES.iter().map(move |name| up.join(name)))
+            .flat_map(|up| Self::FILE_NAMES.iter().map(move |name| up.join(name)))
             .find(|file| file.is_file())
     }
 
@@ -74,6 +77,16 @@ impl Config {
         matching
             .min_by_key(|(selector, _)| matches!(selector, Selector::Group(_)))
             .map(|(_, level)| *level)
+    }
+
+    /// The values files for a chart's folder or archive.
+    pub fn values_for(&self, chart: PathBuf) -> impl Iterator<Item = &PathBuf> {
+        let chart = absolute(&Path::new(".").join(chart));
+        let own = self
+            .values
+            .iter()
+            .filter(move |(only, _)| only.as_ref().is_none_or(|only| *only == chart));
+        own.map(|(_, file)| file)
     }
 
     pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
@@ -121,7 +134,13 @@ impl ConfigFile<'_> {
             let rule = Selector::parse(&written.rule).map_err(|error| self.at(&path, error))?;
             Ok(Ignore::new(rule, self.line(&path), written))
         };
+        let values = match &written.render {
+            Some(WrittenRender::With { values }) => self.values(folder, values)?,
+            _ => Vec::new(),
+        };
         Ok(Config {
+            renders: !matches!(written.render, None | Some(WrittenRender::Switch(false))),
+            values,
             file: Some(self.path.to_owned()),
             paths: beside(written.paths),
             schemas: beside(written.schemas),
@@ -139,6 +158,31 @@ impl ConfigFile<'_> {
             excludes: excludes(folder, &written.exclude)
                 .map_err(|cause| self.at(&key("exclude"), Error::new(cause.to_string())))?,
         })
+    }
+
+    /// With a slip in a path, a chart would be rendered under other values than were meant.
+    fn values(
+        &self,
+        folder: &Path,
+        written: &WrittenValues,
+    ) -> Result<Vec<(Option<PathBuf>, PathBuf)>> {
+        let present = |path: &PathBuf| {
+            let (path, key) =
+                (folder.join(path), FieldPath::default().field("render").field("values"));
+            let missing = |cause| self.at(&key, Error::cannot("open", path.display(), cause));
+            path.metadata().map_err(missing).map(|_| path.clone())
+        };
+        let pairs: Vec<_> = match written {
+            WrittenValues::ForAll(files) => files.iter().map(|file| (None, file)).collect(),
+            WrittenValues::ByChart(charts) => charts
+                .iter()
+                .flat_map(|(chart, files)| files.iter().map(move |file| (Some(chart), file)))
+                .collect(),
+        };
+        let resolve = |(chart, file): (Option<&PathBuf>, _)| {
+            Ok((chart.map(present).transpose()?.map(|chart| absolute(&chart)), present(file)?))
+        };
+        pairs.into_iter().map(resolve).collect()
     }
 
     fn line(&self, path: &FieldPath) -> u32 {

@@ -40,6 +40,8 @@ pub(super) struct Written {
     pub fail_on: Option<String>,
     /// Also run the note-level rules.
     pub pedantic: bool,
+    /// Run helm and kustomize, as --render does: true, or the values files to give to Helm.
+    pub render: Option<WrittenRender>,
     /// A level for a rule or a group.
     #[schemars(extend(
         "propertyNames" = generator.subschema_for::<RuleName>(),
@@ -66,6 +68,36 @@ pub(super) struct WrittenIgnore {
     pub field: Option<String>,
     /// Why this is right.
     pub reason: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "`render` is true, false, or a map with `values`"
+)]
+#[schemars(inline)]
+pub(super) enum WrittenRender {
+    Switch(bool),
+    With {
+        /// Values files for every chart, or for each chart by its folder.
+        #[serde(default)]
+        values: WrittenValues,
+    },
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub(super) enum WrittenValues {
+    ForAll(Vec<PathBuf>),
+    ByChart(BTreeMap<PathBuf, Vec<PathBuf>>),
+}
+
+impl Default for WrittenValues {
+    fn default() -> Self {
+        Self::ForAll(Vec::new())
+    }
 }
 
 /// Stands for the catalogue in the schema.
@@ -97,6 +129,9 @@ pub(crate) fn config_schema() -> Value {
 /// A key that is not wanted is left out, so an editor should not offer `null` for it.
 fn without_null(schema: &mut Schema) {
     schema.remove("default");
+    if let Some(Value::Array(choices)) = schema.get_mut("anyOf") {
+        choices.retain(|choice| choice["type"] != "null");
+    }
     if let Some(types) = schema.get_mut("type")
         && types[1] == "null"
     {

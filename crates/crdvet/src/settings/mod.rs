@@ -37,6 +37,8 @@ pub(crate) struct Settings {
     pub baseline: Option<Baseline>,
     pub releases: Releases,
     pub fail_on: FailOn,
+    /// `--render`, or `render:` in the config.
+    pub renders: bool,
     pub engine: Engine,
     shows_notes: bool,
 }
@@ -84,6 +86,7 @@ impl Settings {
             baseline: baseline.map(|file| Baseline::read(file)).transpose()?,
             releases,
             fail_on,
+            renders: options.render || config.renders,
             engine: Engine::new(for_rules, is_on),
             shows_notes,
             config,

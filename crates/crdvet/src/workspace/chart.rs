@@ -18,6 +18,9 @@ pub(crate) struct Package<'w> {
 
 impl File {
     pub fn role(&self) -> Role {
+        if self.origin.source().is_some() {
+            return Role::Plain;
+        }
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         let is_values =
             name.starts_with("values") && (name.ends_with(".yaml") || name.ends_with(".yml"));
@@ -60,23 +63,17 @@ impl File {
         files.into_iter().filter_map(chart_file).collect()
     }
 
-    /// Whether a kustomization in its folder, or a few above, names this file, if only in a comment.
-    pub fn is_named_by_kustomization(&self) -> bool {
-        const LEVELS: usize = 3;
-        let name = self.path.file_name().unwrap_or_default().as_encoded_bytes();
-        self.path.ancestors().skip(1).take(LEVELS).any(|folder| {
-            let files = ["kustomization.yaml", "kustomization.yml", "Kustomization"].iter();
-            let mut texts = files.filter_map(|file| self.store.read_if_present(&folder.join(file)));
-            texts.any(|text| memchr::memmem::find(&text, name).is_some())
-        })
+    pub(super) fn is_packaged_subchart(&self) -> bool {
+        self.parent_chart(&self.path).is_some()
     }
 
-    /// The chart whose `crds/` or `templates/` holds this file.
+    /// The chart whose `crds/`, `templates/` or `files/` holds this file.
     fn chart_folder(&self) -> Option<(&Path, Role)> {
         self.path.ancestors().skip(1).find_map(|folder| {
             let role = match folder.file_name()?.to_str()? {
                 "crds" => Role::ChartCrd,
                 "templates" => Role::ChartTemplate,
+                "files" => Role::ChartFile,
                 _ => return None,
             };
             folder.parent().filter(|chart| self.is_chart(chart)).map(|chart| (chart, role))

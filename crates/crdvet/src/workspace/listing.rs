@@ -8,9 +8,10 @@ use std::sync::Arc;
 use crdvet_rules::{self as rules, FileId};
 use foldhash::{HashMap, HashSet};
 
+use super::kustomizations::{Kustomizations, Location};
 use super::store::git::Repository;
 use super::store::{Revision, Store, Walked, WalkedKind, walk_disk};
-use super::{Workspace, locked};
+use super::{Origin, Workspace, locked};
 use crate::disk::{self, MAX_FILE_BYTES, without_detours};
 use crate::error::{Error, Result};
 use crate::options::Input;
@@ -24,6 +25,12 @@ pub(crate) struct Listing {
     pub(super) skipped: Vec<Skipped>,
     pub(super) failures: Vec<(FileId, Arc<rules::Finding>)>,
     pub(super) notices: Vec<String>,
+    pub(super) kustomizations: Kustomizations,
+    /// What cannot reach a cluster or a client is left out, unless it is named.
+    pub(super) is_selective: bool,
+    /// The files that `--render` has given to Helm or kustomize.
+    pub(super) rendered: HashMap<Location, RenderedAs>,
+    pub(super) render_failures: Vec<(FileId, Arc<rules::Finding>)>,
     positions: HashMap<FileId, usize>,
 }
 
@@ -32,6 +39,18 @@ pub(super) struct Listed {
     pub file: FileId,
     /// The user named this very file.
     pub is_named: bool,
+    /// How many names of its path a walk has come upon, its own included.
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum RenderedAs {
+    /// A template, whose output is listed in its place.
+    Output,
+    /// A template that gave nothing under the values at hand.
+    Nothing,
+    /// A resource or a patch of a kustomization.
+    Part,
 }
 
 /// What one PATH came to.
@@ -68,12 +87,31 @@ impl Listing {
         }
     }
 
-    fn add(&mut self, file: FileId, is_named: bool) {
-        match self.positions.entry(file) {
-            Entry::Occupied(position) => self.files[*position.get()].is_named |= is_named,
+    pub fn selective(self) -> Self {
+        Self { is_selective: true, ..self }
+    }
+
+    pub(super) fn contains(&self, file: FileId) -> bool {
+        self.positions.contains_key(&file)
+    }
+
+    /// Lists what was rendered from a chart or a kustomization, as a part of the same inputs.
+    pub(super) fn add_rendered(&mut self, source: FileId, output: Listed) {
+        let holding = self.inputs.iter_mut().filter(|input| input.files.contains(&source));
+        holding.for_each(|input| input.files.push(output.file));
+        self.add(output);
+    }
+
+    fn add(&mut self, listed: Listed) {
+        match self.positions.entry(listed.file) {
+            Entry::Occupied(position) => {
+                let own = &mut self.files[*position.get()];
+                own.is_named |= listed.is_named;
+                own.depth = own.depth.min(listed.depth);
+            }
             Entry::Vacant(position) => {
                 position.insert(self.files.len());
-                self.files.push(Listed { file, is_named });
+                self.files.push(listed);
             }
         }
     }
@@ -92,7 +130,7 @@ impl Workspace {
                 files: Vec::new(),
             };
             match input {
-                Input::Text { name, bytes } => lister.add_text(name, bytes.clone()),
+                Input::Text { name, bytes } => lister.add_text(name, bytes.clone(), Origin::Stored),
                 Input::Path(path) => lister.add_path(path, &mut listed)?,
             }
             listed.files = std::mem::take(&mut lister.files);
@@ -102,6 +140,14 @@ impl Workspace {
         let mut seen: HashSet<_> = listing.positions.keys().copied().collect();
         listing.skipped.retain(|skipped| seen.insert(skipped.file));
         listing.failures.retain(|(file, _)| seen.insert(*file));
+        let root = |input: &ListedInput| {
+            let store = input.revision.clone().map_or(Store::Disk, Store::Revision);
+            let is_in_memory = |id: &FileId| matches!(self.file(*id).store, Store::Memory(_));
+            (!input.files.first().is_some_and(is_in_memory)).then(|| (store, input.root.clone()))
+        };
+        let files = listing.files.iter().map(|listed| self.file(listed.file));
+        listing.kustomizations =
+            Kustomizations::load(self, files, listing.inputs.iter().filter_map(root));
         Ok(listing)
     }
 
@@ -128,10 +174,10 @@ struct Lister<'w> {
 }
 
 impl Lister<'_> {
-    fn add_text(&mut self, name: &str, bytes: Arc<[u8]>) {
-        let file = self.workspace.add(&Store::Memory(bytes), name.into(), name);
+    fn add_text(&mut self, name: &str, bytes: Arc<[u8]>, origin: Origin) {
+        let file = self.workspace.add_from(&Store::Memory(bytes), name.into(), name, origin);
         self.files.push(file);
-        self.listing.add(file, true);
+        self.listing.add(Listed { file, is_named: true, depth: 0 });
     }
 
     fn add_path(&mut self, path: &Path, listed: &mut ListedInput) -> Result<()> {
@@ -156,7 +202,7 @@ impl Lister<'_> {
         }
         std::fs::File::open(path).map_err(cannot_open)?;
         let walked = Walked { path: path.to_owned(), kind: WalkedKind::File };
-        self.add_walked(&Store::Disk, walked, path.to_string_lossy().into_owned(), true);
+        self.add_walked(&Store::Disk, walked, path.to_string_lossy().into_owned(), 0);
         Ok(())
     }
 
@@ -176,7 +222,7 @@ impl Lister<'_> {
             overlay.set(path, bytes.into());
         }
         listed.is_stream = true;
-        self.add_text(&listed.name, overlay.get(path).unwrap_or_default());
+        self.add_text(&listed.name, overlay.get(path).unwrap_or_default(), Origin::Piped);
         Ok(())
     }
 
@@ -188,11 +234,13 @@ impl Lister<'_> {
             format!("tracked files in {top} that .gitignore matches were not looked for: {cause}")
         }));
         for mut walked in found {
+            let depth =
+                walked.path.strip_prefix(top).map_or(1, |below| below.iter().count().max(1));
             if top == Path::new(".") && walked.path != top {
                 walked.path = walked.path.strip_prefix(top).unwrap_or(&walked.path).to_owned();
             }
             let name = walked.path.to_string_lossy().into_owned();
-            self.add_walked(&Store::Disk, walked, name, false);
+            self.add_walked(&Store::Disk, walked, name, depth);
         }
     }
 
@@ -219,30 +267,30 @@ impl Lister<'_> {
                 true => walked.path.clone(),
                 false => without_detours(&path.join(below)),
             };
-            let is_named = walked.path == start;
-            if let (WalkedKind::Unreadable(cause), true) = (&walked.kind, is_named) {
+            let depth = below.iter().count();
+            if let (WalkedKind::Unreadable(cause), 0) = (&walked.kind, depth) {
                 return Err(Error::cannot("open", &listed.name, cause));
             }
-            self.add_walked(&store, walked, format!("{name}:{}", shown.display()), is_named);
+            self.add_walked(&store, walked, format!("{name}:{}", shown.display()), depth);
         }
         (listed.revision, listed.root) = (Some(revision), start);
         Ok(())
     }
 
-    fn add_walked(&mut self, store: &Store, walked: Walked, name: String, is_named: bool) {
-        let Walked { path, kind } = walked;
+    fn add_walked(&mut self, store: &Store, walked: Walked, name: String, depth: usize) {
+        let (Walked { path, kind }, is_named) = (walked, depth == 0);
         let config = &self.workspace.settings.config;
         let is_folder = !matches!(kind, WalkedKind::File);
         let is_excluded = match store {
-            // Where it would lie in the work tree, so that both sides of a diff leave out the same.
-            Store::Revision(revision) => config.excludes(&revision.top.join(&path), is_folder),
+            // So both sides of a diff leave out the same.
+            Store::Revision(_) => config.excludes(&store.in_work_tree(&path), is_folder),
             _ => config.excludes(&path, is_folder),
         };
         let file = self.workspace.add(store, path, name);
         self.files.push(file);
         let reason = match kind {
             _ if is_excluded => SkipReason::Excluded,
-            WalkedKind::File => return self.listing.add(file, is_named),
+            WalkedKind::File => return self.listing.add(Listed { file, is_named, depth }),
             WalkedKind::Unreadable(cause) => {
                 return self
                     .listing

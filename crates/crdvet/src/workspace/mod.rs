@@ -1,13 +1,20 @@
 //! The files of a run, wherever they are kept, and the schemas in them. It knows no command and no report.
 
 mod chart;
+mod chart_members;
 mod go_module;
 pub(crate) mod go_types;
+mod keeping;
+mod kustomizations;
 mod listing;
 mod overlay;
 mod progress;
+mod purpose;
 mod recognise;
+mod release_path;
+mod render;
 mod scan;
+mod scanner;
 mod schemas;
 pub(crate) mod store;
 
@@ -18,7 +25,12 @@ use crdvet_document::{Tree, go};
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 
+pub(crate) use chart_members::ChartMembers;
+pub(crate) use keeping::Keeping;
 pub(crate) use overlay::Overlay;
+pub(crate) use purpose::Purpose;
+pub(crate) use recognise::is_template;
+pub(crate) use release_path::{ReleasePath, release_version};
 pub(crate) use scan::{Scan, Scanned, confined};
 pub(crate) use schemas::Schemas;
 pub(crate) use store::Store;
@@ -35,6 +47,8 @@ pub(crate) struct Workspace {
     files: boxcar::Vec<File>,
     ids: Mutex<HashMap<(StoreId, PathBuf), FileId>>,
     revisions: Mutex<HashMap<String, Arc<Revision>>>,
+    /// By the file of each packaged chart that has been opened.
+    archives: Mutex<HashMap<FileId, Store>>,
 }
 
 pub(crate) struct File {
@@ -48,12 +62,29 @@ pub(crate) struct File {
     tree: Mutex<Weak<Tree>>,
 }
 
-#[derive(Clone, Copy)]
 pub(crate) enum Origin {
     /// The user can open it.
     Stored,
     /// What a generator makes in the place of another file.
     Generated { of: FileId },
+    /// What `helm template` makes of one template.
+    Rendered { template: FileId },
+    /// What kustomize makes of a kustomization, with the files that it reads for that.
+    Built { kustomization: FileId, sources: Vec<FileId> },
+    /// A stream, which may be the output of `helm template`.
+    Piped,
+}
+
+impl Origin {
+    /// For what `--render` has made: the file that it stands for.
+    pub fn source(&self) -> Option<FileId> {
+        match self {
+            Self::Rendered { template: file } | Self::Built { kustomization: file, .. } => {
+                Some(*file)
+            }
+            Self::Stored | Self::Generated { .. } | Self::Piped => None,
+        }
+    }
 }
 
 impl Workspace {
@@ -64,6 +95,7 @@ impl Workspace {
             files: boxcar::Vec::new(),
             ids: Mutex::default(),
             revisions: Mutex::default(),
+            archives: Mutex::default(),
         }
     }
 
@@ -75,16 +107,29 @@ impl Workspace {
         &self.file(id).name
     }
 
+    /// The file itself, or the one that it was rendered from.
+    pub fn stored(&self, id: FileId) -> FileId {
+        self.file(id).origin.source().unwrap_or(id)
+    }
+
     pub fn names(&self) -> FileNames {
         FileNames((0..self.files.count()).map(|index| self.files[index].name.clone()).collect())
     }
 
     /// A file has one id however often it is reached, and keeps the name by which it was reached first.
     pub fn add(&self, store: &Store, path: PathBuf, name: impl Into<Arc<str>>) -> FileId {
+        self.add_from(store, path, name, Origin::Stored)
+    }
+
+    fn add_from(
+        &self,
+        store: &Store,
+        path: PathBuf,
+        name: impl Into<Arc<str>>,
+        origin: Origin,
+    ) -> FileId {
         let key = (store.id(), path.strip_prefix(".").unwrap_or(&path).to_owned());
-        *locked(&self.ids)
-            .entry(key)
-            .or_insert_with(|| self.push(store, path, name, Origin::Stored))
+        *locked(&self.ids).entry(key).or_insert_with(|| self.push(store, path, name, origin))
     }
 
     /// A file that has content of its own, whatever stands at its path.
@@ -131,12 +176,12 @@ impl Workspace {
         Ok(self.parse(id, self.bytes(id)?))
     }
 
-    /// Takes bytes for a file's content, be that YAML, JSON or generated Go.
+    /// Takes bytes for a file's content, be that YAML, JSON, generated Go or a template with CRDs.
     pub fn parse(&self, id: FileId, bytes: Vec<u8>) -> Arc<Tree> {
         let file = self.file(id);
         let mut tree = match go::declares_definitions(&bytes) {
             true => go_module::read_generated(&file.store, &file.path, bytes),
-            false => Tree::read(bytes),
+            false => recognise::in_place(Tree::read(bytes), file.role()).tree,
         };
         tree.retain_documents(|document| !recognise::is_encrypted(document));
         let tree = Arc::new(tree);

@@ -6,7 +6,7 @@ use std::path::Path;
 use crdvet_document::template::{self, Dialect};
 use crdvet_document::{FaultKind, Node, Tree};
 use crdvet_rules::Role;
-use crdvet_schema::DocumentKind;
+use crdvet_schema::{CrdTemplate, DocumentKind, UnreadCrd};
 use memchr::memmem;
 
 use crate::skipped::SkipReason;
@@ -17,6 +17,10 @@ pub(super) enum Claim {
     None,
     /// Many `.json` files of other tools hold comments, so the name alone is not enough.
     Json,
+    /// YAML in documentation, where a fragment is no fault.
+    Fragment,
+    /// YAML that `audit` has come upon, which may as well be another tool's.
+    StrayYaml,
     Yaml,
     /// A `.yaml` or `.json` file that the user named.
     NamedData,
@@ -52,19 +56,50 @@ const TELLING_KEYS: &[&str] = &[
 ];
 const HEAD_BYTES: usize = 4096;
 
-pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, SkipReason> {
-    if is_binary(&bytes) && !matches!(claim, Claim::Yaml | Claim::NamedData) {
+/// A file as the commands see it.
+pub(super) struct Parsed {
+    pub tree: Tree,
+    /// For a template: its text as written, and the CRDs that `tree` lacks.
+    pub template: Option<(Tree, Vec<UnreadCrd>)>,
+}
+
+/// Whether Helm renders a file, as far as can be told. A template may take one of `files/` as it is.
+pub(crate) fn is_template(written: &Tree, role: Role) -> bool {
+    let is_rendered =
+        role == Role::ChartTemplate || (role == Role::ChartFile && !written.faults().is_empty());
+    is_rendered && contains(written.text(), "{{")
+}
+
+/// Of a template, only the CRDs are read.
+pub(super) fn in_place(written: Tree, role: Role) -> Parsed {
+    if !is_template(&written, role) {
+        return Parsed { tree: written, template: None };
+    }
+    let (tree, unread) = CrdTemplate::read(written.text())
+        .map_or_else(|| (Tree::read(Vec::new()), Vec::new()), |read| (read.tree, read.unread));
+    Parsed { tree, template: Some((written, unread)) }
+}
+
+pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Parsed, SkipReason> {
+    if is_binary(&bytes) && !matches!(claim, Claim::StrayYaml | Claim::Yaml | Claim::NamedData) {
         return Err(SkipReason::Binary);
     }
-    let tree = Tree::read(bytes);
-    let text = tree.text();
-    if role == Role::ChartTemplate && contains(text, "{{") {
-        return Err(SkipReason::Template);
+    let parsed = in_place(Tree::read(bytes), role);
+    let (tree, text) = (&parsed.tree, parsed.tree.text());
+    if let Some((_, unread)) = &parsed.template {
+        let has_crds = !unread.is_empty() || tree.documents().next().is_some();
+        return if has_crds { Ok(parsed) } else { Err(SkipReason::Template) };
     }
-    let Some(fault) = tree.faults().first() else { return Ok(tree) };
+    let Some(fault) = tree.faults().first() else { return Ok(parsed) };
+    let mentions = |words: &[&str]| words.iter().any(|word| contains(text, word));
     let has_objects = || tree.documents().any(|node| DocumentKind::of(node) != DocumentKind::Other);
     let is_meant = match claim {
         Claim::Yaml | Claim::NamedData => true,
+        Claim::StrayYaml => {
+            fault.kind != FaultKind::Syntax
+                || mentions(&["apiVersion", "swagger:", "openapi:", "openAPIV3Schema"])
+        }
+        Claim::Fragment => fault.kind != FaultKind::Syntax || mentions(&["openAPIV3Schema"]),
         Claim::Named => fault.kind == FaultKind::Limit || starts_like_data(text) || has_objects(),
         Claim::Json => fault.kind == FaultKind::Limit || has_telling_key(text),
         Claim::None => {
@@ -77,7 +112,7 @@ pub(super) fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, Sk
         && !matches!(claim, Claim::Named | Claim::NamedData);
     match is_meant {
         true if may_be_template && actions_explain_the_faults(text) => Err(SkipReason::Template),
-        true => Ok(tree),
+        true => Ok(parsed),
         false => Err(SkipReason::Unrelated),
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crdvet_document::{Node, Tree};
+use crdvet_document::{Node, NodeId, Tree};
 use crdvet_rules::{Crds, FileId, KindSchema};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, JsonSchema, OpenApi};
 use foldhash::HashMap;
@@ -21,8 +21,7 @@ const IN_SCHEMAS: &[DocumentKind] =
 
 /// A kind that a document defines.
 pub(super) struct Defined {
-    /// The position of the document in its file.
-    document: usize,
+    document: NodeId,
     by: DefinedBy,
 }
 
@@ -43,9 +42,9 @@ enum DefinedBy {
 impl Defined {
     pub fn all_in(tree: &Tree, kinds: &[DocumentKind], wanted: &[DocumentKind]) -> Vec<Self> {
         let mut all = Vec::new();
-        for (document, (node, kind)) in tree.documents().zip(kinds).enumerate() {
+        for (node, kind) in tree.documents().zip(kinds) {
             let text = |path| node.at(path).and_then(Node::as_str).unwrap_or_default().to_owned();
-            let mut add = |by| all.push(Self { document, by });
+            let mut add = |by| all.push(Self { document: node.id(), by });
             match kind {
                 _ if !wanted.contains(kind) => {}
                 DocumentKind::Crd => add(DefinedBy::Crd {
@@ -103,7 +102,7 @@ fn catalog_key(kind: &Gvk) -> Gvk {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Site {
     file: usize,
-    document: usize,
+    document: NodeId,
 }
 
 /// In each list, what wins comes last.
@@ -121,7 +120,7 @@ impl Workspace {
     /// The scan of `--schemas`, if there are any.
     pub fn scan_schemas(&self) -> Result<Option<Scan<()>>> {
         let inputs = &self.settings.schemas;
-        (!inputs.is_empty()).then(|| self.scan(inputs, IN_SCHEMAS, |_, _| ())).transpose()
+        (!inputs.is_empty()).then(|| self.scan_rendered(inputs, IN_SCHEMAS, |_, _| ())).transpose()
     }
 }
 
@@ -257,7 +256,8 @@ impl<'w> Schemas<'w> {
     /// `None` if the file has gone since the scan, which makes its kinds unknown.
     fn document(&self, site: Site) -> Option<Node<'_>> {
         let (id, tree) = &self.files[site.file];
-        tree.get_or_init(|| self.workspace.tree(*id).ok()).as_ref()?.document(site.document)
+        let tree = tree.get_or_init(|| self.workspace.tree(*id).ok()).as_ref()?;
+        tree.document_with_id(site.document)
     }
 }
 

@@ -109,6 +109,8 @@ fn differences(copies: CrdCopies<'_>) -> Vec<Difference<'_>> {
         let (old, new) = (change.old?, change.new?);
         let kind = match change.topic {
             _ if change.class == Class::Docs || !is_in_schema(old) => return None,
+            // An installer may add the conversion webhook, on which this one turns.
+            Topic::LostInStorage => return None,
             Topic::FieldAdded => DifferenceKind::LacksField,
             Topic::FieldRemoved => DifferenceKind::ExtraField,
             _ => DifferenceKind::Constraints,

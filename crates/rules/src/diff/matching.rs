@@ -18,6 +18,15 @@ pub struct File<'a> {
     /// The path from the top of its side. It pairs copies of one CRD, and OpenAPI documents.
     pub relative: &'a str,
     pub tree: &'a Tree,
+    /// A part of it could not be read, so what it seems to lack is not known to be gone.
+    pub is_damaged: bool,
+}
+
+impl<'a> File<'a> {
+    pub fn new(id: FileId, relative: &'a str, tree: &'a Tree) -> Self {
+        let has_slip = tree.documents().any(crate::input::has_misspelt_header);
+        Self { id, relative, tree, is_damaged: has_slip || !tree.faults().is_empty() }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,9 +46,7 @@ pub fn compare(old: &[File<'_>], new: &[File<'_>], options: Options) -> Vec<(Fil
 
 /// The work of [`compare`] in parts that can run side by side.
 pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>> {
-    // What is missing from a file that could not be read is not known to be gone.
-    let damaged: HashSet<_> =
-        new.iter().filter(|f| is_damaged(f.tree)).map(|f| f.relative).collect();
+    let damaged: HashSet<_> = new.iter().filter(|f| f.is_damaged).map(|f| f.relative).collect();
     let (old, new) = (schemas(old), schemas(new));
     let mut by_name = BTreeMap::<_, [Vec<_>; 2]>::new();
     let (mut apis, mut stand_alone) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
@@ -70,11 +77,6 @@ pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>
         !c.new.is_empty() || !c.old.iter().any(|old| damaged.contains(old.file.relative))
     });
     comparisons
-}
-
-/// Whether a file has a part that could not be read as the definition that it may be.
-pub fn is_damaged(tree: &Tree) -> bool {
-    !tree.faults().is_empty() || tree.documents().any(crate::input::has_misspelt_header)
 }
 
 /// Whether `diff` compares a document. A kustomize patch looks like a CRD, but names no group.

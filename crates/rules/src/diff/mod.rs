@@ -8,7 +8,7 @@ mod references;
 mod wording;
 
 use crdvet_diff::Topic;
-pub use matching::{Comparison, File, Options, compare, comparisons, is_damaged, is_schema};
+pub use matching::{Comparison, File, Options, compare, comparisons, is_schema};
 pub use references::{Target, compare_targets};
 pub(crate) use wording::LocatedChange;
 

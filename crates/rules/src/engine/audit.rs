@@ -17,7 +17,7 @@ impl Engine {
     /// Everything that `audit` can say of one file by itself.
     pub fn audit(&self, tree: &Tree, role: Role) -> (Vec<Finding>, Summary) {
         let mut summary = Summary::default();
-        let mut has_manifests = false;
+        let mut groups = Vec::new();
         let findings = self.collect(role, |collector| {
             self.check_text(collector, tree, |_| false);
             for node in tree.documents() {
@@ -28,6 +28,9 @@ impl Engine {
                     }
                     Document::OpenApi(document) => {
                         self.check_openapi(collector, &document);
+                        summary.is_foreign_openapi = (summary.is_foreign_openapi
+                            || !summary.has_openapi)
+                            && !document.is_kubernetes();
                         summary.has_openapi = true;
                     }
                     Document::JsonSchema(schema) => {
@@ -35,13 +38,20 @@ impl Engine {
                         let references = crate::json_schema::file_references(&schema);
                         summary.file_references.extend(references);
                     }
-                    Document::Manifest(_) => has_manifests = true,
+                    Document::Manifest(object) => {
+                        groups.push(object.group());
+                        summary.mutated_crds.extend(crate::summary::mutated_crds(object));
+                    }
                     Document::Chart(_) => summary.is_chart = true,
                     Document::Suite(_) | Document::Other(_) => {}
                 }
             }
         });
-        summary.needs_crds = (has_manifests || role == Role::ChartValues) && self.needs_crds(tree);
+        groups.sort_unstable();
+        groups.dedup();
+        summary.object_groups = groups.iter().map(|group| (*group).to_owned()).collect();
+        summary.needs_crds =
+            (!groups.is_empty() || role == Role::ChartValues) && self.needs_crds(tree);
         (findings, summary)
     }
 
@@ -74,7 +84,6 @@ impl Engine {
     }
 
     fn summarise(&self, crd: &Crd<'_>, summary: &mut Summary) {
-        summary.is_partial |= crd.group().is_empty() && crd.kind().is_empty();
         summary.crds.push(CrdSummary::of(crd));
         if self.settings.measures_crds {
             summary.metrics.push(CrdMetrics::of(crd, self.settings.releases.newest()));

@@ -12,7 +12,7 @@ use crate::hooks::call_hook;
 use crate::input::has_misspelt_header;
 use crate::object::{Answer, Misspelling, Unsent, is_settled_by_schema};
 use crate::sink::Collector;
-use crate::{Finding, JudgedObject, KnownKinds, Outcome, Role};
+use crate::{Finding, JudgedObject, KnownKinds, LaterEdits, Outcome, Role};
 
 /// What the schemas at hand say of one `apiVersion` and kind.
 pub enum KindSchema {
@@ -59,6 +59,23 @@ pub struct Submission<'a> {
     pub requires_schema: bool,
     /// The outcome holds the object as the server stores it.
     pub keeps_stored: bool,
+    pub edits: &'a LaterEdits,
+}
+
+impl<'a> Submission<'a> {
+    /// As `kubectl create` sends it.
+    pub fn new(schema: &'a KindSchema, known_kinds: &'a KnownKinds, edits: &'a LaterEdits) -> Self {
+        Self {
+            schema,
+            old: None,
+            apply: None,
+            known_kinds,
+            field_validation: FieldValidation::Strict,
+            requires_schema: false,
+            keeps_stored: false,
+            edits,
+        }
+    }
 }
 
 pub struct ValidatedObject {
@@ -146,15 +163,19 @@ impl Engine {
             old["apiVersion"] = object.api_version().into();
         }
         let request = old.as_ref().map_or(Request::Create, Request::Update);
-        let (mut is_refused, mut newest_stored) = (false, None);
+        let (mut is_refused, mut newest_stored, mut doubt) = (false, None, None);
         collector.per_release(|collector, release| {
             let oldest = self.settings.releases.oldest();
             let resource = &resources[usize::from(release.minor() - oldest.minor())];
             let (manifest, fields) = (object.node().to_value(), submission.field_validation);
-            let verdict = match submission.apply {
+            let mut verdict = match submission.apply {
                 Some(how) => resource.apply(manifest, old.as_ref(), how, fields),
                 None => resource.judge(manifest, request, fields),
             };
+            if let Some(reason) = submission.edits.excuse(object, &mut verdict) {
+                doubt = Some(reason);
+                return;
+            }
             let answer = Answer { object: object.node(), resource, verdict: &verdict };
             if !answer.is_plain_acceptance() {
                 call_hook!(self.rules(), Verdict, collector, answer);
@@ -166,7 +187,11 @@ impl Engine {
                 Err(_) => is_refused = true,
             }
         });
-        if is_refused { Outcome::Refused } else { Outcome::Accepted { stored: newest_stored } }
+        match doubt {
+            _ if is_refused => Outcome::Refused,
+            Some(reason) => Outcome::Undecided { reason },
+            None => Outcome::Accepted { stored: newest_stored },
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 mod release_size;
 mod rendered_number;
 mod template_in_crds;
+mod unread_crd;
 
 use crate::Rule;
 
 pub(crate) const RULES: &[&Rule] =
-    &[&release_size::RULE, &rendered_number::RULE, &template_in_crds::RULE];
+    &[&release_size::RULE, &rendered_number::RULE, &template_in_crds::RULE, &unread_crd::RULE];

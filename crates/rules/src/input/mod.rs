@@ -12,7 +12,7 @@ mod unreadable;
 use std::fmt::Display;
 
 use crdvet_document::{Fault, Tree};
-use crdvet_schema::DocumentKind;
+use crdvet_schema::{DocumentKind, UnreadCrd};
 
 pub(crate) use crd_header::has_misspelt_header;
 
@@ -39,6 +39,8 @@ pub(crate) enum ReadResult<'a> {
     PastLimit(&'a dyn Display),
     Unreadable(&'a dyn Display),
     LfsPointer,
+    /// With the text of its template.
+    UnreadCrd(&'a Tree, &'a UnreadCrd),
     /// With the panic's message.
     Panicked(&'a str),
 }
@@ -53,6 +55,15 @@ pub fn faults(tree: &Tree, kinds: &[DocumentKind]) -> Vec<Finding> {
         faults.iter_mut().for_each(|fault| fault.particulars = vec![content]);
     }
     faults
+}
+
+/// The CRDs of a chart's template that cannot be read in place.
+pub fn unread_crds(template: &Tree, crds: &[UnreadCrd]) -> Vec<Finding> {
+    let mut findings: Vec<_> =
+        crds.iter().map(|crd| failure(ReadResult::UnreadCrd(template, crd))).collect();
+    let content = Particular::of([template.text()]);
+    findings.iter_mut().for_each(|finding| finding.particulars = vec![content]);
+    findings
 }
 
 /// For the few lines that git keeps in the place of a file that is stored with Git LFS.

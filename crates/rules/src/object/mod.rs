@@ -12,6 +12,7 @@ mod object_rule;
 mod object_schema;
 mod object_unknown_field;
 mod object_warning;
+mod sample_refused;
 
 use crdvet_schema::Manifest;
 
@@ -30,6 +31,7 @@ pub(crate) const RULES: &[&Rule] = &[
     &not_served::RULE,
     &no_schema::RULE,
     &misspelt_kind::RULE,
+    &sample_refused::RULE,
 ];
 
 /// Why the model of the server is not asked about an object.

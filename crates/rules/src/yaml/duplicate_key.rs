@@ -31,7 +31,10 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
                 "kubectl silently drops the earlier value, and kustomize and Flux refuse the file"
             }
         };
+        // Nothing refuses it, and no value is lost.
+        let is_harmless = findings.role() == Role::ChartValues && is_repeat;
         locate(findings, later, format!("the key `{name}` stands twice in one map"))
+            .level(if is_harmless { Level::Warning } else { Level::Error })
             .related(None, Excerpt::of(earlier), "first here")
             .because(because)
             .help("keep one, and merge the two values if both are meant");

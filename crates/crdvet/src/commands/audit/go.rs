@@ -24,7 +24,10 @@ pub(super) fn project<'w>(
     settings: &Settings,
     scan: &mut Scan<Audited>,
 ) -> Option<GoProject<'w>> {
-    let passed_over = scan.skipped.iter().filter(|skipped| skipped.reason != SkipReason::Excluded);
+    let is_own = |reason| {
+        !matches!(reason, SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored)
+    };
+    let passed_over = scan.skipped.iter().filter(|skipped| is_own(skipped.reason));
     let files =
         passed_over.map(|skipped| skipped.file).chain(scan.files.iter().map(|file| file.id));
     let roots: Vec<_> = settings.inputs.iter().map(|input| PathBuf::from(input.name())).collect();

@@ -14,7 +14,7 @@ use super::Audited;
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
 use crate::settings::Settings;
-use crate::workspace::{Scan, Scanned, Workspace, confined};
+use crate::workspace::{Scan, Scanned, Workspace, confined, release_version};
 
 /// The files of one `NAME/VERSION` folder.
 struct ProjectRelease<'s> {
@@ -75,24 +75,10 @@ fn split(name: &str) -> Option<(&Path, &str, Version, &str)> {
         Some((
             folder.parent()?,
             label,
-            version(label)?,
+            release_version(label)?,
             Path::new(name).strip_prefix(folder).ok()?.to_str()?,
         ))
     })
-}
-
-/// Semver, and the looser forms that folders have: `v1.2`, `2024.01.3`. An API version such as `v1` is none.
-fn version(label: &str) -> Option<Version> {
-    let label = label.strip_prefix('v').unwrap_or(label);
-    let (numbers, suffix) = label.split_at(label.find(['-', '+']).unwrap_or(label.len()));
-    let numbers: Vec<u64> =
-        numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
-    let plain = match numbers[..] {
-        [major, minor] => Version::new(major, minor, 0),
-        [major, minor, patch] => Version::new(major, minor, patch),
-        _ => return None,
-    };
-    Some(Version::parse(&format!("{plain}{suffix}")).unwrap_or(plain))
 }
 
 /// Gives each finding the first release of the unbroken run of releases that have it.
@@ -127,7 +113,12 @@ fn compare(
     let sides = [(old, new), (new, old)].map(|(own, other)| changed_files(workspace, own, other));
     let [old_files, new_files] = sides.each_ref().map(|side| {
         side.iter()
-            .map(|(relative, id, tree)| diff::File { id: *id, relative, tree })
+            .map(|(relative, file, tree)| diff::File {
+                id: file.id,
+                relative,
+                tree,
+                is_damaged: !file.content.faults.is_empty(),
+            })
             .collect::<Vec<_>>()
     });
     let options =
@@ -148,7 +139,7 @@ fn changed_files<'s>(
     workspace: &Workspace,
     own: &ProjectRelease<'s>,
     other: &ProjectRelease<'_>,
-) -> Vec<(&'s str, FileId, Arc<Tree>)> {
+) -> Vec<(&'s str, &'s Scanned<Audited>, Arc<Tree>)> {
     let unchanged: HashSet<_> =
         other.files.iter().map(|(_, file)| Arc::as_ptr(&file.content)).collect();
     let is_wanted = |file: &Scanned<Audited>| {
@@ -159,20 +150,6 @@ fn changed_files<'s>(
     };
     let wanted = own.files.iter().filter(|(_, file)| is_wanted(file));
     wanted
-        .filter_map(|&(relative, file)| Some((relative, file.id, workspace.tree(file.id).ok()?)))
+        .filter_map(|&(relative, file)| Some((relative, file, workspace.tree(file.id).ok()?)))
         .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn orders_folders_as_semver_does() {
-        let labels = ["v0.9", "0.10.0-rc.1", "0.10.0", "2024.01.3"];
-        assert!(labels.map(|label| version(label).unwrap()).is_sorted());
-        assert!(
-            ["v1", "v1beta1", "manifests", "1.2.3.4"].iter().all(|label| version(label).is_none())
-        );
-    }
 }

@@ -1,13 +1,18 @@
 //! `crdvet audit`: each file by itself, then the rules that need more than one.
 
+mod copies;
 mod go;
 mod history;
+mod layout;
+mod patches;
+mod releases;
+mod samples;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
-use crdvet_rules::{self as rules, Chart, Scope, Summary};
+use crdvet_rules::{self as rules, Chart, FileId, Scope, Summary};
 use crdvet_schema::DocumentKind;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -17,6 +22,8 @@ use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::skipped::{SkipReason, Skipped};
 use crate::workspace::{Scan, Scanned, Workspace, confined};
+
+pub(crate) use layout::Layout;
 
 const WANTED: &[DocumentKind] = &[
     DocumentKind::Crd,
@@ -33,24 +40,24 @@ struct Audited {
 }
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
-    let mut scan = workspace.scan(&settings.inputs, WANTED, |tree, role| {
-        let (findings, summary) = settings.engine.audit(&tree, role);
-        Audited { findings: findings.into_iter().map(Arc::new).collect(), summary }
-    })?;
-    set_patches_aside(workspace, &mut scan);
+    let mut scan = scan(workspace, settings)?;
+    if !settings.options.history {
+        releases::set_old_ones_aside(workspace, &mut scan);
+    }
     let go_project = go::project(workspace, settings, &mut scan);
-    let mut checked = Checked::of(workspace, &scan);
+    let checked = Checked::of(workspace, &scan);
     if go_project.is_none() {
         checked.require_input(workspace, "CRD, OpenAPI document or Kubernetes manifest")?;
     }
-    for file in &scan.files {
-        checked.add(file.id, file.content.value.findings.iter().cloned());
-    }
     let mut audit = Audit { workspace, settings, scan: &scan, checked };
+    audit.add_own_findings();
     audit.require_expected_groups()?;
     audit.check_with_crds()?;
     audit.check_charts();
     audit.check_packages();
+    let crds = audit.current_crds();
+    audit.check_copies(&crds);
+    audit.check_samples(&crds);
     audit.check_file_references();
     audit.add_metrics();
     audit.check_go_types(go_project.as_ref());
@@ -60,17 +67,31 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     Ok(audit.checked)
 }
 
-/// A patch looks like a CRD that lacks nearly everything, and no server ever sees it.
-fn set_patches_aside(workspace: &Workspace, scan: &mut Scan<Audited>) {
-    let is_patch = |file: &mut Scanned<Audited>| {
-        file.content.value.summary.is_partial && workspace.file(file.id).is_named_by_kustomization()
+fn scan(workspace: &Workspace, settings: &Settings) -> Result<Scan<Audited>> {
+    let listing = workspace.list(&settings.inputs)?.require_present()?.selective();
+    let mut scan = workspace.scan_listing(workspace.render(listing)?, WANTED, |tree, role| {
+        let (findings, summary) = settings.engine.audit(&tree, role);
+        Audited { findings: findings.into_iter().map(Arc::new).collect(), summary }
+    })?;
+    if settings.options.expected_groups.is_empty() {
+        set_foreign_openapi_aside(&mut scan);
+    }
+    Ok(scan)
+}
+
+/// No Kubernetes client reads the OpenAPI of another kind of server.
+fn set_foreign_openapi_aside(scan: &mut Scan<Audited>) {
+    let is_foreign = |file: &mut Scanned<Audited>| {
+        !file.is_named
+            && file.content.value.summary.is_foreign_openapi
+            && file.content.faults.is_empty()
     };
     let skipped = |file: Scanned<_>| Skipped {
         file: file.id,
-        reason: SkipReason::KustomizePatch,
+        reason: SkipReason::ForeignOpenApi,
         is_named: false,
     };
-    scan.skipped.extend(scan.files.extract_if(.., is_patch).map(skipped));
+    scan.skipped.extend(scan.files.extract_if(.., is_foreign).map(skipped));
 }
 
 /// The steps after each file has been checked by itself.
@@ -84,6 +105,12 @@ struct Audit<'a> {
 impl<'a> Audit<'a> {
     fn summaries(&self) -> impl Iterator<Item = (&'a Scanned<Audited>, &'a Summary)> + use<'a> {
         self.scan.files.iter().map(|file| (file, &file.content.value.summary))
+    }
+
+    /// Whether it is a part of the API as it is today: of no test, and of no published release.
+    fn is_current(&self, file: &Scanned<Audited>) -> bool {
+        !self.workspace.walked_path(file).is_in_tests()
+            && releases::release_of(self.workspace, file).is_none()
     }
 
     /// A rule looks for the groups in each OpenAPI document. With no such document, it would pass in silence.
@@ -111,7 +138,9 @@ impl<'a> Audit<'a> {
         }
         let (schemas, engine) =
             (self.checked.schemas(self.workspace, self.scan)?, &self.settings.engine);
-        self.revisit(needs_crds, |file, tree| engine.check_with_crds(tree, file.role, &schemas));
+        let findings = self
+            .revisit(needs_crds, |file, tree| engine.check_with_crds(tree, file.role, &schemas));
+        self.checked.add_each(findings);
         Ok(())
     }
 
@@ -120,36 +149,40 @@ impl<'a> Audit<'a> {
         let is_chart = |file: &Scanned<Audited>| {
             file.content.value.summary.is_chart && workspace.file(file.id).is_outermost_chart()
         };
-        self.revisit(is_chart, |file, tree| {
+        let findings = self.revisit(is_chart, |file, tree| {
             let files = workspace.file(file.id).chart_files();
             let check = |metadata| engine.check_chart(&Chart { metadata, files: &files });
             tree.documents().take(1).flat_map(check).collect()
         });
+        self.checked.add_each(findings);
     }
 
     /// Reads the chosen files again, since the first pass keeps no tree.
     fn revisit(
-        &mut self,
+        &self,
         is_chosen: impl Fn(&Scanned<Audited>) -> bool,
         check: impl Fn(&Scanned<Audited>, &Tree) -> Vec<rules::Finding> + Sync,
-    ) {
+    ) -> Vec<(FileId, rules::Finding)> {
         let check = |file: &Scanned<Audited>| match self.workspace.tree(file.id) {
             Ok(tree) => confined(|| check(file, &tree))
                 .unwrap_or_else(|failure| vec![Arc::unwrap_or_clone(failure)]),
             Err(cause) => vec![rules::input::unreadable(cause)],
         };
         let chosen: Vec<_> = self.scan.files.iter().filter(|file| is_chosen(file)).collect();
-        let results: Vec<_> = chosen.par_iter().map(|file| check(file)).collect();
-        for (file, findings) in chosen.iter().zip(results) {
-            self.checked.add(file.id, findings);
-        }
+        chosen
+            .par_iter()
+            .flat_map_iter(|file| check(file).into_iter().map(|own| (file.id, own)))
+            .collect()
     }
 
     fn check_packages(&mut self) {
         let mut packages = HashMap::<_, Vec<_>>::default();
         for (file, summary) in self.summaries().filter(|(_, summary)| !summary.crds.is_empty()) {
             let crds = summary.crds.iter().map(|crd| (file.id, crd));
-            packages.entry(self.workspace.file(file.id).package()).or_default().extend(crds);
+            packages
+                .entry(self.workspace.file(self.workspace.stored(file.id)).package())
+                .or_default()
+                .extend(crds);
         }
         let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds });
         let findings: Vec<_> = packages.into_par_iter().flat_map_iter(check).collect();

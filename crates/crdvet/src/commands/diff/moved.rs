@@ -49,7 +49,7 @@ pub(super) fn look_elsewhere(
         let relative = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         checked.files.push(id);
         checked.documents += tree.documents().filter(|node| is_schema(*node)).count();
-        old.files.push(SideFile { id, relative, tree });
+        old.files.push(SideFile { id, relative, is_damaged: !tree.faults().is_empty(), tree });
     }
     let places: Vec<_> = places.into_iter().collect();
     checked.notices.push(match &places[..] {

@@ -28,9 +28,8 @@ pub(super) fn compare(
         checked.consulted.push(*id);
         match (old.get(name), target) {
             (Some((old_id, Ok(before))), Ok(after)) => {
-                let sides = [(old_id, before), (id, after)].map(|(id, (tree, node))| {
-                    (File { id: *id, relative: name, tree }, tree.node(*node))
-                });
+                let sides = [(old_id, before), (id, after)]
+                    .map(|(id, (tree, node))| (File::new(*id, name, tree), tree.node(*node)));
                 checked.add_each(changes::compare_targets(name, sides, options));
             }
             (Some((_, Err(cause))), _) => {

@@ -37,11 +37,13 @@ pub(super) struct SideFile {
     /// From the side's root.
     pub relative: String,
     pub tree: Arc<Tree>,
+    /// A part of it could not be read.
+    pub is_damaged: bool,
 }
 
 impl Side {
     pub fn read(workspace: &Workspace, input: &Input, checked: &mut Checked) -> Result<Self> {
-        let listing = workspace.list(std::slice::from_ref(input))?;
+        let listing = workspace.render(workspace.list(std::slice::from_ref(input))?)?;
         let listed = &listing.inputs()[0];
         let (revision, root, is_absent) =
             (listed.revision.clone(), listed.root.clone(), listed.is_absent());
@@ -49,8 +51,13 @@ impl Side {
         checked.take_in(workspace, &scan);
         let files = scan.files.iter().map(|file| SideFile {
             id: file.id,
-            relative: workspace.file(file.id).path_below(&root).to_string_lossy().into_owned(),
+            relative: workspace
+                .file(workspace.stored(file.id))
+                .path_below(&root)
+                .to_string_lossy()
+                .into_owned(),
             tree: file.content.value.clone(),
+            is_damaged: !file.content.faults.is_empty(),
         });
         Ok(Self {
             name: input.name(),
@@ -68,9 +75,8 @@ impl Side {
         if self.is_absent {
             return Err(Error::cannot("open", &self.name, "that revision has no such path"));
         }
-        let has_input = |SideFile { tree, .. }: &SideFile| {
-            changes::is_damaged(tree) || tree.documents().any(changes::is_schema)
-        };
+        let has_input =
+            |file: &SideFile| file.is_damaged || file.tree.documents().any(changes::is_schema);
         if self.has_failures || self.files.iter().any(has_input) {
             return Ok(());
         }
@@ -81,7 +87,12 @@ impl Side {
     pub fn files(&self) -> Vec<File<'_>> {
         self.files
             .iter()
-            .map(|SideFile { id, relative, tree }| File { id: *id, relative, tree })
+            .map(|SideFile { id, relative, tree, is_damaged }| File {
+                id: *id,
+                relative,
+                tree,
+                is_damaged: *is_damaged,
+            })
             .collect()
     }
 }

@@ -134,9 +134,7 @@ impl Drift<'_> {
         let side = |pick: fn(&Drifted) -> (FileId, &Option<Arc<Tree>>)| -> Vec<_> {
             let files = drifted.iter().map(|file| (file, pick(file)));
             files
-                .filter_map(|(file, (id, tree))| {
-                    Some(File { id, relative: &file.path, tree: tree.as_ref()? })
-                })
+                .filter_map(|(file, (id, tree))| Some(File::new(id, &file.path, tree.as_ref()?)))
                 .collect()
         };
         let (old, new) =

@@ -232,9 +232,7 @@ impl TypeDrift<'_> {
     fn report_changes(&mut self, differing: &[Sides]) {
         let comparisons = differing.iter().flat_map(|sides| {
             let [old, new] = [&sides.committed, &sides.expected].map(|side| {
-                side.iter()
-                    .map(|(id, tree)| File { id: *id, relative: "", tree })
-                    .collect::<Vec<_>>()
+                side.iter().map(|(id, tree)| File::new(*id, "", tree)).collect::<Vec<_>>()
             });
             let all = changes::comparisons(&old, &new).into_iter();
             all.filter(|comparison| {

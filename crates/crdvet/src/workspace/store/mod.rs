@@ -60,6 +60,25 @@ impl Store {
         }
     }
 
+    /// How to show a file that no walk has come upon.
+    pub fn name_of(&self, path: &Path) -> String {
+        match self {
+            Self::Disk | Self::Memory(_) => path.to_string_lossy().into_owned(),
+            Self::Revision(revision) => format!("{}:{}", revision.name, path.display()),
+            Self::Archive(archive) => {
+                format!("{}/{}", archive.store.name_of(&archive.path), path.display())
+            }
+        }
+    }
+
+    /// Where a file of a revision would lie on disk, which is what the config speaks of.
+    pub fn in_work_tree(&self, path: &Path) -> PathBuf {
+        match self {
+            Self::Revision(revision) => revision.top.join(path),
+            _ => path.to_owned(),
+        }
+    }
+
     /// The files directly in a folder, sorted.
     pub fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
         let mut names: Vec<_> = match self {

@@ -1,0 +1,95 @@
+//! Moves findings from derived text to the file that a person edits.
+
+mod rendered;
+mod template;
+
+use std::sync::Arc;
+
+use crdvet_document::{Position, Tree};
+use crdvet_rules::{Excerpt, FileId};
+use foldhash::HashSet;
+
+use crate::checked::{Checked, Found};
+use crate::report::Details;
+use crate::settings::InlineIgnore;
+use crate::workspace::{Origin, Workspace};
+use rendered::SourceMaps;
+use template::Maskings;
+
+pub(crate) fn locate(checked: &mut Checked, workspace: &Workspace) {
+    let mut maskings = Maskings::new(workspace);
+    checked.findings.retain_mut(|found| maskings.unmask(found));
+    checked.notices.extend(maskings.notices());
+    let (mut maps, mut sources) = (SourceMaps::new(workspace), HashSet::default());
+    for found in &mut checked.findings {
+        match workspace.file(found.file).origin {
+            Origin::Generated { of } => point_at_the_committed_file(found, of),
+            _ => sources.extend(point_at_the_sources(found, &mut maps)),
+        }
+    }
+    if let Details::Objects(objects) = &mut checked.details {
+        for (file, object) in objects {
+            if let Some((source, place)) =
+                maps.source_of(*file, Position { line: object.line, column: 1 })
+            {
+                (*file, object.line) = (source, place.line);
+            }
+        }
+    }
+    let is_rendered = |file: &FileId| workspace.file(*file).origin.source().is_some();
+    // Helm keeps a template's comments, at other lines.
+    checked.inline_ignores.retain(|(file, _)| !is_rendered(file));
+    checked.consulted.extend(checked.files.iter().map(|file| workspace.stored(*file)));
+    if !sources.is_empty() {
+        take_in_sources(checked, workspace, &sources);
+    }
+}
+
+/// Gives the file that the finding is now in, if it has moved.
+fn point_at_the_sources(found: &mut Found, maps: &mut SourceMaps<'_>) -> Option<FileId> {
+    let own = found.file;
+    let mut source_of = |file, place: &Excerpt| {
+        maps.source_of(file, Position { line: place.line, column: place.column })
+    };
+    for position in 0..found.facts.related.len() {
+        let related = &found.facts.related[position];
+        if let Some((file, place)) = source_of(related.file.unwrap_or(own), &related.place) {
+            let related = &mut Arc::make_mut(&mut found.facts).related[position];
+            (related.file, related.place) = (Some(file), place);
+        }
+    }
+    let (file, place) = source_of(own, &found.facts.place)?;
+    let facts = Arc::make_mut(&mut found.facts);
+    (found.file, facts.place) = (file, place);
+    // A repair is for the output, which nobody keeps.
+    facts.fixes.clear();
+    Some(file)
+}
+
+/// Heeds the ignores in the files that findings have moved to. A base that several overlays include has
+/// its fault once.
+fn take_in_sources(checked: &mut Checked, workspace: &Workspace, sources: &HashSet<FileId>) {
+    let has_ignores: HashSet<_> = checked.inline_ignores.iter().map(|(file, _)| *file).collect();
+    for &file in sources.difference(&has_ignores) {
+        let ignores = workspace.bytes(file).map(|bytes| InlineIgnore::find_all(&Tree::read(bytes)));
+        checked.inline_ignores.extend(ignores.into_iter().flatten().map(|ignore| (file, ignore)));
+    }
+    checked.consulted.extend(sources);
+    let mut seen = HashSet::default();
+    checked.findings.retain(|Found { file, facts, .. }| {
+        let fault = || (*file, facts.place.line, facts.fingerprint(""), facts.headline.clone());
+        !sources.contains(file) || seen.insert(fault())
+    });
+}
+
+/// A change is found on the generated side, and points back at the committed one, which a reviewer can see.
+fn point_at_the_committed_file(found: &mut Found, counterpart: FileId) {
+    let (generated, facts) = (found.file, Arc::make_mut(&mut found.facts));
+    found.file = counterpart;
+    if let Some(before) = facts.related.first_mut()
+        && let Some(committed) = before.file.replace(generated)
+    {
+        std::mem::swap(&mut before.place, &mut facts.place);
+        (before.label, found.file) = ("after".into(), committed);
+    }
+}

@@ -1,0 +1,202 @@
+//! Leads a place in what Helm or kustomize printed back to the file that it comes from.
+
+use std::sync::Arc;
+
+use crdvet_document::template::{Dialect, Masked, UNKNOWN, mask};
+use crdvet_document::{FieldPath, Node, Position, Step, Tree};
+use crdvet_rules::{Excerpt, FileId};
+use crdvet_schema::Manifest;
+use foldhash::HashMap;
+
+use crate::workspace::{ChartMembers, Origin, Workspace};
+
+const SOURCE_COMMENT: &str = "# Source: ";
+
+pub(super) struct SourceMaps<'w> {
+    workspace: &'w Workspace,
+    outputs: HashMap<FileId, Option<Output>>,
+    sources: HashMap<FileId, Option<Arc<Source>>>,
+    /// By the name of a chart, for output that came through a pipe.
+    charts: HashMap<String, Option<ChartMembers>>,
+    charts_around: Option<Vec<FileId>>,
+}
+
+#[derive(Clone)]
+struct Output {
+    tree: Arc<Tree>,
+    /// Where each `# Source:` comment's name starts.
+    comments: Arc<[usize]>,
+}
+
+struct Source {
+    written: Tree,
+    /// For a template, the YAML that its actions leave. It has the same lines.
+    masked: Option<(Tree, Masked)>,
+}
+
+impl<'w> SourceMaps<'w> {
+    pub fn new(workspace: &'w Workspace) -> Self {
+        let (outputs, sources, charts) = Default::default();
+        Self { workspace, outputs, sources, charts, charts_around: None }
+    }
+
+    /// `None` for a file that is its own source.
+    pub fn source_of(&mut self, file: FileId, at: Position) -> Option<(FileId, Excerpt)> {
+        let origin = &self.workspace.file(file).origin;
+        if matches!(origin, Origin::Stored | Origin::Generated { .. }) {
+            return None;
+        }
+        let output = self.output(file)?;
+        let offset = output.tree.offset(at);
+        let node = output.tree.document_at(offset).map(|document| document.last_before(offset));
+        let candidates = match origin {
+            Origin::Built { sources, .. } => sources.to_vec(),
+            Origin::Rendered { template } => vec![*template],
+            _ => vec![self.named_by_comment(&output, offset)?],
+        };
+        let mut best: Option<((usize, usize), FileId, Excerpt)> = None;
+        for id in candidates.iter().copied() {
+            let Some(source) = self.source(id, !matches!(origin, Origin::Built { .. })) else {
+                continue;
+            };
+            let found = node.and_then(|node| source.counterpart(node));
+            let found = found.or_else(|| {
+                source.equal_line(&output.tree, offset).filter(|_| candidates.len() == 1)
+            });
+            // Of those that come equally near, a later file has patched an earlier one.
+            if let Some((merit, place)) =
+                found.filter(|(merit, _)| best.as_ref().is_none_or(|(most, ..)| merit >= most))
+            {
+                best = Some((merit, id, place));
+            }
+        }
+        let fallback =
+            || Some((origin.source().or(candidates.first().copied())?, Excerpt::unread()));
+        best.map(|(_, id, place)| (id, place)).or_else(fallback)
+    }
+
+    fn output(&mut self, file: FileId) -> Option<Output> {
+        let read = || {
+            let tree = self.workspace.tree(file).ok()?;
+            let comments = tree.text().match_indices(SOURCE_COMMENT);
+            let comments = comments.filter(|(at, _)| tree.line_span(*at).start == *at);
+            Some(Output {
+                comments: comments.map(|(at, _)| at + SOURCE_COMMENT.len()).collect(),
+                tree,
+            })
+        };
+        self.outputs.entry(file).or_insert_with(read).clone()
+    }
+
+    fn source(&mut self, id: FileId, is_template: bool) -> Option<Arc<Source>> {
+        let read = || {
+            let written = Tree::read(self.workspace.bytes(id).ok()?);
+            let masked = is_template.then(|| mask(written.text(), Dialect::Go).ok()).flatten();
+            let masked =
+                masked.map(|masked| (Tree::read(masked.text.clone().into_bytes()), masked));
+            Some(Arc::new(Source { written, masked }))
+        };
+        self.sources.entry(id).or_insert_with(read).clone()
+    }
+
+    /// The template that the comment above a place names, in a chart of the repository around us.
+    fn named_by_comment(&mut self, output: &Output, offset: usize) -> Option<FileId> {
+        let start = *output
+            .comments
+            .get(output.comments.partition_point(|at| *at <= offset).checked_sub(1)?)?;
+        let name = output.tree.text()[start..].lines().next()?.trim();
+        let (workspace, chart_name) = (self.workspace, name.split('/').next()?);
+        let is_named = |id: &&FileId| {
+            let tree = workspace.tree(**id).ok();
+            tree.as_ref().and_then(|tree| tree.document(0)?.get("name")?.as_str())
+                == Some(chart_name)
+        };
+        let members = self.charts.entry(chart_name.to_owned()).or_insert_with(|| {
+            let around = self.charts_around.get_or_insert_with(|| workspace.charts_around());
+            let mut named = around.iter().filter(is_named);
+            // Of two charts of one name, nothing tells which was rendered.
+            named.next().filter(|_| named.next().is_none()).map(|id| workspace.chart_members(*id))
+        });
+        members.as_ref()?.find(name)
+    }
+}
+
+impl Source {
+    /// The place that is nearest to a node of the output, with how well its document fits and how much of
+    /// the node's path it has.
+    fn counterpart(&self, node: Node<'_>) -> Option<((usize, usize), Excerpt)> {
+        let tree = self.masked.as_ref().map_or(&self.written, |(tree, _)| tree);
+        let (object, path) = (node.document(), node.path());
+        let candidates = tree.documents().filter_map(|document| {
+            let (found, steps) = follow(document, object, &path);
+            Some(((likeness(document, object)?, steps), found))
+        });
+        let (merit, found) = candidates.max_by_key(|(merit, _)| *merit)?;
+        let place = Excerpt::of(found);
+        let Some((_, masked)) = &self.masked else { return Some((merit, place)) };
+        // What the template does not spell out comes from an action in that part.
+        let last_line = tree.position(found.span().end).line + 1;
+        let hole = masked
+            .holes
+            .iter()
+            .find(|hole| hole.yields_lines && (place.line..=last_line).contains(&hole.line));
+        let span = match hole.filter(|_| merit.1 < path.steps().len()) {
+            Some(hole) => hole.action.clone(),
+            None => {
+                let start =
+                    self.written.offset(Position { line: place.line, column: place.column });
+                let is_action = found.as_str().is_some_and(|text| text.contains(UNKNOWN));
+                start..if is_action {
+                    self.written.line_span(start).end
+                } else {
+                    start + place.marked.len()
+                }
+            }
+        };
+        Some((merit, Excerpt::at(&self.written, span)))
+    }
+
+    /// For a template that is no YAML when masked: the first line that reads as the output's does, or
+    /// else the first action that yields lines.
+    fn equal_line(&self, output: &Tree, offset: usize) -> Option<((usize, usize), Excerpt)> {
+        let wanted = output.text()[output.line_span(offset)].trim();
+        let text = self.written.text();
+        let mut starts = text.match_indices(wanted).map(|(start, _)| start);
+        let equal = starts.find(|start| text[self.written.line_span(*start)].trim() == wanted);
+        let action = || self.masked.as_ref()?.1.holes.iter().find(|hole| hole.yields_lines);
+        let span = equal
+            .map(|start| start..start + wanted.len())
+            .or_else(|| Some(action()?.action.clone()))?;
+        Some(((0, 0), Excerpt::at(&self.written, span)))
+    }
+}
+
+/// `None` for another object. A name may be computed, or have got a prefix and a suffix.
+fn likeness(source: Node<'_>, output: Node<'_>) -> Option<usize> {
+    let (source, output) = (Manifest::new(source), Manifest::new(output));
+    let mut parts = source.name().split(UNKNOWN);
+    let fits = parts.all(|part| output.name().contains(part));
+    let is_kind = source.kind() == output.kind() || source.kind().contains(UNKNOWN);
+    let known = if source.name().contains(UNKNOWN) { 0 } else { source.name().len() };
+    (fits && is_kind).then_some(known)
+}
+
+/// Follows the path of an output in its source, and says how many steps it got. Conditions and patches
+/// move the items of a list, so one that has a name is found by that.
+fn follow<'s>(mut source: Node<'s>, mut output: Node<'_>, path: &FieldPath) -> (Node<'s>, usize) {
+    for (steps, step) in path.steps().iter().enumerate() {
+        let next = match step {
+            Step::Field(name) => source.get(name).zip(output.get(name)),
+            Step::Index(index) => output.item(*index).and_then(|item| {
+                let name = item.get("name").and_then(Node::as_str);
+                let named = source
+                    .items()
+                    .find(|own| name.is_some() && own.get("name").and_then(Node::as_str) == name);
+                Some((named.or(source.item(*index))?, item))
+            }),
+        };
+        let Some(next) = next else { return (source, steps) };
+        (source, output) = next;
+    }
+    (source, path.steps().len())
+}

@@ -1,0 +1,101 @@
+//! Findings in a CRD that was read in place from a chart's template.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crdvet_document::{Position, Tree};
+use crdvet_rules::{self as rules, Excerpt, FileId, Role};
+use crdvet_schema::CrdTemplate;
+use foldhash::HashMap;
+
+use crate::checked::Found;
+use crate::workspace::{Workspace, is_template};
+
+pub(super) struct Maskings<'w> {
+    workspace: &'w Workspace,
+    by_file: HashMap<FileId, Option<Masking>>,
+    /// The templates that may hide a change.
+    uncompared: BTreeSet<FileId>,
+}
+
+/// A template as it is written, and as it was read.
+struct Masking {
+    written: Tree,
+    read: CrdTemplate,
+}
+
+impl<'w> Maskings<'w> {
+    pub fn new(workspace: &'w Workspace) -> Self {
+        Self { workspace, by_file: HashMap::default(), uncompared: BTreeSet::new() }
+    }
+
+    /// Puts the template's own text around each place. False if the masking may have caused the finding.
+    pub fn unmask(&mut self, found: &mut Found) -> bool {
+        if found.facts.rule.is_about_reading() {
+            return true;
+        }
+        for position in 0..found.facts.related.len() {
+            let related = &found.facts.related[position];
+            let file = related.file.unwrap_or(found.file);
+            let Some(masking) = self.of(file) else { continue };
+            if found.facts.change.is_some() && masking.may_have_caused(&found.facts, &related.place)
+            {
+                self.uncompared.insert(file);
+                return false;
+            }
+            let place = masking.as_written(&related.place);
+            Arc::make_mut(&mut found.facts).related[position].place = place;
+        }
+        let Some(masking) = self.of(found.file) else { return true };
+        if masking.may_have_caused(&found.facts, &found.facts.place) {
+            self.uncompared.extend(found.facts.change.is_some().then_some(found.file));
+            return false;
+        }
+        let facts = Arc::make_mut(&mut found.facts);
+        facts.place = masking.as_written(&facts.place);
+        // Its offsets are those of the masked text.
+        facts.fixes.clear();
+        true
+    }
+
+    pub fn notices(&self) -> impl Iterator<Item = String> {
+        self.uncompared.iter().map(|file| {
+            format!(
+                "what the actions in {} yield was not compared; --render compares it",
+                self.workspace.name(*file)
+            )
+        })
+    }
+
+    fn of(&mut self, id: FileId) -> Option<&Masking> {
+        let read = || {
+            let role = self.workspace.file(id).role();
+            let may_be_one = matches!(role, Role::ChartTemplate | Role::ChartFile);
+            let written = Tree::read(may_be_one.then(|| self.workspace.bytes(id).ok())??);
+            let read = is_template(&written, role).then(|| CrdTemplate::read(written.text()))??;
+            Some(Masking { written, read })
+        };
+        self.by_file.entry(id).or_insert_with(read).as_ref()
+    }
+}
+
+impl Masking {
+    /// Whether nothing but a stand-in may be behind a finding that has a place here.
+    fn may_have_caused(&self, finding: &rules::Finding, place: &Excerpt) -> bool {
+        let is_unknown = self.read.unknown_lines.iter().any(|lines| lines.contains(&place.line));
+        // A keyword that one side lacks is shown there at its schema, and on the other side as written.
+        let places = || finding.related.iter().map(|own| &own.place).chain([&finding.place]);
+        let is_the_change = |(line, keyword): &(u32, String)| {
+            *line == place.line && places().any(|other| other.text.contains(&format!("{keyword}:")))
+        };
+        let is_unknown = is_unknown
+            || (finding.change.is_some() && self.read.unknown_keywords.iter().any(is_the_change));
+        // A default, a bound or a condition that is unknown may make two copies differ anywhere.
+        is_unknown || (!self.read.has_exact_schemas && finding.rule.compares_copies())
+    }
+
+    fn as_written(&self, place: &Excerpt) -> Excerpt {
+        let start = self.written.offset(Position { line: place.line, column: place.column });
+        Excerpt::at(&self.written, start..start + place.marked.len())
+    }
+}

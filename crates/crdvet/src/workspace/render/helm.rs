@@ -1,0 +1,127 @@
+//! `helm template`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crdvet_document::Tree;
+use crdvet_rules::render::{RenderFailure, failure};
+use crdvet_rules::{FileId, Role};
+
+use super::checkout::Checkouts;
+use super::{NOWHERE, Rendering, refused, run};
+use crate::error::{Error, Result};
+use crate::workspace::kustomizations::location;
+use crate::workspace::listing::RenderedAs;
+use crate::workspace::{Origin, Workspace};
+
+const COMMAND: &str = "helm template";
+
+/// `chart` is a `Chart.yaml` or a packaged chart.
+pub(super) fn render(
+    workspace: &Workspace,
+    chart: FileId,
+    checkouts: &Checkouts,
+) -> Result<Rendering> {
+    let members = workspace.chart_members(chart);
+    let metadata = members.find("/Chart.yaml").and_then(|id| workspace.tree(id).ok());
+    let kind = metadata.as_ref().and_then(|tree| tree.document(0)?.get("type")?.as_str());
+    if kind == Some("library") {
+        return Ok(Rendering::default());
+    }
+    let path = checkouts.path_of(workspace.file(chart))?;
+    let path = if path.ends_with("Chart.yaml") { path.with_file_name("") } else { path };
+    let mut helm = Command::new("helm");
+    helm.env("HELM_PLUGINS", NOWHERE).env("HELM_NO_PLUGINS", "1");
+    helm.args(["template", "--include-crds", "--namespace", "default", "--kube-version"]);
+    helm.arg(workspace.settings.releases.newest().to_string()).arg(&path);
+    for values in values_files(workspace, chart) {
+        helm.arg("--values").arg(Path::new(".").join(values));
+    }
+    if members.all().any(|id| has_remote_schema(workspace, id)) {
+        helm.arg("--skip-schema-validation");
+    }
+    let missing = || {
+        Error::new("--render needs helm, which is not on the PATH")
+            .with_help("install it from https://helm.sh/docs/intro/install/, or with `micromamba install kubernetes-helm`")
+    };
+    let output = match run(helm)?.ok_or_else(missing)? {
+        Ok(output) => output,
+        Err(words) => {
+            let place = place_in(&words).and_then(|(name, line)| Some((members.find(name)?, line)));
+            let tree = place.and_then(|(id, _)| workspace.bytes(id).ok()).map(Tree::read);
+            let words = words.trim().trim_start_matches("Error: ");
+            let words = words.split("\n\nUse --debug").next().unwrap_or(words);
+            let finding = match place.zip(tree) {
+                Some(((id, line), tree)) => (
+                    id,
+                    failure(RenderFailure::Refused {
+                        command: COMMAND,
+                        words,
+                        place: Some((&tree, line)),
+                    }),
+                ),
+                None => (members.find("/Chart.yaml").unwrap_or(chart), refused(COMMAND, words)),
+            };
+            return Ok(Rendering { failure: Some(finding), ..Rendering::default() });
+        }
+    };
+    let mut by_template = BTreeMap::<_, Vec<u8>>::new();
+    for (name, text) in by_source(&String::from_utf8_lossy(&output)) {
+        let source = members.find(name).or(members.find("/Chart.yaml")).unwrap_or(chart);
+        // What is in `crds/` comes out as it went in, and is read where it is.
+        if workspace.file(source).role() != Role::ChartCrd {
+            by_template.entry((workspace.name(source), source)).or_default().extend(text.bytes());
+        }
+    }
+    // A template that gave nothing under these values is still read in place, so that no CRD drops out.
+    let source = |id: FileId| {
+        let (file, has_output) =
+            (workspace.file(id), by_template.contains_key(&(workspace.name(id), id)));
+        let outcome = if has_output { RenderedAs::Output } else { RenderedAs::Nothing };
+        (file.role() == Role::ChartTemplate).then(|| (location(&file.store, &file.path), outcome))
+    };
+    Ok(Rendering {
+        sources: members.all().filter_map(source).collect(),
+        outputs: by_template
+            .into_iter()
+            .map(|((_, template), text)| (Origin::Rendered { template }, text))
+            .collect(),
+        ..Rendering::default()
+    })
+}
+
+fn values_files(workspace: &Workspace, chart: FileId) -> impl Iterator<Item = &PathBuf> {
+    let file = workspace.file(chart);
+    let path = file.store.in_work_tree(&file.path);
+    let path = if path.ends_with("Chart.yaml") { path.with_file_name("") } else { path };
+    workspace.settings.config.values_for(path)
+}
+
+/// Helm fetches what the schema of a chart's values refers to.
+fn has_remote_schema(workspace: &Workspace, id: FileId) -> bool {
+    let is_remote = |tree: std::sync::Arc<Tree>| {
+        let after_references = tree.text().split("\"$ref\"").skip(1);
+        after_references
+            .filter_map(|rest| rest.split('"').nth(1))
+            .any(|target| target.contains("//") || target.contains('\\'))
+    };
+    workspace.file(id).path.ends_with("values.schema.json")
+        && workspace.tree(id).is_ok_and(is_remote)
+}
+
+/// Each part of Helm's output, with the `---` before it, by what its `# Source:` comment names.
+fn by_source(output: &str) -> impl Iterator<Item = (&str, String)> {
+    let parts = output.strip_prefix("---\n# Source: ").unwrap_or(output).split("\n---\n# Source: ");
+    parts
+        .filter_map(|part| part.split_once('\n'))
+        .map(|(name, text)| (name.trim(), format!("---\n{text}\n")))
+}
+
+/// The first `chart/templates/name:LINE` in an error.
+fn place_in(words: &str) -> Option<(&str, u32)> {
+    words.split([' ', '(', '\n']).filter(|word| word.contains("/templates/")).find_map(|word| {
+        let mut parts = word.split([':', ')']);
+        Some((parts.next()?, parts.next().and_then(|line| line.parse().ok()).unwrap_or(1)))
+    })
+}

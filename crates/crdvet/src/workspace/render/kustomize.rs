@@ -1,0 +1,114 @@
+//! `kustomize build`, or the same through kubectl.
+
+use std::process::Command;
+
+use crdvet_rules::FileId;
+use crdvet_rules::render::{RenderFailure, failure};
+use crdvet_schema::{Kustomization, PatchBody};
+use foldhash::HashMap;
+
+use super::checkout::Checkouts;
+use super::{Rendering, refused, run};
+use crate::error::{Error, Result};
+use crate::workspace::kustomizations::{Kustomizations, Loaded, location};
+use crate::workspace::listing::RenderedAs;
+use crate::workspace::{Origin, Workspace};
+
+/// Those among the inputs that no other there includes, by their file.
+pub(super) fn roots(
+    all: &Kustomizations,
+    is_input: impl Fn(FileId) -> bool,
+) -> HashMap<FileId, usize> {
+    let is_root = |(index, own): &(usize, &Loaded)| {
+        let above = all.reachable(vec![*index], |own| &own.parents);
+        // Those that include each other have no root, and kustomize has words for that.
+        let is_above = |other: &usize| {
+            is_input(all.all[*other].file)
+                && !all.reachable(vec![*other], |own| &own.parents).contains(index)
+        };
+        is_input(own.file)
+            && !above.iter().any(is_above)
+            && !own.model().is_some_and(Kustomization::is_component)
+    };
+    all.all.iter().enumerate().filter(is_root).map(|(index, own)| (own.file, index)).collect()
+}
+
+pub(super) fn build(
+    workspace: &Workspace,
+    all: &Kustomizations,
+    root: usize,
+    checkouts: &Checkouts,
+) -> Result<Rendering> {
+    let included: Vec<_> =
+        all.reachable(vec![root], |own| &own.children).iter().map(|&i| &all.all[i]).collect();
+    let (id, file) = (all.all[root].file, workspace.file(all.all[root].file));
+    let failed = |finding| Ok(Rendering { failure: Some((id, finding)), ..Rendering::default() });
+    if let Some(address) = included.iter().find_map(|own| remote_part(workspace, own)) {
+        return failed(failure(RenderFailure::Remote(address)));
+    }
+    let folder = checkouts.path_of(file)?.with_file_name("");
+    let mut outcome = None;
+    // Plugins and Helm stay off, as they are by default.
+    for [program, verb] in [["kustomize", "build"], ["kubectl", "kustomize"]] {
+        let mut command = Command::new(program);
+        command.arg(verb).arg(&folder);
+        outcome = run(command)?.map(|outcome| (format!("{program} {verb}"), outcome));
+        if outcome.is_some() {
+            break;
+        }
+    }
+    let missing = || {
+        Error::new("--render needs kustomize or kubectl, and neither is on the PATH").with_help(
+            "install one from https://kubectl.docs.kubernetes.io/installation/, or with `micromamba install kustomize`",
+        )
+    };
+    let output = match outcome.ok_or_else(missing)? {
+        (_, Ok(output)) => output,
+        (command, Err(words)) => {
+            let words = words.split_once("rror: ").map_or(&*words, |(_, words)| words);
+            // kustomize spells each path out, and the top of the machine is of no use to a reader.
+            let here = folder.canonicalize().unwrap_or(folder).to_string_lossy().into_owned();
+            return failed(refused(&command, &words.replace(&here, ".")));
+        }
+    };
+    // What is included comes first, so that the last file to write a value is the last here.
+    let paths = included.iter().rev().flat_map(|own| &own.sources);
+    let sources = paths
+        .clone()
+        .map(|path| workspace.add(&file.store, path.clone(), file.store.name_of(path)));
+    let origin = Origin::Built { kustomization: id, sources: sources.collect() };
+    Ok(Rendering {
+        outputs: (!output.is_empty()).then_some((origin, output)).into_iter().collect(),
+        sources: paths.map(|path| (location(&file.store, path), RenderedAs::Part)).collect(),
+        ..Rendering::default()
+    })
+}
+
+/// The first thing that kustomize would fetch. It takes for a git repository whatever has a scheme, a
+/// user or GitHub's host, as `api/internal/git/repospec.go` does.
+fn remote_part<'k>(workspace: &Workspace, own: &'k Loaded) -> Option<&'k str> {
+    let model = own.model()?;
+    let patches = model.patches().filter_map(|patch| match patch.body {
+        PatchBody::File(path) => Some(path),
+        PatchBody::Inline(_) => None,
+    });
+    let is_address = |path: &&str| {
+        let lower = path.to_lowercase();
+        let has_user = lower.split_once('@').is_some_and(|(user, _)| !user.contains('/'));
+        lower.contains("://")
+            || lower.starts_with("git::")
+            || lower.starts_with("github.com")
+            || has_user
+    };
+    let file = workspace.file(own.file);
+    // A folder of transformers or generators is a kustomization too, and can load more.
+    let is_opaque = |path: &&str| {
+        let inner = Kustomization::FILE_NAMES.map(|name| file.path.with_file_name(path).join(name));
+        let mut texts = inner.iter().filter_map(|path| file.store.read_if_present(path));
+        texts.any(|text| {
+            String::from_utf8_lossy(&text).split_whitespace().any(|word| is_address(&word))
+        })
+    };
+    let mut paths = model.resources().chain(patches).chain(model.other_paths());
+    paths.find(is_address).or_else(|| model.other_paths().find(is_opaque))
+}

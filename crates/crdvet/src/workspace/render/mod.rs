@@ -1,0 +1,103 @@
+//! `--render`: runs Helm and kustomize, and lists what they print in the place of what they read.
+
+mod checkout;
+mod helm;
+mod kustomize;
+
+use std::io;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use crdvet_rules::render::{RenderFailure, failure};
+use crdvet_rules::{self as rules, FileId};
+use rayon::prelude::*;
+
+use super::kustomizations::Location;
+use super::listing::{Listed, Listing, RenderedAs};
+use super::purpose::Purpose;
+use super::{Origin, Store, Workspace};
+use crate::error::{Error, Result};
+use checkout::Checkouts;
+
+/// What came of one chart or kustomization.
+#[derive(Default)]
+struct Rendering {
+    /// Texts, each with where it comes from.
+    outputs: Vec<(Origin, Vec<u8>)>,
+    sources: Vec<(Location, RenderedAs)>,
+    failure: Option<(FileId, rules::Finding)>,
+}
+
+enum Job {
+    Chart(FileId),
+    /// Its position among the listing's kustomizations.
+    Kustomization(usize),
+}
+
+impl Workspace {
+    /// Does nothing unless the run asks for it.
+    pub fn render(&self, mut listing: Listing) -> Result<Listing> {
+        if !self.settings.renders {
+            return Ok(listing);
+        }
+        let mut jobs = Vec::new();
+        let kustomizations = &listing.kustomizations;
+        let roots = kustomize::roots(kustomizations, |file| listing.contains(file));
+        for &listed in &listing.files {
+            let file = self.file(listed.file);
+            let is_chart = || file.is_outermost_chart() || self.is_packaged_chart(listed.file);
+            let job = match roots.get(&listed.file) {
+                Some(&index) => Job::Kustomization(index),
+                None if is_chart() => Job::Chart(listed.file),
+                None => continue,
+            };
+            if Purpose::of(file, file.role(), listed, kustomizations, listing.is_selective).is_ok()
+            {
+                jobs.push((listed, job));
+            }
+        }
+        let checkouts = Checkouts::default();
+        let run = |(_, job): &(Listed, Job)| match *job {
+            Job::Chart(file) => helm::render(self, file, &checkouts),
+            Job::Kustomization(index) => kustomize::build(self, kustomizations, index, &checkouts),
+        };
+        let renderings: Vec<_> = jobs.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
+        for ((listed, _), rendering) in jobs.iter().zip(renderings) {
+            listing.rendered.extend(rendering.sources);
+            listing
+                .render_failures
+                .extend(rendering.failure.map(|(file, own)| (file, Arc::new(own))));
+            for (origin, text) in rendering.outputs {
+                let source = self.file(origin.source().unwrap_or(listed.file));
+                let store = Store::Memory(text.into());
+                let file = self.push(&store, source.path.clone(), source.name.clone(), origin);
+                listing.add_rendered(
+                    listed.file,
+                    Listed { file, is_named: true, depth: listed.depth },
+                );
+            }
+        }
+        Ok(listing)
+    }
+}
+
+/// What a program printed, or its words of complaint. `None` if it is not installed.
+fn run(mut command: Command) -> Result<Option<Result<Vec<u8>, String>>> {
+    // Neither program has any business with a cluster here.
+    command.env("KUBECONFIG", NOWHERE).stdin(Stdio::null());
+    let output = command.output();
+    crate::interrupt::check()?;
+    match output {
+        Ok(output) if output.status.success() => Ok(Some(Ok(output.stdout))),
+        Ok(output) => Ok(Some(Err(String::from_utf8_lossy(&output.stderr).into_owned()))),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::cannot("run", command.get_program().display(), cause)),
+    }
+}
+
+/// A path at which there is no file.
+const NOWHERE: &str = if cfg!(windows) { "NUL" } else { "/dev/null/none" };
+
+fn refused(command: &str, words: &str) -> rules::Finding {
+    failure(RenderFailure::Refused { command, words, place: None })
+}

@@ -1,0 +1,229 @@
+//! One file of a scan: what it is for, whether it is input, and what a command makes of it.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crdvet_document::{Node, Tree, go};
+use crdvet_rules::{self as rules, Role};
+use crdvet_schema::DocumentKind;
+use foldhash::HashMap;
+
+use super::kustomizations::{Kustomizations, Location, location};
+use super::listing::{Listed, RenderedAs};
+use super::purpose::{Purpose, WalkedPath};
+use super::recognise::{self, Claim, Parsed};
+use super::scan::{Content, confined};
+use super::schemas::Defined;
+use super::store::is_gzip;
+use super::{Workspace, go_module, locked};
+use crate::disk::ReadFailure;
+use crate::settings::InlineIgnore;
+use crate::skipped::SkipReason;
+
+pub(super) enum FileOutcome<T> {
+    Read(Setting, Arc<Content<T>>),
+    Skipped(SkipReason),
+    Failed(Arc<rules::Finding>),
+}
+
+impl<T> Clone for FileOutcome<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Read(setting, content) => Self::Read(*setting, content.clone()),
+            Self::Skipped(reason) => Self::Skipped(*reason),
+            Self::Failed(failure) => Self::Failed(failure.clone()),
+        }
+    }
+}
+
+/// All that the outcome for a file depends on, beside its content.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Setting {
+    pub role: Role,
+    pub purpose: Purpose,
+    claim: Claim,
+}
+
+type Outcomes<T> = HashMap<(u128, Setting), Arc<OnceLock<FileOutcome<T>>>>;
+
+pub(super) struct Scanner<'a, T, W> {
+    pub workspace: &'a Workspace,
+    pub kustomizations: &'a Kustomizations,
+    pub rendered: &'a HashMap<Location, RenderedAs>,
+    pub is_selective: bool,
+    pub wanted: &'a [DocumentKind],
+    pub work: W,
+    pub seen: Mutex<Outcomes<T>>,
+}
+
+impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
+    /// A packaged chart gives an outcome for each of its files, and a template that was rendered none.
+    pub fn visit(&self, listed: Listed) -> Vec<(Listed, FileOutcome<T>)> {
+        let setting = match self.setting(listed) {
+            Ok(setting) => setting,
+            Err(reason) => return vec![(listed, FileOutcome::Skipped(reason))],
+        };
+        let is_chart_by_name =
+            || listed.is_named || self.workspace.name(listed.file).ends_with(".tgz");
+        let outcome = match self.workspace.bytes(listed.file) {
+            Ok(bytes) if is_gzip(&bytes) => {
+                match self.workspace.unpack(listed.file, &bytes, is_chart_by_name()) {
+                    Ok(Some(members)) => {
+                        let open = |(file, bytes)| {
+                            let depth =
+                                listed.depth + self.workspace.file(file).path.iter().count();
+                            let member = Listed { file, is_named: false, depth };
+                            let outcome = self
+                                .setting(member)
+                                .map(|setting| self.open(member, setting, bytes));
+                            Some((
+                                member,
+                                outcome
+                                    .unwrap_or_else(|reason| Some(FileOutcome::Skipped(reason)))?,
+                            ))
+                        };
+                        return members.into_iter().filter_map(open).collect();
+                    }
+                    Ok(None) => Some(FileOutcome::Skipped(SkipReason::Archive)),
+                    Err(failure) => Some(failed(&failure, setting.claim)),
+                }
+            }
+            Ok(bytes)
+                if recognise::is_lfs_pointer(&bytes)
+                    && (setting.claim != Claim::None || is_chart_by_name()) =>
+            {
+                Some(FileOutcome::Failed(Arc::new(rules::input::lfs_pointer(&bytes))))
+            }
+            Ok(bytes) => self.open(listed, setting, bytes),
+            Err(failure) => Some(failed(&failure, setting.claim)),
+        };
+        outcome.map(|outcome| (listed, outcome)).into_iter().collect()
+    }
+
+    /// Or why the file need not be read at all.
+    fn setting(&self, listed: Listed) -> Result<Setting, SkipReason> {
+        let file = self.workspace.file(listed.file);
+        let role = file.role();
+        let purpose = match self.rendered_as(listed) {
+            Some(RenderedAs::Part) => Purpose::Built,
+            _ => Purpose::of(file, role, listed, self.kustomizations, self.is_selective)?,
+        };
+        let is_among_crds = || WalkedPath::new(file, usize::MAX).mentions(3, &["crd", "crds"]);
+        let claim = match (Claim::of(&file.path, listed.is_named), purpose) {
+            (Claim::Yaml, Purpose::Illustration) => Claim::Fragment,
+            (Claim::Yaml, Purpose::Open | Purpose::Unlisted)
+                if self.is_selective && !is_among_crds() =>
+            {
+                Claim::StrayYaml
+            }
+            (claim, _) => claim,
+        };
+        Ok(Setting { role, purpose, claim })
+    }
+
+    fn rendered_as(&self, listed: Listed) -> Option<RenderedAs> {
+        let file = self.workspace.file(listed.file);
+        (!self.rendered.is_empty())
+            .then(|| self.rendered.get(&location(&file.store, &file.path)).copied())?
+    }
+
+    fn open(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> Option<FileOutcome<T>> {
+        match (self.rendered_as(listed), bytes) {
+            (Some(RenderedAs::Output), _) => None,
+            (rendered, bytes) => Some(match self.read(listed, setting, bytes) {
+                FileOutcome::Skipped(SkipReason::Template)
+                    if rendered == Some(RenderedAs::Nothing) =>
+                {
+                    FileOutcome::Skipped(SkipReason::SilentTemplate)
+                }
+                outcome => outcome,
+            }),
+        }
+    }
+
+    fn read(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> FileOutcome<T> {
+        let file = self.workspace.file(listed.file);
+        // What generated Go means depends on the module around it, so equal content proves nothing.
+        if go::declares_definitions(&bytes) {
+            if !listed.is_named && go_module::is_vendored(&file.store, &file.path) {
+                return FileOutcome::Skipped(SkipReason::Vendored);
+            }
+            let analyse = || match go_module::read_generated(&file.store, &file.path, bytes) {
+                tree if tree.documents().next().is_none() && tree.faults().is_empty() => {
+                    FileOutcome::Skipped(SkipReason::ComputedGo)
+                }
+                tree => self.analyse(Parsed { tree, template: None }, setting),
+            };
+            return confined(analyse).unwrap_or_else(FileOutcome::Failed);
+        }
+        if !listed.is_named && file.name.ends_with(".go") {
+            return FileOutcome::Skipped(SkipReason::Unrelated);
+        }
+        let key = (xxhash_rust::xxh3::xxh3_128(&bytes), setting);
+        let outcome = locked(&self.seen).entry(key).or_default().clone();
+        let analyse = || match recognise::parse(bytes, setting.role, setting.claim) {
+            Ok(parsed) => self.analyse(parsed, setting),
+            Err(reason) => FileOutcome::Skipped(reason),
+        };
+        outcome.get_or_init(|| confined(analyse).unwrap_or_else(FileOutcome::Failed)).clone()
+    }
+
+    fn analyse(&self, Parsed { mut tree, template }: Parsed, setting: Setting) -> FileOutcome<T> {
+        let encrypted = tree.documents().filter(|node| recognise::is_encrypted(*node));
+        let encrypted: Vec<_> =
+            encrypted.map(|node| tree.position(node.span().start).line).collect();
+        let aside = |node: Node<'_>| match recognise::is_encrypted(node) {
+            true => Some(SkipReason::Encrypted),
+            false => setting.purpose.sets_aside(node, self.is_selective),
+        };
+        let first_aside = tree.documents().find_map(aside);
+        if first_aside.is_some() {
+            tree.retain_documents(|node| aside(node).is_none());
+        }
+        let kinds: Vec<_> = tree.documents().map(DocumentKind::of).collect();
+        let is_wanted = |kind: &&DocumentKind| {
+            self.wanted.contains(kind)
+                || (setting.role == Role::ChartValues && self.wanted.contains(&DocumentKind::Chart))
+        };
+        let documents = kinds.iter().filter(is_wanted).count();
+        let mut faults = rules::input::faults(&tree, &kinds);
+        if let Some((written, unread)) =
+            template.as_ref().filter(|_| self.wanted.contains(&DocumentKind::Crd))
+        {
+            faults.extend(rules::input::unread_crds(written, unread));
+        }
+        if documents == 0 && faults.is_empty() {
+            return FileOutcome::Skipped(
+                first_aside.unwrap_or(SkipReason::holding(kinds.first().copied())),
+            );
+        }
+        let tree = Arc::new(tree);
+        let content = Content {
+            documents,
+            crds: kinds.iter().filter(is_wanted).filter(|kind| **kind == DocumentKind::Crd).count(),
+            faults: faults.into_iter().map(Arc::new).collect(),
+            encrypted,
+            ignores: InlineIgnore::find_all(
+                template.as_ref().map_or(&tree, |(written, _)| written),
+            ),
+            defines: Defined::all_in(&tree, &kinds, self.wanted),
+            tree: Arc::downgrade(&tree),
+            value: (self.work)(tree, setting.role),
+        };
+        FileOutcome::Read(setting, Arc::new(content))
+    }
+}
+
+fn failed<T>(failure: &ReadFailure, claim: Claim) -> FileOutcome<T> {
+    FileOutcome::Failed(Arc::new(match failure {
+        ReadFailure::TooLarge { head, .. } if !recognise::may_be_input(head, claim) => {
+            return FileOutcome::Skipped(SkipReason::Unrelated);
+        }
+        ReadFailure::TooLarge { size, .. } => rules::Finding {
+            // Nothing else is known of its content.
+            particulars: vec![rules::Particular::of([&*size.to_string()])],
+            ..rules::input::past_limit(failure)
+        },
+        ReadFailure::ArchiveLimit(_) => rules::input::past_limit(failure),
+        ReadFailure::Io(cause) => rules::input::unreadable(cause),
+    }))
+}

@@ -1,0 +1,25 @@
+//! `object/sample-refused`.
+
+use crate::hooks::Check;
+use crate::{Finding, Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "object/sample-refused",
+    level: Level::Warning,
+    page: include_str!("sample_refused.md"),
+    check: Check::Sample(check),
+};
+
+/// `refusal` is what `validate` says of one cause.
+fn check(findings: &mut Findings<'_>, refusal: &Finding) {
+    let mut finding = findings
+        .add_at(refusal.place.clone(), &refusal.headline)
+        .field(refusal.field.clone().unwrap_or_default())
+        .releases(refusal.releases.clone())
+        .because("the repository's own CRD refuses this object, so whoever copies it gets an error")
+        .help(&refusal.help);
+    if let Some(cause) = &refusal.cause {
+        finding = finding.cause((**cause).clone());
+    }
+    finding.particulars(refusal.particulars.clone());
+}

@@ -1,0 +1,376 @@
+//! Reads the CRDs of a chart's template in place, with no template engine.
+//!
+//! Most are plain YAML with a guard around them and actions in their metadata. What an action yields
+//! is unknown: where the rest can be judged without it, a harmless value stands in, and elsewhere the
+//! CRD is left unread.
+
+use std::ops::{Range, RangeInclusive};
+
+use crdvet_document::template::{Dialect, Hole, Masked, UNKNOWN, mask};
+use crdvet_document::{Kind, Node, Position, Step, Tree};
+
+use crate::{DocumentKind, Manifest};
+
+/// The server takes it, and it makes no claim about versions that differ.
+const SOME_CONVERSION: &str = "conversion: {strategy: Webhook, webhook: \
+    {conversionReviewVersions: [v1], clientConfig: {url: 'https://unknown'}}}";
+
+pub struct CrdTemplate {
+    /// Has the lines of the template, with all but its readable CRDs left blank.
+    pub tree: Tree,
+    pub unread: Vec<UnreadCrd>,
+    /// The lines whose content is unknown. Whatever is found there, the masking may have caused.
+    pub unknown_lines: Vec<RangeInclusive<u32>>,
+    /// Each keyword that is left out since its value is unknown, with the line on which its schema starts.
+    pub unknown_keywords: Vec<(u32, String)>,
+    /// No action has a say in the schemas, so they are Helm's under any values.
+    pub has_exact_schemas: bool,
+}
+
+pub struct UnreadCrd {
+    /// Empty where that is unknown too.
+    pub name: String,
+    pub line: u32,
+    pub obstacle: Obstacle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// An action yields a part that the rest depends on.
+    Action,
+    /// Which text Helm takes depends on the values.
+    Choice,
+    /// It is no YAML until it is rendered, or no template that Helm takes.
+    Syntax,
+}
+
+impl CrdTemplate {
+    /// `None` where the text has no CRD.
+    pub fn read(template: &str) -> Option<Self> {
+        let kind_lines = crd_kind_lines(template);
+        let first = *kind_lines.first()?;
+        let mut reader = Reader {
+            unread: Vec::new(),
+            unknown_lines: Vec::new(),
+            unknown_keywords: Vec::new(),
+            has_exact_schemas: true,
+        };
+        let mut text = String::new();
+        match mask(template, Dialect::Go).ok().filter(|masked| masked.is_balanced) {
+            None => reader.give_up("", first, Obstacle::Syntax),
+            Some(masked) => {
+                for piece in pieces(&masked.text) {
+                    let own = &masked.text[piece.bytes.clone()];
+                    let from = kind_lines.partition_point(|line| *line < piece.lines.start);
+                    let to = kind_lines.partition_point(|line| *line < piece.lines.end);
+                    let read = reader.piece(template, &masked, &piece, &kind_lines[from..to]);
+                    text += &read.unwrap_or_else(|| "\n".repeat(own.matches('\n').count()));
+                }
+            }
+        }
+        let Reader { unread, unknown_lines, unknown_keywords, has_exact_schemas } = reader;
+        let tree = Tree::read(text.into_bytes());
+        Some(Self { tree, unread, unknown_lines, unknown_keywords, has_exact_schemas })
+    }
+}
+
+/// The lines that say `kind: CustomResourceDefinition` at the top level of a document.
+fn crd_kind_lines(template: &str) -> Vec<u32> {
+    const KIND: &str = "CustomResourceDefinition";
+    if !template.contains(KIND) {
+        return Vec::new();
+    }
+    let (mut lines, mut top_indent) = (Vec::new(), None);
+    for (number, line) in (1..).zip(template.lines()) {
+        let content = line.trim_start();
+        let indent = line.len() - content.len();
+        if line.starts_with("---") {
+            top_indent = None;
+        } else if !content.is_empty() && !content.starts_with(['#', '{']) {
+            let is_top = indent == 0 || indent == *top_indent.get_or_insert(indent);
+            top_indent.get_or_insert(indent);
+            let value =
+                content.strip_prefix("kind:").and_then(|rest| rest.split_whitespace().next());
+            if is_top && value.is_some_and(|value| value.trim_matches(['"', '\'']) == KIND) {
+                lines.push(number);
+            }
+        }
+    }
+    lines
+}
+
+/// One document of the masked text, with the `---` before it.
+struct Piece {
+    bytes: Range<usize>,
+    lines: Range<u32>,
+}
+
+fn pieces(text: &str) -> Vec<Piece> {
+    let mut pieces = vec![Piece { bytes: 0..0, lines: 1..1 }];
+    for line in text.split_inclusive('\n') {
+        let Some(Piece { bytes, lines }) = pieces.last_mut() else { break };
+        if line.starts_with("---") {
+            let next =
+                Piece { bytes: bytes.end..bytes.end + line.len(), lines: lines.end..lines.end + 1 };
+            pieces.push(next);
+        } else {
+            (bytes.end, lines.end) = (bytes.end + line.len(), lines.end + 1);
+        }
+    }
+    pieces
+}
+
+struct Reader {
+    unread: Vec<UnreadCrd>,
+    unknown_lines: Vec<RangeInclusive<u32>>,
+    unknown_keywords: Vec<(u32, String)>,
+    has_exact_schemas: bool,
+}
+
+impl Reader {
+    fn give_up(&mut self, name: &str, line: u32, obstacle: Obstacle) {
+        let name = if name.contains(UNKNOWN) { "" } else { name };
+        self.unread.push(UnreadCrd { name: name.to_owned(), line, obstacle });
+    }
+
+    /// The piece's text with stand-ins, if it is a CRD that can be read.
+    fn piece(
+        &mut self,
+        template: &str,
+        masked: &Masked,
+        piece: &Piece,
+        kind_lines: &[u32],
+    ) -> Option<String> {
+        let kind_line = *kind_lines.first()?;
+        let tree = Tree::read(masked.text[piece.bytes.clone()].into());
+        let crd = tree.document(0).filter(|node| DocumentKind::of(*node) == DocumentKind::Crd);
+        let Some(crd) = crd.filter(|_| tree.faults().is_empty()) else {
+            // With no fault, the masking has left it out: it is in an `else` or a `define`.
+            let lines = template
+                .lines()
+                .skip(kind_line as usize)
+                .take_while(|line| !line.starts_with("---"));
+            let has = |key| lines.clone().any(|line| line.trim_start().starts_with(key));
+            // A chart that runs kustomize in a hook keeps its patches so.
+            if tree.faults().is_empty() && has("conversion:") && !has("group:") && !has("versions:")
+            {
+                return None;
+            }
+            let obstacle =
+                if tree.faults().is_empty() { Obstacle::Choice } else { Obstacle::Syntax };
+            self.give_up("", kind_line, obstacle);
+            return None;
+        };
+        let mut one = OneCrd {
+            crd,
+            piece,
+            edits: Vec::new(),
+            unknown: Vec::new(),
+            keywords: Vec::new(),
+            is_exact: true,
+        };
+        let holes = masked.holes.iter().skip_while(|hole| hole.line < piece.lines.start);
+        let mut holes = holes.take_while(|hole| hole.line < piece.lines.end);
+        let outcome = holes
+            .try_for_each(|hole| one.fill(hole, &template[hole.action.clone()]))
+            .and_then(|()| one.weigh_branches(masked, kind_lines));
+        if let Err((line, obstacle)) = outcome {
+            self.give_up(Manifest::new(crd).name(), line, obstacle);
+            return None;
+        }
+        self.unknown_lines.append(&mut one.unknown);
+        self.unknown_keywords.append(&mut one.keywords);
+        self.has_exact_schemas &= one.is_exact;
+        Some(one.edited_text())
+    }
+}
+
+/// A line of the template, and what keeps the CRD from being read there.
+type Refusal = (u32, Obstacle);
+
+struct OneCrd<'a> {
+    crd: Node<'a>,
+    piece: &'a Piece,
+    /// Spans of the piece, and what takes their place.
+    edits: Vec<(Range<usize>, String)>,
+    unknown: Vec<RangeInclusive<u32>>,
+    keywords: Vec<(u32, String)>,
+    is_exact: bool,
+}
+
+/// Where in a CRD an action stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// Before its first key.
+    Outside,
+    /// Its labels and annotations, or a `status`, which the server passes over.
+    Metadata,
+    Conversion,
+    Versions,
+    /// What names it, or its top level.
+    Header,
+}
+
+impl Part {
+    fn of(node: Node<'_>) -> Self {
+        let path = node.path();
+        let name = |index| match path.steps().get(index) {
+            Some(Step::Field(name)) => name.as_str(),
+            _ => "",
+        };
+        match (name(0), name(1)) {
+            ("", _) => Self::Outside,
+            ("metadata" | "status", _) => Self::Metadata,
+            ("spec", "conversion") => Self::Conversion,
+            ("spec", "versions") => Self::Versions,
+            _ => Self::Header,
+        }
+    }
+}
+
+impl<'a> OneCrd<'a> {
+    fn fill(&mut self, hole: &Hole, action: &str) -> Result<(), Refusal> {
+        let offset = hole.offset - self.piece.bytes.start;
+        let node = self.crd.last_before(offset);
+        let key = node.key().and_then(Node::name).unwrap_or_default();
+        let is_scalar = !matches!(node.kind(), Kind::Map | Kind::List);
+        let is_within = is_scalar && node.span().contains(&offset);
+        let is_name = self.crd.at(&["metadata", "name"]).is_some_and(|name| name.id() == node.id());
+        self.unknown.push(hole.line..=hole.line);
+        match (Part::of(node), key) {
+            (Part::Outside, _) => {}
+            (Part::Metadata, _) if is_name && is_within => {
+                return Err((hole.line, Obstacle::Action));
+            }
+            // What follows the metadata may be the whole `spec`.
+            (Part::Metadata, _) if self.crd.get("spec").is_some() => {
+                if is_within && matches!(key, "labels" | "annotations" | "finalizers") {
+                    self.edits.push((node.span(), String::new()));
+                }
+                let metadata = self.crd.get("metadata").into_iter().flat_map(Node::entries);
+                let others = metadata.filter(|entry| entry.name != "name");
+                let lines: Vec<_> = others.map(|entry| self.lines_of(entry.value)).collect();
+                self.unknown.extend(lines);
+            }
+            (Part::Conversion, _) if self.crd.at(&["spec", "versions"]).is_some() => {
+                self.replace_conversion()
+            }
+            (Part::Versions, "description" | "title" | "message" | "deprecationWarning")
+                if is_within =>
+            {
+                self.unknown.push(self.lines_of(node));
+            }
+            (
+                Part::Versions,
+                "default" | "example" | "minimum" | "maximum" | "pattern" | "served",
+            ) if is_within => {
+                // A version that may be served is judged as one that is.
+                self.edits
+                    .push((node.span(), if key == "served" { "true" } else { "null" }.to_owned()));
+                self.unknown.push(self.lines_of(node));
+                let schema = node.parent().map(|schema| *self.lines_of(schema).start());
+                self.keywords.extend(schema.map(|line| (line, key.to_owned())));
+                self.is_exact = false;
+            }
+            // It follows the last version, and adds a member to `spec`.
+            (Part::Versions, _)
+                if action.contains("conversion") && self.can_add_conversion(offset) =>
+            {
+                self.add_conversion(offset)
+            }
+            _ => return Err((hole.line, Obstacle::Action)),
+        }
+        Ok(())
+    }
+
+    fn can_add_conversion(&self, offset: usize) -> bool {
+        let line = self.crd.tree().line_span(offset);
+        let spec = self.crd.get("spec").filter(|spec| spec.get("conversion").is_none());
+        spec.is_some_and(|spec| spec.span().end <= line.start)
+    }
+
+    fn add_conversion(&mut self, offset: usize) {
+        let (tree, sibling) =
+            (self.crd.tree(), self.crd.at(&["spec", "versions"]).and_then(Node::key));
+        let column = sibling.map_or(1, |key| tree.position(key.span().start).column);
+        self.edits
+            .push((tree.line_span(offset), " ".repeat(column as usize - 1) + SOME_CONVERSION));
+    }
+
+    fn replace_conversion(&mut self) {
+        let Some(conversion) = self.crd.at(&["spec", "conversion"]) else { return };
+        let start = conversion.key().unwrap_or(conversion).span().start;
+        let end = conversion.span().end.max(self.crd.tree().line_span(start).end);
+        self.edits.push((start..end, SOME_CONVERSION.to_owned()));
+        self.unknown.push(self.lines_of(conversion));
+    }
+
+    /// Text under a condition is taken as present, unless that makes a CRD which no values would.
+    fn weigh_branches(&mut self, masked: &Masked, kind_lines: &[u32]) -> Result<(), Refusal> {
+        let lines = self.lines_of(self.crd);
+        for branch in &masked.branches {
+            let Range { start, end } = branch.lines;
+            if end < *lines.start() || start > *lines.end() {
+                continue;
+            }
+            let is_guard = start <= *lines.start() && end >= *lines.end();
+            let last = self.crd.last_before(self.offset_of(end.min(*lines.end())));
+            let first = self.crd.last_before(self.offset_of(start + 1));
+            match (Part::of(first), Part::of(last)) {
+                // Its alternative is another form of the same CRD.
+                _ if is_guard && kind_lines.len() > 1 => return Err((start, Obstacle::Choice)),
+                _ if is_guard => {}
+                (Part::Metadata, Part::Metadata) => self.unknown.push(start..=end),
+                (Part::Conversion, Part::Conversion) => {}
+                (Part::Versions, Part::Versions) if self.is_plausible() => self.is_exact = false,
+                _ if branch.has_alternative || !self.is_plausible() => {
+                    return Err((start, Obstacle::Choice));
+                }
+                _ => {
+                    self.is_exact &= first.id() == last.id()
+                        || ![first, last].map(Part::of).contains(&Part::Versions)
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Two conditions that exclude each other give a key twice, or two storage versions.
+    fn is_plausible(&self) -> bool {
+        let versions = self.crd.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
+        let is_storage =
+            |version: &Node<'_>| version.get("storage").and_then(Node::as_bool) == Some(true);
+        self.crd.tree().duplicate_keys().all(|(_, later)| Part::of(later) == Part::Metadata)
+            && versions.filter(is_storage).count() <= 1
+    }
+
+    /// Of the end of a line of the template, in the piece.
+    fn offset_of(&self, line: u32) -> usize {
+        let line = (line + 1).saturating_sub(self.piece.lines.start);
+        self.crd.tree().offset(Position { line, column: u32::MAX })
+    }
+
+    /// In the template, with the node's key.
+    fn lines_of(&self, node: Node<'a>) -> RangeInclusive<u32> {
+        let line = |offset| self.piece.lines.start - 1 + node.tree().position(offset).line;
+        let start = node.key().unwrap_or(node).span().start;
+        line(start)..=line(node.span().end.saturating_sub(1).max(start))
+    }
+
+    /// An edit keeps the line breaks that it covers.
+    fn edited_text(mut self) -> String {
+        let text = self.crd.tree().text();
+        self.edits.sort_by_key(|(span, _)| span.start);
+        let (mut edited, mut copied) = (String::with_capacity(text.len()), 0);
+        for (span, replacement) in self.edits {
+            if span.start < copied {
+                continue;
+            }
+            edited += &text[copied..span.start];
+            edited += &replacement;
+            edited.extend(text[span.clone()].matches('\n'));
+            copied = span.end;
+        }
+        edited + &text[copied..]
+    }
+}
