@@ -1,12 +1,12 @@
-//! Any text is read as a go.mod, and then as the go.mod of a module that it replaces.
+//! Any text is read as a go.mod, as the go.work beside it, and as Go that may use generated OpenAPI.
 #![no_main]
 
-use crdvet_document::go::GoMod;
+use std::collections::BTreeMap;
+
+use crdvet_gosource::openapi::{self, Mentions};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let module = GoMod::parse(text);
-    module.naming(|_| Some(text.to_owned()));
-    for import_path in text.split_whitespace().take(8) {
-        module.package_folders(import_path);
-    }
+    let files = BTreeMap::from(["go.mod", "go.work"].map(|name| (name.to_owned(), text.to_owned())));
+    openapi::read(&files, "openapi.go", text.into());
+    Mentions::find(text.as_bytes());
 });

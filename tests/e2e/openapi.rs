@@ -96,3 +96,39 @@ fn a_function_that_computes_its_definitions_is_no_green_gate() {
     assert_eq!(outcome.code, 2);
     assert!(outcome.stderr.contains("computes its result"), "{}", outcome.stderr);
 }
+
+/// A Go file that hands the generated function to `callee`.
+fn user(callee: &str) -> String {
+    format!(
+        "package main\n\nimport \"example.com/loom/pkg/openapi\"\n\n\
+         func main() {{ {callee}(openapi.GetOpenAPIDefinitions) }}\n"
+    )
+}
+
+#[test]
+fn generated_go_that_only_tools_use_is_passed_over() {
+    let scratch = Scratch::with(&[
+        ("go.mod", &go_mod("v0.35.0")),
+        ("pkg/openapi/generated.go", &corpus(GENERATED)),
+        ("pkg/openapi/cmd/main.go", &user("printSwagger")),
+        ("pod.yaml", "apiVersion: v1\nkind: Pod\n"),
+    ]);
+    scratch.commit_all();
+    for path in [".", "HEAD:."] {
+        let report = scratch.report(&["audit", path]);
+        assert_eq!(counts(&report), [0, 0, 0]);
+        let skipped = report["skipped"].as_array().unwrap();
+        assert_eq!(skipped.iter().filter(|file| file["reason"] == "unserved-go").count(), 1);
+    }
+    scratch.expect(1, "audit . pkg/openapi/generated.go");
+    scratch.expect(1, "audit --expect-group loom.example.com");
+
+    // A server counts wherever it is in the project.
+    scratch.write("cmd/server/main.go", user("server.DefaultOpenAPIConfig"));
+    scratch.commit_all();
+    for path in [".", "pkg", "HEAD:.", "HEAD:pkg"] {
+        assert_eq!(counts(&scratch.report(&["audit", path])), [2, 1, 0], "{path}");
+    }
+    scratch.write(".crdvet.yaml", "exclude: [cmd/server]\n");
+    scratch.expect(1, "audit");
+}

@@ -21,6 +21,7 @@ pub(crate) enum SkipReason {
     Encrypted,
     KustomizePatch,
     ComputedGo,
+    UnservedGo,
     Vendored,
     TestData,
     OtherTool,
@@ -57,6 +58,7 @@ impl SkipReason {
             Self::Encrypted => "encrypted",
             Self::KustomizePatch => "kustomize-patch",
             Self::ComputedGo => "computed-go",
+            Self::UnservedGo => "unserved-go",
             Self::Vendored => "vendored",
             Self::TestData => "test-data",
             Self::OtherTool | Self::ForeignOpenApi => "other-tool",
@@ -87,6 +89,7 @@ impl SkipReason {
             Self::Encrypted => "encrypted with SOPS",
             Self::KustomizePatch => "a kustomize patch, not a whole object",
             Self::ComputedGo => "Go whose `GetOpenAPIDefinitions` computes its result",
+            Self::UnservedGo => "generated OpenAPI that only tools use, and no API server",
             Self::Vendored => "a part of a dependency",
             Self::TestData => "test data",
             Self::OtherTool => "for another tool than a cluster",
@@ -117,6 +120,7 @@ impl SkipReason {
                 | Self::ForeignOpenApi
                 | Self::OldRelease
                 | Self::ComputedGo
+                | Self::UnservedGo
                 | Self::LinkOutOfRepository
                 | Self::EmptySubmodule
         )
@@ -139,6 +143,7 @@ impl SkipReason {
             Self::ComputedGo => {
                 Some("check the generated files that it merges, or the served document")
             }
+            Self::UnservedGo => Some("name the file to have it checked as a server's"),
             Self::EmptySubmodule => Some("run `git submodule update --init`"),
             Self::Holds(DocumentKind::Suite) => Some("run it with `crdvet test`"),
             _ => None,

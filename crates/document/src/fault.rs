@@ -32,12 +32,12 @@ pub mod limits {
 }
 
 impl Fault {
-    pub(crate) fn syntax(offset: usize, message: impl Into<String>) -> Self {
+    pub fn syntax(offset: usize, message: impl Into<String>) -> Self {
         Self { offset, kind: FaultKind::Syntax, message: message.into() }
     }
 
     #[cold]
-    pub(crate) fn limit(offset: usize, what: &str, figure: usize, unit: &str) -> Self {
+    pub fn limit(offset: usize, what: &str, figure: usize, unit: &str) -> Self {
         let message = format!("{what} is past the limit of {figure} {unit}");
         Self { offset, kind: FaultKind::Limit, message }
     }
@@ -46,7 +46,7 @@ impl Fault {
         Self::limit(offset, "nesting", limits::DEPTH, "levels")
     }
 
-    pub(crate) fn too_many_nodes(offset: usize) -> Self {
+    pub fn too_many_nodes(offset: usize) -> Self {
         Self::limit(offset, "the number of keys and values", limits::NODES, "in one file")
     }
 }

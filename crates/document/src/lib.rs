@@ -1,4 +1,4 @@
-//! Bytes to one immutable tree with spans: YAML as kubectl reads it, JSON, and generated Go.
+//! Bytes to one immutable tree with spans: YAML as kubectl reads it, and JSON.
 //!
 //! Internal to crdvet: this API may change in any release.
 
@@ -6,7 +6,6 @@ mod builder;
 mod emit;
 mod encoding;
 mod fault;
-pub mod go;
 mod json;
 mod node;
 mod path;
@@ -15,6 +14,7 @@ mod resolve;
 mod slot;
 mod stream;
 pub mod template;
+mod transcriber;
 mod tree;
 mod unfold;
 mod value;
@@ -27,4 +27,5 @@ pub use node::{Entries, Entry, Items, Node, NodeId};
 pub use path::{FieldPath, Step};
 pub use position::Position;
 pub use slot::{Kind, Style};
+pub use transcriber::Transcriber;
 pub use tree::{Syntax, Tree};

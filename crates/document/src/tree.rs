@@ -1,12 +1,12 @@
 //! One file, read.
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::encoding::{self, Decoded, Encoding};
 use crate::fault::{Fault, limits};
-use crate::go::Generated;
 use crate::node::{Node, NodeId};
 use crate::position::{LineIndex, Position};
 use crate::slot::Store;
@@ -16,7 +16,7 @@ use crate::stream::{self, Reading, YamlReader};
 pub struct Tree {
     pub(crate) text: String,
     pub(crate) store: Store,
-    pub(crate) generated: Option<Generated>,
+    pub(crate) attachment: Option<Box<dyn Any + Send + Sync>>,
     encoding: Encoding,
     lossless: bool,
     syntax: Syntax,
@@ -65,7 +65,7 @@ impl Tree {
         Self {
             text,
             store,
-            generated: None,
+            attachment: None,
             encoding,
             lossless,
             syntax,

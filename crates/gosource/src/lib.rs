@@ -11,6 +11,7 @@ pub mod files;
 mod generator;
 mod markers;
 mod module;
+pub mod openapi;
 mod package;
 mod program;
 mod release;

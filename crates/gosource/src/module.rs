@@ -132,6 +132,14 @@ impl Module {
         self.workspace.iter().chain(&self.main).find_map(|file| file.replacement(path, required))
     }
 
+    /// The folder of an imported package, if it is the project's own.
+    pub(crate) fn own_folder(&self, import_path: &str) -> Option<String> {
+        match self.home(import_path, None) {
+            PackageHome::Own(folder) => Some(folder),
+            PackageHome::Dependency(_) => None,
+        }
+    }
+
     pub(crate) fn home(&self, import_path: &str, module_cache: Option<&str>) -> PackageHome {
         let holds = |module: &&str| {
             import_path

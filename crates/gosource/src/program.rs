@@ -18,6 +18,8 @@ pub(crate) const MAX_INDIRECTIONS: usize = 32;
 pub struct Program<'f> {
     files: &'f dyn SourceFiles,
     dependencies: Dependencies,
+    /// Generators set a build tag that hides generated files.
+    is_generating: bool,
     modules: Memo<String, Option<Arc<Module>>>,
     own: Memo<String, Option<Arc<Package>>>,
     /// By the folder of the main module, and the import path.
@@ -95,10 +97,16 @@ impl<'f> Program<'f> {
         Self {
             files,
             dependencies,
+            is_generating: true,
             modules: Memo::default(),
             own: Memo::default(),
             imported: Memo::default(),
         }
+    }
+
+    /// Sees the files that the compiler does, generated ones too.
+    pub(crate) fn with_generated_files(self) -> Self {
+        Self { is_generating: false, ..self }
     }
 
     pub fn files(&self) -> &'f dyn SourceFiles {
@@ -117,9 +125,7 @@ impl<'f> Program<'f> {
         self.own.get(folder.to_owned(), || {
             let files = self.read_folder(folder)?;
             let module = self.module(folder);
-            let import_path = module.as_ref().map_or(folder.to_owned(), |module| {
-                join(module.path(), folder[module.folder().len()..].trim_start_matches('/'))
-            });
+            let import_path = self.import_path_of(folder);
             Some(Arc::new(Package::new(
                 folder.to_owned(),
                 import_path,
@@ -127,6 +133,13 @@ impl<'f> Program<'f> {
                 module,
                 files,
             )))
+        })
+    }
+
+    /// The folder itself, if there is no go.mod above it.
+    pub(crate) fn import_path_of(&self, folder: &str) -> String {
+        self.module(folder).map_or(folder.to_owned(), |module| {
+            join(module.path(), folder[module.folder().len()..].trim_start_matches('/'))
         })
     }
 
@@ -148,7 +161,11 @@ impl<'f> Program<'f> {
         })
     }
 
-    fn find_source(&self, module: &Arc<Module>, import_path: &str) -> Option<Arc<Package>> {
+    pub(crate) fn find_source(
+        &self,
+        module: &Arc<Module>,
+        import_path: &str,
+    ) -> Option<Arc<Package>> {
         let module_cache = match &self.dependencies {
             Dependencies::AtHand { module_cache } => module_cache.as_deref(),
             Dependencies::Unread => None,
@@ -175,7 +192,8 @@ impl<'f> Program<'f> {
         names.sort();
         let files = names.iter().filter_map(|name| {
             let path = join(folder, name);
-            let bytes = self.files.read(&path).filter(|bytes| is_built(bytes))?;
+            let bytes =
+                self.files.read(&path).filter(|bytes| is_built(bytes, self.is_generating))?;
             Some(Arc::new(GoFile::parse(path, bytes)))
         });
         Some(files.collect::<Vec<_>>()).filter(|files| !files.is_empty())

@@ -1,30 +1,18 @@
-//! Reads generated Go in its module: go.mod gives the naming era, and packages the models' names.
+//! Generated Go in its module: go.mod gives the naming era, and other files say who serves it.
 
 use std::path::{Path, PathBuf};
 
 use crdvet_document::Tree;
-use crdvet_document::go::{GoMod, Naming, Package, Packages};
-use foldhash::HashMap;
+use crdvet_gosource::openapi::{self, Mentions, Usage};
+use crdvet_gosource::{Dependencies, Program, SourceFiles};
+use crdvet_rules::FileId;
+use rayon::prelude::*;
 
-use super::Store;
+use super::store::{WalkedKind, walk_disk};
+use super::{Store, Workspace};
 
 pub(super) fn read_generated(store: &Store, path: &Path, bytes: Vec<u8>) -> Tree {
-    let file = match store {
-        Store::Disk => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
-        _ => path.to_owned(),
-    };
-    let go_mod = file.ancestors().skip(1).find_map(|root| {
-        Some((root.to_owned(), GoMod::parse(&read_text(store, &root.join("go.mod"))?)))
-    });
-    let naming = go_mod.as_ref().map_or(Naming::default(), |(root, go_mod)| {
-        go_mod.naming(|path| read_text(store, &root.join(path)))
-    });
-    let own_folder = file.parent().unwrap_or(&file).to_owned();
-    Tree::read_go(
-        bytes,
-        naming,
-        &mut Module { store, own_folder, go_mod, packages: HashMap::default() },
-    )
+    openapi::read(store, &source_path(store, path), bytes)
 }
 
 /// Whether a file lies in the `vendor` folder of a module, where it is another project's.
@@ -33,48 +21,104 @@ pub(super) fn is_vendored(store: &Store, path: &Path) -> bool {
     folders.any(|vendor| store.is_file(&vendor.with_file_name("go.mod")))
 }
 
-struct Module<'s> {
-    store: &'s Store,
-    /// The package of the generated file.
-    own_folder: PathBuf,
-    /// With the folder that holds it.
-    go_mod: Option<(PathBuf, GoMod)>,
-    packages: HashMap<String, Package>,
-}
-
-impl Packages for Module<'_> {
-    fn package(&mut self, import_path: &str) -> &Package {
-        if !self.packages.contains_key(import_path) {
-            self.packages.insert(import_path.to_owned(), self.read_package(import_path));
-        }
-        &self.packages[import_path]
-    }
-}
-
-impl Module<'_> {
-    fn read_package(&self, import_path: &str) -> Package {
-        let folders: Vec<_> = match &self.go_mod {
-            _ if import_path.is_empty() => vec![self.own_folder.clone()],
-            Some((root, go_mod)) => {
-                go_mod.package_folders(import_path).iter().map(|folder| root.join(folder)).collect()
-            }
-            None => Vec::new(),
-        };
-        let is_source = |file: &PathBuf| {
-            file.to_str().is_some_and(|name| name.ends_with(".go") && !name.ends_with("_test.go"))
-        };
-        let sources = |folder: &PathBuf| {
-            self.store.files_in(folder).into_iter().filter(is_source).collect::<Vec<_>>()
-        };
-        let mut package = Package::default();
-        for file in folders.iter().map(sources).find(|files| !files.is_empty()).unwrap_or_default()
+impl Workspace {
+    /// Those of the generated files that have users among `inputs`, and that no server serves.
+    /// `is_complete` says that nothing below the inputs' folders was excluded.
+    pub fn unserved(
+        &self,
+        generated: &[FileId],
+        inputs: &[FileId],
+        is_complete: bool,
+    ) -> Vec<FileId> {
+        let mut unserved = Vec::new();
+        for same_store in
+            generated.chunk_by(|a, b| self.file(*a).store.id() == self.file(*b).store.id())
         {
-            package.add_file(&read_text(self.store, &file).unwrap_or_default());
+            let store = &self.file(same_store[0]).store;
+            let files = inputs.iter().map(|id| self.file(*id));
+            let listed: Vec<_> = files
+                .filter(|file| file.store.id() == store.id())
+                .map(|file| &*file.path)
+                .collect();
+            let program = Program::new(store, Dependencies::Unread);
+            let among_inputs = mentions(store, &listed);
+            let is_unserved = |id: &&FileId| {
+                let path = source_path(store, &self.file(**id).path);
+                let is_for_tools =
+                    |files| openapi::usage(&program, &path, files) == Usage::ToolsOnly;
+                if !is_for_tools(&among_inputs) {
+                    return false;
+                }
+                // The inputs may be a part of the project that has a tool but not the server.
+                let Some(top) = outermost_module_file(store, Path::new(&path)) else { return true };
+                let is_top = |file: &&Path| {
+                    file.file_name() == top.file_name()
+                        && Path::new(&source_path(store, file)) == top
+                };
+                if is_complete && listed.iter().any(is_top) {
+                    return true;
+                }
+                let all = files_below(store, top.parent().unwrap_or(&top));
+                let all: Vec<_> = all.iter().map(PathBuf::as_path).collect();
+                openapi::usage(&program, &path, &mentions(store, &all)) != Usage::Served
+            };
+            unserved.extend(same_store.iter().filter(is_unserved));
         }
-        package
+        unserved
     }
 }
 
-fn read_text(store: &Store, file: &Path) -> Option<String> {
-    store.read_if_present(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+/// Tests and dependencies are no part of the project's servers.
+fn mentions(store: &Store, files: &[&Path]) -> Vec<(String, Mentions)> {
+    let find = |path: &&Path| {
+        let name = path.file_name()?.to_str()?;
+        if !name.ends_with(".go") || name.ends_with("_test.go") || is_vendored(store, path) {
+            return None;
+        }
+        let mentions = Mentions::find(&store.read(path).ok()?)?;
+        Some((source_path(store, path), mentions))
+    };
+    files.par_iter().filter_map(find).collect()
+}
+
+/// The go.mod or go.work that is furthest above a file, within its repository.
+fn outermost_module_file(store: &Store, file: &Path) -> Option<PathBuf> {
+    let mut outermost = None;
+    for folder in file.ancestors().skip(1) {
+        let mut candidates = ["go.mod", "go.work"].map(|name| folder.join(name)).into_iter();
+        outermost = candidates.find(|file| store.is_file(file)).or(outermost);
+        if matches!(store, Store::Disk) && folder.join(".git").exists() {
+            break;
+        }
+    }
+    outermost
+}
+
+fn files_below(store: &Store, top: &Path) -> Vec<PathBuf> {
+    let walked = match store {
+        Store::Disk => walk_disk(top, &|folder| folder.ends_with("vendor")).0,
+        Store::Revision(revision) => revision.walk(top),
+        // These are always read whole.
+        Store::Memory(_) | Store::Archive(_) => Vec::new(),
+    };
+    let files = walked.into_iter().filter(|walked| matches!(walked.kind, WalkedKind::File));
+    files.map(|walked| walked.path).collect()
+}
+
+/// On disk it is absolute, so that a go.mod above the working folder is found.
+fn source_path(store: &Store, path: &Path) -> String {
+    let whole = matches!(store, Store::Disk).then(|| path.canonicalize().ok()).flatten();
+    let text = whole.as_deref().unwrap_or(path).to_string_lossy();
+    text.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+impl SourceFiles for Store {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.read_if_present(Path::new(path))
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let files = self.files_in(Path::new(folder));
+        files.iter().filter_map(|file| Some(file.file_name()?.to_str()?.to_owned())).collect()
+    }
 }

@@ -21,7 +21,8 @@ pub(crate) mod store;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use crdvet_document::{Tree, go};
+use crdvet_document::Tree;
+use crdvet_gosource::openapi;
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 
@@ -179,7 +180,7 @@ impl Workspace {
     /// Takes bytes for a file's content, be that YAML, JSON, generated Go or a template with CRDs.
     pub fn parse(&self, id: FileId, bytes: Vec<u8>) -> Arc<Tree> {
         let file = self.file(id);
-        let mut tree = match go::declares_definitions(&bytes) {
+        let mut tree = match openapi::declares_definitions(&bytes) {
             true => go_module::read_generated(&file.store, &file.path, bytes),
             false => recognise::in_place(Tree::read(bytes), file.role()).tree,
         };

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crdvet_document::{Node, Tree, go};
+use crdvet_document::{Node, Tree};
+use crdvet_gosource::openapi;
 use crdvet_rules::{self as rules, Role};
 use crdvet_schema::DocumentKind;
 use foldhash::HashMap;
@@ -143,7 +144,7 @@ impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
     fn read(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> FileOutcome<T> {
         let file = self.workspace.file(listed.file);
         // What generated Go means depends on the module around it, so equal content proves nothing.
-        if go::declares_definitions(&bytes) {
+        if openapi::declares_definitions(&bytes) {
             if !listed.is_named && go_module::is_vendored(&file.store, &file.path) {
                 return FileOutcome::Skipped(SkipReason::Vendored);
             }

@@ -5,9 +5,8 @@ mod side;
 
 use std::collections::{BTreeSet, VecDeque};
 
-use crdvet_document::go::dotted_name;
 use crdvet_document::{Node, NodeId};
-use crdvet_schema::{Definition, Flavor, Keyword, OpenApi, Schema};
+use crdvet_schema::{Definition, Flavor, Keyword, OpenApi, Schema, dotted_name};
 use foldhash::{HashMap, HashSet};
 use side::{Side, unescape};
 

@@ -8,8 +8,7 @@ mod rules;
 mod values;
 
 use crdvet_document::Node;
-use crdvet_document::go::UNREADABLE;
-use crdvet_schema::{Edge, Keyword, Keywords, ListType, Schema, Type};
+use crdvet_schema::{Edge, Keyword, Keywords, ListType, Schema, Type, UNREADABLE};
 
 use crate::change::{Change, Class, Hurts, Loss, Probe, SearchTarget, Topic, Updates};
 use crate::log::{Log, Pair};

@@ -3,7 +3,6 @@
 mod agreement;
 mod conformance;
 mod emit;
-mod go;
 mod limits;
 mod nodes;
 

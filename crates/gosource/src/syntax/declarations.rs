@@ -205,7 +205,8 @@ impl SkeletonReader<'_> {
 
     fn method(&self, function: &ast::FuncDecl, body: Span) -> Option<Method> {
         let receiver = self.type_expr(&function.recv.as_ref()?.list.first()?.typ);
+        let is_on_pointer = matches!(receiver, TypeExpr::Pointer(_));
         let receiver = receiver.pointee_name()?.name.clone();
-        Some(Method { receiver, name: self.name(&function.name), body })
+        Some(Method { receiver, is_on_pointer, name: self.name(&function.name), body })
     }
 }

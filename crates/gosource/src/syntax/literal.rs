@@ -53,7 +53,7 @@ pub(crate) fn literal_end(text: &str, start: usize) -> Option<usize> {
         return Some(at + memchr::memchr(quote, &bytes[at..])? + 1);
     }
     loop {
-        at += bytes.get(at..)?.iter().position(|&b| b == quote || b == b'\\' || b == b'\n')? + 1;
+        at += memchr::memchr3(quote, b'\\', b'\n', bytes.get(at..)?)? + 1;
         match bytes[at - 1] {
             b'\\' => at += 1,
             last => return (last == quote).then_some(at),

@@ -119,6 +119,7 @@ pub struct Constant {
 pub struct Method {
     /// The name of the receiver's type.
     pub receiver: String,
+    pub is_on_pointer: bool,
     pub name: String,
     /// With its braces.
     pub body: Span,

@@ -2,6 +2,7 @@
 
 mod hostile;
 mod modules;
+mod openapi;
 mod recorded;
 
 use std::collections::{BTreeMap, BTreeSet};

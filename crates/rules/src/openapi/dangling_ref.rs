@@ -1,11 +1,11 @@
 //! `openapi/dangling-ref`.
 
 use crdvet_document::Node;
-use crdvet_document::go::Era;
+use crdvet_gosource::openapi::Era;
 use crdvet_schema::{Flavor, Keyword, OpenApi};
 use foldhash::{HashMap, HashSet};
 
-use super::generated::GoFile;
+use super::generated::GeneratedFile;
 use super::rejected_schema::parsed_children;
 use super::{REJECTED, references};
 use crate::hooks::Check;
@@ -21,7 +21,7 @@ pub(super) static RULE: Rule = Rule {
 const RENAME: &str = "give that model a dotted name; `openapi/model-name` says how";
 
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
-    match GoFile::of(document) {
+    match GeneratedFile::of(document) {
         Some(go) => check_generated(findings, &go),
         None => check_served(findings, document),
     }
@@ -141,7 +141,7 @@ fn headline(target: &str, count: usize) -> String {
 }
 
 /// Only what is reachable is published, and a model that is merely undefined may be in another file.
-fn check_generated(findings: &mut Findings<'_>, go: &GoFile<'_>) {
+fn check_generated(findings: &mut Findings<'_>, go: &GeneratedFile<'_>) {
     let era = go.generated.naming.era;
     let reachable: HashSet<_> = go.reachable().iter().map(|model| model.node).collect();
     let mut reported = HashSet::default();

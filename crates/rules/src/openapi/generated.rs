@@ -1,8 +1,8 @@
 //! What the rules need to know of a generated Go file beyond its document.
 
 use crdvet_document::Node;
-use crdvet_document::go::{Era, Generated, Model, dotted_name};
-use crdvet_schema::OpenApi;
+use crdvet_gosource::openapi::{Era, Generated, Model};
+use crdvet_schema::{OpenApi, dotted_name};
 use foldhash::{HashMap, HashSet};
 
 use crate::Level;
@@ -15,16 +15,16 @@ pub(super) const START_UP_MODELS: [&str; 4] = [
     "k8s.io/apimachinery/pkg/apis/meta/v1.APIResourceList",
 ];
 
-pub(super) struct GoFile<'a> {
+pub(super) struct GeneratedFile<'a> {
     pub generated: &'a Generated,
     document: &'a OpenApi<'a>,
     by_key: HashMap<&'a str, &'a Model>,
     by_dotted_key: HashMap<String, &'a Model>,
 }
 
-impl<'a> GoFile<'a> {
+impl<'a> GeneratedFile<'a> {
     pub fn of(document: &'a OpenApi<'a>) -> Option<Self> {
-        let generated = document.node().tree().generated()?;
+        let generated = Generated::of(document.node().tree())?;
         let by_key = generated.models.iter().map(|model| (model.key.as_str(), model)).collect();
         let by_dotted_key =
             generated.models.iter().map(|model| (dotted_name(&model.key), model)).collect();

@@ -1,8 +1,7 @@
 //! `openapi/invalid-document`.
 
-use crdvet_document::go::UNREADABLE;
 use crdvet_document::{Kind, Node};
-use crdvet_schema::{Edge, Flavor, OpenApi, Schema};
+use crdvet_schema::{Edge, Flavor, OpenApi, Schema, UNREADABLE};
 use serde::de::DeserializeOwned;
 
 use super::{METHODS, REJECTED};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crdvet_document::go::{Generated, dotted_name};
-use crdvet_schema::{Definition, Gvk, OpenApi};
+use crdvet_gosource::openapi::Generated;
+use crdvet_schema::{Definition, Gvk, OpenApi, dotted_name};
 
 use super::generated::is_library;
 use super::{KIND_EXTENSION, operations};
@@ -22,7 +22,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     if expected.is_empty() {
         return;
     }
-    let generated = document.node().tree().generated();
+    let generated = Generated::of(document.node().tree());
     let served = operations(document)
         .filter_map(|operation| Gvk::from_extension(operation.get(KIND_EXTENSION)?));
     let kinds = document.definitions().flat_map(Definition::kinds).chain(served);

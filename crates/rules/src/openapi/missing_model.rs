@@ -1,10 +1,10 @@
 //! `openapi/missing-model`.
 
-use crdvet_document::go::{Era, Model, dotted_name};
-use crdvet_schema::OpenApi;
+use crdvet_gosource::openapi::{Era, Model};
+use crdvet_schema::{OpenApi, dotted_name};
 use foldhash::HashSet;
 
-use super::generated::{GoFile, START_UP_MODELS};
+use super::generated::{GeneratedFile, START_UP_MODELS};
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule, words};
 
@@ -25,7 +25,7 @@ const MODELS_OF_VERBS: [&str; 5] = [
 ];
 
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
-    let Some(go) = GoFile::of(document).filter(|go| !go.generated.models.is_empty()) else {
+    let Some(go) = GeneratedFile::of(document).filter(|go| !go.generated.models.is_empty()) else {
         return;
     };
     let dotted = go.generated.naming.dotted_library_models;
@@ -64,7 +64,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     }
 }
 
-fn misnamed(findings: &mut Findings<'_>, go: &GoFile<'_>, name: &str, model: &Model) {
+fn misnamed(findings: &mut Findings<'_>, go: &GeneratedFile<'_>, name: &str, model: &Model) {
     findings
         .add(go.key_node(model), format!("the server asks for `{name}`, but this file has it as `{}`", model.key))
         .subject(name)

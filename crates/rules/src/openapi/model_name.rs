@@ -1,10 +1,9 @@
 //! `openapi/model-name`.
 
-use crdvet_document::go::dotted_name;
-use crdvet_schema::OpenApi;
+use crdvet_schema::{OpenApi, dotted_name};
 
 use super::NAME_THE_MODELS;
-use super::generated::GoFile;
+use super::generated::GeneratedFile;
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
@@ -21,8 +20,10 @@ const ESCAPED_EFFECT: &str = "the server attaches the kind extension by the dott
     server-side apply fails for a kind by such a name";
 
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
-    let go = GoFile::of(document);
-    let Some(level) = go.as_ref().map_or(Some(Level::Error), GoFile::slash_level) else { return };
+    let go = GeneratedFile::of(document);
+    let Some(level) = go.as_ref().map_or(Some(Level::Error), GeneratedFile::slash_level) else {
+        return;
+    };
     for definition in document.definitions().filter(|d| d.name.contains(['/', '~'])) {
         let name = definition.name;
         let go_name = name.replace("~1", "/");

@@ -7,6 +7,7 @@ mod layout;
 mod patches;
 mod releases;
 mod samples;
+mod unserved;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -75,6 +76,7 @@ fn scan(workspace: &Workspace, settings: &Settings) -> Result<Scan<Audited>> {
     })?;
     if settings.options.expected_groups.is_empty() {
         set_foreign_openapi_aside(&mut scan);
+        unserved::set_aside(workspace, &mut scan);
     }
     Ok(scan)
 }

@@ -2,43 +2,40 @@
 
 use std::ops::Range;
 
-use super::file::File;
-use super::naming::{Naming, dotted_name};
-use super::tokens::Tokens;
-use super::{Generated, Model, Need, Packages, UNREADABLE};
-use crate::builder::{Builder, Scalar};
-use crate::fault::{Fault, limits};
-use crate::node::NodeId;
-use crate::resolve::resolve;
-use crate::slot::{Kind, Style};
+use crdvet_document::{Fault, Kind, Transcriber, limits};
+use crdvet_schema::{UNREADABLE, dotted_name};
 
-pub(super) fn convert(
-    builder: &mut Builder<'_>,
-    file: &File<'_>,
+use super::file::Declarations;
+use super::model_names::ModelNames;
+use super::naming::Naming;
+use super::tokens::Tokens;
+use super::{FUNCTION, Generated, Model, Need};
+
+pub(super) fn convert<'c>(
+    nodes: &'c mut Transcriber<'_>,
+    file: &'c Declarations<'c>,
     naming: Naming,
-    packages: &mut dyn Packages,
+    names: ModelNames<'c>,
 ) -> Result<Generated, Fault> {
     let generated = Generated { naming, ..Generated::default() };
-    let result = file.results.get("GetOpenAPIDefinitions").filter(|map| map.word(0) == "map");
+    let result = file.results.get(FUNCTION).filter(|map| map.word(0) == "map");
     let Some((&map, (head, _))) = result.and_then(|map| Some((map, map.ending_in("}")?))) else {
         return Ok(generated);
     };
-    let mut converter =
-        Converter { builder, file, packages, generated, needs: Vec::new(), work: 0 };
+    let mut converter = Converter { nodes, file, names, generated, needs: Vec::new(), work: 0 };
     converter.map(map, |this| {
         this.key("swagger", head);
         this.text("2.0", head);
         this.key("definitions", head);
         this.map(map, |this| map.fields().try_for_each(|(key, value)| this.model(key, value)))
     })?;
-    converter.builder.store.documents.push(0);
-    Ok(converter.generated)
+    Ok(Generated { groups: converter.names.groups, ..converter.generated })
 }
 
 struct Converter<'c, 's> {
-    builder: &'c mut Builder<'s>,
-    file: &'c File<'c>,
-    packages: &'c mut dyn Packages,
+    nodes: &'c mut Transcriber<'s>,
+    file: &'c Declarations<'c>,
+    names: ModelNames<'c>,
     generated: Generated,
     needs: Vec<Need>,
     /// Bytes of source converted so far. Many keys may name one function.
@@ -50,8 +47,7 @@ type Outcome = Result<(), Fault>;
 impl<'c> Converter<'c, '_> {
     fn model(&mut self, key: Tokens<'c>, value: Tokens<'c>) -> Outcome {
         let name = self.model_name(key);
-        let node = NodeId(self.builder.next_id());
-        self.key(&self.generated.naming.era.published_name(&name), key);
+        let node = self.nodes.key(&self.generated.naming.era.published_name(&name), key.span());
         let definition = self.definition(value);
         self.work += definition.span().len();
         if self.work > limits::FILE_BYTES {
@@ -69,17 +65,11 @@ impl<'c> Converter<'c, '_> {
             self.need(dependency);
         }
         let go_type = name.rsplit_once('.').filter(|(package, _)| package.contains('/'));
-        let asked_as = go_type.and_then(|(package, go_type)| self.declared_name(package, go_type));
+        let asked_as = go_type.and_then(|(package, go_type)| self.names.get(package, go_type));
         let asked_as = asked_as.filter(|asked| *asked != name);
         let needs = std::mem::take(&mut self.needs);
         self.generated.models.push(Model { key: name, node, asked_as, needs });
         Ok(())
-    }
-
-    fn declared_name(&mut self, import_path: &str, go_type: &str) -> Option<String> {
-        let package = self.packages.package(import_path);
-        self.generated.groups.extend(package.groups.iter().cloned());
-        package.model_names.get(go_type).cloned()
     }
 
     /// The literal that a map value leads to, as far as this file shows it.
@@ -104,7 +94,8 @@ impl<'c> Converter<'c, '_> {
         };
         let package = self.file.imports.get(alias).map_or(alias, String::as_str);
         let package_path = if package.is_empty() { "local" } else { package };
-        self.declared_name(package, go_type)
+        self.names
+            .get(package, go_type)
             .unwrap_or_else(|| dotted_name(&format!("{package_path}/{go_type}")))
     }
 
@@ -214,13 +205,12 @@ impl<'c> Converter<'c, '_> {
             }
             return self.map(literal, |this| this.entries(literal, Self::value));
         } else {
-            let kind = match (literal.text(), resolve(literal.text()).kind()) {
-                ("nil" | "interface {}(nil)" | "interface{}(nil)", _) => Kind::Null,
-                ("true" | "false", _) => Kind::Bool,
-                (_, number @ (Kind::Int | Kind::Float)) => number,
+            match literal.text() {
+                "nil" | "interface {}(nil)" | "interface{}(nil)" => self.nodes.null(literal.span()),
+                word @ ("true" | "false") => self.nodes.boolean(word == "true", literal.span()),
+                _ if self.nodes.number(literal.span()) => {}
                 _ => return self.unreadable(expression),
-            };
-            self.builder.scalar(kind, Scalar::plain(literal.span()));
+            }
         }
         Ok(())
     }
@@ -242,7 +232,7 @@ impl<'c> Converter<'c, '_> {
 
     fn mark_unreadable(&mut self, place: Tokens<'_>) {
         self.key(UNREADABLE, place);
-        self.builder.given(Kind::Bool, Scalar::plain(place.span()), "true");
+        self.nodes.boolean(true, place.span());
     }
 
     fn entries(&mut self, map: Tokens<'c>, add: fn(&mut Self, Tokens<'c>) -> Outcome) -> Outcome {
@@ -267,24 +257,18 @@ impl<'c> Converter<'c, '_> {
         span: Range<usize>,
         fill: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome {
-        self.builder.open(kind, Style::Flow, span.start)?;
+        self.nodes.open(kind, span.start)?;
         fill(self)?;
-        self.builder.close(span.end);
+        self.nodes.close(span.end);
         Ok(())
     }
 
     fn key(&mut self, name: &str, place: Tokens<'_>) {
-        let key = self.builder.next_id();
-        self.text(name, place);
-        self.builder.mark_key(key);
+        self.nodes.key(name, place.span());
     }
 
     fn text(&mut self, text: &str, place: Tokens<'_>) {
-        self.builder.given(
-            Kind::String,
-            Scalar { span: place.span(), style: Style::Quoted, folded: None },
-            text,
-        );
+        self.nodes.string(text, place.span());
     }
 }
 

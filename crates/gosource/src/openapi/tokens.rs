@@ -1,9 +1,11 @@
-//! Go source as tokens with matched brackets, which is all the syntax that literals need.
+//! Go source as tokens with matched brackets, which is all the syntax that literals need. A syntax tree
+//! of a generated file would cost far more than the rest of an audit.
 
 use std::ops::Range;
 
-use crate::fault::{Fault, limits};
-use crate::unfold::{hex, yaml_escape};
+use crdvet_document::{Fault, limits};
+
+use crate::syntax::{literal_end, unquote};
 
 #[derive(Clone, Copy)]
 pub(super) struct Token {
@@ -31,10 +33,10 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, Fault> {
                 continue;
             }
             (b'`', _) => {
-                at += 1 + text[at..].find('`').ok_or_else(|| unclosed("raw string literal"))?
+                at = literal_end(text, start).ok_or_else(|| unclosed("raw string literal"))?
             }
             (b'"' | b'\'', _) => {
-                at = quote_end(bytes, at, byte).ok_or_else(|| unclosed("string literal"))?
+                at = literal_end(text, start).ok_or_else(|| unclosed("string literal"))?
             }
             (b'(' | b'[' | b'{', _) => open.push(tokens.len()),
             (b')' | b']' | b'}', _) => {
@@ -69,17 +71,6 @@ fn closer(opener: u8) -> u8 {
 
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
-fn quote_end(bytes: &[u8], mut at: usize, quote: u8) -> Option<usize> {
-    loop {
-        at += memchr::memchr3(quote, b'\\', b'\n', bytes.get(at..)?)?;
-        match bytes[at] {
-            b'\\' => at += 2,
-            b'\n' => return None,
-            _ => return Some(at + 1),
-        }
-    }
 }
 
 /// A run of tokens with balanced brackets: a file, a body, an expression.
@@ -170,42 +161,17 @@ impl<'s> Tokens<'s> {
         self.fields().find(|(key, _)| key.text() == name).map(|(_, value)| value)
     }
 
+    /// Of a function's body, the expression in the last `return`.
+    pub fn last_result(self) -> Option<Self> {
+        Some(self.after(self.outermost().filter(|&at| self.word(at) == "return").last()?))
+    }
+
     /// The value of a string literal, or of a sum of them.
     pub fn string(self) -> Option<String> {
-        let mut value = Vec::new();
-        for index in 0..self.len() {
-            match (index % 2, self.word(index).as_bytes()) {
-                (0, [b'`', raw @ .., b'`']) => value.extend(raw.iter().filter(|&&b| b != b'\r')),
-                (0, [b'"', quoted @ .., b'"']) => unescape(quoted, &mut value)?,
-                (1, b"+") => {}
-                _ => return None,
-            }
+        let mut value = unquote(self.word(0))?;
+        for plus in (1..self.len()).step_by(2) {
+            value += &unquote(self.word(plus + 1)).filter(|_| self.word(plus) == "+")?;
         }
-        (self.len() % 2 == 1).then(|| String::from_utf8_lossy(&value).into_owned())
+        Some(value)
     }
-}
-
-fn unescape(mut text: &[u8], value: &mut Vec<u8>) -> Option<()> {
-    while let Some(found) = memchr::memchr(b'\\', text) {
-        value.extend(&text[..found]);
-        text = &text[found..];
-        let length = match text.get(1)? {
-            b'x' => {
-                value.push(hex(&text[2..], 2)? as u8);
-                4
-            }
-            b'0'..=b'7' => {
-                value.push(u8::from_str_radix(str::from_utf8(text.get(1..4)?).ok()?, 8).ok()?);
-                4
-            }
-            _ => {
-                let (character, length) = yaml_escape(text).ok()?;
-                value.extend(character.encode_utf8(&mut [0; 4]).bytes());
-                length
-            }
-        };
-        text = &text[length..];
-    }
-    value.extend(text);
-    Some(())
 }

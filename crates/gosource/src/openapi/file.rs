@@ -2,19 +2,17 @@
 
 use foldhash::HashMap;
 
-use super::tokens::{Tokens, tokenize};
+use super::tokens::Tokens;
 
 #[derive(Default)]
-pub(super) struct File<'s> {
+pub(super) struct Declarations<'s> {
     /// Import paths, by the name under which the file knows each.
     pub imports: HashMap<String, String>,
     /// The expression in the last `return` of each function.
     pub results: HashMap<&'s str, Tokens<'s>>,
-    /// The same for `OpenAPIModelName` methods, with the receiver's type.
-    model_names: Vec<(&'s str, Tokens<'s>)>,
 }
 
-impl<'s> File<'s> {
+impl<'s> Declarations<'s> {
     pub fn new(tokens: Tokens<'s>) -> Self {
         let mut file = Self::default();
         let mut function = None;
@@ -49,41 +47,9 @@ impl<'s> File<'s> {
     }
 
     fn add_function(&mut self, signature: Tokens<'s>, body: Tokens<'s>) {
-        let Some(last) = body.outermost().filter(|&at| body.word(at) == "return").last() else {
-            return;
-        };
-        if signature.word(0) != "(" {
-            self.results.insert(signature.word(0), body.after(last));
-            return;
-        }
-        let receiver = signature.inside(0);
-        // The server asks a value for its name, so a pointer receiver's method is not seen.
-        if signature.word(receiver.len() + 2) == "OpenAPIModelName" && receiver.find("*").is_none()
-        {
-            self.model_names.push((receiver.last_word(), body.after(last)));
-        }
-    }
-}
-
-/// What the source of a package says about its models.
-#[derive(Debug, Default)]
-pub struct Package {
-    /// What `OpenAPIModelName()` returns, by type.
-    pub(super) model_names: HashMap<String, String>,
-    pub(super) groups: Vec<String>,
-}
-
-impl Package {
-    pub fn add_file(&mut self, source: &str) {
-        for (marker, end) in [("+groupName=", ['\n', '\r']), ("GroupName = \"", ['"', '\n'])] {
-            let group = source.split_once(marker).and_then(|(_, rest)| rest.split(end).next());
-            self.groups.extend(group.map(|group| group.trim().to_owned()));
-        }
-        if source.contains(") OpenAPIModelName(") {
-            let tokens = tokenize(source).unwrap_or_default();
-            for (receiver, result) in File::new(Tokens::new(source, &tokens)).model_names {
-                self.model_names.extend(result.string().map(|name| (receiver.to_owned(), name)));
-            }
+        let is_method = signature.word(0) == "(";
+        if let Some(result) = body.last_result().filter(|_| !is_method) {
+            self.results.insert(signature.word(0), result);
         }
     }
 }

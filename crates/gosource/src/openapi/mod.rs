@@ -1,0 +1,82 @@
+//! Reads the Go file that openapi-gen writes, without Go, as the Swagger 2 document it stands for.
+
+mod document;
+mod file;
+mod model_names;
+mod naming;
+mod tokens;
+mod users;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use crdvet_document::{NodeId, Tree};
+
+pub use naming::{Era, Naming};
+pub use users::{Mentions, Usage, usage};
+
+use crate::files::{SourceFiles, folder_of};
+use crate::program::{Dependencies, Program};
+use model_names::ModelNames;
+
+/// The function that openapi-gen writes.
+const FUNCTION: &str = "GetOpenAPIDefinitions";
+
+/// What a generated file says beyond its document.
+#[derive(Debug, Default)]
+pub struct Generated {
+    pub naming: Naming,
+    /// The entries of the map that `GetOpenAPIDefinitions` returns.
+    pub models: Vec<Model>,
+    /// The API groups that the packages at hand declare.
+    pub groups: BTreeSet<String>,
+}
+
+#[derive(Debug)]
+pub struct Model {
+    /// The key in the Go map, which is not always the name that the server publishes.
+    pub key: String,
+    /// The key of this model's entry in `definitions`.
+    pub node: NodeId,
+    /// What the Go type's `OpenAPIModelName()` returns, if that is known and is not the key.
+    pub asked_as: Option<String>,
+    /// The keys in its `ref(...)` calls, then those in its `Dependencies`.
+    pub needs: Vec<Need>,
+}
+
+#[derive(Debug)]
+pub struct Need {
+    pub key: String,
+    pub span: Range<usize>,
+}
+
+/// Whether a file is Go, and declares the function that openapi-gen writes.
+pub fn declares_definitions(bytes: &[u8]) -> bool {
+    let start = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    [&b"//"[..], b"/*", b"package "].iter().any(|opening| start.starts_with(opening))
+        && memchr::memmem::find(start, b"\nfunc GetOpenAPIDefinitions(").is_some()
+}
+
+/// Reads generated Go in its module. The one document is `{"swagger": "2.0", "definitions": {..}}`,
+/// with names and `$ref`s as that module's server publishes them, and spans in the Go source.
+/// There is none if `GetOpenAPIDefinitions` does not return a map literal.
+pub fn read(files: &dyn SourceFiles, path: &str, bytes: Vec<u8>) -> Tree {
+    // What is in a module cache differs from machine to machine, and findings must not.
+    let program =
+        Program::new(files, Dependencies::AtHand { module_cache: None }).with_generated_files();
+    let module = program.module(folder_of(path));
+    let naming = module.as_ref().map_or(Naming::default(), |module| Naming::of(module, files));
+    let names = ModelNames::new(&program, folder_of(path));
+    Tree::transcribe_go(bytes, |text, transcriber| {
+        let tokens = tokens::tokenize(text)?;
+        let file = file::Declarations::new(tokens::Tokens::new(text, &tokens));
+        document::convert(transcriber, &file, naming, names)
+    })
+}
+
+impl Generated {
+    /// Present for a tree that [`read`] made.
+    pub fn of(tree: &Tree) -> Option<&Self> {
+        tree.attachment()
+    }
+}

@@ -1,0 +1,66 @@
+//! What the packages of a generated file's types say: their models' names, and their API groups.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::tokens::{Tokens, tokenize};
+use crate::package::Package;
+use crate::program::Program;
+
+pub(super) struct ModelNames<'p> {
+    program: &'p Program<'p>,
+    /// That of the generated file.
+    folder: &'p str,
+    /// By import path, and then by type.
+    names: HashMap<String, HashMap<String, String>>,
+    /// Those of the packages asked about so far.
+    pub groups: BTreeSet<String>,
+}
+
+impl<'p> ModelNames<'p> {
+    pub fn new(program: &'p Program<'p>, folder: &'p str) -> Self {
+        Self { program, folder, names: HashMap::default(), groups: BTreeSet::new() }
+    }
+
+    /// What a type's `OpenAPIModelName()` returns. The path is empty for the generated file's own package.
+    pub fn get(&mut self, import_path: &str, go_type: &str) -> Option<String> {
+        if !self.names.contains_key(import_path) {
+            let package = match import_path {
+                "" => self.program.package(self.folder),
+                _ => (self.program.module(self.folder))
+                    .and_then(|module| self.program.find_source(&module, import_path)),
+            };
+            self.groups.extend(package.iter().flat_map(|package| declared_groups(package)));
+            let names = package.as_deref().map(declared_names).unwrap_or_default();
+            self.names.insert(import_path.to_owned(), names);
+        }
+        self.names[import_path].get(go_type).cloned()
+    }
+}
+
+fn declared_names(package: &Package) -> HashMap<String, String> {
+    let mut names = HashMap::default();
+    for file in &package.files {
+        // The server asks a value for its name, so a pointer receiver's method is not seen.
+        let methods = file.methods.iter().filter(|method| !method.is_on_pointer);
+        for method in methods.filter(|method| method.name == "OpenAPIModelName") {
+            let body = &file.text[method.body.clone()];
+            let tokens = tokenize(body).unwrap_or_default();
+            let name = Tokens::new(body, &tokens).inside(0).last_result().and_then(Tokens::string);
+            names.extend(name.map(|name| (method.receiver.clone(), name)));
+        }
+    }
+    names
+}
+
+/// The `+groupName` marker, and the constant that goes with it by convention.
+fn declared_groups(package: &Package) -> impl Iterator<Item = String> {
+    package.files.iter().flat_map(|file| {
+        let markers = file.comments.iter().flat_map(|group| file.markers_in(group));
+        let marked = markers.filter_map(|span| file.text[span].strip_prefix("+groupName="));
+        let constants = file.constants.iter().filter(|it| it.name.ends_with("GroupName"));
+        let valued = constants.filter_map(|constant| constant.value.as_ref()?.as_str());
+        marked.chain(valued).map(|group| group.trim().to_owned())
+    })
+}

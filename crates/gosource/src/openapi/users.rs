@@ -1,0 +1,140 @@
+//! Whether an API server serves a generated file. Many projects run openapi-gen only to make SDKs or
+//! apply configurations, and go.mod does not tell them apart; the code that uses the function does.
+
+use std::collections::BTreeSet;
+
+use memchr::memmem;
+
+use super::FUNCTION;
+use super::file::Declarations;
+use super::tokens::{Tokens, tokenize};
+use crate::files::{folder_of, name_of};
+use crate::program::Program;
+
+/// Parts of the names by which definitions reach a server: k8s.io/apiserver's `DefaultOpenAPIConfig` and
+/// `Config.OpenAPIConfig` with their v3 forms, apiserver-runtime's `WithOpenAPIDefinitions`, and the
+/// control plane's `BuildGenericConfig`.
+const SERVER_WORDS: [&str; 4] =
+    ["OpenAPIConfig", "OpenAPIV3Config", "WithOpenAPI", "BuildGenericConfig"];
+
+/// What one Go file has to do with generated OpenAPI.
+#[derive(Debug)]
+pub struct Mentions {
+    /// The packages whose `GetOpenAPIDefinitions` it uses.
+    uses: BTreeSet<UsedPackage>,
+    configures_server: bool,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum UsedPackage {
+    Own,
+    Imported(String),
+    /// The qualifier is no import's name or last path element, so it may be any of these.
+    OneOf(Vec<String>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    NoUser,
+    /// Its users are no servers, and no server is linked with them.
+    ToolsOnly,
+    Served,
+}
+
+impl Mentions {
+    /// `None` for nearly every file, at the cost of a search for two words.
+    pub fn find(bytes: &[u8]) -> Option<Self> {
+        let has = |word: &str| memmem::find(bytes, word.as_bytes()).is_some();
+        if !(has("OpenAPI") || has("BuildGenericConfig")) {
+            return None;
+        }
+        // A generated file is large, and names the function only where it declares it.
+        let is_use = |at: usize| !bytes[..at].ends_with(b"\nfunc ");
+        if !memmem::find_iter(bytes, FUNCTION).any(is_use) && !SERVER_WORDS.into_iter().any(has) {
+            return None;
+        }
+        let text = String::from_utf8_lossy(bytes);
+        let text = text.trim_start_matches('\u{feff}');
+        let Ok(tokens) = tokenize(text) else {
+            // Code that cannot be read may be a server's.
+            return Some(Self { uses: BTreeSet::new(), configures_server: true });
+        };
+        let tokens = Tokens::new(text, &tokens);
+        let imports = Declarations::new(tokens).imports;
+        let is_server_word = |word: &str| {
+            !word.starts_with(['"', '`']) && SERVER_WORDS.iter().any(|part| word.contains(part))
+        };
+        let mut uses = BTreeSet::new();
+        for at in (2..tokens.len()).filter(|&at| tokens.word(at) == FUNCTION) {
+            match (tokens.word(at - 1), imports.get(tokens.word(at - 2))) {
+                ("func", _) => {}
+                (".", Some(path)) => _ = uses.insert(UsedPackage::Imported(path.clone())),
+                (".", None) => {
+                    uses.insert(UsedPackage::OneOf(imports.values().cloned().collect()));
+                }
+                _ => {
+                    uses.insert(UsedPackage::Own);
+                    uses.extend(imports.get(".").cloned().map(UsedPackage::Imported));
+                }
+            }
+        }
+        let configures_server = (0..tokens.len()).any(|at| is_server_word(tokens.word(at)));
+        Some(Self { uses, configures_server })
+    }
+}
+
+/// Judges the generated file at a path by the mentions in other files, which are given with their paths.
+///
+/// The function may change hands on its way to a server, as an argument or inside a wrapper. So a user
+/// also counts as a server if it imports a package that configures one, or if such a package imports it.
+pub fn usage(program: &Program<'_>, generated: &str, files: &[(String, Mentions)]) -> Usage {
+    let folder = folder_of(generated);
+    let import_path = program.import_path_of(folder);
+    let is_user = |(path, mentions): &&(String, Mentions)| {
+        mentions.uses.iter().any(|used| match used {
+            UsedPackage::Own => folder_of(path) == folder,
+            UsedPackage::Imported(path) => *path == import_path,
+            UsedPackage::OneOf(paths) => paths.contains(&import_path),
+        })
+    };
+    let code = || files.iter().filter(|(path, _)| !name_of(path).ends_with("_test.go"));
+    let users: BTreeSet<_> = code().filter(is_user).map(|(path, _)| folder_of(path)).collect();
+    let servers = code().filter(|(_, mentions)| mentions.configures_server);
+    let servers: BTreeSet<_> = servers.map(|(path, _)| folder_of(path)).collect();
+    if users.is_empty() {
+        return Usage::NoUser;
+    }
+    let is_library = |user: &&str| program.package(user).is_some_and(|it| it.name != "main");
+    let is_served = !users.is_disjoint(&servers)
+        || leads_to(program, &users, &servers, folder)
+        || leads_to(program, &servers, &users.iter().copied().filter(is_library).collect(), folder);
+    if is_served { Usage::Served } else { Usage::ToolsOnly }
+}
+
+/// Whether one of the packages in `from` imports one in `to`, through the project's own. All are given by
+/// their folders. What the generated package imports is only types.
+fn leads_to(
+    program: &Program<'_>,
+    from: &BTreeSet<&str>,
+    to: &BTreeSet<&str>,
+    generated: &str,
+) -> bool {
+    if to.is_empty() {
+        return false;
+    }
+    let mut seen = BTreeSet::from([generated.to_owned()]);
+    let mut pending: Vec<_> = from.iter().filter_map(|folder| program.package(folder)).collect();
+    while let Some(package) = pending.pop() {
+        let imports = package.files.iter().flat_map(|file| &file.imports);
+        let folders = imports.filter_map(|it| package.module.as_ref()?.own_folder(&it.path));
+        for folder in folders {
+            if to.contains(folder.as_str()) {
+                return true;
+            }
+            if seen.insert(folder.clone()) {
+                pending.extend(program.package(&folder));
+            }
+        }
+    }
+    false
+}

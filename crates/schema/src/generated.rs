@@ -1,0 +1,10 @@
+//! Conventions of the documents that stand for openapi-gen's Go.
+
+/// Marks a schema or a value that is computed by Go code outside the file.
+pub const UNREADABLE: &str = "x-crdvet-unreadable";
+
+/// `k8s.io/api/core/v1.Pod` as `io.k8s.api.core.v1.Pod`. A name without `/` stays as it is.
+pub fn dotted_name(name: &str) -> String {
+    let Some((host, path)) = name.split_once('/') else { return name.to_owned() };
+    host.rsplit('.').chain(path.split('/')).collect::<Vec<_>>().join(".")
+}
