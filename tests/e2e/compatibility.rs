@@ -17,6 +17,7 @@ const COMMANDS: &[&str] = &[
     "export",
     "explain",
     "config-schema",
+    "suite-schema",
     "completions",
     "man",
 ];
@@ -40,6 +41,12 @@ fn rule_ids() {
     let mut ids: Vec<_> = rules().map(|rule| format!("{} {}\n", rule.id, rule.level)).collect();
     ids.sort();
     snapshot("tests/snapshots/rule-ids.txt", &ids.concat()).unwrap();
+}
+
+#[test]
+fn suite_keys() {
+    let schema = crdvet(repository(), &["suite-schema"]).stdout;
+    snapshot("docs/testsuite.schema.json", &schema).unwrap();
 }
 
 #[test]

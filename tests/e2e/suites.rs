@@ -4,7 +4,7 @@ use crdvet_testkit::Tally;
 use serde_json::Value;
 
 use crate::support::{
-    Scratch, corpus, findings, findings_of, needs_shared, report, shared_data, text,
+    Scratch, assert_says, corpus, findings, findings_of, needs_shared, report, shared_data, text,
 };
 
 fn tally(table: &str) {
@@ -222,5 +222,221 @@ fn what_loses_no_case_is_no_slip() {
     ];
     for suite in suites {
         assert_eq!(faults_in(&suite), [], "{suite}");
+    }
+}
+
+const OVEN_CRD: &str = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: ovens.example.com}
+spec:
+  group: example.com
+  names: {kind: Oven, plural: ovens}
+  scope: Namespaced
+  versions:
+  - name: v1beta1
+    served: true
+    storage: false
+    deprecated: true
+    schema:
+      openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
+  - name: v1
+    served: true
+    storage: true
+    subresources: {status: {}}
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              heat: {type: integer, maximum: 300}
+              dish: {type: string, maxLength: 5, x-kubernetes-validations: [{rule: self == oldSelf, message: fixed}]}
+              door: {type: string, default: shut}
+              trays: {type: array, maxItems: 1, x-kubernetes-list-type: set, items: {type: string}}
+            x-kubernetes-validations: [{rule: '!has(self.heat) || self.heat != 13'}]
+          status:
+            type: object
+            properties:
+              phase: {type: string, enum: [Cold, Hot]}
+";
+
+/// The message of the one finding on a case, or nothing if it passes. `OVEN` starts an object.
+fn verdict_on(case: &str) -> String {
+    let case = case.replace("OVEN", "apiVersion: example.com/v1, kind: Oven");
+    let scratch = Scratch::with(&[
+        ("crd.yaml", OVEN_CRD),
+        ("warm.yaml", "apiVersion: example.com/v1\nkind: Oven\nspec: {heat: 50}\n"),
+        ("broken.txt", "a: b\n c: d\n"),
+        (
+            "a.testsuite.yaml",
+            &format!("crd: crd.yaml\ntests:\n  onCreate:\n  - {{name: it, {case}}}\n"),
+        ),
+    ]);
+    let report = scratch.report(&["test", "a.testsuite.yaml"]);
+    assert_eq!(report["summary"]["failed"], findings(&report).len(), "{case}");
+    findings(&report).iter().map(|finding| text(&finding["message"])).collect()
+}
+
+#[test]
+fn each_expectation_can_hold_and_can_fail() {
+    let hot = "initial: {OVEN, spec: {heat: 301, dish: goulash}}";
+    let extra = "initial: {OVEN, spec: {fan: true}}";
+    let old = "initial: {apiVersion: example.com/v1beta1, kind: Oven, spec: {heat: 301}}";
+    let warm = "initialFile: warm.yaml";
+    let pie = "initial: {OVEN, spec: {dish: pie, trays: [a]}}";
+    let cases = [
+        (warm, "accepted: true", ""),
+        (hot, "accepted: true", "no error was expected"),
+        (old, "accepted: true", ""),
+        (warm, "expectedSubset: {spec: {door: shut, dish: null}}", ""),
+        (warm, "expectedSubset: {spec: {heat: null}}", "object differs"),
+        (pie, "expectedSubset: {spec: {trays: []}}", "object differs"),
+        (warm, "expectedFile: warm.yaml", "object differs"),
+        (hot, "expectedError: [spec.heat, spec.dish]", ""),
+        (hot, "expectedError: [spec.heat, spec.door]", "another error"),
+        (old, "expectedWarnings: [is deprecated]", ""),
+        (old, "expectedWarnings: []", "warnings differ"),
+        (extra, "expectedWarnings: []", ""),
+        (extra, "expectedWarnings: [spec.fan]", "warnings differ"),
+        (extra, "fieldValidation: Warn, expectedWarnings: [spec.fan]", ""),
+        (extra, "fieldValidation: Strict, expectedError: unknown field", ""),
+        (warm, "updatedFile: warm.yaml, accepted: true", ""),
+        (pie, "patch: {spec: {heat: 9}}, expectedSubset: {spec: {dish: pie, heat: 9}}", ""),
+        (pie, "patch: [{op: replace, path: /spec/dish, value: tart}], expectedError: fixed", ""),
+        (pie, "patch: {status: {phase: Burnt}}, expectedStatusError: Unsupported value", ""),
+        (pie, "applied: {OVEN, spec: {heat: 9}}, expectedSubset: {spec: {dish: pie, heat: 9}}", ""),
+        (pie, "applied: {OVEN, spec: {trays: [b]}}, expectedError: Too many", ""),
+        (pie, "applied: {OVEN, spec: {fan: true}}, expectedError: not declared", ""),
+        (old, "updated: {OVEN, spec: {heat: 302}}, expectedError: less than", ""),
+        (warm, "accepted: false", "can only be true"),
+        (warm, "accepted: true, expectedError: x", "also has `accepted`"),
+        (warm, "expectedSubset: {}", "names no field"),
+        (warm, "expectedError: []", "expects nothing"),
+        (warm, "fieldValidation: strict, accepted: true", "no known value"),
+        (warm, "initial: {OVEN}, accepted: true", "both `initial` and `initialFile`"),
+        (warm, "patch: [{op: remove, path: /spec/dish}], accepted: true", "does not apply"),
+        ("initialFile: absent.yaml", "accepted: true", "cannot use absent.yaml"),
+        ("initialFile: broken.txt", "accepted: true", "line 2 of this file"),
+    ];
+    for (start, rest, wanted) in cases {
+        let verdict = verdict_on(&format!("{start}, {rest}"));
+        assert!(
+            verdict.contains(wanted) && verdict.is_empty() == wanted.is_empty(),
+            "{start}, {rest}: {verdict}"
+        );
+    }
+}
+
+#[test]
+fn a_suites_version_wins_over_a_cases() {
+    let tests = "crd: crd.yaml\ntests:\n  onCreate:\n  - name: hot\n    expectedError: less than\n    \
+                 initial: {apiVersion: example.com/v1, kind: Oven, spec: {heat: 301}}\n";
+    let scratch = Scratch::with(&[("crd.yaml", OVEN_CRD), ("a.testsuite.yaml", tests)]);
+    assert_says(&scratch.expect(0, "test --coverage ."), "1 of 7 constraints");
+    scratch.write("a.testsuite.yaml", format!("version: v1beta1\n{tests}"));
+    scratch.expect(1, "test .");
+}
+
+#[test]
+fn a_starting_suite_holds_on_every_release() {
+    let scratch = Scratch::with(&[("crd.yaml", OVEN_CRD)]);
+    scratch.expect(0, "test --init crd.yaml --output a.testsuite.yaml");
+    scratch.expect(0, "test --kubernetes 1.30-1.37 --min-coverage 100 .");
+}
+
+/// A CRD whose ovens reach 300 degrees by default, and 400 with the gate `Pyrolysis`.
+fn openshift_layout() -> Scratch {
+    let annotated = |set: &str| {
+        let profile = "include.release.openshift.io/ha: 'true'";
+        format!("annotations: {{{profile}, release.openshift.io/feature-set: {set}}}")
+    };
+    let crd = |set| OVEN_CRD.replace("metadata: {", &format!("metadata: {{{}, ", annotated(set)));
+    let gates = |set, state| {
+        format!(
+            "metadata: {{{}}}\nstatus: {{featureGates: [{{{state}: [{{name: Pyrolysis}}]}}]}}\n",
+            annotated(set)
+        )
+    };
+    Scratch::with(&[
+        (
+            "v1/zz_generated.crd-manifests/a.yaml",
+            &crd("TechPreviewNoUpgrade").replace("300", "400"),
+        ),
+        ("v1/zz_generated.crd-manifests/b.yaml", &crd("Default")),
+        ("v1/zz_partial/c.yaml", &OVEN_CRD.replace("300", "1")),
+        ("payload-manifests/featuregates/a.yaml", &gates("Default", "disabled")),
+        ("payload-manifests/featuregates/b.yaml", &gates("TechPreviewNoUpgrade", "enabled")),
+    ])
+}
+
+fn oven_case(limit: u32) -> String {
+    format!(
+        "  - name: too hot\n    expectedError: equal to {limit}\n    \
+         initial: {{apiVersion: example.com/v1, kind: Oven, spec: {{heat: 500}}}}\n"
+    )
+}
+
+#[test]
+fn feature_gates_choose_among_the_crds_of_one_name() {
+    let scratch = openshift_layout();
+    for (gates, limit) in [("Pyrolysis", 400), ("-Pyrolysis", 300), ("", 300), ("Unheard", 300)] {
+        let head = format!("crdName: ovens.example.com\nfeatureGates: [{gates}]\n");
+        scratch.write(
+            "v1/tests/ovens/a.yaml",
+            format!("{head}tests:\n  onCreate:\n{}", oven_case(limit)),
+        );
+        scratch.expect(0, "test .");
+    }
+}
+
+#[test]
+fn what_the_harness_passes_over_is_counted_with_its_reason() {
+    let (scratch, good, bad) = (openshift_layout(), oven_case(300), oven_case(7));
+    let slipped = format!(
+        "crdName: ovens.example.com\ntests:\n  onCreate:\n{bad}  onCreate:\n{good}onUpdate:\n{bad}"
+    );
+    scratch.write("v1/tests/ovens/a.yaml", &slipped);
+    scratch.write("v1/old.testsuite.yaml", format!("crd: gone.yaml\ntests:\n  onCreate:\n{good}"));
+    scratch.write("tools/testdata/broken.yaml", "apiVersion: v1\n  kind: A\n");
+    assert_says(&scratch.expect(0, "test ."), "1 case: 1 passed, 0 failed; 3 more left out");
+    let report = scratch.report(&["test", "."]);
+    let reasons: Vec<_> =
+        report["left_out"].as_array().unwrap().iter().map(|case| text(&case["reason"])).collect();
+    assert_eq!(reasons, ["crd-gone", "replaced", "outside-tests"]);
+    assert_eq!(report["summary"]["warnings"], 3);
+
+    scratch.expect(1, "test v1/old.testsuite.yaml");
+    scratch.write("tools/testdata/broken.yaml", "crdName: a\n  tests:\n  onCreate:\n");
+    scratch.expect(1, "test .");
+}
+
+#[needs_shared]
+#[test]
+fn the_schema_for_editors_takes_public_suites_and_refuses_slips() {
+    let validator = jsonschema::validator_for(&crdvet::suite_schema().parse().unwrap()).unwrap();
+    let is_valid = |text: Vec<u8>| {
+        crdvet_document::Tree::read(text)
+            .documents()
+            .all(|suite| validator.is_valid(&suite.to_value()))
+    };
+    let files =
+        ignore::Walk::new(shared_data("real/suites")).map(|entry| entry.unwrap().into_path());
+    let suites: Vec<_> =
+        files.filter(|path| path.to_string_lossy().ends_with(".testsuite.yaml")).collect();
+    assert!(!suites.is_empty());
+    for path in suites {
+        assert!(is_valid(std::fs::read(&path).unwrap()), "{}", path.display());
+    }
+    for (rest, is_sound) in [
+        ("accepted: true", true),
+        ("patch: {}, expectedStatusError: [a]", true),
+        ("expectedStatusError: a", false),
+        ("expectedErorr: a", false),
+        ("fieldValidation: Strict", false),
+    ] {
+        let suite = format!("crd: a\ntests: {{onCreate: [{{initialFile: b, {rest}}}]}}");
+        assert_eq!(is_valid(suite.into()), is_sound, "{rest}");
     }
 }

@@ -19,6 +19,7 @@ const PRINTED: &[(&str, &[&str])] = &[
     ("completions/crdvet.fish", &["completions", "fish"]),
     ("completions/_crdvet.ps1", &["completions", "powershell"]),
     ("crdvet.schema.json", &["config-schema"]),
+    ("testsuite.schema.json", &["suite-schema"]),
 ];
 
 pub fn run() -> Result<()> {

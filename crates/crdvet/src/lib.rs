@@ -82,6 +82,11 @@ pub fn test(options: &Options) -> Result<Report, Error> {
     pipeline::run(Command::Test, options, commands::test::run)
 }
 
+/// The JSON Schema of a test suite, for editors.
+pub fn suite_schema() -> String {
+    format!("{:#}\n", crdvet_suite::json_schema())
+}
+
 /// Says what kstatus makes of each object, or Flux where the inputs hold `healthCheckExprs` for its kind.
 pub fn health(options: &Options) -> Result<Report, Error> {
     pipeline::run(Command::Health, options, commands::health::run)

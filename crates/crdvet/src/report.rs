@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crdvet_rules::suite::Coverage;
-use crdvet_rules::{CaseResult, ChangeClass, Command, CrdMetrics, FileId, JudgedObject, Level};
+use crdvet_rules::{
+    CaseResult, ChangeClass, Command, CrdMetrics, FileId, JudgedObject, LeftOutCase, Level,
+};
 use crdvet_schema::Releases;
 
 use crate::baseline_entry::BaselineEntry;
@@ -61,7 +63,11 @@ pub(crate) enum Details {
     /// `validate` and `health`.
     Objects(Vec<(FileId, JudgedObject)>),
     /// `test`.
-    Cases { cases: Vec<(FileId, CaseResult)>, coverage: Option<Coverage<FileId>> },
+    Cases {
+        cases: Vec<(FileId, CaseResult)>,
+        left_out: Vec<(FileId, LeftOutCase)>,
+        coverage: Option<Coverage<FileId>>,
+    },
     /// `diff` and `drift`: the names of the CRDs.
     Compared(BTreeSet<String>),
 }
@@ -71,8 +77,9 @@ impl Details {
     pub fn sort(&mut self, names: &FileNames) {
         match self {
             Self::Objects(objects) => objects.sort_by_key(|(id, own)| (names.get(*id), own.line)),
-            Self::Cases { cases, .. } => {
-                cases.sort_by_key(|(id, case)| (names.get(*id), case.line))
+            Self::Cases { cases, left_out, .. } => {
+                cases.sort_by_key(|(id, case)| (names.get(*id), case.line));
+                left_out.sort_by_key(|(id, case)| (names.get(*id), case.line));
             }
             Self::None | Self::Compared(_) => {}
         }

@@ -54,8 +54,8 @@ mod yaml;
 pub use catalogue::{find_rule, rules};
 pub use change::{Change, ChangeClass};
 pub use engine::{
-    CaseResult, CrdVerdict, Engine, KindSchema, Settings, Submission, SuiteCrd, SuiteResult,
-    ValidatedObject,
+    CaseResult, CrdVerdict, Engine, KindSchema, LeftOutCase, Settings, Submission, SuiteCrd,
+    SuiteResult, ValidatedObject,
 };
 pub use excerpt::Excerpt;
 pub use file_id::FileId;

@@ -1,15 +1,14 @@
-//! Reads a case: `OnCreateTestSpec` and `OnUpdateTestSpec` in openshift/api's `tests/types.go`.
+//! Reads a case. It extends `OnCreateTestSpec` and `OnUpdateTestSpec` in openshift/api's `tests/types.go`.
 
-use crdvet_document::{Node, Tree};
+use crdvet_apiserver::FieldValidation;
+use crdvet_document::{Kind, Node};
 use serde_json::Value;
 
-use crate::{Malformation, SuiteFault, lost};
-
-const CREATE_KEYS: &[&str] = &["name", "initial", "expected", "expectedError", "expectedHealth"];
-const UPDATE_KEYS: &[&str] = &["updated", "expectedStatusError", "initialCRDPatches"];
-
-/// What `expectedHealth` may be.
-pub const HEALTH_STATUSES: &[&str] = &["Current", "InProgress", "Failed", "Terminating", "Unknown"];
+use crate::format::{
+    CASE_KEYS, CHANGE_KEYS, FIELD_VALIDATIONS, HEALTH_STATUSES, Holds, INITIAL_KEYS,
+};
+use crate::object::{self, ObjectFiles};
+use crate::{Malformation, SuiteFault};
 
 pub struct TestCase<'t> {
     pub node: Node<'t>,
@@ -20,110 +19,163 @@ pub struct TestCase<'t> {
 /// What a case does and expects.
 pub(crate) struct Script<'t> {
     pub initial: Value,
-    pub updated: Option<Value>,
-    pub patches: Option<Node<'t>>,
+    pub change: Option<Change<'t>>,
+    pub crd_patches: Option<Node<'t>>,
+    pub fields: FieldValidation,
     pub expected: Option<Value>,
-    pub expected_error: Option<&'t str>,
-    pub expected_status_error: Option<&'t str>,
+    pub expected_subset: Option<Value>,
+    /// Empty if the write is to be accepted.
+    pub expected_errors: Vec<&'t str>,
+    pub expected_status_errors: Vec<&'t str>,
+    pub expected_warnings: Option<Vec<&'t str>>,
     pub expected_health: Option<&'t str>,
+}
+
+/// How an update changes the stored object.
+pub(crate) enum Change<'t> {
+    Replace(Value),
+    Apply(Value),
+    /// With the node at which it is written.
+    Patch(Value, Node<'t>),
 }
 
 impl<'t> TestCase<'t> {
     pub(crate) fn new(node: Node<'t>, is_in_update_table: bool) -> Self {
-        let name = node.get("name").map(|name| name.as_str().unwrap_or(name.spelling()));
-        let is_update = is_in_update_table || present(node, "updated").is_some();
-        Self { node, name: name.unwrap_or("(no name)"), is_update }
+        let has_change = CHANGE_KEYS.iter().any(|key| present(node, key).is_some());
+        Self { node, name: name_of(node), is_update: is_in_update_table || has_change }
+    }
+
+    /// The paths of the files that it takes objects from.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &'t str> + use<'t> {
+        let (node, keys) = (self.node, CASE_KEYS.iter().filter(|key| key.holds == Holds::File));
+        keys.filter_map(move |key| present(node, key.name)?.as_str())
     }
 
     /// The kind of its initial object.
-    pub(crate) fn kind(&self) -> Option<String> {
-        Some(object(self.node.get("initial")?).ok()?["kind"].as_str()?.to_owned())
+    pub(crate) fn kind(&self, files: &ObjectFiles<'_>) -> Option<String> {
+        let initial = self.one_of(INITIAL_KEYS).ok()??;
+        Some(read_object(initial, files).ok()?["kind"].as_str()?.to_owned())
     }
 
-    pub(crate) fn script(&self) -> Result<Script<'t>, SuiteFault<'t>> {
+    pub(crate) fn script(&self, files: &ObjectFiles<'_>) -> Result<Script<'t>, SuiteFault<'t>> {
         let node = self.node;
-        let keys = [CREATE_KEYS, if self.is_update { UPDATE_KEYS } else { &[] }].concat();
-        if let Some(entry) = node.entries().find(|entry| !keys.contains(&entry.name)) {
-            return Err(Malformation::UnknownKey(keys).at(entry.key));
+        let known = CASE_KEYS.iter().filter(|key| self.is_update || !key.is_for_updates);
+        let known: Vec<_> = known.map(|key| key.name).collect();
+        if let Some(entry) = node.entries().find(|entry| !known.contains(&entry.name)) {
+            return Err(Malformation::UnknownKey(known).at(entry.key));
         }
-        let is_empty_list =
-            |list: &Node<'_>| list.kind() == crdvet_document::Kind::List && list.is_empty();
+        let is_empty_list = |list: &Node<'_>| list.kind() == Kind::List && list.is_empty();
+        let expected = self.one_of(&["expected", "expectedFile"])?;
         let script = Script {
-            initial: self.required_object("initial")?,
-            updated: self.is_update.then(|| self.required_object("updated")).transpose()?,
-            patches: present(node, "initialCRDPatches").filter(|list| !is_empty_list(list)),
-            expected: present(node, "expected").map(object).transpose()?,
-            expected_error: self.text("expectedError")?,
-            expected_status_error: self.text("expectedStatusError")?,
-            expected_health: self.text("expectedHealth")?,
+            initial: read_object(self.required(INITIAL_KEYS)?, files)?,
+            change: self.is_update.then(|| self.change(files)).transpose()?,
+            crd_patches: present(node, "initialCRDPatches").filter(|list| !is_empty_list(list)),
+            fields: match self.word("fieldValidation", FIELD_VALIDATIONS)? {
+                Some("Strict") => FieldValidation::Strict,
+                Some("Warn") => FieldValidation::Warn,
+                _ => FieldValidation::Ignore,
+            },
+            expected: expected.map(|written| read_object(written, files)).transpose()?,
+            expected_subset: present(node, "expectedSubset").map(object::subset).transpose()?,
+            expected_errors: self.texts("expectedError")?.unwrap_or_default(),
+            expected_status_errors: self.texts("expectedStatusError")?.unwrap_or_default(),
+            expected_warnings: self.texts("expectedWarnings")?,
+            expected_health: self.word("expectedHealth", HEALTH_STATUSES)?,
         };
-        if let Some(status) = present(node, "expectedHealth")
-            && !HEALTH_STATUSES.contains(&status.as_str().unwrap_or_default())
-        {
-            return Err(Malformation::UnknownHealthStatus.at(status));
-        }
-        let texts = [script.expected_error, script.expected_status_error, script.expected_health];
-        if script.expected.is_none() && texts == [None; 3] {
-            return Err(Malformation::ExpectsNothing.at(node));
-        }
+        self.require_expectation(&script)?;
         Ok(script)
     }
 
-    fn required_object(&self, key: &'static str) -> Result<Value, SuiteFault<'t>> {
-        object(present(self.node, key).ok_or(Malformation::MissingObject(key).at(self.node))?)
+    /// The harness passes over `expected` beside an error, so that is let be. Any other expectation of
+    /// the stored object would be passed over in silence.
+    fn require_expectation(&self, script: &Script<'t>) -> Result<(), SuiteFault<'t>> {
+        let accepted = present(self.node, "accepted");
+        if let Some(other) = accepted.filter(|value| value.to_value() != true) {
+            return Err(Malformation::NotOneOf(&["true"]).at(other));
+        }
+        let of_success = accepted.or(present(self.node, "expectedSubset"));
+        let expects_error =
+            !script.expected_errors.is_empty() || !script.expected_status_errors.is_empty();
+        let expects_more = script.expected.is_some()
+            || script.expected_warnings.is_some()
+            || script.expected_health.is_some();
+        match (of_success, expects_error) {
+            (Some(value), true) => Err(Malformation::ExpectsBoth.at(value)),
+            (None, false) if !expects_more => Err(Malformation::ExpectsNothing.at(self.node)),
+            _ => Ok(()),
+        }
     }
 
-    fn text(&self, key: &'static str) -> Result<Option<&'t str>, SuiteFault<'t>> {
-        let text = |value: Node<'t>| value.as_str().ok_or(Malformation::NotAString(key).at(value));
-        present(self.node, key).map(text).transpose()
+    fn change(&self, files: &ObjectFiles<'_>) -> Result<Change<'t>, SuiteFault<'t>> {
+        Ok(match self.required(CHANGE_KEYS)? {
+            ("patch", node) => Change::Patch(object::patch(node)?, node),
+            written @ ("applied" | "appliedFile", _) => Change::Apply(read_object(written, files)?),
+            written => Change::Replace(read_object(written, files)?),
+        })
+    }
+
+    fn required(&self, keys: &[&'static str]) -> Result<Written<'t>, SuiteFault<'t>> {
+        self.one_of(keys)?.ok_or(Malformation::MissingObject(keys[0]).at(self.node))
+    }
+
+    fn one_of(&self, keys: &[&'static str]) -> Result<Option<Written<'t>>, SuiteFault<'t>> {
+        let mut given = keys.iter().filter_map(|&key| Some((key, present(self.node, key)?)));
+        match (given.next(), given.next()) {
+            (Some((first, _)), Some((_, second))) => Err(Malformation::RivalKey(first).at(second)),
+            (first, _) => Ok(first),
+        }
+    }
+
+    /// An empty text in a list would hold of any answer.
+    fn texts(&self, key: &'static str) -> Result<Option<Vec<&'t str>>, SuiteFault<'t>> {
+        let text = |value: Node<'t>| {
+            let text = value.as_str().filter(|text| !text.is_empty());
+            text.ok_or(Malformation::NotAString(key).at(value))
+        };
+        let all = |value: Node<'t>| match value.kind() {
+            Kind::List => value.items().map(text).collect(),
+            _ => Ok(vec![text(value)?]),
+        };
+        present(self.node, key).map(all).transpose()
+    }
+
+    fn word(
+        &self,
+        key: &str,
+        words: &'static [&'static str],
+    ) -> Result<Option<&'t str>, SuiteFault<'t>> {
+        let word = |value: Node<'t>| {
+            let word = value.as_str().filter(|word| words.contains(word));
+            word.ok_or(Malformation::NotOneOf(words).at(value))
+        };
+        present(self.node, key).map(word).transpose()
     }
 }
 
-/// Whether a case, and no Kubernetes object, has a key of this name at its top.
+/// A key of a case, and its value.
+type Written<'t> = (&'static str, Node<'t>);
+
+fn read_object<'t>(
+    (key, node): Written<'t>,
+    files: &ObjectFiles<'_>,
+) -> Result<Value, SuiteFault<'t>> {
+    match CASE_KEYS.iter().any(|known| known.name == key && known.holds == Holds::File) {
+        true => object::from_file(key, node, files),
+        false => object::in_place(node),
+    }
+}
+
+fn name_of(case: Node<'_>) -> &str {
+    case.get("name").map_or("(no name)", |name| name.as_str().unwrap_or(name.spelling()))
+}
+
+/// Whether a case, and no Kubernetes object or other tool's file, has a key of this name at its top.
 pub(crate) fn is_case_key(name: &str) -> bool {
-    name != "name" && (CREATE_KEYS.contains(&name) || UPDATE_KEYS.contains(&name))
+    let is_telling = ["initial", "updated", "expected"].iter().any(|start| name.starts_with(start));
+    is_telling && CASE_KEYS.iter().any(|key| key.name == name)
 }
 
 /// A null and an empty text count as absent, as they do for the harness of openshift/api.
 pub(crate) fn present<'t>(node: Node<'t>, key: &str) -> Option<Node<'t>> {
     node.get(key).filter(|value| !value.is_null() && value.as_str() != Some(""))
-}
-
-/// An object, as a text of YAML or written in place, with the metadata that the harness gives it.
-fn object(node: Node<'_>) -> Result<Value, SuiteFault<'_>> {
-    let mut object = match node.as_str() {
-        Some(text) => parse(text).map_err(|(kind, offset)| kind.within(node, offset))?,
-        None => match lost::case_inside(node) {
-            Some(case) => return Err(Malformation::MisplacedCase.at(case)),
-            None => node.to_value(),
-        },
-    };
-    let metadata = &object["metadata"];
-    if !object["apiVersion"].is_string() || !(metadata.is_object() || metadata.is_null()) {
-        return Err(Malformation::NotAnObject.at(node));
-    }
-    object["metadata"]["generateName"] = "test-".into();
-    object["metadata"]["namespace"] = "default".into();
-    Ok(object)
-}
-
-/// A fault comes with its offset in the text.
-fn parse(text: &str) -> Result<Value, (Malformation, usize)> {
-    let tree = Tree::read(text.into());
-    if let Some(fault) = tree.faults().first() {
-        let offset = fault.offset.min(text.trim_end().len());
-        return Err((Malformation::InvalidYaml(fault.message.to_string()), offset));
-    }
-    let mut documents = tree.documents();
-    let Some(object) = documents.next() else { return Ok(Value::Null) };
-    if let Some(second) = documents.next() {
-        return Err((Malformation::SecondDocument, second.span().start));
-    }
-    if let Some(case) = lost::case_inside(object) {
-        return Err((Malformation::MisplacedCase, case.span().start));
-    }
-    if let Some(fault) = lost::duplicate_keys(&tree).next() {
-        return Err((fault.kind, fault.node.span().start));
-    }
-    Ok(object.to_value())
 }

@@ -28,8 +28,22 @@ pub enum Malformation {
     CutOff,
     MissingObject(&'static str),
     NotAString(&'static str),
-    UnknownHealthStatus,
+    /// With the words that may stand there.
+    NotOneOf(&'static [&'static str]),
+    /// With the key beside it that says the same thing another way.
+    RivalKey(&'static str),
     ExpectsNothing,
+    /// It expects an error, and also something of the stored object.
+    ExpectsBoth,
+    NotASubset,
+    /// With the file's name and the cause.
+    UnreadableFile(String),
+    /// A fault in an object's file, with its line there.
+    InFile(u32, Box<Malformation>),
+    /// `patch` is no patch, or does not fit the stored object.
+    ObjectPatchFails,
+    /// An update changes the version, and the CRD converts by a webhook.
+    NeedsWebhook,
     /// With the parser's message.
     InvalidYaml(String),
     NotAnObject,

@@ -1,19 +1,20 @@
 //! The cases of a starting suite: an accepted object, and a refused one for each constraint.
 
 use crdvet_apiserver::construct::{Breach, Constructor, submit};
-use crdvet_apiserver::{Constraint, Resource};
+use crdvet_apiserver::{Constraint, Resource, admit};
 use crdvet_document::to_yaml;
-use crdvet_schema::{Release, Version};
+use crdvet_schema::{Release, Releases, Version};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::counted_constraints;
+use crate::wording::lasting_errors;
 
 #[derive(Default)]
 pub struct StartingCases {
     /// How many constraints have a case.
     pub covered: usize,
-    /// Those for which the search found no object.
+    /// Those for which the search found no object that every release refuses.
     pub missed: Vec<Constraint>,
     /// The items of each table, as YAML.
     on_create: String,
@@ -30,14 +31,24 @@ impl StartingCases {
         let resource = Resource::from_crd(version, release);
         let constructor = Constructor::new(&resource);
         let mut cases = Self::default();
-        cases.add_accepted(&resource, constructor.minimal()?);
+        let minimal = constructor.minimal()?;
+        let takes_crd = |other: &Release| admit(version.crd(), *other).objections.is_empty();
+        let releases: Vec<_> = Releases::ALL.iter().collect();
+        let servers = releases.into_par_iter().filter(takes_crd);
+        let servers: Vec<_> = servers.map(|other| Resource::from_crd(version, other)).collect();
+        cases.add_accepted(&resource, minimal);
         let constraints: Vec<_> = counted_constraints(&resource).collect();
-        let breaches: Vec<_> =
-            constraints.par_iter().map(|constraint| constructor.breaking(*constraint)).collect();
+        let lasting_breach = |constraint: &Constraint| {
+            let breach = constructor.breaking(*constraint)?;
+            Some((lasting_errors(&breach, &servers)?, breach))
+        };
+        let breaches: Vec<_> = constraints.par_iter().map(lasting_breach).collect();
         cases.covered = breaches.iter().flatten().count();
         for (constraint, breach) in constraints.into_iter().zip(breaches) {
             match breach {
-                Some(breach) => cases.add_refused(&resource, name_for(constraint), &breach),
+                Some((errors, breach)) => {
+                    cases.add_refused(&resource, name_for(constraint), &breach, &errors)
+                }
                 None => cases.missed.push(constraint),
             }
         }
@@ -67,25 +78,32 @@ impl StartingCases {
         };
         stored["metadata"] = initial["metadata"].clone();
         let entries = [
-            ("name", "a minimal object is accepted".to_owned()),
-            ("initial", to_yaml(&initial)),
-            ("expected", to_yaml(&stored)),
+            ("name", "a minimal object is accepted".into()),
+            ("initial", to_yaml(&initial).into()),
+            ("expected", to_yaml(&stored).into()),
         ];
         self.on_create += &case(&entries);
     }
 
-    fn add_refused(&mut self, resource: &Resource, name: String, breach: &Breach) {
+    fn add_refused(
+        &mut self,
+        resource: &Resource,
+        name: String,
+        breach: &Breach,
+        errors: &[String],
+    ) {
         let key = if breach.rejection.at_status { "expectedStatusError" } else { "expectedError" };
-        let error = (key, breach.cause.to_string());
+        let error = (key, if let [one] = errors { json!(one) } else { json!(errors) });
+        let name = Value::from(name);
         let initial = breach.old.clone().or_else(|| {
             breach.rejection.at_status.then(|| without_status(resource, &breach.object))
         });
-        let object = to_yaml(&breach.object);
+        let object = Value::from(to_yaml(&breach.object));
         match initial {
             Some(initial) => {
                 self.on_update += &case(&[
                     ("name", name),
-                    ("initial", to_yaml(&initial)),
+                    ("initial", to_yaml(&initial).into()),
                     ("updated", object),
                     error,
                 ])
@@ -104,7 +122,7 @@ fn without_status(resource: &Resource, object: &Value) -> Value {
     object
 }
 
-fn case(entries: &[(&str, String)]) -> String {
+fn case(entries: &[(&str, Value)]) -> String {
     let text: String = entries.iter().map(|(key, value)| to_yaml(&json!({*key: value}))).collect();
     let indent =
         |(index, line): (usize, &str)| format!("  {} {line}", if index == 0 { '-' } else { ' ' });

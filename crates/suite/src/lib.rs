@@ -5,17 +5,25 @@
 
 mod case;
 mod coverage;
+mod expectation;
 mod fault;
+mod feature_gates;
+mod format;
 mod generate;
 mod lost;
+mod object;
 mod patch;
 mod replay;
 mod suite;
+mod wording;
 
-pub use case::{HEALTH_STATUSES, TestCase};
+pub use case::TestCase;
 pub use coverage::{counted_constraints, made_to_fail};
+pub use expectation::Surprise;
 pub use fault::{Malformation, SuiteFault};
+pub use feature_gates::FeatureGates;
+pub use format::{EXPECTATION_KEYS, json_schema};
 pub use generate::StartingCases;
-pub use lost::faults_between_suites;
-pub use replay::{CaseFailure, CaseOutcome, Surprise, replay};
+pub use lost::{LeftOutReason, faults_between_suites};
+pub use replay::{CaseFailure, CaseOutcome, Replay, replay};
 pub use suite::{CrdReference, Suite, suites_in};

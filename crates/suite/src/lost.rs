@@ -6,7 +6,36 @@ use foldhash::HashSet;
 
 use crate::case::is_case_key;
 use crate::suite::{TABLES, name_of, suites_in};
-use crate::{Malformation, SuiteFault};
+use crate::{Malformation, SuiteFault, TestCase};
+
+/// Why a case is not run in a repository that the harness of openshift/api tests, which passes over it too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LeftOutReason {
+    OutsideTests,
+    /// A later key of the same name replaces the table that holds it.
+    Replaced,
+    /// Its suite is where the harness does not look, and names a CRD file that is gone.
+    SuiteLeftBehind,
+}
+
+/// The cases that are written in a suite, and that its tables do not hold.
+pub(crate) fn lost_cases<'t>(
+    suite: Node<'t>,
+    faults: &[SuiteFault<'t>],
+) -> Vec<(TestCase<'t>, LeftOutReason)> {
+    let misplaced = faults.iter().filter(|fault| fault.kind == Malformation::MisplacedCase);
+    let outside = misplaced.map(|fault| (fault.node, LeftOutReason::OutsideTests));
+    let replaced =
+        replacing_keys(suite.tree()).filter(|(key, _)| key.document().id() == suite.id());
+    let keys = outside.chain(replaced.map(|(earlier, _)| (earlier, LeftOutReason::Replaced)));
+    let cases = |(key, reason): (Node<'t>, _)| {
+        key.value()
+            .into_iter()
+            .flat_map(cases_below)
+            .map(move |node| (TestCase::new(node, false), reason))
+    };
+    keys.flat_map(cases).collect()
+}
 
 /// The faults of a file of suites that reading each suite does not show, each with the name of the
 /// suite that it is in or after.
@@ -30,13 +59,16 @@ pub fn faults_between_suites(tree: &Tree) -> Vec<(&str, SuiteFault<'_>)> {
     faults
 }
 
-/// The keys whose value replaces another. One that only repeats it loses nothing.
 pub(crate) fn duplicate_keys(tree: &Tree) -> impl Iterator<Item = SuiteFault<'_>> {
-    let differs = |(earlier, later): &(Node<'_>, Node<'_>)| {
-        earlier.value().zip(later.value()).is_none_or(|(a, b)| !a.same_value(b))
-    };
-    tree.duplicate_keys().filter(differs).map(|(_, later)| {
+    replacing_keys(tree).map(|(_, later)| {
         Malformation::DuplicateKey(later.name().unwrap_or_default().to_owned()).at(later)
+    })
+}
+
+/// Pairs of a key and a later one whose value replaces it. One that only repeats it loses nothing.
+fn replacing_keys(tree: &Tree) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+    tree.duplicate_keys().filter(|(earlier, later)| {
+        earlier.value().zip(later.value()).is_none_or(|(a, b)| !a.same_value(b))
     })
 }
 
@@ -76,7 +108,8 @@ fn cases_below(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         None => node.get("apiVersion").is_some(),
     };
     descendants(root).filter(move |node| {
-        node.get("initial").is_some_and(is_object) && node.get("name").is_some()
+        (node.get("initial").is_some_and(is_object) || node.get("initialFile").is_some())
+            && node.get("name").is_some()
     })
 }
 

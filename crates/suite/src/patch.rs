@@ -1,6 +1,6 @@
-//! `initialCRDPatches`: the CRD as it was when the initial object was stored.
+//! Patches: of a stored object, and of the CRD as it was when that object was stored.
 
-use crdvet_apiserver::Resource;
+use crdvet_apiserver::{Resource, merge_patch};
 use crdvet_document::{Kind, Node, Tree};
 use crdvet_schema::{Crd, Release, Version};
 use serde_json::Value;
@@ -18,7 +18,7 @@ pub(crate) fn resource<'t>(
     let mut crd = version.crd().node().to_value();
     for patch in patches.items() {
         let path = patch.get("path").unwrap_or(patch);
-        apply(&mut crd, patch).ok_or(Malformation::PatchDoesNotApply.at(path))?;
+        apply(&mut crd, &patch.to_value()).ok_or(Malformation::PatchDoesNotApply.at(path))?;
     }
     let tree = Tree::read(crd.to_string().into_bytes());
     let crd = tree.documents().next().map(Crd::new);
@@ -27,10 +27,23 @@ pub(crate) fn resource<'t>(
     Ok(Resource::from_crd(patched.ok_or_else(lost)?, release))
 }
 
-/// One operation of a JSON Patch (RFC 6902).
-fn apply(document: &mut Value, patch: Node<'_>) -> Option<()> {
+/// A list is a JSON Patch, and a map a merge patch. `None` if it does not apply.
+pub(crate) fn object(stored: &Value, patch: &Value) -> Option<Value> {
+    let mut patched = stored.clone();
+    match patch {
+        Value::Array(_) => {
+            let operations: json_patch::Patch = serde_json::from_value(patch.clone()).ok()?;
+            json_patch::patch(&mut patched, &operations).ok()?;
+        }
+        _ => merge_patch(&mut patched, patch),
+    }
+    Some(patched)
+}
+
+/// One operation of a JSON Patch (RFC 6902), as the harness applies it: `replace` may add a key.
+fn apply(document: &mut Value, patch: &Value) -> Option<()> {
     let (parent, last) = patch.get("path")?.as_str()?.rsplit_once('/')?;
-    let (operation, value) = (patch.get("op")?.as_str()?, patch.get("value").map(Node::to_value));
+    let (operation, value) = (patch.get("op")?.as_str()?, patch.get("value").cloned());
     match document.pointer_mut(parent)? {
         Value::Object(members) => {
             let name = last.replace("~1", "/").replace("~0", "~");

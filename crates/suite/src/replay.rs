@@ -1,29 +1,21 @@
 //! Plays cases through the model of the server, step by step as `generateOnCreateTable` and
 //! `generateOnUpdateTable` in openshift/api's `tests/generator.go` do.
 
-use std::time::SystemTime;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crdvet_apiserver::{Constraint, FieldValidation, Refusal, Request, Resource};
+use crdvet_apiserver::{Apply, Constraint, FieldValidation, Refusal, Request, Resource};
 use crdvet_schema::{Release, Version};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::case::Script;
-use crate::{SuiteFault, TestCase, patch};
+use crate::case::{Change, Script};
+use crate::expectation::{Answer, Surprise};
+use crate::{Malformation, Suite, SuiteFault, TestCase, patch};
 
-/// Metadata that the server or the harness sets, and that a case does not state.
-const SERVER_SET: &[&str] = &[
-    "uid",
-    "generation",
-    "creationTimestamp",
-    "resourceVersion",
-    "managedFields",
-    "name",
-    "namespace",
-    "generateName",
-];
 const NO_SUBRESOURCE: &str =
     "the server could not find the requested resource (the CRD has no status subresource)";
+/// Not the one that created the object, so an apply removes no field.
+const FIELD_MANAGER: &str = "test";
 
 /// Of a case that passes, the constraints that it made fail on purpose.
 pub type CaseOutcome<'t> = Result<Vec<Constraint>, CaseFailure<'t>>;
@@ -31,33 +23,6 @@ pub type CaseOutcome<'t> = Result<Vec<Constraint>, CaseFailure<'t>>;
 pub enum CaseFailure<'t> {
     Malformed(SuiteFault<'t>),
     Unexpected(Surprise<'t>),
-}
-
-/// How the server's answer differs from what a case expects. Each `actual` is in the server's words.
-pub enum Surprise<'t> {
-    InitialRefused {
-        actual: String,
-    },
-    Refused {
-        actual: String,
-    },
-    OtherError {
-        wanted: &'t str,
-        actual: String,
-    },
-    Accepted {
-        wanted: &'t str,
-    },
-    OtherHealth {
-        wanted: &'t str,
-        status: &'static str,
-        message: String,
-    },
-    /// Both are without the metadata that the server sets.
-    OtherObject {
-        expected: Value,
-        stored: Value,
-    },
 }
 
 impl<'t> From<SuiteFault<'t>> for CaseFailure<'t> {
@@ -72,116 +37,154 @@ impl<'t> From<Surprise<'t>> for CaseFailure<'t> {
     }
 }
 
-/// The outcome of each case, in order. `resource` is `version`, compiled for `release`.
-pub fn replay<'t>(
-    cases: &[TestCase<'t>],
-    resource: &Resource,
-    version: Version<'_>,
-    release: Release,
-) -> Vec<CaseOutcome<'t>> {
-    cases.par_iter().map(|case| replay_case(case, resource, version, release)).collect()
+pub struct Replay<'t, 'c> {
+    /// Of each case, in order.
+    pub outcomes: Vec<CaseOutcome<'t>>,
+    /// The versions that the cases are about.
+    pub versions: Vec<(Version<'c>, Resource)>,
 }
 
-fn replay_case<'t>(
-    case: &TestCase<'t>,
-    resource: &Resource,
-    version: Version<'_>,
-    release: Release,
-) -> CaseOutcome<'t> {
-    let script = case.script()?;
-    let (outcome, wanted) = match &script.updated {
-        None => (send(resource, script.initial.clone(), Request::Create), script.expected_error),
-        Some(updated) => {
-            let patched = script.patches.map(|patches| patch::resource(version, patches, release));
-            let patched = patched.transpose()?;
-            let old = resource.read(set_up(patched.as_ref().unwrap_or(resource), &script.initial)?);
-            update(resource, &script, updated.clone(), &old)
+/// `default` is for the cases whose `apiVersion` does not choose another version of its CRD.
+pub fn replay<'t, 'c>(suite: &Suite<'t>, default: Version<'c>, release: Release) -> Replay<'t, 'c> {
+    let version_of = |object: &Value| suite.version_for(object, default);
+    let scripts: Vec<_> = suite.cases.par_iter().map(|case| case.script(&suite.files)).collect();
+    let objects =
+        scripts.iter().flatten().flat_map(|script| [&script.initial, script.last_object()]);
+    let used: BTreeSet<_> = objects.map(|object| version_of(object).index()).collect();
+    let versions = default.crd().versions().filter(|version| used.contains(&version.index()));
+    let compile =
+        |version: Version<'c>| (version.index(), (version, Resource::from_crd(version, release)));
+    let served: BTreeMap<_, _> = versions.map(compile).collect();
+    let play = |(case, script): (&TestCase<'t>, Result<Script<'t>, _>)| {
+        let script = script?;
+        let (version, first) = &served[&version_of(&script.initial).index()];
+        let (_, last) = &served[&version_of(script.last_object()).index()];
+        let Some(change) = &script.change else {
+            let mut client = Client::new(first, &script);
+            let outcome = client.send(script.initial.clone(), Request::Create);
+            return Ok(client.answer(outcome, &script.expected_errors).check(&script)?);
+        };
+        let patched = script.crd_patches.map(|patches| patch::resource(*version, patches, release));
+        let mut old = first.read(set_up(patched.transpose()?.as_ref().unwrap_or(first), &script)?);
+        if first.gvk() != last.gvk() {
+            if version.crd().converts_by_webhook() {
+                return Err(Malformation::NeedsWebhook.at(case.node).into());
+            }
+            old["apiVersion"] = script.last_object()["apiVersion"].clone();
+            old = last.read(old);
         }
+        Ok(Client::new(last, &script).update(change, &old)?.check(&script)?)
     };
-    match (outcome, wanted) {
-        (Err(refusal), Some(wanted)) if refusal.message.contains(wanted) => {
-            Ok(refusal.violations.iter().filter_map(|violation| violation.constraint).collect())
-        }
-        (Err(refusal), Some(wanted)) => {
-            Err(Surprise::OtherError { wanted, actual: refusal.message }.into())
-        }
-        (Err(refusal), None) => Err(Surprise::Refused { actual: refusal.message }.into()),
-        (Ok(_), Some(wanted)) => Err(Surprise::Accepted { wanted }.into()),
-        (Ok(stored), None) => {
-            compare(&script, resource.read(stored))?;
-            Ok(Vec::new())
-        }
-    }
+    let outcomes = suite.cases.par_iter().zip(scripts).map(play).collect();
+    Replay { outcomes, versions: served.into_values().collect() }
 }
 
-fn send(resource: &Resource, object: Value, request: Request<'_>) -> Result<Value, Refusal> {
-    resource.judge(object, request, FieldValidation::Ignore).outcome
-}
-
-fn send_status(resource: &Resource, stored: &Value, status: &Value) -> Result<Value, Refusal> {
-    if !resource.has_status_subresource() {
-        return Err(Refusal { message: NO_SUBRESOURCE.to_owned(), violations: Vec::new() });
+impl Script<'_> {
+    /// The object whose `apiVersion` the write under test has.
+    fn last_object(&self) -> &Value {
+        match &self.change {
+            Some(Change::Replace(object) | Change::Apply(object)) => object,
+            Some(Change::Patch(..)) | None => &self.initial,
+        }
     }
-    let mut object = stored.clone();
-    object["status"] = status.clone();
-    send(resource, object, Request::UpdateStatus(stored))
 }
 
 /// Stores the object that an update starts from.
-fn set_up<'t>(resource: &Resource, initial: &Value) -> Result<Value, Surprise<'t>> {
-    let with_status = |stored| {
-        initial
-            .get("status")
-            .map_or(Ok(Value::clone(&stored)), |status| send_status(resource, &stored, status))
-    };
-    send(resource, initial.clone(), Request::Create)
-        .and_then(with_status)
-        .map_err(|refusal| Surprise::InitialRefused { actual: refusal.message })
+fn set_up<'t>(resource: &Resource, script: &Script<'t>) -> Result<Value, Surprise<'t>> {
+    let mut client = Client { fields: FieldValidation::Ignore, ..Client::new(resource, script) };
+    let created = client.send(script.initial.clone(), Request::Create);
+    let with_status = created.and_then(|stored| match script.initial.get("status") {
+        Some(status) => client.send_status(&stored, status),
+        None => Ok(stored),
+    });
+    with_status.map_err(|refusal| Surprise::InitialRefused { actual: refusal.message })
 }
 
-/// Gives the outcome of the last write, and the error that is wanted of it.
-fn update<'t>(
-    resource: &Resource,
-    script: &Script<'t>,
-    mut updated: Value,
-    old: &Value,
-) -> (Result<Value, Refusal>, Option<&'t str>) {
-    updated["metadata"]["name"] = old["metadata"]["name"].clone();
-    let status = updated.get("status").cloned();
-    match (send(resource, updated, Request::Update(old)), script.expected_error, status) {
-        (Ok(stored), None, Some(status)) => {
-            (send_status(resource, &stored, &status), script.expected_status_error)
-        }
-        // With no status to write, an error that is wanted of that write never comes.
-        (Ok(stored), None, None) if script.expected.is_none() => {
-            (Ok(stored), script.expected_status_error)
-        }
-        (outcome, wanted, _) => (outcome, wanted),
+/// Sends the requests of one case, and gathers the server's warnings.
+struct Client<'a, 't> {
+    resource: &'a Resource,
+    script: &'a Script<'t>,
+    fields: FieldValidation,
+    warnings: Vec<String>,
+}
+
+impl<'a, 't> Client<'a, 't> {
+    fn new(resource: &'a Resource, script: &'a Script<'t>) -> Self {
+        Self { resource, script, fields: script.fields, warnings: Vec::new() }
     }
-}
 
-fn compare<'t>(script: &Script<'t>, stored: Value) -> Result<(), Surprise<'t>> {
-    if let Some(wanted) = script.expected_health {
-        let (status, message) = health(&stored);
-        if status != wanted {
-            return Err(Surprise::OtherHealth { wanted, status, message });
+    fn update(
+        mut self,
+        change: &Change<'t>,
+        old: &Value,
+    ) -> Result<Answer<'a, 't>, SuiteFault<'t>> {
+        let script = self.script;
+        let named = |object: &Value| {
+            let mut object = object.clone();
+            object["metadata"]["name"] = old["metadata"]["name"].clone();
+            object
+        };
+        let (outcome, status) = match change {
+            Change::Replace(object) => {
+                (self.send(named(object), Request::Update(old)), object.get("status").cloned())
+            }
+            Change::Apply(object) => {
+                let how = Apply::Server { manager: FIELD_MANAGER };
+                let verdict = self.resource.apply(named(object), Some(old), how, self.fields);
+                (self.receive(verdict), self.status_to_write(object.get("status")))
+            }
+            Change::Patch(patch, node) => {
+                let patched =
+                    patch::object(old, patch).ok_or(Malformation::ObjectPatchFails.at(*node))?;
+                let changed = Some(&patched["status"]).filter(|status| **status != old["status"]);
+                let status = self.status_to_write(changed);
+                (self.send(patched, Request::Update(old)), status)
+            }
+        };
+        let (outcome, wanted) = match (outcome, status) {
+            (Ok(stored), Some(status)) if script.expected_errors.is_empty() => {
+                (self.send_status(&stored, &status), &script.expected_status_errors)
+            }
+            // With no status to write, an error that is wanted of that write never comes.
+            (Ok(stored), None)
+                if script.expected_errors.is_empty() && script.expected.is_none() =>
+            {
+                (Ok(stored), &script.expected_status_errors)
+            }
+            (outcome, _) => (outcome, &script.expected_errors),
+        };
+        Ok(self.answer(outcome, wanted))
+    }
+
+    /// Without the subresource, a patch or an apply has already changed the status.
+    fn status_to_write(&self, status: Option<&Value>) -> Option<Value> {
+        status.filter(|_| self.resource.has_status_subresource()).cloned()
+    }
+
+    fn send(&mut self, object: Value, request: Request<'_>) -> Result<Value, Refusal> {
+        self.receive(self.resource.judge(object, request, self.fields))
+    }
+
+    fn send_status(&mut self, stored: &Value, status: &Value) -> Result<Value, Refusal> {
+        if !self.resource.has_status_subresource() {
+            return Err(Refusal { message: NO_SUBRESOURCE.to_owned(), violations: Vec::new() });
         }
+        let mut object = stored.clone();
+        object["status"] = status.clone();
+        self.send(object, Request::UpdateStatus(stored))
     }
-    let Some(expected) = script.expected.clone().map(comparable) else { return Ok(()) };
-    let stored = comparable(stored);
-    if stored == expected { Ok(()) } else { Err(Surprise::OtherObject { expected, stored }) }
-}
 
-fn health(stored: &Value) -> (&'static str, String) {
-    match crdvet_health::kstatus(stored, SystemTime::now()) {
-        Ok(health) => (health.status.as_str(), health.message),
-        Err(failure) => ("Unknown", failure.error),
+    fn receive(&mut self, verdict: crdvet_apiserver::Verdict) -> Result<Value, Refusal> {
+        for warning in verdict.warnings {
+            if !self.warnings.contains(&warning.message) {
+                self.warnings.push(warning.message);
+            }
+        }
+        verdict.outcome
     }
-}
 
-fn comparable(mut object: Value) -> Value {
-    let mut metadata = object["metadata"].as_object().cloned().unwrap_or_default();
-    metadata.retain(|name, _| !SERVER_SET.contains(&name.as_str()));
-    object["metadata"] = metadata.into();
-    object
+    fn answer(self, outcome: Result<Value, Refusal>, wanted: &'a [&'t str]) -> Answer<'a, 't> {
+        let outcome = outcome.map(|stored| self.resource.read(stored));
+        Answer { outcome, wanted, warnings: self.warnings }
+    }
 }

@@ -1,10 +1,14 @@
 //! Reads a suite. The format is `SuiteSpec` in openshift/api's `tests/types.go`.
 
+use std::sync::Arc;
+
 use crdvet_document::{Kind, Node, Tree};
 use crdvet_schema::{Crd, DocumentKind, Version};
+use serde_json::Value;
 
 use crate::case::present;
-use crate::{Malformation, SuiteFault, TestCase, lost};
+use crate::object::ObjectFiles;
+use crate::{FeatureGates, LeftOutReason, Malformation, SuiteFault, TestCase, feature_gates, lost};
 
 pub(crate) const TABLES: [&str; 2] = ["onCreate", "onUpdate"];
 
@@ -13,7 +17,13 @@ pub struct Suite<'t> {
     pub name: &'t str,
     pub crd: Option<CrdReference<'t>>,
     version: Option<Node<'t>>,
+    pub feature_gates: Vec<&'t str>,
     pub cases: Vec<TestCase<'t>>,
+    /// Written, but not in its tables. Empty unless [`Self::follow_harness`] is called.
+    pub left_out: Vec<(TestCase<'t>, LeftOutReason)>,
+    /// The harness of openshift/api runs this suite, and what it passes over fails no run there.
+    pub is_run_by_harness: bool,
+    pub(crate) files: ObjectFiles<'t>,
     /// What is wrong outside the cases.
     pub faults: Vec<SuiteFault<'t>>,
 }
@@ -47,7 +57,16 @@ impl<'t> Suite<'t> {
             name: name_of(node),
             crd: by_path.or(by_name),
             version: present(node, "version"),
+            feature_gates: node
+                .get("featureGates")
+                .into_iter()
+                .flat_map(Node::items)
+                .filter_map(Node::as_str)
+                .collect(),
             cases: Vec::new(),
+            left_out: Vec::new(),
+            is_run_by_harness: false,
+            files: ObjectFiles::default(),
             faults: Vec::new(),
         };
         if suite.crd.is_none() {
@@ -76,17 +95,36 @@ impl<'t> Suite<'t> {
         }
     }
 
+    /// Leaves out the cases that a slip of YAML has lost, as the harness does, and counts them.
+    pub fn follow_harness(&mut self) {
+        self.is_run_by_harness = true;
+        self.left_out = lost::lost_cases(self.node, &self.faults);
+    }
+
+    /// Asks once for each file that a case names. An error gives the file's name and the cause.
+    pub fn read_files(&mut self, mut read: impl FnMut(&str) -> Result<Arc<Tree>, String>) {
+        for path in self.cases.iter().flat_map(TestCase::files) {
+            self.files.entry(path).or_insert_with(|| read(path));
+        }
+    }
+
+    /// Whether a variant of its CRD has the feature gates that it asks for.
+    pub fn gates_admit(&self, crd: &Crd<'_>, manifests: &[FeatureGates]) -> bool {
+        feature_gates::admit(&self.feature_gates, crd.node(), manifests)
+    }
+
     /// Keeps the cases that have the text, in any case, in their own name or the suite's.
     pub fn keep_matching(&mut self, text: &str) {
         let text = text.to_lowercase();
         if !self.name.to_lowercase().contains(&text) {
             self.cases.retain(|case| case.name.to_lowercase().contains(&text));
+            self.left_out.retain(|(case, _)| case.name.to_lowercase().contains(&text));
         }
     }
 
     /// Of a file's CRDs, the one of the kind that the cases are about, or else the first.
     pub fn choose_crd<'c>(&self, file: &'c Tree) -> Option<Crd<'c>> {
-        let kind = self.cases.iter().find_map(TestCase::kind);
+        let kind = self.cases.iter().find_map(|case| case.kind(&self.files));
         let crds = || file.documents().filter(|node| DocumentKind::of(*node) == DocumentKind::Crd);
         let has_kind = |crd: &Node<'_>| {
             crd.at(&["spec", "names", "kind"]).and_then(Node::as_str) == kind.as_deref()
@@ -94,7 +132,15 @@ impl<'t> Suite<'t> {
         crds().find(has_kind).or_else(|| crds().next()).map(Crd::new)
     }
 
-    /// The version under test: the one named, or else the first.
+    /// The suite's `version` wins, so that a case can show that another `apiVersion` is refused.
+    pub(crate) fn version_for<'c>(&self, object: &Value, default: Version<'c>) -> Version<'c> {
+        let name = object["apiVersion"].as_str().and_then(|text| Some(text.split_once('/')?.1));
+        let own =
+            name.filter(|_| self.version.is_none()).and_then(|name| default.crd().version(name));
+        own.unwrap_or(default)
+    }
+
+    /// The one named, or else the first. In that case, an object's `apiVersion` can choose another.
     pub fn version<'c>(&self, crd: &'c Crd<'_>) -> Result<Version<'c>, SuiteFault<'t>> {
         let found = match self.version {
             Some(node) => crd.version(node.as_str().unwrap_or_default()),

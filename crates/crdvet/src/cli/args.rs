@@ -50,6 +50,8 @@ pub(super) enum Command {
     },
     /// Print the JSON Schema of .crdvet.yaml
     ConfigSchema,
+    /// Print the JSON Schema of a test suite
+    SuiteSchema,
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page

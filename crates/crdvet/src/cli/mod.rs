@@ -64,6 +64,7 @@ fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
         }
         Command::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
         Command::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
+        Command::SuiteSchema => print_text(common, &crate::suite_schema()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut CommandLine::command(), "crdvet", &mut script);

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crdvet_rules::{CaseResult, FileId, JudgedObject, Level, Outcome};
+use crdvet_rules::{CaseResult, FileId, JudgedObject, LeftOutCase, Level, Outcome};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -44,6 +44,7 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         findings: &report.findings,
         objects: None,
         cases: None,
+        left_out: Vec::new(),
         coverage: None,
         skipped: skipped.collect(),
         unused_ignores: unused.collect(),
@@ -52,7 +53,7 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
     };
     match &report.details {
         Details::None | Details::Compared(_) => {}
-        Details::Cases { cases, coverage } => {
+        Details::Cases { cases, left_out, coverage } => {
             let passed = cases.iter().filter(|(_, case)| case.passed).count();
             json.summary.cases = Some(CaseCounts { passed, failed: cases.len() - passed });
             let case = |(file, c): &'r (FileId, CaseResult)| Case {
@@ -62,6 +63,13 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
                 passed: c.passed,
             };
             json.cases = Some(cases.iter().map(case).collect());
+            let unrun = |(file, case): &'r (FileId, LeftOutCase)| LeftOut {
+                file: report.names.get(*file),
+                line: case.line,
+                name: &case.name,
+                reason: case.explanation().0,
+            };
+            json.left_out = left_out.iter().map(unrun).collect();
             json.coverage = coverage.as_ref().map(|own| Coverage::of(own, &report.names));
         }
         Details::Objects(objects) => {
@@ -83,6 +91,8 @@ struct Report<'a> {
     objects: Option<Vec<Object<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cases: Option<Vec<Case<'a>>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<LeftOut<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     coverage: Option<Coverage<'a>>,
     skipped: Vec<Skipped<'a>>,
@@ -287,6 +297,14 @@ struct Case<'a> {
     line: u32,
     name: &'a str,
     passed: bool,
+}
+
+#[derive(Serialize)]
+struct LeftOut<'a> {
+    file: &'a str,
+    line: u32,
+    name: &'a str,
+    reason: &'static str,
 }
 
 #[derive(Serialize)]

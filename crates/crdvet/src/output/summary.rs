@@ -47,7 +47,11 @@ pub(super) fn tally(report: &Report) -> Option<String> {
     match &report.details {
         Details::None => None,
         Details::Compared(crds) => super::changes::tally(report, crds),
-        Details::Cases { cases, coverage } => {
+        Details::Cases { cases, left_out, coverage } => {
+            let left_out = match left_out.len() {
+                0 => String::new(),
+                more => format!("; {} more left out", grouped(more as u64)),
+            };
             let passed = cases.iter().filter(|(_, case)| case.passed).count();
             let coverage = coverage.iter().map(|coverage| {
                 let (covered, total) =
@@ -56,7 +60,7 @@ pub(super) fn tally(report: &Report) -> Option<String> {
             });
             let (passed, failed) = (grouped(passed as u64), grouped((cases.len() - passed) as u64));
             Some(format!(
-                "{}: {passed} passed, {failed} failed{}",
+                "{}: {passed} passed, {failed} failed{left_out}{}",
                 count(cases.len(), "case"),
                 coverage.collect::<String>()
             ))

@@ -14,7 +14,7 @@ use crdvet_document::{Node, Syntax, Tree};
 use crdvet_schema::{Keywords, Releases};
 
 pub use admission::CrdVerdict;
-pub use test::{CaseResult, SuiteCrd, SuiteResult};
+pub use test::{CaseResult, LeftOutCase, SuiteCrd, SuiteResult};
 pub use validate::{KindSchema, Submission, ValidatedObject};
 
 use crate::flux::GroupCache;

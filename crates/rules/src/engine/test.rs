@@ -1,9 +1,11 @@
 //! `test`: each suite against its CRD.
 
-use crdvet_apiserver::Resource;
 use crdvet_document::Tree;
 use crdvet_schema::{Crd, DocumentKind, Version};
-use crdvet_suite::{CaseFailure, Suite, TestCase, faults_between_suites, made_to_fail, replay};
+use crdvet_suite::{
+    CaseFailure, LeftOutReason, Replay, Suite, TestCase, faults_between_suites, made_to_fail,
+    replay,
+};
 
 use super::Engine;
 use crate::hooks::call_hook;
@@ -34,8 +36,10 @@ pub struct SuiteResult {
     pub findings: Vec<Finding>,
     /// Every case of the suite. One that could not be run has failed.
     pub cases: Vec<CaseResult>,
-    /// On the newest release, if it was asked for and the cases ran.
-    pub coverage: Option<SuiteCoverage>,
+    /// Written, and not run. They are not among `cases`.
+    pub left_out: Vec<LeftOutCase>,
+    /// Of each version that the cases ran on, for the newest release, if it was asked for.
+    pub coverage: Vec<SuiteCoverage>,
     /// The name of the CRD, if the cases ran.
     pub crd: Option<String>,
 }
@@ -46,6 +50,40 @@ pub struct CaseResult {
     pub passed: bool,
 }
 
+pub struct LeftOutCase {
+    pub line: u32,
+    pub name: String,
+    pub reason: LeftOutReason,
+}
+
+impl LeftOutCase {
+    fn new(case: &TestCase<'_>, reason: LeftOutReason) -> Self {
+        let CaseResult { line, name, .. } = CaseResult::unrun(case);
+        Self { line, name, reason }
+    }
+
+    /// The name in JSON, and the words that follow "cases".
+    pub fn explanation(&self) -> (&'static str, &'static str) {
+        match self.reason {
+            LeftOutReason::OutsideTests => ("outside-tests", "outside `tests`"),
+            LeftOutReason::Replaced => ("replaced", "under a key that a later one replaces"),
+            LeftOutReason::SuiteLeftBehind => {
+                ("crd-gone", "in a suite outside `tests/*/` whose CRD is gone")
+            }
+        }
+    }
+}
+
+impl CaseResult {
+    fn unrun(case: &TestCase<'_>) -> Self {
+        Self {
+            line: case.node.tree().position(case.node.span().start).line,
+            name: shortened(case.name, 1_000),
+            passed: false,
+        }
+    }
+}
+
 impl SuiteResult {
     /// For a suite on which crdvet itself failed.
     pub fn failed(suite: &Suite<'_>, failure: Finding) -> Self {
@@ -53,15 +91,12 @@ impl SuiteResult {
     }
 
     fn unrun(suite: &Suite<'_>) -> Self {
-        let failed = |case: &TestCase<'_>| CaseResult {
-            line: case.node.tree().position(case.node.span().start).line,
-            name: shortened(case.name, 1_000),
-            passed: false,
-        };
+        let left_out = suite.left_out.iter().map(|(case, reason)| LeftOutCase::new(case, *reason));
         Self {
             findings: Vec::new(),
-            cases: suite.cases.iter().map(failed).collect(),
-            coverage: None,
+            cases: suite.cases.iter().map(CaseResult::unrun).collect(),
+            left_out: left_out.collect(),
+            coverage: Vec::new(),
             crd: None,
         }
     }
@@ -83,25 +118,36 @@ impl Engine {
         let findings = self.collect(Role::Plain, |collector| {
             let collector = &mut collector.about(suite.name, None);
             for fault in &suite.faults {
-                self.report_outcome(collector, SuiteOutcome::Malformed(fault));
+                self.report_outcome(
+                    collector,
+                    SuiteOutcome::of_suite(fault, suite.is_run_by_harness),
+                );
             }
             match crd {
                 SuiteCrd::NotNeeded => {}
                 SuiteCrd::InFile { file, tree } => run.on_file(collector, file, tree),
                 SuiteCrd::Found { file, crd } => run.on_crd(collector, file, crd),
-                SuiteCrd::Missing(missing) => run.report_missing(collector, missing),
+                SuiteCrd::Missing(missing) => {
+                    run.report_missing(collector, missing);
+                    if let MissingCrd::LeftBehind { .. } = missing {
+                        let left_out =
+                            |case| LeftOutCase::new(case, LeftOutReason::SuiteLeftBehind);
+                        run.result.left_out.extend(suite.cases.iter().map(left_out));
+                        run.result.cases.clear();
+                    }
+                }
             }
         });
         SuiteResult { findings, ..run.result }
     }
 
     /// The slips of YAML that take cases out of a file's suites. Call it once for each file.
-    pub fn check_suite_file(&self, tree: &Tree) -> Vec<Finding> {
+    pub fn check_suite_file(&self, tree: &Tree, is_run_by_harness: bool) -> Vec<Finding> {
         self.collect(Role::Plain, |collector| {
             for (suite, fault) in faults_between_suites(tree) {
                 self.report_outcome(
                     &mut collector.about(suite, None),
-                    SuiteOutcome::Malformed(&fault),
+                    SuiteOutcome::of_suite(&fault, is_run_by_harness),
                 );
             }
         })
@@ -186,11 +232,11 @@ impl SuiteRunner<'_> {
         result.crd = Some(version.crd().name().to_owned());
         result.cases.iter_mut().for_each(|case| case.passed = true);
         collector.per_release(|collector, release| {
-            let resource = Resource::from_crd(version, release);
-            let outcomes = replay(cases, &resource, version, release);
-            if self.measures_coverage && result.coverage.is_none() {
-                result.coverage =
-                    Some(SuiteCoverage::new(version, made_to_fail(&resource, &outcomes)));
+            let Replay { outcomes, versions } = replay(self.suite, version, release);
+            if self.measures_coverage && result.coverage.is_empty() {
+                result.coverage.extend(versions.iter().map(|(version, resource)| {
+                    SuiteCoverage::new(*version, made_to_fail(resource, &outcomes))
+                }));
             }
             for ((case, outcome), case_result) in cases.iter().zip(&outcomes).zip(&mut result.cases)
             {

@@ -39,6 +39,12 @@ fn describe(surprise: &Surprise<'_>) -> (&'static str, String) {
         Surprise::Accepted { wanted } => {
             ("accepted, but an error was expected", format!("wanted: {wanted}"))
         }
+        Surprise::OtherWarnings { wanted, actual } => {
+            let actual =
+                if actual.is_empty() { "none".to_owned() } else { actual.join("\n        ") };
+            let wanted = wanted.unwrap_or("none");
+            ("the server's warnings differ", format!("wanted: {wanted}\nactual: {actual}"))
+        }
         Surprise::OtherHealth { wanted, status, message } => (
             "kstatus gives another status",
             format!("wanted: {wanted}\nactual: {status}: {message}"),
@@ -58,6 +64,7 @@ fn observed(surprise: &Surprise<'_>) -> String {
         | Surprise::Refused { actual }
         | Surprise::OtherError { actual, .. } => actual.to_string(),
         Surprise::Accepted { .. } => String::new(),
+        Surprise::OtherWarnings { actual, .. } => actual.join("\n"),
         Surprise::OtherHealth { status, .. } => status.to_string(),
         Surprise::OtherObject { stored, .. } => stored.to_string(),
     }

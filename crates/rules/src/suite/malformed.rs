@@ -1,7 +1,7 @@
 //! `test/malformed`.
 
 use crdvet_document::Node;
-use crdvet_suite::{HEALTH_STATUSES, Malformation, SuiteFault};
+use crdvet_suite::{EXPECTATION_KEYS, Malformation, SuiteFault};
 
 use super::{MissingCrd, SuiteOutcome};
 use crate::hooks::Check;
@@ -25,10 +25,15 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
                 .help("a suite has `crd` or `crdName`, and `tests` with `onCreate` or `onUpdate`");
         }
         SuiteOutcome::Malformed(fault) => {
-            report(findings, fault.node, fault.offset, describe(fault))
+            report(findings, Level::Error, fault.node, fault.offset, describe(fault))
+        }
+        SuiteOutcome::Tolerated(fault) => {
+            report(findings, Level::Warning, fault.node, fault.offset, describe(fault))
         }
         SuiteOutcome::NoCrd(node, missing) => {
-            report(findings, node, None, describe_missing(missing))
+            let is_tolerated = matches!(missing, MissingCrd::LeftBehind { .. });
+            let level = if is_tolerated { Level::Warning } else { Level::Error };
+            report(findings, level, node, None, describe_missing(missing))
         }
         SuiteOutcome::Failed(..) | SuiteOutcome::LowCoverage { .. } => {}
     }
@@ -36,6 +41,7 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
 
 fn report(
     findings: &mut Findings<'_>,
+    level: Level,
     node: Node<'_>,
     offset: Option<usize>,
     (headline, help): (String, String),
@@ -44,14 +50,22 @@ fn report(
         Some(offset) => findings.add_within(node, offset, headline),
         None => findings.add(node, headline),
     };
-    finding.field(node.path().to_string()).because("what it should test is not tested").help(help);
+    finding
+        .level(level)
+        .field(node.path().to_string())
+        .because("what it should test is not tested")
+        .help(help);
 }
 
 /// The headline and the help.
 fn describe(fault: &SuiteFault<'_>) -> (String, String) {
     let own_key = fault.node.key().unwrap_or(fault.node).name().unwrap_or_default();
+    describe_kind(&fault.kind, own_key)
+}
+
+fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
     let pair = |headline: &str, help: &str| (headline.to_owned(), help.to_owned());
-    match &fault.kind {
+    match kind {
         Malformation::NoCrdNamed => {
             pair("the suite names no CRD", "add `crd: PATH`, or `crdName: NAME` with --schemas")
         }
@@ -93,13 +107,44 @@ fn describe(fault: &SuiteFault<'_>) -> (String, String) {
         Malformation::NotAString(key) => {
             pair(&format!("`{key}` is not a string"), "put it in quotes")
         }
-        Malformation::UnknownHealthStatus => pair(
-            "`expectedHealth` is no status of kstatus",
-            &format!("write one of {}", HEALTH_STATUSES.join(", ")),
+        Malformation::NotOneOf(_) if own_key == "accepted" => pair(
+            "`accepted` can only be true",
+            "for a refusal, write `expectedError` with a part of its text",
         ),
-        Malformation::ExpectsNothing => pair(
-            "the case expects nothing",
-            "add `expected`, `expectedError`, `expectedStatusError` or `expectedHealth`",
+        Malformation::NotOneOf(words) => {
+            let wanted =
+                if own_key == "expectedHealth" { "no status of kstatus" } else { "no known value" };
+            pair(&format!("`{own_key}` is {wanted}"), &format!("write one of {}", words.join(", ")))
+        }
+        Malformation::RivalKey(other) => {
+            pair(&format!("the case has both `{other}` and `{own_key}`"), "keep one")
+        }
+        Malformation::ExpectsNothing => {
+            pair("the case expects nothing", &format!("add one of {}", EXPECTATION_KEYS.join(", ")))
+        }
+        Malformation::ExpectsBoth => pair(
+            &format!("the case expects an error, and also has `{own_key}`"),
+            "keep one; a refused object is not stored",
+        ),
+        Malformation::NotASubset => pair(
+            "`expectedSubset` names no field",
+            "give it a map with a part of the stored object",
+        ),
+        Malformation::UnreadableFile(cause) => pair(
+            &format!("cannot use {cause}"),
+            &format!("`{own_key}` is a path from the suite's folder"),
+        ),
+        Malformation::InFile(line, kind) => {
+            let (headline, help) = describe_kind(kind, own_key);
+            (format!("line {line} of this file: {headline}"), help)
+        }
+        Malformation::ObjectPatchFails => pair(
+            "this patch does not apply to the stored object",
+            "write a map to merge, or a list of JSON Patch operations on paths that the object has",
+        ),
+        Malformation::NeedsWebhook => pair(
+            "the update changes `apiVersion`, and only the CRD's webhook can convert the stored object",
+            "give both objects one version",
         ),
         Malformation::InvalidYaml(cause) => {
             pair(&format!("not valid YAML: {cause}"), "mend the object's text")
@@ -134,6 +179,10 @@ fn describe_missing(missing: MissingCrd<'_>) -> (String, String) {
             "name its file or folder with --schemas".to_owned(),
         ),
         MissingCrd::Unreadable { file, cause } => unusable(file, &cause.to_string()),
+        MissingCrd::LeftBehind { file } => (
+            format!("this suite is outside `tests/*/`, and its CRD {file} is gone"),
+            "openshift/api's harness does not run it either; move it there with a `crdName`, or delete it".to_owned(),
+        ),
         MissingCrd::Unparsed { file, tree, fault } => {
             unusable(file, &format!("line {}: {}", tree.position(fault.offset).line, fault.message))
         }

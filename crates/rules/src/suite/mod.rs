@@ -9,7 +9,7 @@ mod starting;
 use std::fmt::Display;
 
 use crdvet_document::{Fault, Node, Tree};
-use crdvet_suite::{SuiteFault, Surprise, TestCase};
+use crdvet_suite::{Malformation, SuiteFault, Surprise, TestCase};
 
 pub use constraints::{CountedConstraint, Coverage, SuiteCoverage};
 pub use starting::StartingSuite;
@@ -24,6 +24,8 @@ pub(crate) enum SuiteOutcome<'a> {
     /// A file that is named as a suite is something else, which is given in words.
     NotASuite(&'a str),
     Malformed(&'a SuiteFault<'a>),
+    /// A slip that loses cases, in a suite that passes the harness of openshift/api in spite of it.
+    Tolerated(&'a SuiteFault<'a>),
     /// The node names a CRD that the cases cannot be run on.
     NoCrd(Node<'a>, MissingCrd<'a>),
     Failed(&'a TestCase<'a>, &'a Surprise<'a>),
@@ -36,6 +38,18 @@ pub(crate) enum SuiteOutcome<'a> {
     },
 }
 
+impl<'a> SuiteOutcome<'a> {
+    /// For a fault outside the cases.
+    pub(crate) fn of_suite(fault: &'a SuiteFault<'a>, is_run_by_harness: bool) -> Self {
+        match fault.kind {
+            Malformation::DuplicateKey(_) | Malformation::MisplacedCase if is_run_by_harness => {
+                Self::Tolerated(fault)
+            }
+            _ => Self::Malformed(fault),
+        }
+    }
+}
+
 /// Why a suite has no CRD to run on. Each `file` is a name to show.
 #[derive(Clone, Copy)]
 pub enum MissingCrd<'a> {
@@ -43,6 +57,10 @@ pub enum MissingCrd<'a> {
     Unreadable {
         file: &'a str,
         cause: &'a dyn Display,
+    },
+    /// The suite is where the harness of openshift/api does not look, and its CRD's file is gone.
+    LeftBehind {
+        file: &'a str,
     },
     Unparsed {
         file: &'a str,

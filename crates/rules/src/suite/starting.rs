@@ -26,7 +26,8 @@ impl StartingSuite {
             cases.covered
         )];
         if !cases.missed.is_empty() {
-            comments.push("None was found for these:".to_owned());
+            comments
+                .push("None that every Kubernetes release refuses was found for these:".to_owned());
         }
         for &constraint in &cases.missed {
             let (field, text) = describe(constraint, version);

@@ -1,14 +1,17 @@
 //! `crdvet test`: runs suites in the format of openshift/api against their CRDs.
 
 pub(crate) mod init;
+mod openshift;
+mod runner;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
-use crdvet_rules::suite::{Coverage, MissingCrd};
-use crdvet_rules::{FileId, SuiteCrd, SuiteResult};
+use crdvet_rules::suite::Coverage;
+use crdvet_rules::{FileId, LeftOutCase, Level, words};
 use crdvet_schema::DocumentKind;
-use crdvet_suite::{CrdReference, Suite, suites_in};
+use crdvet_suite::{Suite, suites_in};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -16,42 +19,62 @@ use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
 use crate::report::Details;
 use crate::settings::Settings;
-use crate::skipped::Skipped;
-use crate::workspace::{Scanned, Schemas, Workspace, confined};
+use crate::skipped::{SkipReason, Skipped};
+use crate::workspace::{Scan, Scanned, Workspace};
+use openshift::Layout;
+use runner::{Runner, SuiteRun};
 
 const WANTED: &[DocumentKind] = &[DocumentKind::Suite, DocumentKind::Crd];
 const SUFFIX: &str = ".testsuite.yaml";
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
     let (engine, options) = (&settings.engine, &settings.options);
-    let scan = workspace.scan(&settings.inputs, WANTED, |tree, _| {
-        let has_suites = suites_in(&tree).next().is_some();
-        has_suites.then_some(tree)
+    let mut scan = workspace.scan(&settings.inputs, WANTED, |tree, _| {
+        let has_table = || ["onCreate", "onUpdate"].iter().any(|key| tree.text().contains(key));
+        let may_have_suites =
+            suites_in(&tree).next().is_some() || (!tree.faults().is_empty() && has_table());
+        may_have_suites.then_some(tree)
     })?;
+    set_broken_data_aside(workspace, &mut scan);
     let mut checked = Checked::of(workspace, &scan);
     report_unrecognised(workspace, settings, &mut checked);
     let schemas = checked.schemas(workspace, &scan)?;
 
-    let run_file = |file: &Scanned<Option<Arc<Tree>>>| -> Vec<_> {
-        let runner = Runner { workspace, settings, schemas: &schemas, file: file.id };
-        let suites = file.content.value.iter().flat_map(|tree| suites_in(tree));
-        suites.map(|node| runner.suite(Suite::read(node))).collect()
+    let layout = Layout::new(workspace);
+    let run_file = |file: &Scanned<Option<Arc<Tree>>>| {
+        let tree = file.content.value.as_ref()?;
+        let (schemas, layout, is_named) = (&schemas, &layout, file.is_named);
+        let runner = Runner { workspace, settings, schemas, layout, file: file.id, is_named };
+        let is_run_by_harness = layout.is_loaded(file.id);
+        let run = |node| {
+            let mut suite = Suite::read(node);
+            if is_run_by_harness {
+                suite.follow_harness();
+            }
+            runner.suite(suite)
+        };
+        let runs: Vec<_> = suites_in(tree).map(run).collect();
+        Some((file.id, engine.check_suite_file(tree, is_run_by_harness), runs))
     };
-    let results: Vec<_> = scan.files.par_iter().with_max_len(1).map(run_file).collect();
-    let (mut cases, mut covered, mut crds) = (Vec::new(), Vec::new(), HashSet::default());
-    for (file, suites) in scan.files.iter().zip(results) {
-        checked
-            .add(file.id, file.content.value.iter().flat_map(|tree| engine.check_suite_file(tree)));
-        for SuiteRun { result, crd_file, notice } in suites {
-            checked.add(file.id, result.findings);
-            checked.notices.extend(notice);
-            checked.consulted.extend(crd_file);
-            cases.extend(result.cases.into_iter().map(|case| (file.id, case)));
+    let results: Vec<_> = scan.files.par_iter().with_max_len(1).filter_map(run_file).collect();
+    let (mut cases, mut left_out, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut covered, mut crds) = (Vec::new(), HashSet::default());
+    for (file, slips, runs) in results {
+        checked.add(file, slips);
+        for SuiteRun { result, crd_file, object_files, rivalled } in runs {
+            checked.add(file, result.findings);
+            checked.consulted.extend(crd_file.into_iter().chain(object_files));
+            cases.extend(result.cases.into_iter().map(|case| (file, case)));
+            left_out.extend(result.left_out.into_iter().map(|case| (file, case)));
+            rivals.extend(rivalled.zip(crd_file).map(|(name, crd)| (file, name, crd)));
             crds.extend(crd_file.zip(result.crd));
-            covered.extend(crd_file.zip(result.coverage));
+            covered.extend(result.coverage.into_iter().filter_map(|own| Some((crd_file?, own))));
         }
     }
-    if cases.is_empty() && checked.findings.is_empty() {
+    checked.notices.extend(rival_notices(workspace, &layout, &rivals));
+    checked.notices.extend(left_out_notices(&left_out));
+    // A warning alone does not fail a run.
+    if cases.is_empty() && !checked.findings.iter().any(|found| found.facts.level == Level::Error) {
         return Err(match &options.filter {
             Some(filter) => {
                 Error::new(format!("nothing to check: no case has `{filter}` in its name"))
@@ -67,7 +90,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         checked.add_each(findings.into_iter().flatten());
     }
     checked.crds = crds.len();
-    checked.details = Details::Cases { cases, coverage };
+    checked.details = Details::Cases { cases, left_out, coverage };
     Ok(checked)
 }
 
@@ -82,65 +105,48 @@ fn report_unrecognised(workspace: &Workspace, settings: &Settings, checked: &mut
     }
 }
 
-struct SuiteRun {
-    result: SuiteResult,
-    crd_file: Option<FileId>,
-    notice: Option<String>,
+/// Test data may be broken on purpose. A suite that needs such a file says so itself.
+fn set_broken_data_aside(workspace: &Workspace, scan: &mut Scan<Option<Arc<Tree>>>) {
+    let is_data = |file: &mut Scanned<Option<Arc<Tree>>>| {
+        let path = &workspace.file(file.id).path;
+        !file.is_named
+            && file.content.value.is_none()
+            && file.content.documents == 0
+            && path.iter().rev().take(file.depth).any(|name| name == "testdata")
+    };
+    let skipped =
+        |file: Scanned<_>| Skipped { file: file.id, reason: SkipReason::TestData, is_named: false };
+    scan.skipped.extend(scan.files.extract_if(.., is_data).map(skipped));
 }
 
-struct Runner<'a> {
-    workspace: &'a Workspace,
-    settings: &'a Settings,
-    schemas: &'a Schemas<'a>,
-    /// The one that holds the suites.
-    file: FileId,
+/// Each suite that several CRDs fit, with their name and the file of the one that was used.
+/// In the layout of openshift/api most suites have several, so those are only counted.
+fn rival_notices(
+    workspace: &Workspace,
+    layout: &Layout<'_>,
+    rivalled: &[(FileId, String, FileId)],
+) -> Vec<String> {
+    let (variants, others): (Vec<_>, Vec<_>) =
+        rivalled.iter().partition(|(suite, _, crd)| layout.is_generated_for(*suite, *crd));
+    let notice = |(suite, name, crd): &(FileId, String, FileId)| {
+        let (suite, crd) = (workspace.name(*suite), workspace.name(*crd));
+        format!("{suite}: several CRDs are named {name}; used the last, in {crd}")
+    };
+    let count = (!variants.is_empty()).then(|| {
+        let suites = words::count(variants.len(), "suite");
+        format!(
+            "for {suites}, `featureGates` leaves several variants of the CRD; used the last of each"
+        )
+    });
+    others.into_iter().map(notice).chain(count).collect()
 }
 
-impl Runner<'_> {
-    fn suite(&self, mut suite: Suite<'_>) -> SuiteRun {
-        suite.keep_matching(self.settings.options.filter.as_deref().unwrap_or_default());
-        confined(|| self.find_crd_and_run(&suite)).unwrap_or_else(|failure| SuiteRun {
-            result: SuiteResult::failed(&suite, Arc::unwrap_or_clone(failure)),
-            crd_file: None,
-            notice: None,
-        })
+fn left_out_notices(left_out: &[(FileId, LeftOutCase)]) -> impl Iterator<Item = String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for (_, case) in left_out {
+        *counts.entry(case.explanation().1).or_default() += 1;
     }
-
-    fn find_crd_and_run(&self, suite: &Suite<'_>) -> SuiteRun {
-        let run = |crd: SuiteCrd<'_>| {
-            self.settings.engine.test(suite, crd, self.settings.options.measures_coverage())
-        };
-        let (mut crd_file, mut notice) = (None, None);
-        let result = match suite.crd.filter(|_| !suite.cases.is_empty()) {
-            None => run(SuiteCrd::NotNeeded),
-            Some(CrdReference::Path(_, path)) => {
-                let id = *crd_file.insert(self.workspace.neighbour(self.file, path));
-                let file = self.workspace.name(id);
-                match self.workspace.tree(id) {
-                    Ok(tree) => run(SuiteCrd::InFile { file, tree: &tree }),
-                    Err(cause) => {
-                        run(SuiteCrd::Missing(MissingCrd::Unreadable { file, cause: &cause }))
-                    }
-                }
-            }
-            Some(CrdReference::Name(_, name)) => {
-                let mut crds = self.schemas.named(name);
-                match crds.next() {
-                    Some((id, crd)) => {
-                        let file = self.workspace.name(id);
-                        if crds.any(|(_, other)| !other.node().same_value(crd.node())) {
-                            notice = Some(format!(
-                                "{}: several CRDs are named {name}; used the last, in {file}",
-                                self.workspace.name(self.file)
-                            ));
-                        }
-                        crd_file = Some(id);
-                        run(SuiteCrd::Found { file, crd: &crd })
-                    }
-                    None => run(SuiteCrd::Missing(MissingCrd::NoneNamed(name))),
-                }
-            }
-        };
-        SuiteRun { result, crd_file, notice }
-    }
+    counts.into_iter().map(|(why, n)| {
+        format!("left out, as by openshift/api's harness: {} {why}", words::count(n, "case"))
+    })
 }

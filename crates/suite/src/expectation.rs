@@ -1,0 +1,133 @@
+//! Compares the server's answer with what a case expects.
+
+use std::time::SystemTime;
+
+use crdvet_apiserver::{Constraint, Refusal};
+use serde_json::Value;
+
+use crate::case::Script;
+
+/// Metadata that the server or the harness sets, and that a case does not state.
+const SERVER_SET: &[&str] = &[
+    "uid",
+    "generation",
+    "creationTimestamp",
+    "resourceVersion",
+    "managedFields",
+    "name",
+    "namespace",
+    "generateName",
+];
+
+/// What came of the last write of a case.
+pub(crate) struct Answer<'a, 't> {
+    pub outcome: Result<Value, Refusal>,
+    /// The errors that are wanted of that write.
+    pub wanted: &'a [&'t str],
+    pub warnings: Vec<String>,
+}
+
+/// How the server's answer differs from what a case expects. Each `actual` is in the server's words.
+pub enum Surprise<'t> {
+    InitialRefused {
+        actual: String,
+    },
+    Refused {
+        actual: String,
+    },
+    OtherError {
+        wanted: &'t str,
+        actual: String,
+    },
+    Accepted {
+        wanted: &'t str,
+    },
+    /// With nothing `wanted`, there was to be no warning.
+    OtherWarnings {
+        wanted: Option<&'t str>,
+        actual: Vec<String>,
+    },
+    OtherHealth {
+        wanted: &'t str,
+        status: &'static str,
+        message: String,
+    },
+    /// Both are without the metadata that the server sets, or without what a subset does not speak of.
+    OtherObject {
+        expected: Value,
+        stored: Value,
+    },
+}
+
+impl<'t> Answer<'_, 't> {
+    /// Gives the constraints that failed as they were meant to.
+    pub fn check(self, script: &Script<'t>) -> Result<Vec<Constraint>, Surprise<'t>> {
+        let failed = match (self.outcome, self.wanted.first()) {
+            (Err(refusal), None) => return Err(Surprise::Refused { actual: refusal.message }),
+            (Ok(_), Some(wanted)) => return Err(Surprise::Accepted { wanted }),
+            (Err(refusal), Some(_)) => {
+                if let Some(wanted) =
+                    self.wanted.iter().find(|text| !refusal.message.contains(*text))
+                {
+                    return Err(Surprise::OtherError { wanted, actual: refusal.message });
+                }
+                refusal.violations.iter().filter_map(|violation| violation.constraint).collect()
+            }
+            (Ok(stored), None) => check_stored(script, stored).map(|()| Vec::new())?,
+        };
+        let Some(expected) = &script.expected_warnings else { return Ok(failed) };
+        let is_missing = |text: &&str| !self.warnings.iter().any(|warning| warning.contains(text));
+        let wanted = expected.iter().copied().find(is_missing);
+        match wanted.is_some() || (expected.is_empty() && !self.warnings.is_empty()) {
+            true => Err(Surprise::OtherWarnings { wanted, actual: self.warnings }),
+            false => Ok(failed),
+        }
+    }
+}
+
+fn check_stored<'t>(script: &Script<'t>, stored: Value) -> Result<(), Surprise<'t>> {
+    if let Some(wanted) = script.expected_health {
+        let (status, message) = health(&stored);
+        if status != wanted {
+            return Err(Surprise::OtherHealth { wanted, status, message });
+        }
+    }
+    let require_equal = |expected: Value, stored: Value| match stored == expected {
+        true => Ok(()),
+        false => Err(Surprise::OtherObject { expected, stored }),
+    };
+    if let Some(subset) = &script.expected_subset {
+        require_equal(subset.clone(), narrowed(&stored, subset))?;
+    }
+    let expected = script.expected.clone();
+    expected.map_or(Ok(()), |expected| require_equal(comparable(expected), comparable(stored)))
+}
+
+/// The part of a value that a subset speaks of, with null for what is absent. Lists keep their length.
+fn narrowed(stored: &Value, subset: &Value) -> Value {
+    match (stored, subset) {
+        (Value::Object(_), Value::Object(wanted)) => {
+            let part =
+                |(name, wanted): (&String, _)| (name.clone(), narrowed(&stored[name], wanted));
+            Value::Object(wanted.iter().map(part).collect())
+        }
+        (Value::Array(items), Value::Array(_)) => {
+            items.iter().enumerate().map(|(index, item)| narrowed(item, &subset[index])).collect()
+        }
+        _ => stored.clone(),
+    }
+}
+
+fn health(stored: &Value) -> (&'static str, String) {
+    match crdvet_health::kstatus(stored, SystemTime::now()) {
+        Ok(health) => (health.status.as_str(), health.message),
+        Err(failure) => ("Unknown", failure.error),
+    }
+}
+
+fn comparable(mut object: Value) -> Value {
+    let mut metadata = object["metadata"].as_object().cloned().unwrap_or_default();
+    metadata.retain(|name, _| !SERVER_SET.contains(&name.as_str()));
+    object["metadata"] = metadata.into();
+    object
+}

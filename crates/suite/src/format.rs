@@ -1,0 +1,158 @@
+//! The keys of a suite and of a case. The reader and the JSON Schema for editors both come from here.
+
+use serde_json::{Map, Value, json};
+
+/// What `expectedHealth` may be.
+pub(crate) const HEALTH_STATUSES: &[&str] =
+    &["Current", "InProgress", "Failed", "Terminating", "Unknown"];
+/// What `fieldValidation` may be.
+pub(crate) const FIELD_VALIDATIONS: &[&str] = &["Ignore", "Warn", "Strict"];
+
+/// A case has one of these.
+pub(crate) const INITIAL_KEYS: &[&str] = &["initial", "initialFile"];
+/// An update has one of these.
+pub(crate) const CHANGE_KEYS: &[&str] =
+    &["updated", "updatedFile", "applied", "appliedFile", "patch"];
+/// A case has at least one of these.
+pub const EXPECTATION_KEYS: &[&str] = &[
+    "expected",
+    "expectedFile",
+    "expectedSubset",
+    "expectedError",
+    "expectedStatusError",
+    "expectedWarnings",
+    "expectedHealth",
+    "accepted",
+];
+
+/// What a key holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Holds {
+    Name,
+    /// As a text of YAML, or written in place.
+    Object,
+    /// A path from the suite's folder.
+    File,
+    /// One text, or a list of them.
+    Texts,
+    OneOf(&'static [&'static str]),
+    True,
+    JsonPatch,
+    AnyPatch,
+}
+
+pub(crate) struct CaseKey {
+    pub name: &'static str,
+    pub holds: Holds,
+    pub is_for_updates: bool,
+    description: &'static str,
+}
+
+const fn any_case(name: &'static str, holds: Holds, description: &'static str) -> CaseKey {
+    CaseKey { name, holds, is_for_updates: false, description }
+}
+
+const fn update(name: &'static str, holds: Holds, description: &'static str) -> CaseKey {
+    CaseKey { name, holds, is_for_updates: true, description }
+}
+
+#[rustfmt::skip]
+pub(crate) const CASE_KEYS: &[CaseKey] = &[
+    any_case("name", Holds::Name, "What the case shows."),
+    any_case("initial", Holds::Object, "The object to create. In an update, its status is then written too."),
+    any_case("initialFile", Holds::File, "A file that holds `initial`."),
+    update("updated", Holds::Object, "The object to replace it with; then its status, if it has one."),
+    update("updatedFile", Holds::File, "A file that holds `updated`."),
+    update("applied", Holds::Object, "The object to apply on the server, with force; then its status, if it has one."),
+    update("appliedFile", Holds::File, "A file that holds `applied`."),
+    update("patch", Holds::AnyPatch, "A merge patch of the stored object, or as a list a JSON Patch."),
+    update("initialCRDPatches", Holds::JsonPatch, "A JSON Patch of the CRD while `initial` is stored, to test ratcheting."),
+    any_case("fieldValidation", Holds::OneOf(FIELD_VALIDATIONS), "What the write under test does about unknown fields."),
+    any_case("accepted", Holds::True, "The server accepts it, whatever it stores."),
+    any_case("expected", Holds::Object, "The stored object, less the name, the namespace and the metadata that the server sets."),
+    any_case("expectedFile", Holds::File, "A file that holds `expected`."),
+    any_case("expectedSubset", Holds::Object, "A part of the stored object. A null says that a field is absent."),
+    any_case("expectedError", Holds::Texts, "Text that the refusal must hold, or a list of such."),
+    update("expectedStatusError", Holds::Texts, "Text that the refusal of the status must hold, or a list of such."),
+    any_case("expectedWarnings", Holds::Texts, "Texts that the server's warnings must hold. An empty list says that there is none."),
+    any_case("expectedHealth", Holds::OneOf(HEALTH_STATUSES), "What kstatus must say of the stored object."),
+];
+
+/// The JSON Schema of one suite.
+pub fn json_schema() -> Value {
+    let text = |description: &str| json!({"description": description, "type": "string"});
+    let table = |description: &str, is_update| json!({"description": description, "type": ["array", "null"], "items": case_schema(is_update)});
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "crdvet test suite",
+        "type": "object",
+        "required": ["tests"],
+        "anyOf": any_key_of(&["crd", "crdName"]),
+        "properties": {
+            "name": text("What the suite tests."),
+            "crd": text("The CRD's file, from the suite's folder."),
+            "crdName": text("The CRD's name, looked up among the inputs and in --schemas."),
+            "version": text("The version to test. Without it, each case's apiVersion says which."),
+            "featureGates": {
+                "description": "Chooses among CRDs of one name. A gate with `-` before it must be off.",
+                "type": ["array", "null"],
+                "items": {"type": "string"},
+            },
+            "tests": {
+                "type": ["object", "null"],
+                "additionalProperties": false,
+                "properties": {
+                    "onCreate": table("Cases that create an object.", false),
+                    "onUpdate": table("Cases that create an object, and then change it.", true),
+                },
+            },
+        },
+    })
+}
+
+fn case_schema(is_update: bool) -> Value {
+    let properties: Map<_, _> =
+        CASE_KEYS.iter().map(|key| (key.name.into(), key.schema())).collect();
+    let has = |keys| json!({"anyOf": any_key_of(keys)});
+    // A case under `onCreate` is an update if it has a change.
+    let of_updates =
+        CASE_KEYS.iter().filter(|key| key.is_for_updates && !CHANGE_KEYS.contains(&key.name));
+    let needs_change: Map<_, _> =
+        of_updates.map(|key| (key.name.into(), has(CHANGE_KEYS))).collect();
+    let mut parts = vec![has(INITIAL_KEYS), has(EXPECTATION_KEYS)];
+    parts.push(if is_update { has(CHANGE_KEYS) } else { json!({"dependencies": needs_change}) });
+    json!({"type": "object", "additionalProperties": false, "properties": properties, "allOf": parts})
+}
+
+fn any_key_of(keys: &[&str]) -> Value {
+    keys.iter().map(|key| json!({"required": [key]})).collect()
+}
+
+impl CaseKey {
+    fn schema(&self) -> Value {
+        let operation = |names: &[&str]| {
+            json!({
+                "type": "object",
+                "required": ["op", "path"],
+                "properties": {"op": {"enum": names}, "path": {"type": "string"}},
+            })
+        };
+        let mut schema = match self.holds {
+            Holds::Name | Holds::File => json!({"type": "string"}),
+            Holds::Object => json!({"type": ["string", "object", "null"]}),
+            Holds::Texts => {
+                json!({"type": ["string", "array", "null"], "items": {"type": "string"}})
+            }
+            Holds::OneOf(words) => json!({"enum": words}),
+            Holds::True => json!({"enum": [true]}),
+            Holds::JsonPatch => {
+                json!({"type": ["array", "null"], "items": operation(&["add", "remove", "replace"])})
+            }
+            Holds::AnyPatch => {
+                json!({"type": ["string", "object", "array"], "items": operation(&["add", "remove", "replace", "move", "copy", "test"])})
+            }
+        };
+        schema["description"] = self.description.into();
+        schema
+    }
+}
