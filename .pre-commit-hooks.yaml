@@ -1,4 +1,4 @@
-# Both audit the paths in .crdvet.yaml, or else the whole repository: rules across files need more than what is staged.
+# These two audit the paths in .crdvet.yaml, or else the whole repository: rules across files need more than what is staged.
 - id: crdvet
   name: crdvet audit
   description: Audit Kubernetes CRDs, OpenAPI documents and manifests. Builds crdvet with cargo.
@@ -13,4 +13,21 @@
   entry: crdvet audit
   language: system
   files: \.(ya?ml|json|go|tgz)$
+  pass_filenames: false
+
+# These compare the committed CRDs with the Go types. They run no generator, and need no Go.
+- id: crdvet-drift
+  name: crdvet drift
+  description: Check that the CRDs are what controller-gen makes of the Go types. Builds crdvet with cargo.
+  entry: crdvet drift
+  language: rust
+  files: (\.(ya?ml|go)|go\.(mod|work))$
+  pass_filenames: false
+
+- id: crdvet-drift-system
+  name: crdvet drift
+  description: The same, with the crdvet that is on PATH.
+  entry: crdvet drift
+  language: system
+  files: (\.(ya?ml|go)|go\.(mod|work))$
   pass_filenames: false

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, assert_says, corpus, findings, findings_of, program, text};
+use crate::support::{Scratch, assert_says, corpus, findings, findings_of, program, report, text};
 
 const TYPES: &str = "api/v1/types.go";
 const CRD: &str = "config/crd/bases/example.com_kilns.yaml";
@@ -204,6 +204,8 @@ fn one_line_of_go_is_shown_once_with_advice_in_markers() {
             findings_of(&report, rule).iter().map(|finding| &finding["source"]["line"]).collect();
         assert_eq!(lines, [9, 9], "{path}");
     }
+    let from_inside = report(&project.path().join("config"), &["audit", "--pedantic", "crd"]);
+    assert_eq!(findings_of(&from_inside, rule)[0]["source"]["file"], "../api/v1/types.go");
     let printed = project.expect(0, "audit --pedantic");
     assert_eq!(printed.matches(rule).count(), 1);
     assert_says(&printed, "also in: `ovens.example.com");

@@ -1,5 +1,6 @@
 //! `bench`: whole commands, each timed beside a peer or a floor in the same run.
 
+mod go_types;
 mod scaling;
 mod timing;
 mod workloads;
@@ -17,7 +18,10 @@ pub struct Options {
     /// Also audit a whole catalog, such as the operators folder of community-operators-prod
     #[arg(long, value_name = "FOLDER")]
     catalog: Option<PathBuf>,
-    /// Run only the parts with these names: audit, validate, test, diff, start-up, catalog, scaling, reader
+    /// Also time drift in this Go project, whose modules are at hand and whose CRDs are up to date
+    #[arg(long, value_name = "FOLDER")]
+    go_project: Vec<PathBuf>,
+    /// Run only the parts with these names: audit, validate, test, diff, drift, start-up, catalog, scaling, reader
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -31,11 +35,12 @@ struct Bench {
 pub fn run(options: &Options) -> Result<()> {
     let real = shared("real").context("set CRDVET_SHARED to the folder of public data")?;
     let bench = Bench { program: cargo::build_crdvet()?, real, scratch: tempfile::tempdir()? };
-    let parts: [(&str, &dyn Fn() -> Result<()>); 8] = [
+    let parts: [(&str, &dyn Fn() -> Result<()>); 9] = [
         ("audit", &|| bench.audit()),
         ("validate", &|| bench.validate()),
         ("test", &|| bench.test()),
         ("diff", &|| bench.diff()),
+        ("drift", &|| go_types::run(&bench, &options.go_project)),
         ("start-up", &|| bench.start_up()),
         ("catalog", &|| options.catalog.iter().try_for_each(|folder| bench.whole_catalog(folder))),
         ("scaling", &|| scaling::run(&bench)),

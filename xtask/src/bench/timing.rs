@@ -1,6 +1,7 @@
 //! Times programs in turn, so that whatever else the machine does falls on all alike.
 
 use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ pub struct Job {
     /// Too slow to repeat.
     is_once: bool,
     must_pass: bool,
+    folder: PathBuf,
 }
 
 pub fn on_path(name: &str) -> Option<Job> {
@@ -35,6 +37,7 @@ impl Job {
             runs: vec![Vec::new()],
             is_once: false,
             must_pass: false,
+            folder: ".".into(),
         }
     }
 
@@ -45,6 +48,10 @@ impl Job {
 
     pub fn for_each(self, runs: impl Iterator<Item = Vec<OsString>>) -> Self {
         Self { runs: runs.collect(), ..self }
+    }
+
+    pub fn in_folder(self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..self }
     }
 
     pub fn once(self) -> Self {
@@ -60,7 +67,9 @@ impl Job {
         let start = Instant::now();
         for arguments in &self.runs {
             let status =
-                quiet(Command::new(&self.program).args(arguments)).stderr(Stdio::null()).status();
+                quiet(Command::new(&self.program).current_dir(&self.folder).args(arguments))
+                    .stderr(Stdio::null())
+                    .status();
             let code = status.with_context(|| format!("cannot run {}", self.name))?.code();
             ensure!(
                 code == Some(0) || (code == Some(1) && !self.must_pass) || self.is_once,
@@ -77,10 +86,15 @@ impl Job {
 
     /// The peak resident size in MB, where GNU time is there to tell.
     pub fn memory(&self) -> Option<u64> {
-        let output =
-            quiet(Command::new("time").args(["-f", "%M"]).arg(&self.program).args(&self.runs[0]))
-                .output()
-                .ok()?;
+        let output = quiet(
+            Command::new("time")
+                .current_dir(&self.folder)
+                .args(["-f", "%M"])
+                .arg(&self.program)
+                .args(&self.runs[0]),
+        )
+        .output()
+        .ok()?;
         let kilobytes: u64 =
             String::from_utf8_lossy(&output.stderr).lines().last()?.parse().ok()?;
         Some(kilobytes * 1024 / 1_000_000)

@@ -19,7 +19,7 @@ pub use kinds::{ApiKind, KindVersion, api_kinds, may_hold_api};
 pub use provenance::Provenance;
 pub use source::{GoSource, SourceKind};
 
-use crate::generator::{Generator, Obstacle, Props};
+use crate::generator::{Generator, Misuse, Obstacle, Props};
 use crate::markers::{self, CrdPart, Marker, Meaning, Target};
 use crate::package::TypeRef;
 use crate::release::GeneratorRelease;
@@ -66,12 +66,33 @@ impl Generator<'_> {
             release: self.release,
             versions,
         };
-        if let Some(first) =
-            crd.written().next().filter(|_| !crd.written().any(|version| crd.stores(version)))
-        {
-            self.object(&first.declared, first.declared.site(), Obstacle::NoStorageVersion);
-        }
+        self.check(&crd);
         crd
+    }
+
+    fn check(&mut self, crd: &GeneratedCrd) {
+        let Some(GeneratedVersion { declared: first, .. }) = crd.written().next() else { return };
+        if !crd.written().any(|version| crd.stores(version)) {
+            self.object(first, first.site(), Obstacle::NoStorageVersion);
+        }
+        if crd.written().all(|version| version.last(CrdPart::UnservedVersion).is_some()) {
+            self.object(first, first.site(), Obstacle::NoServedVersion);
+        }
+        for version in &crd.versions {
+            for marker in version.all(CrdPart::Metadata) {
+                let mut pairs = ["annotations", "labels"]
+                    .into_iter()
+                    .filter_map(|key| marker.value[key].as_array())
+                    .flatten();
+                if pairs.any(|pair| pair.as_str().is_some_and(|pair| !pair.contains('='))) {
+                    self.object(
+                        &version.declared,
+                        marker.site.clone(),
+                        Obstacle::Misused(Misuse::WrongValue("pairs of the form `key=value`")),
+                    );
+                }
+            }
+        }
     }
 }
 

@@ -206,7 +206,10 @@ impl<'a> MarkerScan<'a, '_> {
         let works_there = |bearer: Bearer<'_>| {
             registry::lookup(&repair.text[1..], bearer.target(), self.generator.release)
         };
-        repair.is_sure &= bearer.and_then(works_there).is_some() && effect != Some(Effect::Failure);
+        // What a marker of another generator would do is not known here.
+        repair.is_sure &= known.meaning != Meaning::Foreign
+            && bearer.and_then(works_there).is_some()
+            && effect != Some(Effect::Failure);
         // The server refuses a CRD with `uniqueItems: true`.
         if known.meaning == Meaning::Sets(Keyword::UniqueItems) && repair.text.ends_with("=true") {
             repair = Repair { text: "+listType=set".into(), is_sure: false };
@@ -252,7 +255,7 @@ impl<'a> MarkerScan<'a, '_> {
             [&kind] if lacks_it(&kind) => Some(self.generator.effect(kind, site.text(), &site)),
             _ => None,
         };
-        if !self.generator.has_met(bearer.declared) || !self.is_named_as_version(bearer.declared) {
+        if !self.is_named_as_version(bearer.declared) {
             self.add(site, Some(bearer), DeadCause::NotAKind, None, effect);
         }
     }

@@ -55,6 +55,9 @@ impl Generator<'_> {
                 Keyword::Validations,
                 json!({"rule": "self == oldSelf", "message": "field is immutable"}),
             ),
+            Meaning::OneOf(_) if written.to_string().contains('.') => {
+                return Err(Misuse::WrongValue("the struct's own fields, and no nested ones"));
+            }
             Meaning::OneOf(count) if written != &json!([]) => {
                 (Keyword::Validations, self.one_of_rule(count, written))
             }

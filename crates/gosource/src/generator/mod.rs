@@ -76,6 +76,7 @@ pub enum Obstacle {
     /// A required field is named in `ExactlyOneOf` or its kin.
     RequiredChoice,
     NoStorageVersion,
+    NoServedVersion,
 }
 
 /// Why a marker cannot be applied where it stands.

@@ -43,6 +43,10 @@ fn check(findings: &mut Findings<'_>, fault: GoFault<'_>) {
             format!("`{written}` is required, and is also one of a choice of fields"),
             "make it optional, with `omitempty`",
         ),
+        Obstacle::NoServedVersion => (
+            format!("no version of `{written}` is served"),
+            "take `+kubebuilder:unservedversion` off one",
+        ),
         Obstacle::NoStorageVersion => (
             format!("`{written}` has several versions, and none is the one that is stored"),
             "mark one with `+kubebuilder:storageversion`",

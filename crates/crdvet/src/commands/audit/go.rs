@@ -6,7 +6,6 @@ use std::sync::Arc;
 use crdvet_gosource::{
     ClientFacts, Dependencies, GeneratorRelease, Generators, Program, Provenance,
 };
-use crdvet_rules::FileId;
 use crdvet_schema::Crd;
 use foldhash::{HashMap, HashSet};
 
@@ -144,7 +143,12 @@ impl Audit<'_> {
     ) {
         let kinds: Vec<_> = originals.kinds.iter().map(|(kind, _)| kind.clone()).collect();
         let crds = originals.kinds.iter().filter_map(|(_, crd)| crd.as_ref());
-        let files: Vec<(FileId, _)> = crds.map(|crd| (crd.file, Arc::clone(&crd.tree))).collect();
+        // The walk of a module may reach an input by another path.
+        let with_crds = self.summaries().filter(|(_, summary)| !summary.crds.is_empty());
+        let inputs: HashMap<_, _> =
+            with_crds.map(|(file, _)| (project.path_of(file.id), file.id)).collect();
+        let files: Vec<_> =
+            crds.filter_map(|crd| Some((*inputs.get(&crd.path)?, Arc::clone(&crd.tree)))).collect();
         let findings = &mut self.checked.findings;
         go_source::lead(project, &kinds, generators, &files, findings);
         let key = |found: &Found| (found.facts.fingerprint(""), found.facts.headline.clone());
