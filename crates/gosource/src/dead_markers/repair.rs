@@ -1,5 +1,7 @@
 //! The marker that a misspelt one stands for.
 
+use std::sync::LazyLock;
+
 use crate::markers::registry::{self, Signature, ValueType};
 use crate::markers::{MarkerDefinition, parse_marker};
 use crate::release::GeneratorRelease;
@@ -7,6 +9,12 @@ use crate::release::GeneratorRelease;
 const PREFIX: &str = "kubebuilder";
 /// No name comes near this, so nothing longer is compared.
 const MAX_NAME_BYTES: usize = 80;
+
+static ALL_NAMES: LazyLock<Vec<&MarkerDefinition>> = LazyLock::new(|| {
+    registry::all_names().filter(|known| !known.name.starts_with("k8s:")).collect()
+});
+static SHORT_NAMES: LazyLock<Vec<&MarkerDefinition>> =
+    LazyLock::new(|| ALL_NAMES.iter().copied().filter(|known| !known.name.contains(':')).collect());
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repair {
@@ -20,7 +28,15 @@ pub struct Repair {
 pub(super) fn has_our_prefix(marker: &str) -> bool {
     let first =
         marker.trim_start_matches(['+', ' ']).split([':', '=', ' ']).next().unwrap_or_default();
-    first.len() < MAX_NAME_BYTES && strsim::damerau_levenshtein(&first.to_lowercase(), PREFIX) <= 2
+    first == PREFIX || edits_within(&first.to_lowercase(), PREFIX, 2).is_some()
+}
+
+/// Most pairs are told apart by their lengths or their letters, which costs far less.
+fn edits_within(typed: &str, wanted: &str, limit: usize) -> Option<usize> {
+    let letters = |text: &str| text.bytes().fold(0u64, |set, byte| set | 1 << (byte % 64));
+    let may_be_near = typed.len().abs_diff(wanted.len()) <= limit
+        && (letters(typed) ^ letters(wanted)).count_ones() as usize <= 2 * limit;
+    may_be_near.then(|| strsim::osa_distance(typed, wanted)).filter(|&edits| edits <= limit)
 }
 
 /// `marker` has no `+`.
@@ -28,12 +44,15 @@ pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, Repair)
     let is_ours = has_our_prefix(marker);
     let marker = marker.trim_start_matches(['+', ' ']);
     let head = &marker[..marker.find('=').unwrap_or(marker.len())];
+    // Other tools have many markers, and few of ours lack the prefix.
+    let names = if is_ours { &*ALL_NAMES } else { &*SHORT_NAMES };
     let cuts = head.match_indices([':', ' ', ',', ';']).map(|(at, _)| at).chain([head.len()]);
+    let cuts = cuts.take(if is_ours { usize::MAX } else { 1 });
     let mut matches = Vec::new();
     for cut in cuts.take_while(|&cut| cut < MAX_NAME_BYTES) {
         let name = head[..cut].to_lowercase().replace(' ', "");
-        let near = registry::all_names()
-            .filter_map(|known| Some((distance(&name, known, is_ours)?, known)));
+        let near =
+            names.iter().filter_map(|&known| Some((distance(&name, known, is_ours)?, known)));
         matches.extend(near.map(|(distance, known)| (distance, std::cmp::Reverse(cut), known)));
     }
     matches.sort_by_key(|&(distance, cut, known)| (distance, cut, &known.name));
@@ -51,13 +70,7 @@ const BEGINNING: usize = 4;
 fn distance(name: &str, known: &MarkerDefinition, is_ours: bool) -> Option<usize> {
     let wanted = known.name.to_lowercase();
     let last = |name: &str| name.rsplit(':').next().unwrap_or_default().to_owned();
-    let edits = |limit| {
-        let is_close = name.len().abs_diff(wanted.len()) <= limit;
-        is_close.then(|| strsim::damerau_levenshtein(name, &wanted)).filter(|&edits| edits <= limit)
-    };
-    if wanted.starts_with("k8s:") || name.starts_with("k8s:") {
-        return None;
-    }
+    let edits = |limit| edits_within(name, &wanted, limit);
     if !is_ours {
         return edits(usize::from(wanted.len() > "default".len()));
     }

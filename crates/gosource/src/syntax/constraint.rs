@@ -33,7 +33,7 @@ const OTHER_PLATFORMS: &[&str] = &[
 ];
 const MAX_DEPTH: usize = 32;
 
-/// Whether a file of this name can declare a type of its package. What deepcopy-gen and its kin
+/// Whether a file of this name can declare a type of its package. What deepcopy-gen, go-to-protobuf and their kin
 /// write never does, and is large.
 pub fn is_built_name(name: &str) -> bool {
     let Some(stem) = name.strip_suffix(".go") else { return false };
@@ -43,6 +43,7 @@ pub fn is_built_name(name: &str) -> bool {
         stem.split('.').next().and_then(|stem| stem.rsplit_once('_')).map(|(_, suffix)| suffix);
     !name.starts_with(['.', '_'])
         && !stem.ends_with("_test")
+        && !matches!(stem, "generated.pb" | "types_swagger_doc_generated")
         && !matches!(generated, Some("deepcopy" | "conversion" | "defaults"))
         && !suffix.is_some_and(|suffix| OTHER_PLATFORMS.contains(&suffix))
 }
