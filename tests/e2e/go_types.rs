@@ -247,3 +247,27 @@ fn a_marker_in_the_go_ignores_a_finding() {
     );
     assert_says(&project.expect(0, "audit --fail-on warning"), "1 finding ignored");
 }
+
+#[test]
+fn init_notices_edits_that_are_committed_and_no_others() {
+    let project = project();
+    project.write("Makefile", format!("manifests:\n\tyq -i '…' {CRD}\n"));
+    project.git(&["init", "--quiet"]);
+    project.commit_all();
+    let init = || {
+        let _ = std::fs::remove_file(project.path().join(".crdvet.yaml"));
+        project.expect(0, "init") + &project.read(".crdvet.yaml")
+    };
+    let strict = init();
+    for part in ["edited: []", "- api\n", "  crdvet drift\n"] {
+        assert_says(&strict, part);
+    }
+    replace(&project, CRD, "            required:\n            - fuel\n", "");
+    assert_says(&init(), "The Go types differ from `kilns.example.com`");
+    assert_eq!(drift(&project), ["diff/newly-required spec.fuel"]);
+    project.commit_all();
+    assert_says(&init(), "Noticed that a script edits `kilns.example.com`");
+    assert_eq!(drift(&project), [""; 0]);
+    replace(&project, TYPES, FUEL, &format!("{FUEL}\tSite string `json:\"site,omitempty\"`\n"));
+    assert_eq!(drift(&project), ["diff/field-added spec.site"]);
+}

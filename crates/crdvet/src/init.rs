@@ -66,7 +66,8 @@ fn config_text(layout: &Layout, releases: &str) -> String {
     let mut text =
         "# Settings for crdvet. `crdvet config-schema` describes every key.\nversion: 1\n"
             .to_owned();
-    let comment = "What `crdvet audit` checks: the current API, its copies and its examples.";
+    let comment =
+        "What `crdvet audit` checks: the current API, its Go types, its copies and its examples.";
     text += &entry(comment, "paths", serde_json::json!(layout.paths));
     if !layout.excludes.is_empty() {
         text += &entry(
@@ -76,6 +77,14 @@ fn config_text(layout: &Layout, releases: &str) -> String {
         );
     }
     text += &entry("The Kubernetes releases that your users run.", "kubernetes", releases.into());
+    if let Some(edited) = &layout.go.edited {
+        let entries = edited.iter().map(|(crd, fields)| match fields.is_empty() {
+            true => serde_json::json!({"crd": crd}),
+            false => serde_json::json!({"crd": crd, "fields": fields}),
+        });
+        let comment = "The CRDs that a script edits after controller-gen. `crdvet drift` lets what it adds pass,\n# and does not compare any fields that are listed.";
+        text += &entry(comment, "go", serde_json::json!({"edited": entries.collect::<Vec<_>>()}));
+    }
     if layout.needs_render {
         text +=
             "\n# Some CRDs in the charts can be checked only by running helm.\n# render: true\n";
@@ -92,6 +101,17 @@ fn account(layout: &Layout, report: &Report) -> String {
     let mut lines = vec![format!("Found {found}, in {}.", listed(&paths))];
     if !layout.excludes.is_empty() {
         lines.push(format!("Left out the published releases in {}.", listed(&layout.excludes)));
+    }
+    let edited: Vec<_> = layout.go.edited.iter().flat_map(|edited| edited.keys()).collect();
+    if !edited.is_empty() {
+        lines
+            .push(format!("Noticed that a script edits {} after controller-gen.", listed(&edited)));
+    }
+    if !layout.go.stale.is_empty() {
+        lines.push(format!(
+            "The Go types differ from {}; `crdvet drift` says how.",
+            listed(&layout.go.stale)
+        ));
     }
     lines.push(format!("Wrote {}, for Kubernetes {}.", Config::FILE_NAMES[0], report.releases));
     let of_level = |level| report.distinct_findings().filter(|own| own.level == level).count();
@@ -132,7 +152,10 @@ fn ci_lines(layout: &Layout) -> Vec<String> {
         makefile.lines().any(|line| line.split_once(':').is_some_and(|(own, _)| own == *name))
     };
     let target = ["manifests", "generate-crds", "crds", "generate"].into_iter().find(has_target);
-    lines.extend(target.map(|target| format!("crdvet drift -- make {target}")));
+    lines.extend(match layout.go.generated {
+        0 => target.map(|target| format!("crdvet drift -- make {target}")),
+        _ => Some("crdvet drift".to_owned()),
+    });
     lines.extend(layout.has_suites.then(|| "crdvet test .".to_owned()));
     lines
 }

@@ -64,6 +64,13 @@ pub struct Unseen {
     pub has_stand_ins: bool,
 }
 
+impl Unseen {
+    /// Other labels and annotations pass in any CRD.
+    pub fn has_edits_beyond_metadata(&self) -> bool {
+        self.edits.iter().any(|(_, key)| !key.starts_with("metadata."))
+    }
+}
+
 /// One result for each pair, in order.
 pub fn compare_kinds(
     generators: &mut Generators<'_>,

@@ -116,6 +116,16 @@ impl<'a> Reconciler<'a> {
             || self.edits.fields.contains(&self.field)
     }
 
+    /// Whether the config takes a property of the current field as it is committed, or as absent.
+    fn is_edited(&self, name: &str) -> bool {
+        let inside = |edited: &str| {
+            edited
+                .strip_prefix(&self.field)
+                .map(|rest| rest.strip_prefix('.').unwrap_or(rest) == name)
+        };
+        self.edits.fields.iter().any(|edited| inside(edited) == Some(true))
+    }
+
     fn below<'t>(
         &mut self,
         step: &str,
@@ -215,6 +225,9 @@ impl<'a> Reconciler<'a> {
             {
                 continue;
             }
+            if node.is_none() && self.is_edited(&property.name) {
+                continue;
+            }
             let schema = match &*property.name {
                 "metadata" if self.depth == 0 => {
                     self.below("metadata", &Props::of_type("object"), node)
@@ -232,10 +245,10 @@ impl<'a> Reconciler<'a> {
             .flat_map(Node::entries)
             .filter(|entry| flat.property(entry.name).is_none())
         {
-            let field = format!("{}.{}", self.field, entry.name);
-            let is_edited =
-                self.edits.fields.iter().any(|edited| edited == field.trim_start_matches('.'));
-            if is_edited || !flat.gaps.is_empty() || flat.known == Some(KnownType::ObjectMeta) {
+            if self.is_edited(entry.name)
+                || !flat.gaps.is_empty()
+                || flat.known == Some(KnownType::ObjectMeta)
+            {
                 members.push((entry.name, Patchwork::Kept(entry.value)));
             }
         }
@@ -247,6 +260,7 @@ impl<'a> Reconciler<'a> {
         let is_written = |name| schema.is_some_and(|node| node.at(&["properties", name]).is_some());
         let own = flat.properties.iter().filter(|property| {
             property.is_required
+                && !self.is_edited(&property.name)
                 && (property.is_exported
                     || !self
                         .settings
@@ -254,7 +268,9 @@ impl<'a> Reconciler<'a> {
                         .unwrap_or(!is_written(&property.name)))
         });
         let others = committed.into_iter().flat_map(Node::items).filter_map(Node::as_str);
-        let others = others.filter(|name| !flat.gaps.is_empty() && flat.property(name).is_none());
+        let others = others.filter(|name| {
+            self.is_edited(name) || !flat.gaps.is_empty() && flat.property(name).is_none()
+        });
         let mut names: Vec<_> = own.map(|property| property.name.as_str()).chain(others).collect();
         names.sort_unstable();
         (!names.is_empty())

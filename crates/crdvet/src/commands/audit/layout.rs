@@ -7,6 +7,7 @@ use crdvet_schema::DocumentKind;
 use foldhash::HashSet;
 use semver::Version;
 
+use super::go_layout::GoLayout;
 use super::releases::release_of;
 use super::{Audited, scan};
 use crate::checked::nothing_to_check;
@@ -18,7 +19,7 @@ use crate::workspace::{Keeping, Scanned, Workspace};
 /// Its paths start at the working folder, and have `/` between their names.
 #[derive(Default)]
 pub(crate) struct Layout {
-    /// The files and folders at the top that hold current definitions, or examples of their kinds.
+    /// The files and folders at the top that hold current definitions, their Go types, or examples of their kinds.
     pub paths: BTreeSet<String>,
     /// Patterns for the releases below those.
     pub excludes: Vec<String>,
@@ -29,6 +30,7 @@ pub(crate) struct Layout {
     /// A chart has a CRD that only Helm can make.
     pub needs_render: bool,
     pub has_suites: bool,
+    pub go: GoLayout,
 }
 
 type File = Scanned<Audited>;
@@ -60,6 +62,8 @@ impl Layout {
             return Err(nothing_to_check(workspace, &scan.skipped, "CRD or OpenAPI document"));
         }
         let mut layout = Self::of_current(workspace, &current);
+        layout.go = GoLayout::of(workspace, settings)?;
+        layout.paths.extend(layout.go.files.iter().map(|file| top_of(&portable(file)).to_owned()));
         excludes.retain(|pattern| layout.paths.contains(top_of(&pattern[1..])));
         layout.excludes = excludes;
         layout.has_suites =

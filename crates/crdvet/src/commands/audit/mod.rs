@@ -2,6 +2,7 @@
 
 mod copies;
 mod go;
+mod go_layout;
 mod history;
 mod layout;
 mod patches;
