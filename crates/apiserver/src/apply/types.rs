@@ -244,10 +244,14 @@ impl<'s> MergeType<'s> {
     }
 
     fn map_key(self, item: &Value, release: Release) -> Result<PathElement, KeyError> {
-        let names: Vec<&str> = match self.spec() {
-            Some(list) => list.merging.keys.iter().map(|name| &**name).collect(),
-            None => vec!["uid"],
+        let Some(list) = self.spec() else {
+            // An owner reference, whose key is empty by default.
+            let empty = Value::from("");
+            return Ok(PathElement::of_keys(
+                [("uid", item.get("uid").unwrap_or(&empty))].into_iter(),
+            ));
         };
+        let names: Vec<&str> = list.merging.keys.iter().map(|name| &**name).collect();
         let default = |name| self.item().field(name)?.spec()?.merging.key_default.as_ref();
         let mut found = Vec::new();
         for &name in &names {
