@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::{
-    Scratch, corpus, findings, findings_of, needs_shared, report, shared_data, text,
+    Scratch, assert_says, corpus, findings, findings_of, needs_shared, report, shared_data, text,
 };
 
 fn counts(report: &Value) -> [usize; 3] {
@@ -131,4 +131,72 @@ fn generated_go_that_only_tools_use_is_passed_over() {
     }
     scratch.write(".crdvet.yaml", "exclude: [cmd/server]\n");
     scratch.expect(1, "audit");
+}
+
+const KIND: &str = "// +k8s:openapi-gen=true\npackage v2\n\n\
+    import metav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"\n\n\
+    type Spindle struct {\n\tmetav1.TypeMeta `json:\",inline\"`\n}\n";
+
+/// A server whose generated file is fresh. `imports` are the packages that it links.
+fn fresh_server(imports: &[&str]) -> Scratch {
+    let file = |name: &str| corpus(&format!("rules/openapi/stale-model/good/{name}"));
+    let imports: String =
+        imports.iter().map(|path| format!("import _ \"example.com/loom/{path}\"\n")).collect();
+    Scratch::with(&[
+        ("go.mod", &file("go.mod")),
+        ("api/v1/doc.go", &format!("// +kubebuilder:skip\n{}", file("api/v1/doc.go"))),
+        ("pkg/openapi/generated.go", &file("zz_generated.openapi.go")),
+        (
+            "main.go",
+            &user("server.DefaultOpenAPIConfig").replace("\nfunc", &format!("{imports}func")),
+        ),
+    ])
+}
+
+#[test]
+fn a_field_that_was_not_generated_fails_drift_and_the_release_check() {
+    let scratch = fresh_server(&[]);
+    let base = scratch.commit_all();
+    assert_says(&scratch.expect(0, "drift"), "compared 1 model");
+    let types = scratch.read("api/v1/doc.go");
+    scratch.write(
+        "api/v1/doc.go",
+        types.replace("\tColour", "\tWidth int `json:\"width\"`\n\tColour"),
+    );
+    scratch.commit_all();
+    for line in [
+        "drift",
+        "audit pkg/openapi",
+        "audit HEAD:pkg/openapi",
+        &format!("drift --each-commit {base}..HEAD"),
+    ] {
+        assert_says(&scratch.expect(1, line), "lacks the field `width`");
+    }
+    let source = &scratch.report(&["audit", "pkg/openapi"])["findings"][0]["source"];
+    assert_eq!((text(&source["file"]), source["line"].as_u64()), ("api/v1/doc.go", Some(7)));
+
+    // This one breaks no server.
+    scratch.write("api/v1/doc.go", types.replace("colour,omitempty", "colour"));
+    scratch.expect(0, "audit pkg/openapi");
+    scratch.expect(1, "drift");
+}
+
+#[test]
+fn a_package_without_models_counts_if_the_server_links_it() {
+    for (folder, imports, code) in
+        [("api/v2", &["api/v2"][..], 1), ("api/v2", &[], 0), ("other/v2", &["other/v2"], 1)]
+    {
+        let scratch = fresh_server(imports);
+        scratch.write(&format!("{folder}/doc.go"), KIND);
+        scratch.commit_all();
+        scratch.expect(code, "audit pkg/openapi");
+        scratch.expect(code, "audit HEAD:pkg/openapi");
+        // A server may merge in a second generated file.
+        let own = scratch.read("pkg/openapi/generated.go");
+        scratch.write(
+            "pkg/second/generated.go",
+            own.replace("api/v1.Weave", &format!("{folder}.Spindle")),
+        );
+        scratch.expect(0, "audit pkg/openapi");
+    }
 }

@@ -13,6 +13,7 @@ use crate::go::{GoFault, GoFlaw};
 use crate::health::ObjectHealth;
 use crate::input::ReadResult;
 use crate::object::{Answer, Unsent};
+use crate::openapi::StaleModel;
 use crate::render::RenderFailure;
 use crate::subjects::ResourceSchema;
 use crate::suite::SuiteOutcome;
@@ -81,6 +82,8 @@ pub(crate) enum Check {
     GoFault(fn(&mut Findings<'_>, GoFault<'_>)),
     /// What is amiss in Go types that do give a CRD.
     GoFlaw(fn(&mut Findings<'_>, GoFlaw<'_>)),
+    /// Each difference between generated OpenAPI and its Go types.
+    StaleModel(fn(&mut Findings<'_>, StaleModel<'_>)),
 
     /// Each change, on the topic, between two sets of definitions.
     Change(crdvet_diff::Topic, fn(&mut Findings<'_>, &LocatedChange<'_>)),
@@ -133,7 +136,7 @@ impl Check {
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],
             Self::HealthList(_) | Self::HealthEntry(_) => &[Command::Audit, Command::Health],
-            Self::GoFault(_) => &[Command::Audit, Command::Drift],
+            Self::GoFault(_) | Self::StaleModel(_) => &[Command::Audit, Command::Drift],
             Self::Change(..) => &[Command::Diff, Command::Drift],
             Self::Drift(_) => &[Command::Drift],
             Self::Suite(_) => &[Command::Test],

@@ -7,6 +7,7 @@ pub(crate) mod explain;
 pub(crate) mod export;
 mod go_source;
 pub(crate) mod health;
+mod stale_openapi;
 pub(crate) mod suggest;
 pub(crate) mod test;
 pub(crate) mod validate;

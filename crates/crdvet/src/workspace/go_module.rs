@@ -1,15 +1,16 @@
 //! Generated Go in its module: go.mod gives the naming era, and other files say who serves it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::Tree;
-use crdvet_gosource::openapi::{self, Mentions, Usage};
+use crdvet_gosource::openapi::{self, AbsentPackage, Mentions, Usage};
 use crdvet_gosource::{Dependencies, Program, SourceFiles};
 use crdvet_rules::FileId;
 use rayon::prelude::*;
 
 use super::store::{WalkedKind, walk_disk};
-use super::{Store, Workspace};
+use super::{File, Store, Workspace};
 
 pub(super) fn read_generated(store: &Store, path: &Path, bytes: Vec<u8>) -> Tree {
     openapi::read(store, &source_path(store, path), bytes)
@@ -68,17 +69,85 @@ impl Workspace {
     }
 }
 
+impl File {
+    /// The path by which `gosource` knows it in its store.
+    pub fn go_path(&self) -> String {
+        source_path(&self.store, &self.path)
+    }
+
+    /// Those of the packages whose models belong in this generated file: its server imports them, and no
+    /// other generated file has them. With no user at hand, it is the other versions of its APIs.
+    pub fn generated_for(
+        &self,
+        program: &Program<'_>,
+        mut absent: Vec<AbsentPackage>,
+    ) -> Vec<AbsentPackage> {
+        let (store, path) = (&self.store, self.go_path());
+        let top = outermost_module_file(store, Path::new(&path)).filter(|_| !absent.is_empty());
+        let Some(top) = top else { return Vec::new() };
+        let all = files_below(store, top.parent().unwrap_or(&top));
+        let all: Vec<_> = all.iter().map(PathBuf::as_path).collect();
+        let mentions = mentions(store, &all);
+        let usage = openapi::usage(program, &path, &mentions);
+        absent.retain(|absent| match usage {
+            Usage::NoUser => absent.is_sibling,
+            Usage::ToolsOnly => false,
+            Usage::Served => {
+                openapi::links_package(program, &path, &mentions, &absent.package.folder)
+            }
+        });
+        let others = all.iter().filter(|other| is_project_code(store, other));
+        for other in others {
+            if absent.is_empty() {
+                break;
+            }
+            let Some(bytes) =
+                store.read(other).ok().filter(|bytes| openapi::declares_definitions(bytes))
+            else {
+                continue;
+            };
+            let tree = read_generated(store, other, bytes);
+            let models = openapi::Generated::of(&tree).into_iter().flat_map(|it| &it.models);
+            for go_type in models.filter_map(|model| model.go_type.as_ref()) {
+                absent.retain(|absent| absent.package.import_path != go_type.import_path);
+            }
+        }
+        absent
+    }
+}
+
+impl Store {
+    /// The names of the folders directly in one.
+    pub fn subfolders(&self, folder: &str) -> Vec<String> {
+        let name = |part: &std::ffi::OsStr| part.to_str().map(str::to_owned);
+        let names: BTreeSet<_> = match self {
+            Self::Disk => {
+                let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
+                let folders = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
+                folders.filter_map(|entry| name(&entry.file_name())).collect()
+            }
+            _ => {
+                let first =
+                    |file: PathBuf| name(file.strip_prefix(folder).ok()?.parent()?.iter().next()?);
+                files_below(self, Path::new(folder)).into_iter().filter_map(first).collect()
+            }
+        };
+        names.into_iter().collect()
+    }
+}
+
 /// Tests and dependencies are no part of the project's servers.
+fn is_project_code(store: &Store, path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.ends_with(".go") && !name.ends_with("_test.go") && !is_vendored(store, path)
+}
+
 fn mentions(store: &Store, files: &[&Path]) -> Vec<(String, Mentions)> {
     let find = |path: &&Path| {
-        let name = path.file_name()?.to_str()?;
-        if !name.ends_with(".go") || name.ends_with("_test.go") || is_vendored(store, path) {
-            return None;
-        }
         let mentions = Mentions::find(&store.read(path).ok()?)?;
         Some((source_path(store, path), mentions))
     };
-    files.par_iter().filter_map(find).collect()
+    files.par_iter().filter(|path| is_project_code(store, path)).filter_map(find).collect()
 }
 
 /// The go.mod or go.work that is furthest above a file, within its repository.

@@ -9,7 +9,7 @@ use super::file::Declarations;
 use super::model_names::ModelNames;
 use super::naming::Naming;
 use super::tokens::Tokens;
-use super::{FUNCTION, Generated, Model, Need};
+use super::{FUNCTION, Generated, GoName, Model, Need};
 
 pub(super) fn convert<'c>(
     nodes: &'c mut Transcriber<'_>,
@@ -68,7 +68,13 @@ impl<'c> Converter<'c, '_> {
         let asked_as = go_type.and_then(|(package, go_type)| self.names.get(package, go_type));
         let asked_as = asked_as.filter(|asked| *asked != name);
         let needs = std::mem::take(&mut self.needs);
-        self.generated.models.push(Model { key: name, node, asked_as, needs });
+        self.generated.models.push(Model {
+            key: name,
+            go_type: self.go_type(key),
+            node,
+            asked_as,
+            needs,
+        });
         Ok(())
     }
 
@@ -99,10 +105,26 @@ impl<'c> Converter<'c, '_> {
             .unwrap_or_else(|| dotted_name(&format!("{package_path}/{go_type}")))
     }
 
+    /// The type that a model's name is written for: by its method, or by its import path.
+    fn go_type(&self, expression: Tokens<'_>) -> Option<GoName> {
+        match method_call(expression) {
+            Some(MethodCall { alias: "", go_type, .. }) => {
+                Some(GoName::new(&self.names.own_import_path(), go_type))
+            }
+            Some(MethodCall { alias, go_type, .. }) => {
+                Some(GoName::new(self.file.imports.get(alias)?, go_type))
+            }
+            None => {
+                let name = expression.string().filter(|name| name.contains('/'))?;
+                name.rsplit_once('.').map(|(package, go_type)| GoName::new(package, go_type))
+            }
+        }
+    }
+
     fn need(&mut self, name: Tokens<'_>) -> String {
         let key = self.model_name(name);
         let reference = self.generated.naming.era.reference(&key);
-        self.needs.push(Need { key, span: name.span() });
+        self.needs.push(Need { key, go_type: self.go_type(name), span: name.span() });
         reference
     }
 

@@ -1,6 +1,10 @@
-//! Reads the Go file that openapi-gen writes, without Go, as the Swagger 2 document it stands for.
+//! Reads the Go file that openapi-gen writes, without Go, as the Swagger 2 document it stands for,
+//! and compares it with the Go types.
 
+mod committed;
 mod document;
+mod drift;
+mod expected;
 mod file;
 mod model_names;
 mod naming;
@@ -8,14 +12,18 @@ mod tokens;
 mod users;
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::ops::Range;
 
 use crdvet_document::{NodeId, Tree};
 
+pub use committed::Shape;
+pub use drift::{AbsentPackage, FieldDifference, ModelDrift, Staleness, compare};
 pub use naming::{Era, Naming};
-pub use users::{Mentions, Usage, usage};
+pub use users::{Mentions, Usage, links_package, usage};
 
 use crate::files::{SourceFiles, folder_of};
+use crate::package::TypeRef;
 use crate::program::{Dependencies, Program};
 use model_names::ModelNames;
 
@@ -36,6 +44,8 @@ pub struct Generated {
 pub struct Model {
     /// The key in the Go map, which is not always the name that the server publishes.
     pub key: String,
+    /// `None` if the key is a literal that does not tell.
+    pub go_type: Option<GoName>,
     /// The key of this model's entry in `definitions`.
     pub node: NodeId,
     /// What the Go type's `OpenAPIModelName()` returns, if that is known and is not the key.
@@ -47,7 +57,31 @@ pub struct Model {
 #[derive(Debug)]
 pub struct Need {
     pub key: String,
+    pub go_type: Option<GoName>,
     pub span: Range<usize>,
+}
+
+/// A Go type, whether or not its source is at hand.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct GoName {
+    pub import_path: String,
+    pub name: String,
+}
+
+impl GoName {
+    fn new(import_path: &str, name: &str) -> Self {
+        Self { import_path: import_path.to_owned(), name: name.to_owned() }
+    }
+
+    fn of(declared: &TypeRef) -> Self {
+        Self::new(&declared.package.import_path, declared.name())
+    }
+}
+
+impl fmt::Display for GoName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.import_path, self.name)
+    }
 }
 
 /// Whether a file is Go, and declares the function that openapi-gen writes.

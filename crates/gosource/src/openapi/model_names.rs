@@ -23,6 +23,10 @@ impl<'p> ModelNames<'p> {
         Self { program, folder, names: HashMap::default(), groups: BTreeSet::new() }
     }
 
+    pub fn own_import_path(&self) -> String {
+        self.program.import_path_of(self.folder)
+    }
+
     /// What a type's `OpenAPIModelName()` returns. The path is empty for the generated file's own package.
     pub fn get(&mut self, import_path: &str, go_type: &str) -> Option<String> {
         if !self.names.contains_key(import_path) {

@@ -102,6 +102,6 @@ fn reaches(version: &str, minor: u32) -> Option<bool> {
 }
 
 /// The time in a pseudo-version.
-fn commit_time(version: &str) -> Option<u64> {
+pub(super) fn commit_time(version: &str) -> Option<u64> {
     version.split(['-', '.']).find(|part| part.len() == 14)?.parse().ok()
 }

@@ -89,17 +89,8 @@ impl Mentions {
 /// also counts as a server if it imports a package that configures one, or if such a package imports it.
 pub fn usage(program: &Program<'_>, generated: &str, files: &[(String, Mentions)]) -> Usage {
     let folder = folder_of(generated);
-    let import_path = program.import_path_of(folder);
-    let is_user = |(path, mentions): &&(String, Mentions)| {
-        mentions.uses.iter().any(|used| match used {
-            UsedPackage::Own => folder_of(path) == folder,
-            UsedPackage::Imported(path) => *path == import_path,
-            UsedPackage::OneOf(paths) => paths.contains(&import_path),
-        })
-    };
-    let code = || files.iter().filter(|(path, _)| !name_of(path).ends_with("_test.go"));
-    let users: BTreeSet<_> = code().filter(is_user).map(|(path, _)| folder_of(path)).collect();
-    let servers = code().filter(|(_, mentions)| mentions.configures_server);
+    let users = user_folders(program, generated, files);
+    let servers = without_tests(files).filter(|(_, mentions)| mentions.configures_server);
     let servers: BTreeSet<_> = servers.map(|(path, _)| folder_of(path)).collect();
     if users.is_empty() {
         return Usage::NoUser;
@@ -109,6 +100,38 @@ pub fn usage(program: &Program<'_>, generated: &str, files: &[(String, Mentions)
         || leads_to(program, &users, &servers, folder)
         || leads_to(program, &servers, &users.iter().copied().filter(is_library).collect(), folder);
     if is_served { Usage::Served } else { Usage::ToolsOnly }
+}
+
+/// Whether a user of the generated file imports the package in a folder, as it must to serve its kinds.
+pub fn links_package(
+    program: &Program<'_>,
+    generated: &str,
+    files: &[(String, Mentions)],
+    folder: &str,
+) -> bool {
+    let users = user_folders(program, generated, files);
+    leads_to(program, &users, &BTreeSet::from([folder]), folder_of(generated))
+}
+
+fn user_folders<'f>(
+    program: &Program<'_>,
+    generated: &str,
+    files: &'f [(String, Mentions)],
+) -> BTreeSet<&'f str> {
+    let folder = folder_of(generated);
+    let import_path = program.import_path_of(folder);
+    let is_user = |(path, mentions): &&(String, Mentions)| {
+        mentions.uses.iter().any(|used| match used {
+            UsedPackage::Own => folder_of(path) == folder,
+            UsedPackage::Imported(path) => *path == import_path,
+            UsedPackage::OneOf(paths) => paths.contains(&import_path),
+        })
+    };
+    without_tests(files).filter(is_user).map(|(path, _)| folder_of(path)).collect()
+}
+
+fn without_tests(files: &[(String, Mentions)]) -> impl Iterator<Item = &(String, Mentions)> {
+    files.iter().filter(|(path, _)| !name_of(path).ends_with("_test.go"))
 }
 
 /// Whether one of the packages in `from` imports one in `to`, through the project's own. All are given by

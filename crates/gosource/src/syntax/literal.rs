@@ -3,6 +3,8 @@
 /// The `json` key of a struct tag.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct JsonTag {
+    /// The whole value.
+    pub text: String,
     /// Empty if the tag gives only options.
     pub name: String,
     /// The tag is `-` alone.
@@ -31,10 +33,16 @@ impl JsonTag {
         }
     }
 
+    /// openapi-gen sees `inline` and `string` only there.
+    pub(crate) fn first_option(&self) -> Option<&str> {
+        self.text.split(',').nth(1)
+    }
+
     fn parse(value: &str) -> Self {
         let (name, options) = value.split_once(',').unwrap_or((value, ""));
         let has = |wanted| options.split(',').any(|option| option == wanted);
         Self {
+            text: value.to_owned(),
             name: name.to_owned(),
             is_skipped: value == "-",
             omits_empty: has("omitempty"),

@@ -3,6 +3,7 @@
 mod hostile;
 mod modules;
 mod openapi;
+mod openapi_drift;
 mod recorded;
 
 use std::collections::{BTreeMap, BTreeSet};

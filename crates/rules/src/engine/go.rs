@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crdvet_document::Tree;
+use crdvet_gosource::openapi::Staleness;
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{
     ClientFacts, DeadMarker, Disagreement, GeneratorFailure, GeneratorRelease, Package,
@@ -10,6 +12,7 @@ use crdvet_gosource::{
 use super::Engine;
 use crate::go::{GoFault, GoFlaw, fold_habits};
 use crate::hooks::call_hook;
+use crate::openapi::StaleModel;
 use crate::sink::Collector;
 use crate::{FileId, Finding, Role};
 
@@ -78,6 +81,22 @@ impl Engine {
                 collector,
                 GoFlaw::Disagreements(disagreements, first_file)
             )
+        })
+    }
+
+    /// Gives findings in the generated file. `file_id` names a Go file by its path.
+    pub fn check_stale_models(
+        &self,
+        tree: &Tree,
+        stale: &[Staleness<'_>],
+        file_id: &dyn Fn(&str) -> FileId,
+        is_gate: bool,
+    ) -> Vec<Finding> {
+        self.collect(Role::Plain, |collector| {
+            for staleness in stale {
+                let stale = StaleModel { tree, staleness, file_id, is_gate };
+                call_hook!(self.rules(), StaleModel, collector, stale);
+            }
         })
     }
 

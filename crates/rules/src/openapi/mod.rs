@@ -11,9 +11,12 @@ mod missing_model;
 mod model_name;
 mod no_definitions;
 mod rejected_schema;
+mod stale_model;
 
 use crdvet_document::Node;
 use crdvet_schema::OpenApi;
+
+pub(crate) use stale_model::StaleModel;
 
 use crate::Rule;
 
@@ -28,6 +31,7 @@ pub(crate) const RULES: &[&Rule] = &[
     &model_name::RULE,
     &no_definitions::RULE,
     &rejected_schema::RULE,
+    &stale_model::RULE,
 ];
 
 const KIND_EXTENSION: &str = "x-kubernetes-group-version-kind";

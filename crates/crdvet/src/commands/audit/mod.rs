@@ -13,12 +13,13 @@ mod unserved;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crdvet_document::Tree;
+use crdvet_document::{Syntax, Tree};
 use crdvet_rules::{self as rules, Chart, FileId, Scope, Summary};
 use crdvet_schema::DocumentKind;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::stale_openapi;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
@@ -39,6 +40,8 @@ const WANTED: &[DocumentKind] = &[
 struct Audited {
     findings: Vec<Arc<rules::Finding>>,
     summary: Summary,
+    /// Generated OpenAPI is kept, to be compared with its Go types.
+    generated: Option<Arc<Tree>>,
 }
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
@@ -63,6 +66,11 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     audit.check_file_references();
     audit.add_metrics();
     audit.check_go_types(go_project.as_ref());
+    for file in &scan.files {
+        if let Some(tree) = &file.content.value.generated {
+            stale_openapi::audit(workspace, settings, (file.id, tree), &mut audit.checked);
+        }
+    }
     if settings.options.history {
         history::add(workspace, settings, &scan, &mut audit.checked)?;
     }
@@ -73,7 +81,8 @@ fn scan(workspace: &Workspace, settings: &Settings) -> Result<Scan<Audited>> {
     let listing = workspace.list(&settings.inputs)?.require_present()?.selective();
     let mut scan = workspace.scan_listing(workspace.render(listing)?, WANTED, |tree, role| {
         let (findings, summary) = settings.engine.audit(&tree, role);
-        Audited { findings: findings.into_iter().map(Arc::new).collect(), summary }
+        let generated = (tree.syntax() == Syntax::Go).then_some(tree);
+        Audited { findings: findings.into_iter().map(Arc::new).collect(), summary, generated }
     })?;
     if settings.options.expected_groups.is_empty() {
         set_foreign_openapi_aside(&mut scan);

@@ -12,7 +12,7 @@ use crdvet_schema::DocumentKind;
 
 use super::unseen::Unchecked;
 use crate::checked::Checked;
-use crate::commands::{diff, go_source};
+use crate::commands::{diff, go_source, stale_openapi};
 use crate::error::{Error, Result};
 use crate::report::Details;
 use crate::settings::Settings;
@@ -118,7 +118,9 @@ impl TypeDrift<'_> {
             names: vec![crd.name().into()],
             has_stand_ins: false,
         }));
-        if drifts.is_empty() && self.checked.findings.len() == known {
+        let has_models =
+            stale_openapi::drift(self.workspace, self.settings, self.project, self.checked);
+        if drifts.is_empty() && !has_models && self.checked.findings.len() == known {
             return Err(nothing_to_check(&self.unchecked.notices(false)));
         }
         self.report_changes(&differing);

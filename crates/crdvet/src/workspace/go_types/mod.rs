@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use crdvet_gosource::files::{folder_of, name_of};
+use crdvet_gosource::openapi::declares_definitions;
 use crdvet_gosource::syntax::is_built_name;
 use crdvet_gosource::{ApiKind, Program, SourceFiles, api_kinds, may_hold_api};
 use crdvet_rules::FileId;
@@ -32,6 +33,8 @@ pub(crate) struct GoProject<'w> {
     listed: HashMap<String, FileId>,
     /// Those of them that may declare a kind or hold markers, sorted.
     api_files: Vec<(String, FileId)>,
+    /// Those that openapi-gen wrote, sorted.
+    generated_openapi: Vec<FileId>,
 }
 
 impl<'w> GoProject<'w> {
@@ -57,6 +60,7 @@ impl<'w> GoProject<'w> {
             working_folder,
             listed: HashMap::default(),
             api_files: Vec::new(),
+            generated_openapi: Vec::new(),
         };
         let is_own = |id: &FileId| {
             let file = workspace.file(*id);
@@ -71,11 +75,17 @@ impl<'w> GoProject<'w> {
         project.listed = wanted.map(|id| (project.path_of(id), id)).collect();
         let sources: Vec<_> =
             project.listed.iter().filter(|(path, _)| is_built_name(name_of(path))).collect();
-        let holds_api =
-            |(_, id): &&(_, &FileId)| workspace.bytes(**id).is_ok_and(|bytes| may_hold_api(&bytes));
-        project.api_files =
-            sources.par_iter().filter(holds_api).map(|&(path, id)| (path.clone(), *id)).collect();
-        project.api_files.sort();
+        let sort_out = |&(path, id): &(&String, &FileId)| {
+            let bytes = workspace.bytes(*id).ok()?;
+            let (holds_api, is_generated) = (may_hold_api(&bytes), declares_definitions(&bytes));
+            (holds_api || is_generated).then(|| ((path.clone(), *id), holds_api, is_generated))
+        };
+        let mut telling: Vec<_> = sources.par_iter().filter_map(sort_out).collect();
+        telling.sort();
+        for (file, holds_api, is_generated) in telling {
+            project.generated_openapi.extend(is_generated.then_some(file.1));
+            project.api_files.extend(holds_api.then_some(file));
+        }
         (!project.api_files.is_empty()).then_some(project)
     }
 
@@ -171,6 +181,14 @@ impl<'w> GoProject<'w> {
         let packages: Vec<_> =
             folders.par_iter().filter_map(|folder| program.package(folder)).collect();
         api_kinds(program, &packages)
+    }
+
+    pub fn generated_openapi(&self) -> &[FileId] {
+        &self.generated_openapi
+    }
+
+    pub fn go_files(&self) -> Vec<FileId> {
+        self.listed.iter().filter(|(path, _)| path.ends_with(".go")).map(|(_, id)| *id).collect()
     }
 
     /// There is at least one.

@@ -1,0 +1,227 @@
+//! How a generated file differs from the project's Go types: in models, fields, types and required lists.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crdvet_document::{Node, Tree};
+
+use super::committed::{Committed, Property, Shape};
+use super::expected::{
+    Expectation, GeneratorAge, Members, all_tags, describes_itself, may_select_types,
+    selected_types, struct_body,
+};
+use super::naming::commit_time;
+use super::{Generated, GoName, Model};
+use crate::files::{folder_of, join, name_of};
+use crate::package::{Package, TypeRef};
+use crate::program::Program;
+use crate::syntax::{Site, is_built_name};
+
+/// The first kube-openapi of which every later one heeds `+required`.
+const HEEDS_REQUIRED_FROM: u64 = 20240228000000;
+
+#[derive(Default)]
+pub struct ModelDrift<'t> {
+    pub stale: Vec<Staleness<'t>>,
+    pub compared_models: usize,
+    /// Fields of those models whose Go type, or schema, could not be worked out.
+    pub unknown_fields: usize,
+    /// Those of the project's packages that have models here.
+    folders: BTreeSet<String>,
+}
+
+pub enum Staleness<'t> {
+    /// The selected structs of one package that have no model. `kinds` counts those that embed `TypeMeta`,
+    /// which come first.
+    MissingModels {
+        types: Vec<TypeRef>,
+        kinds: usize,
+    },
+    /// Its type is gone, or is no longer selected.
+    LeftOverModel(&'t Model),
+    Field {
+        model: &'t Model,
+        name: String,
+        difference: FieldDifference<'t>,
+    },
+}
+
+/// Each node is the field's key in the generated file.
+pub enum FieldDifference<'t> {
+    Missing(Site),
+    LeftOver(Node<'t>),
+    Type { key: Node<'t>, field: Site, committed: Shape, expected: Shape },
+    Required { key: Node<'t>, field: Site, is_required_in_go: bool },
+}
+
+/// A package near those that have models, whose tags select kinds, and that has no model in the file.
+pub struct AbsentPackage {
+    pub package: Arc<Package>,
+    /// It is another version of an API that has models.
+    pub is_sibling: bool,
+}
+
+/// Compares the file at a path. Models of other modules are not compared, since nobody edits their types here.
+pub fn compare<'t>(program: &Program<'_>, path: &str, tree: &'t Tree) -> ModelDrift<'t> {
+    let mut drift = ModelDrift::default();
+    let (Some(generated), Some(module)) = (Generated::of(tree), program.module(folder_of(path)))
+    else {
+        return drift;
+    };
+    let committed = Committed::new(tree, generated);
+    let mut by_package = BTreeMap::<_, Vec<_>>::new();
+    for model in &generated.models {
+        let Some(name) = &model.go_type else { continue };
+        by_package.entry(&name.import_path).or_default().push((name, model));
+    }
+    // The generator may be pinned apart from the libraries, so each release that can be meant is tried.
+    let library = module.required("k8s.io/kube-openapi").and_then(commit_time);
+    let is_old = library.is_none_or(|time| time < HEEDS_REQUIRED_FROM);
+    let ages = [GeneratorAge::HeedsRequired, GeneratorAge::InlinesEmbedded].into_iter();
+    let ages: Vec<_> = ages.chain(is_old.then_some(GeneratorAge::Older)).collect();
+    for (import_path, models) in by_package {
+        let package = module.own_folder(import_path).and_then(|folder| program.package(&folder));
+        let Some(package) = package.filter(|package| package.is_whole()) else { continue };
+        let selected = selected_types(&package);
+        if selected.is_empty() {
+            continue;
+        }
+        drift.folders.insert(package.folder.clone());
+        drift.stale.extend(missing_models(program, &selected, |name| committed.has_model(name)));
+        for (name, model) in models {
+            let Some(declared) = selected.iter().find(|declared| declared.name() == name.name)
+            else {
+                drift.stale.push(Staleness::LeftOverModel(model));
+                continue;
+            };
+            let body = struct_body(program, declared).filter(|_| !describes_itself(declared));
+            let Some((body, properties)) = body.zip(committed.properties(name)) else { continue };
+            let under = |&age| {
+                let members = Expectation { program, committed: &committed, age }.members(&body);
+                differences(model, &properties, members)
+            };
+            let mut closest = under(&ages[0]);
+            if !closest.0.is_empty() {
+                closest =
+                    ages.iter().map(under).min_by_key(|(stale, _)| stale.len()).unwrap_or(closest);
+            }
+            drift.compared_models += 1;
+            drift.stale.append(&mut closest.0);
+            drift.unknown_fields += closest.1;
+        }
+    }
+    drift
+}
+
+/// Also counts the fields whose type could not be compared.
+fn differences<'t>(
+    model: &'t Model,
+    committed: &[(Property, Node<'t>)],
+    members: Members,
+) -> (Vec<Staleness<'t>>, usize) {
+    let mut unmatched: BTreeMap<_, _> =
+        committed.iter().map(|(own, key)| (own.name.as_str(), (own, *key))).collect();
+    let (mut stale, mut unknown, mut seen) = (Vec::new(), 0, BTreeSet::new());
+    let mut add = |name: &str, difference| {
+        stale.push(Staleness::Field { model, name: name.to_owned(), difference })
+    };
+    for (expected, field) in
+        members.properties.into_iter().filter(|(it, _)| seen.insert(it.name.clone()))
+    {
+        let Some((own, key)) = unmatched.remove(expected.name.as_str()) else {
+            add(&expected.name, FieldDifference::Missing(field));
+            continue;
+        };
+        if own.is_required != expected.is_required {
+            let (field, is_required_in_go) = (field.clone(), expected.is_required);
+            add(&own.name, FieldDifference::Required { key, field, is_required_in_go });
+        }
+        match own.shape.agrees_with(&expected.shape) {
+            Some(true) => {}
+            Some(false) => {
+                let (committed, expected) = (own.shape.clone(), expected.shape);
+                add(&own.name, FieldDifference::Type { key, field, committed, expected });
+            }
+            None => unknown += 1,
+        }
+    }
+    match members.is_open {
+        true => unknown += unmatched.len(),
+        false => unmatched
+            .into_iter()
+            .for_each(|(name, (_, key))| add(name, FieldDifference::LeftOver(key))),
+    }
+    (stale, unknown)
+}
+
+fn missing_models<'t>(
+    program: &Program<'_>,
+    selected: &[TypeRef],
+    has_model: impl Fn(&GoName) -> bool,
+) -> Option<Staleness<'t>> {
+    let lacks_model = |declared: &&TypeRef| {
+        declared.name().starts_with(char::is_uppercase)
+            && !declared.declaration().is_alias
+            && struct_body(program, declared).is_some()
+            && !has_model(&GoName::of(declared))
+    };
+    let mut types: Vec<_> = selected.iter().filter(lacks_model).cloned().collect();
+    types.sort_by_key(|declared| !is_kind(declared));
+    let kinds = types.iter().filter(|declared| is_kind(declared)).count();
+    (!types.is_empty()).then_some(Staleness::MissingModels { types, kinds })
+}
+
+fn is_kind(declared: &TypeRef) -> bool {
+    declared
+        .declaration()
+        .fields()
+        .iter()
+        .any(|field| field.name.is_none() && field.go_name() == "TypeMeta")
+}
+
+impl ModelDrift<'_> {
+    /// Looks at `ROOT/GROUP/VERSION` around the packages that have models. `subfolders` gives the names of
+    /// the folders in one. Whether the generator is meant to read such a package is the caller's to settle.
+    pub fn absent_packages(
+        &self,
+        program: &Program<'_>,
+        subfolders: impl Fn(&str) -> Vec<String>,
+    ) -> Vec<AbsentPackage> {
+        let below = |folder: &str| {
+            subfolders(folder).iter().map(|name| join(folder, name)).collect::<Vec<_>>()
+        };
+        let is_version =
+            |folder: &&String| matches!(name_of(folder).as_bytes(), [b'v', b'0'..=b'9', ..]);
+        let groups: BTreeSet<_> =
+            self.folders.iter().filter(is_version).map(|folder| folder_of(folder)).collect();
+        let roots: BTreeSet<_> = groups.iter().map(|group| folder_of(group)).collect();
+        let roots = roots.into_iter().filter(|root| program.module(root).is_some());
+        let all_groups: BTreeSet<_> =
+            roots.flat_map(below).chain(groups.iter().map(|&group| group.to_owned())).collect();
+        let versions: Vec<_> = all_groups.iter().flat_map(|group| below(group)).collect();
+        let has_tag = |folder: &&String| {
+            let names = program.files().list(folder).into_iter().filter(|name| is_built_name(name));
+            names
+                .filter_map(|name| program.files().read(&join(folder, &name)))
+                .any(|bytes| may_select_types(&bytes))
+        };
+        let others =
+            versions.iter().filter(is_version).filter(|folder| !self.folders.contains(*folder));
+        let absent = others.filter(has_tag).filter_map(|folder| {
+            let (package, is_sibling) =
+                (program.package(folder)?, groups.contains(folder_of(folder)));
+            // The packages of CRDs often carry the tag for another generated file, or for none.
+            let mut tags = package.files.iter().flat_map(|file| all_tags(file));
+            let may_be_served = is_sibling || !tags.any(|tag| tag.starts_with("+kubebuilder:"));
+            drop(tags);
+            (may_be_served && selected_types(&package).iter().any(is_kind))
+                .then_some(AbsentPackage { package, is_sibling })
+        });
+        absent.collect()
+    }
+
+    /// Takes it that the file is to have the models of such a package.
+    pub fn expect_package(&mut self, program: &Program<'_>, absent: &AbsentPackage) {
+        self.stale.extend(missing_models(program, &selected_types(&absent.package), |_| false));
+    }
+}

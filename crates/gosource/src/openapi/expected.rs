@@ -1,0 +1,218 @@
+//! The fields that openapi-gen gives a Go struct: `generateMembers` and `generateProperty` in
+//! kube-openapi's `pkg/generators/openapi.go`.
+
+use std::sync::Arc;
+
+use super::GoName;
+use super::committed::{Committed, Property, Shape};
+use crate::files::name_of;
+use crate::package::{Owner, Package, TypeRef};
+use crate::program::{Basic, MAX_INDIRECTIONS, Program, Resolved};
+use crate::syntax::{CommentRole, FieldDecl, GoFile, Site, TypeExpr, TypeName};
+
+const OPT_IN: &str = "+k8s:openapi-gen=true";
+const OPT_OUT: &str = "+k8s:openapi-gen=false";
+
+/// Releases of openapi-gen that differ in what they make of a field.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum GeneratorAge {
+    /// From 2026-04-08: it inlines an embedded field whose tag has no name.
+    InlinesEmbedded,
+    /// From 2024-02-13: `+required` wins over `omitempty`. It inlines by the option `inline`.
+    HeedsRequired,
+    Older,
+}
+
+#[derive(Default)]
+pub(super) struct Members {
+    /// Each with its field, or with the one that inlines it from another module.
+    pub properties: Vec<(Property, Site)>,
+    /// An inlined struct is not at hand, so there may be more.
+    pub is_open: bool,
+}
+
+pub(super) struct Expectation<'a> {
+    pub program: &'a Program<'a>,
+    pub committed: &'a Committed<'a>,
+    pub age: GeneratorAge,
+}
+
+/// The types of a package that its tags select (`apiTypeFilterFunc`).
+pub(super) fn selected_types(package: &Arc<Package>) -> Vec<TypeRef> {
+    // gengo takes a package's tags from this file alone.
+    let doc = package.files.iter().filter(|file| name_of(&file.path) == "doc.go");
+    let takes_all = doc.flat_map(|file| all_tags(file)).any(|tag| tag == OPT_IN);
+    let is_selected = |declared: &TypeRef| {
+        let has =
+            |wanted| tags(declared.file(), declared.declaration().start).any(|tag| tag == wanted);
+        if takes_all { !has(OPT_OUT) } else { has(OPT_IN) }
+    };
+    package.types().filter(is_selected).collect()
+}
+
+pub(super) fn may_select_types(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, OPT_IN.as_bytes()).is_some()
+}
+
+pub(super) fn all_tags(file: &GoFile) -> impl Iterator<Item = &str> {
+    file.comments.iter().flat_map(|group| file.markers_in(group)).map(|span| &file.text[span])
+}
+
+/// Unlike controller-gen, gengo reads only the comment that is directly above a declaration.
+fn tags(file: &GoFile, start: usize) -> impl Iterator<Item = &str> {
+    let doc = file.groups_before(start).iter().filter(|group| group.role == CommentRole::Doc);
+    doc.flat_map(|group| file.markers_in(group)).map(|span| &file.text[span])
+}
+
+/// The declaration that spells out a type's fields, if it is a struct that is at hand.
+pub(super) fn struct_body(program: &Program<'_>, declared: &TypeRef) -> Option<TypeRef> {
+    let Resolved::Declared(body) = program.underlying(declared) else { return None };
+    let is_struct = matches!(body.declaration().definition, TypeExpr::Struct(_));
+    // crdvet's outlines of library structs leave out their fields.
+    let is_outline = body.package.owner == Owner::BuiltIn && body.declaration().fields().is_empty();
+    (is_struct && !is_outline && body.declaration().parameters.is_empty()).then_some(body)
+}
+
+/// Whether methods give the type's schema, and not its fields.
+pub(super) fn describes_itself(declared: &TypeRef) -> bool {
+    let has = |name| declared.method(name).is_some();
+    has("OpenAPIDefinition")
+        || has("OpenAPIV3Definition")
+        || (has("OpenAPISchemaType") && has("OpenAPISchemaFormat"))
+}
+
+impl Expectation<'_> {
+    pub fn members(&self, body: &TypeRef) -> Members {
+        let (mut members, mut bodies, mut next) = (Members::default(), vec![body.clone()], 0);
+        while let Some(scope) = bodies.get(next).cloned() {
+            next += 1;
+            for field in scope.declaration().fields() {
+                let tags: Vec<_> = tags(scope.file(), field.span.start).collect();
+                let site = scope.field_site(field);
+                if tags.contains(&OPT_OUT) {
+                    continue;
+                }
+                if !self.is_inlined(field) {
+                    members
+                        .properties
+                        .extend(self.property(&scope, field, &tags).map(|it| (it, site)));
+                    continue;
+                }
+                let name = field.definition.pointee_name();
+                let resolved = name.map(|name| self.program.resolve_through_aliases(&scope, name));
+                if let Some(Resolved::Declared(inner)) = &resolved
+                    && let Some(inner) = struct_body(self.program, inner)
+                {
+                    bodies.extend((!bodies.contains(&inner)).then_some(inner));
+                    continue;
+                }
+                // The file's own model of a struct stands in for its source.
+                match resolved
+                    .as_ref()
+                    .and_then(go_name)
+                    .and_then(|name| self.committed.properties(&name))
+                {
+                    Some(all) => {
+                        members.properties.extend(all.into_iter().map(|(it, _)| (it, site.clone())))
+                    }
+                    None => members.is_open = true,
+                }
+            }
+        }
+        members
+    }
+
+    fn is_inlined(&self, field: &FieldDecl) -> bool {
+        field.json.as_ref().is_some_and(|tag| match self.age {
+            GeneratorAge::InlinesEmbedded => field.name.is_none() && tag.name.is_empty(),
+            _ => tag.first_option() == Some("inline"),
+        })
+    }
+
+    /// A field with no tag gets its Go name, even an embedded or unexported one.
+    fn property(&self, scope: &TypeRef, field: &FieldDecl, tags: &[&str]) -> Option<Property> {
+        let tag = field.json.as_ref().filter(|tag| !tag.text.is_empty());
+        let name = tag.map_or(field.go_name(), |tag| &tag.name);
+        if matches!(name, "" | "-") {
+            return None;
+        }
+        let has = |key| tags.iter().any(|tag| tag.split('=').next() == Some(key));
+        let is_required = (has("+required") && self.age != GeneratorAge::Older)
+            || !(has("+optional") || tag.is_some_and(|tag| tag.omits_empty));
+        let shape = match tag.and_then(|tag| tag.first_option()) {
+            Some("string") => Shape::simple("string", ""),
+            _ => self.shape(scope, &field.definition, 0),
+        };
+        Some(Property { name: name.to_owned(), shape, is_required })
+    }
+
+    fn shape(&self, scope: &TypeRef, written: &TypeExpr, depth: usize) -> Shape {
+        let inner = |inner: &TypeExpr| self.shape(scope, inner, depth + 1);
+        match written {
+            _ if depth > MAX_INDIRECTIONS => Shape::Unknown,
+            TypeExpr::Pointer(pointee) => inner(pointee),
+            TypeExpr::Slice(item) if item.to_string() == "byte" => Shape::simple("string", "byte"),
+            TypeExpr::Slice(item) | TypeExpr::Array(item) => Shape::List(Box::new(inner(item))),
+            TypeExpr::Map(_, value) => Shape::Map(Box::new(inner(value))),
+            TypeExpr::Named(name) if name.arguments.is_empty() => {
+                self.named_shape(scope, name, depth)
+            }
+            // Releases differ on these, or cannot write them.
+            TypeExpr::Named(_) | TypeExpr::Struct(_) | TypeExpr::Interface | TypeExpr::Other => {
+                Shape::Unknown
+            }
+        }
+    }
+
+    fn named_shape(&self, scope: &TypeRef, name: &TypeName, depth: usize) -> Shape {
+        let resolved = self.program.resolve_through_aliases(scope, name);
+        match (&resolved, go_name(&resolved)) {
+            (Resolved::Basic(basic), _) => basic_shape(*basic),
+            (_, None) => Shape::Unknown,
+            (_, Some(name)) if name.import_path == "time" && name.name == "Time" => {
+                Shape::simple("string", "date-time")
+            }
+            // Only a struct has a model.
+            (Resolved::Unknown(_), Some(name)) if self.committed.has_model(&name) => {
+                Shape::Reference(name)
+            }
+            (Resolved::Declared(declared), Some(name)) => {
+                let definition = &declared.declaration().definition;
+                match (definition, self.shape(declared, definition, depth + 1)) {
+                    (TypeExpr::Struct(_), _) => Shape::Reference(name),
+                    (TypeExpr::Named(_), Shape::Reference(_)) => Shape::Reference(name),
+                    (TypeExpr::Named(_), shape)
+                        if shape == Shape::simple("string", "date-time") =>
+                    {
+                        Shape::Reference(name)
+                    }
+                    (_, shape) => shape,
+                }
+            }
+            _ => Shape::Unknown,
+        }
+    }
+}
+
+fn go_name(resolved: &Resolved) -> Option<GoName> {
+    match resolved {
+        Resolved::Declared(declared) => Some(GoName::of(declared)),
+        Resolved::Unknown(unknown) => Some(GoName::new(&unknown.import_path, &unknown.name)),
+        Resolved::Basic(_) | Resolved::Interface => None,
+    }
+}
+
+/// `schemaTypeFormatMap` in `pkg/common`.
+fn basic_shape(basic: Basic) -> Shape {
+    let (kind, format) = match basic {
+        Basic::Bool => ("boolean", ""),
+        Basic::String => ("string", ""),
+        Basic::Float { bits: 32 } => ("number", "float"),
+        Basic::Float { .. } => ("number", "double"),
+        Basic::Integer { bits: Some(8), .. } => ("integer", "byte"),
+        Basic::Integer { bits: Some(64), .. }
+        | Basic::Integer { is_signed: false, bits: Some(32) } => ("integer", "int64"),
+        Basic::Integer { .. } => ("integer", "int32"),
+    };
+    Shape::simple(kind, format)
+}

@@ -1,0 +1,129 @@
+//! `openapi/stale-model`.
+
+use crdvet_document::Tree;
+use crdvet_gosource::Site;
+use crdvet_gosource::openapi::{Era, FieldDifference, Generated, Model, Staleness};
+
+use crate::hooks::Check;
+use crate::{Draft, Excerpt, FileId, Findings, Level, Rule, SourceLine, words};
+
+pub(super) static RULE: Rule = Rule {
+    id: "openapi/stale-model",
+    level: Level::Error,
+    page: include_str!("stale_model.md"),
+    check: Check::StaleModel(check),
+};
+
+const MISLEADS: &str =
+    "`kubectl explain`, and clients that are generated from the document, are misled";
+
+/// One difference between a generated file and the Go types.
+#[derive(Clone, Copy)]
+pub(crate) struct StaleModel<'a> {
+    pub tree: &'a Tree,
+    pub staleness: &'a Staleness<'a>,
+    /// The id of a Go file, by its path.
+    pub file_id: &'a dyn Fn(&str) -> FileId,
+    /// In a drift gate every difference is an error, whatever it breaks.
+    pub is_gate: bool,
+}
+
+fn check(findings: &mut Findings<'_>, stale: StaleModel<'_>) {
+    let (finding, breaks_server) = match stale.staleness {
+        Staleness::MissingModels { types, kinds } => {
+            let (Some(first), Some(document)) = (types.first(), stale.tree.document(0)) else {
+                return;
+            };
+            let (names, package) =
+                (types.iter().map(|it| it.name()).collect::<Vec<_>>(), &first.package.import_path);
+            let headline = format!(
+                "this file lacks {} of {package}: {}",
+                words::count(names.len(), "model"),
+                words::listed(&names)
+            );
+            let finding =
+                findings.add(document, headline).subject(package).told_apart_by(&names.join(" "));
+            let effect = "if a served kind is or leads to one, the server stops at start-up: cannot find model definition";
+            (stale.lead(finding.because(effect), &first.site()), *kinds > 0)
+        }
+        Staleness::LeftOverModel(model) => {
+            let headline = format!("`{}` has no Go type that openapi-gen would read", model.key);
+            (
+                findings
+                    .add(stale.tree.node(model.node), headline)
+                    .subject(&model.key)
+                    .because(MISLEADS),
+                false,
+            )
+        }
+        Staleness::Field { model, name, difference } => {
+            let (finding, breaks_server) = about_field(findings, stale, (model, name), difference);
+            (finding.subject(&model.key).field(name), breaks_server)
+        }
+    };
+    let has_server = Generated::of(stale.tree).is_some_and(|file| file.naming.era != Era::Unknown);
+    let is_error = stale.is_gate || (breaks_server && has_server);
+    finding
+        .level(if is_error { Level::Error } else { Level::Warning })
+        .help("run openapi-gen, and commit what it writes");
+}
+
+fn about_field<'f>(
+    findings: &'f mut Findings<'_>,
+    stale: StaleModel<'_>,
+    (model, name): (&Model, &str),
+    difference: &FieldDifference<'_>,
+) -> (Draft<'f>, bool) {
+    let owner = model.go_type.as_ref().map_or(&model.key, |go_type| &go_type.name);
+    match difference {
+        FieldDifference::Missing(field) => {
+            let finding = findings
+                .add(
+                    stale.tree.node(model.node),
+                    format!("the generated model of `{owner}` lacks the field `{name}`"),
+                )
+                .because(
+                    "server-side apply refuses an object that has it: field not declared in schema",
+                );
+            (stale.lead(finding, field), true)
+        }
+        FieldDifference::LeftOver(key) => {
+            let headline = format!(
+                "the generated model of `{owner}` has the field `{name}`, and the Go type does not"
+            );
+            (findings.add(*key, headline).because(MISLEADS), false)
+        }
+        FieldDifference::Type { key, field, committed, expected } => {
+            let breaks_apply = !committed.differs_only_in_format(expected);
+            let finding = findings
+                .add(*key, format!("`{owner}.{name}` is {expected} in Go, but {committed} in the generated model"))
+                .told_apart_by(&expected.to_string())
+                .because(if breaks_apply { "server-side apply checks values against the generated type" } else { MISLEADS });
+            (stale.lead(finding, field), breaks_apply)
+        }
+        FieldDifference::Required { key, field, is_required_in_go } => {
+            let [go, generated] = if *is_required_in_go {
+                ["required", "optional"]
+            } else {
+                ["optional", "required"]
+            };
+            let finding = findings
+                .add(
+                    *key,
+                    format!(
+                        "`{owner}.{name}` is {go} in Go, but {generated} in the generated model"
+                    ),
+                )
+                .told_apart_by(go)
+                .because(MISLEADS);
+            (stale.lead(finding, field), false)
+        }
+    }
+}
+
+impl StaleModel<'_> {
+    fn lead<'f>(self, finding: Draft<'f>, site: &Site) -> Draft<'f> {
+        let place = Excerpt::at(site.file.lines(), site.span.clone());
+        finding.source(Box::new(SourceLine { file: (self.file_id)(&site.file.path), place }))
+    }
+}
