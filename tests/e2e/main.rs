@@ -25,6 +25,7 @@ mod repository;
 mod revisions;
 mod schemas;
 mod settings;
+mod stored;
 mod suites;
 mod support;
 mod validate;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use crdvet_rules::{self as rules, CrdMetrics, FileId, words};
 
 use crate::error::{Error, Result};
-use crate::report::Details;
+use crate::report::{Details, StoredObject};
 use crate::settings::InlineIgnore;
 use crate::skipped::{SkipReason, Skipped};
-use crate::workspace::{Scan, Schemas, Workspace};
+use crate::workspace::{Dumps, Scan, Schemas, Workspace};
 
 #[derive(Default)]
 pub(crate) struct Checked {
@@ -25,6 +25,8 @@ pub(crate) struct Checked {
     pub inline_ignores: Vec<(FileId, InlineIgnore)>,
     pub metrics: Vec<(FileId, CrdMetrics)>,
     pub details: Details,
+    /// For `diff --objects`.
+    pub stored: Option<Vec<StoredObject>>,
 }
 
 /// A finding in its file, before the settings have had their say.
@@ -79,7 +81,30 @@ impl Checked {
         scan: &Scan<T>,
         (wanted, flag): (&str, &str),
     ) -> Result<()> {
-        let other = Self::of(workspace, scan);
+        self.consult_with(workspace, scan, Self::of(workspace, scan), (wanted, flag))
+    }
+
+    /// As [`Self::consult`], for the objects of a cluster.
+    pub fn consult_dumps<T>(
+        &mut self,
+        workspace: &Workspace,
+        dumps: Dumps<T>,
+        flag: &str,
+    ) -> Result<()> {
+        let mut other = Self::of(workspace, &dumps.scan);
+        other.files.extend(dumps.streamed);
+        other.documents += dumps.streamed_objects;
+        other.add_each(dumps.faults);
+        self.consult_with(workspace, &dumps.scan, other, ("Kubernetes object", flag))
+    }
+
+    fn consult_with<T>(
+        &mut self,
+        workspace: &Workspace,
+        scan: &Scan<T>,
+        other: Self,
+        (wanted, flag): (&str, &str),
+    ) -> Result<()> {
         other.require_input(workspace, &format!("{wanted} in {flag}"))?;
         let is_checked: foldhash::HashSet<_> = self.files.iter().copied().collect();
         let is_new = |file: &FileId| !is_checked.contains(file);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_rules::{FileId, Rule, rules};
+use crdvet_rules::{ChangeClass, FileId, Rule, rules};
 use foldhash::HashMap;
 
 use crate::Finding;
@@ -35,13 +35,23 @@ pub(crate) fn filter(
 
     let mut hidden = Hidden::default();
     let before = findings.len();
-    hidden.unused_ignores = ignore_by_comment(&mut findings, comments, names, settings);
-    hidden.unused_ignores.append(&mut ignore_by_config(&mut findings, settings));
+    // A reviewer must still see a break that has been accepted, and why.
+    let mut accept = |finding: &Finding, reason: &str| {
+        if finding.facts.change.as_ref().is_some_and(|change| change.class >= ChangeClass::Risky)
+            && !settings.options.history
+        {
+            hidden.accepted.push((finding.clone(), reason.to_owned()));
+        }
+    };
+    hidden.unused_ignores =
+        ignore_by_comment(&mut findings, comments, names, settings, &mut accept);
+    hidden.unused_ignores.append(&mut ignore_by_config(&mut findings, settings, &mut accept));
     hidden.ignored = before - findings.len();
 
     let before = findings.len();
     if let Some(baseline) = settings.baseline.as_ref().filter(|b| b.applies_to(settings.command)) {
-        hidden.fixed = baseline.hide(&mut findings);
+        hidden.fixed =
+            baseline.hide(&mut findings, |finding| accept(finding, "it is in the baseline"));
         // Only the command that recorded a finding, with its rule on, can tell that it is gone.
         let is_writer = baseline.writer() == Some(settings.command);
         hidden.fixed.retain(|entry| {
@@ -81,6 +91,7 @@ fn ignore_by_comment(
     written: Vec<(FileId, InlineIgnore)>,
     names: &FileNames,
     settings: &Settings,
+    accept: &mut impl FnMut(&Finding, &str),
 ) -> Vec<UnusedIgnore> {
     let comment = |(file, written): (FileId, InlineIgnore)| Comment {
         file,
@@ -107,6 +118,13 @@ fn ignore_by_comment(
         for &position in in_force.iter() {
             let comment = &mut comments[position];
             if comment.selector.as_ref().is_ok_and(|rule| rule.selects(finding.facts.rule)) {
+                if is_shown {
+                    let reason = &comment.written.reason;
+                    accept(
+                        finding,
+                        if reason.is_empty() { "a comment ignores it" } else { reason },
+                    );
+                }
                 (comment.is_used, is_shown) = (true, false);
             }
         }
@@ -126,13 +144,20 @@ fn ignore_by_comment(
 }
 
 /// Gives the entries that hid nothing.
-fn ignore_by_config(findings: &mut Vec<Finding>, settings: &Settings) -> Vec<UnusedIgnore> {
+fn ignore_by_config(
+    findings: &mut Vec<Finding>,
+    settings: &Settings,
+    accept: &mut impl FnMut(&Finding, &str),
+) -> Vec<UnusedIgnore> {
     let ignores = &settings.config.ignores;
     let mut is_used = vec![false; ignores.all().len()];
     if settings.heeds_ignores() {
         findings.retain(|finding| {
             let mut is_shown = true;
             for position in ignores.covering(finding) {
+                if is_shown {
+                    accept(finding, ignores.all()[position].reason());
+                }
                 (is_used[position], is_shown) = (true, false);
             }
             is_shown

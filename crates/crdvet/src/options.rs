@@ -26,6 +26,7 @@ pub struct Options {
     pub(crate) shows_progress: bool,
     pub(crate) expected_groups: Vec<String>,
     pub(crate) allow_alpha: bool,
+    pub(crate) objects: Vec<Input>,
     pub(crate) generator: Vec<OsString>,
     pub(crate) each_commit: Option<String>,
     pub(crate) allowed: Option<ChangeClass>,
@@ -247,6 +248,12 @@ impl Options {
     /// For `diff` and `drift`: makes a break in an alpha version a warning.
     pub fn allow_alpha(mut self, on: bool) -> Self {
         self.allow_alpha = on;
+        self
+    }
+
+    /// For `diff`: adds a path with stored objects, so that the report says what the change does to each.
+    pub fn objects(mut self, path: impl Into<PathBuf>) -> Self {
+        self.objects.push(Input::Path(path.into()));
         self
     }
 

@@ -76,7 +76,7 @@ fn on_threads<T: Send>(options: &Options, work: impl FnOnce() -> Result<T> + Sen
 
 fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> Report {
     locate::locate(&mut checked, workspace);
-    let Checked { mut files, mut skipped, mut details, .. } = checked;
+    let Checked { mut files, mut skipped, mut details, mut stored, .. } = checked;
     let names = workspace.names();
     let (mut findings, hidden) =
         filter::filter(checked.findings, checked.inline_ignores, &names, settings);
@@ -86,6 +86,9 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
     files.sort_by_key(|file| names.get(*file));
     skipped.sort_by_key(|skipped| names.get(skipped.file));
     details.sort(&names);
+    stored
+        .iter_mut()
+        .for_each(|objects| objects.sort_by_key(|own| (names.get(own.file), own.line)));
     let named = skipped.iter().filter(|skipped| skipped.is_named).map(|skipped| &skipped.file);
     let read = files.iter().chain(&checked.consulted).chain(named);
     let on_disk = read.filter_map(|file| workspace.file(*file).container_on_disk());
@@ -106,6 +109,7 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
         notices: checked.notices,
         metrics: checked.metrics,
         details,
+        stored,
     }
 }
 

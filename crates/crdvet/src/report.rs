@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crdvet_rules::stored::{StoredCause, StoredOutcome};
 use crdvet_rules::suite::Coverage;
 use crdvet_rules::{
     CaseResult, ChangeClass, Command, CrdMetrics, FileId, JudgedObject, LeftOutCase, Level,
@@ -35,6 +36,8 @@ pub struct Report {
     pub(crate) notices: Vec<String>,
     pub(crate) metrics: Vec<(FileId, CrdMetrics)>,
     pub(crate) details: Details,
+    /// For `diff --objects`.
+    pub(crate) stored: Option<Vec<StoredObject>>,
     /// What no output may replace.
     pub(crate) inputs_on_disk: Vec<PathBuf>,
 }
@@ -46,6 +49,19 @@ pub(crate) struct Hidden {
     pub in_baseline: usize,
     pub unused_ignores: Vec<UnusedIgnore>,
     pub fixed: Vec<BaselineEntry>,
+    /// The breaking and risky changes among the ignored and the recorded, each with the reason.
+    pub accepted: Vec<(Finding, String)>,
+}
+
+/// What an upgrade does to one object. A dump can have millions, so it is small.
+pub(crate) struct StoredObject {
+    pub file: FileId,
+    pub line: u32,
+    /// `Kind/name`.
+    pub subject: Arc<str>,
+    pub namespace: Option<Arc<str>>,
+    pub outcome: StoredOutcome,
+    pub causes: Box<[Arc<StoredCause>]>,
 }
 
 pub(crate) struct UnusedIgnore {

@@ -11,6 +11,7 @@ mod openapi;
 mod refusal;
 mod schema;
 mod unclaimed;
+pub mod upgrade;
 mod witness;
 
 pub use change::{Change, Class, Hurts, Loss, Topic, Updates};

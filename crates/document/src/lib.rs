@@ -3,6 +3,7 @@
 //! Internal to crdvet: this API may change in any release.
 
 mod builder;
+pub mod dump;
 mod emit;
 mod encoding;
 mod fault;

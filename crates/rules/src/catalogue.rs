@@ -25,6 +25,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::schema::RULES,
     crate::size::RULES,
     crate::status::RULES,
+    crate::stored::RULES,
     crate::suite::RULES,
     crate::yaml::RULES,
 ];

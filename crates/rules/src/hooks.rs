@@ -87,6 +87,8 @@ pub(crate) enum Check {
 
     /// Each change, on the topic, between two sets of definitions.
     Change(crdvet_diff::Topic, fn(&mut Findings<'_>, &LocatedChange<'_>)),
+    /// What an upgrade does to the objects of a cluster.
+    Stored(fn(&mut Findings<'_>, crate::stored::StoredFact<'_>)),
     /// What a generator leaves different, beyond the changes that `diff` can name.
     Drift(fn(&mut Findings<'_>, Drift<'_>)),
     /// What came of running test suites.
@@ -138,6 +140,7 @@ impl Check {
             Self::HealthList(_) | Self::HealthEntry(_) => &[Command::Audit, Command::Health],
             Self::GoFault(_) | Self::StaleModel(_) => &[Command::Audit, Command::Drift],
             Self::Change(..) => &[Command::Diff, Command::Drift],
+            Self::Stored(_) => &[Command::Diff],
             Self::Drift(_) => &[Command::Drift],
             Self::Suite(_) => &[Command::Test],
             Self::Export(_) => &[Command::Export],

@@ -197,11 +197,10 @@ impl Placeholders {
     }
 }
 
-/// Such as `<name>`, `$NAME`, `[PROJECT_ID]`, `SECRET_NAME`, or a value that is left blank.
+/// Such as `<name>`, `$NAME`, `[PROJECT_ID]` or `SECRET_NAME`.
 fn is_placeholder(value: Node<'_>) -> bool {
     let is_shouted = |text: &str| text.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     match (value.kind(), value.as_str()) {
-        (Kind::Null, _) | (_, Some("")) => true,
         (Kind::List, _) => {
             value.len() == 1
                 && value

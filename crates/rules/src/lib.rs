@@ -48,6 +48,7 @@ pub mod render;
 mod schema;
 mod size;
 mod status;
+pub mod stored;
 pub mod suite;
 mod yaml;
 

@@ -21,7 +21,7 @@ pub struct Options {
     /// Also time drift in this Go project, whose modules are at hand and whose CRDs are up to date
     #[arg(long, value_name = "FOLDER")]
     go_project: Vec<PathBuf>,
-    /// Run only the parts with these names: audit, validate, test, diff, drift, start-up, catalog, scaling, reader
+    /// Run only the parts with these names: audit, validate, test, diff, dump, drift, start-up, catalog, scaling, reader
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -35,12 +35,13 @@ struct Bench {
 pub fn run(options: &Options) -> Result<()> {
     let real = shared("real").context("set CRDVET_SHARED to the folder of public data")?;
     let bench = Bench { program: cargo::build_crdvet()?, real, scratch: tempfile::tempdir()? };
-    let parts: [(&str, &dyn Fn() -> Result<()>); 9] = [
+    let parts: [(&str, &dyn Fn() -> Result<()>); 10] = [
         ("audit", &|| bench.audit()),
         ("validate", &|| bench.validate()),
         ("test", &|| bench.test()),
         ("diff", &|| bench.diff()),
         ("drift", &|| go_types::run(&bench, &options.go_project)),
+        ("dump", &|| bench.dump()),
         ("start-up", &|| bench.start_up()),
         ("catalog", &|| options.catalog.iter().try_for_each(|folder| bench.whole_catalog(folder))),
         ("scaling", &|| scaling::run(&bench)),
@@ -109,6 +110,19 @@ impl Bench {
         workloads::mutated_copy(&catalog, &mutated)?;
         let jobs = [self.crdvet("diff", &[&catalog, &mutated]), self.crdvet("audit", &[&catalog])];
         compare("real/catalog against a copy with a mutation in each CRD", 7, &jobs)
+    }
+
+    fn dump(&self) -> Result<()> {
+        let [old, new] = ["v1.2.0", "v1.3.0"].map(|tag| self.real.join("releases/gateway-api-experimental").join(tag));
+        let (dump, objects) = (self.scratch.path().join("dump.yaml"), self.scratch.path().join("changed"));
+        workloads::route_dump(&dump, 500_000_000)?;
+        workloads::gateway_objects(&objects, 10, 10)?;
+        let jobs = [
+            self.crdvet("diff", &[&old, &new]).args([Path::new("--objects"), &dump]).once(),
+            self.crdvet("validate", &[&objects]).args([Path::new("--schemas"), &new, Path::new("--old"), &dump]).once(),
+            Job::new("sha1sum", "sha1sum").args([&dump]),
+        ];
+        compare("a dump of 500 MB of HTTPRoutes, as --objects and as --old", 3, &jobs)
     }
 
     fn start_up(&self) -> Result<()> {

@@ -28,6 +28,11 @@ const DIRECTIONS: &[Direction] = &[
     ("misspelt kinds", "validate", 500, misspelt_kinds),
     ("Flux expressions", "audit", 500, flux_expressions),
     ("files of expressions", "audit", 500, flux_files),
+    ("ignores in the config", "audit --config {}/config", 1_000, config_ignores),
+    ("kinds of one file", "validate", 500, kinds_of_one_file),
+    ("kustomizations", "audit", 200, kustomizations),
+    ("CRDs with copies", "audit", 200, copied_crds),
+    ("CRDs of one template", "audit", 200, templated_crds),
 ];
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
@@ -36,8 +41,8 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         let measure = |size| -> Result<_> {
             let folder = bench.scratch.path().join(format!("{name} {size}"));
             write(&folder, make(size))?;
-            let mut words = command.split(' ');
-            let job = bench.crdvet(words.next().unwrap_or_default(), &[&folder]).args(words);
+            let mut words = command.split(' ').map(|word| word.replace("{}", &folder.to_string_lossy()));
+            let job = bench.crdvet(&words.next().unwrap_or_default(), &[&folder]).args(words);
             Ok((
                 job.median(5)?.as_secs_f64() * 1000.0,
                 job.memory().map_or("?".to_owned(), |mb| mb.to_string()),
@@ -53,8 +58,11 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
 }
 
 fn write(folder: &Path, files: Files) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    Ok(files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?)
+    for (name, text) in files {
+        fs::create_dir_all(folder.join(&name).with_file_name(""))?;
+        fs::write(folder.join(name), text)?;
+    }
+    Ok(())
 }
 
 fn crd(number: usize, spec: Value) -> Value {
@@ -196,4 +204,38 @@ fn flux_expressions(count: usize) -> Files {
 fn flux_files(count: usize) -> Files {
     let file = |number| (format!("{number}.yaml"), to_yaml(&kustomization(number)));
     (0..count).map(file).chain([crds_in_one_file(count)]).collect()
+}
+
+fn config_ignores(count: usize) -> Files {
+    let ignore = |index| json!({"rule": "schema", "field": format!("spec.field{index}"), "reason": "It is meant."});
+    let mut files = findings_on_one_line(count);
+    files.push(("config".to_owned(), to_yaml(&json!({"ignore": (0..count).map(ignore).collect::<Value>()}))));
+    files
+}
+
+fn kinds_of_one_file(count: usize) -> Files {
+    let object = |number| json!({"apiVersion": "example.com/v1", "kind": format!("Pump{number}"), "metadata": {"name": "one"}});
+    vec![crds_in_one_file(count), ("objects.yaml".to_owned(), stream((0..count).map(object)))]
+}
+
+/// Overlays of one base, which has a finding.
+fn kustomizations(count: usize) -> Files {
+    let patch = json!({"target": {"kind": "CustomResourceDefinition"}, "patch": "metadata: {labels: {a: b}}"});
+    let overlay = to_yaml(&json!({"resources": ["../base"], "patches": [patch]}));
+    let base = [
+        ("base/kustomization.yaml".to_owned(), "resources: [crd.json]".to_owned()),
+        ("base/crd.json".to_owned(), findings_on_one_line(1).remove(0).1),
+    ];
+    (0..count).map(|number| (format!("{number}/kustomization.yaml"), overlay.clone())).chain(base).collect()
+}
+
+fn copied_crds(count: usize) -> Files {
+    let original = |number| (format!("config/crd/{number}.yaml"), to_yaml(&crd(number, fields(1, |_| json!({"type": "integer"})))));
+    (0..count).map(original).chain([crds_in_one_file(count)]).collect()
+}
+
+fn templated_crds(count: usize) -> Files {
+    let text = crds_in_one_file(count).1.replace("\nmetadata:\n", "\nmetadata:\n  labels: {{ .Values.labels }}\n");
+    let chart = "apiVersion: v2\nname: pumps\nversion: 1.0.0\n".to_owned();
+    vec![("Chart.yaml".to_owned(), chart), ("templates/crds.yaml".to_owned(), text)]
 }

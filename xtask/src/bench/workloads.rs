@@ -1,6 +1,7 @@
 //! Makes the inputs that no public data supplies.
 
 use std::fs;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -19,6 +20,23 @@ pub fn gateway_objects(folder: &Path, files: usize, per_file: usize) -> Result<(
         fs::write(folder.join(format!("team-{file}.yaml")), documents.join("---\n"))?;
     }
     Ok(())
+}
+
+/// A `List` of HTTPRoutes as kubectl prints it, of at least this size.
+pub fn route_dump(file: &Path, bytes: usize) -> Result<()> {
+    let mut out = BufWriter::new(fs::File::create(file)?);
+    out.write_all(b"apiVersion: v1\nitems:\n")?;
+    let mut written = 0;
+    for index in 0.. {
+        let item = to_yaml(&json!([route(index / 10, index % 10)]));
+        out.write_all(item.as_bytes())?;
+        written += item.len();
+        if written >= bytes {
+            break;
+        }
+    }
+    out.write_all(b"kind: List\n")?;
+    Ok(out.flush()?)
 }
 
 fn gateway_object(kind: &str, team: usize, name: &str, spec: Value) -> Value {

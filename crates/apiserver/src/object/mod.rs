@@ -11,6 +11,7 @@ mod numbers;
 mod pairing;
 mod report;
 mod rules;
+mod stored;
 mod values;
 mod verdict;
 

@@ -17,6 +17,9 @@ pub(super) struct Diff {
     old: PathBuf,
     /// The definitions after: a PATH
     new: PathBuf,
+    /// Say what the change does to these stored objects, such as the output of kubectl get -A -o yaml; can be repeated
+    #[arg(long, value_name = "PATH")]
+    objects: Vec<PathBuf>,
     /// Make a break in an alpha version a warning
     #[arg(long)]
     allow_alpha: bool,
@@ -27,6 +30,7 @@ pub(super) struct Diff {
 impl Diff {
     pub fn run(self, common: &Common) -> Result<ExitCode> {
         let options = common.options(vec![self.old, self.new]).allow_alpha(self.allow_alpha);
+        let options = self.objects.into_iter().fold(options, Options::objects);
         print_report(common, crate::diff(&options.render(self.render.is_on))?)
     }
 }

@@ -43,7 +43,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         settings,
         apply,
         kinds: used.iter().map(|(key, kind)| (*key, &compiled[kind])).collect(),
-        olds: read_olds(workspace, settings, &mut checked)?,
+        olds: read_olds(workspace, settings, &scan, &mut checked)?,
         known_kinds: KnownKinds::new(schemas.all_kinds()),
     };
     let (results, ()) = rayon::join(
@@ -132,23 +132,29 @@ fn identity(object: Manifest<'_>) -> Identity {
     [object.group(), object.kind(), namespace, object.name()].map(str::to_owned)
 }
 
+/// Keeps only those that have a namesake among the inputs.
 fn read_olds(
     workspace: &Workspace,
     settings: &Settings,
+    inputs: &Scan<Arc<Tree>>,
     checked: &mut Checked,
 ) -> Result<HashMap<Identity, Value>> {
+    let mut olds = HashMap::default();
     if settings.options.old.is_empty() {
-        return Ok(HashMap::default());
+        return Ok(olds);
     }
-    let named = |tree: Arc<Tree>, _| -> Vec<_> {
-        objects_of(&tree)
-            .filter(|old| !old.name().is_empty())
-            .map(|old| (identity(old), old.node().to_value()))
-            .collect()
+    let wanted: HashSet<_> =
+        all_objects(inputs).filter(|own| !own.name().is_empty()).map(identity).collect();
+    let read = |old: Manifest<'_>| {
+        Some(Box::new((wanted.get(&identity(old))?.clone(), old.node().to_value())))
     };
-    let scan = workspace.scan(&settings.options.old, OBJECTS, named)?;
-    checked.consult(workspace, &scan, ("Kubernetes object", "--old"))?;
-    Ok(scan.files.iter().flat_map(|file| file.content.value.iter().cloned()).collect())
+    let keep = |_, _, old: &Option<Box<_>>| olds.extend(old.as_deref().cloned());
+    checked.consult_dumps(
+        workspace,
+        workspace.read_dumps(&settings.options.old, read, keep)?,
+        "--old",
+    )?;
+    Ok(olds)
 }
 
 struct Judge<'a> {

@@ -54,6 +54,12 @@ impl<'w> SourceMaps<'w> {
             Origin::Rendered { template } => vec![*template],
             _ => vec![self.named_by_comment(&output, offset)?],
         };
+        // Of the files that come equally near to a value, a later one has patched an earlier one. A
+        // patch repeats the name, and the maps on its way, only to say where it applies.
+        let is_patchable = node.is_some_and(|node| {
+            let key = node.key().and_then(Node::name).unwrap_or_default();
+            node.entries().next().is_none() && !["name", "kind", "apiVersion"].contains(&key)
+        });
         let mut best: Option<((usize, usize), FileId, Excerpt)> = None;
         for id in candidates.iter().copied() {
             let Some(source) = self.source(id, !matches!(origin, Origin::Built { .. })) else {
@@ -63,10 +69,10 @@ impl<'w> SourceMaps<'w> {
             let found = found.or_else(|| {
                 source.equal_line(&output.tree, offset).filter(|_| candidates.len() == 1)
             });
-            // Of those that come equally near, a later file has patched an earlier one.
-            if let Some((merit, place)) =
-                found.filter(|(merit, _)| best.as_ref().is_none_or(|(most, ..)| merit >= most))
-            {
+            if let Some((merit, place)) = found.filter(|(merit, _)| {
+                best.as_ref()
+                    .is_none_or(|(most, ..)| merit > most || (merit == most && is_patchable))
+            }) {
                 best = Some((merit, id, place));
             }
         }

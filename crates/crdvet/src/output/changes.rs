@@ -150,11 +150,15 @@ fn markdown_item(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
 /// For example `12 CRDs: 6 unchanged, 2 docs only, 4 compatible`, each by its worst change.
 pub(super) fn tally(report: &Report, compared: &BTreeSet<String>) -> Option<String> {
     let subjects = grouped(report.findings.iter());
+    let accepted = grouped(report.hidden.accepted.iter().map(|(finding, _)| finding));
     let worst = |crd: &String| subjects.get(crd.as_str()).map(|classes| classes[0].0);
+    let is_accepted = |crd: &&String| {
+        accepted.contains_key(crd.as_str()) && worst(crd) < Some(ChangeClass::Risky)
+    };
     let is_hiding = report.hidden.ignored + report.hidden.in_baseline > 0;
     let classes = [None].into_iter().chain(ChangeClass::ALL.map(Some));
     let counts = classes.filter_map(|class| {
-        let number = compared.iter().filter(|crd| worst(crd) == class).count();
+        let number = compared.iter().filter(|crd| worst(crd) == class && !is_accepted(crd)).count();
         let name = match class {
             None if is_hiding => "with nothing new",
             None => "unchanged",
@@ -163,6 +167,8 @@ pub(super) fn tally(report: &Report, compared: &BTreeSet<String>) -> Option<Stri
         };
         (number > 0).then(|| format!("{number} {name}"))
     });
-    let counts: Vec<_> = counts.collect();
+    let accepted = Some(compared.iter().filter(is_accepted).count()).filter(|number| *number > 0);
+    let counts: Vec<_> =
+        counts.chain(accepted.map(|number| format!("{number} with accepted changes"))).collect();
     (!counts.is_empty()).then(|| format!("{}: {}", count(compared.len(), "CRD"), counts.join(", ")))
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{changes, summary};
 use crate::baseline_entry::BaselineEntry;
 use crate::finding::FileNames;
-use crate::report::Details;
+use crate::report::{Details, StoredObject};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -25,6 +25,11 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         rule: &ignore.rule,
         message: &ignore.message,
     });
+    let accepted = report
+        .hidden
+        .accepted
+        .iter()
+        .map(|(finding, reason)| Accepted { finding: Finding::of(finding), reason });
     let mut json = Report {
         version: FORMAT_VERSION,
         summary: Summary {
@@ -42,7 +47,8 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
             cases: None,
         },
         findings: &report.findings,
-        objects: None,
+        accepted: accepted.collect(),
+        objects: report.stored.as_deref().map(|objects| Objects::Stored(objects, &report.names)),
         cases: None,
         left_out: Vec::new(),
         coverage: None,
@@ -75,7 +81,7 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         Details::Objects(objects) => {
             let object =
                 |(file, object): &'r (FileId, _)| Object::of(report.names.get(*file), object);
-            json.objects = Some(objects.iter().map(object).collect());
+            json.objects = Some(Objects::Judged(objects.iter().map(object).collect()));
         }
     }
     super::write_json(&json, out)
@@ -87,8 +93,10 @@ struct Report<'a> {
     summary: Summary,
     #[serde(serialize_with = "one_at_a_time")]
     findings: &'a [crate::Finding],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Accepted<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    objects: Option<Vec<Object<'a>>>,
+    objects: Option<Objects<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cases: Option<Vec<Case<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -223,6 +231,66 @@ struct Related<'a> {
     line: u32,
     column: u32,
     message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Accepted<'a> {
+    #[serde(flatten)]
+    finding: Finding<'a>,
+    reason: &'a str,
+}
+
+enum Objects<'a> {
+    Judged(Vec<Object<'a>>),
+    Stored(&'a [StoredObject], &'a FileNames),
+}
+
+impl Serialize for Objects<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Judged(objects) => objects.serialize(serializer),
+            Self::Stored(objects, names) => {
+                serializer.collect_seq(objects.iter().map(|own| Stored::of(own, names)))
+            }
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Stored<'a> {
+    file: &'a str,
+    line: u32,
+    subject: &'a str,
+    namespace: Option<&'a str>,
+    outcome: &'a str,
+    causes: Vec<CauseOfOutcome<'a>>,
+}
+
+#[derive(Serialize)]
+struct CauseOfOutcome<'a> {
+    outcome: &'a str,
+    field: &'a str,
+    change: &'a str,
+}
+
+impl<'a> Stored<'a> {
+    fn of(object: &'a StoredObject, names: &'a FileNames) -> Self {
+        let causes = object.causes.iter();
+        Self {
+            file: names.get(object.file),
+            line: object.line,
+            subject: &object.subject,
+            namespace: object.namespace.as_deref(),
+            outcome: object.outcome.as_str(),
+            causes: causes
+                .map(|own| CauseOfOutcome {
+                    outcome: own.outcome.as_str(),
+                    field: &own.field,
+                    change: &own.change,
+                })
+                .collect(),
+        }
+    }
 }
 
 #[derive(Serialize)]

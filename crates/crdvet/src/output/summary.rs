@@ -6,7 +6,7 @@ use crdvet_rules::words::{count, grouped};
 use crdvet_rules::{JudgedObject, Level, Outcome};
 
 use crate::Report;
-use crate::report::Details;
+use crate::report::{Details, StoredObject};
 
 /// For example `2 errors and 1 warning in 3 files (3 documents; 1 file skipped); checked 2 CRDs for
 /// Kubernetes 1.34, with .crdvet.yaml`.
@@ -46,7 +46,12 @@ pub(super) fn closing_line(report: &Report) -> String {
 pub(super) fn tally(report: &Report) -> Option<String> {
     match &report.details {
         Details::None => None,
-        Details::Compared(crds) => super::changes::tally(report, crds),
+        Details::Compared(crds) => {
+            let parts = super::changes::tally(report, crds)
+                .into_iter()
+                .chain(report.stored.as_deref().map(stored_tally));
+            parts.reduce(|crds, objects| format!("{crds}; {objects}"))
+        }
         Details::Cases { cases, left_out, coverage } => {
             let left_out = match left_out.len() {
                 0 => String::new(),
@@ -76,6 +81,18 @@ pub(super) fn tally(report: &Report) -> Option<String> {
     }
 }
 
+/// For example `6 stored objects: 2 invalid, 4 unaffected`.
+fn stored_tally(objects: &[StoredObject]) -> String {
+    let mut counts = BTreeMap::<_, u64>::new();
+    objects.iter().for_each(|object| *counts.entry(object.outcome).or_default() += 1);
+    let counts: Vec<_> = counts
+        .iter()
+        .rev()
+        .map(|(outcome, n)| format!("{} {}", grouped(*n), outcome.as_str()))
+        .collect();
+    format!("{}: {}", count(objects.len(), "stored object"), counts.join(", "))
+}
+
 pub(super) fn verdict(object: &JudgedObject) -> &'static str {
     match object.outcome {
         Outcome::Accepted { .. } => "accepted",
@@ -96,6 +113,11 @@ pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
             format!("{file}:{line}: no case makes {field} fail {}", target.constraint)
         }));
     }
+    lines.extend(report.hidden.accepted.iter().map(|(finding, reason)| {
+        let (file, place) = finding.edited_place();
+        let (subject, headline) = (finding.subject(), &finding.facts.headline);
+        format!("accepted: {headline}, in {subject} ({file}:{}); reason: {reason}", place.line)
+    }));
     let mut unlisted = BTreeMap::<_, usize>::new();
     for skipped in &report.skipped {
         if verbose || skipped.is_named {

@@ -109,8 +109,12 @@ impl Baseline {
         command != Command::Drift || self.stored.version == 1 || self.writer() == Some(command)
     }
 
-    /// Removes the known findings, and gives the entries of which nothing is left to find.
-    pub fn hide(&self, findings: &mut Vec<Finding>) -> Vec<BaselineEntry> {
+    /// Hands the known findings to `hidden`, and gives the entries of which nothing is left to find.
+    pub fn hide(
+        &self,
+        findings: &mut Vec<Finding>,
+        mut hidden: impl FnMut(&Finding),
+    ) -> Vec<BaselineEntry> {
         let mut left = self.stored.findings.clone();
         // One fingerprint can have very many entries, such as one for each namespace.
         let mut positions = HashMap::<_, Vec<usize>>::default();
@@ -128,7 +132,10 @@ impl Baseline {
             let alike: Vec<_> = alike.flatten().copied().collect();
             let known = alike.iter().find(|&&position| left[position].covers(&found));
             match known {
-                Some(&position) => left[position].count -= 1,
+                Some(&position) => {
+                    left[position].count -= 1;
+                    hidden(finding);
+                }
                 None => alike.iter().for_each(|&position| has_worsened[position] = true),
             }
             known.is_none()

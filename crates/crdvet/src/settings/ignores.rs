@@ -49,6 +49,10 @@ impl Ignore {
         Self { rule, line, written }
     }
 
+    pub fn reason(&self) -> &str {
+        self.written.reason.trim()
+    }
+
     fn covers(&self, finding: &Finding) -> bool {
         let fits = |pattern: &Option<String>, text: Option<&str>| {
             pattern.as_ref().is_none_or(|pattern| text.is_some_and(|text| matches(pattern, text)))

@@ -8,6 +8,7 @@ use crdvet_document::{Syntax, Tree};
 pub(crate) struct InlineIgnore {
     /// As typed.
     pub rule: String,
+    pub reason: String,
     pub line: u32,
     /// The lines that it covers.
     pub lines: RangeInclusive<u32>,
@@ -27,7 +28,7 @@ impl InlineIgnore {
         // Comments that stand together cover the same lines, which are worked out once.
         let mut covered: Option<(usize, usize)> = None;
         for (index, line) in lines.iter().enumerate() {
-            let Some(rules) = ignored_rules(line) else { continue };
+            let Some((rules, reason)) = ignored_rules(line) else { continue };
             if covered.is_none_or(|(first, _)| first <= index) {
                 let first = (index..lines.len()).find(|&i| is_content(lines[i])).unwrap_or(index);
                 let starts_document = || {
@@ -40,7 +41,12 @@ impl InlineIgnore {
             }
             let Some((first, last)) = covered else { continue };
             let (line, lines) = (index as u32 + 1, first as u32 + 1..=last as u32 + 1);
-            ignores.extend(rules.into_iter().map(|rule| Self { rule, line, lines: lines.clone() }));
+            ignores.extend(rules.into_iter().map(|rule| Self {
+                rule,
+                reason: reason.clone(),
+                line,
+                lines: lines.clone(),
+            }));
         }
         ignores
     }
@@ -58,9 +64,11 @@ impl InlineIgnore {
             for &(line, comment) in block {
                 let marker = comment.and_then(|comment| comment.trim_start().strip_prefix('+'));
                 let rules = marker.and_then(|marker| ignored_rules(&format!("# {marker}")));
+                let (rules, reason) = rules.unwrap_or_default();
                 let lines = block[0].0..=block[block.len() - 1].0;
-                ignores.extend(rules.into_iter().flatten().map(|rule| Self {
+                ignores.extend(rules.into_iter().map(|rule| Self {
                     rule,
+                    reason: reason.clone(),
                     line,
                     lines: lines.clone(),
                 }));
@@ -70,15 +78,15 @@ impl InlineIgnore {
     }
 }
 
-/// Reads `# crdvet: ignore a/b, c/d` and passes over any reason after it.
-fn ignored_rules(line: &str) -> Option<Vec<String>> {
+/// Reads `# crdvet: ignore a/b, c/d` and any reason after it.
+fn ignored_rules(line: &str) -> Option<(Vec<String>, String)> {
     let (before, after) = line.split_once("crdvet:")?;
     let code = before.trim_end().strip_suffix('#')?;
     let is_comment = code.is_empty() || code.ends_with([' ', '\t', '#']);
     let mut words = after.split_whitespace().filter(|_| is_comment);
     (words.next()? == "ignore").then_some(())?;
     let mut rules = Vec::new();
-    for word in words {
+    for word in words.by_ref() {
         rules.extend(
             word.trim_end_matches(':').split(',').filter(|r| !r.is_empty()).map(str::to_owned),
         );
@@ -86,7 +94,10 @@ fn ignored_rules(line: &str) -> Option<Vec<String>> {
             break;
         }
     }
-    Some(if rules.is_empty() { vec![String::new()] } else { rules })
+    Some((
+        if rules.is_empty() { vec![String::new()] } else { rules },
+        words.collect::<Vec<_>>().join(" "),
+    ))
 }
 
 fn is_separator(line: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod chart;
 mod chart_members;
+mod dumps;
 mod go_module;
 pub(crate) mod go_types;
 mod keeping;
@@ -27,6 +28,7 @@ use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 pub(crate) use chart_members::ChartMembers;
+pub(crate) use dumps::Dumps;
 pub(crate) use keeping::Keeping;
 pub(crate) use overlay::Overlay;
 pub(crate) use purpose::Purpose;

@@ -146,6 +146,14 @@ impl<'a> Comparison<'a> {
         (DocumentKind::of(node) == DocumentKind::Crd).then(|| Manifest::new(node).name())
     }
 
+    /// Each side's CRD, with its file.
+    pub fn crds(&self) -> [Option<(FileId, Crd<'a>)>; 2] {
+        let of_side = |side: &Vec<Document<'a>>| {
+            self.crd().and(side.first()).map(|own| (own.file.id, Crd::new(own.node)))
+        };
+        [&self.old, &self.new].map(of_side)
+    }
+
     /// Whether the old side alone has the CRD.
     pub fn is_removal(&self) -> bool {
         self.new.is_empty()

@@ -39,6 +39,8 @@ pub(crate) enum ReadResult<'a> {
     PastLimit(&'a dyn Display),
     Unreadable(&'a dyn Display),
     LfsPointer,
+    /// A list of objects ends too early.
+    CutShort,
     /// With the text of its template.
     UnreadCrd(&'a Tree, &'a UnreadCrd),
     /// With the panic's message.
@@ -70,6 +72,13 @@ pub fn unread_crds(template: &Tree, crds: &[UnreadCrd]) -> Vec<Finding> {
 pub fn lfs_pointer(pointer: &[u8]) -> Finding {
     let particulars = vec![Particular::of([&*String::from_utf8_lossy(pointer)])];
     Finding { particulars, ..failure(ReadResult::LfsPointer) }
+}
+
+/// For a dump whose list ends on this line, before it is whole.
+pub fn cut_short(line: u32) -> Finding {
+    let mut finding = failure(ReadResult::CutShort);
+    finding.place.line = line;
+    finding
 }
 
 pub fn past_limit(cause: impl Display) -> Finding {

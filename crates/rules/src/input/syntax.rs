@@ -14,6 +14,12 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
+    if let ReadResult::CutShort = result {
+        findings
+            .add_at(Excerpt::unread(), "this list of objects ends too early")
+            .because("the object here, and any that should follow it, were not checked")
+            .help("see whether the file was cut short, and make the dump again");
+    }
     let ReadResult::Parsed(tree, _) = result else { return };
     for fault in tree.faults().iter().filter(|fault| fault.kind != FaultKind::Limit) {
         report(findings, tree, fault);

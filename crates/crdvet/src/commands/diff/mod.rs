@@ -1,6 +1,7 @@
 //! `crdvet diff`: what changed between two sets of API definitions, and whom it breaks.
 
 mod moved;
+mod objects;
 mod references;
 mod side;
 
@@ -41,6 +42,9 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     count_compared(&comparisons, &mut checked);
     checked.add_each(compare(settings, &comparisons).into_iter().flatten());
     references::compare(workspace, [&old_files, &new_files], options(settings), &mut checked);
+    if !settings.options.objects.is_empty() {
+        objects::rehearse(workspace, settings, &comparisons, &mut checked)?;
+    }
     let new_trees: Vec<_> = new.files.iter().map(|file| (file.id, file.tree.clone())).collect();
     super::go_source::lead_from_module(workspace, &new_trees, &mut checked);
     Ok(checked)

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::kustomizations::Location;
 use super::listing::{Listed, Listing, RenderedAs};
-use super::purpose::Purpose;
+use super::purpose::{Purpose, WalkedPath};
 use super::{Origin, Store, Workspace};
 use crate::error::{Error, Result};
 use checkout::Checkouts;
@@ -51,8 +51,11 @@ impl Workspace {
                 None if is_chart() => Job::Chart(listed.file),
                 None => continue,
             };
-            if Purpose::of(file, file.role(), listed, kustomizations, listing.is_selective).is_ok()
-            {
+            let purpose =
+                Purpose::of(file, file.role(), listed, kustomizations, listing.is_selective);
+            // A test's harness often completes its kustomization first.
+            let is_test = listing.is_selective && WalkedPath::new(file, listed.depth).is_in_tests();
+            if purpose.is_ok() && !is_test {
                 jobs.push((listed, job));
             }
         }

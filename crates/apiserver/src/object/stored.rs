@@ -1,0 +1,36 @@
+//! An object that is stored already, judged whole: with its status, and with nothing ratcheted.
+
+use serde_json::Value;
+
+use super::{
+    Check, REQUEST_BUDGET, Resource, Violation, check_resources, check_rules, check_values,
+    extensions,
+};
+use crate::compiled::Compiled;
+
+impl Resource {
+    /// What the schema's keywords alone refuse, as upstream's `validation.ValidateCustomResource`.
+    pub fn schema_violations(&self, object: &Value) -> Vec<Violation> {
+        let mut report = self.new_log();
+        check_values(Compiled::ROOT, object, None, None, &mut report);
+        report.violations
+    }
+
+    /// All that the object breaks. A rule with `oldSelf` sees it unchanged.
+    pub fn standing_violations(&self, object: &Value) -> Vec<Violation> {
+        let mut report = self.new_log();
+        check_values(Compiled::ROOT, object, None, None, &mut report);
+        let is_well_typed = report.violations.is_empty();
+        if let Some(scale) = &self.scale {
+            scale.check(object, false, &mut report);
+        }
+        check_resources(Compiled::ROOT, object, false, &mut report);
+        extensions::check_lists(object, None, &mut report);
+        if self.runs_rules {
+            check_rules(object, Some(object), false, REQUEST_BUDGET, &mut report);
+        }
+        // A rule that stumbles on a value which the schema refuses adds nothing to that refusal.
+        report.violations.retain(|own| is_well_typed || own.check != Check::RuleError);
+        report.violations
+    }
+}

@@ -1,0 +1,157 @@
+//! `diff --objects`: what the change does to each stored object.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use crdvet_diff::upgrade::{Rehearsal, Undecidable, Upgrade};
+use crdvet_rules::diff::Comparison;
+use crdvet_rules::stored::{ImpactTally, StoredOutcome};
+use crdvet_rules::{FileId, words};
+use crdvet_schema::{Crd, Manifest};
+use foldhash::HashMap;
+
+use crate::checked::Checked;
+use crate::error::{Error, Result};
+use crate::report::StoredObject;
+use crate::settings::Settings;
+use crate::workspace::Workspace;
+
+/// A CRD of the old side, and what becomes of it.
+struct UpgradedKind<'a> {
+    old: (FileId, Crd<'a>),
+    new: Option<(FileId, Crd<'a>)>,
+    /// Compiled once an object needs it.
+    upgrade: OnceLock<Upgrade>,
+}
+
+struct Judged {
+    /// `Kind/name`.
+    subject: Arc<str>,
+    namespace: Option<Arc<str>>,
+    api_version: Box<str>,
+    /// With the position of its kind, if the old side has it.
+    rehearsal: Option<(usize, Result<Rehearsal, Undecidable>)>,
+}
+
+pub(super) fn rehearse(
+    workspace: &Workspace,
+    settings: &Settings,
+    comparisons: &[Comparison<'_>],
+    checked: &mut Checked,
+) -> Result<()> {
+    let kinds = upgraded_kinds(workspace, comparisons);
+    let positions: HashMap<_, _> = kinds
+        .iter()
+        .enumerate()
+        .map(|(at, own)| ((own.old.1.group(), own.old.1.kind()), at))
+        .collect();
+    let judge = |object: Manifest<'_>| {
+        let rehearse = |&position: &usize| {
+            let UpgradedKind { old, new, upgrade } = &kinds[position];
+            let compile = || {
+                Upgrade::new(&old.1, new.as_ref().map(|(_, crd)| crd), settings.releases.newest())
+            };
+            (
+                position,
+                upgrade.get_or_init(compile).rehearse(object.version(), object.node().to_value()),
+            )
+        };
+        Judged {
+            subject: object.subject().into(),
+            namespace: Some(object.namespace()).filter(|name| !name.is_empty()).map(Arc::from),
+            api_version: object.api_version().into(),
+            rehearsal: positions.get(&(object.group(), object.kind())).map(rehearse),
+        }
+    };
+    let new_tally = |position: usize| {
+        let UpgradedKind { old, new, .. } = &kinds[position];
+        ImpactTally::new((old.0, &old.1), new.as_ref().map(|(file, crd)| (*file, crd)))
+    };
+    let (mut tallies, mut unknown, mut objects) =
+        (BTreeMap::new(), BTreeMap::<_, usize>::new(), Vec::new());
+    let keep = |file, line, judged: &Judged| {
+        let (kind, name) = judged.subject.split_once('/').unwrap_or_default();
+        let mut count_unknown = |reason| {
+            *unknown.entry((reason, format!("{kind} in {}", judged.api_version))).or_default() += 1;
+            (StoredOutcome::Unknown, Vec::new())
+        };
+        let (outcome, causes) = match &judged.rehearsal {
+            None => count_unknown(None),
+            Some((position, rehearsal)) => {
+                let tally = tallies.entry(*position).or_insert_with(|| new_tally(*position));
+                let namespace = judged.namespace.iter().map(|own| format!("{own}/"));
+                let shown = || {
+                    format!(
+                        "{}{name} ({}:{line})",
+                        namespace.clone().collect::<String>(),
+                        workspace.name(file)
+                    )
+                };
+                match rehearsal {
+                    Ok(rehearsal) => tally.add(rehearsal, shown),
+                    Err(reason) => {
+                        tally.count_undecided();
+                        count_unknown(Some(*reason))
+                    }
+                }
+            }
+        };
+        let (subject, namespace) = (judged.subject.clone(), judged.namespace.clone());
+        objects.push(StoredObject {
+            file,
+            line,
+            subject,
+            namespace,
+            outcome,
+            causes: causes.into(),
+        });
+    };
+    let dumps = workspace.read_dumps(&settings.options.objects, judge, keep)?;
+    let is_whole = dumps.faults.is_empty()
+        && dumps.scan.files.iter().all(|file| file.content.faults.is_empty());
+    checked.consult_dumps(workspace, dumps, "--objects")?;
+    if tallies.is_empty() && is_whole && !objects.is_empty() {
+        let kinds: Vec<_> = unknown.keys().map(|(_, kind)| kind).collect();
+        return Err(Error::new(format!(
+            "nothing to check: the old side has no CRD for {}",
+            words::listed(&kinds)
+        ))
+        .with_help("see that --objects holds objects of the CRDs that are compared"));
+    }
+    checked.add_each(tallies.values().flat_map(ImpactTally::findings));
+    checked.notices.extend(unknown_in_words(&unknown));
+    checked.stored = Some(objects);
+    Ok(())
+}
+
+/// Of the copies of a CRD, the original.
+fn upgraded_kinds<'a>(
+    workspace: &Workspace,
+    comparisons: &[Comparison<'a>],
+) -> Vec<UpgradedKind<'a>> {
+    let with_old = comparisons.iter().filter_map(|comparison| {
+        let [old, new] = comparison.crds();
+        Some(UpgradedKind { old: old?, new, upgrade: OnceLock::new() })
+    });
+    let mut kinds: Vec<_> = with_old.collect();
+    kinds.sort_by_cached_key(|own| {
+        (own.old.1.name(), workspace.keeping(own.new.as_ref().unwrap_or(&own.old).0))
+    });
+    kinds.dedup_by_key(|own| own.old.1.name());
+    kinds
+}
+
+fn unknown_in_words(unknown: &BTreeMap<(Option<Undecidable>, String), usize>) -> Vec<String> {
+    let entries: Vec<_> = unknown.iter().collect();
+    let sentence = |alike: &[(&(Option<Undecidable>, String), &usize)]| {
+        let why = match alike[0].0.0 {
+            None => "the old side has no CRD for",
+            Some(Undecidable::Version) => "the old CRD lacks the version of",
+            Some(Undecidable::Webhook) => "a conversion webhook decides what becomes of",
+        };
+        let kinds: Vec<_> = alike.iter().map(|((_, kind), _)| kind).collect();
+        let objects = words::count(alike.iter().map(|(_, count)| **count).sum(), "object");
+        format!("{objects} unknown: {why} {}", words::listed(&kinds))
+    };
+    entries.chunk_by(|a, b| a.0.0 == b.0.0).map(sentence).collect()
+}

@@ -1,0 +1,317 @@
+//! What the upgrade of a CRD does to one stored object.
+//!
+//! Upstream: `crdConversionRESTOptionsGetter` in apiextensions-apiserver's
+//! `apiserver/customresource_handler.go`, which prunes and defaults an object by the version that it is
+//! stored in, and prunes it again by the one that it is converted to.
+
+use std::collections::BTreeMap;
+
+use crdvet_apiserver::{Cause, Compiled, FieldValidation, Request, Resource, Violation};
+use crdvet_document::{FieldPath, Step};
+use crdvet_schema::{Crd, Release};
+use serde_json::{Value, json};
+
+/// One CRD before and after.
+pub struct Upgrade {
+    old: Installed,
+    /// `None` where the CRD is removed.
+    new: Option<Installed>,
+    /// The versions whose schemas are written alike on both sides.
+    unchanged: Vec<String>,
+}
+
+struct Installed {
+    versions: BTreeMap<String, Resource>,
+    served: Vec<String>,
+    storage: String,
+    has_webhook: bool,
+}
+
+/// One thing that happens to an object.
+#[derive(Clone)]
+pub struct Impact {
+    pub kind: ImpactKind,
+    /// The version whose schema brings it about.
+    pub version: String,
+    /// As `spec.ports[*].name`. Empty for the whole object.
+    pub field: String,
+    pub cause: Option<Cause>,
+    /// Tells the refusals of one field apart, whatever its value.
+    pub constraint: Option<crdvet_document::NodeId>,
+}
+
+/// The worst last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ImpactKind {
+    /// The server mends it by a default, but OLM checks it before that.
+    RefusedByOlm,
+    Defaulted,
+    Pruned,
+    Deleted,
+    Refused,
+}
+
+#[derive(Clone, Default)]
+pub struct Rehearsal {
+    pub impacts: Vec<Impact>,
+    /// For an object that the new CRD refuses.
+    pub writes: Option<Writes>,
+    pub blocks_olm: bool,
+}
+
+/// Which small writes the server still takes, under ratcheting.
+#[derive(Clone, Copy)]
+pub struct Writes {
+    pub label: bool,
+    pub finalizer_removal: bool,
+    pub status: bool,
+}
+
+/// Why nothing can be said of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Undecidable {
+    /// The old CRD does not have its version.
+    Version,
+    /// It depends on what a conversion webhook does.
+    Webhook,
+}
+
+impl Installed {
+    fn new(crd: &Crd<'_>, release: Release) -> Self {
+        let served = crd.versions().filter(|version| version.is_served());
+        Self {
+            versions: crd
+                .versions()
+                .map(|own| (own.name().to_owned(), Resource::from_crd(own, release)))
+                .collect(),
+            served: served.map(|version| version.name().to_owned()).collect(),
+            storage: crd
+                .storage_version()
+                .map(|version| version.name().to_owned())
+                .unwrap_or_default(),
+            has_webhook: crd.converts_by_webhook(),
+        }
+    }
+}
+
+impl Upgrade {
+    pub fn new(old: &Crd<'_>, new: Option<&Crd<'_>>, release: Release) -> Self {
+        let is_unchanged = |version: &crdvet_schema::Version<'_>| {
+            let twin = new.and_then(|new| new.version(version.name()));
+            let schemas = version.schema().zip(twin.and_then(|twin| twin.schema()));
+            schemas.is_some_and(|(old, new)| old.node().same_value(new.node()))
+        };
+        Self {
+            unchanged: old
+                .versions()
+                .filter(is_unchanged)
+                .map(|own| own.name().to_owned())
+                .collect(),
+            old: Installed::new(old, release),
+            new: new.map(|crd| Installed::new(crd, release)),
+        }
+    }
+
+    /// Takes an object as the old CRD serves it in `version`, and follows it through a read and a write
+    /// under the new one. It is taken to be stored in the old storage version.
+    pub fn rehearse(&self, version: &str, object: Value) -> Result<Rehearsal, Undecidable> {
+        let old = self.old.versions.get(version).ok_or(Undecidable::Version)?;
+        let Some(new) = &self.new else {
+            let deletion = Impact::new(ImpactKind::Deleted, version, String::new());
+            return Ok(Rehearsal { impacts: vec![deletion], ..Rehearsal::default() });
+        };
+        let has_webhook = self.old.has_webhook || new.has_webhook;
+        let choices =
+            [version, &new.storage].into_iter().chain(new.served.iter().map(String::as_str));
+        let mut served = choices.filter(|name| new.served.iter().any(|own| own == name));
+        let read_as = served.next().unwrap_or(&new.storage);
+        let route = match has_webhook {
+            true if read_as != version => return Err(Undecidable::Webhook),
+            true => vec![version],
+            false => vec![&self.old.storage, read_as, &new.storage],
+        };
+        let stored = self.old.versions.get(&self.old.storage).filter(|_| !self.old.has_webhook);
+        let before = old.read(match stored {
+            Some(storage) if self.old.storage != version => storage.read(object),
+            _ => object,
+        });
+
+        let (mut rehearsal, mut after) = (Rehearsal::default(), before.clone());
+        let mut previous = "";
+        for name in route.into_iter().chain([read_as]) {
+            let Some(resource) = new.versions.get(name).filter(|_| name != previous) else {
+                continue;
+            };
+            let next = resource.read(after.clone());
+            differences(&after, &next, &mut FieldPath::default(), &mut |kind, path| {
+                rehearsal.impacts.push(Impact::new(kind, name, schema_path(resource, path)));
+            });
+            (after, previous) = (next, name);
+        }
+        // One version's default may be pruned by the next, and never be seen.
+        let mut lasting = Vec::new();
+        let resource = new.versions.get(read_as).ok_or(Undecidable::Version)?;
+        differences(&before, &after, &mut FieldPath::default(), &mut |kind, path| {
+            lasting.push((kind, schema_path(resource, path)));
+        });
+        let is_lasting = |own: &Impact| {
+            let overlaps =
+                |field: &str| field.starts_with(&own.field) || own.field.starts_with(field);
+            lasting.iter().any(|(kind, field)| {
+                overlaps(field) && (*kind == own.kind || *kind == ImpactKind::Defaulted)
+            })
+        };
+        rehearsal.impacts.retain(is_lasting);
+
+        after["apiVersion"] = resource.gvk().api_version().into();
+        rehearsal.add_refusals((old, &before), (resource, &after));
+        if !new.has_webhook && read_as == version {
+            rehearsal.add_olm_check(resource, &before);
+        }
+        let is_storage_known =
+            self.old.storage == version || self.unchanged.contains(&self.old.storage);
+        if has_webhook && !is_storage_known && rehearsal.impacts.is_empty() {
+            return Err(Undecidable::Webhook);
+        }
+        Ok(rehearsal)
+    }
+}
+
+impl Impact {
+    fn new(kind: ImpactKind, version: &str, field: String) -> Self {
+        Self { kind, version: version.to_owned(), field, cause: None, constraint: None }
+    }
+
+    fn of(kind: ImpactKind, resource: &Resource, violation: Violation) -> Self {
+        Self {
+            constraint: violation.constraint.map(|own| own.source),
+            cause: Some(violation.cause),
+            ..Self::new(kind, &resource.gvk().version, schema_path(resource, &violation.path))
+        }
+    }
+}
+
+impl Rehearsal {
+    /// What the object broke before is no work of the upgrade.
+    fn add_refusals(
+        &mut self,
+        (old, before): (&Resource, &Value),
+        (new, after): (&Resource, &Value),
+    ) {
+        let mut violations = new.standing_violations(after);
+        if !violations.is_empty() {
+            let earlier = old.standing_violations(before);
+            violations.retain(|own| earlier.iter().all(|other| other.cause != own.cause));
+        }
+        if !violations.is_empty() {
+            self.writes = Some(Writes::tried(new, after, &violations));
+        }
+        self.impacts
+            .extend(violations.into_iter().map(|own| Impact::of(ImpactKind::Refused, new, own)));
+    }
+
+    /// `validateExistingCRs`, in operator-lifecycle-manager's `pkg/controller/operators/catalog`, takes each
+    /// object as the old CRD serves it, with no new default, no CEL and no ratcheting. With a conversion
+    /// webhook, a failure is only a warning.
+    fn add_olm_check(&mut self, new: &Resource, before: &Value) {
+        let violations = new.schema_violations(before);
+        self.blocks_olm = !violations.is_empty();
+        if self.writes.is_none() {
+            self.impacts.extend(
+                violations.into_iter().map(|own| Impact::of(ImpactKind::RefusedByOlm, new, own)),
+            );
+        }
+    }
+}
+
+impl Writes {
+    fn tried(resource: &Resource, stored: &Value, violations: &[Violation]) -> Self {
+        let passes = |object: Value, request| {
+            resource.judge(object, request, FieldValidation::Ignore).outcome.is_ok()
+        };
+        let with = |key: &str, value: Value| {
+            let mut object = stored.clone();
+            if let Some(metadata) = object["metadata"].as_object_mut() {
+                metadata.insert(key.to_owned(), value);
+            }
+            object
+        };
+        // The write brings a member of the status that is not at fault, as a controller's next one would.
+        let is_at_fault = |name: &str| {
+            violations.iter().any(|own| matches!(own.path.steps(), [Step::Field(top), Step::Field(own), ..] if top == "status" && own == name))
+        };
+        let mut earlier = stored.clone();
+        if let Some(status) = earlier.get_mut("status").and_then(Value::as_object_mut)
+            && let Some(name) = status.keys().find(|name| !is_at_fault(name)).cloned()
+        {
+            status.remove(&name);
+        }
+        let finalized = with("finalizers", json!(["example.com/hold"]));
+        Self {
+            label: passes(
+                with("labels", json!({"example.com/probe": "a"})),
+                Request::Update(stored),
+            ),
+            finalizer_removal: passes(with("finalizers", json!([])), Request::Update(&finalized)),
+            status: match resource.has_status_subresource() {
+                true => passes(stored.clone(), Request::UpdateStatus(&earlier)),
+                false => passes(stored.clone(), Request::Update(&earlier)),
+            },
+        }
+    }
+}
+
+/// Reading an object only drops members and fills in defaults.
+fn differences(
+    before: &Value,
+    after: &Value,
+    path: &mut FieldPath,
+    found: &mut dyn FnMut(ImpactKind, &FieldPath),
+) {
+    match (before, after) {
+        _ if before == after => {}
+        (Value::Object(before), Value::Object(after)) => {
+            for name in before.keys().chain(after.keys().filter(|name| !before.contains_key(*name)))
+            {
+                path.push(Step::Field(name.clone()));
+                match (before.get(name), after.get(name)) {
+                    (Some(before), Some(after)) => differences(before, after, path, found),
+                    (Some(_), None) => found(ImpactKind::Pruned, path),
+                    (None, _) => found(ImpactKind::Defaulted, path),
+                }
+                path.pop();
+            }
+        }
+        (Value::Array(before), Value::Array(after)) => {
+            for (index, (before, after)) in before.iter().zip(after).enumerate() {
+                path.push(Step::Index(index));
+                differences(before, after, path, found);
+                path.pop();
+            }
+        }
+        _ => found(ImpactKind::Defaulted, path),
+    }
+}
+
+/// As [`crdvet_schema::Schema::field_path`] spells it.
+fn schema_path(resource: &Resource, path: &FieldPath) -> String {
+    let (schema, mut text) = (resource.schema(), String::new());
+    let mut spec = Some(Compiled::ROOT);
+    for step in path.steps() {
+        let own = spec.map(|id| &schema[id]);
+        spec = match step {
+            Step::Index(_) => {
+                text += "[*]";
+                own.and_then(|own| own.items)
+            }
+            Step::Field(name) => {
+                let is_map_key =
+                    own.is_some_and(|own| own.property(name).is_none() && own.values().is_some());
+                text += if text.is_empty() { "" } else { "." };
+                text += if is_map_key { "*" } else { name };
+                own.and_then(|own| own.member(name))
+            }
+        };
+    }
+    text
+}

@@ -1,0 +1,103 @@
+//! `diff --objects`: what an upgrade does to the objects that a cluster has stored.
+
+mod blocks_olm;
+mod changed;
+mod invalid;
+mod loses_data;
+mod migration;
+mod tally;
+
+use crdvet_diff::upgrade::{Impact, ImpactKind};
+use crdvet_schema::Crd;
+
+pub use tally::{ImpactTally, StoredCause, StoredOutcome};
+
+use crate::hooks::call_hook;
+use crate::sink::collect_plain;
+use crate::words::{count, grouped};
+use crate::{Draft, Excerpt, Finding, Findings, Rule};
+
+pub(crate) const RULES: &[&Rule] =
+    &[&blocks_olm::RULE, &changed::RULE, &invalid::RULE, &loses_data::RULE, &migration::RULE];
+
+#[derive(Clone, Copy)]
+pub(crate) enum StoredFact<'a> {
+    Group(&'a ImpactGroup),
+    /// A CRD before and after, and how many of its objects are at hand.
+    Versions {
+        old: &'a Crd<'a>,
+        new: &'a Crd<'a>,
+        objects: usize,
+    },
+}
+
+/// The objects on which one change has the same effect.
+pub(crate) struct ImpactGroup {
+    /// That on the first of them.
+    impact: Impact,
+    kind: String,
+    /// The change, as a clause, and where it is written.
+    change: String,
+    place: Excerpt,
+    objects: usize,
+    first_names: Vec<String>,
+    /// On how many of them a label, a finalizer's removal and a status write fail.
+    failing_writes: [usize; 3],
+    blocking_olm: usize,
+}
+
+impl StoredFact<'_> {
+    fn group_of(&self, kinds: &[ImpactKind]) -> Option<&ImpactGroup> {
+        match self {
+            Self::Group(group) if kinds.contains(&group.impact.kind) => Some(group),
+            _ => None,
+        }
+    }
+}
+
+impl ImpactGroup {
+    /// For example "2 stored Pump objects lose `spec.a`: `spec.a` is removed".
+    fn report<'f>(
+        &self,
+        findings: &'f mut Findings<'_>,
+        [singular, plural]: [&str; 2],
+        what: &str,
+    ) -> Draft<'f> {
+        let objects = count(self.objects, &format!("stored {} object", self.kind));
+        let verb = if self.objects == 1 { singular } else { plural };
+        let since =
+            if self.change.is_empty() { String::new() } else { format!(", since {}", self.change) };
+        let mut lines = self.first_names.clone();
+        if self.objects > lines.len() {
+            lines.push(format!("and {} more", grouped((self.objects - lines.len()) as u64)));
+        }
+        let headline = format!("{objects} {verb} {what}{since}");
+        let draft = findings
+            .add_at(self.place.clone(), headline)
+            .field(&self.impact.field)
+            .detail(lines.join("\n"));
+        match &self.impact.cause {
+            Some(cause) => draft.cause(cause.into()),
+            None => draft,
+        }
+    }
+
+    fn field(&self) -> String {
+        if self.impact.field.is_empty() {
+            "the top".to_owned()
+        } else {
+            format!("`{}`", self.impact.field)
+        }
+    }
+}
+
+fn findings_of(crd: &str, version: Option<&str>, fact: StoredFact<'_>) -> Vec<Finding> {
+    collect_plain(|collector| {
+        call_hook!(crate::rules(), Stored, collector.about(crd, version), fact)
+    })
+}
+
+/// The steps of an upgrade that drops a version or moves the storage. Its place is in the new CRD.
+pub fn migration<'a>(old: &'a Crd<'a>, new: &'a Crd<'a>, objects: usize) -> Vec<Finding> {
+    findings_of(new.name(), None, StoredFact::Versions { old, new, objects })
+}
