@@ -202,3 +202,17 @@ fn the_library_can_be_called_from_a_thread_pool() {
     let fails = |_| !crdvet::audit(&options).unwrap().passed();
     assert!(pool.install(|| (0..300).into_par_iter().with_max_len(1).all(fails)));
 }
+
+#[test]
+fn a_storage_move_keeps_the_fingerprint_and_the_ignores_of_diff_other() {
+    let side = |name| crate::support::corpus(&format!("rules/diff/storage-moved/{name}.yaml"));
+    let scratch =
+        crate::support::Scratch::with(&[("old.yaml", &side("old")), ("new.yaml", &side("bad"))]);
+    assert_eq!(
+        scratch.report(&["diff", "old.yaml", "new.yaml"])["findings"][0]["fingerprint"],
+        "e4de5e85e64435ca"
+    );
+    scratch.expect(1, "diff old.yaml new.yaml --fail-on warning");
+    scratch.write(".crdvet.yaml", "ignore: [{rule: diff/other, reason: It is migrated.}]\n");
+    scratch.expect(0, "diff old.yaml new.yaml --fail-on warning");
+}

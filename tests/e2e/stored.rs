@@ -132,7 +132,9 @@ fn a_dump_that_is_cut_short_is_a_finding_and_its_whole_objects_are_judged() {
     let dump = list(
         &[80, 5, 7].map(|litres| object("a", json!({"site": "a", "litres": litres}), json!({}))),
     );
-    for whole in [format!("{dump:#}"), crdvet_document::to_yaml(&dump)] {
+    let as_kubectl_prints_it =
+        crdvet_document::to_yaml(&dump).replace("kind: List\n", "") + "kind: List\n";
+    for whole in [format!("{dump:#}"), as_kubectl_prints_it] {
         let cut =
             &whole[..whole.rfind("litres").and_then(|at| whole[..at].rfind('\n')).unwrap() + 1];
         let report = report(&upgrade(&[TIGHTER], cut));

@@ -136,7 +136,8 @@ impl Finding {
         let subject = if self.subject.is_empty() { file } else { &self.subject };
         let field = self.field.as_deref().filter(|_| self.fields.is_empty());
         let version = self.api_version.as_deref();
-        let parts = [self.rule.id, subject, version.unwrap_or_default(), field.unwrap_or_default()];
+        let parts =
+            [self.rule.first_id(), subject, version.unwrap_or_default(), field.unwrap_or_default()];
         format!("{:016x}", xxhash_rust::xxh3::xxh3_64(parts.join("\0").as_bytes()))
     }
 }

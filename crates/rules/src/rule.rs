@@ -55,6 +55,15 @@ impl Rule {
         self.id.split_once('/').map_or(self.id, |(group, _)| group)
     }
 
+    /// For a rule that was split off another, that one's id. Fingerprints keep it, and a config that
+    /// names it still covers these findings.
+    pub fn first_id(&self) -> &'static str {
+        match self.id {
+            "diff/storage-moved" => "diff/other",
+            id => id,
+        }
+    }
+
     pub fn title(&self) -> &'static str {
         self.page.lines().next().unwrap_or_default().trim_start_matches("# ")
     }

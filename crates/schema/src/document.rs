@@ -37,7 +37,9 @@ impl DocumentKind {
             Self::Manifest
         } else if matches!(api_version, "v1" | "v2") && has("name") && has("version") {
             Self::Chart
-        } else if !api_version.is_empty() && is("metadata", Kind::Map) {
+        } else if !api_version.is_empty() && (is("metadata", Kind::Map) || is("items", Kind::List))
+        {
+            // It has lost its `kind`, as a list does that is cut short.
             Self::Manifest
         } else if is_json_schema(node) {
             Self::JsonSchema

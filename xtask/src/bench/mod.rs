@@ -113,13 +113,17 @@ impl Bench {
     }
 
     fn dump(&self) -> Result<()> {
-        let [old, new] = ["v1.2.0", "v1.3.0"].map(|tag| self.real.join("releases/gateway-api-experimental").join(tag));
-        let (dump, objects) = (self.scratch.path().join("dump.yaml"), self.scratch.path().join("changed"));
+        let [old, new] = ["v1.2.0", "v1.3.0"]
+            .map(|tag| self.real.join("releases/gateway-api-experimental").join(tag));
+        let (dump, objects) =
+            (self.scratch.path().join("dump.yaml"), self.scratch.path().join("changed"));
         workloads::route_dump(&dump, 500_000_000)?;
         workloads::gateway_objects(&objects, 10, 10)?;
         let jobs = [
             self.crdvet("diff", &[&old, &new]).args([Path::new("--objects"), &dump]).once(),
-            self.crdvet("validate", &[&objects]).args([Path::new("--schemas"), &new, Path::new("--old"), &dump]).once(),
+            self.crdvet("validate", &[&objects])
+                .args([Path::new("--schemas"), &new, Path::new("--old"), &dump])
+                .once(),
             Job::new("sha1sum", "sha1sum").args([&dump]),
         ];
         compare("a dump of 500 MB of HTTPRoutes, as --objects and as --old", 3, &jobs)

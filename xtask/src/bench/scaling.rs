@@ -41,7 +41,8 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         let measure = |size| -> Result<_> {
             let folder = bench.scratch.path().join(format!("{name} {size}"));
             write(&folder, make(size))?;
-            let mut words = command.split(' ').map(|word| word.replace("{}", &folder.to_string_lossy()));
+            let mut words =
+                command.split(' ').map(|word| word.replace("{}", &folder.to_string_lossy()));
             let job = bench.crdvet(&words.next().unwrap_or_default(), &[&folder]).args(words);
             Ok((
                 job.median(5)?.as_secs_f64() * 1000.0,
@@ -209,7 +210,10 @@ fn flux_files(count: usize) -> Files {
 fn config_ignores(count: usize) -> Files {
     let ignore = |index| json!({"rule": "schema", "field": format!("spec.field{index}"), "reason": "It is meant."});
     let mut files = findings_on_one_line(count);
-    files.push(("config".to_owned(), to_yaml(&json!({"ignore": (0..count).map(ignore).collect::<Value>()}))));
+    files.push((
+        "config".to_owned(),
+        to_yaml(&json!({"ignore": (0..count).map(ignore).collect::<Value>()})),
+    ));
     files
 }
 
@@ -226,16 +230,26 @@ fn kustomizations(count: usize) -> Files {
         ("base/kustomization.yaml".to_owned(), "resources: [crd.json]".to_owned()),
         ("base/crd.json".to_owned(), findings_on_one_line(1).remove(0).1),
     ];
-    (0..count).map(|number| (format!("{number}/kustomization.yaml"), overlay.clone())).chain(base).collect()
+    (0..count)
+        .map(|number| (format!("{number}/kustomization.yaml"), overlay.clone()))
+        .chain(base)
+        .collect()
 }
 
 fn copied_crds(count: usize) -> Files {
-    let original = |number| (format!("config/crd/{number}.yaml"), to_yaml(&crd(number, fields(1, |_| json!({"type": "integer"})))));
+    let original = |number| {
+        (
+            format!("config/crd/{number}.yaml"),
+            to_yaml(&crd(number, fields(1, |_| json!({"type": "integer"})))),
+        )
+    };
     (0..count).map(original).chain([crds_in_one_file(count)]).collect()
 }
 
 fn templated_crds(count: usize) -> Files {
-    let text = crds_in_one_file(count).1.replace("\nmetadata:\n", "\nmetadata:\n  labels: {{ .Values.labels }}\n");
+    let text = crds_in_one_file(count)
+        .1
+        .replace("\nmetadata:\n", "\nmetadata:\n  labels: {{ .Values.labels }}\n");
     let chart = "apiVersion: v2\nname: pumps\nversion: 1.0.0\n".to_owned();
     vec![("Chart.yaml".to_owned(), chart), ("templates/crds.yaml".to_owned(), text)]
 }

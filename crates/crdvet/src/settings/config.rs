@@ -75,7 +75,12 @@ impl Config {
     pub fn level(&self, rule: &'_ Rule) -> Option<RuleLevel> {
         let matching = self.levels.iter().filter(|(selector, _)| selector.selects(rule));
         matching
-            .min_by_key(|(selector, _)| matches!(selector, Selector::Group(_)))
+            .min_by_key(|(selector, _)| {
+                (
+                    !matches!(selector, Selector::Rule(own) if *own == rule),
+                    matches!(selector, Selector::Group(_)),
+                )
+            })
             .map(|(_, level)| *level)
     }
 

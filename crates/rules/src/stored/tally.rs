@@ -186,7 +186,7 @@ impl<'a> ImpactTally<'a> {
                         )
                 }
                 ImpactKind::Refused | ImpactKind::RefusedByOlm => {
-                    change.class >= Class::Risky
+                    (change.class >= Class::Risky || change.topic == Topic::NewlyRequired)
                         && !matches!(change.topic, Topic::FieldRemoved | Topic::LostInStorage)
                 }
             };
@@ -205,6 +205,7 @@ impl<'a> ImpactTally<'a> {
                 change.version == Some(&*impact.version),
                 is_the_constraint,
                 std::cmp::Reverse(change.field.len().abs_diff(impact.field.len())),
+                (change.topic == Topic::DefaultChanged) == (impact.kind == ImpactKind::Defaulted),
             )
         };
         let of_versions =
