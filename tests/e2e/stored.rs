@@ -127,6 +127,22 @@ fn a_new_storage_version_loses_what_it_lacks_unless_a_webhook_converts() {
     assert_eq!(outcomes(&report(&upgrade(&dropped, &dump))), ["unknown"]);
 }
 
+/// As on 1.34.3: only the version that an object is stored in gives it defaults.
+#[test]
+fn a_default_that_the_storage_version_cannot_hold_is_no_data() {
+    let with_v2 = |extra: &str| {
+        let spec = format!("{{type: object, properties: {{site: {{type: string}}, {extra}}}}}");
+        let schema = format!("{{openAPIV3Schema: {{type: object, properties: {{spec: {spec}}}}}}}");
+        pump_crd() + &format!("  - {{name: v2, served: true, storage: false, schema: {schema}}}\n")
+    };
+    let dump = pump("name: a", "").replace("/v1", "/v2");
+    let sides = [with_v2("colour: {type: string, default: red}"), with_v2("")];
+    for [old, new] in [[&sides[0], &sides[1]], [&sides[1], &sides[0]]] {
+        let scratch = Scratch::with(&[("old.yaml", old), ("new.yaml", new), ("dump", &dump)]);
+        assert_eq!(outcomes(&report(&scratch)), ["unaffected"]);
+    }
+}
+
 #[test]
 fn a_dump_that_is_cut_short_is_a_finding_and_its_whole_objects_are_judged() {
     let dump = list(

@@ -125,28 +125,32 @@ impl Upgrade {
             [version, &new.storage].into_iter().chain(new.served.iter().map(String::as_str));
         let mut served = choices.filter(|name| new.served.iter().any(|own| own == name));
         let read_as = served.next().unwrap_or(&new.storage);
-        let route = match has_webhook {
-            true if read_as != version => return Err(Undecidable::Webhook),
-            true => vec![version],
-            false => vec![&self.old.storage, read_as, &new.storage],
-        };
+        if has_webhook && read_as != version {
+            return Err(Undecidable::Webhook);
+        }
         let stored = self.old.versions.get(&self.old.storage).filter(|_| !self.old.has_webhook);
-        let before = old.read(match stored {
-            Some(storage) if self.old.storage != version => storage.read(object),
-            _ => object,
-        });
+        let before = match stored {
+            Some(storage) if self.old.storage != version => converted(old, storage.read(object)),
+            _ => old.read(object),
+        };
 
         let (mut rehearsal, mut after) = (Rehearsal::default(), before.clone());
-        let mut previous = "";
-        for name in route.into_iter().chain([read_as]) {
-            let Some(resource) = new.versions.get(name).filter(|_| name != previous) else {
-                continue;
-            };
-            let next = resource.read(after.clone());
+        let mut pass = |name: &str, step: fn(&Resource, Value) -> Value| {
+            let Some(resource) = new.versions.get(name) else { return after.clone() };
+            let next = step(resource, after.clone());
             differences(&after, &next, &mut FieldPath::default(), &mut |kind, path| {
                 rehearsal.impacts.push(Impact::new(kind, name, schema_path(resource, path)));
             });
-            (after, previous) = (next, name);
+            after = next;
+            after.clone()
+        };
+        if !has_webhook && self.old.storage != read_as {
+            pass(&self.old.storage, Resource::read);
+        }
+        let mut submitted = pass(read_as, Resource::read);
+        if !has_webhook && new.storage != read_as {
+            pass(&new.storage, Resource::read);
+            pass(read_as, converted);
         }
         // One version's default may be pruned by the next, and never be seen.
         let mut lasting = Vec::new();
@@ -163,8 +167,8 @@ impl Upgrade {
         };
         rehearsal.impacts.retain(is_lasting);
 
-        after["apiVersion"] = resource.gvk().api_version().into();
-        rehearsal.add_refusals((old, &before), (resource, &after));
+        submitted["apiVersion"] = resource.gvk().api_version().into();
+        rehearsal.add_refusals((old, &before), (resource, &submitted));
         if !new.has_webhook && read_as == version {
             rehearsal.add_olm_check(resource, &before);
         }
@@ -259,6 +263,25 @@ impl Writes {
             },
         }
     }
+}
+
+/// An object that is converted to a version is pruned by it, and gets none of its defaults.
+fn converted(resource: &Resource, object: Value) -> Value {
+    fn drop_additions(read: &mut Value, original: &Value) {
+        match read {
+            Value::Object(members) => members.retain(|name, member| {
+                original.get(name).inspect(|own| drop_additions(member, own)).is_some()
+            }),
+            Value::Array(items) => items
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, item)| drop_additions(item, &original[at])),
+            _ => {}
+        }
+    }
+    let mut read = resource.read(object.clone());
+    drop_additions(&mut read, &object);
+    read
 }
 
 /// Reading an object only drops members and fills in defaults.
