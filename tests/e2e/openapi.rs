@@ -121,6 +121,7 @@ fn generated_go_that_only_tools_use_is_passed_over() {
         assert_eq!(skipped.iter().filter(|file| file["reason"] == "unserved-go").count(), 1);
     }
     scratch.expect(1, "audit . pkg/openapi/generated.go");
+    scratch.expect(1, "audit pkg/openapi");
     scratch.expect(1, "audit --expect-group loom.example.com");
 
     // A server counts wherever it is in the project.
@@ -179,6 +180,9 @@ fn a_field_that_was_not_generated_fails_drift_and_the_release_check() {
     scratch.write("api/v1/doc.go", types.replace("colour,omitempty", "colour"));
     scratch.expect(0, "audit pkg/openapi");
     scratch.expect(1, "drift");
+
+    scratch.write("api/v1/doc.go", format!("{types}type {{"));
+    assert_says(&scratch.expect(0, "audit pkg/openapi"), "api/v1/doc.go does not parse");
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub(super) fn audit(
 ) {
     let program = Program::new(&workspace.file(id).store, Dependencies::Unread);
     match confined(|| compare(workspace, settings, &program, (id, tree), false)) {
-        Ok(compared) => checked.add(id, compared.findings),
+        Ok(compared) => compared.add_to(checked, id),
         Err(failure) => checked.add(id, [failure]),
     }
 }
@@ -68,8 +68,8 @@ pub(super) fn drift(
         checked.notices.push(notice);
         checked.files.push(id);
         checked.documents += 1;
-        checked.add(id, compared.findings);
         has_compared |= compared.models > 0;
+        compared.add_to(checked, id);
     }
     has_compared
 }
@@ -78,6 +78,14 @@ struct Compared {
     findings: Vec<rules::Finding>,
     models: usize,
     unknown_fields: usize,
+    notices: Vec<String>,
+}
+
+impl Compared {
+    fn add_to(self, checked: &mut Checked, generated: FileId) {
+        checked.add(generated, self.findings);
+        checked.notices.extend(self.notices);
+    }
 }
 
 fn compare(
@@ -95,7 +103,12 @@ fn compare(
         drift.expect_package(program, &package);
     }
     let file_id = |target: &str| workspace.neighbour(id, &way_from(&path, target));
+    let unparsed = |path: &String| {
+        let (broken, generated) = (workspace.name(file_id(path)), &file.name);
+        format!("{broken} does not parse, so its package was not compared with {generated}")
+    };
     Compared {
+        notices: drift.unparsed.iter().map(unparsed).collect(),
         findings: settings.engine.check_stale_models(tree, &drift.stale, &file_id, is_gate),
         models: drift.compared_models,
         unknown_fields: drift.unknown_fields,

@@ -26,6 +26,8 @@ pub struct ModelDrift<'t> {
     pub compared_models: usize,
     /// Fields of those models whose Go type, or schema, could not be worked out.
     pub unknown_fields: usize,
+    /// The paths of Go files that do not parse. The models of their packages are not compared.
+    pub unparsed: Vec<String>,
     /// Those of the project's packages that have models here.
     folders: BTreeSet<String>,
 }
@@ -81,7 +83,12 @@ pub fn compare<'t>(program: &Program<'_>, path: &str, tree: &'t Tree) -> ModelDr
     let ages: Vec<_> = ages.chain(is_old.then_some(GeneratorAge::Older)).collect();
     for (import_path, models) in by_package {
         let package = module.own_folder(import_path).and_then(|folder| program.package(&folder));
-        let Some(package) = package.filter(|package| package.is_whole()) else { continue };
+        let Some(package) = package else { continue };
+        if !package.is_whole() {
+            let broken = package.files.iter().filter(|file| file.fault.is_some());
+            drift.unparsed.extend(broken.map(|file| file.path.clone()));
+            continue;
+        }
         let selected = selected_types(&package);
         if selected.is_empty() {
             continue;

@@ -4,12 +4,16 @@ use super::Audited;
 use crate::skipped::{SkipReason, Skipped};
 use crate::workspace::{Scan, Scanned, Workspace};
 
-/// A user who names the file means it to be judged as a server's.
+/// A user who names the file, or its folder below a module's top, means it to be judged as a server's.
 pub(super) fn set_aside(workspace: &Workspace, scan: &mut Scan<Audited>) {
     let is_in_doubt = |file: &&Scanned<Audited>| {
+        let own = workspace.file(file.id);
+        let is_folder_named =
+            || file.depth == 1 && !own.store.is_file(&own.path.with_file_name("go.mod"));
         !file.is_named
             && file.content.value.summary.has_openapi
-            && workspace.file(file.id).path.extension().is_some_and(|extension| extension == "go")
+            && own.path.extension().is_some_and(|extension| extension == "go")
+            && !is_folder_named()
     };
     let generated: Vec<_> = scan.files.iter().filter(is_in_doubt).map(|file| file.id).collect();
     if generated.is_empty() {
