@@ -26,6 +26,7 @@ spec:
             properties:
               size:
                 type: integer
+                default: 1
           status:
             type: object
             properties:

@@ -27,6 +27,7 @@ spec:
             properties:
               replicas:
                 type: integer
+                default: 1
           status:
             type: object
             properties:

@@ -5,6 +5,7 @@
 mod class;
 mod parse;
 mod sample;
+mod shortest;
 mod translate;
 
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
@@ -20,6 +21,7 @@ struct Shared {
     text: Box<str>,
     program: parse::Program,
     matcher: OnceLock<Regex>,
+    shortest: OnceLock<Option<usize>>,
 }
 
 /// The longest pattern that is read, in bytes.
@@ -38,7 +40,8 @@ impl Pattern {
             return known.clone();
         }
         let parsed = parse::parse(text).map(|program| {
-            Self(Arc::new(Shared { text: text.into(), program, matcher: OnceLock::new() }))
+            let (matcher, shortest) = (OnceLock::new(), OnceLock::new());
+            Self(Arc::new(Shared { text: text.into(), program, matcher, shortest }))
         });
         let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
         if cache.len() >= MAX_CACHED {
@@ -69,6 +72,11 @@ impl Pattern {
     /// The same seed gives the same string; seed 0 gives a short and plain one.
     pub fn sample(&self, seed: u64, lengths: std::ops::RangeInclusive<usize>) -> Option<String> {
         sample::sample(self, seed, lengths)
+    }
+
+    /// No text with fewer characters matches. `None` if no text does.
+    pub fn shortest_match(&self) -> Option<usize> {
+        *self.0.shortest.get_or_init(|| shortest::shortest(&self.0.program))
     }
 
     fn matcher(&self) -> &Regex {

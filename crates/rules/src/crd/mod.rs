@@ -2,9 +2,16 @@
 
 mod copies_differ;
 mod incomplete_status;
+mod placeholder_ca_bundle;
+mod unstored_zero;
 mod v1beta1_removed;
 
 use crate::Rule;
 
-pub(crate) const RULES: &[&Rule] =
-    &[&copies_differ::RULE, &incomplete_status::RULE, &v1beta1_removed::RULE];
+pub(crate) const RULES: &[&Rule] = &[
+    &copies_differ::RULE,
+    &incomplete_status::RULE,
+    &placeholder_ca_bundle::RULE,
+    &unstored_zero::RULE,
+    &v1beta1_removed::RULE,
+];
