@@ -40,9 +40,9 @@ pub fn may_hold_api(bytes: &[u8]) -> bool {
     let after = |needle: &'static str| {
         memmem::find_iter(bytes, needle).map(move |at| &bytes[at + needle.len()..])
     };
-    let is_for_crds = |rest: &[u8]| {
-        [&b"rbac"[..], b"scaffold", b"webhook"].iter().all(|other| !rest.starts_with(other))
-    };
+    let of_others = ["rbac:groups=", "rbac:urls=", "scaffold:", "webhook:path=", "webhook:verbs="];
+    let is_for_crds =
+        |rest: &[u8]| of_others.iter().all(|other| !rest.starts_with(other.as_bytes()));
     after("+kubebuilder:").any(is_for_crds)
         || after("TypeMeta ").any(|rest| rest.trim_ascii_start().starts_with(b"`"))
 }

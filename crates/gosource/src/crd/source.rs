@@ -18,6 +18,8 @@ pub struct GoSource {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SourceKind {
     Marker,
+    /// The field or type whose comment is the description.
+    Comment,
     Field,
     /// The field whose type, from another module, holds the place somewhere inside.
     Holder,
@@ -142,6 +144,7 @@ fn keyword_source(flat: &Props, keyword: Keyword, member: Option<Node<'_>>) -> O
             (&flat.property(name)?.field, SourceKind::Field)
         }
         Keyword::Properties | Keyword::Required => (&flat.declared, SourceKind::Type),
+        Keyword::Description => (&flat.setting(keyword)?.marker, SourceKind::Comment),
         _ => (&flat.setting(keyword)?.marker, SourceKind::Marker),
     };
     Some(GoSource { site: site.clone()?, kind })

@@ -40,6 +40,7 @@ pub(crate) struct Setting {
     pub keyword: Keyword,
     /// A description that is null exists, but its words are not at hand.
     pub value: Value,
+    /// The marker, or for a description the field or type that has the comment.
     pub marker: Option<Site>,
 }
 

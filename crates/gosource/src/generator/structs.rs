@@ -83,7 +83,7 @@ impl Generator<'_> {
             true => Props::default(),
             false => self.expression_schema(&field.definition, &Usage { scope, site: &site }),
         };
-        self.describe(&mut schema, scope, field.span.start);
+        self.describe(&mut schema, scope, field.span.start, &site);
         self.apply_markers(&mut schema, markers, scope);
         Property {
             name: tag.name.clone(),

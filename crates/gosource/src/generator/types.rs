@@ -84,7 +84,7 @@ impl Generator<'_> {
                 self.expression_schema(other, &Usage { scope: declared, site: &declared.site() })
             }
         };
-        self.describe(&mut props, declared, declaration.start);
+        self.describe(&mut props, declared, declaration.start, &declared.site());
         // Before 0.20, a pointer and what it points to each took the markers.
         if self.release < release(20, 0) && matches!(declaration.definition, TypeExpr::Pointer(_)) {
             self.apply_markers(&mut props, markers, declared);
@@ -94,7 +94,7 @@ impl Generator<'_> {
     }
 
     /// `extractDoc`.
-    pub(super) fn describe(&self, props: &mut Props, scope: &TypeRef, start: usize) {
+    pub(super) fn describe(&self, props: &mut Props, scope: &TypeRef, start: usize, site: &Site) {
         if scope.package.owner == Owner::BuiltIn {
             return props.set(Keyword::Description, Value::Null, None);
         }
@@ -109,7 +109,11 @@ impl Generator<'_> {
                 !is_cut && (is_code || !line.starts_with("TODO"))
             });
         }
-        props.set(Keyword::Description, lines.join("\n").into(), None);
+        props.set(
+            Keyword::Description,
+            lines.join("\n").into(),
+            site_in_project(scope, || site.clone()),
+        );
     }
 
     /// `typeToSchema`, less descriptions and markers.

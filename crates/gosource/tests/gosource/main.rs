@@ -1,10 +1,12 @@
 //! The model against answers recorded from controller-gen, and on Go that no generator would take.
 
+mod dead_markers;
 mod hostile;
 mod modules;
 mod openapi;
 mod openapi_drift;
 mod recorded;
+mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
 
