@@ -3,9 +3,9 @@
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use crate::built_in;
+use crate::built_in::{self, KnownType};
 use crate::files::{SourceFiles, ancestors, join, name_of};
 use crate::module::{Module, PackageHome};
 use crate::package::{Owner, Package, TypeRef};
@@ -219,6 +219,36 @@ impl<'f> Program<'f> {
             _ if matches!(&*name.name, "any" | "error") => Resolved::Interface,
             _ => (dotted.find_map(|import| imported(&import.path)))
                 .map_or_else(|| unknown(&package.import_path), Resolved::Declared),
+        }
+    }
+
+    /// Reads the packages that these types need, so that one thread can do that while another does something else.
+    pub fn read_ahead(&self, roots: impl Iterator<Item = TypeRef>) {
+        let (mut seen, mut ahead) = (HashSet::default(), roots.collect::<Vec<_>>());
+        while let Some(outer) = ahead.pop() {
+            if KnownType::of(&outer).is_some() || !seen.insert(outer.clone()) {
+                continue;
+            }
+            let mut parts = vec![&outer.declaration().definition];
+            while let Some(part) = parts.pop() {
+                match part {
+                    TypeExpr::Named(name)
+                        if let Resolved::Declared(inner) = self.resolve(&outer, name) =>
+                    {
+                        ahead.push(inner)
+                    }
+                    TypeExpr::Pointer(inner) | TypeExpr::Slice(inner) | TypeExpr::Map(_, inner) => {
+                        parts.push(inner)
+                    }
+                    TypeExpr::Struct(fields) => {
+                        let written = fields
+                            .iter()
+                            .filter(|field| field.json.as_ref().is_some_and(|tag| !tag.is_skipped));
+                        parts.extend(written.map(|field| &field.definition));
+                    }
+                    _ => {}
+                }
+            }
         }
     }
 

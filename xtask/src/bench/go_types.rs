@@ -2,60 +2,51 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
+use crdvet_testkit::files_below;
 
 use super::Bench;
 use super::timing::{compare, on_path};
 
-const KINDS: usize = 10;
-const STRUCTS_OF_A_KIND: usize = 15;
+const KINDS: usize = 6;
+const STRUCTS_OF_A_KIND: usize = 10;
 
-pub(super) fn run(bench: &Bench, projects: &[PathBuf]) -> Result<()> {
-    let generator = |folder: &Path, output: &Path| {
-        let output = format!("output:dir={}", output.display());
-        on_path("controller-gen").map(|peer| {
-            peer.in_folder(folder)
-                .args(["crd:allowDangerousTypes=true", "paths=./api/...", &output])
-                .passing()
-        })
+/// `vendored` is a module with k8s.io/api in its `vendor/`, since the bench downloads nothing.
+pub(super) fn run(bench: &Bench, vendored: Option<&Path>) -> Result<()> {
+    let Some(generator) = on_path("controller-gen") else { return Ok(()) };
+    let Some(vendored) = vendored else {
+        println!("(drift needs --go-vendor)");
+        return Ok(());
     };
-    let own = bench.scratch.path().join("go-project");
-    write_project(&own)?;
-    let Some(first_run) = generator(&own, Path::new("config/crd/bases")) else { return Ok(()) };
-    first_run.time()?;
-    let titles = projects.iter().map(|folder| (folder.display().to_string(), folder));
-    for (title, folder) in
-        [(format!("{KINDS} model-written kinds"), &own)].into_iter().chain(titles)
-    {
-        let drift = bench.crdvet("drift", &[]).in_folder(folder).passing();
-        let jobs: Vec<_> = [drift]
-            .into_iter()
-            .chain(generator(folder, &bench.scratch.path().join("generated")))
-            .collect();
-        compare(&format!("drift of {title}"), 7, &jobs)?;
-    }
-    Ok(())
+    let project = bench.scratch.path().join("go-project");
+    write_project(&project, vendored)?;
+    let generator = generator
+        .in_folder(&project)
+        .args(["crd", "paths=./api/...", "output:dir=config/crd/bases"])
+        .passing();
+    generator.time()?;
+    let drift = bench.crdvet("drift", &[]).in_folder(&project).passing();
+    compare(
+        &format!("drift of {KINDS} model-written kinds that use Kubernetes' types"),
+        11,
+        &[drift, generator],
+    )
 }
 
-/// It needs no download. Its apimachinery is a few lines long, which spares controller-gen most of its usual work.
-fn write_project(top: &Path) -> Result<()> {
-    let write = |path: &str, text: &str| {
-        fs::create_dir_all(top.join(path).parent().unwrap_or(top))?;
-        fs::write(top.join(path), text)
-    };
-    write(
-        "go.mod",
-        "module example.com/bench\ngo 1.22\nrequire k8s.io/apimachinery v0.0.0\nreplace k8s.io/apimachinery => ./machinery\n",
-    )?;
-    write("machinery/go.mod", "module k8s.io/apimachinery\ngo 1.22\n")?;
-    write(
-        "machinery/pkg/apis/meta/v1/types.go",
-        "package v1\ntype TypeMeta struct{}\ntype ObjectMeta struct{}\n",
-    )?;
+/// Its `vendor/` is ignored by git, as where `go mod vendor` is run only to build.
+fn write_project(top: &Path, vendored: &Path) -> Result<()> {
+    fs::create_dir_all(top.join("api/v1"))?;
+    fs::copy(vendored.join("go.mod"), top.join("go.mod"))?;
+    fs::write(top.join(".gitignore"), "/vendor/\n")?;
+    for file in files_below(&vendored.join("vendor")) {
+        let copy = top.join(file.strip_prefix(vendored)?);
+        fs::create_dir_all(copy.parent().unwrap_or(top))?;
+        fs::copy(&file, copy)?;
+    }
     for kind in 0..KINDS {
-        write(&format!("api/v1/kind{kind}_types.go"), &kind_file(kind)?)?;
+        fs::write(top.join(format!("api/v1/kind{kind}_types.go")), kind_file(kind)?)?;
     }
     Ok(())
 }
@@ -65,11 +56,14 @@ fn kind_file(kind: usize) -> Result<String> {
     let mut text = format!(
         "// +groupName=example.com
 package v1
+import corev1 \"k8s.io/api/core/v1\"
 import metav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"
 type Kind{kind} struct {{
 \tmetav1.TypeMeta `json:\",inline\"`
 \tmetav1.ObjectMeta `json:\"metadata,omitempty\"`
 \tSpec Kind{kind}Part1 `json:\"spec\"`
+\tSidecar *corev1.Container `json:\"sidecar,omitempty\"`
+\tConditions []metav1.Condition `json:\"conditions,omitempty\"`
 }}
 "
     );

@@ -18,9 +18,9 @@ pub struct Options {
     /// Also audit a whole catalog, such as the operators folder of community-operators-prod
     #[arg(long, value_name = "FOLDER")]
     catalog: Option<PathBuf>,
-    /// Also time drift in this Go project, whose modules are at hand and whose CRDs are up to date
+    /// For drift: a Go module that vendors k8s.io/api, such as operator-lifecycle-manager
     #[arg(long, value_name = "FOLDER")]
-    go_project: Vec<PathBuf>,
+    go_vendor: Option<PathBuf>,
     /// Run only the parts with these names: audit, validate, test, diff, dump, drift, start-up, catalog, scaling, reader
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<String>,
@@ -40,7 +40,7 @@ pub fn run(options: &Options) -> Result<()> {
         ("validate", &|| bench.validate()),
         ("test", &|| bench.test()),
         ("diff", &|| bench.diff()),
-        ("drift", &|| go_types::run(&bench, &options.go_project)),
+        ("drift", &|| go_types::run(&bench, options.go_vendor.as_deref())),
         ("dump", &|| bench.dump()),
         ("start-up", &|| bench.start_up()),
         ("catalog", &|| options.catalog.iter().try_for_each(|folder| bench.whole_catalog(folder))),

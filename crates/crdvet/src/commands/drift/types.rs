@@ -85,7 +85,12 @@ impl TypeDrift<'_> {
         let program =
             Program::new(self.project, Dependencies::AtHand { module_cache: module_cache() });
         let kinds = self.project.kinds(&program);
-        let originals = self.project.originals(&kinds, |_, _| true);
+        let versions =
+            kinds.iter().flat_map(|kind| &kind.versions).filter(|version| !version.is_skipped);
+        let (originals, ()) = rayon::join(
+            || self.project.originals(&kinds, |_, _| true),
+            || program.read_ahead(versions.map(|version| version.declared.clone())),
+        );
         let known = self.checked.findings.len();
         self.report_unreadable(&originals);
         let pairing = Pairing::new(self.project, &self.settings.config.go, &originals);
