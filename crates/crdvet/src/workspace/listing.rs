@@ -120,7 +120,13 @@ impl Listing {
 impl Workspace {
     /// Finds the files of all inputs. It is left to the caller what an absent `REV:path` means.
     pub fn list(&self, inputs: &[Input]) -> Result<Listing> {
-        let mut lister = Lister { workspace: self, listing: Listing::default(), files: Vec::new() };
+        self.list_without(inputs, &[])
+    }
+
+    /// On disk, it does not enter folders of these names.
+    pub(super) fn list_without(&self, inputs: &[Input], unwanted: &[&str]) -> Result<Listing> {
+        let mut lister =
+            Lister { workspace: self, unwanted, listing: Listing::default(), files: Vec::new() };
         for input in inputs {
             let mut listed = ListedInput {
                 name: input.name(),
@@ -168,6 +174,7 @@ impl Workspace {
 
 struct Lister<'w> {
     workspace: &'w Workspace,
+    unwanted: &'w [&'w str],
     listing: Listing,
     /// Those of the input at hand.
     files: Vec<FileId>,
@@ -228,7 +235,11 @@ impl Lister<'_> {
 
     fn add_folder(&mut self, top: &Path) {
         let config = &self.workspace.settings.config;
-        let (found, git_failure) = walk_disk(top, &|folder| config.excludes(folder, true));
+        let is_unwanted = |folder: &Path| {
+            folder != top && self.unwanted.iter().any(|name| folder.ends_with(name))
+        };
+        let (found, git_failure) =
+            walk_disk(top, &|folder| is_unwanted(folder) || config.excludes(folder, true));
         self.listing.notices.extend(git_failure.map(|error| {
             let (top, cause) = (top.display(), error.message().lines().next().unwrap_or_default());
             format!("tracked files in {top} that .gitignore matches were not looked for: {cause}")

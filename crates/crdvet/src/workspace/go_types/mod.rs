@@ -91,7 +91,7 @@ impl<'w> GoProject<'w> {
 
     /// Lists a folder, or a `REV:path`.
     pub fn below(workspace: &'w Workspace, root: PathBuf) -> Result<Option<Self>> {
-        let listing = workspace.list(&[Input::Path(root)])?;
+        let listing = workspace.list_without(&[Input::Path(root)], &["vendor", "node_modules"])?;
         let roots: Vec<_> = listing.inputs.iter().map(|input| input.root.clone()).collect();
         Ok(Self::of_files(workspace, listing.files.iter().map(|listed| listed.file), &roots))
     }
