@@ -47,6 +47,9 @@ pub(crate) enum Check {
     OpenApi(fn(&mut Findings<'_>, &OpenApi<'_>)),
     JsonSchema(fn(&mut Findings<'_>, &JsonSchema<'_>)),
     Chart(fn(&mut Findings<'_>, &Chart<'_>)),
+    /// What a chart's templates render, and that beside its earlier release.
+    Release(fn(&mut ScopeFindings, &crate::ChartRelease)),
+    Upgrade(fn(&mut ScopeFindings, &crate::ChartUpgrade<'_>)),
     /// The CRDs that are installed together: those of one chart or one folder.
     Scope(fn(&mut ScopeFindings, &Scope<'_>)),
     /// A CRD beside another copy of it.
@@ -126,7 +129,7 @@ impl Check {
             | Self::UnservedCrd(_)
             | Self::Objection(..)
             | Self::CrdWarning(_) => &[Command::Audit],
-            Self::Sample(_) => &[Command::Audit],
+            Self::Sample(_) | Self::Release(_) => &[Command::Audit],
             Self::Render(_) => &[
                 Command::Audit,
                 Command::Validate,
@@ -140,7 +143,7 @@ impl Check {
             Self::HealthList(_) | Self::HealthEntry(_) => &[Command::Audit, Command::Health],
             Self::GoFault(_) | Self::StaleModel(_) => &[Command::Audit, Command::Drift],
             Self::Change(..) => &[Command::Diff, Command::Drift],
-            Self::Stored(_) => &[Command::Diff],
+            Self::Stored(_) | Self::Upgrade(_) => &[Command::Diff],
             Self::Drift(_) => &[Command::Drift],
             Self::Suite(_) => &[Command::Test],
             Self::Export(_) => &[Command::Export],

@@ -96,6 +96,14 @@ impl Rule {
         matches!(self.check, Check::File(_) | Check::AmbiguousScalar(_))
     }
 
+    /// Whether it reads a template as it is written, with its actions.
+    pub fn reads_templates(&self) -> bool {
+        matches!(
+            self.check,
+            Check::Read(_) | Check::Render(_) | Check::Release(_) | Check::Upgrade(_)
+        )
+    }
+
     pub fn compares_copies(&self) -> bool {
         matches!(self.check, Check::Copies(_))
     }

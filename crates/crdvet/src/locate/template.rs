@@ -31,7 +31,7 @@ impl<'w> Maskings<'w> {
 
     /// Puts the template's own text around each place. False if the masking may have caused the finding.
     pub fn unmask(&mut self, found: &mut Found) -> bool {
-        if found.facts.rule.is_about_reading() {
+        if found.facts.rule.reads_templates() {
             return true;
         }
         for position in 0..found.facts.related.len() {

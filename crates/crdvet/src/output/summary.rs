@@ -90,7 +90,8 @@ fn stored_tally(objects: &[StoredObject]) -> String {
         .rev()
         .map(|(outcome, n)| format!("{} {}", grouped(*n), outcome.as_str()))
         .collect();
-    format!("{}: {}", count(objects.len(), "stored object"), counts.join(", "))
+    let counts = if counts.is_empty() { String::new() } else { format!(": {}", counts.join(", ")) };
+    count(objects.len(), "stored object") + &counts
 }
 
 pub(super) fn verdict(object: &JudgedObject) -> &'static str {

@@ -8,7 +8,10 @@ use crate::hooks::{Check, Fold, call_hook};
 use crate::sink::Collector;
 use crate::subjects::{Origin, ResourceSchema};
 use crate::summary::ScopeFindings;
-use crate::{Chart, CrdCopies, CrdMetrics, CrdSummary, FileId, Finding, Role, Scope, Summary};
+use crate::{
+    Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, Finding, Role,
+    Scope, Summary,
+};
 
 /// For each of the engine's field rules, the schemas that it has picked to fold into one finding.
 type Selections<'a> = [Vec<Schema<'a>>];
@@ -65,13 +68,35 @@ impl Engine {
 
     /// Gives each finding with its file.
     pub fn check_scope(&self, scope: &Scope<'_>) -> Vec<(FileId, Finding)> {
+        self.across_files(|check, findings| {
+            if let Check::Scope(check) = check {
+                check(findings, scope)
+            }
+        })
+    }
+
+    pub fn check_release(&self, release: &ChartRelease) -> Vec<(FileId, Finding)> {
+        self.across_files(|check, findings| {
+            if let Check::Release(check) = check {
+                check(findings, release)
+            }
+        })
+    }
+
+    pub fn check_upgrade(&self, upgrade: &ChartUpgrade<'_>) -> Vec<(FileId, Finding)> {
+        self.across_files(|check, findings| {
+            if let Check::Upgrade(check) = check {
+                check(findings, upgrade)
+            }
+        })
+    }
+
+    fn across_files(&self, call: impl Fn(&Check, &mut ScopeFindings)) -> Vec<(FileId, Finding)> {
         let mut list = Vec::new();
         for rule in self.rules() {
-            if let Check::Scope(check) = rule.check {
-                let mut findings = ScopeFindings { rule, list };
-                check(&mut findings, scope);
-                list = findings.list;
-            }
+            let mut findings = ScopeFindings { rule, list };
+            call(&rule.check, &mut findings);
+            list = findings.list;
         }
         list
     }

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_document::{Syntax, Tree};
-use crdvet_rules::{self as rules, Chart, FileId, Scope, Summary};
+use crdvet_rules::{self as rules, Chart, ChartRelease, FileId, Scope, Summary};
 use crdvet_schema::DocumentKind;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -161,12 +161,20 @@ impl<'a> Audit<'a> {
         let is_chart = |file: &Scanned<Audited>| {
             file.content.value.summary.is_chart && workspace.file(file.id).is_outermost_chart()
         };
-        let findings = self.revisit(is_chart, |file, tree| {
-            let files = workspace.file(file.id).chart_files();
-            let check = |metadata| engine.check_chart(&Chart { metadata, files: &files });
-            tree.documents().take(1).flat_map(check).collect()
+        let check = |chart: FileId| {
+            let (tree, files) = (workspace.tree(chart).ok()?, workspace.file(chart).chart_files());
+            let own = engine.check_chart(&Chart { metadata: tree.document(0)?, files: &files });
+            let read = || ChartRelease::read(&files, |name| workspace.neighbour(chart, name));
+            let release = ChartRelease::has_templated_crd(&files).then(read).flatten();
+            let of_release = release.iter().flat_map(|release| engine.check_release(release));
+            Some(own.into_iter().map(|finding| (chart, finding)).chain(of_release).collect())
+        };
+        let charts: Vec<_> = self.scan.files.iter().filter(|file| is_chart(file)).collect();
+        let findings = charts.par_iter().flat_map_iter(|file| {
+            let failed = |failure| vec![(file.id, Arc::unwrap_or_clone(failure))];
+            confined(|| check(file.id).unwrap_or_default()).unwrap_or_else(failed)
         });
-        self.checked.add_each(findings);
+        self.checked.add_each(findings.collect::<Vec<_>>());
     }
 
     /// Reads the chosen files again, since the first pass keeps no tree.

@@ -1,5 +1,6 @@
 //! `crdvet diff`: what changed between two sets of API definitions, and whom it breaks.
 
+mod charts;
 mod moved;
 mod objects;
 mod references;
@@ -42,6 +43,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     count_compared(&comparisons, &mut checked);
     checked.add_each(compare(settings, &comparisons).into_iter().flatten());
     references::compare(workspace, [&old_files, &new_files], options(settings), &mut checked);
+    charts::compare(workspace, settings, &old, &new, &mut checked);
     if !settings.options.objects.is_empty() {
         objects::rehearse(workspace, settings, &comparisons, &mut checked)?;
     }

@@ -11,7 +11,7 @@ use crdvet_schema::DocumentKind;
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
 use crate::options::Input;
-use crate::skipped::Skipped;
+use crate::skipped::{SkipReason, Skipped};
 use crate::workspace::Workspace;
 use crate::workspace::store::Revision;
 
@@ -28,6 +28,8 @@ pub(super) struct Side {
     /// It is a `REV:path`, and the revision has no such path.
     pub is_absent: bool,
     pub files: Vec<SideFile>,
+    /// The `Chart.yaml` of each chart that is no subchart.
+    pub charts: Vec<FileId>,
     skipped: Vec<Skipped>,
     has_failures: bool,
 }
@@ -59,7 +61,12 @@ impl Side {
             tree: file.content.value.clone(),
             is_damaged: !file.content.faults.is_empty(),
         });
+        let is_chart = |own: &&Skipped| {
+            own.reason == SkipReason::Holds(DocumentKind::Chart)
+                && workspace.file(own.file).is_outermost_chart()
+        };
         Ok(Self {
+            charts: scan.skipped.iter().filter(is_chart).map(|own| own.file).collect(),
             name: input.name(),
             files: files.collect(),
             revision,

@@ -1,0 +1,66 @@
+//! What `helm upgrade` does between the charts of the two sides.
+
+use crdvet_rules::{ChangeClass, ChartRelease, ChartUpgrade, FileId, Role};
+use foldhash::HashSet;
+
+use super::side::Side;
+use crate::checked::Checked;
+use crate::settings::Settings;
+use crate::workspace::Workspace;
+
+/// Comes after the comparison of the CRDs, whose findings it reads.
+pub(super) fn compare(
+    workspace: &Workspace,
+    settings: &Settings,
+    old: &Side,
+    new: &Side,
+    checked: &mut Checked,
+) {
+    let with_crds: HashSet<_> = old
+        .files
+        .iter()
+        .chain(&new.files)
+        .map(|file| workspace.file(workspace.stored(file.id)))
+        .filter(|file| file.role() != Role::Plain)
+        .map(|file| file.package())
+        .collect();
+    let has_crds = |chart: &FileId| with_crds.contains(&workspace.file(*chart).package());
+    let name = |chart: FileId| {
+        Some(workspace.tree(chart).ok()?.document(0)?.get("name")?.as_str()?.to_owned())
+    };
+    let named = |side: &Side| {
+        side.charts.iter().filter_map(|&chart| Some((name(chart)?, chart))).collect::<Vec<_>>()
+    };
+    let read = |chart: FileId| {
+        ChartRelease::read(&workspace.file(chart).chart_files(), |name| {
+            workspace.neighbour(chart, name)
+        })
+    };
+    let relative = |side: &Side, chart: FileId| workspace.file(chart).path_below(&side.root);
+    let (old_charts, mut findings) = (named(old), Vec::new());
+    for (name, chart) in named(new) {
+        // Of several charts of one name, only one at the same path is surely its earlier release.
+        let namesakes: Vec<_> =
+            old_charts.iter().filter(|(own, _)| *own == name).map(|(_, id)| *id).collect();
+        let is_earlier =
+            |own: &&FileId| namesakes.len() == 1 || relative(old, **own) == relative(new, chart);
+        let Some(&earlier) =
+            namesakes.iter().find(is_earlier).filter(|own| has_crds(own) || has_crds(&chart))
+        else {
+            continue;
+        };
+        let Some((before, after)) = read(earlier).zip(read(chart)) else { continue };
+        let is_in_chart = |file| workspace.file(file).package() == workspace.file(chart).package();
+        let changes = checked.findings.iter().filter(|found| {
+            found.facts.change.as_ref().is_some_and(|change| change.class > ChangeClass::Docs)
+                && is_in_chart(found.file)
+        });
+        let changed_crds: Vec<_> = changes.map(|found| &*found.facts.subject).collect();
+        findings.extend(settings.engine.check_upgrade(&ChartUpgrade {
+            old: &before,
+            new: &after,
+            changed_crds: &changed_crds,
+        }));
+    }
+    checked.add_each(findings);
+}

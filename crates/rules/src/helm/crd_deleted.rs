@@ -1,0 +1,64 @@
+//! `helm/crd-deleted`.
+
+use crdvet_diff::Hurts;
+
+use super::ChartUpgrade;
+use super::release::{Answer, ReleaseObject};
+use crate::hooks::Check;
+use crate::summary::ScopeFindings;
+use crate::{Change, ChangeClass, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "helm/crd-deleted",
+    level: Level::Error,
+    page: include_str!("crd_deleted.md"),
+    check: Check::Upgrade(check),
+};
+
+fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
+    let ChartUpgrade { old, new, .. } = upgrade;
+    let is_crd = |object: &&ReleaseObject| object.defines.is_some();
+    // What an action yields at the top of a template may be any CRD.
+    let yields_objects = |template: &super::release::Template| {
+        template.objects.is_empty()
+            && template.masked.as_ref().is_none_or(|masked| !masked.holes.is_empty())
+    };
+    let is_unnamed = |crd: &ReleaseObject| crd.name.is_empty() && crd.is_rendered > Answer::No;
+    let is_new = |template: &&super::release::Template| {
+        old.templates.iter().all(|own| own.written.text() != template.written.text())
+    };
+    if new.objects().filter(is_crd).any(is_unnamed)
+        || new.templates.iter().filter(is_new).any(yields_objects)
+    {
+        return;
+    }
+    for crd in
+        old.objects().filter(is_crd).filter(|crd| !crd.name.is_empty() && crd.hooks.is_none())
+    {
+        let mut twins =
+            new.objects().filter(is_crd).filter(|twin| twin.name == crd.name).peekable();
+        let switched_off = twins.peek().copied();
+        if crd.is_rendered != Answer::Yes
+            || crd.is_kept != Answer::No
+            || twins.any(|twin| twin.is_rendered > Answer::No)
+        {
+            continue;
+        }
+        let (how, now) =
+            match (new.unmanaged.iter().find(|twin| twin.name == crd.name), switched_off) {
+                (Some(moved), _) => ("moves from `templates/` to `crds/`", Some(moved)),
+                (None, Some(off)) => ("is now switched off by default", Some(off)),
+                (None, None) => ("leaves the chart", None),
+            };
+        let place = now.unwrap_or(crd);
+        let finding = findings
+            .add(place.file, &place.place, format!("the CRD {how}, and the old release does not keep it"))
+            .subject(&crd.name)
+            .change(Change { class: ChangeClass::Breaking, hurts: Hurts::EVERYONE, updates: None, witness: None })
+            .because("makes `helm upgrade` delete the CRD, and with it every object of the kind")
+            .help("first release a version whose template has the annotation `helm.sh/resource-policy: keep`, and have users pass through it");
+        if now.is_some() {
+            finding.related(Some(crd.file), crd.place.clone(), "before");
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! `helm/crds-not-upgraded`.
+
+use super::ChartUpgrade;
+use super::release::{Answer, Template};
+use crate::hooks::Check;
+use crate::summary::ScopeFindings;
+use crate::words::listed;
+use crate::{Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "helm/crds-not-upgraded",
+    level: Level::Warning,
+    page: include_str!("crds_not_upgraded.md"),
+    check: Check::Upgrade(check),
+};
+
+fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
+    let ChartUpgrade { old, new, changed_crds } = upgrade;
+    let applies_crds = |template: &Template| {
+        let is_hook = |hooks: &String| hooks.contains("upgrade");
+        template
+            .objects
+            .iter()
+            .any(|own| own.is_rendered > Answer::No && own.hooks.as_ref().is_some_and(is_hook))
+            && template.written.text().to_lowercase().contains("crd")
+    };
+    let was_there =
+        |name: &String| old.unmanaged.iter().chain(old.objects()).any(|crd| crd.name == *name);
+    let is_templated =
+        |name: &String| new.objects().any(|crd| crd.name == *name && crd.is_rendered > Answer::No);
+    let names = new.unmanaged.iter().map(|crd| &crd.name);
+    let mut stale: Vec<_> = names
+        .filter(|name| {
+            (changed_crds.contains(&name.as_str()) || !was_there(name)) && !is_templated(name)
+        })
+        .collect();
+    stale.sort();
+    stale.dedup();
+    if stale.is_empty() || new.templates.iter().any(applies_crds) {
+        return;
+    }
+    findings
+        .add(new.place.0, &new.place.1, format!("under `crds/`, this release adds or changes {}", listed(&stale)))
+        .subject(format!("Chart/{}", new.name))
+        .fields(stale.into_iter().cloned().collect())
+        .because("`helm upgrade` never applies `crds/`, so clusters keep the old CRDs, which prune the new fields")
+        .help("tell users to apply the CRDs before they upgrade, or apply them in a `pre-upgrade` hook");
+}

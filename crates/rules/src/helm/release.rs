@@ -1,0 +1,287 @@
+//! What a chart's release holds under its default values, as far as its templates show without Helm.
+
+use std::ops::Range;
+
+use crdvet_document::template::{Dialect, Masked, UNKNOWN, mask};
+use crdvet_document::{Node, Position, Tree};
+use crdvet_schema::{DocumentKind, Manifest};
+
+use super::values::Values;
+use crate::{ChartFile, Excerpt, FileId};
+
+/// A chart with its subcharts.
+pub struct ChartRelease {
+    pub(super) name: String,
+    /// `Chart.yaml`, and its name there.
+    pub(super) place: (FileId, Excerpt),
+    pub(super) templates: Vec<Template>,
+    /// The CRDs under `crds/`.
+    pub(super) unmanaged: Vec<ReleaseObject>,
+    /// Values or helpers may give objects a `helm.sh/resource-policy`.
+    may_add_policy: bool,
+}
+
+pub(super) struct Template {
+    pub file: FileId,
+    pub written: Tree,
+    /// `None` where an action is never closed.
+    pub masked: Option<Masked>,
+    pub objects: Vec<ReleaseObject>,
+}
+
+pub(super) struct ReleaseObject {
+    pub file: FileId,
+    /// Its `kind`.
+    pub place: Excerpt,
+    /// From its first line to the one after its last.
+    pub lines: Range<u32>,
+    pub group: String,
+    pub kind: String,
+    /// Empty where an action has a part in it.
+    pub name: String,
+    /// For a CRD: the group and the kind that it defines.
+    pub defines: Option<(String, String)>,
+    pub is_rendered: Answer,
+    /// Helm leaves it behind when it drops out of the release.
+    pub is_kept: Answer,
+    /// The events of `helm.sh/hook`.
+    pub hooks: Option<String>,
+}
+
+/// In the order that makes `min` an "and", and `max` an "or".
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Answer {
+    No,
+    Unknown,
+    Yes,
+}
+
+impl From<bool> for Answer {
+    fn from(is_true: bool) -> Self {
+        if is_true { Self::Yes } else { Self::No }
+    }
+}
+
+const POLICY: &str = "helm.sh/resource-policy";
+
+impl ChartRelease {
+    /// Without one, no rule on a release has anything to say but for an upgrade.
+    pub fn has_templated_crd(files: &[ChartFile]) -> bool {
+        let mut templates =
+            files.iter().filter(|file| split_subchart(&file.name).1.starts_with("templates/"));
+        templates
+            .any(|file| memchr::memmem::find(&file.bytes, b"CustomResourceDefinition").is_some())
+    }
+
+    /// `None` for a chart with no name. `file_of` gives the id of a file by its name in the chart.
+    pub fn read(files: &[ChartFile], file_of: impl Fn(&str) -> FileId) -> Option<Self> {
+        let metadata = tree_of(files, "Chart.yaml")?;
+        let name = metadata.document(0)?.get("name")?;
+        let sets_policy = |file: &ChartFile| {
+            let is_shared = file.name.ends_with("values.yaml") || file.name.ends_with(".tpl");
+            let is_set = |line: &str| line.contains(POLICY) && !line.trim_start().starts_with('#');
+            is_shared && String::from_utf8_lossy(&file.bytes).lines().any(is_set)
+        };
+        let mut release = Self {
+            name: name.as_str()?.to_owned(),
+            place: (file_of("Chart.yaml"), Excerpt::of(name)),
+            templates: Vec::new(),
+            unmanaged: Vec::new(),
+            may_add_policy: files.iter().any(sets_policy),
+        };
+        let mut scopes = foldhash::HashMap::default();
+        for file in files {
+            let (chart, inside) = split_subchart(&file.name);
+            let is_partial = inside
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| name.starts_with('_') || name == "NOTES.txt");
+            if inside.starts_with("crds/") {
+                release.unmanaged.extend(crds_in(&file.bytes, file_of(&file.name)));
+            } else if inside.starts_with("templates/") && !is_partial {
+                let values = scopes.entry(chart).or_insert_with(|| Values::of(files, chart));
+                release.templates.push(release.template(file_of(&file.name), &file.bytes, values));
+            }
+        }
+        Some(release)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn objects(&self) -> impl Iterator<Item = &ReleaseObject> {
+        self.templates.iter().flat_map(|template| &template.objects)
+    }
+
+    fn template(&self, file: FileId, bytes: &[u8], values: &Values) -> Template {
+        let written = Tree::of_go_text(bytes.to_vec());
+        let masked = mask(written.text(), Dialect::Go).ok();
+        let objects = masked.iter().flat_map(|masked| {
+            let reader = ObjectReader {
+                file,
+                written: &written,
+                masked,
+                values,
+                may_add_policy: self.may_add_policy,
+            };
+            documents(&masked.text).into_iter().filter_map(move |lines| reader.object(&lines))
+        });
+        Template { objects: objects.collect(), file, written, masked }
+    }
+}
+
+pub(super) fn tree_of(files: &[ChartFile], name: &str) -> Option<Tree> {
+    files.iter().find(|file| file.name == name).map(|file| Tree::read(file.bytes.clone()))
+}
+
+/// `charts/a/templates/b.yaml` gives `charts/a/` and `templates/b.yaml`.
+fn split_subchart(name: &str) -> (&str, &str) {
+    let mut inside = name;
+    while let Some((_, rest)) = inside.strip_prefix("charts/").and_then(|rest| rest.split_once('/'))
+    {
+        inside = rest;
+    }
+    name.split_at(name.len() - inside.len())
+}
+
+fn crds_in(bytes: &[u8], file: FileId) -> Vec<ReleaseObject> {
+    let tree = Tree::read(bytes.to_vec());
+    let object = |node: Node<'_>| {
+        let text = |path| node.at(path).and_then(Node::as_str).unwrap_or_default().to_owned();
+        let crd = Manifest::new(node);
+        ReleaseObject {
+            file,
+            place: Excerpt::of(node.get("kind").unwrap_or(node)),
+            lines: 0..0,
+            group: crd.group().to_owned(),
+            kind: crd.kind().to_owned(),
+            name: crd.name().to_owned(),
+            defines: Some((text(&["spec", "group"]), text(&["spec", "names", "kind"]))),
+            is_rendered: Answer::No,
+            is_kept: Answer::Yes,
+            hooks: None,
+        }
+    };
+    tree.documents()
+        .filter(|node| DocumentKind::of(*node) == DocumentKind::Crd)
+        .map(object)
+        .collect()
+}
+
+/// The lines of one document, each with its number.
+type Lines<'t> = Vec<(u32, &'t str)>;
+
+fn documents(text: &str) -> Vec<Lines<'_>> {
+    let lines: Lines<'_> = (1..).zip(text.lines()).collect();
+    lines.split(|(_, line)| line.starts_with("---")).map(<[_]>::to_vec).collect()
+}
+
+/// Works on lines, since much of a masked template is no YAML.
+struct ObjectReader<'a> {
+    file: FileId,
+    written: &'a Tree,
+    masked: &'a Masked,
+    values: &'a Values,
+    may_add_policy: bool,
+}
+
+impl ObjectReader<'_> {
+    fn object(&self, lines: &Lines<'_>) -> Option<ReleaseObject> {
+        let text = |path: &[&str]| {
+            value_at(lines, path).map(|(_, text)| text).filter(|text| !text.contains(UNKNOWN))
+        };
+        let (kind_line, kind) = value_at(lines, &["kind"])?;
+        let group = text(&["apiVersion"])
+            .and_then(|own| own.split_once('/'))
+            .map_or("", |(group, _)| group);
+        let is_crd = kind == "CustomResourceDefinition";
+        let defined = |path| text(path).unwrap_or_default().to_owned();
+        let annotation = |name| value_at(lines, &["metadata", "annotations", name]);
+        let metadata = block(lines, "metadata").unwrap_or_default();
+        let metadata =
+            metadata.first().zip(metadata.last()).map_or(0..=0, |(first, last)| first.0..=last.0);
+        let has_hole = self.masked.holes.iter().any(|hole| metadata.contains(&hole.line));
+        let start = self.written.offset(Position { line: kind_line, column: 1 });
+        Some(ReleaseObject {
+            file: self.file,
+            place: Excerpt::at(self.written, self.written.line_span(start)),
+            lines: lines[0].0..lines[lines.len() - 1].0 + 1,
+            group: group.to_owned(),
+            kind: kind.to_owned(),
+            name: defined(&["metadata", "name"]),
+            defines: is_crd
+                .then(|| (defined(&["spec", "group"]), defined(&["spec", "names", "kind"]))),
+            is_rendered: self.is_rendered(kind_line),
+            is_kept: match annotation(POLICY) {
+                Some((line, "keep")) => self.is_rendered(line),
+                Some(_) => Answer::Unknown,
+                None if has_hole && self.may_add_policy => Answer::Unknown,
+                None => Answer::No,
+            },
+            hooks: annotation("helm.sh/hook").map(|(_, events)| events.to_owned()),
+        })
+    }
+
+    fn is_rendered(&self, line: u32) -> Answer {
+        let around = self.masked.branches.iter().filter(|branch| branch.lines.contains(&line));
+        let holds = |branch: &crdvet_document::template::Branch| {
+            let start = self.written.offset(Position { line: branch.lines.start, column: 1 });
+            let action = self.written.text()[self.written.line_span(start)].trim();
+            let action = action
+                .strip_prefix("{{")
+                .and_then(|own| own.strip_suffix("}}"))
+                .unwrap_or_default();
+            match action
+                .trim_matches(['-', ' '])
+                .strip_prefix("if ")
+                .map(|condition| self.values.holds(condition))
+            {
+                Some(Answer::No) if branch.has_alternative => Answer::Unknown,
+                answer => answer.unwrap_or(Answer::Unknown),
+            }
+        };
+        around.map(holds).fold(self.values.is_enabled, Answer::min)
+    }
+}
+
+/// The lines below a key that stands at the least indentation of these.
+fn block<'l, 't>(lines: &'l [(u32, &'t str)], key: &str) -> Option<&'l [(u32, &'t str)]> {
+    let (position, indent) = find_key(lines, key)?;
+    let is_inside = |(_, line): &&(u32, &str)| indent_of(line).is_none_or(|own| own > indent);
+    Some(&lines[position + 1..][..lines[position + 1..].iter().take_while(is_inside).count()])
+}
+
+fn value_at<'t>(lines: &[(u32, &'t str)], path: &[&str]) -> Option<(u32, &'t str)> {
+    let unquoted = |text: &'t str| text.trim().trim_matches(['"', '\'']);
+    let (key, below) = path.split_first()?;
+    let (number, line) = lines[find_key(lines, key)?.0];
+    let value = line.split_once(':')?.1.split(" #").next()?.trim();
+    match (below.last(), value.starts_with('{')) {
+        (None, _) => Some((number, unquoted(value))),
+        (Some(_), false) => value_at(block(lines, key)?, below),
+        (Some(last), true) => {
+            let mut members =
+                value.split(['{', ',', '}']).filter_map(|member| member.split_once(':'));
+            members
+                .find(|(name, _)| unquoted(name) == *last)
+                .map(|(_, own)| (number, unquoted(own)))
+        }
+    }
+}
+
+fn find_key(lines: &[(u32, &str)], key: &str) -> Option<(usize, usize)> {
+    let indent = lines.iter().find_map(|(_, line)| indent_of(line))?;
+    let is_key = |(_, line): &(u32, &str)| {
+        indent_of(line) == Some(indent)
+            && line
+                .split_once(':')
+                .is_some_and(|(own, _)| own.trim().trim_matches(['"', '\'']) == key)
+    };
+    Some((lines.iter().position(is_key)?, indent))
+}
+
+/// `None` for a blank line or a comment.
+fn indent_of(line: &str) -> Option<usize> {
+    line.find(|c| c != ' ').filter(|at| !line[*at..].starts_with(['#', '\r']))
+}

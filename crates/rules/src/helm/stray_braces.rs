@@ -1,0 +1,89 @@
+//! `helm/stray-braces`.
+
+use crdvet_document::template::Masked;
+
+use super::release::{ChartRelease, Template};
+use crate::hooks::Check;
+use crate::summary::ScopeFindings;
+use crate::{Excerpt, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "helm/stray-braces",
+    level: Level::Error,
+    page: include_str!("stray_braces.md"),
+    check: Check::Release(check),
+};
+
+/// What Helm gives a template.
+const OBJECTS: &[&str] =
+    &["Values", "Release", "Chart", "Files", "Capabilities", "Template", "Subcharts"];
+
+/// The words that are an action by themselves: constants, and functions that need no argument.
+#[rustfmt::skip]
+const WHOLE_ACTIONS: &[&str] = &[
+    "true", "false", "break", "continue", "now", "uuidv4", "hello", "list", "tuple", "dict", "print", "println", "quote",
+    "squote", "cat", "coalesce", "all", "any", "add", "addf", "concat", "keys", "html", "js", "urlquery",
+];
+
+fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
+    for template in &release.templates {
+        let Some(masked) = &template.masked else { continue };
+        for hole in masked.holes.iter().filter(|hole| !hole.yields_lines) {
+            let mut crds = template.objects.iter().filter(|own| own.defines.is_some());
+            let action = template.written.text()[hole.action.clone()].trim_matches(['-', ' ']);
+            let Some(cause) = failure(action, || keeps_the_dot(template, masked, hole.line)) else {
+                continue;
+            };
+            let Some(crd) = crds.find(|own| own.lines.contains(&hole.line)) else { continue };
+            findings
+                .add(
+                    template.file,
+                    &Excerpt::at(&template.written, hole.action.clone()),
+                    format!("Helm takes `{{{{ {action} }}}}` in this CRD for an action of its own"),
+                )
+                .subject(&crd.name)
+                .told_apart_by(action)
+                .because(format!("{cause}, so the chart does not render"))
+                .help("write the opening braces as `{{ \"{{\" }}`");
+        }
+    }
+}
+
+fn failure(action: &str, keeps_the_dot: impl Fn() -> bool) -> Option<&'static str> {
+    let first = action.split([' ', '|']).next()?;
+    let is_name = |text: &str| {
+        text.starts_with(char::is_alphabetic)
+            && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    match first.strip_prefix('.').map(|path| path.split_once('.')) {
+        Some(Some((object, _)))
+            if is_name(object) && !OBJECTS.contains(&object) && keeps_the_dot() =>
+        {
+            Some("it reads a field of something that Helm does not have")
+        }
+        None if first == action
+            && is_name(first.split('.').next()?)
+            && !WHOLE_ACTIONS.contains(&first.split('.').next()?) =>
+        {
+            Some("Helm has no such function that takes no argument")
+        }
+        _ => None,
+    }
+}
+
+/// Inside a `with` or a `range`, the dot can be anything.
+fn keeps_the_dot(template: &Template, masked: &Masked, line: u32) -> bool {
+    let mut around = masked
+        .branches
+        .iter()
+        .filter(|branch| (branch.lines.start..=branch.lines.end).contains(&line));
+    around.all(|branch| {
+        let opening = template
+            .written
+            .text()
+            .lines()
+            .nth(branch.lines.start as usize - 1)
+            .unwrap_or_default();
+        !opening.contains("with ") && !opening.contains("range ")
+    })
+}
