@@ -7,6 +7,7 @@ mod charts;
 mod compatibility;
 mod copies;
 mod corpora;
+mod crossplane;
 mod diff;
 mod docs;
 mod drift;

@@ -54,6 +54,11 @@ impl<'s> Builder<'s> {
     pub fn new(source: &'s str) -> Self {
         // Generated CRDs have about one node in 50 bytes.
         let store = Store { slots: Vec::with_capacity(source.len() / 40), ..Store::default() };
+        Self::resume(source, store)
+    }
+
+    /// Goes on after the documents that a store has.
+    pub fn resume(source: &'s str, store: Store) -> Self {
         let (current, outer) = (Open::default(), Vec::with_capacity(32));
         Self { source, store, current, outer, repeating: false, scratch: Vec::new() }
     }

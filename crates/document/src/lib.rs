@@ -3,6 +3,7 @@
 //! Internal to crdvet: this API may change in any release.
 
 mod builder;
+mod derive;
 pub mod dump;
 mod emit;
 mod encoding;
@@ -21,6 +22,7 @@ mod unfold;
 mod value;
 mod yaml;
 
+pub use derive::Derived;
 pub use emit::to_yaml;
 pub use encoding::Encoding;
 pub use fault::{Fault, FaultKind, limits};

@@ -53,6 +53,10 @@ impl Slot {
     pub const MERGED: u8 = 8;
     /// Paths start here.
     pub const ROOT: u8 = 16;
+    /// The root of a document that a program makes of a written one.
+    pub const DERIVED: u8 = 32;
+    /// A value of such a document that stands for nothing written.
+    pub const SUPPLIED: u8 = 64;
 
     pub fn has(&self, flag: u8) -> bool {
         self.flags & flag != 0

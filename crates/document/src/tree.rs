@@ -20,7 +20,7 @@ pub struct Tree {
     encoding: Encoding,
     lossless: bool,
     syntax: Syntax,
-    faults: Vec<Fault>,
+    pub(crate) faults: Vec<Fault>,
     lines: OnceLock<LineIndex>,
 }
 
@@ -96,7 +96,8 @@ impl Tree {
         self.syntax
     }
 
-    /// The documents that are not empty, with each Kubernetes list replaced by its items.
+    /// The documents that are not empty, with each Kubernetes list replaced by its items. Any that
+    /// are derived come last.
     pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {
         self.store.documents.iter().map(|&id| Node::new(self, id))
     }
@@ -142,10 +143,11 @@ impl Tree {
         before.map_or(line.end, |(offset, _)| line.start + offset)
     }
 
-    /// The last document that starts at or before an offset.
+    /// The last written document that starts at or before an offset.
     pub fn document_at(&self, offset: usize) -> Option<Node<'_>> {
         let documents = &self.store.documents;
-        let after = documents.partition_point(|&id| Node::new(self, id).span().start <= offset);
+        let has_started = |node: Node<'_>| !node.is_derived() && node.span().start <= offset;
+        let after = documents.partition_point(|&id| has_started(Node::new(self, id)));
         self.document(after.checked_sub(1)?)
     }
 

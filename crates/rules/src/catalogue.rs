@@ -7,6 +7,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::cel::RULES,
     crate::convention::RULES,
     crate::crd::RULES,
+    crate::crossplane::RULES,
     crate::data::RULES,
     crate::diff::RULES,
     crate::drift::RULES,

@@ -3,7 +3,7 @@
 use crdvet_apiserver::{CrdWarning, Objection};
 use crdvet_document::{Node, Tree};
 use crdvet_health::CheckList;
-use crdvet_schema::{Crd, JsonSchema, Keywords, Manifest, OpenApi, Schema, Version};
+use crdvet_schema::{Crd, JsonSchema, Keywords, Manifest, OpenApi, Schema, Version, Xrd};
 
 use crate::diff::LocatedChange;
 use crate::drift::Drift;
@@ -44,6 +44,8 @@ pub(crate) enum Check {
         select: fn(Schema<'_>) -> bool,
         report: fn(&mut Findings<'_>, &[Schema<'_>]),
     },
+    /// A Crossplane XRD as it is written. Its CRDs come to the other hooks.
+    Xrd(fn(&mut Findings<'_>, Xrd<'_>)),
     OpenApi(fn(&mut Findings<'_>, &OpenApi<'_>)),
     JsonSchema(fn(&mut Findings<'_>, &JsonSchema<'_>)),
     Chart(fn(&mut Findings<'_>, &Chart<'_>)),
@@ -121,6 +123,7 @@ impl Check {
             | Self::Resource(_)
             | Self::Field(..)
             | Self::Folded { .. }
+            | Self::Xrd(_)
             | Self::OpenApi(_)
             | Self::JsonSchema(_)
             | Self::Chart(_)

@@ -30,6 +30,7 @@ pub mod words;
 mod cel;
 mod convention;
 mod crd;
+mod crossplane;
 mod data;
 pub mod diff;
 pub mod drift;

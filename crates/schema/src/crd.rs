@@ -198,7 +198,7 @@ impl<'a> Version<'a> {
     }
 }
 
-fn written<'t>(node: Node<'t>, path: &[&str]) -> Option<Node<'t>> {
+pub(crate) fn written<'t>(node: Node<'t>, path: &[&str]) -> Option<Node<'t>> {
     node.at(path).filter(|value| !value.is_null())
 }
 

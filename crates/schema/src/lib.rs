@@ -19,6 +19,7 @@ mod openapi;
 mod release;
 mod schema;
 mod templated;
+mod xrd;
 
 pub use column_path::{ColumnPathError, ColumnStep, parse_column_path};
 pub use crd::{Crd, CrdApi, Version};
@@ -34,3 +35,4 @@ pub use openapi::{Definition, Flavor, OpenApi};
 pub use release::{Release, ReleaseError, Releases};
 pub use schema::{Edge, Schema};
 pub use templated::{CrdTemplate, Obstacle, UnreadCrd};
+pub use xrd::{ClaimFault, LostKey, Xrd, derive_crds};

@@ -23,7 +23,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let schemas = checked.schemas(workspace, &scan)?;
     let mut judges = Judges::default();
     for file in &scan.files {
-        file.content.value.documents().for_each(|node| judges.add(Manifest::new(node)));
+        file.content.value.written_documents().for_each(|node| judges.add(Manifest::new(node)));
     }
     let now = SystemTime::now();
     let judge = |file: &Scanned<Arc<Tree>>| {

@@ -95,7 +95,8 @@ fn check_schemas(
                 CrdCopies { copy: &copy, original: &original, original_file, only_version };
             Some((file, engine.check_copies(copies).pop()?))
         });
-        let verdict = (!inputs.contains(&original_file)).then(|| engine.admit(&original));
+        let is_an_object = inputs.contains(&original_file) && !original.node().is_derived();
+        let verdict = (!is_an_object).then(|| engine.admit(&original));
         Some(((original_file, original.name().to_owned()), verdict, difference))
     };
     let mut judged = HashSet::default();
@@ -111,7 +112,7 @@ fn check_schemas(
 /// Files such as `kustomization.yaml` have a kind, but no server ever sees them.
 fn objects_of(tree: &Tree) -> impl Iterator<Item = Manifest<'_>> {
     let objects = tree
-        .documents()
+        .written_documents()
         .filter(|node| OBJECTS.contains(&DocumentKind::of(*node)))
         .map(Manifest::new);
     objects.filter(|object| object.group() != "kustomize.config.k8s.io")

@@ -6,7 +6,7 @@ use std::path::Path;
 use crdvet_document::template::{self, Dialect};
 use crdvet_document::{FaultKind, Node, Tree};
 use crdvet_rules::Role;
-use crdvet_schema::{CrdTemplate, DocumentKind, UnreadCrd};
+use crdvet_schema::{CrdTemplate, DocumentKind, UnreadCrd, derive_crds};
 use memchr::memmem;
 
 use crate::skipped::SkipReason;
@@ -70,9 +70,10 @@ pub(crate) fn is_template(written: &Tree, role: Role) -> bool {
     is_rendered && contains(written.text(), "{{")
 }
 
-/// Of a template, only the CRDs are read.
-pub(super) fn in_place(written: Tree, role: Role) -> Parsed {
+/// Of a template, only the CRDs are read. An XRD is joined by the CRDs that Crossplane makes of it.
+pub(super) fn in_place(mut written: Tree, role: Role) -> Parsed {
     if !is_template(&written, role) {
+        derive_crds(&mut written, |xrd| !is_encrypted(xrd));
         return Parsed { tree: written, template: None };
     }
     let (tree, unread) = CrdTemplate::read(written.text())

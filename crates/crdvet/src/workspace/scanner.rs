@@ -185,7 +185,12 @@ impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
             self.wanted.contains(kind)
                 || (setting.role == Role::ChartValues && self.wanted.contains(&DocumentKind::Chart))
         };
-        let documents = kinds.iter().filter(is_wanted).count();
+        // An XRD counts as itself where objects are wanted, and elsewhere as its CRDs.
+        let counted = match self.wanted.contains(&DocumentKind::Manifest) {
+            true => &kinds[..tree.written_documents().count()],
+            false => &kinds[..],
+        };
+        let documents = counted.iter().filter(is_wanted).count();
         let mut faults = rules::input::faults(&tree, &kinds);
         if let Some((written, unread)) =
             template.as_ref().filter(|_| self.wanted.contains(&DocumentKind::Crd))

@@ -39,6 +39,9 @@ pub(super) fn help(objection: &Objection<'_>, crd: &Crd<'_>) -> String {
         F::DeprecationWarning => {
             "set `deprecated: true`, and keep the warning to one line of at most 256 bytes"
         }
+        F::StorageCount if crd.node().is_derived() => {
+            "set `referenceable: true` on exactly one version"
+        }
         F::StorageCount => "set `storage: true` on exactly one version",
 
         F::ConversionStrategy => "set `strategy` to `None` or `Webhook`",

@@ -38,7 +38,9 @@ const IN_SCHEMA: Keywords = Keywords::of(&[
 ]);
 
 fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
-    let Some(spec) = crd.node().get("spec").filter(|_| crd.api() == CrdApi::V1) else { return };
+    // Of an XRD, Argo CD compares the XRD itself.
+    let is_compared = crd.api() == CrdApi::V1 && !crd.node().is_derived();
+    let Some(spec) = crd.node().get("spec").filter(|_| is_compared) else { return };
     let mut zeros: Vec<_> = zeros_among(spec, &["preserveUnknownFields"]).collect();
     if let Some(names) = spec.get("names") {
         zeros.extend(zeros_among(names, &["shortNames", "categories"]));

@@ -53,6 +53,10 @@ impl Engine {
         {
             return;
         }
+        // Crossplane creates and updates the CRDs of an XRD, and never applies them.
+        if crd.node().is_derived() {
+            return;
+        }
         // The metadata that a server has set is no fault in a file that was read from one.
         let how = Apply::Server { manager: "" };
         for objection in apply_objections(crd, None, how, self.settings.releases.newest()) {

@@ -1,7 +1,8 @@
 //! `audit`: one walk of each document for all rules, and then the rules across files.
 
 use crdvet_document::Tree;
-use crdvet_schema::{Crd, Document, Flavor, JsonSchema, OpenApi, Schema};
+use crdvet_schema::{Crd, Document, Flavor, JsonSchema, OpenApi, Schema, Xrd};
+use foldhash::{HashMap, HashSet};
 
 use super::Engine;
 use crate::hooks::{Check, Fold, call_hook};
@@ -9,8 +10,8 @@ use crate::sink::Collector;
 use crate::subjects::{Origin, ResourceSchema};
 use crate::summary::ScopeFindings;
 use crate::{
-    Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, Finding, Role,
-    Scope, Summary,
+    Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, Finding, Level,
+    Role, Scope, Summary,
 };
 
 /// For each of the engine's field rules, the schemas that it has picked to fold into one finding.
@@ -25,6 +26,9 @@ impl Engine {
             self.check_text(collector, tree, |_| false);
             for node in tree.documents() {
                 match Document::new(node) {
+                    Document::Crd(crd) if node.is_derived() => {
+                        self.summarise(&crd, &mut summary);
+                    }
                     Document::Crd(crd) => {
                         self.check_crd(&mut collector.about(crd.name(), None), &crd);
                         self.summarise(&crd, &mut summary);
@@ -49,6 +53,7 @@ impl Engine {
                     Document::Suite(_) | Document::Other(_) => {}
                 }
             }
+            self.check_xrds(collector, tree);
         });
         groups.sort_unstable();
         groups.dedup();
@@ -115,6 +120,25 @@ impl Engine {
         }
     }
 
+    /// The author cannot mend what Crossplane adds, and mends a fault of composite and claim only once.
+    fn check_xrds(&self, collector: &mut Collector<'_>, tree: &Tree) {
+        let mut anchors = HashSet::default();
+        for xrd in tree.documents().filter_map(Xrd::of) {
+            call_hook!(self.rules(), Xrd, collector.about(xrd.name(), None), xrd);
+            let anchor = tree.position(xrd.anchor().span().start);
+            anchors.insert((anchor.line, anchor.column));
+        }
+        let mut first_subjects = HashMap::default();
+        for crd in tree.documents().filter(|node| node.is_derived()).map(Crd::new) {
+            let check = |own: &mut Collector<'_>| self.check_crd(own, &crd);
+            collector.about(crd.name(), None).keeping(check, |finding| {
+                let place = (finding.place.line, finding.place.column);
+                let first = first_subjects.entry((finding.rule.id, place)).or_insert(crd.name());
+                *first == crd.name() && (finding.level == Level::Error || !anchors.contains(&place))
+            });
+        }
+    }
+
     fn check_crd(&self, collector: &mut Collector<'_>, crd: &Crd<'_>) {
         self.check_admission(collector, crd);
         call_hook!(self.rules(), Crd, collector, crd);
@@ -142,7 +166,7 @@ impl Engine {
         root: Schema<'a>,
         selections: &mut Selections<'a>,
     ) {
-        for schema in root.descendants() {
+        for schema in root.descendants().filter(|schema| !schema.node().is_supplied()) {
             let present = schema.keywords();
             for (&(keywords, rule), selected) in self.field_rules.iter().zip(&mut *selections) {
                 if !present.intersects(keywords) && !keywords.is_empty() {

@@ -29,7 +29,7 @@ impl Engine {
             if self.needs_crds(tree) {
                 self.check_expressions(collector, tree, crds);
             }
-            for node in tree.documents() {
+            for node in tree.written_documents() {
                 if !matches!(DocumentKind::of(node), DocumentKind::Manifest | DocumentKind::Crd) {
                     continue;
                 }

@@ -26,7 +26,7 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
     if findings.role() != Role::ChartCrd || !tree.text().contains("{{") {
         return;
     }
-    tree.documents().for_each(|document| visit(findings, document));
+    tree.written_documents().for_each(|document| visit(findings, document));
     // Where the action keeps the file from parsing, the fault needs its cause.
     if !tree.faults().is_empty()
         && let Some(start) = helm_action(tree.text()).or_else(|| tree.text().find("{{"))

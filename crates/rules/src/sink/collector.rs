@@ -63,6 +63,21 @@ impl<'c> Collector<'c> {
         Findings { rule, collector: self.about(self.subject, self.api_version) }
     }
 
+    /// Runs `check`, and keeps those of its findings that are wanted.
+    pub fn keeping(
+        &mut self,
+        check: impl FnOnce(&mut Self),
+        is_wanted: impl FnMut(&Finding) -> bool,
+    ) {
+        let start = self.list.len();
+        check(self);
+        // A full list ends in the finding that says so.
+        if !self.is_full() {
+            let added = self.list.split_off(start);
+            self.list.extend(added.into_iter().filter(is_wanted));
+        }
+    }
+
     /// Runs `check` for each release asked for, newest first. In a range, what several of them find
     /// becomes one finding, in the words of the newest, that names them.
     pub fn per_release(&mut self, mut check: impl FnMut(&mut Self, Release)) {

@@ -1,7 +1,7 @@
 //! `yaml/lossy-scalar`.
 
 use crdvet_document::{Kind, Node};
-use crdvet_schema::{DocumentKind, Manifest};
+use crdvet_schema::{DocumentKind, Manifest, Xrd};
 
 use super::scalar::{is_helm_value, key_above, locate, name};
 use crate::hooks::Check;
@@ -98,6 +98,7 @@ fn expected_type(node: Node<'_>) -> ExpectedType {
         (DocumentKind::Crd | DocumentKind::OpenApi | DocumentKind::JsonSchema, _) => {
             expected_type_in_schema(node)
         }
+        _ if Xrd::of(document).is_some() => expected_type_in_schema(node),
         (DocumentKind::Manifest, ["data" | "stringData", _])
             if matches!(Manifest::new(document).kind(), "ConfigMap" | "Secret") =>
         {
@@ -130,9 +131,11 @@ fn expected_type_in_schema(node: Node<'_>) -> ExpectedType {
             "description" | "title" | "pattern" | "message" | "name" | "shortNames" | "categories",
             _,
         ) => ExpectedType::String,
-        ("minimum" | "maximum" | "multipleOf" | "served" | "storage" | "nullable", _) => {
-            ExpectedType::Meant
-        }
+        (
+            "minimum" | "maximum" | "multipleOf" | "served" | "storage" | "referenceable"
+            | "nullable",
+            _,
+        ) => ExpectedType::Meant,
         (keyword, _) if keyword.starts_with("x-kubernetes-") => ExpectedType::Meant,
         _ => purpose_by_spelling(node),
     }

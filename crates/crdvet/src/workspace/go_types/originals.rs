@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
     fn crds_in(&self, path: &str) -> Vec<CommittedCrd> {
         let Some(Some(tree)) = self.read.get(path) else { return Vec::new() };
         let crds = tree
-            .documents()
+            .written_documents()
             .enumerate()
             .filter(|(_, node)| DocumentKind::of(*node) == DocumentKind::Crd);
         let crds = crds.filter(|(_, node)| {
