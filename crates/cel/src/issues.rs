@@ -28,6 +28,8 @@ pub enum IssueKind {
     UndeclaredReference,
     UndefinedField(Box<str>),
     NoMatchingOverload,
+    /// `has()` is given something other than a field selection.
+    InvalidHasArgument,
     Other,
 }
 

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::ast::{ExprId, Node, SourceRange};
 use super::{MAX_HEIGHT, MAX_NESTING, MAX_NODES};
-use crate::{Call, Expr, Issue, Literal, operator};
+use crate::{Call, Expr, Issue, IssueKind, Literal, operator};
 
 /// Collects the nodes of a tree and measures it as it grows.
 pub(super) struct AstBuilder {
@@ -70,7 +70,16 @@ impl AstBuilder {
 
     /// Reports a fault, and stands in for the expression that has it.
     pub fn fault(&mut self, place: SourceRange, message: impl Into<String>) -> ExprId {
-        self.issues.push(Issue::at(place.point as usize, message));
+        self.fault_of_kind(place, message, IssueKind::Other)
+    }
+
+    pub fn fault_of_kind(
+        &mut self,
+        place: SourceRange,
+        message: impl Into<String>,
+        kind: IssueKind,
+    ) -> ExprId {
+        self.issues.push(Issue::at(place.point as usize, message).of_kind(kind));
         self.literal(Literal::Null, place)
     }
 

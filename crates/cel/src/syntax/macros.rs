@@ -8,7 +8,8 @@ use super::ast::SourceRange;
 use super::builder::AstBuilder;
 use crate::library::Library;
 use crate::{
-    Comprehension, Element, Environment, Expr, ExprId, Literal, MacroCall, MacroKind, operator,
+    Comprehension, Element, Environment, Expr, ExprId, IssueKind, Literal, MacroCall, MacroKind,
+    operator,
 };
 
 const ACCUMULATOR: &str = "@result";
@@ -44,7 +45,11 @@ pub(super) fn find(
 pub(super) fn has(tree: &mut AstBuilder, argument: ExprId, place: SourceRange) -> ExprId {
     match tree.nodes[argument.index()].expr.clone() {
         Expr::Select { operand, field } => tree.add(Expr::Has { operand, field }, place),
-        _ => tree.fault(tree.place(argument), "invalid argument to has() macro"),
+        _ => tree.fault_of_kind(
+            tree.place(argument),
+            "invalid argument to has() macro",
+            IssueKind::InvalidHasArgument,
+        ),
     }
 }
 

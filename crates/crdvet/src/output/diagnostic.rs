@@ -39,9 +39,15 @@ pub(super) fn render(shown: &Shown<'_>, style: Style) -> String {
     ];
     group = group.elements(notes.into_iter().filter_map(|(name, text)| Some(note(name, &text?))));
     let renderer = if style.colour { Renderer::styled() } else { Renderer::plain() };
+    // The library gives a second place a heading even where an `Origin` has just named it.
+    let drawn = renderer.render(&[group]);
+    let drawn: Vec<_> = drawn
+        .lines()
+        .filter(|line| !(line.trim_end().ends_with(":::") && !line.contains('|')))
+        .collect();
     // With nothing before them but blanks, these lines can be copied as YAML.
     let detail = facts.detail.iter().flat_map(|detail| detail.lines());
-    detail.fold(renderer.render(&[group]), |text, line| text + "\n     " + &printable(line))
+    detail.fold(drawn.join("\n"), |text, line| text + "\n     " + &printable(line))
 }
 
 fn note(name: &'static str, text: &str) -> Element<'static> {

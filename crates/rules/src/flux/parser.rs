@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_cel::{Ast, Environment, Expr};
+use crdvet_cel::{Ast, Environment, Expr, IssueKind};
 use crdvet_document::NodeId;
 use crdvet_health::{Entry, Stage};
 use crdvet_schema::{Crd, Manifest, Version};
@@ -87,17 +87,25 @@ fn read<'a>(
 
 fn compile(text: &str) -> Result<Ast, Unusable> {
     let flux = Environment::flux();
-    let (offset, message) = match flux.parse(text) {
+    let (offset, message, kind) = match flux.parse(text) {
         Ok(ast) => match flux.unchecked_program(&ast) {
             Ok(_) => return first_unknown_function(&ast).map_or(Ok(ast), Err),
-            Err(error) => (0, error.to_string()),
+            Err(error) => (0, error.to_string(), IssueKind::Other),
         },
-        Err(issues) => (issues.first_offset().unwrap_or(0), issues.all()[0].message.clone()),
+        Err(issues) => (
+            issues.first_offset().unwrap_or(0),
+            issues.all()[0].message.clone(),
+            issues.all()[0].kind.clone(),
+        ),
     };
     if text.contains("${") || text.contains("{{") {
         return Err(Unusable::Templated);
     }
-    Err(Unusable::Uncompiled { offset, misuses_has: message.contains("has() macro"), message })
+    Err(Unusable::Uncompiled {
+        offset,
+        misuses_has: kind == IssueKind::InvalidHasArgument,
+        message,
+    })
 }
 
 fn first_unknown_function(ast: &Ast) -> Option<Unusable> {
