@@ -83,6 +83,16 @@ fn a_patch_is_no_object_and_a_listed_resource_is_no_patch() {
 }
 
 #[test]
+fn a_whole_crd_is_no_patch_for_its_name() {
+    let scratch = Scratch::with(&[
+        ("crd/kustomization.yaml", "resources: [pump.yaml]\n"),
+        ("crd/pump.yaml", &pump_crd()),
+        ("crd/example.com_patches.yaml", &faulty_pump_crd()),
+    ]);
+    assert_says(&scratch.expect(1, "audit"), "observed-generation-type");
+}
+
+#[test]
 fn a_webhook_that_a_patch_adds_counts() {
     let older = "  - {name: v1beta1, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}\n";
     let scratch = Scratch::with(&[

@@ -118,6 +118,7 @@ impl SkipReason {
             Self::Template
                 | Self::Encrypted
                 | Self::ForeignOpenApi
+                | Self::KustomizePatch
                 | Self::OldRelease
                 | Self::ComputedGo
                 | Self::UnservedGo

@@ -120,7 +120,7 @@ impl Bench {
         workloads::route_dump(&dump, 500_000_000)?;
         workloads::gateway_objects(&objects, 10, 10)?;
         let jobs = [
-            self.crdvet("diff", &[&old, &new]).args([Path::new("--objects"), &dump]).once(),
+            self.crdvet("diff", &[&old, &new]).args([Path::new("--objects"), &dump]),
             self.crdvet("validate", &[&objects])
                 .args([Path::new("--schemas"), &new, Path::new("--old"), &dump])
                 .once(),

@@ -43,7 +43,10 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             write(&folder, make(size))?;
             let mut words =
                 command.split(' ').map(|word| word.replace("{}", &folder.to_string_lossy()));
-            let job = bench.crdvet(&words.next().unwrap_or_default(), &[&folder]).args(words);
+            let job =
+                bench.crdvet(&words.next().unwrap_or_default(), &[]).args(words).args([&folder]);
+            // The search for a first object is bounded, and to give up is a result.
+            let job = if command.ends_with("--init") { job.any_status() } else { job };
             Ok((
                 job.median(5)?.as_secs_f64() * 1000.0,
                 job.memory().map_or("?".to_owned(), |mb| mb.to_string()),

@@ -14,6 +14,7 @@ pub struct Job {
     runs: Vec<Vec<OsString>>,
     /// Too slow to repeat.
     is_once: bool,
+    takes_any_status: bool,
     must_pass: bool,
     folder: PathBuf,
 }
@@ -36,6 +37,7 @@ impl Job {
             program: program.into(),
             runs: vec![Vec::new()],
             is_once: false,
+            takes_any_status: false,
             must_pass: false,
             folder: ".".into(),
         }
@@ -55,7 +57,11 @@ impl Job {
     }
 
     pub fn once(self) -> Self {
-        Self { is_once: true, ..self }
+        Self { is_once: true, ..self.any_status() }
+    }
+
+    pub fn any_status(self) -> Self {
+        Self { takes_any_status: true, ..self }
     }
 
     /// Its input is sound, so any other exit status than 0 would mean that the work was not done.
@@ -72,7 +78,7 @@ impl Job {
                     .status();
             let code = status.with_context(|| format!("cannot run {}", self.name))?.code();
             ensure!(
-                code == Some(0) || (code == Some(1) && !self.must_pass) || self.is_once,
+                code == Some(0) || (code == Some(1) && !self.must_pass) || self.takes_any_status,
                 "{} ended with {code:?}",
                 self.name
             );

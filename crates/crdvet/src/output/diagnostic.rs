@@ -34,7 +34,7 @@ pub(super) fn render(shown: &Shown<'_>, style: Style) -> String {
         ("fields", all_fields),
         ("on", facts.releases_in_words()),
         ("since", finding.since.as_deref().map(str::to_owned)),
-        ("also in", finding.copies_in_words()),
+        ("copies", finding.copies_in_words()),
         ("help", Some(facts.help.clone()).filter(|help| !help.is_empty())),
     ];
     group = group.elements(notes.into_iter().filter_map(|(name, text)| Some(note(name, &text?))));

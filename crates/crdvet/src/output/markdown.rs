@@ -39,7 +39,7 @@ fn item(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "  - Fix: {}", prose(finding.help()))?;
     }
     if let Some(places) = finding.copies_in_words() {
-        writeln!(out, "  - Also in: {}", literal(&places))?;
+        writeln!(out, "  - Copies: {}", literal(&places))?;
     }
     finding.facts.detail.iter().try_for_each(|detail| block(detail, "", out))
 }

@@ -99,7 +99,7 @@ fn message_with_help(finding: &Finding) -> String {
         text = format!("{text}\nhelp: {}", finding.help());
     }
     if let Some(places) = finding.copies_in_words() {
-        text = format!("{text}\nalso in: {places}");
+        text = format!("{text}\ncopies: {places}");
     }
     finding.facts.detail.iter().fold(text, |text, detail| format!("{text}\n{}", detail.trim_end()))
 }

@@ -200,7 +200,7 @@ impl<T> DumpPart<T> {
 
     fn of_tree(tree: &Tree, first_line: u32, judge: &impl Fn(Manifest<'_>) -> T) -> Self {
         let objects = tree
-            .documents()
+            .written_documents()
             .filter(|node| OBJECTS.contains(&DocumentKind::of(*node)) && !is_encrypted(*node));
         let judged = objects.map(|node| {
             (first_line - 1 + tree.position(node.span().start).line, judge(Manifest::new(node)))

@@ -21,6 +21,8 @@ pub(crate) enum Purpose {
     Illustration,
     /// It lies by a kustomization that does not list it, so a part of a CRD is a scaffolded patch.
     Unlisted,
+    /// It lies by a kustomization that does not list it, and is called a patch.
+    ScaffoldedPatch,
     Patch,
     /// `--render` checks what kustomize makes of it.
     Built,
@@ -137,7 +139,7 @@ impl Purpose {
             }
             None if is_for_helm_or_kustomize && role != Role::ChartFile => Self::Certain,
             None if kustomizations.is_near(file) && path.mentions(2, &["patch", "patches"]) => {
-                Self::Patch
+                Self::ScaffoldedPatch
             }
             None if kustomizations.is_near(file) || path.mentions(2, &["patch", "patches"]) => {
                 Self::Unlisted
@@ -159,10 +161,12 @@ impl Purpose {
             (Self::Built, DocumentKind::Crd) => Some(SkipReason::Built),
             (Self::Built, DocumentKind::Manifest) if !is_selective => Some(SkipReason::Built),
             (Self::Patch, DocumentKind::Crd) => Some(SkipReason::KustomizePatch),
-            (Self::Patch, DocumentKind::Manifest) if !is_selective => {
+            (Self::Patch | Self::ScaffoldedPatch, DocumentKind::Manifest) if !is_selective => {
                 Some(SkipReason::KustomizePatch)
             }
-            (Self::Unlisted, DocumentKind::Crd) if is_part_of_a_crd(document) => {
+            (Self::Unlisted | Self::ScaffoldedPatch, DocumentKind::Crd)
+                if is_part_of_a_crd(document) =>
+            {
                 Some(SkipReason::KustomizePatch)
             }
             (Self::Open | Self::Unlisted | Self::Illustration, DocumentKind::Manifest)

@@ -49,7 +49,10 @@ impl<'a> Audit<'a> {
                 .iter()
                 .any(|group| groups.contains_key(&**group))
                 && file.role == Role::Plain
-                && !matches!(file.purpose, Purpose::Patch | Purpose::Built)
+                && !matches!(
+                    file.purpose,
+                    Purpose::Patch | Purpose::ScaffoldedPatch | Purpose::Built
+                )
                 && self.is_current(file)
                 && !self.workspace.walked_path(file).mentions(usize::MAX, NO_EXAMPLES)
         };
