@@ -188,3 +188,16 @@ fn a_crd_cannot_drop_a_version_that_the_installed_one_has_stored() {
         "status.storedVersions[0]",
     );
 }
+
+/// As with kubectl and kube-apiserver 1.34.3.
+#[test]
+fn a_client_side_apply_rounds_the_large_integers_that_it_changes() {
+    use crate::support::{pump, pump_crd};
+    let timed = |minutes: i64| pump("name: a", &format!("mode: Timed, minutes: {minutes}"));
+    let scratch = Scratch::with(&[("crd.yaml", &pump_crd()), ("live.yaml", &timed(1))]);
+    let line = "validate --apply client --stored --schemas crd.yaml --old live.yaml a.yaml";
+    scratch.write("a.yaml", timed((1 << 60) + 1));
+    assert_says(&scratch.expect(0, line), "minutes: 1152921504606847000");
+    scratch.write("a.yaml", timed(i64::MAX));
+    assert_says(&scratch.expect(1, line), "must be of type integer");
+}

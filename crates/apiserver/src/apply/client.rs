@@ -28,8 +28,9 @@ impl Resource {
         };
         let current = self.as_stored(live);
         let original = last_applied(&current).and_then(|text| serde_json::from_str(text).ok());
+        let (modified, seen) = (through_floats(modified), through_floats(current.clone()));
         let patches =
-            [deletions(&original.unwrap_or_default(), &modified), changes(&current, &modified)];
+            [deletions(&original.unwrap_or_default(), &modified), changes(&seen, &modified)];
         if patches.iter().all(Map::is_empty) {
             // kubectl says "unchanged", and sends nothing.
             return self.without_validation(Ok(current));
@@ -103,6 +104,20 @@ fn changes(current: &Value, modified: &Value) -> Map<String, Value> {
         Some((name.clone(), change?))
     };
     members(modified).filter_map(change).collect()
+}
+
+/// json-patch's `CreateMergePatch` holds each number as a float64, and prints its shortest digits.
+fn through_floats(value: Value) -> Value {
+    match value {
+        Value::Object(members) => {
+            members.into_iter().map(|(name, own)| (name, through_floats(own))).collect()
+        }
+        Value::Array(items) => items.into_iter().map(through_floats).collect(),
+        _ => match value.as_i64().map(|integer| integer as f64) {
+            Some(float) => float.to_string().parse::<i64>().map_or(float.into(), Value::from),
+            None => value,
+        },
+    }
 }
 
 fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
