@@ -43,7 +43,7 @@ pub(super) fn render(shown: &Shown<'_>, style: Style) -> String {
     let drawn = renderer.render(&[group]);
     let drawn: Vec<_> = drawn
         .lines()
-        .filter(|line| !(line.trim_end().ends_with(":::") && !line.contains('|')))
+        .filter(|line| !line.trim_end().ends_with(":::") || line.contains('|'))
         .collect();
     // With nothing before them but blanks, these lines can be copied as YAML.
     let detail = facts.detail.iter().flat_map(|detail| detail.lines());
