@@ -110,8 +110,9 @@ fn descriptions_are_folded_in_text_and_markdown() {
         docs: 1 change to descriptions and other documentation (--verbose lists them)\n\n";
     let printed = scratch.run(&["diff", "old.yaml", "new.yaml"]).stdout;
     assert!(printed.starts_with(text), "{printed}");
-    let markdown = "### `pumps.example.com`\n\n**Compatible**\n\n- `v1`: the optional field spec.&lt;b&gt; is added \
-        (`new.yaml:25`)\n\n**Docs:** 1 change to descriptions and other documentation\n";
+    let markdown = "- **`pumps.example.com`** v1: the optional field spec.&lt;b&gt; is added \
+        (`new.yaml:25`, `diff/field-added`)\n\n</details>\n\n\
+        <details><summary>1 documentation change</summary>\n\n- `pumps.example.com`: 1 change\n";
     let printed = scratch.run(&["diff", "--format", "markdown", "old.yaml", "new.yaml"]).stdout;
     assert!(printed.contains(markdown), "{printed}");
 }

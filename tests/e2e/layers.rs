@@ -18,6 +18,7 @@ const MODULES: &[&str] = &[
     "fix",
     "filter",
     "copies",
+    "homes",
     "locate",
     "checked",
     "output",

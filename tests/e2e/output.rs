@@ -6,6 +6,10 @@ use crate::support::{Scratch, corpus, crdvet, program, repository, snapshot};
 
 #[test]
 fn each_format_keeps_its_layout() {
+    let scratch = Scratch::with(&[
+        ("corpora/outages/release.yaml", &corpus("outages/release.yaml")),
+        ("corpora/outages/realms.yaml", &corpus("outages/realms.yaml")),
+    ]);
     for (format, file) in [
         ("text", "txt"),
         ("sarif", "sarif"),
@@ -15,7 +19,7 @@ fn each_format_keeps_its_layout() {
         ("markdown", "md"),
     ] {
         let outcome = crdvet(
-            repository(),
+            scratch.path(),
             &[
                 "audit",
                 "--format",

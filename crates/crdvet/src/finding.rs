@@ -57,17 +57,14 @@ impl Finding {
         }
     }
 
+    pub(crate) fn edited_file(&self) -> FileId {
+        self.facts.source.as_ref().map_or(self.file, |source| source.file)
+    }
+
     /// For a finding in a generated CRD: the file, line and column of the Go that it comes from.
     pub fn source(&self) -> Option<(&str, u32, u32)> {
         let (file, place) = self.edited_place();
         self.facts.source.is_some().then_some((file, place.line, place.column))
-    }
-
-    /// For example `chart/crds/a.yaml:12, install.yaml:80`.
-    pub(crate) fn copies_in_words(&self) -> Option<String> {
-        let places =
-            self.copies.iter().map(|(file, line)| format!("{}:{line}", self.names.get(*file)));
-        (!self.copies.is_empty()).then(|| places.collect::<Vec<_>>().join(", "))
     }
 
     /// The rule's id, such as `status/observed-generation-type`.

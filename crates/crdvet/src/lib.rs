@@ -44,6 +44,7 @@ mod error;
 mod filter;
 mod finding;
 mod fix;
+mod homes;
 mod init;
 mod interrupt;
 mod locate;

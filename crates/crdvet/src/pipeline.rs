@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::fix::Repairs;
 use crate::settings::{Baseline, Settings};
 use crate::workspace::{Overlay, Workspace};
-use crate::{Error, Options, Report, copies, filter, locate};
+use crate::{Error, Options, Report, copies, filter, homes, locate};
 
 /// Room for the deepest walk that the stated limits allow. Only what is used is ever backed by memory.
 const STACK_BYTES: usize = 64 << 20;
@@ -99,6 +99,7 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
         fail_on: settings.fail_on,
         allowed: settings.options.allowed,
         inputs_on_disk: on_disk.chain(settings.files()).map(Path::to_owned).collect(),
+        homes: homes::of(&findings, &details, workspace),
         names,
         findings,
         files,

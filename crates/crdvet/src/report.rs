@@ -10,6 +10,7 @@ use crdvet_rules::{
     CaseResult, ChangeClass, Command, CrdMetrics, FileId, JudgedObject, LeftOutCase, Level,
 };
 use crdvet_schema::Releases;
+use foldhash::HashMap;
 
 use crate::baseline_entry::BaselineEntry;
 use crate::finding::{FileNames, Finding};
@@ -26,6 +27,8 @@ pub struct Report {
     pub(crate) allowed: Option<ChangeClass>,
     pub(crate) names: FileNames,
     pub(crate) findings: Vec<Finding>,
+    /// For the files that findings name, and for test suites. A text from memory or a pipe has none.
+    pub(crate) homes: HashMap<FileId, Home>,
     /// The files that were checked.
     pub(crate) files: Vec<FileId>,
     pub(crate) documents: usize,
@@ -40,6 +43,13 @@ pub struct Report {
     pub(crate) stored: Option<Vec<StoredObject>>,
     /// What no output may replace.
     pub(crate) inputs_on_disk: Vec<PathBuf>,
+}
+
+/// The file in the work tree that stands for a file of the run. It may have been deleted.
+pub(crate) struct Home {
+    pub path: PathBuf,
+    /// Not so for an archive, or for a file that has changed since its revision.
+    pub has_same_lines: bool,
 }
 
 /// What the filter held back, and what it had no use for.

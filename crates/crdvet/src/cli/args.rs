@@ -105,7 +105,7 @@ pub(super) struct Common {
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
-    /// List what the text format otherwise only counts, such as skipped files
+    /// Show every finding in full, and list what the text format otherwise only counts, such as skipped files
     #[arg(long, short, global = true)]
     pub verbose: bool,
 }

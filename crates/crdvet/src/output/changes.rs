@@ -1,7 +1,7 @@
 //! How the printers show the changes that `diff` and `drift` find.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use std::io;
 
 use crdvet_diff::Updates;
 use crdvet_rules::words::count;
@@ -9,9 +9,9 @@ use crdvet_rules::{Change, ChangeClass, Level};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::markdown::{block, code, prose};
-use super::printable;
+use super::paths::Paths;
 use super::text::{Ink, Printer};
+use super::{printable, repeats};
 use crate::{Finding, Report};
 
 /// The `change` of a finding in the JSON format.
@@ -57,8 +57,12 @@ impl<'a> Json<'a> {
     }
 }
 
-fn class(finding: &Finding) -> Option<ChangeClass> {
+pub(super) fn class(finding: &Finding) -> Option<ChangeClass> {
     finding.facts.change.as_ref().map(|change| change.class)
+}
+
+pub(super) fn is_documentation(finding: &Finding) -> bool {
+    class(finding) == Some(ChangeClass::Docs)
 }
 
 /// Whether the text format gives a finding a line at most, unless it is verbose.
@@ -81,70 +85,34 @@ fn grouped<'r>(
         .collect()
 }
 
-fn place(finding: &Finding) -> String {
-    let (file, place) = finding.edited_place();
-    format!("{file}:{}", place.line)
-}
-
-fn folded(docs: &[&Finding]) -> String {
-    format!("{} to descriptions and other documentation", count(docs.len(), "change"))
-}
-
 /// A line for each compatible change, and one for all changes to a subject's documentation.
-pub(super) fn write_brief(printer: &mut Printer<'_>, report: &Report) -> io::Result<()> {
+pub(super) fn write_brief(
+    printer: &mut Printer<'_>,
+    report: &Report,
+    paths: &Paths<'_>,
+) -> io::Result<()> {
     for (subject, classes) in grouped(report.findings.iter().filter(|finding| is_brief(finding))) {
-        writeln!(printer.out, "{}", printer.paint(Ink::Strong, printable(subject)))?;
+        printer.print(&printer.paint(Ink::Strong, printable(subject)))?;
         for (class, findings) in classes {
             let label = printer.paint(Ink::Level(Level::Note), format_args!("{class}:"));
+            let changes = repeats::once_each(findings.into_iter());
             if class == ChangeClass::Docs {
-                writeln!(printer.out, "  {label} {} (--verbose lists them)", folded(&findings))?;
+                printer.print(&format!(
+                    "  {label} {} to descriptions and other documentation (--verbose lists them)",
+                    count(changes.len(), "change")
+                ))?;
                 continue;
             }
-            for finding in findings {
-                let version =
-                    finding.api_version().map(|version| format!("{version}, ")).unwrap_or_default();
-                let line = format!("{} ({version}{})", finding.facts.headline, place(finding));
-                writeln!(printer.out, "  {label} {}", printable(&line))?;
+            for shown in changes {
+                let place = paths.edited_place(shown.finding);
+                let places = [shown.versions(), vec![&place]].concat().join(", ");
+                let line = format!("{} ({places})", shown.finding.facts.headline);
+                printer.print(&format!("  {label} {}", printable(&line)))?;
             }
         }
-        writeln!(printer.out)?;
+        printer.print("")?;
     }
     Ok(())
-}
-
-/// The subjects with the worst changes come first.
-pub(super) fn write_markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut subjects: Vec<_> = grouped(report.findings.iter()).into_iter().collect();
-    subjects.sort_by_key(|(_, classes)| std::cmp::Reverse(classes[0].0));
-    for (subject, classes) in subjects {
-        writeln!(out, "### {}\n", code(subject))?;
-        for (class, findings) in classes {
-            let heading = match class {
-                ChangeClass::Docs => {
-                    writeln!(out, "**Docs:** {}\n", folded(&findings))?;
-                    continue;
-                }
-                ChangeClass::Compatible => "Compatible",
-                ChangeClass::Risky => "Risky",
-                ChangeClass::Breaking => "Breaking",
-            };
-            writeln!(out, "**{heading}**\n")?;
-            findings.into_iter().try_for_each(|finding| markdown_item(finding, out))?;
-            writeln!(out)?;
-        }
-    }
-    Ok(())
-}
-
-fn markdown_item(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
-    let version =
-        finding.api_version().map(|version| format!("{}: ", code(version))).unwrap_or_default();
-    writeln!(out, "- {version}{} ({})", prose(&finding.facts.headline), code(&place(finding)))?;
-    if let Some(effect) = &finding.facts.because {
-        writeln!(out, "  - It {}", prose(effect))?;
-        writeln!(out, "  - Fix: {}", prose(finding.help()))?;
-    }
-    finding.facts.detail.iter().try_for_each(|detail| block(detail, "yaml", out))
 }
 
 /// For example `12 CRDs: 6 unchanged, 2 docs only, 4 compatible`, each by its worst change.

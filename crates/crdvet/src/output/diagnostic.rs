@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use annotate_snippets::{self as draw, AnnotationKind, Element, Group, Origin, Renderer, Snippet};
+use crdvet_rules::words::grouped;
 use crdvet_rules::{Excerpt, Level};
 
-use super::same_source::Shown;
-use super::{Style, is_active, printable};
+use super::alike::Alike;
+use super::paths::Paths;
+use super::{Style, headline, is_active, printable};
 
-pub(super) fn render(shown: &Shown<'_>, style: Style) -> String {
+pub(super) fn render(alike: &Alike<'_>, paths: &Paths<'_>, style: Style) -> String {
+    let shown = &alike.first;
     let (finding, facts) = (shown.finding, &shown.finding.facts);
     let (file, excerpt) = finding.edited_place();
     let level = match finding.level {
@@ -16,28 +19,30 @@ pub(super) fn render(shown: &Shown<'_>, style: Style) -> String {
         Level::Warning => draw::Level::WARNING,
         Level::Note => draw::Level::NOTE,
     };
-    // A compiler's message goes on to draw the expression, which the excerpt shows already.
-    let headline = facts.headline.split("\n | ").next().unwrap_or_default();
     let about = [&facts.subject, facts.api_version.as_deref().unwrap_or_default()].join(" ");
-    let mut group = Group::with_title(level.primary_title(printable(headline)).id(facts.rule.id))
-        .elements(place(file, excerpt, AnnotationKind::Primary, about.trim()));
+    let mut group =
+        Group::with_title(level.primary_title(printable(headline(finding))).id(facts.rule.id))
+            .elements(place(file, excerpt, AnnotationKind::Primary, about.trim()));
     for related in &facts.related {
         let file = finding.file_of(related);
         let line_alone = Excerpt { before: Vec::new(), ..related.place.clone() };
         group = group.elements(place(file, &line_alone, AnnotationKind::Context, &related.label));
     }
     let all_fields = (style.verbose && !facts.fields.is_empty()).then(|| facts.fields.join(", "));
+    let all_places = (style.verbose && !shown.repeats.is_empty())
+        .then(|| format!("`{}`", shown.other_places(paths).join("`, `")));
     let notes = [
         ("in", finding.source().map(|_| format!("{}:{}", finding.file(), finding.line()))),
-        ("also in", shown.also_in()),
+        ("also in", all_places.or_else(|| shown.also_in(paths))),
         ("effect", facts.because.clone()),
         ("fields", all_fields),
         ("on", facts.releases_in_words()),
         ("since", finding.since.as_deref().map(str::to_owned)),
-        ("copies", finding.copies_in_words()),
+        ("copies", paths.copies(finding)),
         ("help", Some(facts.help.clone()).filter(|help| !help.is_empty())),
     ];
     group = group.elements(notes.into_iter().filter_map(|(name, text)| Some(note(name, &text?))));
+    group = group.elements(others(alike, paths));
     let renderer = if style.colour { Renderer::styled() } else { Renderer::plain() };
     // The library gives a second place a heading even where an `Origin` has just named it.
     let drawn = renderer.render(&[group]);
@@ -48,6 +53,21 @@ pub(super) fn render(shown: &Shown<'_>, style: Style) -> String {
     // With nothing before them but blanks, these lines can be copied as YAML.
     let detail = facts.detail.iter().flat_map(|detail| detail.lines());
     detail.fold(drawn.join("\n"), |text, line| text + "\n     " + &printable(line))
+}
+
+/// The count of the findings with the same cause, and the first few of them.
+fn others(alike: &Alike<'_>, paths: &Paths<'_>) -> Option<Element<'static>> {
+    let mut text = alike.tally()? + ":";
+    let (next, rest) = alike.next_and_rest();
+    for other in next {
+        let line = format!("{}: {}", paths.edited_place(other.finding), alike.describe(other));
+        text += &format!("\n{}", printable(&line));
+    }
+    let more = rest.len();
+    text.extend(
+        (more > 0).then(|| format!("\nand {} more, which --verbose shows", grouped(more as u64))),
+    );
+    Some(draw::Level::NOTE.with_name("and").message(text).into())
 }
 
 fn note(name: &'static str, text: &str) -> Element<'static> {

@@ -3,28 +3,76 @@
 use std::io::{self, Write};
 
 use crdvet_rules::Level;
+use crdvet_rules::words::count;
 
-use super::{portable_path, printable, same_source, summary};
+use super::paths::Paths;
+use super::repeats::{self, Shown};
+use super::{alike, no_command, printable, summary};
 use crate::Report;
 
+/// The runner keeps this many of each level for a step, and drops the rest in silence
+/// (actions/runner, `ExecutionContext.AddIssue`).
+const MOST_KEPT: usize = 10;
+
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    for shown in same_source::once_each(report.distinct_findings()) {
-        let finding = shown.finding;
-        let (file, place) = finding.edited_place();
-        let command = match finding.level {
-            Level::Error => "error",
-            Level::Warning => "warning",
-            Level::Note => "notice",
-        };
-        let (file, title) = (property(&portable_path(file)), property(finding.rule()));
-        let (line, column, text) = (place.line, place.column, data(&shown.text()));
-        writeln!(out, "::{command} file={file},line={line},col={column},title={title}::{text}")?;
+    let paths = Paths::from_the_top(report);
+    let mut log = Vec::new();
+    for (level, command) in
+        [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Note, "notice")]
+    {
+        let findings = report.distinct_findings().filter(|finding| finding.level == level);
+        let all = most_telling_first(report, repeats::once_for_each_line(findings));
+        // The last place goes to the count of the rest.
+        let (kept, rest) =
+            all.split_at(if all.len() > MOST_KEPT { MOST_KEPT - 1 } else { all.len() });
+        kept.iter().try_for_each(|shown| annotate(command, shown, &paths, out))?;
+        if !rest.is_empty() {
+            let more = count(rest.len(), &format!("more {level}"));
+            writeln!(
+                out,
+                "::{command} title=crdvet::{more} in this step's log; GitHub shows {MOST_KEPT} of each level"
+            )?;
+        }
+        log.extend(rest.iter().map(|Shown { finding, .. }| {
+            let place = paths.edited_place(finding);
+            format!("{place}: {level}[{}]: {}", finding.rule(), finding.message())
+        }));
     }
-    // A runner acts on `::` only at the start of a line, and on the older `##[` anywhere in one.
-    for line in summary::notices(report, false).into_iter().chain(summary::tally(report)) {
-        writeln!(out, "crdvet: {}", printable(&line).replace("##[", "## ["))?;
+    log.extend(summary::notices(report, false));
+    log.extend(summary::closing_lines(report));
+    log.iter().try_for_each(|line| writeln!(out, "crdvet: {}", no_command(&printable(line))))
+}
+
+/// Where not all fit: one for each cause before a second of any, and documentation last.
+fn most_telling_first<'r>(report: &Report, all: Vec<Shown<'r>>) -> Vec<Shown<'r>> {
+    if all.len() <= MOST_KEPT {
+        return all;
     }
-    writeln!(out, "crdvet: {}", summary::closing_line(report))
+    let (mut firsts, mut others) = (Vec::new(), Vec::new());
+    for group in alike::by_cause(report, all) {
+        firsts.push(group.first);
+        others.extend(group.others);
+    }
+    let mut seen = foldhash::HashSet::default();
+    let (mut ranked, again): (Vec<_>, Vec<_>) = firsts
+        .into_iter()
+        .partition(|own| seen.insert((own.finding.rule(), &own.finding.facts.headline)));
+    ranked.extend(again.into_iter().chain(others));
+    ranked.sort_by_key(|own| super::changes::is_documentation(own.finding));
+    ranked
+}
+
+fn annotate(
+    command: &str,
+    shown: &Shown<'_>,
+    paths: &Paths<'_>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let finding = shown.finding;
+    let (file, line) = paths.anchor(finding);
+    let (line, column) = line.map_or((1, 1), |line| (line, finding.edited_place().1.column));
+    let (file, title, text) = (property(file), property(finding.rule()), data(&shown.text(paths)));
+    writeln!(out, "::{command} file={file},line={line},col={column},title={title}::{text}")
 }
 
 fn data(text: &str) -> String {

@@ -6,16 +6,17 @@ use crdvet_rules::Level;
 use foldhash::HashMap;
 use serde_json::json;
 
-use super::portable_path;
-use super::same_source::{Shown, once_each};
+use super::paths::Paths;
+use super::repeats::{Shown, once_for_each_line};
 use crate::Report;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let paths = Paths::from_the_top(report);
     // GitLab shows only one of the findings that share a fingerprint.
     let mut seen = HashMap::<String, usize>::default();
     let issue = |shown: &Shown<'_>| {
         let finding = shown.finding;
-        let (file, place) = finding.edited_place();
+        let (file, line) = paths.anchor(finding);
         let mut fingerprint = finding.fingerprint();
         let repeats = seen.entry(fingerprint.clone()).and_modify(|count| *count += 1).or_default();
         if *repeats > 0 {
@@ -23,18 +24,18 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
         json!({
             "check_name": finding.rule(),
-            "description": shown.text(),
+            "description": shown.text(&paths),
             "fingerprint": fingerprint,
             "severity": match finding.level {
                 Level::Error => "major",
                 Level::Warning => "minor",
                 Level::Note => "info",
             },
-            "location": {"path": portable_path(file), "lines": {"begin": place.line}},
+            "location": {"path": file, "lines": {"begin": line.unwrap_or(1)}},
         })
     };
     super::write_json(
-        &once_each(report.distinct_findings()).iter().map(issue).collect::<Vec<_>>(),
+        &once_for_each_line(report.distinct_findings()).iter().map(issue).collect::<Vec<_>>(),
         out,
     )
 }

@@ -3,9 +3,16 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use crdvet_rules::FileId;
+use foldhash::HashMap;
+
+use super::paths::Paths;
 use super::{message_with_help, printable};
 use crate::report::Details;
 use crate::{Finding, Report};
+
+/// By the name of the file.
+type Suites<'a> = BTreeMap<(&'a str, FileId), Vec<Case<'a>>>;
 
 struct Case<'a> {
     name: String,
@@ -16,7 +23,8 @@ struct Case<'a> {
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let suites = cases(report);
+    let (paths, mut suites) = (Paths::from_the_top(report), cases(report));
+    number_namesakes(&mut suites);
     let fails = |case: &&Case<'_>| case.findings.iter().any(|finding| report.fails_on(finding));
     let (tests, failures) =
         (suites.values().flatten().count(), suites.values().flatten().filter(fails).count());
@@ -26,18 +34,18 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         r#"<testsuites name="crdvet {}" tests="{tests}" failures="{failures}">"#,
         report.command.as_str()
     )?;
-    for (file, cases) in &suites {
-        let (file, tests, failures) =
-            (escaped(file), cases.len(), cases.iter().filter(fails).count());
+    for ((suite, file), cases) in &suites {
+        let (suite, file) = (escaped(suite), escaped(paths.on_host(*file)));
+        let (tests, failures) = (cases.len(), cases.iter().filter(fails).count());
         writeln!(
             out,
-            r#"  <testsuite name="{file}" tests="{tests}" failures="{failures}" errors="0">"#
+            r#"  <testsuite name="{suite}" tests="{tests}" failures="{failures}" errors="0">"#
         )?;
         for case in cases {
             let (name, line) = (escaped(&case.name), case.line);
             write!(
                 out,
-                r#"    <testcase name="{name}" classname="{file}" file="{file}" line="{line}""#
+                r#"    <testcase name="{name}" classname="{suite}" file="{file}" line="{line}""#
             )?;
             let Some(first) = case.findings.first() else {
                 // It could not run, for a cause that has an entry of its own.
@@ -48,7 +56,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             let texts = case
                 .findings
                 .iter()
-                .map(|finding| message_with_help(finding))
+                .map(|finding| message_with_help(finding, &paths))
                 .collect::<Vec<_>>()
                 .join("\n");
             let body = texts.lines().map(escaped).collect::<Vec<_>>().join("\n");
@@ -68,9 +76,10 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "</testsuites>")
 }
 
-fn cases(report: &Report) -> BTreeMap<&str, Vec<Case<'_>>> {
-    let mut suites: BTreeMap<_, Vec<_>> =
-        report.file_names().map(|file| (file, Vec::new())).collect();
+fn cases(report: &Report) -> Suites<'_> {
+    let named = |file: FileId| (report.names.get(file), file);
+    let mut suites: Suites<'_> =
+        report.files.iter().map(|file| (named(*file), Vec::new())).collect();
     if let Details::Cases { cases, .. } = &report.details {
         suites.clear();
         for (file, case) in cases {
@@ -80,12 +89,12 @@ fn cases(report: &Report) -> BTreeMap<&str, Vec<Case<'_>>> {
                 findings: Vec::new(),
                 passed: Some(case.passed),
             };
-            suites.entry(report.names.get(*file)).or_default().push(entry);
+            suites.entry(named(*file)).or_default().push(entry);
         }
     }
     for finding in &report.findings {
         // A finding belongs to the failed case in whose lines it lies.
-        let cases = suites.entry(finding.file()).or_default();
+        let cases = suites.entry(named(finding.file)).or_default();
         let started =
             cases.partition_point(|case| case.passed.is_some() && case.line <= finding.line());
         if let Some(case) = cases[..started].last_mut().filter(|case| case.passed == Some(false)) {
@@ -104,13 +113,31 @@ fn cases(report: &Report) -> BTreeMap<&str, Vec<Case<'_>>> {
         };
         cases.push(case);
     }
-    for (file, cases) in suites.iter_mut().filter(|(_, cases)| cases.is_empty()) {
+    for ((file, _), cases) in suites.iter_mut().filter(|(_, cases)| cases.is_empty()) {
         cases.push(Case { name: (*file).to_owned(), line: 1, findings: Vec::new(), passed: None });
     }
     suites
 }
 
-pub(super) fn escaped(text: &str) -> String {
+/// GitLab shows only the first of the cases with one class and name, and some of its releases compare only their
+/// letters and digits (`Gitlab::Ci::Reports::TestCase`).
+fn number_namesakes(suites: &mut Suites<'_>) {
+    let mut uses = HashMap::<String, usize>::default();
+    for ((suite, _), cases) in suites {
+        for case in cases {
+            loop {
+                let key = format!("{suite}_{}", case.name);
+                let key = key.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+                match uses.entry(key).and_modify(|count| *count += 1).or_insert(1) {
+                    1 => break,
+                    number => case.name += &format!(" ({number})"),
+                }
+            }
+        }
+    }
+}
+
+fn escaped(text: &str) -> String {
     printable(text)
         .replace('&', "&amp;")
         .replace('<', "&lt;")

@@ -1,5 +1,7 @@
 //! The printers. Each keeps users' text as text in its own format.
 
+mod alike;
+mod by_rule;
 mod changes;
 mod diagnostic;
 mod github;
@@ -8,7 +10,8 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
-mod same_source;
+mod paths;
+mod repeats;
 mod sarif;
 mod summary;
 mod text;
@@ -18,6 +21,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use crate::{Finding, Format, Report};
+use paths::Paths;
 
 impl Report {
     /// The report as the program prints it. JSON also has each object's verdict and each test case.
@@ -43,7 +47,7 @@ impl fmt::Debug for Report {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Style {
     pub colour: bool,
-    /// List what is otherwise only counted.
+    /// Show each finding in full, and list what is otherwise only counted.
     pub verbose: bool,
 }
 
@@ -86,22 +90,32 @@ fn is_active(c: char) -> bool {
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// The path as code hosts want it: from the working folder, with `/`.
-fn portable_path(file: &str) -> String {
-    let file = file.replace(std::path::MAIN_SEPARATOR, "/");
-    file.trim_start_matches("./").to_owned()
+/// Keeps a line of a log from being a command to GitHub's runner, which acts on `::name` after any blanks at the
+/// start of a line, and on the older `##[name` anywhere (actions/runner, `ActionCommand`).
+fn no_command(line: &str) -> Cow<'_, str> {
+    let after_colons = line.trim_start().strip_prefix("::");
+    let line: Cow<'_, str> = match after_colons.is_some_and(|rest| !rest.starts_with(':')) {
+        true => line.replacen("::", "\\::", 1).into(),
+        false => line.into(),
+    };
+    if line.contains("##[") { line.replace("##[", "## [").into() } else { line }
+}
+
+/// A compiler's message goes on to draw the expression, which the file shows already.
+fn headline(finding: &Finding) -> &str {
+    finding.facts.headline.split("\n | ").next().unwrap_or_default()
 }
 
 /// For the formats that have one text for each finding.
-fn message_with_help(finding: &Finding) -> String {
-    let mut text = finding.message();
-    if !finding.help().is_empty() {
-        text = format!("{text}\nhelp: {}", finding.help());
-    }
-    if let Some(places) = finding.copies_in_words() {
-        text = format!("{text}\ncopies: {places}");
-    }
-    finding.facts.detail.iter().fold(text, |text, detail| format!("{text}\n{}", detail.trim_end()))
+fn message_with_help(finding: &Finding, paths: &Paths<'_>) -> String {
+    let notes = [
+        ("help", Some(finding.help().to_owned()).filter(|help| !help.is_empty())),
+        ("in", paths.is_stand_in(finding.edited_file()).then(|| paths.edited_place(finding))),
+        ("copies", paths.copies(finding)),
+    ];
+    let notes = notes.into_iter().filter_map(|(name, text)| Some(format!("{name}: {}", text?)));
+    let detail = finding.facts.detail.iter().map(|detail| detail.trim_end().to_owned());
+    [finding.message()].into_iter().chain(notes).chain(detail).collect::<Vec<_>>().join("\n")
 }
 
 fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {

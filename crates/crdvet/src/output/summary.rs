@@ -8,6 +8,10 @@ use crdvet_rules::{JudgedObject, Level, Outcome};
 use crate::Report;
 use crate::report::{Details, StoredObject};
 
+pub(super) fn closing_lines(report: &Report) -> impl Iterator<Item = String> {
+    tally(report).into_iter().chain([closing_line(report)])
+}
+
 /// For example `2 errors and 1 warning in 3 files (3 documents; 1 file skipped); checked 2 CRDs for
 /// Kubernetes 1.34, with .crdvet.yaml`.
 pub(super) fn closing_line(report: &Report) -> String {

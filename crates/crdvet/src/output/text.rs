@@ -7,51 +7,52 @@ use std::io::{self, Write};
 use crdvet_document::to_yaml;
 use crdvet_rules::{FileId, JudgedObject, Level, Outcome, words};
 
-use super::{Style, changes, diagnostic, printable, same_source, summary};
+use super::alike::{self, Alike};
+use super::paths::Paths;
+use super::{Style, by_rule, changes, diagnostic, no_command, printable, repeats, summary};
 use crate::Report;
 use crate::report::Details;
 
 pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    let mut printer = Printer { out, style };
-    if !style.verbose {
-        changes::write_brief(&mut printer, report)?;
-    }
-    let in_full = report.distinct_findings().filter(|f| style.verbose || !changes::is_brief(f));
-    for shown in same_source::once_each(in_full) {
-        writeln!(printer.out, "{}\n", diagnostic::render(&shown, style))?;
+    let (mut printer, paths) = (Printer { out, style }, Paths::as_reached(report));
+    let findings = report.distinct_findings();
+    let groups = if style.verbose {
+        repeats::once_for_each_line(findings).into_iter().map(Alike::alone).collect()
+    } else {
+        changes::write_brief(&mut printer, report, &paths)?;
+        alike::by_cause(report, repeats::once_each(findings.filter(|f| !changes::is_brief(f))))
+    };
+    for group in &groups {
+        printer.print(&(diagnostic::render(group, &paths, style) + "\n"))?;
     }
     match &report.details {
         Details::Objects(objects) => printer.objects(report, objects)?,
         Details::Cases { cases, .. } if style.verbose => {
             for (file, case) in cases.iter().filter(|(_, case)| case.passed) {
-                writeln!(
-                    printer.out,
-                    "{}",
-                    printable(&format!(
-                        "{}:{}: passed: {}",
-                        report.names.get(*file),
-                        case.line,
-                        case.name
-                    ))
-                )?;
+                let line = format!("{}: passed: {}", paths.place(*file, case.line), case.name);
+                printer.print(&printable(&line))?;
             }
         }
         _ => {}
     }
-    for notice in summary::notices(report, style.verbose) {
-        printer.notice(&notice)?;
+    let notices = summary::notices(report, style.verbose);
+    notices.iter().try_for_each(|notice| printer.notice(notice))?;
+    let table = by_rule::table(report);
+    if !table.is_empty() {
+        let rows = table
+            .iter()
+            .map(|(level, row)| printer.paint(level.map_or(Ink::Strong, Ink::Level), row) + "\n");
+        let gap = if notices.is_empty() { "" } else { "\n" };
+        printer.print(&format!("{gap}{}", rows.collect::<String>()))?;
     }
-    if let Some(tally) = summary::tally(report) {
-        writeln!(printer.out, "{tally}")?;
-    }
+    summary::tally(report).iter().try_for_each(|tally| printer.print(tally))?;
     let ink = if report.passed() { Ink::Good } else { Ink::Level(Level::Error) };
-    let closing = printer.paint(ink, summary::closing_line(report));
-    writeln!(printer.out, "{closing}")
+    printer.print(&printer.paint(ink, summary::closing_line(report)))
 }
 
 pub(super) struct Printer<'o> {
-    pub out: &'o mut dyn Write,
-    pub style: Style,
+    out: &'o mut dyn Write,
+    style: Style,
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +63,11 @@ pub(super) enum Ink {
 }
 
 impl Printer<'_> {
+    /// The only way out, since this format often lands in the log of a workflow.
+    pub fn print(&mut self, text: &str) -> io::Result<()> {
+        text.split('\n').try_for_each(|line| writeln!(self.out, "{}", no_command(line)))
+    }
+
     pub fn paint(&self, ink: Ink, text: impl Display) -> String {
         let code = match ink {
             Ink::Level(Level::Error) => "1;31",
@@ -75,7 +81,7 @@ impl Printer<'_> {
 
     pub fn notice(&mut self, text: &str) -> io::Result<()> {
         let label = self.paint(Ink::Level(Level::Note), "note:");
-        writeln!(self.out, "{label} {}", printable(text))
+        self.print(&format!("{label} {}", printable(text)))
     }
 
     fn objects(&mut self, report: &Report, objects: &[(FileId, JudgedObject)]) -> io::Result<()> {
@@ -92,10 +98,8 @@ impl Printer<'_> {
             };
             match &object.outcome {
                 Outcome::Accepted { stored: Some(stored) } => {
-                    writeln!(self.out, "--- # {}, as stored", place())?;
-                    to_yaml(stored)
-                        .lines()
-                        .try_for_each(|line| writeln!(self.out, "{}", printable(line)))?;
+                    self.print(&format!("--- # {}, as stored", place()))?;
+                    to_yaml(stored).lines().try_for_each(|line| self.print(&printable(line)))?;
                 }
                 Outcome::Accepted { stored: None } | Outcome::Refused => {}
                 Outcome::Unknown { api_version, kind } => {
@@ -110,16 +114,11 @@ impl Printer<'_> {
                         if message.is_empty() { String::new() } else { format!(": {message}") };
                     let field =
                         field.iter().map(|field| format!(" (by {field})")).collect::<String>();
-                    writeln!(
-                        self.out,
-                        "{} is {status}{}{}",
-                        place(),
-                        printable(&message),
-                        printable(&field)
-                    )?;
+                    let reason = printable(&(message + &field)).into_owned();
+                    self.print(&format!("{} is {status}{reason}", place()))?;
                 }
                 Outcome::HealthError { error } => {
-                    writeln!(self.out, "{} is Unknown: {}", place(), printable(error))?
+                    self.print(&format!("{} is Unknown: {}", place(), printable(error)))?
                 }
             }
         }

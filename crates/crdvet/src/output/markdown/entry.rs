@@ -1,0 +1,100 @@
+//! One item of a list in the comment.
+
+use std::collections::BTreeMap;
+
+use crdvet_rules::ChangeClass;
+use crdvet_rules::words::{count, grouped, listed, shortened};
+
+use super::escape::{block, code, prose};
+use crate::output::alike::Alike;
+use crate::output::paths::Paths;
+use crate::output::repeats::Shown;
+use crate::output::{changes, headline};
+
+/// So that no one text from an input takes the room of all the others.
+const LONGEST_LINE: usize = 1_500;
+
+pub(super) struct Entry {
+    pub text: String,
+    /// What is folded below the text: a witness, or the rest of a long list. It goes first when room is short.
+    pub extras: Vec<String>,
+    /// How many things it tells of.
+    pub count: usize,
+}
+
+impl Entry {
+    pub fn plain(text: &str) -> Self {
+        Self { text: bullet("", text), extras: Vec::new(), count: 1 }
+    }
+
+    pub fn of(group: &Alike<'_>, paths: &Paths<'_>) -> Self {
+        let (finding, facts) = (group.first.finding, &*group.first.finding.facts);
+        let versions = group.first.versions();
+        let about = match (facts.subject.is_empty(), versions.is_empty()) {
+            (true, _) => String::new(),
+            (false, true) => format!("**{}**: ", code(&facts.subject)),
+            (false, false) => {
+                format!("**{}** {}: ", code(&facts.subject), prose(&versions.join(", ")))
+            }
+        };
+        let mut text = format!(
+            "- {about}{} ({}, `{}`)\n",
+            prose(&shortened(headline(finding), LONGEST_LINE)),
+            code(&paths.edited_place(finding)),
+            finding.rule()
+        );
+        let mut others = group.first.other_places(paths);
+        others.retain(|place| !versions.contains(&place.as_str()));
+        let is_harmless = changes::class(finding).is_some_and(|own| own <= ChangeClass::Compatible);
+        let notes = [
+            ("Effect", facts.because.clone()),
+            ("On", facts.releases_in_words()),
+            ("Since", finding.since.as_deref().map(str::to_owned)),
+            ("Fix", Some(facts.help.clone()).filter(|help| !help.is_empty() && !is_harmless)),
+            ("Also in", (!others.is_empty()).then(|| listed(&others))),
+            ("Copies", paths.copies(finding)),
+            ("And", group.tally()),
+        ];
+        for (name, note) in notes {
+            text.extend(note.map(|note| bullet("  ", &format!("{name}: {note}"))));
+        }
+        let line = |other: &Shown<'_>| {
+            format!("{} (`{}`)", group.describe(other), paths.edited_place(other.finding))
+        };
+        let (next, rest) = group.next_and_rest();
+        text.extend(next.iter().map(|other| bullet("    ", &line(other))));
+        let rest = (!rest.is_empty()).then(|| {
+            let list: String = rest.iter().map(|other| bullet("  ", &line(other))).collect();
+            folded(&format!("The other {}", grouped(rest.len() as u64)), &list)
+        });
+        let detail = facts.detail.as_ref().map(|detail| match facts.change {
+            Some(_) => folded("An object that shows it", &block(detail, "yaml")),
+            None => folded("Details", &block(detail, "")),
+        });
+        Self {
+            text,
+            extras: rest.into_iter().chain(detail).collect(),
+            count: 1 + group.others.len(),
+        }
+    }
+
+    /// Changes to documentation are only counted.
+    pub fn for_each_subject(changes: &[Shown<'_>]) -> Vec<Self> {
+        let mut subjects = BTreeMap::<_, usize>::new();
+        changes.iter().for_each(|own| *subjects.entry(own.finding.subject()).or_default() += 1);
+        let entry = |(subject, number)| Self {
+            text: format!("- {}: {}\n", code(subject), count(number, "change")),
+            extras: Vec::new(),
+            count: number,
+        };
+        subjects.into_iter().map(entry).collect()
+    }
+}
+
+fn bullet(indent: &str, text: &str) -> String {
+    format!("{indent}- {}\n", prose(&shortened(text, LONGEST_LINE)))
+}
+
+fn folded(title: &str, content: &str) -> String {
+    format!("\n  <details><summary>{title}</summary>\n\n{content}\n  </details>\n\n")
+}
