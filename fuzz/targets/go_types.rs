@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use crdvet_document::Tree;
 use crdvet_gosource::{
-    ClientFacts, Dependencies, GeneratorRelease, Generators, KindPair, Program, api_kinds, compare_kinds,
+    ClientFacts, Dependencies, GeneratorRelease, Generators, KindPair, Program, api_kinds,
+    compare_kinds,
 };
 use crdvet_schema::Crd;
 
