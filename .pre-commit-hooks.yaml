@@ -4,7 +4,7 @@
   description: Audit Kubernetes CRDs, OpenAPI documents and manifests. Builds crdvet with cargo.
   entry: crdvet audit
   language: rust
-  files: \.(ya?ml|json|go|tgz)$
+  files: (\.(ya?ml|json|go|tgz|tpl|helmignore|sh)|(^|/)(go\.(mod|work)|Kustomization|Makefile))$
   pass_filenames: false
 
 - id: crdvet-system
@@ -12,7 +12,7 @@
   description: The same, with the crdvet that is on PATH.
   entry: crdvet audit
   language: system
-  files: \.(ya?ml|json|go|tgz)$
+  files: (\.(ya?ml|json|go|tgz|tpl|helmignore|sh)|(^|/)(go\.(mod|work)|Kustomization|Makefile))$
   pass_filenames: false
 
 # These compare the committed CRDs with the Go types. They run no generator, and need no Go.
@@ -21,7 +21,7 @@
   description: Check that the CRDs are what controller-gen makes of the Go types. Builds crdvet with cargo.
   entry: crdvet drift
   language: rust
-  files: (\.(ya?ml|go)|go\.(mod|work))$
+  files: (\.(ya?ml|go|sh)|(^|/)(go\.(mod|work)|Makefile))$
   pass_filenames: false
 
 - id: crdvet-drift-system
@@ -29,5 +29,5 @@
   description: The same, with the crdvet that is on PATH.
   entry: crdvet drift
   language: system
-  files: (\.(ya?ml|go)|go\.(mod|work))$
+  files: (\.(ya?ml|go|sh)|(^|/)(go\.(mod|work)|Makefile))$
   pass_filenames: false

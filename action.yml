@@ -9,11 +9,17 @@ inputs:
     description: The command and its arguments, split at blanks, such as `diff origin/main...:crds crds`
     default: audit
   working-directory:
-    description: Where to run it. Annotations need paths from the top of the repository.
+    description: Where to run it
     default: .
   sarif:
     description: Set to `true` to upload the findings to code scanning, which needs the permission security-events write
     default: "false"
+  category:
+    description: The category of that upload. By default it is made of the working directory and the arguments.
+    default: ""
+  releases:
+    description: Where to download from, such as a mirror with the folder `v0.1.0`. By default, the releases of this action's repository.
+    default: ""
 
 outputs:
   exit-code:
@@ -23,48 +29,48 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
+    - id: download
       shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        echo "hash=$(find Cargo.toml Cargo.lock crates -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
+      env:
+        RELEASES: ${{ inputs.releases || github.action_repository && format('{0}/{1}/releases/download', github.server_url, github.action_repository) || '' }}
+      run: bash "$GITHUB_ACTION_PATH/action/download.sh"
 
     - id: cache
+      if: steps.download.outputs.found != 'true'
       uses: actions/cache/restore@v4
       with:
-        path: ${{ runner.temp }}/crdvet
-        key: crdvet-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+        path: ${{ steps.download.outputs.root }}
+        key: crdvet-${{ runner.os }}-${{ runner.arch }}-${{ steps.download.outputs.digest }}
 
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - id: build
+      if: steps.download.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/crdvet"
+      env:
+        ROOT: ${{ steps.download.outputs.root }}
+      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
 
     # Saved at once, since a job that the gate fails would not save it at its end.
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.build.outcome == 'success'
       uses: actions/cache/save@v4
       with:
-        path: ${{ runner.temp }}/crdvet
+        path: ${{ steps.download.outputs.root }}
         key: ${{ steps.cache.outputs.cache-primary-key }}
 
     - id: check
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        ROOT: ${{ steps.download.outputs.root }}
         ARGS: ${{ inputs.args }}
-      run: |
-        read -r -d '' -a args <<<"$ARGS" || true
-        code=0
-        "$RUNNER_TEMP/crdvet/bin/crdvet" --format github \
-          --also "markdown=$RUNNER_TEMP/crdvet.md" --also "sarif=$RUNNER_TEMP/crdvet.sarif" "${args[@]}" || code=$?
-        echo "exit-code=$code" >>"$GITHUB_OUTPUT"
-        # A job summary holds 1 MiB.
-        [ "$code" -gt 1 ] || head -c 1000000 "$RUNNER_TEMP/crdvet.md" >>"$GITHUB_STEP_SUMMARY"
+        CATEGORY: ${{ inputs.category }}
+        WORKING_DIRECTORY: ${{ inputs.working-directory }}
+      run: bash "$GITHUB_ACTION_PATH/action/check.sh"
 
     - if: inputs.sarif == 'true' && steps.check.outputs.exit-code <= 1
       uses: github/codeql-action/upload-sarif@v4
       with:
-        sarif_file: ${{ runner.temp }}/crdvet.sarif
-        category: crdvet
+        sarif_file: ${{ steps.check.outputs.sarif-file }}
+        category: ${{ steps.check.outputs.category }}
 
     - shell: bash
       env:

@@ -1,5 +1,7 @@
 //! Tests of the program and the library from outside. They link into one binary.
 
+#[cfg(unix)]
+mod action;
 mod apply;
 mod audit;
 mod baseline;

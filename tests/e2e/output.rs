@@ -117,6 +117,14 @@ fn output_goes_to_the_file_alone() {
 }
 
 #[test]
+fn the_manual_page_has_each_option_once() {
+    let page = Scratch::with(&[]).expect(0, "man");
+    for option in [r"\fB\-\-history\fR", r"\fB\-\-pedantic\fR"] {
+        assert_eq!(page.lines().filter(|line| *line == option).count(), 1, "{page}");
+    }
+}
+
+#[test]
 fn no_dependency_speaks_http() {
     let lock = std::fs::read_to_string(repository().join("Cargo.lock")).unwrap();
     for client in [

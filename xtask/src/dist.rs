@@ -22,8 +22,12 @@ const PRINTED: &[(&str, &[&str])] = &[
     ("testsuite.schema.json", &["suite-schema"]),
 ];
 
-pub fn run() -> Result<()> {
-    let program = cargo::build_crdvet()?;
+/// With the C library inside, one program runs on every distribution, and in an empty container.
+const STATIC: &[&str] = &["-C", "target-feature=+crt-static"];
+
+pub fn run(profile: &str) -> Result<()> {
+    let program = cargo::build_crdvet_with(profile, if OS == "linux" { STATIC } else { &[] })?;
+    // action/download.sh and the binstall table of Cargo.toml expect this name.
     let name = format!("crdvet-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     let folder = repository().join("target/dist");
     fs::create_dir_all(&folder)?;

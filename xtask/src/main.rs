@@ -21,7 +21,11 @@ enum Task {
         options: live::Options,
     },
     /// Build the archive of a release for this machine, in target/dist
-    Dist,
+    Dist {
+        /// Cargo's profile; `dev` tries the packaging quickly
+        #[arg(long, default_value = "dist")]
+        profile: String,
+    },
     /// Rewrite the generated docs and the snapshots
     Docs,
 }
@@ -31,7 +35,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Conformance { live: true, options } => live::run(&options),
         Task::Conformance { live: false, .. } => conformance::run(),
-        Task::Dist => dist::run(),
+        Task::Dist { profile } => dist::run(&profile),
         Task::Docs => {
             cargo::run(cargo::command(&["test", "--test", "e2e"]).env("CRDVET_BLESS", "1"))
         }

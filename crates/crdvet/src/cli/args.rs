@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::options::Input;
 use crate::settings::Config;
@@ -23,6 +23,23 @@ pub(super) struct CommandLine {
     pub command: Command,
     #[command(flatten)]
     pub common: Common,
+}
+
+impl CommandLine {
+    /// Exits on a mistake, or after `--help`.
+    pub fn read() -> Self {
+        let mut line = Self::parse();
+        if line.common.also.is_empty() {
+            return line;
+        }
+        // clap lets the values after the command replace those before it, where the GitHub action puts its own.
+        let grammar = Self::command().mut_arg("also", |also| also.global(false));
+        let matches = grammar.ignore_errors(true).get_matches();
+        let before = matches.get_many::<(Format, PathBuf)>("also").into_iter().flatten();
+        let lost: Vec<_> = before.filter(|own| !line.common.also.contains(own)).cloned().collect();
+        line.common.also.splice(..0, lost);
+        line
+    }
 }
 
 #[derive(Subcommand)]

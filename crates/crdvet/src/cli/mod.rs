@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use crate::error::Result;
 use crate::output::{self, Style, printable};
@@ -27,7 +27,7 @@ const UNABLE: u8 = 2;
 
 /// Runs the program on this process's arguments. It is public only for `main`.
 pub fn command_line() -> ExitCode {
-    let CommandLine { command, common } = CommandLine::parse();
+    let CommandLine { command, common } = CommandLine::read();
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         // A panic is reported as a finding on its file, or below.
         std::panic::set_hook(Box::new(|_| {}));
@@ -85,7 +85,9 @@ fn write_manual(out: &mut dyn Write) -> io::Result<()> {
         let about = command.get_about().unwrap_or_default();
         writeln!(out, ".SH \"CRDVET {}\"\n{about}", command.get_name().to_uppercase())?;
         let mut options = Vec::new();
-        clap_mangen::Man::new(command.clone().disable_help_flag(true))
+        // A command's own options may refer to the common ones, which have a section of their own.
+        let common = program.get_arguments().map(|option| option.clone().hide(true));
+        clap_mangen::Man::new(command.clone().disable_help_flag(true).args(common))
             .render_options_section(&mut options)?;
         let options = String::from_utf8_lossy(&options);
         options
