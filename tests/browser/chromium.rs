@@ -1,4 +1,4 @@
-//! Just enough of the DevTools protocol to open a file, press keys and read the page.
+//! Just enough of the DevTools protocol to open a file, press keys, click and read the page.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -48,9 +48,75 @@ impl Page {
         let target =
             page.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
         page.session = Some(page.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}))["sessionId"].take());
-        page.call("Page.navigate", json!({"url": url}));
-        page.wait_for("location.protocol === 'file:' && document.readyState === 'complete'");
+        page.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+        page.resize(1280, 900);
+        page.visit(&url);
         page
+    }
+
+    /// As from a link in another page.
+    pub fn visit(&mut self, url: &str) {
+        self.call("Page.navigate", json!({"url": "about:blank"}));
+        self.wait_for("location.protocol === 'about:'");
+        self.call("Page.navigate", json!({"url": url}));
+        self.wait_for("location.protocol === 'file:' && document.readyState === 'complete'");
+    }
+
+    pub fn reload(&mut self) {
+        self.evaluate("window.isStale = true");
+        self.call("Page.reload", json!({}));
+        self.wait_for("!window.isStale && document.readyState === 'complete'");
+    }
+
+    pub fn back(&mut self) {
+        self.evaluate(
+            "window.isBack = false; \
+             addEventListener('popstate', () => (window.isBack = true), { once: true }); history.back()",
+        );
+        self.wait_for("window.isBack");
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let size =
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", size);
+    }
+
+    /// With the mouse, on the first match of a selector that has this text in it.
+    pub fn click(&mut self, selector: &str, text: &str) {
+        let (selector, text) = (json!(selector), json!(text));
+        let point = self.evaluate(&format!(
+            "{{ const target = [...document.querySelectorAll({selector})].find((own) => own.textContent.includes({text}));
+               target.scrollIntoView({{ block: 'center' }});
+               const box = target.getBoundingClientRect();
+               [box.x + box.width / 2, box.y + box.height / 2] }}"
+        ));
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({"type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": 1});
+            self.call("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    /// The text of each match of a selector.
+    pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        let all = format!(
+            "[...document.querySelectorAll({})].map((own) => own.textContent)",
+            json!(selector)
+        );
+        serde_json::from_value(self.evaluate(&all)).unwrap()
+    }
+
+    /// What a paste into a text box gives.
+    pub fn clipboard(&mut self) -> String {
+        self.evaluate("document.body.appendChild(document.createElement('textarea')).focus()");
+        self.call("Input.dispatchKeyEvent", json!({"type": "rawKeyDown", "commands": ["paste"]}));
+        let pasted =
+            self.evaluate("{ const box = document.activeElement; box.remove(); box.value }");
+        pasted.as_str().unwrap().to_owned()
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        text.chars().for_each(|key| self.press(&key.to_string()));
     }
 
     fn call(&mut self, method: &str, parameters: Value) -> Value {
@@ -94,9 +160,13 @@ impl Page {
         panic!("never true: {condition}");
     }
 
-    /// A character, or `Enter`.
+    /// A character, `Enter` or `Escape`.
     pub fn press(&mut self, key: &str) {
-        let (text, code) = if key == "Enter" { ("\r", 13) } else { (key, 0) };
+        let (text, code) = match key {
+            "Enter" => ("\r", 13),
+            "Escape" => ("", 27),
+            _ => (key, 0),
+        };
         for kind in ["keyDown", "keyUp"] {
             self.call(
                 "Input.dispatchKeyEvent",

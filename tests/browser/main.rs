@@ -3,6 +3,8 @@
 //! `cargo test --features browser-tests --test browser` needs `chromium` on PATH, or in `CHROMIUM`, and a POSIX shell.
 
 mod chromium;
+mod comparison;
+mod curating;
 
 use std::path::Path;
 
@@ -12,13 +14,43 @@ use serde_json::json;
 
 /// The page for an audit of a folder.
 fn open(folder: &Path) -> Page {
+    open_for(repository(), &["audit", folder.to_str().unwrap()])
+}
+
+fn open_for(folder: &Path, arguments: &[&str]) -> Page {
     let scratch = tempfile::tempdir().unwrap();
-    let mut audit = std::process::Command::new(env!("CARGO_BIN_EXE_crdvet"));
-    audit
-        .args(["audit", "--fail-on", "never", "--format", "html", "--output"])
-        .arg(scratch.path().join("report.html"));
-    assert!(audit.arg(folder).status().unwrap().success());
+    let mut crdvet = std::process::Command::new(env!("CARGO_BIN_EXE_crdvet"));
+    crdvet.current_dir(folder).args(arguments).args([
+        "--fail-on",
+        "never",
+        "--format",
+        "html",
+        "--output",
+    ]);
+    assert!(crdvet.arg(scratch.path().join("report.html")).status().unwrap().success());
     Page::open(scratch, "report.html")
+}
+
+fn folder_with(files: impl IntoIterator<Item = (String, String)>) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+    folder
+}
+
+/// A sound CRD of this kind, such as `Pump`.
+fn crd(kind: &str) -> String {
+    let pump = std::fs::read_to_string(repository().join("corpora/testing/crd.yaml")).unwrap();
+    pump.replace("Pump", kind).replace("pumps", &format!("{}s", kind.to_lowercase()))
+}
+
+/// An object with this many warnings.
+fn octal_numbers(count: usize) -> String {
+    let fields: String = (0..count).map(|n| format!("  field{n}x: 0755\n")).collect();
+    format!("apiVersion: v1\nkind: A\nspec:\n{fields}")
 }
 
 const SHOWN: &str = "document.querySelectorAll('.finding').length";
@@ -39,7 +71,7 @@ fn works_from_the_keyboard() {
             .contains("Keycloak")
     );
 
-    "/rollouts".chars().for_each(|key| page.press(&key.to_string()));
+    page.type_text("/rollouts.yaml");
     assert_eq!(page.evaluate(SHOWN), 1);
     page.evaluate("document.querySelector('#by-rule .bar').focus()");
     page.press("Enter");
@@ -59,11 +91,9 @@ fn works_from_the_keyboard() {
 fn sorts_the_projects() {
     let mut page = open(&repository().join("corpora/rules/size"));
     let column = |index| {
-        format!(
-            "[...byId('projects').tBodies[0].rows].map((row) => row.cells[{index}].textContent)"
-        )
+        format!("[...byId('owners').tBodies[0].rows].map((row) => row.cells[{index}].textContent)")
     };
-    page.evaluate("byId('projects').querySelector('th button').focus()");
+    page.evaluate("byId('owners').querySelector('th button').focus()");
     page.press("Enter");
     assert_eq!(page.evaluate(&column(0)), json!(["apply-annotation", "etcd"]));
     page.press("Enter");
@@ -95,19 +125,13 @@ fn text_from_the_files_stays_text() {
 /// What keeps it quick is that the page never holds more than a screenful or two.
 #[test]
 fn fifty_thousand_findings_make_a_small_page() {
-    let folder = tempfile::tempdir().unwrap();
-    let fields: String = (0..50_000).map(|n| format!("  field{n}x: 0755\n")).collect();
-    std::fs::write(
-        folder.path().join("many.yaml"),
-        format!("apiVersion: v1\nkind: A\nspec:\n{fields}"),
-    )
-    .unwrap();
+    let folder = folder_with([("many.yaml".to_owned(), octal_numbers(50_000))]);
     let mut page = open(folder.path());
     assert_eq!(
         page.evaluate("byId('count').textContent"),
         "50,000 of 50,000 findings match; 100 shown"
     );
     assert!(page.evaluate("document.querySelectorAll('*').length").as_u64() < Some(2_000));
-    "/field49999x".chars().for_each(|key| page.press(&key.to_string()));
+    page.type_text("/spec.field49999x");
     assert_eq!(page.evaluate(SHOWN), 1);
 }

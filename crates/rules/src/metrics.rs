@@ -10,9 +10,10 @@ pub struct CrdMetrics {
     pub name: String,
     /// Whether kstatus can tell when an object of the storage version is ready.
     pub is_followed: bool,
-    /// The shares of three limits that it uses; over 1 is past the limit.
-    pub apply_share: f64,
-    pub etcd_share: f64,
+    /// The annotations that a client-side apply needs, and what etcd stores.
+    pub apply_bytes: usize,
+    pub etcd_bytes: usize,
+    /// How much of its limit the costliest CEL rule or schema uses. A share over 1 is past the limit.
     pub cost_share: f64,
 }
 
@@ -23,9 +24,17 @@ impl CrdMetrics {
             is_followed: crd
                 .storage_version()
                 .is_some_and(|version| advise(version).following == Following::Yes),
-            apply_share: annotation_bytes(crd) as f64 / ANNOTATION_LIMIT as f64,
-            etcd_share: stored_bytes(crd) as f64 / ETCD_LIMIT as f64,
+            apply_bytes: annotation_bytes(crd),
+            etcd_bytes: stored_bytes(crd),
             cost_share: crdvet_apiserver::admit(crd, release).cost_share,
         }
+    }
+
+    pub fn apply_share(&self) -> f64 {
+        self.apply_bytes as f64 / ANNOTATION_LIMIT as f64
+    }
+
+    pub fn etcd_share(&self) -> f64 {
+        self.etcd_bytes as f64 / ETCD_LIMIT as f64
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crdvet_rules::words::{count, grouped};
 use crdvet_rules::{JudgedObject, Level, Outcome};
 
-use crate::Report;
 use crate::report::{Details, StoredObject};
+use crate::{Finding, Report};
 
 pub(super) fn closing_lines(report: &Report) -> impl Iterator<Item = String> {
     tally(report).into_iter().chain([closing_line(report)])
@@ -15,7 +15,12 @@ pub(super) fn closing_lines(report: &Report) -> impl Iterator<Item = String> {
 /// For example `2 errors and 1 warning in 3 files (3 documents; 1 file skipped); checked 2 CRDs for
 /// Kubernetes 1.34, with .crdvet.yaml`.
 pub(super) fn closing_line(report: &Report) -> String {
-    let count_of = |level| report.distinct_findings().filter(|own| own.level == level).count();
+    closing_line_for(report, &report.distinct_findings().collect::<Vec<_>>())
+}
+
+/// The findings that are not `listed` count as repeats.
+pub(super) fn closing_line_for(report: &Report, listed: &[&Finding]) -> String {
+    let count_of = |level| listed.iter().filter(|own| own.level == level).count();
     let levels = [Level::Error, Level::Warning, Level::Note].map(|level| (count_of(level), level));
     let found: Vec<_> =
         levels.iter().filter(|(n, _)| *n > 0).map(|(n, level)| count(*n, level.as_str())).collect();
@@ -27,11 +32,7 @@ pub(super) fn closing_line(report: &Report) -> String {
     let mut asides = vec![count(report.documents, "document")];
     let held_back = [
         (report.skipped.len(), "file", "skipped"),
-        (
-            report.findings.len() - report.distinct_findings().count(),
-            "finding",
-            "repeated in copies",
-        ),
+        (report.findings.len() - listed.len(), "finding", "repeated in copies"),
         (report.hidden.ignored, "finding", "ignored"),
         (report.hidden.in_baseline, "finding", "in the baseline"),
     ];

@@ -27,6 +27,10 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut head = format!("## crdvet {}: {verdict}\n\n", report.command.as_str());
     head.extend(summary::closing_lines(report).map(|line| prose(&line) + "\n\n"));
     let mut sections = sections(report);
+    let listed = sections.iter().filter(|own| own.heading != Heading::Notices).map(|own| own.total);
+    if listed.sum::<usize>() < report.distinct_findings().count() {
+        head += "What several versions or copies of a CRD have in common counts once below.\n\n";
+    }
     let left_out = fit(&mut sections, ROOM_FOR_ENTRIES.saturating_sub(head.len()));
     out.write_all(head.as_bytes())?;
     if !left_out.is_empty() {

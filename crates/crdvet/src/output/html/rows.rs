@@ -1,0 +1,98 @@
+//! The findings as rows of numbers into one list of texts: a catalog repeats most texts in release after release.
+
+use crdvet_document::to_yaml;
+use foldhash::HashMap;
+
+use super::projects::Projects;
+use crate::output::paths::Paths;
+use crate::output::{changes, printable};
+use crate::{Finding, Report};
+
+/// The names by which the script knows the texts of a row.
+pub(super) const COLUMNS: [&str; 22] = [
+    "id", "level", "class", "rule", "project", "file", "line", "subject", "version", "field",
+    "context", "headline", "because", "help", "lead", "marked", "tail", "detail", "outcome",
+    "steps", "before", "witness",
+];
+
+const STATUS_STEP: &str = "Where the CRD has the status subresource, a create drops `status`. \
+    Apply the object once more, with `--server-side --subresource=status`.";
+
+#[derive(Default)]
+pub(super) struct Rows {
+    pub texts: Vec<String>,
+    pub rows: Vec<[usize; COLUMNS.len()]>,
+    positions: HashMap<String, usize>,
+}
+
+impl Rows {
+    pub fn of(report: &Report, projects: Option<&Projects>) -> Self {
+        let (mut rows, paths) = (Self::default(), Paths::as_reached(report));
+        let mut uses = HashMap::<_, usize>::default();
+        for finding in &report.findings {
+            // A link to a finding still leads to it in the next run's report, wherever its line has moved.
+            let file = xxhash_rust::xxh3::xxh3_64(finding.file().as_bytes()) as u32;
+            let id = format!("{}-{file:08x}", finding.fingerprint());
+            let id = match uses.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => id,
+                number => format!("{id}-{number}"),
+            };
+            let project = projects.map_or("", |projects| projects.name_of(finding.file()));
+            rows.add(finding, [&id, project], &paths);
+        }
+        rows
+    }
+
+    fn add(&mut self, finding: &Finding, [id, project]: [&str; 2], paths: &Paths<'_>) {
+        let (facts, (file, place)) = (&*finding.facts, finding.edited_place());
+        let above = place.before.iter().flat_map(|line| [line, "\n"]);
+        let lead: String = above.chain([&place.text[..place.marked.start]]).collect();
+        let context = [
+            finding.source().map(|_| format!("in {}", paths.place(finding.file, finding.line()))),
+            facts.releases_in_words(),
+            finding.since.as_ref().map(|since| format!("since {since}")),
+        ];
+        let witness = facts.change.as_ref().and_then(|change| change.witness.as_ref());
+        let related = facts.related.iter().map(|related| {
+            format!("{}:{}: {}", finding.file_of(related), related.place.line, related.label)
+        });
+        let fields = (facts.fields.len() > 1).then(|| facts.fields.join("\n"));
+        let detail = facts.detail.clone().filter(|_| witness.is_none());
+        let shown = [
+            id,
+            finding.level.as_str(),
+            changes::class(finding).map_or("", |class| class.as_str()),
+            finding.rule(),
+            project,
+            file,
+            &place.line.to_string(),
+            finding.subject(),
+            finding.api_version().unwrap_or_default(),
+            finding.field().unwrap_or_default(),
+            &context.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+            &facts.headline,
+            facts.because.as_deref().unwrap_or_default(),
+            finding.help(),
+            &lead,
+            &place.text[place.marked.clone()],
+            &place.text[place.marked.end..],
+            &related.chain(fields).chain(detail).collect::<Vec<_>>().join("\n"),
+            witness.map_or("", |witness| &witness.outcome),
+            witness.and_then(|own| own.object.get("status")).map_or("", |_| STATUS_STEP),
+        ]
+        .map(|text| text.split('\n').map(printable).collect::<Vec<_>>().join("\n"));
+        // These are copied and applied, so they stay exactly as they are.
+        let objects = [witness.and_then(|own| own.before.as_ref()), witness.map(|own| &own.object)];
+        let objects = objects.map(|object| object.map(to_yaml).unwrap_or_default());
+        let row: Vec<_> =
+            shown.into_iter().chain(objects).map(|text| self.position(text)).collect();
+        self.rows.push(row.try_into().expect("a text for each column"));
+    }
+
+    fn position(&mut self, text: String) -> usize {
+        *self.positions.entry(text).or_insert_with_key(|text| {
+            self.texts.push(text.clone());
+            self.texts.len() - 1
+        })
+    }
+}
