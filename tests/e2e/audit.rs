@@ -58,9 +58,6 @@ fn finds_stripped_empty_values_in_a_real_release() {
     }
 }
 
-/// The topics of incidents that crdvet has rules for. An incident with no topic always counts.
-const INCIDENT_TOPICS: &[&str] = &["go-types", "repository"];
-
 #[needs_shared]
 #[test]
 fn conformance_incidents() {
@@ -69,9 +66,6 @@ fn conformance_incidents() {
     for entry in fs::read_dir(incidents).unwrap().flatten() {
         let case: Value =
             serde_json::from_slice(&fs::read(entry.path().join("case.json")).unwrap()).unwrap();
-        if case["topic"].as_str().is_some_and(|topic| !INCIDENT_TOPICS.contains(&topic)) {
-            continue;
-        }
         let mut arguments = vec![text(&case["command"])];
         arguments.extend(case["args"].as_array().unwrap().iter().map(text));
         arguments.extend((case["level"] == "note").then_some("--pedantic"));
@@ -84,10 +78,15 @@ fn conformance_incidents() {
         let rank =
             |level: &Value| ["note", "warning", "error"].iter().position(|known| level == known);
         let is_wanted = |finding: &Value| {
-            text(&finding["file"]).ends_with(text(&case["file"]))
-                && rank(&finding["level"]) >= rank(&case["level"])
-                && (case["lines"][0].as_u64()..=case["lines"][1].as_u64())
-                    .contains(&finding["line"].as_u64())
+            let is_the_place = |place: &Value| {
+                place["file"].as_str().is_some_and(|file| file.ends_with(text(&case["file"])))
+                    && (case["lines"][0].as_u64()..=case["lines"][1].as_u64())
+                        .contains(&place["line"].as_u64())
+            };
+            rank(&finding["level"]) >= rank(&case["level"])
+                && (case["either_place"] == true
+                    || is_the_place(finding)
+                    || is_the_place(&finding["source"]))
         };
         let outcome = match findings(&run("good")).iter().find(|finding| finding["level"] != "note")
         {

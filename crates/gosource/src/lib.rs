@@ -3,6 +3,7 @@
 //!
 //! Internal to crdvet: this API may change in any release.
 
+mod access_markers;
 mod built_in;
 mod client;
 mod crd;
@@ -17,6 +18,7 @@ mod program;
 mod release;
 pub mod syntax;
 
+pub use access_markers::{AccessMarker, MarkerOutput};
 pub use built_in::{KnownType, META_V1};
 pub use client::{ClientFacts, Disagreement, Hazard, MissingConstant, Suspect};
 pub use crd::{

@@ -4,6 +4,7 @@ use crate::Rule;
 
 const GROUPS: &[&[&Rule]] = &[
     crate::apiserver::RULES,
+    crate::apiservice::RULES,
     crate::cel::RULES,
     crate::convention::RULES,
     crate::crd::RULES,
@@ -17,6 +18,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::health::RULES,
     crate::helm::RULES,
     crate::input::RULES,
+    crate::install::RULES,
     crate::json_schema::RULES,
     crate::names::RULES,
     crate::object::RULES,

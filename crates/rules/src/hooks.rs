@@ -54,6 +54,9 @@ pub(crate) enum Check {
     Upgrade(fn(&mut ScopeFindings, &crate::ChartUpgrade<'_>)),
     /// The CRDs that are installed together: those of one chart or one folder.
     Scope(fn(&mut ScopeFindings, &Scope<'_>)),
+    /// The objects that are installed together, and a CRD that is left out of them.
+    Installation(fn(&mut ScopeFindings, &crate::install::Installation<'_>)),
+    UnlistedCrd(fn(&mut ScopeFindings, &crate::install::UnlistedCrd<'_>)),
     /// A CRD beside another copy of it.
     Copies(fn(&mut Findings<'_>, CrdCopies<'_>)),
 
@@ -133,6 +136,7 @@ impl Check {
             | Self::Objection(..)
             | Self::CrdWarning(_) => &[Command::Audit],
             Self::Sample(_) | Self::Release(_) => &[Command::Audit],
+            Self::Installation(_) | Self::UnlistedCrd(_) => &[Command::Audit],
             Self::Render(_) => &[
                 Command::Audit,
                 Command::Validate,

@@ -27,6 +27,7 @@ mod summary;
 pub mod text_diff;
 pub mod words;
 
+mod apiservice;
 mod cel;
 mod convention;
 mod crd;
@@ -40,6 +41,7 @@ pub mod go;
 mod health;
 mod helm;
 pub mod input;
+pub mod install;
 mod json_schema;
 mod names;
 mod object;

@@ -82,7 +82,11 @@ impl Rule {
     pub fn is_about_schemas(&self) -> bool {
         !matches!(
             self.check,
-            Check::Read(_) | Check::File(_) | Check::AmbiguousScalar(_) | Check::Drift(_)
+            Check::Read(_)
+                | Check::File(_)
+                | Check::AmbiguousScalar(_)
+                | Check::Drift(_)
+                | Check::Installation(_)
         )
     }
 
@@ -100,7 +104,11 @@ impl Rule {
     pub fn reads_templates(&self) -> bool {
         matches!(
             self.check,
-            Check::Read(_) | Check::Render(_) | Check::Release(_) | Check::Upgrade(_)
+            Check::Read(_)
+                | Check::Render(_)
+                | Check::Release(_)
+                | Check::Upgrade(_)
+                | Check::Installation(_)
         )
     }
 

@@ -24,6 +24,7 @@ pub struct Summary {
     pub object_groups: Vec<String>,
     /// The names of the CRDs whose objects its webhook configurations mutate.
     pub mutated_crds: Vec<String>,
+    pub parts: crate::install::Parts,
 }
 
 pub struct CrdSummary {

@@ -64,6 +64,10 @@ impl<'t> Kustomization<'t> {
         self.items(&["patchesStrategicMerge", "patches", "patchesJson6902"]).map(of_entry)
     }
 
+    pub fn transformers(self) -> impl Iterator<Item = &'t str> {
+        self.texts(&["transformers"]).filter(|path| !path.contains('\n'))
+    }
+
     /// Each other path that a build loads. Its loader takes a URL wherever it takes a path.
     pub fn other_paths(self) -> impl Iterator<Item = &'t str> {
         let listed =

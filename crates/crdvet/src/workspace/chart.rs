@@ -10,10 +10,21 @@ use super::store::{Store, StoreId, helm_files};
 const CHART_FILE: &str = "Chart.yaml";
 
 /// What is installed together: a chart with its subcharts, or else a folder.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Package<'w> {
     store: StoreId,
     pub root: &'w Path,
+}
+
+impl<'w> Package<'w> {
+    /// Another folder of its store.
+    pub fn at(self, root: &'w Path) -> Self {
+        Self { root, ..self }
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.store == other.store && self.root.starts_with(other.root)
+    }
 }
 
 impl File {

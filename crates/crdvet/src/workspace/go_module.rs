@@ -137,7 +137,7 @@ impl Store {
 }
 
 /// Tests and dependencies are no part of the project's servers.
-fn is_project_code(store: &Store, path: &Path) -> bool {
+pub(super) fn is_project_code(store: &Store, path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     name.ends_with(".go") && !name.ends_with("_test.go") && !is_vendored(store, path)
 }
@@ -151,7 +151,7 @@ fn mentions(store: &Store, files: &[&Path]) -> Vec<(String, Mentions)> {
 }
 
 /// The go.mod or go.work that is furthest above a file, within its repository.
-fn outermost_module_file(store: &Store, file: &Path) -> Option<PathBuf> {
+pub(super) fn outermost_module_file(store: &Store, file: &Path) -> Option<PathBuf> {
     let mut outermost = None;
     for folder in file.ancestors().skip(1) {
         let mut candidates = ["go.mod", "go.work"].map(|name| folder.join(name)).into_iter();
@@ -163,7 +163,7 @@ fn outermost_module_file(store: &Store, file: &Path) -> Option<PathBuf> {
     outermost
 }
 
-fn files_below(store: &Store, top: &Path) -> Vec<PathBuf> {
+pub(super) fn files_below(store: &Store, top: &Path) -> Vec<PathBuf> {
     let walked = match store {
         Store::Disk => walk_disk(top, &|folder| folder.ends_with("vendor")).0,
         Store::Revision(revision) => revision.walk(top),
@@ -175,7 +175,7 @@ fn files_below(store: &Store, top: &Path) -> Vec<PathBuf> {
 }
 
 /// On disk it is absolute, so that a go.mod above the working folder is found.
-fn source_path(store: &Store, path: &Path) -> String {
+pub(super) fn source_path(store: &Store, path: &Path) -> String {
     let whole = matches!(store, Store::Disk).then(|| path.canonicalize().ok()).flatten();
     let text = whole.as_deref().unwrap_or(path).to_string_lossy();
     text.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/")

@@ -10,6 +10,7 @@ mod kustomizations;
 mod listing;
 mod overlay;
 mod progress;
+mod project_code;
 mod purpose;
 mod recognise;
 mod release_path;
@@ -27,9 +28,11 @@ use crdvet_gosource::openapi;
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 
+pub(crate) use chart::Package;
 pub(crate) use chart_members::ChartMembers;
 pub(crate) use dumps::Dumps;
 pub(crate) use keeping::Keeping;
+pub(crate) use kustomizations::Build;
 pub(crate) use overlay::Overlay;
 pub(crate) use purpose::Purpose;
 pub(crate) use recognise::is_template;
@@ -229,6 +232,6 @@ impl File {
 }
 
 /// A panic is confined to its file, and leaves these maps whole.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

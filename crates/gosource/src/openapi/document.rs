@@ -29,7 +29,9 @@ pub(super) fn convert<'c>(
         this.key("definitions", head);
         this.map(map, |this| map.fields().try_for_each(|(key, value)| this.model(key, value)))
     })?;
-    Ok(Generated { groups: converter.names.groups, ..converter.generated })
+    let package_groups = converter.names.groups;
+    let groups = package_groups.values().flatten().cloned().collect();
+    Ok(Generated { groups, package_groups, ..converter.generated })
 }
 
 struct Converter<'c, 's> {

@@ -8,10 +8,11 @@ mod expected;
 mod file;
 mod model_names;
 mod naming;
+mod server_options;
 mod tokens;
 mod users;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 
@@ -20,6 +21,7 @@ use crdvet_document::{NodeId, Tree};
 pub use committed::Shape;
 pub use drift::{AbsentPackage, FieldDifference, ModelDrift, Staleness, compare};
 pub use naming::{Era, Naming};
+pub use server_options::{ServerCode, ServerOptions};
 pub use users::{Mentions, Usage, links_package, usage};
 
 use crate::files::{SourceFiles, folder_of};
@@ -38,6 +40,8 @@ pub struct Generated {
     pub models: Vec<Model>,
     /// The API groups that the packages at hand declare.
     pub groups: BTreeSet<String>,
+    /// The same, by import path.
+    pub package_groups: BTreeMap<String, BTreeSet<String>>,
 }
 
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! What the packages of a generated file's types say: their models' names, and their API groups.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
@@ -14,13 +14,13 @@ pub(super) struct ModelNames<'p> {
     folder: &'p str,
     /// By import path, and then by type.
     names: HashMap<String, HashMap<String, String>>,
-    /// Those of the packages asked about so far.
-    pub groups: BTreeSet<String>,
+    /// Those of each package asked about so far, by its import path.
+    pub groups: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl<'p> ModelNames<'p> {
     pub fn new(program: &'p Program<'p>, folder: &'p str) -> Self {
-        Self { program, folder, names: HashMap::default(), groups: BTreeSet::new() }
+        Self { program, folder, names: HashMap::default(), groups: BTreeMap::new() }
     }
 
     pub fn own_import_path(&self) -> String {
@@ -35,7 +35,10 @@ impl<'p> ModelNames<'p> {
                 _ => (self.program.module(self.folder))
                     .and_then(|module| self.program.find_source(&module, import_path)),
             };
-            self.groups.extend(package.iter().flat_map(|package| declared_groups(package)));
+            let groups = package.iter().flat_map(|package| declared_groups(package)).collect();
+            let path =
+                if import_path.is_empty() { self.own_import_path() } else { import_path.into() };
+            self.groups.insert(path, groups);
             let names = package.as_deref().map(declared_names).unwrap_or_default();
             self.names.insert(import_path.to_owned(), names);
         }

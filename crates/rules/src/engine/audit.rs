@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Engine;
 use crate::hooks::{Check, Fold, call_hook};
+use crate::install::{Installation, UnlistedCrd};
 use crate::sink::Collector;
 use crate::subjects::{Origin, ResourceSchema};
 use crate::summary::ScopeFindings;
@@ -39,6 +40,7 @@ impl Engine {
                             || !summary.has_openapi)
                             && !document.is_kubernetes();
                         summary.has_openapi = true;
+                        summary.parts.add_openapi(&document);
                     }
                     Document::JsonSchema(schema) => {
                         self.check_json_schema(collector, &schema);
@@ -47,6 +49,7 @@ impl Engine {
                     }
                     Document::Manifest(object) => {
                         groups.push(object.group());
+                        summary.parts.add_object(object);
                         summary.mutated_crds.extend(crate::summary::mutated_crds(object));
                     }
                     Document::Chart(_) => summary.is_chart = true,
@@ -96,6 +99,22 @@ impl Engine {
         })
     }
 
+    pub fn check_installation(&self, installation: &Installation<'_>) -> Vec<(FileId, Finding)> {
+        self.across_files(|check, findings| {
+            if let Check::Installation(check) = check {
+                check(findings, installation)
+            }
+        })
+    }
+
+    pub fn check_unlisted_crd(&self, crd: &UnlistedCrd<'_>) -> Vec<(FileId, Finding)> {
+        self.across_files(|check, findings| {
+            if let Check::UnlistedCrd(check) = check {
+                check(findings, crd)
+            }
+        })
+    }
+
     fn across_files(&self, call: impl Fn(&Check, &mut ScopeFindings)) -> Vec<(FileId, Finding)> {
         let mut list = Vec::new();
         for rule in self.rules() {
@@ -115,6 +134,7 @@ impl Engine {
 
     fn summarise(&self, crd: &Crd<'_>, summary: &mut Summary) {
         summary.crds.push(CrdSummary::of(crd));
+        summary.parts.add_crd(crd);
         if self.settings.measures_crds {
             summary.metrics.push(CrdMetrics::of(crd, self.settings.releases.newest()));
         }

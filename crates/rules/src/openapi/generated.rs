@@ -89,7 +89,7 @@ impl<'a> GeneratedFile<'a> {
 }
 
 /// Whether a key names a type of the Kubernetes libraries that generators are commonly fed whole.
-pub(super) fn is_library(key: &str) -> bool {
+pub(crate) fn is_library(key: &str) -> bool {
     let name = dotted_name(key);
     let library = name.strip_prefix("io.k8s.").and_then(|rest| rest.split('.').next());
     matches!(

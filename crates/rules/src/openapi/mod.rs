@@ -34,6 +34,8 @@ pub(crate) const RULES: &[&Rule] = &[
     &stale_model::RULE,
 ];
 
+pub(crate) use generated::is_library;
+
 const KIND_EXTENSION: &str = "x-kubernetes-group-version-kind";
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 

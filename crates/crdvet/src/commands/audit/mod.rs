@@ -4,19 +4,22 @@ mod copies;
 mod go;
 mod go_layout;
 mod history;
+mod installations;
 mod layout;
 mod patches;
 mod releases;
 mod samples;
+mod surroundings;
 mod unserved;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crdvet_document::{Syntax, Tree};
+use crdvet_rules::install::ChartParts;
 use crdvet_rules::{self as rules, Chart, ChartRelease, FileId, Scope, Summary};
 use crdvet_schema::DocumentKind;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::stale_openapi;
@@ -24,7 +27,7 @@ use crate::checked::Checked;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::skipped::{SkipReason, Skipped};
-use crate::workspace::{Scan, Scanned, Workspace, confined};
+use crate::workspace::{Scan, Scanned, Workspace, confined, locked};
 
 pub(crate) use layout::Layout;
 
@@ -58,7 +61,9 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     audit.add_own_findings();
     audit.require_expected_groups()?;
     audit.check_with_crds()?;
-    audit.check_charts();
+    let aggregating_charts = audit.check_charts();
+    audit.check_installations(&aggregating_charts);
+    audit.check_unlisted_crds();
     audit.check_packages();
     let crds = audit.current_crds();
     audit.check_copies(&crds);
@@ -156,25 +161,30 @@ impl<'a> Audit<'a> {
         Ok(())
     }
 
-    fn check_charts(&mut self) {
+    fn is_chart(&self, file: &Scanned<Audited>) -> bool {
+        file.content.value.summary.is_chart && self.workspace.file(file.id).is_outermost_chart()
+    }
+
+    /// Gives the charts that have an APIService.
+    fn check_charts(&mut self) -> HashSet<FileId> {
         let (workspace, engine) = (self.workspace, &self.settings.engine);
-        let is_chart = |file: &Scanned<Audited>| {
-            file.content.value.summary.is_chart && workspace.file(file.id).is_outermost_chart()
-        };
+        let aggregating = Mutex::<HashSet<_>>::default();
         let check = |chart: FileId| {
             let (tree, files) = (workspace.tree(chart).ok()?, workspace.file(chart).chart_files());
+            locked(&aggregating).extend(ChartParts::aggregates(&files).then_some(chart));
             let own = engine.check_chart(&Chart { metadata: tree.document(0)?, files: &files });
             let read = || ChartRelease::read(&files, |name| workspace.neighbour(chart, name));
             let release = ChartRelease::has_templated_crd(&files).then(read).flatten();
             let of_release = release.iter().flat_map(|release| engine.check_release(release));
             Some(own.into_iter().map(|finding| (chart, finding)).chain(of_release).collect())
         };
-        let charts: Vec<_> = self.scan.files.iter().filter(|file| is_chart(file)).collect();
+        let charts: Vec<_> = self.scan.files.iter().filter(|file| self.is_chart(file)).collect();
         let findings = charts.par_iter().flat_map_iter(|file| {
             let failed = |failure| vec![(file.id, Arc::unwrap_or_clone(failure))];
             confined(|| check(file.id).unwrap_or_default()).unwrap_or_else(failed)
         });
         self.checked.add_each(findings.collect::<Vec<_>>());
+        aggregating.into_inner().unwrap_or_default()
     }
 
     /// Reads the chosen files again, since the first pass keeps no tree.

@@ -24,7 +24,7 @@ pub(crate) enum Store {
 }
 
 /// Tells the stores of one run apart.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct StoreId(usize);
 
 /// Each method takes `.`, `..` and links in a path as a file system does.

@@ -1,0 +1,10 @@
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata:
+  name: v2.example.com
+spec:
+  group: example.com
+  version: v2
+  groupPriorityMinimum: 1000
+  versionPriority: 10
+  service: {name: pumps-webhook, namespace: pumps}

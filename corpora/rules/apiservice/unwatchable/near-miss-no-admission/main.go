@@ -1,0 +1,12 @@
+package main
+
+import (
+	"k8s.io/apiserver/pkg/server"
+	"k8s.io/apiserver/pkg/server/options"
+)
+
+func configure(config *server.RecommendedConfig) error {
+	stock := options.NewRecommendedOptions("/pumps", nil)
+	stock.Admission = nil
+	return stock.ApplyTo(config)
+}

@@ -1,0 +1,9 @@
+swagger: "2.0"
+info: {title: Pumps, version: "1"}
+paths:
+  /apis/example.com/v1/pumps:
+    get: {responses: {"200": {description: OK}}}
+  /apis/example.com/v2/pumps:
+    get: {responses: {"200": {description: OK}}}
+definitions:
+  com.example.Litres: {type: integer}

@@ -1,0 +1,42 @@
+//! What the rules on an installation look up around it, once they have a use for it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use crdvet_document::Tree;
+use crdvet_rules::FileId;
+use crdvet_rules::install::{ProjectCode, Surroundings};
+use foldhash::HashMap;
+
+use crate::workspace::{Workspace, locked};
+
+pub(super) struct Lookups<'w> {
+    workspace: &'w Workspace,
+    /// By the outermost go.mod.
+    projects: Mutex<HashMap<PathBuf, Arc<ProjectCode>>>,
+}
+
+impl<'w> Lookups<'w> {
+    pub fn new(workspace: &'w Workspace) -> Self {
+        Self { workspace, projects: Mutex::default() }
+    }
+}
+
+impl Surroundings for Lookups<'_> {
+    fn text(&self, file: FileId) -> Option<Arc<Tree>> {
+        Some(Arc::new(Tree::of_go_text(self.workspace.bytes(file).ok()?)))
+    }
+
+    fn go(&self, file: FileId) -> Option<Arc<ProjectCode>> {
+        let file = self.workspace.stored(file);
+        let top = self.workspace.file(file).outermost_module_file()?;
+        // The lock is not held during the parallel work, which may run another rule on this thread.
+        let known = locked(&self.projects).get(&top).cloned();
+        let code = known.unwrap_or_else(|| Arc::new(self.workspace.project_code(file, &top)));
+        Some(locked(&self.projects).entry(top).or_insert(code).clone())
+    }
+
+    fn is_generated_role(&self, file: FileId) -> bool {
+        self.workspace.file(file).path.ends_with("role.yaml")
+    }
+}

@@ -1,0 +1,80 @@
+//! What a project's Go says about its manifests: RBAC and webhook markers, and how its API server is set up.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crdvet_gosource::files::folder_of;
+use crdvet_gosource::openapi::{ServerCode, ServerOptions};
+use crdvet_gosource::{AccessMarker, Dependencies, Program};
+use crdvet_rules::FileId;
+use crdvet_rules::install::ProjectCode;
+use rayon::prelude::*;
+
+use super::go_module::{files_below, is_project_code, outermost_module_file, source_path};
+use super::{File, Workspace};
+
+impl File {
+    /// The go.mod or go.work that is furthest above it, within its repository.
+    pub fn outermost_module_file(&self) -> Option<PathBuf> {
+        outermost_module_file(&self.store, Path::new(&self.go_path()))
+    }
+}
+
+impl Workspace {
+    /// `top` is the [outermost module file](File::outermost_module_file) of `manifest`.
+    pub fn project_code(&self, manifest: FileId, top: &Path) -> ProjectCode {
+        let (file, folder) = (self.file(manifest), top.parent().unwrap_or(top));
+        let (store, mut code) = (&file.store, ProjectCode::default());
+        let is_own = |path: &PathBuf| {
+            let mut names = path.strip_prefix(folder).unwrap_or(path).iter();
+            is_project_code(store, path) && !names.any(|name| name == "testdata" || name == "test")
+        };
+        let mut paths: Vec<_> = files_below(store, folder).into_iter().filter(is_own).collect();
+        paths.sort();
+        let read = |path: &PathBuf| {
+            let bytes = store.read(path).unwrap_or_default();
+            let text = String::from_utf8_lossy(&bytes);
+            let text = text.trim_start_matches('\u{feff}');
+            let groups = memchr::memmem::find_iter(text.as_bytes(), GROUP_MARKER);
+            let groups =
+                groups.filter_map(|at| text[at + GROUP_MARKER.len()..].split_whitespace().next());
+            (
+                AccessMarker::all_in(text),
+                ServerCode::find(&bytes),
+                groups.map(str::to_owned).collect::<Vec<_>>(),
+            )
+        };
+        // The way to the top from the manifest, so that a Go file is named as the inputs are.
+        let depth = Path::new(&file.go_path())
+            .strip_prefix(folder)
+            .map_or(0, |rest| rest.iter().count().saturating_sub(1));
+        let program = Program::new(store, Dependencies::Unread);
+        let mut modules = BTreeMap::<_, (_, Vec<_>)>::new();
+        for (path, (markers, server, groups)) in
+            paths.iter().zip(paths.par_iter().map(read).collect::<Vec<_>>())
+        {
+            code.groups.extend(groups);
+            if !markers.is_empty() {
+                let way =
+                    Path::new(&"../".repeat(depth)).join(path.strip_prefix(folder).unwrap_or(path));
+                let id = self.neighbour(manifest, &way.to_string_lossy());
+                code.markers.extend(markers.into_iter().map(|marker| (id, marker)));
+            }
+            let module = || program.module(folder_of(&source_path(store, path)));
+            if let Some((server, module)) = server.and_then(|server| Some((server, module()?))) {
+                modules
+                    .entry(module.folder().to_owned())
+                    .or_insert((module, Vec::new()))
+                    .1
+                    .push(server);
+            }
+        }
+        let servers =
+            modules.values().filter(|(_, files)| files.iter().any(ServerCode::makes_options));
+        code.servers =
+            servers.filter_map(|(module, files)| ServerOptions::of(module, files.iter())).collect();
+        code
+    }
+}
+
+const GROUP_MARKER: &str = "+groupName=";

@@ -1,0 +1,122 @@
+//! `apiservice/delegation`, after `authentication.go` and `authorization.go` in k8s.io/apiserver's
+//! `pkg/server/options`.
+
+use super::servers;
+use crate::hooks::Check;
+use crate::install::access::{AUTH_DELEGATOR, AUTH_READER, AccessRequest, Binding, Verb};
+use crate::install::{Form, Installation};
+use crate::summary::ScopeFindings;
+use crate::{Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "apiservice/delegation",
+    level: Level::Error,
+    page: include_str!("delegation.md"),
+    check: Check::Installation(check),
+};
+
+const READ_SETTINGS: AccessRequest<'_> = AccessRequest {
+    verb: Verb::Get,
+    group: "",
+    resource: "configmaps",
+    object: Some(("kube-system", "extension-apiserver-authentication")),
+};
+const REVIEW_ACCESS: AccessRequest<'_> = AccessRequest {
+    verb: Verb::Create,
+    group: "authorization.k8s.io",
+    resource: "subjectaccessreviews",
+    object: None,
+};
+
+const EXITS: &str =
+    "the server cannot read the cluster's authentication settings, and exits as it starts";
+
+fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
+    let has_misplaced_reader = check_readers(findings, installation);
+    if installation.may_also_say("RoleBinding") {
+        return;
+    }
+    for server in servers(installation) {
+        let (workload, name) = (server.workload, &server.api.name);
+        let mut report = |what: &str, field: &str, because: &str, help: String| {
+            let headline = format!("nothing lets the server behind this APIService {what}");
+            let finding = installation.report(findings, (server.file, name.spot), headline);
+            finding
+                .level(Level::Warning)
+                .subject(format!("APIService/{}", name.text))
+                .field(field)
+                .because(because)
+                .help(help);
+        };
+        let account = workload
+            .account
+            .known()
+            .map_or("its service account".to_owned(), |own| format!("the service account `{own}`"));
+        let skips_lookup = ["authentication-skip-lookup", "requestheader-client-ca-file"]
+            .iter()
+            .any(|flag| workload.arguments.contains(flag) || installation.may_also_say(flag));
+        if !has_misplaced_reader
+            && !skips_lookup
+            && !installation.may_allow(workload, READ_SETTINGS)
+        {
+            let help = format!(
+                "bind the Role `{AUTH_READER}` to {account}, with a RoleBinding in `kube-system`"
+            );
+            report(
+                "read its authentication settings",
+                "authentication",
+                "a server on k8s.io/apiserver then exits as it starts",
+                help,
+            );
+        }
+        if !installation.may_allow(workload, REVIEW_ACCESS) {
+            let help = format!(
+                "bind the ClusterRole `{AUTH_DELEGATOR}` to {account}, with a ClusterRoleBinding"
+            );
+            report(
+                "ask who may do what",
+                "authorization",
+                "it cannot create SubjectAccessReviews, so it fails every user's request",
+                help,
+            );
+        }
+    }
+}
+
+/// Says whether it found a binding that misses the reader, which exists only as a Role in `kube-system`.
+fn check_readers(findings: &mut ScopeFindings, installation: &Installation<'_>) -> bool {
+    let is_for_reader = |binding: &Binding| {
+        &*binding.role.text == AUTH_READER
+            && !installation.roles().any(|(_, role)| role.name.is(&binding.role))
+    };
+    let mut has_found = false;
+    for (file, binding) in installation.bindings().filter(|(_, own)| is_for_reader(own)) {
+        let namespace = binding.namespace.as_ref().filter(|_| installation.form != Form::Unbuilt);
+        let (spot, headline) = match namespace.and_then(|own| Some((own.spot, own.known()?))) {
+            _ if binding.is_to_cluster_role => {
+                (binding.role.spot, format!("there is no ClusterRole `{AUTH_READER}`"))
+            }
+            Some((spot, namespace)) if namespace != "kube-system" => {
+                (spot, format!("there is no Role `{AUTH_READER}` in the namespace `{namespace}`"))
+            }
+            _ => continue,
+        };
+        let mut accounts = installation
+            .workloads()
+            .map(|(_, own)| own)
+            .filter(|own| binding.accounts.iter().any(|(name, _)| name.is(&own.account)))
+            .peekable();
+        if accounts.peek().is_some()
+            && accounts.all(|workload| installation.may_allow(workload, READ_SETTINGS))
+        {
+            continue;
+        }
+        has_found = true;
+        installation
+            .report(findings, (file, spot), headline)
+            .subject(format!("RoleBinding/{}", binding.name.text))
+            .because(EXITS)
+            .help("make it a RoleBinding to that Role, in `kube-system`, and keep kustomize's `namespace` from moving it");
+    }
+    has_found
+}

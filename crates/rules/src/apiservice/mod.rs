@@ -1,0 +1,69 @@
+//! The manifests of an aggregated API server.
+
+mod delegation;
+mod name;
+mod published;
+mod unwatchable;
+mod versions;
+
+pub(crate) use published::PublishedApi;
+
+use crate::install::parts::{ApiService, Workload};
+use crate::install::{Form, Installation};
+use crate::{FileId, Rule};
+
+pub(crate) const RULES: &[&Rule] =
+    &[&delegation::RULE, &name::RULE, &unwatchable::RULE, &versions::RULE];
+
+/// The pods behind an APIService.
+struct AggregatedServer<'a> {
+    file: FileId,
+    api: &'a ApiService,
+    workload: &'a Workload,
+}
+
+/// Each server of a whole installation once, if it works for the cluster that it runs in and its
+/// bindings are at hand.
+fn servers<'a>(installation: &Installation<'a>) -> Vec<AggregatedServer<'a>> {
+    let mut servers: Vec<AggregatedServer<'_>> = Vec::new();
+    if !installation.is_whole || installation.is_bundle() {
+        return servers;
+    }
+    for (file, api) in installation.api_services().filter(|(file, _)| installation.owns(*file)) {
+        let Some(workload) = workload_behind(installation, api) else { continue };
+        let has_other_cluster =
+            workload.arguments.contains("kubeconfig") || installation.may_also_say("-kubeconfig");
+        let has_unseen_bindings = workload.account.text.is_empty()
+            || installation.bindings().next().is_none()
+            || (installation.form == Form::Unbuilt
+                && installation.may_also_say("serviceAccountName"));
+        let is_known = servers.iter().any(|own| std::ptr::eq(own.workload, workload));
+        if !has_other_cluster && !has_unseen_bindings && !is_known {
+            servers.push(AggregatedServer { file, api, workload });
+        }
+    }
+    servers
+}
+
+/// `None` where it could be several.
+fn workload_behind<'a>(
+    installation: &Installation<'a>,
+    api: &'a ApiService,
+) -> Option<&'a Workload> {
+    let call = api.call.as_ref()?;
+    let services: Vec<_> =
+        installation.services().map(|(_, own)| own).filter(|own| own.name.is(&call.name)).collect();
+    let has_all_labels = matches!(installation.form, Form::Final | Form::Rendered);
+    let is_selected = |workload: &&Workload| {
+        let has = |(key, value): &(_, _)| match workload.labels.iter().find(|(own, _)| own == key) {
+            Some((_, own)) => own.may_be(value),
+            None => !has_all_labels,
+        };
+        services.iter().any(|service| {
+            service.selector.iter().all(has) && !(has_all_labels && service.selector.is_empty())
+        })
+    };
+    let mut selected = installation.workloads().map(|(_, own)| own).filter(is_selected);
+    let first = selected.next()?;
+    selected.all(|other| other.account.is(&first.account)).then_some(first)
+}

@@ -1,0 +1,126 @@
+//! `apiservice/versions`.
+
+use super::PublishedApi;
+use crate::hooks::Check;
+use crate::install::Installation;
+use crate::install::parts::ApiService;
+use crate::summary::ScopeFindings;
+use crate::{FileId, Level, Rule, words};
+
+pub(super) static RULE: Rule = Rule {
+    id: "apiservice/versions",
+    level: Level::Warning,
+    page: include_str!("versions.md"),
+    check: Check::Installation(check),
+};
+
+type Registered<'a> = [(FileId, &'a ApiService)];
+
+fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
+    let registered: Vec<_> =
+        installation.api_services().filter(|(_, own)| own.call.is_some()).collect();
+    for &(file, api) in &registered {
+        check_registered(findings, installation, (file, api), &registered);
+    }
+    let are_known =
+        registered.iter().all(|(_, api)| api.group.known().and(api.version.known()).is_some());
+    if !registered.is_empty()
+        && installation.is_whole
+        && are_known
+        && !installation.may_also_say("kind: APIService")
+    {
+        check_published(findings, installation, &registered);
+    }
+}
+
+fn check_registered(
+    findings: &mut ScopeFindings,
+    installation: &Installation<'_>,
+    (file, api): (FileId, &ApiService),
+    registered: &Registered<'_>,
+) {
+    let (Some(group), Some(version)) = (api.group.known(), api.version.known()) else { return };
+    let published = || installation.inventory.published.iter().map(|(_, own)| *own);
+    let mut versions: Vec<_> =
+        published().filter(|own| own.is_in(group)).map(|own| &*own.version).collect();
+    versions.sort_unstable();
+    versions.dedup();
+    let may_be_it = |own: &PublishedApi| {
+        own.version == version && (own.is_in(group) || own.group.is_none() && versions.is_empty())
+    };
+    if published().any(may_be_it) {
+        return;
+    }
+    // A group that is not there at all may be another server's, unless it is nearly one that nothing registers.
+    let is_meant = |own: &&str| {
+        strsim::osa_distance(own, group) <= 2
+            && registered.iter().all(|(_, api)| &*api.group.text != *own)
+    };
+    let (spot, help) = match published().filter_map(|own| own.group.as_deref()).find(is_meant) {
+        _ if !versions.is_empty() => (
+            api.version.spot,
+            format!(
+                "remove the APIService, or name a version that the server has: {}",
+                words::listed(&versions)
+            ),
+        ),
+        Some(meant) => (api.group.spot, format!("did you mean the group `{meant}`?")),
+        None => return,
+    };
+    installation
+        .report(findings, (file, spot), format!("the server's OpenAPI has no `{group}/{version}`"))
+        .subject(format!("APIService/{}", api.name.text))
+        .because("an APIService that its server does not answer for is unavailable, so discovery fails and no namespace can be deleted")
+        .help(help);
+}
+
+fn check_published(
+    findings: &mut ScopeFindings,
+    installation: &Installation<'_>,
+    registered: &Registered<'_>,
+) {
+    let inventory = installation.inventory;
+    for &(document, api) in inventory.published.iter().filter(|(_, api)| api.has_kind) {
+        let is_registered =
+            |own: &PublishedApi, (_, api): &&(FileId, &ApiService)| own.is_in(&api.group.text);
+        if registered
+            .iter()
+            .any(|own| is_registered(api, &own) && *own.1.version.text == api.version)
+        {
+            continue;
+        }
+        // One document often has the project's CRDs too, and the kinds of its other servers.
+        let of_a_sibling_group = || {
+            let group = api
+                .group
+                .as_deref()
+                .filter(|own| !inventory.has_crd_in(own) && !inventory.is_aggregated(own))?;
+            let domain = |own: &'_ str| own.split_once('.').map(|(_, domain)| domain.to_owned());
+            let siblings = || inventory.published.iter().filter(|(own, _)| *own == document);
+            registered.iter().find(|own| {
+                domain(&own.1.group.text) == domain(group)
+                    && siblings().any(|(_, api)| is_registered(api, own))
+            })
+        };
+        let beside =
+            registered.iter().find(|own| is_registered(api, own)).or_else(of_a_sibling_group);
+        let Some(&(file, beside)) = beside.filter(|(file, _)| installation.owns(*file)) else {
+            continue;
+        };
+        let (group, version) = (api.group.as_deref().unwrap_or(&beside.group.text), &api.version);
+        installation
+            .report(
+                findings,
+                (file, beside.name.spot),
+                format!("no APIService registers `{group}/{version}`"),
+            )
+            .subject(format!("APIService/{version}.{group}"))
+            .related(
+                Some(document),
+                installation.excerpt(document, api.spot),
+                "in the server's OpenAPI",
+            )
+            .because("no client can reach that version")
+            .help(format!("add an APIService `{version}.{group}` beside this one"));
+    }
+}

@@ -1,0 +1,298 @@
+//! Roles and bindings, and what they allow, after `plugin/pkg/auth/authorizer/rbac` in Kubernetes.
+
+use crdvet_document::Node;
+use crdvet_schema::Manifest;
+
+use super::parts::{PartReader, Spot, Word, Workload, items};
+use super::{Form, Installation};
+
+pub(crate) struct Role {
+    pub name: Word,
+    pub is_cluster_role: bool,
+    pub rules: Vec<AccessRule>,
+    /// An action or an `aggregationRule` adds rules.
+    pub is_open: bool,
+    /// It is a bundle's, and OLM binds it to the service account of its name.
+    pub is_of_a_bundle: bool,
+}
+
+/// A rule of a role, or of an admission webhook.
+pub(crate) struct AccessRule {
+    pub groups: Vec<Word>,
+    pub resources: Vec<Word>,
+    pub verbs: Verbs,
+    /// A webhook's.
+    pub versions: Vec<Word>,
+    pub resource_names: Vec<Word>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Verbs(u8);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verb {
+    Get,
+    List,
+    Watch,
+    Create,
+    Update,
+    Patch,
+    Delete,
+    /// `escalate` or `bind`: it can hand on what it does not have itself.
+    Escalate,
+}
+
+pub(crate) struct Binding {
+    pub name: Word,
+    /// `None` for a ClusterRoleBinding.
+    pub namespace: Option<Word>,
+    pub role: Word,
+    pub is_to_cluster_role: bool,
+    /// The name and the namespace of each service account.
+    pub accounts: Vec<(Word, Word)>,
+    /// It has a group or a user that may stand for any service account, or an action adds subjects.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct AccessRequest<'a> {
+    pub verb: Verb,
+    pub group: &'a str,
+    /// With its subresource, as in `kilns/status`.
+    pub resource: &'a str,
+    /// The namespace and the name of one object. `None` asks for all, in the whole cluster.
+    pub object: Option<(&'a str, &'a str)>,
+}
+
+pub(crate) const AUTH_DELEGATOR: &str = "system:auth-delegator";
+pub(crate) const AUTH_READER: &str = "extension-apiserver-authentication-reader";
+
+/// The built-in groups that a rule here asks about. Rules for the others are not kept.
+const ASKED_GROUPS: &[&str] = &[
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "authorization.k8s.io",
+    "flowcontrol.apiserver.k8s.io",
+    RBAC,
+];
+pub(crate) const RBAC: &str = "rbac.authorization.k8s.io";
+const ASKED_CORE_RESOURCES: &[&str] = &["*", "configmaps", "namespaces"];
+
+impl Verb {
+    pub fn parse(name: &str) -> Option<Self> {
+        Some(match name {
+            "get" => Self::Get,
+            "list" => Self::List,
+            "watch" => Self::Watch,
+            "create" => Self::Create,
+            "update" => Self::Update,
+            "patch" => Self::Patch,
+            "delete" => Self::Delete,
+            "escalate" | "bind" => Self::Escalate,
+            _ => return None,
+        })
+    }
+}
+
+impl Verbs {
+    pub fn of<'v>(names: impl Iterator<Item = &'v str>) -> Self {
+        let bits = |name| {
+            if name == "*" { u8::MAX } else { Verb::parse(name).map_or(0, |verb| 1 << verb as u8) }
+        };
+        Self(names.map(bits).fold(0, |all, own| all | own))
+    }
+
+    pub fn has(self, verb: Verb) -> bool {
+        self.0 & (1 << verb as u8) != 0
+    }
+
+    pub fn writes(self) -> bool {
+        self.has(Verb::Update) || self.has(Verb::Patch)
+    }
+
+    /// A rule with only verbs of its own, such as `approve`, names a resource that need not exist.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl AccessRule {
+    pub fn names_group(&self, group: &str) -> bool {
+        self.groups.iter().any(|own| &*own.text == group)
+    }
+
+    /// The place where it names this very resource.
+    pub fn place_of(&self, group: &str, resource: &str) -> Option<Spot> {
+        let found = self.resources.iter().find(|own| &*own.text == resource);
+        found.filter(|_| self.names_group(group)).map(|own| own.spot)
+    }
+
+    /// As `ResourceMatches` in `pkg/apis/rbac/v1/evaluation_helpers.go`, which knows `*/status` but no `kilns/*`.
+    pub fn may_cover(&self, group: &str, resource: &str) -> bool {
+        let subresource = resource.split_once('/').map(|(_, own)| own);
+        let is_resource = |own: &Word| {
+            fits(own, resource)
+                || own.text.strip_prefix("*/").is_some_and(|own| Some(own) == subresource)
+        };
+        self.groups.iter().any(|own| fits(own, group)) && self.resources.iter().any(is_resource)
+    }
+
+    fn may_allow(&self, request: AccessRequest<'_>) -> bool {
+        let is_named = |(_, name)| self.resource_names.iter().any(|own| fits(own, name));
+        self.verbs.has(request.verb)
+            && self.may_cover(request.group, request.resource)
+            && (self.resource_names.is_empty() || request.object.is_some_and(is_named))
+    }
+}
+
+fn fits(word: &Word, wanted: &str) -> bool {
+    match word.known() {
+        Some(text) => text == wanted || text == "*",
+        None => !word.text.is_empty() || wanted.is_empty(),
+    }
+}
+
+impl<'a> Installation<'a> {
+    /// The roles that are surely bound to a workload's service account.
+    pub(crate) fn roles_of(
+        &self,
+        workload: &'a Workload,
+    ) -> impl Iterator<Item = (crate::FileId, &'a Role)> {
+        let is_its = |binding: &&Binding| {
+            binding.accounts.iter().any(|(name, _)| name.is(&workload.account))
+        };
+        let bindings: Vec<_> = self.bindings().map(|(_, own)| own).filter(is_its).collect();
+        self.roles().filter(move |(_, role)| match role.is_of_a_bundle {
+            true => role.name.is(&workload.account),
+            false => bindings.iter().any(|own| {
+                own.role.is(&role.name) && own.is_to_cluster_role == role.is_cluster_role
+            }),
+        })
+    }
+
+    /// The bindings that may be to a workload's service account.
+    pub(crate) fn bindings_of(&self, workload: &'a Workload) -> impl Iterator<Item = &'a Binding> {
+        let is_its = |(name, namespace): &(Word, Word)| {
+            name.may_be(&workload.account)
+                && self.may_be_one_namespace(namespace, &workload.namespace)
+        };
+        self.bindings()
+            .map(|(_, own)| own)
+            .filter(move |own| own.is_open || own.accounts.iter().any(is_its))
+    }
+
+    /// False only where nothing that is unknown could allow it.
+    pub(crate) fn may_allow(&self, workload: &'a Workload, request: AccessRequest<'_>) -> bool {
+        let reaches = |binding: &&Binding| match (&binding.namespace, request.object) {
+            (None, _) => true,
+            (Some(_), None) => false,
+            (Some(own), Some((namespace, _))) => {
+                self.form == Form::Unbuilt || own.known().is_none_or(|own| own == namespace)
+            }
+        };
+        self.bindings_of(workload).filter(reaches).any(|binding| {
+            let is_it = |role: &&Role| {
+                role.is_cluster_role == binding.is_to_cluster_role
+                    && role.name.may_be(&binding.role)
+            };
+            let mut roles = self.roles().map(|(_, role)| role).filter(is_it);
+            match &*binding.role.text {
+                AUTH_DELEGATOR => request.resource == "subjectaccessreviews",
+                AUTH_READER => request.resource == "configmaps" && !binding.is_to_cluster_role,
+                _ if !self.has_role_of(binding) => true,
+                _ => roles.any(|role| {
+                    role.is_open || role.rules.iter().any(|rule| rule.may_allow(request))
+                }),
+            }
+        })
+    }
+
+    pub(crate) fn has_role_of(&self, binding: &Binding) -> bool {
+        self.roles().any(|(_, role)| {
+            role.name.is(&binding.role) && role.is_cluster_role == binding.is_to_cluster_role
+        })
+    }
+}
+
+impl PartReader<'_> {
+    pub(super) fn role(self, object: Manifest<'_>) -> Role {
+        let node = object.node();
+        Role {
+            name: self.word(node, &["metadata", "name"]),
+            is_cluster_role: object.kind() == "ClusterRole",
+            rules: self.rules(node),
+            is_open: node.get("aggregationRule").is_some() || self.is_open(node, "rules"),
+            is_of_a_bundle: false,
+        }
+    }
+
+    pub(super) fn role_of_bundle(self, permission: Node<'_>) -> Role {
+        Role {
+            name: self.word(permission, &["serviceAccountName"]),
+            is_cluster_role: true,
+            rules: self.rules(permission),
+            is_open: false,
+            is_of_a_bundle: true,
+        }
+    }
+
+    pub(super) fn rules(self, holder: Node<'_>) -> Vec<AccessRule> {
+        fn texts<'t>(rule: Node<'t>, key: &str) -> impl Iterator<Item = &'t str> + use<'t> {
+            items(rule, &[key]).filter_map(Node::as_str)
+        }
+        let is_of_interest = |rule: &Node<'_>| {
+            texts(*rule, "apiGroups").any(|group| match group {
+                "" => texts(*rule, "resources").any(|own| ASKED_CORE_RESOURCES.contains(&own)),
+                _ => !is_built_in(group) || ASKED_GROUPS.contains(&group),
+            })
+        };
+        let read = |rule| {
+            let [groups, resources, versions, resource_names] =
+                ["apiGroups", "resources", "apiVersions", "resourceNames"]
+                    .map(|key| items(rule, &[key]).map(|own| self.word(own, &[])).collect());
+            let is_unknown = |verb: &str| verb.contains(crdvet_document::template::UNKNOWN);
+            let verbs = Verbs::of(
+                texts(rule, "verbs").map(|verb| if is_unknown(verb) { "*" } else { verb }),
+            );
+            AccessRule { groups, resources, verbs, versions, resource_names }
+        };
+        items(holder, &["rules"]).filter(is_of_interest).map(read).collect()
+    }
+
+    pub(super) fn binding(self, object: Manifest<'_>) -> Binding {
+        let node = object.node();
+        let text = |node: Node<'_>, key| self.word(node, &[key]).text;
+        let (accounts, others): (Vec<_>, Vec<_>) =
+            items(node, &["subjects"]).partition(|own| &*text(*own, "kind") == "ServiceAccount");
+        let may_be_an_account = |subject: &Node<'_>| {
+            self.word(*subject, &["name"]).known().is_none_or(|name| {
+                name.starts_with("system:serviceaccount") || name == "system:authenticated"
+            })
+        };
+        Binding {
+            name: self.word(node, &["metadata", "name"]),
+            namespace: (object.kind() == "RoleBinding")
+                .then(|| self.word(node, &["metadata", "namespace"])),
+            role: self.word(node, &["roleRef", "name"]),
+            is_to_cluster_role: &*self.word(node, &["roleRef", "kind"]).text != "Role",
+            accounts: accounts
+                .iter()
+                .map(|own| (self.word(*own, &["name"]), self.word(*own, &["namespace"])))
+                .collect(),
+            is_open: others.iter().any(may_be_an_account) || self.is_open(node, "subjects"),
+        }
+    }
+}
+
+/// The groups that kube-apiserver serves itself, and OpenShift's.
+pub(crate) fn is_built_in(group: &str) -> bool {
+    #[rustfmt::skip]
+    const GROUPS: &[&str] = &[
+        "", "apps", "autoscaling", "batch", "extensions", "policy", "admissionregistration.k8s.io", "apiextensions.k8s.io",
+        "apiregistration.k8s.io", "authentication.k8s.io", "authorization.k8s.io", "certificates.k8s.io",
+        "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io", "flowcontrol.apiserver.k8s.io", "networking.k8s.io",
+        "node.k8s.io", "rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io",
+        "apps.openshift.io", "config.openshift.io", "image.openshift.io", "route.openshift.io", "security.openshift.io",
+    ];
+    GROUPS.contains(&group)
+}

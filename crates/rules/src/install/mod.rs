@@ -1,0 +1,205 @@
+//! References among the manifests that are installed together.
+
+pub(crate) mod access;
+mod missing_service;
+pub(crate) mod parts;
+mod status_not_writable;
+mod templates;
+mod unknown_resource;
+mod unlisted_crd;
+
+use std::sync::Arc;
+
+use crdvet_document::Tree;
+use crdvet_gosource::openapi::ServerOptions;
+use crdvet_gosource::{AccessMarker, MarkerOutput};
+use foldhash::{HashMap, HashSet};
+
+pub use parts::Parts;
+pub use templates::ChartParts;
+pub use unlisted_crd::UnlistedCrd;
+
+use crate::apiservice::PublishedApi;
+use crate::summary::ScopeFindings;
+use crate::{Draft, Excerpt, FileId, Rule, SourceLine};
+use access::{Binding, Role};
+use parts::{ApiService, Part, Service, ServiceCall, ShippedCrd, Spot, Webhook, Word, Workload};
+
+pub(crate) const RULES: &[&Rule] = &[
+    &missing_service::RULE,
+    &status_not_writable::RULE,
+    &unknown_resource::RULE,
+    &unlisted_crd::RULE,
+];
+
+/// A chart, a bundle, a kustomization, an install file or a folder of manifests.
+pub struct Installation<'a> {
+    pub form: Form,
+    /// No other file is applied with these, so what they lack is absent.
+    pub is_whole: bool,
+    /// Its own files, which get the findings.
+    pub own: Vec<(FileId, &'a Parts)>,
+    /// Files nearby that may be applied with them.
+    pub nearby: Vec<(FileId, &'a Parts)>,
+    /// Text that may add to it in ways that are not worked out: patches, values, helper templates.
+    pub unread: Vec<&'a [u8]>,
+    pub inventory: &'a Inventory<'a>,
+    pub surroundings: &'a dyn Surroundings,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// It goes to the server as it is.
+    Final,
+    /// Helm has made it, for the namespace `default`.
+    Rendered,
+    Templates,
+    /// kustomize may still change any name, namespace or label.
+    Unbuilt,
+}
+
+/// What the rim looks up, and only once a rule has a use for it.
+pub trait Surroundings: Sync {
+    /// A file's text, which need not be parsed.
+    fn text(&self, file: FileId) -> Option<Arc<Tree>>;
+    /// The Go of the project that a file lies in.
+    fn go(&self, file: FileId) -> Option<Arc<ProjectCode>>;
+    /// Whether it has the name under which controller-gen writes roles.
+    fn is_generated_role(&self, file: FileId) -> bool;
+}
+
+#[derive(Default)]
+pub struct ProjectCode {
+    pub markers: Vec<(FileId, AccessMarker)>,
+    /// One for each module that sets up an API server.
+    pub servers: Vec<ServerOptions>,
+    /// The API groups that its packages declare.
+    pub groups: Vec<String>,
+}
+
+/// What all the inputs define, wherever it is installed from.
+#[derive(Default)]
+pub struct Inventory<'a> {
+    /// By group, and then by plural. Of several copies it has each.
+    crds: HashMap<&'a str, HashMap<&'a str, Vec<&'a ShippedCrd>>>,
+    /// The groups, and the `plural.group`s, that something other than a CRD here serves.
+    other_apis: HashSet<&'a str>,
+    pub(crate) published: Vec<(FileId, &'a PublishedApi)>,
+}
+
+impl<'a> Inventory<'a> {
+    pub fn new(files: impl Iterator<Item = (FileId, &'a Parts)>) -> Self {
+        let mut inventory = Self::default();
+        for (file, part) in
+            files.flat_map(|(file, parts)| parts.0.iter().map(move |own| (file, own)))
+        {
+            match part {
+                Part::Crd(crd) => {
+                    let group = inventory.crds.entry(&crd.group).or_default();
+                    group.entry(&crd.plural.text).or_default().push(crd);
+                }
+                Part::ApiService(own) if own.call.is_some() => {
+                    _ = inventory.other_apis.insert(&own.group.text)
+                }
+                Part::OtherApi(name) => _ = inventory.other_apis.insert(name),
+                Part::Published(api) => inventory.published.push((file, api)),
+                _ => {}
+            }
+        }
+        inventory
+    }
+
+    pub(crate) fn is_aggregated(&self, group: &str) -> bool {
+        self.other_apis.contains(group)
+    }
+
+    pub(crate) fn has_crd_in(&self, group: &str) -> bool {
+        self.crds.contains_key(group)
+    }
+}
+
+/// Defines a method that lists the parts of one kind, those nearby included.
+macro_rules! listing {
+    ($($method:ident: $kind:ident as $part:ty),+) => {$(
+        pub(crate) fn $method(&self) -> impl Iterator<Item = (FileId, &'a $part)> + Clone {
+            self.parts().filter_map(|(file, part)| match part {
+                Part::$kind(own) => Some((file, &**own)),
+                _ => None,
+            })
+        }
+    )+};
+}
+
+impl<'a> Installation<'a> {
+    listing!(
+        crds: Crd as ShippedCrd, services: Service as Service, workloads: Workload as Workload, roles: Role as Role,
+        bindings: Binding as Binding, webhooks: Webhook as Webhook, api_services: ApiService as ApiService
+    );
+
+    fn parts(&self) -> impl Iterator<Item = (FileId, &'a Part)> + Clone {
+        let files = self.own.iter().chain(&self.nearby);
+        files.flat_map(|&(file, parts)| parts.0.iter().map(move |part| (file, part)))
+    }
+
+    pub(crate) fn owns(&self, file: FileId) -> bool {
+        self.nearby.iter().all(|(own, _)| *own != file)
+    }
+
+    pub(crate) fn is_bundle(&self) -> bool {
+        self.parts().any(|(_, part)| matches!(part, Part::Bundle))
+    }
+
+    pub(crate) fn may_also_say(&self, text: &str) -> bool {
+        self.unread.iter().any(|own| memchr::memmem::find(own, text.as_bytes()).is_some())
+    }
+
+    pub(crate) fn may_be_one_namespace(&self, one: &Word, other: &Word) -> bool {
+        let is_of_the_release = |own: &Word| self.form == Form::Rendered && &*own.text == "default";
+        self.form == Form::Unbuilt
+            || one.may_be(other)
+            || is_of_the_release(one)
+            || is_of_the_release(other)
+    }
+
+    /// The Services that a call may reach.
+    pub(crate) fn services_for(
+        &self,
+        call: &'a ServiceCall,
+    ) -> impl Iterator<Item = (FileId, &'a Service)> + Clone {
+        self.services().filter(|(_, own)| {
+            own.name.may_be(&call.name)
+                && self.may_be_one_namespace(&own.namespace, &call.namespace)
+        })
+    }
+
+    pub(crate) fn excerpt(&self, file: FileId, spot: Spot) -> Excerpt {
+        self.surroundings.text(file).map_or_else(Excerpt::unread, |text| spot.excerpt(&text))
+    }
+
+    pub(crate) fn report<'f>(
+        &self,
+        findings: &'f mut ScopeFindings,
+        (file, spot): (FileId, Spot),
+        headline: String,
+    ) -> Draft<'f> {
+        findings.add(file, &self.excerpt(file, spot), headline)
+    }
+
+    /// The first marker of the project around a file that `is_wanted` picks among those for a resource.
+    pub(crate) fn marker(
+        &self,
+        file: FileId,
+        (output, group, resource): (MarkerOutput, &str, &str),
+        is_wanted: impl Fn(&AccessMarker) -> bool,
+    ) -> Option<Box<SourceLine>> {
+        let code = self.surroundings.go(file)?;
+        let (file, marker) = code.markers.iter().find(|(_, own)| {
+            own.output == output
+                && own.groups.iter().any(|own| own == group)
+                && own.resources.iter().any(|own| own == resource)
+                && is_wanted(own)
+        })?;
+        let place = Excerpt::at(&*self.surroundings.text(*file)?, marker.span.clone());
+        Some(Box::new(SourceLine { file: *file, place }))
+    }
+}
