@@ -137,7 +137,7 @@ impl Tree {
 
     /// The inverse of [`Tree::position`]. A position past the end of its line gives that end.
     pub fn offset(&self, position: Position) -> usize {
-        let line = self.line_span(self.lines().start_of(position.line));
+        let line = self.line_span(self.lines().start_of(self.text.as_bytes(), position.line));
         let mut characters = self.text[line.clone()].char_indices();
         let before = characters.nth(position.column.saturating_sub(1) as usize);
         before.map_or(line.end, |(offset, _)| line.start + offset)
