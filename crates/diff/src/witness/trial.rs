@@ -1,9 +1,13 @@
 //! The search for one witness: try an object on both CRDs, and see that this change is the cause.
 
+use std::hash::BuildHasher;
+
 use crdvet_apiserver::construct::{Constructor, SearchBudget, submit, value_at};
 use crdvet_apiserver::{Check, Constraint, FieldValidation, Request, SpecId, Violation};
 use crdvet_document::{FieldPath, Step};
 use crdvet_schema::{Edge, Keyword, Schema};
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
 use serde_json::Value;
 
 use super::Witness;
@@ -122,19 +126,45 @@ impl<'t> Trial<'t> {
         before: Option<&Value>,
         objects: impl Iterator<Item = Value>,
     ) -> Option<Proof> {
-        let mut refused = Vec::new();
+        let (mut refused, mut chances) = (Vec::new(), if before.is_none() { REPAIRS } else { 0 });
+        // Random combinations often come to the same object.
+        let (mut tried, hasher) = (HashSet::default(), FixedState::default());
         for object in objects.take_while(|object| self.budget.spend(object)) {
-            let Some(proof) = self.harm(&object, before) else { continue };
+            let is_new = tried.insert(hasher.hash_one(&object));
+            let Some(proof) = is_new.then(|| self.harm(&object, before)).flatten() else {
+                continue;
+            };
             if self.old_accepts(&object, before) {
                 return Some(proof);
             }
-            refused.extend((before.is_none() && refused.len() < REPAIRS).then_some(object));
+            if chances > 0 {
+                chances -= 1;
+                refused.extend(Some(object).filter(|own| !self.breaks_its_forerunner(own)));
+            }
         }
         refused.into_iter().find_map(|object| {
             let mended =
                 self.sides.old.repair(object, |object| self.harm(object, None).is_some())?;
             self.harm(&mended, None).filter(|_| self.old_accepts(&mended, None))
         })
+    }
+
+    /// Whether the old CRD refuses an object by the very rule or junctor that has changed. To mend that would
+    /// be to repeat the search that has just failed.
+    fn breaks_its_forerunner(&self, object: &Value) -> bool {
+        let Some(changed) = self.constraint else { return false };
+        let outcome = submit(self.sides.old.resource(), object, None);
+        let violations = outcome.err().into_iter().flat_map(|own| own.refusal.violations);
+        let new_rules = &self.sides.new.resource().schema()[self.specs.new].rules;
+        let old_rules = &self.sides.old.resource().schema()[self.specs.old].rules;
+        let is_forerunner = |own: Constraint| match own.keyword {
+            _ if (own.spec, own.keyword) != (self.specs.old, changed.keyword) => false,
+            Keyword::Validations => {
+                new_rules.iter().all(|new| new.text != old_rules[own.index].text)
+            }
+            keyword => matches!(keyword, Keyword::AnyOf | Keyword::OneOf | Keyword::Not),
+        };
+        violations.filter_map(|violation| violation.constraint).any(is_forerunner)
     }
 
     /// Under kubectl's strict validation, and with the value in focus kept where its loss is the point.
