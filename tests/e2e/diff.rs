@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::support::{Scratch, corpus, findings, needs_shared, report, shared_data, text};
+use crate::support::{
+    Scratch, corpus, findings, needs_shared, pump_crd, report, shared_data, text,
+};
 
 fn case(name: &str) -> String {
     corpus(&format!("rules/diff/{name}.yaml"))
@@ -18,6 +20,26 @@ fn changes(report: &Value) -> Vec<String> {
             .join(" ")
     };
     findings(report).iter().map(describe).collect()
+}
+
+/// Past a few megabytes, a side's files are read again batch by batch.
+#[test]
+fn sides_too_large_to_keep_are_compared_in_full() {
+    let crd = |number: usize, most: &str| {
+        let own = pump_crd().replace("example.com", &format!("g{number}.example.com"));
+        format!("# {}\n{}", "padding ".repeat(80_000), own.replace("maximum: 100", most))
+    };
+    let scratch = Scratch::with(&[]);
+    for number in 0..12 {
+        scratch.write(&format!("old/{number}.yaml"), crd(number, "maximum: 100"));
+        // Two CRDs share each new file, which has the name of a third.
+        let pair = [number / 2 * 2, number / 2 * 2 + 1].map(|own| crd(own, "maximum: 50"));
+        scratch.write(&format!("new/{}.yaml", 11 - number / 2), pair.join("---\n"));
+    }
+    let report = scratch.report(&["diff", "old", "new"]);
+    let rules: Vec<_> = findings(&report).iter().map(|finding| &finding["rule"]).collect();
+    assert_eq!(rules, ["diff/bound-tightened"; 12]);
+    assert_eq!(report["summary"]["crds"], 12);
 }
 
 #[test]

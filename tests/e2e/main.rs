@@ -23,6 +23,7 @@ mod inputs;
 mod layers;
 mod nothing_lost;
 mod nothing_unseen;
+mod olm;
 mod openapi;
 mod output;
 mod render;

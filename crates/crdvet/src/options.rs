@@ -31,6 +31,7 @@ pub struct Options {
     pub(crate) each_commit: Option<String>,
     pub(crate) allowed: Option<ChangeClass>,
     pub(crate) history: bool,
+    pub(crate) latest: bool,
     pub(crate) old: Vec<Input>,
     pub(crate) apply: Option<ApplyMode>,
     pub(crate) field_manager: Option<String>,
@@ -278,6 +279,12 @@ impl Options {
     /// For `audit`: also compares the successive releases in `NAME/VERSION/` folders.
     pub fn history(mut self, on: bool) -> Self {
         self.history = on;
+        self
+    }
+
+    /// For `audit`: checks only the newest release of each project. It does not go with [`Options::history`].
+    pub fn latest(mut self, on: bool) -> Self {
+        self.latest = on;
         self
     }
 

@@ -11,6 +11,8 @@ pub(crate) struct Log<'a> {
     pub version: Option<&'a str>,
     /// The field that the walk is at.
     pub field: String,
+    /// The descriptions of schemas are not compared, which spares decoding them.
+    pub omits_docs: bool,
 }
 
 /// One thing on the old side and on the new.

@@ -19,7 +19,7 @@ pub(crate) fn new_objection<'a>(crds: Pair<&'a Crd<'a>>, release: Release) -> Op
         subject: crds.new.name(),
         version: first.version.and_then(|index| crds.new.versions().nth(index)).map(|v| v.name()),
         field: first.schema.map_or_else(|| first.cause.field.clone(), |schema| schema.field_path()),
-        changes: Vec::new(),
+        ..Log::default()
     };
     let places = Pair { old: crds.old.node().nearest(&first.node.path()), new: first.node };
     log.breaking(

@@ -5,6 +5,7 @@
 mod builder;
 mod derive;
 pub mod dump;
+mod embedded;
 mod emit;
 mod encoding;
 mod fault;
@@ -23,6 +24,7 @@ mod value;
 mod yaml;
 
 pub use derive::Derived;
+pub use embedded::ScalarOffsets;
 pub use emit::to_yaml;
 pub use encoding::Encoding;
 pub use fault::{Fault, FaultKind, limits};

@@ -22,6 +22,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::json_schema::RULES,
     crate::names::RULES,
     crate::object::RULES,
+    crate::olm::RULES,
     crate::openapi::RULES,
     crate::path::RULES,
     crate::render::RULES,

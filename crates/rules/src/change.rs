@@ -3,11 +3,13 @@
 pub use crdvet_diff::Class as ChangeClass;
 use crdvet_diff::{Hurts, Updates, Witness};
 
+use crate::PackedValue;
+
 #[derive(Clone, Debug)]
 pub struct Change {
     pub class: ChangeClass,
     pub hurts: Hurts,
     /// Which updates of stored objects fail, beside creates.
     pub updates: Option<Updates>,
-    pub witness: Option<Witness>,
+    pub witness: Option<Witness<PackedValue>>,
 }

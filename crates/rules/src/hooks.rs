@@ -60,6 +60,10 @@ pub(crate) enum Check {
     /// A CRD beside another copy of it.
     Copies(fn(&mut Findings<'_>, CrdCopies<'_>)),
 
+    /// A ClusterServiceVersion with the CRDs beside it, and each cause for which those refuse one of its examples.
+    Bundle(fn(&mut Findings<'_>, &crate::olm::Bundle<'_>)),
+    BundleExample(fn(&mut Findings<'_>, &Finding)),
+
     /// A CRD in a version of `apiextensions.k8s.io` that no release serves.
     UnservedCrd(fn(&mut Findings<'_>, &Crd<'_>)),
     /// Each cause, on one of the topics, of the server's refusal of a CRD.
@@ -144,6 +148,7 @@ impl Check {
                 Command::Diff,
                 Command::Export,
             ],
+            Self::Bundle(_) | Self::BundleExample(_) => &[Command::Audit],
             Self::Copies(_) => &[Command::Audit, Command::Validate],
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],

@@ -112,6 +112,10 @@ impl Rule {
         )
     }
 
+    pub fn is_about_unserved_crds(&self) -> bool {
+        matches!(self.check, Check::UnservedCrd(_))
+    }
+
     pub fn compares_copies(&self) -> bool {
         matches!(self.check, Check::Copies(_))
     }

@@ -9,6 +9,7 @@ use crate::{CrdMetrics, Draft, Excerpt, FileId, Finding, Rule};
 #[derive(Default)]
 pub struct Summary {
     pub crds: Vec<CrdSummary>,
+    pub csvs: Vec<crate::olm::CsvSummary>,
     pub has_openapi: bool,
     /// The `$ref`s of JSON Schemas into other files.
     pub file_references: Vec<FileReference>,
@@ -34,6 +35,13 @@ pub struct CrdSummary {
     /// What makes it differ on purpose from another CRD of its name. It is empty for most.
     pub variant: String,
     pub(crate) names: Vec<Name>,
+    pub versions: Vec<VersionSummary>,
+}
+
+pub struct VersionSummary {
+    pub name: Box<str>,
+    pub is_served: bool,
+    pub is_storage: bool,
 }
 
 /// One of the names by which a CRD's objects are asked for.
@@ -53,6 +61,10 @@ pub(crate) enum NameRole {
 }
 
 impl CrdSummary {
+    pub fn version(&self, name: &str) -> Option<&VersionSummary> {
+        self.versions.iter().find(|version| *version.name == *name)
+    }
+
     pub(crate) fn of(crd: &Crd<'_>) -> Self {
         let written =
             |key| crd.node().at(&["spec", "names", key]).filter(|name| name.as_str().is_some());
@@ -77,7 +89,13 @@ impl CrdSummary {
             })
         };
         names.extend(crd.short_names().filter_map(short));
+        let version = |own: crdvet_schema::Version<'_>| VersionSummary {
+            name: own.name().into(),
+            is_served: own.is_served(),
+            is_storage: own.is_storage(),
+        };
         Self {
+            versions: crd.versions().map(version).collect(),
             name: crd.name().to_owned(),
             group: crd.group().to_owned(),
             kind: crd.kind().to_owned(),

@@ -14,6 +14,7 @@ pub struct Crd<'t> {
     arena: Arena<'t>,
     versions: Vec<VersionData<'t>>,
     json_len: OnceLock<usize>,
+    has_installed_conversion: bool,
 }
 
 /// The version of `apiextensions.k8s.io` that a CRD is written in.
@@ -48,7 +49,23 @@ impl<'t> Crd<'t> {
             VersionData { node, root: own.map(|schema| arena.add_root(schema)).or(shared) }
         };
         let versions = nodes.into_iter().map(version).collect();
-        Self { node, api, arena, versions, json_len: OnceLock::new() }
+        Self {
+            node,
+            api,
+            arena,
+            versions,
+            json_len: OnceLock::new(),
+            has_installed_conversion: false,
+        }
+    }
+
+    /// For a CRD whose installer, such as OLM, puts a webhook in the place of `spec.conversion`.
+    pub fn with_installed_conversion(self, has_installed_conversion: bool) -> Self {
+        Self { has_installed_conversion, ..self }
+    }
+
+    pub fn has_installed_conversion(&self) -> bool {
+        self.has_installed_conversion
     }
 
     pub fn node(&self) -> Node<'t> {
@@ -109,7 +126,8 @@ impl<'t> Crd<'t> {
     }
 
     pub fn converts_by_webhook(&self) -> bool {
-        text(self.node, &["spec", "conversion", "strategy"]) == "Webhook"
+        self.has_installed_conversion
+            || text(self.node, &["spec", "conversion", "strategy"]) == "Webhook"
     }
 
     pub fn versions(&self) -> impl ExactSizeIterator<Item = Version<'_>> + Clone {

@@ -136,11 +136,18 @@ impl Bench {
     }
 
     fn whole_catalog(&self, folder: &Path) -> Result<()> {
-        compare(
-            "audit of the whole catalog",
-            3,
-            &[self.crdvet("audit", &[folder]), sha1sum(folder)],
-        )
+        let audit_with = |flag: &str| {
+            Job::new(format!("crdvet audit {flag}"), &self.program)
+                .args(["audit", flag, "--format", "json"])
+                .args([folder])
+        };
+        let jobs = [
+            self.crdvet("audit", &[folder]),
+            audit_with("--history"),
+            audit_with("--latest"),
+            sha1sum(folder),
+        ];
+        compare("audit of the whole catalog", 3, &jobs)
     }
 }
 

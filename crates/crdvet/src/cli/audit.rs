@@ -26,6 +26,9 @@ pub(super) struct Audit {
     /// Also compare the successive releases in NAME/VERSION folders
     #[arg(long)]
     history: bool,
+    /// Check only the newest release of each project
+    #[arg(long, conflicts_with = "history")]
+    latest: bool,
     #[command(flatten)]
     fix: Fix,
 }
@@ -36,6 +39,7 @@ impl Audit {
             schemas: self.schemas.inputs(),
             expected_groups: self.expect_group,
             history: self.history,
+            latest: self.latest,
             render: self.render.is_on,
             ..common.options(self.paths)
         };

@@ -5,9 +5,8 @@ use std::io;
 
 use crdvet_diff::Updates;
 use crdvet_rules::words::count;
-use crdvet_rules::{Change, ChangeClass, Level};
+use crdvet_rules::{Change, ChangeClass, Level, PackedValue};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::paths::Paths;
 use super::text::{Ink, Printer};
@@ -23,7 +22,7 @@ pub(super) struct Json<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     failing_updates: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    witness: Option<&'a Value>,
+    witness: Option<&'a PackedValue>,
     /// In place of `witness`, where only an update shows the change.
     #[serde(skip_serializing_if = "Option::is_none")]
     transition: Option<Transition<'a>>,
@@ -33,8 +32,8 @@ pub(super) struct Json<'a> {
 
 #[derive(Serialize)]
 struct Transition<'a> {
-    from: &'a Value,
-    to: &'a Value,
+    from: &'a PackedValue,
+    to: &'a PackedValue,
 }
 
 impl<'a> Json<'a> {

@@ -91,6 +91,15 @@ impl Listing {
         Self { is_selective: true, ..self }
     }
 
+    /// Takes files out of the list, and counts them as skipped.
+    pub(super) fn skip(&mut self, reason: SkipReason, is_skipped: impl Fn(FileId) -> bool) {
+        let skipped = self.files.extract_if(.., |listed| is_skipped(listed.file));
+        let skipped =
+            skipped.map(|Listed { file, is_named, .. }| Skipped { file, reason, is_named });
+        self.skipped.extend(skipped);
+        self.positions = self.files.iter().map(|listed| listed.file).zip(0..).collect();
+    }
+
     pub(super) fn contains(&self, file: FileId) -> bool {
         self.positions.contains_key(&file)
     }

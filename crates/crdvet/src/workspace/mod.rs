@@ -14,6 +14,7 @@ mod project_code;
 mod purpose;
 mod recognise;
 mod release_path;
+mod releases;
 mod render;
 mod scan;
 mod scanner;
@@ -33,10 +34,12 @@ pub(crate) use chart_members::ChartMembers;
 pub(crate) use dumps::Dumps;
 pub(crate) use keeping::Keeping;
 pub(crate) use kustomizations::Build;
+pub(crate) use listing::Listing;
 pub(crate) use overlay::Overlay;
 pub(crate) use purpose::Purpose;
 pub(crate) use recognise::is_template;
-pub(crate) use release_path::{ReleasePath, release_version};
+pub(crate) use release_path::{ReleaseFolder, ReleasePath};
+pub(crate) use releases::RELEASES_IN_A_RUN;
 pub(crate) use scan::{Scan, Scanned, confined};
 pub(crate) use schemas::Schemas;
 pub(crate) use store::Store;
@@ -171,7 +174,7 @@ impl Workspace {
 
     /// The only way to read a file again. It costs nothing while a command keeps the tree.
     pub fn tree(&self, id: FileId) -> Result<Arc<Tree>, ReadFailure> {
-        if let Some(tree) = locked(&self.file(id).tree).upgrade() {
+        if let Some(tree) = self.kept_tree(id) {
             return Ok(tree);
         }
         let file = self.file(id);
@@ -180,6 +183,11 @@ impl Workspace {
             return Err(std::io::Error::other("it is no regular file").into());
         }
         Ok(self.parse(id, self.bytes(id)?))
+    }
+
+    /// The tree, if it is in memory anyway.
+    pub fn kept_tree(&self, id: FileId) -> Option<Arc<Tree>> {
+        locked(&self.file(id).tree).upgrade()
     }
 
     /// Takes bytes for a file's content, be that YAML, JSON, generated Go or a template with CRDs.
@@ -220,6 +228,12 @@ impl File {
             Store::Archive(archive) => below(&archive.path).join(&self.path),
             _ => below(&self.path),
         }
+    }
+
+    pub fn is_below_go_mod(&self) -> bool {
+        let absolute = self.disk_path().and_then(|path| std::path::absolute(path).ok());
+        let mut folders = absolute.as_deref().unwrap_or(&self.path).ancestors().skip(1);
+        folders.any(|folder| self.store.is_file(&folder.join("go.mod")))
     }
 
     /// The file on disk that holds it: itself, or an archive.

@@ -16,18 +16,9 @@ impl<'w> ReleasePath<'w> {
     /// By the last folder that is named as a version, or else by a version that ends the name of the file
     /// or of the archive that holds it.
     pub fn of(name: &'w str) -> Option<Self> {
-        let starts = name.match_indices(['/', '\\']).map(|(at, _)| at + 1).rev().chain([0]);
-        let part =
-            |start: usize| (start, name[start..].split(['/', '\\']).next().unwrap_or_default());
-        let parts = starts.map(part);
-        let by_folder = |(start, label): (usize, &'w str)| {
-            Some(Self {
-                version: release_version(label)?,
-                family: &name[..start],
-                label,
-                suffix: "",
-            })
-        };
+        if let Some(ReleaseFolder { version, project, label, .. }) = ReleaseFolder::of(name) {
+            return Some(Self { version, family: project, label, suffix: "" });
+        }
         let by_file = |(start, part): (usize, &'w str)| {
             let stem = part.rsplit_once('.').map_or(part, |(stem, _)| stem);
             let from = version_start(stem)?;
@@ -35,11 +26,37 @@ impl<'w> ReleasePath<'w> {
                 (&name[..start + from], &stem[from..], &part[stem.len()..]);
             Some(Self { version: release_version(label)?, family, label, suffix })
         };
-        let mut files = parts
-            .clone()
+        let mut files = parts(name)
             .filter(|(start, part)| part.ends_with(".tgz") || start + part.len() == name.len());
-        parts.skip(1).find_map(by_folder).or_else(|| files.find_map(by_file))
+        files.find_map(by_file)
     }
+}
+
+/// A file's name, split at its last folder that is named as a version.
+pub(crate) struct ReleaseFolder<'w> {
+    /// What stands before that folder.
+    pub project: &'w str,
+    pub label: &'w str,
+    pub version: Version,
+    /// What follows it.
+    pub relative: &'w str,
+}
+
+impl<'w> ReleaseFolder<'w> {
+    pub fn of(name: &'w str) -> Option<Self> {
+        parts(name).skip(1).find_map(|(start, label)| {
+            let (version, relative) = (release_version(label)?, &name[start + label.len() + 1..]);
+            Some(Self { project: &name[..start], label, version, relative })
+        })
+    }
+}
+
+/// The names in a path, each with its offset, the last first.
+fn parts(name: &str) -> impl Iterator<Item = (usize, &str)> {
+    name.rsplit(['/', '\\']).scan(name.len() + 1, |end, part| {
+        *end -= part.len() + 1;
+        Some((*end, part))
+    })
 }
 
 /// In a name such as `pumps-v1.2.0-rc.1`.
@@ -52,8 +69,9 @@ fn version_start(stem: &str) -> Option<usize> {
 }
 
 /// Semver, and the looser forms that folders have: `v1.2`, `2024.01.3`. An API version such as `v1` is none.
-pub(crate) fn release_version(label: &str) -> Option<Version> {
+fn release_version(label: &str) -> Option<Version> {
     let label = label.strip_prefix('v').unwrap_or(label);
+    label.starts_with(|c: char| c.is_ascii_digit()).then_some(())?;
     let (numbers, suffix) = label.split_at(label.find(['-', '+']).unwrap_or(label.len()));
     let numbers: Vec<u64> =
         numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
@@ -62,7 +80,8 @@ pub(crate) fn release_version(label: &str) -> Option<Version> {
         [major, minor, patch] => Version::new(major, minor, patch),
         _ => return None,
     };
-    Some(Version::parse(&format!("{plain}{suffix}")).unwrap_or(plain))
+    let whole = (!suffix.is_empty()).then(|| Version::parse(&format!("{plain}{suffix}")).ok());
+    Some(whole.flatten().unwrap_or(plain))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use super::kustomizations::Kustomizations;
 use super::listing::{Listed, ListedInput, Listing};
 use super::progress::Progress;
 use super::purpose::{Purpose, WalkedPath};
-use super::scanner::{FileOutcome, Scanner, Setting};
+use super::scanner::{FileOutcome, Outcomes, Scanner, Setting};
 use super::schemas::Defined;
 use super::{Workspace, locked};
 use crate::error::{Error, Result};
@@ -93,24 +93,86 @@ impl Workspace {
         wanted: &[DocumentKind],
         work: impl Fn(Arc<Tree>, Role) -> T + Sync,
     ) -> Result<Scan<T>> {
+        let pass = Pass::new(self, &listing, wanted, work);
+        let visit = |listed: &Listed| pass.visit(*listed, |_| {});
+        let visits = listing.files.par_iter().with_max_len(4).map(visit).collect();
+        drop(pass);
+        Scan::of(listing, visits)
+    }
+}
+
+/// What came of one listed file: of itself, or of each file in it.
+pub(super) type Visit<T> = Vec<Result<Scanned<T>, Unscanned>>;
+
+pub(super) enum Unscanned {
+    Failed(FileId, Arc<rules::Finding>),
+    Skipped(Skipped),
+}
+
+/// One reading of a listing, in whatever order.
+pub(super) struct Pass<'a, T, W> {
+    workspace: &'a Workspace,
+    listing: &'a Listing,
+    wanted: &'a [DocumentKind],
+    work: W,
+    seen: Mutex<Outcomes<T>>,
+    progress: Progress,
+}
+
+impl<'a, T, W: Fn(Arc<Tree>, Role) -> T> Pass<'a, T, W> {
+    pub fn new(
+        workspace: &'a Workspace,
+        listing: &'a Listing,
+        wanted: &'a [DocumentKind],
+        work: W,
+    ) -> Self {
+        let progress =
+            Progress::new(listing.files.len(), workspace.settings.options.shows_progress);
+        Self { workspace, listing, wanted, work, seen: Mutex::default(), progress }
+    }
+
+    /// `hold` is shown each tree that is new, and may keep it.
+    pub fn visit(&self, listed: Listed, hold: impl Fn(&Arc<Tree>)) -> Visit<T> {
+        let scanner = Scanner {
+            workspace: self.workspace,
+            kustomizations: &self.listing.kustomizations,
+            rendered: &self.listing.rendered,
+            is_selective: self.listing.is_selective,
+            wanted: self.wanted,
+            work: |tree, role| {
+                hold(&tree);
+                (self.work)(tree, role)
+            },
+            seen: &self.seen,
+        };
+        let outcomes = scanner.visit(listed);
+        self.progress.advance();
+        let settle =
+            |(Listed { file, is_named, depth }, outcome): (Listed, FileOutcome<T>)| match outcome {
+                FileOutcome::Read(Setting { role, purpose, .. }, content) => {
+                    *locked(&self.workspace.file(file).tree) = content.tree.clone();
+                    Ok(Scanned { id: file, role, purpose, is_named, depth, content })
+                }
+                FileOutcome::Failed(failure) => Err(Unscanned::Failed(file, failure)),
+                FileOutcome::Skipped(reason) => {
+                    Err(Unscanned::Skipped(Skipped { file, reason, is_named }))
+                }
+            };
+        outcomes.into_iter().map(settle).collect()
+    }
+}
+
+impl<T> Clone for Scanned<T> {
+    fn clone(&self) -> Self {
+        Self { content: self.content.clone(), ..*self }
+    }
+}
+
+impl<T> Scan<T> {
+    /// Takes a visit for each file of the listing, in its order.
+    pub(super) fn of(listing: Listing, visits: Vec<Visit<T>>) -> Result<Self> {
         let Listing { files, inputs, skipped, mut failures, notices, kustomizations, .. } = listing;
         failures.extend(listing.render_failures);
-        let scanner = Scanner {
-            workspace: self,
-            kustomizations: &kustomizations,
-            rendered: &listing.rendered,
-            is_selective: listing.is_selective,
-            wanted,
-            work,
-            seen: Mutex::default(),
-        };
-        let progress = Progress::new(files.len(), self.settings.options.shows_progress);
-        let visit = |listed: &Listed| {
-            let outcomes = scanner.visit(*listed);
-            progress.advance();
-            outcomes
-        };
-        let outcomes: Vec<_> = files.par_iter().with_max_len(4).map(visit).collect();
         let mut fruitful: HashSet<_> = failures.iter().map(|(file, _)| *file).collect();
         let mut scan = Scan {
             files: Vec::new(),
@@ -120,23 +182,13 @@ impl Workspace {
             notices,
             kustomizations,
         };
-        for (outer, outcomes) in files.iter().zip(outcomes) {
-            for (Listed { file, is_named, depth }, outcome) in outcomes {
+        for (outer, visit) in files.iter().zip(visits) {
+            for outcome in visit {
                 match outcome {
-                    FileOutcome::Read(Setting { role, purpose, .. }, content) => {
-                        *locked(&self.file(file).tree) = content.tree.clone();
-                        scan.files.push(Scanned {
-                            id: file,
-                            role,
-                            purpose,
-                            is_named,
-                            depth,
-                            content,
-                        });
-                    }
-                    FileOutcome::Failed(failure) => scan.failures.push((file, failure)),
-                    FileOutcome::Skipped(reason) => {
-                        scan.skipped.push(Skipped { file, reason, is_named });
+                    Ok(file) => scan.files.push(file),
+                    Err(Unscanned::Failed(file, failure)) => scan.failures.push((file, failure)),
+                    Err(Unscanned::Skipped(skipped)) => {
+                        scan.skipped.push(skipped);
                         continue;
                     }
                 }
@@ -148,9 +200,7 @@ impl Workspace {
         scan.require_streams_to_hold_something()?;
         Ok(scan)
     }
-}
 
-impl<T> Scan<T> {
     /// A stream is empty where the command before the pipe has failed.
     fn require_streams_to_hold_something(&self) -> Result<()> {
         let is_empty = |input: &&ListedInput| {

@@ -44,7 +44,7 @@ pub(super) struct Setting {
     claim: Claim,
 }
 
-type Outcomes<T> = HashMap<(u128, Setting), Arc<OnceLock<FileOutcome<T>>>>;
+pub(super) type Outcomes<T> = HashMap<(u128, Setting), Arc<OnceLock<FileOutcome<T>>>>;
 
 pub(super) struct Scanner<'a, T, W> {
     pub workspace: &'a Workspace,
@@ -53,7 +53,7 @@ pub(super) struct Scanner<'a, T, W> {
     pub is_selective: bool,
     pub wanted: &'a [DocumentKind],
     pub work: W,
-    pub seen: Mutex<Outcomes<T>>,
+    pub seen: &'a Mutex<Outcomes<T>>,
 }
 
 impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {

@@ -13,9 +13,19 @@ use crate::unclaimed;
 
 /// Every difference, before any search for witnesses.
 pub fn compare_crds<'a>(old: &'a Crd<'a>, new: &'a Crd<'a>) -> Vec<Change<'a>> {
-    let (crds, mut log) = (Pair { old, new }, Log { subject: new.name(), ..Log::default() });
+    compare_into(Log::default(), Pair { old, new })
+}
+
+/// As [`compare_crds`], less the descriptions of fields.
+pub fn compare_crds_without_docs<'a>(old: &'a Crd<'a>, new: &'a Crd<'a>) -> Vec<Change<'a>> {
+    compare_into(Log { omits_docs: true, ..Log::default() }, Pair { old, new })
+}
+
+fn compare_into<'a>(mut log: Log<'a>, crds: Pair<&'a Crd<'a>>) -> Vec<Change<'a>> {
+    let Pair { old, new } = crds;
+    log.subject = new.name();
     let roots = crds.map(Crd::node);
-    if roots.old.written_alike(roots.new) {
+    if roots.old.written_alike(roots.new) && !crds.map(Crd::converts_by_webhook).differs() {
         return Vec::new();
     }
     if old.api() != new.api() {
@@ -130,11 +140,13 @@ fn pruning<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, specs: Pair<Node<'a>>
 
 fn conversion<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, specs: Pair<Node<'a>>) {
     let (by_webhook, values) = (crds.map(Crd::converts_by_webhook), specs.get("conversion"));
+    // An installer's webhook takes the place of whatever is written.
+    let is_written = !crds.old.has_installed_conversion() && !crds.new.has_installed_conversion();
     if by_webhook.differs() {
         let now = if by_webhook.new { "now" } else { "no longer" };
         let summary = format!("versions are {now} converted by a webhook");
         log.within("conversion", |log| _ = log.risky(Topic::Other, values.or(specs), summary));
-    } else if by_webhook.new {
+    } else if by_webhook.new && is_written {
         unclaimed::member(log, specs, "conversion");
     }
 }

@@ -80,7 +80,9 @@ impl<'w, 'a> Walk<'w, 'a> {
         if schemas.old.node().written_alike(schemas.new.node()) {
             return;
         }
-        self.docs(schemas);
+        if !self.log.omits_docs {
+            self.docs(schemas);
+        }
         self.default(schemas);
         self.structure(schemas);
     }

@@ -19,11 +19,11 @@ use crate::schema::ratcheted;
 
 /// A whole object that the old CRD accepts, and the new one refuses or stores differently.
 #[derive(Clone, Debug)]
-pub struct Witness {
+pub struct Witness<Object = Value> {
     /// If it has a `status`, it is replayed as a create and then a status update.
-    pub object: Value,
+    pub object: Object,
     /// For a rule on transitions: the stored object that `object` updates.
-    pub before: Option<Value>,
+    pub before: Option<Object>,
     /// What the new CRD does with it: the server's error, or what is lost.
     pub outcome: String,
 }
@@ -39,6 +39,20 @@ pub fn prove<'a>(
     new: &'a Crd<'a>,
     release: Release,
 ) {
+    find_witnesses(changes, old, new, release);
+    let may_matter = |change: &Change<'_>| change.class > Class::Docs || change.version.is_none();
+    if changes.iter().any(may_matter) && changes.iter().all(|c| c.topic != Topic::UpdateRefused) {
+        changes.extend(new_objection(Pair { old, new }, release));
+    }
+}
+
+/// As [`prove`], for a new CRD that the server is known to take.
+pub fn find_witnesses<'a>(
+    changes: &mut [Change<'a>],
+    old: &'a Crd<'a>,
+    new: &'a Crd<'a>,
+    release: Release,
+) {
     let crds = Pair { old, new };
     for changes in changes.chunk_by_mut(|a, b| a.version == b.version) {
         let served = |crd: &'a Crd<'a>| crd.version(changes[0].version?).filter(|v| v.is_served());
@@ -47,10 +61,6 @@ pub fn prove<'a>(
         {
             prove_in_version(changes, versions, release);
         }
-    }
-    let may_matter = |change: &Change<'_>| change.class > Class::Docs || change.version.is_none();
-    if changes.iter().any(may_matter) && changes.iter().all(|c| c.topic != Topic::UpdateRefused) {
-        changes.extend(new_objection(crds, release));
     }
 }
 

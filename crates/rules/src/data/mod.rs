@@ -3,6 +3,11 @@
 mod pruned_object;
 mod versions_differ;
 
-use crate::Rule;
+use crate::{Finding, Rule};
 
 pub(crate) const RULES: &[&Rule] = &[&pruned_object::RULE, &versions_differ::RULE];
+
+/// Whether a conversion webhook would mend it.
+pub(crate) fn lacks_conversion(finding: &Finding) -> bool {
+    *finding.rule == versions_differ::RULE
+}

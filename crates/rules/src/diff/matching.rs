@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crdvet_diff::{Topic, compare_crds, compare_openapi, crd_added, crd_removed, prove};
+use crdvet_diff::{
+    Topic, compare_crds, compare_crds_without_docs, compare_openapi, crd_added, crd_removed,
+    find_witnesses, prove,
+};
 use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release};
 use foldhash::{HashMap, HashSet};
@@ -20,12 +23,17 @@ pub struct File<'a> {
     pub tree: &'a Tree,
     /// A part of it could not be read, so what it seems to lack is not known to be gone.
     pub is_damaged: bool,
+    /// The server is known to take each CRD in it.
+    pub is_admitted: bool,
+    /// The names of the CRDs that OLM gives a conversion webhook.
+    pub converted_crds: &'a [String],
 }
 
 impl<'a> File<'a> {
     pub fn new(id: FileId, relative: &'a str, tree: &'a Tree) -> Self {
         let has_slip = tree.documents().any(crate::input::has_misspelt_header);
-        Self { id, relative, tree, is_damaged: has_slip || !tree.faults().is_empty() }
+        let is_damaged = has_slip || !tree.faults().is_empty();
+        Self { id, relative, tree, is_damaged, is_admitted: false, converted_crds: &[] }
     }
 }
 
@@ -37,6 +45,8 @@ pub struct Options {
     pub witnesses: bool,
     /// A break in an alpha version is a warning.
     pub allow_alpha: bool,
+    /// Nobody is shown the changes that hurt nobody, so they are not put in words.
+    pub omits_notes: bool,
 }
 
 /// Every change, with the file that its finding is in.
@@ -95,6 +105,16 @@ pub(super) struct Document<'a> {
     pub node: Node<'a>,
 }
 
+impl<'a> Document<'a> {
+    fn is_converted(self) -> bool {
+        self.file.converted_crds.iter().any(|name| name == Manifest::new(self.node).name())
+    }
+
+    fn crd(self) -> Crd<'a> {
+        Crd::new(self.node).with_installed_conversion(self.is_converted())
+    }
+}
+
 fn schemas<'a>(files: &[File<'a>]) -> Vec<Document<'a>> {
     let documents = files
         .iter()
@@ -149,7 +169,7 @@ impl<'a> Comparison<'a> {
     /// Each side's CRD, with its file.
     pub fn crds(&self) -> [Option<(FileId, Crd<'a>)>; 2] {
         let of_side = |side: &Vec<Document<'a>>| {
-            self.crd().and(side.first()).map(|own| (own.file.id, Crd::new(own.node)))
+            self.crd().and(side.first()).map(|own| (own.file.id, own.crd()))
         };
         [&self.old, &self.new].map(of_side)
     }
@@ -173,18 +193,23 @@ impl<'a> Comparison<'a> {
         }
         if let ([old], [new]) = (&self.old[..], &self.new[..])
             && old.node.written_alike(new.node)
+            && old.is_converted() == new.is_converted()
         {
             return Vec::new();
         }
         let [old, new] =
-            [&self.old, &self.new].map(|side| side.first().map(|document| Crd::new(document.node)));
+            [&self.old, &self.new].map(|side| side.first().map(|document| document.crd()));
         wording.is_all_alpha =
             old.as_ref().is_some_and(|crd| crd.versions().all(|v| v.name().contains("alpha")));
         let mut changes = Vec::new();
         match (&old, &new) {
             (Some(old), Some(new)) => {
-                changes = compare_crds(old, new);
-                if options.witnesses {
+                let compare =
+                    if options.omits_notes { compare_crds_without_docs } else { compare_crds };
+                changes = compare(old, new);
+                if options.witnesses && self.new[0].file.is_admitted {
+                    find_witnesses(&mut changes, old, new, options.release);
+                } else if options.witnesses {
                     prove(&mut changes, old, new, options.release);
                 }
             }

@@ -39,13 +39,19 @@ impl LocatedChange<'_> {
                 class: change.class,
                 hurts: change.hurts,
                 updates: change.updates.clone(),
-                witness: change.witness.clone(),
+                witness: change.witness.as_ref().map(|own| Witness {
+                    object: (&own.object).into(),
+                    before: own.before.as_ref().map(Into::into),
+                    outcome: own.outcome.clone(),
+                }),
             });
         if let Some(effect) = effect(change) {
             finding = finding.because(effect);
         }
         if let Some((file, place)) = self.before.clone() {
             finding = finding.related(Some(file), place, "before");
+            // A catalog's history has tens of thousands of these.
+            finding.0.related.shrink_to_fit();
         }
         if let Some(witness) = &change.witness {
             finding.detail(witness_yaml(witness));
@@ -57,6 +63,9 @@ impl Wording<'_, '_> {
     /// A finding is on the new side, and points back at the old; unless only the old has a place.
     /// Every rule is asked, since a change's level follows its class and not its rule.
     pub fn findings(&self, change: &crdvet_diff::Change<'_>) -> Vec<(FileId, Finding)> {
+        if self.options.omits_notes && change.class <= Class::Compatible {
+            return Vec::new();
+        }
         let old = change.old.and_then(|node| locate(self.old, node));
         let new = change.new.and_then(|node| locate(self.new, node));
         let ((file, place), before) = match new {

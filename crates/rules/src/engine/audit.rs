@@ -51,6 +51,7 @@ impl Engine {
                         groups.push(object.group());
                         summary.parts.add_object(object);
                         summary.mutated_crds.extend(crate::summary::mutated_crds(object));
+                        summary.csvs.extend(crate::olm::CsvSummary::of(node));
                     }
                     Document::Chart(_) => summary.is_chart = true,
                     Document::Suite(_) | Document::Other(_) => {}
@@ -64,6 +65,12 @@ impl Engine {
         summary.needs_crds =
             (!groups.is_empty() || role == Role::ChartValues) && self.needs_crds(tree);
         (findings, summary)
+    }
+
+    /// Whether a CRD in which [`Self::audit`] finds no cause of a refusal is sure to be accepted.
+    pub fn reports_each_refusal(&self) -> bool {
+        let is_objection = |rule: &&crate::Rule| matches!(rule.check, Check::Objection(..));
+        self.rules().filter(is_objection).count() == crate::rules().filter(is_objection).count()
     }
 
     pub fn check_chart(&self, chart: &Chart<'_>) -> Vec<Finding> {

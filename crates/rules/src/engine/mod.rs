@@ -6,6 +6,7 @@ mod audit;
 mod export;
 mod go;
 mod health;
+mod olm;
 mod samples;
 mod test;
 mod validate;

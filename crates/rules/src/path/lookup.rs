@@ -5,7 +5,7 @@ use crdvet_schema::{ColumnStep, Edge, Keyword, Schema, Type};
 use crate::words::closest;
 
 /// Where a path leads.
-pub(super) enum PathEnd {
+pub(crate) enum PathEnd {
     Declared(Type),
     /// The schema does not say: a free-form part, int-or-string, or a wildcard.
     Unknown,
@@ -30,7 +30,7 @@ const OBJECT_META: &[(&str, Type)] = &[
     ("managedFields", Type::Array),
 ];
 
-pub(super) fn follow(mut schema: Schema<'_>, steps: &[ColumnStep]) -> PathEnd {
+pub(crate) fn follow(mut schema: Schema<'_>, steps: &[ColumnStep]) -> PathEnd {
     for (index, step) in steps.iter().enumerate() {
         let is_resource = schema.edge() == Edge::Root || schema.flag(Keyword::EmbeddedResource);
         let next = match step {

@@ -1,6 +1,6 @@
 //! Paths and names in a CRD that lead nowhere, or to the wrong type.
 
-mod lookup;
+pub(crate) mod lookup;
 mod printer_column;
 mod required_name;
 mod scale;

@@ -1,155 +1,245 @@
 //! `audit --history`: which release broke what, and in which release each fault first appeared.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
-use crdvet_document::Tree;
-use crdvet_rules::{FileId, diff, words};
+use crdvet_rules::olm::CsvSummary;
+use crdvet_rules::{self as rules, FileId, Level, diff, words};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use semver::Version;
 
-use super::Audited;
+use super::follower::ByFiles;
+use super::shelf::{ContentId, Shelf};
+use super::upgrade_graph::UpgradeGraph;
+use super::{Audited, skipping};
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
 use crate::settings::Settings;
-use crate::workspace::{Scan, Scanned, Workspace, confined, release_version};
+use crate::workspace::{RELEASES_IN_A_RUN, ReleaseFolder, Scan, Scanned, Workspace, confined};
 
 /// The files of one `NAME/VERSION` folder.
-struct ProjectRelease<'s> {
-    label: Arc<str>,
-    files: Vec<(&'s str, &'s Scanned<Audited>)>,
+pub(super) struct ProjectRelease<'s> {
+    pub label: Arc<str>,
+    pub version: Version,
+    /// Each with its path from that folder.
+    pub files: Vec<ReleasedFile<'s>>,
+    pub csv: Option<&'s CsvSummary>,
 }
+
+pub(super) type ReleasedFile<'s> = (&'s str, &'s Scanned<Audited>);
 
 pub(super) fn add(
     workspace: &Workspace,
     settings: &Settings,
     scan: &Scan<Audited>,
+    mut early: ByFiles<Vec<Found>>,
     checked: &mut Checked,
 ) -> Result<()> {
-    let mut projects = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for file in &scan.files {
-        let Some((project, label, version, relative)) = split(workspace.name(file.id)) else {
-            continue;
-        };
-        let new = || ProjectRelease { label: label.into(), files: Vec::new() };
-        projects
-            .entry(project)
-            .or_default()
-            .entry((version, label))
-            .or_insert_with(new)
-            .files
-            .push((relative, file));
-    }
+    let projects = projects(workspace, scan.files.iter());
     if projects.is_empty() {
         return Err(Error::new("--history found no folder that is named as a version")
             .with_help("it reads NAME/VERSION/…, such as `pumps/1.2.0/crd.yaml`"));
     }
-    let projects: Vec<Vec<_>> =
-        projects.into_values().map(|releases| releases.into_values().collect()).collect();
-    date_faults(&projects, &mut checked.findings);
-    let steps: Vec<_> = projects.iter().flat_map(|releases| releases.windows(2)).collect();
-    let changes: Vec<_> = steps
-        .par_iter()
-        .with_max_len(1)
-        .flat_map_iter(|step| compare(workspace, settings, &step[0], &step[1]))
-        .collect();
-    checked.findings.extend(changes);
+    let graphs: Vec<_> = projects.par_iter().map(|releases| UpgradeGraph::of(releases)).collect();
+    date_faults(&projects, &graphs, &mut checked.findings);
+    let mut pending = Vec::new();
+    for (releases, graph) in projects.iter().zip(&graphs) {
+        let step = |(new, old): (_, &Option<usize>)| Some(Step { old: &releases[(*old)?], new });
+        let steps = releases.iter().zip(&graph.predecessors).filter_map(step);
+        let steps: Vec<_> = steps.map(|step| (early.remove(&step.ids()), step)).collect();
+        pending.push((releases, graph, steps));
+    }
+    let compare_run = |run: &mut [(Option<Vec<Found>>, Step<'_, '_>)]| {
+        let (mut shelf, mut changes) = (Shelf::new(workspace), Vec::new());
+        for (known, step) in run {
+            changes.extend(known.take().unwrap_or_else(|| {
+                shelf.turn_to(&step.new.files.iter().map(|(_, file)| *file).collect::<Vec<_>>());
+                step.compare(settings, &mut shelf)
+            }));
+        }
+        changes
+    };
+    let changes =
+        pending.par_iter_mut().with_max_len(1).flat_map_iter(|(releases, graph, steps)| {
+            let mut changes: Vec<_> =
+                steps.par_chunks_mut(RELEASES_IN_A_RUN).flat_map_iter(compare_run).collect();
+            skipping::add_changes(workspace, settings, releases, graph, &mut changes);
+            changes
+        });
+    checked.findings.par_extend(changes);
     let releases = words::count(projects.iter().map(Vec::len).sum(), "release");
     checked.notices.push(format!(
         "compared {releases} of {} step by step",
         words::count(projects.len(), "project")
     ));
+    let firsts =
+        graphs.iter().map(|graph| graph.predecessors.iter().filter(|own| own.is_none()).count());
+    let unreached = firsts.sum::<usize>() - projects.len();
+    checked.notices.extend((unreached > 0).then(|| {
+        format!(
+            "OLM upgrades no earlier release to {} of them, so those were compared with none",
+            words::grouped(unreached as u64)
+        )
+    }));
     Ok(())
 }
 
 pub(super) fn release_of(file: &str) -> Option<Version> {
-    split(file).map(|(_, _, version, _)| version)
+    ReleaseFolder::of(file).map(|folder| folder.version)
 }
 
-/// Splits a file's name at its last folder that is named as a version.
-fn split(name: &str) -> Option<(&Path, &str, Version, &str)> {
-    Path::new(name).ancestors().skip(1).find_map(|folder| {
-        let label = folder.file_name()?.to_str()?;
-        Some((
-            folder.parent()?,
-            label,
-            release_version(label)?,
-            Path::new(name).strip_prefix(folder).ok()?.to_str()?,
-        ))
-    })
+/// The releases of each project, in the order of their versions.
+fn projects<'s>(
+    workspace: &'s Workspace,
+    files: impl Iterator<Item = &'s Scanned<Audited>>,
+) -> Vec<Vec<ProjectRelease<'s>>> {
+    let mut projects = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for file in files {
+        let Some(ReleaseFolder { project, label, version, relative }) =
+            ReleaseFolder::of(workspace.name(file.id))
+        else {
+            continue;
+        };
+        let entry = projects.entry(project).or_default().entry((version.clone(), label));
+        let release = entry.or_insert_with(|| ProjectRelease {
+            label: label.into(),
+            version,
+            files: Vec::new(),
+            csv: None,
+        });
+        release.files.push((relative, file));
+        release.csv =
+            release.csv.or(file.content.value.summary.csvs.iter().find(|csv| !csv.is_template));
+    }
+    projects.into_values().map(|releases| releases.into_values().collect()).collect()
 }
 
-/// Gives each finding the first release of the unbroken run of releases that have it.
-fn date_faults(projects: &[Vec<ProjectRelease<'_>>], findings: &mut [Found]) {
+impl<'s> ProjectRelease<'s> {
+    /// The first release that these files are a part of.
+    pub fn of(workspace: &'s Workspace, files: &[&'s Scanned<Audited>]) -> Option<Self> {
+        projects(workspace, files.iter().copied()).into_iter().flatten().next()
+    }
+
+    fn converted_crds(&self) -> &'s [String] {
+        self.csv.map_or(&[], |csv| &csv.converted_crds)
+    }
+}
+
+/// Gives each finding the first release of the unbroken line of releases that have it.
+fn date_faults(
+    projects: &[Vec<ProjectRelease<'_>>],
+    graphs: &[UpgradeGraph],
+    findings: &mut [Found],
+) {
     let mut by_file = HashMap::<FileId, Vec<usize>>::default();
     for (index, finding) in findings.iter().enumerate() {
         by_file.entry(finding.file).or_default().push(index);
     }
-    for releases in projects {
-        let mut standing = HashMap::<String, Arc<str>>::default();
-        for release in releases {
-            let mut present = HashMap::default();
+    let date = |(releases, graph): (&Vec<ProjectRelease<'_>>, &UpgradeGraph)| {
+        let (mut standing, mut dates) =
+            (vec![HashMap::<String, Arc<str>>::default(); releases.len()], Vec::new());
+        for &position in &graph.order {
+            let release = &releases[position];
             for (relative, file) in &release.files {
                 for &index in by_file.get(&file.id).into_iter().flatten() {
                     let fingerprint = findings[index].facts.fingerprint(relative);
-                    let since = standing.get(&fingerprint).unwrap_or(&release.label);
-                    findings[index].since = Some(since.clone());
-                    present.insert(fingerprint, since.clone());
+                    let before = graph.predecessors[position]
+                        .and_then(|old| standing[old].get(&fingerprint));
+                    let since = before.unwrap_or(&release.label).clone();
+                    dates.push((index, since.clone()));
+                    standing[position].insert(fingerprint, since);
                 }
             }
-            standing = present;
         }
+        dates
+    };
+    let dates: Vec<_> = projects.par_iter().zip(graphs).flat_map_iter(date).collect();
+    for (index, since) in dates {
+        findings[index].since = Some(since);
     }
 }
 
-fn compare(
-    workspace: &Workspace,
-    settings: &Settings,
-    old: &ProjectRelease<'_>,
-    new: &ProjectRelease<'_>,
-) -> Vec<Found> {
-    let sides = [(old, new), (new, old)].map(|(own, other)| changed_files(workspace, own, other));
-    let [old_files, new_files] = sides.each_ref().map(|side| {
-        side.iter()
-            .map(|(relative, file, tree)| diff::File {
-                id: file.id,
-                relative,
-                tree,
-                is_damaged: !file.content.faults.is_empty(),
-            })
-            .collect::<Vec<_>>()
-    });
-    let options =
-        diff::Options { release: settings.releases.newest(), witnesses: true, allow_alpha: false };
-    let changes = confined(|| diff::compare(&old_files, &new_files, options));
-    let changes =
-        changes.unwrap_or_else(|failure| vec![(new.files[0].1.id, Arc::unwrap_or_clone(failure))]);
-    let is_shown = |(_, change): &(_, crdvet_rules::Finding)| {
-        settings.level(change.rule, change.level).is_some()
-    };
-    let dated =
-        |(file, change)| Found { file, facts: Arc::new(change), since: Some(new.label.clone()) };
-    changes.into_iter().filter(is_shown).map(dated).collect()
+/// An upgrade from one release to another.
+pub(super) struct Step<'r, 's> {
+    pub old: &'r ProjectRelease<'s>,
+    pub new: &'r ProjectRelease<'s>,
 }
 
-/// Reads the schema files of a release whose content the other release lacks.
+impl<'s> Step<'_, 's> {
+    pub fn ids(&self) -> Vec<FileId> {
+        self.old.files.iter().chain(&self.new.files).map(|(_, file)| file.id).collect()
+    }
+
+    pub fn compare(&self, settings: &Settings, shelf: &mut Shelf<'_>) -> Vec<Found> {
+        let files = [(self.old, self.new), (self.new, self.old)]
+            .map(|(own, other)| changed_files(own, other));
+        self.compare_files(files, settings, shelf)
+    }
+
+    /// Takes some files of the old release, and some of the new.
+    pub fn compare_files(
+        &self,
+        [old, new]: [Vec<ReleasedFile<'s>>; 2],
+        settings: &Settings,
+        shelf: &mut Shelf<'_>,
+    ) -> Vec<Found> {
+        let is_diff = |rule: &&rules::Rule| rule.group() == "diff";
+        let options = diff::Options {
+            release: settings.releases.newest(),
+            witnesses: true,
+            allow_alpha: false,
+            omits_notes: rules::rules()
+                .filter(is_diff)
+                .all(|rule| settings.level(rule, Level::Note).is_none()),
+        };
+        let knows_admission = settings.engine.reports_each_refusal();
+        let compare = || {
+            let mut read =
+                |(relative, file): ReleasedFile<'s>| Some((relative, file, shelf.get(file)?));
+            let sides = [(self.old, old), (self.new, new)].map(|(release, files)| {
+                (release, files.into_iter().filter_map(&mut read).collect::<Vec<_>>())
+            });
+            let [old, new] = sides.each_ref().map(|(release, files)| {
+                Vec::from_iter(files.iter().map(|(relative, file, shelved)| diff::File {
+                    id: file.id,
+                    relative,
+                    tree: &shelved.tree,
+                    is_damaged: !file.content.faults.is_empty(),
+                    is_admitted: knows_admission
+                        && file.content.value.findings.iter().all(|own| own.cause.is_none()),
+                    converted_crds: release.converted_crds(),
+                }))
+            });
+            diff::compare(&old, &new, options)
+        };
+        let failed = |failure| vec![(self.new.files[0].1.id, Arc::unwrap_or_clone(failure))];
+        let is_shown =
+            |(_, change): &(_, rules::Finding)| settings.level(change.rule, change.level).is_some();
+        let dated = |(file, change)| Found {
+            file,
+            facts: Arc::new(change),
+            since: Some(self.new.label.clone()),
+        };
+        confined(compare).unwrap_or_else(failed).into_iter().filter(is_shown).map(dated).collect()
+    }
+}
+
+/// The schema files of a release whose content the other release lacks, or converts in another way.
 fn changed_files<'s>(
-    workspace: &Workspace,
     own: &ProjectRelease<'s>,
     other: &ProjectRelease<'_>,
-) -> Vec<(&'s str, &'s Scanned<Audited>, Arc<Tree>)> {
-    let unchanged: HashSet<_> =
-        other.files.iter().map(|(_, file)| Arc::as_ptr(&file.content)).collect();
-    let is_wanted = |file: &Scanned<Audited>| {
+) -> Vec<ReleasedFile<'s>> {
+    let unchanged: HashSet<_> = other.files.iter().map(|(_, file)| ContentId::of(file)).collect();
+    let is_converted_alike =
+        |name| own.converted_crds().contains(name) == other.converted_crds().contains(name);
+    let is_wanted = |file: &'s Scanned<Audited>| {
         let summary = &file.content.value.summary;
         let holds_schemas =
             summary.has_openapi || !summary.crds.is_empty() || !file.content.faults.is_empty();
-        holds_schemas && !unchanged.contains(&Arc::as_ptr(&file.content))
+        let is_unchanged = unchanged.contains(&ContentId::of(file))
+            && summary.crds.iter().all(|crd| is_converted_alike(&crd.name));
+        holds_schemas && !is_unchanged
     };
-    let wanted = own.files.iter().filter(|(_, file)| is_wanted(file));
-    wanted
-        .filter_map(|&(relative, file)| Some((relative, file, workspace.tree(file.id).ok()?)))
-        .collect()
+    own.files.iter().copied().filter(|(_, file)| is_wanted(file)).collect()
 }

@@ -37,7 +37,7 @@ type File = Scanned<Audited>;
 
 impl Layout {
     pub fn of(workspace: &Workspace, settings: &Settings) -> Result<Self> {
-        let scan = scan(workspace, settings)?;
+        let (scan, _) = scan(workspace, settings)?;
         let (mut current, mut families) = (Vec::new(), BTreeMap::<_, BTreeMap<_, Vec<_>>>::new());
         let is_test = |file: &&File| workspace.walked_path(file).is_in_tests();
         // A repository of tests has no other API.

@@ -1,6 +1,8 @@
 //! `crdvet audit`: each file by itself, then the rules that need more than one.
 
+mod bundles;
 mod copies;
+mod follower;
 mod go;
 mod go_layout;
 mod history;
@@ -9,8 +11,11 @@ mod layout;
 mod patches;
 mod releases;
 mod samples;
+mod shelf;
+mod skipping;
 mod surroundings;
 mod unserved;
+mod upgrade_graph;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -47,8 +52,20 @@ struct Audited {
     generated: Option<Arc<Tree>>,
 }
 
+impl Audited {
+    /// Whether the server refuses the CRD of this name, or has ceased to serve its `apiVersion`.
+    fn is_refused(&self, crd: &str) -> bool {
+        let refuses =
+            |own: &rules::Finding| own.cause.is_some() || own.rule.is_about_unserved_crds();
+        self.findings.iter().any(|finding| finding.subject == crd && refuses(finding))
+    }
+}
+
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
-    let mut scan = scan(workspace, settings)?;
+    if settings.options.history && settings.options.latest {
+        return Err(Error::new("--latest leaves out the releases that --history compares"));
+    }
+    let (mut scan, early) = scan(workspace, settings)?;
     if !settings.options.history {
         releases::set_old_ones_aside(workspace, &mut scan);
     }
@@ -59,6 +76,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     }
     let mut audit = Audit { workspace, settings, scan: &scan, checked };
     audit.add_own_findings();
+    audit.check_bundles(early.bundles);
     audit.require_expected_groups()?;
     audit.check_with_crds()?;
     let aggregating_charts = audit.check_charts();
@@ -77,14 +95,21 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         }
     }
     if settings.options.history {
-        history::add(workspace, settings, &scan, &mut audit.checked)?;
+        history::add(workspace, settings, &scan, early.steps, &mut audit.checked)?;
     }
     Ok(audit.checked)
 }
 
-fn scan(workspace: &Workspace, settings: &Settings) -> Result<Scan<Audited>> {
-    let listing = workspace.list(&settings.inputs)?.require_present()?.selective();
-    let mut scan = workspace.scan_listing(workspace.render(listing)?, WANTED, |tree, role| {
+fn scan(
+    workspace: &Workspace,
+    settings: &Settings,
+) -> Result<(Scan<Audited>, follower::EarlyResults)> {
+    let mut listing = workspace.list(&settings.inputs)?.require_present()?.selective();
+    if settings.options.latest {
+        listing = workspace.without_old_releases(listing);
+    }
+    let listing = workspace.render(listing)?;
+    let (mut scan, early) = follower::scan(workspace, settings, listing, |tree, role| {
         let (findings, summary) = settings.engine.audit(&tree, role);
         let generated = (tree.syntax() == Syntax::Go).then_some(tree);
         Audited { findings: findings.into_iter().map(Arc::new).collect(), summary, generated }
@@ -93,7 +118,7 @@ fn scan(workspace: &Workspace, settings: &Settings) -> Result<Scan<Audited>> {
         set_foreign_openapi_aside(&mut scan);
         unserved::set_aside(workspace, &mut scan);
     }
-    Ok(scan)
+    Ok((scan, early))
 }
 
 /// No Kubernetes client reads the OpenAPI of another kind of server.

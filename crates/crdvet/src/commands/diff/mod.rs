@@ -1,5 +1,6 @@
 //! `crdvet diff`: what changed between two sets of API definitions, and whom it breaks.
 
+mod batches;
 mod charts;
 mod moved;
 mod objects;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use crdvet_rules::diff::{self as changes, Comparison};
 use crdvet_rules::{self as rules, FileId};
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::checked::Checked;
@@ -17,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::workspace::{Workspace, confined};
+use batches::Batch;
 use side::Side;
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
@@ -34,31 +37,60 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         true => moved::look_elsewhere(workspace, &mut old, &new, &mut checked)?,
         false => Default::default(),
     };
-    let (old_files, new_files) = (old.files(), new.files());
-    let mut comparisons = changes::comparisons(&old_files, &new_files);
-    comparisons.retain(|comparison| {
-        !(comparison.is_removal()
-            && comparison.crd().is_some_and(|crd| kept_elsewhere.contains(crd)))
-    });
-    count_compared(&comparisons, &mut checked);
-    checked.add_each(compare(settings, &comparisons).into_iter().flatten());
-    references::compare(workspace, [&old_files, &new_files], options(settings), &mut checked);
+    let compare_batch = |batch: &Batch<'_>| {
+        let loaded = batch.load(workspace)?;
+        let comparisons = loaded.comparisons(&kept_elsewhere);
+        Ok((crd_names(&comparisons), compare(settings, &comparisons)))
+    };
+    let batches = Batch::split([&old, &new]);
+    let compared = batches.par_iter().with_max_len(4).map(compare_batch);
+    let (names, findings): (Vec<_>, Vec<_>) =
+        compared.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    count_crds(names.concat(), &mut checked);
+    checked.add_each(findings.into_iter().flatten().flatten());
+    references::compare(
+        workspace,
+        [&old.other_files(), &new.other_files()],
+        options(settings),
+        &mut checked,
+    );
     charts::compare(workspace, settings, &old, &new, &mut checked);
     if !settings.options.objects.is_empty() {
-        objects::rehearse(workspace, settings, &comparisons, &mut checked)?;
+        let all = Batch::whole([&old, &new]).load(workspace)?;
+        objects::rehearse(workspace, settings, &all.comparisons(&kept_elsewhere), &mut checked)?;
     }
-    let new_trees: Vec<_> = new.files.iter().map(|file| (file.id, file.tree.clone())).collect();
-    super::go_source::lead_from_module(workspace, &new_trees, &mut checked);
+    lead_to_go(workspace, &new, &mut checked)?;
     Ok(checked)
 }
 
-/// Both sides hold a CRD, and it counts once.
+/// Reads a changed file again only if it is in a Go module.
+fn lead_to_go(workspace: &Workspace, new: &Side, checked: &mut Checked) -> Result<()> {
+    let changed: HashSet<_> = checked.findings.iter().map(|found| found.file).collect();
+    let mut trees = Vec::new();
+    for file in new.files.iter().filter(|file| changed.contains(&file.id)) {
+        if file.holding.tree.is_some() || workspace.file(file.id).is_below_go_mod() {
+            trees.push((file.id, file.tree(workspace)?));
+        }
+    }
+    super::go_source::lead_from_module(workspace, &trees, checked);
+    Ok(())
+}
+
+fn crd_names(comparisons: &[Comparison<'_>]) -> Vec<String> {
+    comparisons.iter().filter_map(Comparison::crd).map(str::to_owned).collect()
+}
+
 pub(super) fn count_compared(comparisons: &[Comparison<'_>], checked: &mut Checked) {
+    count_crds(crd_names(comparisons), checked);
+}
+
+/// Both sides hold a CRD, and it counts once.
+fn count_crds(names: Vec<String>, checked: &mut Checked) {
     let mut crds = match std::mem::take(&mut checked.details) {
         Details::Compared(earlier) => earlier,
         _ => Default::default(),
     };
-    crds.extend(comparisons.iter().filter_map(Comparison::crd).map(str::to_owned));
+    crds.extend(names);
     checked.crds = crds.len();
     checked.details = Details::Compared(crds);
 }
@@ -80,5 +112,6 @@ fn options(settings: &Settings) -> changes::Options {
         release: settings.releases.newest(),
         witnesses: true,
         allow_alpha: settings.options.allow_alpha,
+        omits_notes: false,
     }
 }

@@ -9,7 +9,7 @@ use crdvet_rules::{FileId, words};
 use crdvet_schema::{DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
 
-use super::side::{Side, SideFile, WANTED};
+use super::side::{Holding, Side, SideFile, WANTED};
 use crate::checked::Checked;
 use crate::disk::{openable, without_detours};
 use crate::error::{Error, Result};
@@ -36,7 +36,10 @@ pub(super) fn look_elsewhere(
     checked: &mut Checked,
 ) -> Result<HashSet<String>> {
     let Some(revision) = old.revision.clone() else { return Ok(HashSet::default()) };
-    let wanted: BTreeSet<_> = new.files.iter().flat_map(|file| identities(&file.tree)).collect();
+    let mut wanted = BTreeSet::new();
+    for file in &new.files {
+        wanted.extend(identities(&*file.tree(workspace)?));
+    }
     let everything = holdings(workspace, whole(&revision))?;
     let new_tree = NewTree::of(new, &revision);
     let chosen = choose(workspace, &everything, &wanted, &new_tree);
@@ -49,7 +52,8 @@ pub(super) fn look_elsewhere(
         let relative = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         checked.files.push(id);
         checked.documents += tree.documents().filter(|node| is_schema(*node)).count();
-        old.files.push(SideFile { id, relative, is_damaged: !tree.faults().is_empty(), tree });
+        let (is_damaged, holding) = (!tree.faults().is_empty(), Holding::of(tree));
+        old.files.push(SideFile { id, relative, holding, is_damaged, converted_crds: Vec::new() });
     }
     let places: Vec<_> = places.into_iter().collect();
     checked.notices.push(match &places[..] {

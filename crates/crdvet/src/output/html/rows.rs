@@ -83,7 +83,8 @@ impl Rows {
         .map(|text| text.split('\n').map(printable).collect::<Vec<_>>().join("\n"));
         // These are copied and applied, so they stay exactly as they are.
         let objects = [witness.and_then(|own| own.before.as_ref()), witness.map(|own| &own.object)];
-        let objects = objects.map(|object| object.map(to_yaml).unwrap_or_default());
+        let objects =
+            objects.map(|object| object.map(|own| to_yaml(&own.to_value())).unwrap_or_default());
         let row: Vec<_> =
             shown.into_iter().chain(objects).map(|text| self.position(text)).collect();
         self.rows.push(row.try_into().expect("a text for each column"));

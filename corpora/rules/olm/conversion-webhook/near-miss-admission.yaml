@@ -1,0 +1,18 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: pumps.v1.1.0
+spec:
+  version: 1.1.0
+  install: {strategy: deployment, spec: {deployments: [{name: pumps-controller}]}}
+  installModes:
+    - {type: OwnNamespace, supported: true}
+    - {type: AllNamespaces, supported: true}
+  webhookdefinitions:
+    - type: ValidatingAdmissionWebhook
+      deploymentName: pumps-controller
+  customresourcedefinitions:
+    owned:
+      - name: pumps.example.com
+        kind: Pump
+        version: v1

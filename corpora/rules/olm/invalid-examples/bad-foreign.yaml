@@ -1,0 +1,15 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: pumps.v1.1.0
+  annotations:
+    alm-examples: |-
+      [{"apiVersion": "example.com/v1", "kind": "Valve", "metadata": {"name": "north"}}]
+spec:
+  version: 1.1.0
+  install: {strategy: deployment, spec: {deployments: [{name: pumps-controller}]}}
+  customresourcedefinitions:
+    owned:
+      - name: pumps.example.com
+        kind: Pump
+        version: v1

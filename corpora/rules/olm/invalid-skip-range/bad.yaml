@@ -1,0 +1,9 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: pumps.v1.1.0
+  annotations:
+    olm.skipRange: <v1.1.0 # expect: warning
+spec:
+  version: 1.1.0
+  install: {strategy: deployment, spec: {deployments: [{name: pumps-controller}]}}

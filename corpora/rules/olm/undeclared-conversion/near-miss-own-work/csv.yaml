@@ -1,0 +1,15 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: pumps.v1.1.0
+spec:
+  version: 1.1.0
+  install:
+    spec:
+      clusterPermissions:
+        - rules: [{apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [patch]}]
+  customresourcedefinitions:
+    owned:
+      - name: pumps.example.com
+        kind: Pump
+        version: v1

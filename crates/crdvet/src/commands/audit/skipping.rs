@@ -1,0 +1,107 @@
+//! What `--history` learns from the upgrades that skip releases.
+//!
+//! Most of what such an upgrade breaks, one of the steps between has broken, and that is reported there.
+
+use std::sync::Arc;
+
+use crdvet_rules::CrdSummary;
+use foldhash::{HashMap, HashSet};
+
+use super::history::{ProjectRelease, ReleasedFile, Step};
+use super::shelf::Shelf;
+use super::upgrade_graph::UpgradeGraph;
+use crate::checked::Found;
+use crate::settings::Settings;
+use crate::workspace::Workspace;
+
+/// Takes the changes of a project's single steps, and adds those that none of them has.
+pub(super) fn add_changes(
+    workspace: &Workspace,
+    settings: &Settings,
+    releases: &[ProjectRelease<'_>],
+    graph: &UpgradeGraph,
+    changes: &mut Vec<Found>,
+) {
+    if graph.skipped.iter().all(Vec::is_empty) {
+        return;
+    }
+    let identity = |found: &Found| (found.facts.fingerprint(""), found.facts.particulars.clone());
+    let mut reported: HashSet<_> = changes.iter().map(identity).collect();
+    let (mut shelf, mut dropped_versions) = (Shelf::new(workspace), HashSet::default());
+    // For each release, those that it has been compared with whole.
+    let mut sources: Vec<_> = graph.predecessors.iter().map(|own| Vec::from_iter(*own)).collect();
+    for (position, new) in
+        releases.iter().enumerate().filter(|(at, _)| !graph.skipped[*at].is_empty())
+    {
+        let crds: HashMap<_, _> = crds(new).map(|(file, crd)| (&crd.name, (file, crd))).collect();
+        let mut behind = vec![false; releases.len()];
+        mark_behind(position, &sources, &mut behind);
+        shelf.turn_to(&[]);
+        for &skipped in &graph.skipped[position] {
+            let step = Step { old: &releases[skipped], new };
+            let found = if behind[skipped] {
+                stranded_objects(&step, &crds, &mut dropped_versions, settings, &mut shelf)
+            } else {
+                // It is the newest of another branch.
+                sources[position].push(skipped);
+                mark_behind(skipped, &sources, &mut behind);
+                shelf.turn_to(&[]);
+                step.compare(settings, &mut shelf)
+            };
+            let unreported = found.into_iter().filter(|own| reported.insert(identity(own)));
+            changes.extend(unreported.map(|own| naming_the_step(own, &step)));
+        }
+    }
+}
+
+fn crds<'s>(
+    release: &ProjectRelease<'s>,
+) -> impl Iterator<Item = (ReleasedFile<'s>, &'s CrdSummary)> {
+    let in_file = |&own: &ReleasedFile<'s>| {
+        own.1.content.value.summary.crds.iter().map(move |crd| (own, crd))
+    };
+    release.files.iter().flat_map(in_file)
+}
+
+fn mark_behind(start: usize, sources: &[Vec<usize>], behind: &mut [bool]) {
+    let mut pending = vec![start];
+    while let Some(position) = pending.pop() {
+        if !std::mem::replace(&mut behind[position], true) {
+            pending.extend(&sources[position]);
+        }
+    }
+}
+
+/// Single steps can each be sound and yet leave out the migration: the new release lacks the version in
+/// which the old one stores its objects.
+fn stranded_objects<'s>(
+    step: &Step<'_, 's>,
+    new_crds: &HashMap<&'s String, (ReleasedFile<'s>, &'s CrdSummary)>,
+    known: &mut HashSet<(&'s str, &'s str)>,
+    settings: &Settings,
+    shelf: &mut Shelf<'_>,
+) -> Vec<Found> {
+    let mut found = Vec::new();
+    for (old_file, old) in crds(step.old) {
+        let Some(storage) = old.versions.iter().find(|version| version.is_storage) else {
+            continue;
+        };
+        let Some(&(new_file, new)) = new_crds.get(&old.name) else { continue };
+        if new.version(&storage.name).is_none() && known.insert((&old.name, &storage.name)) {
+            let changes = step.compare_files([vec![old_file], vec![new_file]], settings, shelf);
+            found.extend(changes.into_iter().filter(|own| {
+                own.facts.subject == old.name
+                    && own.facts.api_version.as_deref() == Some(&storage.name)
+            }));
+        }
+    }
+    found
+}
+
+fn naming_the_step(mut found: Found, step: &Step<'_, '_>) -> Found {
+    let (facts, old, new) = (Arc::make_mut(&mut found.facts), &step.old.label, &step.new.label);
+    let path = format!("OLM upgrades {old} straight to {new}");
+    facts.because =
+        Some(facts.because.take().map_or(path.clone(), |own| format!("{path}, which {own}")));
+    found
+}

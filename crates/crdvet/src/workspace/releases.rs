@@ -1,0 +1,118 @@
+//! The releases among the listed files: the newest alone, or all of them in their order.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use crdvet_document::Tree;
+use crdvet_rules::Role;
+use crdvet_schema::DocumentKind;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::listing::Listing;
+use super::scan::{Pass, Visit};
+use super::{ReleaseFolder, ReleasePath, Scan, Scanned, Workspace, locked};
+use crate::error::Result;
+use crate::skipped::SkipReason;
+
+/// A project with more is split, so that it does not keep one thread busy after the others are done.
+pub(crate) const RELEASES_IN_A_RUN: usize = 32;
+
+/// The text of one release whose trees are held for a follower. It reads any others again.
+const HELD_BYTES: usize = 16 << 20;
+
+/// The positions in the listing of one release's files.
+type Members = Vec<usize>;
+
+impl Workspace {
+    /// Leaves each project's newest release, and what is a part of no release.
+    pub fn without_old_releases(&self, mut listing: Listing) -> Listing {
+        let release_of = |id| Some((id, ReleasePath::of(self.name(id))?));
+        let released: Vec<_> =
+            listing.files.par_iter().filter_map(|own| release_of(own.file)).collect();
+        // A folder with nothing but a README yet is no release.
+        let may_be_input =
+            |name: &str| [".yaml", ".yml", ".json", ".tgz"].iter().any(|end| name.ends_with(end));
+        let mut newest = HashMap::default();
+        for (_, own) in released.iter().filter(|(id, _)| may_be_input(self.name(*id))) {
+            let known = newest.entry((own.family, own.suffix)).or_insert(&own.version);
+            *known = (*known).max(&own.version);
+        }
+        let is_old =
+            |own: &ReleasePath<'_>| newest.get(&(own.family, own.suffix)) > Some(&&own.version);
+        let old: HashSet<_> =
+            released.iter().filter(|(_, own)| is_old(own)).map(|(id, _)| *id).collect();
+        listing.skip(SkipReason::OldRelease, |id| old.contains(&id));
+        listing
+    }
+
+    /// As [`Self::scan_listing`], but reads the `NAME/VERSION` folders of a project one after the other, if
+    /// `is_followed` takes the name of one of their files. Each such run of releases gets a follower. That is
+    /// called after each release, while the trees of its new content are still in memory.
+    pub fn scan_releases<T: Send + Sync, F: FnMut(&[&Scanned<T>])>(
+        &self,
+        listing: Listing,
+        wanted: &[DocumentKind],
+        work: impl Fn(Arc<Tree>, Role) -> T + Sync,
+        (is_followed, new_follower): (impl Fn(&str) -> bool, impl Fn() -> F + Sync),
+    ) -> Result<Scan<T>> {
+        let (projects, others) = self.projects(&listing, is_followed);
+        let pass = Pass::new(self, &listing, wanted, work);
+        let read_run = |run: &[Members]| {
+            let (mut follow, mut visits) = (new_follower(), Vec::new());
+            for members in run {
+                let held = Mutex::new((0, Vec::new()));
+                let hold = |tree: &Arc<Tree>| {
+                    let (bytes, trees) = &mut *locked(&held);
+                    *bytes += tree.text().len();
+                    trees.extend((*bytes <= HELD_BYTES).then(|| tree.clone()));
+                };
+                let visit =
+                    |&position: &usize| (position, pass.visit(listing.files[position], hold));
+                let own: Vec<(usize, Visit<T>)> = members.par_iter().map(visit).collect();
+                follow(&own.iter().flat_map(|(_, visit)| visit).flatten().collect::<Vec<_>>());
+                visits.extend(own);
+            }
+            visits
+        };
+        let runs: Vec<_> = projects.iter().flat_map(|own| own.chunks(RELEASES_IN_A_RUN)).collect();
+        let read_other = |position: usize| (position, pass.visit(listing.files[position], |_| {}));
+        let mut visits: Vec<_> = others.into_par_iter().with_max_len(4).map(read_other).collect();
+        visits.par_extend(runs.into_par_iter().with_max_len(1).flat_map_iter(read_run));
+        visits.par_sort_unstable_by_key(|(position, _)| *position);
+        drop(pass);
+        Scan::of(listing, visits.into_iter().map(|(_, visit)| visit).collect())
+    }
+
+    /// The releases of each project that is followed, oldest first, and all other files.
+    fn projects(
+        &self,
+        listing: &Listing,
+        is_followed: impl Fn(&str) -> bool,
+    ) -> (Vec<Vec<Members>>, Members) {
+        let name = |position: usize| self.name(listing.files[position].file);
+        let folders: Vec<_> = (0..listing.files.len())
+            .into_par_iter()
+            .map(|at| ReleaseFolder::of(name(at)))
+            .collect();
+        let (mut projects, mut others) =
+            (BTreeMap::<_, BTreeMap<_, Members>>::new(), Members::new());
+        for (position, folder) in folders.into_iter().enumerate() {
+            match folder {
+                Some(own) => projects
+                    .entry(own.project)
+                    .or_default()
+                    .entry((own.version, own.label))
+                    .or_default(),
+                None => &mut others,
+            }
+            .push(position);
+        }
+        let projects =
+            projects.into_values().map(|releases| Vec::from_iter(releases.into_values()));
+        let (followed, rest): (Vec<_>, Vec<_>) = projects
+            .partition(|own| own.iter().flatten().any(|&position| is_followed(name(position))));
+        others.extend(rest.into_iter().flatten().flatten());
+        (followed, others)
+    }
+}

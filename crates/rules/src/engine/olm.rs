@@ -1,0 +1,59 @@
+//! `audit` of an OLM bundle.
+
+use crdvet_schema::{ClusterServiceVersion, Manifest, WebhookType};
+
+use super::{Engine, KindSchema, Submission};
+use crate::hooks::{Check, call_hook};
+use crate::olm::Bundle;
+use crate::sink::Collector;
+use crate::{Finding, KnownKinds, LaterEdits, Level, Outcome, Placeholders, Role};
+
+impl Engine {
+    /// Gives findings in the file of the ClusterServiceVersion.
+    pub fn check_bundle(&self, bundle: &Bundle<'_>) -> Vec<Finding> {
+        // With the version in it, every release would be new to a baseline.
+        let subject = format!("{}/{}", ClusterServiceVersion::KIND, bundle.csv.unversioned_name());
+        self.collect(Role::Plain, |collector| {
+            call_hook!(self.rules(), Bundle, collector.about(&subject, None), bundle);
+            if self.any_rule_has(|check| matches!(check, Check::BundleExample(_))) {
+                self.check_examples(collector, bundle);
+            }
+        })
+    }
+
+    fn check_examples(&self, collector: &mut Collector<'_>, bundle: &Bundle<'_>) {
+        let Some(examples) = bundle.examples() else { return };
+        for example in examples.objects() {
+            for mut refusal in self.refusals(bundle, example).unwrap_or_default() {
+                refusal.place = examples.in_file(&refusal.place);
+                let mut collector =
+                    collector.about(&refusal.subject, refusal.api_version.as_deref());
+                call_hook!(self.rules(), BundleExample, collector, &refusal);
+            }
+        }
+    }
+
+    fn refusals(&self, bundle: &Bundle<'_>, example: Manifest<'_>) -> Option<Vec<Finding>> {
+        let crd =
+            bundle.crd_of_kind(example.group(), example.kind()).filter(|crd| !crd.is_refused)?;
+        let mut webhooks = bundle.csv.webhooks_of(WebhookType::Mutating);
+        let edits = LaterEdits {
+            placeholders: Placeholders::LeftToTheReader,
+            is_defaulted: webhooks.any(|webhook| webhook.intercepts(&crd.summary.name)),
+            ..LaterEdits::default()
+        };
+        let causes_by = |schema: &KindSchema| {
+            let validated =
+                self.validate(example, Submission::new(schema, &KnownKinds::new([]), &edits));
+            matches!(validated.object.outcome, Outcome::Refused).then_some(validated.findings)
+        };
+        if let Some(narrowed) = crd.narrowed_schema(example, self.settings.releases) {
+            causes_by(&narrowed)?;
+        }
+        let mut causes = causes_by(&crd.schema(example.version(), self.settings.releases))?;
+        // The last cause may only say that the others kept the server from running the CEL rules.
+        let is_alone = causes.len() == 1;
+        causes.retain(|own| own.level == Level::Error && (own.field.is_some() || is_alone));
+        Some(causes)
+    }
+}

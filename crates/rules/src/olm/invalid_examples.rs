@@ -1,0 +1,54 @@
+//! `olm/invalid-examples`.
+
+use super::Bundle;
+use crate::hooks::Check;
+use crate::{Findings, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    id: "olm/invalid-examples",
+    level: Level::Warning,
+    page: include_str!("invalid_examples.md"),
+    check: Check::Bundle(check),
+};
+
+const FAILS: &str = "`operator-sdk bundle validate` fails";
+
+/// Upstream: `validateExamplesAnnotations` in `pkg/validation/internal/csv.go` of operator-framework/api.
+fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
+    let Some(examples) = bundle.examples() else { return };
+    for fault in examples.tree.faults() {
+        findings
+            .add_at(
+                examples.span_in_file(fault.offset..fault.offset + 1),
+                format!("the examples cannot be read: {}", fault.message),
+            )
+            .because(FAILS)
+            .help("write them as one JSON list of objects");
+    }
+    let crds = bundle.csv.owned_crds().map(|own| [own.group(), own.version(), own.kind()]);
+    let services = bundle.csv.owned_api_services().map(|own| {
+        ["group", "version", "kind"]
+            .map(|key| own.get(key).and_then(|value| value.as_str()).unwrap_or_default())
+    });
+    let provided: foldhash::HashSet<_> = crds.chain(services).collect();
+    for example in examples.objects() {
+        let (group, version, kind) = (example.group(), example.version(), example.kind());
+        // With a CRD at hand, the fault is in what is owned, or the server has a verdict.
+        if provided.contains(&[group, version, kind]) || bundle.crd_of_kind(group, kind).is_some() {
+            continue;
+        }
+        let node = example.node().get("kind").unwrap_or(example.node());
+        let headline = match kind {
+            "" => "an example has no `kind`".to_owned(),
+            kind => format!(
+                "an example is a `{kind}` of `{}`, which the operator does not own",
+                example.api_version()
+            ),
+        };
+        findings
+            .about(&example.subject())
+            .add_at(examples.span_in_file(node.span()), headline)
+            .because(FAILS)
+            .help("give it the `apiVersion` and `kind` of an owned CRD, or remove it");
+    }
+}
