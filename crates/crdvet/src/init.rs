@@ -67,7 +67,7 @@ fn config_text(layout: &Layout, releases: &str) -> String {
         "# Settings for crdvet. `crdvet config-schema` describes every key.\nversion: 1\n"
             .to_owned();
     let comment =
-        "What `crdvet audit` checks: the current API, its Go types, its copies and its examples.";
+        "What `crdvet audit` checks: the current API, its Go types, its copies, its manifests and its examples.";
     text += &entry(comment, "paths", serde_json::json!(layout.paths));
     if !layout.excludes.is_empty() {
         text += &entry(

@@ -18,13 +18,13 @@ pub(super) struct Test {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     schemas: Schemas,
-    /// Run only the cases that have this text in their name or their suite's, in any case
+    /// Run only the cases whose name, or whose suite's name, has this text (in upper or lower case)
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    /// List the CEL rules and constraints that no case has made fail
+    /// List the CEL rules and constraints that are not covered: they refuse no object of any case
     #[arg(long)]
     coverage: bool,
-    /// Fail if the cases make less than this share of them fail
+    /// Fail unless at least this percentage of the CEL rules and constraints is covered
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     min_coverage: Option<f64>,
     /// Print a starting suite for this CRD, or write it to a new --output file

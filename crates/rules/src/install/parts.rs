@@ -4,7 +4,7 @@ use crdvet_document::template::UNKNOWN;
 use crdvet_document::{Node, Position, Tree};
 use crdvet_schema::{Crd, Manifest, OpenApi};
 
-use super::access::{AccessRule, Binding, Role};
+use super::access::{AccessRule, Binding, Role, is_built_in};
 use crate::Excerpt;
 use crate::apiservice::PublishedApi;
 
@@ -100,6 +100,15 @@ impl Parts {
     /// Something that runs is what tells an installation from a heap of definitions.
     pub fn has_workload(&self) -> bool {
         self.0.iter().any(|part| matches!(part, Part::Workload(_)))
+    }
+
+    /// Whether a rule on an installation may find fault with one of them, other than with a CRD.
+    pub fn has_references(&self) -> bool {
+        let is_one = |part: &Part| match part {
+            Part::Role(role) => role.rules.iter().flat_map(|own| &own.groups).any(|own| !is_built_in(&own.text)),
+            _ => matches!(part, Part::ApiService(_) | Part::Webhook(_)),
+        };
+        self.0.iter().any(is_one)
     }
 
     /// It has both an API and what runs it.

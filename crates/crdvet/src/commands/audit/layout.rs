@@ -77,7 +77,7 @@ impl Layout {
         let is_wanted = |file: &&&File| {
             let summary = &file.content.value.summary;
             defines(file)
-                || !summary.mutated_crds.is_empty()
+                || summary.parts.has_references()
                 || summary.object_groups.iter().any(|own| groups.contains(own))
         };
         let name = |file: &File| portable(workspace.name(file.id));
