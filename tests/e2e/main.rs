@@ -20,6 +20,7 @@ mod go_types;
 mod health;
 mod init;
 mod inputs;
+mod installations;
 mod layers;
 mod nothing_lost;
 mod nothing_unseen;

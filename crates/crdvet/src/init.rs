@@ -66,8 +66,7 @@ fn config_text(layout: &Layout, releases: &str) -> String {
     let mut text =
         "# Settings for crdvet. `crdvet config-schema` describes every key.\nversion: 1\n"
             .to_owned();
-    let comment =
-        "What `crdvet audit` checks: the current API, its Go types, its copies, its manifests and its examples.";
+    let comment = "What `crdvet audit` checks: the current API, its Go types, its copies, its manifests and its examples.";
     text += &entry(comment, "paths", serde_json::json!(layout.paths));
     if !layout.excludes.is_empty() {
         text += &entry(

@@ -4,7 +4,7 @@
 use super::servers;
 use crate::hooks::Check;
 use crate::install::access::{AUTH_DELEGATOR, AUTH_READER, AccessRequest, Binding, Verb};
-use crate::install::{Form, Installation};
+use crate::install::{Installation, ManifestForm};
 use crate::summary::ScopeFindings;
 use crate::{Level, Rule};
 
@@ -27,9 +27,6 @@ const REVIEW_ACCESS: AccessRequest<'_> = AccessRequest {
     resource: "subjectaccessreviews",
     object: None,
 };
-
-const EXITS: &str =
-    "the server cannot read the cluster's authentication settings, and exits as it starts";
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     let has_misplaced_reader = check_readers(findings, installation);
@@ -91,7 +88,8 @@ fn check_readers(findings: &mut ScopeFindings, installation: &Installation<'_>) 
     };
     let mut has_found = false;
     for (file, binding) in installation.bindings().filter(|(_, own)| is_for_reader(own)) {
-        let namespace = binding.namespace.as_ref().filter(|_| installation.form != Form::Unbuilt);
+        let namespace =
+            binding.namespace.as_ref().filter(|_| installation.form != ManifestForm::Unbuilt);
         let (spot, headline) = match namespace.and_then(|own| Some((own.spot, own.known()?))) {
             _ if binding.is_to_cluster_role => {
                 (binding.role.spot, format!("there is no ClusterRole `{AUTH_READER}`"))
@@ -112,10 +110,14 @@ fn check_readers(findings: &mut ScopeFindings, installation: &Installation<'_>) 
             continue;
         }
         has_found = true;
+        // Other programs bind it too, to serve metrics, and may never use it.
+        let is_for_a_server =
+            !installation.is_whole || installation.api_services().next().is_some();
         installation
             .report(findings, (file, spot), headline)
+            .level(if is_for_a_server { Level::Error } else { Level::Warning })
             .subject(format!("RoleBinding/{}", binding.name.text))
-            .because(EXITS)
+            .because("the binding allows nothing, and a server that reads the cluster's authentication settings exits as it starts")
             .help("make it a RoleBinding to that Role, in `kube-system`, and keep kustomize's `namespace` from moving it");
     }
     has_found

@@ -9,7 +9,7 @@ mod versions;
 pub(crate) use published::PublishedApi;
 
 use crate::install::parts::{ApiService, Workload};
-use crate::install::{Form, Installation};
+use crate::install::{Installation, ManifestForm};
 use crate::{FileId, Rule};
 
 pub(crate) const RULES: &[&Rule] =
@@ -35,7 +35,7 @@ fn servers<'a>(installation: &Installation<'a>) -> Vec<AggregatedServer<'a>> {
             workload.arguments.contains("kubeconfig") || installation.may_also_say("-kubeconfig");
         let has_unseen_bindings = workload.account.text.is_empty()
             || installation.bindings().next().is_none()
-            || (installation.form == Form::Unbuilt
+            || (installation.form == ManifestForm::Unbuilt
                 && installation.may_also_say("serviceAccountName"));
         let is_known = servers.iter().any(|own| std::ptr::eq(own.workload, workload));
         if !has_other_cluster && !has_unseen_bindings && !is_known {
@@ -53,7 +53,7 @@ fn workload_behind<'a>(
     let call = api.call.as_ref()?;
     let services: Vec<_> =
         installation.services().map(|(_, own)| own).filter(|own| own.name.is(&call.name)).collect();
-    let has_all_labels = matches!(installation.form, Form::Final | Form::Rendered);
+    let has_all_labels = matches!(installation.form, ManifestForm::Final | ManifestForm::Rendered);
     let is_selected = |workload: &&Workload| {
         let has = |(key, value): &(_, _)| match workload.labels.iter().find(|(own, _)| own == key) {
             Some((_, own)) => own.may_be(value),

@@ -1,7 +1,7 @@
 //! `apiservice/name`, after `ValidateAPIService` in k8s.io/kube-aggregator.
 
 use crate::hooks::Check;
-use crate::install::{Form, Installation};
+use crate::install::{Installation, ManifestForm};
 use crate::summary::ScopeFindings;
 use crate::{Cause, Level, Rule};
 
@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     // A patch may still set the group or the version.
-    if installation.form == Form::Unbuilt && installation.may_also_say("APIService") {
+    if installation.form == ManifestForm::Unbuilt && installation.may_also_say("APIService") {
         return;
     }
     for (file, api) in installation.api_services() {

@@ -2,8 +2,8 @@
 
 use super::PublishedApi;
 use crate::hooks::Check;
-use crate::install::Installation;
 use crate::install::parts::ApiService;
+use crate::install::{Installation, ManifestForm};
 use crate::summary::ScopeFindings;
 use crate::{FileId, Level, Rule, words};
 
@@ -27,7 +27,8 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     if !registered.is_empty()
         && installation.is_whole
         && are_known
-        && !installation.may_also_say("kind: APIService")
+        && !(installation.form == ManifestForm::Templates
+            && installation.may_also_say("kind: APIService"))
     {
         check_published(findings, installation, &registered);
     }

@@ -4,9 +4,9 @@ use crdvet_document::Node;
 use crdvet_schema::Manifest;
 
 use super::parts::{PartReader, Spot, Word, Workload, items};
-use super::{Form, Installation};
+use super::{Installation, ManifestForm};
 
-pub(crate) struct Role {
+pub(crate) struct RbacRole {
     pub name: Word,
     pub is_cluster_role: bool,
     pub rules: Vec<AccessRule>,
@@ -157,7 +157,7 @@ impl<'a> Installation<'a> {
     pub(crate) fn roles_of(
         &self,
         workload: &'a Workload,
-    ) -> impl Iterator<Item = (crate::FileId, &'a Role)> {
+    ) -> impl Iterator<Item = (crate::FileId, &'a RbacRole)> {
         let is_its = |binding: &&Binding| {
             binding.accounts.iter().any(|(name, _)| name.is(&workload.account))
         };
@@ -187,11 +187,11 @@ impl<'a> Installation<'a> {
             (None, _) => true,
             (Some(_), None) => false,
             (Some(own), Some((namespace, _))) => {
-                self.form == Form::Unbuilt || own.known().is_none_or(|own| own == namespace)
+                self.form == ManifestForm::Unbuilt || own.known().is_none_or(|own| own == namespace)
             }
         };
         self.bindings_of(workload).filter(reaches).any(|binding| {
-            let is_it = |role: &&Role| {
+            let is_it = |role: &&RbacRole| {
                 role.is_cluster_role == binding.is_to_cluster_role
                     && role.name.may_be(&binding.role)
             };
@@ -215,9 +215,9 @@ impl<'a> Installation<'a> {
 }
 
 impl PartReader<'_> {
-    pub(super) fn role(self, object: Manifest<'_>) -> Role {
+    pub(super) fn role(self, object: Manifest<'_>) -> RbacRole {
         let node = object.node();
-        Role {
+        RbacRole {
             name: self.word(node, &["metadata", "name"]),
             is_cluster_role: object.kind() == "ClusterRole",
             rules: self.rules(node),
@@ -226,8 +226,8 @@ impl PartReader<'_> {
         }
     }
 
-    pub(super) fn role_of_bundle(self, permission: Node<'_>) -> Role {
-        Role {
+    pub(super) fn role_of_bundle(self, permission: Node<'_>) -> RbacRole {
+        RbacRole {
             name: self.word(permission, &["serviceAccountName"]),
             is_cluster_role: true,
             rules: self.rules(permission),

@@ -1,7 +1,7 @@
 //! `install/missing-service`.
 
 use super::parts::ServiceCall;
-use super::{Form, Installation};
+use super::{Installation, ManifestForm};
 use crate::hooks::Check;
 use crate::summary::ScopeFindings;
 use crate::{FileId, Level, Rule, words};
@@ -23,7 +23,10 @@ struct Caller {
 }
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
-    if !installation.is_whole || installation.form == Form::Unbuilt || installation.is_bundle() {
+    if !installation.is_whole
+        || installation.form == ManifestForm::Unbuilt
+        || installation.is_bundle()
+    {
         return;
     }
     let conversions = installation.crds().filter_map(|(file, crd)| {

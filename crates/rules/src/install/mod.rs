@@ -22,8 +22,10 @@ pub use unlisted_crd::UnlistedCrd;
 use crate::apiservice::PublishedApi;
 use crate::summary::ScopeFindings;
 use crate::{Draft, Excerpt, FileId, Rule, SourceLine};
-use access::{Binding, Role};
-use parts::{ApiService, Part, Service, ServiceCall, ShippedCrd, Spot, Webhook, Word, Workload};
+use access::{Binding, RbacRole};
+use parts::{
+    ApiService, Service, ServiceCall, ShippedCrd, ShippedPart, Spot, Webhook, Word, Workload,
+};
 
 pub(crate) const RULES: &[&Rule] = &[
     &missing_service::RULE,
@@ -34,7 +36,7 @@ pub(crate) const RULES: &[&Rule] = &[
 
 /// A chart, a bundle, a kustomization, an install file or a folder of manifests.
 pub struct Installation<'a> {
-    pub form: Form,
+    pub form: ManifestForm,
     /// No other file is applied with these, so what they lack is absent.
     pub is_whole: bool,
     /// Its own files, which get the findings.
@@ -48,7 +50,7 @@ pub struct Installation<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum ManifestForm {
     /// It goes to the server as it is.
     Final,
     /// Helm has made it, for the namespace `default`.
@@ -94,15 +96,15 @@ impl<'a> Inventory<'a> {
             files.flat_map(|(file, parts)| parts.0.iter().map(move |own| (file, own)))
         {
             match part {
-                Part::Crd(crd) => {
+                ShippedPart::Crd(crd) => {
                     let group = inventory.crds.entry(&crd.group).or_default();
                     group.entry(&crd.plural.text).or_default().push(crd);
                 }
-                Part::ApiService(own) if own.call.is_some() => {
+                ShippedPart::ApiService(own) if own.call.is_some() => {
                     _ = inventory.other_apis.insert(&own.group.text)
                 }
-                Part::OtherApi(name) => _ = inventory.other_apis.insert(name),
-                Part::Published(api) => inventory.published.push((file, api)),
+                ShippedPart::OtherApi(name) => _ = inventory.other_apis.insert(name),
+                ShippedPart::Published(api) => inventory.published.push((file, api)),
                 _ => {}
             }
         }
@@ -123,7 +125,7 @@ macro_rules! listing {
     ($($method:ident: $kind:ident as $part:ty),+) => {$(
         pub(crate) fn $method(&self) -> impl Iterator<Item = (FileId, &'a $part)> + Clone {
             self.parts().filter_map(|(file, part)| match part {
-                Part::$kind(own) => Some((file, &**own)),
+                ShippedPart::$kind(own) => Some((file, &**own)),
                 _ => None,
             })
         }
@@ -132,11 +134,11 @@ macro_rules! listing {
 
 impl<'a> Installation<'a> {
     listing!(
-        crds: Crd as ShippedCrd, services: Service as Service, workloads: Workload as Workload, roles: Role as Role,
+        crds: Crd as ShippedCrd, services: Service as Service, workloads: Workload as Workload, roles: Role as RbacRole,
         bindings: Binding as Binding, webhooks: Webhook as Webhook, api_services: ApiService as ApiService
     );
 
-    fn parts(&self) -> impl Iterator<Item = (FileId, &'a Part)> + Clone {
+    fn parts(&self) -> impl Iterator<Item = (FileId, &'a ShippedPart)> + Clone {
         let files = self.own.iter().chain(&self.nearby);
         files.flat_map(|&(file, parts)| parts.0.iter().map(move |part| (file, part)))
     }
@@ -146,7 +148,7 @@ impl<'a> Installation<'a> {
     }
 
     pub(crate) fn is_bundle(&self) -> bool {
-        self.parts().any(|(_, part)| matches!(part, Part::Bundle))
+        self.parts().any(|(_, part)| matches!(part, ShippedPart::Bundle))
     }
 
     pub(crate) fn may_also_say(&self, text: &str) -> bool {
@@ -154,8 +156,9 @@ impl<'a> Installation<'a> {
     }
 
     pub(crate) fn may_be_one_namespace(&self, one: &Word, other: &Word) -> bool {
-        let is_of_the_release = |own: &Word| self.form == Form::Rendered && &*own.text == "default";
-        self.form == Form::Unbuilt
+        let is_of_the_release =
+            |own: &Word| self.form == ManifestForm::Rendered && &*own.text == "default";
+        self.form == ManifestForm::Unbuilt
             || one.may_be(other)
             || is_of_the_release(one)
             || is_of_the_release(other)

@@ -4,19 +4,19 @@ use crdvet_document::template::UNKNOWN;
 use crdvet_document::{Node, Position, Tree};
 use crdvet_schema::{Crd, Manifest, OpenApi};
 
-use super::access::{AccessRule, Binding, Role, is_built_in};
+use super::access::{AccessRule, Binding, RbacRole, is_built_in};
 use crate::Excerpt;
 use crate::apiservice::PublishedApi;
 
 /// The parts of one file.
 #[derive(Default)]
-pub struct Parts(pub(crate) Vec<Part>);
+pub struct Parts(pub(crate) Vec<ShippedPart>);
 
-pub(crate) enum Part {
+pub(crate) enum ShippedPart {
     Crd(Box<ShippedCrd>),
     Service(Box<Service>),
     Workload(Box<Workload>),
-    Role(Box<Role>),
+    Role(Box<RbacRole>),
     Binding(Box<Binding>),
     Webhook(Box<Webhook>),
     ApiService(Box<ApiService>),
@@ -99,14 +99,16 @@ impl Parts {
 
     /// Something that runs is what tells an installation from a heap of definitions.
     pub fn has_workload(&self) -> bool {
-        self.0.iter().any(|part| matches!(part, Part::Workload(_)))
+        self.0.iter().any(|part| matches!(part, ShippedPart::Workload(_)))
     }
 
     /// Whether a rule on an installation may find fault with one of them, other than with a CRD.
     pub fn has_references(&self) -> bool {
-        let is_one = |part: &Part| match part {
-            Part::Role(role) => role.rules.iter().flat_map(|own| &own.groups).any(|own| !is_built_in(&own.text)),
-            _ => matches!(part, Part::ApiService(_) | Part::Webhook(_)),
+        let is_one = |part: &ShippedPart| match part {
+            ShippedPart::Role(role) => {
+                role.rules.iter().flat_map(|own| &own.groups).any(|own| !is_built_in(&own.text))
+            }
+            _ => matches!(part, ShippedPart::ApiService(_) | ShippedPart::Webhook(_)),
         };
         self.0.iter().any(is_one)
     }
@@ -114,7 +116,10 @@ impl Parts {
     /// It has both an API and what runs it.
     pub fn is_install_file(&self) -> bool {
         self.has_workload()
-            && self.0.iter().any(|part| matches!(part, Part::Crd(_) | Part::ApiService(_)))
+            && self
+                .0
+                .iter()
+                .any(|part| matches!(part, ShippedPart::Crd(_) | ShippedPart::ApiService(_)))
     }
 
     pub(crate) fn add_crd(&mut self, crd: &Crd<'_>) {
@@ -128,7 +133,7 @@ impl Parts {
                 && status.is_some_and(|status| status.node().get("properties").is_some())
         };
         let short_names = crd.short_names().filter_map(Node::as_str).map(Box::from);
-        self.0.push(Part::Crd(Box::new(ShippedCrd {
+        self.0.push(ShippedPart::Crd(Box::new(ShippedCrd {
             group: crd.group().into(),
             plural: reader.word(crd.node(), &["spec", "names", "plural"]),
             kind: crd.kind().into(),
@@ -141,7 +146,7 @@ impl Parts {
 
     pub(crate) fn add_openapi(&mut self, document: &OpenApi<'_>) {
         let apis = PublishedApi::all_in(document);
-        self.0.extend(apis.into_iter().map(|api| Part::Published(Box::new(api))));
+        self.0.extend(apis.into_iter().map(|api| ShippedPart::Published(Box::new(api))));
     }
 
     pub(crate) fn add_object(&mut self, object: Manifest<'_>) {
@@ -199,15 +204,15 @@ impl PartReader<'_> {
     pub fn read(self, object: Manifest<'_>, parts: &mut Parts) {
         let node = object.node();
         let part = match (object.group(), object.kind()) {
-            ("", "Service") => Part::Service(Box::new(self.service(node))),
+            ("", "Service") => ShippedPart::Service(Box::new(self.service(node))),
             ("apps", "Deployment" | "StatefulSet" | "DaemonSet") => {
-                Part::Workload(Box::new(self.workload(node)))
+                ShippedPart::Workload(Box::new(self.workload(node)))
             }
             ("rbac.authorization.k8s.io", "Role" | "ClusterRole") => {
-                Part::Role(Box::new(self.role(object)))
+                ShippedPart::Role(Box::new(self.role(object)))
             }
             ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => {
-                Part::Binding(Box::new(self.binding(object)))
+                ShippedPart::Binding(Box::new(self.binding(object)))
             }
             (
                 "admissionregistration.k8s.io",
@@ -217,12 +222,14 @@ impl PartReader<'_> {
                     .0
                     .extend(items(node, &["webhooks"]).map(|own| self.webhook(own, "name")));
             }
-            ("apiregistration.k8s.io", "APIService") => Part::ApiService(Box::new(ApiService {
-                name: self.word(node, &["metadata", "name"]),
-                group: self.word(node, &["spec", "group"]),
-                version: self.word(node, &["spec", "version"]),
-                call: node.get("spec").and_then(|spec| self.call(spec)),
-            })),
+            ("apiregistration.k8s.io", "APIService") => {
+                ShippedPart::ApiService(Box::new(ApiService {
+                    name: self.word(node, &["metadata", "name"]),
+                    group: self.word(node, &["spec", "group"]),
+                    version: self.word(node, &["spec", "version"]),
+                    call: node.get("spec").and_then(|spec| self.call(spec)),
+                }))
+            }
             ("operators.coreos.com", "ClusterServiceVersion") => return self.bundle(node, parts),
             _ => return,
         };
@@ -305,8 +312,8 @@ impl PartReader<'_> {
         entries.map(|label| (label.name.into(), self.word(label.value, &[]))).collect()
     }
 
-    fn webhook(self, node: Node<'_>, name: &str) -> Part {
-        Part::Webhook(Box::new(Webhook {
+    fn webhook(self, node: Node<'_>, name: &str) -> ShippedPart {
+        ShippedPart::Webhook(Box::new(Webhook {
             name: self.word(node, &[name]),
             call: node.get("clientConfig").and_then(|own| self.call(own)),
             rules: self.rules(node),
@@ -318,19 +325,19 @@ impl PartReader<'_> {
         // The base from which a ClusterServiceVersion is generated has no deployments yet.
         let is_filled = |install: &Node<'_>| items(*install, &["deployments"]).next().is_some();
         let Some(install) = node.at(&["spec", "install", "spec"]).filter(is_filled) else { return };
-        parts.0.push(Part::Bundle);
+        parts.0.push(ShippedPart::Bundle);
         for deployment in items(install, &["deployments"]) {
             let workload = Workload {
                 labels: Vec::new(),
                 arguments: String::new(),
                 ..self.workload(deployment)
             };
-            parts.0.push(Part::Workload(Box::new(workload)));
+            parts.0.push(ShippedPart::Workload(Box::new(workload)));
         }
         for permission in
             ["permissions", "clusterPermissions"].into_iter().flat_map(|key| items(install, &[key]))
         {
-            parts.0.push(Part::Role(Box::new(self.role_of_bundle(permission))));
+            parts.0.push(ShippedPart::Role(Box::new(self.role_of_bundle(permission))));
         }
         let webhooks = items(node, &["spec", "webhookdefinitions"]);
         parts.0.extend(webhooks.map(|own| self.webhook(own, "generateName")));
@@ -341,7 +348,9 @@ impl PartReader<'_> {
         let names = required
             .filter_map(|own| own.get("name"))
             .chain(aggregated.filter_map(|own| own.get("group")));
-        parts.0.extend(names.filter_map(Node::as_str).map(|name| Part::OtherApi(name.into())));
+        parts
+            .0
+            .extend(names.filter_map(Node::as_str).map(|name| ShippedPart::OtherApi(name.into())));
     }
 }
 

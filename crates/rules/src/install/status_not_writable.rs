@@ -3,7 +3,7 @@
 use crdvet_gosource::{AccessMarker, MarkerOutput};
 
 use super::Installation;
-use super::access::{AUTH_DELEGATOR, AUTH_READER, AccessRule, RBAC, Role, Verb, Verbs};
+use super::access::{AUTH_DELEGATOR, AUTH_READER, AccessRule, RBAC, RbacRole, Verb, Verbs};
 use super::parts::{ShippedCrd, Spot};
 use crate::hooks::Check;
 use crate::summary::ScopeFindings;
@@ -62,7 +62,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     }
 }
 
-fn place_of_write(role: &Role, crd: &ShippedCrd) -> Option<Spot> {
+fn place_of_write(role: &RbacRole, crd: &ShippedCrd) -> Option<Spot> {
     let mut writing = role.rules.iter().filter(|rule| crd.has_status && rule.verbs.writes());
     writing.find_map(|rule| rule.place_of(&crd.group, &crd.plural.text))
 }
@@ -85,7 +85,7 @@ fn report(
         rule.verbs.has(Verb::Escalate)
             && ["roles", "clusterroles"].iter().any(|own| rule.may_cover(RBAC, own))
     };
-    let writes_status = |role: &Role| {
+    let writes_status = |role: &RbacRole| {
         role.is_open
             || role.rules.iter().any(|rule| {
                 may_equip_another(rule) || (rule.verbs.writes() && covers(rule, crd, "/status"))
@@ -123,7 +123,7 @@ fn report(
 }
 
 /// A role for people, such as Kubebuilder's `kiln-admin-role`, is bound to nothing that is shipped.
-fn is_bound(installation: &Installation<'_>, role: &Role) -> bool {
+fn is_bound(installation: &Installation<'_>, role: &RbacRole) -> bool {
     role.is_of_a_bundle
         || !installation.is_whole
         || installation.bindings().any(|(_, binding)| binding.role.may_be(&role.name))

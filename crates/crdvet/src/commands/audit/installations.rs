@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crdvet_rules::install::{ChartParts, Form, Installation, Inventory, Parts, UnlistedCrd};
+use crdvet_rules::install::{
+    ChartParts, Installation, Inventory, ManifestForm, Parts, UnlistedCrd,
+};
 use crdvet_rules::{self as rules, ChartFile, FileId, Role};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -16,8 +18,8 @@ use crate::workspace::{Build, Origin, Package, Purpose, Scanned, confined};
 type Member<'a> = (FileId, &'a Parts);
 
 /// An installation before its chart or its patches are read.
-struct Group<'a> {
-    form: Form,
+struct Candidate<'a> {
+    form: ManifestForm,
     own: Vec<Member<'a>>,
     nearby: Vec<Member<'a>>,
     /// False where a part is known to be elsewhere.
@@ -33,8 +35,8 @@ enum Unread {
     Files(Vec<FileId>),
 }
 
-impl<'a> Group<'a> {
-    fn of(form: Form, own: Vec<Member<'a>>) -> Self {
+impl<'a> Candidate<'a> {
+    fn of(form: ManifestForm, own: Vec<Member<'a>>) -> Self {
         Self { form, own, nearby: Vec::new(), is_closed: true, unread: Unread::Nothing }
     }
 
@@ -47,7 +49,7 @@ impl<'a> Audit<'a> {
     pub(super) fn check_installations(&mut self, aggregating_charts: &HashSet<FileId>) {
         let all = || self.scan.files.iter().map(member).filter(|(_, parts)| !parts.is_empty());
         let (inventory, lookups) = (Inventory::new(all()), Lookups::new(self.workspace));
-        let check = |group: Group<'a>| {
+        let check = |group: Candidate<'a>| {
             let first = group.own.first().map(|(file, _)| *file);
             let failed = |failure| Vec::from_iter(first.zip(Some(Arc::unwrap_or_clone(failure))));
             confined(|| self.check_group(group, &inventory, &lookups)).unwrap_or_else(failed)
@@ -62,11 +64,11 @@ impl<'a> Audit<'a> {
 
     fn check_group(
         &self,
-        group: Group<'a>,
+        group: Candidate<'a>,
         inventory: &Inventory<'a>,
         lookups: &Lookups<'_>,
     ) -> Vec<(FileId, rules::Finding)> {
-        let Group { form, mut own, nearby, is_closed, unread } = group;
+        let Candidate { form, mut own, nearby, is_closed, unread } = group;
         let (mut files, mut chart) = (Vec::<ChartFile>::new(), ChartParts::default());
         let mut texts = Vec::new();
         match unread {
@@ -96,7 +98,7 @@ impl<'a> Audit<'a> {
         })
     }
 
-    fn groups(&self, aggregating_charts: &HashSet<FileId>) -> Vec<Group<'a>> {
+    fn groups(&self, aggregating_charts: &HashSet<FileId>) -> Vec<Candidate<'a>> {
         let (workspace, kustomizations) = (self.workspace, &self.scan.kustomizations);
         let mut groups = Vec::new();
         let [mut rendered, mut charts, mut plain] = [(); 3].map(|_| BTreeMap::<_, Vec<_>>::new());
@@ -104,7 +106,7 @@ impl<'a> Audit<'a> {
         for scanned in self.scan.files.iter().filter(|own| self.is_shipped(own)) {
             let (file, own) = (workspace.file(scanned.id), member(scanned));
             match file.origin {
-                Origin::Built { .. } => groups.push(Group::of(Form::Final, vec![own])),
+                Origin::Built { .. } => groups.push(Candidate::of(ManifestForm::Final, vec![own])),
                 Origin::Rendered { template } => {
                     rendered.entry(workspace.file(template).package()).or_default().push(own)
                 }
@@ -113,7 +115,7 @@ impl<'a> Audit<'a> {
                 }
                 _ if kustomizations.lists(file) => {}
                 _ if kustomizations.is_near(file) && !own.1.is_install_file() => {
-                    groups.push(Group::of(Form::Unbuilt, vec![own]).open())
+                    groups.push(Candidate::of(ManifestForm::Unbuilt, vec![own]).open())
                 }
                 _ if scanned.is_named => named.push(own),
                 _ => plain.entry(file.package()).or_default().push(own),
@@ -130,13 +132,13 @@ impl<'a> Audit<'a> {
             if !rendered.contains_key(&package)
                 && (!own.is_empty() || aggregating_charts.contains(&chart.id))
             {
-                groups.push(Group {
+                groups.push(Candidate {
                     unread: Unread::Chart(chart.id),
-                    ..Group::of(Form::Templates, own)
+                    ..Candidate::of(ManifestForm::Templates, own)
                 });
             }
         }
-        groups.extend(rendered.into_values().map(|own| Group::of(Form::Rendered, own)));
+        groups.extend(rendered.into_values().map(|own| Candidate::of(ManifestForm::Rendered, own)));
         groups.extend(self.unbuilt_groups());
         groups.extend(named_groups(&named));
         groups.extend(folder_groups(&plain));
@@ -144,7 +146,7 @@ impl<'a> Audit<'a> {
     }
 
     /// One for each kustomization that no other includes, unless `--render` has built it.
-    fn unbuilt_groups(&self) -> Vec<Group<'a>> {
+    fn unbuilt_groups(&self) -> Vec<Candidate<'a>> {
         let (workspace, kustomizations) = (self.workspace, &self.scan.kustomizations);
         let listed = self.scan.files.iter().filter(|own| {
             own.purpose != Purpose::Built && kustomizations.lists(workspace.file(own.id))
@@ -159,7 +161,11 @@ impl<'a> Audit<'a> {
             let own =
                 files.iter().copied().filter(|own| self.is_shipped(own)).map(member).collect();
             let is_closed = build.is_closed && files.len() == build.resources.len();
-            Group { is_closed, unread: Unread::Files(build.edits), ..Group::of(Form::Unbuilt, own) }
+            Candidate {
+                is_closed,
+                unread: Unread::Files(build.edits),
+                ..Candidate::of(ManifestForm::Unbuilt, own)
+            }
         };
         let builds = kustomizations.builds(workspace, |file| tests.contains(&file.location()));
         builds.into_iter().map(group).filter(|group| !group.own.is_empty()).collect()
@@ -223,20 +229,21 @@ fn member(file: &Scanned<Audited>) -> Member<'_> {
 }
 
 /// A file that is named is whole only if it is an install file. A hook names just the files that changed.
-fn named_groups<'a>(named: &[Member<'a>]) -> Vec<Group<'a>> {
+fn named_groups<'a>(named: &[Member<'a>]) -> Vec<Candidate<'a>> {
     let (whole, rest): (Vec<_>, Vec<_>) =
         named.iter().partition(|(_, parts)| parts.is_install_file());
-    let with_the_rest = |own| Group { nearby: rest.clone(), ..Group::of(Form::Final, vec![own]) };
+    let with_the_rest =
+        |own| Candidate { nearby: rest.clone(), ..Candidate::of(ManifestForm::Final, vec![own]) };
     whole
         .into_iter()
         .map(with_the_rest)
-        .chain([Group::of(Form::Final, rest.clone()).open()])
+        .chain([Candidate::of(ManifestForm::Final, rest.clone()).open()])
         .collect()
 }
 
 /// A folder that has a workload is installed with the folders below it. Those beside it that have none,
 /// such as `crds` and `rbac`, may be installed with it too.
-fn folder_groups<'a>(folders: &BTreeMap<Package<'_>, Vec<Member<'a>>>) -> Vec<Group<'a>> {
+fn folder_groups<'a>(folders: &BTreeMap<Package<'_>, Vec<Member<'a>>>) -> Vec<Candidate<'a>> {
     let mut roots = BTreeMap::<Package<'_>, Vec<Member<'a>>>::new();
     let mut loose = BTreeMap::new();
     for (folder, members) in folders {
@@ -254,11 +261,12 @@ fn folder_groups<'a>(folders: &BTreeMap<Package<'_>, Vec<Member<'a>>>) -> Vec<Gr
     let with_neighbours = |(root, own): (Package<'_>, _)| {
         let parent = root.at(root.root.parent().unwrap_or(Path::new("")));
         let beside = loose.range(parent..).take_while(|(other, _)| other.is_within(parent));
-        Group {
+        Candidate {
             nearby: beside.flat_map(|(_, members)| members.iter().copied()).collect(),
-            ..Group::of(Form::Final, own)
+            ..Candidate::of(ManifestForm::Final, own)
         }
     };
-    let alone = loose.values().map(|members| Group::of(Form::Final, members.to_vec()).open());
+    let alone =
+        loose.values().map(|members| Candidate::of(ManifestForm::Final, members.to_vec()).open());
     roots.into_iter().map(with_neighbours).chain(alone).collect()
 }

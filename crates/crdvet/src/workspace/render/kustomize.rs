@@ -67,8 +67,9 @@ pub(super) fn build(
         (command, Err(words)) => {
             let words = words.split_once("rror: ").map_or(&*words, |(_, words)| words);
             // kustomize spells each path out, and the top of the machine is of no use to a reader.
-            let here = folder.canonicalize().unwrap_or(folder).to_string_lossy().into_owned();
-            return failed(refused(&command, &words.replace(&here, ".")));
+            let top = crate::disk::repository_top(&folder).or(folder.canonicalize().ok());
+            let top = top.unwrap_or(folder).to_string_lossy().into_owned();
+            return failed(refused(&command, &innermost(words).replace(&top, ".")));
         }
     };
     // What is included comes first, so that the last file to write a value is the last here.
@@ -82,6 +83,12 @@ pub(super) fn build(
         sources: paths.map(|path| (location(&file.store, path), RenderedAs::Part)).collect(),
         ..Rendering::default()
     })
+}
+
+/// kustomize wraps a fault in several lines' worth of words for each kustomization on the way to it.
+fn innermost(words: &str) -> &str {
+    let inside = words.rsplit_once("recursed accumulation of path ");
+    inside.map_or(words, |(_, inside)| inside)
 }
 
 /// The first thing that kustomize would fetch. It takes for a git repository whatever has a scheme, a

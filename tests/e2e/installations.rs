@@ -1,0 +1,123 @@
+//! References among manifests, however the manifests reach crdvet.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{Scratch, corpus, crdvet_with_input, findings, findings_of, text};
+
+fn case(name: &str) -> String {
+    fs::read_to_string(corpus("rules").join(name)).unwrap()
+}
+
+fn rules_of(report: &Value) -> Vec<&str> {
+    findings(report).iter().map(|finding| text(&finding["rule"])).collect()
+}
+
+#[test]
+fn an_install_file_is_whole_in_a_pipe_and_as_windows_saves_it() {
+    let install = case("install/missing-service/bad.yaml");
+    let utf16 = format!("\u{feff}{}", install.replace('\n', "\r\n"));
+    let utf16: Vec<_> = utf16.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for input in [install.as_bytes(), &utf16] {
+        let scratch = Scratch::with(&[]);
+        let printed = crdvet_with_input(scratch.path(), &["audit", "-"], input).stdout;
+        assert!(printed.contains("[install/missing-service]"), "{printed}");
+        assert!(printed.contains("service: {name: webhook-service"), "{printed}");
+    }
+}
+
+#[test]
+fn the_files_that_a_hook_names_are_not_the_whole_folder() {
+    let install = case("install/missing-service/good.yaml");
+    let [crd, service, deployment] = install.split("---\n").collect::<Vec<_>>()[..] else {
+        panic!("three documents")
+    };
+    let scratch = Scratch::with(&[
+        ("crd.yaml", crd),
+        ("service.yaml", service),
+        ("deployment.yaml", deployment),
+    ]);
+    assert!(rules_of(&scratch.report(&["audit", "crd.yaml", "deployment.yaml"])).is_empty());
+    fs::remove_file(scratch.path().join("service.yaml")).unwrap();
+    assert_eq!(rules_of(&scratch.report(&["audit"])), ["install/missing-service"]);
+}
+
+#[test]
+fn a_marker_is_the_source_of_a_role_also_in_a_revision() {
+    let scratch = Scratch::with(&[]);
+    for name in
+        ["go.mod", "controller/pump.go", "config/crd/bases/pumps.yaml", "config/rbac/role.yaml"]
+    {
+        scratch.write(name, case(&format!("install/status-not-writable/bad-markers/{name}")));
+    }
+    scratch.git(&["init", "--quiet"]);
+    scratch.commit_all();
+    for (path, file) in
+        [("config", "controller/pump.go"), ("HEAD:config", "HEAD:controller/pump.go")]
+    {
+        let report = scratch.report(&["audit", path]);
+        let [finding] = findings_of(&report, "install/status-not-writable")[..] else {
+            panic!("{report:#}")
+        };
+        assert_eq!(
+            (text(&finding["source"]["file"]), &finding["source"]["line"]),
+            (file, &3.into())
+        );
+    }
+}
+
+#[test]
+fn generated_go_says_which_versions_need_an_api_service() {
+    let model = |version: &str| {
+        format!(
+            "\"example.com/pumps/api/{version}.Pump\": {{Schema: spec.Schema{{SchemaProps: spec.SchemaProps{{\
+             Type: []string{{\"object\"}}, Properties: map[string]spec.Schema{{\
+             \"kind\": {{SchemaProps: spec.SchemaProps{{Type: []string{{\"string\"}}}}}},\
+             \"metadata\": {{SchemaProps: spec.SchemaProps{{Type: []string{{\"object\"}}}}}}}}}}}}}},\n"
+        )
+    };
+    let generated = format!(
+        "package openapi\n\nfunc GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {{\n\
+         return map[string]common.OpenAPIDefinition{{\n{}{}}}\n}}\n",
+        model("v1"),
+        model("v2")
+    );
+    let scratch = Scratch::with(&[
+        ("go.mod", "module example.com/pumps\n\nrequire k8s.io/apiserver v0.34.1\n"),
+        ("api/v1/doc.go", "// +groupName=example.com\npackage v1\n"),
+        ("api/v2/doc.go", "// +groupName=example.com\npackage v2\n"),
+        ("openapi/generated.go", &generated),
+        ("deploy/server.yaml", &case("apiservice/versions/good/server.yaml")),
+    ]);
+    let report = scratch.report(&["audit"]);
+    let [finding] = findings_of(&report, "apiservice/versions")[..] else { panic!("{report:#}") };
+    assert_eq!(finding["subject"], "APIService/v2.example.com");
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn render_shows_that_kustomize_moves_the_reader_out_of_kube_system() {
+    let scratch = Scratch::with(&[
+        ("kustomization.yaml", "namespace: pumps\nresources: [server.yaml]\n"),
+        ("server.yaml", &case("apiservice/delegation/good.yaml")),
+    ]);
+    assert!(rules_of(&scratch.report(&["audit"])).is_empty());
+    let report = scratch.report(&["audit", "--render"]);
+    assert_eq!(rules_of(&report), ["apiservice/delegation"]);
+    assert_eq!(findings(&report)[0]["file"], "server.yaml");
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn render_gives_the_cause_of_a_failure_deep_in_the_bases() {
+    let scratch = Scratch::with(&[("kustomization.yaml", "resources: [a]\n")]);
+    for (depth, resource) in (1..).zip(["a"; 7].into_iter().chain(["absent.yaml"])) {
+        scratch.write(
+            &format!("{}kustomization.yaml", "a/".repeat(depth)),
+            format!("resources: [{resource}]\n"),
+        );
+    }
+    let printed = scratch.expect(1, "audit --render");
+    assert!(printed.contains("absent.yaml"), "{printed}");
+}
