@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::{Scratch, corpus, crdvet_with_input, findings, findings_of, text};
 
 fn case(name: &str) -> String {
-    fs::read_to_string(corpus("rules").join(name)).unwrap()
+    corpus(&format!("rules/{name}"))
 }
 
 fn rules_of(report: &Value) -> Vec<&str> {

@@ -157,7 +157,15 @@ impl Workspace {
     pub fn neighbour(&self, id: FileId, relative: &str) -> FileId {
         let file = self.file(id);
         let beside = |path: &Path| path.parent().unwrap_or(path).join(relative);
-        let name = without_detours(&beside(Path::new(&*file.name)));
+        // The `REV:` of a name is no folder that `..` could leave.
+        let revision = match &file.store {
+            Store::Revision(revision) => {
+                file.name.strip_prefix(&*revision.name).map_or(0, |_| revision.name.len() + 1)
+            }
+            _ => 0,
+        };
+        let (revision, name) = file.name.split_at(revision);
+        let name = format!("{revision}{}", without_detours(&beside(Path::new(name))).display());
         let (store, path) = match &file.store {
             // A text in memory has no folder but the working one.
             Store::Disk | Store::Memory(_) => {
@@ -169,7 +177,7 @@ impl Workspace {
             }
             store => (store, without_detours(&beside(&file.path))),
         };
-        self.add(store, path, name.to_string_lossy())
+        self.add(store, path, name)
     }
 
     /// The only way to read a file again. It costs nothing while a command keeps the tree.
