@@ -21,7 +21,8 @@ pub use escape::{escape, unescape};
 pub use eval::{Evaluation, Program};
 pub use issues::{Issue, IssueKind, Issues};
 pub use syntax::ast::{
-    Ast, Call, Comprehension, Element, Entry, Expr, ExprId, Literal, MacroCall, MacroKind, operator,
+    Ast, Call, Comprehension, Element, Entry, Expr, ExprId, Initializer, Literal, MacroCall,
+    MacroKind, operator,
 };
 pub use value::{
     EvalError, List, ListKind, ListShape, Map, Outcome, Shape, ShapeKind, Text, Value,

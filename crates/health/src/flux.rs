@@ -1,19 +1,15 @@
-//! Where `healthCheckExprs` stand, whether they ever run, and which of them judge an object.
+//! Where `healthCheckExprs` stand, and whether they ever run.
 //!
-//! Upstream: fluxcd/pkg's `runtime/cel/status_reader.go`.
-
-use std::collections::BTreeMap;
-use std::time::SystemTime;
+//! Upstream: kustomize-controller's `internal/controller/kustomization_controller.go`; fluxcd/pkg's
+//! `ssa/manager_apply.go` (`ApplyAllStaged`), `runtime/client/impersonator.go`.
 
 use crdvet_document::{Kind, Node};
 use crdvet_schema::Manifest;
-use serde_json::Value;
 
-use crate::kstatus::Object;
-use crate::{Expressions, Stage, Verdict, kstatus};
+use crate::{Expressions, Stage};
 
-const KUSTOMIZE: &str = "kustomize.toolkit.fluxcd.io";
-const HELM: &str = "helm.toolkit.fluxcd.io";
+pub(crate) const KUSTOMIZE: &str = "kustomize.toolkit.fluxcd.io";
+pub(crate) const HELM: &str = "helm.toolkit.fluxcd.io";
 
 /// A `healthCheckExprs` list, in one of Flux's objects or in anything that makes them.
 #[derive(Clone, Copy)]
@@ -37,11 +33,11 @@ pub enum Idle<'t> {
     },
     /// cozystack's way to set `disableWait` for both.
     Annotation(Node<'t>),
-    /// A Kustomization with neither `wait` nor `healthChecks`.
+    /// A Kustomization with neither `wait` nor `healthChecks`, and no entry for a staged kind.
     NothingAwaited(Node<'t>),
-    /// This entry's kind is not among a Kustomization's `healthChecks`.
+    /// This entry's kind is not staged, and not among a Kustomization's `healthChecks`.
     NotListed(Entry<'t>),
-    /// In a Kustomization, Flux's own rule for Jobs comes before this entry.
+    /// In a Kustomization that acts as the controller itself, Flux's own rule for Jobs comes before this entry.
     Job(Entry<'t>),
 }
 
@@ -59,7 +55,7 @@ impl<'t> CheckList<'t> {
         lists
     }
 
-    fn of(settings: Node<'t>) -> Option<Self> {
+    pub(crate) fn of(settings: Node<'t>) -> Option<Self> {
         let node =
             settings.get(Self::KEY).filter(|list| list.kind() == Kind::List && !list.is_empty())?;
         Some(Self { node, settings })
@@ -98,16 +94,30 @@ impl<'t> CheckList<'t> {
             })
         };
         let idle = |entry: Entry<'t>| match (entry.group(), entry.kind()) {
-            ("batch", "Job") => Some(Idle::Job(entry)),
-            _ => (!listed.is_empty() && !is_listed(entry)).then_some(Idle::NotListed(entry)),
+            ("batch", "Job") if self.puts_job_rule_first() => Some(Idle::Job(entry)),
+            _ if self.may_wait() || entry.is_staged() || is_listed(entry) => None,
+            _ => Some(Idle::NotListed(entry)),
         };
         self.entries().filter_map(idle).collect()
     }
 
-    /// The objects that a Kustomization's checks are limited to. With `wait`, they are not.
+    /// A Kustomization that acts as another account, or on another cluster, tries the expressions first.
+    pub(crate) fn puts_job_rule_first(self) -> bool {
+        let is_set = |key| {
+            self.settings.get(key).is_some_and(|own| !own.is_null() && own.as_str() != Some(""))
+        };
+        self.is_in_kustomization() && !is_set("serviceAccountName") && !is_set("kubeConfig")
+    }
+
+    /// The objects that a Kustomization without `wait` checks.
     fn listed(self) -> impl Iterator<Item = Entry<'t>> {
-        let checks = self.settings.get("healthChecks").filter(|_| self.flag(&["wait"]).is_none());
-        checks.into_iter().flat_map(Node::items).map(Entry)
+        self.settings.get("healthChecks").into_iter().flat_map(Node::items).map(Entry)
+    }
+
+    /// A string in `wait` is a variable that is yet to be substituted.
+    fn may_wait(self) -> bool {
+        let wait = self.settings.get("wait");
+        wait.is_some_and(|wait| !wait.is_null() && wait.as_bool() != Some(false))
     }
 
     fn flag(self, path: &[&str]) -> Option<Node<'t>> {
@@ -138,11 +148,11 @@ impl<'t> CheckList<'t> {
     }
 
     fn nothing_awaited(self) -> Option<Idle<'t>> {
-        let wait = self.settings.get("wait");
-        // A string there is a variable that is yet to be substituted.
-        let may_wait = wait.is_some_and(|wait| !wait.is_null() && wait.as_bool() != Some(false));
-        let is_idle = self.is_in_kustomization() && !may_wait && self.listed().next().is_none();
-        is_idle.then(|| Idle::NothingAwaited(wait.unwrap_or(self.node)))
+        let is_idle = self.is_in_kustomization()
+            && !self.may_wait()
+            && self.listed().next().is_none()
+            && !self.entries().any(Entry::is_staged);
+        is_idle.then(|| Idle::NothingAwaited(self.settings.get("wait").unwrap_or(self.node)))
     }
 
     fn is_in_kustomization(self) -> bool {
@@ -168,72 +178,19 @@ impl<'t> Entry<'t> {
     pub fn compile(self) -> Option<Expressions> {
         Expressions::compile(|stage| self.text(stage))
     }
+
+    fn is_staged(self) -> bool {
+        is_staged(self.group(), self.kind())
+    }
 }
 
-/// Decides each object's health as Flux would: by the expressions for its kind, or else by kstatus.
-#[derive(Default)]
-pub struct Judges {
-    /// By group, name and namespace, as the labels that Flux puts on what it applies name them.
-    owners: BTreeMap<[String; 3], usize>,
-    /// By group and kind.
-    judges: BTreeMap<[String; 2], Vec<Judge>>,
-}
-
-struct Judge {
-    owner: usize,
-    /// `Kind/name`.
-    subject: String,
-    expressions: Expressions,
-}
-
-impl Judges {
-    /// Takes in a Kustomization or a HelmRelease, and passes over anything else.
-    pub fn add(&mut self, manifest: Manifest<'_>) {
-        if !matches!(
-            (manifest.group(), manifest.kind()),
-            (KUSTOMIZE, "Kustomization") | (HELM, "HelmRelease")
-        ) {
-            return;
-        }
-        let next = self.owners.len();
-        let name = [manifest.group(), manifest.name(), manifest.namespace()].map(str::to_owned);
-        let owner = *self.owners.entry(name).or_insert(next);
-        let Some(list) = manifest.node().get("spec").and_then(CheckList::of) else { return };
-        if !matches!(list.idle(), None | Some(Idle::WaitDisabled { only: Some(_), .. })) {
-            return;
-        }
-        let idle = list.idle_entries().into_iter().filter_map(|idle| match idle {
-            Idle::NotListed(entry) | Idle::Job(entry) => Some(entry.0.id()),
-            _ => None,
-        });
-        let idle: Vec<_> = idle.collect();
-        for entry in list.entries().filter(|entry| idle.binary_search(&entry.0.id()).is_err()) {
-            let judge = |expressions| Judge { owner, subject: manifest.subject(), expressions };
-            let kind = [entry.group(), entry.kind()].map(str::to_owned);
-            self.judges.entry(kind).or_default().extend(entry.compile().map(judge));
-        }
-    }
-
-    /// The verdict, and the `Kind/name` of the Flux object whose expressions gave it.
-    pub fn judge(&self, object: &Value, now: SystemTime) -> (Verdict, Option<&str>) {
-        let owner = [KUSTOMIZE, HELM].into_iter().find_map(|group| self.owner(object, group));
-        let of_kind = |kind: &str| {
-            let judges = self.judges.get(&[Object(object).group(), kind].map(str::to_owned))?;
-            judges.iter().find(|judge| owner.is_none_or(|owner| owner == judge.owner))
-        };
-        match of_kind(Object(object).text("kind")).or_else(|| of_kind("")) {
-            Some(judge) => (judge.expressions.evaluate(object), Some(&judge.subject)),
-            None => (kstatus(object, now), None),
-        }
-    }
-
-    fn owner(&self, object: &Value, group: &str) -> Option<usize> {
-        let label = |name: &str| object["metadata"]["labels"][format!("{group}/{name}")].as_str();
-        let name = label("name")?;
-        // A manifest may leave its namespace to kustomize.
-        let mut namespaces = [label("namespace").unwrap_or_default(), ""].into_iter();
-        namespaces.find_map(|namespace| {
-            self.owners.get(&[group, name, namespace].map(str::to_owned)).copied()
-        })
-    }
+/// A Kustomization applies these kinds before all others, and waits for them whatever `wait` says.
+pub(crate) fn is_staged(group: &str, kind: &str) -> bool {
+    kind.ends_with("Class")
+        || matches!(
+            (group, kind),
+            ("apiextensions.k8s.io", "CustomResourceDefinition" | "")
+                | ("rbac.authorization.k8s.io", "ClusterRole")
+                | ("", "Namespace")
+        )
 }

@@ -4,6 +4,7 @@
 
 mod expressions;
 mod flux;
+mod judges;
 mod kstatus;
 mod new_object;
 mod signals;
@@ -11,7 +12,8 @@ mod suggest;
 mod verdict;
 
 pub use expressions::{Expression, Expressions, Stage};
-pub use flux::{CheckList, Entry, Idle, Judges};
+pub use flux::{CheckList, Entry, Idle};
+pub use judges::{JudgedBy, Judges};
 pub use kstatus::kstatus;
 pub use new_object::new_object;
 pub use signals::sign_of_trouble;

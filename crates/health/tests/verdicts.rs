@@ -1,7 +1,9 @@
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crdvet_document::Tree;
-use crdvet_health::{Basis, Expressions, Judges, Stage, Status, Verdict, kstatus, sign_of_trouble};
+use crdvet_health::{
+    Basis, Expressions, JudgedBy, Judges, Stage, Status, Verdict, kstatus, sign_of_trouble,
+};
 use crdvet_schema::Manifest;
 use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
 use proptest::prelude::*;
@@ -140,13 +142,94 @@ fn an_object_is_judged_by_the_expressions_that_flux_would_use() {
     let judge = |group: &str, kind: &str, owner: &str| {
         let labels = json!({"kustomize.toolkit.fluxcd.io/name": owner});
         let object = json!({"apiVersion": format!("{group}/v1"), "kind": kind, "metadata": {"labels": labels}});
-        judges.judge(&object, UNIX_EPOCH).1
+        match judges.judge(&object, UNIX_EPOCH).1 {
+            JudgedBy::Expressions(owner) => Some(owner),
+            _ => None,
+        }
     };
     assert_eq!(judge("a.example", "Pump", "elsewhere"), Some("Kustomization/exact"));
     assert_eq!(judge("a.example", "Valve", "elsewhere"), Some("Kustomization/group"));
     assert_eq!(judge("a.example", "Pump", "group"), Some("Kustomization/group"));
     assert_eq!(judge("a.example", "Pump", "idle"), None);
     assert_eq!(judge("b.example", "Pump", "exact"), None);
+}
+
+/// What judges an object, and the verdict, beside one Flux object that is called `own`.
+fn beside_flux(kind: &str, spec: &str, object: &str) -> String {
+    let group = if kind == "HelmRelease" { "helm" } else { "kustomize" };
+    let owner = format!(
+        "{{apiVersion: {group}.toolkit.fluxcd.io/v1, kind: {kind}, metadata: {{name: own}}, spec: {{{spec}}}}}"
+    );
+    let mut judges = Judges::default();
+    Tree::read(owner.into()).documents().for_each(|node| judges.add(Manifest::new(node)));
+    let (verdict, by) = judges.judge(&plain(object), UNIX_EPOCH);
+    format!("{by:?}: {}", summary(verdict))
+}
+
+#[test]
+fn flux_waits_for_a_job_unless_an_expression_comes_first() {
+    let job = |rest: &str| format!("{{apiVersion: batch/v1, kind: Job, {rest}}}");
+    let running = job("status: {startTime: now, active: 1}");
+    let progress = "by status.startTime: Job in progress. success:0, active: 1, failed: 0";
+    let (waits, passes) =
+        (format!("FluxJobRule: InProgress {progress}"), format!("Kstatus: Current {progress}"));
+    let entry = |kind| {
+        format!(
+            "wait: true, healthCheckExprs: [{{apiVersion: batch/v1, kind: '{kind}', current: 'true'}}]"
+        )
+    };
+    let by_entry = |kind| format!("Expressions(\"{kind}/own\"): Current by Expression(Current): ");
+    let skips = "install: {disableWaitForJobs: true}";
+    let cases = [
+        ("Kustomization", entry("Job"), waits.clone()),
+        ("Kustomization", entry(""), waits.clone()),
+        ("Kustomization", entry("Job") + ", serviceAccountName: ''", waits.clone()),
+        ("Kustomization", entry("Job") + ", serviceAccountName: a", by_entry("Kustomization")),
+        ("Kustomization", entry("") + ", kubeConfig: {secretRef: {}}", by_entry("Kustomization")),
+        ("HelmRelease", entry("Job"), by_entry("HelmRelease")),
+        ("HelmRelease", skips.to_owned(), waits.clone()),
+        ("HelmRelease", format!("{skips}, upgrade: {{disableWaitForJobs: true}}"), passes.clone()),
+        ("Other", String::new(), passes),
+    ];
+    for (kind, spec, wanted) in cases {
+        assert_eq!(beside_flux(kind, &spec, &running), wanted, "{kind}: {spec}");
+    }
+    let labelled = |spec| {
+        job(&format!("metadata: {{labels: {{helm.toolkit.fluxcd.io/name: far}}}}, spec: {spec}"))
+    };
+    assert_eq!(
+        beside_flux("Other", "", &labelled("{parallelism: 2}")),
+        "FluxJobRule: InProgress by status.startTime: Job not started. active: 0/2"
+    );
+    assert_eq!(
+        beside_flux("Other", "", &labelled("{suspend: true}")),
+        "FluxJobRule: Current by spec.suspend: Job is suspended"
+    );
+}
+
+#[test]
+fn a_kustomization_without_wait_runs_the_expressions_of_staged_kinds() {
+    let cases = [
+        ("a.example/v1", "PumpClass", "PumpClass", true),
+        ("a.example/v1", "", "PumpClass", true),
+        ("a.example/v1", "", "Pump", false),
+        ("a.example/v1", "Pump", "Pump", false),
+        ("v1", "Namespace", "Namespace", true),
+        ("a.example/v1", "Namespace", "Namespace", false),
+        ("rbac.authorization.k8s.io/v1", "ClusterRole", "ClusterRole", true),
+        ("apiextensions.k8s.io/v1", "", "CustomResourceDefinition", true),
+    ];
+    for (api_version, covered, kind, runs) in cases {
+        let spec = format!(
+            "healthCheckExprs: [{{apiVersion: {api_version}, kind: '{covered}', current: 'false'}}]"
+        );
+        let found = beside_flux(
+            "Kustomization",
+            &spec,
+            &format!("{{apiVersion: {api_version}, kind: {kind}}}"),
+        );
+        assert_eq!(found.starts_with("Expressions"), runs, "{covered} for {kind}: {found}");
+    }
 }
 
 #[rustfmt::skip]

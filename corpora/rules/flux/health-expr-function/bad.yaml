@@ -11,3 +11,6 @@ spec:
   - apiVersion: example.com/v1
     kind: Pump
     current: status.version.find('^2') != '' # expect: error
+  - apiVersion: example.com/v1
+    kind: Valve
+    current: timestamp(status.openedAt) < now() # expect: error

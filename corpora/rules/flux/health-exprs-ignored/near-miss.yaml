@@ -39,3 +39,31 @@ spec:
   - apiVersion: example.com/v1
     kind: Pump
     current: has(status.phase) && status.phase == 'Running'
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: tenant
+spec:
+  interval: 10m
+  prune: true
+  sourceRef: {kind: GitRepository, name: platform}
+  wait: true
+  serviceAccountName: tenant
+  healthCheckExprs:
+  - apiVersion: batch/v1
+    kind: Job
+    current: has(status.startTime)
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: classes
+spec:
+  interval: 10m
+  prune: true
+  sourceRef: {kind: GitRepository, name: platform}
+  healthCheckExprs:
+  - apiVersion: example.com/v1
+    kind: PumpClass
+    current: has(status.phase) && status.phase == 'Accepted'

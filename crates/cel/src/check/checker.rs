@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 use super::unify::{MAX_STEPS, Unifier, most_general};
 use super::{Meaning, Objects, Opaque, Type};
 use crate::escape::is_reserved;
-use crate::library::{self, Overload};
+use crate::library::{self, Message, Overload};
 use crate::{
-    Ast, Call, Comprehension, Element, Entry, Environment, Expr, ExprId, Issue, IssueKind, Literal,
-    operator,
+    Ast, Call, Comprehension, Element, Entry, Environment, Expr, ExprId, Initializer, Issue,
+    IssueKind, Literal, operator,
 };
 
 /// The type and the meaning of each node, and what is wrong.
@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
             Expr::Call(call) => self.call(id, call),
             Expr::List(elements) => self.list(elements),
             Expr::Map(entries) => self.map(entries),
-            Expr::Message(name) => self.undeclared(id, name),
+            Expr::Message(name, fields) => self.message(id, name, fields),
             Expr::Comprehension(comprehension) => self.comprehension(comprehension),
         };
         self.types[id.index()] = found.clone();
@@ -234,6 +234,29 @@ impl<'a> Checker<'a> {
         }
         let [keys, values] = [keys, values].map(|found| found.unwrap_or_else(|| self.variable()));
         self.unifier.resolve(&Type::map(keys, values))
+    }
+
+    fn message(&mut self, id: ExprId, name: &str, fields: &[Initializer]) -> Type {
+        let Some(message) = Message::named(name) else {
+            return match Type::named(self.environment, name) {
+                Some(_) => self.report(id, format!("'{name}' is not a message type")),
+                None => self.undeclared(id, name),
+            };
+        };
+        for Initializer { field, offset, element } in fields {
+            let found = self.element(element.value, element.optional);
+            let fault = match message.field_type(field) {
+                None => format!("undefined field '{field}'"),
+                Some(wanted) if self.unifier.unify([(&wanted, &found)]) => continue,
+                Some(wanted) => format!(
+                    "expected type of field '{field}' is '{}' but provided type is '{}'",
+                    wanted.describe(self.objects),
+                    found.describe(self.objects)
+                ),
+            };
+            self.issues.push(Issue::at(*offset, fault));
+        }
+        message.result_type()
     }
 
     fn element(&mut self, id: ExprId, is_optional: bool) -> Type {

@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::path::{Path, Paths};
-use super::{Charge, LIST_COST, MAP_COST, Sizes, Step};
+use super::{Charge, LIST_COST, MAP_COST, MESSAGE_COST, Sizes, Step};
 use crate::check::Meaning;
 use crate::{Call, Checked, Comprehension, Expr, ExprId, Literal, Type};
 
@@ -89,7 +89,10 @@ impl<'a> Estimator<'a> {
         match (self.checked.meaning(id), &self.checked.ast()[id]) {
             (Meaning::Variable(name), _) => self.name(id, name),
             (Meaning::Type(name), _) => self.name(id, name),
-            (_, Expr::Literal(_) | Expr::Ident(_) | Expr::Message(_)) => 0,
+            (_, Expr::Literal(_) | Expr::Ident(_)) => 0,
+            (_, Expr::Message(_, fields)) => fields
+                .iter()
+                .fold(MESSAGE_COST, |sum, own| sum.saturating_add(self.cost(own.element.value))),
             (_, Expr::Has { operand, .. }) => self.cost(*operand),
             (_, Expr::Select { operand, field }) => self.select(id, *operand, field),
             (_, Expr::Call(call)) => self.call(id, call),

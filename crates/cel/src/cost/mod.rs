@@ -31,6 +31,7 @@ pub enum Step<'a> {
 
 pub(crate) const LIST_COST: u64 = 10;
 pub(crate) const MAP_COST: u64 = 30;
+pub(crate) const MESSAGE_COST: u64 = 40;
 
 /// How an overload is charged. Sizes are those of its operands, a method's target first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,8 @@
 use smallvec::SmallVec;
 
 use super::node::{Call, Callee, Element, Node};
-use crate::cost::{Charge, LIST_COST, MAP_COST, comparing_strings};
+use crate::cost::{Charge, LIST_COST, MAP_COST, MESSAGE_COST, comparing_strings};
+use crate::library::Message;
 use crate::value::{Footprint, Key, Table, fail};
 use crate::{EvalError, Outcome, Text, Value, library};
 
@@ -77,6 +78,7 @@ impl<'a> Machine<'a> {
             Node::Call(call) => self.call(call),
             Node::List(elements) => self.list(elements),
             Node::Map(entries) => self.map(entries),
+            Node::Message(message, fields) => self.message(*message, fields),
             Node::Loop(looped) => self.looped(looped),
             Node::Bind(slot, parts) => self.bind(*slot, parts),
             Node::Unknown(args, error) => self.unknown(args, error),
@@ -222,6 +224,21 @@ impl<'a> Machine<'a> {
             pairs.extend(self.element(element, Some(&key))?.map(|value| (key, value)));
         }
         self.built(table(pairs))
+    }
+
+    #[inline(never)]
+    fn message(
+        &mut self,
+        message: Message,
+        fields: &'a [(Value<'static>, Element)],
+    ) -> Outcome<'a> {
+        self.cost += MESSAGE_COST;
+        let mut set = Vec::with_capacity(fields.len());
+        for (name, element) in fields {
+            let field = name.as_str().unwrap_or_default();
+            set.extend(self.element(element, Some(name))?.map(|value| (field, value)));
+        }
+        message.build(&set)
     }
 
     fn element(

@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use smallvec::SmallVec;
 
 use crate::cost::Charge;
-use crate::library::Overload;
 use crate::library::regex::Search;
+use crate::library::{Message, Overload};
 use crate::value::{Field, Key};
 use crate::{EvalError, MacroKind, Value};
 
@@ -39,6 +39,8 @@ pub(super) enum Node {
     Call(Box<Call>),
     List(Vec<Element>),
     Map(Vec<(Node, Element)>),
+    /// Each field with its name as a string.
+    Message(Message, Vec<(Value<'static>, Element)>),
     Loop(Box<Loop>),
     /// Puts the first node's value in the slot for the second to read.
     Bind(usize, Box<[Node; 2]>),

@@ -13,7 +13,7 @@ use crate::check::Meaning;
 use crate::cost::Charge;
 use crate::environment::CelGo;
 use crate::library::regex::Search;
-use crate::library::{self, Overload};
+use crate::library::{self, Message, Overload};
 use crate::value::{Field, Key, fail};
 use crate::{
     Ast, Checked, Comprehension, Environment, EvalError, Expr, ExprId, MacroCall, MacroKind, Type,
@@ -65,7 +65,7 @@ impl<'a> Planner<'a> {
             Expr::Call(call) => self.call(id, call),
             Expr::List(elements) => self.list(elements),
             Expr::Map(entries) => self.map(entries),
-            Expr::Message(name) => fail!("unknown type: {name}"),
+            Expr::Message(name, fields) => self.message(name, fields),
             Expr::Comprehension(comprehension) => match self.ast.written(id) {
                 Some(call) if call.kind != MacroKind::SortBy => self.looped(call),
                 _ => self.binding(comprehension),
@@ -153,6 +153,10 @@ impl<'a> Planner<'a> {
             [only] => [*only].into_iter().collect(),
             _ => library::overloads(self.environment, name).collect(),
         };
+        if self.checked.is_none() && !can_bind(&overloads, args.len()) {
+            let operands = ["", "arg", "lhs, rhs"].get(args.len()).unwrap_or(&"...");
+            return fail!("no such overload: {name}({operands})");
+        }
         let Some(first) = overloads.first() else {
             return Ok(Node::Unknown(args, format!("no such overload: {name}").into()));
         };
@@ -213,6 +217,17 @@ impl<'a> Planner<'a> {
         Ok(constants.map_or(Node::Map(planned), |entries| Node::Constant(table(entries))))
     }
 
+    fn message(&mut self, name: &str, fields: &[crate::Initializer]) -> Planned {
+        let Some(message) = Message::named(name) else { return fail!("unknown type: {name}") };
+        let mut planned = Vec::with_capacity(fields.len());
+        for crate::Initializer { field, element, .. } in fields {
+            let value = self.node(element.value)?;
+            planned
+                .push((field.to_string().into(), Element { value, is_optional: element.optional }));
+        }
+        Ok(Node::Message(message, planned))
+    }
+
     fn looped(&mut self, call: &'a MacroCall) -> Planned {
         let range = self.node(call.target)?;
         let outer = self.scope.len();
@@ -241,6 +256,15 @@ impl<'a> Planner<'a> {
         self.scope.pop();
         Ok(Node::Bind(slot, Box::new([value, result])))
     }
+}
+
+/// Whether cel-go plans a call with this many operands, and leaves any fault in it until it runs.
+fn can_bind(overloads: &Overloads, operands: usize) -> bool {
+    let Some(first) = overloads.first() else { return operands > 0 };
+    let arity = first.parameters.len();
+    // Any other function is bound as one that takes any number of operands.
+    let has_fixed_arity = (first.is_shared || overloads.len() == 1) && (1..=2).contains(&arity);
+    !has_fixed_arity || overloads.iter().any(|overload| overload.parameters.len() == operands)
 }
 
 /// The node of a function that the machine runs itself, or else the arguments back.

@@ -10,6 +10,7 @@ mod formats;
 pub(crate) mod interpolate;
 mod list_extension;
 mod lists;
+mod messages;
 mod network;
 mod operators;
 mod optionals;
@@ -24,6 +25,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 pub(crate) use formats::NamedFormat;
+pub(crate) use messages::Message;
 pub(crate) use network::Cidr;
 pub(crate) use quantity::Quantity;
 pub(crate) use semver::Semver;

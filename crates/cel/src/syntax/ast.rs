@@ -50,8 +50,8 @@ pub enum Expr {
     Call(Call),
     List(Vec<Element>),
     Map(Vec<Entry>),
-    /// `Name{field: value}`. No environment of ours has a message type to build.
-    Message(Box<str>),
+    /// `Name{field: value}`.
+    Message(Box<str>, Vec<Initializer>),
     Comprehension(Box<Comprehension>),
 }
 
@@ -87,6 +87,16 @@ pub struct Entry {
     pub value: ExprId,
     /// Written `?key: value`.
     pub optional: bool,
+}
+
+/// One field of a message.
+#[derive(Clone, Debug)]
+pub struct Initializer {
+    pub field: Box<str>,
+    /// The byte offset of its colon, which an error points at.
+    pub offset: usize,
+    /// Optional if it is written `?field: value`.
+    pub element: Element,
 }
 
 /// The loop that a macro expands to.
@@ -253,7 +263,8 @@ impl Expr {
     /// The parts of the expanded form.
     pub fn children(&self) -> SmallVec<[ExprId; 4]> {
         match self {
-            Self::Literal(_) | Self::Ident(_) | Self::Message(_) => SmallVec::new(),
+            Self::Literal(_) | Self::Ident(_) => SmallVec::new(),
+            Self::Message(_, fields) => fields.iter().map(|own| own.element.value).collect(),
             Self::Select { operand, .. } | Self::Has { operand, .. } => {
                 smallvec::smallvec![*operand]
             }

@@ -11,7 +11,9 @@ use super::recovery::{Cursor, starts_expression};
 use super::{MAX_NESTING, Stop, literal, macros};
 use crate::environment::CelGo;
 use crate::escape::is_reserved;
-use crate::{Call, Element, Entry, Environment, Expr, ExprId, Issue, Literal, operator};
+use crate::{
+    Call, Element, Entry, Environment, Expr, ExprId, Initializer, Issue, Literal, operator,
+};
 
 pub(super) fn parse<'s>(
     environment: Environment,
@@ -265,14 +267,17 @@ impl Parser<'_> {
             name.push_str(self.cursor.text(token));
         }
         let open = self.cursor.take();
-        self.separated(Kind::CloseBrace, |parser| {
-            parser.cursor.take_if(Kind::Question);
+        let fields = self.separated(Kind::CloseBrace, |parser| {
+            let optional = parser.cursor.take_if(Kind::Question).is_some();
             parser.cursor.require(&[Kind::Name, Kind::QuotedName])?;
-            parser.cursor.take();
+            let name = parser.cursor.take();
+            let field = parser.cursor.text(name).trim_matches('`').into();
             parser.cursor.expect(Kind::Colon, starts_expression)?;
-            parser.bracketed()
+            let offset = parser.cursor.end().saturating_sub(1) as usize;
+            let element = Element { value: parser.bracketed()?, optional };
+            Ok(Initializer { field, offset, element })
         })?;
-        Ok(self.tree.add(Expr::Message(name.into()), self.place(first.start, open)))
+        Ok(self.tree.add(Expr::Message(name.into(), fields), self.place(first.start, open)))
     }
 
     fn list(&mut self) -> Parsed {

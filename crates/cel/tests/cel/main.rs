@@ -1,3 +1,4 @@
+mod flux;
 mod later_releases;
 mod limits;
 mod recorded;

@@ -3,6 +3,15 @@
 //! In a row, `since` gives from which release on the rule has which estimated cost or which refusal.
 //! `result` and `cost` are those of 1.34.3 on the widget. The server reports neither cost outright:
 //! both were read off by padding the rule until it just passed the limit.
+//!
+//! To refresh a row, or to add a release, ask a kube-apiserver of that release:
+//!
+//! 1. Put the rule on the schema in `recorded/widget.json`, and create the CRD as a dry run. A refusal
+//!    goes into `since` as the compiler's text, where it differs from that of the release before.
+//! 2. For the estimate, join the rule by `&&` to one of a known cost, and find the largest such cost
+//!    that the server takes. The estimate is what is left of 10,000,000.
+//! 3. For `result`, create the object in that file. For `cost`, pad the rule in the same way against the
+//!    limit of 1,000,000 for one call.
 
 use crdvet_cel::{Environment, RuleAge};
 use crdvet_testkit::Tally;

@@ -5,7 +5,7 @@
 use std::time::SystemTime;
 
 use super::object::{CONDITIONS, Condition, Object};
-use super::{pod, workloads};
+use super::{job, pod, workloads};
 use crate::Status::{Current, Failed, InProgress};
 use crate::{Basis, Health, Verdict};
 
@@ -28,7 +28,7 @@ pub(super) fn verdict(
         ("apps" | "extensions", "ReplicaSet") => workloads::replica_set(object, conditions),
         ("apps" | "extensions", "DaemonSet") => workloads::daemon_set(object),
         ("apps", "StatefulSet") => workloads::stateful_set(object),
-        ("batch", "Job") => job(object, conditions),
+        ("batch", "Job") => job::verdict(object, conditions),
         ("apiextensions.k8s.io", "CustomResourceDefinition") => definition(conditions),
         _ => return None,
     }))
@@ -46,29 +46,6 @@ fn claim(object: Object<'_>) -> Health {
     match object.get(PHASE).and_then(|phase| phase.as_str()).unwrap_or("unknown") {
         "Bound" => Current.by(PHASE, "PVC is Bound"),
         other => InProgress.by(PHASE, format!("PVC is not Bound. phase: {other}")),
-    }
-}
-
-fn job(object: Object<'_>, conditions: &[Condition<'_>]) -> Health {
-    const START: &str = "status.startTime";
-    let wanted =
-        object.integer("spec.completions").or(object.integer("spec.parallelism")).unwrap_or(1);
-    let [succeeded, active, failed] = ["status.succeeded", "status.active", "status.failed"]
-        .map(|field| object.integer(field).unwrap_or(0));
-    match conditions
-        .iter()
-        .find(|condition| condition.is("Complete", "True") || condition.is("Failed", "True"))
-    {
-        Some(end) if end.kind == "Complete" => Current
-            .by(end.field("status"), format!("Job Completed. succeeded: {succeeded}/{wanted}")),
-        Some(end) => {
-            Failed.by(end.field("status"), format!("Job Failed. failed: {failed}/{wanted}"))
-        }
-        None if object.text(START).is_empty() => InProgress.by(START, "Job not started"),
-        None => Current.by(
-            START,
-            format!("Job in progress. success:{succeeded}, active: {active}, failed: {failed}"),
-        ),
     }
 }
 

@@ -3,6 +3,7 @@
 //! Upstream: cli-utils's `kstatus/status/status.go` (`Compute`), `kstatus/status/generic.go`.
 
 mod builtin;
+mod job;
 mod object;
 mod pod;
 mod workloads;
@@ -13,6 +14,7 @@ use serde_json::Value;
 
 use crate::Status::{Current, Failed, InProgress, Terminating};
 use crate::{Basis, Failure, Health, Verdict};
+pub(crate) use job::flux_job;
 pub(crate) use object::Object;
 
 /// `now` matters only for a pod that cannot be scheduled.

@@ -34,8 +34,8 @@ impl Engine {
                     continue;
                 }
                 let (object, value) = (Manifest::new(node), node.to_value());
-                let (verdict, owner) = judges.judge(&value, now);
-                let health = ObjectHealth { object: node, value: &value, verdict: &verdict, owner };
+                let (verdict, by) = judges.judge(&value, now);
+                let health = ObjectHealth { object: node, value: &value, verdict: &verdict, by };
                 let judged = JudgedObject::new(object, health.outcome());
                 call_hook!(self.rules(), Health, collector.about(&judged.subject, None), health);
                 objects.push(judged);

@@ -47,6 +47,8 @@ pub(super) enum Unusable {
     UnknownFunction {
         offset: usize,
         name: String,
+        /// As for a call with no operands, Flux cannot even compile it.
+        stalls: bool,
     },
     /// Flux's `postBuild`, or a chart that passes its values through `tpl`, has yet to fill it in.
     Templated,
@@ -82,6 +84,8 @@ fn repeats_a_condition(sample: &Value) -> bool {
 pub(super) fn run(expression: &Expression, sample: &Value) -> Result<bool, String> {
     expression.holds_within(sample, 10_000)
 }
+
+pub(super) const STALLS: &str = "Flux stalls at once with the reason InvalidCELExpression";
 
 /// What goes wrong if this stage's expression never holds, or breaks.
 pub(super) fn consequence(stage: Stage) -> &'static str {

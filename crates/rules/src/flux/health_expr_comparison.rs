@@ -25,7 +25,10 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
             let headline = format!("`{stage}` compares `{path}` with {literal}, {fault}");
             let offset = usage.ast.offset(comparison.literal);
             entry::add_within(findings, (parsed.entry, *stage), offset, headline)
-                .because(format!("the outcome never changes, so {}", entry::consequence(*stage)))
+                .because(format!(
+                    "the comparison always gives the same result, so {}",
+                    entry::consequence(*stage)
+                ))
                 .help(help);
         }
     }

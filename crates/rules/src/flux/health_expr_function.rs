@@ -4,7 +4,7 @@ use crdvet_cel::{Environment, RuleAge};
 use crdvet_health::{Entry, Stage};
 use crdvet_schema::Release;
 
-use super::entry::{self, ParsedEntry, Unusable};
+use super::entry::{self, ParsedEntry, STALLS, Unusable};
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule, words};
 
@@ -14,6 +14,8 @@ pub(super) static RULE: Rule = Rule {
     page: include_str!("health_expr_function.md"),
     check: Check::HealthEntry(check),
 };
+
+const FAILS: &str = "the call fails each time that it is reached, so Flux waits until its timeout";
 
 const MACROS: [&str; 9] = [
     "all",
@@ -29,8 +31,9 @@ const MACROS: [&str; 9] = [
 
 fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
     for (stage, unusable) in &parsed.unusable {
-        if let Unusable::UnknownFunction { offset, name } = unusable {
-            report(findings, (parsed.entry, *stage), *offset, name);
+        if let Unusable::UnknownFunction { offset, name, stalls } = unusable {
+            let effect = if *stalls { STALLS } else { FAILS };
+            report(findings, (parsed.entry, *stage), *offset, name, effect);
         }
     }
 }
@@ -40,6 +43,7 @@ fn report(
     (entry, stage): (Entry<'_>, Stage),
     offset: usize,
     name: &str,
+    effect: &str,
 ) {
     let server = Environment::kubernetes(Release::NEWEST.minor().into(), RuleAge::Stored);
     let help = if MACROS.contains(&name) {
@@ -52,7 +56,5 @@ fn report(
     let form = if MACROS.contains(&name) { " in this form" } else { "" };
     let headline =
         format!("`{stage}` calls `{}`, which Flux does not have{form}", words::shortened(name, 80));
-    entry::add_within(findings, (entry, stage), offset, headline)
-        .because("the call fails each time that it is reached, so Flux waits until its timeout")
-        .help(help);
+    entry::add_within(findings, (entry, stage), offset, headline).because(effect).help(help);
 }

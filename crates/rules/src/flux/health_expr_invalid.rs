@@ -2,7 +2,7 @@
 
 use crdvet_health::{Entry, Stage};
 
-use super::entry::{self, ParsedEntry, Unusable};
+use super::entry::{self, ParsedEntry, STALLS, Unusable};
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule, words};
 
@@ -13,7 +13,6 @@ pub(super) static RULE: Rule = Rule {
     check: Check::HealthEntry(check),
 };
 
-const STALLS: &str = "Flux stalls at once with the reason InvalidCELExpression";
 const HAS_NEEDS_A_FIELD: &str = "`has` takes a field of something, as in `has(status.phase)`; nothing can test for `status` itself";
 
 fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
@@ -21,7 +20,9 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
     if parsed.is_repeat {
         let headline = "a second entry for the same group and kind".to_owned();
         entry::add(findings, entry, "kind", headline)
-            .because(format!("versions do not tell entries apart, and {STALLS}"))
+            .because(format!(
+                "Flux ignores the version of an entry, so this is a duplicate: {STALLS}"
+            ))
             .help("keep one entry; it serves every version");
     }
     for stage in Stage::ALL.into_iter().filter(|&stage| entry.text(stage).is_empty()) {
@@ -33,7 +34,7 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
                 format!("`{stage}` does not compile ({})", words::shortened(message, 300));
             entry::add_within(findings, (entry, *stage), *offset, headline)
                 .because(STALLS)
-                .help(if *misuses_has { HAS_NEEDS_A_FIELD } else { "mend the expression" });
+                .help(if *misuses_has { HAS_NEEDS_A_FIELD } else { "fix the expression" });
         }
     }
 }
@@ -41,7 +42,7 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
 fn missing(findings: &mut Findings<'_>, entry: Entry<'_>, stage: Stage) {
     let key = stage.as_str();
     if entry.0.get(key).is_some_and(|value| !value.is_null() && value.as_str().is_none()) {
-        entry::add(findings, entry, key, format!("`{stage}` is no string"))
+        entry::add(findings, entry, key, format!("`{stage}` is not a string"))
             .because("the API server refuses the object that holds it")
             .help("put the expression in quotes");
     } else if stage == Stage::Current {

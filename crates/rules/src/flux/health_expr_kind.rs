@@ -34,12 +34,12 @@ fn unserved_version(findings: &mut Findings<'_>, entry: Entry<'_>, crd: &Crd<'_>
 }
 
 fn unknown_kind(findings: &mut Findings<'_>, entry: Entry<'_>, meant: Option<&str>) {
-    let headline = format!("no CRD at hand in {} has the kind `{}`", entry.group(), entry.kind());
+    let headline = format!("no known CRD in {} has the kind `{}`", entry.group(), entry.kind());
     let finding = entry::add(findings, entry, "kind", headline).because(
         "an entry that matches no object is never used, and Flux falls back on kstatus in silence",
     );
     match meant {
         Some(meant) => finding.level(Level::Error).help(format!("did you mean `{meant}`?")),
-        None => finding.help("mend the kind, or add its CRD with --schemas"),
+        None => finding.help("fix the kind, or add its CRD with --schemas"),
     };
 }

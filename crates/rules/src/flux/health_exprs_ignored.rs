@@ -42,7 +42,7 @@ fn report(findings: &mut Findings<'_>, list: CheckList<'_>, idle: Idle<'_>) {
                     .to_owned();
             entry::add(findings, entry, "kind", headline)
                 .level(Level::Warning)
-                .because("without `wait`, Flux checks only the objects listed there")
+                .because("without `wait`, Flux checks only those objects, and CRDs, Namespaces, ClusterRoles and kinds that end in `Class`")
                 .help("list the objects in `healthChecks`, or set `wait: true`");
             return;
         }
@@ -51,7 +51,7 @@ fn report(findings: &mut Findings<'_>, list: CheckList<'_>, idle: Idle<'_>) {
                 findings,
                 entry,
                 "kind",
-                "an entry for Jobs never runs in a Kustomization".to_owned(),
+                "an entry for Jobs never runs in a Kustomization without `serviceAccountName` or `kubeConfig`".to_owned(),
             )
             .level(Level::Warning)
             .because("Flux's own rule for Jobs comes first, and waits until they are complete")

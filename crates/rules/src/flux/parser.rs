@@ -88,9 +88,12 @@ fn read<'a>(
 fn compile(text: &str) -> Result<Ast, Unusable> {
     let flux = Environment::flux();
     let (offset, message, kind) = match flux.parse(text) {
-        Ok(ast) => match flux.unchecked_program(&ast) {
-            Ok(_) => return first_unknown_function(&ast).map_or(Ok(ast), Err),
-            Err(error) => (0, error.to_string(), IssueKind::Other),
+        Ok(ast) => match (first_unknown_function(&ast), flux.unchecked_program(&ast)) {
+            (Some((offset, name)), program) => {
+                return Err(Unusable::UnknownFunction { offset, name, stalls: program.is_err() });
+            }
+            (None, Ok(_)) => return Ok(ast),
+            (None, Err(error)) => (0, error.to_string(), IssueKind::Other),
         },
         Err(issues) => (
             issues.first_offset().unwrap_or(0),
@@ -108,7 +111,8 @@ fn compile(text: &str) -> Result<Ast, Unusable> {
     })
 }
 
-fn first_unknown_function(ast: &Ast) -> Option<Unusable> {
+/// Its offset and its name.
+fn first_unknown_function(ast: &Ast) -> Option<(usize, String)> {
     let flux = Environment::flux();
     let unknown = parts(ast).filter(|(id, _)| ast.written(*id).is_none()).filter_map(|(id, _)| {
         let Expr::Call(call) = &ast[id] else { return None };
@@ -118,5 +122,5 @@ fn first_unknown_function(ast: &Ast) -> Option<Unusable> {
         (!is_known && call.function != crdvet_cel::operator::OPTIONAL_SELECT)
             .then_some((ast.offset(id), name))
     });
-    unknown.min().map(|(offset, name)| Unusable::UnknownFunction { offset, name })
+    unknown.min()
 }

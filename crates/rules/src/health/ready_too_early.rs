@@ -30,7 +30,7 @@ fn check(findings: &mut Findings<'_>, version: Version<'_>) {
     findings
         .add(status.node(), "kstatus calls a new object Current before any controller has seen it")
         .field("status")
-        .because("Flux and `helm --wait` may report success at once")
+        .because("Flux and Helm 4's `--wait` may report success at once")
         .help(match observed {
             Some(Type::Integer) => "give `status` the default `{observedGeneration: -1}`",
             _ => "have the controller set `status.observedGeneration` and default it to -1, or see `crdvet health --suggest`",

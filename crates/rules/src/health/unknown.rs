@@ -14,10 +14,10 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, judged: ObjectHealth<'_>) {
     let Err(failure) = judged.verdict else { return };
     let error = words::shortened(&failure.error, LONGEST_MESSAGE);
-    let Some(owner) = judged.owner else {
+    let Some(owner) = judged.owner() else {
         judged
             .add(findings, &failure.basis, format!("kstatus cannot read this object ({error})"))
-            .because("Flux or `helm --wait` sees the status Unknown and waits until its timeout")
+            .because("Flux or Helm 4's `--wait` sees the status Unknown and waits until its timeout")
             .help("have the controller write what kstatus expects here, or give Flux `healthCheckExprs` for this kind");
         return;
     };
@@ -28,7 +28,7 @@ fn check(findings: &mut Findings<'_>, judged: ObjectHealth<'_>) {
     if judged.object.get("status").is_none() {
         finding
             .level(Level::Warning)
-            .help("the object has no status yet, which no expression can test for; that ends when its controller writes one");
+            .help("wait until the controller writes a status; no expression can test whether there is one");
     } else {
         finding.help("guard each field that may be absent with `has()`");
     }

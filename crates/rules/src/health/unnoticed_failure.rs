@@ -22,6 +22,6 @@ fn check(findings: &mut Findings<'_>, judged: ObjectHealth<'_>) {
     let headline = format!("kstatus says Current, though `{path}` is {value}");
     judged
         .add(findings, &Basis::Field(path), headline)
-        .because("it reads only the conditions Ready, Reconciling and Stalled, so Flux and `helm --wait` report success")
+        .because("it reads only the conditions Ready, Reconciling and Stalled, so Flux and Helm 4's `--wait` report success")
         .help("give Flux `healthCheckExprs` for this kind; `crdvet health --suggest` writes them from the CRD");
 }

@@ -1,7 +1,7 @@
 //! The health of one object, and the wording that the rules about it share.
 
 use crdvet_document::{FieldPath, Node};
-use crdvet_health::{Basis, Health, Verdict};
+use crdvet_health::{Basis, Health, JudgedBy, Verdict};
 use serde_json::Value;
 
 use crate::{Draft, Findings, Outcome, words};
@@ -13,17 +13,21 @@ pub(crate) struct ObjectHealth<'a> {
     pub object: Node<'a>,
     pub value: &'a Value,
     pub verdict: &'a Verdict,
-    /// The Flux object whose expressions gave the verdict, if kstatus did not.
-    pub owner: Option<&'a str>,
+    pub by: JudgedBy<'a>,
 }
 
-impl ObjectHealth<'_> {
+impl<'a> ObjectHealth<'a> {
+    /// The Flux object whose expressions gave the verdict.
+    pub(super) fn owner(self) -> Option<&'a str> {
+        if let JudgedBy::Expressions(owner) = self.by { Some(owner) } else { None }
+    }
+
     pub fn outcome(self) -> Outcome {
         let health = match self.verdict {
             Ok(health) => health,
             Err(failure) => return Outcome::HealthError { error: failure.error.clone() },
         };
-        let owner = self.owner.unwrap_or_default();
+        let owner = self.owner().unwrap_or_default();
         let field = match &health.basis {
             Basis::Field(path) => Some(path.to_string()),
             Basis::Expression(stage) => Some(format!("`{stage}` in {owner}")),
@@ -54,7 +58,7 @@ impl ObjectHealth<'_> {
     ) -> Draft<'f> {
         let message = words::shortened(&health.message, LONGEST_MESSAGE);
         let status = health.status;
-        let headline = match (self.owner, &health.basis) {
+        let headline = match (self.owner(), &health.basis) {
             (Some(owner), Basis::Expression(stage)) => {
                 format!("{status}, since `{stage}` in {owner} is true")
             }
@@ -66,10 +70,13 @@ impl ObjectHealth<'_> {
                     "{status}, since `status.observedGeneration` is not the object's generation"
                 )
             }
+            (None, _) if self.by == JudgedBy::FluxJobRule => {
+                format!("Flux's rule for Jobs says {status} ({message})")
+            }
             (None, _) if message.is_empty() => format!("kstatus says {status}"),
             (None, _) => format!("kstatus says {status} ({message})"),
         };
-        let who = if self.owner.is_some() { "Flux" } else { "Flux or `helm --wait`" };
+        let who = if self.by == JudgedBy::Kstatus { "Flux or Helm 4's `--wait`" } else { "Flux" };
         self.add(findings, &health.basis, headline).because(format!("{who} {effect}"))
     }
 }
