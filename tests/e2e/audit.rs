@@ -161,24 +161,3 @@ fn history_says_which_release_broke_what_and_since_when_a_fault_stands() {
     assert_eq!(findings(&report).iter().map(row).collect::<Vec<_>>(), expected);
     assert_eq!(crdvet(repository(), &["audit", "--history", "corpora/outages"]).code, 2);
 }
-
-#[test]
-fn a_chart_is_measured_as_helm_stores_it() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut filler = |bytes| (0..bytes).map(|_| random.alphanumeric()).collect::<String>();
-    let crd = |text: String| {
-        corpus("testing/crd.yaml").replace(
-            "        properties:\n          spec:",
-            &format!("        description: a{text}\n        properties:\n          spec:"),
-        )
-    };
-    let scratch = Scratch::with(&[("Chart.yaml", "apiVersion: v2\nname: pumps\nversion: 1.0.0\n")]);
-    let size_findings = || findings_of(&scratch.report(&["audit", "."]), "helm/release-size").len();
-    scratch.write("charts/crds/Chart.yaml", "apiVersion: v2\nname: crds\nversion: 1.0.0\n");
-    scratch.write("charts/crds/crds/pumps.yaml", crd(filler(1_200_000)));
-    assert_eq!(size_findings(), 0, "a subchart's crds/ is not stored");
-    scratch.write("templates/pumps.yaml", crd(filler(600_000)));
-    assert_eq!(size_findings(), 1, "a template is stored twice");
-    scratch.write(".helmignore", "templates/pumps.yaml\n");
-    assert_eq!(size_findings(), 0);
-}

@@ -5,6 +5,7 @@ mod action;
 mod apply;
 mod audit;
 mod baseline;
+mod chart_releases;
 mod charts;
 mod code_hosts;
 mod compatibility;

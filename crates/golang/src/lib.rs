@@ -6,6 +6,7 @@ pub mod fmt;
 mod mail;
 pub mod names;
 pub mod net;
+pub mod path;
 pub mod pem;
 pub mod regexp;
 pub mod strconv;

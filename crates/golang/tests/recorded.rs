@@ -1,11 +1,12 @@
-//! Replays calls whose results were recorded from Go 1.25 and kube-openapi.
+//! Replays calls whose results were recorded from Go and kube-openapi. `corpora/golang/README.md` says how
+//! to refresh them.
 
 use crdvet_golang::regexp::Pattern;
 use crdvet_golang::strconv::{format_float, parse_float, quote};
 use crdvet_golang::strfmt::Format;
 use crdvet_golang::time::{Layout, Time, format_duration, parse_duration};
 use crdvet_golang::url::Url;
-use crdvet_golang::{fmt, net};
+use crdvet_golang::{fmt, net, path};
 use crdvet_testkit::{Tally, json_lines, repository};
 use serde_json::{Value, json};
 
@@ -45,6 +46,7 @@ fn call(name: &str, first: &str, second: &str) -> Result<String, Box<dyn std::er
         }
         "url" => parts(Url::parse(first)?),
         "request-uri" => parts(Url::parse_request_uri(first)?),
+        "match" => path::is_match(first, second).to_string(),
         "quote" => quote(first) + &fmt::json_string(first),
         "format" => Format::named(first).ok_or("no such format")?.accepts(second).to_string(),
         other => panic!("no such call: {other}"),

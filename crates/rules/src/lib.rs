@@ -66,7 +66,7 @@ pub use engine::{
 pub use excerpt::Excerpt;
 pub use file_id::FileId;
 pub use finding::{Cause, Finding, Fix, FixEdit, Level, Related, SourceLine};
-pub use helm::{ChartRelease, ChartUpgrade};
+pub use helm::{ChartRelease, ChartUpgrade, HelmIgnore};
 pub use later_edits::{LaterEdits, LaterPatch, Placeholders};
 pub use metrics::CrdMetrics;
 pub use object::KnownKinds;

@@ -66,5 +66,12 @@ pub struct Chart<'a> {
 pub struct ChartFile {
     /// From the chart's folder, with `/` between the parts.
     pub name: String,
+    /// Empty for a file that Helm refuses for its size.
     pub bytes: Vec<u8>,
+    pub size: u64,
+}
+
+impl ChartFile {
+    /// Helm's `MaxDecompressedFileSize`.
+    pub const MOST_BYTES: u64 = 5 << 20;
 }

@@ -1,11 +1,11 @@
 //! What a file is to the Helm chart around it, as Helm's `pkg/chart/v2/loader` sees it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crdvet_rules::{ChartFile, Role};
+use crdvet_rules::Role;
 
 use super::File;
-use super::store::{Store, StoreId, helm_files};
+use super::store::{Store, StoreId};
 
 const CHART_FILE: &str = "Chart.yaml";
 
@@ -53,25 +53,6 @@ impl File {
     pub fn is_outermost_chart(&self) -> bool {
         self.path.ends_with(CHART_FILE)
             && self.path.parent().is_some_and(|chart| self.parent_chart(chart).is_none())
-    }
-
-    /// For a `Chart.yaml`: the files that Helm would load with it.
-    pub fn chart_files(&self) -> Vec<ChartFile> {
-        let folder = self.path.parent().unwrap_or(Path::new(""));
-        let chart_file = |(path, bytes): (PathBuf, Vec<u8>)| {
-            let parts = path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy());
-            Some(ChartFile { name: parts.collect::<Vec<_>>().join("/"), bytes })
-        };
-        let read = |path: PathBuf| self.store.read(&path).ok().map(|bytes| (path, bytes));
-        let files: Vec<_> = match &self.store {
-            Store::Archive(archive) => archive.unpack().unwrap_or_default(),
-            Store::Disk => helm_files(folder).into_iter().filter_map(read).collect(),
-            Store::Revision(revision) => {
-                revision.walk(folder).into_iter().filter_map(|entry| read(entry.path)).collect()
-            }
-            Store::Memory(_) => Vec::new(),
-        };
-        files.into_iter().filter_map(chart_file).collect()
     }
 
     pub(super) fn is_packaged_subchart(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crdvet_rules::FileId;
 
-use super::store::{Archive, Store, WalkedKind, helm_files, is_gzip, walk_disk};
+use super::store::{Archive, Store, WalkedKind, is_gzip, walk_disk};
 use super::{Workspace, locked};
 use crate::disk::{ReadFailure, openable, repository_top};
 
@@ -50,13 +50,7 @@ impl Workspace {
             return ChartMembers(members);
         }
         let folder = file.path.parent().unwrap_or(&file.path);
-        let paths = match &file.store {
-            Store::Revision(revision) => {
-                revision.walk(folder).into_iter().map(|own| own.path).collect()
-            }
-            _ => helm_files(folder),
-        };
-        for path in paths {
+        for path in file.chart_paths() {
             let Ok(relative) = path.strip_prefix(folder) else { continue };
             let id = self.neighbour(chart, &relative.to_string_lossy());
             let is_packed = relative.extension().is_some_and(|extension| extension == "tgz");

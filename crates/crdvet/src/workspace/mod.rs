@@ -1,6 +1,7 @@
 //! The files of a run, wherever they are kept, and the schemas in them. It knows no command and no report.
 
 mod chart;
+mod chart_loader;
 mod chart_members;
 mod dumps;
 mod go_module;

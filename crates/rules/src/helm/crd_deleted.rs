@@ -29,24 +29,26 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
     };
     if new.objects().filter(is_crd).any(is_unnamed)
         || new.templates.iter().filter(is_new).any(yields_objects)
+        || new.absent_subcharts.iter().any(|name| !old.absent_subcharts.contains(name))
     {
         return;
     }
     for crd in
         old.objects().filter(is_crd).filter(|crd| !crd.name.is_empty() && crd.hooks.is_none())
     {
-        let mut twins =
-            new.objects().filter(is_crd).filter(|twin| twin.name == crd.name).peekable();
-        let switched_off = twins.peek().copied();
+        let twins = || new.objects().filter(is_crd).filter(|twin| twin.name == crd.name);
         if crd.is_rendered != Answer::Yes
             || crd.is_kept != Answer::No
-            || twins.any(|twin| twin.is_rendered > Answer::No)
+            || twins().any(|twin| twin.is_rendered > Answer::No && !twin.is_hook)
         {
             continue;
         }
         let (how, now) =
-            match (new.unmanaged.iter().find(|twin| twin.name == crd.name), switched_off) {
+            match (new.unmanaged.iter().find(|twin| twin.name == crd.name), twins().next()) {
                 (Some(moved), _) => ("moves from `templates/` to `crds/`", Some(moved)),
+                (None, Some(hook)) if hook.is_hook => {
+                    ("becomes a hook, which is no part of the release", Some(hook))
+                }
                 (None, Some(off)) => ("is now switched off by default", Some(off)),
                 (None, None) => ("leaves the chart", None),
             };

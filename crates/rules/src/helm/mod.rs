@@ -2,15 +2,18 @@
 
 mod crd_deleted;
 mod crds_not_upgraded;
+mod ignore;
 mod object_beside_crd;
 mod release;
 mod release_size;
 mod rendered_number;
+mod secret;
 mod stray_braces;
 mod template_in_crds;
 mod unread_crd;
 mod values;
 
+pub use ignore::HelmIgnore;
 pub use release::ChartRelease;
 
 use crate::Rule;

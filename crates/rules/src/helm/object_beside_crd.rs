@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::release::{Answer, ChartRelease, ReleaseObject};
+use super::release::ChartRelease;
 use crate::hooks::Check;
 use crate::summary::ScopeFindings;
 use crate::{Level, Rule};
@@ -15,22 +15,26 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
-    // A hook is mapped to its kind only when its turn comes.
-    let is_applied =
-        |object: &&ReleaseObject| object.is_rendered == Answer::Yes && object.hooks.is_none();
-    let applied = || release.objects().filter(is_applied);
-    let mut crds: HashMap<_, _> =
-        applied().filter_map(|crd| Some((crd.defines.clone()?, crd))).collect();
+    let installed =
+        || release.objects().filter_map(|object| Some((object, object.install_steps()?)));
+    let mut crds = HashMap::default();
+    for (crd, (_, created)) in installed() {
+        if let Some(kind) = crd.defines.clone() {
+            let earliest = crds.entry(kind).or_insert((crd, created));
+            *earliest = std::cmp::min_by_key(*earliest, (crd, created), |(_, step)| *step);
+        }
+    }
     crds.retain(|kind, _| {
         release.unmanaged.iter().all(|early| early.defines.as_ref() != Some(kind))
     });
-    for object in applied() {
-        let Some(crd) = crds.get(&(object.group.clone(), object.kind.clone())) else { continue };
+    for (object, (needed, _)) in installed() {
+        let crd = crds.get(&(object.group.clone(), object.kind.clone()));
+        let Some((crd, _)) = crd.filter(|(_, created)| needed < *created) else { continue };
         findings
             .add(object.file, &object.place, format!("this {} is in the same release as its CRD", object.kind))
             .subject(format!("{}/{}", object.kind, if object.name.is_empty() { &release.name } else { &object.name }))
             .related(Some(crd.file), crd.place.clone(), "the CRD")
-            .because("Helm maps every kind before it applies anything, so a first install fails with \"resource mapping not found\"")
-            .help("move the CRD to `crds/` or to a chart of its own, or make the object a `post-install` hook");
+            .because("Helm looks the kind up before it has created the CRD, so a first install fails with \"resource mapping not found\"")
+            .help("move the CRD to `crds/`, or to a chart of its own");
     }
 }

@@ -17,6 +17,8 @@ pub struct ChartRelease {
     pub(super) templates: Vec<Template>,
     /// The CRDs under `crds/`.
     pub(super) unmanaged: Vec<ReleaseObject>,
+    /// The dependencies in `Chart.yaml` that are not in `charts/`, and so may hold anything.
+    pub(super) absent_subcharts: Vec<String>,
     /// Values or helpers may give objects a `helm.sh/resource-policy`.
     may_add_policy: bool,
 }
@@ -46,6 +48,37 @@ pub(super) struct ReleaseObject {
     pub is_kept: Answer,
     /// The events of `helm.sh/hook`.
     pub hooks: Option<String>,
+    /// That annotation is surely rendered.
+    pub is_hook: bool,
+}
+
+/// The steps of `helm install`, in order. Each asks the cluster for the kinds of its own objects.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum InstallStep {
+    /// The objects that are no hooks get their kinds before anything is applied.
+    Mapping,
+    PreInstall,
+    Applying,
+    PostInstall,
+}
+
+impl ReleaseObject {
+    /// When an install first needs its kind, and when it creates it. `None` if it may not do so at all.
+    pub fn install_steps(&self) -> Option<(InstallStep, InstallStep)> {
+        let has = |events: &str, event| events.split(',').any(|own| own.trim() == event);
+        match self.hooks.as_deref() {
+            _ if self.is_rendered != Answer::Yes => None,
+            None => Some((InstallStep::Mapping, InstallStep::Applying)),
+            Some(_) if !self.is_hook => None,
+            Some(events) if has(events, "pre-install") => {
+                Some((InstallStep::PreInstall, InstallStep::PreInstall))
+            }
+            Some(events) if has(events, "post-install") => {
+                Some((InstallStep::PostInstall, InstallStep::PostInstall))
+            }
+            Some(_) => None,
+        }
+    }
 }
 
 /// In the order that makes `min` an "and", and `max` an "or".
@@ -82,7 +115,15 @@ impl ChartRelease {
             let is_set = |line: &str| line.contains(POLICY) && !line.trim_start().starts_with('#');
             is_shared && String::from_utf8_lossy(&file.bytes).lines().any(is_set)
         };
+        let is_absent = |name: &&str| {
+            let folder = format!("charts/{name}/");
+            !files.iter().any(|file| file.name.starts_with(&folder))
+        };
+        let dependencies =
+            metadata.document(0)?.get("dependencies").into_iter().flat_map(Node::items);
+        let dependencies = dependencies.filter_map(|dependency| dependency.get("name")?.as_str());
         let mut release = Self {
+            absent_subcharts: dependencies.filter(is_absent).map(str::to_owned).collect(),
             name: name.as_str()?.to_owned(),
             place: (file_of("Chart.yaml"), Excerpt::of(name)),
             templates: Vec::new(),
@@ -136,7 +177,7 @@ pub(super) fn tree_of(files: &[ChartFile], name: &str) -> Option<Tree> {
 }
 
 /// `charts/a/templates/b.yaml` gives `charts/a/` and `templates/b.yaml`.
-fn split_subchart(name: &str) -> (&str, &str) {
+pub(super) fn split_subchart(name: &str) -> (&str, &str) {
     let mut inside = name;
     while let Some((_, rest)) = inside.strip_prefix("charts/").and_then(|rest| rest.split_once('/'))
     {
@@ -161,6 +202,7 @@ fn crds_in(bytes: &[u8], file: FileId) -> Vec<ReleaseObject> {
             is_rendered: Answer::No,
             is_kept: Answer::Yes,
             hooks: None,
+            is_hook: false,
         }
     };
     tree.documents()
@@ -198,6 +240,7 @@ impl ObjectReader<'_> {
         let is_crd = kind == "CustomResourceDefinition";
         let defined = |path| text(path).unwrap_or_default().to_owned();
         let annotation = |name| value_at(lines, &["metadata", "annotations", name]);
+        let hook = annotation("helm.sh/hook");
         let metadata = block(lines, "metadata").unwrap_or_default();
         let metadata =
             metadata.first().zip(metadata.last()).map_or(0..=0, |(first, last)| first.0..=last.0);
@@ -215,11 +258,13 @@ impl ObjectReader<'_> {
             is_rendered: self.is_rendered(kind_line),
             is_kept: match annotation(POLICY) {
                 Some((line, "keep")) => self.is_rendered(line),
-                Some(_) => Answer::Unknown,
+                Some((_, policy)) if policy.contains(UNKNOWN) => Answer::Unknown,
+                Some(_) => Answer::No,
                 None if has_hole && self.may_add_policy => Answer::Unknown,
                 None => Answer::No,
             },
-            hooks: annotation("helm.sh/hook").map(|(_, events)| events.to_owned()),
+            hooks: hook.map(|(_, events)| events.to_owned()),
+            is_hook: hook.is_some_and(|(line, _)| self.is_rendered(line) == Answer::Yes),
         })
     }
 

@@ -1,17 +1,9 @@
 //! `helm/release-size`.
 
-use std::io::Write;
-
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use crdvet_golang::fmt::json_string;
-use flate2::Compression;
-use flate2::write::GzEncoder;
-
+use super::secret::{LIMIT, ReleaseSecret};
 use crate::hooks::Check;
 use crate::words::grouped;
-use crate::{Chart, ChartFile};
-use crate::{Findings, Level, Rule};
+use crate::{Chart, ChartFile, Draft, Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/release-size",
@@ -20,58 +12,74 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Chart(check),
 };
 
-/// The most that a Secret holds.
-const LIMIT: usize = 1 << 20;
-
 fn check(findings: &mut Findings<'_>, chart: &Chart<'_>) {
-    // Each byte stands at most twice in a release, and is encoded in base64 at most twice.
-    if chart.files.iter().map(|file| file.bytes.len()).sum::<usize>() * 4 < LIMIT {
+    let mut oversized =
+        chart.files.iter().filter(|file| file.size > ChartFile::MOST_BYTES).peekable();
+    if oversized.peek().is_some() {
+        return oversized.for_each(|file| report_file(findings, chart, file));
+    }
+    if ReleaseSecret::is_out_of_reach(chart.files) {
         return;
     }
-    let size = secret_bytes(chart.files, |bytes| bytes.to_vec());
-    if size <= LIMIT {
+    let secret = ReleaseSecret::of(chart.files);
+    let Some(size) = (!secret.surely_fits()).then(|| secret.size()).filter(|size| *size > LIMIT)
+    else {
         return;
-    }
-    let advice = match secret_bytes(chart.files, without_descriptions) {
-        smaller if smaller < size => {
-            let enough = if smaller <= LIMIT { "enough" } else { "not enough" };
-            format!(
-                "dropping descriptions would save about {} bytes, which is {enough}",
-                grouped((size - smaller) as u64)
-            )
-        }
-        _ => "list what the templates do not read in .helmignore".to_owned(),
     };
     let (bytes, most) = (grouped(size as u64), grouped(LIMIT as u64));
-    findings
-        .add(chart.metadata.get("name").unwrap_or(chart.metadata), format!("a release of this chart needs an estimated {bytes} bytes, and its Secret holds {most}"))
-        .because("`helm install` fails with \"data: Too long\"")
-        .help(format!("move large CRDs to a subchart's `crds/`, which is not stored; {advice}"));
+    add(
+        findings,
+        chart,
+        format!(
+            "a release of this chart needs an estimated {bytes} bytes, and its Secret holds {most}"
+        ),
+    )
+    .because("`helm install` fails with \"data: Too long\"")
+    .help(advice(chart, &secret, size));
 }
 
-/// Helm stores base64 of gzip of JSON. The JSON has the chart's own files in base64, and then what all
-/// templates render to, for which their text stands in here.
-fn secret_bytes(files: &[ChartFile], content: impl Fn(&[u8]) -> Vec<u8>) -> usize {
-    let is_template = |file: &&ChartFile| {
-        let mut parts = file.name.rsplit('/');
-        parts.next().is_some_and(|name| !name.starts_with('_'))
-            && parts.any(|folder| folder == "templates")
-    };
-    let own = files.iter().filter(|file| !file.name.starts_with("charts/"));
-    let stored =
-        own.map(|file| format!("{}{}", file.name, BASE64_STANDARD.encode(content(&file.bytes))));
-    let rendered = files
-        .iter()
-        .filter(is_template)
-        .map(|file| json_string(&String::from_utf8_lossy(&content(&file.bytes))));
-    let mut packed = GzEncoder::new(Vec::new(), Compression::default());
-    for part in stored.chain(rendered) {
-        // Past this much, the exact figure tells nothing more and takes long.
-        if packed.get_ref().len() > 8 * LIMIT || packed.write_all(part.as_bytes()).is_err() {
-            break;
-        }
+fn report_file(findings: &mut Findings<'_>, chart: &Chart<'_>, file: &ChartFile) {
+    let (bytes, most) = (grouped(file.size), grouped(ChartFile::MOST_BYTES));
+    let finding = add(
+        findings,
+        chart,
+        format!("`{}` has {bytes} bytes, and Helm loads no file over {most}", file.name),
+    )
+    .because("Helm refuses the whole chart: \"larger than the maximum file size\"");
+    // What git keeps differs from clone to clone.
+    if is_git(file) {
+        finding.help(IGNORE_GIT);
+    } else {
+        finding
+            .field(file.name.clone())
+            .level(Level::Error)
+            .help("split the file, or list it in .helmignore");
     }
-    packed.finish().map_or(0, |packed| packed.len().div_ceil(3) * 4)
+}
+
+const IGNORE_GIT: &str = "list `.git/` in .helmignore; Helm loads it as a part of the chart";
+
+fn is_git(file: &ChartFile) -> bool {
+    file.name.starts_with(".git/")
+}
+
+fn add<'f>(findings: &'f mut Findings<'_>, chart: &Chart<'_>, headline: String) -> Draft<'f> {
+    findings.add(chart.metadata.get("name").unwrap_or(chart.metadata), headline)
+}
+
+fn advice(chart: &Chart<'_>, secret: &ReleaseSecret<'_>, size: usize) -> String {
+    if chart.files.iter().any(is_git) {
+        return IGNORE_GIT.to_owned();
+    }
+    let smaller = secret.edited(without_descriptions).size();
+    if smaller >= size {
+        return "list what the templates do not read in .helmignore".to_owned();
+    }
+    let enough = if smaller <= LIMIT { "enough" } else { "not enough" };
+    format!(
+        "move the CRDs to a subchart's `crds/`, which is not stored, in files under 5 MiB; dropping descriptions would save about {} bytes, which is {enough}",
+        grouped((size - smaller) as u64)
+    )
 }
 
 /// Works on lines, since a template does not parse.

@@ -29,16 +29,34 @@ impl Values {
             .flat_map(Node::items);
         let is_it =
             |dependency: &Node<'_>| dependency.get("name").and_then(Node::as_str) == Some(name);
-        // What switches a subchart on can be in any of several places.
-        let may_be_off = |dependency: Node<'_>| {
-            ["condition", "tags", "alias"].iter().any(|key| dependency.get(key).is_some())
-        };
-        if dependencies.filter(is_it).any(may_be_off) {
-            values.is_enabled = Answer::Unknown;
-        }
-        values.layers.iter_mut().for_each(|(_, keys)| keys.push(name.to_owned()));
+        let declared: Vec<_> = dependencies.filter(is_it).collect();
+        let outer = values.layers.len();
         values.layers.extend(own);
+        let is_enabled = match declared[..] {
+            [] => Answer::Yes,
+            [only] if only.get("alias").is_none() => values.switch(only, name, outer),
+            _ => Answer::Unknown,
+        };
+        values.is_enabled = values.is_enabled.min(is_enabled);
+        values.layers[..outer].iter_mut().for_each(|(_, keys)| keys.push(name.to_owned()));
         values
+    }
+
+    /// The first of a dependency's conditions that names a bool decides, as in Helm's
+    /// `processDependencyConditions`. The first `outer` layers are those of the charts above it.
+    fn switch(&self, dependency: Node<'_>, name: &str, outer: usize) -> Answer {
+        let (above, own) = self.layers.split_at(outer);
+        let conditions = dependency.get("condition").and_then(Node::as_str).unwrap_or_default();
+        if conditions.contains("global.") {
+            return Answer::Unknown;
+        }
+        let decided = conditions.split(',').find_map(|path| {
+            let inside = path.trim().strip_prefix(name).and_then(|rest| rest.strip_prefix('.'));
+            find(above, path.trim()).or_else(|| find(own, inside?))?.as_bool()
+        });
+        let untagged =
+            || if dependency.get("tags").is_none() { Answer::Yes } else { Answer::Unknown };
+        decided.map_or_else(untagged, Answer::from)
     }
 
     /// For `.Values.a`, and a `not`, an `and` or an `or` of such values.
@@ -69,17 +87,20 @@ impl Values {
         else {
             return Answer::Unknown;
         };
-        let found = self.layers.iter().find_map(|(tree, keys)| {
-            keys.iter()
-                .map(String::as_str)
-                .chain(path.split('.'))
-                .try_fold(tree.document(0)?, Node::get)
-        });
-        match found.map(|value| (value.kind(), value)) {
+        match find(&self.layers, path).map(|value| (value.kind(), value)) {
             None | Some((Kind::Null, _)) => Answer::No,
             Some((Kind::Bool, value)) => (value.as_bool() == Some(true)).into(),
             Some((Kind::String, value)) => (value.as_str() != Some("")).into(),
             Some(_) => Answer::Unknown,
         }
     }
+}
+
+fn find<'t>(layers: &'t [(Tree, Vec<String>)], path: &str) -> Option<Node<'t>> {
+    layers.iter().find_map(|(tree, keys)| {
+        keys.iter()
+            .map(String::as_str)
+            .chain(path.split('.'))
+            .try_fold(tree.document(0)?, Node::get)
+    })
 }

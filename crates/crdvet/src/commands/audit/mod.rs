@@ -198,7 +198,7 @@ impl<'a> Audit<'a> {
             let (tree, files) = (workspace.tree(chart).ok()?, workspace.file(chart).chart_files());
             locked(&aggregating).extend(ChartParts::aggregates(&files).then_some(chart));
             let own = engine.check_chart(&Chart { metadata: tree.document(0)?, files: &files });
-            let read = || ChartRelease::read(&files, |name| workspace.neighbour(chart, name));
+            let read = || workspace.chart_release(chart, &files);
             let release = ChartRelease::has_templated_crd(&files).then(read).flatten();
             let of_release = release.iter().flat_map(|release| engine.check_release(release));
             Some(own.into_iter().map(|finding| (chart, finding)).chain(of_release).collect())

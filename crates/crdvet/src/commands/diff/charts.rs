@@ -1,6 +1,6 @@
 //! What `helm upgrade` does between the charts of the two sides.
 
-use crdvet_rules::{ChangeClass, ChartRelease, ChartUpgrade, FileId, Role};
+use crdvet_rules::{ChangeClass, ChartUpgrade, FileId, Role};
 use foldhash::HashSet;
 
 use super::side::Side;
@@ -31,11 +31,7 @@ pub(super) fn compare(
     let named = |side: &Side| {
         side.charts.iter().filter_map(|&chart| Some((name(chart)?, chart))).collect::<Vec<_>>()
     };
-    let read = |chart: FileId| {
-        ChartRelease::read(&workspace.file(chart).chart_files(), |name| {
-            workspace.neighbour(chart, name)
-        })
-    };
+    let read = |chart: FileId| workspace.chart_release(chart, &workspace.file(chart).chart_files());
     let relative = |side: &Side, chart: FileId| workspace.file(chart).path_below(&side.root);
     let (old_charts, mut findings) = (named(old), Vec::new());
     for (name, chart) in named(new) {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(super) use archive::{Archive, is_gzip};
 pub(crate) use revision::Revision;
-pub(super) use walk::{Walked, WalkedKind, helm_files, walk_disk};
+pub(super) use walk::{Walked, WalkedKind, walk_disk};
 
 use crate::disk::{ReadFailure, openable, read_all, read_limited};
 

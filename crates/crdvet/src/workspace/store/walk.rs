@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use ignore::{WalkBuilder, WalkState};
 
 use super::git::{Repository, is_checked_out};
-use crate::disk::{openable, repository_top};
+use crate::disk::repository_top;
 use crate::error::Error;
 
 /// Something that a walk came upon, on disk or in a revision.
@@ -181,17 +181,4 @@ fn failed_path(failure: &ignore::Error) -> Option<&Path> {
         ignore::Error::WithDepth { err, .. } => failed_path(err),
         _ => None,
     }
-}
-
-/// The files of a chart on disk that `.helmignore` leaves in.
-pub(crate) fn helm_files(chart: &Path) -> Vec<PathBuf> {
-    let top = openable(chart);
-    let mut builder = WalkBuilder::new(top);
-    builder
-        .standard_filters(false)
-        .add_custom_ignore_filename(".helmignore")
-        .sort_by_file_name(Ord::cmp);
-    builder.filter_entry(|entry| entry.file_name() != ".git");
-    let files = builder.build().flatten().filter(|entry| entry.path().is_file());
-    files.filter_map(|entry| Some(chart.join(entry.path().strip_prefix(top).ok()?))).collect()
 }

@@ -1,0 +1,174 @@
+//! What Helm puts in a release's Secret: base64 of gzip of JSON.
+//!
+//! Upstream: Helm's `pkg/storage/driver/util.go` (`encodeRelease`), `pkg/chart/v2/chart.go` (`Chart`).
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use crdvet_document::Tree;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use foldhash::HashMap;
+use globset::GlobBuilder;
+
+use super::release::{Answer, split_subchart};
+use super::values::Values;
+use crate::ChartFile;
+
+/// The most that a Secret holds.
+pub(super) const LIMIT: usize = 1 << 20;
+/// The same before base64.
+const PACKED_LIMIT: usize = LIMIT / 4 * 3;
+
+/// The parts of a release's JSON that can be large.
+pub(super) struct ReleaseSecret<'c>(Vec<(Spelling, Cow<'c, [u8]>)>);
+
+/// How a part stands in the JSON.
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    Base64,
+    /// Parsed, and so without its comments.
+    Values,
+    Text,
+}
+
+impl<'c> ReleaseSecret<'c> {
+    /// Whether the files would fit even if each stood in the release twice, and did not shrink.
+    pub fn is_out_of_reach(files: &[ChartFile]) -> bool {
+        at_most(2 * files.iter().map(|file| file.bytes.len()).sum::<usize>()) <= PACKED_LIMIT
+    }
+
+    /// The chart's own files are stored, and those of subcharts are not. Then comes what all templates
+    /// render to, for which their text, and the files that they read, stand in here.
+    pub fn of(files: &'c [ChartFile]) -> Self {
+        let (mut stored, mut rendered) = (Vec::new(), Vec::new());
+        let mut is_off = HashMap::default();
+        for file in files {
+            let (chart, inside) = split_subchart(&file.name);
+            let is_skipped = || chart.split('/').any(|name| name.starts_with(['_', '.']));
+            if !chart.is_empty()
+                && *is_off.entry(chart).or_insert_with(|| {
+                    is_skipped() || Values::of(files, chart).is_enabled == Answer::No
+                })
+            {
+                continue;
+            }
+            match inside {
+                "values.yaml" => stored.push((Spelling::Values, file)),
+                "Chart.yaml" | "Chart.lock" if chart.is_empty() => {
+                    stored.push((Spelling::Text, file))
+                }
+                _ if !file.name.starts_with("charts/") => stored.push((Spelling::Base64, file)),
+                _ => {}
+            }
+            if inside.starts_with("templates/") {
+                let is_partial =
+                    inside.rsplit('/').next().is_some_and(|name| name.starts_with('_'));
+                rendered.extend((!is_partial).then_some(file));
+                rendered.extend(files_read_by(file, chart, files));
+            }
+        }
+        let parts =
+            stored.into_iter().chain(rendered.into_iter().map(|file| (Spelling::Text, file)));
+        Self(parts.map(|(spelling, file)| (spelling, Cow::Borrowed(&file.bytes[..]))).collect())
+    }
+
+    pub fn edited(&self, edit: impl Fn(&[u8]) -> Vec<u8>) -> Self {
+        Self(self.0.iter().map(|(spelling, bytes)| (*spelling, edit(bytes).into())).collect())
+    }
+
+    /// Rules most charts out far sooner than [`Self::size`] can: it packs fast, and only until the rest
+    /// would fit if it did not shrink at all.
+    pub fn surely_fits(&self) -> bool {
+        const STEP: usize = 3 << 15;
+        let mut unpacked: usize = self.0.iter().map(|(_, bytes)| bytes.len()).sum();
+        if at_most(unpacked) <= PACKED_LIMIT {
+            return true;
+        }
+        let mut packed = GzEncoder::new(Vec::new(), Compression::new(2));
+        for (spelling, bytes) in &self.0 {
+            for piece in bytes.chunks(STEP) {
+                let spelling =
+                    if *spelling == Spelling::Base64 { Spelling::Base64 } else { Spelling::Text };
+                unpacked -= piece.len();
+                if packed.write_all(&spelling.of(piece)).is_err()
+                    || packed.get_ref().len() > PACKED_LIMIT
+                {
+                    return false;
+                }
+                // The encoder holds back up to a block.
+                if packed.get_ref().len() + STEP + at_most(unpacked) <= PACKED_LIMIT {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    pub fn size(&self) -> usize {
+        let mut packed = GzEncoder::new(Vec::new(), Compression::best());
+        for (spelling, bytes) in &self.0 {
+            // Past this much, the exact figure tells nothing more and takes long.
+            if packed.get_ref().len() > 8 * LIMIT || packed.write_all(&spelling.of(bytes)).is_err()
+            {
+                break;
+            }
+        }
+        packed.finish().map_or(0, |packed| packed.len().div_ceil(3) * 4)
+    }
+}
+
+/// What so many bytes can pack to. Huffman codes take back nearly all that base64 and escapes add.
+fn at_most(bytes: usize) -> usize {
+    bytes + bytes / 16
+}
+
+impl Spelling {
+    fn of(self, bytes: &[u8]) -> Vec<u8> {
+        match self {
+            Self::Base64 => BASE64_STANDARD.encode(bytes).into(),
+            Self::Values => {
+                let tree = Tree::read(bytes.to_vec());
+                tree.document(0)
+                    .map(|values| values.to_value().to_string())
+                    .unwrap_or_default()
+                    .into()
+            }
+            Self::Text => serde_json::to_vec(&String::from_utf8_lossy(bytes)).unwrap_or_default(),
+        }
+    }
+}
+
+/// The files that a template names in `.Files.Get "a"`, `.Files.Glob "a/*"` and their like.
+fn files_read_by<'c>(
+    template: &ChartFile,
+    chart: &str,
+    files: &'c [ChartFile],
+) -> Vec<&'c ChartFile> {
+    const CALL: &str = ".Files.";
+    let pattern = |start: usize| {
+        let rest = template.bytes[start + CALL.len()..].splitn(3, |&byte| byte == b'"');
+        let [call, pattern, _] = Vec::from_iter(rest).try_into().ok()?;
+        matches!(call.trim_ascii(), b"Get" | b"GetBytes" | b"Glob" | b"Lines")
+            .then(|| str::from_utf8(pattern).ok())?
+    };
+    // In Helm's patterns `**` crosses folders wherever it stands.
+    let matcher = |pattern: &str| {
+        let mut glob = GlobBuilder::new(pattern);
+        Some(glob.literal_separator(!pattern.contains("**")).build().ok()?.compile_matcher())
+    };
+    let calls = memchr::memmem::find_iter(&template.bytes, CALL);
+    let matchers: Vec<_> = calls.filter_map(pattern).filter_map(matcher).collect();
+    if matchers.is_empty() {
+        return Vec::new();
+    }
+    let is_read = |file: &&ChartFile| {
+        let (own, inside) = split_subchart(&file.name);
+        own == chart
+            && !inside.starts_with("templates/")
+            && matchers.iter().any(|matcher| matcher.is_match(inside))
+    };
+    files.iter().filter(is_read).collect()
+}
