@@ -61,6 +61,18 @@ mod tests {
         }
     }
 
+    /// The test of the manual's links sees to it that a page of the manual exists.
+    #[test]
+    fn each_page_links_to_what_it_rests_on() {
+        let is_source = |target: &str| target.starts_with("https://") || target.ends_with(".md");
+        let has_link = |rule: &&Rule| {
+            let targets = rule.page.split("](").skip(1);
+            targets.filter_map(|rest| rest.split([')', '#']).next()).any(is_source)
+        };
+        let bare: Vec<_> = rules().filter(|rule| !has_link(rule)).collect();
+        assert!(bare.is_empty(), "these pages link to no source: {bare:?}");
+    }
+
     #[test]
     fn each_page_starts_with_a_short_title() {
         for rule in rules() {

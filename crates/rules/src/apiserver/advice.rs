@@ -27,7 +27,7 @@ pub(super) fn help(objection: &Objection<'_>, crd: &Crd<'_>) -> String {
         F::Group => "use a domain name in lower case, such as `example.com`",
         F::Scope => "set `scope` to `Namespaced` or `Cluster`",
         F::KindName => {
-            "use letters and digits that start with a letter, as in `Pump` and `PumpList`"
+            "use letters and digits, starting with a letter, as in `Pump` and `PumpList`"
         }
         F::ResourceName => "use lower-case letters, digits and `-`, starting with a letter",
 
@@ -49,7 +49,7 @@ pub(super) fn help(objection: &Objection<'_>, crd: &Crd<'_>) -> String {
         F::WebhookTarget => "give `webhook.clientConfig` either a `service` or a `url`",
         F::WebhookUrl => "use a URL of the form `https://host/path`",
         F::ServiceName => {
-            "give the service both a `name` and a `namespace`; the server names the wrong one"
+            "give the service both a `name` and a `namespace`; the server's message mixes the two up"
         }
         F::ServicePathOrPort => "use a path such as `/convert` and a port from 1 to 65535",
         F::ReviewVersions => "set `webhook.conversionReviewVersions` to `[v1]`",
@@ -82,7 +82,9 @@ pub(super) fn help(objection: &Objection<'_>, crd: &Crd<'_>) -> String {
         F::DeclaredInJunctor => {
             "move this out of `allOf`, `anyOf`, `oneOf` or `not`, to where the field is declared"
         }
-        F::OnlyInJunctor => "also declare the field, with its type, outside the junctor",
+        F::OnlyInJunctor => {
+            "also declare the field, with its type, outside `allOf`, `anyOf`, `oneOf` and `not`"
+        }
         F::MissingType => {
             "declare a `type`, or set `x-kubernetes-preserve-unknown-fields: true` to take any value"
         }
@@ -105,7 +107,7 @@ pub(super) fn help(objection: &Objection<'_>, crd: &Crd<'_>) -> String {
         F::Pattern(kind) => pattern(*kind),
 
         F::MisfitListType => {
-            "use a list type only on an array, `map` only for objects with scalar keys, and a map type only on an object"
+            "put a list type only on an array, and a map type only on an object; a `map` list needs objects with scalar keys"
         }
         F::ListMapKeys => "list the scalar properties that identify an item, each once",
         F::OptionalListKey => "add the key to the item's `required`, or give it a `default`",
@@ -124,7 +126,7 @@ pub(super) fn help(objection: &Objection<'_>, crd: &Crd<'_>) -> String {
         }
 
         F::EmptyRule => "write the rule, or remove the entry",
-        F::RuleMessage => "give a message of one line, which a rule of several lines must have",
+        F::RuleMessage => "give the rule a `message` of one line",
         F::RuleReason => "use one of the reasons that the server lists",
         F::RuleFieldPath => {
             "name a field below this schema, as `.name` or `['a.b']`, with no list index"
@@ -133,7 +135,7 @@ pub(super) fn help(objection: &Objection<'_>, crd: &Crd<'_>) -> String {
             "make the enclosing list `x-kubernetes-list-type: map`, or move the rule up to that list"
         }
         F::UnusedOptionalOldSelf => {
-            "remove `optionalOldSelf`, or mend the rule so that it compiles and uses `oldSelf`"
+            "remove `optionalOldSelf`, or fix the rule so that it compiles and uses `oldSelf`"
         }
 
         F::UntypedSelf => {
@@ -183,7 +185,7 @@ fn pattern(fault: ErrorKind) -> &'static str {
             "Go has no lookahead or lookbehind; use `not` with a second pattern, or a CEL rule"
         }
         ErrorKind::RepeatCount => {
-            "keep counts, and the product of nested ones, to 1000; use `maxLength` for a length"
+            "repeat at most 1000 times, counting nested repeats multiplied; to limit a length, use `maxLength`"
         }
         ErrorKind::Escape => {
             r"Go has no backreferences, and writes `\x{00e9}` for a code point and `\z` for the end"
@@ -229,7 +231,7 @@ fn wrong_type(value: Node<'_>, wants_string: bool) -> &'static str {
         }
         "required" => "list the names of the required fields in the object that holds them",
         "type" if is_collection => {
-            "name one type; use `nullable` or `x-kubernetes-int-or-string` for a second"
+            "name one type; to allow a second, use `nullable` or `x-kubernetes-int-or-string`"
         }
         "caBundle" => "encode the certificate in base64, or leave it out until it is injected",
         _ if wants_string && !is_collection => "put the value in quotes",
@@ -267,7 +269,7 @@ fn issues_in_expression(issues: &[IssueKind], schema: Option<Schema<'_>>) -> Str
     } else if issues.contains(&IssueKind::UndeclaredReference) {
         "use `self`, `oldSelf`, and the functions that Kubernetes offers to CRDs"
     } else if issues.contains(&IssueKind::UnknownToken) {
-        r"in a CEL string a backslash must be doubled, or the string be raw: `r'\d+'`"
+        r"double each backslash in a CEL string, or use a raw string: `r'\d+'`"
     } else {
         CORRECT_THE_EXPRESSION
     };

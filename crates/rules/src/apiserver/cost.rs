@@ -22,7 +22,7 @@ pub(super) fn headline(objection: &Objection<'_>) -> Option<String> {
             format!("the estimated cost of all this schema's CEL {amount}; the limit is {limit}")
         }
         CrdFault::CostContribution => format!(
-            "this expression's estimated cost {amount}, one of the largest parts of too high a total"
+            "this expression's estimated cost {amount}, a large part of a total that is over the limit"
         ),
         _ => format!("this expression's estimated cost {amount}; the limit is {limit}"),
     })
@@ -42,7 +42,7 @@ pub(super) fn help(objection: &Objection<'_>) -> String {
         [only] => change(only),
         several => {
             let changes = several.iter().map(change).collect::<Vec<_>>().join(", and ");
-            format!("{changes}; a lower bound on one leaves room for a higher one on another")
+            format!("{changes}; lowering one bound leaves room to raise another")
         }
     }
 }
@@ -57,11 +57,10 @@ fn change(bound: &SizeBound<'_>) -> String {
 
 fn without_fitting_bounds(fault: &CrdFault, cost: &Cost<'_>) -> &'static str {
     if *fault == CrdFault::SchemaCost {
-        "bound the lists, maps and strings that the costliest rules read or stand in"
+        "bound the lists, maps and strings that the costliest rules read, and those around the rules"
     } else if is_unbounded(cost) {
-        "the rule reads a size that the server cannot trace to the schema, such as that of \
-         `string(n)`, `orValue(..)`, `map.key` or `join` after `map`; use the field itself, or \
-         `map['key']`"
+        "the server knows no size for `string(n)`, `orValue(..)`, `map.key` or `join` after `map`; \
+         use the field itself, or `map['key']`"
     } else {
         "no single bound is enough: lower several of the bounds that the rule depends on, or \
          simplify it"

@@ -66,12 +66,12 @@ fn check(findings: &mut Findings<'_>, copies: CrdCopies<'_>) {
         (None, DifferenceKind::LacksField) => (
             "a cluster that installs this copy silently prunes what it lacks",
             "the original",
-            "make this copy again from the original",
+            "regenerate this copy from the original",
         ),
         (None, _) => (
             "a cluster that installs this copy does not take the same objects",
             "the original",
-            "make this copy again from the original",
+            "regenerate this copy from the original",
         ),
     };
     findings

@@ -22,11 +22,11 @@ fn check(findings: &mut Findings<'_>, xrd: Xrd<'_>) {
             let (key, cause, help) = match lost {
                 LostKey::Unknown(key) => {
                     let known = Keyword::ALL.iter().map(|keyword| keyword.as_str());
-                    (key, "is no keyword of a schema", repair(key, known))
+                    (key, "is not a schema keyword", repair(key, known))
                 }
                 LostKey::UnknownInRule(key) => (
                     key,
-                    "is no key of a CEL rule",
+                    "is not a key of a CEL rule",
                     repair(key, LostKey::RULE_KEYS.iter().copied()),
                 ),
                 LostKey::NotTaken(key) => (

@@ -39,7 +39,7 @@ fn report(drift: Drift<'_>) -> Finding {
 pub fn advise_to_regenerate(finding: &mut Finding) {
     if finding.change.is_some() {
         finding.help = match finding.because {
-            Some(_) => format!("{REGENERATE}; if that is not meant: {}", finding.help),
+            Some(_) => format!("{REGENERATE}; if the change is not intended: {}", finding.help),
             None => REGENERATE.to_owned(),
         };
     }

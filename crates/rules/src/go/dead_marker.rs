@@ -35,7 +35,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         .subject(dead.bearer.clone().unwrap_or_default())
         .api_version(Some(&dead.site.file.package))
         .field(written)
-        .because(format!("it is passed over without a word, {consequence}"))
+        .because(format!("it is silently ignored, {consequence}"))
         .help(help);
     match (&dead.cause, &dead.repair) {
         (DeadCause::Overridden(later), _) => {
@@ -74,11 +74,11 @@ fn words(dead: &DeadMarker, release: GeneratorRelease) -> (String, String) {
             format!("generate them with {since} or later"),
         ),
         DeadCause::WrongTarget { found, wanted } => (
-            format!("it is for {}, and stands on {}", place(*wanted), place(*found)),
+            format!("it is for {}, but is written on {}", place(*wanted), place(*found)),
             format!("move it to {}", place(*wanted)),
         ),
         DeadCause::NotAKind => (
-            "it is for a kind, and stands on another type".into(),
+            "it is for a kind, but is written on another type".into(),
             "move it to the type that embeds `TypeMeta` and `ObjectMeta`".into(),
         ),
         DeadCause::Trailing => ("it ends a line of code".into(), move_up()),

@@ -37,7 +37,10 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         .because(format!(
             "when a Go client writes back an object that has {zero} there, {consequence}"
         ))
-        .help(format!("make it a pointer, `*{}`, or have a marker refuse {zero}", suspect.go_type));
+        .help(format!(
+            "make it a pointer, `*{}`, or forbid {zero} with a validation marker",
+            suspect.go_type
+        ));
 }
 
 /// Whether people do choose the zero value. Few set a port or a name to nothing.

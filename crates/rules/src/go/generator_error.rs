@@ -48,7 +48,7 @@ fn check(findings: &mut Findings<'_>, fault: GoFault<'_>) {
             "take `+kubebuilder:unservedversion` off one",
         ),
         Obstacle::NoStorageVersion => (
-            format!("`{written}` has several versions, and none is the one that is stored"),
+            format!("`{written}` has several versions, and none is the storage version"),
             "mark one with `+kubebuilder:storageversion`",
         ),
     };
@@ -71,7 +71,7 @@ fn for_unreadable(error: &MarkerError) -> &'static str {
             "`controller-gen crd -www` lists the arguments of each marker"
         }
         _ => {
-            "part the items of a list with `;`, and quote a string that holds `,`, `;`, `:` or `}`, or starts with a digit"
+            "separate the items of a list with `;`, and quote a string that holds `,`, `;`, `:` or `}`, or starts with a digit"
         }
     }
 }
@@ -90,7 +90,7 @@ fn for_misuse(misuse: &Misuse) -> (String, &'static str) {
         ),
         Misuse::WrongValue(wanted) => (format!("this marker takes {wanted}"), "correct its value"),
         Misuse::KeyWithoutMapList => {
-            ("this list has a key, but is no map".into(), "add `+listType=map`")
+            ("this list has a key, but its list type is not `map`".into(), "add `+listType=map`")
         }
         Misuse::NoConstants => (
             "`+k8s:enum` finds no string constants here".into(),

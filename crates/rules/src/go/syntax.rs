@@ -18,5 +18,5 @@ fn check(findings: &mut Findings<'_>, fault: GoFault<'_>) {
     findings
         .add_at(place, format!("this Go does not parse: {}", fault.message))
         .because("the types in this file are unknown, and what comes from them is not checked")
-        .help("mend it; `gofmt -e` lists the errors");
+        .help("fix it; `gofmt -e` lists the errors");
 }

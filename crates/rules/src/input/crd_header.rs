@@ -42,7 +42,7 @@ fn report(findings: &mut Findings<'_>, document: Node<'_>, key: &str, right: &st
             let typed = shortened(value.as_str().unwrap_or(value.spelling()), 80);
             findings
                 .add(value, format!("this is a CRD, but its `{key}` is `{typed}`"))
-                .because("kubectl finds nowhere to send it")
+                .because("kubectl does not recognise its kind")
         }
         None => findings
             .add(document, format!("this is a CRD, but it has no `{key}`"))

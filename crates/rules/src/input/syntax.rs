@@ -41,7 +41,7 @@ fn report(findings: &mut Findings<'_>, tree: &Tree, fault: &Fault) {
         _ if tree.text()[tree.line_span(fault.offset)].contains("{{") => {
             "put a value that starts with `{{` in quotes; if the file is a template, render it first"
         }
-        _ => "mend the text at or just before this place",
+        _ => "fix the text at or just before this place",
     };
     findings
         .add_at(place_of(tree, fault), format!("not valid {language}: {}", fault.message))

@@ -141,7 +141,7 @@ impl FileReference {
     pub fn check(&self, file: Option<&Tree>) -> Option<Finding> {
         let (path, pointer) = (&self.path, &self.pointer);
         let headline = match file.and_then(|tree| tree.documents().next()) {
-            None => format!("`{path}` is no readable file beside this schema"),
+            None => format!("`{path}` is not a readable file beside this schema"),
             Some(root) if is_pointer(pointer) && follow(root, pointer).is_err() => {
                 format!("`{path}` has nothing at `#{pointer}`")
             }

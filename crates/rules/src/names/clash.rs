@@ -62,9 +62,7 @@ fn report(
         format!("the {role} `{text}` is also the {} of `{}`", words(other_name.role).0, other.name);
     let help = match [name.role, other_name.role].contains(&NameRole::Short) {
         true => "change or remove the short name",
-        false => {
-            "rename one, or give each a short name of its own and have scripts use the name with its group"
-        }
+        false => "rename one, or have scripts use the name with its group",
     };
     findings
         .add(file, &name.place, headline)

@@ -49,7 +49,7 @@ pub(super) fn for_unknown_field(resource: &Resource, path: &FieldPath) -> String
 
 pub(super) fn for_violation(resource: &Resource, violation: &Violation, node: Node<'_>) -> String {
     let advice = match violation.check {
-        Step::RulesSkipped => "mend the other causes, and run again to hear from the CEL rules",
+        Step::RulesSkipped => "fix the other errors first; the server runs the CEL rules only then",
         Step::RuleError => {
             "set the field that the rule reads; the CRD's author can guard it with `has()`"
         }
@@ -77,10 +77,13 @@ fn for_keyword(resource: &Resource, violation: &Violation, node: Node<'_>) -> St
                 None => "use one of the supported values".to_owned(),
             }
         }
-        Some(Constraint { keyword: Keyword::Type | Keyword::IntOrString, .. }) if node.is_null() && node.key().is_some() => {
- "remove it, or give it a value; a key with nothing after it is null, and a server-side apply does not drop that".to_owned()
-}
-Some(Constraint { keyword: Keyword::Type, .. }) if node.style() == Style::Quoted => {
+        Some(Constraint { keyword: Keyword::Type | Keyword::IntOrString, .. })
+            if node.is_null() && node.key().is_some() =>
+        {
+            "remove the key, or give it a value; a server-side apply does not drop a null"
+                .to_owned()
+        }
+        Some(Constraint { keyword: Keyword::Type, .. }) if node.style() == Style::Quoted => {
             "give it the schema's type; a number or a boolean takes no quotes".to_owned()
         }
         _ => "change the value as the server says".to_owned(),
@@ -96,10 +99,10 @@ pub(crate) fn for_apply(fault: ApplyFault) -> &'static str {
         ApplyFault::RepeatedKey => "remove the repeated item, or give it another key",
         ApplyFault::MissingKey => "remove the item, or give it the keys of its list",
         ApplyFault::CompositeSetItem => {
-            "no set of objects or lists can be applied; the CRD's author can make the list `atomic`, or a `map` with keys"
+            "in the CRD, make the list `atomic`, or a `map` with keys; a set of objects or lists cannot be applied"
         }
         ApplyFault::LiveObject => {
-            "mend the live object first, with `kubectl edit` or `kubectl patch`"
+            "fix the live object first, with `kubectl edit` or `kubectl patch`"
         }
         ApplyFault::MissingName => "set `metadata.name`; only a create can generate one",
         ApplyFault::ServerMetadata => {
@@ -124,7 +127,7 @@ pub(super) fn for_warning(kind: WarningKind) -> &'static str {
             "add the field, unless the server has a default for it, as it has for `roleRef.apiGroup`"
         }
         WarningKind::Ratcheted | WarningKind::UnknownField => {
-            "mend the value: it is forgiven only until it changes"
+            "fix the value: it is forgiven only until it changes"
         }
     }
 }

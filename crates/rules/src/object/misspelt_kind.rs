@@ -22,7 +22,7 @@ fn check(findings: &mut Findings<'_>, object: Manifest<'_>, unsent: Unsent<'_>) 
     findings
         .add(object.node().get(key).unwrap_or(object.node()), no_matches(object))
         .field(key)
-        .because("kubectl finds nowhere to send the object, and it was not checked")
+        .because("kubectl does not recognise the object's kind, and it was not checked")
         .help(format!(
             "{} If this is another kind, add its CRD with --schemas",
             misspelling.question()

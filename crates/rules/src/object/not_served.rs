@@ -35,7 +35,7 @@ fn other_version(findings: &mut Findings<'_>, object: Manifest<'_>, served: &[St
     findings
         .add(object.node().get("apiVersion").unwrap_or(object.node()), no_matches(object))
         .field("apiVersion")
-        .because("kubectl finds nowhere to send the object")
+        .because("kubectl does not recognise the object's kind")
         .help(match served {
             [] => "serve a version in the CRD".to_owned(),
             served => format!("the CRD serves {}", listed(served)),

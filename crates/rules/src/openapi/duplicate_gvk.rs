@@ -39,6 +39,6 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
             .field(format!("{KIND_EXTENSION}[{}/{}]", kind.group, kind.kind))
             .related(None, Excerpt::of(first), "first claimed here")
             .because(format!("a client's type parser stops for the whole cluster: duplicate entry for {kind}; Argo CD from 2.12 on drops one of them, and its diffs may be wrong"))
-            .help("keep the kind on one definition; a copy that is made for another kind needs that kind's name, and so does its list");
+            .help("keep the kind on one definition; when you copy a definition or its list, change the kind in its extension");
     }
 }

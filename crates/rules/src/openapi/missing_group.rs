@@ -37,8 +37,8 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
         findings
             .add(document.node(), format!("the document holds nothing of the group `{group}`"))
             .subject(group)
-            .because(format!("it has {found}, so a check of it says nothing about that API"))
-            .help("check the document of the right server and group; an aggregated API is missing from a cluster's until its APIService is available");
+            .because(format!("it has {found}, so checking it says nothing about that API"))
+            .help("check that this is the right document; a cluster's has an aggregated API only once its APIService is available");
     }
 }
 

@@ -38,7 +38,7 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
             ),
             false => (
                 Level::Error,
-                "the server prunes the field and then misses it, so it refuses every object that gets here",
+                "the server prunes the field before it validates, so it refuses every object that sets the parent",
             ),
         };
         let field = [object.field_path(), name.to_owned()].join(".");

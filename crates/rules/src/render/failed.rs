@@ -26,7 +26,7 @@ fn check(findings: &mut Findings<'_>, failure: RenderFailure<'_>) {
             findings
                 .add_at(place, format!("`{command}` fails: {}", shortened(&words, QUOTED_CHARACTERS)))
                 .because("it cannot be installed like this, and only its files as they stand were checked")
-                .help("mend it; if a chart needs values, list their files under `render` in the config");
+                .help("fix it; if a chart needs values, list their files under `render` in the config");
         }
         RenderFailure::Remote(address) => {
             findings

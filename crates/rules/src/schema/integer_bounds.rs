@@ -56,7 +56,7 @@ fn misfit(schema: Schema<'_>, keyword: Keyword, value: f64) -> Option<Misfit> {
             // A bound is held as a float, and one past int64 turns into the least integer.
             (Type::Integer, _) if value.abs() >= TWO_TO_63 && value != -TWO_TO_63 => (
                 "does not fit int64 once the server has rounded it to a float",
-                "remove the bound; an integer cannot pass int64 anyway",
+                "remove the bound; no integer can exceed int64 anyway",
                 if keyword == Keyword::Minimum { CHECKED_FROM } else { Release::OLDEST },
             ),
             (Type::Integer, _) if value.fract() != 0.0 => (

@@ -51,6 +51,6 @@ fn repair(pattern: &str) -> &'static str {
     } else if pattern.ends_with('\n') {
         "remove the line break at its end, as with `|-` for `|`"
     } else {
-        "let nothing stand before `^` or after `$`; to match those characters, write `\\^` and `\\$`"
+        "remove what comes before `^` or after `$`; to match those characters, write `\\^` and `\\$`"
     }
 }

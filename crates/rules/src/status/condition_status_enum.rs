@@ -32,6 +32,6 @@ fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     findings
         .add(place, headline)
         .field("status.conditions[*].status")
-        .because("kstatus passes over a `Ready` condition with any status but True, False or Unknown, and calls the object Current")
+        .because("kstatus ignores a `Ready` condition with any status but True, False or Unknown, and calls the object Current")
         .help("set `enum: [\"True\", \"False\", \"Unknown\"]`");
 }

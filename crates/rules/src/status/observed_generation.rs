@@ -24,7 +24,7 @@ fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
             .because("after an update, kstatus cannot tell the old status from the new, and reports success too early"),
         Some(field) if field.declared_type() == Some(Type::Integer) && field.text(Keyword::Format) != Some("int64") => findings
             .add(field.keyword_or_self(Keyword::Format), "`status.observedGeneration` is not an int64")
-            .because("`metadata.generation` is one, and generated clients may give this copy a narrower type"),
+            .because("`metadata.generation` is an int64, and generated clients may give this copy a narrower type"),
         _ => return,
     };
     finding

@@ -6,7 +6,7 @@ use crate::subjects::{Origin, ResourceSchema};
 use crate::{Draft, Findings, Level};
 
 pub(super) const FLUX_WAITS: &str =
-    "so Flux and `helm --wait` see the status Unknown until they time out";
+    "so Flux and Helm 4's `--wait` see the status Unknown until they time out";
 
 /// How a schema falls short of a type.
 pub(super) enum ShapeMismatch {

@@ -17,6 +17,6 @@ fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
     let Some(group) = fact.group_of(&[ImpactKind::RefusedByOlm]) else { return };
     group
         .report(findings, ["fails", "fail"], &format!("OLM's check at {}", group.field()))
-        .because("OLM would block the upgrade: it checks whole objects before a new default or pruning mends them")
-        .help("if the CRD is installed by OLM, mend these objects first; otherwise there is nothing to do");
+        .because("OLM would block the upgrade: it checks whole objects before new defaults or pruning apply")
+        .help("if the CRD is installed by OLM, fix these objects first; otherwise there is nothing to do");
 }

@@ -36,5 +36,5 @@ fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
     group
         .report(findings, ["becomes", "become"], &format!("invalid at {}", group.field()))
         .because(effect)
-        .help("mend these objects before the upgrade, or keep the old constraint in this version");
+        .help("fix these objects before the upgrade, or keep the old constraint in this version");
 }

@@ -68,7 +68,7 @@ fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
         (1..).zip(steps).map(|(number, step)| format!("{number}. {step}")).collect();
     findings
         .add(place, format!("the upgrade {what}, which takes {}", count(steps.len(), "step")))
-        .because("in another order, the server refuses the CRD, or clients or stored objects lose their version")
+        .because("in any other order, the server refuses the CRD, or clients and stored objects are left on a version that is gone")
         .help("take them in this order")
         .detail(steps.join("\n"));
 }

@@ -20,7 +20,7 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
     findings
         .add_at(first_entry(case), format!("{}: {headline}", case.name))
         .field(case.name)
-        .help("mend the CRD, or the case if the server is right")
+        .help("fix the CRD, or the case if the server is right")
         .told_apart_by(&observed(surprise))
         .detail(detail);
 }

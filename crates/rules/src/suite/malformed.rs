@@ -21,7 +21,7 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
     match outcome {
         SuiteOutcome::NotASuite(what) => {
             findings
-                .add_at(Excerpt::unread(), format!("this file is {what}, and no test suite"))
+                .add_at(Excerpt::unread(), format!("this file is {what}, not a test suite"))
                 .help("a suite has `crd` or `crdName`, and `tests` with `onCreate` or `onUpdate`");
         }
         SuiteOutcome::Malformed(fault) => {
@@ -89,7 +89,7 @@ fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
             (format!("unknown key `{own_key}`"), help)
         }
         Malformation::DuplicateKey(key) => pair(
-            &format!("the key `{key}` stands twice in one map, and the earlier value is dropped"),
+            &format!("the key `{key}` appears twice in one map, and the earlier value is dropped"),
             "keep one; a new case starts with `- `, and a new suite with `---`",
         ),
         Malformation::MisplacedCase => pair(
@@ -97,7 +97,7 @@ fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
             "move or indent it so that it is an item of one of those lists",
         ),
         Malformation::CutOff => pair(
-            "this document holds cases, or a part of one, and is no suite",
+            "this document holds cases, or a part of one, but is not a suite",
             "remove the `---` before it, or give it `crd` and `tests`",
         ),
         Malformation::MissingObject(key) => pair(
@@ -147,10 +147,10 @@ fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
             "give both objects one version",
         ),
         Malformation::InvalidYaml(cause) => {
-            pair(&format!("not valid YAML: {cause}"), "mend the object's text")
+            pair(&format!("not valid YAML: {cause}"), "fix the object's text")
         }
         Malformation::NotAnObject => pair(
-            "this is no Kubernetes object",
+            "this is not a Kubernetes object",
             "it needs `apiVersion` and `kind`, and any `metadata` is a map",
         ),
         Malformation::SecondDocument => pair(

@@ -33,7 +33,7 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
         };
         // Nothing refuses it, and no value is lost.
         let is_harmless = findings.role() == Role::ChartValues && is_repeat;
-        locate(findings, later, format!("the key `{name}` stands twice in one map"))
+        locate(findings, later, format!("the key `{name}` appears twice in one map"))
             .level(if is_harmless { Level::Warning } else { Level::Error })
             .related(None, Excerpt::of(earlier), "first here")
             .because(because)
