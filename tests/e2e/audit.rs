@@ -7,7 +7,7 @@ use crdvet_testkit::{Tally, json_lines};
 use serde_json::Value;
 
 use crate::support::{
-    Scratch, corpus, crdvet, findings, findings_of, needs_shared, report, repository, shared_data,
+    Scratch, crdvet, findings, findings_of, needs_shared, report, repository, shared_data,
     snapshot, text,
 };
 

@@ -173,7 +173,7 @@ fn faults_in(suite: &str) -> Vec<(u64, String)> {
 
 #[test]
 fn no_slip_makes_a_case_vanish() {
-    const TWICE: &str = "stands twice";
+    const TWICE: &str = "appears twice";
     const OUTSIDE: &str = "stands outside";
     const CUT_OFF: &str = "is no suite";
     let whole = format!("{HEAD}{PASSING}");

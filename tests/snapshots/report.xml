@@ -2,7 +2,7 @@
 <testsuites name="crdvet audit" tests="2" failures="1">
   <testsuite name="corpora/outages/realms.yaml" tests="1" failures="1" errors="0">
     <testcase name="status/condition-status-type realms.example.com v1 status.conditions[*].status" classname="corpora/outages/realms.yaml" file="corpora/outages/realms.yaml" line="32">
-      <failure message="`status.conditions[*].status` is a boolean" type="status/condition-status-type">`status.conditions[*].status` is a boolean: once it is set, kstatus fails with &quot;unrecognized type: string&quot;, so Flux and `helm --wait` see the status Unknown until they time out
+      <failure message="`status.conditions[*].status` is a boolean" type="status/condition-status-type">`status.conditions[*].status` is a boolean: once it is set, kstatus fails with &quot;unrecognized type: string&quot;, so Flux and Helm 4's `--wait` see the status Unknown until they time out
 help: declare `type: string`, and have the controller write &quot;True&quot;, &quot;False&quot; or &quot;Unknown&quot;</failure>
     </testcase>
   </testsuite>

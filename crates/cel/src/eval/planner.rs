@@ -261,9 +261,13 @@ impl<'a> Planner<'a> {
 /// Whether cel-go plans a call with this many operands, and leaves any fault in it until it runs.
 fn can_bind(overloads: &Overloads, operands: usize) -> bool {
     let Some(first) = overloads.first() else { return operands > 0 };
-    let arity = first.parameters.len();
-    // Any other function is bound as one that takes any number of operands.
-    let has_fixed_arity = (first.is_shared || overloads.len() == 1) && (1..=2).contains(&arity);
+    let has_fixed_arity = match first.name {
+        // These have no binding of their own, and are planned as an unknown function is.
+        "or" | "orValue" => return operands > 0,
+        "format" => false,
+        // Any other function is bound as one that takes any number of operands.
+        _ => (first.is_shared || overloads.len() == 1) && (1..=2).contains(&first.parameters.len()),
+    };
     !has_fixed_arity || overloads.iter().any(|overload| overload.parameters.len() == operands)
 }
 

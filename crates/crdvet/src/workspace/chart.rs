@@ -42,21 +42,25 @@ impl File {
     }
 
     pub fn package(&self) -> Package<'_> {
-        let chart = self.chart_folder().map(|(chart, _)| chart);
-        let outermost = std::iter::successors(chart, |chart| self.parent_chart(chart)).last();
+        let (store, chart) = match self.chart_around_archive() {
+            Some((store, chart)) => (store, Some(chart)),
+            None => (&self.store, self.chart_folder().map(|(chart, _)| chart)),
+        };
+        let outermost = std::iter::successors(chart, |chart| parent_chart(store, chart)).last();
         // Texts in memory lie in the folders that their names give.
-        let store = if let Store::Memory(_) = self.store { &Store::Disk } else { &self.store };
+        let store = if let Store::Memory(_) = store { &Store::Disk } else { store };
         Package { store: store.id(), root: outermost.or(self.path.parent()).unwrap_or(&self.path) }
     }
 
     /// Whether it is the `Chart.yaml` of a chart that is no subchart.
     pub fn is_outermost_chart(&self) -> bool {
         self.path.ends_with(CHART_FILE)
-            && self.path.parent().is_some_and(|chart| self.parent_chart(chart).is_none())
+            && self.path.parent().is_some_and(|chart| parent_chart(&self.store, chart).is_none())
+            && self.chart_around_archive().is_none()
     }
 
     pub(super) fn is_packaged_subchart(&self) -> bool {
-        self.parent_chart(&self.path).is_some()
+        parent_chart(&self.store, &self.path).is_some()
     }
 
     /// The chart whose `crds/`, `templates/` or `files/` holds this file.
@@ -76,8 +80,15 @@ impl File {
         self.store.is_file(&folder.join(CHART_FILE))
     }
 
-    /// The chart that holds a chart as a subchart.
-    fn parent_chart<'p>(&self, chart: &'p Path) -> Option<&'p Path> {
-        chart.parent().filter(|up| up.ends_with("charts"))?.parent().filter(|up| self.is_chart(up))
+    /// For a file of a packaged subchart: the chart whose `charts/` holds the archive, and its store.
+    fn chart_around_archive(&self) -> Option<(&Store, &Path)> {
+        let Store::Archive(archive) = &self.store else { return None };
+        Some((&archive.store, parent_chart(&archive.store, &archive.path)?))
     }
+}
+
+/// The chart that holds a chart as a subchart.
+fn parent_chart<'p>(store: &Store, chart: &'p Path) -> Option<&'p Path> {
+    let above = chart.parent().filter(|up| up.ends_with("charts"))?.parent();
+    above.filter(|up| store.is_file(&up.join(CHART_FILE)))
 }

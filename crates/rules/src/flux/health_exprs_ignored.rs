@@ -38,7 +38,7 @@ fn report(findings: &mut Findings<'_>, list: CheckList<'_>, idle: Idle<'_>) {
         ),
         Idle::NotListed(entry) => {
             let headline =
-                "this entry never runs, since `healthChecks` lists no object of its kind"
+                "this entry never runs, since `wait` is off and `healthChecks` lists no object of its kind"
                     .to_owned();
             entry::add(findings, entry, "kind", headline)
                 .level(Level::Warning)

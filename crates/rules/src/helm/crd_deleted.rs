@@ -47,7 +47,7 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
             match (new.unmanaged.iter().find(|twin| twin.name == crd.name), twins().next()) {
                 (Some(moved), _) => ("moves from `templates/` to `crds/`", Some(moved)),
                 (None, Some(hook)) if hook.is_hook => {
-                    ("becomes a hook, which is no part of the release", Some(hook))
+                    ("becomes a hook, and so leaves the release", Some(hook))
                 }
                 (None, Some(off)) => ("is now switched off by default", Some(off)),
                 (None, None) => ("leaves the chart", None),
