@@ -18,12 +18,12 @@ pub use check::{Checked, NoObjects, ObjectId, Objects, Opaque, Type};
 pub use cost::{Sizes, Step};
 pub use environment::{Environment, RuleAge};
 pub use escape::{escape, unescape};
-pub use eval::{Evaluation, Program};
+pub use eval::{Evaluation, Program, Shortcut};
 pub use issues::{Issue, IssueKind, Issues};
 pub use syntax::ast::{
     Ast, Call, Comprehension, Element, Entry, Expr, ExprId, Initializer, Literal, MacroCall,
     MacroKind, operator,
 };
 pub use value::{
-    EvalError, List, ListKind, ListShape, Map, Outcome, Shape, ShapeKind, Text, Value,
+    EvalError, List, ListKind, ListShape, Map, Outcome, Shape, ShapeKind, Text, Value, same_text,
 };

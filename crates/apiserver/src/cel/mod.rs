@@ -7,7 +7,7 @@ mod outline;
 mod shape;
 mod types;
 
-use crdvet_cel::{Checked, Environment, Program, RuleAge, Type};
+use crdvet_cel::{Checked, Environment, Program, RuleAge, Shortcut, Type};
 use crdvet_schema::Release;
 
 pub(crate) use field_path::{Brackets, resolve_field_path};
@@ -97,6 +97,7 @@ impl<'a, S: Outline<'a>> Scope<S> {
 /// A rule that is ready to run.
 pub(crate) struct Programs {
     pub rule: Result<Program, String>,
+    pub shortcut: Option<Shortcut>,
     pub message: Option<Program>,
     pub uses_old_self: bool,
 }
@@ -112,6 +113,10 @@ impl Rule {
             let message = Some(self.message_expression.as_str()).filter(|text| !text.is_empty());
             Programs {
                 uses_old_self: rule.as_ref().is_ok_and(|own| own.checked.mentions("oldSelf")),
+                shortcut: rule
+                    .as_ref()
+                    .ok()
+                    .and_then(|own| own.program.shortcut("self", shape(schema, id))),
                 rule: rule.map(|own| own.program).map_err(|error| error.detail),
                 message: message
                     .and_then(|text| Some(compile((Expression::Message, text)).ok()?.program)),

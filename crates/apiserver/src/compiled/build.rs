@@ -68,8 +68,11 @@ impl Compiled {
                 holds.rules |= below.rules;
             }
             let has_default = |&at: &usize| self[spec.properties[at].1].default.is_some();
+            let holds_rules = |&at: &usize| self[spec.properties[at].1].holds.rules;
+            let ruled = (0..spec.properties.len()).filter(holds_rules).collect();
             self.specs[position].defaulted =
                 (0..spec.properties.len()).filter(has_default).collect();
+            self.specs[position].ruled = ruled;
             self.specs[position].holds = holds;
         }
     }

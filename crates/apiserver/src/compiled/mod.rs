@@ -5,7 +5,7 @@ mod build;
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
-use crdvet_cel::Shape;
+use crdvet_cel::{Shape, same_text};
 use crdvet_document::{NodeId, Step};
 use crdvet_golang::regexp::Pattern;
 use crdvet_golang::strfmt::Format;
@@ -69,6 +69,8 @@ pub struct Spec {
     pub(crate) string_format: Option<Format>,
     /// The positions in `properties` of those that have a default.
     pub(crate) defaulted: Vec<usize>,
+    /// The same for those that hold rules.
+    pub(crate) ruled: Vec<usize>,
     pub(crate) holds: Holds,
     pub(crate) view: View,
     pub(crate) shape: OnceLock<Arc<Shape>>,
@@ -245,10 +247,11 @@ impl SpecId {
 }
 
 impl Spec {
+    #[inline]
     pub fn property(&self, name: &str) -> Option<SpecId> {
         const LINEAR_SEARCH_LIMIT: usize = 24;
         if self.properties.len() <= LINEAR_SEARCH_LIMIT {
-            return self.properties.iter().find(|(own, _)| **own == *name).map(|(_, id)| *id);
+            return self.properties.iter().find(|(own, _)| same_text(own, name)).map(|(_, id)| *id);
         }
         let position = self.properties.binary_search_by(|(own, _)| (**own).cmp(name)).ok()?;
         Some(self.properties[position].1)

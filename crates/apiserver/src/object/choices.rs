@@ -14,9 +14,7 @@ pub(super) fn is_allowed(spec: &Spec, value: &Value) -> bool {
             let strings = || spec.allowed.iter().filter_map(Value::as_str).map(Box::from).collect();
             spec.allowed_strings.get_or_init(strings).contains(text)
         }
-        None => {
-            spec.allowed.is_empty() || spec.allowed.iter().any(|choice| converts_to(value, choice))
-        }
+        None => spec.allowed.iter().any(|choice| converts_to(value, choice)),
     }
 }
 
@@ -35,6 +33,7 @@ fn converts_to(value: &Value, choice: &Value) -> bool {
             let character = u32::try_from(code).ok().and_then(char::from_u32);
             wanted.chars().eq([character.unwrap_or(char::REPLACEMENT_CHARACTER)])
         }),
+        (Value::String(text), Value::String(wanted)) => crdvet_cel::same_text(text, wanted),
         _ => value == choice,
     }
 }

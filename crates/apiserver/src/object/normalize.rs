@@ -4,6 +4,7 @@
 //! (`unstructuredSchemaCoercer`), `apiserver/schema/pruning/algorithm.go`,
 //! `apiserver/schema/defaulting/algorithm.go`.
 
+use crdvet_cel::same_text;
 use crdvet_document::{FieldPath, Step};
 use crdvet_schema::Release;
 use serde_json::{Map, Value};
@@ -269,6 +270,15 @@ pub(super) fn step_into<'t>(
     }
 }
 
+/// In a small object, a look at each name is faster than a search of the tree.
+pub(super) fn has_member(members: &Map<String, Value>, name: &str) -> bool {
+    const SMALL: usize = 11;
+    match members.len() {
+        ..=SMALL => members.keys().any(|own| same_text(own, name)),
+        _ => members.contains_key(name),
+    }
+}
+
 pub(super) fn is_collection(value: &Value) -> bool {
     value.is_object() || value.is_array()
 }
@@ -294,7 +304,7 @@ pub(super) fn apply_defaults(schema: &Compiled, id: SpecId, value: &mut Value) {
         }
         Value::Object(members) => {
             for (name, id) in spec.defaulted.iter().map(|&position| &spec.properties[position]) {
-                if !members.contains_key(&**name) {
+                if !has_member(members, name) {
                     members
                         .insert(name.to_string(), schema[*id].default.clone().unwrap_or_default());
                 }

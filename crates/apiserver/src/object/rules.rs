@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use crdvet_cel::{EvalError, Evaluation, Program, Value as CelValue};
+use crdvet_cel::{EvalError, Evaluation, Program, Value as CelValue, same_text};
 use crdvet_golang::strconv::quote;
 use crdvet_schema::{Keyword, Release, Type};
 use serde_json::Value;
@@ -82,7 +82,9 @@ impl RuleRunner<'_, '_> {
             if index == 0 && self.budget == 0 {
                 return self.out_of_budget(run);
             }
-            self.run(run)?;
+            if !self.passes_by_shortcut(rule, pair) {
+                self.run(run)?;
+            }
         }
         let child = |id, new, old| Correlated { id, new, old, unchanged: OnceCell::new() };
         match (pair.new, spec.items) {
@@ -96,8 +98,15 @@ impl RuleRunner<'_, '_> {
                     )?;
                 }
             }
-            (Value::Object(members), _) => {
-                for (name, member) in members {
+            (Value::Object(members), _) if !spec.ruled.is_empty() || spec.values().is_some() => {
+                // Few fields lead to a rule, and most others can be told by the length of their name.
+                const FEW: usize = 8;
+                let may_have_rules = |name: &str| {
+                    spec.values().is_some()
+                        || spec.ruled.len() > FEW
+                        || spec.ruled.iter().any(|&at| same_text(&spec.properties[at].0, name))
+                };
+                for (name, member) in members.iter().filter(|(name, _)| may_have_rules(name)) {
                     let Some((id, inner)) = step_into(spec, name, at) else { continue };
                     let mut pair = child(id, member, pair.old.and_then(|old| old.get(name)));
                     if at.is_root() && matches!(name.as_str(), "apiVersion" | "kind") {
@@ -111,6 +120,25 @@ impl RuleRunner<'_, '_> {
         Continue(())
     }
 
+    /// Pays for a rule that plainly holds. Any other is left to be run in full.
+    #[inline]
+    fn passes_by_shortcut(&mut self, rule: &Rule, pair: &Correlated<'_>) -> bool {
+        let programs = rule.programs(self.report.schema, pair.id);
+        let Some(shortcut) = &programs.shortcut else { return false };
+        let Some((holds, cost)) = shortcut.evaluate(pair.new, CALL_LIMIT) else { return false };
+        // So every test that runs a rule also compares the two ways.
+        debug_assert!(
+            programs.rule.as_ref().is_ok_and(|program| {
+                let full = evaluate(self.report.schema, program, pair, None);
+                full.cost == cost && full.result.is_ok_and(|own| own.as_bool() == Some(holds))
+            }),
+            "the shortcut departs from the machine on `{}`",
+            rule.text
+        );
+        holds && self.spend(cost)
+    }
+
+    #[inline(never)]
     fn run(&mut self, run: RuleRun<'_>) -> ControlFlow<()> {
         let RuleRun { rule, pair, .. } = run;
         let programs = rule.programs(self.report.schema, pair.id);

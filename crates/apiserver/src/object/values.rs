@@ -10,6 +10,7 @@ use crdvet_schema::{Keyword, Release, Type};
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
+use super::normalize::{has_member, step_into};
 use super::numbers::is_nearly_whole;
 use super::pairing::{OldItems, is_unchanged};
 use super::report::joined;
@@ -98,6 +99,7 @@ impl SchemaValidator<'_> {
     }
 
     #[cold]
+    #[inline(never)]
     fn note(
         &mut self,
         site: Site<'_>,
@@ -177,6 +179,7 @@ impl SchemaValidator<'_> {
         score
     }
 
+    #[inline(never)]
     fn null(&mut self, site: Site<'_>) -> Score {
         // Go reads null as any type's zero value.
         if self.schema.purpose == Purpose::Typed {
@@ -224,6 +227,7 @@ impl SchemaValidator<'_> {
         false
     }
 
+    #[cold]
     fn wrong_type(&mut self, site: Site<'_>, keyword: Keyword, wanted: &str, found: &str) {
         self.fail(site, keyword, |name| {
             Complaint::wrong_type(
@@ -235,7 +239,7 @@ impl SchemaValidator<'_> {
 
     fn allowed(&mut self, site: Site<'_>, value: &Value) {
         let allowed = &site.spec.allowed;
-        if super::choices::is_allowed(site.spec, value) {
+        if allowed.is_empty() || super::choices::is_allowed(site.spec, value) {
             return;
         }
         // In a Go struct, an empty string is a field that is not set.
@@ -294,6 +298,7 @@ impl SchemaValidator<'_> {
         2
     }
 
+    #[inline(never)]
     fn list(&mut self, site: Site<'_>, items: &[Value], old: Option<&Value>) -> Score {
         let mut score = 2;
         if let Some(id) = site.spec.items {
@@ -337,6 +342,7 @@ impl SchemaValidator<'_> {
         }
     }
 
+    #[inline(never)]
     fn object(
         &mut self,
         site: Site<'_>,
@@ -351,7 +357,7 @@ impl SchemaValidator<'_> {
         self.size(site, members.len(), "properties", bounds);
         let mut score = 1;
         for (name, member) in members {
-            if let Some((id, inner)) = super::normalize::step_into(spec, name, at) {
+            if let Some((id, inner)) = step_into(spec, name, at) {
                 let names_the_type = at.is_root() && matches!(name.as_str(), "apiVersion" | "kind");
                 let old = old.and_then(|old| old.get(name)).filter(|_| !names_the_type);
                 score += self.ratcheted(id, member, old, &inner);
@@ -365,7 +371,7 @@ impl SchemaValidator<'_> {
             }
         }
         for (index, name) in spec.required.iter().enumerate() {
-            if !members.contains_key(&**name) {
+            if !has_member(members, name) {
                 let missing = Site { at: &at.field(name), ..site };
                 self.note(missing, (Keyword::Required, index), true, |_| Complaint::required(""));
             }
@@ -382,6 +388,7 @@ impl SchemaValidator<'_> {
         (passed, score)
     }
 
+    #[inline(never)]
     fn junctors(&mut self, site: Site<'_>, value: &Value) -> Score {
         let Site { spec, at, .. } = site;
         let mut score = self.alternatives(site, Keyword::AnyOf, &spec.any_of, value)

@@ -93,7 +93,9 @@ pub(crate) enum ServerCharge {
 
 /// `size` times `factor`, in float64 and rounded up as in Go.
 fn scaled(size: u64, factor: f64) -> u64 {
-    (size as f64 * factor).ceil() as u64
+    // `ceil` is a call into libm on x86-64.
+    let exact = size as f64 * factor;
+    (exact as u64).saturating_add(u64::from(((exact as u64) as f64) < exact))
 }
 
 /// One pass over a string.

@@ -6,7 +6,7 @@
 use super::{Charge, LIST_COST, ServerCharge, pass, regex_cost, scaled};
 use crate::Value;
 use crate::environment::CelGo;
-use crate::value::Extension;
+use crate::value::{Extension, characters};
 
 impl Charge {
     /// What the server counts for a call that has run, beyond its operands.
@@ -24,14 +24,8 @@ impl Charge {
             },
             Self::Concatenate => pass(size(0) + size(1)),
             Self::InList => size(1),
-            Self::Contains => pass(size(0)) * pass(size(1)),
-            Self::Affix(CelGo::From0_29) => pass(size(1)),
-            Self::Affix(CelGo::Until0_26)
-            | Self::ToBytes
-            | Self::ToString
-            | Self::Quote
-            | Self::Format => pass(size(0)),
-            Self::Matches => regex_cost(size(0), size(1)),
+            Self::Contains | Self::Affix(_) | Self::Matches => self.of_search(size(0), size(1)),
+            Self::ToBytes | Self::ToString | Self::Quote | Self::Format => pass(size(0)),
             Self::Sets(times) => 1 + size(0) * size(1) * times,
             Self::Slice | Self::Range | Self::Reverse => new_list(result_size(), 1.0),
             Self::Flatten => match args {
@@ -45,6 +39,17 @@ impl Charge {
                 new_list(size(keys) * size(keys), if is_text { 2.1 } else { 2.0 })
             }
             Self::Kubernetes(charge) => charge.spent(args, size, result_size),
+        }
+    }
+
+    /// The cost of `contains`, `startsWith`, `endsWith` or `matches`, by the sizes of the two strings.
+    pub fn of_search(self, text: u64, wanted: u64) -> u64 {
+        match self {
+            Self::Contains => pass(text) * pass(wanted),
+            Self::Affix(CelGo::From0_29) => pass(wanted),
+            Self::Affix(CelGo::Until0_26) => pass(text),
+            Self::Matches => regex_cost(text, wanted),
+            _ => 1,
         }
     }
 
@@ -101,7 +106,7 @@ pub(crate) fn comparing_strings(left: &str, right: &str) -> u64 {
     match left.len().min(right.len()) {
         // Most are short, and need not be counted to be charged.
         shorter @ 0..=10 => u64::from(shorter > 0),
-        _ => pass(left.chars().count().min(right.chars().count()) as u64),
+        _ => pass(characters(left).min(characters(right)) as u64),
     }
 }
 

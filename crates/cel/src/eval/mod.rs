@@ -7,8 +7,10 @@ mod machine;
 mod node;
 mod paths;
 mod planner;
+mod shortcut;
 
 pub(crate) use planner::plan;
+pub use shortcut::Shortcut;
 
 use crate::Outcome;
 use machine::Machine;

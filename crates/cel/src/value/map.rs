@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::list::all;
-use super::{EvalError, Footprint, Key, Outcome, Shape, ShapeKind, Text, Value};
+use super::{EvalError, Footprint, Key, Outcome, Shape, ShapeKind, Text, Value, same_text};
 use crate::{escape, unescape};
 
 /// A map or an object.
@@ -43,20 +43,34 @@ impl Field {
         fields: &'a serde_json::Map<String, Json>,
         declared: &'a HashMap<Box<str>, Arc<Shape>>,
     ) -> Option<(&'a Json, &'a Shape)> {
-        // Most objects are small, and most names differ in length, which a search of the tree cannot use.
-        const SMALL: usize = 6;
-        let name = self.property.as_deref()?;
-        let json = if fields.len() <= SMALL {
-            fields.iter().find(|(known, _)| *known == name)?.1
-        } else {
-            fields.get(name)?
-        };
-        Some((Some(json).filter(|json| !json.is_null())?, declared.get(name)?))
+        let name = self.property()?;
+        Some((field_of(fields, name)?, declared.get(name)?))
+    }
+
+    /// `None` for a name that is no proper escape, and so selects nothing.
+    pub fn property(&self) -> Option<&str> {
+        self.property.as_deref()
     }
 
     pub fn new(written: &str) -> Self {
         Self { written: written.into(), property: unescape(written).map(Box::from) }
     }
+}
+
+/// A field of an object, unless it is absent or null.
+#[inline]
+pub(crate) fn field_of<'a>(
+    fields: &'a serde_json::Map<String, Json>,
+    name: &str,
+) -> Option<&'a Json> {
+    // Most objects are small, and most names differ in length, which a search of the tree cannot use.
+    const SMALL: usize = 11;
+    let json = if fields.len() <= SMALL {
+        fields.iter().find(|(known, _)| same_text(known, name))?.1
+    } else {
+        fields.get(name)?
+    };
+    Some(json).filter(|json| !json.is_null())
 }
 
 impl<'a> Map<'a> {

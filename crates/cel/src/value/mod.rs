@@ -20,9 +20,10 @@ pub use error::{EvalError, Outcome};
 pub(crate) use key::Key;
 pub use list::List;
 pub use map::Map;
-pub(crate) use map::{Field, Table};
+pub(crate) use map::{Field, Table, field_of};
 pub use shape::{ListKind, ListShape, Shape, ShapeKind};
-pub use text::Text;
+pub(crate) use text::characters;
+pub use text::{Text, same_text};
 
 use crate::library::{Cidr, NamedFormat, Quantity, Semver};
 use crate::{Literal, Opaque, Type};
@@ -161,7 +162,7 @@ impl<'a> Value<'a> {
     /// What `size` gives.
     pub(crate) fn size(&self) -> Option<usize> {
         match self {
-            Self::String(text) => Some(text.chars().count()),
+            Self::String(text) => Some(characters(text)),
             Self::Bytes(bytes) => Some(bytes.len()),
             Self::List(list) => Some(list.len()),
             Self::Map(map) => Some(map.len()),

@@ -44,6 +44,13 @@ pub fn evaluate(checked: &Checked) -> (String, u64) {
     )
 }
 
+/// The same by the shortcut. `None` if there is none, or it gives up.
+pub fn evaluate_by_shortcut(checked: &Checked, cost_limit: u64) -> Option<(String, u64)> {
+    let shortcut = checked.program().ok()?.shortcut("self", &SHAPE)?;
+    let (result, cost) = shortcut.evaluate(&FIXTURE["object"], cost_limit)?;
+    Some((result.to_string(), cost))
+}
+
 fn inner(node: &Json) -> Option<&Json> {
     node.get("items").or(node.get("additionalProperties"))
 }

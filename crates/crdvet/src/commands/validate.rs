@@ -29,16 +29,19 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let mut checked = Checked::of(workspace, &scan);
     checked.require_input(workspace, "Kubernetes object")?;
     let schemas = checked.schemas(workspace, &scan)?;
-    let used: HashMap<_, _> =
-        all_objects(&scan).map(|object| ((object.api_version(), object.kind()), object)).collect();
+    let files: Vec<_> =
+        scan.files.par_iter().map(|file| typed_objects(&file.content.value)).collect();
+    let used: HashMap<_, _> = files.iter().flatten().copied().collect();
     let used: BTreeMap<_, _> = used.into_iter().map(|(key, object)| (key, object.gvk())).collect();
     let compiled = schemas.look_up(used.values().cloned().collect());
-    let by_flux = LaterEdits::by_flux(all_objects(&scan));
-    let judge_file = |judge: &Judge<'_>, file: &Scanned<Arc<Tree>>| {
-        let mut edits = by_flux.clone();
-        edits.patches.extend(scan.kustomizations.patches_for(workspace, file.id));
-        judge.file(file, &edits)
-    };
+    let kustomizations = files.iter().flatten().filter(|((_, kind), _)| *kind == "Kustomization");
+    let by_flux = LaterEdits::by_flux(kustomizations.map(|(_, object)| *object));
+    let judge_file =
+        |judge: &Judge<'_>, (file, objects): (&Scanned<Arc<Tree>>, &Vec<Typed<'_>>)| {
+            let mut edits = by_flux.clone();
+            edits.patches.extend(scan.kustomizations.patches_for(workspace, file.id));
+            judge.file(file, objects, &edits)
+        };
     let judge = Judge {
         settings,
         apply,
@@ -47,7 +50,13 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         known_kinds: KnownKinds::new(schemas.all_kinds()),
     };
     let (results, ()) = rayon::join(
-        || scan.files.par_iter().map(|file| judge_file(&judge, file)).collect::<Vec<_>>(),
+        || {
+            scan.files
+                .par_iter()
+                .zip(&files)
+                .map(|file| judge_file(&judge, file))
+                .collect::<Vec<_>>()
+        },
         || check_schemas(settings, &schemas, used.values().collect(), &mut checked),
     );
     let mut objects = Vec::new();
@@ -118,6 +127,13 @@ fn objects_of(tree: &Tree) -> impl Iterator<Item = Manifest<'_>> {
     objects.filter(|object| object.group() != "kustomize.config.k8s.io")
 }
 
+/// An object with its `apiVersion` and kind.
+type Typed<'t> = ((&'t str, &'t str), Manifest<'t>);
+
+fn typed_objects(tree: &Tree) -> Vec<Typed<'_>> {
+    objects_of(tree).map(|object| ((object.api_version(), object.kind()), object)).collect()
+}
+
 fn all_objects(scan: &Scan<Arc<Tree>>) -> impl Iterator<Item = Manifest<'_>> {
     scan.files.iter().flat_map(|file| objects_of(&file.content.value))
 }
@@ -170,18 +186,20 @@ impl Judge<'_> {
     fn file(
         &self,
         file: &Scanned<Arc<Tree>>,
+        objects: &[Typed<'_>],
         edits: &LaterEdits,
     ) -> (Vec<rules::Finding>, Vec<JudgedObject>) {
         let (tree, engine) = (&*file.content.value, &self.settings.engine);
-        let judge = |object: Manifest<'_>| {
-            confined(|| engine.validate(object, self.submission(object, edits))).unwrap_or_else(
-                |failure| ValidatedObject::failed(object, Arc::unwrap_or_clone(failure)),
-            )
+        let judge = |&(key, object): &Typed<'_>| {
+            confined(|| engine.validate(object, self.submission((key, object), edits)))
+                .unwrap_or_else(|failure| {
+                    ValidatedObject::failed(object, Arc::unwrap_or_clone(failure))
+                })
         };
-        let objects: Vec<_> = objects_of(tree).collect();
-        let judged: Vec<_> = objects.into_par_iter().with_min_len(32).map(judge).collect();
-        let mut findings =
-            engine.validate_text(tree, file.role, &judged, |object| self.schema(object));
+        let judged: Vec<_> = objects.par_iter().with_min_len(32).map(judge).collect();
+        let mut findings = engine.validate_text(tree, file.role, &judged, |object| {
+            self.schema((object.api_version(), object.kind()))
+        });
         let mut reports = Vec::new();
         for validated in judged {
             findings.extend(validated.findings);
@@ -190,15 +208,15 @@ impl Judge<'_> {
         (findings, reports)
     }
 
-    fn schema<'s>(&'s self, object: Manifest<'s>) -> &'s KindSchema {
+    fn schema<'s>(&'s self, key: (&'s str, &'s str)) -> &'s KindSchema {
         let kinds: &Kinds<'s> = &self.kinds;
-        kinds.get(&(object.api_version(), object.kind())).copied().unwrap_or(&KindSchema::Unknown)
+        kinds.get(&key).copied().unwrap_or(&KindSchema::Unknown)
     }
 
-    fn submission<'s>(&'s self, object: Manifest<'s>, edits: &'s LaterEdits) -> Submission<'s> {
+    fn submission<'s>(&'s self, (key, object): Typed<'s>, edits: &'s LaterEdits) -> Submission<'s> {
         let options = &self.settings.options;
         Submission {
-            schema: self.schema(object),
+            schema: self.schema(key),
             old: (!self.olds.is_empty()).then(|| self.olds.get(&identity(object))).flatten(),
             apply: self.apply,
             known_kinds: &self.known_kinds,

@@ -95,7 +95,8 @@ impl ValidatedObject {
 
 impl Engine {
     pub fn validate(&self, object: Manifest<'_>, submission: Submission<'_>) -> ValidatedObject {
-        let (mut outcome, mut unquoted) = (Outcome::Refused, Vec::new());
+        let (mut judged, mut unquoted) = (JudgedObject::new(object, Outcome::Refused), Vec::new());
+        let JudgedObject { subject, outcome, .. } = &mut judged;
         let findings = if has_misspelt_header(object.node()) {
             // Reading the file has reported it.
             Vec::new()
@@ -105,15 +106,14 @@ impl Engine {
             let request = CrdRequest { installed: installed.as_ref(), apply: submission.apply };
             let verdict = self.admit_by(&Crd::new(object.node()), request);
             if verdict.is_accepted {
-                outcome = Outcome::Accepted { stored: None };
+                *outcome = Outcome::Accepted { stored: None };
             }
             verdict.findings
         } else {
-            let subject = object.subject();
             let version = Some(object.version()).filter(|version| !version.is_empty());
             self.collect(Role::Plain, |collector| {
-                let collector = &mut collector.about(&subject, version);
-                outcome = match destination(object, submission) {
+                let collector = &mut collector.about(subject, version);
+                *outcome = match destination(object, submission) {
                     Ok(resources) => {
                         self.send(collector, object, resources, submission, &mut unquoted)
                     }
@@ -124,7 +124,7 @@ impl Engine {
                 };
             })
         };
-        ValidatedObject { object: JudgedObject::new(object, outcome), findings, unquoted }
+        ValidatedObject { object: judged, findings, unquoted }
     }
 
     /// The rules on how a file is written, once its objects have been judged. They do not guess at

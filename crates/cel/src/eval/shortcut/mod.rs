@@ -1,0 +1,124 @@
+//! A second, faster way to run the rules that CRDs mostly have: logic, comparisons and loops over fields of
+//! `self` that are objects, lists, strings, integers and bools.
+//!
+//! It works on the JSON itself, with each type settled beforehand, and so makes no [`crate::Value`]. It gives
+//! the machine's result and cost, or gives up: on any error, and near any limit. It never has the last word
+//! on a failure.
+
+mod plan;
+mod run;
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use crdvet_golang::regexp::Pattern;
+
+use crate::Shape;
+use crate::cost::Charge;
+
+/// A [`crate::Program`] that gives a bool, fitted to the shape of its one variable.
+#[derive(Debug)]
+pub struct Shortcut {
+    root: Test,
+    slot: usize,
+}
+
+/// For the variable, and those of its loops.
+const MOST_SLOTS: usize = 16;
+
+#[derive(Debug)]
+enum Test {
+    Constant(bool),
+    Read(Route),
+    /// The object, its field, and what the field must be if it is set.
+    Has(Route, Box<str>, Arc<Shape>),
+    Not(Box<Test>),
+    Logical {
+        decisive: bool,
+        terms: Vec<Test>,
+    },
+    Choice(Box<Choice<Test>>),
+    SameBools {
+        negated: bool,
+        operands: Box<[Test; 2]>,
+    },
+    SameTexts {
+        negated: bool,
+        operands: Box<[Word; 2]>,
+    },
+    Order(fn(Ordering) -> bool, Box<[Integer; 2]>),
+    Member(Word, Vec<Box<str>>),
+    Search(Box<Search>),
+    /// `all` if `decisive` is false, `exists` if it is true.
+    Quantify {
+        decisive: bool,
+        over: Box<Sweep>,
+    },
+    ExistsOne(Box<Sweep>),
+}
+
+#[derive(Debug)]
+enum Integer {
+    Constant(i64),
+    Read(Route),
+    ListSize(Route),
+    TextSize(Word),
+    /// `filter(...).size()`.
+    Count(Box<Sweep>),
+    Sum(Box<[Integer; 2]>),
+    Choice(Box<Choice<Integer>>),
+}
+
+#[derive(Debug)]
+enum Word {
+    Constant(Box<str>),
+    Read(Route),
+}
+
+/// From a variable to a part of it.
+#[derive(Debug)]
+struct Route {
+    slot: usize,
+    hops: Vec<Hop>,
+    cost: u64,
+}
+
+#[derive(Debug)]
+enum Hop {
+    Field(Box<str>),
+    Item(usize),
+}
+
+#[derive(Debug)]
+struct Choice<T> {
+    condition: Test,
+    then: T,
+    otherwise: T,
+}
+
+/// A test of each item of a list.
+#[derive(Debug)]
+struct Sweep {
+    list: Route,
+    slot: usize,
+    test: Test,
+}
+
+/// A search of a text for a constant.
+#[derive(Debug)]
+struct Search {
+    text: Word,
+    wanted: Box<str>,
+    /// In characters.
+    wanted_size: u64,
+    how: How,
+    charge: Charge,
+}
+
+#[derive(Debug)]
+enum How {
+    Prefix,
+    Suffix,
+    Part,
+    Pattern(Pattern),
+}

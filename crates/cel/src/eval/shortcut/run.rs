@@ -1,0 +1,180 @@
+//! Runs a shortcut. Each charge is the machine's for the same node, and `None` gives up.
+
+use serde_json::Value as Json;
+
+use super::{Choice, Hop, How, Integer, MOST_SLOTS, Route, Search, Shortcut, Sweep, Test, Word};
+use crate::cost::{LIST_COST, comparing_strings};
+use crate::value::{characters, field_of, same_text};
+use crate::{Shape, ShapeKind, Value};
+
+/// Some loops are free of charge. The machine's own limit on those is far higher.
+const MOST_TURNS: usize = 100_000;
+
+impl Shortcut {
+    /// The result and the cost that [`crate::Program::evaluate`] gives for this value of the variable.
+    /// `None` where only that can tell.
+    pub fn evaluate(&self, variable: &Json, cost_limit: u64) -> Option<(bool, u64)> {
+        let mut run = Run { slots: [&Json::Null; MOST_SLOTS], cost: 0, cost_limit, turns: 0 };
+        run.slots[self.slot] = variable;
+        let result = run.test(&self.root)?;
+        (run.cost <= cost_limit).then_some((result, run.cost))
+    }
+}
+
+struct Run<'a> {
+    slots: [&'a Json; MOST_SLOTS],
+    cost: u64,
+    cost_limit: u64,
+    turns: usize,
+}
+
+impl<'a> Run<'a> {
+    fn test(&mut self, test: &'a Test) -> Option<bool> {
+        match test {
+            Test::Constant(value) => Some(*value),
+            Test::Read(route) => self.read(route)?.as_bool(),
+            Test::Has(object, name, shape) => match field_of(self.read(object)?.as_object()?, name)
+            {
+                Some(found) => fits(found, shape).then_some(true),
+                None => Some(false),
+            },
+            Test::Not(operand) => {
+                self.cost += 1;
+                self.test(operand).map(|value| !value)
+            }
+            Test::Logical { decisive, terms } => {
+                for term in terms {
+                    if self.test(term)? == *decisive {
+                        return Some(*decisive);
+                    }
+                }
+                Some(!decisive)
+            }
+            Test::Choice(choice) => {
+                let branch = self.choose(choice)?;
+                self.test(branch)
+            }
+            Test::SameBools { negated, operands } => {
+                self.cost += 1;
+                Some((self.test(&operands[0])? == self.test(&operands[1])?) != *negated)
+            }
+            Test::SameTexts { negated, operands } => {
+                let (left, right) = (self.word(&operands[0])?, self.word(&operands[1])?);
+                self.cost += comparing_strings(left, right);
+                Some(same_text(left, right) != *negated)
+            }
+            Test::Order(holds, operands) => {
+                self.cost += 1;
+                Some(holds(self.integer(&operands[0])?.cmp(&self.integer(&operands[1])?)))
+            }
+            Test::Member(item, members) => {
+                self.word(item).map(|item| members.iter().any(|member| same_text(member, item)))
+            }
+            Test::Search(search) => self.search(search),
+            Test::Quantify { decisive, over } => self.quantify(*decisive, over),
+            Test::ExistsOne(over) => self.count(over, 2).map(|count| count == 1),
+        }
+    }
+
+    fn integer(&mut self, integer: &'a Integer) -> Option<i64> {
+        match integer {
+            Integer::Constant(value) => Some(*value),
+            Integer::Read(route) => self.read(route)?.as_i64(),
+            Integer::ListSize(route) => {
+                self.cost += 1;
+                Some(self.read(route)?.as_array()?.len() as i64)
+            }
+            Integer::TextSize(word) => {
+                self.cost += 1;
+                Some(characters(self.word(word)?) as i64)
+            }
+            Integer::Count(over) => self.count(over, 3 + LIST_COST),
+            Integer::Sum(operands) => {
+                self.cost += 1;
+                self.integer(&operands[0])?.checked_add(self.integer(&operands[1])?)
+            }
+            Integer::Choice(choice) => {
+                let branch = self.choose(choice)?;
+                self.integer(branch)
+            }
+        }
+    }
+
+    #[inline]
+    fn word(&mut self, word: &'a Word) -> Option<&'a str> {
+        match word {
+            Word::Constant(text) => Some(text),
+            Word::Read(route) => self.read(route)?.as_str(),
+        }
+    }
+
+    #[inline]
+    fn read(&mut self, route: &Route) -> Option<&'a Json> {
+        self.cost += route.cost;
+        route.hops.iter().try_fold(self.slots[route.slot], |holder, hop| match hop {
+            Hop::Field(name) => field_of(holder.as_object()?, name),
+            Hop::Item(index) => holder.as_array()?.get(*index),
+        })
+    }
+
+    fn choose<T>(&mut self, choice: &'a Choice<T>) -> Option<&'a T> {
+        Some(if self.test(&choice.condition)? { &choice.then } else { &choice.otherwise })
+    }
+
+    #[inline(never)]
+    fn search(&mut self, search: &'a Search) -> Option<bool> {
+        let text = self.word(&search.text)?;
+        self.cost += search.charge.of_search(characters(text) as u64, search.wanted_size);
+        (self.cost <= self.cost_limit).then(|| match &search.how {
+            How::Prefix => text.starts_with(&*search.wanted),
+            How::Suffix => text.ends_with(&*search.wanted),
+            How::Part => text.contains(&*search.wanted),
+            How::Pattern(pattern) => pattern.is_match(text),
+        })
+    }
+
+    #[inline(never)]
+    fn quantify(&mut self, decisive: bool, over: &'a Sweep) -> Option<bool> {
+        let (items, condition_cost) = (self.items(over)?, 2 + u64::from(decisive));
+        for (index, item) in items.iter().enumerate() {
+            self.cost += condition_cost + 1;
+            if self.turn(over, item)? == decisive {
+                self.cost += if index + 1 < items.len() { condition_cost } else { 0 };
+                return Some(decisive);
+            }
+        }
+        Some(!decisive)
+    }
+
+    /// With the call that looks at the count afterwards.
+    #[inline(never)]
+    fn count(&mut self, over: &'a Sweep, cost_of_each: u64) -> Option<i64> {
+        let mut count = 0;
+        for item in self.items(over)? {
+            count += u64::from(self.turn(over, item)?);
+        }
+        self.cost += count * cost_of_each + 1;
+        Some(count as i64)
+    }
+
+    fn items(&mut self, over: &Sweep) -> Option<&'a [Json]> {
+        let items = self.read(&over.list)?.as_array()?;
+        self.cost += 1;
+        self.turns += items.len();
+        (self.turns <= MOST_TURNS).then_some(items)
+    }
+
+    fn turn(&mut self, over: &'a Sweep, item: &'a Json) -> Option<bool> {
+        self.slots[over.slot] = item;
+        (self.cost <= self.cost_limit).then(|| self.test(&over.test))?
+    }
+}
+
+fn fits(json: &Json, shape: &Shape) -> bool {
+    matches!(
+        (json, &shape.kind),
+        (Json::String(_), ShapeKind::String)
+            | (Json::Object(_), ShapeKind::Object(_))
+            | (Json::Array(_), ShapeKind::List(_))
+    ) || Value::view(json, shape).is_ok()
+}
