@@ -65,6 +65,9 @@ fn a_packaged_subchart_counts_for_what_it_renders() {
         ("files/pumps.yaml", &crd),
         ("templates/a.yaml", "{{ .Files.Get \"other\" }}")
     ]));
+    let names = "{{ range $path, $_ := .Files.Glob \"files/*\" }}\n\
+                 - {{ ($.Files.Get $path | fromYaml).metadata.name }}{{ end }}";
+    assert!(!with(&[("files/pumps.yaml", &crd), ("templates/a.yaml", names)]));
     for reader in [
         "{{ .Files.Get \"files/pumps.yaml\" }}",
         "{{ range $path, $_ := .Files.Glob \"**.yaml\" }}{{ $.Files.Get $path }}{{ end }}",

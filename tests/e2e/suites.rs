@@ -175,7 +175,7 @@ fn faults_in(suite: &str) -> Vec<(u64, String)> {
 fn no_slip_makes_a_case_vanish() {
     const TWICE: &str = "appears twice";
     const OUTSIDE: &str = "stands outside";
-    const CUT_OFF: &str = "is no suite";
+    const CUT_OFF: &str = "is not a suite";
     let whole = format!("{HEAD}{PASSING}");
     let slips = [
         (format!("{HEAD}{FAILING}  onCreate:\n{PASSING}"), 11, TWICE),

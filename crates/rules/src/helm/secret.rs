@@ -148,6 +148,7 @@ fn files_read_by<'c>(
     files: &'c [ChartFile],
 ) -> Vec<&'c ChartFile> {
     const CALL: &str = ".Files.";
+    const LONGEST_ACTION: usize = 300;
     let pattern = |start: usize| {
         let rest = template.bytes[start + CALL.len()..].splitn(3, |&byte| byte == b'"');
         let [call, pattern, _] = Vec::from_iter(rest).try_into().ok()?;
@@ -159,8 +160,18 @@ fn files_read_by<'c>(
         let mut glob = GlobBuilder::new(pattern);
         Some(glob.literal_separator(!pattern.contains("**")).build().ok()?.compile_matcher())
     };
-    let calls = memchr::memmem::find_iter(&template.bytes, CALL);
-    let matchers: Vec<_> = calls.filter_map(pattern).filter_map(matcher).collect();
+    let calls = || memchr::memmem::find_iter(&template.bytes, CALL);
+    // A template that parses or hashes what it reads mostly prints only a small part of it.
+    let is_digested = |start: usize| {
+        let rest = &template.bytes[start..template.bytes.len().min(start + LONGEST_ACTION)];
+        let line =
+            String::from_utf8_lossy(rest.split(|&byte| byte == b'\n').next().unwrap_or(rest));
+        ["fromYaml", "fromJson", "sha1sum", "sha256sum"].iter().any(|step| line.contains(step))
+    };
+    if calls().any(is_digested) {
+        return Vec::new();
+    }
+    let matchers: Vec<_> = calls().filter_map(pattern).filter_map(matcher).collect();
     if matchers.is_empty() {
         return Vec::new();
     }
