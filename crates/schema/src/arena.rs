@@ -1,7 +1,7 @@
 //! The flat storage behind [`Schema`]: every schema of one document, in the order of a walk.
 
 use crdvet_document::{Kind, Node, NodeId, Tree};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::{Edge, Keyword, Keywords, Schema, Type};
 
@@ -17,6 +17,8 @@ pub(crate) struct Arena<'t> {
     pub by_name: Vec<u32>,
     /// What a `$ref` can name.
     pub definitions: HashMap<&'t str, u32>,
+    /// The schemas of properties that count as not written.
+    pub left_out: HashSet<NodeId>,
 }
 
 pub(crate) struct Slot<'t> {
@@ -37,8 +39,15 @@ pub(crate) struct Slot<'t> {
 
 impl<'t> Arena<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        let definitions = HashMap::default();
-        Self { tree, slots: Vec::new(), values: Vec::new(), by_name: Vec::new(), definitions }
+        let (definitions, left_out) = Default::default();
+        Self {
+            tree,
+            slots: Vec::new(),
+            values: Vec::new(),
+            by_name: Vec::new(),
+            definitions,
+            left_out,
+        }
     }
 
     pub fn schema(&self, index: u32) -> Schema<'_> {
@@ -108,6 +117,9 @@ impl<'t> Arena<'t> {
         if let Some(properties) = self.value(index, Keyword::Properties) {
             let mut count = 0;
             for entry in properties.entries() {
+                if self.left_out.contains(&entry.value.id()) {
+                    continue;
+                }
                 self.add(entry.value, Edge::Property(entry.name), index, in_junctor);
                 count += 1;
             }

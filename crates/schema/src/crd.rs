@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use crdvet_document::{Kind, Node};
+use crdvet_document::{Kind, Node, NodeId};
+use foldhash::HashSet;
 
 use crate::arena::Arena;
 use crate::{Gvk, Schema};
@@ -32,12 +33,18 @@ struct VersionData<'t> {
 
 impl<'t> Crd<'t> {
     pub fn new(node: Node<'t>) -> Self {
+        Self::without(node, HashSet::default())
+    }
+
+    /// As if the properties that have these schemas were not written. For work that they have no bearing
+    /// on, it is far quicker to build and to compile.
+    pub fn without(node: Node<'t>, left_out: HashSet<NodeId>) -> Self {
         let api = match text(node, &["apiVersion"]) {
             "apiextensions.k8s.io/v1beta1" => CrdApi::V1beta1,
             _ => CrdApi::V1,
         };
         let legacy = |path: &[&str]| written(node, path).filter(|_| api == CrdApi::V1beta1);
-        let mut arena = Arena::new(node.tree());
+        let mut arena = Arena { left_out, ..Arena::new(node.tree()) };
         let shared = legacy(&["spec", "validation", "openAPIV3Schema"]).map(|s| arena.add_root(s));
         let mut nodes: Vec<_> =
             node.at(&["spec", "versions"]).iter().flat_map(|v| v.items()).collect();

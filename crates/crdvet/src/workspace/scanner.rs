@@ -160,7 +160,7 @@ impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
             return FileOutcome::Skipped(SkipReason::Unrelated);
         }
         let key = (xxhash_rust::xxh3::xxh3_128(&bytes), setting);
-        let outcome = locked(&self.seen).entry(key).or_default().clone();
+        let outcome = locked(self.seen).entry(key).or_default().clone();
         let analyse = || match recognise::parse(bytes, setting.role, setting.claim) {
             Ok(parsed) => self.analyse(parsed, setting),
             Err(reason) => FileOutcome::Skipped(reason),

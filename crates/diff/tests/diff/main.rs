@@ -3,6 +3,7 @@
 mod classes;
 mod json_schemas;
 mod mutations;
+mod narrowing;
 mod openapi;
 mod versions;
 

@@ -7,7 +7,7 @@ use crdvet_diff::{
     find_witnesses, prove,
 };
 use crdvet_document::{Node, Tree};
-use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release};
+use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release, untouched_properties};
 use foldhash::{HashMap, HashSet};
 
 use super::wording::Wording;
@@ -197,8 +197,7 @@ impl<'a> Comparison<'a> {
         {
             return Vec::new();
         }
-        let [old, new] =
-            [&self.old, &self.new].map(|side| side.first().map(|document| document.crd()));
+        let [old, new] = self.models();
         wording.is_all_alpha =
             old.as_ref().is_some_and(|crd| crd.versions().all(|v| v.name().contains("alpha")));
         let mut changes = Vec::new();
@@ -218,6 +217,31 @@ impl<'a> Comparison<'a> {
             }
         }
         changes.into_iter().flat_map(|change| wording.findings(&change)).collect()
+    }
+
+    /// Unless the server must judge the whole CRD, or one version is held against another, what has not
+    /// changed is left out.
+    fn models(&self) -> [Option<Crd<'a>>; 2] {
+        let storage = |own: &Document<'a>| {
+            let versions = own.node.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
+            let mut stored =
+                versions.filter(|own| own.get("storage").and_then(Node::as_bool) == Some(true));
+            let strategy = own.node.at(&["spec", "conversion", "strategy"]).and_then(Node::as_str);
+            let name = stored.next().and_then(|own| own.get("name")?.as_str());
+            (name, strategy, own.is_converted(), Crd::prunes_at(own.node))
+        };
+        match (&self.old[..], &self.new[..]) {
+            ([old], [new]) if new.file.is_admitted && storage(old) == storage(new) => {
+                let [before, after] = untouched_properties([old.node, new.node]);
+                [(old, before), (new, after)].map(|(own, left_out)| {
+                    Some(
+                        Crd::without(own.node, left_out)
+                            .with_installed_conversion(own.is_converted()),
+                    )
+                })
+            }
+            _ => [&self.old, &self.new].map(|side| side.first().map(|document| document.crd())),
+        }
     }
 
     /// Where both sides hold the same forms (v2, v3, Go), each form is compared with its like.

@@ -4,11 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use crdvet_document::{Node, NodeId};
-use crdvet_schema::{ClusterServiceVersion, Crd, Manifest, Releases};
+use crdvet_schema::{ClusterServiceVersion, Crd, Manifest, Releases, unreached_properties};
 use foldhash::HashMap;
 
 use super::examples::Examples;
-use super::narrowing::narrowed;
 use crate::{CrdSummary, Excerpt, FileId, KindSchema};
 
 pub struct Bundle<'a> {
@@ -40,7 +39,7 @@ pub struct CompiledVersions {
 }
 
 /// Narrowing a CRD pays only where it is large, and has few examples.
-const LEAST_NARROWED_BYTES: usize = 32 << 10;
+const LEAST_NARROWED_BYTES: usize = 16 << 10;
 const MOST_NARROWINGS: usize = 32;
 
 impl<'a> Bundle<'a> {
@@ -80,7 +79,7 @@ impl BundledCrd<'_> {
         let mut compiled = self.compiled.whole.borrow_mut();
         compiled
             .entry(self.key(version))
-            .or_insert_with(|| compile(self.node, version, releases))
+            .or_insert_with(|| compile(&Crd::new(self.node), version, releases))
             .clone()
     }
 
@@ -104,8 +103,8 @@ impl BundledCrd<'_> {
                 && !self.compiled.whole.borrow().contains_key(&self.key(version))
         };
         if !compiled.contains_key(&key) && pays() {
-            let narrow = narrowed(self.node, version, example.node())?;
-            compiled.insert(key, compile(narrow.document(0)?, version, releases));
+            let left_out = unreached_properties(self.node, version, example.node());
+            compiled.insert(key, compile(&Crd::without(self.node, left_out), version, releases));
         }
         compiled.get(&key).cloned()
     }
@@ -115,10 +114,9 @@ impl BundledCrd<'_> {
     }
 }
 
-fn compile(crd: Node<'_>, version: &str, releases: Releases) -> Rc<KindSchema> {
-    let crd = Crd::new(crd);
+fn compile(crd: &Crd<'_>, version: &str, releases: Releases) -> Rc<KindSchema> {
     Rc::new(match crd.version(version).filter(|own| own.is_served()) {
         Some(version) => KindSchema::of_crd(version, releases),
-        None => KindSchema::not_served(&crd),
+        None => KindSchema::not_served(crd),
     })
 }

@@ -1,11 +1,10 @@
 //! `olm/descriptor-path`.
 
 use crdvet_document::Node;
-use crdvet_schema::{ColumnStep, Crd, OwnedCrd};
+use crdvet_schema::{ColumnStep, Crd, OwnedCrd, written_schema};
 use foldhash::{HashMap, HashSet};
 
 use super::Bundle;
-use super::narrowing::written_schema;
 use crate::hooks::Check;
 use crate::path::lookup::{PathEnd, follow};
 use crate::words::listed;
@@ -37,25 +36,25 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
 
 /// The usual case, for which the CRD's model need not be built.
 fn declares_each<'t>(schema: Node<'t>, owned: OwnedCrd<'_>) -> bool {
-    let below = |schema: Node<'t>, step: ColumnStep| match step {
-        ColumnStep::Field(name) => schema.at(&["properties", &name]),
-        _ => schema.get("items"),
+    let below = |schema: Node<'t>, name: &str| match is_index(name) {
+        true => schema.get("items"),
+        false => schema.at(&["properties", name]),
     };
-    paths(owned).all(|(_, path)| steps(&path).into_iter().try_fold(schema, below).is_some())
-}
-
-/// From the top of the object.
-fn paths(owned: OwnedCrd<'_>) -> impl Iterator<Item = (Node<'_>, String)> {
-    owned
-        .descriptor_paths()
-        .filter_map(|(top, node)| Some((node, format!("{top}.{}", node.as_str()?))))
+    owned.descriptor_paths().all(|(top, path)| {
+        let mut names = [top].into_iter().chain(names(path.as_str().unwrap_or_default()));
+        names.try_fold(schema, below).is_some()
+    })
 }
 
 fn check_version(findings: &mut Findings<'_>, owned: OwnedCrd<'_>, crd: &Crd<'_>) {
     let Some(schema) = crd.version(owned.version()).and_then(|own| own.schema()) else { return };
     let (mut faults, mut seen) = (Vec::new(), HashSet::default());
-    for (node, path) in paths(owned) {
-        if let PathEnd::Nowhere(cause) = follow(schema, &steps(&path))
+    for (top, node) in owned.descriptor_paths() {
+        let Some(path) = node.as_str().map(|path| format!("{top}.{path}")) else { continue };
+        let step = |name| {
+            if is_index(name) { ColumnStep::Items } else { ColumnStep::Field(name.to_owned()) }
+        };
+        if let PathEnd::Nowhere(cause) = follow(schema, &names(&path).map(step).collect::<Vec<_>>())
             && seen.insert(path.clone())
         {
             faults.push((node, path, cause));
@@ -80,14 +79,14 @@ fn check_version(findings: &mut Findings<'_>, owned: OwnedCrd<'_>, crd: &Crd<'_>
 }
 
 /// As the console's `getSchemaAtPath` reads a path: `a[0].b` and `a.0.b` are one, and quotes keep a dot in a name.
-fn steps(path: &str) -> Vec<ColumnStep> {
+fn names(path: &str) -> impl Iterator<Item = &str> {
     let parts = path.split(['"', '\'']).enumerate().flat_map(|(position, part)| {
         let is_quoted = position % 2 == 1;
         part.split(move |c| !is_quoted && matches!(c, '.' | '[' | ']'))
     });
-    let step = |name: &str| match name.bytes().all(|byte| byte.is_ascii_digit()) {
-        true => ColumnStep::Items,
-        false => ColumnStep::Field(name.to_owned()),
-    };
-    parts.filter(|name| !name.is_empty()).map(step).collect()
+    parts.filter(|name| !name.is_empty())
+}
+
+fn is_index(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -8,7 +8,6 @@ mod examples;
 mod invalid_examples;
 mod invalid_skip_range;
 mod missing_deployment;
-mod narrowing;
 mod owned_crd;
 mod replaces_itself;
 mod summary;

@@ -14,8 +14,13 @@ const SERVER_ADDS: usize = 1_450;
 /// YAML, and twice as long only for lists of single letters. Go spells three characters with six bytes.
 pub(super) fn can_reach(crd: &Crd<'_>, bytes: usize) -> bool {
     let text = crd.node().spelling().as_bytes();
-    let escapes = || memchr::memchr3_iter(b'<', b'>', b'&', text).count();
+    // A sum of bytes compiles to vector instructions.
+    let in_block = |block: &[u8]| {
+        block.iter().map(|byte| u8::from(matches!(byte, b'<' | b'>' | b'&'))).sum::<u8>()
+    };
+    let escapes = || text.chunks(192).map(|block| usize::from(in_block(block))).sum::<usize>();
     crd.node().tree().has_aliases()
+        || text.len() * 2 >= bytes
         || (text.len() * 6 >= bytes && text.len() * 2 + escapes() * 4 >= bytes)
 }
 

@@ -1,0 +1,148 @@
+//! The properties of a CRD that have no bearing on one object, or on a change, for [`Crd::without`](crate::Crd::without).
+//!
+//! An example or a release touches a few dozen of a large CRD's thousands of fields. Modelling and compiling
+//! the others would be most of the work on a catalog.
+
+use crdvet_document::{Node, NodeId};
+use foldhash::HashSet;
+
+use crate::crd::text;
+
+/// The schema of a version of a `v1` CRD, as it is written.
+pub fn written_schema<'t>(crd: Node<'t>, version: &str) -> Option<Node<'t>> {
+    schema_of(versions(crd).find(|own| text(*own, &["name"]) == version)?)
+}
+
+fn versions(crd: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    crd.at(&["spec", "versions"]).into_iter().flat_map(Node::items)
+}
+
+fn schema_of(version: Node<'_>) -> Option<Node<'_>> {
+    version.at(&["schema", "openAPIV3Schema"])
+}
+
+fn properties(schema: Node<'_>) -> impl Iterator<Item = (&str, Node<'_>)> {
+    schema.get("properties").into_iter().flat_map(Node::entries).map(|own| (own.name, own.value))
+}
+
+/// The texts of the CEL rules at a schema and above it.
+#[derive(Default)]
+struct RulesInScope<'t>(Vec<&'t str>);
+
+impl<'t> RulesInScope<'t> {
+    fn and_those_of(&self, schema: Node<'t>) -> Self {
+        let own = schema.get("x-kubernetes-validations").into_iter().flat_map(Node::items);
+        let texts = own.flat_map(Node::entries).filter_map(|entry| entry.value.as_str());
+        Self(self.0.iter().copied().chain(texts).collect())
+    }
+
+    fn may_name(&self, property: &str) -> bool {
+        let is_escaped = || !property.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        self.0.iter().any(|rule| rule.contains(property) || is_escaped())
+    }
+}
+
+/// Without these, the CRD takes the object just if it does with them. Its advice on a refusal is poorer.
+pub fn unreached_properties<'t>(crd: Node<'t>, version: &str, object: Node<'t>) -> HashSet<NodeId> {
+    let mut found = HashSet::default();
+    for own in versions(crd) {
+        let values = Vec::from_iter((text(own, &["name"]) == version).then_some(object));
+        if let Some(schema) = schema_of(own) {
+            add_unreached(schema, values, &RulesInScope::default(), &mut found);
+        }
+    }
+    found
+}
+
+/// Those that none of the values has, no default fills in, and no rule can name.
+fn add_unreached<'t>(
+    schema: Node<'t>,
+    mut values: Vec<Node<'t>>,
+    above: &RulesInScope<'t>,
+    found: &mut HashSet<NodeId>,
+) {
+    values.extend(schema.get("default"));
+    let rules = above.and_those_of(schema);
+    for (name, own) in properties(schema) {
+        let members: Vec<_> = values.iter().filter_map(|value| value.get(name)).collect();
+        match !members.is_empty() || own.get("default").is_some() || rules.may_name(name) {
+            true => add_unreached(own, members, &rules, found),
+            false => _ = found.insert(own.id()),
+        }
+    }
+    if let Some(own) = schema.get("items") {
+        add_unreached(own, values.iter().flat_map(|list| list.items()).collect(), &rules, found);
+    }
+    if let Some(own) = schema.get("additionalProperties") {
+        let members = values.iter().flat_map(|map| map.entries()).map(|entry| entry.value);
+        add_unreached(own, members.collect(), &rules, found);
+    }
+}
+
+/// For an old and a new CRD, the properties that are the same in both, and that no witness of a change needs.
+/// They have no bearing as long as the versions are stored and converted as before.
+pub fn untouched_properties(crds: [Node<'_>; 2]) -> [HashSet<NodeId>; 2] {
+    let mut found = Default::default();
+    for (old, new) in versions(crds[0]).zip(versions(crds[1])) {
+        if let (Some(one), Some(other)) = (schema_of(old), schema_of(new))
+            && text(old, &["name"]) == text(new, &["name"])
+        {
+            add_untouched([one, other], &RulesInScope::default(), &mut found);
+        }
+    }
+    found
+}
+
+/// Whether what these two say of their own value is the same, and can be met with the required properties alone.
+fn is_passed_through(schemas: [Node<'_>; 2]) -> bool {
+    let [old, new] = schemas;
+    let is_harmless = |keyword: &str| match keyword {
+        "description" | "properties" | "items" | "required" => true,
+        "additionalProperties"
+            if schemas.iter().all(|own| own.get(keyword).is_some_and(|map| !map.is_empty())) =>
+        {
+            true
+        }
+        "default" | "enum" | "minProperties" | "maxProperties" | "allOf" | "anyOf" | "oneOf"
+        | "not" => false,
+        _ => {
+            old.get(keyword).zip(new.get(keyword)).is_some_and(|(one, other)| one.same_value(other))
+        }
+    };
+    old.entries().chain(new.entries()).all(|entry| is_harmless(entry.name))
+        && old.get("type").is_some()
+}
+
+fn add_untouched<'t>(
+    schemas: [Node<'t>; 2],
+    above: &RulesInScope<'t>,
+    found: &mut [HashSet<NodeId>; 2],
+) {
+    if !is_passed_through(schemas) {
+        return;
+    }
+    let ([old, new], rules) = (schemas, above.and_those_of(schemas[0]));
+    let required = schemas.into_iter().filter_map(|own| own.get("required")).flat_map(Node::items);
+    let required: HashSet<_> = required.filter_map(Node::as_str).collect();
+    for (name, before) in properties(old) {
+        let Some(after) = new.at(&["properties", name]).filter(|_| !rules.may_name(name)) else {
+            continue;
+        };
+        // Each object has `metadata`, required or not.
+        let is_spare = !required.contains(name)
+            && name != "metadata"
+            && before.get("default").is_none()
+            && matches!(text(before, &["type"]), "object" | "array");
+        if is_spare && before.written_alike(after) {
+            found[0].insert(before.id());
+            found[1].insert(after.id());
+        } else {
+            add_untouched([before, after], &rules, found);
+        }
+    }
+    for keyword in ["items", "additionalProperties"] {
+        if let Some((before, after)) = old.get(keyword).zip(new.get(keyword)) {
+            add_untouched([before, after], &rules, found);
+        }
+    }
+}
