@@ -34,7 +34,7 @@ fn step<'p, 'n>(pattern: &'p str, name: &'n str) -> Option<(&'p str, &'n str)> {
         '\\' => pattern.next()? == own,
         literal => literal == own,
     };
-    fits.then(|| (pattern.as_str(), name.as_str()))
+    fits.then_some((pattern.as_str(), name.as_str()))
 }
 
 /// Takes a class up to and with its `]`.
