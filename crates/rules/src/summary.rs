@@ -45,6 +45,7 @@ pub struct VersionSummary {
 }
 
 /// One of the names by which a CRD's objects are asked for.
+#[derive(Clone)]
 pub(crate) struct Name {
     pub role: NameRole,
     pub text: String,
@@ -89,6 +90,8 @@ impl CrdSummary {
             })
         };
         names.extend(crd.short_names().filter_map(short));
+        // A copy has no spare room, and a catalog has thousands of these.
+        let names = names.clone();
         let version = |own: crdvet_schema::Version<'_>| VersionSummary {
             name: own.name().into(),
             is_served: own.is_served(),

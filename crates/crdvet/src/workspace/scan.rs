@@ -175,7 +175,7 @@ impl<T> Scan<T> {
         failures.extend(listing.render_failures);
         let mut fruitful: HashSet<_> = failures.iter().map(|(file, _)| *file).collect();
         let mut scan = Scan {
-            files: Vec::new(),
+            files: Vec::with_capacity(files.len()),
             skipped,
             failures,
             barren: Vec::new(),

@@ -50,8 +50,6 @@ impl LocatedChange<'_> {
         }
         if let Some((file, place)) = self.before.clone() {
             finding = finding.related(Some(file), place, "before");
-            // A catalog's history has tens of thousands of these.
-            finding.0.related.shrink_to_fit();
         }
         if let Some(witness) = &change.witness {
             finding.detail(witness_yaml(witness));

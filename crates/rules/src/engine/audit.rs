@@ -64,6 +64,8 @@ impl Engine {
         summary.object_groups = groups.iter().map(|group| (*group).to_owned()).collect();
         summary.needs_crds =
             (!groups.is_empty() || role == Role::ChartValues) && self.needs_crds(tree);
+        summary.crds.shrink_to_fit();
+        summary.csvs.shrink_to_fit();
         (findings, summary)
     }
 

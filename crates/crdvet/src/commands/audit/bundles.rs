@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::follower::ByFiles;
 use super::shelf::Shelf;
-use super::{Audit, Audited};
+use super::{Audit, Audited, compact};
 use crate::settings::Settings;
 use crate::workspace::{Purpose, Scanned, Store, Workspace, confined};
 
@@ -173,7 +173,7 @@ impl<'s> BundleFolder<'s> {
                     && !is_partial
                     && !matches!(folder.store, Store::Memory(_));
                 let findings = settings.engine.check_bundle(&Bundle::new(csv, &crds, is_whole));
-                outcome.findings.extend(findings.into_iter().map(|own| (file.id, Arc::new(own))));
+                outcome.findings.extend(findings.iter().map(|own| (file.id, compact(own))));
                 outcome.is_partial |= is_partial;
             }
         }

@@ -12,7 +12,7 @@ use semver::Version;
 use super::follower::ByFiles;
 use super::shelf::{ContentId, Shelf};
 use super::upgrade_graph::UpgradeGraph;
-use super::{Audited, skipping};
+use super::{Audited, compact, skipping};
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
 use crate::settings::Settings;
@@ -214,14 +214,15 @@ impl<'s> Step<'_, 's> {
             diff::compare(&old, &new, options)
         };
         let failed = |failure| vec![(self.new.files[0].1.id, Arc::unwrap_or_clone(failure))];
-        let is_shown =
-            |(_, change): &(_, rules::Finding)| settings.level(change.rule, change.level).is_some();
-        let dated = |(file, change)| Found {
-            file,
-            facts: Arc::new(change),
+        let is_shown = |(_, change): &&(_, rules::Finding)| {
+            settings.level(change.rule, change.level).is_some()
+        };
+        let dated = |(file, change): &(FileId, _)| Found {
+            file: *file,
+            facts: compact(change),
             since: Some(self.new.label.clone()),
         };
-        confined(compare).unwrap_or_else(failed).into_iter().filter(is_shown).map(dated).collect()
+        confined(compare).unwrap_or_else(failed).iter().filter(is_shown).map(dated).collect()
     }
 }
 

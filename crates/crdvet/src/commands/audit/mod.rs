@@ -52,6 +52,12 @@ struct Audited {
     generated: Option<Arc<Tree>>,
 }
 
+/// For a finding that is kept to the end of the run. A copy has none of the spare room that its texts and
+/// lists grew while it was worded, which in a catalog comes to tens of megabytes.
+fn compact(finding: &rules::Finding) -> Arc<rules::Finding> {
+    Arc::new(finding.clone())
+}
+
 impl Audited {
     /// Whether the server refuses the CRD of this name, or has ceased to serve its `apiVersion`.
     fn is_refused(&self, crd: &str) -> bool {
@@ -112,7 +118,7 @@ fn scan(
     let (mut scan, early) = follower::scan(workspace, settings, listing, |tree, role| {
         let (findings, summary) = settings.engine.audit(&tree, role);
         let generated = (tree.syntax() == Syntax::Go).then_some(tree);
-        Audited { findings: findings.into_iter().map(Arc::new).collect(), summary, generated }
+        Audited { findings: findings.iter().map(compact).collect(), summary, generated }
     })?;
     if settings.options.expected_groups.is_empty() {
         set_foreign_openapi_aside(&mut scan);
