@@ -28,6 +28,7 @@ const MODULES: &[&str] = &[
     "destination",
     "interrupt",
     "disk",
+    "parallel",
     "baseline_entry",
     "skipped",
     "finding",

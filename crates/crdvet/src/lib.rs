@@ -50,6 +50,7 @@ mod interrupt;
 mod locate;
 mod options;
 mod output;
+mod parallel;
 mod pipeline;
 mod report;
 mod settings;

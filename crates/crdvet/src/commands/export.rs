@@ -8,11 +8,11 @@ use crdvet_rules::export::{SchemaFile, omissions};
 use crdvet_rules::words;
 use crdvet_schema::DocumentKind;
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::destination;
 use crate::error::{Error, Result};
+use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
 
@@ -48,7 +48,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings, out: &Path) -> Res
     for path in chosen.keys().filter_map(|path| out.join(path).canonicalize().ok()) {
         destination::spare(&path, inputs.get(&path).as_slice())?;
     }
-    chosen.par_iter().try_for_each(|(_, schema)| write(schema, out))?;
+    chosen.iter().map_in_parallel(|(_, schema)| write(schema, out)).collect::<Result<()>>()?;
     let written = words::count(chosen.len(), "schema");
     checked.notices.push(format!("wrote {written} to {}", out.display()));
     let contested = contested.iter();

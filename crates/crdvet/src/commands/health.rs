@@ -6,10 +6,10 @@ use std::time::SystemTime;
 use crdvet_document::Tree;
 use crdvet_health::Judges;
 use crdvet_schema::{DocumentKind, Manifest};
-use rayon::prelude::*;
 
 use crate::checked::Checked;
 use crate::error::Result;
+use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::workspace::{Scanned, Workspace, confined};
@@ -29,7 +29,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let judge = |file: &Scanned<Arc<Tree>>| {
         confined(|| settings.engine.health(&file.content.value, file.role, &judges, &schemas, now))
     };
-    let results: Vec<_> = scan.files.par_iter().map(judge).collect();
+    let results: Vec<_> = scan.files.iter().map_in_parallel(judge).collect();
     let mut all = Vec::new();
     for (file, result) in scan.files.iter().zip(results) {
         match result {

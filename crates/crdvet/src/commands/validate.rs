@@ -11,12 +11,12 @@ use crdvet_rules::{
 };
 use crdvet_schema::{DocumentKind, Gvk, Manifest};
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
 use crate::options::{ApplyMode, FieldValidation, Options};
+use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::workspace::{Scan, Scanned, Schemas, Workspace, confined};
@@ -30,7 +30,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     checked.require_input(workspace, "Kubernetes object")?;
     let schemas = checked.schemas(workspace, &scan)?;
     let files: Vec<_> =
-        scan.files.par_iter().map(|file| typed_objects(&file.content.value)).collect();
+        scan.files.iter().map_in_parallel(|file| typed_objects(&file.content.value)).collect();
     let used: HashMap<_, _> = files.iter().flatten().copied().collect();
     let used: BTreeMap<_, _> = used.into_iter().map(|(key, object)| (key, object.gvk())).collect();
     let compiled = schemas.look_up(used.values().cloned().collect());
@@ -52,9 +52,9 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let (results, ()) = rayon::join(
         || {
             scan.files
-                .par_iter()
+                .iter()
                 .zip(&files)
-                .map(|file| judge_file(&judge, file))
+                .map_in_parallel(|file| judge_file(&judge, file))
                 .collect::<Vec<_>>()
         },
         || check_schemas(settings, &schemas, used.values().collect(), &mut checked),
@@ -109,7 +109,7 @@ fn check_schemas(
         Some(((original_file, original.name().to_owned()), verdict, difference))
     };
     let mut judged = HashSet::default();
-    for (crd, verdict, difference) in kinds.into_par_iter().filter_map(check).collect::<Vec<_>>() {
+    for (crd, verdict, difference) in kinds.map_in_parallel(check).flatten().collect::<Vec<_>>() {
         checked.add_each(difference);
         if let Some(verdict) = verdict.filter(|_| judged.insert(crd.clone())) {
             checked.crds += 1;
@@ -196,7 +196,8 @@ impl Judge<'_> {
                     ValidatedObject::failed(object, Arc::unwrap_or_clone(failure))
                 })
         };
-        let judged: Vec<_> = objects.par_iter().with_min_len(32).map(judge).collect();
+        let judge_some = |some: &[Typed<'_>]| some.iter().map(judge).collect::<Vec<_>>();
+        let judged: Vec<_> = objects.chunks(32).map_in_parallel(judge_some).flatten().collect();
         let mut findings = engine.validate_text(tree, file.role, &judged, |object| {
             self.schema((object.api_version(), object.kind()))
         });

@@ -80,7 +80,7 @@ impl Printer<'_> {
     }
 
     pub fn notice(&mut self, text: &str) -> io::Result<()> {
-        let label = self.paint(Ink::Level(Level::Note), "note:");
+        let label = self.paint(Ink::Level(Level::Note), "notice:");
         self.print(&format!("{label} {}", printable(text)))
     }
 

@@ -9,13 +9,13 @@ use crdvet_document::Tree;
 use crdvet_document::dump::{DumpPiece, MAX_OBJECT_BYTES, is_list_with_no_kind, split_dump};
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::{DocumentKind, Manifest};
-use rayon::prelude::*;
 
 use super::recognise::{Claim, is_encrypted};
 use super::{Scan, Store, Workspace, confined};
 use crate::disk::is_descriptor;
 use crate::error::{Error, Result};
 use crate::options::Input;
+use crate::parallel::InParallel;
 
 const MAX_DUMP_BYTES: u64 = 2 << 30;
 
@@ -166,7 +166,7 @@ fn read_large<T: Send>(
     let mut faults_left = MOST_FAULTS;
     let mut flush = |batch: Vec<DumpPiece>| {
         for mut part in
-            batch.into_par_iter().map(|piece| DumpPart::of_piece(piece, judge)).collect::<Vec<_>>()
+            batch.map_in_parallel(|piece| DumpPart::of_piece(piece, judge)).collect::<Vec<_>>()
         {
             part.faults.truncate(faults_left);
             faults_left -= part.faults.len();

@@ -7,10 +7,10 @@ use crdvet_document::Tree;
 use crdvet_gosource::openapi::{self, AbsentPackage, Mentions, Usage};
 use crdvet_gosource::{Dependencies, Program, SourceFiles};
 use crdvet_rules::FileId;
-use rayon::prelude::*;
 
 use super::store::{WalkedKind, walk_disk};
 use super::{File, Store, Workspace};
+use crate::parallel::InParallel;
 
 pub(super) fn read_generated(store: &Store, path: &Path, bytes: Vec<u8>) -> Tree {
     openapi::read(store, &source_path(store, path), bytes)
@@ -147,7 +147,12 @@ fn mentions(store: &Store, files: &[&Path]) -> Vec<(String, Mentions)> {
         let mentions = Mentions::find(&store.read(path).ok()?)?;
         Some((source_path(store, path), mentions))
     };
-    files.par_iter().filter(|path| is_project_code(store, path)).filter_map(find).collect()
+    files
+        .iter()
+        .filter(|path| is_project_code(store, path))
+        .map_in_parallel(find)
+        .flatten()
+        .collect()
 }
 
 /// The go.mod or go.work that is furthest above a file, within its repository.

@@ -8,10 +8,10 @@ use crdvet_gosource::openapi::{ServerCode, ServerOptions};
 use crdvet_gosource::{AccessMarker, Dependencies, Program};
 use crdvet_rules::FileId;
 use crdvet_rules::install::ProjectCode;
-use rayon::prelude::*;
 
 use super::go_module::{files_below, is_project_code, outermost_module_file, source_path};
 use super::{File, Workspace};
+use crate::parallel::InParallel;
 
 impl File {
     /// The go.mod or go.work that is furthest above it, within its repository.
@@ -51,7 +51,7 @@ impl Workspace {
         let program = Program::new(store, Dependencies::Unread);
         let mut modules = BTreeMap::<_, (_, Vec<_>)>::new();
         for (path, (markers, server, groups)) in
-            paths.iter().zip(paths.par_iter().map(read).collect::<Vec<_>>())
+            paths.iter().zip(paths.iter().map_in_parallel(read).collect::<Vec<_>>())
         {
             code.groups.extend(groups);
             if !markers.is_empty() {

@@ -7,12 +7,12 @@ use crdvet_document::Tree;
 use crdvet_rules::Role;
 use crdvet_schema::DocumentKind;
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::listing::Listing;
 use super::scan::{Pass, Visit};
 use super::{ReleaseFolder, ReleasePath, Scan, Scanned, Workspace, locked};
 use crate::error::Result;
+use crate::parallel::InParallel;
 use crate::skipped::SkipReason;
 
 /// A project with more is split, so that it does not keep one thread busy after the others are done.
@@ -29,7 +29,7 @@ impl Workspace {
     pub fn without_old_releases(&self, mut listing: Listing) -> Listing {
         let release_of = |id| Some((id, ReleasePath::of(self.name(id))?));
         let released: Vec<_> =
-            listing.files.par_iter().filter_map(|own| release_of(own.file)).collect();
+            listing.files.iter().map_in_parallel(|own| release_of(own.file)).flatten().collect();
         // A folder with nothing but a README yet is no release.
         let may_be_input =
             |name: &str| [".yaml", ".yml", ".json", ".tgz"].iter().any(|end| name.ends_with(end));
@@ -69,7 +69,7 @@ impl Workspace {
                 };
                 let visit =
                     |&position: &usize| (position, pass.visit(listing.files[position], hold));
-                let own: Vec<(usize, Visit<T>)> = members.par_iter().map(visit).collect();
+                let own: Vec<(usize, Visit<T>)> = members.iter().map_in_parallel(visit).collect();
                 follow(&own.iter().flat_map(|(_, visit)| visit).flatten().collect::<Vec<_>>());
                 visits.extend(own);
             }
@@ -77,9 +77,9 @@ impl Workspace {
         };
         let runs: Vec<_> = projects.iter().flat_map(|own| own.chunks(RELEASES_IN_A_RUN)).collect();
         let read_other = |position: usize| (position, pass.visit(listing.files[position], |_| {}));
-        let mut visits: Vec<_> = others.into_par_iter().with_max_len(4).map(read_other).collect();
-        visits.par_extend(runs.into_par_iter().with_max_len(1).flat_map_iter(read_run));
-        visits.par_sort_unstable_by_key(|(position, _)| *position);
+        let mut visits: Vec<_> = others.map_in_parallel(read_other).collect();
+        visits.extend(runs.map_in_parallel(read_run).flatten());
+        visits.sort_unstable_by_key(|(position, _)| *position);
         drop(pass);
         Scan::of(listing, visits.into_iter().map(|(_, visit)| visit).collect())
     }
@@ -91,10 +91,8 @@ impl Workspace {
         is_followed: impl Fn(&str) -> bool,
     ) -> (Vec<Vec<Members>>, Members) {
         let name = |position: usize| self.name(listing.files[position].file);
-        let folders: Vec<_> = (0..listing.files.len())
-            .into_par_iter()
-            .map(|at| ReleaseFolder::of(name(at)))
-            .collect();
+        let folders: Vec<_> =
+            (0..listing.files.len()).map_in_parallel(|at| ReleaseFolder::of(name(at))).collect();
         let (mut projects, mut others) =
             (BTreeMap::<_, BTreeMap<_, Members>>::new(), Members::new());
         for (position, folder) in folders.into_iter().enumerate() {

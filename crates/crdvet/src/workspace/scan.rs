@@ -7,7 +7,6 @@ use crdvet_document::Tree;
 use crdvet_rules::{self as rules, FileId, Role};
 use crdvet_schema::DocumentKind;
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use super::kustomizations::Kustomizations;
 use super::listing::{Listed, ListedInput, Listing};
@@ -18,6 +17,7 @@ use super::schemas::Defined;
 use super::{Workspace, locked};
 use crate::error::{Error, Result};
 use crate::options::Input;
+use crate::parallel::InParallel;
 use crate::settings::InlineIgnore;
 use crate::skipped::{SkipReason, Skipped};
 
@@ -95,7 +95,7 @@ impl Workspace {
     ) -> Result<Scan<T>> {
         let pass = Pass::new(self, &listing, wanted, work);
         let visit = |listed: &Listed| pass.visit(*listed, |_| {});
-        let visits = listing.files.par_iter().with_max_len(4).map(visit).collect();
+        let visits = listing.files.iter().map_in_parallel(visit).collect();
         drop(pass);
         Scan::of(listing, visits)
     }

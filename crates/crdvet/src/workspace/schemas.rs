@@ -11,10 +11,10 @@ use crdvet_document::{Node, NodeId, Tree};
 use crdvet_rules::{Crds, FileId, KindSchema};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, JsonSchema, OpenApi};
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::{Scan, Workspace};
 use crate::error::Result;
+use crate::parallel::InParallel;
 
 const IN_SCHEMAS: &[DocumentKind] =
     &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
@@ -206,7 +206,7 @@ impl<'w> Schemas<'w> {
     pub fn look_up(&self, kinds: Vec<Gvk>) -> HashMap<Gvk, KindSchema> {
         let releases = self.workspace.settings.releases;
         let mut found: HashMap<_, _> =
-            kinds.into_par_iter().map(|kind| (kind.clone(), self.in_crds(&kind))).collect();
+            kinds.map_in_parallel(|kind| (kind.clone(), self.in_crds(&kind))).collect();
         let (mut by_document, mut in_catalog) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for (kind, lookup) in &mut found {
             match (&lookup, self.models.get(kind), self.json_schemas.get(&catalog_key(kind))) {
@@ -220,13 +220,13 @@ impl<'w> Schemas<'w> {
         }
         for (site, kinds) in by_document {
             let Some(document) = self.document(site).map(OpenApi::new) else { continue };
-            kinds.into_par_iter().for_each(|(kind, name, lookup)| {
+            kinds.map_in_parallel(|(kind, name, lookup)| {
                 if let Some(model) = document.definition(name) {
                     *lookup = KindSchema::of_openapi(model, kind, releases);
                 }
             });
         }
-        in_catalog.into_par_iter().for_each(|(kind, site, lookup)| {
+        in_catalog.map_in_parallel(|(kind, site, lookup)| {
             let Some(tree) = self.document(site).map(crdvet_schema::import) else { return };
             let Some(schema) = tree.document(0).map(JsonSchema::new) else { return };
             let model = Definition { name: &kind.kind, schema: schema.schema() };

@@ -9,11 +9,11 @@ use crdvet_rules::{self as rules, FileId, Role, words};
 use crdvet_schema::{ClusterServiceVersion, DocumentKind, Kustomization};
 use foldhash::{HashMap, HashSet};
 use memchr::memmem;
-use rayon::prelude::*;
 
 use super::follower::ByFiles;
 use super::shelf::Shelf;
 use super::{Audit, Audited, compact};
+use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::workspace::{Purpose, Scanned, Store, Workspace, confined};
 
@@ -38,7 +38,7 @@ impl Audit<'_> {
         let settle = |(folder, known): (&BundleFolder<'_>, Option<_>)| {
             known.unwrap_or_else(|| folder.check(workspace, settings, &mut Shelf::new(workspace)))
         };
-        let outcomes: Vec<_> = pending.into_par_iter().map(settle).collect();
+        let outcomes: Vec<_> = pending.map_in_parallel(settle).collect();
         let partial = outcomes.iter().filter(|own| own.is_partial).count();
         self.checked.notices.extend((partial > 0).then(|| {
             let bundles = words::count(partial, "OLM bundle");

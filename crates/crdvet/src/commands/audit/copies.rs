@@ -7,10 +7,10 @@ use std::sync::Arc;
 use crdvet_document::{Node, Tree};
 use crdvet_rules::{self as rules, CrdCopies, CrdSummary, Excerpt, FileId};
 use crdvet_schema::{Crd, DocumentKind, Manifest};
-use rayon::prelude::*;
 
 use super::{Audit, Audited};
 use crate::disk::repository_top;
+use crate::parallel::InParallel;
 use crate::workspace::{Keeping, Scanned, confined};
 
 /// A copy below a folder of such a name differs on purpose, from one that is not below the same.
@@ -82,11 +82,11 @@ impl<'a> Audit<'a> {
                 let Ok(tree) = self.workspace.tree(copy) else { return Vec::new() };
                 let compare =
                     |(name, originals): &(&str, Vec<_>)| self.compare(&tree, name, originals);
-                crds.par_iter().filter_map(compare).flatten_iter().collect()
+                crds.iter().map_in_parallel(compare).flatten().flatten().collect()
             };
             (copy, confined(compare).unwrap_or_else(|failure| vec![Arc::unwrap_or_clone(failure)]))
         };
-        for (file, findings) in pending.into_par_iter().map(check).collect::<Vec<_>>() {
+        for (file, findings) in pending.map_in_parallel(check).collect::<Vec<_>>() {
             self.checked.add(file, findings);
         }
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use crdvet_rules::olm::CsvSummary;
 use crdvet_rules::{self as rules, FileId, Level, diff, words};
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use semver::Version;
 
 use super::follower::ByFiles;
@@ -15,6 +14,7 @@ use super::upgrade_graph::UpgradeGraph;
 use super::{Audited, compact, skipping};
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
+use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::workspace::{RELEASES_IN_A_RUN, ReleaseFolder, Scan, Scanned, Workspace, confined};
 
@@ -41,7 +41,8 @@ pub(super) fn add(
         return Err(Error::new("--history found no folder that is named as a version")
             .with_help("it reads NAME/VERSION/…, such as `pumps/1.2.0/crd.yaml`"));
     }
-    let graphs: Vec<_> = projects.par_iter().map(|releases| UpgradeGraph::of(releases)).collect();
+    let graphs: Vec<_> =
+        projects.iter().map_in_parallel(|releases| UpgradeGraph::of(releases)).collect();
     date_faults(&projects, &graphs, &mut checked.findings);
     let mut pending = Vec::new();
     for (releases, graph) in projects.iter().zip(&graphs) {
@@ -60,14 +61,19 @@ pub(super) fn add(
         }
         changes
     };
-    let changes =
-        pending.par_iter_mut().with_max_len(1).flat_map_iter(|(releases, graph, steps)| {
-            let mut changes: Vec<_> =
-                steps.par_chunks_mut(RELEASES_IN_A_RUN).flat_map_iter(compare_run).collect();
+    let changes = pending
+        .iter_mut()
+        .map_in_parallel(|(releases, graph, steps)| {
+            let mut changes: Vec<_> = steps
+                .chunks_mut(RELEASES_IN_A_RUN)
+                .map_in_parallel(compare_run)
+                .flatten()
+                .collect();
             skipping::add_changes(workspace, settings, releases, graph, &mut changes);
             changes
-        });
-    checked.findings.par_extend(changes);
+        })
+        .flatten();
+    checked.findings.extend(changes);
     let releases = words::count(projects.iter().map(Vec::len).sum(), "release");
     checked.notices.push(format!(
         "compared {releases} of {} step by step",
@@ -154,7 +160,7 @@ fn date_faults(
         }
         dates
     };
-    let dates: Vec<_> = projects.par_iter().zip(graphs).flat_map_iter(date).collect();
+    let dates: Vec<_> = projects.iter().zip(graphs).map_in_parallel(date).flatten().collect();
     for (index, since) in dates {
         findings[index].since = Some(since);
     }

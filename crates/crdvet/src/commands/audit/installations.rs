@@ -9,10 +9,10 @@ use crdvet_rules::install::{
 };
 use crdvet_rules::{self as rules, ChartFile, FileId, Role};
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::surroundings::Lookups;
 use super::{Audit, Audited};
+use crate::parallel::InParallel;
 use crate::workspace::{Build, Origin, Package, Purpose, Scanned, confined};
 
 type Member<'a> = (FileId, &'a Parts);
@@ -55,7 +55,7 @@ impl<'a> Audit<'a> {
             confined(|| self.check_group(group, &inventory, &lookups)).unwrap_or_else(failed)
         };
         let mut findings: Vec<_> =
-            self.groups(aggregating_charts).into_par_iter().flat_map_iter(check).collect();
+            self.groups(aggregating_charts).map_in_parallel(check).flatten().collect();
         // A base is in each of its overlays.
         let mut seen = HashSet::default();
         findings.retain(|(file, own)| seen.insert((*file, own.place.line, own.fingerprint(""))));

@@ -25,11 +25,11 @@ use crdvet_rules::install::ChartParts;
 use crdvet_rules::{self as rules, Chart, ChartRelease, FileId, Scope, Summary};
 use crdvet_schema::DocumentKind;
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::stale_openapi;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
+use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::skipped::{SkipReason, Skipped};
 use crate::workspace::{Scan, Scanned, Workspace, confined, locked};
@@ -210,10 +210,13 @@ impl<'a> Audit<'a> {
             Some(own.into_iter().map(|finding| (chart, finding)).chain(of_release).collect())
         };
         let charts: Vec<_> = self.scan.files.iter().filter(|file| self.is_chart(file)).collect();
-        let findings = charts.par_iter().flat_map_iter(|file| {
-            let failed = |failure| vec![(file.id, Arc::unwrap_or_clone(failure))];
-            confined(|| check(file.id).unwrap_or_default()).unwrap_or_else(failed)
-        });
+        let findings = charts
+            .iter()
+            .map_in_parallel(|file| {
+                let failed = |failure| vec![(file.id, Arc::unwrap_or_clone(failure))];
+                confined(|| check(file.id).unwrap_or_default()).unwrap_or_else(failed)
+            })
+            .flatten();
         self.checked.add_each(findings.collect::<Vec<_>>());
         aggregating.into_inner().unwrap_or_default()
     }
@@ -231,8 +234,9 @@ impl<'a> Audit<'a> {
         };
         let chosen: Vec<_> = self.scan.files.iter().filter(|file| is_chosen(file)).collect();
         chosen
-            .par_iter()
-            .flat_map_iter(|file| check(file).into_iter().map(|own| (file.id, own)))
+            .iter()
+            .map_in_parallel(|file| check(file).into_iter().map(|own| (file.id, own)))
+            .flatten()
             .collect()
     }
 
@@ -246,7 +250,7 @@ impl<'a> Audit<'a> {
                 .extend(crds);
         }
         let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds });
-        let findings: Vec<_> = packages.into_par_iter().flat_map_iter(check).collect();
+        let findings: Vec<_> = packages.map_in_parallel(check).flatten().collect();
         self.checked.add_each(findings);
     }
 

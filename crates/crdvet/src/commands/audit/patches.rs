@@ -6,10 +6,10 @@ use crdvet_document::Tree;
 use crdvet_rules::{self as rules, CrdSummary, FileId, Role};
 use crdvet_schema::Manifest;
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::copies::document_of_crd;
 use super::{Audit, Audited};
+use crate::parallel::InParallel;
 use crate::workspace::{Scanned, confined};
 
 impl Audit<'_> {
@@ -28,7 +28,8 @@ impl Audit<'_> {
             }
             (file.id, findings)
         };
-        for (file, findings) in self.scan.files.par_iter().map(of_file).collect::<Vec<_>>() {
+        for (file, findings) in self.scan.files.iter().map_in_parallel(of_file).collect::<Vec<_>>()
+        {
             self.checked.add(file, findings);
         }
     }

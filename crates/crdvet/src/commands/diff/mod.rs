@@ -12,10 +12,10 @@ use std::sync::Arc;
 use crdvet_rules::diff::{self as changes, Comparison};
 use crdvet_rules::{self as rules, FileId};
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use crate::checked::Checked;
 use crate::error::{Error, Result};
+use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::workspace::{Workspace, confined};
@@ -43,7 +43,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         Ok((crd_names(&comparisons), compare(settings, &comparisons)))
     };
     let batches = Batch::split([&old, &new]);
-    let compared = batches.par_iter().with_max_len(4).map(compare_batch);
+    let compared = batches.iter().map_in_parallel(compare_batch);
     let (names, findings): (Vec<_>, Vec<_>) =
         compared.collect::<Result<Vec<_>>>()?.into_iter().unzip();
     count_crds(names.concat(), &mut checked);
@@ -104,7 +104,7 @@ pub(super) fn compare(
         confined(|| comparison.run(options(settings)))
             .unwrap_or_else(|failure| vec![(comparison.file(), Arc::unwrap_or_clone(failure))])
     };
-    comparisons.par_iter().with_max_len(4).map(run_one).collect()
+    comparisons.iter().map_in_parallel(run_one).collect()
 }
 
 fn options(settings: &Settings) -> changes::Options {

@@ -13,10 +13,10 @@ use crdvet_rules::{FileId, LeftOutCase, Level, words};
 use crdvet_schema::DocumentKind;
 use crdvet_suite::{Suite, suites_in};
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
+use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::skipped::{SkipReason, Skipped};
@@ -56,7 +56,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         let runs: Vec<_> = suites_in(tree).map(run).collect();
         Some((file.id, engine.check_suite_file(tree, is_run_by_harness), runs))
     };
-    let results: Vec<_> = scan.files.par_iter().with_max_len(1).filter_map(run_file).collect();
+    let results: Vec<_> = scan.files.iter().map_in_parallel(run_file).flatten().collect();
     let (mut cases, mut left_out, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
     let (mut covered, mut crds) = (Vec::new(), HashSet::default());
     for (file, slips, runs) in results {

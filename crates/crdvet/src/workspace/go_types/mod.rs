@@ -13,7 +13,6 @@ use crdvet_gosource::syntax::is_built_name;
 use crdvet_gosource::{ApiKind, Program, SourceFiles, api_kinds, may_hold_api};
 use crdvet_rules::FileId;
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 pub(crate) use originals::{CommittedCrd, Originals};
 pub(crate) use pairing::{Pairing, Standing};
@@ -22,6 +21,7 @@ use super::{Store, Workspace};
 use crate::disk::without_detours;
 use crate::error::Result;
 use crate::options::Input;
+use crate::parallel::InParallel;
 
 /// The files of one store. On disk their paths are absolute, so that a go.mod above the working
 /// folder is found; in a revision they start at the top of the repository.
@@ -80,7 +80,7 @@ impl<'w> GoProject<'w> {
             let (holds_api, is_generated) = (may_hold_api(&bytes), declares_definitions(&bytes));
             (holds_api || is_generated).then(|| ((path.clone(), *id), holds_api, is_generated))
         };
-        let mut telling: Vec<_> = sources.par_iter().filter_map(sort_out).collect();
+        let mut telling: Vec<_> = sources.iter().map_in_parallel(sort_out).flatten().collect();
         telling.sort();
         for (file, holds_api, is_generated) in telling {
             project.generated_openapi.extend(is_generated.then_some(file.1));
@@ -179,7 +179,7 @@ impl<'w> GoProject<'w> {
     pub fn kinds(&self, program: &Program<'_>) -> Vec<ApiKind> {
         let folders: BTreeSet<_> = self.api_files.iter().map(|(path, _)| folder_of(path)).collect();
         let packages: Vec<_> =
-            folders.par_iter().filter_map(|folder| program.package(folder)).collect();
+            folders.iter().map_in_parallel(|folder| program.package(folder)).flatten().collect();
         api_kinds(program, &packages)
     }
 

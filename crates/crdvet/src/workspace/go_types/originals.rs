@@ -13,9 +13,9 @@ use crdvet_gosource::files::{folder_of, name_of};
 use crdvet_rules::FileId;
 use crdvet_schema::{Crd, DocumentKind};
 use memchr::memmem;
-use rayon::prelude::*;
 
 use super::GoProject;
+use crate::parallel::InParallel;
 
 /// Parts of the names of folders that hold copies.
 const COPY_FOLDERS: [&str; 9] =
@@ -140,7 +140,7 @@ impl<'a> Search<'a> {
             let is_wanted = kinds.is_empty() || kinds.iter().any(|kind| has(kind));
             is_wanted.then(|| (*path, is_crd.then(|| workspace.parse(id, bytes))))
         };
-        let trees: Vec<_> = paths.par_iter().filter_map(read).collect();
+        let trees: Vec<_> = paths.iter().map_in_parallel(read).flatten().collect();
         self.read.extend(trees);
     }
 

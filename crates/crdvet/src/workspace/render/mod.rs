@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 use crdvet_rules::render::{RenderFailure, failure};
 use crdvet_rules::{self as rules, FileId};
-use rayon::prelude::*;
 
 use super::kustomizations::Location;
 use super::listing::{Listed, Listing, RenderedAs};
 use super::purpose::{Purpose, WalkedPath};
 use super::{Origin, Store, Workspace};
 use crate::error::{Error, Result};
+use crate::parallel::InParallel;
 use checkout::Checkouts;
 
 /// What came of one chart or kustomization.
@@ -64,7 +64,7 @@ impl Workspace {
             Job::Chart(file) => helm::render(self, file, &checkouts),
             Job::Kustomization(index) => kustomize::build(self, kustomizations, index, &checkouts),
         };
-        let renderings: Vec<_> = jobs.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
+        let renderings: Vec<_> = jobs.iter().map_in_parallel(run).collect::<Result<_>>()?;
         for ((listed, _), rendering) in jobs.iter().zip(renderings) {
             listing.rendered.extend(rendering.sources);
             listing

@@ -1,0 +1,29 @@
+//! Parallel loops over rayon. Each use of rayon's own iterators compiles its whole machinery again, and
+//! together they were a fifth of this crate's build time. Here it is compiled once.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+pub(crate) trait InParallel: IntoIterator<Item: Send> + Sized {
+    /// As `map`, with the results in the same order. All the work is done when it returns.
+    fn map_in_parallel<T: Send>(
+        self,
+        work: impl Fn(Self::Item) -> T + Sync,
+    ) -> std::vec::IntoIter<T> {
+        let slots: Vec<_> = self.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+        for_each_index(slots.len(), &|index| {
+            let mut slot = slots[index].lock().unwrap_or_else(PoisonError::into_inner);
+            slot.1 = slot.0.take().map(&work);
+        });
+        let results = slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1);
+        results.collect::<Vec<_>>().into_iter()
+    }
+}
+
+impl<I: IntoIterator<Item: Send>> InParallel for I {}
+
+/// Files differ a thousandfold in size, so no thread takes a long run of them.
+fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().with_max_len((count / 256).clamp(1, 32)).for_each(work);
+}
