@@ -18,10 +18,13 @@ pub struct Options {
     /// Also audit a whole catalog, such as the operators folder of community-operators-prod
     #[arg(long, value_name = "FOLDER")]
     catalog: Option<PathBuf>,
+    /// Also audit each git repository that is checked out in this folder
+    #[arg(long, value_name = "FOLDER")]
+    repositories: Option<PathBuf>,
     /// For drift: a Go module that vendors k8s.io/api, such as operator-lifecycle-manager
     #[arg(long, value_name = "FOLDER")]
     go_vendor: Option<PathBuf>,
-    /// Run only the parts with these names: audit, validate, test, diff, dump, drift, start-up, catalog, scaling, reader
+    /// Run only the parts with these names: audit, validate, test, diff, dump, drift, start-up, repositories, catalog, scaling, reader
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -35,7 +38,7 @@ struct Bench {
 pub fn run(options: &Options) -> Result<()> {
     let real = shared("real").context("set CRDVET_SHARED to the folder of public data")?;
     let bench = Bench { program: cargo::build_crdvet()?, real, scratch: tempfile::tempdir()? };
-    let parts: [(&str, &dyn Fn() -> Result<()>); 10] = [
+    let parts: [(&str, &dyn Fn() -> Result<()>); 11] = [
         ("audit", &|| bench.audit()),
         ("validate", &|| bench.validate()),
         ("test", &|| bench.test()),
@@ -43,6 +46,9 @@ pub fn run(options: &Options) -> Result<()> {
         ("drift", &|| go_types::run(&bench, options.go_vendor.as_deref())),
         ("dump", &|| bench.dump()),
         ("start-up", &|| bench.start_up()),
+        ("repositories", &|| {
+            options.repositories.iter().try_for_each(|own| bench.repositories(own))
+        }),
         ("catalog", &|| options.catalog.iter().try_for_each(|folder| bench.whole_catalog(folder))),
         ("scaling", &|| scaling::run(&bench)),
         ("reader", &|| {
@@ -133,6 +139,22 @@ impl Bench {
         let crd = repository().join("corpora/testing/crd.yaml");
         let floor = Job::new("sha1sum", "sha1sum").args([&crd]);
         compare("audit of one small CRD", 101, &[self.crdvet("audit", &[&crd]).passing(), floor])
+    }
+
+    fn repositories(&self, folder: &Path) -> Result<()> {
+        let mut tops: Vec<_> =
+            folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+        tops.sort();
+        let audit = |top: &PathBuf| vec!["audit".into(), "--format=json".into(), top.into()];
+        let hash = |top: &PathBuf| {
+            let is_content = |file: &PathBuf| file.is_file() && !file.starts_with(top.join(".git"));
+            files_below(top).into_iter().filter(is_content).map(Into::into).collect()
+        };
+        let jobs = [
+            Job::new("crdvet audit", &self.program).for_each(tops.iter().map(audit)),
+            Job::new("sha1sum", "sha1sum").for_each(tops.iter().map(hash)),
+        ];
+        compare(&format!("audit of {} repositories, one after the other", tops.len()), 9, &jobs)
     }
 
     fn whole_catalog(&self, folder: &Path) -> Result<()> {

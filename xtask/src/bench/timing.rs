@@ -92,17 +92,13 @@ impl Job {
 
     /// The peak resident size in MB, where GNU time is there to tell.
     pub fn memory(&self) -> Option<u64> {
-        let output = quiet(
-            Command::new("time")
-                .current_dir(&self.folder)
-                .args(["-f", "%M"])
-                .arg(&self.program)
-                .args(&self.runs[0]),
-        )
-        .output()
-        .ok()?;
-        let kilobytes: u64 =
-            String::from_utf8_lossy(&output.stderr).lines().last()?.parse().ok()?;
+        let of_run = |arguments| {
+            let mut time = Command::new("time");
+            time.current_dir(&self.folder).args(["-f", "%M"]).arg(&self.program).args(arguments);
+            let output = quiet(&mut time).output().ok()?;
+            String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<u64>().ok()
+        };
+        let kilobytes = self.runs.iter().map(of_run).max()??;
         Some(kilobytes * 1024 / 1_000_000)
     }
 }
