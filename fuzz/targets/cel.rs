@@ -4,7 +4,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crdvet_cel::{
-    Environment, ListKind, ListShape, NoObjects, Program, RuleAge, Shape, ShapeKind, Sizes, Step,
+    Environment, ListKind, ListShape, NoObjects, CelProgram, RuleAge, Shape, ShapeKind, Sizes, CostStep,
     Type, Value,
 };
 use serde_json::{Value as Json, json};
@@ -39,7 +39,7 @@ fn shape(value: &Json) -> Arc<Shape> {
 struct Small;
 
 impl Sizes for Small {
-    fn max_size(&self, path: &[Step<'_>]) -> Option<u64> {
+    fn max_size(&self, path: &[CostStep<'_>]) -> Option<u64> {
         (path.len() < 3).then_some(40)
     }
 }
@@ -62,7 +62,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
 });
 
-fn run(program: &Program) {
+fn run(program: &CelProgram) {
     const LIMIT: u64 = 10_000;
     for object in [Ok(Value::dynamic(&OBJECT)), Value::view(&OBJECT, &SHAPE)] {
         let evaluation = program.evaluate(|name| (name == "self").then(|| object.clone()), LIMIT);

@@ -1,7 +1,7 @@
 //! Any text is read as the value of a marker of each kind of argument, in the releases that read them differently.
 #![no_main]
 
-use crdvet_gosource::{GeneratorRelease, Target, parse_marker};
+use crdvet_gosource::{GeneratorRelease, MarkerTarget, parse_marker};
 
 const HEADS: [&str; 7] = [
     "+",
@@ -15,7 +15,7 @@ const HEADS: [&str; 7] = [
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for marker in HEADS.map(|head| format!("{head}{text}")) {
-        for target in [Target::Field, Target::Type] {
+        for target in [MarkerTarget::Field, MarkerTarget::Type] {
             parse_marker(&marker, target, GeneratorRelease::NEWEST);
             parse_marker(&marker, target, GeneratorRelease::NEXT);
         }

@@ -4,7 +4,7 @@
 
 use crdvet_document::{FieldPath, Kind, Node};
 use crdvet_golang::fmt::json;
-use crdvet_golang::time::{Layout, Time};
+use crdvet_golang::time::{Time, TimeLayout};
 use serde_json::Value;
 
 use crate::trail::Trail;
@@ -170,7 +170,8 @@ impl Decoding {
             (GoType::Base64, Kind::List) => {}
             (GoType::Time, Kind::String) => {
                 let text = value.plain();
-                if let Err(cause) = Time::parse(Layout::Rfc3339, text.as_str().unwrap_or_default())
+                if let Err(cause) =
+                    Time::parse(TimeLayout::Rfc3339, text.as_str().unwrap_or_default())
                 {
                     self.note(cause, ErrorContext { in_custom: true, ..at });
                 }

@@ -14,13 +14,13 @@ mod object;
 mod trail;
 
 pub use admission::{
-    Admission, CompileFault, Cost, CrdFault, CrdWarning, CrdWarningKind, Objection, SizeBound,
-    Topic, admit, admit_update, apply_objections,
+    Admission, CompileFault, Cost, CrdFault, CrdWarning, CrdWarningKind, FaultTopic, Objection,
+    SizeBound, admit, admit_update, apply_objections,
 };
 pub use apply::{Apply, ApplyFault, merge_patch};
 pub use cause::{Cause, Reason};
-pub use compiled::{Additional, Bound, Compiled, Constraint, Limits, Rule, Spec, SpecId};
+pub use compiled::{Additional, Bound, Compiled, CompiledRule, Constraint, Limits, Spec, SpecId};
 pub use object::{
-    Check, FieldValidation, Refusal, Request, Resource, UnknownField, Verdict, Violation, Warning,
-    WarningKind,
+    FieldValidation, Refusal, Request, Resource, ServerStep, UnknownField, Verdict, Violation,
+    Warning, WarningKind,
 };

@@ -6,7 +6,7 @@ use crdvet_document::FieldPath;
 use crdvet_golang::fmt::json_string;
 use crdvet_golang::names::{self, LabelWording};
 use crdvet_golang::strconv::quote;
-use crdvet_golang::time::{Layout, Time};
+use crdvet_golang::time::{Time, TimeLayout};
 use crdvet_schema::Release;
 use serde_json::{Map, Value};
 
@@ -56,7 +56,7 @@ pub(crate) fn round_trip(value: &mut Value, go_type: GoType) {
             round_trip(value, go_type);
         }
         (GoType::Time, Value::String(text)) => {
-            if let Ok(Time { unix_seconds, .. }) = Time::parse(Layout::Rfc3339, text) {
+            if let Ok(Time { unix_seconds, .. }) = Time::parse(TimeLayout::Rfc3339, text) {
                 *text = Time { unix_seconds, ..Time::default() }.to_rfc3339();
             }
         }

@@ -3,8 +3,8 @@
 //! Upstream: k8s.io/apiserver's `cel/environment/base.go`; fluxcd/pkg's
 //! `runtime/cel/expression.go`.
 
-use crate::check::{self, Checked, Objects, Type};
-use crate::eval::{self, Program};
+use crate::check::{self, CheckedExpression, Objects, Type};
+use crate::eval::{self, CelProgram};
 use crate::library::{self, Library};
 use crate::{Ast, EvalError, Issues, syntax};
 
@@ -61,7 +61,7 @@ impl Environment {
         ast: Ast,
         variables: &[(&str, Type)],
         objects: &dyn Objects,
-    ) -> Result<Checked, Issues> {
+    ) -> Result<CheckedExpression, Issues> {
         check::check(self, ast, variables, objects)
     }
 
@@ -71,12 +71,12 @@ impl Environment {
         text: &str,
         variables: &[(&str, Type)],
         objects: &dyn Objects,
-    ) -> Result<Checked, Issues> {
+    ) -> Result<CheckedExpression, Issues> {
         self.check(self.parse(text)?, variables, objects)
     }
 
     /// A program that finds its functions and variables only as it runs, as Flux's do.
-    pub fn unchecked_program(self, ast: &Ast) -> Result<Program, EvalError> {
+    pub fn unchecked_program(self, ast: &Ast) -> Result<CelProgram, EvalError> {
         eval::plan(self, ast, None)
     }
 

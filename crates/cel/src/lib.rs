@@ -1,7 +1,7 @@
 //! The Common Expression Language as Kubernetes and Flux run it. Internal to crdvet: no API is promised.
 //!
-//! An [`Environment`] parses text to an [`Ast`] and checks that to a [`Checked`] expression, which has an
-//! estimated cost. Either becomes a [`Program`], which evaluates over [`Value`]s that borrow plain JSON.
+//! An [`Environment`] parses text to an [`Ast`] and checks that to a [`CheckedExpression`] expression, which has an
+//! estimated cost. Either becomes a [`CelProgram`], which evaluates over [`Value`]s that borrow plain JSON.
 //! The crate knows no schema: callers describe theirs through [`Objects`], [`Sizes`] and [`Shape`].
 
 mod check;
@@ -14,11 +14,11 @@ mod library;
 mod syntax;
 mod value;
 
-pub use check::{Checked, NoObjects, ObjectId, Objects, Opaque, Type};
-pub use cost::{Sizes, Step};
+pub use check::{CheckedExpression, NoObjects, ObjectId, Objects, Opaque, Type};
+pub use cost::{CostStep, Sizes};
 pub use environment::{Environment, RuleAge};
 pub use escape::{escape, unescape};
-pub use eval::{Evaluation, Program, Shortcut};
+pub use eval::{CelProgram, Evaluation, Shortcut};
 pub use issues::{Issue, IssueKind, Issues};
 pub use syntax::ast::{
     Ast, Call, Comprehension, Element, Entry, Expr, ExprId, Initializer, Literal, MacroCall,

@@ -6,13 +6,13 @@
 use std::sync::LazyLock;
 
 use crate::regexp::Pattern;
-use crate::time::{self, Layout, Time, take_digits};
+use crate::time::{self, Time, TimeLayout, take_digits};
 use crate::url::Url;
 use crate::{mail, names, net};
 
 /// A value of `format` that kube-openapi can check.
 #[derive(Clone, Copy)]
-pub struct Format {
+pub struct StringFormat {
     /// The name without its dashes.
     pub name: &'static str,
     /// A string that has the format.
@@ -28,11 +28,15 @@ macro_rules! matches_pattern {
     }};
 }
 
-const fn format(name: &'static str, example: &'static str, check: fn(&str) -> bool) -> Format {
-    Format { name, example, check }
+const fn format(
+    name: &'static str,
+    example: &'static str,
+    check: fn(&str) -> bool,
+) -> StringFormat {
+    StringFormat { name, example, check }
 }
 
-pub const FORMATS: &[Format] = &[
+pub const FORMATS: &[StringFormat] = &[
     format("bsonobjectid", "507f1f77bcf86cd799439011", |s| s.len() == 24 && is_hex(s)),
     format("byte", "YQ==", is_base64),
     format("cidr", "192.0.2.0/24", |s| net::parse_cidr_sloppy(s).is_some()),
@@ -67,7 +71,7 @@ pub const FORMATS: &[Format] = &[
     }),
 ];
 
-impl Format {
+impl StringFormat {
     /// Dashes in the name are ignored; case is not.
     pub fn named(name: &str) -> Option<Self> {
         let letters = || name.bytes().filter(|&b| b != b'-');
@@ -79,7 +83,7 @@ impl Format {
     }
 }
 
-impl std::fmt::Debug for Format {
+impl std::fmt::Debug for StringFormat {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.name)
     }
@@ -128,11 +132,11 @@ pub fn parse_date_time(text: &str) -> Result<Time, String> {
     if text.is_empty() {
         return Ok(Time::default());
     }
-    Time::parse(Layout::Rfc3339, text).or_else(|_| Time::parse(Layout::Local, text))
+    Time::parse(TimeLayout::Rfc3339, text).or_else(|_| Time::parse(TimeLayout::Local, text))
 }
 
 fn is_date(text: &str) -> bool {
-    Time::parse(Layout::Date, text).is_ok()
+    Time::parse(TimeLayout::Date, text).is_ok()
 }
 
 /// Only the text up to a second `T` is looked at, and any character may precede the fraction.

@@ -86,14 +86,14 @@ pub struct Time {
 
 /// The layouts of `time.Parse` that Kubernetes uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum TimeLayout {
     Date,
     /// A date and a time with no zone, read as UTC.
     Local,
     Rfc3339,
 }
 
-impl Layout {
+impl TimeLayout {
     fn elements(self) -> &'static [&'static str] {
         const ALL: [&str; 12] =
             ["2006", "-", "01", "-", "02", "T", "15", ":", "04", ":", "05", "Z07:00"];
@@ -107,7 +107,7 @@ impl Layout {
 
 impl Time {
     /// `time.Parse`. The error is Go's text.
-    pub fn parse(layout: Layout, text: &str) -> Result<Self, String> {
+    pub fn parse(layout: TimeLayout, text: &str) -> Result<Self, String> {
         let fail = |what: String| format!("parsing time {}{what}", time_quote(text));
         let out_of_range = |what: &str| fail(format!(": {what} out of range"));
         let mut time = Self::default();

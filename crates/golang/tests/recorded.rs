@@ -3,8 +3,8 @@
 
 use crdvet_golang::regexp::Pattern;
 use crdvet_golang::strconv::{format_float, parse_float, quote};
-use crdvet_golang::strfmt::Format;
-use crdvet_golang::time::{Layout, Time, format_duration, parse_duration};
+use crdvet_golang::strfmt::StringFormat;
+use crdvet_golang::time::{Time, TimeLayout, format_duration, parse_duration};
 use crdvet_golang::url::Url;
 use crdvet_golang::{fmt, net, path};
 use crdvet_testkit::{Tally, json_lines, repository};
@@ -33,7 +33,7 @@ fn call(name: &str, first: &str, second: &str) -> Result<String, Box<dyn std::er
             format!("[{}]", matches.join(" "))
         }
         "duration" => format_duration(parse_duration(first)?),
-        "time" => Time::parse(Layout::Rfc3339, first)?.to_rfc3339(),
+        "time" => Time::parse(TimeLayout::Rfc3339, first)?.to_rfc3339(),
         "addr" => match net::parse_addr(first)? {
             (addr, "") => addr.to_string(),
             (addr, zone) => format!("{addr}%{zone}"),
@@ -48,7 +48,7 @@ fn call(name: &str, first: &str, second: &str) -> Result<String, Box<dyn std::er
         "request-uri" => parts(Url::parse_request_uri(first)?),
         "match" => path::is_match(first, second).to_string(),
         "quote" => quote(first) + &fmt::json_string(first),
-        "format" => Format::named(first).ok_or("no such format")?.accepts(second).to_string(),
+        "format" => StringFormat::named(first).ok_or("no such format")?.accepts(second).to_string(),
         other => panic!("no such call: {other}"),
     })
 }

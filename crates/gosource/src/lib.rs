@@ -25,10 +25,10 @@ pub use crd::{
     ApiKind, Edits, GeneratedCrd, GeneratorSettings, GoSource, KindDrift, KindPair, KindVersion,
     Provenance, SourceKind, Unseen, api_kinds, compare_kinds, may_hold_api,
 };
-pub use dead_markers::{DeadCause, DeadMarker, Repair};
+pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair};
 pub use files::SourceFiles;
-pub use generator::{Gap, Generator, GeneratorFailure, Generators, Misuse, Obstacle};
-pub use markers::{Marker, MarkerDefinition, MarkerError, Target, parse_marker};
+pub use generator::{Gap, Generator, GeneratorFailure, GeneratorObstacle, Generators, Misuse};
+pub use markers::{Marker, MarkerDefinition, MarkerError, MarkerTarget, parse_marker};
 pub use module::{ModFile, Module, ModuleVersion};
 pub use package::{Owner, Package, TypeRef};
 pub use program::{Basic, Dependencies, Program, Resolved, UnknownType};

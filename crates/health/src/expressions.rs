@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use crdvet_cel::{Environment, Program, Value};
+use crdvet_cel::{CelProgram, Environment, Value};
 use serde_json::Value as Json;
 
 use crate::kstatus::{GENERATION, OBSERVED_GENERATION, Object};
@@ -20,7 +20,7 @@ pub struct Expressions(Vec<(Stage, Expression)>);
 #[derive(Debug)]
 pub struct Expression {
     text: String,
-    program: Program,
+    program: CelProgram,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -20,7 +20,7 @@ pub struct CheckList<'t> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Entry<'t>(pub Node<'t>);
+pub struct HealthCheck<'t>(pub Node<'t>);
 
 /// Why expressions do not run, with the node that says so.
 #[derive(Clone, Copy)]
@@ -36,9 +36,9 @@ pub enum Idle<'t> {
     /// A Kustomization with neither `wait` nor `healthChecks`, and no entry for a staged kind.
     NothingAwaited(Node<'t>),
     /// This entry's kind is not staged, and not among a Kustomization's `healthChecks`.
-    NotListed(Entry<'t>),
+    NotListed(HealthCheck<'t>),
     /// In a Kustomization that acts as the controller itself, Flux's own rule for Jobs comes before this entry.
-    Job(Entry<'t>),
+    Job(HealthCheck<'t>),
 }
 
 impl<'t> CheckList<'t> {
@@ -61,8 +61,8 @@ impl<'t> CheckList<'t> {
         Some(Self { node, settings })
     }
 
-    pub fn entries(self) -> impl Iterator<Item = Entry<'t>> {
-        self.node.items().filter(|item| item.kind() == Kind::Map).map(Entry)
+    pub fn entries(self) -> impl Iterator<Item = HealthCheck<'t>> {
+        self.node.items().filter(|item| item.kind() == Kind::Map).map(HealthCheck)
     }
 
     /// Why the whole list does not run.
@@ -86,14 +86,14 @@ impl<'t> CheckList<'t> {
         }
         let mut listed: Vec<_> = self.listed().map(|check| (check.group(), check.kind())).collect();
         listed.sort_unstable();
-        let is_listed = |entry: Entry<'_>| {
+        let is_listed = |entry: HealthCheck<'_>| {
             let next =
                 listed.get(listed.partition_point(|known| *known < (entry.group(), entry.kind())));
             next.is_some_and(|&(group, kind)| {
                 group == entry.group() && [kind, ""].contains(&entry.kind())
             })
         };
-        let idle = |entry: Entry<'t>| match (entry.group(), entry.kind()) {
+        let idle = |entry: HealthCheck<'t>| match (entry.group(), entry.kind()) {
             ("batch", "Job") if self.puts_job_rule_first() => Some(Idle::Job(entry)),
             _ if self.may_wait() || entry.is_staged() || is_listed(entry) => None,
             _ => Some(Idle::NotListed(entry)),
@@ -110,8 +110,8 @@ impl<'t> CheckList<'t> {
     }
 
     /// The objects that a Kustomization without `wait` checks.
-    fn listed(self) -> impl Iterator<Item = Entry<'t>> {
-        self.settings.get("healthChecks").into_iter().flat_map(Node::items).map(Entry)
+    fn listed(self) -> impl Iterator<Item = HealthCheck<'t>> {
+        self.settings.get("healthChecks").into_iter().flat_map(Node::items).map(HealthCheck)
     }
 
     /// A string in `wait` is a variable that is yet to be substituted.
@@ -151,7 +151,7 @@ impl<'t> CheckList<'t> {
         let is_idle = self.is_in_kustomization()
             && !self.may_wait()
             && self.listed().next().is_none()
-            && !self.entries().any(Entry::is_staged);
+            && !self.entries().any(HealthCheck::is_staged);
         is_idle.then(|| Idle::NothingAwaited(self.settings.get("wait").unwrap_or(self.node)))
     }
 
@@ -161,7 +161,7 @@ impl<'t> CheckList<'t> {
     }
 }
 
-impl<'t> Entry<'t> {
+impl<'t> HealthCheck<'t> {
     pub fn group(self) -> &'t str {
         Manifest::new(self.0).group()
     }

@@ -12,7 +12,7 @@ mod suggest;
 mod verdict;
 
 pub use expressions::{Expression, Expressions, Stage};
-pub use flux::{CheckList, Entry, Idle};
+pub use flux::{CheckList, HealthCheck, Idle};
 pub use judges::{JudgedBy, Judges};
 pub use kstatus::kstatus;
 pub use new_object::new_object;

@@ -68,7 +68,7 @@ pub(crate) enum Check {
     UnservedCrd(fn(&mut Findings<'_>, &Crd<'_>)),
     /// Each cause, on one of the topics, of the server's refusal of a CRD.
     Objection(
-        &'static [crdvet_apiserver::Topic],
+        &'static [crdvet_apiserver::FaultTopic],
         for<'a> fn(&mut Findings<'_>, &'a Crd<'a>, &Objection<'a>),
     ),
     /// Each cause for which a server-side apply fails on a CRD that a create takes.
@@ -120,7 +120,7 @@ impl Check {
     pub fn commands(&self) -> &'static [Command] {
         match self {
             Self::Read(_) => Command::ALL,
-            Self::Objection([crdvet_apiserver::Topic::Update], _) => &[Command::Validate],
+            Self::Objection([crdvet_apiserver::FaultTopic::Update], _) => &[Command::Validate],
             Self::ApplyObjection(_) => &[Command::Audit, Command::Validate],
             Self::File(_) | Self::AmbiguousScalar(_) => {
                 &[Command::Audit, Command::Validate, Command::Health]

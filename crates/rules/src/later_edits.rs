@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_apiserver::{Check as ServerStep, Reason, Verdict};
+use crdvet_apiserver::{Reason, ServerStep, Verdict};
 use crdvet_document::{FieldPath, Kind, Node, Step, Tree};
 use crdvet_schema::{Kustomization, Manifest, PatchBody, PatchTarget};
 use serde_json::Value;

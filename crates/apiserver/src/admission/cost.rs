@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 
-use crdvet_cel::{Checked, Sizes, Step, Type as CelType};
+use crdvet_cel::{CheckedExpression, CostStep, Sizes, Type as CelType};
 use crdvet_document::Node;
 use crdvet_schema::{Keyword, Release, Schema};
 
@@ -41,7 +41,7 @@ pub struct SizeBound<'a> {
 
 /// A checked expression in its place.
 pub(super) struct Costed<'a> {
-    pub checked: Checked,
+    pub checked: CheckedExpression,
     pub expression: Expression,
     /// The type of `self`.
     pub root: Declared<Schema<'a>>,
@@ -163,10 +163,10 @@ impl<'a> Estimation<'_, 'a> {
 }
 
 impl Sizes for Estimation<'_, '_> {
-    fn max_size(&self, path: &[Step]) -> Option<u64> {
+    fn max_size(&self, path: &[CostStep]) -> Option<u64> {
         let mut declared = self.costed.root;
         for (position, step) in path.iter().enumerate() {
-            if let Step::Field(name) = step
+            if let CostStep::Field(name) = step
                 && self.costed.release >= Release::V1_37
                 && position + 1 == path.len()
                 && let Some((schema, limit)) = declared.name_limit(name)
@@ -175,9 +175,9 @@ impl Sizes for Estimation<'_, '_> {
                 return Some(4 * written.map_or(limit, |written| written.min(limit)));
             }
             declared = match step {
-                Step::Field(name) => declared.escaped_field(name)?,
-                Step::Items | Step::Values => declared.element()?,
-                Step::Keys => {
+                CostStep::Field(name) => declared.escaped_field(name)?,
+                CostStep::Items | CostStep::Values => declared.element()?,
+                CostStep::Keys => {
                     return (matches!(declared.form()?, Form::Map(_))
                         && position + 1 == path.len())
                     .then_some(0);

@@ -137,7 +137,7 @@ pub enum CompileFault {
 
 /// The part of a CRD that a fault is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Topic {
+pub enum FaultTopic {
     UnknownField,
     WrongType,
     Metadata,
@@ -162,31 +162,31 @@ pub enum Topic {
 }
 
 impl CrdFault {
-    pub fn topic(&self) -> Topic {
+    pub fn topic(&self) -> FaultTopic {
         use CrdFault as F;
         match self {
-            F::UnknownField => Topic::UnknownField,
-            F::WrongType { .. } => Topic::WrongType,
-            F::Unapproved | F::AnnotationsTooLong | F::Metadata => Topic::Metadata,
-            F::CrdName | F::Group | F::Scope | F::KindName | F::ResourceName => Topic::Names,
+            F::UnknownField => FaultTopic::UnknownField,
+            F::WrongType { .. } => FaultTopic::WrongType,
+            F::Unapproved | F::AnnotationsTooLong | F::Metadata => FaultTopic::Metadata,
+            F::CrdName | F::Group | F::Scope | F::KindName | F::ResourceName => FaultTopic::Names,
             F::MissingSchema
             | F::VersionName
             | F::RepeatedVersion
             | F::DeprecationWarning
-            | F::StorageCount => Topic::Versions,
+            | F::StorageCount => FaultTopic::Versions,
             F::ConversionStrategy
             | F::UnusedWebhook
             | F::WebhookTarget
             | F::WebhookUrl
             | F::ServiceName
             | F::ServicePathOrPort
-            | F::ReviewVersions => Topic::Conversion,
-            F::RootBesideStatus | F::ScalePath => Topic::Subresources,
+            | F::ReviewVersions => FaultTopic::Conversion,
+            F::RootBesideStatus | F::ScalePath => FaultTopic::Subresources,
             F::ColumnName | F::ColumnType | F::ColumnFormat | F::ColumnPath => {
-                Topic::PrinterColumns
+                FaultTopic::PrinterColumns
             }
-            F::SelectableFieldsNotHoisted | F::SelectableField => Topic::SelectableFields,
-            F::UnsupportedKeyword(_) => Topic::UnsupportedKeyword,
+            F::SelectableFieldsNotHoisted | F::SelectableField => FaultTopic::SelectableFields,
+            F::UnsupportedKeyword(_) => FaultTopic::UnsupportedKeyword,
             F::DeclaredInJunctor
             | F::OnlyInJunctor
             | F::MissingType
@@ -196,27 +196,27 @@ impl CrdFault {
             | F::ConstrainedMetadata
             | F::PreservesEverywhere
             | F::PropertiesBesideAdditional
-            | F::MisplacedKeyword => Topic::Structure,
-            F::Pattern(_) => Topic::Pattern,
+            | F::MisplacedKeyword => FaultTopic::Structure,
+            F::Pattern(_) => FaultTopic::Pattern,
             F::MisfitListType
             | F::ListMapKeys
             | F::OptionalListKey
             | F::NullableListItem
-            | F::GranularSetItem => Topic::ListType,
+            | F::GranularSetItem => FaultTopic::ListType,
             F::DefaultInMetadata
             | F::UnknownFieldInDefault
             | F::MissingFieldInDefault
-            | F::InvalidDefault => Topic::Default,
+            | F::InvalidDefault => FaultTopic::Default,
             F::EmptyRule
             | F::RuleMessage
             | F::RuleReason
             | F::RuleFieldPath
             | F::UncorrelatableOldSelf
-            | F::UnusedOptionalOldSelf => Topic::RuleDefinition,
-            F::UntypedSelf | F::Compilation(_) => Topic::RuleCompilation,
-            F::ExpressionCost | F::CostContribution | F::SchemaCost => Topic::RuleCost,
-            F::ImmutableField | F::StoredVersionDropped | F::CaBundle => Topic::Update,
-            F::Apply(_) => Topic::Apply,
+            | F::UnusedOptionalOldSelf => FaultTopic::RuleDefinition,
+            F::UntypedSelf | F::Compilation(_) => FaultTopic::RuleCompilation,
+            F::ExpressionCost | F::CostContribution | F::SchemaCost => FaultTopic::RuleCost,
+            F::ImmutableField | F::StoredVersionDropped | F::CaBundle => FaultTopic::Update,
+            F::Apply(_) => FaultTopic::Apply,
         }
     }
 }

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 
 use super::conversion::ca_bundle_fault;
 use super::go_types::{VERSION, same_field};
-use super::{CrdFault, CrdField, CrdValidator, Topic};
+use super::{CrdFault, CrdField, CrdValidator, FaultTopic};
 use crate::cause::Complaint;
 use crate::cel::Expression;
 
@@ -42,7 +42,7 @@ impl<'a> Installed<'a> {
         let is_structural = validator.objections.iter().all(|own| {
             !matches!(
                 own.fault.topic(),
-                Topic::Structure | Topic::Pattern | Topic::UnsupportedKeyword
+                FaultTopic::Structure | FaultTopic::Pattern | FaultTopic::UnsupportedKeyword
             ) || own.fault == CrdFault::PreservesEverywhere
         });
         let tolerated = together

@@ -23,14 +23,14 @@ use crdvet_document::{FieldPath, Node, Step};
 use crdvet_schema::{Crd, CrdApi, Keyword, Release, Schema, Type};
 
 pub use cost::{Cost, SizeBound};
-pub use fault::{CompileFault, CrdFault, Topic};
+pub use fault::{CompileFault, CrdFault, FaultTopic};
 pub use warnings::{CrdWarning, CrdWarningKind};
 
 use crate::apply::{Apply, definition_violations};
 use crate::cause::{Cause, Complaint};
 
 use crate::decode::{Mismatch, strict_error};
-use crate::{Check, Violation};
+use crate::{ServerStep, Violation};
 use field::CrdField;
 use installed::Installed;
 
@@ -86,7 +86,7 @@ pub fn apply_objections<'a>(
     let mut validator = CrdValidator::new(crd, release);
     for Violation { cause, check, path, .. } in definition_violations(crd, installed, how, release)
     {
-        if let Check::Apply(fault) = check {
+        if let ServerStep::Apply(fault) = check {
             validator.version = version_at(&path);
             validator.push(CrdFault::Apply(fault), crd.node().nearest(&path), cause);
         }

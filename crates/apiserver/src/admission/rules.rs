@@ -284,7 +284,7 @@ impl<'a> CrdValidator<'a, '_> {
             |key| if entry.node.get(key).is_none_or(Node::is_null) { "nil" } else { "0x0" };
         let [reason, optional] = ["reason", "optionalOldSelf"].map(pointer);
         format!(
-            "apiextensions.ValidationRule{{Rule:{rule}, Message:{message}, \
+            "apiextensions.ValidationRule{{CompiledRule:{rule}, Message:{message}, \
              MessageExpression:{expression}, \
              Reason:(*apiextensions.FieldValueErrorReason)({reason}), FieldPath:{path}, \
              OptionalOldSelf:(*bool)({optional})}}"

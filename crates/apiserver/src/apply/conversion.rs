@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::ApplyFault;
 use super::types::{Atom, MergeType, ScalarType};
 use crate::cause::{Cause, Reason};
-use crate::{Check, Refusal, Violation};
+use crate::{Refusal, ServerStep, Violation};
 
 /// Each error repeats its whole path, so there is a limit to how many are worded.
 const MAX_ERRORS: usize = 1000;
@@ -37,7 +37,7 @@ impl ConversionError {
         let cause = Cause::without_field(Reason::Internal, format!("{heading}: {}", self.message));
         Violation {
             wants_string: self.wants_string,
-            ..Violation::new(cause, Check::Apply(self.fault), self.path)
+            ..Violation::new(cause, ServerStep::Apply(self.fault), self.path)
         }
     }
 }

@@ -13,7 +13,7 @@ use super::types::{MergeType, PathElement};
 use super::{Apply, ApplyFault, client, metadata_violation};
 use crate::metadata::{self, OBJECT_META};
 use crate::object::joined;
-use crate::{Check, Reason, Violation};
+use crate::{Reason, ServerStep, Violation};
 
 /// Paths start at the CRD.
 pub(crate) fn definition_violations(
@@ -91,7 +91,7 @@ fn annotation_too_long(crd: &Crd<'_>, release: Release) -> Option<Violation> {
     let cause = causes.find(|cause| cause.reason == Reason::TooLong)?;
     Some(Violation::new(
         cause,
-        Check::Apply(ApplyFault::LastAppliedTooLong),
+        ServerStep::Apply(ApplyFault::LastAppliedTooLong),
         FieldPath::default().field("metadata").field("name"),
     ))
 }

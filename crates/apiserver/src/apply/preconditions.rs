@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Apply, ApplyFault};
 use crate::cause::{Cause, Complaint, Reason};
-use crate::{Check, Refusal, Resource, Violation};
+use crate::{Refusal, Resource, ServerStep, Violation};
 
 impl Resource {
     /// A custom resource is updated only with a `resourceVersion`, so an apply must leave the live one in place.
@@ -24,7 +24,7 @@ impl Resource {
         let cause = Complaint::invalid_struct(zero.to_owned(), "must be specified for an update")
             .at("metadata.resourceVersion", release);
         let path = FieldPath::default().field("metadata").field("resourceVersion");
-        Err(Violation::new(cause, Check::Apply(ApplyFault::ErasedVersion), path).into())
+        Err(Violation::new(cause, ServerStep::Apply(ApplyFault::ErasedVersion), path).into())
     }
 }
 
@@ -47,7 +47,7 @@ pub(super) fn metadata_violation(
     let refuse = |fault, key: &str, cause| {
         Some(Violation::new(
             cause,
-            Check::Apply(fault),
+            ServerStep::Apply(fault),
             FieldPath::default().field("metadata").field(key),
         ))
     };

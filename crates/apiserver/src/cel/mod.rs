@@ -7,7 +7,7 @@ mod outline;
 mod shape;
 mod types;
 
-use crdvet_cel::{Checked, Environment, Program, RuleAge, Shortcut, Type};
+use crdvet_cel::{CelProgram, CheckedExpression, Environment, RuleAge, Shortcut, Type};
 use crdvet_schema::Release;
 
 pub(crate) use field_path::{Brackets, resolve_field_path};
@@ -16,7 +16,7 @@ pub(crate) use shape::shape;
 pub(crate) use types::{Declared, Form, Scope, size_keyword};
 
 use crate::CompileFault;
-use crate::compiled::{Compiled, Rule, SpecId};
+use crate::compiled::{Compiled, CompiledRule, SpecId};
 
 /// One of the two expressions of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +26,8 @@ pub(crate) enum Expression {
 }
 
 pub(crate) struct Compilation {
-    pub checked: Checked,
-    pub program: Program,
+    pub checked: CheckedExpression,
+    pub program: CelProgram,
 }
 
 /// Why an expression is refused, in the server's words.
@@ -96,13 +96,13 @@ impl<'a, S: Outline<'a>> Scope<S> {
 
 /// A rule that is ready to run.
 pub(crate) struct Programs {
-    pub rule: Result<Program, String>,
+    pub rule: Result<CelProgram, String>,
     pub shortcut: Option<Shortcut>,
-    pub message: Option<Program>,
+    pub message: Option<CelProgram>,
     pub uses_old_self: bool,
 }
 
-impl Rule {
+impl CompiledRule {
     pub(crate) fn programs(&self, schema: &Compiled, id: SpecId) -> &Programs {
         self.programs.get_or_init(|| {
             let scope = Scope::new(schema[id].view.of((schema, id)));

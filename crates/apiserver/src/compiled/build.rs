@@ -6,12 +6,14 @@
 use std::sync::OnceLock;
 
 use crdvet_document::{Kind, Node};
-use crdvet_golang::strfmt::Format;
+use crdvet_golang::strfmt::StringFormat;
 use crdvet_schema::{Keyword, Keywords, ListType, Release, Schema, Type};
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::{Additional, Bound, Compiled, Holds, Limits, Merging, Rule, Spec, SpecId, Types};
+use super::{
+    Additional, Bound, Compiled, CompiledRule, Holds, Limits, Merging, Spec, SpecId, Types,
+};
 use crate::cel;
 
 /// The server reads a schema in slightly different ways, by what it is about to check.
@@ -147,9 +149,9 @@ impl<'a> SpecBuilder<'a> {
             spec.keeps_format =
                 purpose == Purpose::Default || is_known_format(format, own_type, release);
             let exists =
-                |known: &Format| release >= Release::V1_34 || !known.name.starts_with("k8s");
+                |known: &StringFormat| release >= Release::V1_34 || !known.name.starts_with("k8s");
             spec.string_format =
-                Format::named(format).filter(|known| spec.keeps_format && exists(known));
+                StringFormat::named(format).filter(|known| spec.keeps_format && exists(known));
         }
         if purpose == Purpose::Typed {
             as_go_type(&mut spec, schema);
@@ -198,7 +200,7 @@ impl<'a> SpecBuilder<'a> {
 pub(crate) fn is_known_format(format: &str, on: Option<Type>, release: Release) -> bool {
     match on.filter(|_| release >= Release::V1_36) {
         // A release enables a format one release after it gains it, so that a rollback is safe.
-        None | Some(Type::String) => Format::named(format)
+        None | Some(Type::String) => StringFormat::named(format)
             .is_some_and(|format| release >= Release::V1_35 || !format.name.starts_with("k8s")),
         Some(Type::Integer) => matches!(format, "int32" | "int64"),
         Some(Type::Number) => matches!(format, "float" | "double"),
@@ -284,8 +286,8 @@ fn string(node: Option<Node<'_>>) -> String {
     node.and_then(Node::as_str).unwrap_or_default().to_owned()
 }
 
-fn rule(node: Node<'_>) -> Rule {
-    Rule {
+fn rule(node: Node<'_>) -> CompiledRule {
+    CompiledRule {
         text: string(node.get("rule")),
         message: string(node.get("message")),
         message_expression: string(node.get("messageExpression")),

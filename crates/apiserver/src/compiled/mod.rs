@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use crdvet_cel::{Shape, same_text};
 use crdvet_document::{NodeId, Step};
 use crdvet_golang::regexp::Pattern;
-use crdvet_golang::strfmt::Format;
+use crdvet_golang::strfmt::StringFormat;
 use crdvet_schema::{Keyword, ListType, Release, Type};
 use foldhash::HashSet;
 use serde_json::Value;
@@ -53,7 +53,7 @@ pub struct Spec {
     pub any_of: Vec<SpecId>,
     pub one_of: Vec<SpecId>,
     pub not: Option<SpecId>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<CompiledRule>,
 
     pub(crate) types: Types,
     pub(crate) merging: Merging,
@@ -66,7 +66,7 @@ pub struct Spec {
     pub(crate) misspelt_type: Option<Box<str>>,
     /// Whether `format` reaches the validator, which the server shields from those it does not list.
     pub(crate) keeps_format: bool,
-    pub(crate) string_format: Option<Format>,
+    pub(crate) string_format: Option<StringFormat>,
     /// The positions in `properties` of those that have a default.
     pub(crate) defaulted: Vec<usize>,
     /// The same for those that hold rules.
@@ -110,7 +110,7 @@ pub struct Bound {
 }
 
 /// An entry of `x-kubernetes-validations`. A text that is absent is empty.
-pub struct Rule {
+pub struct CompiledRule {
     pub text: String,
     pub message: String,
     pub message_expression: String,
@@ -279,7 +279,7 @@ impl Spec {
     }
 
     /// The format that the release checks strings against.
-    pub fn string_format(&self) -> Option<Format> {
+    pub fn string_format(&self) -> Option<StringFormat> {
         self.string_format
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::values::{MOST_CHARACTERS, MOST_ITEMS, number};
 use super::{Constructor, Hints, Rejection, SearchBudget, submit, value_at};
-use crate::{Bound, Cause, Check, Constraint};
+use crate::{Bound, Cause, Constraint, ServerStep};
 
 /// How many more objects are tried once one fails the constraint among others.
 const TRIES_FOR_A_CLEANER: usize = 40;
@@ -89,7 +89,12 @@ impl Constructor<'_> {
     ) -> Option<Breach> {
         let (mut best, mut left): (Option<Breach>, _) = (None, usize::MAX);
         let causes = |rejection: &Rejection| {
-            rejection.refusal.violations.iter().filter(|v| v.check != Check::RulesSkipped).count()
+            rejection
+                .refusal
+                .violations
+                .iter()
+                .filter(|v| v.check != ServerStep::RulesSkipped)
+                .count()
         };
         for object in objects.take_while(|object| budget.spend(object)) {
             if left == 0 || best.as_ref().is_some_and(|best| causes(&best.rejection) == 1) {
@@ -99,7 +104,7 @@ impl Constructor<'_> {
             let Err(rejection) = submit(self.resource, &object, old) else { continue };
             let mut violations = rejection.refusal.violations.iter();
             let Some(violation) = violations
-                .find(|v| v.constraint == Some(constraint) && v.check != Check::RuleError)
+                .find(|v| v.constraint == Some(constraint) && v.check != ServerStep::RuleError)
             else {
                 continue;
             };

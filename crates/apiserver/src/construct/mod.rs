@@ -20,7 +20,7 @@ pub use budget::SearchBudget;
 pub use hints::Hints;
 pub use moves::value_at;
 
-use crate::{Check, Compiled, FieldValidation, Refusal, Request, Resource, SpecId, Violation};
+use crate::{Compiled, FieldValidation, Refusal, Request, Resource, ServerStep, SpecId, Violation};
 
 /// How many helpful changes a second attempt weighs at each step.
 const REPAIR_CHOICES: usize = 12;
@@ -221,7 +221,9 @@ impl<'r> Constructor<'r> {
 /// How far an object is from being accepted. Causes that keep the rules from running count for more.
 fn distance(rejection: &Rejection) -> (bool, usize, usize) {
     let violations = &rejection.refusal.violations;
-    let of_rules =
-        violations.iter().filter(|v| matches!(v.check, Check::Rule | Check::RuleError)).count();
+    let of_rules = violations
+        .iter()
+        .filter(|v| matches!(v.check, ServerStep::Rule | ServerStep::RuleError))
+        .count();
     (!rejection.at_status, violations.len() - of_rules, of_rules)
 }

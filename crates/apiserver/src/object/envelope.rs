@@ -11,7 +11,7 @@ use crdvet_schema::Version;
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
-use super::{Check, Resource, Violation, ViolationLog, WarningKind};
+use super::{Resource, ServerStep, Violation, ViolationLog, WarningKind};
 use crate::cause::Complaint;
 use crate::metadata::{self, strings};
 
@@ -192,7 +192,7 @@ impl Scale {
         let mut complain = |path: &str, complaint: Complaint| {
             let cause = complaint.at(path, report.schema.release);
             let path = names(path).map(|name| Step::Field(name.to_owned())).collect();
-            report.violations.push(Violation::new(cause, Check::Scale, path));
+            report.violations.push(Violation::new(cause, ServerStep::Scale, path));
         };
         for path in
             [&self.spec_replicas, &self.status_replicas].into_iter().skip(status_only.into())

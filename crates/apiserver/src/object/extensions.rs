@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use smallvec::SmallVec;
 
 use super::normalize::{is_collection, step_into};
-use super::{Check, ViolationLog};
+use super::{ServerStep, ViolationLog};
 use crate::cause::Complaint;
 use crate::compiled::{Compiled, Holds, SpecId};
 use crate::metadata;
@@ -82,14 +82,14 @@ fn check_resource(resource: &Value, at: &Trail<'_>, report: &mut ViolationLog<'_
             }),
         };
         if let Some(complaint) = complaint {
-            report.add(Check::EmbeddedResource, &at.field(key), complaint, None);
+            report.add(ServerStep::EmbeddedResource, &at.field(key), complaint, None);
         }
     }
     // After an apply, it has not been decoded yet.
     let mut decoded = resource["metadata"].clone();
     metadata::round_trip(&mut decoded, metadata::OBJECT_META);
     let faults = metadata::faults(&decoded, &names::path_segment, release);
-    report.add_metadata(Check::EmbeddedResource, at, faults);
+    report.add_metadata(ServerStep::EmbeddedResource, at, faults);
 }
 
 /// Finds repeated items. One in the old object turns the check off for the whole of the new.
@@ -121,7 +121,7 @@ fn check_list(id: SpecId, items: &[Value], at: &Trail<'_>, report: &mut Violatio
     let keys = &schema[id].list_map_keys;
     let mut add = |index, complaint| {
         report.add(
-            Check::Duplicate,
+            ServerStep::Duplicate,
             &at.index(index),
             complaint,
             schema.constraint(id, Keyword::ListType, 0),

@@ -26,7 +26,7 @@ pub(crate) use normalize::{Normalizer, Undecodable};
 pub(crate) use report::{ViolationLog, joined};
 pub(crate) use rules::{REQUEST_BUDGET, check_rules};
 pub(crate) use values::check_values;
-pub use verdict::{Check, Refusal, UnknownField, Verdict, Violation, Warning, WarningKind};
+pub use verdict::{Refusal, ServerStep, UnknownField, Verdict, Violation, Warning, WarningKind};
 
 use crate::cause::{Cause, Complaint, Reason, aggregate};
 use crate::cel::View;
@@ -205,14 +205,14 @@ impl Resource {
         let unknown_fields = normalizer.unknown_fields();
         let mut report = self.new_log();
         let outcome = match (decoded, unknown_fields.first()) {
-            (Err(undecodable), _) => {
-                Err(self
-                    .bad_request(Check::Decoding, undecodable.into_mismatch(self.schema.release)))
-            }
+            (Err(undecodable), _) => Err(self
+                .bad_request(ServerStep::Decoding, undecodable.into_mismatch(self.schema.release))),
             (Ok(()), Some(first)) if fields == FieldValidation::Strict => {
                 let detail = strict_error(unknown_fields.iter().map(|unknown| &*unknown.field));
-                Err(self
-                    .bad_request(Check::UnknownFields, Mismatch::new(first.path.clone(), detail)))
+                Err(self.bad_request(
+                    ServerStep::UnknownFields,
+                    Mismatch::new(first.path.clone(), detail),
+                ))
             }
             (Ok(()), _) => {
                 for unknown in unknown_fields.iter().filter(|_| fields == FieldValidation::Warn) {
@@ -258,7 +258,7 @@ impl Resource {
         log
     }
 
-    fn bad_request(&self, check: Check, mismatch: Mismatch) -> Refusal {
+    fn bad_request(&self, check: ServerStep, mismatch: Mismatch) -> Refusal {
         let Mismatch { path, message, wants_string, .. } = mismatch;
         let cause = Cause::undecodable(&self.gvk.kind, &self.gvk.version, &message);
         let message = cause.message.clone();
@@ -340,7 +340,7 @@ impl Resource {
                     .then(metadata::missing_name),
             );
             faults.extend(old.and_then(|old| envelope::new_finalizers_fault(object, old)));
-            report.add_metadata(Check::Metadata, &Trail::ROOT, faults);
+            report.add_metadata(ServerStep::Metadata, &Trail::ROOT, faults);
             if !status_only {
                 check_values(Compiled::ROOT, object, old, None, report);
             } else if let Some((spec, status)) =
@@ -374,7 +374,7 @@ impl Resource {
             let detail = "some validation rules were not checked because the object was invalid; \
                           correct the existing errors to complete validation";
             report.add(
-                Check::RulesSkipped,
+                ServerStep::RulesSkipped,
                 &Trail::ROOT,
                 Complaint::invalid(Value::Null, detail),
                 None,
@@ -389,7 +389,7 @@ impl Resource {
             let found = object[field].as_str().unwrap_or_default();
             if found != wanted {
                 let complaint = Complaint::invalid(found, format!("must be {wanted}"));
-                report.add(Check::Metadata, &Trail::ROOT.field(field), complaint, None);
+                report.add(ServerStep::Metadata, &Trail::ROOT.field(field), complaint, None);
             }
         }
         report.violations.is_empty()

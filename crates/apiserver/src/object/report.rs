@@ -2,7 +2,7 @@
 
 use crdvet_document::{FieldPath, Step};
 
-use super::{Check, Violation, Warning, WarningKind};
+use super::{ServerStep, Violation, Warning, WarningKind};
 use crate::cause::{Complaint, Reason};
 use crate::compiled::{Compiled, Constraint};
 use crate::metadata;
@@ -23,7 +23,7 @@ impl<'a> ViolationLog<'a> {
 
     pub fn add(
         &mut self,
-        check: Check,
+        check: ServerStep,
         at: &Trail<'_>,
         complaint: Complaint,
         constraint: Option<Constraint>,
@@ -35,7 +35,7 @@ impl<'a> ViolationLog<'a> {
     /// Adds the faults in the metadata of the resource at `resource`.
     pub fn add_metadata(
         &mut self,
-        check: Check,
+        check: ServerStep,
         resource: &Trail<'_>,
         faults: Vec<metadata::MetadataFault>,
     ) {
@@ -49,7 +49,7 @@ impl<'a> ViolationLog<'a> {
     /// Makes a warning of each required field that is missing, since the server may fill it in.
     pub fn doubt_missing_fields(&mut self) {
         let is_missing = |own: &mut Violation| {
-            own.check == Check::Schema && own.cause.reason == Reason::Required
+            own.check == ServerStep::Schema && own.cause.reason == Reason::Required
         };
         for Violation { path, cause, .. } in self.violations.extract_if(.., is_missing) {
             self.warnings.push(Warning {

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use crdvet_cel::{EvalError, Evaluation, Program, Value as CelValue, same_text};
+use crdvet_cel::{CelProgram, EvalError, Evaluation, Value as CelValue, same_text};
 use crdvet_golang::strconv::quote;
 use crdvet_schema::{Keyword, Release, Type};
 use serde_json::Value;
@@ -14,10 +14,10 @@ use serde_json::Value;
 use super::normalize::step_into;
 use super::pairing::{OldItems, is_unchanged};
 use super::report::joined;
-use super::{Check, Violation, ViolationLog, WarningKind};
+use super::{ServerStep, Violation, ViolationLog, WarningKind};
 use crate::cause::Complaint;
 use crate::cel::{Brackets, Programs, View, resolve_field_path, shape};
-use crate::compiled::{Compiled, Rule, SpecId};
+use crate::compiled::{Compiled, CompiledRule, SpecId};
 use crate::trail::Trail;
 
 /// What all the rules of one request may cost together.
@@ -57,7 +57,7 @@ struct RuleRunner<'r, 'a> {
 /// One rule at one value.
 #[derive(Clone, Copy)]
 struct RuleRun<'a> {
-    rule: &'a Rule,
+    rule: &'a CompiledRule,
     index: usize,
     pair: &'a Correlated<'a>,
     /// The nearest value, from this one upwards, that has an old self. It decides on ratcheting.
@@ -122,7 +122,7 @@ impl RuleRunner<'_, '_> {
 
     /// Pays for a rule that plainly holds. Any other is left to be run in full.
     #[inline]
-    fn passes_by_shortcut(&mut self, rule: &Rule, pair: &Correlated<'_>) -> bool {
+    fn passes_by_shortcut(&mut self, rule: &CompiledRule, pair: &Correlated<'_>) -> bool {
         let programs = rule.programs(self.report.schema, pair.id);
         let Some(shortcut) = &programs.shortcut else { return false };
         let Some((holds, cost)) = shortcut.evaluate(pair.new, CALL_LIMIT) else { return false };
@@ -146,7 +146,11 @@ impl RuleRunner<'_, '_> {
             Ok(program) => program,
             Err(_) if rule.text.trim().is_empty() => return Continue(()),
             Err(detail) => {
-                return self.broke(run, Check::RuleError, format!("rule compile error: {detail}"));
+                return self.broke(
+                    run,
+                    ServerStep::RuleError,
+                    format!("rule compile error: {detail}"),
+                );
             }
         };
         if programs.uses_old_self && !rule.optional_old_self && pair.old.is_none_or(Value::is_null)
@@ -168,15 +172,19 @@ impl RuleRunner<'_, '_> {
                 let detail = format!(
                     "'{cause}': {STOPPING} due to call cost exceeds limit for rule: {name}"
                 );
-                self.broke(run, Check::RuleCost, detail)
+                self.broke(run, ServerStep::RuleCost, detail)
             }
             // The server, too, goes by the start of cel-go's text.
             Err(cause) if cause.to_string().starts_with("no such overload") => {
                 let mismatch = "call arguments did not match a supported operator, function or macro signature";
-                self.broke(run, Check::RuleError, format!("'{cause}': {mismatch} for rule: {name}"))
+                self.broke(
+                    run,
+                    ServerStep::RuleError,
+                    format!("'{cause}': {mismatch} for rule: {name}"),
+                )
             }
             Err(cause) => {
-                self.broke(run, Check::RuleError, format!("{cause} evaluating rule: {name}"))
+                self.broke(run, ServerStep::RuleError, format!("{cause} evaluating rule: {name}"))
             }
         }
     }
@@ -188,17 +196,17 @@ impl RuleRunner<'_, '_> {
     fn out_of_budget(&mut self, run: RuleRun<'_>) -> ControlFlow<()> {
         self.broke(
             run,
-            Check::RuleCost,
+            ServerStep::RuleCost,
             format!("validation failed due to running out of cost budget, {STOPPING}"),
         )
     }
 
     /// Reports a rule that gave no answer, which is never forgiven.
-    fn broke(&mut self, run: RuleRun<'_>, check: Check, detail: String) -> ControlFlow<()> {
+    fn broke(&mut self, run: RuleRun<'_>, check: ServerStep, detail: String) -> ControlFlow<()> {
         let constraint =
             self.report.schema.constraint(run.pair.id, Keyword::Validations, run.index);
         self.report.add(check, run.at, Complaint::invalid(self.type_name(run), detail), constraint);
-        if check == Check::RuleCost { Break(()) } else { Continue(()) }
+        if check == ServerStep::RuleCost { Break(()) } else { Continue(()) }
     }
 
     fn type_name(&self, run: RuleRun<'_>) -> &'static str {
@@ -212,7 +220,7 @@ impl RuleRunner<'_, '_> {
         if let Some(program) = &programs.message {
             // The server binds `oldSelf` for a message only if some rule of the schema uses it.
             let spec = &schema[run.pair.id];
-            let uses_old = |rule: &Rule| rule.programs(schema, run.pair.id).uses_old_self;
+            let uses_old = |rule: &CompiledRule| rule.programs(schema, run.pair.id).uses_old_self;
             let binds_old =
                 *spec.has_transition_rule.get_or_init(|| spec.rules.iter().any(uses_old));
             let Evaluation { result, cost } =
@@ -233,7 +241,7 @@ impl RuleRunner<'_, '_> {
                 self.refuse(
                     run,
                     programs,
-                    Check::RuleCost,
+                    ServerStep::RuleCost,
                     Complaint::invalid(self.type_name(run), detail),
                 );
                 return Break(());
@@ -260,7 +268,7 @@ impl RuleRunner<'_, '_> {
         self.refuse(
             run,
             programs,
-            Check::Rule,
+            ServerStep::Rule,
             if omits_value { complaint.without_value() } else { complaint },
         );
         Continue(())
@@ -271,7 +279,7 @@ impl RuleRunner<'_, '_> {
         &mut self,
         run: RuleRun<'_>,
         programs: &Programs,
-        check: Check,
+        check: ServerStep,
         complaint: Complaint,
     ) {
         let (schema, base) = (self.report.schema, self.report.base);
@@ -308,7 +316,7 @@ fn as_adapted(error: EvalError) -> EvalError {
 /// `old_is_optional` is `None` where `oldSelf` is not bound at all.
 fn evaluate<'v>(
     schema: &'v Compiled,
-    program: &'v Program,
+    program: &'v CelProgram,
     pair: &Correlated<'v>,
     old_is_optional: Option<bool>,
 ) -> Evaluation<'v> {

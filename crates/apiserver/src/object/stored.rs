@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Check, REQUEST_BUDGET, Resource, Violation, check_resources, check_rules, check_values,
+    REQUEST_BUDGET, Resource, ServerStep, Violation, check_resources, check_rules, check_values,
     extensions,
 };
 use crate::compiled::Compiled;
@@ -30,7 +30,7 @@ impl Resource {
             check_rules(object, Some(object), false, REQUEST_BUDGET, &mut report);
         }
         // A rule that stumbles on a value which the schema refuses adds nothing to that refusal.
-        report.violations.retain(|own| is_well_typed || own.check != Check::RuleError);
+        report.violations.retain(|own| is_well_typed || own.check != ServerStep::RuleError);
         report.violations
     }
 }

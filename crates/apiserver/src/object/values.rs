@@ -14,7 +14,7 @@ use super::normalize::{has_member, step_into};
 use super::numbers::is_nearly_whole;
 use super::pairing::{OldItems, is_unchanged};
 use super::report::joined;
-use super::{Check, Violation, ViolationLog};
+use super::{ServerStep, Violation, ViolationLog};
 use crate::cause::{Complaint, Reason};
 use crate::compiled::{Additional, Compiled, Purpose, Spec, SpecId, Types};
 use crate::decode::base64_fault;
@@ -126,7 +126,7 @@ impl SchemaValidator<'_> {
                 && keyword != Keyword::Format
                 && takes_strings,
             cause,
-            check: Check::Schema,
+            check: ServerStep::Schema,
             path: site.at.path(),
             constraint: self.schema.constraint(site.id, keyword, index),
         });

@@ -27,7 +27,7 @@ pub struct Refusal {
 #[derive(Clone, Debug)]
 pub struct Violation {
     pub cause: Cause,
-    pub check: Check,
+    pub check: ServerStep,
     /// The value at fault. It may be missing from the submitted object, or come from a default.
     pub path: FieldPath,
     pub constraint: Option<Constraint>,
@@ -36,14 +36,14 @@ pub struct Violation {
 }
 
 impl Violation {
-    pub(crate) fn new(cause: Cause, check: Check, path: FieldPath) -> Self {
+    pub(crate) fn new(cause: Cause, check: ServerStep, path: FieldPath) -> Self {
         Self { cause, check, path, constraint: None, wants_string: false }
     }
 }
 
 /// The step that found a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Check {
+pub enum ServerStep {
     /// A wrong type in metadata, which ends the request.
     Decoding,
     /// All unknown fields under strict field validation, as one cause at the first of them.

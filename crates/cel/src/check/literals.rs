@@ -5,18 +5,18 @@
 use crdvet_golang::regexp::Pattern;
 
 use super::checker::mismatch_message;
-use super::{Checked, Objects, Type};
+use super::{CheckedExpression, Objects, Type};
 use crate::library::interpolate;
 use crate::{Call, Expr, ExprId, Issue, Value};
 
-pub(super) fn issues(checked: &Checked, objects: &dyn Objects) -> Vec<Issue> {
+pub(super) fn issues(checked: &CheckedExpression, objects: &dyn Objects) -> Vec<Issue> {
     let mut validator = Validator { checked, objects, issues: Vec::new() };
     validator.visit(checked.ast.root(), false);
     validator.issues
 }
 
 struct Validator<'a> {
-    checked: &'a Checked,
+    checked: &'a CheckedExpression,
     objects: &'a dyn Objects,
     issues: Vec<Issue>,
 }

@@ -11,11 +11,11 @@ use smallvec::SmallVec;
 pub use types::{NoObjects, ObjectId, Objects, Opaque, Type};
 
 use crate::library::Overload;
-use crate::{Ast, Environment, EvalError, ExprId, Issues, Program, Sizes, cost, eval};
+use crate::{Ast, CelProgram, Environment, EvalError, ExprId, Issues, Sizes, cost, eval};
 
 /// An expression in which every part has a type and every name a meaning.
 #[derive(Clone, Debug)]
-pub struct Checked {
+pub struct CheckedExpression {
     environment: Environment,
     ast: Ast,
     types: Vec<Type>,
@@ -39,17 +39,17 @@ pub(crate) fn check(
     ast: Ast,
     variables: &[(&str, Type)],
     objects: &dyn Objects,
-) -> Result<Checked, Issues> {
+) -> Result<CheckedExpression, Issues> {
     let (types, meanings, issues) = checker::infer(environment, &ast, variables, objects);
     Issues::unless_any(ast.source(), issues)?;
-    let checked = Checked { environment, ast, types, meanings };
+    let checked = CheckedExpression { environment, ast, types, meanings };
     if environment != Environment::flux() {
         Issues::unless_any(checked.ast.source(), literals::issues(&checked, objects))?;
     }
     Ok(checked)
 }
 
-impl Checked {
+impl CheckedExpression {
     pub fn ast(&self) -> &Ast {
         &self.ast
     }
@@ -75,7 +75,7 @@ impl Checked {
     }
 
     /// Fails where a literal pattern or a conversion of a literal is bound to.
-    pub fn program(&self) -> Result<Program, EvalError> {
+    pub fn program(&self) -> Result<CelProgram, EvalError> {
         eval::plan(self.environment, &self.ast, Some(self))
     }
 

@@ -5,11 +5,11 @@
 use smallvec::SmallVec;
 
 use super::path::{Path, Paths};
-use super::{Charge, LIST_COST, MAP_COST, MESSAGE_COST, Sizes, Step};
+use super::{Charge, CostStep, LIST_COST, MAP_COST, MESSAGE_COST, Sizes};
 use crate::check::Meaning;
-use crate::{Call, Checked, Comprehension, Expr, ExprId, Literal, Type};
+use crate::{Call, CheckedExpression, Comprehension, Expr, ExprId, Literal, Type};
 
-pub(crate) fn estimate(checked: &Checked, sizes: &dyn Sizes) -> u64 {
+pub(crate) fn estimate(checked: &CheckedExpression, sizes: &dyn Sizes) -> u64 {
     let mut estimator = Estimator {
         checked,
         sizes,
@@ -22,7 +22,7 @@ pub(crate) fn estimate(checked: &Checked, sizes: &dyn Sizes) -> u64 {
 }
 
 pub(super) struct Estimator<'a> {
-    pub checked: &'a Checked,
+    pub checked: &'a CheckedExpression,
     sizes: &'a dyn Sizes,
     /// Since 0.23, cel-go follows sizes through literals, loops and `dyn`, and keeps those it looked up.
     tracks_entries: bool,
@@ -42,7 +42,7 @@ struct Local<'a> {
     name: &'a str,
     known: Known,
     /// Before 0.23, each use of a loop variable made its path anew, with this step from the range.
-    step: Option<Step<'a>>,
+    step: Option<CostStep<'a>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,12 +114,12 @@ impl<'a> Estimator<'a> {
 
     fn select(&mut self, id: ExprId, operand: ExprId, field: &'a str) -> u64 {
         let cost = self.cost(operand);
-        self.extend_path(id, operand, Step::Field(field));
+        self.extend_path(id, operand, CostStep::Field(field));
         let is_charged = matches!(self.checked.type_of(operand), Type::Map(_) | Type::Object(_));
         cost.saturating_add(is_charged.into())
     }
 
-    fn extend_path(&mut self, id: ExprId, from: ExprId, step: Step<'a>) {
+    fn extend_path(&mut self, id: ExprId, from: ExprId, step: CostStep<'a>) {
         self.known[id.index()].path = self.paths.extend(self.known[from.index()].path, Some(step));
     }
 
@@ -153,7 +153,8 @@ impl<'a> Estimator<'a> {
     fn follow(&mut self, id: ExprId, charge: Charge, operands: &[ExprId], size: &mut Option<Size>) {
         match charge {
             Charge::IndexList | Charge::IndexMap => {
-                let step = if charge == Charge::IndexList { Step::Items } else { Step::Values };
+                let step =
+                    if charge == Charge::IndexList { CostStep::Items } else { CostStep::Values };
                 self.extend_path(id, operands[0], step);
                 *size = self.entries(operands[0]).map(|entries| entries.values);
             }
@@ -242,9 +243,11 @@ impl<'a> Estimator<'a> {
         let range_type = self.checked.type_of(range);
         let is_list =
             entries.map_or(matches!(range_type, Type::List(_)), |entries| entries.is_list);
-        let keys = ((!is_list).then_some(Step::Keys), entries.map(|entries| entries.keys));
-        let values =
-            (Some(if is_list { Step::Items } else { Step::Values }), entries.map(|e| e.values));
+        let keys = ((!is_list).then_some(CostStep::Keys), entries.map(|entries| entries.keys));
+        let values = (
+            Some(if is_list { CostStep::Items } else { CostStep::Values }),
+            entries.map(|e| e.values),
+        );
         let is_single_item = is_list && comprehension.variables.len() == 1;
         let roles = if is_single_item { [values, keys] } else { [keys, values] };
 
@@ -295,7 +298,8 @@ impl<'a> Estimator<'a> {
 
     /// The size of a list's items, which Kubernetes finds by path alone.
     pub fn item_size(&self, list: ExprId) -> Size {
-        let max = self.paths.max_size(self.known[list.index()].path, Some(Step::Items), self.sizes);
+        let max =
+            self.paths.max_size(self.known[list.index()].path, Some(CostStep::Items), self.sizes);
         max.map_or(Size::UNKNOWN, Size::up_to)
     }
 }

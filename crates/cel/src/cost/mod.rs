@@ -17,11 +17,11 @@ pub trait Sizes {
     /// The greatest length of the string, or number of entries, that the path leads to.
     ///
     /// As on the server, the path says nothing of where it starts: read it from `self`.
-    fn max_size(&self, path: &[Step<'_>]) -> Option<u64>;
+    fn max_size(&self, path: &[CostStep<'_>]) -> Option<u64>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step<'a> {
+pub enum CostStep<'a> {
     /// As the expression spells it, escapes included.
     Field(&'a str),
     Items,

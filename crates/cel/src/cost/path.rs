@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Sizes, Step};
+use super::{CostStep, Sizes};
 
 /// The paths from a variable to the parts of it that an expression reads.
 ///
@@ -13,7 +13,7 @@ use super::{Sizes, Step};
 /// as that of the second. The server's verdict depends on this, so the buffers here grow alike.
 #[derive(Default)]
 pub(super) struct Paths<'a> {
-    steps: Vec<Option<Step<'a>>>,
+    steps: Vec<Option<CostStep<'a>>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -25,7 +25,7 @@ pub(super) struct Path {
 
 impl<'a> Paths<'a> {
     /// `None` is a step that leads nowhere: a variable's name, or the index of a list.
-    pub fn extend(&mut self, mut path: Path, step: Option<Step<'a>>) -> Path {
+    pub fn extend(&mut self, mut path: Path, step: Option<CostStep<'a>>) -> Path {
         if path.length == path.capacity {
             let start = self.steps.len();
             self.steps.extend_from_within(path.start..path.start + path.length);
@@ -40,7 +40,7 @@ impl<'a> Paths<'a> {
     pub fn max_size(
         &self,
         path: Path,
-        further: Option<Step<'a>>,
+        further: Option<CostStep<'a>>,
         sizes: &dyn Sizes,
     ) -> Option<u64> {
         let (_, steps) = self.steps[path.start..path.start + path.length].split_first()?;

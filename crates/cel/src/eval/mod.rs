@@ -17,7 +17,7 @@ use machine::Machine;
 
 /// An expression that is ready to run, any number of times and on any thread.
 #[derive(Debug)]
-pub struct Program {
+pub struct CelProgram {
     root: node::Node,
     /// The variables that the caller provides, each with its slot.
     globals: Vec<(Box<str>, usize)>,
@@ -31,7 +31,7 @@ pub struct Evaluation<'a> {
     pub cost: u64,
 }
 
-impl Program {
+impl CelProgram {
     /// Asks `variable` once for each name that the program reads, and stops once past `cost_limit`.
     pub fn evaluate<'a>(
         &'a self,

@@ -6,7 +6,7 @@ use crdvet_golang::regexp::Pattern;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::Program;
+use super::CelProgram;
 use super::machine::table;
 use super::node::{Call, Callee, Element, Loop, Node, Path, Selector, Start, Step};
 use crate::check::Meaning;
@@ -16,15 +16,15 @@ use crate::library::regex::Search;
 use crate::library::{self, Message, Overload};
 use crate::value::{Field, Key, fail};
 use crate::{
-    Ast, Checked, Comprehension, Environment, EvalError, Expr, ExprId, MacroCall, MacroKind, Type,
-    Value, operator,
+    Ast, CheckedExpression, Comprehension, Environment, EvalError, Expr, ExprId, MacroCall,
+    MacroKind, Type, Value, operator,
 };
 
 pub(crate) fn plan(
     environment: Environment,
     ast: &Ast,
-    checked: Option<&Checked>,
-) -> Result<Program, EvalError> {
+    checked: Option<&CheckedExpression>,
+) -> Result<CelProgram, EvalError> {
     let mut planner = Planner {
         environment,
         ast,
@@ -34,13 +34,13 @@ pub(crate) fn plan(
         slots: 0,
     };
     let root = planner.node(ast.root())?;
-    Ok(Program { root, globals: planner.globals.into_iter().collect(), slots: planner.slots })
+    Ok(CelProgram { root, globals: planner.globals.into_iter().collect(), slots: planner.slots })
 }
 
 struct Planner<'a> {
     environment: Environment,
     ast: &'a Ast,
-    checked: Option<&'a Checked>,
+    checked: Option<&'a CheckedExpression>,
     scope: Vec<(&'a str, usize)>,
     globals: HashMap<Box<str>, usize>,
     slots: usize,

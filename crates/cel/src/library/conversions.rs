@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use Type::{Bool, Bytes, Double, Duration, Int, Timestamp, Uint};
 use crdvet_golang::strconv;
-use crdvet_golang::time::{Layout, Time, parse_duration};
+use crdvet_golang::time::{Time, TimeLayout, parse_duration};
 
 use super::operators::{signed, unsigned};
 use super::{A, Registry, Run, time};
@@ -108,7 +108,7 @@ fn to_duration<'a>(value: &Value<'a>) -> Outcome<'a> {
 fn to_timestamp<'a>(value: &Value<'a>) -> Outcome<'a> {
     match value {
         Value::Int(seconds) => time::in_range(Time { unix_seconds: *seconds, ..Time::default() }),
-        Value::String(text) => Time::parse(Layout::Rfc3339, text)
+        Value::String(text) => Time::parse(TimeLayout::Rfc3339, text)
             .map_or_else(|_| refusal(value, &Timestamp), time::in_range),
         _ => Ok(value.clone()),
     }

@@ -6,7 +6,7 @@ use crdvet_golang::names::{
     LabelWording, as_prefix, dns1035_label, dns1123_label, dns1123_subdomain, label_value,
     qualified_name,
 };
-use crdvet_golang::strfmt::Format;
+use crdvet_golang::strfmt::StringFormat;
 use crdvet_golang::url::Url;
 
 use super::{Library, Registry};
@@ -69,7 +69,7 @@ fn named<'a>(name: &str) -> Option<Value<'a>> {
 }
 
 fn schema_format(name: &str, text: &str, fault: &str) -> Vec<String> {
-    let is_valid = Format::named(name).is_some_and(|format| format.accepts(text));
+    let is_valid = StringFormat::named(name).is_some_and(|format| format.accepts(text));
     if is_valid { Vec::new() } else { vec![fault.to_owned()] }
 }
 

@@ -16,11 +16,11 @@ use crate::escape;
 pub enum List<'a> {
     /// With no shape, its items are dynamic.
     Plain(&'a Vec<Json>, Option<&'a ListShape>),
-    Built(Arc<Items<'a>>),
+    Built(Arc<ListItems<'a>>),
 }
 
 #[derive(Debug)]
-pub struct Items<'a> {
+pub struct ListItems<'a> {
     /// In a sum, an item that does not fit its schema is an error only once it is read.
     values: Vec<Outcome<'a>>,
     /// A sum keeps the shape of the object's list on its left.
@@ -40,7 +40,7 @@ impl<'a> List<'a> {
         let footprint = values
             .iter()
             .fold(Footprint::SCALAR, |sum, item| sum.with(item.as_ref().unwrap_or(&Value::Null)));
-        Self::Built(Arc::new(Items { values, shape, footprint }))
+        Self::Built(Arc::new(ListItems { values, shape, footprint }))
     }
 
     pub fn len(&self) -> usize {

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crdvet_golang::time::{Layout, Time};
+use crdvet_golang::time::{Time, TimeLayout};
 use crdvet_golang::{fmt, strfmt};
 use foldhash::HashMap;
 use serde_json::Value as Json;
@@ -113,7 +113,7 @@ fn formatted<'a>(text: &str, kind: &ShapeKind) -> Option<Outcome<'a>> {
     let (what, parsed) = match kind {
         ShapeKind::Duration => ("duration", strfmt::parse_duration(text).map(Value::Duration)),
         ShapeKind::Date => {
-            ("date formatted string", Time::parse(Layout::Date, text).map(Value::Timestamp))
+            ("date formatted string", Time::parse(TimeLayout::Date, text).map(Value::Timestamp))
         }
         ShapeKind::DateTime => {
             ("date-time formatted string", strfmt::parse_date_time(text).map(Value::Timestamp))

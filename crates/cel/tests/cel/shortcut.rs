@@ -1,6 +1,6 @@
 //! A shortcut gives the machine's result and cost, or none.
 
-use crdvet_cel::{Checked, Environment, RuleAge};
+use crdvet_cel::{CheckedExpression, Environment, RuleAge};
 
 use crate::widget::{self, evaluate, evaluate_by_shortcut};
 
@@ -32,7 +32,7 @@ const TESTS: &[&str] = &[
     "size(self.ints.filter(n, true)) == 3",
 ];
 
-fn compiled(minor: u32, rule: &str) -> Checked {
+fn compiled(minor: u32, rule: &str) -> CheckedExpression {
     widget::compile(Environment::kubernetes(minor, RuleAge::Stored), rule).unwrap()
 }
 

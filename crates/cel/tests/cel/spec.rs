@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crdvet_cel::{Environment, Issues, NoObjects, Outcome, Program, RuleAge, Type, Value};
+use crdvet_cel::{CelProgram, Environment, Issues, NoObjects, Outcome, RuleAge, Type, Value};
 use crdvet_testkit::{TALLY_PREFIX, Tally, files_below, needs_shared, shared_data};
 
 use crate::textproto::Message;
@@ -102,11 +102,11 @@ fn run(environment: Environment, case: &Message) -> Result<(), String> {
     }
 }
 
-fn evaluate(program: &Program) -> Outcome<'_> {
+fn evaluate(program: &CelProgram) -> Outcome<'_> {
     program.evaluate(|_| None, u64::MAX).result
 }
 
-fn program(environment: Environment, case: &Message) -> Result<Program, String> {
+fn program(environment: Environment, case: &Message) -> Result<CelProgram, String> {
     let ast = environment.parse(case["expr"].text()).map_err(|e| e.to_string())?;
     // Kubernetes refuses a literal with items of several types, which these cases loop over.
     let mixes_types = |issues: Issues| issues.all()[0].message.starts_with("expected type");

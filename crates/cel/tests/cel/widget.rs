@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use crdvet_cel::{
-    Checked, Environment, Issues, ListKind, ListShape, ObjectId, Objects, Shape, ShapeKind, Sizes,
-    Step, Type, Value, unescape,
+    CheckedExpression, CostStep, Environment, Issues, ListKind, ListShape, ObjectId, Objects,
+    Shape, ShapeKind, Sizes, Type, Value, unescape,
 };
 use serde_json::Value as Json;
 
@@ -27,12 +27,12 @@ static SHAPE: LazyLock<Arc<Shape>> = LazyLock::new(|| shape(NODES[0]));
 
 pub struct Widget;
 
-pub fn compile(environment: Environment, rule: &str) -> Result<Checked, Issues> {
+pub fn compile(environment: Environment, rule: &str) -> Result<CheckedExpression, Issues> {
     environment.compile(rule, &[("self", type_of(NODES[0]))], &Widget)
 }
 
 /// The result as text, or the error; and the cost.
-pub fn evaluate(checked: &Checked) -> (String, u64) {
+pub fn evaluate(checked: &CheckedExpression) -> (String, u64) {
     let program = match checked.program() {
         Ok(program) => program,
         Err(error) => return (error.to_string(), 0),
@@ -45,7 +45,7 @@ pub fn evaluate(checked: &Checked) -> (String, u64) {
 }
 
 /// The same by the shortcut. `None` if there is none, or it gives up.
-pub fn evaluate_by_shortcut(checked: &Checked, cost_limit: u64) -> Option<(String, u64)> {
+pub fn evaluate_by_shortcut(checked: &CheckedExpression, cost_limit: u64) -> Option<(String, u64)> {
     let shortcut = checked.program().ok()?.shortcut("self", &SHAPE)?;
     let (result, cost) = shortcut.evaluate(&FIXTURE["object"], cost_limit)?;
     Some((result.to_string(), cost))
@@ -121,11 +121,11 @@ impl Objects for Widget {
 
 /// Every string, list and map of the schema has a bound.
 impl Sizes for Widget {
-    fn max_size(&self, path: &[Step<'_>]) -> Option<u64> {
+    fn max_size(&self, path: &[CostStep<'_>]) -> Option<u64> {
         let node = path.iter().try_fold(NODES[0], |node, step| match step {
-            Step::Field(name) => field(node, name),
-            Step::Items | Step::Values => inner(node),
-            Step::Keys => node.get("additionalProperties").map(|_| &Json::Null),
+            CostStep::Field(name) => field(node, name),
+            CostStep::Items | CostStep::Values => inner(node),
+            CostStep::Keys => node.get("additionalProperties").map(|_| &Json::Null),
         })?;
         let length = node["maxLength"].as_u64().map(|length| 4 * length);
         let fixed = match kind(node) {

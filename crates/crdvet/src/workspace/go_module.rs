@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::Tree;
-use crdvet_gosource::openapi::{self, AbsentPackage, Mentions, Usage};
+use crdvet_gosource::openapi::{self, AbsentPackage, Mentions, OpenApiUsage};
 use crdvet_gosource::{Dependencies, Program, SourceFiles};
 use crdvet_rules::FileId;
 
@@ -46,7 +46,7 @@ impl Workspace {
             let is_unserved = |id: &&FileId| {
                 let path = source_path(store, &self.file(**id).path);
                 let is_for_tools =
-                    |files| openapi::usage(&program, &path, files) == Usage::ToolsOnly;
+                    |files| openapi::usage(&program, &path, files) == OpenApiUsage::ToolsOnly;
                 if !is_for_tools(&among_inputs) {
                     return false;
                 }
@@ -61,7 +61,7 @@ impl Workspace {
                 }
                 let all = files_below(store, top.parent().unwrap_or(&top));
                 let all: Vec<_> = all.iter().map(PathBuf::as_path).collect();
-                openapi::usage(&program, &path, &mentions(store, &all)) != Usage::Served
+                openapi::usage(&program, &path, &mentions(store, &all)) != OpenApiUsage::Served
             };
             unserved.extend(same_store.iter().filter(is_unserved));
         }
@@ -90,9 +90,9 @@ impl File {
         let mentions = mentions(store, &all);
         let usage = openapi::usage(program, &path, &mentions);
         absent.retain(|absent| match usage {
-            Usage::NoUser => absent.is_sibling,
-            Usage::ToolsOnly => false,
-            Usage::Served => {
+            OpenApiUsage::NoUser => absent.is_sibling,
+            OpenApiUsage::ToolsOnly => false,
+            OpenApiUsage::Served => {
                 openapi::links_package(program, &path, &mentions, &absent.package.folder)
             }
         });

@@ -2,7 +2,7 @@
 
 use crdvet_document::Node;
 use crdvet_golang::regexp::Pattern;
-use crdvet_golang::strfmt::Format;
+use crdvet_golang::strfmt::StringFormat;
 use crdvet_schema::{Keyword, Schema, Type};
 
 use super::values::all_enum_values;
@@ -136,7 +136,7 @@ impl BoundKeyword {
         let by_keyword = match self.keyword {
             Keyword::MinLength => {
                 let pattern = old.text(Keyword::Pattern).and_then(|text| Pattern::new(text).ok());
-                let format = old.text(Keyword::Format).and_then(Format::named);
+                let format = old.text(Keyword::Format).and_then(StringFormat::named);
                 let refuses_empty = pattern.is_some_and(|pattern| !pattern.is_match(""))
                     || format.is_some_and(|format| !format.accepts(""));
                 meets(1.0) && refuses_empty

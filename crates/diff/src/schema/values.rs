@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crdvet_document::Node;
 use crdvet_golang::regexp::Pattern;
-use crdvet_golang::strfmt::Format;
+use crdvet_golang::strfmt::StringFormat;
 use crdvet_schema::{Edge, Keyword, Schema};
 
 use super::{ALREADY_MET, Schemas, Server, Walk, demands};
@@ -94,7 +94,7 @@ impl<'a> Walk<'_, 'a> {
         let Some((new, places, summary)) = self.text_change(schemas, Keyword::Format) else {
             return;
         };
-        if Format::named(new).is_some() {
+        if StringFormat::named(new).is_some() {
             let target = schemas.probe(Probe::Against(Keyword::Format));
             self.refusal(Class::Risky, Topic::PatternChanged, places, summary, target);
         } else if new.is_empty() {

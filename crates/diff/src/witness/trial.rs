@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use crdvet_apiserver::construct::{Constructor, SearchBudget, submit, value_at};
-use crdvet_apiserver::{Check, Constraint, FieldValidation, Request, SpecId, Violation};
+use crdvet_apiserver::{Constraint, FieldValidation, Request, ServerStep, SpecId, Violation};
 use crdvet_document::{FieldPath, Step};
 use crdvet_schema::{Edge, Keyword, Schema};
 use foldhash::HashSet;
@@ -192,7 +192,7 @@ impl<'t> Trial<'t> {
         let outcome = submit(new, object, stored.as_ref());
         let mut violations = outcome.as_ref().err().into_iter().flat_map(|r| &r.refusal.violations);
         if let Some(violation) = violations.find(|violation| self.is_to_blame(violation)) {
-            let is_never_forgiven = violation.check == Check::RuleError;
+            let is_never_forgiven = violation.check == ServerStep::RuleError;
             return Some(Proof { is_never_forgiven, ..proof(violation.cause.to_string(), None) });
         }
         match self.target.probe {
@@ -223,7 +223,7 @@ impl<'t> Trial<'t> {
 
     fn is_to_blame(&self, violation: &Violation) -> bool {
         let Some(expected) = self.constraint else {
-            return violation.check == Check::Schema
+            return violation.check == ServerStep::Schema
                 && violation.path.steps().starts_with(self.focus.steps());
         };
         let kin = |keyword| match keyword {
@@ -237,14 +237,14 @@ impl<'t> Trial<'t> {
             kin(found) == expected.keyword
                 || (found, expected.keyword) == (Keyword::Format, Keyword::Type)
         };
-        violation.check != Check::RuleCost
+        violation.check != ServerStep::RuleCost
             && violation.constraint.is_some_and(|found| {
                 (found.spec, found.index) == (expected.spec, expected.index)
                     && is_kin(found.keyword)
             })
     }
 
-    pub fn rule(&self) -> Option<&'t crdvet_apiserver::Rule> {
+    pub fn rule(&self) -> Option<&'t crdvet_apiserver::CompiledRule> {
         let constraint =
             self.constraint.filter(|constraint| constraint.keyword == Keyword::Validations)?;
         self.sides.new.resource().schema()[constraint.spec].rules.get(constraint.index)

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::built_in::KnownType;
 use crate::crd::ApiKind;
-use crate::markers::{self, Meaning, Target};
+use crate::markers::{self, MarkerTarget, Meaning};
 use crate::package::{Owner, TypeRef};
 use crate::program::{Basic, Program};
 use crate::release::GeneratorRelease;
@@ -123,7 +123,7 @@ fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingC
     let own = markers::attached(
         declared.file(),
         declared.declaration().start,
-        Target::Type,
+        MarkerTarget::Type,
         GeneratorRelease::NEWEST,
     );
     let is_enum_type = own.iter().any(|marker| {

@@ -8,7 +8,7 @@ use memchr::memmem;
 
 use crate::built_in::META_V1;
 use crate::files::folder_of;
-use crate::markers::{self, CrdPart, Meaning, Target};
+use crate::markers::{self, CrdPart, MarkerTarget, Meaning};
 use crate::package::{Package, TypeRef};
 use crate::program::{Program, Resolved};
 use crate::release::GeneratorRelease;
@@ -169,7 +169,7 @@ impl GroupVersion {
     fn version_of(&self, declared: TypeRef) -> KindVersion {
         let start = declared.declaration().start;
         let markers =
-            markers::attached(declared.file(), start, Target::Type, GeneratorRelease::NEWEST);
+            markers::attached(declared.file(), start, MarkerTarget::Type, GeneratorRelease::NEWEST);
         KindVersion {
             name: self.version.clone(),
             has_group_marker: self.is_marked,

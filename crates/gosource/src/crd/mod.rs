@@ -19,8 +19,8 @@ pub use kinds::{ApiKind, KindVersion, api_kinds, may_hold_api};
 pub use provenance::Provenance;
 pub use source::{GoSource, SourceKind};
 
-use crate::generator::{Generator, Misuse, Obstacle, Props};
-use crate::markers::{self, CrdPart, Marker, Meaning, Target};
+use crate::generator::{Generator, GeneratorObstacle, Misuse, Props};
+use crate::markers::{self, CrdPart, Marker, MarkerTarget, Meaning};
 use crate::package::TypeRef;
 use crate::release::GeneratorRelease;
 
@@ -48,7 +48,7 @@ impl Generator<'_> {
             let markers = markers::attached(
                 declared.file(),
                 declared.declaration().start,
-                Target::Type,
+                MarkerTarget::Type,
                 self.release,
             );
             let schema = (!version.is_skipped).then(|| self.schema_of(declared));
@@ -73,10 +73,10 @@ impl Generator<'_> {
     fn check(&mut self, crd: &GeneratedCrd) {
         let Some(GeneratedVersion { declared: first, .. }) = crd.written().next() else { return };
         if !crd.written().any(|version| crd.stores(version)) {
-            self.object(first, first.site(), Obstacle::NoStorageVersion);
+            self.object(first, first.site(), GeneratorObstacle::NoStorageVersion);
         }
         if crd.written().all(|version| version.last(CrdPart::UnservedVersion).is_some()) {
-            self.object(first, first.site(), Obstacle::NoServedVersion);
+            self.object(first, first.site(), GeneratorObstacle::NoServedVersion);
         }
         for version in &crd.versions {
             for marker in version.all(CrdPart::Metadata) {
@@ -88,7 +88,9 @@ impl Generator<'_> {
                     self.object(
                         &version.declared,
                         marker.site.clone(),
-                        Obstacle::Misused(Misuse::WrongValue("pairs of the form `key=value`")),
+                        GeneratorObstacle::Misused(Misuse::WrongValue(
+                            "pairs of the form `key=value`",
+                        )),
                     );
                 }
             }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::crd::is_kind;
 use crate::generator::{Generator, Props};
-use crate::markers::{self, CrdPart, Marker, Meaning, Target};
+use crate::markers::{self, CrdPart, Marker, MarkerTarget, Meaning};
 use crate::package::TypeRef;
 use crate::release::GeneratorRelease;
 use crate::syntax::{FieldDecl, Site};
@@ -32,8 +32,8 @@ impl Bearer<'_> {
         self.field.map_or(self.declared.declaration().start, |field| field.span.start)
     }
 
-    pub fn target(self) -> Target {
-        if self.field.is_some() { Target::Field } else { Target::Type }
+    pub fn target(self) -> MarkerTarget {
+        if self.field.is_some() { MarkerTarget::Field } else { MarkerTarget::Type }
     }
 
     pub fn name(self) -> String {
@@ -54,7 +54,7 @@ impl Generator<'_> {
         let read = |target| {
             Marker::read(text, site.clone(), target, GeneratorRelease::NEWEST.max(self.release))
         };
-        match (read(bearer.target()), read(Target::Field)) {
+        match (read(bearer.target()), read(MarkerTarget::Field)) {
             (Some(marker), _) => self.effect_on(bearer, marker),
             // Whether a field must be there says nothing about the others of its type.
             (None, Some(marker)) if !matches!(marker.meaning(), Meaning::Presence(_)) => {

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use crdvet_schema::Keyword;
 use foldhash::HashMap;
 
-pub use repair::Repair;
+pub use repair::MarkerRepair;
 
 use crate::crd::is_kind;
-use crate::generator::{Generator, GeneratorFailure, Obstacle};
+use crate::generator::{Generator, GeneratorFailure, GeneratorObstacle};
 use crate::markers::{
-    self, CrdPart, Marker, MarkerDefinition, Meaning, Target, parse_marker, registry,
+    self, CrdPart, Marker, MarkerDefinition, MarkerTarget, Meaning, parse_marker, registry,
 };
 use crate::package::{Package, TypeRef};
 use crate::release::GeneratorRelease;
@@ -26,7 +26,7 @@ pub struct DeadMarker {
     /// The type or field that it is meant for, as `Kiln` or `KilnSpec.Fuel`.
     pub bearer: Option<String>,
     pub cause: DeadCause,
-    pub repair: Option<Repair>,
+    pub repair: Option<MarkerRepair>,
     /// A CRD would be different if it worked.
     pub is_missed: bool,
 }
@@ -39,8 +39,8 @@ pub enum DeadCause {
     /// The release that made the CRDs is older than this one, which brought the marker.
     TooNew(GeneratorRelease),
     WrongTarget {
-        found: Target,
-        wanted: Target,
+        found: MarkerTarget,
+        wanted: MarkerTarget,
     },
     /// It is for a whole CRD, and its type is no kind.
     NotAKind,
@@ -90,7 +90,7 @@ impl Generator<'_> {
                 });
                 failures.extend(sites.filter_map(|(site, target)| {
                     let error = parse_marker(site.text(), target, self.release)?.1.err()?;
-                    Some(GeneratorFailure { site, obstacle: Obstacle::Unreadable(error) })
+                    Some(GeneratorFailure { site, obstacle: GeneratorObstacle::Unreadable(error) })
                 }));
             }
         }
@@ -139,7 +139,8 @@ impl<'a> MarkerScan<'a, '_> {
 
     fn marker(&mut self, site: Site, group: &CommentGroup, bearer: Option<Bearer<'a>>) {
         let (release, name) = (self.generator.release, &site.text()[1..]);
-        let for_package = markers::speaks_for_package(self.file, group).then_some(Target::Package);
+        let for_package =
+            markers::speaks_for_package(self.file, group).then_some(MarkerTarget::Package);
         let mut targets = bearer.map(Bearer::target).into_iter().chain(for_package);
         if let Some(working) =
             targets.clone().find_map(|target| registry::lookup(name, target, release))
@@ -212,7 +213,7 @@ impl<'a> MarkerScan<'a, '_> {
             && effect != Some(Effect::Failure);
         // The server refuses a CRD with `uniqueItems: true`.
         if known.meaning == Meaning::Sets(Keyword::UniqueItems) && repair.text.ends_with("=true") {
-            repair = Repair { text: "+listType=set".into(), is_sure: false };
+            repair = MarkerRepair { text: "+listType=set".into(), is_sure: false };
         }
         self.add(site, meant_for, DeadCause::Unknown, Some(repair), effect);
     }
@@ -229,7 +230,7 @@ impl<'a> MarkerScan<'a, '_> {
                 site,
                 Some(bearer),
                 DeadCause::NoPlus,
-                Some(Repair { text, is_sure: false }),
+                Some(MarkerRepair { text, is_sure: false }),
                 Some(effect),
             );
         }
@@ -296,7 +297,7 @@ impl<'a> MarkerScan<'a, '_> {
         site: Site,
         bearer: Option<Bearer<'_>>,
         cause: DeadCause,
-        repair: Option<Repair>,
+        repair: Option<MarkerRepair>,
         effect: Option<Effect>,
     ) {
         let is_missed = effect == Some(Effect::Change);

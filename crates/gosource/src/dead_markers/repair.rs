@@ -17,7 +17,7 @@ static SHORT_NAMES: LazyLock<Vec<&MarkerDefinition>> =
     LazyLock::new(|| ALL_NAMES.iter().copied().filter(|known| !known.name.contains(':')).collect());
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Repair {
+pub struct MarkerRepair {
     /// The whole marker, from its `+` on.
     pub text: String,
     /// Nothing else can have been meant, and controller-gen takes it as it is.
@@ -40,7 +40,7 @@ fn edits_within(typed: &str, wanted: &str, limit: usize) -> Option<usize> {
 }
 
 /// `marker` has no `+`.
-pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, Repair)> {
+pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, MarkerRepair)> {
     let is_ours = has_our_prefix(marker);
     let marker = marker.trim_start_matches(['+', ' ']);
     let head = &marker[..marker.find('=').unwrap_or(marker.len())];
@@ -60,7 +60,7 @@ pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, Repair)
     let is_alone =
         matches.iter().all(|&(other, _, rival)| other > nearness || rival.name == known.name);
     let (text, is_whole) = rewritten(known, marker[cut..].trim_start_matches([':', '=', ' ']));
-    Some((known, Repair { text, is_sure: is_alone && is_whole && nearness < BEGINNING }))
+    Some((known, MarkerRepair { text, is_sure: is_alone && is_whole && nearness < BEGINNING }))
 }
 
 /// The distance of a name that is only the beginning of a known one.

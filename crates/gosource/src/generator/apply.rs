@@ -6,7 +6,7 @@ use crdvet_schema::{Keyword, ListType};
 use serde_json::{Value, json};
 
 use super::props::{Props, Setting};
-use super::{Generator, Misuse, Obstacle, site_in_project};
+use super::{Generator, GeneratorObstacle, Misuse, site_in_project};
 use crate::markers::{Marker, Meaning, OneOfCount};
 use crate::package::TypeRef;
 use crate::release::{GeneratorRelease, release};
@@ -29,7 +29,7 @@ impl Generator<'_> {
                 }),
             };
             if let Err(misuse) = outcome {
-                self.object(scope, marker.site.clone(), Obstacle::Misused(misuse));
+                self.object(scope, marker.site.clone(), GeneratorObstacle::Misused(misuse));
             }
         }
     }
@@ -188,7 +188,7 @@ fn constant_values(marker: &Marker, scope: &TypeRef) -> Result<Value, Misuse> {
     let literals = scope.constants().filter(|(_, constant)| constant.is_literal);
     let mut values: Vec<_> =
         literals.filter_map(|(_, constant)| constant.value.as_ref()?.as_str()).collect();
-    if values.is_empty() || marker.definition.target != crate::Target::Type {
+    if values.is_empty() || marker.definition.target != crate::MarkerTarget::Type {
         return Err(Misuse::NoConstants);
     }
     values.sort_by_cached_key(|value| crdvet_golang::fmt::json_string(value));

@@ -61,11 +61,11 @@ pub struct Generator<'p> {
 #[derive(Clone, Debug)]
 pub struct GeneratorFailure {
     pub site: Site,
-    pub obstacle: Obstacle,
+    pub obstacle: GeneratorObstacle,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Obstacle {
+pub enum GeneratorObstacle {
     Unreadable(MarkerError),
     Misused(Misuse),
     NoJsonTag,
@@ -112,7 +112,7 @@ impl<'p> Generator<'p> {
         self.schemas.contains_key(declared)
     }
 
-    pub(crate) fn object(&mut self, scope: &TypeRef, site: Site, obstacle: Obstacle) {
+    pub(crate) fn object(&mut self, scope: &TypeRef, site: Site, obstacle: GeneratorObstacle) {
         self.failures.extend(
             site_in_project(scope, || site).map(|site| GeneratorFailure { site, obstacle }),
         );

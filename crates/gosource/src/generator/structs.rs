@@ -6,8 +6,8 @@ use crdvet_schema::Keyword;
 use serde_json::json;
 
 use super::types::Usage;
-use super::{Generator, Obstacle, Property, Props, Setting, site_in_project};
-use crate::markers::{self, Marker, Meaning, Presence, Target};
+use super::{Generator, GeneratorObstacle, Property, Props, Setting, site_in_project};
+use crate::markers::{self, FieldPresence, Marker, MarkerTarget, Meaning};
 use crate::package::TypeRef;
 use crate::release::{GeneratorRelease, release};
 use crate::syntax::{FieldDecl, JsonTag};
@@ -28,22 +28,26 @@ impl Generator<'_> {
             let Some(tag) = &field.json else {
                 // An unexported one passes under `ignoreUnexportedFields`, which is taken as given.
                 if field.is_exported() || field.name.is_none() {
-                    self.object(scope, scope.field_site(field), Obstacle::NoJsonTag);
+                    self.object(scope, scope.field_site(field), GeneratorObstacle::NoJsonTag);
                 }
                 continue;
             };
             if tag.is_skipped {
                 continue;
             }
-            let markers =
-                markers::attached(scope.file(), field.span.start, Target::Field, self.release);
+            let markers = markers::attached(
+                scope.file(),
+                field.span.start,
+                MarkerTarget::Field,
+                self.release,
+            );
             let property = self.property(scope, field, tag, &markers);
             if tag.is_inline || tag.name.is_empty() {
                 props.all_of.push(property.schema);
                 continue;
             }
             if property.is_required && choices.iter().any(|&name| *name == tag.name) {
-                self.object(scope, scope.field_site(field), Obstacle::RequiredChoice);
+                self.object(scope, scope.field_site(field), GeneratorObstacle::RequiredChoice);
             }
             let immutable = markers.iter().find(|marker| marker.meaning() == Meaning::Immutable);
             if let Some(marker) = immutable.filter(|_| !property.is_required) {
@@ -107,13 +111,13 @@ impl Generator<'_> {
         match said().min() {
             // Before 0.16, only a package of optional fields heeded `Required`.
             _ if self.release < release(16, 0) && optional_by_default => {
-                said().any(|p| p == Presence::KubebuilderRequired)
+                said().any(|p| p == FieldPresence::KubebuilderRequired)
             }
             _ if self.release < release(16, 0) => {
-                !is_omitted && said().all(|p| p == Presence::KubebuilderRequired)
+                !is_omitted && said().all(|p| p == FieldPresence::KubebuilderRequired)
             }
             Some(presence) => {
-                matches!(presence, Presence::KubebuilderRequired | Presence::Required)
+                matches!(presence, FieldPresence::KubebuilderRequired | FieldPresence::Required)
             }
             None => !optional_by_default && !is_omitted,
         }
@@ -124,9 +128,9 @@ impl Generator<'_> {
             return known;
         }
         let markers = markers::package_markers(&scope.package, self.release);
-        let found = markers
-            .iter()
-            .any(|marker| marker.meaning() == Meaning::Presence(Presence::KubebuilderOptional));
+        let found = markers.iter().any(|marker| {
+            marker.meaning() == Meaning::Presence(FieldPresence::KubebuilderOptional)
+        });
         self.optional_by_default.insert(scope.package.folder.clone(), found);
         found
     }

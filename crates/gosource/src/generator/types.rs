@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crdvet_schema::Keyword;
 use serde_json::Value;
 
-use super::{Gap, Generator, Obstacle, Props, known, site_in_project};
+use super::{Gap, Generator, GeneratorObstacle, Props, known, site_in_project};
 use crate::built_in::KnownType;
-use crate::markers::{self, Marker, Target};
+use crate::markers::{self, Marker, MarkerTarget};
 use crate::package::{Owner, TypeRef};
 use crate::program::{Basic, Resolved};
 use crate::release::{GeneratorRelease, release};
@@ -45,7 +45,7 @@ impl Generator<'_> {
                 let start = declared.declaration().start;
                 self.declared_schema(
                     declared,
-                    &markers::attached(declared.file(), start, Target::Type, self.release),
+                    &markers::attached(declared.file(), start, MarkerTarget::Type, self.release),
                 )
             }
         };
@@ -134,7 +134,11 @@ impl Generator<'_> {
             }),
             TypeExpr::Map(key, value) => {
                 if !self.is_map_key(key, usage.scope) {
-                    self.object(usage.scope, usage.site.clone(), Obstacle::MapKey(key.to_string()));
+                    self.object(
+                        usage.scope,
+                        usage.site.clone(),
+                        GeneratorObstacle::MapKey(key.to_string()),
+                    );
                 }
                 Some(Props {
                     values: Some(self.expression_schema(value, usage).into()),
@@ -148,7 +152,7 @@ impl Generator<'_> {
             self.object(
                 usage.scope,
                 usage.site.clone(),
-                Obstacle::UnsupportedType(expression.to_string()),
+                GeneratorObstacle::UnsupportedType(expression.to_string()),
             );
             Props::gap(Gap::Unsupported(expression.to_string()))
         })

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub(crate) use registry::{CrdPart, Meaning, OneOfCount, Presence};
-pub use registry::{MarkerDefinition, Target};
+pub(crate) use registry::{CrdPart, FieldPresence, Meaning, OneOfCount};
+pub use registry::{MarkerDefinition, MarkerTarget};
 
 use crate::package::Package;
 use crate::release::GeneratorRelease;
@@ -60,7 +60,7 @@ impl fmt::Display for MarkerError {
 /// Reads a marker from its `+` on. `None` if that release does not know it on that target.
 pub fn parse_marker(
     text: &str,
-    target: Target,
+    target: MarkerTarget,
     release: GeneratorRelease,
 ) -> Option<(&'static MarkerDefinition, Result<Value, MarkerError>)> {
     let text = text.strip_prefix('+')?;
@@ -72,7 +72,7 @@ impl Marker {
     pub(crate) fn read(
         text: &str,
         site: Site,
-        target: Target,
+        target: MarkerTarget,
         release: GeneratorRelease,
     ) -> Option<Self> {
         let (definition, value) = parse_marker(text, target, release)?;
@@ -101,7 +101,7 @@ pub(crate) fn marker_sites(file: &Arc<GoFile>, start: usize) -> impl Iterator<It
 pub(crate) fn attached(
     file: &Arc<GoFile>,
     start: usize,
-    target: Target,
+    target: MarkerTarget,
     release: GeneratorRelease,
 ) -> Vec<Marker> {
     let read = |site: Site| Marker::read(&file.text[site.span.clone()], site, target, release);
@@ -130,7 +130,7 @@ pub(crate) fn package_markers(package: &Package, release: GeneratorRelease) -> V
                 Marker::read(
                     &file.text[span.clone()],
                     Site::new(file, span),
-                    Target::Package,
+                    MarkerTarget::Package,
                     release,
                 )
             }));

@@ -10,7 +10,7 @@ use crate::release::{GeneratorRelease, release};
 #[derive(Clone, Debug)]
 pub struct MarkerDefinition {
     pub name: String,
-    pub target: Target,
+    pub target: MarkerTarget,
     pub since: GeneratorRelease,
     pub(crate) meaning: Meaning,
     /// It is the `items:` form, which applies to the items of a list.
@@ -19,7 +19,7 @@ pub struct MarkerDefinition {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Target {
+pub enum MarkerTarget {
     Field,
     Type,
     Package,
@@ -35,7 +35,7 @@ pub(crate) enum Meaning {
     EnumOfConstants,
     OneOf(OneOfCount),
     Schemaless,
-    Presence(Presence),
+    Presence(FieldPresence),
     GroupName,
     VersionName,
     SkipPackage,
@@ -53,7 +53,7 @@ pub(crate) enum OneOfCount {
 
 /// Where a field has several, the first of these wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Presence {
+pub(crate) enum FieldPresence {
     KubebuilderOptional,
     KubebuilderRequired,
     Optional,
@@ -172,16 +172,16 @@ const VALIDATIONS: &[(&str, Keyword, Signature)] = {
     ]
 };
 
-const FIELD: &[Target] = &[Target::Field];
-const TYPE: &[Target] = &[Target::Type];
-const PACKAGE: &[Target] = &[Target::Package];
-const FIELD_OR_TYPE: &[Target] = &[Target::Field, Target::Type];
-const FIELD_OR_PACKAGE: &[Target] = &[Target::Field, Target::Package];
-const TYPE_OR_PACKAGE: &[Target] = &[Target::Type, Target::Package];
+const FIELD: &[MarkerTarget] = &[MarkerTarget::Field];
+const TYPE: &[MarkerTarget] = &[MarkerTarget::Type];
+const PACKAGE: &[MarkerTarget] = &[MarkerTarget::Package];
+const FIELD_OR_TYPE: &[MarkerTarget] = &[MarkerTarget::Field, MarkerTarget::Type];
+const FIELD_OR_PACKAGE: &[MarkerTarget] = &[MarkerTarget::Field, MarkerTarget::Package];
+const TYPE_OR_PACKAGE: &[MarkerTarget] = &[MarkerTarget::Type, MarkerTarget::Package];
 
 #[rustfmt::skip]
-const OTHERS: &[(&str, &[Target], GeneratorRelease, Meaning, Signature)] = {
-    use {Meaning::*, Signature::*, ValueType::*, self::Presence::*};
+const OTHERS: &[(&str, &[MarkerTarget], GeneratorRelease, Meaning, Signature)] = {
+    use {Meaning::*, Signature::*, ValueType::*, self::FieldPresence::*};
     &[
         ("kubebuilder:validation:Required", FIELD_OR_PACKAGE, ALWAYS, Presence(KubebuilderRequired), Flag),
         ("kubebuilder:validation:Optional", FIELD_OR_PACKAGE, ALWAYS, Presence(KubebuilderOptional), Flag),
@@ -236,17 +236,18 @@ const OTHERS: &[(&str, &[Target], GeneratorRelease, Meaning, Signature)] = {
 /// The definitions of each name, one for each target.
 static REGISTRY: LazyLock<HashMap<String, Vec<MarkerDefinition>>> = LazyLock::new(|| {
     let mut registry = HashMap::<_, Vec<_>>::default();
-    let mut add = |name: String, targets: &[Target], since, meaning, signature, is_for_items| {
-        let definitions = targets.iter().map(|&target| MarkerDefinition {
-            name: name.clone(),
-            target,
-            since,
-            meaning,
-            is_for_items,
-            signature,
-        });
-        registry.entry(name.clone()).or_default().extend(definitions);
-    };
+    let mut add =
+        |name: String, targets: &[MarkerTarget], since, meaning, signature, is_for_items| {
+            let definitions = targets.iter().map(|&target| MarkerDefinition {
+                name: name.clone(),
+                target,
+                since,
+                meaning,
+                is_for_items,
+                signature,
+            });
+            registry.entry(name.clone()).or_default().extend(definitions);
+        };
     for &(name, keyword, signature) in VALIDATIONS {
         for (prefix, since) in [("", ALWAYS), ("items:", release(15, 0))] {
             let name = format!("kubebuilder:validation:{prefix}{name}");
@@ -269,7 +270,7 @@ pub(crate) fn candidates(marker: &str) -> impl Iterator<Item = &'static MarkerDe
 
 pub(crate) fn lookup(
     marker: &str,
-    target: Target,
+    target: MarkerTarget,
     release: GeneratorRelease,
 ) -> Option<&'static MarkerDefinition> {
     candidates(marker).find(|definition| definition.target == target && definition.since <= release)

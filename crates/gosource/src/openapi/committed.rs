@@ -11,25 +11,25 @@ use super::{Generated, GoName, Model};
 #[derive(Clone, Debug)]
 pub(super) struct Property {
     pub name: String,
-    pub shape: Shape,
+    pub shape: ModelShape,
     pub is_required: bool,
 }
 
 /// A field's type, without its constraints.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum ModelShape {
     /// The format may be empty.
     Simple {
         kind: String,
         format: String,
     },
-    List(Box<Shape>),
-    Map(Box<Shape>),
+    List(Box<ModelShape>),
+    Map(Box<ModelShape>),
     Reference(GoName),
     Unknown,
 }
 
-impl Shape {
+impl ModelShape {
     pub(super) fn simple(kind: &str, format: &str) -> Self {
         Self::Simple { kind: kind.to_owned(), format: format.to_owned() }
     }
@@ -55,7 +55,7 @@ impl Shape {
     }
 }
 
-impl fmt::Display for Shape {
+impl fmt::Display for ModelShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Simple { kind, format } if format.is_empty() => f.write_str(kind),
@@ -108,21 +108,21 @@ impl<'t> Committed<'t> {
         schema.get(UNREADABLE).is_none().then(|| properties.collect())
     }
 
-    fn shape(&self, schema: Node<'_>) -> Shape {
+    fn shape(&self, schema: Node<'_>) -> ModelShape {
         let text = |key| schema.get(key).and_then(Node::as_str);
         let inner =
-            |key| Box::new(schema.get(key).map_or(Shape::Unknown, |inner| self.shape(inner)));
+            |key| Box::new(schema.get(key).map_or(ModelShape::Unknown, |inner| self.shape(inner)));
         match (text("$ref"), text("type")) {
             (Some(target), _) => self
                 .targets
                 .get(target)
-                .map_or(Shape::Unknown, |&name| Shape::Reference(name.clone())),
-            (_, Some("array")) => Shape::List(inner("items")),
+                .map_or(ModelShape::Unknown, |&name| ModelShape::Reference(name.clone())),
+            (_, Some("array")) => ModelShape::List(inner("items")),
             (_, Some("object")) if schema.get("additionalProperties").is_some() => {
-                Shape::Map(inner("additionalProperties"))
+                ModelShape::Map(inner("additionalProperties"))
             }
-            (_, Some(kind)) => Shape::simple(kind, text("format").unwrap_or_default()),
-            (None, None) => Shape::Unknown,
+            (_, Some(kind)) => ModelShape::simple(kind, text("format").unwrap_or_default()),
+            (None, None) => ModelShape::Unknown,
         }
     }
 }

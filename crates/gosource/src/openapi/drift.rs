@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crdvet_document::{Node, Tree};
 
-use super::committed::{Committed, Property, Shape};
+use super::committed::{Committed, ModelShape, Property};
 use super::expected::{
     Expectation, GeneratorAge, Members, all_tags, describes_itself, may_select_types,
     selected_types, struct_body,
@@ -52,7 +52,7 @@ pub enum Staleness<'t> {
 pub enum FieldDifference<'t> {
     Missing(Site),
     LeftOver(Node<'t>),
-    Type { key: Node<'t>, field: Site, committed: Shape, expected: Shape },
+    Type { key: Node<'t>, field: Site, committed: ModelShape, expected: ModelShape },
     Required { key: Node<'t>, field: Site, is_required_in_go: bool },
 }
 

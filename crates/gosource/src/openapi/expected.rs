@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::GoName;
-use super::committed::{Committed, Property, Shape};
+use super::committed::{Committed, ModelShape, Property};
 use crate::files::name_of;
 use crate::package::{Owner, Package, TypeRef};
 use crate::program::{Basic, MAX_INDIRECTIONS, Program, Resolved};
@@ -140,56 +140,60 @@ impl Expectation<'_> {
         let is_required = (has("+required") && self.age != GeneratorAge::Older)
             || !(has("+optional") || tag.is_some_and(|tag| tag.omits_empty));
         let shape = match tag.and_then(|tag| tag.first_option()) {
-            Some("string") => Shape::simple("string", ""),
+            Some("string") => ModelShape::simple("string", ""),
             _ => self.shape(scope, &field.definition, 0),
         };
         Some(Property { name: name.to_owned(), shape, is_required })
     }
 
-    fn shape(&self, scope: &TypeRef, written: &TypeExpr, depth: usize) -> Shape {
+    fn shape(&self, scope: &TypeRef, written: &TypeExpr, depth: usize) -> ModelShape {
         let inner = |inner: &TypeExpr| self.shape(scope, inner, depth + 1);
         match written {
-            _ if depth > MAX_INDIRECTIONS => Shape::Unknown,
+            _ if depth > MAX_INDIRECTIONS => ModelShape::Unknown,
             TypeExpr::Pointer(pointee) => inner(pointee),
-            TypeExpr::Slice(item) if item.to_string() == "byte" => Shape::simple("string", "byte"),
-            TypeExpr::Slice(item) | TypeExpr::Array(item) => Shape::List(Box::new(inner(item))),
-            TypeExpr::Map(_, value) => Shape::Map(Box::new(inner(value))),
+            TypeExpr::Slice(item) if item.to_string() == "byte" => {
+                ModelShape::simple("string", "byte")
+            }
+            TypeExpr::Slice(item) | TypeExpr::Array(item) => {
+                ModelShape::List(Box::new(inner(item)))
+            }
+            TypeExpr::Map(_, value) => ModelShape::Map(Box::new(inner(value))),
             TypeExpr::Named(name) if name.arguments.is_empty() => {
                 self.named_shape(scope, name, depth)
             }
             // Releases differ on these, or cannot write them.
             TypeExpr::Named(_) | TypeExpr::Struct(_) | TypeExpr::Interface | TypeExpr::Other => {
-                Shape::Unknown
+                ModelShape::Unknown
             }
         }
     }
 
-    fn named_shape(&self, scope: &TypeRef, name: &TypeName, depth: usize) -> Shape {
+    fn named_shape(&self, scope: &TypeRef, name: &TypeName, depth: usize) -> ModelShape {
         let resolved = self.program.resolve_through_aliases(scope, name);
         match (&resolved, go_name(&resolved)) {
             (Resolved::Basic(basic), _) => basic_shape(*basic),
-            (_, None) => Shape::Unknown,
+            (_, None) => ModelShape::Unknown,
             (_, Some(name)) if name.import_path == "time" && name.name == "Time" => {
-                Shape::simple("string", "date-time")
+                ModelShape::simple("string", "date-time")
             }
             // Only a struct has a model.
             (Resolved::Unknown(_), Some(name)) if self.committed.has_model(&name) => {
-                Shape::Reference(name)
+                ModelShape::Reference(name)
             }
             (Resolved::Declared(declared), Some(name)) => {
                 let definition = &declared.declaration().definition;
                 match (definition, self.shape(declared, definition, depth + 1)) {
-                    (TypeExpr::Struct(_), _) => Shape::Reference(name),
-                    (TypeExpr::Named(_), Shape::Reference(_)) => Shape::Reference(name),
+                    (TypeExpr::Struct(_), _) => ModelShape::Reference(name),
+                    (TypeExpr::Named(_), ModelShape::Reference(_)) => ModelShape::Reference(name),
                     (TypeExpr::Named(_), shape)
-                        if shape == Shape::simple("string", "date-time") =>
+                        if shape == ModelShape::simple("string", "date-time") =>
                     {
-                        Shape::Reference(name)
+                        ModelShape::Reference(name)
                     }
                     (_, shape) => shape,
                 }
             }
-            _ => Shape::Unknown,
+            _ => ModelShape::Unknown,
         }
     }
 }
@@ -203,7 +207,7 @@ fn go_name(resolved: &Resolved) -> Option<GoName> {
 }
 
 /// `schemaTypeFormatMap` in `pkg/common`.
-fn basic_shape(basic: Basic) -> Shape {
+fn basic_shape(basic: Basic) -> ModelShape {
     let (kind, format) = match basic {
         Basic::Bool => ("boolean", ""),
         Basic::String => ("string", ""),
@@ -214,5 +218,5 @@ fn basic_shape(basic: Basic) -> Shape {
         | Basic::Integer { is_signed: false, bits: Some(32) } => ("integer", "int64"),
         Basic::Integer { .. } => ("integer", "int32"),
     };
-    Shape::simple(kind, format)
+    ModelShape::simple(kind, format)
 }

@@ -18,11 +18,11 @@ use std::ops::Range;
 
 use crdvet_document::{NodeId, Tree};
 
-pub use committed::Shape;
+pub use committed::ModelShape;
 pub use drift::{AbsentPackage, FieldDifference, ModelDrift, Staleness, compare};
 pub use naming::{Era, Naming};
 pub use server_options::{ServerCode, ServerOptions};
-pub use users::{Mentions, Usage, links_package, usage};
+pub use users::{Mentions, OpenApiUsage, links_package, usage};
 
 use crate::files::{SourceFiles, folder_of};
 use crate::package::TypeRef;

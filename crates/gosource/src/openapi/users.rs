@@ -34,7 +34,7 @@ enum UsedPackage {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Usage {
+pub enum OpenApiUsage {
     NoUser,
     /// Its users are no servers, and no server is linked with them.
     ToolsOnly,
@@ -87,19 +87,19 @@ impl Mentions {
 ///
 /// The function may change hands on its way to a server, as an argument or inside a wrapper. So a user
 /// also counts as a server if it imports a package that configures one, or if such a package imports it.
-pub fn usage(program: &Program<'_>, generated: &str, files: &[(String, Mentions)]) -> Usage {
+pub fn usage(program: &Program<'_>, generated: &str, files: &[(String, Mentions)]) -> OpenApiUsage {
     let folder = folder_of(generated);
     let users = user_folders(program, generated, files);
     let servers = without_tests(files).filter(|(_, mentions)| mentions.configures_server);
     let servers: BTreeSet<_> = servers.map(|(path, _)| folder_of(path)).collect();
     if users.is_empty() {
-        return Usage::NoUser;
+        return OpenApiUsage::NoUser;
     }
     let is_library = |user: &&str| program.package(user).is_some_and(|it| it.name != "main");
     let is_served = !users.is_disjoint(&servers)
         || leads_to(program, &users, &servers, folder)
         || leads_to(program, &servers, &users.iter().copied().filter(is_library).collect(), folder);
-    if is_served { Usage::Served } else { Usage::ToolsOnly }
+    if is_served { OpenApiUsage::Served } else { OpenApiUsage::ToolsOnly }
 }
 
 /// Whether a user of the generated file imports the package in a folder, as it must to serve its kinds.

@@ -1,7 +1,7 @@
 //! Generated OpenAPI: its document, its era, and who serves it.
 
 use crdvet_document::{FaultKind, Node, Tree};
-use crdvet_gosource::openapi::{self, Era, Generated, Mentions, Usage};
+use crdvet_gosource::openapi::{self, Era, Generated, Mentions, OpenApiUsage};
 use crdvet_gosource::{Dependencies, Program};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -215,7 +215,7 @@ fn a_workspace_selects_the_highest_version_of_the_modules_that_it_uses() {
 
 #[test]
 fn a_file_is_served_if_its_function_can_reach_a_server() {
-    use Usage::*;
+    use OpenApiUsage::*;
     let go = |package: &str, import: &str, code: &str| {
         format!("package {package}\nimport {import}\nfunc F() {{\n{code}\n}}\n")
     };

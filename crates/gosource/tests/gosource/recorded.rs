@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crdvet_document::{Tree, to_yaml};
 use crdvet_gosource::{
-    Dependencies, Edits, Gap, GeneratorRelease, GeneratorSettings, Generators, KindPair, Program,
-    Target, compare_kinds, parse_marker,
+    Dependencies, Edits, Gap, GeneratorRelease, GeneratorSettings, Generators, KindPair,
+    MarkerTarget, Program, compare_kinds, parse_marker,
 };
 use crdvet_testkit::{Tally, files_below, json_lines, repository};
 use serde_json::{Value, json};
@@ -98,7 +98,7 @@ fn conformance_markers_parse_as_in_controller_gen() {
     let mut tally = Tally::new("controller-gen markers");
     for row in json_lines(&repository().join("corpora/go-types/markers.jsonl")) {
         let marker = row["marker"].as_str().unwrap();
-        let parsed = [Target::Field, Target::Type]
+        let parsed = [MarkerTarget::Field, MarkerTarget::Type]
             .into_iter()
             .find_map(|target| parse_marker(marker, target, GeneratorRelease::NEWEST));
         let agrees = match &parsed {

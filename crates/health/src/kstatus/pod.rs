@@ -4,7 +4,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use crdvet_golang::time::{Layout, Time};
+use crdvet_golang::time::{Time, TimeLayout};
 use serde_json::Value;
 
 use super::object::{Condition, Object};
@@ -55,6 +55,6 @@ fn crash_loop(pod: Object<'_>) -> Option<Health> {
 
 fn is_young(pod: Object<'_>, now: SystemTime) -> bool {
     let now = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64;
-    let created = Time::parse(Layout::Rfc3339, pod.text("metadata.creationTimestamp"));
+    let created = Time::parse(TimeLayout::Rfc3339, pod.text("metadata.creationTimestamp"));
     created.is_ok_and(|created| now - created.unix_seconds < SCHEDULING_SECONDS)
 }

@@ -7,7 +7,7 @@ mod crd_apply;
 mod refusal;
 mod unknown_format;
 
-use crdvet_apiserver::Topic;
+use crdvet_apiserver::FaultTopic;
 use crdvet_schema::{Crd, Version};
 
 use crate::hooks::Check;
@@ -21,15 +21,15 @@ macro_rules! refusal_rules {
             id: $id,
             level: Level::Error,
             page: include_str!($page),
-            check: Check::Objection(&[$(Topic::$topic),+], refusal::report),
+            check: Check::Objection(&[$(FaultTopic::$topic),+], refusal::report),
         };)*
 
         pub(crate) const RULES: &[&Rule] = &[$(&$name,)* &composite_set::RULE, &crd_apply::RULE, &unknown_format::RULE];
 
-        fn headline(topic: Topic) -> &'static str {
+        fn headline(topic: FaultTopic) -> &'static str {
             match topic {
-                $($(Topic::$topic => $headline,)+)*
-                Topic::Apply => "the CRD can be created, but not applied",
+                $($(FaultTopic::$topic => $headline,)+)*
+                FaultTopic::Apply => "the CRD can be created, but not applied",
             }
         }
     };

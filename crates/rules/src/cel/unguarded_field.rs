@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_cel::{Expr, ExprId, Outcome, Program, Shape, Value, unescape};
+use crdvet_cel::{CelProgram, Expr, ExprId, Outcome, Shape, Value, unescape};
 use crdvet_schema::{Keyword, Keywords, Schema};
 use serde_json::Value as Json;
 
@@ -136,7 +136,7 @@ fn neighbours<'a>(
 }
 
 struct RunnableRule {
-    program: Program,
+    program: CelProgram,
     slot: FieldSlotId,
     shape: Arc<Shape>,
     is_transition: bool,

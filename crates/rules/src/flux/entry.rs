@@ -2,7 +2,7 @@
 
 use crdvet_cel::{Ast, ExprId};
 use crdvet_document::Node;
-use crdvet_health::{CheckList, Entry, Expression, Stage};
+use crdvet_health::{CheckList, Expression, HealthCheck, Stage};
 use crdvet_schema::{Crd, Version};
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ use crate::{Draft, Findings};
 
 /// The expressions of one entry, read against its CRD where that is at hand.
 pub(crate) struct ParsedEntry<'a> {
-    pub(super) entry: Entry<'a>,
+    pub(super) entry: HealthCheck<'a>,
     /// An earlier entry of its list has the same group and kind.
     pub(super) is_repeat: bool,
     pub(super) kind: KindMatch<'a>,
@@ -99,7 +99,7 @@ pub(super) fn consequence(stage: Stage) -> &'static str {
 /// A finding on one of an entry's keys, or else on the entry.
 pub(super) fn add<'f>(
     findings: &'f mut Findings<'_>,
-    entry: Entry<'_>,
+    entry: HealthCheck<'_>,
     key: &str,
     headline: String,
 ) -> Draft<'f> {
@@ -109,7 +109,7 @@ pub(super) fn add<'f>(
 /// A finding on a byte of an expression.
 pub(super) fn add_within<'f>(
     findings: &'f mut Findings<'_>,
-    (entry, stage): (Entry<'_>, Stage),
+    (entry, stage): (HealthCheck<'_>, Stage),
     offset: usize,
     headline: String,
 ) -> Draft<'f> {
@@ -130,12 +130,12 @@ pub(super) fn parts(ast: &Ast) -> impl Iterator<Item = (ExprId, usize)> {
     })
 }
 
-fn node<'t>(entry: Entry<'t>, key: &str) -> Node<'t> {
+fn node<'t>(entry: HealthCheck<'t>, key: &str) -> Node<'t> {
     entry.0.get(key).unwrap_or(entry.0)
 }
 
 /// Names the entry by its kind, which outlasts its position.
-fn field(entry: Entry<'_>, key: &str) -> String {
+fn field(entry: HealthCheck<'_>, key: &str) -> String {
     let name = if entry.kind().is_empty() { entry.group() } else { entry.kind() };
     format!("{}[{name}].{key}", CheckList::KEY)
 }

@@ -1,7 +1,7 @@
 //! `flux/health-expr-function`.
 
 use crdvet_cel::{Environment, RuleAge};
-use crdvet_health::{Entry, Stage};
+use crdvet_health::{HealthCheck, Stage};
 use crdvet_schema::Release;
 
 use super::entry::{self, ParsedEntry, STALLS, Unusable};
@@ -40,7 +40,7 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
 
 fn report(
     findings: &mut Findings<'_>,
-    (entry, stage): (Entry<'_>, Stage),
+    (entry, stage): (HealthCheck<'_>, Stage),
     offset: usize,
     name: &str,
     effect: &str,

@@ -1,6 +1,6 @@
 //! `flux/health-expr-invalid`.
 
-use crdvet_health::{Entry, Stage};
+use crdvet_health::{HealthCheck, Stage};
 
 use super::entry::{self, ParsedEntry, STALLS, Unusable};
 use crate::hooks::Check;
@@ -39,7 +39,7 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
     }
 }
 
-fn missing(findings: &mut Findings<'_>, entry: Entry<'_>, stage: Stage) {
+fn missing(findings: &mut Findings<'_>, entry: HealthCheck<'_>, stage: Stage) {
     let key = stage.as_str();
     if entry.0.get(key).is_some_and(|value| !value.is_null() && value.as_str().is_none()) {
         entry::add(findings, entry, key, format!("`{stage}` is not a string"))

@@ -1,6 +1,6 @@
 //! `flux/health-expr-kind`.
 
-use crdvet_health::Entry;
+use crdvet_health::HealthCheck;
 use crdvet_schema::{Crd, Manifest, Version};
 
 use super::entry::{self, KindMatch, ParsedEntry};
@@ -22,7 +22,7 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
     }
 }
 
-fn unserved_version(findings: &mut Findings<'_>, entry: Entry<'_>, crd: &Crd<'_>) {
+fn unserved_version(findings: &mut Findings<'_>, entry: HealthCheck<'_>, crd: &Crd<'_>) {
     let name = Manifest::new(entry.0).version();
     let names: Vec<_> =
         crd.versions().filter(|version| version.is_served()).map(Version::name).collect();
@@ -33,7 +33,7 @@ fn unserved_version(findings: &mut Findings<'_>, entry: Entry<'_>, crd: &Crd<'_>
         .help(format!("the CRD serves {served}"));
 }
 
-fn unknown_kind(findings: &mut Findings<'_>, entry: Entry<'_>, meant: Option<&str>) {
+fn unknown_kind(findings: &mut Findings<'_>, entry: HealthCheck<'_>, meant: Option<&str>) {
     let headline = format!("no known CRD in {} has the kind `{}`", entry.group(), entry.kind());
     let finding = entry::add(findings, entry, "kind", headline).because(
         "an entry that matches no object is never used, and Flux falls back on kstatus in silence",

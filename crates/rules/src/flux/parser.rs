@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crdvet_cel::{Ast, Environment, Expr, IssueKind};
 use crdvet_document::NodeId;
-use crdvet_health::{Entry, Stage};
+use crdvet_health::{HealthCheck, Stage};
 use crdvet_schema::{Crd, Manifest, Version};
 use foldhash::{HashMap, HashSet};
 
@@ -33,7 +33,7 @@ impl<'a> EntryParser<'a> {
         Self { crds, kinds: HashMap::default(), groups, last_group: None, seen: HashSet::default() }
     }
 
-    pub fn parse(&mut self, entry: Entry<'a>) -> ParsedEntry<'_> {
+    pub fn parse(&mut self, entry: HealthCheck<'a>) -> ParsedEntry<'_> {
         let list = entry.0.parent().map(|list| list.id());
         let is_repeat = !self.seen.insert((list, entry.group(), entry.kind()));
         let (mut asts, mut unusable) = (Vec::new(), Vec::new());
@@ -52,7 +52,7 @@ impl<'a> EntryParser<'a> {
     }
 
     /// Also gives the versions to read the expressions against, newest first.
-    fn look_up(&mut self, entry: Entry<'a>) -> (KindMatch<'_>, Vec<Version<'_>>) {
+    fn look_up(&mut self, entry: HealthCheck<'a>) -> (KindMatch<'_>, Vec<Version<'_>>) {
         let (group, kind, all) = (entry.group(), entry.kind(), self.crds);
         if kind.is_empty() {
             return (KindMatch::Unknown, Vec::new());

@@ -1,6 +1,6 @@
 //! `go/dead-marker`.
 
-use crdvet_gosource::{DeadCause, DeadMarker, GeneratorRelease, Target};
+use crdvet_gosource::{DeadCause, DeadMarker, GeneratorRelease, MarkerTarget};
 
 use super::{GoFlaw, excerpt};
 use crate::hooks::Check;
@@ -50,9 +50,9 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
 
 fn words(dead: &DeadMarker, release: GeneratorRelease) -> (String, String) {
     let place = |target| match target {
-        Target::Field => "a field",
-        Target::Type => "a type",
-        Target::Package => "a package",
+        MarkerTarget::Field => "a field",
+        MarkerTarget::Type => "a type",
+        MarkerTarget::Package => "a package",
     };
     let repair = dead.repair.as_ref().map(|repair| format!("write `{}`", repair.text));
     let move_up = || match &dead.bearer {

@@ -1,6 +1,6 @@
 //! `go/generator-error`.
 
-use crdvet_gosource::{MarkerError, Misuse, Obstacle};
+use crdvet_gosource::{GeneratorObstacle, MarkerError, Misuse};
 
 use super::{GoFault, excerpt};
 use crate::hooks::Check;
@@ -22,32 +22,32 @@ fn check(findings: &mut Findings<'_>, fault: GoFault<'_>) {
     }
     let written = failure.site.text();
     let (headline, help) = match &failure.obstacle {
-        Obstacle::Unreadable(error) => (
+        GeneratorObstacle::Unreadable(error) => (
             format!("this marker cannot be read: {}", shortened(&error.to_string(), 120)),
             for_unreadable(error),
         ),
-        Obstacle::Misused(misuse) => for_misuse(misuse),
-        Obstacle::NoJsonTag => (
+        GeneratorObstacle::Misused(misuse) => for_misuse(misuse),
+        GeneratorObstacle::NoJsonTag => (
             format!("`{written}` has no `json` tag"),
             "give it one, or `json:\"-\"` to leave it out",
         ),
-        Obstacle::UnsupportedType(name) => (
+        GeneratorObstacle::UnsupportedType(name) => (
             format!("`{written}` uses `{}`, which has no schema", shortened(name, 80)),
             "use a named type without type parameters, `apiextensionsv1.JSON`, or `+kubebuilder:validation:Schemaless`",
         ),
-        Obstacle::MapKey(key) => (
+        GeneratorObstacle::MapKey(key) => (
             format!("`{written}` is a map whose keys are `{key}`"),
             "use a string type for the keys",
         ),
-        Obstacle::RequiredChoice => (
+        GeneratorObstacle::RequiredChoice => (
             format!("`{written}` is required, and is also one of a choice of fields"),
             "make it optional, with `omitempty`",
         ),
-        Obstacle::NoServedVersion => (
+        GeneratorObstacle::NoServedVersion => (
             format!("no version of `{written}` is served"),
             "take `+kubebuilder:unservedversion` off one",
         ),
-        Obstacle::NoStorageVersion => (
+        GeneratorObstacle::NoStorageVersion => (
             format!("`{written}` has several versions, and none is the storage version"),
             "mark one with `+kubebuilder:storageversion`",
         ),

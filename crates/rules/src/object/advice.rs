@@ -1,7 +1,7 @@
 //! What to do about each thing that the server says of an object.
 
 use crdvet_apiserver::{
-    ApplyFault, Check as Step, Constraint, Resource, Spec, Violation, WarningKind,
+    ApplyFault, Constraint, Resource, ServerStep, Spec, Violation, WarningKind,
 };
 use crdvet_document::{FieldPath, Kind, Node, Style, Syntax};
 use crdvet_schema::Keyword;
@@ -49,17 +49,19 @@ pub(super) fn for_unknown_field(resource: &Resource, path: &FieldPath) -> String
 
 pub(super) fn for_violation(resource: &Resource, violation: &Violation, node: Node<'_>) -> String {
     let advice = match violation.check {
-        Step::RulesSkipped => "fix the other errors first; the server runs the CEL rules only then",
-        Step::RuleError => {
+        ServerStep::RulesSkipped => {
+            "fix the other errors first; the server runs the CEL rules only then"
+        }
+        ServerStep::RuleError => {
             "set the field that the rule reads; the CRD's author can guard it with `has()`"
         }
-        Step::RuleCost => "make the lists and strings that the rule reads smaller",
-        Step::Rule => "change the object so that the CRD's rule holds",
-        Step::Duplicate => "remove the repeated item, or give it another key",
-        Step::Apply(ApplyFault::UndeclaredField) => {
+        ServerStep::RuleCost => "make the lists and strings that the rule reads smaller",
+        ServerStep::Rule => "change the object so that the CRD's rule holds",
+        ServerStep::Duplicate => "remove the repeated item, or give it another key",
+        ServerStep::Apply(ApplyFault::UndeclaredField) => {
             return for_unknown_field(resource, &violation.path);
         }
-        Step::Apply(fault) => for_apply(fault),
+        ServerStep::Apply(fault) => for_apply(fault),
         _ => return for_keyword(resource, violation, node),
     };
     advice.to_owned()

@@ -1,6 +1,6 @@
 //! The server's verdict on an object, and the wording that the rules about its causes share.
 
-use crdvet_apiserver::{ApplyFault, Check as Step, Resource, Verdict, Violation};
+use crdvet_apiserver::{ApplyFault, Resource, ServerStep, Verdict, Violation};
 use crdvet_document::Node;
 use crdvet_schema::Type;
 
@@ -29,15 +29,21 @@ pub(super) enum Concern {
 impl Concern {
     fn of(violation: &Violation) -> Self {
         match violation.check {
-            Step::Apply(
+            ServerStep::Apply(
                 ApplyFault::MissingName | ApplyFault::ServerMetadata | ApplyFault::ErasedVersion,
             )
-            | Step::Decoding
-            | Step::Metadata
-            | Step::EmbeddedResource => Self::Metadata,
-            Step::Apply(_) | Step::Schema | Step::Scale | Step::Duplicate => Self::Schema,
-            Step::Rule | Step::RuleError | Step::RuleCost | Step::RulesSkipped => Self::Cel,
-            Step::UnknownFields => Self::UnknownFields,
+            | ServerStep::Decoding
+            | ServerStep::Metadata
+            | ServerStep::EmbeddedResource => Self::Metadata,
+            ServerStep::Apply(_)
+            | ServerStep::Schema
+            | ServerStep::Scale
+            | ServerStep::Duplicate => Self::Schema,
+            ServerStep::Rule
+            | ServerStep::RuleError
+            | ServerStep::RuleCost
+            | ServerStep::RulesSkipped => Self::Cel,
+            ServerStep::UnknownFields => Self::UnknownFields,
         }
     }
 }
@@ -70,7 +76,7 @@ impl<'a> Answer<'a> {
                 .cause(Cause::from(&violation.cause))
                 .told_apart_by(match violation.constraint {
                     // The CRD's own message names the rule.
-                    _ if violation.check == Step::Rule => violation.cause.detail(),
+                    _ if violation.check == ServerStep::Rule => violation.cause.detail(),
                     constraint => constraint.map_or("", |constraint| constraint.keyword.as_str()),
                 });
             let Some(sent) = advice::unquoted_scalar(violation, node) else {
@@ -100,7 +106,7 @@ impl<'a> Answer<'a> {
 fn with_its_kin<'t>(violation: &Violation, node: Node<'t>) -> Vec<Node<'t>> {
     let holds_strings = |holder: &Node<'_>| {
         let name = holder.key().and_then(Node::name);
-        violation.check == Step::Decoding
+        violation.check == ServerStep::Decoding
             && matches!(name, Some("labels" | "annotations" | "finalizers"))
     };
     match node.parent().filter(holds_strings) {

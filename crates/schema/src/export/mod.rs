@@ -282,7 +282,7 @@ impl<'a> Exporter<'a> {
             Some(format) if PORTABLE_FORMATS.contains(&format) => {
                 drop(out.insert("format".into(), format.into()))
             }
-            Some(format) if crdvet_golang::strfmt::Format::named(format).is_some() => {
+            Some(format) if crdvet_golang::strfmt::StringFormat::named(format).is_some() => {
                 self.omit(Omission::Format, 1)
             }
             _ => {}

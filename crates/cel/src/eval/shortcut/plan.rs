@@ -8,9 +8,9 @@ use crate::cost::Charge;
 use crate::eval::node::{Call, Callee, Loop, Node, Path, Selector, Start, Step};
 use crate::library::regex;
 use crate::value::Key;
-use crate::{MacroKind, Program, Shape, ShapeKind, Value, operator};
+use crate::{CelProgram, MacroKind, Shape, ShapeKind, Value, operator};
 
-impl Program {
+impl CelProgram {
     /// `None` unless the program reads only this variable, and does only what most rules do.
     pub fn shortcut(&self, variable: &str, shape: &Arc<Shape>) -> Option<Shortcut> {
         let [(name, slot)] = &self.globals[..] else { return None };
