@@ -245,3 +245,15 @@ fn latest_audits_only_the_newest_release_of_each_project() {
     assert_eq!(crdvet::audit(&options).unwrap().findings().len(), 3);
     assert!(crdvet::audit(&options.history(true)).is_err());
 }
+
+#[test]
+fn releases_with_the_same_permissions_each_get_their_own_line() {
+    let install = "install:\n    spec:\n      deployments: [{name: pumps}]\n      permissions:\n      - rules:\n        \
+        - {apiGroups: [example.com], resources: [pump], verbs: [get]}\n        serviceAccountName: pumps";
+    let (crd, lower) = (plain_crd(SITE), format!("\n\n  {install}"));
+    let report =
+        catalog(&[("1.0.0", "", install, &crd), ("1.1.0", "", &lower, &crd)]).report(&["audit"]);
+    let lines: Vec<_> =
+        findings_of(&report, "install/unknown-resource").iter().map(|own| &own["line"]).collect();
+    assert_eq!(lines, [15, 17]);
+}

@@ -59,6 +59,7 @@ impl Engine {
             }
             self.check_xrds(collector, tree);
         });
+        summary.parts.share_rules(&self.shared_rules);
         groups.sort_unstable();
         groups.dedup();
         summary.object_groups = groups.iter().map(|group| (*group).to_owned()).collect();

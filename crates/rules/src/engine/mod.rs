@@ -40,6 +40,7 @@ pub struct Engine {
     /// The rules that look at each schema, with the keywords that they look for.
     field_rules: Vec<(Keywords, &'static Rule)>,
     groups: GroupCache,
+    shared_rules: crate::install::SharedRules,
 }
 
 impl Engine {
@@ -50,7 +51,13 @@ impl Engine {
             _ => None,
         };
         let field_rules = rules.iter().filter_map(keywords).collect();
-        Self { settings, rules, field_rules, groups: GroupCache::default() }
+        Self {
+            settings,
+            rules,
+            field_rules,
+            groups: GroupCache::default(),
+            shared_rules: Default::default(),
+        }
     }
 
     fn rules(&self) -> impl Iterator<Item = &'static Rule> + Clone {

@@ -1,5 +1,7 @@
 //! Roles and bindings, and what they allow, after `plugin/pkg/auth/authorizer/rbac` in Kubernetes.
 
+use std::sync::Arc;
+
 use crdvet_document::Node;
 use crdvet_schema::Manifest;
 
@@ -9,7 +11,7 @@ use super::{Installation, ManifestForm};
 pub(crate) struct RbacRole {
     pub name: Word,
     pub is_cluster_role: bool,
-    pub rules: Vec<AccessRule>,
+    pub rules: Arc<[AccessRule]>,
     /// An action or an `aggregationRule` adds rules.
     pub is_open: bool,
     /// It is a bundle's, and OLM binds it to the service account of its name.
@@ -17,6 +19,7 @@ pub(crate) struct RbacRole {
 }
 
 /// A rule of a role, or of an admission webhook.
+#[derive(PartialEq, Eq, Hash)]
 pub(crate) struct AccessRule {
     pub groups: Vec<Word>,
     pub resources: Vec<Word>,
@@ -26,7 +29,7 @@ pub(crate) struct AccessRule {
     pub resource_names: Vec<Word>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Verbs(u8);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -220,7 +223,7 @@ impl PartReader<'_> {
         RbacRole {
             name: self.word(node, &["metadata", "name"]),
             is_cluster_role: object.kind() == "ClusterRole",
-            rules: self.rules(node),
+            rules: self.rules(node).into(),
             is_open: node.get("aggregationRule").is_some() || self.is_open(node, "rules"),
             is_of_a_bundle: false,
         }
@@ -230,7 +233,7 @@ impl PartReader<'_> {
         RbacRole {
             name: self.word(permission, &["serviceAccountName"]),
             is_cluster_role: true,
-            rules: self.rules(permission),
+            rules: self.rules(permission).into(),
             is_open: false,
             is_of_a_bundle: true,
         }

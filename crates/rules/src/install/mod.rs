@@ -3,6 +3,7 @@
 pub(crate) mod access;
 mod missing_service;
 pub(crate) mod parts;
+mod shared_rules;
 mod status_not_writable;
 mod templates;
 mod unknown_resource;
@@ -18,6 +19,8 @@ use foldhash::{HashMap, HashSet};
 pub use parts::Parts;
 pub use templates::ChartParts;
 pub use unlisted_crd::UnlistedCrd;
+
+pub(crate) use shared_rules::SharedRules;
 
 use crate::apiservice::PublishedApi;
 use crate::summary::ScopeFindings;
@@ -176,6 +179,8 @@ impl<'a> Installation<'a> {
     }
 
     pub(crate) fn excerpt(&self, file: FileId, spot: Spot) -> Excerpt {
+        let parts = self.own.iter().chain(&self.nearby).find(|(own, _)| *own == file);
+        let spot = parts.map_or(spot, |(_, parts)| parts.in_file(spot));
         self.surroundings.text(file).map_or_else(Excerpt::unread, |text| spot.excerpt(&text))
     }
 

@@ -29,15 +29,17 @@ pub(crate) enum ShippedPart {
 }
 
 /// A place in a file. An [`Excerpt`] is made only for the few that get a finding.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Spot {
+    /// 0, or which of the file's parts is the role from whose name `line` counts.
+    role: u16,
     line: u32,
     column: u32,
     length: u32,
 }
 
 /// A name as it is written. It may be empty, a placeholder, or a template's action.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Word {
     pub text: Box<str>,
     pub spot: Spot,
@@ -161,7 +163,19 @@ impl Spot {
             false => node.key().unwrap_or(node).span(),
         };
         let Position { line, column } = node.tree().position(span.start);
-        Self { line, column, length: span.len() as u32 }
+        Self { role: 0, line, column, length: span.len() as u32 }
+    }
+
+    pub(super) fn counted_from(self, name: Self, role: u16) -> Self {
+        Self { role, line: self.line.wrapping_sub(name.line), ..self }
+    }
+
+    pub(super) fn counted_from_the_top(self, name: Self) -> Self {
+        Self { role: 0, line: self.line.wrapping_add(name.line), ..self }
+    }
+
+    pub(super) fn role(self) -> Option<usize> {
+        usize::from(self.role).checked_sub(1)
     }
 
     pub fn excerpt(self, text: &Tree) -> Excerpt {

@@ -34,7 +34,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
         let watches = || {
             bound
                 .iter()
-                .flat_map(|(_, role)| &role.rules)
+                .flat_map(|(_, role)| role.rules.iter())
                 .any(|rule| covers(rule, crd, "") && rule.verbs.has(Verb::Watch))
         };
         if let Some(place) =

@@ -212,6 +212,6 @@ fn is_covered(installation: &Installation<'_>, holder: Holder<'_>, crd: &Shipped
     let beside = installation
         .roles()
         .filter(|(file, _)| holder.output == MarkerOutput::Role && *file == holder.file);
-    let mut rules = holder.rules.iter().chain(beside.flat_map(|(_, role)| &role.rules));
+    let mut rules = holder.rules.iter().chain(beside.flat_map(|(_, role)| role.rules.iter()));
     rules.any(|rule| rule.may_cover(&crd.group, &crd.plural.text))
 }
