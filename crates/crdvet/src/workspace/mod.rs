@@ -23,7 +23,7 @@ mod schemas;
 pub(crate) mod store;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use crdvet_document::Tree;
 use crdvet_gosource::openapi;
@@ -70,6 +70,8 @@ pub(crate) struct File {
     pub origin: Origin,
     /// The tree, for as long as a command keeps it.
     tree: Mutex<Weak<Tree>>,
+    /// For Go that a scan has read and passed over: whether it may declare a kind or hold markers.
+    may_hold_api: OnceLock<bool>,
 }
 
 pub(crate) enum Origin {
@@ -151,7 +153,14 @@ impl Workspace {
         origin: Origin,
     ) -> FileId {
         let (name, store, tree) = (name.into(), store.clone(), Mutex::default());
-        FileId::new(self.files.push(File { name, store, path, origin, tree }))
+        FileId::new(self.files.push(File {
+            name,
+            store,
+            path,
+            origin,
+            tree,
+            may_hold_api: OnceLock::new(),
+        }))
     }
 
     /// The file at a path from another one's folder, whether or not it is there.

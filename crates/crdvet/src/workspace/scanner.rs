@@ -157,6 +157,7 @@ impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
             return confined(analyse).unwrap_or_else(FileOutcome::Failed);
         }
         if !listed.is_named && file.name.ends_with(".go") {
+            file.may_hold_api.get_or_init(|| crdvet_gosource::may_hold_api(&bytes));
             return FileOutcome::Skipped(SkipReason::Unrelated);
         }
         let key = (xxhash_rust::xxh3::xxh3_128(&bytes), setting);

@@ -289,13 +289,33 @@ impl PartReader<'_> {
 
 /// The groups that kube-apiserver serves itself, and OpenShift's.
 pub(crate) fn is_built_in(group: &str) -> bool {
-    #[rustfmt::skip]
-    const GROUPS: &[&str] = &[
-        "", "apps", "autoscaling", "batch", "extensions", "policy", "admissionregistration.k8s.io", "apiextensions.k8s.io",
-        "apiregistration.k8s.io", "authentication.k8s.io", "authorization.k8s.io", "certificates.k8s.io",
-        "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io", "flowcontrol.apiserver.k8s.io", "networking.k8s.io",
-        "node.k8s.io", "rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io",
-        "apps.openshift.io", "config.openshift.io", "image.openshift.io", "route.openshift.io", "security.openshift.io",
-    ];
-    GROUPS.contains(&group)
+    matches!(
+        group,
+        "" | "apps"
+            | "autoscaling"
+            | "batch"
+            | "extensions"
+            | "policy"
+            | "admissionregistration.k8s.io"
+            | "apiextensions.k8s.io"
+            | "apiregistration.k8s.io"
+            | "authentication.k8s.io"
+            | "authorization.k8s.io"
+            | "certificates.k8s.io"
+            | "coordination.k8s.io"
+            | "discovery.k8s.io"
+            | "events.k8s.io"
+            | "flowcontrol.apiserver.k8s.io"
+            | "networking.k8s.io"
+            | "node.k8s.io"
+            | "rbac.authorization.k8s.io"
+            | "resource.k8s.io"
+            | "scheduling.k8s.io"
+            | "storage.k8s.io"
+            | "apps.openshift.io"
+            | "config.openshift.io"
+            | "image.openshift.io"
+            | "route.openshift.io"
+            | "security.openshift.io"
+    )
 }

@@ -87,6 +87,8 @@ pub struct ProjectCode {
 pub struct Inventory<'a> {
     /// By group, and then by plural. Of several copies it has each.
     crds: HashMap<&'a str, HashMap<&'a str, Vec<&'a ShippedCrd>>>,
+    /// One CRD of each group that has the plural.
+    by_plural: HashMap<&'a str, Vec<&'a ShippedCrd>>,
     /// The groups, and the `plural.group`s, that something other than a CRD here serves.
     other_apis: HashSet<&'a str>,
     pub(crate) published: Vec<(FileId, &'a PublishedApi)>,
@@ -101,7 +103,11 @@ impl<'a> Inventory<'a> {
             match part {
                 ShippedPart::Crd(crd) => {
                     let group = inventory.crds.entry(&crd.group).or_default();
-                    group.entry(&crd.plural.text).or_default().push(crd);
+                    let copies = group.entry(&crd.plural.text).or_default();
+                    if copies.is_empty() {
+                        inventory.by_plural.entry(&crd.plural.text).or_default().push(crd);
+                    }
+                    copies.push(crd);
                 }
                 ShippedPart::ApiService(own) if own.call.is_some() => {
                     _ = inventory.other_apis.insert(&own.group.text)
@@ -112,6 +118,10 @@ impl<'a> Inventory<'a> {
             }
         }
         inventory
+    }
+
+    fn groups_with(&self, plural: &str) -> &[&'a ShippedCrd] {
+        self.by_plural.get(plural).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn is_aggregated(&self, group: &str) -> bool {

@@ -43,6 +43,7 @@ pub(crate) struct Spot {
 pub(crate) struct Word {
     pub text: Box<str>,
     pub spot: Spot,
+    is_known: bool,
 }
 
 pub(crate) struct ShippedCrd {
@@ -185,16 +186,21 @@ impl Spot {
 }
 
 impl Word {
+    fn new(text: &str, spot: Spot) -> Self {
+        let bytes = || text.bytes();
+        let is_plain = |byte: u8| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b':' | b'-' | b'/' | b'*')
+        };
+        let is_placeholder = !bytes().any(|own| own.is_ascii_lowercase())
+            && bytes().any(|own| own.is_ascii_uppercase());
+        let is_known =
+            !text.is_empty() && bytes().all(is_plain) && !is_placeholder && !text.contains(UNKNOWN);
+        Self { text: text.into(), spot, is_known }
+    }
+
     /// `None` for what is left out, and for whatever a template, a script or a reader still replaces.
     pub fn known(&self) -> Option<&str> {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || ".:-/*".contains(c);
-        let is_placeholder = !self.text.contains(|c: char| c.is_ascii_lowercase())
-            && self.text.contains(|c: char| c.is_ascii_uppercase());
-        let is_known = !self.text.is_empty()
-            && self.text.chars().all(is_plain)
-            && !is_placeholder
-            && !self.text.contains(UNKNOWN);
-        is_known.then_some(&self.text)
+        self.is_known.then_some(&self.text)
     }
 
     /// Two actions that read alike yield the same.
@@ -254,16 +260,16 @@ impl PartReader<'_> {
     pub fn word(self, node: Node<'_>, path: &[&str]) -> Word {
         match path.split_first().map(|(key, rest)| (node.get(key), rest)) {
             Some((Some(below), rest)) => self.word(below, rest),
-            Some((None, _)) => Word { text: "".into(), spot: Spot::of(node) },
+            Some((None, _)) => Word::new("", Spot::of(node)),
             None => {
                 let (text, spot) = (node.as_str().unwrap_or(node.spelling()), Spot::of(node));
                 let Some((written, _)) = self.template.filter(|_| text.contains(UNKNOWN)) else {
-                    return Word { text: if node.is_null() { "" } else { text }.into(), spot };
+                    return Word::new(if node.is_null() { "" } else { text }, spot);
                 };
                 let start = written.offset(Position { line: spot.line, column: spot.column });
                 let action = &written.text()[start..written.line_span(start).end.max(start)];
                 let text: String = action.split([' ', '"', '\'']).collect();
-                Word { text: format!("{{{text}").into(), spot }
+                Word::new(&format!("{{{text}"), spot)
             }
         }
     }
@@ -309,7 +315,7 @@ impl PartReader<'_> {
         let mut account = self.word(pod, &[key]);
         // In a template, an action may well yield the whole line.
         if account.text.is_empty() && self.template.is_none() {
-            account.text = "default".into();
+            account = Word::new("default", account.spot);
         }
         let arguments = items(pod, &["containers"])
             .flat_map(|own| items(own, &["command"]).chain(items(own, &["args"])));

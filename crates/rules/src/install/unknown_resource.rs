@@ -154,12 +154,9 @@ fn miss_of_group<'a>(
         |crd: &&ShippedCrd| &*crd.plural.text == plural_of(resource) && is_like(&crd.group);
     let shipped = installation.crds().map(|(_, crd)| crd);
     // A role by itself has only the other inputs to go by.
-    let others = installation
-        .inventory
-        .crds
-        .values()
-        .filter(|_| !installation.is_whole)
-        .filter_map(|kinds| Some(kinds.get(plural_of(resource))?[0]));
+    let groups =
+        (!installation.is_whole).then(|| installation.inventory.groups_with(plural_of(resource)));
+    let others = groups.into_iter().flatten().copied();
     let meant = shipped.chain(others).filter(is_meant).min_by_key(|crd| &crd.group)?;
     Some(Miss {
         word,

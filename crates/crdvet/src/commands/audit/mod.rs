@@ -85,16 +85,14 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     audit.check_bundles(early.bundles);
     audit.require_expected_groups()?;
     audit.check_with_crds()?;
-    let aggregating_charts = audit.check_charts();
-    audit.check_installations(&aggregating_charts);
-    audit.check_unlisted_crds();
     audit.check_packages();
-    let crds = audit.current_crds();
-    audit.check_copies(&crds);
-    audit.check_samples(&crds);
     audit.check_file_references();
     audit.add_metrics();
-    audit.check_go_types(go_project.as_ref());
+    // The Go types are much work for one thread, and nothing that is found beside them leads to one.
+    let mut beside = Audit { workspace, settings, scan: &scan, checked: Checked::default() };
+    rayon::join(|| audit.check_go_types(go_project.as_ref()), || beside.check_what_ships());
+    audit.checked.findings.append(&mut beside.checked.findings);
+    audit.checked.consulted.append(&mut beside.checked.consulted);
     for file in &scan.files {
         if let Some(tree) = &file.content.value.generated {
             stale_openapi::audit(workspace, settings, (file.id, tree), &mut audit.checked);
@@ -190,6 +188,15 @@ impl<'a> Audit<'a> {
             .revisit(needs_crds, |file, tree| engine.check_with_crds(tree, file.role, &schemas));
         self.checked.add_each(findings);
         Ok(())
+    }
+
+    fn check_what_ships(&mut self) {
+        let aggregating_charts = self.check_charts();
+        self.check_installations(&aggregating_charts);
+        self.check_unlisted_crds();
+        let crds = self.current_crds();
+        self.check_copies(&crds);
+        self.check_samples(&crds);
     }
 
     fn is_chart(&self, file: &Scanned<Audited>) -> bool {

@@ -76,8 +76,13 @@ impl<'w> GoProject<'w> {
         let sources: Vec<_> =
             project.listed.iter().filter(|(path, _)| is_built_name(name_of(path))).collect();
         let sort_out = |&(path, id): &(&String, &FileId)| {
-            let bytes = workspace.bytes(*id).ok()?;
-            let (holds_api, is_generated) = (may_hold_api(&bytes), declares_definitions(&bytes));
+            let (holds_api, is_generated) = match workspace.file(*id).may_hold_api.get() {
+                Some(&holds_api) => (holds_api, false),
+                None => workspace
+                    .bytes(*id)
+                    .ok()
+                    .map(|own| (may_hold_api(&own), declares_definitions(&own)))?,
+            };
             (holds_api || is_generated).then(|| ((path.clone(), *id), holds_api, is_generated))
         };
         let mut telling: Vec<_> = sources.iter().map_in_parallel(sort_out).flatten().collect();
