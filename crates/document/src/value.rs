@@ -123,15 +123,17 @@ fn float_len(float: f64) -> usize {
 }
 
 fn escaped_len(text: &str) -> usize {
-    // A sum of bytes compiles to vector instructions, and that of 32 bytes cannot overflow.
-    let added = |byte: &u8| {
-        let is_short = matches!(byte, b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c);
-        let is_long = !is_short & ((*byte < 0x20) | matches!(byte, b'<' | b'>' | b'&'));
-        u8::from(is_short) + 5 * u8::from(is_long)
+    // Most texts need no escape, and this test of them compiles to vector instructions.
+    let is_special = |b: u8| (b < 0x20) | matches!(b, b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2);
+    if !text.bytes().fold(false, |found, byte| found | is_special(byte)) {
+        return text.len();
+    }
+    let added = |byte: u8| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 1,
+        ..0x20 | b'<' | b'>' | b'&' => 5,
+        _ => 0,
     };
-    let blocks =
-        text.as_bytes().chunks(32).map(|block| usize::from(block.iter().map(added).sum::<u8>()));
     let separators =
         if text.is_ascii() { 0 } else { text.matches(['\u{2028}', '\u{2029}']).count() };
-    text.len() + blocks.sum::<usize>() + 3 * separators
+    text.len() + text.bytes().map(added).sum::<usize>() + 3 * separators
 }

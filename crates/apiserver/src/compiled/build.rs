@@ -35,7 +35,11 @@ impl Compiled {
         depth: usize,
         release: Release,
     ) -> Self {
-        let compiled = Self { specs: Vec::new(), release, purpose };
+        // A `Spec` is large, so a list that grew would copy megabytes for a large CRD.
+        let count = schema
+            .filter(|_| purpose == Purpose::CustomResource && depth == usize::MAX)
+            .map(|own| own.descendants().len());
+        let compiled = Self { specs: Vec::with_capacity(count.unwrap_or(0)), release, purpose };
         let mut builder = SpecBuilder { compiled, pending: Vec::new(), known: HashMap::default() };
         match schema {
             Some(schema) => _ = builder.reserve(schema, depth),

@@ -78,6 +78,10 @@ impl Listing {
         &self.inputs
     }
 
+    pub fn any(&self, is_it: impl Fn(FileId) -> bool) -> bool {
+        self.files.iter().any(|listed| is_it(listed.file))
+    }
+
     pub fn require_present(self) -> Result<Self> {
         match self.inputs.iter().find(|input| input.is_absent()) {
             Some(input) => {

@@ -18,6 +18,7 @@ mod unserved;
 mod upgrade_graph;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crdvet_document::{Syntax, Tree};
@@ -44,12 +45,15 @@ const WANTED: &[DocumentKind] = &[
     DocumentKind::Chart,
 ];
 
+/// The text of the CRDs whose trees a run holds on to.
+const HELD_BYTES: usize = 16 << 20;
+
 /// All that is kept of a file.
 struct Audited {
     findings: Vec<Arc<rules::Finding>>,
     summary: Summary,
-    /// Generated OpenAPI is kept, to be compared with its Go types.
-    generated: Option<Arc<Tree>>,
+    /// Generated OpenAPI is kept to be compared with its Go types, and a few CRDs so as not to be parsed again.
+    tree: Option<Arc<Tree>>,
 }
 
 /// For a finding that is kept to the end of the run. A copy has none of the spare room that its texts and
@@ -94,7 +98,9 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     audit.checked.findings.append(&mut beside.checked.findings);
     audit.checked.consulted.append(&mut beside.checked.consulted);
     for file in &scan.files {
-        if let Some(tree) = &file.content.value.generated {
+        if let Some(tree) =
+            file.content.value.tree.as_ref().filter(|own| own.syntax() == Syntax::Go)
+        {
             stale_openapi::audit(workspace, settings, (file.id, tree), &mut audit.checked);
         }
     }
@@ -113,10 +119,20 @@ fn scan(
         listing = workspace.without_old_releases(listing);
     }
     let listing = workspace.render(listing)?;
+    // In a repository, later steps go back to most CRDs: for their copies, their samples and their Go.
+    let is_repository = listing.any(|file| workspace.file(file).path.ends_with("go.mod"));
+    let held_bytes = AtomicUsize::new(0);
+    let has_room = |tree: &Tree| {
+        is_repository && held_bytes.fetch_add(tree.text().len(), Ordering::Relaxed) < HELD_BYTES
+    };
     let (mut scan, early) = follower::scan(workspace, settings, listing, |tree, role| {
         let (findings, summary) = settings.engine.audit(&tree, role);
-        let generated = (tree.syntax() == Syntax::Go).then_some(tree);
-        Audited { findings: findings.iter().map(compact).collect(), summary, generated }
+        let is_held = tree.syntax() == Syntax::Go || (!summary.crds.is_empty() && has_room(&tree));
+        Audited {
+            findings: findings.iter().map(compact).collect(),
+            summary,
+            tree: is_held.then_some(tree),
+        }
     })?;
     if settings.options.expected_groups.is_empty() {
         set_foreign_openapi_aside(&mut scan);
@@ -228,7 +244,7 @@ impl<'a> Audit<'a> {
         aggregating.into_inner().unwrap_or_default()
     }
 
-    /// Reads the chosen files again, since the first pass keeps no tree.
+    /// Reads the chosen files again, since the first pass keeps few trees.
     fn revisit(
         &self,
         is_chosen: impl Fn(&Scanned<Audited>) -> bool,
