@@ -53,7 +53,9 @@ pub(crate) struct Checkpoint {
 impl<'s> Builder<'s> {
     pub fn new(source: &'s str) -> Self {
         // Generated CRDs have about one node in 50 bytes.
-        let store = Store { slots: Vec::with_capacity(source.len() / 40), ..Store::default() };
+        // A small file is mostly an object, with short values. A large one is mostly descriptions.
+        let slots = (source.len().min(16 << 10) / 7).max(source.len() / 40);
+        let store = Store { slots: Vec::with_capacity(slots), ..Store::default() };
         Self::resume(source, store)
     }
 

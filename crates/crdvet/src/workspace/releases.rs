@@ -19,7 +19,7 @@ use crate::skipped::SkipReason;
 pub(crate) const RELEASES_IN_A_RUN: usize = 32;
 
 /// The text of one release whose trees are held for a follower. It reads any others again.
-const HELD_BYTES: usize = 16 << 20;
+const HELD_BYTES: usize = 8 << 20;
 
 /// The positions in the listing of one release's files.
 type Members = Vec<usize>;
