@@ -78,7 +78,7 @@ fn a_path_that_gave_nothing_is_named() {
         scratch.expect(0, "validate crds crds/a.yaml vacant --schemas crds --schemas notes");
     assert_says(&printed, "found nothing to check in vacant");
     assert_says(&printed, "in --schemas notes");
-    assert_eq!(printed.matches("note:").count(), 2, "{printed}");
+    assert_eq!(printed.matches("notice:").count(), 2, "{printed}");
 }
 
 #[test]
