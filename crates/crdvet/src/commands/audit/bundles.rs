@@ -119,8 +119,10 @@ impl<'s> BundleFolder<'s> {
         let first = workspace.file(self.files[0].id);
         let folder =
             Folder { store: &first.store, path: first.path.parent().unwrap_or(Path::new("")) };
-        let has_metadata =
-            folder.store.is_file(&folder.path.with_file_name("metadata").join("annotations.yaml"));
+        let has_metadata = folder.path.ends_with("manifests")
+            && folder
+                .store
+                .is_file(&folder.path.with_file_name("metadata").join("annotations.yaml"));
         let is_shipped = |&(file, csv): &(_, _)| has_metadata || !folder.is_source(file, csv);
         let mut outcome = BundleOutcome::default();
         if !self.csvs().any(|own| is_shipped(&own)) {
@@ -208,6 +210,7 @@ impl Folder<'_> {
             !file.is_named && !matches!(file.purpose, Purpose::Open | Purpose::Unlisted);
         is_listed
             || self.path.ends_with("bases")
+            || self.path.ends_with("templates")
             // What Operator SDK scaffolds.
             || csv.version == Some(semver::Version::new(0, 0, 0))
             || Kustomization::FILE_NAMES.iter().any(|name| self.store.is_file(&self.path.join(name)))

@@ -1,0 +1,2 @@
+annotations:
+  operators.operatorframework.io.bundle.manifests.v1: manifests/
