@@ -4,8 +4,8 @@
 use std::sync::{Arc, LazyLock};
 
 use crdvet_cel::{
-    Environment, ListKind, ListShape, NoObjects, CelProgram, RuleAge, Shape, ShapeKind, Sizes, CostStep,
-    Type, Value,
+    CelProgram, CostStep, Environment, ListKind, ListShape, NoObjects, RuleAge, Shape, ShapeKind,
+    Sizes, Type, Value,
 };
 use serde_json::{Value as Json, json};
 
