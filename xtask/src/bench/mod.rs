@@ -99,7 +99,7 @@ impl Bench {
             }),
         );
         jobs.push(sha1sum(&objects));
-        compare("validation of 10,000 Gateway API objects in 1,000 files", 7, &jobs)
+        compare("validation of 10,000 Gateway API objects in 1,000 files", 21, &jobs)
     }
 
     fn test(&self) -> Result<()> {
