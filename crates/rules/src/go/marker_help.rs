@@ -21,6 +21,10 @@ const INSTEAD: &[(&str, &str)] = &[
         "generate the CRD with a newer controller-gen, which writes no `status`",
     ),
     (
+        "data/pruned-object",
+        "add `+kubebuilder:pruning:PreserveUnknownFields`; for an `ObjectMeta`, generate with `crd:generateEmbeddedObjectMeta=true`",
+    ),
+    (
         "path/printer-column",
         "point the `JSONPath` of each `+kubebuilder:printcolumn` at a field's `json` name, with that field's `type`",
     ),
@@ -72,10 +76,6 @@ const BESIDE: &[(&str, &str)] = &[
         "the markers are `+required`, and `+kubebuilder:validation:XValidation` on the struct",
     ),
     ("cel/unguarded-field", "the markers are `+required` and `+kubebuilder:default`"),
-    (
-        "data/pruned-object",
-        "the marker is `+kubebuilder:pruning:PreserveUnknownFields`, and the option for an `ObjectMeta` is `crd:generateEmbeddedObjectMeta=true`",
-    ),
     ("data/versions-differ", "the marker that stops serving one is `+kubebuilder:unservedversion`"),
     ("names/clash", "the marker is `+kubebuilder:resource`"),
 ];
@@ -90,7 +90,7 @@ pub(super) fn reword(finding: &mut Finding, source: SourceKind) {
         finding.help += &format!("; {text}");
     }
     if source == SourceKind::Holder && finding.change.is_none() {
-        finding.help += "; the place is inside this field's type, which another module declares";
+        finding.help += " (the fault is inside this field's imported type)";
     }
 }
 

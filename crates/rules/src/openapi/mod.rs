@@ -44,9 +44,7 @@ const REJECTED: &str = "clients reject the cluster's whole `/openapi/v2`, which 
     syncs, and kubectl and Helm on a `List` or a kind that is not installed yet";
 
 /// The repair for a Go type that is published under its import path.
-const NAME_THE_MODELS: &str = "add `// +k8s:openapi-model-package=<dotted prefix>` to the \
-    package's doc.go, give each type an `OpenAPIModelName` method with a value receiver \
-    (openapi-gen writes them with `--output-model-name-file`), and regenerate";
+const NAME_THE_MODELS: &str = "add `// +k8s:openapi-model-package` to doc.go, and run openapi-gen with `--output-model-name-file`";
 
 fn operations<'t>(document: &OpenApi<'t>) -> impl Iterator<Item = Node<'t>> + use<'t> {
     let paths = document.node().get("paths").into_iter().flat_map(Node::entries);
