@@ -28,7 +28,7 @@ fn shape(value: &Json) -> Arc<Shape> {
                 Json::Object(_) => ListKind::Map(vec!["name".into()]),
                 _ => ListKind::Atomic,
             };
-            ShapeKind::List(ListShape { items: shape(&items[0]), kind })
+            ShapeKind::List(ListShape { items: shape(&items[0]), kind, uses_typed_items: false })
         }
         Json::String(_) => ShapeKind::String,
         _ => ShapeKind::Dynamic,
