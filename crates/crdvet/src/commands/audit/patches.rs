@@ -10,13 +10,18 @@ use foldhash::{HashMap, HashSet};
 use super::copies::document_of_crd;
 use super::{Audit, Audited};
 use crate::parallel::InParallel;
-use crate::workspace::{Scanned, confined};
+use crate::workspace::{Origin, Scanned, Store, confined};
 
 impl Audit<'_> {
     /// Each file's own findings, less those that its CRDs no longer have once they are patched.
     pub(super) fn add_own_findings(&mut self) {
         let of_file = |file: &Scanned<Audited>| {
             let mut findings = file.content.value.findings.clone();
+            // kube-rs writes empty lists into each CRD that a test hands to the library.
+            let own = self.workspace.file(file.id);
+            if matches!((&own.store, &own.origin), (Store::Memory(_), Origin::Stored)) {
+                findings.retain(|finding| !finding.rule.is_about_committed_files());
+            }
             if file.content.crds > 0 && !findings.is_empty() {
                 let patched = confined(|| self.after_patches(file, &findings)).unwrap_or_default();
                 let stands = |finding: &Arc<rules::Finding>| {
