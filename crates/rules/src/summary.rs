@@ -1,7 +1,7 @@
 //! The little that is kept of a file for the rules across files.
 
 use crdvet_document::Node;
-use crdvet_schema::{Crd, Manifest};
+use crdvet_schema::{Crd, Manifest, items};
 
 use crate::json_schema::FileReference;
 use crate::{CrdMetrics, Draft, Excerpt, FileId, Finding, Rule};
@@ -112,14 +112,11 @@ pub(crate) fn mutated_crds(object: Manifest<'_>) -> Vec<String> {
     if object.kind() != "MutatingWebhookConfiguration" {
         return Vec::new();
     }
-    fn items<'t>(node: Node<'t>, key: &str) -> impl Iterator<Item = Node<'t>> + use<'t> {
-        node.get(key).into_iter().flat_map(Node::items)
-    }
     let mut names = Vec::new();
-    for rule in items(object.node(), "webhooks").flat_map(|webhook| items(webhook, "rules")) {
-        for group in items(rule, "apiGroups").filter_map(Node::as_str) {
+    for rule in items(object.node(), &["webhooks"]).flat_map(|webhook| items(webhook, &["rules"])) {
+        for group in items(rule, &["apiGroups"]).filter_map(Node::as_str) {
             names.extend(
-                items(rule, "resources")
+                items(rule, &["resources"])
                     .filter_map(Node::as_str)
                     .map(|plural| format!("{plural}.{group}")),
             );

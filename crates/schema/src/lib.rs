@@ -32,7 +32,7 @@ pub use import::import;
 pub use json_schema::JsonSchema;
 pub use keyword::{Keyword, Keywords, ListType, Type};
 pub use kustomization::{Kustomization, Patch, PatchBody, PatchTarget};
-pub use manifest::{Gvk, Manifest};
+pub use manifest::{Gvk, Manifest, items};
 pub use narrowing::{unreached_properties, untouched_properties, written_schema};
 pub use olm::{ClusterServiceVersion, OwnedCrd, SkipRange, WebhookDefinition, WebhookType};
 pub use openapi::{Definition, Flavor, OpenApi};

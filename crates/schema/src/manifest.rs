@@ -56,6 +56,11 @@ impl<'t> Manifest<'t> {
     }
 }
 
+/// The items of the list at a path. What is missing, or no list, has none.
+pub fn items<'t>(node: Node<'t>, path: &[&str]) -> impl Iterator<Item = Node<'t>> + use<'t> {
+    node.at(path).into_iter().flat_map(Node::items)
+}
+
 /// Group, version and kind. The core group is empty.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Gvk {

@@ -51,7 +51,7 @@ impl Workspace {
         let program = Program::new(store, Dependencies::Unread);
         let mut modules = BTreeMap::<_, (_, Vec<_>)>::new();
         for (path, (markers, server, groups)) in
-            paths.iter().zip(paths.iter().map_in_parallel(read).collect::<Vec<_>>())
+            paths.iter().zip(paths.iter().map_in_parallel(read))
         {
             code.groups.extend(groups);
             if !markers.is_empty() {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crdvet_document::Node;
-use crdvet_schema::Manifest;
+use crdvet_schema::{Manifest, items};
 
-use super::parts::{PartReader, Spot, Word, Workload, items};
+use super::parts::{PartReader, Spot, Word, Workload};
 use super::{Installation, ManifestForm};
 
 pub(crate) struct RbacRole {

@@ -2,7 +2,7 @@
 
 use crdvet_document::template::UNKNOWN;
 use crdvet_document::{Node, Position, Tree};
-use crdvet_schema::{Crd, Manifest, OpenApi};
+use crdvet_schema::{Crd, Manifest, OpenApi, items};
 
 use super::access::{AccessRule, Binding, RbacRole, is_built_in};
 use crate::Excerpt;
@@ -372,8 +372,4 @@ impl PartReader<'_> {
             .0
             .extend(names.filter_map(Node::as_str).map(|name| ShippedPart::OtherApi(name.into())));
     }
-}
-
-pub(super) fn items<'t>(node: Node<'t>, path: &[&str]) -> impl Iterator<Item = Node<'t>> + use<'t> {
-    node.at(path).into_iter().flat_map(Node::items)
 }

@@ -7,8 +7,8 @@ mod skip_range;
 use crdvet_document::Node;
 pub use skip_range::SkipRange;
 
-use crate::Manifest;
 use crate::crd::{text, written};
+use crate::{Manifest, items};
 
 #[derive(Clone, Copy)]
 pub struct ClusterServiceVersion<'t>(Node<'t>);
@@ -26,10 +26,6 @@ pub enum WebhookType {
     Conversion,
     Mutating,
     Validating,
-}
-
-fn items<'t>(node: Node<'t>, path: &[&str]) -> impl Iterator<Item = Node<'t>> + use<'t> {
-    node.at(path).into_iter().flat_map(Node::items)
 }
 
 impl<'t> ClusterServiceVersion<'t> {

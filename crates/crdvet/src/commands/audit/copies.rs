@@ -86,7 +86,7 @@ impl<'a> Audit<'a> {
             };
             (copy, confined(compare).unwrap_or_else(|failure| vec![Arc::unwrap_or_clone(failure)]))
         };
-        for (file, findings) in pending.map_in_parallel(check).collect::<Vec<_>>() {
+        for (file, findings) in pending.map_in_parallel(check) {
             self.checked.add(file, findings);
         }
     }

@@ -33,8 +33,7 @@ impl Audit<'_> {
             }
             (file.id, findings)
         };
-        for (file, findings) in self.scan.files.iter().map_in_parallel(of_file).collect::<Vec<_>>()
-        {
+        for (file, findings) in self.scan.files.iter().map_in_parallel(of_file) {
             self.checked.add(file, findings);
         }
     }
