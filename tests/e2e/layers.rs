@@ -29,6 +29,7 @@ const MODULES: &[&str] = &[
     "interrupt",
     "disk",
     "parallel",
+    "ordering",
     "baseline_entry",
     "skipped",
     "finding",

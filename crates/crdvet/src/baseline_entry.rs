@@ -4,6 +4,7 @@ use crdvet_rules::Level;
 use serde::{Deserialize, Serialize};
 
 use crate::Finding;
+use crate::ordering::Arrange;
 
 /// Holds no file, line or wording, so that it outlives regeneration. The order of the fields is the order of entries.
 #[derive(Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,8 +59,8 @@ impl BaselineEntry {
 
     /// For an entry that a person may have edited.
     pub fn sort_lists(&mut self) {
-        self.fields.sort();
-        self.particulars.iter_mut().for_each(|digests| digests.sort());
+        self.fields.arrange();
+        self.particulars.iter_mut().for_each(|digests| digests.arrange());
     }
 
     pub fn particulars(&self) -> &[String] {

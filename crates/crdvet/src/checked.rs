@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crdvet_rules::{self as rules, CrdMetrics, FileId, words};
 
 use crate::error::{Error, Result};
+use crate::ordering::Arrange;
 use crate::report::{Details, StoredObject};
 use crate::settings::InlineIgnore;
 use crate::skipped::{SkipReason, Skipped};
@@ -157,7 +158,7 @@ impl Checked {
 pub(crate) fn nothing_to_check(workspace: &Workspace, skipped: &[Skipped], wanted: &str) -> Error {
     const MOST: usize = 5;
     let mut skipped = skipped.to_vec();
-    skipped.sort_by_key(|file| (!file.is_named, !file.reason.is_remarkable()));
+    skipped.arrange_by_key(|file| (!file.is_named, !file.reason.is_remarkable()));
     let mut message = format!("nothing to check: found no {wanted}");
     for Skipped { file, reason, .. } in skipped.iter().take(MOST) {
         message += &format!("\n  {}", reason.sentence(workspace.name(*file)));

@@ -4,6 +4,7 @@ use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 use crate::Finding;
+use crate::ordering::Arrange;
 use crate::workspace::{ReleasePath, Workspace};
 
 /// Marks each finding that repeats one in a file nearer to the original, which then lists its place.
@@ -38,7 +39,7 @@ pub(crate) fn mark_repeats(findings: &mut [Finding], workspace: &Workspace) {
     let groups: Vec<_> = alike.into_values().filter(|group| group.len() > 1).collect();
     let mut keeping = HashMap::default();
     for mut group in groups {
-        group.sort_by_cached_key(|&own| {
+        group.arrange_by_key(|&own| {
             *keeping
                 .entry(findings[own].file)
                 .or_insert_with(|| workspace.keeping(findings[own].file))

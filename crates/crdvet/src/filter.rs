@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use crate::Finding;
 use crate::checked::Found;
 use crate::finding::FileNames;
+use crate::ordering::Arrange;
 use crate::report::{Hidden, UnusedIgnore};
 use crate::settings::{InlineIgnore, Selector, Settings};
 
@@ -31,7 +32,7 @@ pub(crate) fn filter(
         })
     };
     let mut findings: Vec<_> = found.into_iter().filter_map(with_level).collect();
-    findings.sort_by(|a, b| order(a).cmp(&order(b)));
+    findings.arrange_by(|a, b| order(a).cmp(&order(b)));
 
     let mut hidden = Hidden::default();
     let before = findings.len();
@@ -100,7 +101,7 @@ fn ignore_by_comment(
         is_used: false,
     };
     let mut comments: Vec<_> = written.into_iter().map(comment).collect();
-    comments.sort_by_key(|comment| (names.get(comment.file), comment.written.line));
+    comments.arrange_by_key(|comment| (names.get(comment.file), comment.written.line));
 
     // For each file: the comments that begin further down, the next one last, and those in force.
     let mut by_file = HashMap::<FileId, (Vec<usize>, Vec<usize>)>::default();

@@ -9,6 +9,7 @@ use crdvet_rules::words::count;
 use crdvet_rules::{FileId, Fix, FixEdit};
 
 use crate::error::Result;
+use crate::ordering::by_key;
 use crate::output::printable;
 use crate::workspace::{Overlay, Workspace};
 use crate::{Report, destination};
@@ -35,14 +36,14 @@ type Spans = BTreeMap<usize, Fix>;
 impl Repairs {
     /// Makes the repairs that a report asks for, in the overlay. Says whether there were any.
     pub fn add(&mut self, report: &Report, workspace: &Workspace, overlay: &Overlay) -> bool {
-        let mut wanted = BTreeMap::<FileId, Spans>::new();
+        let mut wanted = Vec::new();
         for finding in &report.findings {
-            for fix in &finding.facts.fixes {
-                wanted.entry(finding.file).or_default().insert(fix.span.start, fix.clone());
-            }
+            wanted.extend(finding.facts.fixes.iter().map(|fix| (finding.file, fix)));
         }
         let mut has_repaired = false;
-        for (file, spans) in wanted {
+        for (file, fixes) in by_key(wanted) {
+            let mut spans = Spans::new();
+            spans.extend(fixes.into_iter().map(|fix| (fix.span.start, fix.clone())));
             match repair(workspace, file, &spans) {
                 Ok((path, mut repair)) => {
                     overlay.set(path, repair.encoding.encode(&repair.after).into());

@@ -36,16 +36,20 @@ pub(crate) fn run(options: &Options) -> Result<String> {
         ..Options::default()
     };
     let mut layout = Layout::default();
-    pipeline::run(Command::Audit, &bare.clone().kubernetes(&releases), |workspace, settings| {
-        layout = Layout::of(workspace, settings)?;
-        Ok(Checked::default())
-    })?;
+    pipeline::run(
+        Command::Audit,
+        &bare.clone().kubernetes(&releases),
+        &mut |workspace, settings| {
+            layout = Layout::of(workspace, settings)?;
+            Ok(Checked::default())
+        },
+    )?;
     let config = Path::new(Config::FILE_NAMES[0]);
     let cannot_write = |cause| Error::cannot("write", config.display(), cause);
     let mut file = fs::File::create_new(config).map_err(cannot_write)?;
     let mut complete = || {
         file.write_all(config_text(&layout, &releases).as_bytes()).map_err(cannot_write)?;
-        let report = pipeline::run(Command::Audit, &bare.clone().config(config), audit::run)?;
+        let report = pipeline::run(Command::Audit, &bare.clone().config(config), &mut audit::run)?;
         if !report.findings.is_empty() {
             Baseline::write(Path::new(BASELINE), Command::Audit, &report.findings)?;
             let comment =

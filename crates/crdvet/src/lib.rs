@@ -49,6 +49,7 @@ mod init;
 mod interrupt;
 mod locate;
 mod options;
+mod ordering;
 mod output;
 mod parallel;
 mod pipeline;
@@ -71,17 +72,17 @@ pub use report::Report;
 
 /// Says what is wrong with API definitions and manifests. With no input it checks the configured paths, or else `.`.
 pub fn audit(options: &Options) -> Result<Report, Error> {
-    pipeline::run(Command::Audit, options, commands::audit::run)
+    pipeline::run(Command::Audit, options, &mut commands::audit::run)
 }
 
 /// Gives the API server's verdict on each object, by the CRDs among the inputs and in [`Options::schemas`].
 pub fn validate(options: &Options) -> Result<Report, Error> {
-    pipeline::run(Command::Validate, options, commands::validate::run)
+    pipeline::run(Command::Validate, options, &mut commands::validate::run)
 }
 
 /// Runs each test suite among the inputs against its CRD.
 pub fn test(options: &Options) -> Result<Report, Error> {
-    pipeline::run(Command::Test, options, commands::test::run)
+    pipeline::run(Command::Test, options, &mut commands::test::run)
 }
 
 /// The JSON Schema of a test suite, for editors.
@@ -91,19 +92,19 @@ pub fn suite_schema() -> String {
 
 /// Says what kstatus makes of each object, or Flux where the inputs hold `healthCheckExprs` for its kind.
 pub fn health(options: &Options) -> Result<Report, Error> {
-    pipeline::run(Command::Health, options, commands::health::run)
+    pipeline::run(Command::Health, options, &mut commands::health::run)
 }
 
 /// Compares the CRDs, OpenAPI documents and generated Go of two inputs: first the old, then the new.
 pub fn diff(options: &Options) -> Result<Report, Error> {
-    pipeline::run(Command::Diff, options, commands::diff::run)
+    pipeline::run(Command::Diff, options, &mut commands::diff::run)
 }
 
 /// Runs [`Options::generator`] on a copy of the git repository around the working folder, and
 /// reports how its output differs from what is there. With no generator, it reads the Go types below
 /// the working folder, and reports how the committed CRDs differ from what controller-gen makes of them.
 pub fn drift(options: &Options) -> Result<Report, Error> {
-    pipeline::run(Command::Drift, options, commands::drift::run)
+    pipeline::run(Command::Drift, options, &mut commands::drift::run)
 }
 
 /// Writes `.crdvet.yaml` for the repository in the working folder, and a baseline if it has findings.
@@ -115,7 +116,7 @@ pub fn init(options: &Options) -> Result<String, Error> {
 /// Writes a JSON Schema for each kind of the CRDs and OpenAPI documents, as `GROUP/KIND_VERSION.json` below `out`.
 pub fn export(out: impl AsRef<Path>, options: &Options) -> Result<Report, Error> {
     let out = out.as_ref();
-    pipeline::run(Command::Export, options, |workspace, settings| {
+    pipeline::run(Command::Export, options, &mut |workspace, settings| {
         commands::export::run(workspace, settings, out)
     })
 }

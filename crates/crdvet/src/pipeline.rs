@@ -8,6 +8,7 @@ use crdvet_rules::{Command, words};
 use crate::checked::Checked;
 use crate::error::Result;
 use crate::fix::Repairs;
+use crate::ordering::Arrange;
 use crate::settings::{Baseline, Settings};
 use crate::workspace::{Overlay, Workspace};
 use crate::{Error, Options, Report, copies, filter, homes, locate};
@@ -22,7 +23,7 @@ pub(crate) type Work = fn(&Workspace, &Settings) -> Result<Checked>;
 pub(crate) fn run(
     command: Command,
     options: &Options,
-    work: impl FnOnce(&Workspace, &Settings) -> Result<Checked> + Send,
+    work: &mut (dyn FnMut(&Workspace, &Settings) -> Result<Checked> + Send),
 ) -> Result<Report> {
     let settings = Arc::new(Settings::resolve(command, options)?);
     let mut report = on_threads(options, || {
@@ -83,12 +84,12 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
     if !settings.options.history {
         copies::mark_repeats(&mut findings, workspace);
     }
-    files.sort_by_key(|file| names.get(*file));
-    skipped.sort_by_key(|skipped| names.get(skipped.file));
+    files.arrange_by_key(|file| names.get(*file));
+    skipped.arrange_by_key(|skipped| names.get(skipped.file));
     details.sort(&names);
     stored
         .iter_mut()
-        .for_each(|objects| objects.sort_by_key(|own| (names.get(own.file), own.line)));
+        .for_each(|objects| objects.arrange_by_key(|own| (names.get(own.file), own.line)));
     let named = skipped.iter().filter(|skipped| skipped.is_named).map(|skipped| &skipped.file);
     let read = files.iter().chain(&checked.consulted).chain(named);
     let on_disk = read.filter_map(|file| workspace.file(*file).container_on_disk());

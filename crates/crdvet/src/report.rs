@@ -15,6 +15,7 @@ use foldhash::HashMap;
 use crate::baseline_entry::BaselineEntry;
 use crate::finding::{FileNames, Finding};
 use crate::options::FailOn;
+use crate::ordering::Arrange;
 use crate::skipped::Skipped;
 
 /// What a command found. It prints as the `text` format does.
@@ -102,10 +103,12 @@ impl Details {
     /// By file and line.
     pub fn sort(&mut self, names: &FileNames) {
         match self {
-            Self::Objects(objects) => objects.sort_by_key(|(id, own)| (names.get(*id), own.line)),
+            Self::Objects(objects) => {
+                objects.arrange_by_key(|(id, own)| (names.get(*id), own.line))
+            }
             Self::Cases { cases, left_out, .. } => {
-                cases.sort_by_key(|(id, case)| (names.get(*id), case.line));
-                left_out.sort_by_key(|(id, case)| (names.get(*id), case.line));
+                cases.arrange_by_key(|(id, case)| (names.get(*id), case.line));
+                left_out.arrange_by_key(|(id, case)| (names.get(*id), case.line));
             }
             Self::None | Self::Compared(_) => {}
         }

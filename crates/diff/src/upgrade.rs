@@ -68,7 +68,7 @@ pub struct Writes {
 }
 
 /// Why nothing can be said of an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Undecidable {
     /// The old CRD does not have its version.
     Version,

@@ -30,7 +30,7 @@ impl Fix {
         (command, work): (Command, Work),
     ) -> Result<ExitCode> {
         if !self.fix {
-            return print_report(common, pipeline::run(command, options, work)?);
+            return print_report(common, pipeline::run(command, options, &mut { work })?);
         }
         let mut inputs = options.inputs.iter().chain(&options.schemas).chain(&options.old);
         if inputs.any(|input| matches!(input, Input::Path(path) if path == Path::new("-"))) {

@@ -40,7 +40,7 @@ impl Health {
                 .with_help("use `text`, which is YAML, or `json`"));
         }
         let mut suggestions = Suggestions::default();
-        let faults = pipeline::run(Command::Health, &options, |workspace, settings| {
+        let faults = pipeline::run(Command::Health, &options, &mut |workspace, settings| {
             suggest::run(workspace, settings, &mut suggestions)
         })?;
         spare_inputs(common, &faults)?;

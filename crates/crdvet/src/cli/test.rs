@@ -43,9 +43,11 @@ impl Test {
                     .with_help("--init replaces no file: name another"));
             }
             let mut suites = Vec::new();
-            pipeline::run(Command::Test, &common.options(vec![crd]), |workspace, settings| {
-                init::run(workspace, settings, destination, &mut suites)
-            })?;
+            pipeline::run(
+                Command::Test,
+                &common.options(vec![crd]),
+                &mut |workspace, settings| init::run(workspace, settings, destination, &mut suites),
+            )?;
             return print_text(common, &suites.join("---\n"));
         }
         let options = Options {

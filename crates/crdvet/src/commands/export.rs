@@ -1,17 +1,17 @@
 //! `crdvet export`: JSON Schemas for kubeconform and editors.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use crdvet_rules::export::{SchemaFile, omissions};
 use crdvet_rules::words;
 use crdvet_schema::DocumentKind;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::destination;
 use crate::error::{Error, Result};
+use crate::ordering::{Arrange, arranged};
 use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
@@ -25,10 +25,10 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings, out: &Path) -> Res
     let mut checked = Checked::of(workspace, &scan);
     // As `Schemas` settles rivals: a CRD wins over an OpenAPI model, and then the last wins.
     let mut files: Vec<_> = scan.files.iter().collect();
-    files.sort_by_key(|file| file.content.crds > 0);
-    let (mut chosen, mut contested) = (BTreeMap::new(), BTreeMap::new());
+    files.arrange_by_key(|file| file.content.crds > 0);
+    let (mut chosen, mut contested) = (HashMap::default(), HashMap::default());
     for file in files {
-        let (schemas, findings) = &file.content.value;
+        let (schemas, findings) = &*file.value;
         checked.add(file.id, findings.iter().cloned());
         for schema in schemas {
             let rival: Option<&SchemaFile> = chosen.insert(&schema.path, schema);
@@ -39,23 +39,25 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings, out: &Path) -> Res
             }
         }
     }
+    let mut chosen: Vec<_> = chosen.into_values().collect();
+    chosen.arrange_by_key(|schema| &schema.path);
     if chosen.is_empty() && checked.findings.is_empty() {
         let wanted = "served kind in a CRD or an OpenAPI document";
         return Err(nothing_to_check(workspace, &checked.skipped, wanted));
     }
     let inputs = checked.files.iter().filter_map(|file| workspace.file(*file).disk_path());
     let inputs: HashSet<_> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
-    for path in chosen.keys().filter_map(|path| out.join(path).canonicalize().ok()) {
+    for path in chosen.iter().filter_map(|schema| out.join(&schema.path).canonicalize().ok()) {
         destination::spare(&path, inputs.get(&path).as_slice())?;
     }
-    chosen.iter().map_in_parallel(|(_, schema)| write(schema, out)).collect::<Result<()>>()?;
+    chosen.iter().map_in_parallel(|schema| write(schema, out)).collect::<Result<()>>()?;
     let written = words::count(chosen.len(), "schema");
     checked.notices.push(format!("wrote {written} to {}", out.display()));
-    let contested = contested.iter();
+    let contested = arranged(contested).into_iter();
     checked.notices.extend(
         contested.map(|(path, file)| format!("the inputs differ on {path}; it comes from {file}")),
     );
-    checked.notices.extend(omissions(chosen.into_values()));
+    checked.notices.extend(omissions(chosen.into_iter()));
     Ok(checked)
 }
 

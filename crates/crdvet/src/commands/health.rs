@@ -23,11 +23,11 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let schemas = checked.schemas(workspace, &scan)?;
     let mut judges = Judges::default();
     for file in &scan.files {
-        file.content.value.written_documents().for_each(|node| judges.add(Manifest::new(node)));
+        file.value.written_documents().for_each(|node| judges.add(Manifest::new(node)));
     }
     let now = SystemTime::now();
     let judge = |file: &Scanned<Arc<Tree>>| {
-        confined(|| settings.engine.health(&file.content.value, file.role, &judges, &schemas, now))
+        confined(|| settings.engine.health(&file.value, file.role, &judges, &schemas, now))
     };
     let results: Vec<_> = scan.files.iter().map_in_parallel(judge).collect();
     let mut all = Vec::new();

@@ -1,7 +1,5 @@
 //! `crdvet health --suggest`: whether kstatus can follow each kind, and expressions where it cannot.
 
-use std::collections::BTreeMap;
-
 use crdvet_document::{Tree, to_yaml};
 use crdvet_health::{Advice, Following, advise};
 use crdvet_schema::{Document, DocumentKind, Gvk};
@@ -9,13 +7,14 @@ use serde_json::{Value, json};
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::Result;
+use crate::ordering::by_key;
 use crate::output::printable;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
 
-/// By group and kind, since Flux takes no more than one for each. Of several CRDs, the last counts.
+/// One for each group and kind, since Flux takes no more. Of several CRDs, the last counts.
 #[derive(Default)]
-pub(crate) struct Suggestions(BTreeMap<(String, String), (Gvk, Advice)>);
+pub(crate) struct Suggestions(Vec<(Gvk, Advice)>);
 
 /// Gives only what could not be read.
 pub(crate) fn run(
@@ -26,8 +25,9 @@ pub(crate) fn run(
     let scan = workspace
         .scan_rendered(&settings.inputs, &[DocumentKind::Crd], |tree, _| advise_all(&tree))?;
     let checked = Checked::of(workspace, &scan);
-    for (gvk, advice) in scan.files.iter().flat_map(|file| file.content.value.clone()) {
-        into.0.insert((gvk.group.clone(), gvk.kind.clone()), (gvk, advice));
+    let all = scan.files.iter().flat_map(|file| file.value.iter());
+    for (_, rivals) in by_key(all.map(|own| ((&own.0.group, &own.0.kind), own))) {
+        into.0.extend(rivals.last().copied().cloned());
     }
     if into.0.is_empty() && checked.findings.is_empty() {
         return Err(nothing_to_check(workspace, &checked.skipped, "CRD with a served version"));
@@ -51,7 +51,7 @@ impl Suggestions {
     /// YAML to paste into a Kustomization's or a HelmRelease's `spec`, with the reasons as comments.
     pub fn to_yaml(&self) -> String {
         let (mut comments, mut entries) = (String::new(), String::new());
-        for (gvk, advice) in self.0.values() {
+        for (gvk, advice) in &self.0 {
             let verdict = match advice.following {
                 Following::Yes => "can follow",
                 Following::No => "cannot follow",
@@ -108,7 +108,7 @@ impl Suggestions {
             }
             row
         };
-        json!({"version": 1, "suggestions": self.0.values().map(row).collect::<Vec<_>>()})
+        json!({"version": 1, "suggestions": self.0.iter().map(row).collect::<Vec<_>>()})
     }
 }
 

@@ -1,6 +1,5 @@
 //! `crdvet validate`: would the API server take these objects?
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_apiserver::Apply;
@@ -16,6 +15,7 @@ use serde_json::Value;
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
 use crate::options::{ApplyMode, FieldValidation, Options};
+use crate::ordering::{Arrange, arranged, distinct};
 use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
@@ -30,10 +30,10 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     checked.require_input(workspace, "Kubernetes object")?;
     let schemas = checked.schemas(workspace, &scan)?;
     let files: Vec<_> =
-        scan.files.iter().map_in_parallel(|file| typed_objects(&file.content.value)).collect();
+        scan.files.iter().map_in_parallel(|file| typed_objects(&file.value)).collect();
     let used: HashMap<_, _> = files.iter().flatten().copied().collect();
-    let used: BTreeMap<_, _> = used.into_iter().map(|(key, object)| (key, object.gvk())).collect();
-    let compiled = schemas.look_up(used.values().cloned().collect());
+    let used = arranged(used.into_iter().map(|(key, object)| (key, object.gvk())));
+    let compiled = schemas.look_up(used.iter().map(|(_, kind)| kind.clone()).collect());
     let kustomizations = files.iter().flatten().filter(|((_, kind), _)| *kind == "Kustomization");
     let by_flux = LaterEdits::by_flux(kustomizations.map(|(_, object)| *object));
     let judge_file =
@@ -57,7 +57,14 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
                 .map_in_parallel(|file| judge_file(&judge, file))
                 .collect::<Vec<_>>()
         },
-        || check_schemas(settings, &schemas, used.values().collect(), &mut checked),
+        || {
+            check_schemas(
+                settings,
+                &schemas,
+                used.iter().map(|(_, kind)| kind).collect(),
+                &mut checked,
+            )
+        },
     );
     let mut objects = Vec::new();
     for (file, (findings, verdicts)) in scan.files.iter().zip(results) {
@@ -135,7 +142,7 @@ fn typed_objects(tree: &Tree) -> Vec<Typed<'_>> {
 }
 
 fn all_objects(scan: &Scan<Arc<Tree>>) -> impl Iterator<Item = Manifest<'_>> {
-    scan.files.iter().flat_map(|file| objects_of(&file.content.value))
+    scan.files.iter().flat_map(|file| objects_of(&file.value))
 }
 
 type Kinds<'t> = HashMap<(&'t str, &'t str), &'t KindSchema>;
@@ -189,7 +196,7 @@ impl Judge<'_> {
         objects: &[Typed<'_>],
         edits: &LaterEdits,
     ) -> (Vec<rules::Finding>, Vec<JudgedObject>) {
-        let (tree, engine) = (&*file.content.value, &self.settings.engine);
+        let (tree, engine) = (&*file.value, &self.settings.engine);
         let judge = |&(key, object): &Typed<'_>| {
             confined(|| engine.validate(object, self.submission((key, object), edits)))
                 .unwrap_or_else(|failure| {
@@ -239,7 +246,7 @@ impl Judge<'_> {
             .filter(|(_, kind)| kind.is_schema_only())
             .map(|((_, name), _)| name)
             .collect();
-        kinds.sort();
+        kinds.arrange();
         let mut notices = Vec::new();
         if !kinds.is_empty() {
             let kinds = words::listed(&kinds);
@@ -284,9 +291,7 @@ fn require_a_verdict(
         let Outcome::Unknown { api_version, kind } = &object.outcome else { return Ok(()) };
         kinds.push(format!("{kind} in {api_version}"));
     }
-    kinds.sort();
-    kinds.dedup();
-    match &kinds[..] {
+    match &distinct(kinds)[..] {
         [] if checked.findings.iter().any(|finding| finding.facts.rule.is_about_reading()) => {
             Ok(())
         }

@@ -1,6 +1,5 @@
 //! Findings in a CRD that was read in place from a chart's template.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crdvet_document::{Position, Tree};
@@ -9,13 +8,14 @@ use crdvet_schema::CrdTemplate;
 use foldhash::HashMap;
 
 use crate::checked::Found;
+use crate::ordering::distinct;
 use crate::workspace::{Workspace, is_template};
 
 pub(super) struct Maskings<'w> {
     workspace: &'w Workspace,
     by_file: HashMap<FileId, Option<Masking>>,
     /// The templates that may hide a change.
-    uncompared: BTreeSet<FileId>,
+    uncompared: Vec<FileId>,
 }
 
 /// A template as it is written, and as it was read.
@@ -26,7 +26,7 @@ struct Masking {
 
 impl<'w> Maskings<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, by_file: HashMap::default(), uncompared: BTreeSet::new() }
+        Self { workspace, by_file: HashMap::default(), uncompared: Vec::new() }
     }
 
     /// Puts the template's own text around each place. False if the masking may have caused the finding.
@@ -40,7 +40,7 @@ impl<'w> Maskings<'w> {
             let Some(masking) = self.of(file) else { continue };
             if found.facts.change.is_some() && masking.may_have_caused(&found.facts, &related.place)
             {
-                self.uncompared.insert(file);
+                self.uncompared.push(file);
                 return false;
             }
             let place = masking.as_written(&related.place);
@@ -59,7 +59,7 @@ impl<'w> Maskings<'w> {
     }
 
     pub fn notices(&self) -> impl Iterator<Item = String> {
-        self.uncompared.iter().map(|file| {
+        distinct(&self.uncompared).into_iter().map(|file| {
             format!(
                 "what the actions in {} yield was not compared; --render compares it",
                 self.workspace.name(*file)

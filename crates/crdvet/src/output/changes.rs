@@ -1,16 +1,19 @@
 //! How the printers show the changes that `diff` and `drift` find.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::io;
 
 use crdvet_diff::Updates;
 use crdvet_rules::words::count;
 use crdvet_rules::{Change, ChangeClass, Level, PackedValue};
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::paths::Paths;
 use super::text::{Ink, Printer};
 use super::{printable, repeats};
+use crate::ordering::by_key;
 use crate::{Finding, Report};
 
 /// The `change` of a finding in the JSON format.
@@ -70,18 +73,16 @@ pub(super) fn is_brief(finding: &Finding) -> bool {
         && class(finding).is_some_and(|class| class <= ChangeClass::Compatible)
 }
 
-/// The changes by subject, and within that by class, worst first.
-fn grouped<'r>(
+/// The class of the worst change to each subject.
+fn worst_classes<'r>(
     findings: impl Iterator<Item = &'r Finding>,
-) -> BTreeMap<&'r str, Vec<(ChangeClass, Vec<&'r Finding>)>> {
-    let mut subjects = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
-    for (finding, class) in findings.filter_map(|finding| Some((finding, class(finding)?))) {
-        subjects.entry(finding.subject()).or_default().entry(class).or_default().push(finding);
+) -> HashMap<&'r str, Option<ChangeClass>> {
+    let mut worst = HashMap::default();
+    for finding in findings {
+        let own = worst.entry(finding.subject()).or_default();
+        *own = class(finding).max(*own);
     }
-    subjects
-        .into_iter()
-        .map(|(subject, classes)| (subject, classes.into_iter().rev().collect()))
-        .collect()
+    worst
 }
 
 /// A line for each compatible change, and one for all changes to a subject's documentation.
@@ -90,9 +91,11 @@ pub(super) fn write_brief(
     report: &Report,
     paths: &Paths<'_>,
 ) -> io::Result<()> {
-    for (subject, classes) in grouped(report.findings.iter().filter(|finding| is_brief(finding))) {
+    let brief = report.findings.iter().filter(|finding| is_brief(finding));
+    for (subject, findings) in by_key(brief.map(|finding| (finding.subject(), finding))) {
         printer.print(&printer.paint(Ink::Strong, printable(subject)))?;
-        for (class, findings) in classes {
+        let classed = findings.into_iter().filter_map(|own| Some((Reverse(class(own)?), own)));
+        for (Reverse(class), findings) in by_key(classed) {
             let label = printer.paint(Ink::Level(Level::Note), format_args!("{class}:"));
             let changes = repeats::once_each(findings.into_iter());
             if class == ChangeClass::Docs {
@@ -116,9 +119,9 @@ pub(super) fn write_brief(
 
 /// For example `12 CRDs: 6 unchanged, 2 docs only, 4 compatible`, each by its worst change.
 pub(super) fn tally(report: &Report, compared: &BTreeSet<String>) -> Option<String> {
-    let subjects = grouped(report.findings.iter());
-    let accepted = grouped(report.hidden.accepted.iter().map(|(finding, _)| finding));
-    let worst = |crd: &String| subjects.get(crd.as_str()).map(|classes| classes[0].0);
+    let subjects = worst_classes(report.findings.iter());
+    let accepted = worst_classes(report.hidden.accepted.iter().map(|(finding, _)| finding));
+    let worst = |crd: &String| subjects.get(crd.as_str()).copied().flatten();
     let is_accepted = |crd: &&String| {
         accepted.contains_key(crd.as_str()) && worst(crd) < Some(ChangeClass::Risky)
     };

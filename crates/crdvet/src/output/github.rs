@@ -9,6 +9,7 @@ use super::paths::Paths;
 use super::repeats::{self, Shown};
 use super::{alike, no_command, printable, summary};
 use crate::Report;
+use crate::ordering::Arrange;
 
 /// The runner keeps this many of each level for a step, and drops the rest in silence
 /// (actions/runner, `ExecutionContext.AddIssue`).
@@ -58,7 +59,7 @@ fn most_telling_first<'r>(report: &Report, all: Vec<Shown<'r>>) -> Vec<Shown<'r>
         .into_iter()
         .partition(|own| seen.insert((own.finding.rule(), &own.finding.facts.headline)));
     ranked.extend(again.into_iter().chain(others));
-    ranked.sort_by_key(|own| super::changes::is_documentation(own.finding));
+    ranked.arrange_by_key(|own| super::changes::is_documentation(own.finding));
     ranked
 }
 

@@ -1,6 +1,5 @@
 //! JUnit XML: an entry for each case of a suite, or else for each finding and each clean file.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use crdvet_rules::FileId;
@@ -8,11 +7,12 @@ use foldhash::HashMap;
 
 use super::paths::Paths;
 use super::{message_with_help, printable};
+use crate::ordering::Arrange;
 use crate::report::Details;
 use crate::{Finding, Report};
 
-/// By the name of the file.
-type Suites<'a> = BTreeMap<(&'a str, FileId), Vec<Case<'a>>>;
+/// Each with the name of its file, in the order of those.
+type Suites<'a> = Vec<((&'a str, FileId), Vec<Case<'a>>)>;
 
 struct Case<'a> {
     name: String,
@@ -26,8 +26,8 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (paths, mut suites) = (Paths::from_the_top(report), cases(report));
     number_namesakes(&mut suites);
     let fails = |case: &&Case<'_>| case.findings.iter().any(|finding| report.fails_on(finding));
-    let (tests, failures) =
-        (suites.values().flatten().count(), suites.values().flatten().filter(fails).count());
+    let all = || suites.iter().flat_map(|(_, cases)| cases);
+    let (tests, failures) = (all().count(), all().filter(fails).count());
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(
         out,
@@ -78,7 +78,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn cases(report: &Report) -> Suites<'_> {
     let named = |file: FileId| (report.names.get(file), file);
-    let mut suites: Suites<'_> =
+    let mut suites: HashMap<_, Vec<Case<'_>>> =
         report.files.iter().map(|file| (named(*file), Vec::new())).collect();
     if let Details::Cases { cases, .. } = &report.details {
         suites.clear();
@@ -113,6 +113,8 @@ fn cases(report: &Report) -> Suites<'_> {
         };
         cases.push(case);
     }
+    let mut suites = Vec::from_iter(suites);
+    suites.arrange_by_key(|(file, _)| *file);
     for ((file, _), cases) in suites.iter_mut().filter(|(_, cases)| cases.is_empty()) {
         cases.push(Case { name: (*file).to_owned(), line: 1, findings: Vec::new(), passed: None });
     }

@@ -20,6 +20,10 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Write};
 
+use crdvet_rules::Rule;
+use foldhash::HashMap;
+
+use crate::ordering::Arrange;
 use crate::{Finding, Format, Report};
 use paths::Paths;
 
@@ -116,6 +120,14 @@ fn message_with_help(finding: &Finding, paths: &Paths<'_>) -> String {
     let notes = notes.into_iter().filter_map(|(name, text)| Some(format!("{name}: {}", text?)));
     let detail = finding.facts.detail.iter().map(|detail| detail.trim_end().to_owned());
     [finding.message()].into_iter().chain(notes).chain(detail).collect::<Vec<_>>().join("\n")
+}
+
+/// Each once, in the order of their ids.
+fn rules_of(findings: &[&Finding]) -> Vec<&'static Rule> {
+    let by_id: HashMap<_, _> = findings.iter().map(|own| (own.rule(), own.facts.rule)).collect();
+    let mut rules: Vec<_> = by_id.into_values().collect();
+    rules.arrange_by_key(|rule| rule.id);
+    rules
 }
 
 fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::paths::Paths;
 use crate::Finding;
+use crate::ordering::Arrange;
 use crate::workspace::ReleasePath;
 
 /// A finding, and those that only repeat it.
@@ -87,7 +88,7 @@ impl<'r> Shown<'r> {
     pub fn versions(&self) -> Vec<&'r str> {
         let own = self.all().filter(|other| other.facts.subject == self.finding.facts.subject);
         let mut versions: Vec<_> = own.filter_map(Finding::api_version).collect();
-        versions.sort();
+        versions.arrange();
         versions.dedup();
         versions
     }

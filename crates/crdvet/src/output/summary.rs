@@ -1,10 +1,9 @@
 //! The closing lines that the formats for people share.
 
-use std::collections::BTreeMap;
-
 use crdvet_rules::words::{count, grouped};
 use crdvet_rules::{JudgedObject, Level, Outcome};
 
+use crate::ordering::counted;
 use crate::report::{Details, StoredObject};
 use crate::{Finding, Report};
 
@@ -76,10 +75,11 @@ pub(super) fn tally(report: &Report) -> Option<String> {
             ))
         }
         Details::Objects(objects) => {
-            let mut counts = BTreeMap::<_, u64>::new();
-            objects.iter().for_each(|(_, object)| *counts.entry(verdict(object)).or_default() += 1);
-            let counts: Vec<_> =
-                counts.iter().map(|(verdict, n)| format!("{} {verdict}", grouped(*n))).collect();
+            let counts = counted(objects.iter().map(|(_, object)| verdict(object)));
+            let counts: Vec<_> = counts
+                .iter()
+                .map(|(verdict, n)| format!("{} {verdict}", grouped(*n as u64)))
+                .collect();
             (!objects.is_empty())
                 .then(|| format!("{}: {}", count(objects.len(), "object"), counts.join(", ")))
         }
@@ -88,12 +88,11 @@ pub(super) fn tally(report: &Report) -> Option<String> {
 
 /// For example `6 stored objects: 2 invalid, 4 unaffected`.
 fn stored_tally(objects: &[StoredObject]) -> String {
-    let mut counts = BTreeMap::<_, u64>::new();
-    objects.iter().for_each(|object| *counts.entry(object.outcome).or_default() += 1);
+    let counts = counted(objects.iter().map(|object| object.outcome));
     let counts: Vec<_> = counts
         .iter()
         .rev()
-        .map(|(outcome, n)| format!("{} {}", grouped(*n), outcome.as_str()))
+        .map(|(outcome, n)| format!("{} {}", grouped(*n as u64), outcome.as_str()))
         .collect();
     let counts = if counts.is_empty() { String::new() } else { format!(": {}", counts.join(", ")) };
     count(objects.len(), "stored object") + &counts
@@ -124,18 +123,17 @@ pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
         let (subject, headline) = (finding.subject(), &finding.facts.headline);
         format!("accepted: {headline}, in {subject} ({file}:{}); reason: {reason}", place.line)
     }));
-    let mut unlisted = BTreeMap::<_, usize>::new();
+    let mut unlisted = Vec::new();
     for skipped in &report.skipped {
         if verbose || skipped.is_named {
             let help = skipped.reason.help().map(|help| format!("; {help}")).unwrap_or_default();
             let sentence = skipped.reason.sentence(report.names.get(skipped.file));
             lines.push(format!("skipped: {sentence}{help}"));
         } else if skipped.reason.is_remarkable() {
-            *unlisted.entry(skipped.reason.description()).or_default() += 1;
+            unlisted.push(skipped.reason.description());
         }
     }
-    let unlisted = unlisted.iter();
-    lines.extend(unlisted.map(|(what, n)| {
+    lines.extend(counted(unlisted).iter().map(|(what, n)| {
         format!("skipped as {what}: {}, which --verbose lists", count(*n, "file"))
     }));
     let unused = report.hidden.unused_ignores.iter();

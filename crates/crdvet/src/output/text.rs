@@ -1,6 +1,5 @@
 //! The format for people.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -11,6 +10,7 @@ use super::alike::{self, Alike};
 use super::paths::Paths;
 use super::{Style, by_rule, changes, diagnostic, no_command, printable, repeats, summary};
 use crate::Report;
+use crate::ordering::by_key;
 use crate::report::Details;
 
 pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
@@ -85,7 +85,7 @@ impl Printer<'_> {
     }
 
     fn objects(&mut self, report: &Report, objects: &[(FileId, JudgedObject)]) -> io::Result<()> {
-        let mut unknown = BTreeMap::<_, Vec<_>>::new();
+        let mut unknown = Vec::new();
         for (file, object) in objects {
             let place = || {
                 printable(&format!(
@@ -103,7 +103,7 @@ impl Printer<'_> {
                 }
                 Outcome::Accepted { stored: None } | Outcome::Refused => {}
                 Outcome::Unknown { api_version, kind } => {
-                    unknown.entry((api_version, kind)).or_default().push(place())
+                    unknown.push(((api_version, kind), place()))
                 }
                 Outcome::Undecided { reason } => {
                     self.notice(&format!("{} is unknown: {reason}", place()))?
@@ -122,7 +122,7 @@ impl Printer<'_> {
                 }
             }
         }
-        for ((api_version, kind), places) in unknown {
+        for ((api_version, kind), places) in by_key(unknown) {
             let shown = if self.style.verbose { &places[..] } else { &places[..1] };
             let more = if shown.len() < places.len() { ", …" } else { "" };
             let count = words::count(places.len(), "object");

@@ -1,6 +1,5 @@
 //! The findings that a team already knows of.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdvet_rules::{Command, find_rule};
@@ -9,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::baseline_entry::BaselineEntry;
 use crate::error::Result;
+use crate::ordering::counted;
 use crate::{Error, Finding, destination};
 
 /// Version 1 lacks `command` and each entry's `particulars`.
@@ -70,18 +70,15 @@ impl Baseline {
     }
 
     pub fn write(path: &Path, command: Command, findings: &[Finding]) -> Result<()> {
-        let mut counts = BTreeMap::new();
-        for finding in findings {
-            *counts.entry(BaselineEntry::of(finding)).or_default() += 1;
-        }
-        let counted = |(mut entry, count): (BaselineEntry, _)| {
+        let counts = counted(findings.iter().map(BaselineEntry::of));
+        let with_count = |(mut entry, count): (BaselineEntry, _)| {
             entry.count = count;
             entry
         };
         let stored = Stored {
             version: FORMAT_VERSION,
             command: Some(command.as_str().to_owned()),
-            findings: counts.into_iter().map(counted).collect(),
+            findings: counts.into_iter().map(with_count).collect(),
         };
         destination::write(path, |out| {
             serde_json::to_writer_pretty(&mut *out, &stored)?;

@@ -1,7 +1,5 @@
 //! The config's `ignore` entries, indexed so that a finding is tried only on the few that may cover it.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashMap;
 
 use super::Selector;
@@ -81,15 +79,18 @@ fn matches(pattern: &str, text: &str) -> bool {
 #[derive(Default)]
 struct PatternIndex<T> {
     by_ends: HashMap<String, HashMap<String, T>>,
-    /// The lengths of those two texts that occur.
-    lengths: BTreeSet<(usize, usize)>,
+    /// The lengths of those two texts that occur, in order.
+    lengths: Vec<(usize, usize)>,
 }
 
 impl<T: Default> PatternIndex<T> {
     fn entry(&mut self, pattern: &str) -> &mut T {
         let head = pattern.split_once('*').map_or(pattern, |(head, _)| head);
         let tail = pattern.rsplit_once('*').map_or("", |(_, tail)| tail);
-        self.lengths.insert((head.len(), tail.len()));
+        let lengths = (head.len(), tail.len());
+        if let Err(position) = self.lengths.binary_search(&lengths) {
+            self.lengths.insert(position, lengths);
+        }
         self.by_ends.entry(head.to_owned()).or_default().entry(tail.to_owned()).or_default()
     }
 

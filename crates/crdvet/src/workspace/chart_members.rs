@@ -1,17 +1,18 @@
 //! Finds the file that Helm means by a name such as `shop/charts/db/templates/crd.yaml`.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crdvet_rules::FileId;
+use foldhash::HashMap;
 
 use super::store::{Archive, Store, WalkedKind, is_gzip, walk_disk};
 use super::{Workspace, locked};
 use crate::disk::{ReadFailure, openable, repository_top};
+use crate::ordering::{Arrange, arranged};
 
 /// By their paths from the chart's folder, with packaged subcharts unpacked.
-pub(crate) struct ChartMembers(BTreeMap<PathBuf, FileId>);
+pub(crate) struct ChartMembers(HashMap<PathBuf, FileId>);
 
 impl ChartMembers {
     /// The name starts with that of the chart, which may be empty here.
@@ -29,8 +30,9 @@ impl ChartMembers {
         self.0.get(path).or_else(|| Some({ only }()?.1)).copied()
     }
 
+    /// In the order of their paths.
     pub fn all(&self) -> impl Iterator<Item = FileId> {
-        self.0.values().copied()
+        arranged(&self.0).into_iter().map(|(_, id)| *id)
     }
 }
 
@@ -39,7 +41,7 @@ type Unpacked = Vec<(FileId, Vec<u8>)>;
 impl Workspace {
     /// `chart` is a `Chart.yaml` or a packaged chart.
     pub fn chart_members(&self, chart: FileId) -> ChartMembers {
-        let (file, mut members) = (self.file(chart), BTreeMap::new());
+        let (file, mut members) = (self.file(chart), HashMap::default());
         let unpacked =
             |id| self.bytes(id).ok().and_then(|bytes| self.unpack(id, &bytes, false).ok()?);
         let inside =
@@ -78,7 +80,7 @@ impl Workspace {
             below.unwrap_or(path)
         };
         let mut paths: Vec<_> = files.map(|own| from_here(own.path)).collect();
-        paths.sort_by_key(|path| (path.starts_with(".."), depth(path)));
+        paths.arrange_by_key(|path| (path.starts_with(".."), depth(path)));
         paths
             .into_iter()
             .map(|path| self.add(&Store::Disk, path.clone(), path.to_string_lossy()))

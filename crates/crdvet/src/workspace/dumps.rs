@@ -44,7 +44,7 @@ pub(crate) struct Dumps<T> {
 impl Workspace {
     /// Calls `judge` on each object, in parallel, and hands what it gives to `keep`, in the order of each
     /// file, with the object's place.
-    pub fn read_dumps<T: Send + Sync>(
+    pub fn read_dumps<T: Send + Sync + 'static>(
         &self,
         inputs: &[Input],
         judge: impl Fn(Manifest<'_>) -> T + Sync,
@@ -82,7 +82,7 @@ impl Workspace {
             part.objects.iter().for_each(|(line, value)| keep(id, *line, value));
             faults.extend(part.faults.iter().map(|fault| (id, fault.clone())));
         };
-        scan.files.iter().for_each(|file| take_in(file.id, &file.content.value));
+        scan.files.iter().for_each(|file| take_in(file.id, &file.value));
         for (id, spooled) in &large {
             let file = spooled
                 .as_deref()

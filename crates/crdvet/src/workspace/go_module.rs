@@ -1,6 +1,5 @@
 //! Generated Go in its module: go.mod gives the naming era, and other files say who serves it.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::Tree;
@@ -10,6 +9,7 @@ use crdvet_rules::FileId;
 
 use super::store::{WalkedKind, walk_disk};
 use super::{File, Store, Workspace};
+use crate::ordering::distinct;
 use crate::parallel::InParallel;
 
 pub(super) fn read_generated(store: &Store, path: &Path, bytes: Vec<u8>) -> Tree {
@@ -120,19 +120,18 @@ impl Store {
     /// The names of the folders directly in one.
     pub fn subfolders(&self, folder: &str) -> Vec<String> {
         let name = |part: &std::ffi::OsStr| part.to_str().map(str::to_owned);
-        let names: BTreeSet<_> = match self {
+        match self {
             Self::Disk => {
                 let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
                 let folders = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
-                folders.filter_map(|entry| name(&entry.file_name())).collect()
+                distinct(folders.filter_map(|entry| name(&entry.file_name())))
             }
             _ => {
                 let first =
                     |file: PathBuf| name(file.strip_prefix(folder).ok()?.parent()?.iter().next()?);
-                files_below(self, Path::new(folder)).into_iter().filter_map(first).collect()
+                distinct(files_below(self, Path::new(folder)).into_iter().filter_map(first))
             }
-        };
-        names.into_iter().collect()
+        }
     }
 }
 

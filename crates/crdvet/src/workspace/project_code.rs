@@ -1,6 +1,5 @@
 //! What a project's Go says about its manifests: RBAC and webhook markers, and how its API server is set up.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdvet_gosource::files::folder_of;
@@ -11,6 +10,7 @@ use crdvet_rules::install::ProjectCode;
 
 use super::go_module::{files_below, is_project_code, outermost_module_file, source_path};
 use super::{File, Workspace};
+use crate::ordering::{Arrange, by_key};
 use crate::parallel::InParallel;
 
 impl File {
@@ -30,7 +30,7 @@ impl Workspace {
             is_project_code(store, path) && !names.any(|name| name == "testdata" || name == "test")
         };
         let mut paths: Vec<_> = files_below(store, folder).into_iter().filter(is_own).collect();
-        paths.sort();
+        paths.arrange();
         let read = |path: &PathBuf| {
             let bytes = store.read(path).unwrap_or_default();
             let text = String::from_utf8_lossy(&bytes);
@@ -49,7 +49,7 @@ impl Workspace {
             .strip_prefix(folder)
             .map_or(0, |rest| rest.iter().count().saturating_sub(1));
         let program = Program::new(store, Dependencies::Unread);
-        let mut modules = BTreeMap::<_, (_, Vec<_>)>::new();
+        let mut modules = Vec::new();
         for (path, (markers, server, groups)) in
             paths.iter().zip(paths.iter().map_in_parallel(read))
         {
@@ -62,17 +62,15 @@ impl Workspace {
             }
             let module = || program.module(folder_of(&source_path(store, path)));
             if let Some((server, module)) = server.and_then(|server| Some((server, module()?))) {
-                modules
-                    .entry(module.folder().to_owned())
-                    .or_insert((module, Vec::new()))
-                    .1
-                    .push(server);
+                modules.push((module.folder().to_owned(), (module, server)));
             }
         }
-        let servers =
-            modules.values().filter(|(_, files)| files.iter().any(ServerCode::makes_options));
-        code.servers =
-            servers.filter_map(|(module, files)| ServerOptions::of(module, files.iter())).collect();
+        for (_, files) in by_key(modules) {
+            let servers = || files.iter().map(|(_, server)| server);
+            if servers().any(ServerCode::makes_options) {
+                code.servers.extend(ServerOptions::of(&files[0].0, servers()));
+            }
+        }
         code
     }
 }

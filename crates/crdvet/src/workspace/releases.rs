@@ -1,6 +1,6 @@
 //! The releases among the listed files: the newest alone, or all of them in their order.
 
-use std::collections::BTreeMap;
+use std::any::Any;
 use std::sync::{Arc, Mutex};
 
 use crdvet_document::Tree;
@@ -9,9 +9,10 @@ use crdvet_schema::DocumentKind;
 use foldhash::{HashMap, HashSet};
 
 use super::listing::Listing;
-use super::scan::{Pass, Visit};
+use super::scan::{Pass, Visit, Work};
 use super::{ReleaseFolder, ReleasePath, Scan, Scanned, Workspace, locked};
 use crate::error::Result;
+use crate::ordering::{Arrange, by_key};
 use crate::parallel::InParallel;
 use crate::skipped::SkipReason;
 
@@ -49,7 +50,7 @@ impl Workspace {
     /// As [`Self::scan_listing`], but reads the `NAME/VERSION` folders of a project one after the other, if
     /// `is_followed` takes the name of one of their files. Each such run of releases gets a follower. That is
     /// called after each release, while the trees of its new content are still in memory.
-    pub fn scan_releases<T: Send + Sync, F: FnMut(&[&Scanned<T>])>(
+    pub fn scan_releases<T: Any + Send + Sync, F: FnMut(Vec<Scanned<T>>)>(
         &self,
         listing: Listing,
         wanted: &[DocumentKind],
@@ -57,6 +58,7 @@ impl Workspace {
         (is_followed, new_follower): (impl Fn(&str) -> bool, impl Fn() -> F + Sync),
     ) -> Result<Scan<T>> {
         let (projects, others) = self.projects(&listing, is_followed);
+        let work: Work<'_> = &|tree, role| Arc::new(work(tree, role));
         let pass = Pass::new(self, &listing, wanted, work);
         let read_run = |run: &[Members]| {
             let (mut follow, mut visits) = (new_follower(), Vec::new());
@@ -68,20 +70,21 @@ impl Workspace {
                     trees.extend((*bytes <= HELD_BYTES).then(|| tree.clone()));
                 };
                 let visit =
-                    |&position: &usize| (position, pass.visit(listing.files[position], hold));
-                let own: Vec<(usize, Visit<T>)> = members.iter().map_in_parallel(visit).collect();
-                follow(&own.iter().flat_map(|(_, visit)| visit).flatten().collect::<Vec<_>>());
+                    |&position: &usize| (position, pass.visit(listing.files[position], &hold));
+                let own: Vec<(usize, Visit)> = members.iter().map_in_parallel(visit).collect();
+                let files = own.iter().flat_map(|(_, visit)| visit).flatten();
+                follow(files.map(Scanned::typed).collect());
                 visits.extend(own);
             }
             visits
         };
         let runs: Vec<_> = projects.iter().flat_map(|own| own.chunks(RELEASES_IN_A_RUN)).collect();
-        let read_other = |position: usize| (position, pass.visit(listing.files[position], |_| {}));
+        let read_other = |position: usize| (position, pass.visit(listing.files[position], &|_| {}));
         let mut visits: Vec<_> = others.map_in_parallel(read_other).collect();
         visits.extend(runs.map_in_parallel(read_run).flatten());
-        visits.sort_unstable_by_key(|(position, _)| *position);
+        visits.arrange_by_key(|(position, _)| *position);
         drop(pass);
-        Scan::of(listing, visits.into_iter().map(|(_, visit)| visit).collect())
+        Ok(Scan::of(listing, visits.into_iter().map(|(_, visit)| visit).collect())?.typed())
     }
 
     /// The releases of each project that is followed, oldest first, and all other files.
@@ -93,21 +96,15 @@ impl Workspace {
         let name = |position: usize| self.name(listing.files[position].file);
         let folders: Vec<_> =
             (0..listing.files.len()).map_in_parallel(|at| ReleaseFolder::of(name(at))).collect();
-        let (mut projects, mut others) =
-            (BTreeMap::<_, BTreeMap<_, Members>>::new(), Members::new());
+        let (mut released, mut others) = (Vec::new(), Members::new());
         for (position, folder) in folders.into_iter().enumerate() {
             match folder {
-                Some(own) => projects
-                    .entry(own.project)
-                    .or_default()
-                    .entry((own.version, own.label))
-                    .or_default(),
-                None => &mut others,
+                Some(own) => released.push((own.project, ((own.version, own.label), position))),
+                None => others.push(position),
             }
-            .push(position);
         }
-        let projects =
-            projects.into_values().map(|releases| Vec::from_iter(releases.into_values()));
+        let releases = |(_, files)| Vec::from_iter(by_key(files).into_iter().map(|(_, own)| own));
+        let projects = by_key(released).map_in_parallel(releases);
         let (followed, rest): (Vec<_>, Vec<_>) = projects
             .partition(|own| own.iter().flatten().any(|&position| is_followed(name(position))));
         others.extend(rest.into_iter().flatten().flatten());

@@ -1,5 +1,6 @@
 //! From a listing to trees: read each file, parse equal content once, and hand it to a command.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, Weak};
 
@@ -12,7 +13,7 @@ use super::kustomizations::Kustomizations;
 use super::listing::{Listed, ListedInput, Listing};
 use super::progress::Progress;
 use super::purpose::{Purpose, WalkedPath};
-use super::scanner::{FileOutcome, Outcomes, Scanner, Setting};
+use super::scanner::{Erased, FileOutcome, Outcomes, Scanner, Setting};
 use super::schemas::Defined;
 use super::{Workspace, locked};
 use crate::error::{Error, Result};
@@ -22,7 +23,7 @@ use crate::settings::InlineIgnore;
 use crate::skipped::{SkipReason, Skipped};
 
 /// What came of reading a command's inputs. Each list is in the order of the inputs.
-pub(crate) struct Scan<T> {
+pub(crate) struct Scan<T: ?Sized> {
     pub files: Vec<Scanned<T>>,
     pub skipped: Vec<Skipped>,
     /// Files that could not be read at all.
@@ -33,7 +34,7 @@ pub(crate) struct Scan<T> {
     pub kustomizations: Kustomizations,
 }
 
-pub(crate) struct Scanned<T> {
+pub(crate) struct Scanned<T: ?Sized> {
     pub id: FileId,
     pub role: Role,
     pub purpose: Purpose,
@@ -42,13 +43,13 @@ pub(crate) struct Scanned<T> {
     /// How many names of its path a walk has come upon.
     pub depth: usize,
     /// Shared by the files of equal content.
-    pub content: Arc<Content<T>>,
+    pub content: Arc<Content>,
+    /// What the command made of that content.
+    pub value: Arc<T>,
 }
 
-/// All that is kept of a file.
-pub(crate) struct Content<T> {
-    /// What the command made of it.
-    pub value: T,
+/// What every command keeps of a file.
+pub(crate) struct Content {
     /// How many documents are of a kind that the command wants, and how many of those are CRDs.
     pub documents: usize,
     pub crds: usize,
@@ -64,7 +65,7 @@ pub(crate) struct Content<T> {
 impl Workspace {
     /// Reads the inputs in parallel, and calls `work` once for each distinct file that holds a wanted
     /// kind of document or a fault. `work` may keep the tree; it must not start parallel work of its own.
-    pub fn scan<T: Send + Sync>(
+    pub fn scan<T: Any + Send + Sync>(
         &self,
         inputs: &[Input],
         wanted: &[DocumentKind],
@@ -74,7 +75,7 @@ impl Workspace {
     }
 
     /// As [`Self::scan`], and with `--render` takes what Helm and kustomize make of the inputs.
-    pub fn scan_rendered<T: Send + Sync>(
+    pub fn scan_rendered<T: Any + Send + Sync>(
         &self,
         inputs: &[Input],
         wanted: &[DocumentKind],
@@ -87,14 +88,23 @@ impl Workspace {
         WalkedPath::new(self.file(file.id), file.depth)
     }
 
-    pub fn scan_listing<T: Send + Sync>(
+    pub fn scan_listing<T: Any + Send + Sync>(
         &self,
         listing: Listing,
         wanted: &[DocumentKind],
         work: impl Fn(Arc<Tree>, Role) -> T + Sync,
     ) -> Result<Scan<T>> {
+        Ok(self.scan_erased(listing, wanted, &|tree, role| Arc::new(work(tree, role)))?.typed())
+    }
+
+    fn scan_erased(
+        &self,
+        listing: Listing,
+        wanted: &[DocumentKind],
+        work: Work<'_>,
+    ) -> Result<Scan<Erased>> {
         let pass = Pass::new(self, &listing, wanted, work);
-        let visit = |listed: &Listed| pass.visit(*listed, |_| {});
+        let visit = |listed: &Listed| pass.visit(*listed, &|_| {});
         let visits = listing.files.iter().map_in_parallel(visit).collect();
         drop(pass);
         Scan::of(listing, visits)
@@ -102,7 +112,9 @@ impl Workspace {
 }
 
 /// What came of one listed file: of itself, or of each file in it.
-pub(super) type Visit<T> = Vec<Result<Scanned<T>, Unscanned>>;
+pub(super) type Visit = Vec<Result<Scanned<Erased>, Unscanned>>;
+
+pub(super) type Work<'a> = &'a (dyn Fn(Arc<Tree>, Role) -> Arc<Erased> + Sync);
 
 pub(super) enum Unscanned {
     Failed(FileId, Arc<rules::Finding>),
@@ -110,21 +122,21 @@ pub(super) enum Unscanned {
 }
 
 /// One reading of a listing, in whatever order.
-pub(super) struct Pass<'a, T, W> {
+pub(super) struct Pass<'a> {
     workspace: &'a Workspace,
     listing: &'a Listing,
     wanted: &'a [DocumentKind],
-    work: W,
-    seen: Mutex<Outcomes<T>>,
+    work: Work<'a>,
+    seen: Mutex<Outcomes>,
     progress: Progress,
 }
 
-impl<'a, T, W: Fn(Arc<Tree>, Role) -> T> Pass<'a, T, W> {
+impl<'a> Pass<'a> {
     pub fn new(
         workspace: &'a Workspace,
         listing: &'a Listing,
         wanted: &'a [DocumentKind],
-        work: W,
+        work: Work<'a>,
     ) -> Self {
         let progress =
             Progress::new(listing.files.len(), workspace.settings.options.shows_progress);
@@ -132,14 +144,14 @@ impl<'a, T, W: Fn(Arc<Tree>, Role) -> T> Pass<'a, T, W> {
     }
 
     /// `hold` is shown each tree that is new, and may keep it.
-    pub fn visit(&self, listed: Listed, hold: impl Fn(&Arc<Tree>)) -> Visit<T> {
+    pub fn visit(&self, listed: Listed, hold: &dyn Fn(&Arc<Tree>)) -> Visit {
         let scanner = Scanner {
             workspace: self.workspace,
             kustomizations: &self.listing.kustomizations,
             rendered: &self.listing.rendered,
             is_selective: self.listing.is_selective,
             wanted: self.wanted,
-            work: |tree, role| {
+            work: &|tree, role| {
                 hold(&tree);
                 (self.work)(tree, role)
             },
@@ -148,10 +160,10 @@ impl<'a, T, W: Fn(Arc<Tree>, Role) -> T> Pass<'a, T, W> {
         let outcomes = scanner.visit(listed);
         self.progress.advance();
         let settle =
-            |(Listed { file, is_named, depth }, outcome): (Listed, FileOutcome<T>)| match outcome {
-                FileOutcome::Read(Setting { role, purpose, .. }, content) => {
+            |(Listed { file, is_named, depth }, outcome): (Listed, FileOutcome)| match outcome {
+                FileOutcome::Read(Setting { role, purpose, .. }, content, value) => {
                     *locked(&self.workspace.file(file).tree) = content.tree.clone();
-                    Ok(Scanned { id: file, role, purpose, is_named, depth, content })
+                    Ok(Scanned { id: file, role, purpose, is_named, depth, content, value })
                 }
                 FileOutcome::Failed(failure) => Err(Unscanned::Failed(file, failure)),
                 FileOutcome::Skipped(reason) => {
@@ -162,15 +174,24 @@ impl<'a, T, W: Fn(Arc<Tree>, Role) -> T> Pass<'a, T, W> {
     }
 }
 
-impl<T> Clone for Scanned<T> {
-    fn clone(&self) -> Self {
-        Self { content: self.content.clone(), ..*self }
+impl Scanned<Erased> {
+    /// `T` is what the work of its scan gives.
+    pub(super) fn typed<T: Any + Send + Sync>(&self) -> Scanned<T> {
+        let Self { id, role, purpose, is_named, depth, .. } = *self;
+        let value = self.value.clone().downcast().expect("one scan has one kind of work");
+        Scanned { id, role, purpose, is_named, depth, content: self.content.clone(), value }
     }
 }
 
-impl<T> Scan<T> {
+impl Scan<Erased> {
+    pub(super) fn typed<T: Any + Send + Sync>(self) -> Scan<T> {
+        let Self { files, skipped, failures, barren, notices, kustomizations } = self;
+        let files = files.iter().map(Scanned::typed).collect();
+        Scan { files, skipped, failures, barren, notices, kustomizations }
+    }
+
     /// Takes a visit for each file of the listing, in its order.
-    pub(super) fn of(listing: Listing, visits: Vec<Visit<T>>) -> Result<Self> {
+    pub(super) fn of(listing: Listing, visits: Vec<Visit>) -> Result<Self> {
         let Listing { files, inputs, skipped, mut failures, notices, kustomizations, .. } = listing;
         failures.extend(listing.render_failures);
         let mut fruitful: HashSet<_> = failures.iter().map(|(file, _)| *file).collect();
@@ -220,11 +241,13 @@ impl<T> Scan<T> {
 
 /// Confines a panic to the file at hand, and turns it into a finding.
 pub(crate) fn confined<T>(work: impl FnOnce() -> T) -> Result<T, Arc<rules::Finding>> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Arc::new(rules::input::internal_error(cause))
-    })
+    catch_unwind(AssertUnwindSafe(work)).map_err(internal_error)
+}
+
+fn internal_error(panic: Box<dyn Any + Send>) -> Arc<rules::Finding> {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+    Arc::new(rules::input::internal_error(cause))
 }
 
 #[cfg(test)]

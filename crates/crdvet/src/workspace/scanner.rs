@@ -1,6 +1,7 @@
 //! One file of a scan: what it is for, whether it is input, and what a command makes of it.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::any::Any;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use crdvet_document::{Node, Tree};
 use crdvet_gosource::openapi;
@@ -20,20 +21,14 @@ use crate::disk::ReadFailure;
 use crate::settings::InlineIgnore;
 use crate::skipped::SkipReason;
 
-pub(super) enum FileOutcome<T> {
-    Read(Setting, Arc<Content<T>>),
+/// What a command has made of a tree. With its type left out, the scanner is compiled once for all commands.
+pub(super) type Erased = dyn Any + Send + Sync;
+
+#[derive(Clone)]
+pub(super) enum FileOutcome {
+    Read(Setting, Arc<Content>, Arc<Erased>),
     Skipped(SkipReason),
     Failed(Arc<rules::Finding>),
-}
-
-impl<T> Clone for FileOutcome<T> {
-    fn clone(&self) -> Self {
-        match self {
-            Self::Read(setting, content) => Self::Read(*setting, content.clone()),
-            Self::Skipped(reason) => Self::Skipped(*reason),
-            Self::Failed(failure) => Self::Failed(failure.clone()),
-        }
-    }
 }
 
 /// All that the outcome for a file depends on, beside its content.
@@ -44,21 +39,21 @@ pub(super) struct Setting {
     claim: Claim,
 }
 
-pub(super) type Outcomes<T> = HashMap<(u128, Setting), Arc<OnceLock<FileOutcome<T>>>>;
+pub(super) type Outcomes = HashMap<(u128, Setting), Arc<OnceLock<FileOutcome>>>;
 
-pub(super) struct Scanner<'a, T, W> {
+pub(super) struct Scanner<'a> {
     pub workspace: &'a Workspace,
     pub kustomizations: &'a Kustomizations,
     pub rendered: &'a HashMap<Location, RenderedAs>,
     pub is_selective: bool,
     pub wanted: &'a [DocumentKind],
-    pub work: W,
-    pub seen: &'a Mutex<Outcomes<T>>,
+    pub work: &'a dyn Fn(Arc<Tree>, Role) -> Arc<Erased>,
+    pub seen: &'a Mutex<Outcomes>,
 }
 
-impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
+impl Scanner<'_> {
     /// A packaged chart gives an outcome for each of its files, and a template that was rendered none.
-    pub fn visit(&self, listed: Listed) -> Vec<(Listed, FileOutcome<T>)> {
+    pub fn visit(&self, listed: Listed) -> Vec<(Listed, FileOutcome)> {
         let setting = match self.setting(listed) {
             Ok(setting) => setting,
             Err(reason) => return vec![(listed, FileOutcome::Skipped(reason))],
@@ -127,7 +122,7 @@ impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
             .then(|| self.rendered.get(&location(&file.store, &file.path)).copied())?
     }
 
-    fn open(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> Option<FileOutcome<T>> {
+    fn open(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> Option<FileOutcome> {
         match (self.rendered_as(listed), bytes) {
             (Some(RenderedAs::Output), _) => None,
             (rendered, bytes) => Some(match self.read(listed, setting, bytes) {
@@ -141,7 +136,7 @@ impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
         }
     }
 
-    fn read(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> FileOutcome<T> {
+    fn read(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> FileOutcome {
         let file = self.workspace.file(listed.file);
         // What generated Go means depends on the module around it, so equal content proves nothing.
         if openapi::declares_definitions(&bytes) {
@@ -169,7 +164,7 @@ impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
         outcome.get_or_init(|| confined(analyse).unwrap_or_else(FileOutcome::Failed)).clone()
     }
 
-    fn analyse(&self, Parsed { mut tree, template }: Parsed, setting: Setting) -> FileOutcome<T> {
+    fn analyse(&self, Parsed { mut tree, template }: Parsed, setting: Setting) -> FileOutcome {
         let encrypted = tree.documents().filter(|node| recognise::is_encrypted(*node));
         let encrypted: Vec<_> =
             encrypted.map(|node| tree.position(node.span().start).line).collect();
@@ -213,14 +208,14 @@ impl<T, W: Fn(Arc<Tree>, Role) -> T> Scanner<'_, T, W> {
                 template.as_ref().map_or(&tree, |(written, _)| written),
             ),
             defines: Defined::all_in(&tree, &kinds, self.wanted),
-            tree: Arc::downgrade(&tree),
-            value: (self.work)(tree, setting.role),
+            // Who asks for the file again gets all of it, whether or not the command keeps this tree.
+            tree: if first_aside.is_none() { Arc::downgrade(&tree) } else { Weak::new() },
         };
-        FileOutcome::Read(setting, Arc::new(content))
+        FileOutcome::Read(setting, Arc::new(content), (self.work)(tree, setting.role))
     }
 }
 
-fn failed<T>(failure: &ReadFailure, claim: Claim) -> FileOutcome<T> {
+fn failed(failure: &ReadFailure, claim: Claim) -> FileOutcome {
     FileOutcome::Failed(Arc::new(match failure {
         ReadFailure::TooLarge { head, .. } if !recognise::may_be_input(head, claim) => {
             return FileOutcome::Skipped(SkipReason::Unrelated);

@@ -3,7 +3,6 @@
 //! Every command settles rivals alike. An input wins over `--schemas`, and among those the last wins, as
 //! it does when they are applied in turn. A CRD wins over an OpenAPI model, and that over a JSON Schema.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -14,6 +13,7 @@ use foldhash::HashMap;
 
 use super::{Scan, Workspace};
 use crate::error::Result;
+use crate::ordering::{arranged, by_key};
 use crate::parallel::InParallel;
 
 const IN_SCHEMAS: &[DocumentKind] =
@@ -110,7 +110,7 @@ pub(crate) struct Schemas<'w> {
     workspace: &'w Workspace,
     files: Vec<(FileId, OnceLock<Option<Arc<Tree>>>)>,
     /// By group, and then by kind.
-    crds: HashMap<String, BTreeMap<String, Vec<Site>>>,
+    crds: HashMap<String, HashMap<String, Vec<Site>>>,
     crds_by_name: HashMap<String, Vec<Site>>,
     models: HashMap<Gvk, (Site, String)>,
     json_schemas: HashMap<Gvk, Site>,
@@ -207,18 +207,16 @@ impl<'w> Schemas<'w> {
         let releases = self.workspace.settings.releases;
         let mut found: HashMap<_, _> =
             kinds.map_in_parallel(|kind| (kind.clone(), self.in_crds(&kind))).collect();
-        let (mut by_document, mut in_catalog) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        let (mut by_document, mut in_catalog) = (Vec::new(), Vec::new());
         for (kind, lookup) in &mut found {
             match (&lookup, self.models.get(kind), self.json_schemas.get(&catalog_key(kind))) {
                 (KindSchema::Served(_), ..) => {}
-                (_, Some((site, name)), _) => {
-                    by_document.entry(*site).or_default().push((kind, name, lookup))
-                }
+                (_, Some((site, name)), _) => by_document.push((*site, (kind, name, lookup))),
                 (KindSchema::Unknown, _, Some(site)) => in_catalog.push((kind, *site, lookup)),
                 _ => {}
             }
         }
-        for (site, kinds) in by_document {
+        for (site, kinds) in by_key(by_document) {
             let Some(document) = self.document(site).map(OpenApi::new) else { continue };
             kinds.map_in_parallel(|(kind, name, lookup)| {
                 if let Some(model) = document.definition(name) {
@@ -269,7 +267,8 @@ impl Crds for Schemas<'_> {
     }
 
     fn in_group(&self, group: &str) -> Vec<Crd<'_>> {
-        let kinds = self.crds.get(group).into_iter().flat_map(BTreeMap::values);
-        kinds.flat_map(|sites| self.read_crds(Some(sites)).take(1)).map(|(_, crd)| crd).collect()
+        let Some(kinds) = self.crds.get(group) else { return Vec::new() };
+        let winner = |kind: &String| Some(self.crds(group, kind).next()?.1);
+        arranged(kinds.keys()).into_iter().filter_map(winner).collect()
     }
 }

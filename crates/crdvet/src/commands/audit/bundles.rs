@@ -70,7 +70,7 @@ impl<'s> BundleFolder<'s> {
         let is_stored = |file: &&Scanned<Audited>| {
             file.role == Role::Plain && workspace.stored(file.id) == file.id
         };
-        let has_csv = |file: &&Scanned<Audited>| !file.content.value.summary.csvs.is_empty();
+        let has_csv = |file: &&Scanned<Audited>| !file.value.summary.csvs.is_empty();
         let package = |file: &Scanned<Audited>| workspace.file(file.id).package();
         let (mut folders, mut positions) = (Vec::new(), HashMap::default());
         for file in files.clone().filter(has_csv).filter(is_stored) {
@@ -94,7 +94,7 @@ impl<'s> BundleFolder<'s> {
 
     fn csvs(&self) -> impl Iterator<Item = (&'s Scanned<Audited>, &'s CsvSummary)> {
         let in_file = |&file: &&'s Scanned<Audited>| {
-            file.content.value.summary.csvs.iter().map(move |csv| (file, csv))
+            file.value.summary.csvs.iter().map(move |csv| (file, csv))
         };
         self.files.iter().flat_map(in_file).filter(|(_, csv)| !csv.is_template)
     }
@@ -134,9 +134,8 @@ impl<'s> BundleFolder<'s> {
         let is_alone = self.csvs().count() == 1;
         let mut crds = Vec::new();
         for (file, own) in shelved.iter().filter(|_| is_alone) {
-            let (audited, is_crd) = (&file.content.value, |node: &Node<'_>| {
-                DocumentKind::of(*node) == DocumentKind::Crd
-            });
+            let (audited, is_crd) =
+                (&file.value, |node: &Node<'_>| DocumentKind::of(*node) == DocumentKind::Crd);
             let nodes: HashMap<_, _> = own
                 .tree
                 .documents()
@@ -157,7 +156,7 @@ impl<'s> BundleFolder<'s> {
         }
         let names: HashSet<_> = crds.iter().map(|crd| &*crd.summary.name).collect();
         for (file, own) in &shelved {
-            let summaries = &file.content.value.summary.csvs;
+            let summaries = &file.value.summary.csvs;
             for (csv, summary) in
                 own.tree.documents().filter_map(ClusterServiceVersion::of).zip(summaries)
             {

@@ -1,6 +1,5 @@
 //! Compares the copies of each CRD with its original.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use crdvet_schema::{Crd, DocumentKind, Manifest};
 
 use super::{Audit, Audited};
 use crate::disk::repository_top;
+use crate::ordering::{Arrange, by_key};
 use crate::parallel::InParallel;
 use crate::workspace::{Keeping, Scanned, confined};
 
@@ -35,31 +35,35 @@ pub(super) struct Holding<'a> {
     pub keeping: Keeping,
 }
 
+impl Holding<'_> {
+    /// From the original. A generator writes a file for each CRD.
+    fn distance(&self) -> (Keeping, bool) {
+        (self.keeping, self.file.content.documents > 1)
+    }
+}
+
 impl<'a> Audit<'a> {
     /// The CRDs that are no part of a test or a release, by name, the nearest to an original first.
-    pub(super) fn current_crds(&self) -> BTreeMap<&'a str, Vec<Holding<'a>>> {
-        let mut by_name = BTreeMap::<_, Vec<_>>::new();
+    pub(super) fn current_crds(&self) -> Vec<(&'a str, Vec<Holding<'a>>)> {
+        let mut holdings = Vec::new();
         for (file, summary) in
             self.summaries().filter(|(file, own)| !own.crds.is_empty() && self.is_current(file))
         {
             let keeping = self.workspace.keeping(file.id);
             for crd in summary.crds.iter().filter(|crd| !crd.kind.is_empty()) {
-                by_name.entry(&*crd.name).or_default().push(Holding { file, crd, keeping });
+                holdings.push((&*crd.name, Holding { file, crd, keeping }));
             }
         }
-        // A generator writes a file for each CRD.
-        let nearness = |own: &Holding<'_>| (own.keeping, own.file.content.documents > 1);
-        by_name.values_mut().for_each(|holdings| holdings.sort_by_key(nearness));
-        by_name
+        holdings.arrange_by_key(|(_, holding)| holding.distance());
+        by_key(holdings)
     }
 
-    pub(super) fn check_copies(&mut self, crds: &BTreeMap<&str, Vec<Holding<'a>>>) {
+    pub(super) fn check_copies(&mut self, crds: &[(&str, Vec<Holding<'a>>)]) {
         // By the file of the copy, which may hold many CRDs and is read once.
-        let mut pending = BTreeMap::<FileId, Vec<(&str, Vec<FileId>)>>::new();
+        let mut pending = Vec::new();
         for (name, holdings) in crds.iter().filter(|(_, holdings)| holdings.len() > 1) {
-            let nearness = |own: &Holding<'_>| (own.keeping, own.file.content.documents > 1);
             let is_original = |own: &&Holding<'_>| {
-                own.keeping.is_original() && nearness(own) == nearness(&holdings[0])
+                own.keeping.is_original() && own.distance() == holdings[0].distance()
             };
             let (originals, copies): (Vec<_>, Vec<_>) = holdings.iter().partition(is_original);
             for copy in copies.into_iter().filter(|_| !originals.is_empty()) {
@@ -70,10 +74,7 @@ impl<'a> Audit<'a> {
                     .clone()
                     .any(|original| Arc::ptr_eq(&original.file.content, &copy.file.content))
                 {
-                    pending
-                        .entry(copy.file.id)
-                        .or_default()
-                        .push((name, own.map(|own| own.file.id).collect()));
+                    pending.push((copy.file.id, (*name, own.map(|own| own.file.id).collect())));
                 }
             }
         }
@@ -86,7 +87,7 @@ impl<'a> Audit<'a> {
             };
             (copy, confined(compare).unwrap_or_else(|failure| vec![Arc::unwrap_or_clone(failure)]))
         };
-        for (file, findings) in pending.map_in_parallel(check) {
+        for (file, findings) in by_key(pending).map_in_parallel(check) {
             self.checked.add(file, findings);
         }
     }

@@ -41,7 +41,7 @@ pub(super) fn scan(
         let mut follower =
             Follower { workspace, settings, shelf: Shelf::new(workspace), previous: Vec::new() };
         let results = &results;
-        move |files: &[&Scanned<Audited>]| {
+        move |files| {
             let own = follower.follow(files);
             let mut all = results.lock().unwrap_or_else(PoisonError::into_inner);
             all.bundles.extend(own.bundles);
@@ -60,7 +60,8 @@ struct Follower<'w> {
 }
 
 impl Follower<'_> {
-    fn follow(&mut self, files: &[&Scanned<Audited>]) -> EarlyResults {
+    fn follow(&mut self, release: Vec<Scanned<Audited>>) -> EarlyResults {
+        let files = &release.iter().collect::<Vec<_>>()[..];
         let Self { workspace, settings, shelf, previous } = self;
         let mut results = EarlyResults::default();
         shelf.turn_to(files);
@@ -76,7 +77,7 @@ impl Follower<'_> {
                 let step = Step { old: &old, new: &new };
                 results.steps.insert(step.ids(), step.compare(settings, shelf));
             }
-            *previous = files.iter().copied().cloned().collect();
+            *previous = release;
         }
         results
     }

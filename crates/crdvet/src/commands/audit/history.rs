@@ -1,6 +1,5 @@
 //! `audit --history`: which release broke what, and in which release each fault first appeared.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_rules::olm::CsvSummary;
@@ -14,6 +13,7 @@ use super::upgrade_graph::UpgradeGraph;
 use super::{Audited, compact, skipping};
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
+use crate::ordering::by_key;
 use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::workspace::{RELEASES_IN_A_RUN, ReleaseFolder, Scan, Scanned, Workspace, confined};
@@ -100,25 +100,18 @@ fn projects<'s>(
     workspace: &'s Workspace,
     files: impl Iterator<Item = &'s Scanned<Audited>>,
 ) -> Vec<Vec<ProjectRelease<'s>>> {
-    let mut projects = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for file in files {
-        let Some(ReleaseFolder { project, label, version, relative }) =
-            ReleaseFolder::of(workspace.name(file.id))
-        else {
-            continue;
-        };
-        let entry = projects.entry(project).or_default().entry((version.clone(), label));
-        let release = entry.or_insert_with(|| ProjectRelease {
-            label: label.into(),
-            version,
-            files: Vec::new(),
-            csv: None,
-        });
-        release.files.push((relative, file));
-        release.csv =
-            release.csv.or(file.content.value.summary.csvs.iter().find(|csv| !csv.is_template));
-    }
-    projects.into_values().map(|releases| releases.into_values().collect()).collect()
+    let released = files.filter_map(|file| {
+        let ReleaseFolder { project, label, version, relative } =
+            ReleaseFolder::of(workspace.name(file.id))?;
+        Some((project, ((version, label), (relative, file))))
+    });
+    let release = |((version, label), files): ((Version, &str), Vec<ReleasedFile<'s>>)| {
+        let mut csvs = files.iter().flat_map(|(_, file)| &file.value.summary.csvs);
+        let csv = csvs.find(|csv| !csv.is_template);
+        ProjectRelease { label: label.into(), version, files, csv }
+    };
+    let releases = |(_, files)| by_key(files).into_iter().map(release).collect();
+    by_key(released).into_iter().map(releases).collect()
 }
 
 impl<'s> ProjectRelease<'s> {
@@ -213,7 +206,7 @@ impl<'s> Step<'_, 's> {
                     tree: &shelved.tree,
                     is_damaged: !file.content.faults.is_empty(),
                     is_admitted: knows_admission
-                        && file.content.value.findings.iter().all(|own| own.cause.is_none()),
+                        && file.value.findings.iter().all(|own| own.cause.is_none()),
                     converted_crds: release.converted_crds(),
                 }))
             });
@@ -241,7 +234,7 @@ fn changed_files<'s>(
     let is_converted_alike =
         |name| own.converted_crds().contains(name) == other.converted_crds().contains(name);
     let is_wanted = |file: &'s Scanned<Audited>| {
-        let summary = &file.content.value.summary;
+        let summary = &file.value.summary;
         let holds_schemas =
             summary.has_openapi || !summary.crds.is_empty() || !file.content.faults.is_empty();
         let is_unchanged = unchanged.contains(&ContentId::of(file))

@@ -215,7 +215,7 @@ impl<'a> Audit<'a> {
 
     /// Nobody installs a test's manifests, a fragment in the manual, or a patch.
     fn is_shipped(&self, file: &Scanned<Audited>) -> bool {
-        !file.content.value.summary.parts.is_empty()
+        !file.value.summary.parts.is_empty()
             && !matches!(
                 file.purpose,
                 Purpose::Patch | Purpose::ScaffoldedPatch | Purpose::Illustration | Purpose::Built
@@ -225,7 +225,7 @@ impl<'a> Audit<'a> {
 }
 
 fn member(file: &Scanned<Audited>) -> Member<'_> {
-    (file.id, &file.content.value.summary.parts)
+    (file.id, &file.value.summary.parts)
 }
 
 /// A file that is named is whole only if it is an install file. A hook names just the files that changed.

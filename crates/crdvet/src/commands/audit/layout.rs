@@ -1,6 +1,6 @@
 //! Where a repository keeps its current API, for `crdvet init`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crdvet_schema::DocumentKind;
@@ -12,6 +12,7 @@ use super::releases::release_of;
 use super::{Audited, scan};
 use crate::checked::nothing_to_check;
 use crate::error::Result;
+use crate::ordering::by_key;
 use crate::settings::Settings;
 use crate::skipped::SkipReason;
 use crate::workspace::{Keeping, Scanned, Workspace};
@@ -38,7 +39,7 @@ type File = Scanned<Audited>;
 impl Layout {
     pub fn of(workspace: &Workspace, settings: &Settings) -> Result<Self> {
         let (scan, _) = scan(workspace, settings)?;
-        let (mut current, mut families) = (Vec::new(), BTreeMap::<_, BTreeMap<_, Vec<_>>>::new());
+        let (mut current, mut families) = (Vec::new(), Vec::new());
         let is_test = |file: &&File| workspace.walked_path(file).is_in_tests();
         // A repository of tests has no other API.
         let has_others = scan.files.iter().any(|file| defines(file) && !is_test(&file));
@@ -46,15 +47,14 @@ impl Layout {
             match release_of(workspace, file) {
                 None => current.push(file),
                 Some(own) => {
-                    let releases = families.entry((own.family, own.suffix)).or_default();
-                    releases.entry((own.version, own.label)).or_default().push(file);
+                    families.push(((own.family, own.suffix), ((own.version, own.label), file)))
                 }
             }
         }
         let names: HashSet<_> = current.iter().copied().flat_map(crd_names).collect();
         let mut excludes = Vec::new();
-        for (family, releases) in families {
-            let (patterns, newest) = old_releases(family, releases, &names);
+        for (family, releases) in by_key(families) {
+            let (patterns, newest) = old_releases(family, by_key(releases), &names);
             excludes.extend(patterns);
             current.extend(newest);
         }
@@ -72,10 +72,10 @@ impl Layout {
     }
 
     fn of_current(workspace: &Workspace, files: &[&File]) -> Self {
-        let crds = files.iter().flat_map(|file| &file.content.value.summary.crds);
+        let crds = files.iter().flat_map(|file| &file.value.summary.crds);
         let groups: HashSet<_> = crds.map(|crd| &crd.group).collect();
         let is_wanted = |file: &&&File| {
-            let summary = &file.content.value.summary;
+            let summary = &file.value.summary;
             defines(file)
                 || summary.parts.has_references()
                 || summary.object_groups.iter().any(|own| groups.contains(own))
@@ -99,10 +99,7 @@ impl Layout {
                 .map(|file| top_of(&name(file)).to_owned())
                 .collect(),
             crds: files.iter().copied().flat_map(crd_names).collect::<HashSet<_>>().len(),
-            openapi_files: files
-                .iter()
-                .filter(|file| file.content.value.summary.has_openapi)
-                .count(),
+            openapi_files: files.iter().filter(|file| file.value.summary.has_openapi).count(),
             originals: originals.map(folder).collect(),
             needs_render: files.iter().any(|file| has_unread_crd(file)),
             ..Self::default()
@@ -114,15 +111,14 @@ impl Layout {
 /// current API. Only where the API is kept elsewhere may a pattern also match releases to come.
 fn old_releases<'s>(
     (prefix, suffix): (&str, &str),
-    mut releases: BTreeMap<(Version, &str), Vec<&'s File>>,
+    mut releases: Vec<((Version, &str), Vec<&'s File>)>,
     current_crds: &HashSet<&str>,
 ) -> (Vec<String>, Vec<&'s File>) {
-    let Some(((_, label), newest)) = releases.pop_last() else { return Default::default() };
+    let Some(((_, label), newest)) = releases.pop() else { return Default::default() };
     let literal = |text: &str| globset::escape(&portable(text));
     let pattern = |middle: &str| format!("/{}{middle}{}", literal(prefix), literal(suffix));
     let is_kept_elsewhere = |file: &&File| {
-        !file.content.value.summary.has_openapi
-            && crd_names(file).all(|name| current_crds.contains(name))
+        !file.value.summary.has_openapi && crd_names(file).all(|name| current_crds.contains(name))
     };
     if newest.iter().any(|file| file.content.crds > 0) && newest.iter().all(is_kept_elsewhere) {
         return (
@@ -135,7 +131,7 @@ fn old_releases<'s>(
 }
 
 fn defines(file: &File) -> bool {
-    file.content.crds > 0 || file.content.value.summary.has_openapi || has_unread_crd(file)
+    file.content.crds > 0 || file.value.summary.has_openapi || has_unread_crd(file)
 }
 
 fn has_unread_crd(file: &File) -> bool {
@@ -143,7 +139,7 @@ fn has_unread_crd(file: &File) -> bool {
 }
 
 fn crd_names(file: &File) -> impl Iterator<Item = &str> {
-    file.content.value.summary.crds.iter().map(|crd| &*crd.name)
+    file.value.summary.crds.iter().map(|crd| &*crd.name)
 }
 
 fn top_of(path: &str) -> &str {

@@ -17,7 +17,6 @@ mod surroundings;
 mod unserved;
 mod upgrade_graph;
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -30,6 +29,7 @@ use foldhash::{HashMap, HashSet};
 use super::stale_openapi;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
+use crate::ordering::{Arrange, by_key};
 use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::skipped::{SkipReason, Skipped};
@@ -98,9 +98,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     audit.checked.findings.append(&mut beside.checked.findings);
     audit.checked.consulted.append(&mut beside.checked.consulted);
     for file in &scan.files {
-        if let Some(tree) =
-            file.content.value.tree.as_ref().filter(|own| own.syntax() == Syntax::Go)
-        {
+        if let Some(tree) = file.value.tree.as_ref().filter(|own| own.syntax() == Syntax::Go) {
             stale_openapi::audit(workspace, settings, (file.id, tree), &mut audit.checked);
         }
     }
@@ -144,9 +142,7 @@ fn scan(
 /// No Kubernetes client reads the OpenAPI of another kind of server.
 fn set_foreign_openapi_aside(scan: &mut Scan<Audited>) {
     let is_foreign = |file: &mut Scanned<Audited>| {
-        !file.is_named
-            && file.content.value.summary.is_foreign_openapi
-            && file.content.faults.is_empty()
+        !file.is_named && file.value.summary.is_foreign_openapi && file.content.faults.is_empty()
     };
     let skipped = |file: Scanned<_>| Skipped {
         file: file.id,
@@ -166,7 +162,7 @@ struct Audit<'a> {
 
 impl<'a> Audit<'a> {
     fn summaries(&self) -> impl Iterator<Item = (&'a Scanned<Audited>, &'a Summary)> + use<'a> {
-        self.scan.files.iter().map(|file| (file, &file.content.value.summary))
+        self.scan.files.iter().map(|file| (file, &file.value.summary))
     }
 
     /// Whether it is a part of the API as it is today: of no test, and of no published release.
@@ -194,7 +190,7 @@ impl<'a> Audit<'a> {
     }
 
     fn check_with_crds(&mut self) -> Result<()> {
-        let needs_crds = |file: &Scanned<Audited>| file.content.value.summary.needs_crds;
+        let needs_crds = |file: &Scanned<Audited>| file.value.summary.needs_crds;
         if !self.scan.files.iter().any(needs_crds) && self.settings.schemas.is_empty() {
             return Ok(());
         }
@@ -216,7 +212,7 @@ impl<'a> Audit<'a> {
     }
 
     fn is_chart(&self, file: &Scanned<Audited>) -> bool {
-        file.content.value.summary.is_chart && self.workspace.file(file.id).is_outermost_chart()
+        file.value.summary.is_chart && self.workspace.file(file.id).is_outermost_chart()
     }
 
     /// Gives the charts that have an APIService.
@@ -278,14 +274,14 @@ impl<'a> Audit<'a> {
     }
 
     fn check_file_references(&mut self) {
-        let mut by_target = BTreeMap::<_, Vec<_>>::new();
+        let mut all = Vec::new();
         for (file, summary) in self.summaries() {
             for reference in &summary.file_references {
                 let target = self.workspace.neighbour(file.id, &reference.path);
-                by_target.entry(target).or_default().push((file.id, reference));
+                all.push((target, (file.id, reference)));
             }
         }
-        for (target, references) in by_target {
+        for (target, references) in by_key(all) {
             let tree = self.workspace.tree(target).ok();
             self.checked.consulted.push(target);
             for (file, reference) in references {
@@ -300,6 +296,6 @@ impl<'a> Audit<'a> {
             self.checked.metrics.extend(summary.metrics.iter().map(|own| (file.id, own.clone())));
         }
         let metrics = &mut self.checked.metrics;
-        metrics.sort_by_cached_key(|(file, _)| history::release_of(self.workspace.name(*file)));
+        metrics.arrange_by_key(|(file, _)| history::release_of(self.workspace.name(*file)));
     }
 }

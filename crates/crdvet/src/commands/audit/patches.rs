@@ -16,7 +16,7 @@ impl Audit<'_> {
     /// Each file's own findings, less those that its CRDs no longer have once they are patched.
     pub(super) fn add_own_findings(&mut self) {
         let of_file = |file: &Scanned<Audited>| {
-            let mut findings = file.content.value.findings.clone();
+            let mut findings = file.value.findings.clone();
             // kube-rs writes empty lists into each CRD that a test hands to the library.
             let own = self.workspace.file(file.id);
             if matches!((&own.store, &own.origin), (Store::Memory(_), Origin::Stored)) {
@@ -59,7 +59,7 @@ impl Audit<'_> {
             is_judged
                 .then(|| (crd.name.clone(), left.iter().map(|own| own.fingerprint("")).collect()))
         };
-        file.content.value.summary.crds.iter().filter_map(audit_patched).collect()
+        file.value.summary.crds.iter().filter_map(audit_patched).collect()
     }
 
     /// One CRD of a file as its kustomizations leave it, unless none of them has a patch for it.

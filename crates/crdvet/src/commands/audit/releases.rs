@@ -1,9 +1,7 @@
 //! Tells a project's releases, which it keeps as they were published, from its current API.
 
-use std::collections::BTreeMap;
-
 use crdvet_rules::FileId;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use semver::Version;
 
 use super::Audited;
@@ -25,7 +23,7 @@ pub(super) fn release_of<'w, T>(
 /// A repository's past releases cannot be mended. A catalog has nothing but releases, and keeps them all.
 pub(super) fn set_old_ones_aside(workspace: &Workspace, scan: &mut Scan<Audited>) {
     let crds = |file: &'_ Scanned<Audited>| {
-        file.content.value.summary.crds.iter().map(|crd| crd.name.clone()).collect::<Vec<_>>()
+        file.value.summary.crds.iter().map(|crd| crd.name.clone()).collect::<Vec<_>>()
     };
     let with_crds = scan.files.iter().filter(|file| file.content.crds > 0);
     let current: HashSet<_> =
@@ -33,7 +31,7 @@ pub(super) fn set_old_ones_aside(workspace: &Workspace, scan: &mut Scan<Audited>
     if current.is_empty() {
         return;
     }
-    let mut families = BTreeMap::<_, (bool, Vec<(Version, FileId)>)>::new();
+    let mut families = HashMap::<_, (bool, Vec<(Version, FileId)>)>::default();
     for file in &scan.files {
         let Some(release) = release_of(workspace, file) else { continue };
         let (is_superseded, files) = families.entry(release.family).or_default();

@@ -1,6 +1,5 @@
 //! The repository's examples of its own kinds.
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use crdvet_document::Tree;
@@ -30,24 +29,19 @@ struct OwnKind<'a> {
 }
 
 impl<'a> Audit<'a> {
-    pub(super) fn check_samples(&mut self, crds: &BTreeMap<&str, Vec<Holding<'a>>>) {
+    pub(super) fn check_samples(&mut self, crds: &[(&str, Vec<Holding<'a>>)]) {
         if !self.settings.engine.checks_samples() {
             return;
         }
         let mut groups = HashMap::<&str, HashMap<&str, OwnKind<'a>>>::default();
-        for holdings in crds.values() {
+        for (_, holdings) in crds {
             let (crd, keeping) = (holdings[0].crd, holdings[0].keeping);
             let variants = holdings.iter().filter(|own| own.keeping == keeping).take(MOST_VARIANTS);
             let kind = OwnKind { variants: variants.copied().collect(), compiled: OnceLock::new() };
             groups.entry(&crd.group).or_default().insert(&crd.kind, kind);
         }
         let is_sample = |file: &Scanned<Audited>| {
-            file.content
-                .value
-                .summary
-                .object_groups
-                .iter()
-                .any(|group| groups.contains_key(&**group))
+            file.value.summary.object_groups.iter().any(|group| groups.contains_key(&**group))
                 && file.role == Role::Plain
                 && !matches!(
                     file.purpose,
@@ -89,7 +83,7 @@ impl<'a> Audit<'a> {
                 .workspace
                 .tree(own.file.id)
                 .ok()
-                .filter(|_| !own.file.content.value.findings.iter().any(is_refused))?;
+                .filter(|_| !own.file.value.findings.iter().any(is_refused))?;
             let patched = self.patched(own.file.id, &tree, &own.crd.name);
             let crd = crd_named(patched.as_ref().unwrap_or(&tree), &own.crd.name)?;
             let served = crd.versions().filter(|version| version.is_served());

@@ -57,9 +57,8 @@ pub(super) fn add_changes(
 fn crds<'s>(
     release: &ProjectRelease<'s>,
 ) -> impl Iterator<Item = (ReleasedFile<'s>, &'s CrdSummary)> {
-    let in_file = |&own: &ReleasedFile<'s>| {
-        own.1.content.value.summary.crds.iter().map(move |crd| (own, crd))
-    };
+    let in_file =
+        |&own: &ReleasedFile<'s>| own.1.value.summary.crds.iter().map(move |crd| (own, crd));
     release.files.iter().flat_map(in_file)
 }
 

@@ -11,7 +11,7 @@ pub(super) fn set_aside(workspace: &Workspace, scan: &mut Scan<Audited>) {
         let is_folder_named =
             || file.depth == 1 && !own.store.is_file(&own.path.with_file_name("go.mod"));
         !file.is_named
-            && file.content.value.summary.has_openapi
+            && file.value.summary.has_openapi
             && own.path.extension().is_some_and(|extension| extension == "go")
             && !is_folder_named()
     };

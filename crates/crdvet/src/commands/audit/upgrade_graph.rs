@@ -8,6 +8,7 @@ use std::iter::successors;
 use foldhash::HashMap;
 
 use super::history::ProjectRelease;
+use crate::ordering::Arrange;
 
 /// Releases are known by their positions, which are in the order of their versions.
 pub(super) struct UpgradeGraph {
@@ -36,7 +37,7 @@ impl UpgradeGraph {
             let mut skipped: Vec<_> =
                 skips.filter_map(|name| by_name.get(&**name).copied()).collect();
             skipped.extend((0..position).filter(|&older| is_in_range(release, &releases[older])));
-            skipped.sort_unstable_by(|a, b| b.cmp(a));
+            skipped.arrange_by(|a, b| b.cmp(a));
             skipped.dedup();
             let is_linked = replaced.iter().chain(&skipped).any(|&old| graph.link(old, position));
             // A range that holds no release starts a line of its own. A name may be of one that is not kept.
@@ -50,7 +51,7 @@ impl UpgradeGraph {
             (0..position).rev().any(|older| graph.link(older, position));
         }
         let mut order = Vec::from_iter(0..releases.len());
-        order.sort_by_cached_key(|&position| graph.lineage(position).count());
+        order.arrange_by_key(|&position| graph.lineage(position).count());
         Self { order, ..graph }
     }
 

@@ -1,6 +1,5 @@
 //! Finds the old definitions where the old revision has no such path: it was mistyped, or the files have moved.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crdvet_document::{Node, Tree};
@@ -14,11 +13,12 @@ use crate::checked::Checked;
 use crate::disk::{openable, without_detours};
 use crate::error::{Error, Result};
 use crate::options::Input;
+use crate::ordering::distinct;
 use crate::workspace::store::Revision;
 use crate::workspace::{Store, Workspace};
 
 /// What marks a document as the same in another place.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Identity {
     Crd(String),
     /// An OpenAPI document has no name, but the models that are not Kubernetes' own stay much the same.
@@ -36,7 +36,7 @@ pub(super) fn look_elsewhere(
     checked: &mut Checked,
 ) -> Result<HashSet<String>> {
     let Some(revision) = old.revision.clone() else { return Ok(HashSet::default()) };
-    let mut wanted = BTreeSet::new();
+    let mut wanted = HashSet::default();
     for file in &new.files {
         wanted.extend(identities(&*file.tree(workspace)?));
     }
@@ -44,18 +44,18 @@ pub(super) fn look_elsewhere(
     let new_tree = NewTree::of(new, &revision);
     let chosen = choose(workspace, &everything, &wanted, &new_tree);
 
-    let mut places = BTreeSet::new();
+    let mut places = Vec::new();
     for &id in &chosen {
         let file = workspace.file(id);
         let tree = workspace.tree(id).map_err(|cause| Error::cannot("read", &file.name, cause))?;
-        places.insert(format!("{}:{}", revision.name, openable(folder(&file.path)).display()));
+        places.push(format!("{}:{}", revision.name, openable(folder(&file.path)).display()));
         let relative = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         checked.files.push(id);
         checked.documents += tree.documents().filter(|node| is_schema(*node)).count();
         let (is_damaged, holding) = (!tree.faults().is_empty(), Holding::of(tree));
         old.files.push(SideFile { id, relative, holding, is_damaged, converted_crds: Vec::new() });
     }
-    let places: Vec<_> = places.into_iter().collect();
+    let places = distinct(places);
     checked.notices.push(match &places[..] {
         [] => format!("{} is absent, and that revision has these definitions nowhere else, so they are additions", old.name),
         places => format!("{} is absent, so the same definitions in {} were compared", old.name, words::listed(places)),
@@ -108,9 +108,9 @@ fn whole(revision: &Revision) -> Input {
     Input::Path(format!("{}:", revision.name).into())
 }
 
-fn holdings(workspace: &Workspace, input: Input) -> Result<BTreeMap<FileId, Vec<Identity>>> {
+fn holdings(workspace: &Workspace, input: Input) -> Result<HashMap<FileId, Vec<Identity>>> {
     let scan = workspace.scan(&[input], WANTED, |tree, _| identities(&tree))?;
-    Ok(scan.files.iter().map(|file| (file.id, file.content.value.clone())).collect())
+    Ok(scan.files.iter().map(|file| (file.id, file.value.to_vec())).collect())
 }
 
 fn identities(tree: &Tree) -> Vec<Identity> {
@@ -140,13 +140,13 @@ fn identities(tree: &Tree) -> Vec<Identity> {
 /// Of several copies, the best is the one that the new side stands for, in the folder that has the most.
 fn choose(
     workspace: &Workspace,
-    everything: &BTreeMap<FileId, Vec<Identity>>,
-    wanted: &BTreeSet<Identity>,
+    everything: &HashMap<FileId, Vec<Identity>>,
+    wanted: &HashSet<Identity>,
     new_tree: &NewTree,
-) -> BTreeSet<FileId> {
+) -> Vec<FileId> {
     let path = |id: FileId| &workspace.file(id).path;
     let mut matches = HashMap::<_, HashSet<_>>::default();
-    let mut holders = BTreeMap::<_, Vec<_>>::new();
+    let mut holders = HashMap::<_, Vec<_>>::default();
     for (&id, identities) in everything {
         let shared: Vec<_> = identities.iter().filter(|own| wanted.contains(own)).collect();
         // One model of a common name does not make two documents the same.
@@ -162,7 +162,7 @@ fn choose(
         (path.starts_with(&new_tree.root), new_tree.stands_for(path), size, std::cmp::Reverse(path))
     };
     let best = holders.into_values().filter_map(|ids| ids.into_iter().max_by_key(merit));
-    let mut chosen: BTreeSet<_> = best.collect();
+    let mut chosen: Vec<_> = best.collect();
     // What lay beside them, and has gone too, may have been removed on the way.
     let moved = chosen.iter().map(|id| path(*id)).filter(|path| new_tree.stands_for(path));
     let folders: HashSet<_> = moved.map(|path| folder(path)).collect();
@@ -171,7 +171,7 @@ fn choose(
         holds_crds && folders.contains(folder(path(**id))) && new_tree.stands_for(path(**id))
     });
     chosen.extend(beside.map(|(id, _)| *id));
-    chosen
+    distinct(chosen)
 }
 
 fn folder(file: &Path) -> &Path {

@@ -1,6 +1,5 @@
 //! `diff --objects`: what the change does to each stored object.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crdvet_diff::upgrade::{Rehearsal, Undecidable, Upgrade};
@@ -12,6 +11,7 @@ use foldhash::HashMap;
 
 use crate::checked::Checked;
 use crate::error::{Error, Result};
+use crate::ordering::{Arrange, arranged};
 use crate::report::StoredObject;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
@@ -68,7 +68,7 @@ pub(super) fn rehearse(
         ImpactTally::new((old.0, &old.1), new.as_ref().map(|(file, crd)| (*file, crd)))
     };
     let (mut tallies, mut unknown, mut objects) =
-        (BTreeMap::new(), BTreeMap::<_, usize>::new(), Vec::new());
+        (HashMap::default(), HashMap::<_, usize>::default(), Vec::new());
     let keep = |file, line, judged: &Judged| {
         let (kind, name) = judged.subject.split_once('/').unwrap_or_default();
         let mut count_unknown = |reason| {
@@ -107,18 +107,21 @@ pub(super) fn rehearse(
         });
     };
     let dumps = workspace.read_dumps(&settings.options.objects, judge, keep)?;
+    let unknown = arranged(unknown);
     let is_whole = dumps.faults.is_empty()
         && dumps.scan.files.iter().all(|file| file.content.faults.is_empty());
     checked.consult_dumps(workspace, dumps, "--objects")?;
     if tallies.is_empty() && is_whole && !objects.is_empty() {
-        let kinds: Vec<_> = unknown.keys().map(|(_, kind)| kind).collect();
+        let kinds: Vec<_> = unknown.iter().map(|((_, kind), _)| kind).collect();
         return Err(Error::new(format!(
             "nothing to check: the old side has no CRD for {}",
             words::listed(&kinds)
         ))
         .with_help("see that --objects holds objects of the CRDs that are compared"));
     }
-    checked.add_each(tallies.values().flat_map(ImpactTally::findings));
+    for position in arranged(tallies.keys()) {
+        checked.add_each(tallies[position].findings());
+    }
     checked.notices.extend(unknown_in_words(&unknown));
     checked.stored = Some(objects);
     Ok(())
@@ -134,24 +137,26 @@ fn upgraded_kinds<'a>(
         Some(UpgradedKind { old: old?, new, upgrade: OnceLock::new() })
     });
     let mut kinds: Vec<_> = with_old.collect();
-    kinds.sort_by_cached_key(|own| {
+    kinds.arrange_by_key(|own| {
         (own.old.1.name(), workspace.keeping(own.new.as_ref().unwrap_or(&own.old).0))
     });
     kinds.dedup_by_key(|own| own.old.1.name());
     kinds
 }
 
-fn unknown_in_words(unknown: &BTreeMap<(Option<Undecidable>, String), usize>) -> Vec<String> {
-    let entries: Vec<_> = unknown.iter().collect();
-    let sentence = |alike: &[(&(Option<Undecidable>, String), &usize)]| {
+/// Why objects of one kind are unknown, the kind with its version, and their number.
+type UnknownObjects = ((Option<Undecidable>, String), usize);
+
+fn unknown_in_words(unknown: &[UnknownObjects]) -> Vec<String> {
+    let sentence = |alike: &[UnknownObjects]| {
         let why = match alike[0].0.0 {
             None => "the old side has no CRD for",
             Some(Undecidable::Version) => "the old CRD lacks the version of",
             Some(Undecidable::Webhook) => "a conversion webhook decides what becomes of",
         };
         let kinds: Vec<_> = alike.iter().map(|((_, kind), _)| kind).collect();
-        let objects = words::count(alike.iter().map(|(_, count)| **count).sum(), "object");
+        let objects = words::count(alike.iter().map(|(_, count)| *count).sum(), "object");
         format!("{objects} unknown: {why} {}", words::listed(&kinds))
     };
-    entries.chunk_by(|a, b| a.0.0 == b.0.0).map(sentence).collect()
+    unknown.chunk_by(|a, b| a.0.0 == b.0.0).map(sentence).collect()
 }

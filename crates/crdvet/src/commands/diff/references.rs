@@ -1,6 +1,5 @@
 //! Follows the `$ref`s of OpenAPI documents into other files, and compares what they lead to.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,10 +11,11 @@ use foldhash::{HashMap, HashSet};
 
 use crate::checked::Checked;
 use crate::disk::without_detours;
+use crate::ordering::arranged;
 use crate::workspace::Workspace;
 
 /// By `PATH#POINTER`, where the path starts at the top of the side.
-type Targets = BTreeMap<String, (FileId, Result<(Arc<Tree>, NodeId), String>)>;
+type Targets = HashMap<String, (FileId, Result<(Arc<Tree>, NodeId), String>)>;
 
 pub(super) fn compare(
     workspace: &Workspace,
@@ -24,7 +24,8 @@ pub(super) fn compare(
     checked: &mut Checked,
 ) {
     let [old, new] = sides.map(|files| targets(workspace, files));
-    for (name, (id, target)) in &new {
+    for name in arranged(new.keys()) {
+        let (id, target) = &new[name];
         checked.consulted.push(*id);
         match (old.get(name), target) {
             (Some((old_id, Ok(before))), Ok(after)) => {
@@ -52,7 +53,7 @@ fn targets(workspace: &Workspace, side: &[File<'_>]) -> Targets {
         let outward = own.flat_map(Target::all_below).filter(|target| !target.path.is_empty());
         pending.extend(outward.map(|target| (file.id, PathBuf::from(file.relative), target)));
     }
-    let (mut targets, mut trees) = (Targets::new(), HashMap::default());
+    let (mut targets, mut trees) = (Targets::default(), HashMap::default());
     while let Some((mut id, mut path, target)) = pending.pop() {
         if !target.path.is_empty() {
             id = workspace.neighbour(id, &target.path);

@@ -117,7 +117,7 @@ impl Side {
                 .path_below(&root)
                 .to_string_lossy()
                 .into_owned(),
-            holding: file.content.value.clone(),
+            holding: Holding::clone(&file.value),
             converted_crds: conversions
                 .get(&workspace.file(file.id).package())
                 .cloned()

@@ -1,27 +1,28 @@
 //! What a comparison with the Go types could not see, in words.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
 
 use crdvet_gosource::{ApiKind, Gap, GeneratorRelease, KindDrift};
 use crdvet_rules::words::{count, listed};
+use foldhash::HashMap;
 
+use crate::ordering::{Arrange, arranged, by_key, distinct};
 use crate::workspace::go_types::{CommittedCrd, Standing};
 
 #[derive(Default)]
 pub(super) struct Unchecked {
-    gaps: BTreeMap<Gap, usize>,
+    /// Each with a number of places. One gap may come again, for another kind.
+    gaps: Vec<(Gap, usize)>,
     /// By CRD.
-    edits: BTreeMap<String, Vec<String>>,
-    other_releases: BTreeSet<GeneratorRelease>,
+    edits: HashMap<String, Vec<String>>,
+    other_releases: Vec<GeneratorRelease>,
     kept_by_hand: Vec<String>,
     without_crd: Vec<String>,
 }
 
 impl Unchecked {
     pub fn take_in(&mut self, crd: Option<&CommittedCrd>, drift: &KindDrift) {
-        for (gap, places) in &drift.unseen.gaps {
-            *self.gaps.entry(gap.clone()).or_default() += places;
-        }
+        self.gaps.extend(drift.unseen.gaps.iter().map(|(gap, places)| (gap.clone(), *places)));
         self.other_releases.extend(Some(drift.release).filter(|release| !release.is_modelled()));
         if let Some(crd) = crd.filter(|_| !drift.unseen.edits.is_empty()) {
             let place = |(field, key): &(String, String)| {
@@ -48,7 +49,7 @@ impl Unchecked {
         } else {
             "; `go.edited` in the config says which CRDs are edited"
         };
-        notices.extend(self.edits.iter().map(|(crd, places)| {
+        notices.extend(arranged(&self.edits).into_iter().map(|(crd, places)| {
             format!(
                 "took {} in {crd} for edits after generation: {}{why}",
                 count(places.len(), "difference"),
@@ -56,7 +57,7 @@ impl Unchecked {
             )
         }));
         let (oldest, newest) = (GeneratorRelease::OLDEST, GeneratorRelease::NEWEST);
-        notices.extend(self.other_releases.iter().map(|&release| match release < oldest {
+        notices.extend(distinct(&self.other_releases).into_iter().map(|&release| match release < oldest {
             true => format!("controller-gen {release} is older than those that crdvet models ({oldest} to {newest}), so descriptions, and keywords that only the CRDs have, were not compared"),
             false => format!("the CRDs are from a controller-gen after those that crdvet models ({oldest} to {newest}), so a change may be the generator's own"),
         }));
@@ -73,8 +74,10 @@ impl Unchecked {
     }
 
     fn gap_notices(&self) -> Vec<String> {
-        let mut gaps: Vec<_> = self.gaps.iter().collect();
-        gaps.sort_by_key(|&(_, places)| std::cmp::Reverse(places));
+        let gaps = by_key(self.gaps.iter().map(|(gap, places)| (gap, *places))).into_iter();
+        let mut gaps: Vec<_> =
+            gaps.map(|(gap, places)| (gap, places.iter().sum::<usize>())).collect();
+        gaps.arrange_by_key(|&(_, places)| Reverse(places));
         let (unknown, others): (Vec<_>, Vec<_>) =
             gaps.into_iter().partition(|(gap, _)| matches!(gap, Gap::Unknown(_)));
         let name = |(gap, _): &(&Gap, _)| match gap {
@@ -91,7 +94,7 @@ impl Unchecked {
         ];
         let notices =
             reasons.into_iter().filter(|(gaps, _)| !gaps.is_empty()).map(|(gaps, reason)| {
-                let places = count(gaps.iter().map(|(_, places)| **places).sum(), "place");
+                let places = count(gaps.iter().map(|(_, places)| places).sum(), "place");
                 let names: Vec<_> = gaps.iter().map(name).collect();
                 format!(
                     "took {places} as committed, for {} {reason}: {}",

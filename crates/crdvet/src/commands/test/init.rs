@@ -29,7 +29,7 @@ pub(crate) fn run(
     let folder = destination.and_then(Path::parent).unwrap_or(Path::new(""));
     for scanned in &scan.files {
         let file = workspace.file(scanned.id);
-        let documents = scanned.content.value.documents();
+        let documents = scanned.value.documents();
         for crd in
             documents.filter(|node| DocumentKind::of(*node) == DocumentKind::Crd).map(Crd::new)
         {

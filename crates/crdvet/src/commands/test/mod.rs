@@ -4,7 +4,6 @@ pub(crate) mod init;
 mod openshift;
 mod runner;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
@@ -16,6 +15,7 @@ use foldhash::HashSet;
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
+use crate::ordering::{Arrange, counted};
 use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
@@ -42,7 +42,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
 
     let layout = Layout::new(workspace);
     let run_file = |file: &Scanned<Option<Arc<Tree>>>| {
-        let tree = file.content.value.as_ref()?;
+        let tree = Option::as_ref(&file.value)?;
         let (schemas, layout, is_named) = (&schemas, &layout, file.is_named);
         let runner = Runner { workspace, settings, schemas, layout, file: file.id, is_named };
         let is_run_by_harness = layout.is_loaded(file.id);
@@ -85,7 +85,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     }
     let mut coverage = options.measures_coverage().then(|| Coverage::of(covered));
     if let Some(coverage) = &mut coverage {
-        coverage.uncovered.sort_by_key(|constraint| workspace.name(constraint.file));
+        coverage.uncovered.arrange_by_key(|constraint| workspace.name(constraint.file));
         let findings = options.min_coverage.map(|least| engine.require_coverage(coverage, least));
         checked.add_each(findings.into_iter().flatten());
     }
@@ -110,7 +110,7 @@ fn set_broken_data_aside(workspace: &Workspace, scan: &mut Scan<Option<Arc<Tree>
     let is_data = |file: &mut Scanned<Option<Arc<Tree>>>| {
         let path = &workspace.file(file.id).path;
         !file.is_named
-            && file.content.value.is_none()
+            && file.value.is_none()
             && file.content.documents == 0
             && path.iter().rev().take(file.depth).any(|name| name == "testdata")
     };
@@ -142,10 +142,7 @@ fn rival_notices(
 }
 
 fn left_out_notices(left_out: &[(FileId, LeftOutCase)]) -> impl Iterator<Item = String> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    for (_, case) in left_out {
-        *counts.entry(case.explanation().1).or_default() += 1;
-    }
+    let counts = counted(left_out.iter().map(|(_, case)| case.explanation().1));
     counts.into_iter().map(|(why, n)| {
         format!("left out, as by openshift/api's harness: {} {why}", words::count(n, "case"))
     })

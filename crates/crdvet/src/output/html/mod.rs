@@ -3,12 +3,11 @@
 mod projects;
 mod rows;
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::summary;
+use super::{rules_of, summary};
 use crate::Report;
 use crate::report::Details;
 use projects::Projects;
@@ -30,13 +29,13 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // The two sides of a comparison are no projects.
     let projects = compared.is_none().then(|| Projects::of(report));
     let Rows { texts, rows, .. } = Rows::of(report, projects.as_ref());
-    let rules: BTreeMap<_, _> = report.findings.iter().map(|f| (f.rule(), f.facts.rule)).collect();
-    let rules: BTreeMap<_, _> = rules
-        .into_iter()
-        .map(|(id, rule)| (id, json!({"title": rule.title(), "page": rule.explanation()})))
-        .collect();
+    let findings: Vec<_> = report.findings.iter().collect();
+    let mut rules = json!({});
+    for rule in rules_of(&findings) {
+        rules[rule.id] = json!({"title": rule.title(), "page": rule.explanation()});
+    }
     // Each copy of a CRD is listed, since it may belong to another project.
-    let closing = summary::closing_line_for(report, &report.findings.iter().collect::<Vec<_>>());
+    let closing = summary::closing_line_for(report, &findings);
     let data = json!({
         "command": report.command.as_str(),
         "version": env!("CARGO_PKG_VERSION"),

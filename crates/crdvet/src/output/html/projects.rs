@@ -1,11 +1,12 @@
 //! Divides a report's files into projects: the subfolders of the deepest folder that holds them all.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use crdvet_rules::CrdMetrics;
+use foldhash::HashMap;
 use serde_json::{Value, json};
 
+use crate::ordering::{arranged, by_key};
 use crate::output::printable;
 use crate::{Finding, Report};
 
@@ -31,20 +32,24 @@ impl Projects {
 
     /// Where a project has a CRD in many releases, the measures are those of its newest.
     pub fn rows(&self, report: &Report) -> Vec<Value> {
-        let mut projects = BTreeMap::<_, (usize, BTreeMap<_, _>)>::new();
+        let mut files = HashMap::<_, usize>::default();
+        report.file_names().for_each(|file| *files.entry(self.name_of(file)).or_default() += 1);
         for finding in &report.findings {
-            projects.entry(self.name_of(finding.file())).or_default();
+            files.entry(self.name_of(finding.file())).or_default();
         }
-        report.file_names().for_each(|file| projects.entry(self.name_of(file)).or_default().0 += 1);
+        let mut crds = HashMap::<_, Vec<_>>::default();
         for (file, crd) in &report.metrics {
-            let (_, crds) = projects.entry(self.name_of(report.names.get(*file))).or_default();
-            crds.insert(&crd.name, crd);
+            let project = self.name_of(report.names.get(*file));
+            files.entry(project).or_default();
+            crds.entry(project).or_default().push((&crd.name, crd));
         }
-        let row = |(name, (files, crds)): (&str, (usize, BTreeMap<_, _>))| {
-            let crds: Vec<_> = crds.into_values().map(crd_row).collect();
+        let row = |(name, files)| {
+            let releases = by_key(crds.remove(name).unwrap_or_default());
+            let newest = releases.iter().filter_map(|(_, measures)| measures.last().copied());
+            let crds: Vec<_> = newest.map(crd_row).collect();
             json!({"name": printable(name), "files": files, "crds": crds})
         };
-        projects.into_iter().map(row).collect()
+        arranged(files).into_iter().map(row).collect()
     }
 }
 

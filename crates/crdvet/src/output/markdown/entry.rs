@@ -1,11 +1,10 @@
 //! One item of a list in the comment.
 
-use std::collections::BTreeMap;
-
 use crdvet_rules::ChangeClass;
 use crdvet_rules::words::{count, grouped, listed, shortened};
 
 use super::escape::{block, code, prose};
+use crate::ordering::counted;
 use crate::output::alike::Alike;
 use crate::output::paths::Paths;
 use crate::output::repeats::Shown;
@@ -80,8 +79,7 @@ impl Entry {
 
     /// Changes to documentation are only counted.
     pub fn for_each_subject(changes: &[Shown<'_>]) -> Vec<Self> {
-        let mut subjects = BTreeMap::<_, usize>::new();
-        changes.iter().for_each(|own| *subjects.entry(own.finding.subject()).or_default() += 1);
+        let subjects = counted(changes.iter().map(|own| own.finding.subject()));
         let entry = |(subject, number)| Self {
             text: format!("- {}: {}\n", code(subject), count(number, "change")),
             extras: Vec::new(),

@@ -3,7 +3,6 @@
 mod entry;
 mod escape;
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use crdvet_rules::words::count;
@@ -12,6 +11,7 @@ use crdvet_rules::{ChangeClass, Level};
 use super::alike::{self, Alike};
 use super::paths::Paths;
 use super::{repeats, summary};
+use crate::ordering::{Arrange, by_key};
 use crate::{Finding, Report};
 use entry::Entry;
 use escape::prose;
@@ -94,10 +94,7 @@ struct Section {
 /// Those that are open come first.
 fn sections(report: &Report) -> Vec<Section> {
     let paths = Paths::from_the_top(report);
-    let mut headings = BTreeMap::<_, Vec<_>>::new();
-    for finding in report.distinct_findings() {
-        headings.entry(Heading::of(finding)).or_default().push(finding);
-    }
+    let headings = by_key(report.distinct_findings().map(|own| (Heading::of(own), own)));
     let section = |(heading, findings): (Heading, Vec<&Finding>)| {
         let is_open = heading <= Heading::Errors || findings.iter().any(|f| report.fails_on(f));
         let shown = repeats::once_each(findings.into_iter());
@@ -114,7 +111,7 @@ fn sections(report: &Report) -> Vec<Section> {
     let notices: Vec<_> =
         summary::notices(report, false).iter().map(|text| Entry::plain(text)).collect();
     sections.push(Section::new(Heading::Notices, notices.len() <= FEW_NOTICES, notices));
-    sections.sort_by_key(|section| !section.is_open);
+    sections.arrange_by_key(|section| !section.is_open);
     sections
 }
 

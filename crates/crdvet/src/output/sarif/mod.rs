@@ -3,7 +3,6 @@
 mod line_hash;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
@@ -13,8 +12,9 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::paths::Paths;
-use super::{message_with_help, summary};
+use super::{message_with_help, rules_of, summary};
 use crate::disk::read_limited;
+use crate::ordering::Arrange;
 use crate::{Finding, Report};
 use line_hash::LineHashes;
 
@@ -26,18 +26,17 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (mut findings, mut notices) =
         (report.distinct_findings().collect::<Vec<_>>(), summary::notices(report, false));
     if findings.len() > MOST_RESULTS {
-        findings.sort_by_key(|finding| Reverse(finding.level));
+        findings.arrange_by_key(|finding| Reverse(finding.level));
         let left_out = count(findings.split_off(MOST_RESULTS).len(), "finding");
         notices.push(format!(
             "left out {left_out}, the mildest: GitHub takes {} results; --format json has them all",
             grouped(MOST_RESULTS as u64)
         ));
     }
-    let rules: BTreeMap<_, _> = findings.iter().map(|f| (f.facts.rule.id, f.facts.rule)).collect();
-    let ids: Vec<_> = rules.keys().copied().collect();
+    let rules = rules_of(&findings);
     let paths = Paths::from_the_top(report);
     let result = |(finding, alert): (&&Finding, String)| {
-        result(finding, ids.partition_point(|id| *id < finding.rule()), alert, &paths)
+        result(finding, rules.partition_point(|rule| rule.id < finding.rule()), alert, &paths)
     };
     let results = findings.iter().zip(alert_names(&findings, report)).map(result);
     let notice = |text: &String| json!({"level": "note", "message": message(text)});
@@ -48,7 +47,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "tool": {"driver": {
                 "name": "crdvet",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.into_values().map(rule).collect::<Vec<_>>(),
+                "rules": rules.iter().copied().map(rule).collect::<Vec<_>>(),
             }},
             "columnKind": "unicodeCodePoints",
             "invocations": [{

@@ -4,7 +4,6 @@ mod originals;
 mod pairing;
 mod scripts;
 
-use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use crdvet_gosource::files::{folder_of, name_of};
@@ -21,6 +20,7 @@ use super::{Store, Workspace};
 use crate::disk::without_detours;
 use crate::error::Result;
 use crate::options::Input;
+use crate::ordering::{Arrange, distinct};
 use crate::parallel::InParallel;
 
 /// The files of one store. On disk their paths are absolute, so that a go.mod above the working
@@ -86,7 +86,7 @@ impl<'w> GoProject<'w> {
             (holds_api || is_generated).then(|| ((path.clone(), *id), holds_api, is_generated))
         };
         let mut telling: Vec<_> = sources.iter().map_in_parallel(sort_out).flatten().collect();
-        telling.sort();
+        telling.arrange();
         for (file, holds_api, is_generated) in telling {
             project.generated_openapi.extend(is_generated.then_some(file.1));
             project.api_files.extend(holds_api.then_some(file));
@@ -182,7 +182,7 @@ impl<'w> GoProject<'w> {
 
     /// Parses the listed packages that declare kinds or hold markers.
     pub fn kinds(&self, program: &Program<'_>) -> Vec<ApiKind> {
-        let folders: BTreeSet<_> = self.api_files.iter().map(|(path, _)| folder_of(path)).collect();
+        let folders = distinct(self.api_files.iter().map(|(path, _)| folder_of(path)));
         let packages: Vec<_> =
             folders.iter().map_in_parallel(|folder| program.package(folder)).flatten().collect();
         api_kinds(program, &packages)

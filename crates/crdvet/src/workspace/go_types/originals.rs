@@ -4,7 +4,6 @@
 //! must not hide that the original is stale.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_document::{Node, Tree};
@@ -12,9 +11,11 @@ use crdvet_gosource::ApiKind;
 use crdvet_gosource::files::{folder_of, name_of};
 use crdvet_rules::FileId;
 use crdvet_schema::{Crd, DocumentKind};
+use foldhash::HashMap;
 use memchr::memmem;
 
 use super::GoProject;
+use crate::ordering::{Arrange, arranged, distinct};
 use crate::parallel::InParallel;
 
 /// Parts of the names of folders that hold copies.
@@ -86,11 +87,8 @@ impl GoProject<'_> {
         };
         let files =
             self.listed.iter().filter(|(path, _)| !path.ends_with(".go") && is_configured(path));
-        let mut search = Search {
-            project: self,
-            files: files.map(|(path, id)| (path.as_str(), *id)).collect(),
-            read: BTreeMap::new(),
-        };
+        let files = arranged(files.map(|(path, id)| (path.as_str(), *id)));
+        let mut search = Search { project: self, files, read: HashMap::default() };
         // Most projects keep controller-gen's names, and then no other folder is opened.
         let mut found: Vec<_> = kinds
             .iter()
@@ -107,10 +105,10 @@ impl GoProject<'_> {
             .map(|(kind, _)| kind)
             .collect();
         let candidates =
-            search.files.iter().filter(|(_, id)| missing.iter().any(|kind| may_hold(**id, kind)));
+            search.files.iter().filter(|(_, id)| missing.iter().any(|kind| may_hold(*id, kind)));
         let names: Vec<_> = missing.iter().map(|kind| kind.name.as_str()).collect();
         search.read_all(candidates.map(|(path, _)| *path).collect(), &names);
-        let read: Vec<_> = search.read.keys().copied().collect();
+        let read = arranged(search.read.keys().copied());
         for (kind, found) in kinds.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
             *found = search.best(kind, |path, _| read.binary_search(&path).is_ok());
         }
@@ -120,9 +118,10 @@ impl GoProject<'_> {
 
 struct Search<'a> {
     project: &'a GoProject<'a>,
-    files: BTreeMap<&'a str, FileId>,
+    /// In the order of their paths.
+    files: Vec<(&'a str, FileId)>,
     /// `None` for a file that holds no CRD.
-    read: BTreeMap<&'a str, Option<Arc<Tree>>>,
+    read: HashMap<&'a str, Option<Arc<Tree>>>,
 }
 
 impl<'a> Search<'a> {
@@ -131,7 +130,7 @@ impl<'a> Search<'a> {
         paths.retain(|path| !self.read.contains_key(path));
         let workspace = self.project.workspace;
         let read = |path: &&'a str| {
-            let id = self.files[path];
+            let id = self.project.listed[*path];
             let bytes = workspace.bytes(id).ok()?;
             let has = |text: &str| memmem::find(&bytes, text.as_bytes()).is_some();
             let is_crd = has("CustomResourceDefinition")
@@ -159,7 +158,7 @@ impl<'a> Search<'a> {
         });
         whole
             .map(|(position, _)| CommittedCrd {
-                file: self.files[path],
+                file: self.project.listed[path],
                 path: path.into(),
                 tree: Arc::clone(tree),
                 position,
@@ -168,7 +167,8 @@ impl<'a> Search<'a> {
     }
 
     fn beside(&self, path: &str) -> Vec<&'a str> {
-        self.files.keys().copied().filter(|other| folder_of(other) == folder_of(path)).collect()
+        let paths = self.files.iter().map(|(other, _)| *other);
+        paths.filter(|other| folder_of(other) == folder_of(path)).collect()
     }
 
     fn best(
@@ -179,10 +179,10 @@ impl<'a> Search<'a> {
         let mut paths: Vec<_> = self
             .files
             .iter()
-            .filter(|(path, id)| is_candidate(path, **id))
+            .filter(|(path, id)| is_candidate(path, *id))
             .map(|(path, _)| *path)
             .collect();
-        paths.sort_by_cached_key(|path| Reverse(likelihood(path, kind)));
+        paths.arrange_by_key(|path| Reverse(likelihood(path, kind)));
         paths.into_iter().find_map(|path| {
             if !self.read.contains_key(path) {
                 self.read_all(self.beside(path), &[]);
@@ -194,10 +194,7 @@ impl<'a> Search<'a> {
     fn finish(mut self, kinds: &[ApiKind], mut found: Vec<Option<CommittedCrd>>) -> Originals {
         let homes: Vec<_> =
             found.iter().map(|crd| crd.as_ref().map(|crd| crd.path.clone())).collect();
-        let mut neighbours: Vec<_> =
-            homes.iter().flatten().flat_map(|path| self.beside(path)).collect();
-        neighbours.sort_unstable();
-        neighbours.dedup();
+        let neighbours = distinct(homes.iter().flatten().flat_map(|path| self.beside(path)));
         self.read_all(neighbours.clone(), &[]);
         let others: Vec<_> = neighbours.iter().flat_map(|path| self.crds_in(path)).collect();
         // A folder with a copy of a sibling's CRD holds only copies, so this one's original is gone.
@@ -220,8 +217,8 @@ impl<'a> Search<'a> {
             is_beside_an_original(crd) && !kinds.iter().any(|kind| crd.defines(kind))
         };
         let strays = others.into_iter().filter(is_stray).collect();
-        let broken = self.read.iter().filter_map(|(path, tree)| {
-            Some((self.files[path], tree.clone().filter(|tree| !tree.faults().is_empty())?))
+        let broken = self.files.iter().filter_map(|(path, id)| {
+            Some((*id, self.read.get(path)?.clone().filter(|tree| !tree.faults().is_empty())?))
         });
         let narrowed = kinds.iter().zip(found).map(|(kind, crd)| {
             let kind = match &crd {

@@ -1,11 +1,10 @@
 //! What a project's Makefile and scripts do to controller-gen's output, where they name its files.
 
-use std::collections::BTreeSet;
-
 use crdvet_gosource::files::{folder_of, join, name_of};
 use crdvet_gosource::{ApiKind, SourceFiles};
 
 use super::GoProject;
+use crate::ordering::distinct;
 
 /// The lines that name a YAML file and remove it or change it in place.
 pub(super) struct Scripts {
@@ -20,9 +19,10 @@ impl Scripts {
             .flat_map(|kind| &kind.versions)
             .filter_map(|version| version.declared.package.module.as_ref());
         let is_api = |folder: &&str| matches!(name_of(folder), "api" | "apis");
-        let tops: BTreeSet<_> = modules
-            .map(|module| Some(module.folder()).filter(is_api).map_or(module.folder(), folder_of))
-            .collect();
+        let tops =
+            distinct(modules.map(|module| {
+                Some(module.folder()).filter(is_api).map_or(module.folder(), folder_of)
+            }));
         let scripts = |folder: String| {
             project
                 .list(&folder)

@@ -1,6 +1,5 @@
 //! `helm template`.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -11,6 +10,7 @@ use crdvet_rules::{FileId, Role};
 use super::checkout::Checkouts;
 use super::{NOWHERE, Rendering, refused, run};
 use crate::error::{Error, Result};
+use crate::ordering::Arrange;
 use crate::workspace::kustomizations::location;
 use crate::workspace::listing::RenderedAs;
 use crate::workspace::{Origin, Workspace};
@@ -66,29 +66,25 @@ pub(super) fn render(
             return Ok(Rendering { failure: Some(finding), ..Rendering::default() });
         }
     };
-    let mut by_template = BTreeMap::<_, Vec<u8>>::new();
+    let mut by_template = foldhash::HashMap::<_, Vec<u8>>::default();
     for (name, text) in by_source(&String::from_utf8_lossy(&output)) {
         let source = members.find(name).or(members.find("/Chart.yaml")).unwrap_or(chart);
         // What is in `crds/` comes out as it went in, and is read where it is.
         if workspace.file(source).role() != Role::ChartCrd {
-            by_template.entry((workspace.name(source), source)).or_default().extend(text.bytes());
+            by_template.entry(source).or_default().extend(text.bytes());
         }
     }
     // A template that gave nothing under these values is still read in place, so that no CRD drops out.
     let source = |id: FileId| {
-        let (file, has_output) =
-            (workspace.file(id), by_template.contains_key(&(workspace.name(id), id)));
+        let (file, has_output) = (workspace.file(id), by_template.contains_key(&id));
         let outcome = if has_output { RenderedAs::Output } else { RenderedAs::Nothing };
         (file.role() == Role::ChartTemplate).then(|| (location(&file.store, &file.path), outcome))
     };
-    Ok(Rendering {
-        sources: members.all().filter_map(source).collect(),
-        outputs: by_template
-            .into_iter()
-            .map(|((_, template), text)| (Origin::Rendered { template }, text))
-            .collect(),
-        ..Rendering::default()
-    })
+    let sources = members.all().filter_map(source).collect();
+    let mut outputs = Vec::from_iter(by_template);
+    outputs.arrange_by_key(|(template, _)| (workspace.name(*template), *template));
+    let outputs = outputs.into_iter().map(|(template, text)| (Origin::Rendered { template }, text));
+    Ok(Rendering { sources, outputs: outputs.collect(), ..Rendering::default() })
 }
 
 fn values_files(workspace: &Workspace, chart: FileId) -> impl Iterator<Item = &PathBuf> {

@@ -1,13 +1,13 @@
 //! Packaged Helm charts, read in memory.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::Store;
 use crate::disk::{ReadFailure, read_all, without_detours};
+use crate::ordering::Arrange;
 
 /// Helm itself refuses a chart that unpacks to more than 100 MiB.
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
@@ -18,7 +18,8 @@ pub(crate) struct Archive {
     /// Where the archive itself is kept.
     pub store: Store,
     pub path: PathBuf,
-    members: BTreeSet<PathBuf>,
+    /// In order.
+    members: Vec<PathBuf>,
 }
 
 type Member = (PathBuf, Vec<u8>);
@@ -45,13 +46,14 @@ impl Archive {
             Err(failure) if is_chart || is_meant => return Err(failure),
             _ => return Ok(None),
         }
-        members.sort_by(|a, b| a.0.cmp(&b.0));
-        let names = members.iter().map(|(path, _)| path.clone()).collect();
+        members.arrange_by(|a, b| a.0.cmp(&b.0));
+        let mut names: Vec<_> = members.iter().map(|(path, _)| path.clone()).collect();
+        names.dedup();
         Ok(Some((Self { store: store.clone(), path: path.to_owned(), members: names }, members)))
     }
 
     pub(super) fn is_file(&self, path: &Path) -> bool {
-        self.members.contains(&without_detours(path))
+        self.members.binary_search(&without_detours(path)).is_ok()
     }
 
     pub(super) fn names_in(&self, folder: &Path) -> Vec<OsString> {

@@ -13,6 +13,7 @@ pub(crate) use revision::Revision;
 pub(super) use walk::{Walked, WalkedKind, walk_disk};
 
 use crate::disk::{ReadFailure, openable, read_all, read_limited};
+use crate::ordering::Arrange;
 
 #[derive(Clone)]
 pub(crate) enum Store {
@@ -91,7 +92,7 @@ impl Store {
             Self::Revision(revision) => revision.names_in(folder),
             Self::Archive(archive) => archive.names_in(folder),
         };
-        names.sort();
+        names.arrange();
         names.into_iter().map(|name| folder.join(name)).collect()
     }
 }

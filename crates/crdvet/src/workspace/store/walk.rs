@@ -9,6 +9,7 @@ use ignore::{WalkBuilder, WalkState};
 use super::git::{Repository, is_checked_out};
 use crate::disk::repository_top;
 use crate::error::Error;
+use crate::ordering::Arrange;
 
 /// Something that a walk came upon, on disk or in a revision.
 pub(crate) struct Walked {
@@ -63,7 +64,7 @@ pub(crate) fn walk_disk(top: &Path, is_excluded: IsExcluded<'_>) -> (Vec<Walked>
             Some(Err(error)) => git_failure = Some(error),
             None => {}
         }
-        entries.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+        entries.arrange_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
         for (path, seen) in entries {
             let kind = match seen {
                 Seen::Settled(kind) => kind,
