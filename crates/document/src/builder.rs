@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::fault::{Fault, limits};
-use crate::slot::{INDEXED_ABOVE, Kind, Slot, Store, Style, Text};
+use crate::slot::{INDEXED_ABOVE, IndirectText, Kind, NodeStore, Slot, Style};
 use crate::unfold::Folded;
 
 pub(crate) struct Builder<'s> {
     pub source: &'s str,
-    pub store: Store,
+    pub store: NodeStore,
     /// The innermost open collection; those around it wait in `outer`.
     current: Open,
     outer: Vec<Open>,
@@ -55,12 +55,12 @@ impl<'s> Builder<'s> {
         // Generated CRDs have about one node in 50 bytes.
         // A small file is mostly an object, with short values. A large one is mostly descriptions.
         let slots = (source.len().min(16 << 10) / 7).max(source.len() / 40);
-        let store = Store { slots: Vec::with_capacity(slots), ..Store::default() };
+        let store = NodeStore { slots: Vec::with_capacity(slots), ..NodeStore::default() };
         Self::resume(source, store)
     }
 
     /// Goes on after the documents that a store has.
-    pub fn resume(source: &'s str, store: Store) -> Self {
+    pub fn resume(source: &'s str, store: NodeStore) -> Self {
         let (current, outer) = (Open::default(), Vec::with_capacity(32));
         Self { source, store, current, outer, repeating: false, scratch: Vec::new() }
     }
@@ -111,13 +111,15 @@ impl<'s> Builder<'s> {
     pub fn scalar(&mut self, kind: Kind, scalar: Scalar) -> u32 {
         match scalar.folded {
             None => self.push(scalar.span, kind, scalar.style, 0, 0),
-            Some(folded) => self.indirect(kind, scalar, Text::Deferred(folded, OnceLock::new())),
+            Some(folded) => {
+                self.indirect(kind, scalar, IndirectText::Deferred(folded, OnceLock::new()))
+            }
         }
     }
 
     /// Adds a scalar that stands for `text`, whatever is written in its place.
     pub fn given(&mut self, kind: Kind, scalar: Scalar, text: impl Into<Box<str>>) -> u32 {
-        self.indirect(kind, scalar, Text::Given(text.into()))
+        self.indirect(kind, scalar, IndirectText::Given(text.into()))
     }
 
     /// Makes the scalar that was just added a key of the open map.
@@ -164,7 +166,7 @@ impl<'s> Builder<'s> {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        let Store { slots, texts, duplicates, ambiguous, .. } = &self.store;
+        let NodeStore { slots, texts, duplicates, ambiguous, .. } = &self.store;
         Checkpoint {
             slots: slots.len(),
             texts: texts.len(),
@@ -184,7 +186,7 @@ impl<'s> Builder<'s> {
         self.repeating = false;
     }
 
-    fn indirect(&mut self, kind: Kind, scalar: Scalar, text: Text) -> u32 {
+    fn indirect(&mut self, kind: Kind, scalar: Scalar, text: IndirectText) -> u32 {
         let number = self.store.texts.len() as u32;
         self.store.texts.push(text);
         self.push(scalar.span, kind, scalar.style, Slot::INDIRECT, number)

@@ -49,12 +49,12 @@ pub fn split_dump(reader: impl Read, take: &mut dyn FnMut(DumpPiece)) -> io::Res
 
 /// Text that is being gathered, with its first line.
 #[derive(Default)]
-struct Gathered {
+struct GatheredText {
     text: Vec<u8>,
     line: u32,
 }
 
-impl Gathered {
+impl GatheredText {
     fn at(line: u32) -> Self {
         Self { text: Vec::new(), line }
     }
@@ -68,11 +68,11 @@ impl Gathered {
 #[derive(Default)]
 struct YamlDocument {
     /// All but the items.
-    rest: Gathered,
+    rest: GatheredText,
     is_in_items: bool,
     /// The column of each item's dash, once there is one.
     item_indent: Option<usize>,
-    item: Option<Gathered>,
+    item: Option<GatheredText>,
 }
 
 fn split_yaml(
@@ -80,14 +80,15 @@ fn split_yaml(
     first_line: u32,
     take: &mut dyn FnMut(DumpPiece),
 ) -> io::Result<()> {
-    let mut document = YamlDocument { rest: Gathered::at(first_line), ..YamlDocument::default() };
+    let mut document =
+        YamlDocument { rest: GatheredText::at(first_line), ..YamlDocument::default() };
     let mut text = Vec::new();
     for line in first_line.. {
         text.clear();
         let is_end =
             reader.by_ref().take(MAX_OBJECT_BYTES as u64 + 1).read_until(b'\n', &mut text)? == 0;
         if is_end || (text.starts_with(b"---") && is_blank(&text[3..])) {
-            let next = YamlDocument { rest: Gathered::at(line + 1), ..YamlDocument::default() };
+            let next = YamlDocument { rest: GatheredText::at(line + 1), ..YamlDocument::default() };
             std::mem::replace(&mut document, next).finish(line - 1, take);
         } else {
             let gathered = document.add(&mut text, line, take);
@@ -109,14 +110,22 @@ fn is_blank(text: &[u8]) -> bool {
 
 impl YamlDocument {
     /// Gives the text that the line has gone to.
-    fn add(&mut self, text: &mut [u8], line: u32, take: &mut dyn FnMut(DumpPiece)) -> &Gathered {
+    fn add(
+        &mut self,
+        text: &mut [u8],
+        line: u32,
+        take: &mut dyn FnMut(DumpPiece),
+    ) -> &GatheredText {
         let indent = text.iter().take_while(|byte| **byte == b' ').count();
         let has_dash = text.get(indent) == Some(&b'-')
             && text.get(indent + 1).is_none_or(u8::is_ascii_whitespace);
         if self.is_in_items && has_dash && indent == *self.item_indent.get_or_insert(indent) {
             // Without its dash, an item is a document with the same columns.
             text[indent] = b' ';
-            self.item.replace(Gathered::at(line)).into_iter().for_each(|item| take(item.piece()));
+            self.item
+                .replace(GatheredText::at(line))
+                .into_iter()
+                .for_each(|item| take(item.piece()));
         } else if indent == 0 && !is_blank(text) {
             self.is_in_items = text.strip_prefix(b"items:").is_some_and(is_blank);
             self.item.take().into_iter().for_each(|item| take(item.piece()));
@@ -152,9 +161,9 @@ struct JsonSplitter<'t> {
     is_in_string: bool,
     is_escaped: bool,
     /// The value at the top, less the items.
-    rest: Gathered,
+    rest: GatheredText,
     is_in_items: bool,
-    item: Option<Gathered>,
+    item: Option<GatheredText>,
 }
 
 impl<'t> JsonSplitter<'t> {
@@ -166,7 +175,7 @@ impl<'t> JsonSplitter<'t> {
             depth: 0,
             is_in_string,
             is_escaped,
-            rest: Gathered::at(line),
+            rest: GatheredText::at(line),
             is_in_items,
             item: None,
         }
@@ -208,7 +217,7 @@ impl<'t> JsonSplitter<'t> {
             _ if !is_syntax => {}
             b'"' => self.is_in_string = true,
             b'{' if is_between_items => {
-                (self.item, self.depth) = (Some(Gathered::at(self.line)), self.depth + 1)
+                (self.item, self.depth) = (Some(GatheredText::at(self.line)), self.depth + 1)
             }
             b'{' | b'[' => {
                 self.is_in_items |= byte == b'[' && self.depth == 1 && self.follows_the_key_items();
@@ -225,7 +234,9 @@ impl<'t> JsonSplitter<'t> {
         self.item.as_mut().unwrap_or(&mut self.rest).text.push(bracket);
         self.depth = self.depth.saturating_sub(1);
         match self.depth {
-            0 => (self.take)(std::mem::replace(&mut self.rest, Gathered::at(self.line)).piece()),
+            0 => {
+                (self.take)(std::mem::replace(&mut self.rest, GatheredText::at(self.line)).piece())
+            }
             1 => self.is_in_items = false,
             2 => self.item.take().into_iter().for_each(|item| (self.take)(item.piece())),
             _ => {}

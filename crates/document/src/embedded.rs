@@ -4,7 +4,7 @@ use crate::builder::Builder;
 use crate::fault::Fault;
 use crate::json;
 use crate::node::Node;
-use crate::slot::{Kind, Slot, Text};
+use crate::slot::{IndirectText, Kind, Slot};
 use crate::stream::Reading;
 use crate::tree::{Syntax, Tree};
 
@@ -51,7 +51,7 @@ struct ScalarPart {
 impl<'t> ScalarOffsets<'t> {
     pub fn new(scalar: Node<'t>) -> Self {
         let (spelling, mut parts, mut in_text) = (scalar.spelling(), Vec::new(), 0);
-        if let Some(Text::Deferred(folded, _)) = scalar.indirect_text() {
+        if let Some(IndirectText::Deferred(folded, _)) = scalar.indirect_text() {
             folded.unfold(spelling, |in_spelling, part| {
                 let is_verbatim = spelling[in_spelling..].starts_with(part);
                 let verbatim_bytes = if is_verbatim { part.len() } else { 0 };

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Map, Number, Value};
 
-use crate::resolve::{Resolved, resolve};
+use crate::resolve::{ResolvedScalar, resolve};
 
 /// One document in block style, with `apiVersion`, `kind` and `metadata` first.
 pub fn to_yaml(value: &Value) -> String {
@@ -108,7 +108,7 @@ fn inline(text: &str) -> String {
 /// Anything that starts with a digit is quoted, as readers disagree on dates, `1:30` and `0o17`.
 fn suits_plain(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || matches!(c, '/' | '_' | '$' | '^' | '('))
-        && resolve(text) == Resolved::String
+        && resolve(text) == ResolvedScalar::String
         && !text.ends_with([' ', ':'])
         && !text.contains(": ")
         && !text.contains(" #")

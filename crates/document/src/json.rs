@@ -4,7 +4,7 @@
 
 use crate::builder::{Builder, Scalar};
 use crate::fault::Fault;
-use crate::resolve::{Resolved, resolve};
+use crate::resolve::{ResolvedScalar, resolve};
 use crate::slot::{Kind, Style};
 use crate::unfold::Folded;
 use crate::yaml::lines::{count_spaces, find_either_or_control};
@@ -153,7 +153,7 @@ impl JsonReader<'_, '_> {
         }
         let text = &self.builder.source[start..self.at];
         let resolved = resolve(text);
-        if resolved == Resolved::String {
+        if resolved == ResolvedScalar::String {
             let message = format!("{NUMBER_TOO_LARGE} {text:.40} into Go value of type float64");
             return Err(Fault::syntax(start, message));
         }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::path::{FieldPath, Step};
-use crate::resolve::{Resolved, resolve};
-use crate::slot::{INDEXED_ABOVE, Kind, Slot, Style, Text};
+use crate::resolve::{ResolvedScalar, resolve};
+use crate::slot::{INDEXED_ABOVE, IndirectText, Kind, Slot, Style};
 use crate::tree::Tree;
 
 /// A key or value as kubectl reads it: aliases and merges are expanded, and the last duplicate
@@ -60,7 +60,7 @@ impl<'t> Node<'t> {
     }
 
     pub fn as_bool(self) -> Option<bool> {
-        (self.kind() == Kind::Bool).then(|| resolve(self.text()) == Resolved::Bool(true))
+        (self.kind() == Kind::Bool).then(|| resolve(self.text()) == ResolvedScalar::Bool(true))
     }
 
     /// An integer, or a whole float, which reaches the server as one.
@@ -201,8 +201,10 @@ impl<'t> Node<'t> {
         let slot = self.slot();
         let start = slot.start as usize;
         match self.indirect_text() {
-            Some(Text::Deferred(folded, _)) => start + folded.locate(self.spelling(), offset),
-            Some(Text::Given(_)) => start,
+            Some(IndirectText::Deferred(folded, _)) => {
+                start + folded.locate(self.spelling(), offset)
+            }
+            Some(IndirectText::Given(_)) => start,
             None => slot.content().start.saturating_add(offset).min(slot.content().end),
         }
     }
@@ -217,7 +219,7 @@ impl<'t> Node<'t> {
         &self.tree.store.slots[self.id as usize..self.slot().next as usize]
     }
 
-    pub(crate) fn indirect_text(self) -> Option<&'t Text> {
+    pub(crate) fn indirect_text(self) -> Option<&'t IndirectText> {
         let slot = self.slot();
         slot.has(Slot::INDIRECT).then(|| &self.tree.store.texts[slot.size as usize])
     }
@@ -227,7 +229,7 @@ impl<'t> Node<'t> {
         self.tree.store.text(&self.tree.text, self.slot())
     }
 
-    fn number(self) -> Option<Resolved> {
+    fn number(self) -> Option<ResolvedScalar> {
         matches!(self.kind(), Kind::Int | Kind::Float).then(|| resolve(self.text()))
     }
 

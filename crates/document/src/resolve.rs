@@ -5,7 +5,7 @@
 use crate::slot::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Resolved {
+pub(crate) enum ResolvedScalar {
     Null,
     Bool(bool),
     Int(i64),
@@ -15,20 +15,22 @@ pub(crate) enum Resolved {
     String,
 }
 
-pub(crate) fn resolve(text: &str) -> Resolved {
+pub(crate) fn resolve(text: &str) -> ResolvedScalar {
     match text {
-        "" | "~" | "null" | "Null" | "NULL" => Resolved::Null,
+        "" | "~" | "null" | "Null" | "NULL" => ResolvedScalar::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
-            Resolved::Bool(true)
+            ResolvedScalar::Bool(true)
         }
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
-            Resolved::Bool(false)
+            ResolvedScalar::Bool(false)
         }
-        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Resolved::Float(f64::INFINITY),
-        "-.inf" | "-.Inf" | "-.INF" => Resolved::Float(f64::NEG_INFINITY),
-        ".nan" | ".NaN" | ".NAN" => Resolved::Float(f64::NAN),
-        _ if starts_like_number(text) => number(text).unwrap_or(Resolved::String),
-        _ => Resolved::String,
+        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => {
+            ResolvedScalar::Float(f64::INFINITY)
+        }
+        "-.inf" | "-.Inf" | "-.INF" => ResolvedScalar::Float(f64::NEG_INFINITY),
+        ".nan" | ".NaN" | ".NAN" => ResolvedScalar::Float(f64::NAN),
+        _ if starts_like_number(text) => number(text).unwrap_or(ResolvedScalar::String),
+        _ => ResolvedScalar::String,
     }
 }
 
@@ -49,7 +51,7 @@ pub(crate) fn starts_like_number(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.'))
 }
 
-fn number(text: &str) -> Option<Resolved> {
+fn number(text: &str) -> Option<ResolvedScalar> {
     if !text.contains('_') {
         return integer(text).or_else(|| float(text));
     }
@@ -64,7 +66,7 @@ fn number(text: &str) -> Option<Resolved> {
     number(&text.replace('_', ""))
 }
 
-fn integer(text: &str) -> Option<Resolved> {
+fn integer(text: &str) -> Option<ResolvedScalar> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (radix, digits) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),
@@ -74,22 +76,22 @@ fn integer(text: &str) -> Option<Resolved> {
         _ => (10, unsigned),
     };
     if digits.starts_with(['+', '-']) {
-        return i64::from_str_radix(text.strip_prefix("0b")?, 2).ok().map(Resolved::Int);
+        return i64::from_str_radix(text.strip_prefix("0b")?, 2).ok().map(ResolvedScalar::Int);
     }
     let size = u64::from_str_radix(digits, radix).ok()?;
     let signed = if text.starts_with('-') { -i128::from(size) } else { i128::from(size) };
     match i64::try_from(signed) {
-        Ok(integer) => Some(Resolved::Int(integer)),
-        Err(_) => (unsigned.len() == text.len()).then_some(Resolved::Unsigned(size)),
+        Ok(integer) => Some(ResolvedScalar::Int(integer)),
+        Err(_) => (unsigned.len() == text.len()).then_some(ResolvedScalar::Unsigned(size)),
     }
 }
 
-fn float(text: &str) -> Option<Resolved> {
+fn float(text: &str) -> Option<ResolvedScalar> {
     // Words such as `+inf` parse too, and overflow gives infinity: both stay strings.
-    text.parse().ok().filter(|float: &f64| float.is_finite()).map(Resolved::Float)
+    text.parse().ok().filter(|float: &f64| float.is_finite()).map(ResolvedScalar::Float)
 }
 
-impl Resolved {
+impl ResolvedScalar {
     pub fn kind(self) -> Kind {
         match self {
             Self::Null => Kind::Null,

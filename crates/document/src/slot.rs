@@ -34,7 +34,7 @@ pub(crate) struct Slot {
     /// The slot after all of this node's contents.
     pub next: u32,
     pub parent: u32,
-    /// A collection's length, or the number of a scalar's [`Text`] if it is `INDIRECT`.
+    /// A collection's length, or the number of a scalar's [`IndirectText`] if it is `INDIRECT`.
     pub size: u32,
     /// The position in the parent list.
     pub ordinal: u32,
@@ -76,7 +76,7 @@ impl Slot {
 
 /// The text of a scalar that is not a plain slice of the file.
 #[derive(Clone)]
-pub(crate) enum Text {
+pub(crate) enum IndirectText {
     /// Decoded on first use.
     Deferred(Folded, OnceLock<Box<str>>),
     Given(Box<str>),
@@ -86,9 +86,9 @@ pub(crate) enum Text {
 pub(crate) const INDEXED_ABOVE: u32 = 24;
 
 #[derive(Default)]
-pub(crate) struct Store {
+pub(crate) struct NodeStore {
     pub slots: Vec<Slot>,
-    pub texts: Vec<Text>,
+    pub texts: Vec<IndirectText>,
     /// For each long list its items, and for each long map its live keys, sorted by name.
     pub indexes: foldhash::HashMap<u32, Box<[u32]>>,
     pub documents: Vec<u32>,
@@ -97,7 +97,7 @@ pub(crate) struct Store {
     pub has_aliases: bool,
 }
 
-impl Store {
+impl NodeStore {
     /// The decoded text of a scalar in `source`.
     #[inline]
     pub fn text<'t>(&'t self, source: &'t str, slot: &Slot) -> &'t str {
@@ -105,10 +105,10 @@ impl Store {
             return &source[slot.content()];
         }
         match &self.texts[slot.size as usize] {
-            Text::Deferred(folded, cache) => {
+            IndirectText::Deferred(folded, cache) => {
                 cache.get_or_init(|| folded.decode(&source[slot.span()]).into())
             }
-            Text::Given(text) => text,
+            IndirectText::Given(text) => text,
         }
     }
 

@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use crate::builder::{Builder, Scalar};
 use crate::fault::{Fault, FaultKind, limits};
-use crate::slot::{Kind, Slot, Store};
+use crate::slot::{Kind, NodeStore, Slot};
 use crate::tree::Syntax;
 use crate::{json, yaml};
 
 pub(crate) struct Reading {
-    pub store: Store,
+    pub store: NodeStore,
     pub syntax: Syntax,
     pub faults: Vec<Fault>,
 }

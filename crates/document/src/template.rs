@@ -62,7 +62,7 @@ pub fn mask(template: &str, dialect: Dialect) -> Result<Masked, UnclosedAction> 
         masker.copy(&template[at..action.whole.start]);
         masker.action(&action);
         at = action.whole.end;
-        if action.trims_after && matches!(action.meaning, Meaning::Text(_)) {
+        if action.trims_after && matches!(action.meaning, ActionMeaning::Text(_)) {
             at = template.len() - template[at..].trim_start_matches([' ', '\t']).len();
         }
     }
@@ -76,10 +76,10 @@ struct Action<'t> {
     inner: Range<usize>,
     trims_before: bool,
     trims_after: bool,
-    meaning: Meaning<'t>,
+    meaning: ActionMeaning<'t>,
 }
 
-enum Meaning<'t> {
+enum ActionMeaning<'t> {
     Open,
     /// Opens text that is kept for an `include`, and not printed here.
     Define,
@@ -115,7 +115,7 @@ fn next_action(
             inner,
             trims_before,
             trims_after,
-            meaning: Meaning::Value,
+            meaning: ActionMeaning::Value,
         }));
     }
     let after = &text[start + 2..];
@@ -135,7 +135,7 @@ fn next_action(
     let code = text[inner.clone()].trim();
     let meaning = match bytes[start + 1] {
         b'%' => jinja_meaning(code),
-        b'#' => Meaning::Nothing,
+        b'#' => ActionMeaning::Nothing,
         _ => go_meaning(code),
     };
     Ok(Some(Action {
@@ -183,25 +183,27 @@ fn quoted_length(text: &[u8]) -> Option<usize> {
     }
 }
 
-fn go_meaning(code: &str) -> Meaning<'_> {
+fn go_meaning(code: &str) -> ActionMeaning<'_> {
     let (word, rest) = code.split_at(
         code.find(|c: char| !c.is_alphanumeric() && c != '$' && c != '_').unwrap_or(code.len()),
     );
     let rest = rest.trim_start();
     match word {
-        "if" | "with" | "range" | "block" => Meaning::Open,
-        "define" => Meaning::Define,
-        "else" => Meaning::Else,
-        "end" => Meaning::End,
-        "fail" | "break" | "continue" => Meaning::Nothing,
-        "" if rest.starts_with("/*") => Meaning::Nothing,
+        "if" | "with" | "range" | "block" => ActionMeaning::Open,
+        "define" => ActionMeaning::Define,
+        "else" => ActionMeaning::Else,
+        "end" => ActionMeaning::End,
+        "fail" | "break" | "continue" => ActionMeaning::Nothing,
+        "" if rest.starts_with("/*") => ActionMeaning::Nothing,
         _ if word.starts_with('$') && (rest.starts_with(":=") || rest.starts_with('=')) => {
-            Meaning::Nothing
+            ActionMeaning::Nothing
         }
         // These are the ways to write braces as text.
-        "" | "print" => literal(rest).map_or(Meaning::Value, Meaning::Text),
-        "printf" if !rest.contains('%') => literal(rest).map_or(Meaning::Value, Meaning::Text),
-        _ => Meaning::Value,
+        "" | "print" => literal(rest).map_or(ActionMeaning::Value, ActionMeaning::Text),
+        "printf" if !rest.contains('%') => {
+            literal(rest).map_or(ActionMeaning::Value, ActionMeaning::Text)
+        }
+        _ => ActionMeaning::Value,
     }
 }
 
@@ -214,12 +216,12 @@ fn literal(code: &str) -> Option<std::borrow::Cow<'_, str>> {
     (!text.contains(['\n', '\r'])).then_some(text.into())
 }
 
-fn jinja_meaning(code: &str) -> Meaning<'static> {
+fn jinja_meaning(code: &str) -> ActionMeaning<'static> {
     match code.trim_start_matches(['-', '+']).split_whitespace().next() {
-        Some("if" | "for") => Meaning::Open,
-        Some("else" | "elif") => Meaning::Else,
-        Some("endif" | "endfor") => Meaning::End,
-        _ => Meaning::Nothing,
+        Some("if" | "for") => ActionMeaning::Open,
+        Some("else" | "elif") => ActionMeaning::Else,
+        Some("endif" | "endfor") => ActionMeaning::End,
+        _ => ActionMeaning::Nothing,
     }
 }
 
@@ -274,21 +276,21 @@ impl Masker<'_> {
     fn action(&mut self, action: &Action<'_>) {
         let mut spelled = &self.template[action.whole.clone()];
         match &action.meaning {
-            Meaning::Open | Meaning::Define => {
-                let is_definition = matches!(action.meaning, Meaning::Define);
+            ActionMeaning::Open | ActionMeaning::Define => {
+                let is_definition = matches!(action.meaning, ActionMeaning::Define);
                 let part = if is_definition { BlockPart::Definition } else { BlockPart::First };
                 let branch = Branch { lines: self.line..self.line, has_alternative: false };
                 self.open.push(OpenBlock { branch, part });
                 self.hiding += usize::from(is_definition);
             }
-            Meaning::Else => match self.open.last_mut() {
+            ActionMeaning::Else => match self.open.last_mut() {
                 Some(block) if block.part == BlockPart::First => {
                     block.part = BlockPart::Alternative;
                     self.hiding += 1;
                 }
                 block => self.masked.is_balanced &= block.is_some(),
             },
-            Meaning::End => match self.open.pop() {
+            ActionMeaning::End => match self.open.pop() {
                 Some(OpenBlock { mut branch, part }) => {
                     self.hiding -= usize::from(part != BlockPart::First);
                     branch.lines.end = self.line;
@@ -297,7 +299,7 @@ impl Masker<'_> {
                 }
                 None => self.masked.is_balanced = false,
             },
-            Meaning::Text(text) if self.hiding == 0 => {
+            ActionMeaning::Text(text) if self.hiding == 0 => {
                 if action.trims_before && !self.is_at_line_start() {
                     self.masked.text.truncate(self.masked.text.trim_end_matches([' ', '\t']).len());
                 }
@@ -306,9 +308,9 @@ impl Masker<'_> {
                 let copied = text.matches('\n').count();
                 spelled = spelled.splitn(copied + 1, '\n').last().unwrap_or_default();
             }
-            Meaning::Value if self.hiding == 0 => self.hole(action),
-            Meaning::Text(_) | Meaning::Value => self.note_alternative(),
-            Meaning::Nothing => {}
+            ActionMeaning::Value if self.hiding == 0 => self.hole(action),
+            ActionMeaning::Text(_) | ActionMeaning::Value => self.note_alternative(),
+            ActionMeaning::Nothing => {}
         }
         self.blank(spelled);
     }

@@ -7,7 +7,7 @@ use crate::builder::{Builder, Scalar};
 use crate::fault::Fault;
 use crate::node::NodeId;
 use crate::resolve::resolve;
-use crate::slot::{Kind, Store, Style};
+use crate::slot::{Kind, NodeStore, Style};
 use crate::stream::Reading;
 use crate::tree::{Syntax, Tree};
 
@@ -32,7 +32,7 @@ impl Tree {
                     Reading { store, syntax: Syntax::Go, faults: Vec::new() }
                 }
                 Err(fault) => {
-                    Reading { store: Store::default(), syntax: Syntax::Go, faults: vec![fault] }
+                    Reading { store: NodeStore::default(), syntax: Syntax::Go, faults: vec![fault] }
                 }
             }
         });

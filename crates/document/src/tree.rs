@@ -9,13 +9,13 @@ use crate::encoding::{self, Decoded, Encoding};
 use crate::fault::{Fault, limits};
 use crate::node::{Node, NodeId};
 use crate::position::{LineIndex, Position};
-use crate::slot::Store;
+use crate::slot::NodeStore;
 use crate::stream::{self, Reading, YamlReader};
 
 /// A file's text, the documents that kubectl would find in it, and why it would refuse the rest.
 pub struct Tree {
     pub(crate) text: String,
-    pub(crate) store: Store,
+    pub(crate) store: NodeStore,
     pub(crate) attachment: Option<Box<dyn Any + Send + Sync>>,
     encoding: Encoding,
     lossless: bool,
@@ -40,7 +40,7 @@ impl Tree {
     /// Go source as text alone, for its lines and columns.
     pub fn of_go_text(bytes: Vec<u8>) -> Self {
         Self::read_with(bytes, |_| Reading {
-            store: Store::default(),
+            store: NodeStore::default(),
             syntax: Syntax::Go,
             faults: Vec::new(),
         })

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::node::Node;
-use crate::slot::{Kind, Slot, Text};
+use crate::slot::{IndirectText, Kind, Slot};
 use crate::tree::{Syntax, Tree};
 
 impl Node<'_> {
@@ -62,8 +62,8 @@ impl Node<'_> {
         let alike = |(a, b): (&Slot, &Slot)| {
             let same_text =
                 || match (&stores.0.texts[a.size as usize], &stores.1.texts[b.size as usize]) {
-                    (Text::Deferred(a, _), Text::Deferred(b, _)) => a == b,
-                    (Text::Given(a), Text::Given(b)) => a == b,
+                    (IndirectText::Deferred(a, _), IndirectText::Deferred(b, _)) => a == b,
+                    (IndirectText::Given(a), IndirectText::Given(b)) => a == b,
                     _ => false,
                 };
             a.kind == b.kind
@@ -100,7 +100,7 @@ impl Node<'_> {
     fn quoted_len(self) -> usize {
         let mut length = 2;
         match self.indirect_text() {
-            Some(Text::Deferred(folded, _)) => {
+            Some(IndirectText::Deferred(folded, _)) => {
                 folded.unfold(self.spelling(), |_, part| length += escaped_len(part));
             }
             _ => length += escaped_len(self.text()),

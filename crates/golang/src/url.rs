@@ -34,7 +34,7 @@ impl Url {
         let (main, fragment) = text.split_once('#').unwrap_or((text, ""));
         let mut url = parse(main, false).map_err(|cause| failure(main, &cause))?;
         url.escaped_fragment =
-            normalize(fragment, Part::Fragment).map_err(|cause| failure(text, &cause))?;
+            normalize(fragment, UrlPart::Fragment).map_err(|cause| failure(text, &cause))?;
         Ok(url)
     }
 
@@ -58,7 +58,7 @@ impl Url {
 
     /// `URL.Query`, which drops malformed pairs.
     pub fn query(&self) -> BTreeMap<String, Vec<String>> {
-        let decode = |text: &str| unescape(&text.replace('+', " "), Part::Path).map(lossy);
+        let decode = |text: &str| unescape(&text.replace('+', " "), UrlPart::Path).map(lossy);
         let mut values = BTreeMap::<_, Vec<_>>::new();
         let pairs = self.raw_query.iter().flat_map(|query| query.split('&'));
         for pair in pairs.filter(|pair| !pair.is_empty() && !pair.contains(';')) {
@@ -86,7 +86,7 @@ impl fmt::Display for Url {
         if let Some(user) = &self.user {
             write!(f, "{user}@")?;
         }
-        write!(f, "{}{}", escape(self.host.as_bytes(), Part::Host), self.escaped_path)?;
+        write!(f, "{}{}", escape(self.host.as_bytes(), UrlPart::Host), self.escaped_path)?;
         if let Some(query) = &self.raw_query {
             write!(f, "?{query}")?;
         }
@@ -136,7 +136,7 @@ fn parse(text: &str, in_request: bool) -> Result<Url, String> {
     } else {
         url.omits_host = true;
     }
-    url.escaped_path = normalize(rest, Part::Path)?;
+    url.escaped_path = normalize(rest, UrlPart::Path)?;
     Ok(url)
 }
 
@@ -145,7 +145,7 @@ fn parse_user(text: &str) -> Result<String, String> {
         return Err("net/url: invalid userinfo".into());
     }
     let parts =
-        text.splitn(2, ':').map(|part| Ok(escape(&unescape(part, Part::User)?, Part::User)));
+        text.splitn(2, ':').map(|part| Ok(escape(&unescape(part, UrlPart::User)?, UrlPart::User)));
     Ok(parts.collect::<Result<Vec<_>, String>>()?.join(":"))
 }
 
@@ -157,7 +157,7 @@ fn parse_host(text: &str) -> Result<String, String> {
         };
     let Some(open) = text.rfind('[') else {
         check_port(text.rfind(':').map_or("", |colon| &text[colon..]))?;
-        return unescape(text, Part::Host).map(lossy);
+        return unescape(text, UrlPart::Host).map(lossy);
     };
     if open > 0 {
         return Err("invalid IP-literal".into());
@@ -167,7 +167,8 @@ fn parse_host(text: &str) -> Result<String, String> {
     check_port(port)?;
     let literal = &text[1..close];
     let (address, zone) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
-    let literal = lossy([unescape(address, Part::Host)?, unescape(zone, Part::Zone)?].concat());
+    let literal =
+        lossy([unescape(address, UrlPart::Host)?, unescape(zone, UrlPart::Zone)?].concat());
     match parse_addr(&literal) {
         Err(cause) => Err(format!("invalid host: {cause}")),
         Ok((address, _)) if address.is_ipv4() => Err("invalid IP-literal".into()),
@@ -176,7 +177,7 @@ fn parse_host(text: &str) -> Result<String, String> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum UrlPart {
     User,
     Host,
     Zone,
@@ -184,7 +185,7 @@ enum Part {
     Fragment,
 }
 
-impl Part {
+impl UrlPart {
     fn allows(self, byte: u8) -> bool {
         let marks: &[u8] = match self {
             Self::User => b"$&+,;=",
@@ -197,13 +198,13 @@ impl Part {
 }
 
 /// The text as written if that is a valid encoding, or else Go's own encoding of it.
-fn normalize(text: &str, part: Part) -> Result<String, String> {
+fn normalize(text: &str, part: UrlPart) -> Result<String, String> {
     let decoded = unescape(text, part)?;
     let valid = text.bytes().all(|b| part.allows(b) || b"!'()*[]%".contains(&b));
     Ok(if valid { text.to_owned() } else { escape(&decoded, part) })
 }
 
-fn escape(bytes: &[u8], part: Part) -> String {
+fn escape(bytes: &[u8], part: UrlPart) -> String {
     bytes.iter().fold(String::new(), |mut out, &byte| {
         let _ = if part.allows(byte) {
             out.write_char(byte.into())
@@ -214,12 +215,15 @@ fn escape(bytes: &[u8], part: Part) -> String {
     })
 }
 
-fn unescape(text: &str, part: Part) -> Result<Vec<u8>, String> {
+fn unescape(text: &str, part: UrlPart) -> Result<Vec<u8>, String> {
     let mut out = Vec::with_capacity(text.len());
     let mut rest = text.as_bytes();
     while let [byte, after @ ..] = rest {
         if *byte != b'%' {
-            if matches!(part, Part::Host | Part::Zone) && byte.is_ascii() && !part.allows(*byte) {
+            if matches!(part, UrlPart::Host | UrlPart::Zone)
+                && byte.is_ascii()
+                && !part.allows(*byte)
+            {
                 let character = quote(&char::from(*byte).to_string());
                 return Err(format!("invalid character {character} in host name"));
             }
@@ -230,8 +234,8 @@ fn unescape(text: &str, part: Part) -> Result<Vec<u8>, String> {
         let digit = |at: usize| char::from(*after.get(at)?).to_digit(16);
         let decoded = digit(0).zip(digit(1)).map(|(high, low)| (high * 16 + low) as u8);
         let decoded = decoded.filter(|&byte| match part {
-            Part::Host => byte == b'%' || !byte.is_ascii(),
-            Part::Zone => byte == b'%' || byte == b' ' || part.allows(byte),
+            UrlPart::Host => byte == b'%' || !byte.is_ascii(),
+            UrlPart::Zone => byte == b'%' || byte == b' ' || part.allows(byte),
             _ => true,
         });
         let written = &rest[..rest.len().min(3)];

@@ -7,7 +7,7 @@ use std::fmt;
 use crdvet_cel::{CelProgram, Environment, Value};
 use serde_json::Value as Json;
 
-use crate::kstatus::{GENERATION, OBSERVED_GENERATION, Object};
+use crate::kstatus::{GENERATION, OBSERVED_GENERATION, Unstructured};
 use crate::{Basis, Failure, Status, Verdict};
 
 /// Flux sets no limit but its timeout. Ours is ten times what the API server allows a rule.
@@ -44,7 +44,7 @@ impl Expressions {
 
     pub fn evaluate(&self, object: &Json) -> Verdict {
         let [generation, observed] =
-            [GENERATION, OBSERVED_GENERATION].map(|field| Object(object).integer(field));
+            [GENERATION, OBSERVED_GENERATION].map(|field| Unstructured(object).integer(field));
         if generation.zip(observed).is_some_and(|(generation, observed)| generation != observed) {
             return Ok(Status::InProgress.by(OBSERVED_GENERATION, ""));
         }

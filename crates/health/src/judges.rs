@@ -10,14 +10,14 @@ use crdvet_schema::Manifest;
 use serde_json::Value;
 
 use crate::flux::{HELM, KUSTOMIZE, is_staged};
-use crate::kstatus::{Object, flux_job};
+use crate::kstatus::{Unstructured, flux_job};
 use crate::{CheckList, Expressions, Idle, Verdict, kstatus};
 
 /// Decides each object's health as the Flux objects at hand would, or else by kstatus.
 #[derive(Default)]
 pub struct Judges {
     /// By group, name and namespace, as the labels that Flux puts on what it applies name them.
-    owners: BTreeMap<[String; 3], Owner>,
+    owners: BTreeMap<[String; 3], FluxOwner>,
     /// By group and kind.
     entries: BTreeMap<[String; 2], Vec<RunningEntry>>,
 }
@@ -32,13 +32,13 @@ pub enum JudgedBy<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Owner {
+struct FluxOwner {
     number: usize,
     waits_for_jobs: bool,
 }
 
 struct RunningEntry {
-    owner: Owner,
+    owner: FluxOwner,
     /// `Kind/name`.
     subject: String,
     expressions: Expressions,
@@ -61,7 +61,7 @@ impl Judges {
             flag.and_then(Node::as_bool) == Some(true)
         };
         let waits_for_jobs = !(skips_jobs("install") && skips_jobs("upgrade"));
-        let next = Owner { number: self.owners.len(), waits_for_jobs };
+        let next = FluxOwner { number: self.owners.len(), waits_for_jobs };
         let name = [manifest.group(), manifest.name(), manifest.namespace()].map(str::to_owned);
         let owner = *self.owners.entry(name).or_insert(next);
         let Some(list) = manifest.node().get("spec").and_then(CheckList::of) else { return };
@@ -90,7 +90,7 @@ impl Judges {
     }
 
     pub fn judge(&self, object: &Value, now: SystemTime) -> (Verdict, JudgedBy<'_>) {
-        let (group, kind) = (Object(object).group(), Object(object).text("kind"));
+        let (group, kind) = (Unstructured(object).group(), Unstructured(object).text("kind"));
         let is_job = (group, kind) == ("batch", "Job");
         let owner = [KUSTOMIZE, HELM].into_iter().find_map(|group| self.owner(object, group));
         let applies = |entry: &&RunningEntry| {
@@ -112,7 +112,7 @@ impl Judges {
     }
 
     /// A Job that names no Flux object is taken to be for one of those at hand, as any other object is.
-    fn awaits_job(&self, job: &Value, owner: Option<Owner>) -> bool {
+    fn awaits_job(&self, job: &Value, owner: Option<FluxOwner>) -> bool {
         match owner {
             Some(owner) => owner.waits_for_jobs,
             None => {
@@ -122,7 +122,7 @@ impl Judges {
         }
     }
 
-    fn owner(&self, object: &Value, group: &str) -> Option<Owner> {
+    fn owner(&self, object: &Value, group: &str) -> Option<FluxOwner> {
         let name = label(object, group, "name")?;
         // A manifest may leave its namespace to kustomize.
         let mut namespaces =

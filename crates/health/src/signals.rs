@@ -3,7 +3,7 @@
 use crdvet_document::FieldPath;
 use serde_json::Value;
 
-use crate::kstatus::Object;
+use crate::kstatus::Unstructured;
 use crate::verdict::path;
 
 /// The fields of `status` that hold a phase, the likeliest first.
@@ -57,7 +57,7 @@ pub fn sign_of_trouble(object: &Value) -> Option<FieldPath> {
     let phase = PHASE_FIELDS.into_iter().find(|field| status[field].as_str().is_some_and(is_bad));
     let flag = || READY_FLAGS.into_iter().find(|field| status[field] == false);
     phase.or_else(flag).map(|field| path("status").field(field)).or_else(|| {
-        let conditions = Object(object).conditions().ok()?;
+        let conditions = Unstructured(object).conditions().ok()?;
         let bad = conditions.iter().find(|condition| match condition.status {
             "True" => condition.kind == "Degraded" || FAILED_CONDITIONS.contains(&condition.kind),
             "False" => {

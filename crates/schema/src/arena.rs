@@ -10,7 +10,7 @@ pub(crate) const LINEAR_SEARCH_LIMIT: usize = 16;
 
 pub(crate) struct Arena<'t> {
     pub tree: &'t Tree,
-    pub slots: Vec<Slot<'t>>,
+    pub slots: Vec<SchemaSlot<'t>>,
     /// Each slot's keyword values, in the order of [`Keyword`].
     pub values: Vec<NodeId>,
     /// The properties of wide objects, sorted by name.
@@ -21,7 +21,7 @@ pub(crate) struct Arena<'t> {
     pub left_out: HashSet<NodeId>,
 }
 
-pub(crate) struct Slot<'t> {
+pub(crate) struct SchemaSlot<'t> {
     pub node: NodeId,
     pub edge: Edge<'t>,
     pub parent: u32,
@@ -89,7 +89,7 @@ impl<'t> Arena<'t> {
             self.values.insert(first_value + keywords.rank(keyword), entry.value.id());
             keywords = keywords.union(Keywords::of(&[keyword]));
         }
-        self.slots.push(Slot {
+        self.slots.push(SchemaSlot {
             node: node.id(),
             edge,
             parent,

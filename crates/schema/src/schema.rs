@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crdvet_document::Node;
 
-use crate::arena::{Arena, LINEAR_SEARCH_LIMIT, Slot};
+use crate::arena::{Arena, LINEAR_SEARCH_LIMIT, SchemaSlot};
 use crate::{Keyword, Keywords, ListType, Type};
 
 /// One schema, as written. A keyword whose value is null counts as absent, as it does for the server.
@@ -49,7 +49,7 @@ impl<'a> Schema<'a> {
     }
 
     #[inline]
-    fn slot(self) -> &'a Slot<'a> {
+    fn slot(self) -> &'a SchemaSlot<'a> {
         &self.arena.slots[self.index as usize]
     }
 

@@ -49,7 +49,7 @@ impl CrdTemplate {
     pub fn read(template: &str) -> Option<Self> {
         let kind_lines = crd_kind_lines(template);
         let first = *kind_lines.first()?;
-        let mut reader = Reader {
+        let mut reader = TemplateReader {
             unread: Vec::new(),
             unknown_lines: Vec::new(),
             unknown_keywords: Vec::new(),
@@ -68,7 +68,7 @@ impl CrdTemplate {
                 }
             }
         }
-        let Reader { unread, unknown_lines, unknown_keywords, has_exact_schemas } = reader;
+        let TemplateReader { unread, unknown_lines, unknown_keywords, has_exact_schemas } = reader;
         let tree = Tree::read(text.into_bytes());
         Some(Self { tree, unread, unknown_lines, unknown_keywords, has_exact_schemas })
     }
@@ -100,18 +100,20 @@ fn crd_kind_lines(template: &str) -> Vec<u32> {
 }
 
 /// One document of the masked text, with the `---` before it.
-struct Piece {
+struct MaskedDocument {
     bytes: Range<usize>,
     lines: Range<u32>,
 }
 
-fn pieces(text: &str) -> Vec<Piece> {
-    let mut pieces = vec![Piece { bytes: 0..0, lines: 1..1 }];
+fn pieces(text: &str) -> Vec<MaskedDocument> {
+    let mut pieces = vec![MaskedDocument { bytes: 0..0, lines: 1..1 }];
     for line in text.split_inclusive('\n') {
-        let Some(Piece { bytes, lines }) = pieces.last_mut() else { break };
+        let Some(MaskedDocument { bytes, lines }) = pieces.last_mut() else { break };
         if line.starts_with("---") {
-            let next =
-                Piece { bytes: bytes.end..bytes.end + line.len(), lines: lines.end..lines.end + 1 };
+            let next = MaskedDocument {
+                bytes: bytes.end..bytes.end + line.len(),
+                lines: lines.end..lines.end + 1,
+            };
             pieces.push(next);
         } else {
             (bytes.end, lines.end) = (bytes.end + line.len(), lines.end + 1);
@@ -120,14 +122,14 @@ fn pieces(text: &str) -> Vec<Piece> {
     pieces
 }
 
-struct Reader {
+struct TemplateReader {
     unread: Vec<UnreadCrd>,
     unknown_lines: Vec<RangeInclusive<u32>>,
     unknown_keywords: Vec<(u32, String)>,
     has_exact_schemas: bool,
 }
 
-impl Reader {
+impl TemplateReader {
     fn give_up(&mut self, name: &str, line: u32, obstacle: Obstacle) {
         let name = if name.contains(UNKNOWN) { "" } else { name };
         self.unread.push(UnreadCrd { name: name.to_owned(), line, obstacle });
@@ -138,7 +140,7 @@ impl Reader {
         &mut self,
         template: &str,
         masked: &Masked,
-        piece: &Piece,
+        piece: &MaskedDocument,
         kind_lines: &[u32],
     ) -> Option<String> {
         let kind_line = *kind_lines.first()?;
@@ -190,7 +192,7 @@ type Refusal = (u32, Obstacle);
 
 struct OneCrd<'a> {
     crd: Node<'a>,
-    piece: &'a Piece,
+    piece: &'a MaskedDocument,
     /// Spans of the piece, and what takes their place.
     edits: Vec<(Range<usize>, String)>,
     unknown: Vec<RangeInclusive<u32>>,
@@ -200,7 +202,7 @@ struct OneCrd<'a> {
 
 /// Where in a CRD an action stands.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum CrdSection {
     /// Before its first key.
     Outside,
     /// Its labels and annotations, or a `status`, which the server passes over.
@@ -211,7 +213,7 @@ enum Part {
     Header,
 }
 
-impl Part {
+impl CrdSection {
     fn of(node: Node<'_>) -> Self {
         let path = node.path();
         let name = |index| match path.steps().get(index) {
@@ -237,13 +239,13 @@ impl<'a> OneCrd<'a> {
         let is_within = is_scalar && node.span().contains(&offset);
         let is_name = self.crd.at(&["metadata", "name"]).is_some_and(|name| name.id() == node.id());
         self.unknown.push(hole.line..=hole.line);
-        match (Part::of(node), key) {
-            (Part::Outside, _) => {}
-            (Part::Metadata, _) if is_name && is_within => {
+        match (CrdSection::of(node), key) {
+            (CrdSection::Outside, _) => {}
+            (CrdSection::Metadata, _) if is_name && is_within => {
                 return Err((hole.line, Obstacle::Action));
             }
             // What follows the metadata may be the whole `spec`.
-            (Part::Metadata, _) if self.crd.get("spec").is_some() => {
+            (CrdSection::Metadata, _) if self.crd.get("spec").is_some() => {
                 if is_within && matches!(key, "labels" | "annotations" | "finalizers") {
                     self.edits.push((node.span(), String::new()));
                 }
@@ -252,16 +254,16 @@ impl<'a> OneCrd<'a> {
                 let lines: Vec<_> = others.map(|entry| self.lines_of(entry.value)).collect();
                 self.unknown.extend(lines);
             }
-            (Part::Conversion, _) if self.crd.at(&["spec", "versions"]).is_some() => {
+            (CrdSection::Conversion, _) if self.crd.at(&["spec", "versions"]).is_some() => {
                 self.replace_conversion()
             }
-            (Part::Versions, "description" | "title" | "message" | "deprecationWarning")
+            (CrdSection::Versions, "description" | "title" | "message" | "deprecationWarning")
                 if is_within =>
             {
                 self.unknown.push(self.lines_of(node));
             }
             (
-                Part::Versions,
+                CrdSection::Versions,
                 "default" | "example" | "minimum" | "maximum" | "pattern" | "served",
             ) if is_within => {
                 // A version that may be served is judged as one that is.
@@ -273,7 +275,7 @@ impl<'a> OneCrd<'a> {
                 self.is_exact = false;
             }
             // It follows the last version, and adds a member to `spec`.
-            (Part::Versions, _)
+            (CrdSection::Versions, _)
                 if action.contains("conversion") && self.can_add_conversion(offset) =>
             {
                 self.add_conversion(offset)
@@ -316,19 +318,21 @@ impl<'a> OneCrd<'a> {
             let is_guard = start <= *lines.start() && end >= *lines.end();
             let last = self.crd.last_before(self.offset_of(end.min(*lines.end())));
             let first = self.crd.last_before(self.offset_of(start + 1));
-            match (Part::of(first), Part::of(last)) {
+            match (CrdSection::of(first), CrdSection::of(last)) {
                 // Its alternative is another form of the same CRD.
                 _ if is_guard && kind_lines.len() > 1 => return Err((start, Obstacle::Choice)),
                 _ if is_guard => {}
-                (Part::Metadata, Part::Metadata) => self.unknown.push(start..=end),
-                (Part::Conversion, Part::Conversion) => {}
-                (Part::Versions, Part::Versions) if self.is_plausible() => self.is_exact = false,
+                (CrdSection::Metadata, CrdSection::Metadata) => self.unknown.push(start..=end),
+                (CrdSection::Conversion, CrdSection::Conversion) => {}
+                (CrdSection::Versions, CrdSection::Versions) if self.is_plausible() => {
+                    self.is_exact = false
+                }
                 _ if branch.has_alternative || !self.is_plausible() => {
                     return Err((start, Obstacle::Choice));
                 }
                 _ => {
                     self.is_exact &= first.id() == last.id()
-                        || ![first, last].map(Part::of).contains(&Part::Versions)
+                        || ![first, last].map(CrdSection::of).contains(&CrdSection::Versions)
                 }
             }
         }
@@ -340,7 +344,10 @@ impl<'a> OneCrd<'a> {
         let versions = self.crd.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
         let is_storage =
             |version: &Node<'_>| version.get("storage").and_then(Node::as_bool) == Some(true);
-        self.crd.tree().duplicate_keys().all(|(_, later)| Part::of(later) == Part::Metadata)
+        self.crd
+            .tree()
+            .duplicate_keys()
+            .all(|(_, later)| CrdSection::of(later) == CrdSection::Metadata)
             && versions.filter(is_storage).count() <= 1
     }
 

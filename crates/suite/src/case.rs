@@ -5,7 +5,7 @@ use crdvet_document::{Kind, Node};
 use serde_json::Value;
 
 use crate::format::{
-    CASE_KEYS, CHANGE_KEYS, FIELD_VALIDATIONS, HEALTH_STATUSES, Holds, INITIAL_KEYS,
+    CASE_KEYS, CHANGE_KEYS, FIELD_VALIDATIONS, HEALTH_STATUSES, INITIAL_KEYS, KeyContent,
 };
 use crate::object::{self, ObjectFiles};
 use crate::{Malformation, SuiteFault};
@@ -19,7 +19,7 @@ pub struct TestCase<'t> {
 /// What a case does and expects.
 pub(crate) struct Script<'t> {
     pub initial: Value,
-    pub change: Option<Change<'t>>,
+    pub change: Option<ObjectChange<'t>>,
     pub crd_patches: Option<Node<'t>>,
     pub fields: FieldValidation,
     pub expected: Option<Value>,
@@ -32,7 +32,7 @@ pub(crate) struct Script<'t> {
 }
 
 /// How an update changes the stored object.
-pub(crate) enum Change<'t> {
+pub(crate) enum ObjectChange<'t> {
     Replace(Value),
     Apply(Value),
     /// With the node at which it is written.
@@ -47,7 +47,8 @@ impl<'t> TestCase<'t> {
 
     /// The paths of the files that it takes objects from.
     pub(crate) fn files(&self) -> impl Iterator<Item = &'t str> + use<'t> {
-        let (node, keys) = (self.node, CASE_KEYS.iter().filter(|key| key.holds == Holds::File));
+        let (node, keys) =
+            (self.node, CASE_KEYS.iter().filter(|key| key.holds == KeyContent::File));
         keys.filter_map(move |key| present(node, key.name)?.as_str())
     }
 
@@ -106,19 +107,21 @@ impl<'t> TestCase<'t> {
         }
     }
 
-    fn change(&self, files: &ObjectFiles<'_>) -> Result<Change<'t>, SuiteFault<'t>> {
+    fn change(&self, files: &ObjectFiles<'_>) -> Result<ObjectChange<'t>, SuiteFault<'t>> {
         Ok(match self.required(CHANGE_KEYS)? {
-            ("patch", node) => Change::Patch(object::patch(node)?, node),
-            written @ ("applied" | "appliedFile", _) => Change::Apply(read_object(written, files)?),
-            written => Change::Replace(read_object(written, files)?),
+            ("patch", node) => ObjectChange::Patch(object::patch(node)?, node),
+            written @ ("applied" | "appliedFile", _) => {
+                ObjectChange::Apply(read_object(written, files)?)
+            }
+            written => ObjectChange::Replace(read_object(written, files)?),
         })
     }
 
-    fn required(&self, keys: &[&'static str]) -> Result<Written<'t>, SuiteFault<'t>> {
+    fn required(&self, keys: &[&'static str]) -> Result<CaseEntry<'t>, SuiteFault<'t>> {
         self.one_of(keys)?.ok_or(Malformation::MissingObject(keys[0]).at(self.node))
     }
 
-    fn one_of(&self, keys: &[&'static str]) -> Result<Option<Written<'t>>, SuiteFault<'t>> {
+    fn one_of(&self, keys: &[&'static str]) -> Result<Option<CaseEntry<'t>>, SuiteFault<'t>> {
         let mut given = keys.iter().filter_map(|&key| Some((key, present(self.node, key)?)));
         match (given.next(), given.next()) {
             (Some((first, _)), Some((_, second))) => Err(Malformation::RivalKey(first).at(second)),
@@ -153,13 +156,13 @@ impl<'t> TestCase<'t> {
 }
 
 /// A key of a case, and its value.
-type Written<'t> = (&'static str, Node<'t>);
+type CaseEntry<'t> = (&'static str, Node<'t>);
 
 fn read_object<'t>(
-    (key, node): Written<'t>,
+    (key, node): CaseEntry<'t>,
     files: &ObjectFiles<'_>,
 ) -> Result<Value, SuiteFault<'t>> {
-    match CASE_KEYS.iter().any(|known| known.name == key && known.holds == Holds::File) {
+    match CASE_KEYS.iter().any(|known| known.name == key && known.holds == KeyContent::File) {
         true => object::from_file(key, node, files),
         false => object::in_place(node),
     }

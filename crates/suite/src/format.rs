@@ -27,7 +27,7 @@ pub const EXPECTATION_KEYS: &[&str] = &[
 
 /// What a key holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Holds {
+pub(crate) enum KeyContent {
     Name,
     /// As a text of YAML, or written in place.
     Object,
@@ -43,39 +43,39 @@ pub(crate) enum Holds {
 
 pub(crate) struct CaseKey {
     pub name: &'static str,
-    pub holds: Holds,
+    pub holds: KeyContent,
     pub is_for_updates: bool,
     description: &'static str,
 }
 
-const fn any_case(name: &'static str, holds: Holds, description: &'static str) -> CaseKey {
+const fn any_case(name: &'static str, holds: KeyContent, description: &'static str) -> CaseKey {
     CaseKey { name, holds, is_for_updates: false, description }
 }
 
-const fn update(name: &'static str, holds: Holds, description: &'static str) -> CaseKey {
+const fn update(name: &'static str, holds: KeyContent, description: &'static str) -> CaseKey {
     CaseKey { name, holds, is_for_updates: true, description }
 }
 
 #[rustfmt::skip]
 pub(crate) const CASE_KEYS: &[CaseKey] = &[
-    any_case("name", Holds::Name, "What the case shows."),
-    any_case("initial", Holds::Object, "The object to create. In an update, its status is then written too."),
-    any_case("initialFile", Holds::File, "A file that holds `initial`."),
-    update("updated", Holds::Object, "The object to replace it with; then its status, if it has one."),
-    update("updatedFile", Holds::File, "A file that holds `updated`."),
-    update("applied", Holds::Object, "The object to apply on the server, with force; then its status, if it has one."),
-    update("appliedFile", Holds::File, "A file that holds `applied`."),
-    update("patch", Holds::AnyPatch, "A merge patch of the stored object, or as a list a JSON Patch."),
-    update("initialCRDPatches", Holds::JsonPatch, "A JSON Patch of the CRD while `initial` is stored, to test ratcheting."),
-    any_case("fieldValidation", Holds::OneOf(FIELD_VALIDATIONS), "What the write under test does about unknown fields."),
-    any_case("accepted", Holds::True, "The server accepts it, whatever it stores."),
-    any_case("expected", Holds::Object, "The stored object, less the name, the namespace and the metadata that the server sets."),
-    any_case("expectedFile", Holds::File, "A file that holds `expected`."),
-    any_case("expectedSubset", Holds::Object, "A part of the stored object. A null says that a field is absent."),
-    any_case("expectedError", Holds::Texts, "Text that the refusal must hold, or a list of such."),
-    update("expectedStatusError", Holds::Texts, "Text that the refusal of the status must hold, or a list of such."),
-    any_case("expectedWarnings", Holds::Texts, "Texts that the server's warnings must hold. An empty list says that there is none."),
-    any_case("expectedHealth", Holds::OneOf(HEALTH_STATUSES), "What kstatus must say of the stored object."),
+    any_case("name", KeyContent::Name, "What the case shows."),
+    any_case("initial", KeyContent::Object, "The object to create. In an update, its status is then written too."),
+    any_case("initialFile", KeyContent::File, "A file that holds `initial`."),
+    update("updated", KeyContent::Object, "The object to replace it with; then its status, if it has one."),
+    update("updatedFile", KeyContent::File, "A file that holds `updated`."),
+    update("applied", KeyContent::Object, "The object to apply on the server, with force; then its status, if it has one."),
+    update("appliedFile", KeyContent::File, "A file that holds `applied`."),
+    update("patch", KeyContent::AnyPatch, "A merge patch of the stored object, or as a list a JSON Patch."),
+    update("initialCRDPatches", KeyContent::JsonPatch, "A JSON Patch of the CRD while `initial` is stored, to test ratcheting."),
+    any_case("fieldValidation", KeyContent::OneOf(FIELD_VALIDATIONS), "What the write under test does about unknown fields."),
+    any_case("accepted", KeyContent::True, "The server accepts it, whatever it stores."),
+    any_case("expected", KeyContent::Object, "The stored object, less the name, the namespace and the metadata that the server sets."),
+    any_case("expectedFile", KeyContent::File, "A file that holds `expected`."),
+    any_case("expectedSubset", KeyContent::Object, "A part of the stored object. A null says that a field is absent."),
+    any_case("expectedError", KeyContent::Texts, "Text that the refusal must hold, or a list of such."),
+    update("expectedStatusError", KeyContent::Texts, "Text that the refusal of the status must hold, or a list of such."),
+    any_case("expectedWarnings", KeyContent::Texts, "Texts that the server's warnings must hold. An empty list says that there is none."),
+    any_case("expectedHealth", KeyContent::OneOf(HEALTH_STATUSES), "What kstatus must say of the stored object."),
 ];
 
 /// The JSON Schema of one suite.
@@ -138,17 +138,17 @@ impl CaseKey {
             })
         };
         let mut schema = match self.holds {
-            Holds::Name | Holds::File => json!({"type": "string"}),
-            Holds::Object => json!({"type": ["string", "object", "null"]}),
-            Holds::Texts => {
+            KeyContent::Name | KeyContent::File => json!({"type": "string"}),
+            KeyContent::Object => json!({"type": ["string", "object", "null"]}),
+            KeyContent::Texts => {
                 json!({"type": ["string", "array", "null"], "items": {"type": "string"}})
             }
-            Holds::OneOf(words) => json!({"enum": words}),
-            Holds::True => json!({"enum": [true]}),
-            Holds::JsonPatch => {
+            KeyContent::OneOf(words) => json!({"enum": words}),
+            KeyContent::True => json!({"enum": [true]}),
+            KeyContent::JsonPatch => {
                 json!({"type": ["array", "null"], "items": operation(&["add", "remove", "replace"])})
             }
-            Holds::AnyPatch => {
+            KeyContent::AnyPatch => {
                 json!({"type": ["string", "object", "array"], "items": operation(&["add", "remove", "replace", "move", "copy", "test"])})
             }
         };

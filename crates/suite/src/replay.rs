@@ -8,8 +8,8 @@ use crdvet_schema::{Release, Version};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::case::{Change, Script};
-use crate::expectation::{Answer, Surprise};
+use crate::case::{ObjectChange, Script};
+use crate::expectation::{ServerAnswer, Surprise};
 use crate::{Malformation, Suite, SuiteFault, TestCase, patch};
 
 const NO_SUBRESOURCE: &str =
@@ -83,8 +83,8 @@ impl Script<'_> {
     /// The object whose `apiVersion` the write under test has.
     fn last_object(&self) -> &Value {
         match &self.change {
-            Some(Change::Replace(object) | Change::Apply(object)) => object,
-            Some(Change::Patch(..)) | None => &self.initial,
+            Some(ObjectChange::Replace(object) | ObjectChange::Apply(object)) => object,
+            Some(ObjectChange::Patch(..)) | None => &self.initial,
         }
     }
 }
@@ -115,9 +115,9 @@ impl<'a, 't> Client<'a, 't> {
 
     fn update(
         mut self,
-        change: &Change<'t>,
+        change: &ObjectChange<'t>,
         old: &Value,
-    ) -> Result<Answer<'a, 't>, SuiteFault<'t>> {
+    ) -> Result<ServerAnswer<'a, 't>, SuiteFault<'t>> {
         let script = self.script;
         let named = |object: &Value| {
             let mut object = object.clone();
@@ -125,15 +125,15 @@ impl<'a, 't> Client<'a, 't> {
             object
         };
         let (outcome, status) = match change {
-            Change::Replace(object) => {
+            ObjectChange::Replace(object) => {
                 (self.send(named(object), Request::Update(old)), object.get("status").cloned())
             }
-            Change::Apply(object) => {
+            ObjectChange::Apply(object) => {
                 let how = Apply::Server { manager: FIELD_MANAGER };
                 let verdict = self.resource.apply(named(object), Some(old), how, self.fields);
                 (self.receive(verdict), self.status_to_write(object.get("status")))
             }
-            Change::Patch(patch, node) => {
+            ObjectChange::Patch(patch, node) => {
                 let patched =
                     patch::object(old, patch).ok_or(Malformation::ObjectPatchFails.at(*node))?;
                 let changed = Some(&patched["status"]).filter(|status| **status != old["status"]);
@@ -183,8 +183,12 @@ impl<'a, 't> Client<'a, 't> {
         verdict.outcome
     }
 
-    fn answer(self, outcome: Result<Value, Refusal>, wanted: &'a [&'t str]) -> Answer<'a, 't> {
+    fn answer(
+        self,
+        outcome: Result<Value, Refusal>,
+        wanted: &'a [&'t str],
+    ) -> ServerAnswer<'a, 't> {
         let outcome = outcome.map(|stored| self.resource.read(stored));
-        Answer { outcome, wanted, warnings: self.warnings }
+        ServerAnswer { outcome, wanted, warnings: self.warnings }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::unify::{MAX_STEPS, Unifier, most_general};
-use super::{Meaning, Objects, Opaque, Type};
+use super::{ExprMeaning, Objects, Opaque, Type};
 use crate::escape::is_reserved;
 use crate::library::{self, Message, Overload};
 use crate::{
@@ -21,7 +21,7 @@ pub(super) fn infer(
     ast: &Ast,
     variables: &[(&str, Type)],
     objects: &dyn Objects,
-) -> (Vec<Type>, Vec<Meaning>, Vec<Issue>) {
+) -> (Vec<Type>, Vec<ExprMeaning>, Vec<Issue>) {
     let mut checker = Checker {
         environment,
         ast,
@@ -30,7 +30,7 @@ pub(super) fn infer(
         scope: variables.iter().cloned().collect(),
         unifier: Unifier::default(),
         types: vec![Type::Dyn; ast.node_count()],
-        meanings: vec![Meaning::AsWritten; ast.node_count()],
+        meanings: vec![ExprMeaning::AsWritten; ast.node_count()],
         issues: Vec::new(),
     };
     checker.check(ast.root());
@@ -53,7 +53,7 @@ struct Checker<'a> {
     scope: SmallVec<[(&'a str, Type); 8]>,
     unifier: Unifier,
     types: Vec<Type>,
-    meanings: Vec<Meaning>,
+    meanings: Vec<ExprMeaning>,
     issues: Vec<Issue>,
 }
 
@@ -93,11 +93,11 @@ impl<'a> Checker<'a> {
 
     fn look_up(&mut self, id: ExprId, name: &str) -> Option<Type> {
         if let Some((_, found)) = self.scope.iter().rfind(|(known, _)| *known == name) {
-            self.meanings[id.index()] = Meaning::Variable(name.into());
+            self.meanings[id.index()] = ExprMeaning::Variable(name.into());
             return Some(found.clone());
         }
         let named = Type::named(self.environment, name)?;
-        self.meanings[id.index()] = Meaning::Type(named.runtime_name());
+        self.meanings[id.index()] = ExprMeaning::Type(named.runtime_name());
         Some(Type::Meta(Arc::new(named)))
     }
 
@@ -173,7 +173,7 @@ impl<'a> Checker<'a> {
             return Type::Error;
         }
         let overloads = library::overloads(self.environment, &call.function).collect();
-        self.meanings[id.index()] = Meaning::Overloads(overloads);
+        self.meanings[id.index()] = ExprMeaning::Overloads(overloads);
         Type::Bool
     }
 
@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
         }
         match result {
             Some(result) => {
-                self.meanings[id.index()] = Meaning::Overloads(fitting);
+                self.meanings[id.index()] = ExprMeaning::Overloads(fitting);
                 result
             }
             None if self.environment.has_function(name) => {

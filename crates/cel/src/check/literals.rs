@@ -89,11 +89,11 @@ impl Validator<'_> {
         let mut used = 0;
         for piece in interpolate::pieces(template) {
             let clause = match piece {
-                Ok(interpolate::Piece::Text(_)) => continue,
-                Ok(interpolate::Piece::Clause(_)) if used == args.len() => {
+                Ok(interpolate::FormatPiece::Text(_)) => continue,
+                Ok(interpolate::FormatPiece::Clause(_)) if used == args.len() => {
                     return self.report(id, format!("index {used} out of range"));
                 }
-                Ok(interpolate::Piece::Clause(clause)) => clause,
+                Ok(interpolate::FormatPiece::Clause(clause)) => clause,
                 Err(message) => return self.report(id, message),
             };
             if let Some(culprit) = self.unfit(clause, args[used].value) {

@@ -19,11 +19,11 @@ pub struct CheckedExpression {
     environment: Environment,
     ast: Ast,
     types: Vec<Type>,
-    meanings: Vec<Meaning>,
+    meanings: Vec<ExprMeaning>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Meaning {
+pub(crate) enum ExprMeaning {
     #[default]
     AsWritten,
     /// A name, perhaps a dotted one, of a variable.
@@ -66,7 +66,7 @@ impl CheckedExpression {
     pub fn mentions(&self, variable: &str) -> bool {
         self.meanings
             .iter()
-            .any(|meaning| matches!(meaning, Meaning::Variable(name) if **name == *variable))
+            .any(|meaning| matches!(meaning, ExprMeaning::Variable(name) if **name == *variable))
     }
 
     /// The worst case, as the environment's server estimates it. Sums saturate.
@@ -83,7 +83,7 @@ impl CheckedExpression {
         self.environment
     }
 
-    pub(crate) fn meaning(&self, id: ExprId) -> &Meaning {
+    pub(crate) fn meaning(&self, id: ExprId) -> &ExprMeaning {
         &self.meanings[id.index()]
     }
 
@@ -94,10 +94,10 @@ impl CheckedExpression {
         call: &crate::Call,
     ) -> (&[&'static Overload], SmallVec<[ExprId; 4]>) {
         match self.meaning(id) {
-            Meaning::Overloads(overloads) if !overloads[0].is_method => {
+            ExprMeaning::Overloads(overloads) if !overloads[0].is_method => {
                 (overloads, call.args.clone())
             }
-            Meaning::Overloads(overloads) => (overloads, call.operands().collect()),
+            ExprMeaning::Overloads(overloads) => (overloads, call.operands().collect()),
             _ => (&[], call.args.clone()),
         }
     }

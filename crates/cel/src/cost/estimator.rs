@@ -4,9 +4,9 @@
 
 use smallvec::SmallVec;
 
-use super::path::{Path, Paths};
+use super::path::{SizePath, SizePaths};
 use super::{Charge, CostStep, LIST_COST, MAP_COST, MESSAGE_COST, Sizes};
-use crate::check::Meaning;
+use crate::check::ExprMeaning;
 use crate::{Call, CheckedExpression, Comprehension, Expr, ExprId, Literal, Type};
 
 pub(crate) fn estimate(checked: &CheckedExpression, sizes: &dyn Sizes) -> u64 {
@@ -14,7 +14,7 @@ pub(crate) fn estimate(checked: &CheckedExpression, sizes: &dyn Sizes) -> u64 {
         checked,
         sizes,
         tracks_entries: checked.environment().is_at_least(33),
-        paths: Paths::default(),
+        paths: SizePaths::default(),
         known: vec![Known::default(); checked.ast().node_count()],
         scope: Vec::new(),
     };
@@ -26,16 +26,16 @@ pub(super) struct Estimator<'a> {
     sizes: &'a dyn Sizes,
     /// Since 0.23, cel-go follows sizes through literals, loops and `dyn`, and keeps those it looked up.
     tracks_entries: bool,
-    paths: Paths<'a>,
+    paths: SizePaths<'a>,
     known: Vec<Known>,
     scope: Vec<Local<'a>>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Known {
-    path: Path,
+    path: SizePath,
     size: Option<Size>,
-    entries: Option<Entries>,
+    entries: Option<EntrySizes>,
 }
 
 struct Local<'a> {
@@ -53,7 +53,7 @@ pub(super) struct Size {
 
 /// The sizes of what a computed list or map holds.
 #[derive(Clone, Copy)]
-struct Entries {
+struct EntrySizes {
     is_list: bool,
     keys: Size,
     values: Size,
@@ -87,8 +87,8 @@ impl<'a> Estimator<'a> {
     fn cost(&mut self, id: ExprId) -> u64 {
         self.known[id.index()] = Known::default();
         match (self.checked.meaning(id), &self.checked.ast()[id]) {
-            (Meaning::Variable(name), _) => self.name(id, name),
-            (Meaning::Type(name), _) => self.name(id, name),
+            (ExprMeaning::Variable(name), _) => self.name(id, name),
+            (ExprMeaning::Type(name), _) => self.name(id, name),
             (_, Expr::Literal(_) | Expr::Ident(_)) => 0,
             (_, Expr::Message(_, fields)) => fields
                 .iter()
@@ -107,7 +107,7 @@ impl<'a> Estimator<'a> {
                 self.paths.extend(known.path, Some(step))
             }
             Some(local) => local.known.path,
-            None => self.paths.extend(Path::default(), None),
+            None => self.paths.extend(SizePath::default(), None),
         };
         1
     }
@@ -161,7 +161,7 @@ impl<'a> Estimator<'a> {
             Charge::Conditional | Charge::AddLists => {
                 let [.., first, second] = *operands else { return };
                 let both = self.entries(first).zip(self.entries(second));
-                self.known[id.index()].entries = both.map(|(first, second)| Entries {
+                self.known[id.index()].entries = both.map(|(first, second)| EntrySizes {
                     is_list: first.is_list,
                     keys: first.keys.union(second.keys),
                     values: first.values.union(second.values),
@@ -191,7 +191,7 @@ impl<'a> Estimator<'a> {
             }
         }
         let [keys, values] = [keys, values].map(|size| size.unwrap_or(Size::exactly(0)));
-        self.known[id.index()].entries = Some(Entries { is_list, keys, values });
+        self.known[id.index()].entries = Some(EntrySizes { is_list, keys, values });
         cost
     }
 
@@ -216,7 +216,7 @@ impl<'a> Estimator<'a> {
             _ => (Some(turns), self.entries(step)),
         };
         self.scope.truncate(outer);
-        self.known[id.index()] = Known { path: Path::default(), size, entries };
+        self.known[id.index()] = Known { path: SizePath::default(), size, entries };
         setup.saturating_add(finish).saturating_add(turns.max.saturating_mul(turn))
     }
 
@@ -268,11 +268,11 @@ impl<'a> Estimator<'a> {
     }
 
     fn local_at(&self, id: ExprId) -> Option<Known> {
-        let Meaning::Variable(name) = self.checked.meaning(id) else { return None };
+        let ExprMeaning::Variable(name) = self.checked.meaning(id) else { return None };
         Some(self.local(name)?.known)
     }
 
-    fn entries(&self, id: ExprId) -> Option<Entries> {
+    fn entries(&self, id: ExprId) -> Option<EntrySizes> {
         let own = self.known[id.index()].entries;
         self.tracks_entries.then(|| own.or_else(|| self.local_at(id)?.entries))?
     }

@@ -3,18 +3,18 @@
 //! Upstream: cel-go's `interpreter/interpretable.go` (`evalFold`).
 
 use super::machine::Machine;
-use super::node::{Loop, Node};
+use super::node::{Loop, PlanNode};
 use crate::cost::LIST_COST;
 use crate::value::{Table, fail};
 use crate::{EvalError, List, MacroKind, Outcome, Value};
 
-enum Range<'a> {
+enum LoopRange<'a> {
     List(List<'a>),
     Map(Vec<(Value<'a>, Outcome<'a>)>),
 }
 
 /// What a loop that visits every item has gathered.
-enum Gathered<'a> {
+enum Accumulator<'a> {
     Count(usize),
     List(Vec<Value<'a>>),
     Map(Table<'a>),
@@ -23,7 +23,7 @@ enum Gathered<'a> {
 impl<'a> Machine<'a> {
     #[inline(never)]
     pub(super) fn looped(&mut self, looped: &'a Loop) -> Outcome<'a> {
-        let range = Range::of(self.eval(&looped.range)?, looped)?;
+        let range = LoopRange::of(self.eval(&looped.range)?, looped)?;
         // For reading the accumulator at the end.
         self.cost += 1;
         match looped.kind {
@@ -33,11 +33,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn enter(&mut self, looped: &Loop, range: &Range<'a>, index: usize) {
+    fn enter(&mut self, looped: &Loop, range: &LoopRange<'a>, index: usize) {
         let (first, second) = match range {
-            Range::List(list) if looped.value_slot.is_none() => (list.at(index), None),
-            Range::List(list) => (Ok(index.into()), Some(list.at(index))),
-            Range::Map(entries) => (Ok(entries[index].0.clone()), Some(entries[index].1.clone())),
+            LoopRange::List(list) if looped.value_slot.is_none() => (list.at(index), None),
+            LoopRange::List(list) => (Ok(index.into()), Some(list.at(index))),
+            LoopRange::Map(entries) => {
+                (Ok(entries[index].0.clone()), Some(entries[index].1.clone()))
+            }
         };
         self.slots[looped.key_slot] = Some(first);
         if let Some(slot) = looped.value_slot {
@@ -48,7 +50,7 @@ impl<'a> Machine<'a> {
     fn quantify(
         &mut self,
         looped: &'a Loop,
-        range: &Range<'a>,
+        range: &LoopRange<'a>,
         decisive: bool,
     ) -> Result<bool, EvalError> {
         let condition_cost = 2 + u64::from(decisive);
@@ -71,13 +73,13 @@ impl<'a> Machine<'a> {
     }
 
     /// An error does not end the loop: one in a filter replaces an earlier one, one in a body does not.
-    fn gather(&mut self, looped: &'a Loop, range: &Range<'a>) -> Outcome<'a> {
+    fn gather(&mut self, looped: &'a Loop, range: &LoopRange<'a>) -> Outcome<'a> {
         let (mut gathered, filter) = match looped.kind {
-            MacroKind::ExistsOne => (Gathered::Count(0), Some(&looped.body)),
+            MacroKind::ExistsOne => (Accumulator::Count(0), Some(&looped.body)),
             MacroKind::Filter | MacroKind::Map => {
-                (Gathered::List(Vec::new()), looped.filter.as_ref())
+                (Accumulator::List(Vec::new()), looped.filter.as_ref())
             }
-            _ => (Gathered::Map(Table::new()), looped.filter.as_ref()),
+            _ => (Accumulator::Map(Table::new()), looped.filter.as_ref()),
         };
         let mut failure = None;
         for index in 0..range.len() {
@@ -98,25 +100,26 @@ impl<'a> Machine<'a> {
         failure.map_or_else(|| self.finish(gathered), Err)
     }
 
-    fn finish(&mut self, gathered: Gathered<'a>) -> Outcome<'a> {
-        self.cost += u64::from(matches!(gathered, Gathered::Count(_)));
+    fn finish(&mut self, gathered: Accumulator<'a>) -> Outcome<'a> {
+        self.cost += u64::from(matches!(gathered, Accumulator::Count(_)));
         self.built(match gathered {
-            Gathered::Count(count) => Value::Bool(count == 1),
-            Gathered::List(values) => values.into(),
-            Gathered::Map(table) => table.into(),
+            Accumulator::Count(count) => Value::Bool(count == 1),
+            Accumulator::List(values) => values.into(),
+            Accumulator::Map(table) => table.into(),
         })
     }
 
-    fn take(&mut self, looped: &'a Loop, gathered: &mut Gathered<'a>) -> Result<(), EvalError> {
+    fn take(&mut self, looped: &'a Loop, gathered: &mut Accumulator<'a>) -> Result<(), EvalError> {
         // For reading the accumulator, and for the call that adds to it.
         self.cost += 2;
         match gathered {
-            Gathered::Count(count) => *count += 1,
-            Gathered::List(values) => {
-                self.cost += if matches!(looped.body, Node::Constant(_)) { 0 } else { LIST_COST };
+            Accumulator::Count(count) => *count += 1,
+            Accumulator::List(values) => {
+                self.cost +=
+                    if matches!(looped.body, PlanNode::Constant(_)) { 0 } else { LIST_COST };
                 values.push(self.eval(&looped.body)?);
             }
-            Gathered::Map(table) => {
+            Accumulator::Map(table) => {
                 let value = self.eval(&looped.body)?;
                 self.insert(looped, table, value)?;
             }
@@ -149,7 +152,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-impl<'a> Range<'a> {
+impl<'a> LoopRange<'a> {
     fn of(value: Value<'a>, looped: &Loop) -> Result<Self, EvalError> {
         let go_type = match value {
             Value::List(list) => return Ok(Self::List(list)),

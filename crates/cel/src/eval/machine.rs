@@ -4,10 +4,10 @@
 
 use smallvec::SmallVec;
 
-use super::node::{Call, Callee, Element, Node};
+use super::node::{Callee, PlanNode, PlannedCall, PlannedElement};
 use crate::cost::{Charge, LIST_COST, MAP_COST, MESSAGE_COST, comparing_strings};
 use crate::library::Message;
-use crate::value::{Footprint, Key, Table, fail};
+use crate::value::{Footprint, ScalarKey, Table, fail};
 use crate::{EvalError, Outcome, Text, Value, library};
 
 /// Our limit on the bytes that one evaluation builds or compares in values of its own making.
@@ -61,46 +61,46 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn eval(&mut self, node: &'a Node) -> Outcome<'a> {
+    pub fn eval(&mut self, node: &'a PlanNode) -> Outcome<'a> {
         match node {
-            Node::Constant(Value::String(text)) => Ok(Text::Borrowed(text).into()),
-            Node::Constant(value) => Ok(value.clone()),
-            Node::Path(path) => self.path(path),
-            Node::Not(_) | Node::Logical { .. } | Node::Equals { .. } => {
+            PlanNode::Constant(Value::String(text)) => Ok(Text::Borrowed(text).into()),
+            PlanNode::Constant(value) => Ok(value.clone()),
+            PlanNode::Path(path) => self.path(path),
+            PlanNode::Not(_) | PlanNode::Logical { .. } | PlanNode::Equals { .. } => {
                 self.test(node).map(Value::Bool)
             }
-            Node::Member(item, members) => self
+            PlanNode::Member(item, members) => self
                 .eval(item)
-                .map(|item| Key::of(&item).is_some_and(|key| members.contains(&key)).into()),
-            Node::Fallback { unwraps, is_strict, operands } => {
+                .map(|item| ScalarKey::of(&item).is_some_and(|key| members.contains(&key)).into()),
+            PlanNode::Fallback { unwraps, is_strict, operands } => {
                 self.fallback(*unwraps, *is_strict, operands)
             }
-            Node::Call(call) => self.call(call),
-            Node::List(elements) => self.list(elements),
-            Node::Map(entries) => self.map(entries),
-            Node::Message(message, fields) => self.message(*message, fields),
-            Node::Loop(looped) => self.looped(looped),
-            Node::Bind(slot, parts) => self.bind(*slot, parts),
-            Node::Unknown(args, error) => self.unknown(args, error),
+            PlanNode::Call(call) => self.call(call),
+            PlanNode::List(elements) => self.list(elements),
+            PlanNode::Map(entries) => self.map(entries),
+            PlanNode::Message(message, fields) => self.message(*message, fields),
+            PlanNode::Loop(looped) => self.looped(looped),
+            PlanNode::Bind(slot, parts) => self.bind(*slot, parts),
+            PlanNode::Unknown(args, error) => self.unknown(args, error),
         }
     }
 
     /// Evaluates what must be a bool.
-    pub fn test(&mut self, node: &'a Node) -> Result<bool, EvalError> {
+    pub fn test(&mut self, node: &'a PlanNode) -> Result<bool, EvalError> {
         match node {
-            Node::Not(operand) => {
+            PlanNode::Not(operand) => {
                 self.cost += 1;
                 self.test(operand).map(|value| !value)
             }
-            Node::Logical { decisive, terms } => self.logical(*decisive, terms),
-            Node::Equals { negated, operands } => self.equals(*negated, operands),
-            Node::Constant(Value::Bool(value)) => Ok(*value),
-            Node::Path(path) => self.test_path(path),
+            PlanNode::Logical { decisive, terms } => self.logical(*decisive, terms),
+            PlanNode::Equals { negated, operands } => self.equals(*negated, operands),
+            PlanNode::Constant(Value::Bool(value)) => Ok(*value),
+            PlanNode::Path(path) => self.test_path(path),
             _ => self.eval(node)?.as_bool().ok_or_else(EvalError::no_overload),
         }
     }
 
-    fn logical(&mut self, decisive: bool, terms: &'a [Node]) -> Result<bool, EvalError> {
+    fn logical(&mut self, decisive: bool, terms: &'a [PlanNode]) -> Result<bool, EvalError> {
         let mut undecided = Ok(!decisive);
         for term in terms {
             match self.test(term) {
@@ -113,7 +113,11 @@ impl<'a> Machine<'a> {
         undecided
     }
 
-    fn equals(&mut self, negated: bool, [left, right]: &'a [Node; 2]) -> Result<bool, EvalError> {
+    fn equals(
+        &mut self,
+        negated: bool,
+        [left, right]: &'a [PlanNode; 2],
+    ) -> Result<bool, EvalError> {
         let before = self.cost;
         if let Some(left) = self.string_at(left)
             && let Some(right) = self.string_at(right)
@@ -138,7 +142,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A call is charged even if its operand fails.
-    fn operand(&mut self, node: &'a Node) -> Outcome<'a> {
+    fn operand(&mut self, node: &'a PlanNode) -> Outcome<'a> {
         self.eval(node).inspect_err(|_| self.cost += 1)
     }
 
@@ -146,7 +150,7 @@ impl<'a> Machine<'a> {
         &mut self,
         unwraps: bool,
         is_strict: bool,
-        [first, second]: &'a [Node; 2],
+        [first, second]: &'a [PlanNode; 2],
     ) -> Outcome<'a> {
         match self.eval(first)? {
             Value::Optional(None) => self.eval(second),
@@ -158,13 +162,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn bind(&mut self, slot: usize, [value, result]: &'a [Node; 2]) -> Outcome<'a> {
+    fn bind(&mut self, slot: usize, [value, result]: &'a [PlanNode; 2]) -> Outcome<'a> {
         self.slots[slot] = Some(self.eval(value));
         self.eval(result)
     }
 
     #[inline(never)]
-    fn unknown(&mut self, args: &'a [Node], error: &EvalError) -> Outcome<'a> {
+    fn unknown(&mut self, args: &'a [PlanNode], error: &EvalError) -> Outcome<'a> {
         let values = args.iter().map(|arg| self.eval(arg)).collect::<Result<Vec<_>, _>>()?;
         match values.first() {
             Some(Value::String(_) | Value::Duration(_) | Value::Timestamp(_)) => {
@@ -175,7 +179,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn call(&mut self, call: &'a Call) -> Outcome<'a> {
+    fn call(&mut self, call: &'a PlannedCall) -> Outcome<'a> {
         let mut args = SmallVec::<[Value<'a>; 3]>::new();
         for arg in &call.args {
             args.push(self.operand(arg)?);
@@ -183,7 +187,7 @@ impl<'a> Machine<'a> {
         self.apply(call, &args)
     }
 
-    fn apply(&mut self, call: &Call, args: &[Value<'a>]) -> Outcome<'a> {
+    fn apply(&mut self, call: &PlannedCall, args: &[Value<'a>]) -> Outcome<'a> {
         if call.charge != Charge::Unit {
             args.iter().try_for_each(|arg| self.handle(arg))?;
         }
@@ -206,7 +210,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn list(&mut self, elements: &'a [Element]) -> Outcome<'a> {
+    fn list(&mut self, elements: &'a [PlannedElement]) -> Outcome<'a> {
         self.cost += LIST_COST;
         let mut values = Vec::with_capacity(elements.len());
         for element in elements {
@@ -216,7 +220,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn map(&mut self, entries: &'a [(Node, Element)]) -> Outcome<'a> {
+    fn map(&mut self, entries: &'a [(PlanNode, PlannedElement)]) -> Outcome<'a> {
         self.cost += MAP_COST;
         let mut pairs = Vec::with_capacity(entries.len());
         for (key, element) in entries {
@@ -230,7 +234,7 @@ impl<'a> Machine<'a> {
     fn message(
         &mut self,
         message: Message,
-        fields: &'a [(Value<'static>, Element)],
+        fields: &'a [(Value<'static>, PlannedElement)],
     ) -> Outcome<'a> {
         self.cost += MESSAGE_COST;
         let mut set = Vec::with_capacity(fields.len());
@@ -243,7 +247,7 @@ impl<'a> Machine<'a> {
 
     fn element(
         &mut self,
-        element: &'a Element,
+        element: &'a PlannedElement,
         key: Option<&Value<'a>>,
     ) -> Result<Option<Value<'a>>, EvalError> {
         let value = self.eval(&element.value)?;

@@ -18,7 +18,7 @@ use machine::Machine;
 /// An expression that is ready to run, any number of times and on any thread.
 #[derive(Debug)]
 pub struct CelProgram {
-    root: node::Node,
+    root: node::PlanNode,
     /// The variables that the caller provides, each with its slot.
     globals: Vec<(Box<str>, usize)>,
     slots: usize,

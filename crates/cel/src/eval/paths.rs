@@ -5,15 +5,15 @@
 use serde_json::Value as Json;
 
 use super::machine::Machine;
-use super::node::{Node, Path, Selector, Start, Step};
-use crate::value::{Key, fail};
+use super::node::{PathStep, PlanNode, PlannedPath, Start, StepSelector};
+use crate::value::{ScalarKey, fail};
 use crate::{EvalError, List, Map, Outcome, Shape, ShapeKind, Text, Value};
 
 impl<'a> Machine<'a> {
     /// The usual path, `variable.a.b` through objects of a schema, followed without making any value.
     /// `Some(None)` if the last field is absent, and `None` if it is another sort of path. Charges nothing.
     #[inline]
-    pub(super) fn peek(&self, path: &'a Path) -> Option<Option<(&'a Json, &'a Shape)>> {
+    pub(super) fn peek(&self, path: &'a PlannedPath) -> Option<Option<(&'a Json, &'a Shape)>> {
         let Start::Slot(slot, _) = path.start else { return None };
         let Some(Ok(Value::Map(Map::Plain(mut fields, mut kind)))) = self.slots[slot] else {
             return None;
@@ -21,7 +21,7 @@ impl<'a> Machine<'a> {
         let mut steps = path.dotted.is_empty().then_some(&path.steps)?.iter();
         loop {
             let (
-                Step { selector: Selector::Field(field), is_optional: false },
+                PathStep { selector: StepSelector::Field(field), is_optional: false },
                 ShapeKind::Object(declared),
             ) = (steps.next()?, kind)
             else {
@@ -38,7 +38,7 @@ impl<'a> Machine<'a> {
 
     /// Evaluates a path that must give a bool.
     #[inline]
-    pub(super) fn test_path(&mut self, path: &'a Path) -> Result<bool, EvalError> {
+    pub(super) fn test_path(&mut self, path: &'a PlannedPath) -> Result<bool, EvalError> {
         if path.is_test
             && let Some(found) = self.peek(path)
         {
@@ -49,7 +49,7 @@ impl<'a> Machine<'a> {
             (&path.start, &path.steps[..])
         {
             let branch = if self.test(condition)? { then } else { otherwise };
-            if !matches!(branch, Node::Path(inner) if !inner.is_test) {
+            if !matches!(branch, PlanNode::Path(inner) if !inner.is_test) {
                 return self.test(branch);
             }
             return self.nested(branch)?.as_bool().ok_or_else(EvalError::no_overload);
@@ -59,10 +59,10 @@ impl<'a> Machine<'a> {
 
     /// The string that a usual path leads to, charged for.
     #[inline]
-    pub(super) fn string_at(&mut self, node: &'a Node) -> Option<&'a str> {
+    pub(super) fn string_at(&mut self, node: &'a PlanNode) -> Option<&'a str> {
         let path = match node {
-            Node::Constant(Value::String(text)) => return Some(text),
-            Node::Path(path) if !path.is_test => path,
+            PlanNode::Constant(Value::String(text)) => return Some(text),
+            PlanNode::Path(path) if !path.is_test => path,
             _ => return None,
         };
         let (Json::String(text), Shape { kind: ShapeKind::String, .. }) = self.peek(path)?? else {
@@ -73,7 +73,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn path(&mut self, path: &'a Path) -> Outcome<'a> {
+    pub(super) fn path(&mut self, path: &'a PlannedPath) -> Outcome<'a> {
         if !path.is_test
             && let Some(Some((json, shape))) = self.peek(path)
         {
@@ -85,11 +85,11 @@ impl<'a> Machine<'a> {
     }
 
     /// A path that is a branch or an index is charged for its steps alone.
-    fn nested(&mut self, node: &'a Node) -> Outcome<'a> {
-        if let Node::Path(path) = node { self.follow(path) } else { self.eval(node) }
+    fn nested(&mut self, node: &'a PlanNode) -> Outcome<'a> {
+        if let PlanNode::Path(path) = node { self.follow(path) } else { self.eval(node) }
     }
 
-    fn follow(&mut self, path: &'a Path) -> Outcome<'a> {
+    fn follow(&mut self, path: &'a PlannedPath) -> Outcome<'a> {
         let mut dotted = path.dotted.iter().enumerate().rev();
         if let Some((last, value)) =
             dotted.find_map(|(step, &slot)| Some((step, self.slots[slot].clone()?)))
@@ -109,7 +109,7 @@ impl<'a> Machine<'a> {
         if path.steps.is_empty() { start } else { self.steps(start?, &path.steps, path.is_test) }
     }
 
-    fn steps(&mut self, mut value: Value<'a>, steps: &'a [Step], is_test: bool) -> Outcome<'a> {
+    fn steps(&mut self, mut value: Value<'a>, steps: &'a [PathStep], is_test: bool) -> Outcome<'a> {
         let absent = || Ok(if is_test { Value::Bool(false) } else { Value::Optional(None) });
         let mut is_optional = false;
         for (index, step) in steps.iter().enumerate() {
@@ -138,17 +138,17 @@ impl<'a> Machine<'a> {
     fn step(
         &mut self,
         holder: &Value<'a>,
-        step: &'a Step,
+        step: &'a PathStep,
         may_be_absent: bool,
     ) -> Option<Outcome<'a>> {
         match (holder, &step.selector) {
-            (Value::Map(map), Selector::Field(field)) => map
+            (Value::Map(map), StepSelector::Field(field)) => map
                 .field(field)
                 .or_else(|| (!may_be_absent).then(|| fail!("no such key: {}", field.written))),
-            (_, Selector::Field(field)) => {
+            (_, StepSelector::Field(field)) => {
                 member(holder, &Text::Borrowed(&field.written).into(), may_be_absent)
             }
-            (_, Selector::Index(node)) => match self.nested(node) {
+            (_, StepSelector::Index(node)) => match self.nested(node) {
                 Ok(key) => member(holder, &key, may_be_absent),
                 failure => Some(failure),
             },
@@ -169,8 +169,8 @@ fn member<'a>(holder: &Value<'a>, key: &Value<'a>, may_be_absent: bool) -> Optio
 }
 
 fn item<'a>(list: &List<'a>, key: &Value<'a>) -> Result<Option<Value<'a>>, EvalError> {
-    let index = match Key::of(key) {
-        Some(Key::Integer(index)) if i64::try_from(index).is_ok() => index,
+    let index = match ScalarKey::of(key) {
+        Some(ScalarKey::Integer(index)) if i64::try_from(index).is_ok() => index,
         _ if key.as_double().is_some() => return fail!("unsupported index value {key} in list"),
         _ => return fail!("unsupported index type '{}' in list", key.type_name()),
     };
@@ -183,10 +183,10 @@ fn item<'a>(list: &List<'a>, key: &Value<'a>) -> Result<Option<Value<'a>>, EvalE
 
 /// cel-go gives the longest name that it tried.
 #[cold]
-fn unbound<'a>(name: &str, steps: &[Step]) -> Outcome<'a> {
+fn unbound<'a>(name: &str, steps: &[PathStep]) -> Outcome<'a> {
     let fields = steps.iter().map_while(|step| match &step.selector {
-        Selector::Field(field) => Some(&*field.written),
-        Selector::Index(_) => None,
+        StepSelector::Field(field) => Some(&*field.written),
+        StepSelector::Index(_) => None,
     });
     fail!(
         "no such attribute(s): {}",

@@ -8,13 +8,15 @@ use smallvec::SmallVec;
 
 use super::CelProgram;
 use super::machine::table;
-use super::node::{Call, Callee, Element, Loop, Node, Path, Selector, Start, Step};
-use crate::check::Meaning;
+use super::node::{
+    Callee, Loop, PathStep, PlanNode, PlannedCall, PlannedElement, PlannedPath, Start, StepSelector,
+};
+use crate::check::ExprMeaning;
 use crate::cost::Charge;
 use crate::environment::CelGo;
-use crate::library::regex::Search;
+use crate::library::regex::PatternSearch;
 use crate::library::{self, Message, Overload};
-use crate::value::{Field, Key, fail};
+use crate::value::{Field, ScalarKey, fail};
 use crate::{
     Ast, CheckedExpression, Comprehension, Environment, EvalError, Expr, ExprId, MacroCall,
     MacroKind, Type, Value, operator,
@@ -46,7 +48,7 @@ struct Planner<'a> {
     slots: usize,
 }
 
-type Planned = Result<Node, EvalError>;
+type Planned = Result<PlanNode, EvalError>;
 type Overloads = SmallVec<[&'static Overload; 2]>;
 
 const CONVERSIONS: [&str; 10] =
@@ -58,7 +60,7 @@ impl<'a> Planner<'a> {
             return Ok(named);
         }
         match &self.ast[id] {
-            Expr::Literal(literal) => Ok(Node::Constant(Value::from_literal(literal))),
+            Expr::Literal(literal) => Ok(PlanNode::Constant(Value::from_literal(literal))),
             Expr::Ident(name) => Ok(self.variable(name.trim_start_matches('.'))),
             Expr::Select { operand, field } => self.select(id, *operand, field, false),
             Expr::Has { operand, field } => self.select(id, *operand, field, true),
@@ -74,10 +76,10 @@ impl<'a> Planner<'a> {
     }
 
     /// A name, dotted or not, that stands for a type or for a checked variable.
-    fn named(&mut self, id: ExprId) -> Option<Node> {
+    fn named(&mut self, id: ExprId) -> Option<PlanNode> {
         let type_name = match self.checked.map(|checked| checked.meaning(id)) {
-            Some(Meaning::Variable(name)) => return Some(self.variable(name)),
-            Some(Meaning::Type(name)) => name,
+            Some(ExprMeaning::Variable(name)) => return Some(self.variable(name)),
+            Some(ExprMeaning::Type(name)) => name,
             Some(_) => return None,
             None => {
                 let first = self.ast.leading_name(id)?;
@@ -88,14 +90,14 @@ impl<'a> Planner<'a> {
                 Type::named(self.environment, &self.ast.dotted_name(id)?)?.runtime_name()
             }
         };
-        Some(Node::Constant(Value::Type(type_name)))
+        Some(PlanNode::Constant(Value::Type(type_name)))
     }
 
     fn local(&self, name: &str) -> Option<usize> {
         self.scope.iter().rfind(|(known, _)| *known == name).map(|(_, slot)| *slot)
     }
 
-    fn variable(&mut self, name: &str) -> Node {
+    fn variable(&mut self, name: &str) -> PlanNode {
         let slot = self.local(name).unwrap_or_else(|| self.global(name));
         path(Start::Slot(slot, name.into()))
     }
@@ -120,10 +122,11 @@ impl<'a> Planner<'a> {
     }
 
     fn select(&mut self, id: ExprId, operand: ExprId, field: &str, is_test: bool) -> Planned {
-        let step = Step { selector: Selector::Field(Field::new(field)), is_optional: false };
+        let step =
+            PathStep { selector: StepSelector::Field(Field::new(field)), is_optional: false };
         let mut node = extended(self.node(operand)?, step, is_test);
         if self.checked.is_none()
-            && let Node::Path(path) = &mut node
+            && let PlanNode::Path(path) = &mut node
             && self.ast.leading_name(id).is_some_and(|name| self.local(name).is_none())
         {
             path.dotted.extend(self.ast.dotted_name(id).map(|name| self.global(&name)));
@@ -147,7 +150,13 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn function(&self, id: ExprId, call: &crate::Call, name: &str, mut args: Vec<Node>) -> Planned {
+    fn function(
+        &self,
+        id: ExprId,
+        call: &crate::Call,
+        name: &str,
+        mut args: Vec<PlanNode>,
+    ) -> Planned {
         let resolved = self.checked.map_or(&[][..], |checked| checked.resolved_call(id, call).0);
         let mut overloads: Overloads = match resolved {
             [only] => [*only].into_iter().collect(),
@@ -158,7 +167,7 @@ impl<'a> Planner<'a> {
             return fail!("no such overload: {name}({operands})");
         }
         let Some(first) = overloads.first() else {
-            return Ok(Node::Unknown(args, format!("no such overload: {name}").into()));
+            return Ok(PlanNode::Unknown(args, format!("no such overload: {name}").into()));
         };
         // cel-go knows what to charge only if it knows the overload; Kubernetes goes by the name.
         let charge = match resolved {
@@ -175,32 +184,34 @@ impl<'a> Planner<'a> {
             let is_empty = members.is_empty();
             let item = Box::new(args.swap_remove(0));
             return Ok(if is_empty {
-                Node::Constant(false.into())
+                PlanNode::Constant(false.into())
             } else {
-                Node::Member(item, members)
+                PlanNode::Member(item, members)
             });
         }
-        let callee = match (Search::named(name), &args[..]) {
-            (Some(search), [_, Node::Constant(Value::String(text)), ..]) => {
+        let callee = match (PatternSearch::named(name), &args[..]) {
+            (Some(search), [_, PlanNode::Constant(Value::String(text)), ..]) => {
                 Callee::Pattern(search, Pattern::new(text).map_err(|error| error.to_string())?)
             }
-            (_, [Node::Constant(value)]) if CONVERSIONS.contains(&name) => {
+            (_, [PlanNode::Constant(value)]) if CONVERSIONS.contains(&name) => {
                 return library::dispatch(&overloads, std::slice::from_ref(value))
-                    .map(Node::Constant);
+                    .map(PlanNode::Constant);
             }
             _ => Callee::Overloads(overloads),
         };
-        Ok(Node::Call(Box::new(Call { callee, args, charge })))
+        Ok(PlanNode::Call(Box::new(PlannedCall { callee, args, charge })))
     }
 
     fn list(&mut self, elements: &[crate::Element]) -> Planned {
         let mut planned = Vec::with_capacity(elements.len());
         for element in elements {
-            planned
-                .push(Element { value: self.node(element.value)?, is_optional: element.optional });
+            planned.push(PlannedElement {
+                value: self.node(element.value)?,
+                is_optional: element.optional,
+            });
         }
-        let constants: Option<Vec<_>> = planned.iter().map(Element::constant).collect();
-        Ok(constants.map_or(Node::List(planned), |values| Node::Constant(values.into())))
+        let constants: Option<Vec<_>> = planned.iter().map(PlannedElement::constant).collect();
+        Ok(constants.map_or(PlanNode::List(planned), |values| PlanNode::Constant(values.into())))
     }
 
     fn map(&mut self, entries: &[crate::Entry]) -> Planned {
@@ -209,12 +220,12 @@ impl<'a> Planner<'a> {
             let key = self.node(entry.key)?;
             planned.push((
                 key,
-                Element { value: self.node(entry.value)?, is_optional: entry.optional },
+                PlannedElement { value: self.node(entry.value)?, is_optional: entry.optional },
             ));
         }
         let constants: Option<Vec<_>> =
             planned.iter().map(|(key, value)| Some((constant(key)?, value.constant()?))).collect();
-        Ok(constants.map_or(Node::Map(planned), |entries| Node::Constant(table(entries))))
+        Ok(constants.map_or(PlanNode::Map(planned), |entries| PlanNode::Constant(table(entries))))
     }
 
     fn message(&mut self, name: &str, fields: &[crate::Initializer]) -> Planned {
@@ -222,10 +233,12 @@ impl<'a> Planner<'a> {
         let mut planned = Vec::with_capacity(fields.len());
         for crate::Initializer { field, element, .. } in fields {
             let value = self.node(element.value)?;
-            planned
-                .push((field.to_string().into(), Element { value, is_optional: element.optional }));
+            planned.push((
+                field.to_string().into(),
+                PlannedElement { value, is_optional: element.optional },
+            ));
         }
-        Ok(Node::Message(message, planned))
+        Ok(PlanNode::Message(message, planned))
     }
 
     fn looped(&mut self, call: &'a MacroCall) -> Planned {
@@ -239,7 +252,7 @@ impl<'a> Planner<'a> {
             filter = Some(std::mem::replace(&mut body, self.variable(&call.variables[0])));
         }
         self.scope.truncate(outer);
-        Ok(Node::Loop(Box::new(Loop {
+        Ok(PlanNode::Loop(Box::new(Loop {
             kind: call.kind,
             range,
             key_slot,
@@ -254,7 +267,7 @@ impl<'a> Planner<'a> {
         let slot = self.declare(&comprehension.accumulator);
         let result = self.node(comprehension.result)?;
         self.scope.pop();
-        Ok(Node::Bind(slot, Box::new([value, result])))
+        Ok(PlanNode::Bind(slot, Box::new([value, result])))
     }
 }
 
@@ -272,15 +285,19 @@ fn can_bind(overloads: &Overloads, operands: usize) -> bool {
 }
 
 /// The node of a function that the machine runs itself, or else the arguments back.
-fn special_form(name: &str, cel_go: CelGo, mut args: Vec<Node>) -> Result<Node, Vec<Node>> {
+fn special_form(
+    name: &str,
+    cel_go: CelGo,
+    mut args: Vec<PlanNode>,
+) -> Result<PlanNode, Vec<PlanNode>> {
     Ok(match name {
         operator::AND | operator::OR => logical(name == operator::OR, args),
-        operator::NOT => Node::Not(Box::new(args.swap_remove(0))),
+        operator::NOT => PlanNode::Not(Box::new(args.swap_remove(0))),
         operator::CONDITIONAL => path(Start::Conditional(args.try_into()?)),
         operator::EQUALS | operator::NOT_EQUALS => {
-            Node::Equals { negated: name == operator::NOT_EQUALS, operands: args.try_into()? }
+            PlanNode::Equals { negated: name == operator::NOT_EQUALS, operands: args.try_into()? }
         }
-        "or" | "orValue" => Node::Fallback {
+        "or" | "orValue" => PlanNode::Fallback {
             unwraps: name == "orValue",
             is_strict: cel_go == CelGo::From0_29,
             operands: args.try_into()?,
@@ -288,36 +305,41 @@ fn special_form(name: &str, cel_go: CelGo, mut args: Vec<Node>) -> Result<Node, 
         operator::INDEX | operator::OPTIONAL_INDEX | operator::OPTIONAL_SELECT => {
             let [operand, index] = args.try_into()?;
             let selector = match index {
-                Node::Constant(Value::String(name)) => Selector::Field(Field::new(&name)),
-                other => Selector::Index(other),
+                PlanNode::Constant(Value::String(name)) => StepSelector::Field(Field::new(&name)),
+                other => StepSelector::Index(other),
             };
-            extended(operand, Step { selector, is_optional: name != operator::INDEX }, false)
+            extended(operand, PathStep { selector, is_optional: name != operator::INDEX }, false)
         }
         _ => return Err(args),
     })
 }
 
-fn logical(decisive: bool, args: Vec<Node>) -> Node {
+fn logical(decisive: bool, args: Vec<PlanNode>) -> PlanNode {
     let mut terms = Vec::new();
     for arg in args {
         match arg {
-            Node::Logical { decisive: inner, terms: more } if inner == decisive => {
+            PlanNode::Logical { decisive: inner, terms: more } if inner == decisive => {
                 terms.extend(more)
             }
             other => terms.push(other),
         }
     }
-    Node::Logical { decisive, terms }
+    PlanNode::Logical { decisive, terms }
 }
 
-fn path(start: Start) -> Node {
-    Node::Path(Box::new(Path { start, steps: Vec::new(), dotted: Vec::new(), is_test: false }))
+fn path(start: Start) -> PlanNode {
+    PlanNode::Path(Box::new(PlannedPath {
+        start,
+        steps: Vec::new(),
+        dotted: Vec::new(),
+        is_test: false,
+    }))
 }
 
-fn extended(operand: Node, step: Step, is_test: bool) -> Node {
+fn extended(operand: PlanNode, step: PathStep, is_test: bool) -> PlanNode {
     let mut path = match operand {
-        Node::Path(path) if !path.is_test => path,
-        other => Box::new(Path {
+        PlanNode::Path(path) if !path.is_test => path,
+        other => Box::new(PlannedPath {
             start: Start::Computed(other),
             steps: Vec::new(),
             dotted: Vec::new(),
@@ -326,23 +348,23 @@ fn extended(operand: Node, step: Step, is_test: bool) -> Node {
     };
     path.steps.push(step);
     path.is_test = is_test;
-    Node::Path(path)
+    PlanNode::Path(path)
 }
 
 /// The items of a literal list, if all are bools, numbers or strings.
-fn members(list: &Node) -> Option<HashSet<Key<'static>>> {
-    let Node::Constant(Value::List(list)) = list else { return None };
+fn members(list: &PlanNode) -> Option<HashSet<ScalarKey<'static>>> {
+    let PlanNode::Constant(Value::List(list)) = list else { return None };
     let is_simple = |item: &Value| {
         matches!(item, Value::Bool(_) | Value::String(_)) || item.as_double().is_some()
     };
-    list.iter().map(|item| Key::of(&item.ok().filter(is_simple)?)).collect()
+    list.iter().map(|item| ScalarKey::of(&item.ok().filter(is_simple)?)).collect()
 }
 
-fn constant(node: &Node) -> Option<Value<'static>> {
-    if let Node::Constant(value) = node { Some(value.clone()) } else { None }
+fn constant(node: &PlanNode) -> Option<Value<'static>> {
+    if let PlanNode::Constant(value) = node { Some(value.clone()) } else { None }
 }
 
-impl Element {
+impl PlannedElement {
     fn constant(&self) -> Option<Value<'static>> {
         constant(&self.value).filter(|_| !self.is_optional)
     }

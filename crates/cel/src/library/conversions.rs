@@ -9,14 +9,14 @@ use crdvet_golang::strconv;
 use crdvet_golang::time::{Time, TimeLayout, parse_duration};
 
 use super::operators::{signed, unsigned};
-use super::{A, Registry, Run, time};
+use super::{A, Implementation, Registry, time};
 use crate::cost::Charge;
 use crate::environment::CelGo;
 use crate::value::fail;
 use crate::{Outcome, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
-    let mut convert = |name, from: &[Type], to: Type, run: Run| {
+    let mut convert = |name, from: &[Type], to: Type, run: Implementation| {
         for from in from {
             let charge = match (from, &to) {
                 (Type::String, Bytes) => Charge::ToBytes,

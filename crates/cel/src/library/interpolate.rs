@@ -14,15 +14,15 @@ pub(super) fn declare(registry: &mut Registry) {
     let parameters = [Type::String, Type::list(Type::Dyn)];
     registry.library(Library::Kubernetes);
     registry
-        .method("format", &parameters, Type::String, |args| Dialect::English.format(args))
+        .method("format", &parameters, Type::String, |args| FormatDialect::English.format(args))
         .costs(Charge::Format);
     registry.library(Library::LatestStrings);
     registry
-        .method("format", &parameters, Type::String, |args| Dialect::Spec.format(args))
+        .method("format", &parameters, Type::String, |args| FormatDialect::Spec.format(args))
         .costs(Charge::Format);
 }
 
-pub(crate) enum Piece<'t> {
+pub(crate) enum FormatPiece<'t> {
     Text(&'t str),
     Clause(Clause),
 }
@@ -34,7 +34,7 @@ pub(crate) struct Clause {
 }
 
 /// The parts of a template. Stop at the first error.
-pub(crate) fn pieces(mut template: &str) -> impl Iterator<Item = Result<Piece<'_>, String>> {
+pub(crate) fn pieces(mut template: &str) -> impl Iterator<Item = Result<FormatPiece<'_>, String>> {
     std::iter::from_fn(move || {
         let rest = std::mem::take(&mut template);
         let piece = match rest.find('%') {
@@ -42,7 +42,7 @@ pub(crate) fn pieces(mut template: &str) -> impl Iterator<Item = Result<Piece<'_
             Some(0) => clause(&rest[1..]),
             next => {
                 let (text, after) = rest.split_at(next.unwrap_or(rest.len()));
-                Ok((Piece::Text(text), after))
+                Ok((FormatPiece::Text(text), after))
             }
         };
         Some(piece.map(|(piece, after)| {
@@ -53,10 +53,10 @@ pub(crate) fn pieces(mut template: &str) -> impl Iterator<Item = Result<Piece<'_
 }
 
 /// What follows a `%`.
-fn clause(text: &str) -> Result<(Piece<'_>, &str), String> {
+fn clause(text: &str) -> Result<(FormatPiece<'_>, &str), String> {
     let malformed = |cause: &str| format!("could not parse formatting clause: {cause}");
     if let Some(after) = text.strip_prefix('%') {
-        return Ok((Piece::Text("%"), after));
+        return Ok((FormatPiece::Text("%"), after));
     }
     let (precision, rest) = match text.strip_prefix('.') {
         None => (6, text),
@@ -77,7 +77,7 @@ fn clause(text: &str) -> Result<(Piece<'_>, &str), String> {
     match rest.chars().next() {
         None => Err("unexpected end of string".to_owned()),
         Some(verb) if "sdfebxXo".contains(verb) => {
-            Ok((Piece::Clause(Clause { verb, precision }), &rest[1..]))
+            Ok((FormatPiece::Clause(Clause { verb, precision }), &rest[1..]))
         }
         Some(other) => Err(malformed(&format!("unrecognized formatting clause \"{other}\""))),
     }
@@ -114,22 +114,22 @@ impl Clause {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Dialect {
+enum FormatDialect {
     English,
     Spec,
 }
 
 type Printed = Result<String, EvalError>;
 
-impl Dialect {
+impl FormatDialect {
     fn format<'a>(self, args: &[Value<'a>]) -> Outcome<'a> {
         let mut values = args[1].list()?.iter();
         let count = values.len();
         let mut text = String::new();
         for piece in pieces(args[0].text()?) {
             match piece? {
-                Piece::Text(literal) => text.push_str(literal),
-                Piece::Clause(clause) => {
+                FormatPiece::Text(literal) => text.push_str(literal),
+                FormatPiece::Clause(clause) => {
                     let value =
                         values.next().unwrap_or_else(|| fail!("index {count} out of range"))?;
                     text.push_str(&self.clause(clause, &value)?);

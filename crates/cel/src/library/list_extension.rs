@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 
 use Type::Int;
 
-use super::{A, Library, ORDERED, Registry, Run, within_limit};
+use super::{A, Implementation, Library, ORDERED, Registry, within_limit};
 use crate::cost::Charge;
 use crate::environment::CelGo;
 use crate::value::fail;
@@ -24,7 +24,9 @@ pub(super) fn declare(registry: &mut Registry) {
         .method("flatten", &[any_list(), Int], any_list(), flatten)
         .costs(Charge::Flatten)
         .shared();
-    for (cel_go, run) in [(CelGo::Until0_26, range as Run), (CelGo::From0_29, bounded_range)] {
+    for (cel_go, run) in
+        [(CelGo::Until0_26, range as Implementation), (CelGo::From0_29, bounded_range)]
+    {
         registry
             .function("lists.range", &[Int], Type::list(Int), run)
             .only_in(cel_go)

@@ -6,13 +6,13 @@ use std::cmp::Ordering;
 
 use Type::{Bool, Int};
 
-use super::{A, Library, ORDERED, Registry, Run, operators};
+use super::{A, Implementation, Library, ORDERED, Registry, operators};
 use crate::cost::{Charge, ServerCharge};
 use crate::value::fail;
 use crate::{EvalError, Outcome, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
-    let sets: [(&str, u64, Run); 3] = [
+    let sets: [(&str, u64, Implementation); 3] = [
         ("sets.contains", 1, |args| Ok(contains_all(&args[0], &args[1])?.into())),
         ("sets.equivalent", 2, |args| {
             Ok((contains_all(&args[0], &args[1])? && contains_all(&args[1], &args[0])?).into())
@@ -34,7 +34,7 @@ pub(super) fn declare(registry: &mut Registry) {
     }
 
     registry.library(Library::Kubernetes);
-    let mut traversal = |name, parameters: &[Type], result: &Type, run: Run| {
+    let mut traversal = |name, parameters: &[Type], result: &Type, run: Implementation| {
         registry.method(name, parameters, result.clone(), run).server_costs(ServerCharge::Traverse);
     };
     for of in &ORDERED {
@@ -43,7 +43,7 @@ pub(super) fn declare(registry: &mut Registry) {
         traversal("min", &list, of, |args| extreme("min", args, Ordering::Greater));
         traversal("max", &list, of, |args| extreme("max", args, Ordering::Less));
     }
-    let sums: [(Type, Run); 4] = [
+    let sums: [(Type, Implementation); 4] = [
         (Int, |args| sum(Value::Int(0), args)),
         (Type::Uint, |args| sum(Value::Uint(0), args)),
         (Type::Double, |args| sum(Value::Double(0.0), args)),

@@ -57,7 +57,7 @@ pub(crate) enum Library {
     Includes,
 }
 
-type Run = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
+type Implementation = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
 
 type Precondition = fn(&[Value<'_>]) -> Result<(), EvalError>;
 
@@ -77,7 +77,7 @@ pub(crate) struct Overload {
     cel_go: Option<CelGo>,
     /// What this overload refuses before it runs.
     precondition: Option<Precondition>,
-    run: Run,
+    run: Implementation,
 }
 
 /// The type variables of signatures.
@@ -195,7 +195,7 @@ impl Registry {
         name: &'static str,
         parameters: &[Type],
         result: Type,
-        run: Run,
+        run: Implementation,
     ) -> &mut Overload {
         let overloads = self.functions.entry(name).or_default();
         let position = overloads.len();
@@ -220,7 +220,7 @@ impl Registry {
         name: &'static str,
         parameters: &[Type],
         result: Type,
-        run: Run,
+        run: Implementation,
     ) -> &mut Overload {
         let overload = self.function(name, parameters, result, run);
         overload.is_method = true;

@@ -8,7 +8,7 @@ use Type::{Bool, Int, String as Str};
 use crdvet_golang::net::{parse_addr, parse_prefix};
 use crdvet_golang::strconv::quote;
 
-use super::{Library, Registry, Run};
+use super::{Implementation, Library, Registry};
 use crate::cost::ServerCharge;
 use crate::value::{Extension, fail};
 use crate::{EvalError, Opaque, Outcome, Type, Value};
@@ -25,7 +25,7 @@ pub struct Cidr {
 
 pub(super) fn declare(registry: &mut Registry) {
     registry.library(Library::Network);
-    let parsers: [(&str, Type, Run); 4] = [
+    let parsers: [(&str, Type, Implementation); 4] = [
         ("ip", IP, |args| Ok(Extension::Ip(ip(&args[0])?).into())),
         ("isIP", Bool, |args| Ok(ip(&args[0]).is_ok().into())),
         ("cidr", CIDR, |args| Ok(Extension::Cidr(cidr(&args[0])?).into())),
@@ -34,7 +34,8 @@ pub(super) fn declare(registry: &mut Registry) {
     for (name, result, run) in parsers {
         registry.function(name, &[Str], result, run).server_costs(ServerCharge::Parse);
     }
-    let is_canonical: Run = |args| Ok((ip(&args[0])?.to_string() == **args[0].text()?).into());
+    let is_canonical: Implementation =
+        |args| Ok((ip(&args[0])?.to_string() == **args[0].text()?).into());
     registry
         .function("ip.isCanonical", &[Str], Bool, is_canonical)
         .server_costs(ServerCharge::ParseTwice);

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 
 use Type::{Bool, Bytes, Double, Duration, Int, Timestamp, Uint};
 
-use super::{A, B, Library, ORDERED, Registry, Run, time, unsupported};
+use super::{A, B, Implementation, Library, ORDERED, Registry, time, unsupported};
 use crate::cost::Charge;
 use crate::value::fail;
 use crate::{EvalError, Outcome, Type, Value, operator};
@@ -55,7 +55,7 @@ fn declare_special_forms(registry: &mut Registry) {
 }
 
 fn declare_arithmetic(registry: &mut Registry) {
-    let mut closed = |name, types: &[Type], run: Run| {
+    let mut closed = |name, types: &[Type], run: Implementation| {
         for of in types {
             let charge = match of {
                 Type::String | Bytes => Charge::Concatenate,
@@ -82,7 +82,7 @@ fn declare_arithmetic(registry: &mut Registry) {
 }
 
 fn declare_comparisons(registry: &mut Registry) {
-    let comparisons: [(&str, Run); 4] = [
+    let comparisons: [(&str, Implementation); 4] = [
         (operator::LESS, |args| order(operator::LESS, args, Ordering::is_lt)),
         (operator::LESS_EQUALS, |args| order(operator::LESS_EQUALS, args, Ordering::is_le)),
         (operator::GREATER, |args| order(operator::GREATER, args, Ordering::is_gt)),

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use Type::{Bool, Int, String as Str};
 
 use super::decimal::Decimal;
-use super::{Library, Registry, Run};
+use super::{Implementation, Library, Registry};
 use crate::cost::ServerCharge;
 use crate::value::{Extension, fail};
 use crate::{EvalError, Opaque, Outcome, Type, Value};
@@ -35,8 +35,9 @@ enum Suffix {
 
 pub(super) fn declare(registry: &mut Registry) {
     registry.library(Library::Kubernetes);
-    let make: Run = |args| Ok(Extension::Quantity(Quantity::parse(args[0].text()?)?).into());
-    let is_valid: Run = |args| Ok(Quantity::parse(args[0].text()?).is_ok().into());
+    let make: Implementation =
+        |args| Ok(Extension::Quantity(Quantity::parse(args[0].text()?)?).into());
+    let is_valid: Implementation = |args| Ok(Quantity::parse(args[0].text()?).is_ok().into());
     registry.function("quantity", &[Str], QUANTITY, make).server_costs(ServerCharge::Parse);
     registry.function("isQuantity", &[Str], Bool, is_valid).server_costs(ServerCharge::Parse);
     registry

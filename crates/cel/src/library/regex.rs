@@ -22,24 +22,25 @@ pub(super) fn declare(registry: &mut Registry) {
 
     registry.library(Library::Kubernetes);
     registry
-        .method("find", &[Str, Str], Str, |args| late(Search::Find, args))
+        .method("find", &[Str, Str], Str, |args| late(PatternSearch::Find, args))
         .server_costs(ServerCharge::Find);
     for parameters in [&[Str, Str][..], &[Str, Str, Int]] {
-        let overload = registry
-            .method("findAll", parameters, Type::list(Str), |args| late(Search::FindAll, args));
+        let overload = registry.method("findAll", parameters, Type::list(Str), |args| {
+            late(PatternSearch::FindAll, args)
+        });
         overload.server_costs(ServerCharge::Find);
     }
 }
 
 /// A function whose second operand is a pattern.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Search {
+pub(crate) enum PatternSearch {
     Matches,
     Find,
     FindAll,
 }
 
-impl Search {
+impl PatternSearch {
     pub fn named(function: &str) -> Option<Self> {
         match function {
             "matches" => Some(Self::Matches),
@@ -66,11 +67,12 @@ fn matches<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     if args[0].as_str().is_none() {
         return unsupported("matches", &args[0]);
     }
-    Search::Matches.run(&Pattern::new(args[1].text()?).map_err(|error| error.to_string())?, args)
+    PatternSearch::Matches
+        .run(&Pattern::new(args[1].text()?).map_err(|error| error.to_string())?, args)
 }
 
 /// With a pattern that is known only now.
-fn late<'a>(search: Search, args: &[Value<'a>]) -> Outcome<'a> {
+fn late<'a>(search: PatternSearch, args: &[Value<'a>]) -> Outcome<'a> {
     search.run(
         &Pattern::new(args[1].text()?).map_err(|error| format!("Illegal regex: {error}"))?,
         args,

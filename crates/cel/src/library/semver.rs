@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use Type::{Bool, Int, String as Str};
 use crdvet_golang::strconv::{parse_uint, quote};
 
-use super::{Library, Registry, Run};
+use super::{Implementation, Library, Registry};
 use crate::cost::ServerCharge;
 use crate::value::Extension;
 use crate::{EvalError, Opaque, Type, Value};
@@ -29,7 +29,7 @@ enum Identifier {
 
 pub(super) fn declare(registry: &mut Registry) {
     registry.library(Library::Semver);
-    let make: Run = |args| Ok(Extension::Semver(parse(args)?).into());
+    let make: Implementation = |args| Ok(Extension::Semver(parse(args)?).into());
     for parameters in [&[Str][..], &[Str, Bool]] {
         registry.function("semver", parameters, SEMVER, make).server_costs(ServerCharge::Parse);
         let overload =

@@ -4,16 +4,16 @@
 
 use Type::{Bool, Int, String as Str};
 
-use super::{Library, Registry, Run, within_limit};
+use super::{Implementation, Library, Registry, within_limit};
 use crate::cost::{Charge, ServerCharge};
 use crate::environment::CelGo;
 use crate::value::fail;
 use crate::{EvalError, Outcome, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
-    let contains: Run = |args| Ok(args[0].text()?.contains(&**args[1].text()?).into());
+    let contains: Implementation = |args| Ok(args[0].text()?.contains(&**args[1].text()?).into());
     registry.method("contains", &[Str, Str], Bool, contains).costs(Charge::Contains).shared();
-    let affixes: [(&str, Run); 2] = [
+    let affixes: [(&str, Implementation); 2] = [
         ("startsWith", |args| Ok(args[0].text()?.starts_with(&**args[1].text()?).into())),
         ("endsWith", |args| Ok(args[0].text()?.ends_with(&**args[1].text()?).into())),
     ];
@@ -26,7 +26,7 @@ pub(super) fn declare(registry: &mut Registry) {
                 .shared();
         }
     }
-    let searches: [(&str, Run, Run); 2] = [
+    let searches: [(&str, Implementation, Implementation); 2] = [
         ("indexOf", index_of, |args| within_text(args, index_of)),
         ("lastIndexOf", last_index_of, |args| within_text(args, last_index_of)),
     ];
@@ -39,7 +39,7 @@ pub(super) fn declare(registry: &mut Registry) {
                 .server_costs(ServerCharge::Traverse);
         }
     }
-    let rewrites: [(&str, Run); 3] = [
+    let rewrites: [(&str, Implementation); 3] = [
         ("lowerAscii", |args| Ok(args[0].text()?.to_ascii_lowercase().into())),
         ("upperAscii", |args| Ok(args[0].text()?.to_ascii_uppercase().into())),
         ("trim", |args| args[0].text().map(|text| text.part(text.trim()).into())),
@@ -48,7 +48,7 @@ pub(super) fn declare(registry: &mut Registry) {
         registry.method(name, &[Str], Str, run).server_costs(ServerCharge::Rewrite);
     }
     // Each of these also comes without its last parameter.
-    let mut both = |name, parameters: &[Type], result: Type, run: Run, charge| {
+    let mut both = |name, parameters: &[Type], result: Type, run: Implementation, charge| {
         registry
             .method(name, &parameters[..parameters.len() - 1], result.clone(), run)
             .server_costs(charge);
@@ -116,7 +116,7 @@ fn last_index_of<'a>(args: &[Value<'a>]) -> Outcome<'a> {
 }
 
 /// Keeps the search for an empty string, which otherwise gives its offset back, inside the text.
-fn within_text<'a>(args: &[Value<'a>], search: Run) -> Outcome<'a> {
+fn within_text<'a>(args: &[Value<'a>], search: Implementation) -> Outcome<'a> {
     let length = args[0].text()?.chars().count() as i64;
     match args[2].int()? {
         offset @ ..0 => Err(out_of_range(offset)),

@@ -8,7 +8,7 @@ use crdvet_golang::time::Time;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-use super::{Registry, Run};
+use super::{Implementation, Registry};
 use crate::environment::CelGo;
 use crate::value::fail;
 use crate::{EvalError, Outcome, Type, Value};
@@ -19,7 +19,7 @@ pub(super) const SECOND: i64 = 1_000_000_000;
 const ERA: i64 = 146_097 * 86_400;
 
 pub(super) fn declare(registry: &mut Registry) {
-    let parts: [(&str, Run); 10] = [
+    let parts: [(&str, Implementation); 10] = [
         ("getFullYear", |args| {
             local(args).map(|(time, eras)| (i64::from(time.year()) + 400 * eras).into())
         }),

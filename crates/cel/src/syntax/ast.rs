@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 #[derive(Clone, Debug)]
 pub struct Ast {
     pub(super) source: String,
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<AstNode>,
     pub(super) root: ExprId,
 }
 
@@ -19,7 +19,7 @@ pub struct Ast {
 pub struct ExprId(pub(super) u32);
 
 #[derive(Clone, Debug)]
-pub(super) struct Node {
+pub(super) struct AstNode {
     pub expr: Expr,
     pub written: Option<Box<MacroCall>>,
     pub place: SourceRange,

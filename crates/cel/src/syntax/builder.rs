@@ -4,20 +4,20 @@
 
 use std::borrow::Cow;
 
-use super::ast::{ExprId, Node, SourceRange};
+use super::ast::{AstNode, ExprId, SourceRange};
 use super::{MAX_HEIGHT, MAX_NESTING, MAX_NODES};
 use crate::{Call, Expr, Issue, IssueKind, Literal, operator};
 
 /// Collects the nodes of a tree and measures it as it grows.
 pub(super) struct AstBuilder {
-    pub nodes: Vec<Node>,
-    measures: Vec<Measure>,
+    pub nodes: Vec<AstNode>,
+    measures: Vec<TreeMeasure>,
     /// Faults in what is well-formed, such as a number out of range.
     pub issues: Vec<Issue>,
 }
 
 #[derive(Clone, Copy)]
-struct Measure {
+struct TreeMeasure {
     /// The levels that cel-go counts towards its recursion limit.
     chain: u16,
     height: u16,
@@ -34,7 +34,7 @@ impl AstBuilder {
     }
 
     pub fn add(&mut self, expr: Expr, place: SourceRange) -> ExprId {
-        let mut measure = Measure { chain: 0, height: 1, nodes: 1 };
+        let mut measure = TreeMeasure { chain: 0, height: 1, nodes: 1 };
         for child in expr.children() {
             let below = self.measures[child.index()];
             measure.chain = measure.chain.max(below.chain);
@@ -42,7 +42,7 @@ impl AstBuilder {
             measure.nodes = measure.nodes.saturating_add(below.nodes);
         }
         self.measures.push(measure);
-        self.nodes.push(Node { expr, written: None, place });
+        self.nodes.push(AstNode { expr, written: None, place });
         ExprId(self.nodes.len() as u32 - 1)
     }
 

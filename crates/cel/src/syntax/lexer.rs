@@ -5,15 +5,15 @@
 use crate::{Issue, IssueKind};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token {
-    pub kind: Kind,
+pub(super) struct CelToken {
+    pub kind: CelTokenKind,
     pub start: u32,
     pub end: u32,
 }
 
 /// In the order in which ANTLR lists what it expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum CelTokenKind {
     End,
     Equals,
     NotEquals,
@@ -52,38 +52,38 @@ pub(super) enum Kind {
     QuotedName,
 }
 
-const SPELLINGS: [(&str, Kind); 28] = [
-    ("==", Kind::Equals),
-    ("!=", Kind::NotEquals),
-    ("<=", Kind::LessEquals),
-    (">=", Kind::GreaterEquals),
-    ("&&", Kind::And),
-    ("||", Kind::Or),
-    (".", Kind::Dot),
-    ("(", Kind::OpenParen),
-    (")", Kind::CloseParen),
-    (",", Kind::Comma),
-    ("!", Kind::Not),
-    ("<", Kind::Less),
-    (">", Kind::Greater),
-    ("[", Kind::OpenBracket),
-    ("]", Kind::CloseBracket),
-    ("{", Kind::OpenBrace),
-    ("}", Kind::CloseBrace),
-    ("-", Kind::Minus),
-    ("?", Kind::Question),
-    (":", Kind::Colon),
-    ("+", Kind::Plus),
-    ("*", Kind::Star),
-    ("/", Kind::Slash),
-    ("%", Kind::Percent),
-    ("in", Kind::In),
-    ("true", Kind::True),
-    ("false", Kind::False),
-    ("null", Kind::Null),
+const SPELLINGS: [(&str, CelTokenKind); 28] = [
+    ("==", CelTokenKind::Equals),
+    ("!=", CelTokenKind::NotEquals),
+    ("<=", CelTokenKind::LessEquals),
+    (">=", CelTokenKind::GreaterEquals),
+    ("&&", CelTokenKind::And),
+    ("||", CelTokenKind::Or),
+    (".", CelTokenKind::Dot),
+    ("(", CelTokenKind::OpenParen),
+    (")", CelTokenKind::CloseParen),
+    (",", CelTokenKind::Comma),
+    ("!", CelTokenKind::Not),
+    ("<", CelTokenKind::Less),
+    (">", CelTokenKind::Greater),
+    ("[", CelTokenKind::OpenBracket),
+    ("]", CelTokenKind::CloseBracket),
+    ("{", CelTokenKind::OpenBrace),
+    ("}", CelTokenKind::CloseBrace),
+    ("-", CelTokenKind::Minus),
+    ("?", CelTokenKind::Question),
+    (":", CelTokenKind::Colon),
+    ("+", CelTokenKind::Plus),
+    ("*", CelTokenKind::Star),
+    ("/", CelTokenKind::Slash),
+    ("%", CelTokenKind::Percent),
+    ("in", CelTokenKind::In),
+    ("true", CelTokenKind::True),
+    ("false", CelTokenKind::False),
+    ("null", CelTokenKind::Null),
 ];
 
-impl Kind {
+impl CelTokenKind {
     /// How a syntax error names it.
     pub fn describe(self) -> String {
         if let Some((text, _)) = SPELLINGS.iter().find(|(_, kind)| *kind == self) {
@@ -104,10 +104,10 @@ impl Kind {
 }
 
 /// A token's length, or the position of the character at which no token could go on.
-type Scan<T = usize> = Result<T, usize>;
+type Lexed<T = usize> = Result<T, usize>;
 
-/// The tokens, ending in [`Kind::End`]. Text that is no token is reported and skipped.
-pub(super) fn tokens(text: &str, knows_backticks: bool, issues: &mut Vec<Issue>) -> Vec<Token> {
+/// The tokens, ending in [`CelTokenKind::End`]. Text that is no token is reported and skipped.
+pub(super) fn tokens(text: &str, knows_backticks: bool, issues: &mut Vec<Issue>) -> Vec<CelToken> {
     const MAX_ISSUES: usize = 100;
     let mut tokens = Vec::with_capacity(text.len() / 3 + 2);
     let mut at = 0;
@@ -120,7 +120,7 @@ pub(super) fn tokens(text: &str, knows_backticks: bool, issues: &mut Vec<Issue>)
         } else {
             match if rest[0] == b'`' && !knows_backticks { Err(0) } else { token(rest) } {
                 Ok((kind, length)) => {
-                    tokens.push(Token { kind, start: at as u32, end: (at + length) as u32 });
+                    tokens.push(CelToken { kind, start: at as u32, end: (at + length) as u32 });
                     at += length;
                 }
                 Err(stuck) => {
@@ -135,19 +135,23 @@ pub(super) fn tokens(text: &str, knows_backticks: bool, issues: &mut Vec<Issue>)
             }
         }
     }
-    tokens.push(Token { kind: Kind::End, start: text.len() as u32, end: text.len() as u32 });
+    tokens.push(CelToken {
+        kind: CelTokenKind::End,
+        start: text.len() as u32,
+        end: text.len() as u32,
+    });
     tokens
 }
 
-fn token(text: &[u8]) -> Scan<(Kind, usize)> {
+fn token(text: &[u8]) -> Lexed<(CelTokenKind, usize)> {
     match text {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => Ok(number(text)),
-        [b'"' | b'\'', ..] => Ok((Kind::String, quoted(text, false)?)),
+        [b'"' | b'\'', ..] => Ok((CelTokenKind::String, quoted(text, false)?)),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => Ok(word(text)),
         [b'`', name @ ..] => {
             let length = run(name, |byte| byte.is_ascii_alphanumeric() || b"_.-/ ".contains(&byte));
             let is_closed = length > 0 && name.get(length) == Some(&b'`');
-            if is_closed { Ok((Kind::QuotedName, length + 2)) } else { Err(length + 1) }
+            if is_closed { Ok((CelTokenKind::QuotedName, length + 2)) } else { Err(length + 1) }
         }
         _ => SPELLINGS
             .iter()
@@ -163,7 +167,7 @@ fn run(text: &[u8], accepts: impl Fn(u8) -> bool) -> usize {
     text.iter().position(|&byte| !accepts(byte)).unwrap_or(text.len())
 }
 
-fn word(text: &[u8]) -> (Kind, usize) {
+fn word(text: &[u8]) -> (CelTokenKind, usize) {
     let length = run(text, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let (word, after) = text.split_at(length);
     let prefixed = |kind, is_raw| match after {
@@ -171,23 +175,23 @@ fn word(text: &[u8]) -> (Kind, usize) {
         _ => None,
     };
     let token = match word {
-        b"in" => Some((Kind::In, length)),
-        b"true" => Some((Kind::True, length)),
-        b"false" => Some((Kind::False, length)),
-        b"null" => Some((Kind::Null, length)),
-        [b'r' | b'R'] => prefixed(Kind::String, true),
-        [b'b' | b'B'] => prefixed(Kind::Bytes, false),
-        [b'b' | b'B', b'r' | b'R'] => prefixed(Kind::Bytes, true),
+        b"in" => Some((CelTokenKind::In, length)),
+        b"true" => Some((CelTokenKind::True, length)),
+        b"false" => Some((CelTokenKind::False, length)),
+        b"null" => Some((CelTokenKind::Null, length)),
+        [b'r' | b'R'] => prefixed(CelTokenKind::String, true),
+        [b'b' | b'B'] => prefixed(CelTokenKind::Bytes, false),
+        [b'b' | b'B', b'r' | b'R'] => prefixed(CelTokenKind::Bytes, true),
         _ => None,
     };
-    token.unwrap_or((Kind::Name, length))
+    token.unwrap_or((CelTokenKind::Name, length))
 }
 
-fn number(text: &[u8]) -> (Kind, usize) {
+fn number(text: &[u8]) -> (CelTokenKind, usize) {
     let digits = |from: usize| run(&text[from..], |byte| byte.is_ascii_digit());
     let integer = |length: usize| match text.get(length) {
-        Some(b'u' | b'U') => (Kind::Uint, length + 1),
-        _ => (Kind::Int, length),
+        Some(b'u' | b'U') => (CelTokenKind::Uint, length + 1),
+        _ => (CelTokenKind::Int, length),
     };
     if let [b'0', b'x', first, ..] = text
         && first.is_ascii_hexdigit()
@@ -204,10 +208,10 @@ fn number(text: &[u8]) -> (Kind, usize) {
         [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => length += 2 + digits(length + 2),
         _ => {}
     }
-    if length == whole { integer(length) } else { (Kind::Double, length) }
+    if length == whole { integer(length) } else { (CelTokenKind::Double, length) }
 }
 
-fn quoted(text: &[u8], is_raw: bool) -> Scan {
+fn quoted(text: &[u8], is_raw: bool) -> Lexed {
     let triple = [text[0]; 3];
     if text.starts_with(&triple) {
         // Where the long form is never closed, its first two quotes are an empty string.
@@ -216,7 +220,7 @@ fn quoted(text: &[u8], is_raw: bool) -> Scan {
     closed_by(text, &triple[..1], is_raw)
 }
 
-fn closed_by(text: &[u8], quotes: &[u8], is_raw: bool) -> Scan {
+fn closed_by(text: &[u8], quotes: &[u8], is_raw: bool) -> Lexed {
     let mut at = quotes.len();
     loop {
         match &text[at..] {
@@ -234,7 +238,7 @@ fn closed_by(text: &[u8], quotes: &[u8], is_raw: bool) -> Scan {
 }
 
 /// What follows a backslash.
-fn escape(text: &[u8]) -> Scan {
+fn escape(text: &[u8]) -> Lexed {
     let (wanted, radix) = match text.first() {
         Some(byte) if b"abfnrtv\"'\\?`".contains(byte) => return Ok(1),
         Some(b'0'..=b'3') => (2, 8),

@@ -2,38 +2,38 @@
 //!
 //! Upstream: cel-go's `parser/unescape.go`.
 
-use super::lexer::Kind;
+use super::lexer::CelTokenKind;
 use crate::{Environment, Literal};
 
 /// The value of a token that the lexer has accepted, or cel-go's words for why it has none.
 pub(super) fn decode(
     environment: Environment,
-    kind: Kind,
+    kind: CelTokenKind,
     text: &str,
     is_negative: bool,
 ) -> Result<Literal, &'static str> {
     match kind {
-        Kind::True => Ok(Literal::Bool(true)),
-        Kind::False => Ok(Literal::Bool(false)),
-        Kind::Int => magnitude(text)
+        CelTokenKind::True => Ok(Literal::Bool(true)),
+        CelTokenKind::False => Ok(Literal::Bool(false)),
+        CelTokenKind::Int => magnitude(text)
             .map(|size| if is_negative { -i128::from(size) } else { i128::from(size) })
             .and_then(|number| i64::try_from(number).ok())
             .map(Literal::Int)
             .ok_or("invalid int literal"),
-        Kind::Uint => {
+        CelTokenKind::Uint => {
             magnitude(&text[..text.len() - 1]).map(Literal::Uint).ok_or("invalid uint literal")
         }
-        Kind::Double => match text.parse::<f64>() {
+        CelTokenKind::Double => match text.parse::<f64>() {
             Ok(size) if size.is_finite() => {
                 Ok(Literal::Double(if is_negative { -size } else { size }))
             }
             _ => Err("invalid double literal"),
         },
-        Kind::String => {
+        CelTokenKind::String => {
             let text = String::from_utf8(unquote(environment, text, false)?);
             Ok(Literal::String(text.map_err(|_| "unable to unescape string")?.into()))
         }
-        Kind::Bytes => Ok(Literal::Bytes(unquote(environment, &text[1..], true)?.into())),
+        CelTokenKind::Bytes => Ok(Literal::Bytes(unquote(environment, &text[1..], true)?.into())),
         _ => Ok(Literal::Null),
     }
 }

@@ -8,7 +8,7 @@ use super::{Text, Value};
 
 /// A scalar that can be hashed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Key<'a> {
+pub(crate) enum ScalarKey<'a> {
     Null,
     Bool(bool),
     Integer(i128),
@@ -22,7 +22,7 @@ pub(crate) enum Key<'a> {
     Type(&'static str),
 }
 
-impl<'a> Key<'a> {
+impl<'a> ScalarKey<'a> {
     /// Under CEL's equality, where `1`, `1u` and `1.0` are one key.
     pub fn of(value: &Value<'a>) -> Option<Self> {
         match *value {

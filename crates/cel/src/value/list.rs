@@ -9,7 +9,9 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 use smallvec::SmallVec;
 
-use super::{EvalError, Footprint, Key, ListKind, ListShape, Map, Outcome, ShapeKind, Value, fail};
+use super::{
+    EvalError, Footprint, ListKind, ListShape, Map, Outcome, ScalarKey, ShapeKind, Value, fail,
+};
 use crate::escape;
 
 #[derive(Clone, Debug)]
@@ -29,7 +31,7 @@ pub struct ListItems<'a> {
 }
 
 /// What identifies an item of a map list.
-type ItemKey<'a> = SmallVec<[Option<Key<'a>>; 2]>;
+type ItemKey<'a> = SmallVec<[Option<ScalarKey<'a>>; 2]>;
 
 impl<'a> List<'a> {
     pub(crate) fn of(values: Vec<Value<'a>>) -> Self {
@@ -198,7 +200,7 @@ impl<'a> List<'a> {
     }
 
     /// Before 1.37, the server hashes a set's items as they were decoded, and looks them up as the schema types them.
-    fn members(&self) -> Result<HashSet<Key<'a>>, EvalError> {
+    fn members(&self) -> Result<HashSet<ScalarKey<'a>>, EvalError> {
         let key = |item: Outcome<'a>| self.member(&item).transpose();
         match *self {
             Self::Plain(items, _) if !self.uses_typed_items() => {
@@ -209,11 +211,11 @@ impl<'a> List<'a> {
     }
 
     /// `None` for an item that is an error, and so equals no other.
-    fn member(&self, item: &Outcome<'a>) -> Result<Option<Key<'a>>, EvalError> {
+    fn member(&self, item: &Outcome<'a>) -> Result<Option<ScalarKey<'a>>, EvalError> {
         let go_type = match (item, self.uses_typed_items()) {
             (Err(_), _) => return Ok(None),
-            (Ok(item), _) if let Some(key) = Key::exact(item) => return Ok(Some(key)),
-            (Ok(Value::Bytes(bytes)), true) => return Ok(Some(Key::Bytes(bytes.to_vec()))),
+            (Ok(item), _) if let Some(key) = ScalarKey::exact(item) => return Ok(Some(key)),
+            (Ok(Value::Bytes(bytes)), true) => return Ok(Some(ScalarKey::Bytes(bytes.to_vec()))),
             (_, true) => {
                 return fail!("listSet operations are only supported on lists of scalar values");
             }
@@ -244,5 +246,9 @@ fn item_key<'a>(item: &Outcome<'a>, keys: &[String], unescapes: bool) -> Option<
     let Ok(Value::Map(Map::Plain(fields, _))) = *item else { return None };
     let field =
         |name: &String| fields.get(escape(name).as_deref().filter(|_| !unescapes).unwrap_or(name));
-    Some(keys.iter().map(|name| field(name).map_or(Some(Key::Null), Key::plain)).collect())
+    Some(
+        keys.iter()
+            .map(|name| field(name).map_or(Some(ScalarKey::Null), ScalarKey::plain))
+            .collect(),
+    )
 }

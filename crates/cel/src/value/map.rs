@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::list::all;
-use super::{EvalError, Footprint, Key, Outcome, Shape, ShapeKind, Text, Value, same_text};
+use super::{EvalError, Footprint, Outcome, ScalarKey, Shape, ShapeKind, Text, Value, same_text};
 use crate::{escape, unescape};
 
 /// A map or an object.
@@ -24,7 +24,7 @@ pub enum Map<'a> {
 #[derive(Debug)]
 pub struct Table<'a> {
     entries: Vec<(Value<'a>, Value<'a>)>,
-    positions: HashMap<Key<'a>, usize>,
+    positions: HashMap<ScalarKey<'a>, usize>,
     footprint: Footprint,
 }
 
@@ -192,8 +192,8 @@ impl<'a> Table<'a> {
     pub(crate) fn insert(&mut self, key: Value<'a>, value: Value<'a>) -> bool {
         self.footprint = self.footprint.with(&key).with(&value);
         let next = self.entries.len();
-        let position =
-            Key::exact(&key).map_or(next, |hashed| *self.positions.entry(hashed).or_insert(next));
+        let position = ScalarKey::exact(&key)
+            .map_or(next, |hashed| *self.positions.entry(hashed).or_insert(next));
         match self.entries.get_mut(position) {
             Some(entry) => entry.1 = value,
             None => self.entries.push((key, value)),
@@ -203,11 +203,11 @@ impl<'a> Table<'a> {
 
     fn get(&self, key: &Value<'a>) -> Option<Value<'a>> {
         let as_integer = || {
-            let Key::Integer(number) = Key::of(key)? else { return None };
-            let unsigned = || self.positions.get(&Key::Unsigned(number.try_into().ok()?));
-            self.positions.get(&Key::Integer(number)).or_else(unsigned)
+            let ScalarKey::Integer(number) = ScalarKey::of(key)? else { return None };
+            let unsigned = || self.positions.get(&ScalarKey::Unsigned(number.try_into().ok()?));
+            self.positions.get(&ScalarKey::Integer(number)).or_else(unsigned)
         };
-        let position = self.positions.get(&Key::exact(key)?).or_else(as_integer)?;
+        let position = self.positions.get(&ScalarKey::exact(key)?).or_else(as_integer)?;
         Some(self.entries[*position].1.clone())
     }
 }

@@ -17,7 +17,7 @@ use crdvet_golang::time::{Time, format_duration};
 use crdvet_golang::url::Url;
 pub(crate) use error::fail;
 pub use error::{EvalError, Outcome};
-pub(crate) use key::Key;
+pub(crate) use key::ScalarKey;
 pub use list::List;
 pub use map::Map;
 pub(crate) use map::{Field, Table, field_of};

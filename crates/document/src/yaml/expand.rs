@@ -8,20 +8,20 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
-use super::parser::{Form, Tag, Written};
+use super::parser::{Tag, WrittenForm, WrittenNode};
 use crate::builder::{Builder, Scalar};
 use crate::fault::{Fault, FaultKind, limits};
-use crate::resolve::{Resolved, float_key, resolve, starts_like_number};
+use crate::resolve::{ResolvedScalar, float_key, resolve, starts_like_number};
 use crate::slot::{Kind, Slot, Style};
 
 pub(super) fn expand(
     builder: &mut Builder<'_>,
-    nodes: &[Written],
+    nodes: &[WrittenNode],
     budget: &mut AliasBudget,
 ) -> Result<(), Fault> {
     let mut expander =
         Expander { builder, nodes, budget, visited: 0, aliased: 0, alias: None, merges: 0 };
-    if nodes.is_empty() { Ok(()) } else { expander.node(0, Role::Value) }
+    if nodes.is_empty() { Ok(()) } else { expander.node(0, NodeRole::Value) }
 }
 
 /// What the aliases of a file have stood for so far.
@@ -33,7 +33,7 @@ pub(crate) struct AliasBudget {
 
 struct Expander<'e, 's> {
     builder: &'e mut Builder<'s>,
-    nodes: &'e [Written],
+    nodes: &'e [WrittenNode],
     budget: &'e mut AliasBudget,
     visited: usize,
     aliased: usize,
@@ -44,7 +44,7 @@ struct Expander<'e, 's> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum NodeRole {
     Value,
     Key,
     /// A map whose entries go into the open one.
@@ -52,12 +52,12 @@ enum Role {
 }
 
 impl Expander<'_, '_> {
-    fn node(&mut self, id: u32, role: Role) -> Result<(), Fault> {
+    fn node(&mut self, id: u32, role: NodeRole) -> Result<(), Fault> {
         let written = &self.nodes[id as usize];
         let span = written.span.clone();
         self.charge(written)?;
         match (written.form, role) {
-            (Form::Alias(target), _) => {
+            (WrittenForm::Alias(target), _) => {
                 self.builder.store.has_aliases = true;
                 let outer = (self.alias, self.builder.repeating);
                 (self.alias, self.builder.repeating) = (outer.0.or(Some(span.start)), true);
@@ -65,25 +65,25 @@ impl Expander<'_, '_> {
                 (self.alias, self.builder.repeating) = outer;
                 Ok(())
             }
-            (Form::Collection(Kind::Map, _), Role::Merged) => self.entries(id, true),
-            (_, Role::Merged) => Err(Fault::syntax(
+            (WrittenForm::Collection(Kind::Map, _), NodeRole::Merged) => self.entries(id, true),
+            (_, NodeRole::Merged) => Err(Fault::syntax(
                 self.alias.unwrap_or(span.start),
                 "map merge requires map or sequence of maps as the value",
             )),
-            (Form::Collection(..), Role::Key) => {
+            (WrittenForm::Collection(..), NodeRole::Key) => {
                 let key = self.builder.source[span.clone()].lines().next().unwrap_or_default();
                 Err(Fault::syntax(span.start, format!("invalid map key: {key:.60}")))
             }
-            (Form::Collection(kind, style), Role::Value) => {
+            (WrittenForm::Collection(kind, style), NodeRole::Value) => {
                 self.builder.open(kind, style, span.start)?;
                 match kind {
                     Kind::Map => self.entries(id, false)?,
-                    _ => self.children(id).try_for_each(|item| self.node(item, Role::Value))?,
+                    _ => self.children(id).try_for_each(|item| self.node(item, NodeRole::Value))?,
                 }
                 self.builder.close(span.end);
                 Ok(())
             }
-            (Form::Scalar(style, folded), _) => {
+            (WrittenForm::Scalar(style, folded), _) => {
                 add_scalar(self.builder, Scalar { span, style, folded }, written.tag, role)
             }
         }
@@ -97,18 +97,18 @@ impl Expander<'_, '_> {
                 continue;
             }
             let id = self.builder.next_id();
-            self.node(key, Role::Key)?;
+            self.node(key, NodeRole::Key)?;
             if merged {
                 self.builder.store.slots[id as usize].flags |= Slot::MERGED;
             }
-            self.node(value, Role::Value)?;
+            self.node(value, NodeRole::Value)?;
         }
         Ok(())
     }
 
     fn is_merge(&self, key: u32) -> bool {
-        let Written { form, tag, span, .. } = &self.nodes[key as usize];
-        matches!(form, Form::Scalar(..))
+        let WrittenNode { form, tag, span, .. } = &self.nodes[key as usize];
+        matches!(form, WrittenForm::Scalar(..))
             && matches!(tag, None | Some(Tag::Merge))
             && &self.builder.source[span.clone()] == "<<"
     }
@@ -120,22 +120,22 @@ impl Expander<'_, '_> {
             return Err(Fault::too_deep(written.span.start));
         }
         let sources = match written.form {
-            Form::Collection(Kind::List, _) => self.children(value).collect(),
+            WrittenForm::Collection(Kind::List, _) => self.children(value).collect(),
             _ => vec![value],
         };
         // The first of a list wins, so it goes in last.
-        sources.into_iter().rev().try_for_each(|source| self.node(source, Role::Merged))?;
+        sources.into_iter().rev().try_for_each(|source| self.node(source, NodeRole::Merged))?;
         self.merges -= 1;
         Ok(())
     }
 
-    fn charge(&mut self, written: &Written) -> Result<(), Fault> {
+    fn charge(&mut self, written: &WrittenNode) -> Result<(), Fault> {
         self.visited += 1;
         self.builder.check_size(written.span.start)?;
         let Some(alias) = self.alias else { return Ok(()) };
         self.aliased += 1;
         self.budget.nodes += 1;
-        if matches!(written.form, Form::Scalar(..)) {
+        if matches!(written.form, WrittenForm::Scalar(..)) {
             self.budget.bytes += written.span.len();
         }
         // go-yaml's own bound: 99% of a document, falling to 10% as it grows to 4,000,000 nodes.
@@ -169,19 +169,19 @@ impl<'e> Expander<'e, '_> {
 
 /// Adds an untagged value.
 pub(super) fn add_plain(builder: &mut Builder<'_>, scalar: Scalar) -> Result<(), Fault> {
-    add_scalar(builder, scalar, None, Role::Value)
+    add_scalar(builder, scalar, None, NodeRole::Value)
 }
 
 /// Adds an untagged key.
 pub(super) fn add_key(builder: &mut Builder<'_>, scalar: Scalar) -> Result<(), Fault> {
-    add_scalar(builder, scalar, None, Role::Key)
+    add_scalar(builder, scalar, None, NodeRole::Key)
 }
 
 fn add_scalar(
     builder: &mut Builder<'_>,
     scalar: Scalar,
     tag: Option<Tag>,
-    role: Role,
+    role: NodeRole,
 ) -> Result<(), Fault> {
     let spelling = &builder.source[scalar.span.clone()];
     let start = scalar.span.start;
@@ -189,12 +189,12 @@ fn add_scalar(
     let bare = tag.is_none() && scalar.style == Style::Plain && scalar.folded.is_none();
     let (resolved, mut given) = match tag {
         None if bare => (resolve(spelling), None),
-        None | Some(Tag::String | Tag::Merge) => (Resolved::String, None),
+        None | Some(Tag::String | Tag::Merge) => (ResolvedScalar::String, None),
         Some(tag) => apply_tag(tag, &text_of(spelling, &scalar)).map_err(refuse)?,
     };
-    if role == Role::Key {
+    if role == NodeRole::Key {
         given = key_name(resolved).map_err(refuse)?.or(given);
-    } else if let Resolved::Float(float) = resolved
+    } else if let ResolvedScalar::Float(float) = resolved
         && !float.is_finite()
     {
         let name = if float.is_nan() {
@@ -210,13 +210,13 @@ fn add_scalar(
         Some(text) => builder.given(resolved.kind(), scalar, text),
         None => builder.scalar(resolved.kind(), scalar),
     };
-    if role == Role::Key {
+    if role == NodeRole::Key {
         builder.mark_key(id);
     }
     let ambiguous = match spelling {
         "" | "true" | "false" => false,
-        "=" | "<<" => role == Role::Value,
-        _ => resolved != Resolved::String || starts_like_number(spelling),
+        "=" | "<<" => role == NodeRole::Value,
+        _ => resolved != ResolvedScalar::String || starts_like_number(spelling),
     };
     if bare && ambiguous {
         builder.note_ambiguous(id);
@@ -233,15 +233,16 @@ fn text_of<'s>(spelling: &'s str, scalar: &Scalar) -> Cow<'s, str> {
 }
 
 /// What a tagged scalar is, and its text if that is not what is written.
-fn apply_tag(tag: Tag, text: &str) -> Result<(Resolved, Option<String>), String> {
+fn apply_tag(tag: Tag, text: &str) -> Result<(ResolvedScalar, Option<String>), String> {
     let resolved = resolve(text);
-    let found = if matches!(resolved, Resolved::Unsigned(_)) { Kind::Int } else { resolved.kind() };
+    let found =
+        if matches!(resolved, ResolvedScalar::Unsigned(_)) { Kind::Int } else { resolved.kind() };
     let wanted = match tag {
-        Tag::Binary => return decode_binary(text).map(|text| (Resolved::String, Some(text))),
+        Tag::Binary => return decode_binary(text).map(|text| (ResolvedScalar::String, Some(text))),
         Tag::Typed(kind) if kind == found => return Ok((resolved, None)),
         Tag::Typed(Kind::Float) if found == Kind::Int => return Ok((resolved, None)),
         Tag::Typed(kind) => tag_name(kind),
-        _ if starts_with_date(text) => return Ok((Resolved::String, None)),
+        _ if starts_with_date(text) => return Ok((ResolvedScalar::String, None)),
         _ => "timestamp",
     };
     Err(format!("cannot decode !!{} `{text:.60}` as a !!{wanted}", tag_name(found)))
@@ -274,15 +275,17 @@ fn decode_binary(text: &str) -> Result<String, String> {
 }
 
 /// How kubectl prints a key that is no string.
-fn key_name(key: Resolved) -> Result<Option<String>, String> {
+fn key_name(key: ResolvedScalar) -> Result<Option<String>, String> {
     match key {
-        Resolved::String => Ok(None),
-        Resolved::Bool(truth) => Ok(Some(truth.to_string())),
-        Resolved::Int(integer) => Ok(Some(integer.to_string())),
-        Resolved::Float(float) => Ok(Some(float_key(float))),
-        Resolved::Unsigned(key) => {
+        ResolvedScalar::String => Ok(None),
+        ResolvedScalar::Bool(truth) => Ok(Some(truth.to_string())),
+        ResolvedScalar::Int(integer) => Ok(Some(integer.to_string())),
+        ResolvedScalar::Float(float) => Ok(Some(float_key(float))),
+        ResolvedScalar::Unsigned(key) => {
             Err(format!("unsupported map key of type: uint64, key: {key:#x}"))
         }
-        Resolved::Null => Err("unsupported map key of type: %!s(<nil>): the key is null".into()),
+        ResolvedScalar::Null => {
+            Err("unsupported map key of type: %!s(<nil>): the key is null".into())
+        }
     }
 }

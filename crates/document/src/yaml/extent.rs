@@ -59,7 +59,7 @@ pub(super) fn block(
     outer: isize,
     breaks: Breaks,
 ) -> Result<(Scalar, usize), Fault> {
-    let header = Header::read(bytes, start, breaks)?;
+    let header = BlockHeader::read(bytes, start, breaks)?;
     let mut indent = header.extra_indent.map(|extra| outer.max(0) as usize + extra);
     let mut least = (outer + 1).max(1) as usize;
     let (mut end, mut line) = (header.end, header.next_line);
@@ -91,14 +91,14 @@ pub(super) fn block(
     Ok((Scalar { span: start..end, style: Style::Block, folded }, line))
 }
 
-struct Header {
+struct BlockHeader {
     keeps: bool,
     extra_indent: Option<usize>,
     end: usize,
     next_line: usize,
 }
 
-impl Header {
+impl BlockHeader {
     #[inline]
     fn read(bytes: &[u8], start: usize, breaks: Breaks) -> Result<Self, Fault> {
         let (mut end, mut chomping, mut extra_indent) = (start + 1, None, None);

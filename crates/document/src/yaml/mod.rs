@@ -32,6 +32,6 @@ pub(crate) fn read(
         }
         builder.roll_back(&checkpoint);
     }
-    let written = parser::parse(scanner::Scanner::new(text, piece.start, breaks))?;
+    let written = parser::parse(scanner::YamlScanner::new(text, piece.start, breaks))?;
     expand::expand(builder, &written, budget)
 }

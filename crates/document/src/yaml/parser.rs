@@ -4,14 +4,14 @@
 
 use std::ops::Range;
 
-use super::scanner::{Scanner, TokenKind, is_word};
+use super::scanner::{YamlScanner, YamlTokenKind, is_word};
 use crate::fault::{Fault, limits};
 use crate::slot::{Kind, Style};
 use crate::unfold::Folded;
 
 /// A node as it is written. As in the finished tree, a collection's contents follow it.
-pub(super) struct Written {
-    pub form: Form,
+pub(super) struct WrittenNode {
+    pub form: WrittenForm,
     pub tag: Option<Tag>,
     pub span: Range<usize>,
     /// The node after all of this one's contents; 0 while a collection is open.
@@ -19,7 +19,7 @@ pub(super) struct Written {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum WrittenForm {
     Scalar(Style, Option<Folded>),
     Collection(Kind, Style),
     Alias(u32),
@@ -37,24 +37,24 @@ pub(super) enum Tag {
 }
 
 /// Gives no nodes for a piece without a document.
-pub(super) fn parse(scanner: Scanner<'_>) -> Result<Vec<Written>, Fault> {
+pub(super) fn parse(scanner: YamlScanner<'_>) -> Result<Vec<WrittenNode>, Fault> {
     let anchors = foldhash::HashMap::default();
-    let mut parser = Parser { scanner, nodes: Vec::new(), anchors, depth: 0, end: 0 };
+    let mut parser = YamlParser { scanner, nodes: Vec::new(), anchors, depth: 0, end: 0 };
     match parser.peek()? {
-        TokenKind::End => return Ok(parser.nodes),
-        TokenKind::Directive => {
+        YamlTokenKind::End => return Ok(parser.nodes),
+        YamlTokenKind::Directive => {
             return Err(parser.fault(
                 "did not find expected <document start>: kubectl cuts a file at each `---`, \
                  so a `%` directive cannot work",
             ));
         }
-        TokenKind::DocumentStart => {
+        YamlTokenKind::DocumentStart => {
             parser.advance()?;
             let enders = [
-                TokenKind::End,
-                TokenKind::Directive,
-                TokenKind::DocumentStart,
-                TokenKind::DocumentEnd,
+                YamlTokenKind::End,
+                YamlTokenKind::Directive,
+                YamlTokenKind::DocumentStart,
+                YamlTokenKind::DocumentEnd,
             ];
             parser.node_unless(&enders, NodeContext::Block)?;
         }
@@ -65,9 +65,9 @@ pub(super) fn parse(scanner: Scanner<'_>) -> Result<Vec<Written>, Fault> {
     Ok(parser.nodes)
 }
 
-struct Parser<'s> {
-    scanner: Scanner<'s>,
-    nodes: Vec<Written>,
+struct YamlParser<'s> {
+    scanner: YamlScanner<'s>,
+    nodes: Vec<WrittenNode>,
     anchors: foldhash::HashMap<&'s str, u32>,
     depth: usize,
     /// Where the last token with text ends.
@@ -82,35 +82,35 @@ enum NodeContext {
     BlockMap,
 }
 
-impl<'s> Parser<'s> {
+impl<'s> YamlParser<'s> {
     fn node(&mut self, context: NodeContext) -> Result<(), Fault> {
-        if self.peek()? == TokenKind::Alias {
+        if self.peek()? == YamlTokenKind::Alias {
             return self.alias();
         }
         let (mut anchored, mut tag) = (false, None);
         loop {
             match self.peek()? {
-                TokenKind::Anchor if !anchored => {
+                YamlTokenKind::Anchor if !anchored => {
                     let name = &self.take_text()?[1..];
                     self.anchors.insert(name, self.nodes.len() as u32);
                     anchored = true;
                 }
-                TokenKind::Tag if tag.is_none() => tag = Some(self.tag()?),
+                YamlTokenKind::Tag if tag.is_none() => tag = Some(self.tag()?),
                 _ => break,
             }
         }
         match self.peek()? {
-            TokenKind::Scalar(style, folded) => {
+            YamlTokenKind::Scalar(style, folded) => {
                 let span = self.advance()?;
-                self.leaf(Form::Scalar(style, folded), tag, span)
+                self.leaf(WrittenForm::Scalar(style, folded), tag, span)
             }
-            TokenKind::Dash if context == NodeContext::BlockMap => {
+            YamlTokenKind::Dash if context == NodeContext::BlockMap => {
                 self.collection(Kind::List, Style::Block, Self::dashes)
             }
-            TokenKind::FlowStart(kind) => {
+            YamlTokenKind::FlowStart(kind) => {
                 self.collection(kind, Style::Flow, |parser| parser.flow(kind))
             }
-            TokenKind::BlockStart(kind) if context != NodeContext::Flow => {
+            YamlTokenKind::BlockStart(kind) if context != NodeContext::Flow => {
                 self.collection(kind, Style::Block, |parser| parser.block(kind))
             }
             _ if anchored || tag.is_some() => self.empty(tag),
@@ -119,7 +119,7 @@ impl<'s> Parser<'s> {
     }
 
     /// A node, which is empty if one of `enders` comes next.
-    fn node_unless(&mut self, enders: &[TokenKind], context: NodeContext) -> Result<(), Fault> {
+    fn node_unless(&mut self, enders: &[YamlTokenKind], context: NodeContext) -> Result<(), Fault> {
         if enders.contains(&self.peek()?) { self.empty(None) } else { self.node(context) }
     }
 
@@ -128,7 +128,7 @@ impl<'s> Parser<'s> {
         let name = &self.scanner.text[span.start + 1..span.end];
         match self.anchors.get(name) {
             Some(&node) if self.nodes[node as usize].next > 0 => {
-                self.leaf(Form::Alias(node), None, span)
+                self.leaf(WrittenForm::Alias(node), None, span)
             }
             Some(_) => {
                 Err(Fault::syntax(span.start, format!("anchor '{name}' value contains itself")))
@@ -166,7 +166,7 @@ impl<'s> Parser<'s> {
         if self.depth >= limits::DEPTH {
             return Err(Fault::too_deep(start));
         }
-        self.leaf(Form::Collection(kind, style), None, start..start)?;
+        self.leaf(WrittenForm::Collection(kind, style), None, start..start)?;
         self.nodes[id].next = 0;
         self.depth += 1;
         contents(self)?;
@@ -176,45 +176,54 @@ impl<'s> Parser<'s> {
     }
 
     fn block(&mut self, kind: Kind) -> Result<(), Fault> {
-        const ENDERS: [TokenKind; 3] = [TokenKind::Key, TokenKind::Colon, TokenKind::BlockEnd];
+        const ENDERS: [YamlTokenKind; 3] =
+            [YamlTokenKind::Key, YamlTokenKind::Colon, YamlTokenKind::BlockEnd];
         self.advance()?;
         let expected = if kind == Kind::List {
-            while self.eat(TokenKind::Dash)? {
-                self.node_unless(&[TokenKind::Dash, TokenKind::BlockEnd], NodeContext::Block)?;
+            while self.eat(YamlTokenKind::Dash)? {
+                self.node_unless(
+                    &[YamlTokenKind::Dash, YamlTokenKind::BlockEnd],
+                    NodeContext::Block,
+                )?;
             }
             "did not find expected '-' indicator"
         } else {
-            while self.eat(TokenKind::Key)? {
+            while self.eat(YamlTokenKind::Key)? {
                 self.node_unless(&ENDERS, NodeContext::BlockMap)?;
                 self.value(&ENDERS, NodeContext::BlockMap)?;
             }
             "did not find expected key"
         };
-        if self.eat(TokenKind::BlockEnd)? { Ok(()) } else { Err(self.fault(expected)) }
+        if self.eat(YamlTokenKind::BlockEnd)? { Ok(()) } else { Err(self.fault(expected)) }
     }
 
     /// A list whose dashes line up with the keys of the map around it.
     fn dashes(&mut self) -> Result<(), Fault> {
-        let enders = [TokenKind::Dash, TokenKind::Key, TokenKind::Colon, TokenKind::BlockEnd];
-        while self.eat(TokenKind::Dash)? {
+        let enders = [
+            YamlTokenKind::Dash,
+            YamlTokenKind::Key,
+            YamlTokenKind::Colon,
+            YamlTokenKind::BlockEnd,
+        ];
+        while self.eat(YamlTokenKind::Dash)? {
             self.node_unless(&enders, NodeContext::Block)?;
         }
         Ok(())
     }
 
     fn flow(&mut self, kind: Kind) -> Result<(), Fault> {
-        let closer = TokenKind::FlowEnd(kind);
+        let closer = YamlTokenKind::FlowEnd(kind);
         self.advance()?;
         while !self.eat(closer)? {
             match (kind, self.peek()?) {
-                (Kind::Map, TokenKind::Key) => self.pair(closer)?,
-                (_, TokenKind::Key) => {
+                (Kind::Map, YamlTokenKind::Key) => self.pair(closer)?,
+                (_, YamlTokenKind::Key) => {
                     self.collection(Kind::Map, Style::Flow, |parser| parser.pair(closer))?;
                 }
                 (Kind::Map, _) => self.node(NodeContext::Flow).and_then(|()| self.empty(None))?,
                 _ => self.node(NodeContext::Flow)?,
             }
-            if self.peek()? != closer && !self.eat(TokenKind::Comma)? {
+            if self.peek()? != closer && !self.eat(YamlTokenKind::Comma)? {
                 let closer = if kind == Kind::Map { '}' } else { ']' };
                 return Err(self.fault(format!("did not find expected ',' or '{closer}'")));
             }
@@ -222,14 +231,14 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    fn pair(&mut self, closer: TokenKind) -> Result<(), Fault> {
+    fn pair(&mut self, closer: YamlTokenKind) -> Result<(), Fault> {
         self.advance()?;
-        self.node_unless(&[TokenKind::Colon, TokenKind::Comma, closer], NodeContext::Flow)?;
-        self.value(&[TokenKind::Comma, closer], NodeContext::Flow)
+        self.node_unless(&[YamlTokenKind::Colon, YamlTokenKind::Comma, closer], NodeContext::Flow)?;
+        self.value(&[YamlTokenKind::Comma, closer], NodeContext::Flow)
     }
 
-    fn value(&mut self, enders: &[TokenKind], context: NodeContext) -> Result<(), Fault> {
-        if self.eat(TokenKind::Colon)? {
+    fn value(&mut self, enders: &[YamlTokenKind], context: NodeContext) -> Result<(), Fault> {
+        if self.eat(YamlTokenKind::Colon)? {
             self.node_unless(enders, context)
         } else {
             self.empty(None)
@@ -237,22 +246,27 @@ impl<'s> Parser<'s> {
     }
 
     fn empty(&mut self, tag: Option<Tag>) -> Result<(), Fault> {
-        self.leaf(Form::Scalar(Style::Plain, None), tag, self.end..self.end)
+        self.leaf(WrittenForm::Scalar(Style::Plain, None), tag, self.end..self.end)
     }
 
-    fn leaf(&mut self, form: Form, tag: Option<Tag>, span: Range<usize>) -> Result<(), Fault> {
+    fn leaf(
+        &mut self,
+        form: WrittenForm,
+        tag: Option<Tag>,
+        span: Range<usize>,
+    ) -> Result<(), Fault> {
         if self.nodes.len() > limits::NODES {
             return Err(Fault::too_many_nodes(span.start));
         }
-        self.nodes.push(Written { form, tag, span, next: self.nodes.len() as u32 + 1 });
+        self.nodes.push(WrittenNode { form, tag, span, next: self.nodes.len() as u32 + 1 });
         Ok(())
     }
 
-    fn peek(&mut self) -> Result<TokenKind, Fault> {
+    fn peek(&mut self) -> Result<YamlTokenKind, Fault> {
         Ok(self.scanner.peek()?.kind)
     }
 
-    fn eat(&mut self, kind: TokenKind) -> Result<bool, Fault> {
+    fn eat(&mut self, kind: YamlTokenKind) -> Result<bool, Fault> {
         let found = self.peek()? == kind;
         if found {
             self.advance()?;
@@ -276,7 +290,7 @@ impl<'s> Parser<'s> {
 
     /// A fault at the next token, or after the last one where the text just stops.
     fn fault(&mut self, message: impl Into<String>) -> Fault {
-        let next = self.scanner.peek().ok().filter(|token| token.kind != TokenKind::End);
+        let next = self.scanner.peek().ok().filter(|token| token.kind != YamlTokenKind::End);
         Fault::syntax(next.map_or(self.end, |token| token.span.start), message)
     }
 }

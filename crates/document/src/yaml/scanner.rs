@@ -12,7 +12,7 @@ use crate::fault::{Fault, limits};
 use crate::slot::{Kind, Style};
 use crate::unfold::Folded;
 
-pub(super) struct Scanner<'s> {
+pub(super) struct YamlScanner<'s> {
     pub text: &'s str,
     bytes: &'s [u8],
     breaks: Breaks,
@@ -20,26 +20,26 @@ pub(super) struct Scanner<'s> {
     line_start: usize,
     /// A place on this line whose column is known, which keeps counting characters linear.
     counted: (usize, usize),
-    queue: VecDeque<Token>,
+    queue: VecDeque<YamlToken>,
     /// How many tokens have left the queue.
     taken: usize,
     /// The columns of the open block collections.
     indents: Vec<isize>,
     /// For block context and each open flow collection: what a colon would turn into a key.
-    candidates: Vec<Option<Candidate>>,
+    candidates: Vec<Option<KeyCandidate>>,
     /// No level below this has a candidate, which keeps `peek` quick in deep nesting.
     lowest_candidate: usize,
     key_allowed: bool,
 }
 
 #[derive(Clone)]
-pub(super) struct Token {
-    pub kind: TokenKind,
+pub(super) struct YamlToken {
+    pub kind: YamlTokenKind,
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum TokenKind {
+pub(super) enum YamlTokenKind {
     End,
     Directive,
     DocumentStart,
@@ -59,7 +59,7 @@ pub(super) enum TokenKind {
 }
 
 #[derive(Clone, Copy)]
-struct Candidate {
+struct KeyCandidate {
     token: usize,
     at: usize,
     column: usize,
@@ -67,7 +67,7 @@ struct Candidate {
     required: bool,
 }
 
-impl<'s> Scanner<'s> {
+impl<'s> YamlScanner<'s> {
     pub fn new(text: &'s str, start: usize, breaks: Breaks) -> Self {
         let at = start + if text[start..].starts_with('\u{feff}') { 3 } else { 0 };
         Self {
@@ -87,7 +87,7 @@ impl<'s> Scanner<'s> {
     }
 
     /// The next token. It is held back while a later colon could still put a `Key` before it.
-    pub fn peek(&mut self) -> Result<&Token, Fault> {
+    pub fn peek(&mut self) -> Result<&YamlToken, Fault> {
         loop {
             while let Some(None) = self.candidates.get(self.lowest_candidate) {
                 self.lowest_candidate += 1;
@@ -113,33 +113,33 @@ impl<'s> Scanner<'s> {
         let (start, column) = (self.at, self.column());
         self.close_blocks(column as isize);
         let Some(&byte) = self.bytes.get(start) else {
-            return self.boundary(TokenKind::End, start);
+            return self.boundary(YamlTokenKind::End, start);
         };
         let alone = is_separation(self.bytes, start + 1);
         match byte {
             b'%' if column == 0 => self.directive(),
             b'-' if column == 0 && is_marker(self.bytes, start) => {
-                self.boundary(TokenKind::DocumentStart, start + 3)
+                self.boundary(YamlTokenKind::DocumentStart, start + 3)
             }
             b'.' if column == 0 && is_marker(self.bytes, start) => {
-                self.boundary(TokenKind::DocumentEnd, start + 3)
+                self.boundary(YamlTokenKind::DocumentEnd, start + 3)
             }
             b'[' => self.open_flow(Kind::List),
             b'{' => self.open_flow(Kind::Map),
             b']' => self.close_flow(Kind::List),
             b'}' => self.close_flow(Kind::Map),
-            b',' => self.indicator(TokenKind::Comma, true),
+            b',' => self.indicator(YamlTokenKind::Comma, true),
             b'-' if alone => {
                 self.open_block_here(Kind::List, "block sequence entries")?;
-                self.indicator(TokenKind::Dash, true)
+                self.indicator(YamlTokenKind::Dash, true)
             }
             b'?' if alone || self.in_flow() => {
                 self.open_block_here(Kind::Map, "mapping keys")?;
-                self.indicator(TokenKind::Key, !self.in_flow())
+                self.indicator(YamlTokenKind::Key, !self.in_flow())
             }
             b':' if alone || self.in_flow() => self.colon(),
-            b'*' => self.name(TokenKind::Alias),
-            b'&' => self.name(TokenKind::Anchor),
+            b'*' => self.name(YamlTokenKind::Alias),
+            b'&' => self.name(YamlTokenKind::Anchor),
             b'!' => self.tag(),
             b'|' | b'>' if !self.in_flow() => {
                 self.drop_candidate()?;
@@ -184,7 +184,7 @@ impl<'s> Scanner<'s> {
         }
     }
 
-    fn boundary(&mut self, kind: TokenKind, end: usize) -> Result<(), Fault> {
+    fn boundary(&mut self, kind: YamlTokenKind, end: usize) -> Result<(), Fault> {
         self.close_blocks(-1);
         self.drop_candidate()?;
         self.key_allowed = false;
@@ -195,13 +195,13 @@ impl<'s> Scanner<'s> {
     fn directive(&mut self) -> Result<(), Fault> {
         let end = self.breaks.line_end(self.bytes, self.at);
         match self.text[self.at + 1..end].split([' ', '\t']).next() {
-            Some("YAML" | "TAG") => self.boundary(TokenKind::Directive, end),
+            Some("YAML" | "TAG") => self.boundary(YamlTokenKind::Directive, end),
             Some("") => Err(self.fault("could not find expected directive name")),
             _ => Err(self.fault("found unknown directive name")),
         }
     }
 
-    fn indicator(&mut self, kind: TokenKind, key_allowed: bool) -> Result<(), Fault> {
+    fn indicator(&mut self, kind: YamlTokenKind, key_allowed: bool) -> Result<(), Fault> {
         self.drop_candidate()?;
         self.key_allowed = key_allowed;
         self.push(kind, self.at..self.at + 1);
@@ -214,11 +214,11 @@ impl<'s> Scanner<'s> {
         }
         self.note_candidate()?;
         self.candidates.push(None);
-        self.indicator(TokenKind::FlowStart(kind), true)
+        self.indicator(YamlTokenKind::FlowStart(kind), true)
     }
 
     fn close_flow(&mut self, kind: Kind) -> Result<(), Fault> {
-        self.indicator(TokenKind::FlowEnd(kind), false)?;
+        self.indicator(YamlTokenKind::FlowEnd(kind), false)?;
         if self.in_flow() {
             self.candidates.pop();
         }
@@ -229,18 +229,19 @@ impl<'s> Scanner<'s> {
         let level = self.candidates.len() - 1;
         let Some(key) = self.live_candidate(level)? else {
             self.open_block_here(Kind::Map, "mapping values")?;
-            return self.indicator(TokenKind::Colon, !self.in_flow());
+            return self.indicator(YamlTokenKind::Colon, !self.in_flow());
         };
         self.candidates[level] = None;
         let (place, span) = (key.token - self.taken, key.at..key.at);
-        self.queue.insert(place, Token { kind: TokenKind::Key, span: span.clone() });
+        self.queue.insert(place, YamlToken { kind: YamlTokenKind::Key, span: span.clone() });
         if self.opens_block(key.column) {
-            self.queue.insert(place, Token { kind: TokenKind::BlockStart(Kind::Map), span });
+            self.queue
+                .insert(place, YamlToken { kind: YamlTokenKind::BlockStart(Kind::Map), span });
         }
-        self.indicator(TokenKind::Colon, false)
+        self.indicator(YamlTokenKind::Colon, false)
     }
 
-    fn name(&mut self, kind: TokenKind) -> Result<(), Fault> {
+    fn name(&mut self, kind: YamlTokenKind) -> Result<(), Fault> {
         self.note_candidate()?;
         let start = self.at;
         self.at += 1;
@@ -274,7 +275,7 @@ impl<'s> Scanner<'s> {
         if !is_separation(self.bytes, self.at) {
             return Err(self.fault("did not find expected whitespace or line break"));
         }
-        self.push(TokenKind::Tag, start..self.at);
+        self.push(YamlTokenKind::Tag, start..self.at);
         Ok(())
     }
 
@@ -301,8 +302,10 @@ impl<'s> Scanner<'s> {
                 break;
             }
         }
-        self.queue
-            .push_back(Token { kind: TokenKind::Scalar(Style::Plain, folded), span: start..end });
+        self.queue.push_back(YamlToken {
+            kind: YamlTokenKind::Scalar(Style::Plain, folded),
+            span: start..end,
+        });
         self.key_allowed = on_new_line;
         Ok(())
     }
@@ -348,13 +351,13 @@ impl<'s> Scanner<'s> {
             let required = !self.in_flow() && self.indent() == column as isize;
             let level = self.candidates.len() - 1;
             self.lowest_candidate = self.lowest_candidate.min(level);
-            self.candidates[level] = Some(Candidate { token, at: self.at, column, required });
+            self.candidates[level] = Some(KeyCandidate { token, at: self.at, column, required });
         }
         Ok(())
     }
 
     /// A key stays on one line, and within 1,024 characters of its colon.
-    fn live_candidate(&mut self, level: usize) -> Result<Option<Candidate>, Fault> {
+    fn live_candidate(&mut self, level: usize) -> Result<Option<KeyCandidate>, Fault> {
         if let Some(key) = self.candidates[level]
             && (key.at < self.line_start || self.column() > key.column + 1024)
         {
@@ -380,7 +383,7 @@ impl<'s> Scanner<'s> {
         }
         let column = self.column();
         if self.opens_block(column) {
-            self.push(TokenKind::BlockStart(kind), self.at..self.at);
+            self.push(YamlTokenKind::BlockStart(kind), self.at..self.at);
         }
         Ok(())
     }
@@ -396,17 +399,17 @@ impl<'s> Scanner<'s> {
     fn close_blocks(&mut self, column: isize) {
         while !self.in_flow() && self.indent() > column {
             self.indents.pop();
-            self.push(TokenKind::BlockEnd, self.at..self.at);
+            self.push(YamlTokenKind::BlockEnd, self.at..self.at);
         }
     }
 
     fn push_scalar(&mut self, scalar: Scalar) {
-        self.push(TokenKind::Scalar(scalar.style, scalar.folded), scalar.span);
+        self.push(YamlTokenKind::Scalar(scalar.style, scalar.folded), scalar.span);
     }
 
-    fn push(&mut self, kind: TokenKind, span: Range<usize>) {
+    fn push(&mut self, kind: YamlTokenKind, span: Range<usize>) {
         self.at = span.end;
-        self.queue.push_back(Token { kind, span });
+        self.queue.push_back(YamlToken { kind, span });
     }
 
     fn start_line(&mut self, at: usize) {

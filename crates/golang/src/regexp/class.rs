@@ -5,16 +5,16 @@
 use regex_syntax::hir::{self, ClassUnicode, ClassUnicodeRange, HirKind};
 
 use super::parse::{consumed, eat, take_char};
-use super::{Error, ErrorKind};
+use super::{ErrorKind, PatternError};
 
 /// A class as written. Its characters are worked out only when a matcher is built.
-pub(super) struct Class {
-    items: Vec<Item>,
+pub(super) struct CharClass {
+    items: Vec<ClassItem>,
     negated: bool,
     fold: bool,
 }
 
-pub(super) enum Item {
+pub(super) enum ClassItem {
     /// Code points, which in Go may be surrogates.
     Range(u32, u32),
     /// `bounds` holds the first and last character of each range.
@@ -23,20 +23,20 @@ pub(super) enum Item {
     Unicode { property: String, negated: bool },
 }
 
-impl Class {
-    pub fn of(item: Item, fold: bool) -> Self {
+impl CharClass {
+    pub fn of(item: ClassItem, fold: bool) -> Self {
         Self { items: vec![item], negated: false, fold }
     }
 
     pub fn dot(matches_newline: bool) -> Self {
-        let excluded = (!matches_newline).then_some(Item::Range(0x0a, 0x0a));
+        let excluded = (!matches_newline).then_some(ClassItem::Range(0x0a, 0x0a));
         Self { items: excluded.into_iter().collect(), negated: true, fold: false }
     }
 
     /// How many instructions it counts for. Go charges one, but our engine spells a class out in
     /// UTF-8, and a pattern at Go's limit could take it gigabytes.
     pub fn weight(&self) -> u64 {
-        let has_table = self.items.iter().any(|item| matches!(item, Item::Unicode { .. }));
+        let has_table = self.items.iter().any(|item| matches!(item, ClassItem::Unicode { .. }));
         if has_table { 400 } else { 8 }
     }
 
@@ -44,13 +44,15 @@ impl Class {
         let mut ranges = Vec::new();
         for item in &self.items {
             let (mut part, negated) = match item {
-                Item::Range(low, high) => (ClassUnicode::new(scalar_range(*low, *high)), false),
-                Item::Ascii { bounds, negated } => {
+                ClassItem::Range(low, high) => {
+                    (ClassUnicode::new(scalar_range(*low, *high)), false)
+                }
+                ClassItem::Ascii { bounds, negated } => {
                     let pairs = bounds.chunks(2);
                     let pairs = pairs.map(|p| ClassUnicodeRange::new(p[0].into(), p[1].into()));
                     (ClassUnicode::new(pairs), *negated)
                 }
-                Item::Unicode { property, negated } => (unicode_table(property), *negated),
+                ClassItem::Unicode { property, negated } => (unicode_table(property), *negated),
             };
             if self.fold {
                 part.case_fold_simple();
@@ -87,7 +89,7 @@ fn unicode_table(property: &str) -> ClassUnicode {
 }
 
 /// Reads `[...]`.
-pub(super) fn bracketed(rest: &mut &str, fold: bool) -> Result<Class, Error> {
+pub(super) fn bracketed(rest: &mut &str, fold: bool) -> Result<CharClass, PatternError> {
     let start = *rest;
     *rest = &start[1..];
     let negated = eat(rest, "^");
@@ -119,14 +121,14 @@ pub(super) fn bracketed(rest: &mut &str, fold: bool) -> Result<Class, Error> {
         if high < low {
             return Err(ErrorKind::ClassRange.at(consumed(range, rest)));
         }
-        items.push(Item::Range(low, high));
+        items.push(ClassItem::Range(low, high));
     }
-    Ok(Class { items, negated, fold })
+    Ok(CharClass { items, negated, fold })
 }
 
 const WORD: &[u8] = b"09AZ__az";
 
-fn posix_class(name: &str) -> Option<Item> {
+fn posix_class(name: &str) -> Option<ClassItem> {
     let bounds: &[u8] = match name.strip_prefix('^').unwrap_or(name) {
         "alnum" => b"09AZaz",
         "alpha" => b"AZaz",
@@ -144,11 +146,11 @@ fn posix_class(name: &str) -> Option<Item> {
         "xdigit" => b"09AFaf",
         _ => return None,
     };
-    Some(Item::Ascii { bounds, negated: name.starts_with('^') })
+    Some(ClassItem::Ascii { bounds, negated: name.starts_with('^') })
 }
 
 /// Reads an escape that stands for a set, such as `\d` or `\p{Greek}`, if one comes next.
-pub(super) fn escaped_set(rest: &mut &str) -> Result<Option<Item>, Error> {
+pub(super) fn escaped_set(rest: &mut &str) -> Result<Option<ClassItem>, PatternError> {
     let start = *rest;
     let [b'\\', letter, ..] = *start.as_bytes() else { return Ok(None) };
     let negated = letter.is_ascii_uppercase();
@@ -169,12 +171,15 @@ pub(super) fn escaped_set(rest: &mut &str) -> Result<Option<Item>, Error> {
             };
             let property = unicode_property(name.strip_prefix('^').unwrap_or(name))
                 .ok_or_else(|| ErrorKind::ClassRange.at(consumed(start, rest)))?;
-            return Ok(Some(Item::Unicode { property, negated: negated != name.starts_with('^') }));
+            return Ok(Some(ClassItem::Unicode {
+                property,
+                negated: negated != name.starts_with('^'),
+            }));
         }
         _ => return Ok(None),
     };
     *rest = &start[2..];
-    Ok(Some(Item::Ascii { bounds, negated }))
+    Ok(Some(ClassItem::Ascii { bounds, negated }))
 }
 
 fn unicode_property(name: &str) -> Option<String> {
@@ -192,7 +197,7 @@ fn unicode_property(name: &str) -> Option<String> {
 }
 
 /// Reads an escape that stands for one code point.
-pub(super) fn escaped_char(rest: &mut &str) -> Result<u32, Error> {
+pub(super) fn escaped_char(rest: &mut &str) -> Result<u32, PatternError> {
     let start = *rest;
     *rest = &start[1..];
     let octal_digit = |text: &str| text.chars().next().and_then(|c| c.to_digit(8));

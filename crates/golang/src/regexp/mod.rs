@@ -19,7 +19,7 @@ pub struct Pattern(Arc<Shared>);
 
 struct Shared {
     text: Box<str>,
-    program: parse::Program,
+    program: parse::PostfixPattern,
     matcher: OnceLock<Regex>,
     shortest: OnceLock<Option<usize>>,
 }
@@ -30,12 +30,12 @@ pub const MAX_PATTERN_BYTES: usize = 1 << 20;
 /// Patterns can come from the objects under test, so the cache starts afresh at this many.
 const MAX_CACHED: usize = 4096;
 
-type Cache = RwLock<HashMap<Box<str>, Result<Pattern, Error>>>;
+type Cache = RwLock<HashMap<Box<str>, Result<Pattern, PatternError>>>;
 static CACHE: LazyLock<Cache> = LazyLock::new(Cache::default);
 
 impl Pattern {
     /// Checks the syntax and builds no matcher. The result is cached by text, across threads.
-    pub fn new(text: &str) -> Result<Self, Error> {
+    pub fn new(text: &str) -> Result<Self, PatternError> {
         if let Some(known) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(text) {
             return known.clone();
         }
@@ -93,7 +93,7 @@ impl std::fmt::Debug for Pattern {
 /// Why Go refuses a pattern. Prints as Go's error does.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("error parsing regexp: {kind}: `{fragment}`")]
-pub struct Error {
+pub struct PatternError {
     pub kind: ErrorKind,
     /// The part of the pattern that Go quotes.
     pub fragment: String,
@@ -130,8 +130,8 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
-    fn at(self, fragment: &str) -> Error {
-        Error { kind: self, fragment: fragment.to_owned() }
+    fn at(self, fragment: &str) -> PatternError {
+        PatternError { kind: self, fragment: fragment.to_owned() }
     }
 }
 

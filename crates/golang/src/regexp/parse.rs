@@ -2,19 +2,19 @@
 //!
 //! Upstream: Go's `regexp/syntax/parse.go`.
 
-use super::class::{self, Class};
-use super::{Error, ErrorKind, MAX_PATTERN_BYTES};
+use super::class::{self, CharClass};
+use super::{ErrorKind, MAX_PATTERN_BYTES, PatternError};
 use regex_syntax::hir::Look;
 
 /// A pattern in postfix order: each step pops its operands and pushes one result.
-pub(super) struct Program {
-    pub steps: Vec<Step>,
+pub(super) struct PostfixPattern {
+    pub steps: Vec<PatternStep>,
     pub height: u32,
 }
 
-pub(super) enum Step {
+pub(super) enum PatternStep {
     Char(char),
-    Class(Class),
+    Class(CharClass),
     Look(Look),
     Repeat { min: u32, max: Option<u32>, greedy: bool },
     Sequence(usize),
@@ -28,14 +28,14 @@ const MAX_INSTRUCTIONS: u64 = (128 << 20) / 40;
 
 /// What Go's limits look at in a subexpression.
 #[derive(Clone, Copy)]
-struct Measure {
+struct PatternMeasure {
     instructions: u64,
     height: u32,
     /// The greatest product of nested repeat counts.
     copies: u32,
 }
 
-const LEAF: Measure = Measure { instructions: 1, height: 1, copies: 1 };
+const LEAF: PatternMeasure = PatternMeasure { instructions: 1, height: 1, copies: 1 };
 
 #[derive(Clone, Copy, Default)]
 struct Flags {
@@ -61,11 +61,11 @@ struct PatternParser<'p> {
     flags: Flags,
     group: Group,
     outer: Vec<Group>,
-    operands: Vec<Measure>,
-    steps: Vec<Step>,
+    operands: Vec<PatternMeasure>,
+    steps: Vec<PatternStep>,
 }
 
-pub(super) fn parse(whole: &str) -> Result<Program, Error> {
+pub(super) fn parse(whole: &str) -> Result<PostfixPattern, PatternError> {
     if whole.len() > MAX_PATTERN_BYTES {
         return Err(ErrorKind::TooLarge.at(whole));
     }
@@ -93,7 +93,7 @@ pub(super) fn parse(whole: &str) -> Result<Program, Error> {
     if !parser.outer.is_empty() {
         return Err(ErrorKind::MissingParen.at(whole));
     }
-    Ok(Program { steps: parser.steps, height: parser.operands[0].height })
+    Ok(PostfixPattern { steps: parser.steps, height: parser.operands[0].height })
 }
 
 /// The part of `start` that lies before `rest`.
@@ -112,7 +112,7 @@ pub(super) fn take_char(rest: &mut &str) -> Option<char> {
 }
 
 impl<'p> PatternParser<'p> {
-    fn atom(&mut self, next: char) -> Result<(), Error> {
+    fn atom(&mut self, next: char) -> Result<(), PatternError> {
         let start = self.rest;
         self.rest = &start[next.len_utf8()..];
         let lines = self.flags.multi_line;
@@ -121,13 +121,13 @@ impl<'p> PatternParser<'p> {
             '(' => self.open(true),
             ')' => return self.close(),
             '|' => return self.end_branch(),
-            '^' => self.term(Step::Look(if lines { Look::StartLF } else { Look::Start })),
-            '$' => self.term(Step::Look(if lines { Look::EndLF } else { Look::End })),
-            '.' => self.term(Step::Class(Class::dot(self.flags.dot_matches_newline))),
+            '^' => self.term(PatternStep::Look(if lines { Look::StartLF } else { Look::Start })),
+            '$' => self.term(PatternStep::Look(if lines { Look::EndLF } else { Look::End })),
+            '.' => self.term(PatternStep::Class(CharClass::dot(self.flags.dot_matches_newline))),
             '[' => {
                 self.rest = start;
                 let class = class::bracketed(&mut self.rest, self.flags.fold)?;
-                self.term(Step::Class(class));
+                self.term(PatternStep::Class(class));
             }
             '\\' => return self.escape(start),
             _ => self.literal(next.into()),
@@ -135,12 +135,12 @@ impl<'p> PatternParser<'p> {
         Ok(())
     }
 
-    fn escape(&mut self, start: &'p str) -> Result<(), Error> {
+    fn escape(&mut self, start: &'p str) -> Result<(), PatternError> {
         match take_char(&mut self.rest) {
-            Some('A') => self.term(Step::Look(Look::Start)),
-            Some('z') => self.term(Step::Look(Look::End)),
-            Some('b') => self.term(Step::Look(Look::WordAscii)),
-            Some('B') => self.term(Step::Look(Look::WordAsciiNegate)),
+            Some('A') => self.term(PatternStep::Look(Look::Start)),
+            Some('z') => self.term(PatternStep::Look(Look::End)),
+            Some('b') => self.term(PatternStep::Look(Look::WordAscii)),
+            Some('B') => self.term(PatternStep::Look(Look::WordAsciiNegate)),
             Some('Q') => {
                 let (quoted, rest) = self.rest.split_once(r"\E").unwrap_or((self.rest, ""));
                 self.rest = rest;
@@ -149,7 +149,7 @@ impl<'p> PatternParser<'p> {
             _ => {
                 self.rest = start;
                 if let Some(item) = class::escaped_set(&mut self.rest)? {
-                    self.term(Step::Class(Class::of(item, self.flags.fold)));
+                    self.term(PatternStep::Class(CharClass::of(item, self.flags.fold)));
                 } else {
                     let code = class::escaped_char(&mut self.rest)?;
                     self.literal(code);
@@ -161,20 +161,23 @@ impl<'p> PatternParser<'p> {
 
     fn literal(&mut self, code: u32) {
         self.term(match char::from_u32(code) {
-            Some(c) if !self.flags.fold => Step::Char(c),
-            _ => Step::Class(Class::of(class::Item::Range(code, code), self.flags.fold)),
+            Some(c) if !self.flags.fold => PatternStep::Char(c),
+            _ => PatternStep::Class(CharClass::of(
+                class::ClassItem::Range(code, code),
+                self.flags.fold,
+            )),
         });
     }
 
-    fn term(&mut self, step: Step) {
-        let instructions = if let Step::Class(class) = &step { class.weight() } else { 1 };
+    fn term(&mut self, step: PatternStep) {
+        let instructions = if let PatternStep::Class(class) = &step { class.weight() } else { 1 };
         self.steps.push(step);
-        self.operands.push(Measure { instructions, ..LEAF });
+        self.operands.push(PatternMeasure { instructions, ..LEAF });
         self.group.terms += 1;
     }
 
     /// Reads what follows `(?`: a name, or flags.
-    fn extended_group(&mut self, start: &'p str) -> Result<(), Error> {
+    fn extended_group(&mut self, start: &'p str) -> Result<(), PatternError> {
         let named = self.rest.strip_prefix("P<").or_else(|| self.rest.strip_prefix('<'));
         if let Some(named) = named.filter(|named| !named.is_empty()) {
             let (name, rest) =
@@ -213,7 +216,7 @@ impl<'p> PatternParser<'p> {
         self.outer.push(std::mem::replace(&mut self.group, inner));
     }
 
-    fn close(&mut self) -> Result<(), Error> {
+    fn close(&mut self) -> Result<(), PatternError> {
         self.end_group()?;
         let outer = self.outer.pop().ok_or_else(|| ErrorKind::UnexpectedParen.at(self.whole))?;
         let closed = std::mem::replace(&mut self.group, outer);
@@ -222,29 +225,29 @@ impl<'p> PatternParser<'p> {
         if closed.captures { self.combine(1, 2) } else { Ok(()) }
     }
 
-    fn end_branch(&mut self) -> Result<(), Error> {
+    fn end_branch(&mut self) -> Result<(), PatternError> {
         let terms = std::mem::take(&mut self.group.terms);
         self.group.branches += 1;
         if terms == 1 {
             return Ok(());
         }
-        self.steps.push(Step::Sequence(terms));
+        self.steps.push(PatternStep::Sequence(terms));
         self.combine(terms, 0)
     }
 
-    fn end_group(&mut self) -> Result<(), Error> {
+    fn end_group(&mut self) -> Result<(), PatternError> {
         self.end_branch()?;
         let branches = self.group.branches;
         if branches == 1 {
             return Ok(());
         }
-        self.steps.push(Step::Choice(branches));
+        self.steps.push(PatternStep::Choice(branches));
         self.combine(branches, branches as u64 - 1)
     }
 
     /// Replaces the last `count` operands by a parent that adds `instructions` of its own.
-    fn combine(&mut self, count: usize, instructions: u64) -> Result<(), Error> {
-        let mut parent = Measure { instructions, ..LEAF };
+    fn combine(&mut self, count: usize, instructions: u64) -> Result<(), PatternError> {
+        let mut parent = PatternMeasure { instructions, ..LEAF };
         for child in self.operands.drain(self.operands.len() - count..) {
             parent.instructions += child.instructions;
             parent.height = parent.height.max(child.height + 1);
@@ -253,7 +256,7 @@ impl<'p> PatternParser<'p> {
         self.push_within_limits(parent)
     }
 
-    fn push_within_limits(&mut self, mut measure: Measure) -> Result<(), Error> {
+    fn push_within_limits(&mut self, mut measure: PatternMeasure) -> Result<(), PatternError> {
         if measure.instructions > MAX_INSTRUCTIONS {
             return Err(ErrorKind::TooLarge.at(self.whole));
         }
@@ -266,7 +269,7 @@ impl<'p> PatternParser<'p> {
     }
 
     /// Reads `*`, `+`, `?` or `{n,m}`. A brace in any other form is a literal.
-    fn repeat_counts(&mut self) -> Result<Option<(u32, Option<u32>)>, Error> {
+    fn repeat_counts(&mut self) -> Result<Option<(u32, Option<u32>)>, PatternError> {
         let start = self.rest;
         let mut rest = start;
         let counts = match take_char(&mut rest) {
@@ -289,7 +292,7 @@ impl<'p> PatternParser<'p> {
         (min, max): (u32, Option<u32>),
         start: &str,
         previous_repeat: Option<&str>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), PatternError> {
         let greedy = eat(&mut self.rest, "?") == self.flags.lazy;
         if let Some(previous) = previous_repeat {
             return Err(ErrorKind::NestedRepeat.at(consumed(previous, self.rest)));
@@ -303,11 +306,11 @@ impl<'p> PatternParser<'p> {
             Some(max) => body.instructions * u64::from(max) + u64::from(max - min),
         };
         let copies = if max == Some(0) { 1 } else { body.copies * max.unwrap_or(min).max(1) };
-        self.push_within_limits(Measure { instructions, height: body.height + 1, copies })?;
+        self.push_within_limits(PatternMeasure { instructions, height: body.height + 1, copies })?;
         if copies > MAX_REPEAT {
             return Err(ErrorKind::RepeatCount.at(consumed(start, self.rest)));
         }
-        self.steps.push(Step::Repeat { min, max, greedy });
+        self.steps.push(PatternStep::Repeat { min, max, greedy });
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 
 use super::Pattern;
-use super::parse::{Program, Step};
+use super::parse::{PatternStep, PostfixPattern};
 
 const ATTEMPTS: usize = 96;
 const MAX_HEIGHT: u32 = 100;
@@ -21,7 +21,7 @@ pub(super) fn sample(
     lengths: RangeInclusive<usize>,
 ) -> Option<String> {
     let (&shortest, &longest) = (lengths.start(), lengths.end());
-    let shape = Shape::of(&pattern.0.program)?;
+    let shape = Subexpression::of(&pattern.0.program)?;
     if shape.min > longest || shortest > longest || shortest.max(shape.min) > MAX_LENGTH {
         return None;
     }
@@ -46,44 +46,58 @@ pub(super) fn sample(
 }
 
 /// A subexpression, with the least and greatest number of characters that it matches.
-struct Shape {
-    kind: Kind,
+struct Subexpression {
+    kind: SubexpressionKind,
     min: usize,
     max: usize,
 }
 
-enum Kind {
+enum SubexpressionKind {
     OneOf(Vec<char>),
-    Repeat(Box<Shape>, usize, usize),
-    Sequence(Vec<Shape>),
-    Choice(Vec<Shape>),
+    Repeat(Box<Subexpression>, usize, usize),
+    Sequence(Vec<Subexpression>),
+    Choice(Vec<Subexpression>),
 }
 
-impl Shape {
-    fn of(program: &Program) -> Option<Self> {
+impl Subexpression {
+    fn of(program: &PostfixPattern) -> Option<Self> {
         if program.height > MAX_HEIGHT {
             return None;
         }
         let mut stack: Vec<Self> = Vec::new();
         for step in &program.steps {
             let (min, max, kind) = match *step {
-                Step::Char(c) => (1, 1, Kind::OneOf(vec![c])),
-                Step::Class(ref class) => (1, 1, Kind::OneOf(choices(&class.characters()))),
-                Step::Look(_) => (0, 0, Kind::Sequence(Vec::new())),
-                Step::Repeat { min, max, .. } => {
+                PatternStep::Char(c) => (1, 1, SubexpressionKind::OneOf(vec![c])),
+                PatternStep::Class(ref class) => {
+                    (1, 1, SubexpressionKind::OneOf(choices(&class.characters())))
+                }
+                PatternStep::Look(_) => (0, 0, SubexpressionKind::Sequence(Vec::new())),
+                PatternStep::Repeat { min, max, .. } => {
                     let body = Box::new(stack.pop()?);
                     let (min, max) = (min as usize, max.map_or(usize::MAX, |max| max as usize));
-                    (body.min * min, body.max.saturating_mul(max), Kind::Repeat(body, min, max))
+                    (
+                        body.min * min,
+                        body.max.saturating_mul(max),
+                        SubexpressionKind::Repeat(body, min, max),
+                    )
                 }
-                Step::Sequence(count) => {
+                PatternStep::Sequence(count) => {
                     let parts = stack.split_off(stack.len() - count);
                     let max = parts.iter().map(|part| part.max).fold(0, usize::saturating_add);
-                    (parts.iter().map(|part| part.min).sum(), max, Kind::Sequence(parts))
+                    (
+                        parts.iter().map(|part| part.min).sum(),
+                        max,
+                        SubexpressionKind::Sequence(parts),
+                    )
                 }
-                Step::Choice(count) => {
+                PatternStep::Choice(count) => {
                     let parts = stack.split_off(stack.len() - count);
                     let min = parts.iter().map(|part| part.min).min()?;
-                    (min, parts.iter().map(|part| part.max).max()?, Kind::Choice(parts))
+                    (
+                        min,
+                        parts.iter().map(|part| part.max).max()?,
+                        SubexpressionKind::Choice(parts),
+                    )
                 }
             };
             stack.push(Self { kind, min, max });
@@ -111,23 +125,23 @@ impl Writer {
     }
 
     /// Appends about `aim` characters, and says how many.
-    fn write(&mut self, shape: &Shape, aim: usize) -> usize {
+    fn write(&mut self, shape: &Subexpression, aim: usize) -> usize {
         let aim = aim.clamp(shape.min, shape.max);
         let mut written = 0;
         match &shape.kind {
-            Kind::OneOf(choices) => {
+            SubexpressionKind::OneOf(choices) => {
                 let choice = self.pick(choices.len());
                 self.text.extend(choices.get(choice));
                 written = 1;
             }
-            Kind::Choice(branches) => {
-                let miss = |branch: &Shape| aim.abs_diff(aim.clamp(branch.min, branch.max));
+            SubexpressionKind::Choice(branches) => {
+                let miss = |branch: &Subexpression| aim.abs_diff(aim.clamp(branch.min, branch.max));
                 let least = branches.iter().map(miss).min();
                 let fitting: Vec<_> = branches.iter().filter(|b| Some(miss(b)) == least).collect();
                 let choice = self.pick(fitting.len());
                 written = self.write(fitting[choice], aim);
             }
-            Kind::Sequence(parts) => {
+            SubexpressionKind::Sequence(parts) => {
                 // What the parts after each one can hold, at least and at most.
                 let mut later = vec![(0, 0usize); parts.len()];
                 for at in (1..parts.len()).rev() {
@@ -138,7 +152,7 @@ impl Writer {
                     written += self.share(part, aim.saturating_sub(written), later);
                 }
             }
-            Kind::Repeat(body, min, max) => {
+            SubexpressionKind::Repeat(body, min, max) => {
                 for done in 0..*max {
                     let left = aim.saturating_sub(written);
                     if done >= *min && (left < body.min.max(1) || done > min + aim) {
@@ -156,7 +170,7 @@ impl Writer {
     /// Gives `part` a share of `left` that leaves a possible amount for what follows it.
     fn share(
         &mut self,
-        part: &Shape,
+        part: &Subexpression,
         left: usize,
         (later_min, later_max): (usize, usize),
     ) -> usize {

@@ -2,7 +2,7 @@
 
 use regex_syntax::hir::Look;
 
-use super::parse::{Program, Step};
+use super::parse::{PatternStep, PostfixPattern};
 
 /// A match is in one of four states, by these two bits.
 const STATES: usize = 4;
@@ -16,24 +16,26 @@ const ENDED: usize = 2;
 struct Distances([[Option<usize>; STATES]; STATES]);
 
 /// Word boundaries and the anchors of `(?m)` are taken to hold, so the true length may be greater.
-pub(super) fn shortest(program: &Program) -> Option<usize> {
+pub(super) fn shortest(program: &PostfixPattern) -> Option<usize> {
     let mut stack = Vec::new();
     for step in &program.steps {
         let mut operands = |count: usize| stack.split_off(stack.len() - count).into_iter();
         let result = match *step {
-            Step::Class(ref class) if class.characters().ranges().is_empty() => Distances::NEVER,
-            Step::Char(_) | Step::Class(_) => {
+            PatternStep::Class(ref class) if class.characters().ranges().is_empty() => {
+                Distances::NEVER
+            }
+            PatternStep::Char(_) | PatternStep::Class(_) => {
                 Distances::step(1, |state| (state & ENDED == 0).then_some(BEGUN))
             }
-            Step::Look(Look::Start) => {
+            PatternStep::Look(Look::Start) => {
                 Distances::step(0, |state| (state & BEGUN == 0).then_some(state))
             }
-            Step::Look(Look::End) => Distances::step(0, |state| Some(state | ENDED)),
-            Step::Look(_) => Distances::empty(),
+            PatternStep::Look(Look::End) => Distances::step(0, |state| Some(state | ENDED)),
+            PatternStep::Look(_) => Distances::empty(),
             // A further repeat neither shortens a match nor lets an anchor hold.
-            Step::Repeat { min, .. } => Distances::sequence(operands(1)).times(min),
-            Step::Sequence(count) => Distances::sequence(operands(count)),
-            Step::Choice(count) => operands(count).fold(Distances::NEVER, Distances::or),
+            PatternStep::Repeat { min, .. } => Distances::sequence(operands(1)).times(min),
+            PatternStep::Sequence(count) => Distances::sequence(operands(count)),
+            PatternStep::Choice(count) => operands(count).fold(Distances::NEVER, Distances::or),
         };
         stack.push(result);
     }

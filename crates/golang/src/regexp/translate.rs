@@ -4,13 +4,13 @@ use regex_automata::meta::{self, Regex};
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_syntax::hir::{Class, Hir, Repetition};
 
-use super::parse::{Program, Step};
+use super::parse::{PatternStep, PostfixPattern};
 
 /// The engine's compiler recurses, so a pattern taller than this is built on a stack of its own.
 const TALL: u32 = 48;
 const TALL_STACK_BYTES: usize = 64 << 20;
 
-pub(super) fn matcher(program: &Program) -> Regex {
+pub(super) fn matcher(program: &PostfixPattern) -> Regex {
     let build = || {
         // Go's own size limit has been applied. A full DFA takes longer to build than it saves.
         let config = meta::Config::new()
@@ -32,20 +32,20 @@ pub(super) fn matcher(program: &Program) -> Regex {
     })
 }
 
-fn hir(program: &Program) -> Hir {
+fn hir(program: &PostfixPattern) -> Hir {
     let mut stack: Vec<Hir> = Vec::new();
     for step in &program.steps {
         let mut operands = |count: usize| stack.split_off(stack.len() - count);
         let result = match *step {
-            Step::Char(c) => Hir::literal(c.encode_utf8(&mut [0; 4]).as_bytes()),
-            Step::Class(ref class) => Hir::class(Class::Unicode(class.characters())),
-            Step::Look(look) => Hir::look(look),
-            Step::Repeat { min, max, greedy } => {
+            PatternStep::Char(c) => Hir::literal(c.encode_utf8(&mut [0; 4]).as_bytes()),
+            PatternStep::Class(ref class) => Hir::class(Class::Unicode(class.characters())),
+            PatternStep::Look(look) => Hir::look(look),
+            PatternStep::Repeat { min, max, greedy } => {
                 let sub = Box::new(Hir::concat(operands(1)));
                 Hir::repetition(Repetition { min, max, greedy, sub })
             }
-            Step::Sequence(count) => Hir::concat(operands(count)),
-            Step::Choice(count) => Hir::alternation(operands(count)),
+            PatternStep::Sequence(count) => Hir::concat(operands(count)),
+            PatternStep::Choice(count) => Hir::alternation(operands(count)),
         };
         stack.push(result);
     }

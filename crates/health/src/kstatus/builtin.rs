@@ -4,14 +4,14 @@
 
 use std::time::SystemTime;
 
-use super::object::{CONDITIONS, Condition, Object};
+use super::object::{BasicCondition, CONDITIONS, Unstructured};
 use super::{job, pod, workloads};
 use crate::Status::{Current, Failed, InProgress};
 use crate::{Basis, Health, Verdict};
 
 pub(super) fn verdict(
-    object: Object<'_>,
-    conditions: &[Condition<'_>],
+    object: Unstructured<'_>,
+    conditions: &[BasicCondition<'_>],
     now: SystemTime,
 ) -> Option<Verdict> {
     Some(Ok(match (object.group(), object.text("kind")) {
@@ -34,14 +34,14 @@ pub(super) fn verdict(
     }))
 }
 
-fn service(object: Object<'_>) -> Health {
+fn service(object: Unstructured<'_>) -> Health {
     if object.text("spec.type") == "LoadBalancer" && object.text("spec.clusterIP").is_empty() {
         return InProgress.by("spec.clusterIP", "ClusterIP not set. Service type: LoadBalancer");
     }
     Current.by("spec.type", "Service is ready")
 }
 
-fn claim(object: Object<'_>) -> Health {
+fn claim(object: Unstructured<'_>) -> Health {
     const PHASE: &str = "status.phase";
     match object.get(PHASE).and_then(|phase| phase.as_str()).unwrap_or("unknown") {
         "Bound" => Current.by(PHASE, "PVC is Bound"),
@@ -49,7 +49,7 @@ fn claim(object: Object<'_>) -> Health {
     }
 }
 
-fn definition(conditions: &[Condition<'_>]) -> Health {
+fn definition(conditions: &[BasicCondition<'_>]) -> Health {
     let decided =
         conditions.iter().find_map(|condition| match (condition.kind, condition.status) {
             ("NamesAccepted", "False") => Some(condition.gives(Failed)),

@@ -5,18 +5,18 @@
 
 use serde_json::Value;
 
-use super::object::{Condition, Object};
+use super::object::{BasicCondition, Unstructured};
 use crate::Status::{Current, Failed, InProgress};
 use crate::{Health, Status, Verdict};
 
-pub(super) fn verdict(job: Object<'_>, conditions: &[Condition<'_>]) -> Health {
+pub(super) fn verdict(job: Unstructured<'_>, conditions: &[BasicCondition<'_>]) -> Health {
     progress(job, conditions, "Job not started".to_owned(), Current)
 }
 
 /// It replaces all of kstatus, so that a deletion or a stale generation goes unseen.
 pub(crate) fn flux_job(job: &Value) -> Verdict {
     const SUSPEND: &str = "spec.suspend";
-    let job = Object(job);
+    let job = Unstructured(job);
     if job.get(SUSPEND).and_then(Value::as_bool) == Some(true) {
         return Ok(Current.by(SUSPEND, "Job is suspended"));
     }
@@ -24,13 +24,13 @@ pub(crate) fn flux_job(job: &Value) -> Verdict {
     Ok(progress(job, &job.conditions()?, unstarted, InProgress))
 }
 
-fn parallelism(job: Object<'_>) -> i64 {
+fn parallelism(job: Unstructured<'_>) -> i64 {
     job.integer("spec.parallelism").unwrap_or(1)
 }
 
 fn progress(
-    job: Object<'_>,
-    conditions: &[Condition<'_>],
+    job: Unstructured<'_>,
+    conditions: &[BasicCondition<'_>],
     unstarted: String,
     running: Status,
 ) -> Health {

@@ -15,12 +15,12 @@ use serde_json::Value;
 use crate::Status::{Current, Failed, InProgress, Terminating};
 use crate::{Basis, Failure, Health, Verdict};
 pub(crate) use job::flux_job;
-pub(crate) use object::Object;
+pub(crate) use object::Unstructured;
 
 /// `now` matters only for a pod that cannot be scheduled.
 pub fn kstatus(object: &Value, now: SystemTime) -> Verdict {
     const DELETION: &str = "metadata.deletionTimestamp";
-    let object = Object(object);
+    let object = Unstructured(object);
     if object.strict(DELETION, "string", Value::as_str)?.is_some_and(|time| !time.is_empty()) {
         return Ok(Terminating.by(DELETION, "Resource scheduled for deletion"));
     }
@@ -48,7 +48,7 @@ pub fn kstatus(object: &Value, now: SystemTime) -> Verdict {
 pub(crate) const GENERATION: &str = "metadata.generation";
 pub(crate) const OBSERVED_GENERATION: &str = "status.observedGeneration";
 
-fn stale(object: Object<'_>) -> Result<Option<Health>, Failure> {
+fn stale(object: Unstructured<'_>) -> Result<Option<Health>, Failure> {
     let Some(generation) = object.strict(GENERATION, "int64", Value::as_i64)? else {
         return Ok(None);
     };

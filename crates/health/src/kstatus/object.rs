@@ -11,9 +11,9 @@ use crate::{Failure, Health, Status};
 
 /// Its methods take field names joined by dots.
 #[derive(Clone, Copy)]
-pub(crate) struct Object<'a>(pub &'a Value);
+pub(crate) struct Unstructured<'a>(pub &'a Value);
 
-pub(crate) struct Condition<'a> {
+pub(crate) struct BasicCondition<'a> {
     index: usize,
     pub kind: &'a str,
     pub status: &'a str,
@@ -21,7 +21,7 @@ pub(crate) struct Condition<'a> {
     pub message: &'a str,
 }
 
-impl<'a> Object<'a> {
+impl<'a> Unstructured<'a> {
     pub fn get(self, dotted: &str) -> Option<&'a Value> {
         dotted.split('.').try_fold(self.0, |value, name| value.get(name))
     }
@@ -64,11 +64,11 @@ impl<'a> Object<'a> {
     }
 
     /// One item that cannot be decoded fails them all.
-    pub fn conditions(self) -> Result<Vec<Condition<'a>>, Failure> {
+    pub fn conditions(self) -> Result<Vec<BasicCondition<'a>>, Failure> {
         as_struct(&self.0["status"], || path("status"))?;
         match &self.0["status"]["conditions"] {
             Value::Null => Ok(Vec::new()),
-            Value::Array(items) => items.iter().enumerate().map(Condition::decode).collect(),
+            Value::Array(items) => items.iter().enumerate().map(BasicCondition::decode).collect(),
             other => Err(Failure::by(
                 CONDITIONS,
                 format!("cannot restore slice from {}", go_kind(other)),
@@ -79,7 +79,7 @@ impl<'a> Object<'a> {
 
 pub(super) const CONDITIONS: &str = "status.conditions";
 
-impl<'a> Condition<'a> {
+impl<'a> BasicCondition<'a> {
     fn decode((index, item): (usize, &'a Value)) -> Result<Self, Failure> {
         let place = || path(CONDITIONS).index(index);
         as_struct(item, place)?;

@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use crdvet_golang::time::{Time, TimeLayout};
 use serde_json::Value;
 
-use super::object::{Condition, Object};
+use super::object::{BasicCondition, Unstructured};
 use crate::Status::{Current, Failed, InProgress};
 use crate::verdict::path;
 use crate::{Failure, Health, Verdict};
@@ -16,7 +16,11 @@ const PHASE: &str = "status.phase";
 /// How long a pod may be unschedulable before that counts as a failure.
 const SCHEDULING_SECONDS: i64 = 15;
 
-pub(super) fn verdict(pod: Object<'_>, conditions: &[Condition<'_>], now: SystemTime) -> Verdict {
+pub(super) fn verdict(
+    pod: Unstructured<'_>,
+    conditions: &[BasicCondition<'_>],
+    now: SystemTime,
+) -> Verdict {
     let condition = |kind, status| conditions.iter().find(|condition| condition.is(kind, status));
     Ok(match pod.text(PHASE) {
         "" => InProgress.by(PHASE, "Pod phase not available"),
@@ -40,10 +44,10 @@ pub(super) fn verdict(pod: Object<'_>, conditions: &[Condition<'_>], now: System
     })
 }
 
-fn crash_loop(pod: Object<'_>) -> Option<Health> {
+fn crash_loop(pod: Unstructured<'_>) -> Option<Health> {
     const CONTAINERS: &str = "status.containerStatuses";
     let looping = |(index, container): (usize, &Value)| {
-        let is_looping = Object(container).text("state.waiting.reason") == "CrashLoopBackOff";
+        let is_looping = Unstructured(container).text("state.waiting.reason") == "CrashLoopBackOff";
         Some((index, container["name"].as_str().filter(|_| is_looping)?.to_owned()))
     };
     let containers = pod.get(CONTAINERS)?.as_array()?.iter().enumerate();
@@ -53,7 +57,7 @@ fn crash_loop(pod: Object<'_>) -> Option<Health> {
     Some(Failed.by(reason, format!("Containers in CrashLoop state: {}", names.join(","))))
 }
 
-fn is_young(pod: Object<'_>, now: SystemTime) -> bool {
+fn is_young(pod: Unstructured<'_>, now: SystemTime) -> bool {
     let now = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64;
     let created = Time::parse(TimeLayout::Rfc3339, pod.text("metadata.creationTimestamp"));
     created.is_ok_and(|created| now - created.unix_seconds < SCHEDULING_SECONDS)

@@ -3,7 +3,7 @@
 //! Upstream: cli-utils's `kstatus/status/core.go` (`stsConditions`, `deploymentConditions`,
 //! `daemonsetConditions`, `replicasetConditions`).
 
-use super::object::{CONDITIONS, Condition, Object};
+use super::object::{BasicCondition, CONDITIONS, Unstructured};
 use super::{GENERATION, OBSERVED_GENERATION};
 use crate::Health;
 use crate::Status::{Current, Failed, InProgress};
@@ -16,12 +16,12 @@ const AVAILABLE: &str = "status.availableReplicas";
 /// An object's counters, and the number that they should reach.
 #[derive(Clone, Copy)]
 struct Counters<'a> {
-    object: Object<'a>,
+    object: Unstructured<'a>,
     wanted: i64,
 }
 
 impl<'a> Counters<'a> {
-    fn of(object: Object<'a>) -> Self {
+    fn of(object: Unstructured<'a>) -> Self {
         Self { object, wanted: object.integer("spec.replicas").unwrap_or(1) }
     }
 
@@ -50,7 +50,7 @@ impl<'a> Counters<'a> {
     }
 }
 
-pub(super) fn deployment(object: Object<'_>, conditions: &[Condition<'_>]) -> Health {
+pub(super) fn deployment(object: Unstructured<'_>, conditions: &[BasicCondition<'_>]) -> Health {
     let progress =
         |reason| conditions.iter().filter(move |c| c.kind == "Progressing" && c.reason == reason);
     if let Some(late) = progress("ProgressDeadlineExceeded").next() {
@@ -72,7 +72,7 @@ pub(super) fn deployment(object: Object<'_>, conditions: &[Condition<'_>]) -> He
         .unwrap_or_else(|| counters.reached(REPLICAS, "Deployment is available. Replicas"))
 }
 
-pub(super) fn replica_set(object: Object<'_>, conditions: &[Condition<'_>]) -> Health {
+pub(super) fn replica_set(object: Unstructured<'_>, conditions: &[BasicCondition<'_>]) -> Health {
     if let Some(failure) =
         conditions.iter().find(|condition| condition.is("ReplicaFailure", "True"))
     {
@@ -88,7 +88,7 @@ pub(super) fn replica_set(object: Object<'_>, conditions: &[Condition<'_>]) -> H
     .unwrap_or_else(|| counters.reached(REPLICAS, "ReplicaSet is available. Replicas"))
 }
 
-pub(super) fn stateful_set(object: Object<'_>) -> Health {
+pub(super) fn stateful_set(object: Unstructured<'_>) -> Health {
     const STRATEGY: &str = "spec.updateStrategy.type";
     const REVISION: &str = "status.currentRevision";
     if object.text(STRATEGY) == "OnDelete" {
@@ -116,7 +116,7 @@ pub(super) fn stateful_set(object: Object<'_>) -> Health {
         })
 }
 
-pub(super) fn daemon_set(object: Object<'_>) -> Health {
+pub(super) fn daemon_set(object: Unstructured<'_>) -> Health {
     const DESIRED: &str = "status.desiredNumberScheduled";
     if let Some(field) =
         [GENERATION, OBSERVED_GENERATION].into_iter().find(|field| object.get(field).is_none())

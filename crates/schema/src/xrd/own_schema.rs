@@ -35,7 +35,7 @@ static BASE: LazyLock<Value> = LazyLock::new(|| {
     json!({"type": "object", "required": ["spec"], "text": text, "longestName": LONGEST_NAME})
 });
 
-type Entries<'m> = Vec<(&'static str, Option<Derived<'m>>)>;
+type DerivedEntries<'m> = Vec<(&'static str, Option<Derived<'m>>)>;
 
 #[derive(Default)]
 pub(super) struct OwnSchema<'t> {
@@ -98,7 +98,7 @@ impl<'t> OwnSchema<'t> {
     }
 
     /// `type: object`, and the wanted keywords of a schema that Crossplane builds itself.
-    fn taken<'m>(&mut self, schema: Option<Node<'t>>, wanted: &[Keyword]) -> Entries<'m> {
+    fn taken<'m>(&mut self, schema: Option<Node<'t>>, wanted: &[Keyword]) -> DerivedEntries<'m> {
         let mut entries = vec![("type", Some(Derived::Supplied(&BASE["type"])))];
         for entry in schema.into_iter().flat_map(Node::entries) {
             let is_spec = |name: Node<'_>| name.as_str() == Some("spec");

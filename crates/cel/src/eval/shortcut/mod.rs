@@ -19,7 +19,7 @@ use crate::cost::Charge;
 /// A [`crate::Program`] that gives a bool, fitted to the shape of its one variable.
 #[derive(Debug)]
 pub struct Shortcut {
-    root: Test,
+    root: BoolTerm,
     slot: usize,
 }
 
@@ -27,28 +27,28 @@ pub struct Shortcut {
 const MOST_SLOTS: usize = 16;
 
 #[derive(Debug)]
-enum Test {
+enum BoolTerm {
     Constant(bool),
     Read(Route),
     /// The object, its field, and what the field must be if it is set.
     Has(Route, Box<str>, Arc<Shape>),
-    Not(Box<Test>),
+    Not(Box<BoolTerm>),
     Logical {
         decisive: bool,
-        terms: Vec<Test>,
+        terms: Vec<BoolTerm>,
     },
-    Choice(Box<Choice<Test>>),
+    Choice(Box<Choice<BoolTerm>>),
     SameBools {
         negated: bool,
-        operands: Box<[Test; 2]>,
+        operands: Box<[BoolTerm; 2]>,
     },
     SameTexts {
         negated: bool,
-        operands: Box<[Word; 2]>,
+        operands: Box<[TextTerm; 2]>,
     },
-    Order(fn(Ordering) -> bool, Box<[Integer; 2]>),
-    Member(Word, Vec<Box<str>>),
-    Search(Box<Search>),
+    Order(fn(Ordering) -> bool, Box<[IntTerm; 2]>),
+    Member(TextTerm, Vec<Box<str>>),
+    Search(Box<TextSearch>),
     /// `all` if `decisive` is false, `exists` if it is true.
     Quantify {
         decisive: bool,
@@ -58,19 +58,19 @@ enum Test {
 }
 
 #[derive(Debug)]
-enum Integer {
+enum IntTerm {
     Constant(i64),
     Read(Route),
     ListSize(Route),
-    TextSize(Word),
+    TextSize(TextTerm),
     /// `filter(...).size()`.
     Count(Box<Sweep>),
-    Sum(Box<[Integer; 2]>),
-    Choice(Box<Choice<Integer>>),
+    Sum(Box<[IntTerm; 2]>),
+    Choice(Box<Choice<IntTerm>>),
 }
 
 #[derive(Debug)]
-enum Word {
+enum TextTerm {
     Constant(Box<str>),
     Read(Route),
 }
@@ -91,7 +91,7 @@ enum Hop {
 
 #[derive(Debug)]
 struct Choice<T> {
-    condition: Test,
+    condition: BoolTerm,
     then: T,
     otherwise: T,
 }
@@ -101,22 +101,22 @@ struct Choice<T> {
 struct Sweep {
     list: Route,
     slot: usize,
-    test: Test,
+    test: BoolTerm,
 }
 
 /// A search of a text for a constant.
 #[derive(Debug)]
-struct Search {
-    text: Word,
+struct TextSearch {
+    text: TextTerm,
     wanted: Box<str>,
     /// In characters.
     wanted_size: u64,
-    how: How,
+    how: SearchKind,
     charge: Charge,
 }
 
 #[derive(Debug)]
-enum How {
+enum SearchKind {
     Prefix,
     Suffix,
     Part,

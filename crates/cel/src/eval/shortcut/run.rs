@@ -2,7 +2,10 @@
 
 use serde_json::Value as Json;
 
-use super::{Choice, Hop, How, Integer, MOST_SLOTS, Route, Search, Shortcut, Sweep, Test, Word};
+use super::{
+    BoolTerm, Choice, Hop, IntTerm, MOST_SLOTS, Route, SearchKind, Shortcut, Sweep, TextSearch,
+    TextTerm,
+};
 use crate::cost::{LIST_COST, comparing_strings};
 use crate::value::{characters, field_of, same_text};
 use crate::{Shape, ShapeKind, Value};
@@ -14,35 +17,37 @@ impl Shortcut {
     /// The result and the cost that [`crate::Program::evaluate`] gives for this value of the variable.
     /// `None` where only that can tell.
     pub fn evaluate(&self, variable: &Json, cost_limit: u64) -> Option<(bool, u64)> {
-        let mut run = Run { slots: [&Json::Null; MOST_SLOTS], cost: 0, cost_limit, turns: 0 };
+        let mut run =
+            ShortcutRun { slots: [&Json::Null; MOST_SLOTS], cost: 0, cost_limit, turns: 0 };
         run.slots[self.slot] = variable;
         let result = run.test(&self.root)?;
         (run.cost <= cost_limit).then_some((result, run.cost))
     }
 }
 
-struct Run<'a> {
+struct ShortcutRun<'a> {
     slots: [&'a Json; MOST_SLOTS],
     cost: u64,
     cost_limit: u64,
     turns: usize,
 }
 
-impl<'a> Run<'a> {
-    fn test(&mut self, test: &'a Test) -> Option<bool> {
+impl<'a> ShortcutRun<'a> {
+    fn test(&mut self, test: &'a BoolTerm) -> Option<bool> {
         match test {
-            Test::Constant(value) => Some(*value),
-            Test::Read(route) => self.read(route)?.as_bool(),
-            Test::Has(object, name, shape) => match field_of(self.read(object)?.as_object()?, name)
-            {
-                Some(found) => fits(found, shape).then_some(true),
-                None => Some(false),
-            },
-            Test::Not(operand) => {
+            BoolTerm::Constant(value) => Some(*value),
+            BoolTerm::Read(route) => self.read(route)?.as_bool(),
+            BoolTerm::Has(object, name, shape) => {
+                match field_of(self.read(object)?.as_object()?, name) {
+                    Some(found) => fits(found, shape).then_some(true),
+                    None => Some(false),
+                }
+            }
+            BoolTerm::Not(operand) => {
                 self.cost += 1;
                 self.test(operand).map(|value| !value)
             }
-            Test::Logical { decisive, terms } => {
+            BoolTerm::Logical { decisive, terms } => {
                 for term in terms {
                     if self.test(term)? == *decisive {
                         return Some(*decisive);
@@ -50,50 +55,50 @@ impl<'a> Run<'a> {
                 }
                 Some(!decisive)
             }
-            Test::Choice(choice) => {
+            BoolTerm::Choice(choice) => {
                 let branch = self.choose(choice)?;
                 self.test(branch)
             }
-            Test::SameBools { negated, operands } => {
+            BoolTerm::SameBools { negated, operands } => {
                 self.cost += 1;
                 Some((self.test(&operands[0])? == self.test(&operands[1])?) != *negated)
             }
-            Test::SameTexts { negated, operands } => {
+            BoolTerm::SameTexts { negated, operands } => {
                 let (left, right) = (self.word(&operands[0])?, self.word(&operands[1])?);
                 self.cost += comparing_strings(left, right);
                 Some(same_text(left, right) != *negated)
             }
-            Test::Order(holds, operands) => {
+            BoolTerm::Order(holds, operands) => {
                 self.cost += 1;
                 Some(holds(self.integer(&operands[0])?.cmp(&self.integer(&operands[1])?)))
             }
-            Test::Member(item, members) => {
+            BoolTerm::Member(item, members) => {
                 self.word(item).map(|item| members.iter().any(|member| same_text(member, item)))
             }
-            Test::Search(search) => self.search(search),
-            Test::Quantify { decisive, over } => self.quantify(*decisive, over),
-            Test::ExistsOne(over) => self.count(over, 2).map(|count| count == 1),
+            BoolTerm::Search(search) => self.search(search),
+            BoolTerm::Quantify { decisive, over } => self.quantify(*decisive, over),
+            BoolTerm::ExistsOne(over) => self.count(over, 2).map(|count| count == 1),
         }
     }
 
-    fn integer(&mut self, integer: &'a Integer) -> Option<i64> {
+    fn integer(&mut self, integer: &'a IntTerm) -> Option<i64> {
         match integer {
-            Integer::Constant(value) => Some(*value),
-            Integer::Read(route) => self.read(route)?.as_i64(),
-            Integer::ListSize(route) => {
+            IntTerm::Constant(value) => Some(*value),
+            IntTerm::Read(route) => self.read(route)?.as_i64(),
+            IntTerm::ListSize(route) => {
                 self.cost += 1;
                 Some(self.read(route)?.as_array()?.len() as i64)
             }
-            Integer::TextSize(word) => {
+            IntTerm::TextSize(word) => {
                 self.cost += 1;
                 Some(characters(self.word(word)?) as i64)
             }
-            Integer::Count(over) => self.count(over, 3 + LIST_COST),
-            Integer::Sum(operands) => {
+            IntTerm::Count(over) => self.count(over, 3 + LIST_COST),
+            IntTerm::Sum(operands) => {
                 self.cost += 1;
                 self.integer(&operands[0])?.checked_add(self.integer(&operands[1])?)
             }
-            Integer::Choice(choice) => {
+            IntTerm::Choice(choice) => {
                 let branch = self.choose(choice)?;
                 self.integer(branch)
             }
@@ -101,10 +106,10 @@ impl<'a> Run<'a> {
     }
 
     #[inline]
-    fn word(&mut self, word: &'a Word) -> Option<&'a str> {
+    fn word(&mut self, word: &'a TextTerm) -> Option<&'a str> {
         match word {
-            Word::Constant(text) => Some(text),
-            Word::Read(route) => self.read(route)?.as_str(),
+            TextTerm::Constant(text) => Some(text),
+            TextTerm::Read(route) => self.read(route)?.as_str(),
         }
     }
 
@@ -122,14 +127,14 @@ impl<'a> Run<'a> {
     }
 
     #[inline(never)]
-    fn search(&mut self, search: &'a Search) -> Option<bool> {
+    fn search(&mut self, search: &'a TextSearch) -> Option<bool> {
         let text = self.word(&search.text)?;
         self.cost += search.charge.of_search(characters(text) as u64, search.wanted_size);
         (self.cost <= self.cost_limit).then(|| match &search.how {
-            How::Prefix => text.starts_with(&*search.wanted),
-            How::Suffix => text.ends_with(&*search.wanted),
-            How::Part => text.contains(&*search.wanted),
-            How::Pattern(pattern) => pattern.is_match(text),
+            SearchKind::Prefix => text.starts_with(&*search.wanted),
+            SearchKind::Suffix => text.ends_with(&*search.wanted),
+            SearchKind::Part => text.contains(&*search.wanted),
+            SearchKind::Pattern(pattern) => pattern.is_match(text),
         })
     }
 
