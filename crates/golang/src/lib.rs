@@ -2,6 +2,7 @@
 //!
 //! Internal to crdvet: this API may change in any release.
 
+mod cursor;
 pub mod fmt;
 mod mail;
 pub mod names;

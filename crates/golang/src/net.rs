@@ -30,17 +30,17 @@ pub fn parse_prefix(text: &str) -> Result<(IpAddr, u8), String> {
 }
 
 /// `net.ParseIP`.
-pub fn parse_ip(text: &str) -> Option<IpAddr> {
+pub(crate) fn parse_ip(text: &str) -> Option<IpAddr> {
     unzoned(text, Zeros::Refused)
 }
 
 /// Kubernetes' `ParseIPSloppy`, which takes leading zeros.
-pub fn parse_ip_sloppy(text: &str) -> Option<IpAddr> {
+pub(crate) fn parse_ip_sloppy(text: &str) -> Option<IpAddr> {
     unzoned(text, Zeros::Allowed)
 }
 
 /// Kubernetes' `ParseCIDRSloppy`.
-pub fn parse_cidr_sloppy(text: &str) -> Option<(IpAddr, u8)> {
+pub(crate) fn parse_cidr_sloppy(text: &str) -> Option<(IpAddr, u8)> {
     let (addr, bits) = text.split_once('/')?;
     let addr = parse_ip_sloppy(addr)?;
     let length: u8 = bits.parse().ok().filter(|_| !bits.starts_with('+'))?;
@@ -48,7 +48,7 @@ pub fn parse_cidr_sloppy(text: &str) -> Option<(IpAddr, u8)> {
 }
 
 /// Whether `net.ParseMAC` succeeds.
-pub fn is_mac(text: &str) -> bool {
+pub(crate) fn is_mac(text: &str) -> bool {
     [(':', 2), ('-', 2), ('.', 4)].into_iter().any(|(separator, width)| {
         let is_group = |g: &str| g.len() == width && g.bytes().all(|b| b.is_ascii_hexdigit());
         let bytes = text.split(separator).count() * width / 2;

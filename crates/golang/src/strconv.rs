@@ -52,20 +52,33 @@ pub(crate) fn shortest(value: f64, plain: std::ops::Range<i32>) -> String {
 
 /// Why a text is not a number. Prints as Go's `*NumError` does.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("strconv.{function}: parsing {}: {}", quote(.text), if *.out_of_range { "value out of range" } else { "invalid syntax" })]
+#[error("strconv.{function}: parsing {}: {fault}", quote(.text))]
 pub struct NumError {
     function: &'static str,
     text: String,
-    pub out_of_range: bool,
+    fault: NumFault,
 }
 
-fn num_error(function: &'static str, text: &str, out_of_range: bool) -> NumError {
-    NumError { function, text: text.to_owned(), out_of_range }
+/// `ErrSyntax` and `ErrRange`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+enum NumFault {
+    #[error("invalid syntax")]
+    Syntax,
+    #[error("value out of range")]
+    Range,
+}
+
+fn num_error(function: &'static str, text: &str, fault: NumFault) -> NumError {
+    NumError { function, text: text.to_owned(), fault }
 }
 
 fn integer_error(function: &'static str, text: &str, cause: &std::num::ParseIntError) -> NumError {
     use std::num::IntErrorKind::{NegOverflow, PosOverflow};
-    num_error(function, text, matches!(cause.kind(), PosOverflow | NegOverflow))
+    let fault = match cause.kind() {
+        PosOverflow | NegOverflow => NumFault::Range,
+        _ => NumFault::Syntax,
+    };
+    num_error(function, text, fault)
 }
 
 /// `ParseInt(text, 10, 64)`.
@@ -76,14 +89,14 @@ pub fn parse_int(text: &str) -> Result<i64, NumError> {
 /// `ParseUint(text, 10, 64)`, which takes no sign.
 pub fn parse_uint(text: &str) -> Result<u64, NumError> {
     if text.starts_with('+') {
-        return Err(num_error("ParseUint", text, false));
+        return Err(num_error("ParseUint", text, NumFault::Syntax));
     }
     text.parse().map_err(|cause| integer_error("ParseUint", text, &cause))
 }
 
 /// `ParseFloat(text, 64)`: also `inf`, `nan`, hexadecimal floats, and `_` between digits.
 pub fn parse_float(text: &str) -> Result<f64, NumError> {
-    let fail = |out_of_range| num_error("ParseFloat", text, out_of_range);
+    let fail = |fault| num_error("ParseFloat", text, fault);
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text).to_ascii_lowercase();
     let hex = unsigned.starts_with("0x");
     let is_digit = |b: &u8| b.is_ascii_digit() || hex && (b.is_ascii_hexdigit() || *b == b'x');
@@ -94,16 +107,16 @@ pub fn parse_float(text: &str) -> Result<f64, NumError> {
         || unsigned == "nan" && text.len() > 3
         || !unsigned.match_indices('_').all(|(at, _)| separates(at))
     {
-        return Err(fail(false));
+        return Err(fail(NumFault::Syntax));
     }
     let digits = unsigned.replace('_', "");
-    let magnitude = match unsigned.starts_with("0x") {
+    let magnitude = match hex {
         true => hex_float(&digits[2..]),
         false => digits.parse().ok(),
     };
-    let magnitude: f64 = magnitude.ok_or_else(|| fail(false))?;
+    let magnitude: f64 = magnitude.ok_or_else(|| fail(NumFault::Syntax))?;
     if magnitude.is_infinite() && !digits.starts_with('i') {
-        return Err(fail(true));
+        return Err(fail(NumFault::Range));
     }
     Ok(if text.starts_with('-') { -magnitude } else { magnitude })
 }

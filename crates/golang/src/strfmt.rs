@@ -5,8 +5,9 @@
 
 use std::sync::LazyLock;
 
+use crate::cursor::take_digits;
 use crate::regexp::Pattern;
-use crate::time::{self, Time, TimeLayout, take_digits};
+use crate::time::{self, Time, TimeLayout};
 use crate::url::Url;
 use crate::{mail, names, net};
 

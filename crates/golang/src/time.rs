@@ -2,6 +2,8 @@
 //!
 //! Upstream: Go's `time/format.go` (`Parse`, `ParseDuration`).
 
+use crate::cursor::{eat, take_digits};
+
 const NANOS_PER_SECOND: u64 = 1_000_000_000;
 
 /// `time.ParseDuration`, in nanoseconds. The error is Go's text.
@@ -172,16 +174,6 @@ impl Time {
         };
         format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{fraction}{zone}")
     }
-}
-
-fn eat(rest: &mut &str, prefix: &str) -> bool {
-    rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
-}
-
-pub(crate) fn take_digits<'t>(rest: &mut &'t str) -> &'t str {
-    let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-    *rest = after;
-    digits
 }
 
 fn number(rest: &mut &str, widths: std::ops::RangeInclusive<usize>) -> Option<i64> {

@@ -115,8 +115,12 @@ fn parse(text: &str, in_request: bool) -> Result<Url, String> {
         scheme.starts_with(|c: char| c.is_ascii_alphabetic())
             && scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b))
     };
-    let (scheme, rest) = text.split_once(':').filter(|(s, _)| is_scheme(s)).unwrap_or(("", text));
-    let (mut rest, query) = rest.split_once('?').map_or((rest, None), |(r, q)| (r, Some(q.into())));
+    let (scheme, rest) =
+        text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
+    let (mut rest, query) = match rest.split_once('?') {
+        Some((rest, query)) => (rest, Some(query.into())),
+        None => (rest, None),
+    };
     let mut url = Url { scheme: scheme.to_ascii_lowercase(), raw_query: query, ..Url::default() };
     if !rest.starts_with('/') {
         if !scheme.is_empty() {

@@ -4,8 +4,8 @@
 
 use regex_syntax::hir::{self, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use super::parse::{consumed, eat, take_char};
 use super::{ErrorKind, PatternError};
+use crate::cursor::{consumed, eat, take_char};
 
 /// A class as written. Its characters are worked out only when a matcher is built.
 pub(super) struct CharClass {

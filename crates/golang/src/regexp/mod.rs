@@ -25,7 +25,7 @@ struct Shared {
 }
 
 /// The longest pattern that is read, in bytes.
-pub const MAX_PATTERN_BYTES: usize = 1 << 20;
+const MAX_PATTERN_BYTES: usize = 1 << 20;
 
 /// Patterns can come from the objects under test, so the cache starts afresh at this many.
 const MAX_CACHED: usize = 4096;
@@ -96,7 +96,7 @@ impl std::fmt::Debug for Pattern {
 pub struct PatternError {
     pub kind: ErrorKind,
     /// The part of the pattern that Go quotes.
-    pub fragment: String,
+    fragment: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,9 +2,11 @@
 //!
 //! Upstream: Go's `regexp/syntax/parse.go`.
 
+use regex_syntax::hir::Look;
+
 use super::class::{self, CharClass};
 use super::{ErrorKind, MAX_PATTERN_BYTES, PatternError};
-use regex_syntax::hir::Look;
+use crate::cursor::{consumed, eat, take_char, take_digits};
 
 /// A pattern in postfix order: each step pops its operands and pushes one result.
 pub(super) struct PostfixPattern {
@@ -94,21 +96,6 @@ pub(super) fn parse(whole: &str) -> Result<PostfixPattern, PatternError> {
         return Err(ErrorKind::MissingParen.at(whole));
     }
     Ok(PostfixPattern { steps: parser.steps, height: parser.operands[0].height })
-}
-
-/// The part of `start` that lies before `rest`.
-pub(super) fn consumed<'p>(start: &'p str, rest: &str) -> &'p str {
-    &start[..start.len() - rest.len()]
-}
-
-pub(super) fn eat(rest: &mut &str, prefix: &str) -> bool {
-    rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
-}
-
-pub(super) fn take_char(rest: &mut &str) -> Option<char> {
-    let next = rest.chars().next()?;
-    *rest = &rest[next.len_utf8()..];
-    Some(next)
 }
 
 impl<'p> PatternParser<'p> {
@@ -325,8 +312,7 @@ fn braced_counts(rest: &mut &str) -> Option<(u32, Option<u32>)> {
 }
 
 fn count(rest: &mut &str) -> Option<u32> {
-    let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-    *rest = after;
+    let digits = take_digits(rest);
     let canonical = digits.len() == 1 || digits.len() > 1 && !digits.starts_with('0');
     canonical.then(|| digits.parse().unwrap_or(u32::MAX))
 }
