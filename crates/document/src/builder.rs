@@ -52,7 +52,6 @@ pub(crate) struct Checkpoint {
 
 impl<'s> Builder<'s> {
     pub fn new(source: &'s str) -> Self {
-        // Generated CRDs have about one node in 50 bytes.
         // A small file is mostly an object, with short values. A large one is mostly descriptions.
         let slots = (source.len().min(16 << 10) / 7).max(source.len() / 40);
         let store = NodeStore { slots: Vec::with_capacity(slots), ..NodeStore::default() };

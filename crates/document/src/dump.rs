@@ -122,27 +122,31 @@ impl YamlDocument {
         if self.is_in_items && has_dash && indent == *self.item_indent.get_or_insert(indent) {
             // Without its dash, an item is a document with the same columns.
             text[indent] = b' ';
-            self.item
-                .replace(GatheredText::at(line))
-                .into_iter()
-                .for_each(|item| take(item.piece()));
+            self.end_item(take);
+            self.item = Some(GatheredText::at(line));
         } else if indent == 0 && !is_blank(text) {
             self.is_in_items = text.strip_prefix(b"items:").is_some_and(is_blank);
-            self.item.take().into_iter().for_each(|item| take(item.piece()));
+            self.end_item(take);
         }
         let gathered = self.item.as_mut().unwrap_or(&mut self.rest);
         gathered.text.extend_from_slice(text);
         gathered
     }
 
-    fn finish(self, last_line: u32, take: &mut dyn FnMut(DumpPiece)) {
+    fn end_item(&mut self, take: &mut dyn FnMut(DumpPiece)) {
+        if let Some(item) = self.item.take() {
+            take(item.piece());
+        }
+    }
+
+    fn finish(mut self, last_line: u32, take: &mut dyn FnMut(DumpPiece)) {
         if self.item_indent.is_none() {
             return take(self.rest.piece());
         }
         // kubectl prints `kind` after the items. Without it, the last of them may be but a part.
-        let rest = Tree::read(self.rest.text);
+        let rest = Tree::read(std::mem::take(&mut self.rest.text));
         match rest.faults().is_empty() && !rest.documents().any(is_list_with_no_kind) {
-            true => self.item.into_iter().for_each(|item| take(item.piece())),
+            true => self.end_item(take),
             false => take(DumpPiece::CutShort { line: last_line }),
         }
     }
@@ -168,15 +172,14 @@ struct JsonSplitter<'t> {
 
 impl<'t> JsonSplitter<'t> {
     fn starting_at(line: u32, take: &'t mut dyn FnMut(DumpPiece)) -> Self {
-        let (is_in_string, is_escaped, is_in_items) = (false, false, false);
         Self {
             take,
             line,
             depth: 0,
-            is_in_string,
-            is_escaped,
+            is_in_string: false,
+            is_escaped: false,
             rest: GatheredText::at(line),
-            is_in_items,
+            is_in_items: false,
             item: None,
         }
     }
@@ -238,7 +241,7 @@ impl<'t> JsonSplitter<'t> {
                 (self.take)(std::mem::replace(&mut self.rest, GatheredText::at(self.line)).piece())
             }
             1 => self.is_in_items = false,
-            2 => self.item.take().into_iter().for_each(|item| (self.take)(item.piece())),
+            2 if let Some(item) = self.item.take() => (self.take)(item.piece()),
             _ => {}
         }
     }

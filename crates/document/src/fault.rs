@@ -26,9 +26,9 @@ pub mod limits {
     /// Levels of nested maps and lists, which makes recursion over a tree safe.
     pub const DEPTH: usize = 256;
     /// Nodes that the aliases of one file may stand for.
-    pub const ALIAS_NODES: usize = 1_000_000;
+    pub(crate) const ALIAS_NODES: usize = 1_000_000;
     /// Bytes of text that the aliases of one file may stand for.
-    pub const ALIAS_BYTES: usize = 64 << 20;
+    pub(crate) const ALIAS_BYTES: usize = 64 << 20;
 }
 
 impl Fault {

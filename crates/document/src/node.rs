@@ -103,6 +103,16 @@ impl<'t> Node<'t> {
         self.children(Kind::List)
     }
 
+    /// This node and all the values below it. Each comes before its contents, and the last of those first.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.items().chain(node.entries().map(|entry| entry.value)));
+            Some(node)
+        })
+    }
+
     /// The number of entries or items; 0 for a scalar.
     #[inline]
     pub fn len(self) -> usize {

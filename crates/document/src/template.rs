@@ -108,13 +108,11 @@ fn next_action(
         return Ok(None);
     };
     if let Some(length) = placeholder_length(&text[start..]) {
-        let (whole, inner) = (start..start + length, start + 1..start + length - 1);
-        let (trims_before, trims_after) = (false, false);
         return Ok(Some(Action {
-            whole,
-            inner,
-            trims_before,
-            trims_after,
+            whole: start..start + length,
+            inner: start + 1..start + length - 1,
+            trims_before: false,
+            trims_after: false,
             meaning: ActionMeaning::Value,
         }));
     }
@@ -262,7 +260,9 @@ impl Masker<'_> {
     fn note_alternative(&mut self) {
         // Blocks nest only a few deep, but a text can claim more.
         let hiding = self.open.iter_mut().take(64).find(|block| block.part != BlockPart::First);
-        hiding.into_iter().for_each(|block| block.branch.has_alternative = true);
+        if let Some(block) = hiding {
+            block.branch.has_alternative = true;
+        }
     }
 
     /// Keeps only the line breaks.

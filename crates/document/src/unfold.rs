@@ -3,7 +3,7 @@
 //! Upstream: go-yaml v2's `scannerc.go` (`yaml_parser_scan_flow_scalar`,
 //! `yaml_parser_scan_block_scalar`).
 
-use crate::yaml::lines::{Breaks, break_len};
+use crate::yaml::lines::{Breaks, break_len, count_spaces};
 
 /// How to get a scalar's text from its spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +87,7 @@ fn flow(spelling: &str, breaks: Breaks, sink: &mut impl FnMut(usize, &str)) {
         }
         at = end + break_len(bytes, end);
         loop {
-            at += crate::yaml::lines::count_spaces(bytes, at);
+            at += count_spaces(bytes, at);
             at += bytes[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
             if break_len(bytes, at) == 0 {
                 break;
@@ -103,8 +103,9 @@ fn flow(spelling: &str, breaks: Breaks, sink: &mut impl FnMut(usize, &str)) {
 
 fn block(spelling: &str, breaks: Breaks, indent: usize, sink: &mut impl FnMut(usize, &str)) {
     let bytes = spelling.as_bytes();
-    let header = spelling[1..].bytes().take_while(|byte| matches!(byte, b'+' | b'-' | b'1'..=b'9'));
-    let chomping = header.into_iter().find(|byte| !byte.is_ascii_digit());
+    let mut header =
+        spelling[1..].bytes().take_while(|byte| matches!(byte, b'+' | b'-' | b'1'..=b'9'));
+    let chomping = header.find(|byte| !byte.is_ascii_digit());
     let folds = bytes[0] == b'>';
     let mut end = breaks.line_end(bytes, 0);
     // The break after the last line of text, and whether it may still become a space.

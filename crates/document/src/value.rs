@@ -58,14 +58,13 @@ impl Node<'_> {
     /// the same way. (Equal bytes alone can differ by their column or by a tag before them.)
     pub fn written_alike(self, other: Node<'_>) -> bool {
         let (ours, theirs) = (self.slots(), other.slots());
-        let stores = (&self.tree().store, &other.tree().store);
+        let (our_texts, their_texts) = (&self.tree().store.texts, &other.tree().store.texts);
         let alike = |(a, b): (&Slot, &Slot)| {
-            let same_text =
-                || match (&stores.0.texts[a.size as usize], &stores.1.texts[b.size as usize]) {
-                    (IndirectText::Deferred(a, _), IndirectText::Deferred(b, _)) => a == b,
-                    (IndirectText::Given(a), IndirectText::Given(b)) => a == b,
-                    _ => false,
-                };
+            let same_text = || match (&our_texts[a.size as usize], &their_texts[b.size as usize]) {
+                (IndirectText::Deferred(a, _), IndirectText::Deferred(b, _)) => a == b,
+                (IndirectText::Given(a), IndirectText::Given(b)) => a == b,
+                _ => false,
+            };
             a.kind == b.kind
                 && a.has(Slot::INDIRECT) == b.has(Slot::INDIRECT)
                 && a.span().len() == b.span().len()

@@ -46,13 +46,7 @@ impl<'t> CheckList<'t> {
 
     /// Those that have entries, at any depth of a document.
     pub fn all_in(document: Node<'t>) -> Vec<Self> {
-        let mut lists = Vec::new();
-        let mut pending = vec![document];
-        while let Some(node) = pending.pop() {
-            lists.extend(Self::of(node));
-            pending.extend(node.items().chain(node.entries().map(|entry| entry.value)));
-        }
-        lists
+        document.descendants().filter_map(Self::of).collect()
     }
 
     pub(crate) fn of(settings: Node<'t>) -> Option<Self> {

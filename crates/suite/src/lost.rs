@@ -76,9 +76,9 @@ fn replacing_keys(tree: &Tree) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
 /// only written there, and that an alias brings into `tests`, is in use.
 pub(crate) fn cases_outside_tests(suite: Node<'_>) -> Vec<SuiteFault<'_>> {
     // What an alias brings in keeps the span at which it is written.
-    let in_tests = suite.get("tests").into_iter().flat_map(descendants);
+    let in_tests = suite.get("tests").into_iter().flat_map(Node::descendants);
     let in_use: HashSet<_> = in_tests.map(Node::span).collect();
-    let is_unused = |node: Node<'_>| !descendants(node).any(|part| in_use.contains(&part.span()));
+    let is_unused = |node: Node<'_>| !node.descendants().any(|part| in_use.contains(&part.span()));
     let is_misplaced = |name: &str, value: Node<'_>| match name {
         "tests" => false,
         _ if TABLES.contains(&name) => value.items().any(is_unused),
@@ -107,18 +107,8 @@ fn cases_below(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         Some(text) => text.contains("apiVersion"),
         None => node.get("apiVersion").is_some(),
     };
-    descendants(root).filter(move |node| {
+    root.descendants().filter(move |node| {
         (node.get("initial").is_some_and(is_object) || node.get("initialFile").is_some())
             && node.get("name").is_some()
-    })
-}
-
-/// A node and all the values below it.
-fn descendants(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let mut pending = vec![root];
-    std::iter::from_fn(move || {
-        let node = pending.pop()?;
-        pending.extend(node.items().chain(node.entries().map(|entry| entry.value)));
-        Some(node)
     })
 }

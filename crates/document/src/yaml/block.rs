@@ -48,8 +48,11 @@ struct BlockReader<'b, 's> {
     end: usize,
 }
 
-/// A key, and the offset after its colon.
-type Key = (Scalar, usize);
+struct BlockKey {
+    name: Scalar,
+    /// The offset after its colon.
+    after: usize,
+}
 
 impl BlockReader<'_, '_> {
     /// Reads the node at `at`, inside a collection whose column is `outer`.
@@ -63,11 +66,11 @@ impl BlockReader<'_, '_> {
         }
     }
 
-    fn map(&mut self, mut key: Key) -> Option<()> {
+    fn map(&mut self, mut key: BlockKey) -> Option<()> {
         let column = self.column;
         self.builder.open(Kind::Map, Style::Block, self.at).ok()?;
         loop {
-            let (name, after) = key;
+            let BlockKey { name, after } = key;
             if name.style == Style::Plain && needs_resolving(&self.bytes[name.span.clone()]) {
                 (&self.bytes[name.span.clone()] != b"<<").then_some(())?;
                 add_key(self.builder, name).ok()?;
@@ -130,7 +133,7 @@ impl BlockReader<'_, '_> {
 
     /// The key at `at`, if there is a simple one.
     #[inline(always)]
-    fn key(&self) -> Option<Key> {
+    fn key(&self) -> Option<BlockKey> {
         let start = self.at;
         let name = match self.byte(start) {
             b'"' | b'\'' => match extent::quoted(self.bytes, start, Breaks::Usual).ok()? {
@@ -149,7 +152,7 @@ impl BlockReader<'_, '_> {
         };
         let colon = name.span.end;
         let is_key = self.byte(colon) == b':' && self.is_gap(colon + 1);
-        (is_key && name.span.len() <= LONGEST_KEY).then_some((name, colon + 1))
+        (is_key && name.span.len() <= LONGEST_KEY).then_some(BlockKey { name, after: colon + 1 })
     }
 
     #[inline]
@@ -168,6 +171,7 @@ impl BlockReader<'_, '_> {
                 self.next_content(next);
                 Some(())
             }
+            // In ASCII, each of these is two before its closer.
             opener @ (b'{' | b'[') if self.byte(start + 1) == opener + 2 => {
                 let kind = if opener == b'{' { Kind::Map } else { Kind::List };
                 self.builder.open(kind, Style::Flow, start).ok()?;

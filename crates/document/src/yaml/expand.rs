@@ -59,10 +59,11 @@ impl Expander<'_, '_> {
         match (written.form, role) {
             (WrittenForm::Alias(target), _) => {
                 self.builder.store.has_aliases = true;
-                let outer = (self.alias, self.builder.repeating);
-                (self.alias, self.builder.repeating) = (outer.0.or(Some(span.start)), true);
+                let (outer_alias, was_repeating) = (self.alias, self.builder.repeating);
+                self.alias = outer_alias.or(Some(span.start));
+                self.builder.repeating = true;
                 self.node(target, role)?;
-                (self.alias, self.builder.repeating) = outer;
+                (self.alias, self.builder.repeating) = (outer_alias, was_repeating);
                 Ok(())
             }
             (WrittenForm::Collection(Kind::Map, _), NodeRole::Merged) => self.entries(id, true),
