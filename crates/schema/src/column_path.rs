@@ -1,4 +1,6 @@
 //! The JSONPath of a printer column, as client-go reads it.
+//!
+//! Upstream: client-go's `util/jsonpath/parser.go` (`parseField`, `parseArray`, `parseFilter`).
 
 /// One step of a path.
 #[derive(Clone, Debug, PartialEq, Eq)]

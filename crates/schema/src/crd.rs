@@ -6,6 +6,7 @@ use crdvet_document::{Kind, Node, NodeId};
 use foldhash::HashSet;
 
 use crate::arena::Arena;
+use crate::lookup::{items, text, written};
 use crate::{Gvk, Schema};
 
 /// A CRD. A name that is missing, or no string, reads as empty.
@@ -45,9 +46,9 @@ impl<'t> Crd<'t> {
         };
         let legacy = |path: &[&str]| written(node, path).filter(|_| api == CrdApi::V1beta1);
         let mut arena = Arena { left_out, ..Arena::new(node.tree()) };
-        let shared = legacy(&["spec", "validation", "openAPIV3Schema"]).map(|s| arena.add_root(s));
-        let mut nodes: Vec<_> =
-            node.at(&["spec", "versions"]).iter().flat_map(|v| v.items()).collect();
+        let shared =
+            legacy(&["spec", "validation", "openAPIV3Schema"]).map(|schema| arena.add_root(schema));
+        let mut nodes: Vec<_> = items(node, &["spec", "versions"]).collect();
         if nodes.is_empty() {
             nodes.extend(legacy(&["spec", "version"]));
         }
@@ -109,7 +110,7 @@ impl<'t> Crd<'t> {
     }
 
     pub fn short_names(&self) -> impl Iterator<Item = Node<'t>> + use<'t> {
-        self.node.at(&["spec", "names", "shortNames"]).into_iter().flat_map(|names| names.items())
+        items(self.node, &["spec", "names", "shortNames"])
     }
 
     pub fn is_namespaced(&self) -> bool {
@@ -221,12 +222,4 @@ impl<'a> Version<'a> {
         written(self.node(), &[key])
             .or_else(|| written(self.crd.node, &["spec", key]).filter(|_| legacy))
     }
-}
-
-pub(crate) fn written<'t>(node: Node<'t>, path: &[&str]) -> Option<Node<'t>> {
-    node.at(path).filter(|value| !value.is_null())
-}
-
-pub(crate) fn text<'t>(node: Node<'t>, path: &[&str]) -> &'t str {
-    node.at(path).and_then(|value| value.as_str()).unwrap_or_default()
 }

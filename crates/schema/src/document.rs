@@ -2,7 +2,7 @@
 
 use crdvet_document::{Kind, Node};
 
-use crate::crd::text;
+use crate::lookup::text;
 use crate::{Crd, JsonSchema, Manifest, OpenApi, Type};
 
 /// What a document is. Deciding this reads only its top level.

@@ -4,6 +4,8 @@
 pub const UNREADABLE: &str = "x-crdvet-unreadable";
 
 /// `k8s.io/api/core/v1.Pod` as `io.k8s.api.core.v1.Pod`. A name without `/` stays as it is.
+///
+/// Upstream: kube-openapi's `util/util.go` (`ToRESTFriendlyName`).
 pub fn dotted_name(name: &str) -> String {
     let Some((host, path)) = name.split_once('/') else { return name.to_owned() };
     host.rsplit('.').chain(path.split('/')).collect::<Vec<_>>().join(".")

@@ -5,7 +5,7 @@ use crdvet_document::{Kind, Node};
 use crdvet_golang::regexp::Pattern;
 
 use crate::Manifest;
-use crate::crd::text;
+use crate::lookup::text;
 
 #[derive(Clone, Copy)]
 pub struct Kustomization<'t>(pub Node<'t>);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crdvet_document::Node;
 
-use crate::crd::text;
+use crate::lookup::text;
 
 /// A Kubernetes object. A name that is missing, or no string, reads as empty.
 #[derive(Clone, Copy)]
@@ -54,11 +54,6 @@ impl<'t> Manifest<'t> {
             name => format!("{}/{name}", self.kind()),
         }
     }
-}
-
-/// The items of the list at a path. What is missing, or no list, has none.
-pub fn items<'t>(node: Node<'t>, path: &[&str]) -> impl Iterator<Item = Node<'t>> + use<'t> {
-    node.at(path).into_iter().flat_map(Node::items)
 }
 
 /// Group, version and kind. The core group is empty.

@@ -6,7 +6,7 @@
 use crdvet_document::{Node, NodeId};
 use foldhash::HashSet;
 
-use crate::crd::text;
+use crate::lookup::{items, text};
 
 /// The schema of a version of a `v1` CRD, as it is written.
 pub fn written_schema<'t>(crd: Node<'t>, version: &str) -> Option<Node<'t>> {
@@ -14,7 +14,7 @@ pub fn written_schema<'t>(crd: Node<'t>, version: &str) -> Option<Node<'t>> {
 }
 
 fn versions(crd: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    crd.at(&["spec", "versions"]).into_iter().flat_map(Node::items)
+    items(crd, &["spec", "versions"])
 }
 
 fn schema_of(version: Node<'_>) -> Option<Node<'_>> {
@@ -31,7 +31,7 @@ struct RulesInScope<'t>(Vec<&'t str>);
 
 impl<'t> RulesInScope<'t> {
     fn and_those_of(&self, schema: Node<'t>) -> Self {
-        let own = schema.get("x-kubernetes-validations").into_iter().flat_map(Node::items);
+        let own = items(schema, &["x-kubernetes-validations"]);
         let texts = own.flat_map(Node::entries).filter_map(|entry| entry.value.as_str());
         Self(self.0.iter().copied().chain(texts).collect())
     }
@@ -65,9 +65,10 @@ fn add_unreached<'t>(
     let rules = above.and_those_of(schema);
     for (name, own) in properties(schema) {
         let members: Vec<_> = values.iter().filter_map(|value| value.get(name)).collect();
-        match !members.is_empty() || own.get("default").is_some() || rules.may_name(name) {
-            true => add_unreached(own, members, &rules, found),
-            false => _ = found.insert(own.id()),
+        if !members.is_empty() || own.get("default").is_some() || rules.may_name(name) {
+            add_unreached(own, members, &rules, found);
+        } else {
+            found.insert(own.id());
         }
     }
     if let Some(own) = schema.get("items") {
@@ -122,7 +123,7 @@ fn add_untouched<'t>(
         return;
     }
     let ([old, new], rules) = (schemas, above.and_those_of(schemas[0]));
-    let required = schemas.into_iter().filter_map(|own| own.get("required")).flat_map(Node::items);
+    let required = schemas.into_iter().flat_map(|own| items(own, &["required"]));
     let required: HashSet<_> = required.filter_map(Node::as_str).collect();
     for (name, before) in properties(old) {
         let Some(after) = new.at(&["properties", name]).filter(|_| !rules.may_name(name)) else {

@@ -3,6 +3,7 @@
 use crdvet_document::{Node, Syntax};
 
 use crate::arena::Arena;
+use crate::lookup::{items, text};
 use crate::{Gvk, Schema};
 
 pub struct OpenApi<'t> {
@@ -58,8 +59,11 @@ impl<'t> OpenApi<'t> {
             let group = path.strip_prefix("/apis/").and_then(|rest| rest.split('/').next());
             group.is_some_and(|group| group.contains('.'))
         };
+        let is_object_meta = |name: &str| {
+            (name.contains("k8s.io") || name.contains("io.k8s")) && name.ends_with(".ObjectMeta")
+        };
         let claims_a_kind = |node: Node<'_>| node.get("x-kubernetes-group-version-kind").is_some();
-        let title = self.node.at(&["info", "title"]).and_then(Node::as_str).unwrap_or_default();
+        let title = text(self.node, &["info", "title"]);
         let is_of_another_tool = title.ends_with(".proto")
             || title.split_whitespace().any(|word| word.eq_ignore_ascii_case("sdk"))
             || entries(self.definitions_node()).any(|model| model.name == "protobufAny");
@@ -67,11 +71,8 @@ impl<'t> OpenApi<'t> {
         let has_models_alone = entries(self.node.get("paths")).next().is_none();
         self.flavor == Flavor::Go
             || (has_models_alone && !is_of_another_tool)
-            || entries(self.definitions_node()).any(|model| {
-                claims_a_kind(model.value)
-                    || (model.name.contains("k8s.io") || model.name.contains("io.k8s"))
-                        && model.name.ends_with(".ObjectMeta")
-            })
+            || entries(self.definitions_node())
+                .any(|model| claims_a_kind(model.value) || is_object_meta(model.name))
             || entries(self.node.get("paths")).any(|path| {
                 is_group_path(path.name) || path.value.entries().any(|own| claims_a_kind(own.value))
             })
@@ -101,8 +102,8 @@ impl<'t> OpenApi<'t> {
 impl<'a> Definition<'a> {
     /// The kinds that it claims. Clients ignore an extension that is no list.
     pub fn kinds(self) -> impl Iterator<Item = Gvk> {
-        let extension = self.schema.node().get("x-kubernetes-group-version-kind");
-        extension.into_iter().flat_map(|list| list.items()).filter_map(Gvk::from_extension)
+        items(self.schema.node(), &["x-kubernetes-group-version-kind"])
+            .filter_map(Gvk::from_extension)
     }
 
     /// Whether it describes a whole object, and not a part, a list or a reply such as `Status`.

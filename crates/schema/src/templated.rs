@@ -9,7 +9,7 @@ use std::ops::{Range, RangeInclusive};
 use crdvet_document::template::{Dialect, Hole, Masked, UNKNOWN, mask};
 use crdvet_document::{Kind, Node, Position, Step, Tree};
 
-use crate::{DocumentKind, Manifest};
+use crate::{DocumentKind, Manifest, items};
 
 /// The server takes it, and it makes no claim about versions that differ.
 const SOME_CONVERSION: &str = "conversion: {strategy: Webhook, webhook: \
@@ -100,17 +100,17 @@ fn crd_kind_lines(template: &str) -> Vec<u32> {
 }
 
 /// One document of the masked text, with the `---` before it.
-struct MaskedDocument {
+struct MaskedPiece {
     bytes: Range<usize>,
     lines: Range<u32>,
 }
 
-fn pieces(text: &str) -> Vec<MaskedDocument> {
-    let mut pieces = vec![MaskedDocument { bytes: 0..0, lines: 1..1 }];
+fn pieces(text: &str) -> Vec<MaskedPiece> {
+    let mut pieces = vec![MaskedPiece { bytes: 0..0, lines: 1..1 }];
     for line in text.split_inclusive('\n') {
-        let Some(MaskedDocument { bytes, lines }) = pieces.last_mut() else { break };
+        let Some(MaskedPiece { bytes, lines }) = pieces.last_mut() else { break };
         if line.starts_with("---") {
-            let next = MaskedDocument {
+            let next = MaskedPiece {
                 bytes: bytes.end..bytes.end + line.len(),
                 lines: lines.end..lines.end + 1,
             };
@@ -140,7 +140,7 @@ impl TemplateReader {
         &mut self,
         template: &str,
         masked: &Masked,
-        piece: &MaskedDocument,
+        piece: &MaskedPiece,
         kind_lines: &[u32],
     ) -> Option<String> {
         let kind_line = *kind_lines.first()?;
@@ -176,7 +176,7 @@ impl TemplateReader {
         let outcome = holes
             .try_for_each(|hole| one.fill(hole, &template[hole.action.clone()]))
             .and_then(|()| one.weigh_branches(masked, kind_lines));
-        if let Err((line, obstacle)) = outcome {
+        if let Err(Blocked { line, obstacle }) = outcome {
             self.give_up(Manifest::new(crd).name(), line, obstacle);
             return None;
         }
@@ -188,11 +188,14 @@ impl TemplateReader {
 }
 
 /// A line of the template, and what keeps the CRD from being read there.
-type Refusal = (u32, Obstacle);
+struct Blocked {
+    line: u32,
+    obstacle: Obstacle,
+}
 
 struct OneCrd<'a> {
     crd: Node<'a>,
-    piece: &'a MaskedDocument,
+    piece: &'a MaskedPiece,
     /// Spans of the piece, and what takes their place.
     edits: Vec<(Range<usize>, String)>,
     unknown: Vec<RangeInclusive<u32>>,
@@ -231,7 +234,7 @@ impl CrdSection {
 }
 
 impl<'a> OneCrd<'a> {
-    fn fill(&mut self, hole: &Hole, action: &str) -> Result<(), Refusal> {
+    fn fill(&mut self, hole: &Hole, action: &str) -> Result<(), Blocked> {
         let offset = hole.offset - self.piece.bytes.start;
         let node = self.crd.last_before(offset);
         let key = node.key().and_then(Node::name).unwrap_or_default();
@@ -242,7 +245,7 @@ impl<'a> OneCrd<'a> {
         match (CrdSection::of(node), key) {
             (CrdSection::Outside, _) => {}
             (CrdSection::Metadata, _) if is_name && is_within => {
-                return Err((hole.line, Obstacle::Action));
+                return Err(Blocked { line: hole.line, obstacle: Obstacle::Action });
             }
             // What follows the metadata may be the whole `spec`.
             (CrdSection::Metadata, _) if self.crd.get("spec").is_some() => {
@@ -280,7 +283,7 @@ impl<'a> OneCrd<'a> {
             {
                 self.add_conversion(offset)
             }
-            _ => return Err((hole.line, Obstacle::Action)),
+            _ => return Err(Blocked { line: hole.line, obstacle: Obstacle::Action }),
         }
         Ok(())
     }
@@ -308,7 +311,7 @@ impl<'a> OneCrd<'a> {
     }
 
     /// Text under a condition is taken as present, unless that makes a CRD which no values would.
-    fn weigh_branches(&mut self, masked: &Masked, kind_lines: &[u32]) -> Result<(), Refusal> {
+    fn weigh_branches(&mut self, masked: &Masked, kind_lines: &[u32]) -> Result<(), Blocked> {
         let lines = self.lines_of(self.crd);
         for branch in &masked.branches {
             let Range { start, end } = branch.lines;
@@ -320,7 +323,9 @@ impl<'a> OneCrd<'a> {
             let first = self.crd.last_before(self.offset_of(start + 1));
             match (CrdSection::of(first), CrdSection::of(last)) {
                 // Its alternative is another form of the same CRD.
-                _ if is_guard && kind_lines.len() > 1 => return Err((start, Obstacle::Choice)),
+                _ if is_guard && kind_lines.len() > 1 => {
+                    return Err(Blocked { line: start, obstacle: Obstacle::Choice });
+                }
                 _ if is_guard => {}
                 (CrdSection::Metadata, CrdSection::Metadata) => self.unknown.push(start..=end),
                 (CrdSection::Conversion, CrdSection::Conversion) => {}
@@ -328,7 +333,7 @@ impl<'a> OneCrd<'a> {
                     self.is_exact = false
                 }
                 _ if branch.has_alternative || !self.is_plausible() => {
-                    return Err((start, Obstacle::Choice));
+                    return Err(Blocked { line: start, obstacle: Obstacle::Choice });
                 }
                 _ => {
                     self.is_exact &= first.id() == last.id()
@@ -341,7 +346,7 @@ impl<'a> OneCrd<'a> {
 
     /// Two conditions that exclude each other give a key twice, or two storage versions.
     fn is_plausible(&self) -> bool {
-        let versions = self.crd.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
+        let versions = items(self.crd, &["spec", "versions"]);
         let is_storage =
             |version: &Node<'_>| version.get("storage").and_then(Node::as_bool) == Some(true);
         self.crd

@@ -140,9 +140,9 @@ impl<'a> Exporter<'a> {
             }
         }
         if let Some(reference) = schema.reference() {
-            out.extend(
-                self.reference(reference, schema).map(|target| ("$ref".to_owned(), target.into())),
-            );
+            if let Some(target) = self.reference(reference, schema) {
+                out.insert("$ref".into(), target.into());
+            }
             return out;
         }
         let takes_null = context.takes_null || schema.flag(Keyword::Nullable);
@@ -151,13 +151,15 @@ impl<'a> Exporter<'a> {
             false => schema.declared_type().map(Type::as_str).into_iter().collect(),
         };
         // The server lets a list stand for a string with a format, and published objects write bytes so.
-        types.extend(
-            (self.options.is_custom
-                && types == ["string"]
-                && schema.text(Keyword::Format) == Some("byte"))
-            .then_some("array"),
-        );
-        types.extend((takes_null && !types.is_empty()).then_some("null"));
+        if self.options.is_custom
+            && types == ["string"]
+            && schema.text(Keyword::Format) == Some("byte")
+        {
+            types.push("array");
+        }
+        if takes_null && !types.is_empty() {
+            types.push("null");
+        }
         match types[..] {
             [] => {}
             [only] => drop(out.insert("type".into(), only.into())),
@@ -262,17 +264,16 @@ impl<'a> Exporter<'a> {
             (Keyword::Maximum, Keyword::ExclusiveMaximum),
         ] {
             let name = if schema.flag(exclusive) { exclusive } else { bound };
-            out.extend(
-                schema
-                    .keyword(bound)
-                    .filter(|value| value.as_f64().is_some())
-                    .map(|value| (name.to_string(), value.to_value())),
-            );
+            if let Some(number) = schema.keyword(bound).filter(|value| value.as_f64().is_some()) {
+                out.insert(name.to_string(), number.to_value());
+            }
         }
         let step = schema
             .keyword(Keyword::MultipleOf)
             .filter(|step| step.as_f64().is_some_and(|step| step > 0.0));
-        out.extend(step.map(|step| ("multipleOf".to_owned(), step.to_value())));
+        if let Some(step) = step {
+            out.insert("multipleOf".into(), step.to_value());
+        }
         match schema.text(Keyword::Pattern).map(pattern::portable) {
             Some(Some(pattern)) => drop(out.insert("pattern".into(), pattern.into())),
             Some(None) => self.omit(Omission::Pattern, 1),
@@ -332,11 +333,11 @@ impl<'a> Exporter<'a> {
         let is_type_pair = schema.is_int_or_string()
             && schema
                 .branches(Keyword::AnyOf)
-                .all(|b| b.keywords() == Keywords::of(&[Keyword::Type]));
-        for junctor in [Keyword::AnyOf, Keyword::OneOf]
-            .into_iter()
-            .filter(|j| *j == Keyword::OneOf || !is_type_pair)
-        {
+                .all(|branch| branch.keywords() == Keywords::of(&[Keyword::Type]));
+        for junctor in [Keyword::AnyOf, Keyword::OneOf] {
+            if junctor == Keyword::AnyOf && is_type_pair {
+                continue;
+            }
             let before = self.loosened;
             let branches: Vec<Value> = schema
                 .branches(junctor)
@@ -356,7 +357,9 @@ impl<'a> Exporter<'a> {
                 negated => drop(junctors.insert("not".into(), negated.into())),
             }
         }
-        junctors.extend((!all.is_empty()).then(|| ("allOf".to_owned(), all.into())));
+        if !all.is_empty() {
+            junctors.insert("allOf".into(), all.into());
+        }
         if takes_null && !junctors.is_empty() {
             // The server runs no junctor on a null.
             out.extend([

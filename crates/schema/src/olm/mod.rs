@@ -7,8 +7,8 @@ mod skip_range;
 use crdvet_document::Node;
 pub use skip_range::SkipRange;
 
-use crate::crd::{text, written};
-use crate::{Manifest, items};
+use crate::Manifest;
+use crate::lookup::{items, text, written};
 
 #[derive(Clone, Copy)]
 pub struct ClusterServiceVersion<'t>(Node<'t>);
@@ -167,7 +167,7 @@ impl<'t> OwnedCrd<'t> {
 }
 
 impl<'t> WebhookDefinition<'t> {
-    pub fn webhook_type(self) -> Option<WebhookType> {
+    fn webhook_type(self) -> Option<WebhookType> {
         match text(self.0, &["type"]) {
             "ConversionWebhook" => Some(WebhookType::Conversion),
             "MutatingAdmissionWebhook" => Some(WebhookType::Mutating),

@@ -5,7 +5,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Xrd, XrdScope};
-use crate::crd::text;
+use crate::lookup::text;
 
 type Fields = Map<String, Value>;
 

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use crdvet_document::{Derived, Node, Tree};
 use serde_json::{Value, json};
 
-use crate::crd::{text, written};
+use crate::lookup::{items, text, written};
 use machinery::Machinery;
 pub use own_schema::LostKey;
 use own_schema::OwnSchema;
@@ -78,7 +78,7 @@ impl<'t> Xrd<'t> {
     /// The keys of each version's schema that do not reach the CRDs, with the version's name.
     pub fn lost_keys(self) -> impl Iterator<Item = (&'t str, Vec<LostKey<'t>>)> {
         let machinery = Machinery::of_composite(self);
-        self.spec.get("versions").into_iter().flat_map(Node::items).filter_map(move |version| {
+        items(self.spec, &["versions"]).filter_map(move |version| {
             let mut own = OwnSchema::default();
             own.root(written(version, &["schema", "openAPIV3Schema"])?, &machinery);
             Some((text(version, &["name"]), own.lost))
