@@ -50,7 +50,7 @@ impl Expressions {
         }
         for (stage, expression) in &self.0 {
             let basis = Basis::Expression(*stage);
-            match expression.holds(object) {
+            match expression.holds_within(object, COST_LIMIT) {
                 Ok(true) => return Ok(stage.status().by(basis, "")),
                 Ok(false) => {}
                 Err(error) => return Err(Failure::by(basis, error)),
@@ -71,10 +71,6 @@ impl Expression {
     }
 
     /// The error is in Flux's words.
-    pub fn holds(&self, object: &Json) -> Result<bool, String> {
-        self.holds_within(object, COST_LIMIT)
-    }
-
     pub fn holds_within(&self, object: &Json, cost_limit: u64) -> Result<bool, String> {
         let text = &self.text;
         let variable = |name: &str| object.get(name).map(|value| Ok(Value::dynamic(value)));

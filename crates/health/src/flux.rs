@@ -4,7 +4,7 @@
 //! `ssa/manager_apply.go` (`ApplyAllStaged`), `runtime/client/impersonator.go`.
 
 use crdvet_document::{Kind, Node};
-use crdvet_schema::Manifest;
+use crdvet_schema::{Manifest, items};
 
 use crate::{Expressions, Stage};
 
@@ -105,7 +105,7 @@ impl<'t> CheckList<'t> {
 
     /// The objects that a Kustomization without `wait` checks.
     fn listed(self) -> impl Iterator<Item = HealthCheck<'t>> {
-        self.settings.get("healthChecks").into_iter().flat_map(Node::items).map(HealthCheck)
+        items(self.settings, &["healthChecks"]).map(HealthCheck)
     }
 
     /// A string in `wait` is a variable that is yet to be substituted.

@@ -43,7 +43,7 @@ struct RunningEntry {
     subject: String,
     expressions: Expressions,
     /// Of the kinds that it covers, its Kustomization awaits only the staged ones, if any.
-    is_for_staged: bool,
+    is_only_for_staged: bool,
     yields_to_job_rule: bool,
 }
 
@@ -75,13 +75,15 @@ impl Judges {
             Idle::NotListed(entry) | Idle::Job(entry) => Some(entry.0.id()),
             _ => None,
         });
-        let (idle, yields_to_job_rule) = (Vec::from_iter(idle), list.puts_job_rule_first());
+        // Ids rise in document order, so these are sorted.
+        let idle: Vec<_> = idle.collect();
+        let yields_to_job_rule = list.puts_job_rule_first();
         for entry in list.entries() {
             let running = |expressions| RunningEntry {
                 owner,
                 subject: manifest.subject(),
                 expressions,
-                is_for_staged: idle.binary_search(&entry.0.id()).is_ok(),
+                is_only_for_staged: idle.binary_search(&entry.0.id()).is_ok(),
                 yields_to_job_rule,
             };
             let kind = [entry.group(), entry.kind()].map(str::to_owned);
@@ -95,7 +97,7 @@ impl Judges {
         let owner = [KUSTOMIZE, HELM].into_iter().find_map(|group| self.owner(object, group));
         let applies = |entry: &&RunningEntry| {
             owner.is_none_or(|owner| owner == entry.owner)
-                && (!entry.is_for_staged || is_staged(group, kind))
+                && (!entry.is_only_for_staged || is_staged(group, kind))
                 && !(is_job && entry.yields_to_job_rule)
         };
         let entry_for =

@@ -1,4 +1,6 @@
 //! An object as it is just after its creation.
+//!
+//! Upstream: apiextensions-apiserver's `apiserver/schema/defaulting/algorithm.go` (`Default`).
 
 use crdvet_document::Node;
 use crdvet_schema::{Keyword, Schema, Version};

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::CaseOutcome;
 
 /// A wrong type is left out: every field has one, and a case for each says little.
-pub fn counted_constraints(resource: &Resource) -> impl Iterator<Item = Constraint> {
+pub(crate) fn counted_constraints(resource: &Resource) -> impl Iterator<Item = Constraint> {
     let constraints = resource.schema().constraints().into_iter();
     constraints
         .filter(|constraint| !matches!(constraint.keyword, Keyword::Type | Keyword::IntOrString))

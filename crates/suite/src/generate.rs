@@ -7,7 +7,7 @@ use crdvet_schema::{Release, Releases, Version};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::counted_constraints;
+use crate::coverage::counted_constraints;
 use crate::wording::lasting_errors;
 
 #[derive(Default)]
@@ -95,6 +95,7 @@ impl StartingCases {
         let key = if breach.rejection.at_status { "expectedStatusError" } else { "expectedError" };
         let error = (key, if let [one] = errors { json!(one) } else { json!(errors) });
         let name = Value::from(name);
+        // A status can be written only to an object that exists.
         let initial = breach.old.clone().or_else(|| {
             breach.rejection.at_status.then(|| without_status(resource, &breach.object))
         });

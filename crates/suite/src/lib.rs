@@ -18,7 +18,7 @@ mod suite;
 mod wording;
 
 pub use case::TestCase;
-pub use coverage::{counted_constraints, made_to_fail};
+pub use coverage::made_to_fail;
 pub use expectation::Surprise;
 pub use fault::{Malformation, SuiteFault};
 pub use feature_gates::FeatureGates;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{Malformation, SuiteFault, lost};
 
 /// The files that a suite's cases name, by the path as it is written, or why they cannot be read.
-pub type ObjectFiles<'t> = HashMap<&'t str, Result<Arc<Tree>, String>>;
+pub(crate) type ObjectFiles<'t> = HashMap<&'t str, Result<Arc<Tree>, String>>;
 
 pub(crate) fn in_place(node: Node<'_>) -> Result<Value, SuiteFault<'_>> {
     with_metadata(value(node)?).ok_or(Malformation::NotAnObject.at(node))

@@ -64,8 +64,13 @@ pub fn replay<'t, 'c>(suite: &Suite<'t>, default: Version<'c>, release: Release)
             let outcome = client.send(script.initial.clone(), Request::Create);
             return Ok(client.answer(outcome, &script.expected_errors).check(&script)?);
         };
-        let patched = script.crd_patches.map(|patches| patch::resource(*version, patches, release));
-        let mut old = first.read(set_up(patched.transpose()?.as_ref().unwrap_or(first), &script)?);
+        // The object is stored under the patched CRD, and then read under the present one.
+        let patched = script
+            .crd_patches
+            .map(|patches| patch::resource(*version, patches, release))
+            .transpose()?;
+        let stored = set_up(patched.as_ref().unwrap_or(first), &script)?;
+        let mut old = first.read(stored);
         if first.gvk() != last.gvk() {
             if version.crd().converts_by_webhook() {
                 return Err(Malformation::NeedsWebhook.at(case.node).into());

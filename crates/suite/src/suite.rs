@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crdvet_document::{Kind, Node, Tree};
-use crdvet_schema::{Crd, DocumentKind, Version};
+use crdvet_schema::{Crd, DocumentKind, Version, items};
 use serde_json::Value;
 
 use crate::case::present;
@@ -57,12 +57,7 @@ impl<'t> Suite<'t> {
             name: name_of(node),
             crd: by_path.or(by_name),
             version: present(node, "version"),
-            feature_gates: node
-                .get("featureGates")
-                .into_iter()
-                .flat_map(Node::items)
-                .filter_map(Node::as_str)
-                .collect(),
+            feature_gates: items(node, &["featureGates"]).filter_map(Node::as_str).collect(),
             cases: Vec::new(),
             left_out: Vec::new(),
             is_run_by_harness: false,

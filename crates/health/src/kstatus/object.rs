@@ -1,6 +1,6 @@
 //! Reads an object as kstatus does: some fields leniently, and some so that a wrong type is an error.
 //!
-//! Upstream: cli-utils's `kstatus/status/util.go`.
+//! Upstream: cli-utils's `kstatus/status/util.go` (`GetObjectWithConditions`, `BasicCondition`).
 
 use crdvet_document::FieldPath;
 use crdvet_golang::fmt::{display, type_name};

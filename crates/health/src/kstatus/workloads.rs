@@ -51,16 +51,19 @@ impl<'a> Counters<'a> {
 }
 
 pub(super) fn deployment(object: Unstructured<'_>, conditions: &[BasicCondition<'_>]) -> Health {
-    let progress =
-        |reason| conditions.iter().filter(move |c| c.kind == "Progressing" && c.reason == reason);
+    let progress = |reason| {
+        conditions
+            .iter()
+            .filter(move |condition| condition.kind == "Progressing" && condition.reason == reason)
+    };
     if let Some(late) = progress("ProgressDeadlineExceeded").next() {
         return Failed.by(late.field("reason"), "Progress deadline exceeded");
     }
     let has_deadline = object
         .integer("spec.progressDeadlineSeconds")
         .is_some_and(|limit| limit != i64::from(i32::MAX));
-    let is_rolling =
-        has_deadline && !progress("NewReplicaSetAvailable").any(|c| c.status == "True");
+    let is_rolling = has_deadline
+        && !progress("NewReplicaSetAvailable").any(|condition| condition.status == "True");
     let is_available = conditions.iter().any(|condition| condition.is("Available", "True"));
     let counters = Counters::of(object);
     (counters.lack(&[("Replicas", REPLICAS), ("Updated", UPDATED)]))
