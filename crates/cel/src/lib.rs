@@ -1,6 +1,6 @@
 //! The Common Expression Language as Kubernetes and Flux run it. Internal to crdvet: no API is promised.
 //!
-//! An [`Environment`] parses text to an [`Ast`] and checks that to a [`CheckedExpression`] expression, which has an
+//! An [`Environment`] parses text to an [`Ast`] and checks that to a [`CheckedExpression`], which has an
 //! estimated cost. Either becomes a [`CelProgram`], which evaluates over [`Value`]s that borrow plain JSON.
 //! The crate knows no schema: callers describe theirs through [`Objects`], [`Sizes`] and [`Shape`].
 

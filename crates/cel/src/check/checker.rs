@@ -167,9 +167,11 @@ impl<'a> Checker<'a> {
     }
 
     fn logical(&mut self, id: ExprId, call: &Call, types: &[Type]) -> Type {
-        let faults =
-            call.args.iter().zip(types).filter(|(arg, of)| !self.expect(**arg, &Type::Bool, of));
-        if faults.count() > 0 {
+        let mut are_bools = true;
+        for (&arg, found) in call.args.iter().zip(types) {
+            are_bools &= self.expect(arg, &Type::Bool, found);
+        }
+        if !are_bools {
             return Type::Error;
         }
         let overloads = library::overloads(self.environment, &call.function).collect();

@@ -7,52 +7,61 @@ use super::estimator::{Estimator, Size};
 use super::{Charge, LIST_COST, ServerCharge, pass, regex_cost, scaled};
 use crate::{Expr, ExprId, Literal, Opaque, Type};
 
+/// A call's own cost, and the size of its result where that is known.
 type Estimate = (u64, Option<Size>);
 
 impl Estimator<'_> {
     pub fn charge(&mut self, charge: Charge, operands: &[ExprId]) -> Estimate {
-        let [a, b, c] = self.operand_sizes(operands);
+        let [first, second, third] = self.operand_sizes(operands);
         match charge {
             Charge::Unit | Charge::Dyn | Charge::IndexList | Charge::IndexMap => (1, None),
             Charge::Logical => (0, None),
-            Charge::Conditional => (0, Some(b.union(c))),
+            Charge::Conditional => (0, Some(second.union(third))),
             Charge::Equals => {
-                (self.opaque_equality(operands).unwrap_or(pass(a.max.min(b.max))), None)
+                (self.opaque_equality(operands).unwrap_or(pass(first.max.min(second.max))), None)
             }
-            Charge::Compare => (pass(a.max.min(b.max)), None),
-            Charge::Concatenate => (pass(a.plus(b).max), Some(a.plus(b))),
-            Charge::AddLists => (1, Some(a.plus(b))),
-            Charge::InList => (scaled(b.max, 1.0), None),
-            Charge::Contains => (pass(a.max).saturating_mul(pass(b.max)), None),
-            Charge::Affix(_) => (pass(b.max), None),
-            Charge::Matches => (regex_cost(a.max, b.max), None),
-            Charge::Format => (pass(a.max), None),
+            Charge::Compare => (pass(first.max.min(second.max)), None),
+            Charge::Concatenate => (pass(first.plus(second).max), Some(first.plus(second))),
+            Charge::AddLists => (1, Some(first.plus(second))),
+            Charge::InList => (scaled(second.max, 1.0), None),
+            Charge::Contains => (pass(first.max).saturating_mul(pass(second.max)), None),
+            Charge::Affix(_) => (pass(second.max), None),
+            Charge::Matches => (regex_cost(first.max, second.max), None),
+            Charge::Format => (pass(first.max), None),
             // Go lets these sizes wrap.
-            Charge::ToBytes => (pass(a.max), Some(Size { min: a.min, max: a.max.wrapping_mul(4) })),
-            Charge::ToString => (pass(a.max), Some(Size { min: a.min / 4, max: a.max })),
-            Charge::Quote => {
-                let max = a.max.wrapping_mul(2).wrapping_add(2);
-                (pass(a.max), Some(Size { min: a.min.wrapping_add(2), max }))
+            Charge::ToBytes => {
+                (pass(first.max), Some(Size { min: first.min, max: first.max.wrapping_mul(4) }))
             }
-            Charge::Sets(times) => (scaled(a.times(b).max, times as f64).saturating_add(1), None),
+            Charge::ToString => {
+                (pass(first.max), Some(Size { min: first.min / 4, max: first.max }))
+            }
+            Charge::Quote => {
+                let max = first.max.wrapping_mul(2).wrapping_add(2);
+                (pass(first.max), Some(Size { min: first.min.wrapping_add(2), max }))
+            }
+            Charge::Sets(times) => {
+                (scaled(first.times(second).max, times as f64).saturating_add(1), None)
+            }
             Charge::Slice => {
                 let start = self.count(operands, 1).unwrap_or(0);
-                let end = self.count(operands, 2).unwrap_or(a.max);
+                let end = self.count(operands, 2).unwrap_or(first.max);
                 new_list(Size::exactly(end.wrapping_sub(start)), 1.0)
             }
             Charge::Range => {
                 new_list(Size::exactly(self.count(operands, 0).unwrap_or(u64::MAX)), 1.0)
             }
             Charge::Flatten if operands.len() == 2 => {
-                new_list(a, self.count(operands, 1).unwrap_or(u64::MAX) as f64)
+                new_list(first, self.count(operands, 1).unwrap_or(u64::MAX) as f64)
             }
-            Charge::Reverse | Charge::Flatten => new_list(a, 1.0),
-            Charge::Distinct => new_list(a.times(a), 2.0),
-            Charge::Sort(is_text) => {
-                let keys = if operands.len() == 2 { b } else { a };
-                new_list(keys.times(keys), if is_text { 2.1 } else { 2.0 })
+            Charge::Reverse | Charge::Flatten => new_list(first, 1.0),
+            Charge::Distinct => new_list(first.times(first), 2.0),
+            Charge::Sort { has_text_keys } => {
+                let keys = if operands.len() == 2 { second } else { first };
+                new_list(keys.times(keys), if has_text_keys { 2.1 } else { 2.0 })
             }
-            Charge::Kubernetes(charge) => self.server_charge(charge, operands, [a, b, c]),
+            Charge::Kubernetes(charge) => {
+                self.server_charge(charge, operands, [first, second, third])
+            }
         }
     }
 
@@ -60,48 +69,51 @@ impl Estimator<'_> {
         &mut self,
         charge: ServerCharge,
         operands: &[ExprId],
-        [a, b, c]: [Size; 3],
+        [first, second, third]: [Size; 3],
     ) -> Estimate {
         // Two addresses of at most 16 bytes are compared.
         const ADDRESS: u64 = 16;
-        let parsing = |is_text: bool| if is_text { pass(b.max) } else { 0 };
+        let parsing = |is_text: bool| if is_text { pass(second.max) } else { 0 };
         let item_type = self.checked.type_of(operands[0]).parameters().first();
         match charge {
             ServerCharge::Traverse | ServerCharge::Includes => match item_type {
                 Some(Type::String | Type::Bytes) => {
                     let each = pass(self.item_size(operands[0]).max).saturating_add(1);
-                    (a.max.saturating_mul(each), None)
+                    (first.max.saturating_mul(each), None)
                 }
-                Some(_) => (a.max, None),
-                None if charge == ServerCharge::Includes => (a.max, None),
-                None => (pass(a.max), None),
+                Some(_) => (first.max, None),
+                None if charge == ServerCharge::Includes => (first.max, None),
+                None => (pass(first.max), None),
             },
-            ServerCharge::Parse => (pass(a.max), None),
-            ServerCharge::ParseTwice => (scaled(a.max, 0.2), None),
+            ServerCharge::Parse => (pass(first.max), None),
+            ServerCharge::ParseTwice => (scaled(first.max, 0.2), None),
             ServerCharge::Url => {
-                (pass(a.max), self.checked.environment().is_at_least(32).then_some(a))
+                (pass(first.max), self.checked.environment().is_at_least(32).then_some(first))
             }
-            ServerCharge::Rewrite => (pass(a.max), Some(a)),
-            ServerCharge::Replace => (scaled(a.max, 0.2), Some(replaced_size(a, b, c))),
+            ServerCharge::Rewrite => (pass(first.max), Some(first)),
+            ServerCharge::Replace => {
+                (scaled(first.max, 0.2), Some(replaced_size(first, second, third)))
+            }
             ServerCharge::Split => {
-                let most = self.integer(operands, 2).map_or(a.max, |limit| limit as u64);
-                (scaled(a.max, 0.2), Some(Size::up_to(most)))
+                let most = self.integer(operands, 2).map_or(first.max, |limit| limit as u64);
+                (scaled(first.max, 0.2), Some(Size::up_to(most)))
             }
             ServerCharge::Join => {
-                let items =
-                    item_type.map_or(Size::exactly(0), |_| a.times(self.item_size(operands[0])));
-                let gaps = Size { min: a.min.saturating_sub(1), max: a.max.saturating_sub(1) };
-                let size = if operands.len() == 2 { items.plus(b.times(gaps)) } else { items };
+                let items = item_type
+                    .map_or(Size::exactly(0), |_| first.times(self.item_size(operands[0])));
+                let gaps =
+                    Size { min: first.min.saturating_sub(1), max: first.max.saturating_sub(1) };
+                let size = if operands.len() == 2 { items.plus(second.times(gaps)) } else { items };
                 (pass(size.max), Some(size))
             }
-            ServerCharge::Find => (regex_cost(a.max, b.max), Some(Size::up_to(a.max))),
-            ServerCharge::ContainsIp(is_text) => {
+            ServerCharge::Find => (regex_cost(first.max, second.max), Some(Size::up_to(first.max))),
+            ServerCharge::ContainsIp { is_text } => {
                 (pass(2 * ADDRESS).saturating_add(parsing(is_text)), None)
             }
-            ServerCharge::ContainsCidr(is_text) => {
+            ServerCharge::ContainsCidr { is_text } => {
                 ((pass(2 * ADDRESS) + pass(ADDRESS) + 1).saturating_add(parsing(is_text)), None)
             }
-            ServerCharge::Validate => (scaled(pass(b.max), 32.0), None),
+            ServerCharge::Validate => (scaled(pass(second.max), 32.0), None),
         }
     }
 

@@ -63,8 +63,10 @@ pub(crate) enum Charge {
     Range,
     Reverse,
     Distinct,
-    /// Quadratic in the last operand; `true` if that holds strings or bytes.
-    Sort(bool),
+    /// Quadratic in the last operand, and dearer if that holds strings or bytes.
+    Sort {
+        has_text_keys: bool,
+    },
     Kubernetes(ServerCharge),
 }
 
@@ -85,9 +87,13 @@ pub(crate) enum ServerCharge {
     Split,
     Join,
     Find,
-    /// `true` if the other operand is a string, yet to be parsed.
-    ContainsIp(bool),
-    ContainsCidr(bool),
+    /// The other operand may be a string, yet to be parsed.
+    ContainsIp {
+        is_text: bool,
+    },
+    ContainsCidr {
+        is_text: bool,
+    },
     Validate,
 }
 

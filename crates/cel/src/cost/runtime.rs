@@ -32,7 +32,7 @@ impl Charge {
                 [_, Value::Int(depth)] => new_list(size(0), *depth as f64),
                 _ => new_list(size(0), 1.0),
             },
-            Self::Distinct | Self::Sort(_) => {
+            Self::Distinct | Self::Sort { .. } => {
                 let keys = args.len().saturating_sub(1);
                 let first = args.get(keys).and_then(|keys| keys.list().ok()?.iter().next()?.ok());
                 let is_text = matches!(first, Some(Value::String(_) | Value::Bytes(_)));
@@ -85,8 +85,10 @@ impl ServerCharge {
             Self::ParseTwice | Self::Replace | Self::Split => scaled(size(0) * 2, 0.1),
             Self::Join => scaled(result_size() * 2, 0.1),
             Self::Find => regex_cost(size(0), size(1)),
-            Self::ContainsIp(is_text) => pass(2 * size(0)) + parsing(is_text),
-            Self::ContainsCidr(is_text) => pass(2 * size(0)) + pass(size(0)) + 1 + parsing(is_text),
+            Self::ContainsIp { is_text } => pass(2 * size(0)) + parsing(is_text),
+            Self::ContainsCidr { is_text } => {
+                pass(2 * size(0)) + pass(size(0)) + 1 + parsing(is_text)
+            }
             Self::Validate => match args.first().and_then(|format| format.extension().ok()) {
                 Some(Extension::Format(format)) => regex_cost(size(1), format.pattern_size),
                 _ => 1,

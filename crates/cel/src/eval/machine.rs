@@ -48,10 +48,11 @@ impl<'a> Machine<'a> {
     /// Ends a turn of a loop. One whose filter is constant is free on the server, but not of time.
     pub fn turn(&mut self) -> Result<(), EvalError> {
         self.footprint += 8;
-        self.handle(&Value::Null).and(self.spend(0))
+        self.count_footprint(&Value::Null).and(self.spend(0))
     }
 
-    pub fn handle(&mut self, value: &Value<'a>) -> Result<(), EvalError> {
+    /// Counts a value towards our limits on size and depth.
+    pub fn count_footprint(&mut self, value: &Value<'a>) -> Result<(), EvalError> {
         let footprint = value.footprint();
         self.footprint += u64::from(footprint.bytes - Footprint::SCALAR.bytes);
         if self.footprint > MAX_FOOTPRINT || footprint.depth > MAX_DEPTH {
@@ -131,11 +132,9 @@ impl<'a> Machine<'a> {
         self.cost +=
             if negated { Charge::Compare } else { Charge::Equals }.of_equality(&left, &right);
         if !matches!(left, Value::String(_) | Value::Int(_)) {
-            self.handle(if left.footprint().bytes < right.footprint().bytes {
-                &left
-            } else {
-                &right
-            })?;
+            let smaller =
+                if left.footprint().bytes < right.footprint().bytes { &left } else { &right };
+            self.count_footprint(smaller)?;
         }
         let equal = left.equals(&right);
         if negated { Ok(equal != Ok(true)) } else { equal }
@@ -189,7 +188,7 @@ impl<'a> Machine<'a> {
 
     fn apply(&mut self, call: &PlannedCall, args: &[Value<'a>]) -> Outcome<'a> {
         if call.charge != Charge::Unit {
-            args.iter().try_for_each(|arg| self.handle(arg))?;
+            args.iter().try_for_each(|arg| self.count_footprint(arg))?;
         }
         let is_prepaid = call.charge.is_quadratic();
         if is_prepaid {
@@ -206,7 +205,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn built(&mut self, value: Value<'a>) -> Outcome<'a> {
-        self.handle(&value).map(|()| value)
+        self.count_footprint(&value).map(|()| value)
     }
 
     #[inline(never)]

@@ -137,10 +137,9 @@ impl<'a> Planner<'a> {
     fn call(&mut self, id: ExprId, call: &crate::Call) -> Planned {
         let dotted =
             self.ast.dotted_function(call).filter(|name| self.environment.has_function(name));
+        let target = call.target.filter(|_| dotted.is_none());
         let mut args = Vec::with_capacity(call.args.len() + 1);
-        for operand in
-            call.target.filter(|_| dotted.is_none()).into_iter().chain(call.args.iter().copied())
-        {
+        for operand in target.into_iter().chain(call.args.iter().copied()) {
             args.push(self.node(operand)?);
         }
         let name = dotted.as_deref().unwrap_or(call.function.trim_start_matches('.'));

@@ -35,7 +35,7 @@ pub(super) fn declare(registry: &mut Registry) {
     registry.method("reverse", &[list()], list(), reverse).costs(Charge::Reverse);
     registry.method("distinct", &[list()], list(), distinct).costs(Charge::Distinct);
     for of in ORDERED {
-        let charge = Charge::Sort(matches!(of, Type::String | Type::Bytes));
+        let charge = Charge::Sort { has_text_keys: matches!(of, Type::String | Type::Bytes) };
         let keys = || Type::list(of.clone());
         registry.method("sort", &[keys()], keys(), sort).costs(charge).shared();
         registry

@@ -63,9 +63,9 @@ pub(super) fn declare(registry: &mut Registry) {
     for (is_text, address, network) in [(true, Str, Str), (false, IP, CIDR)] {
         registry
             .method("containsIP", &[CIDR, address], Bool, contains_ip)
-            .server_costs(ServerCharge::ContainsIp(is_text));
+            .server_costs(ServerCharge::ContainsIp { is_text });
         let overload = registry.method("containsCIDR", &[CIDR, network], Bool, contains_cidr);
-        overload.server_costs(ServerCharge::ContainsCidr(is_text));
+        overload.server_costs(ServerCharge::ContainsCidr { is_text });
     }
 }
 

@@ -270,9 +270,12 @@ impl Expr {
             }
             Self::Call(call) => call.operands().collect(),
             Self::List(elements) => elements.iter().map(|element| element.value).collect(),
-            Self::Map(entries) => entries.iter().flat_map(|e| [e.key, e.value]).collect(),
-            Self::Comprehension(c) => {
-                smallvec::smallvec![c.range, c.init, c.condition, c.step, c.result]
+            Self::Map(entries) => {
+                entries.iter().flat_map(|entry| [entry.key, entry.value]).collect()
+            }
+            Self::Comprehension(comprehension) => {
+                let Comprehension { range, init, condition, step, result, .. } = **comprehension;
+                smallvec::smallvec![range, init, condition, step, result]
             }
         }
     }

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::ast::{AstNode, ExprId, SourceRange};
 use super::{MAX_HEIGHT, MAX_NESTING, MAX_NODES};
-use crate::{Call, Expr, Issue, IssueKind, Literal, operator};
+use crate::{Call, Expr, Issue, IssueKind, Literal};
 
 /// Collects the nodes of a tree and measures it as it grows.
 pub(super) struct AstBuilder {
@@ -88,19 +88,19 @@ impl AstBuilder {
     }
 
     /// Joins `terms` with `&&` or `||` in a balanced tree; `points` are the operators between them.
-    pub fn balanced(&mut self, is_and: bool, terms: &[ExprId], points: &[u32]) -> ExprId {
+    pub fn balanced(&mut self, function: &'static str, terms: &[ExprId], points: &[u32]) -> ExprId {
         if let [only] = terms {
             return *only;
         }
         let middle = points.len() / 2;
-        let left = self.balanced(is_and, &terms[..=middle], &points[..middle]);
-        let right = self.balanced(is_and, &terms[middle + 1..], &points[middle + 1..]);
+        let left = self.balanced(function, &terms[..=middle], &points[..middle]);
+        let right = self.balanced(function, &terms[middle + 1..], &points[middle + 1..]);
         let place = SourceRange {
             start: self.place(left).start,
             point: points[middle],
             end: self.place(right).end,
         };
-        self.call(if is_and { operator::AND } else { operator::OR }, &[left, right], place)
+        self.call(function, &[left, right], place)
     }
 
     /// Counts this expression as one more link of a chain.

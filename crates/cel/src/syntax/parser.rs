@@ -98,7 +98,7 @@ impl CelParser<'_> {
             && level >= lowest
         {
             left = if level <= AND_LEVEL {
-                self.logical(left, level)?
+                self.logical(left, level, name)?
             } else {
                 let token = self.cursor.take();
                 let right = self.binary(level + 1)?;
@@ -109,7 +109,7 @@ impl CelParser<'_> {
         Ok(left)
     }
 
-    fn logical(&mut self, first: ExprId, level: u8) -> ParsedExpr {
+    fn logical(&mut self, first: ExprId, level: u8, function: &'static str) -> ParsedExpr {
         let kind = self.cursor.kind();
         let mut terms: Arguments = smallvec![first];
         let mut points = SmallVec::<[u32; 4]>::new();
@@ -117,7 +117,7 @@ impl CelParser<'_> {
             points.push(token.start);
             terms.push(self.binary(level + 1)?);
         }
-        let id = self.tree.balanced(kind == CelTokenKind::And, &terms, &points);
+        let id = self.tree.balanced(function, &terms, &points);
         self.within_limits(id)
     }
 
@@ -349,17 +349,11 @@ impl CelParser<'_> {
         }
         let token = if is_negative { self.cursor.take() } else { first };
         let place = self.place(first.start, first);
-        Ok(
-            match literal::decode(
-                self.environment,
-                token.kind,
-                self.cursor.text(token),
-                is_negative,
-            ) {
-                Ok(literal) => self.tree.literal(literal, place),
-                Err(message) => self.tree.fault(place, message),
-            },
-        )
+        let text = self.cursor.text(token);
+        Ok(match literal::decode(self.environment, token.kind, text, is_negative) {
+            Ok(literal) => self.tree.literal(literal, place),
+            Err(message) => self.tree.fault(place, message),
+        })
     }
 
     fn at_negative_number(&self) -> bool {

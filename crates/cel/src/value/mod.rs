@@ -86,7 +86,10 @@ impl Footprint {
     }
 
     fn of_length(bytes: usize) -> Self {
-        Self { depth: 0, bytes: u32::try_from(bytes + 32).unwrap_or(u32::MAX) }
+        Self {
+            depth: 0,
+            bytes: u32::try_from(bytes + Self::SCALAR.bytes as usize).unwrap_or(u32::MAX),
+        }
     }
 }
 

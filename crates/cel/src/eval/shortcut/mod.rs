@@ -16,7 +16,7 @@ use crdvet_golang::regexp::Pattern;
 use crate::Shape;
 use crate::cost::Charge;
 
-/// A [`crate::Program`] that gives a bool, fitted to the shape of its one variable.
+/// A [`crate::CelProgram`] that gives a bool, fitted to the shape of its one variable.
 #[derive(Debug)]
 pub struct Shortcut {
     root: BoolTerm,

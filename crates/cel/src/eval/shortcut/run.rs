@@ -14,7 +14,7 @@ use crate::{Shape, ShapeKind, Value};
 const MOST_TURNS: usize = 100_000;
 
 impl Shortcut {
-    /// The result and the cost that [`crate::Program::evaluate`] gives for this value of the variable.
+    /// The result and the cost that [`crate::CelProgram::evaluate`] gives for this value of the variable.
     /// `None` where only that can tell.
     pub fn evaluate(&self, variable: &Json, cost_limit: u64) -> Option<(bool, u64)> {
         let mut run =
