@@ -110,8 +110,9 @@ impl Tree {
     /// Makes it as if the file had only the documents that are wanted. Their lines stay as they are.
     pub fn retain_documents(&mut self, is_wanted: impl Fn(Node<'_>) -> bool) {
         let unwanted = self.documents().filter(|document| !is_wanted(*document));
-        // The nodes of a document follow each other, and documents rise.
-        let dropped: Vec<_> = unwanted.map(|root| root.id().0..root.slot().next).collect();
+        // The nodes of a document follow each other.
+        let mut dropped: Vec<_> = unwanted.map(|root| root.id().0..root.slot().next).collect();
+        dropped.sort_unstable_by_key(|nodes| nodes.start);
         let is_kept = |id: &u32| {
             let candidate = dropped.get(dropped.partition_point(|nodes| nodes.end <= *id));
             !candidate.is_some_and(|nodes| nodes.contains(id))
@@ -123,7 +124,10 @@ impl Tree {
 
     /// `None` unless a document starts there, as it may not in a file that has changed.
     pub fn document_with_id(&self, id: NodeId) -> Option<Node<'_>> {
-        self.store.documents.binary_search(&id.0).ok().map(|_| self.node(id))
+        let documents = &self.store.documents;
+        // Ids rise, except in a list of which only some items were copied to get their kind.
+        let is_document = documents.binary_search(&id.0).is_ok() || documents.contains(&id.0);
+        is_document.then(|| self.node(id))
     }
 
     /// The node that gave this id, which must be one of this tree's.
@@ -182,5 +186,29 @@ impl fmt::Debug for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut tree = f.debug_struct("Tree");
         tree.field("syntax", &self.syntax).field("faults", &self.faults).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first item is copied to get its kind, and so has a higher id than the second.
+    const MIXED_LIST: &str = "kind: AList\nitems:\n- name: a\n- kind: B\n- kind: C\n";
+
+    #[test]
+    fn each_item_of_a_mixed_list_is_found_by_its_id() {
+        let tree = Tree::read(MIXED_LIST.into());
+        assert_eq!(tree.documents().count(), 3);
+        for document in tree.documents() {
+            assert!(tree.document_with_id(document.id()).is_some());
+        }
+    }
+
+    #[test]
+    fn any_items_of_a_mixed_list_can_be_dropped() {
+        let mut tree = Tree::read(MIXED_LIST.into());
+        tree.retain_documents(|_| false);
+        assert_eq!(tree.documents().count(), 0);
     }
 }
