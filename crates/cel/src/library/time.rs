@@ -85,7 +85,8 @@ fn part<'a>(args: &[Value<'a>], read: fn(DateTime) -> i16) -> Outcome<'a> {
 fn local(args: &[Value<'_>]) -> Result<(DateTime, i64), EvalError> {
     let Value::Timestamp(time) = args[0] else { return Err(EvalError::no_overload()) };
     let offset = args.get(1).map_or(Ok(0), |zone| offset(zone.text()?, time))?;
-    let seconds = time.unix_seconds + offset;
+    // A message literal is not held to the range of timestamps.
+    let seconds = time.unix_seconds.wrapping_add(offset);
     let moved = jiff::Timestamp::new(seconds.rem_euclid(ERA), time.nanos as i32)
         .map_err(|e| e.to_string())?;
     Ok((TimeZone::UTC.to_datetime(moved), seconds.div_euclid(ERA)))
@@ -124,5 +125,18 @@ fn offset(zone: &str, at: Time) -> Result<i64, EvalError> {
             Ok(found.to_offset(instant).seconds().into())
         }
         _ => fail!("unknown time zone {zone}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Environment;
+
+    #[test]
+    fn a_zone_cannot_overflow_the_last_timestamp() {
+        let text = "google.protobuf.Timestamp{seconds: 9223372036854775807}.getHours('+01:00')";
+        let flux = Environment::flux();
+        let program = flux.unchecked_program(&flux.parse(text).unwrap()).unwrap();
+        assert!(program.evaluate(|_| None, 1000).result.is_ok());
     }
 }
