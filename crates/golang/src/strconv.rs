@@ -59,7 +59,6 @@ pub struct NumError {
     fault: NumFault,
 }
 
-/// `ErrSyntax` and `ErrRange`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 enum NumFault {
     #[error("invalid syntax")]

@@ -20,7 +20,7 @@ const SERVER_SET: &[&str] = &[
 ];
 
 /// What came of the last write of a case.
-pub(crate) struct ServerAnswer<'a, 't> {
+pub(crate) struct CaseAnswer<'a, 't> {
     pub outcome: Result<Value, Refusal>,
     /// The errors that are wanted of that write.
     pub wanted: &'a [&'t str],
@@ -59,7 +59,7 @@ pub enum Surprise<'t> {
     },
 }
 
-impl<'t> ServerAnswer<'_, 't> {
+impl<'t> CaseAnswer<'_, 't> {
     /// Gives the constraints that failed as they were meant to.
     pub fn check(self, script: &Script<'t>) -> Result<Vec<Constraint>, Surprise<'t>> {
         let failed = match (self.outcome, self.wanted.first()) {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::case::{ObjectChange, Script};
-use crate::expectation::{ServerAnswer, Surprise};
+use crate::expectation::{CaseAnswer, Surprise};
 use crate::{Malformation, Suite, SuiteFault, TestCase, patch};
 
 const NO_SUBRESOURCE: &str =
@@ -122,7 +122,7 @@ impl<'a, 't> Client<'a, 't> {
         mut self,
         change: &ObjectChange<'t>,
         old: &Value,
-    ) -> Result<ServerAnswer<'a, 't>, SuiteFault<'t>> {
+    ) -> Result<CaseAnswer<'a, 't>, SuiteFault<'t>> {
         let script = self.script;
         let named = |object: &Value| {
             let mut object = object.clone();
@@ -188,12 +188,8 @@ impl<'a, 't> Client<'a, 't> {
         verdict.outcome
     }
 
-    fn answer(
-        self,
-        outcome: Result<Value, Refusal>,
-        wanted: &'a [&'t str],
-    ) -> ServerAnswer<'a, 't> {
+    fn answer(self, outcome: Result<Value, Refusal>, wanted: &'a [&'t str]) -> CaseAnswer<'a, 't> {
         let outcome = outcome.map(|stored| self.resource.read(stored));
-        ServerAnswer { outcome, wanted, warnings: self.warnings }
+        CaseAnswer { outcome, wanted, warnings: self.warnings }
     }
 }
