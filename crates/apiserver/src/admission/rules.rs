@@ -284,7 +284,7 @@ impl<'a> CrdValidator<'a, '_> {
             |key| if entry.node.get(key).is_none_or(Node::is_null) { "nil" } else { "0x0" };
         let [reason, optional] = ["reason", "optionalOldSelf"].map(pointer);
         format!(
-            "apiextensions.ValidationRule{{CompiledRule:{rule}, Message:{message}, \
+            "apiextensions.ValidationRule{{Rule:{rule}, Message:{message}, \
              MessageExpression:{expression}, \
              Reason:(*apiextensions.FieldValueErrorReason)({reason}), FieldPath:{path}, \
              OptionalOldSelf:(*bool)({optional})}}"
@@ -328,4 +328,35 @@ fn unpaired_by(schema: Schema<'_>) -> Option<Schema<'_>> {
         }
         _ => false,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use crdvet_document::Tree;
+    use crdvet_schema::{Crd, Release};
+
+    /// The comparison with recorded answers passes over Go structs, which may hold memory addresses.
+    #[test]
+    fn before_1_34_a_rule_is_shown_as_its_go_struct() {
+        let text = "
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: pumps.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {plural: pumps, kind: Pump}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema: {type: object, x-kubernetes-validations: [{rule: self.size}]}
+";
+        let tree = Tree::read(text.into());
+        let crd = Crd::new(tree.documents().next().unwrap());
+        let message = &crate::admit(&crd, Release::V1_33).objections[0].cause.message;
+        let start = r#"Invalid value: apiextensions.ValidationRule{Rule:"self.size", Message:"", "#;
+        assert!(message.starts_with(start), "{message}");
+    }
 }
