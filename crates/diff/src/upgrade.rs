@@ -160,7 +160,7 @@ impl Upgrade {
         });
         let is_lasting = |own: &Impact| {
             let overlaps =
-                |field: &str| field.starts_with(&own.field) || own.field.starts_with(field);
+                |field: &str| is_within(field, &own.field) || is_within(&own.field, field);
             lasting.iter().any(|(kind, field)| {
                 overlaps(field) && (*kind == own.kind || *kind == ImpactKind::Defaulted)
             })
@@ -316,6 +316,12 @@ fn differences(
     }
 }
 
+/// Whether a field is `outer`, or lies below it.
+fn is_within(field: &str, outer: &str) -> bool {
+    let goes_below = |rest: &str| outer.is_empty() || rest.starts_with(['.', '[']);
+    field.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || goes_below(rest))
+}
+
 /// As [`crdvet_schema::Schema::field_path`] spells it.
 fn schema_path(resource: &Resource, path: &FieldPath) -> String {
     let (schema, mut text) = (resource.schema(), String::new());
@@ -337,4 +343,44 @@ fn schema_path(resource: &Resource, path: &FieldPath) -> String {
         };
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use crdvet_document::Tree;
+
+    use super::*;
+
+    /// A CRD with these properties in `v1`, which is stored, and in `v2`.
+    fn crd(stored: Value, other: Value) -> Tree {
+        let version = |name: &str, properties| {
+            let schema = json!({"openAPIV3Schema": {"type": "object", "properties": properties}});
+            json!({"name": name, "served": true, "storage": name == "v1", "schema": schema})
+        };
+        let crd = json!({
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "spec": {
+                "group": "example.com",
+                "names": {"plural": "pumps", "kind": "Pump"},
+                "versions": [version("v1", stored), version("v2", other)],
+            },
+        });
+        Tree::read(crd.to_string().into())
+    }
+
+    #[test]
+    fn a_default_that_is_never_seen_is_no_impact_beside_a_longer_name() {
+        let field = json!({"type": "string", "default": "a"});
+        let trees = [
+            crd(json!({}), json!({})),
+            crd(json!({"host": field, "hostname": field}), json!({"hostname": field})),
+        ];
+        let [old, new] = trees.each_ref().map(|tree| Crd::new(tree.documents().next().unwrap()));
+        let object = json!({"apiVersion": "example.com/v2", "kind": "Pump"});
+        let upgrade = Upgrade::new(&old, Some(&new), Release::NEWEST);
+        let impacts = upgrade.rehearse("v2", object).unwrap().impacts;
+        let found: Vec<_> = impacts.iter().map(|impact| (impact.kind, &*impact.field)).collect();
+        assert_eq!(found, [(ImpactKind::Defaulted, "hostname")]);
+    }
 }
