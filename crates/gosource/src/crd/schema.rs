@@ -118,12 +118,11 @@ impl<'a> Reconciler<'a> {
 
     /// Whether the config takes a property of the current field as it is committed, or as absent.
     fn is_edited(&self, name: &str) -> bool {
-        let inside = |edited: &str| {
-            edited
-                .strip_prefix(&self.field)
-                .map(|rest| rest.strip_prefix('.').unwrap_or(rest) == name)
-        };
-        self.edits.fields.iter().any(|edited| inside(edited) == Some(true))
+        let separator = if self.field.is_empty() { "" } else { "." };
+        self.edits.fields.iter().any(|edited| {
+            let rest = edited.strip_prefix(&self.field);
+            rest.and_then(|rest| rest.strip_prefix(separator)) == Some(name)
+        })
     }
 
     fn below<'t>(
@@ -340,4 +339,23 @@ fn branches(schema: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
 /// Kubernetes' own types carry no validation markers, so any such keyword is from the field.
 fn is_kubernetes_type(gap: &Gap) -> bool {
     matches!(gap, Gap::Unknown(unknown) if unknown.import_path.starts_with("k8s.io/api/") || unknown.import_path == crate::META_V1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edited_field_is_matched_by_whole_names() {
+        let fields = vec!["spec.hostname".to_owned(), "status".to_owned()];
+        let edits = Edits { fields, ..Edits::default() };
+        let mut reconciler =
+            Reconciler::new(GeneratorRelease::NEWEST, GeneratorSettings::default(), &edits);
+        for (parent, name, is_edited) in
+            [("", "status", true), ("spec", "hostname", true), ("spec.host", "name", false)]
+        {
+            reconciler.field = parent.to_owned();
+            assert_eq!(reconciler.is_edited(name), is_edited, "{name} in {parent}");
+        }
+    }
 }
