@@ -11,14 +11,14 @@ use clap::Parser;
 #[derive(Parser)]
 enum Task {
     /// Time crdvet beside the peers on PATH and the floor of sha1sum
-    Bench(bench::Options),
+    Bench(bench::BenchOptions),
     /// Count the recorded verdicts of the real programs that crdvet gives
     Conformance {
         /// Instead, ask a real kube-apiserver about seeded random changes to CRDs and objects
         #[arg(long)]
         live: bool,
         #[command(flatten)]
-        options: live::Options,
+        options: live::LiveOptions,
     },
     /// Build the archive of a release for this machine, in target/dist
     Dist {

@@ -110,12 +110,12 @@ pub(crate) fn aggregate<'c>(causes: impl Iterator<Item = &'c Cause>) -> String {
 #[derive(Clone, Debug)]
 pub(crate) struct Complaint {
     reason: Reason,
-    value: Shown,
+    value: ShownValue,
     detail: Detail,
 }
 
 #[derive(Clone, Debug)]
-enum Shown {
+enum ShownValue {
     Nothing,
     Plain(Value),
     /// A Go `[]string`.
@@ -132,60 +132,60 @@ enum Detail {
 }
 
 impl Complaint {
-    fn new(reason: Reason, value: Shown, detail: impl Into<String>) -> Self {
+    fn new(reason: Reason, value: ShownValue, detail: impl Into<String>) -> Self {
         Self { reason, value, detail: Detail::Text(detail.into()) }
     }
 
     pub fn required(detail: impl Into<String>) -> Self {
-        Self::new(Reason::Required, Shown::Nothing, detail)
+        Self::new(Reason::Required, ShownValue::Nothing, detail)
     }
 
     pub fn forbidden(detail: impl Into<String>) -> Self {
-        Self::new(Reason::Forbidden, Shown::Nothing, detail)
+        Self::new(Reason::Forbidden, ShownValue::Nothing, detail)
     }
 
     pub fn invalid(value: impl Into<Value>, detail: impl Into<String>) -> Self {
-        Self::new(Reason::Invalid, Shown::Plain(value.into()), detail)
+        Self::new(Reason::Invalid, ShownValue::Plain(value.into()), detail)
     }
 
     pub fn invalid_strings(values: &[&str], detail: impl Into<String>) -> Self {
-        Self::new(Reason::Invalid, Shown::Strings(values.into()), detail)
+        Self::new(Reason::Invalid, ShownValue::Strings(values.into()), detail)
     }
 
     /// For a value that is a Go struct, given as the release prints it.
     pub fn invalid_struct(printed: String, detail: impl Into<String>) -> Self {
-        Self::new(Reason::Invalid, Shown::Printed(printed), detail)
+        Self::new(Reason::Invalid, ShownValue::Printed(printed), detail)
     }
 
     pub fn wrong_type(value: &str, detail: String) -> Self {
-        Self::new(Reason::TypeInvalid, Shown::Plain(value.into()), detail)
+        Self::new(Reason::TypeInvalid, ShownValue::Plain(value.into()), detail)
     }
 
     pub fn duplicate(value: impl Into<Value>) -> Self {
-        Self::new(Reason::Duplicate, Shown::Plain(value.into()), "")
+        Self::new(Reason::Duplicate, ShownValue::Plain(value.into()), "")
     }
 
     pub fn internal(detail: &str) -> Self {
-        Self::new(Reason::Internal, Shown::Nothing, detail)
+        Self::new(Reason::Internal, ShownValue::Nothing, detail)
     }
 
     pub fn unsupported(value: impl Into<Value>, supported: &[impl AsRef<str>]) -> Self {
         let quoted: Vec<_> = supported.iter().map(|value| quote(value.as_ref())).collect();
         let detail = format!("supported values: {}", quoted.join(", "));
-        Self::new(Reason::NotSupported, Shown::Plain(value.into()), detail)
+        Self::new(Reason::NotSupported, ShownValue::Plain(value.into()), detail)
     }
 
     pub fn too_long(max: i64) -> Self {
-        Self { reason: Reason::TooLong, value: Shown::Nothing, detail: Detail::MaxLength(max) }
+        Self { reason: Reason::TooLong, value: ShownValue::Nothing, detail: Detail::MaxLength(max) }
     }
 
     pub fn too_many(count: usize, max: i64) -> Self {
-        let value = Shown::Plain(count.into());
+        let value = ShownValue::Plain(count.into());
         Self { reason: Reason::TooMany, value, detail: Detail::MaxItems(max) }
     }
 
     pub fn without_value(self) -> Self {
-        Self { value: Shown::Nothing, ..self }
+        Self { value: ShownValue::Nothing, ..self }
     }
 
     pub fn with_detail(self, detail: impl Into<String>) -> Self {
@@ -196,14 +196,14 @@ impl Complaint {
         let as_json = release >= Release::V1_34;
         let plural = |count: i64| if count == 1 && as_json { "" } else { "s" };
         let value = match self.value {
-            Shown::Nothing => String::new(),
-            Shown::Printed(text) => text,
-            Shown::Plain(Value::String(text)) => quote(&text),
-            Shown::Plain(value @ Value::Number(_)) => display(&value),
-            Shown::Plain(value) | Shown::Strings(value) if as_json => json(&value),
-            Shown::Plain(Value::Null) => quote("null"),
-            Shown::Plain(value) => go_syntax(&value),
-            Shown::Strings(value) => go_syntax(&value).replacen("interface {}", "string", 1),
+            ShownValue::Nothing => String::new(),
+            ShownValue::Printed(text) => text,
+            ShownValue::Plain(Value::String(text)) => quote(&text),
+            ShownValue::Plain(value @ Value::Number(_)) => display(&value),
+            ShownValue::Plain(value) | ShownValue::Strings(value) if as_json => json(&value),
+            ShownValue::Plain(Value::Null) => quote("null"),
+            ShownValue::Plain(value) => go_syntax(&value),
+            ShownValue::Strings(value) => go_syntax(&value).replacen("interface {}", "string", 1),
         };
         let detail = match self.detail {
             Detail::Text(text) => text,

@@ -52,14 +52,14 @@ impl GoType {
 }
 
 /// A tree's node or a plain value.
-pub(crate) trait Json<'a>: Copy {
+pub(crate) trait Decodable<'a>: Copy {
     fn kind(self) -> Kind;
     fn plain(self) -> Value;
     fn members(self) -> impl Iterator<Item = (&'a str, Self)>;
     fn elements(self) -> impl Iterator<Item = Self>;
 }
 
-impl<'a> Json<'a> for Node<'a> {
+impl<'a> Decodable<'a> for Node<'a> {
     fn kind(self) -> Kind {
         Node::kind(self)
     }
@@ -77,7 +77,7 @@ impl<'a> Json<'a> for Node<'a> {
     }
 }
 
-impl<'a> Json<'a> for &'a Value {
+impl<'a> Decodable<'a> for &'a Value {
     fn kind(self) -> Kind {
         match self {
             Value::Null => Kind::Null,
@@ -135,7 +135,7 @@ struct ErrorContext<'a> {
 }
 
 impl Decoding {
-    pub fn of<'a>(value: impl Json<'a>, wanted: GoType) -> Self {
+    pub fn of<'a>(value: impl Decodable<'a>, wanted: GoType) -> Self {
         let mut decoding = Self::default();
         let top =
             ErrorContext { trail: &Trail::ROOT, fields: &Trail::ROOT, owner: "", in_custom: false };
@@ -148,7 +148,7 @@ impl Decoding {
         self.unknown.is_empty() && self.mismatch.is_none()
     }
 
-    fn visit<'a>(&mut self, value: impl Json<'a>, wanted: GoType, at: ErrorContext<'_>) {
+    fn visit<'a>(&mut self, value: impl Decodable<'a>, wanted: GoType, at: ErrorContext<'_>) {
         match (wanted, value.kind()) {
             (GoType::Any, _)
             | (_, Kind::Null)

@@ -7,10 +7,10 @@ use std::fmt::Write;
 use crdvet_document::{FieldPath, Step};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Trail<'a>(Option<(&'a Trail<'a>, PathElement<'a>)>);
+pub(crate) struct Trail<'a>(Option<(&'a Trail<'a>, TrailStep<'a>)>);
 
 #[derive(Clone, Copy)]
-enum PathElement<'a> {
+enum TrailStep<'a> {
     Field(&'a str),
     /// A key of a map, which some of the server's checks print in brackets.
     Key(&'a str),
@@ -21,22 +21,22 @@ impl<'a> Trail<'a> {
     pub const ROOT: Trail<'static> = Trail(None);
 
     pub fn field(&'a self, name: &'a str) -> Self {
-        Self(Some((self, PathElement::Field(name))))
+        Self(Some((self, TrailStep::Field(name))))
     }
 
     pub fn key(&'a self, name: &'a str) -> Self {
-        Self(Some((self, PathElement::Key(name))))
+        Self(Some((self, TrailStep::Key(name))))
     }
 
     pub fn index(&'a self, index: usize) -> Self {
-        Self(Some((self, PathElement::Index(index))))
+        Self(Some((self, TrailStep::Index(index))))
     }
 
     pub fn is_root(&self) -> bool {
         self.0.is_none()
     }
 
-    fn elements(&self) -> Vec<PathElement<'a>> {
+    fn elements(&self) -> Vec<TrailStep<'a>> {
         let links = std::iter::successors(self.0, |(parent, _)| parent.0);
         let mut elements: Vec<_> = links.map(|(_, element)| element).collect();
         elements.reverse();
@@ -45,8 +45,8 @@ impl<'a> Trail<'a> {
 
     pub fn path(&self) -> FieldPath {
         let step = |element| match element {
-            PathElement::Field(name) | PathElement::Key(name) => Step::Field(name.to_owned()),
-            PathElement::Index(index) => Step::Index(index),
+            TrailStep::Field(name) | TrailStep::Key(name) => Step::Field(name.to_owned()),
+            TrailStep::Index(index) => Step::Index(index),
         };
         self.elements().into_iter().map(step).collect()
     }
@@ -58,11 +58,11 @@ impl<'a> Trail<'a> {
         }
         self.elements().into_iter().fold(base.to_owned(), |mut text, element| {
             let _ = match element {
-                PathElement::Field("") => write!(text, "[]"),
-                PathElement::Field(name) if text.is_empty() => write!(text, "{name}"),
-                PathElement::Field(name) => write!(text, ".{name}"),
-                PathElement::Key(name) => write!(text, "[{name}]"),
-                PathElement::Index(index) => write!(text, "[{index}]"),
+                TrailStep::Field("") => write!(text, "[]"),
+                TrailStep::Field(name) if text.is_empty() => write!(text, "{name}"),
+                TrailStep::Field(name) => write!(text, ".{name}"),
+                TrailStep::Key(name) => write!(text, "[{name}]"),
+                TrailStep::Index(index) => write!(text, "[{index}]"),
             };
             text
         })
@@ -70,7 +70,7 @@ impl<'a> Trail<'a> {
 
     /// As kube-openapi names a value: `spec.labels.a[0]`. A key of the root keeps its dot.
     pub fn dotted(&self) -> String {
-        let starts_with_key = matches!(self.elements().first(), Some(PathElement::Key(_)));
+        let starts_with_key = matches!(self.elements().first(), Some(TrailStep::Key(_)));
         format!("{}{}", if starts_with_key { "." } else { "" }, self.path())
     }
 }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use crate::change::{Change, Class, Topic};
 use crate::log::{Log, Pair};
-use crate::schema::{Reference, Server, Walk};
+use crate::schema::{Enforcer, Reference, Walk};
 
 /// Two loops of unrelated definitions can pair each of one with each of the other.
 const MOST_FOLLOWED: usize = 20_000;
@@ -29,7 +29,7 @@ pub fn compare_json_schemas<'a>(
         pending.iter().map(|(_, pair)| (pair.old.index(), pair.new.index())).collect();
     while let Some((field, schemas)) = pending.pop() {
         log.field = field;
-        let mut walk = Walk::new(&mut log, Server::JsonSchema);
+        let mut walk = Walk::new(&mut log, Enforcer::JsonSchema);
         walk.compare(schemas);
         for Reference { schemas, field, .. } in walk.references {
             match schemas.map(Schema::resolved).both().filter(|_| seen.len() < MOST_FOLLOWED) {

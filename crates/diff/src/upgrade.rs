@@ -13,14 +13,14 @@ use serde_json::{Value, json};
 
 /// One CRD before and after.
 pub struct Upgrade {
-    old: Installed,
+    old: CompiledCrd,
     /// `None` where the CRD is removed.
-    new: Option<Installed>,
+    new: Option<CompiledCrd>,
     /// The versions whose schemas are written alike on both sides.
     unchanged: Vec<String>,
 }
 
-struct Installed {
+struct CompiledCrd {
     versions: BTreeMap<String, Resource>,
     served: Vec<String>,
     storage: String,
@@ -76,7 +76,7 @@ pub enum Undecidable {
     Webhook,
 }
 
-impl Installed {
+impl CompiledCrd {
     fn new(crd: &Crd<'_>, release: Release) -> Self {
         let served = crd.versions().filter(|version| version.is_served());
         Self {
@@ -107,8 +107,8 @@ impl Upgrade {
                 .filter(is_unchanged)
                 .map(|own| own.name().to_owned())
                 .collect(),
-            old: Installed::new(old, release),
-            new: new.map(|crd| Installed::new(crd, release)),
+            old: CompiledCrd::new(old, release),
+            new: new.map(|crd| CompiledCrd::new(crd, release)),
         }
     }
 

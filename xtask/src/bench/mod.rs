@@ -11,10 +11,10 @@ use anyhow::{Context, Result};
 use crdvet_testkit::{files_below, repository, shared};
 
 use crate::cargo;
-use timing::{Job, compare, on_path};
+use timing::{TimedJob, compare, on_path};
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct BenchOptions {
     /// Also audit a whole catalog, such as the operators folder of community-operators-prod
     #[arg(long, value_name = "FOLDER")]
     catalog: Option<PathBuf>,
@@ -35,7 +35,7 @@ struct Bench {
     scratch: tempfile::TempDir,
 }
 
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(options: &BenchOptions) -> Result<()> {
     let real = shared("real").context("set CRDVET_SHARED to the folder of public data")?;
     let bench = Bench { program: cargo::build_crdvet()?, real, scratch: tempfile::tempdir()? };
     let parts: [(&str, &dyn Fn() -> Result<()>); 11] = [
@@ -63,8 +63,8 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 impl Bench {
-    fn crdvet(&self, command: &str, paths: &[&Path]) -> Job {
-        Job::new(format!("crdvet {command}"), &self.program)
+    fn crdvet(&self, command: &str, paths: &[&Path]) -> TimedJob {
+        TimedJob::new(format!("crdvet {command}"), &self.program)
             .args([command, "--format", "json"])
             .args(paths)
     }
@@ -130,14 +130,14 @@ impl Bench {
             self.crdvet("validate", &[&objects])
                 .args([Path::new("--schemas"), &new, Path::new("--old"), &dump])
                 .once(),
-            Job::new("sha1sum", "sha1sum").args([&dump]),
+            TimedJob::new("sha1sum", "sha1sum").args([&dump]),
         ];
         compare("a dump of 500 MB of HTTPRoutes, as --objects and as --old", 3, &jobs)
     }
 
     fn start_up(&self) -> Result<()> {
         let crd = repository().join("corpora/testing/crd.yaml");
-        let floor = Job::new("sha1sum", "sha1sum").args([&crd]);
+        let floor = TimedJob::new("sha1sum", "sha1sum").args([&crd]);
         compare("audit of one small CRD", 101, &[self.crdvet("audit", &[&crd]).passing(), floor])
     }
 
@@ -151,15 +151,15 @@ impl Bench {
             files_below(top).into_iter().filter(is_content).map(Into::into).collect()
         };
         let jobs = [
-            Job::new("crdvet audit", &self.program).for_each(tops.iter().map(audit)),
-            Job::new("sha1sum", "sha1sum").for_each(tops.iter().map(hash)),
+            TimedJob::new("crdvet audit", &self.program).for_each(tops.iter().map(audit)),
+            TimedJob::new("sha1sum", "sha1sum").for_each(tops.iter().map(hash)),
         ];
         compare(&format!("audit of {} repositories, one after the other", tops.len()), 9, &jobs)
     }
 
     fn whole_catalog(&self, folder: &Path) -> Result<()> {
         let audit_with = |flag: &str| {
-            Job::new(format!("crdvet audit {flag}"), &self.program)
+            TimedJob::new(format!("crdvet audit {flag}"), &self.program)
                 .args(["audit", flag, "--format", "json"])
                 .args([folder])
         };
@@ -174,8 +174,8 @@ impl Bench {
 }
 
 /// The floor: one thread that reads and hashes the same files.
-fn sha1sum(folder: &Path) -> Job {
+fn sha1sum(folder: &Path) -> TimedJob {
     let files = files_below(folder);
-    Job::new("sha1sum", "sha1sum")
+    TimedJob::new("sha1sum", "sha1sum")
         .for_each(files.chunks(2_000).map(|chunk| chunk.iter().map(Into::into).collect()))
 }

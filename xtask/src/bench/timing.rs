@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 /// One piece of work: a program, run once for each list of arguments.
-pub struct Job {
+pub struct TimedJob {
     name: String,
     program: OsString,
     runs: Vec<Vec<OsString>>,
@@ -19,7 +19,7 @@ pub struct Job {
     folder: PathBuf,
 }
 
-pub fn on_path(name: &str) -> Option<Job> {
+pub fn on_path(name: &str) -> Option<TimedJob> {
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let found = std::env::split_paths(&std::env::var_os("PATH")?)
         .map(|folder| folder.join(&file))
@@ -27,10 +27,10 @@ pub fn on_path(name: &str) -> Option<Job> {
     if found.is_none() {
         println!("({name} is not on PATH)");
     }
-    Some(Job::new(name, found?))
+    Some(TimedJob::new(name, found?))
 }
 
-impl Job {
+impl TimedJob {
     pub fn new(name: impl Into<String>, program: impl Into<OsString>) -> Self {
         Self {
             name: name.into(),
@@ -114,7 +114,7 @@ fn median(mut times: Vec<Duration>) -> Duration {
 }
 
 /// Prints the median of each job, and how the first compares with each other one.
-pub fn compare(title: &str, rounds: usize, jobs: &[Job]) -> Result<()> {
+pub fn compare(title: &str, rounds: usize, jobs: &[TimedJob]) -> Result<()> {
     let mut times = vec![Vec::new(); jobs.len()];
     // The first round only fills the page cache.
     for round in 0..=rounds {

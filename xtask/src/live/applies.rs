@@ -4,15 +4,15 @@ use anyhow::Result;
 use crdvet_apiserver::{Apply, FieldValidation, Resource};
 use serde_json::Value;
 
-use super::case::{self, MANAGER, Question, Verb};
-use super::oracle::{Installed, NAME};
-use super::{Run, UPDATES_PER_OBJECT};
+use super::case::{self, MANAGER, Question, RequestVerb};
+use super::oracle::{LiveKind, NAME};
+use super::{LiveRun, UPDATES_PER_OBJECT};
 
-impl Run {
+impl LiveRun {
     pub(super) fn applies(
         &mut self,
-        verb: Verb,
-        kind: &Installed,
+        verb: RequestVerb,
+        kind: &LiveKind,
         samples: &[Value],
         count: usize,
     ) -> Result<()> {
@@ -40,24 +40,24 @@ impl Run {
 
     fn live_object(
         &mut self,
-        verb: Verb,
-        kind: &Installed,
+        verb: RequestVerb,
+        kind: &LiveKind,
         resource: &Resource,
         manifest: &Value,
     ) -> Result<Option<Value>> {
-        let first = if verb == Verb::Apply {
-            kind.write(&mut self.server, Verb::Apply, manifest, MANAGER)?
+        let first = if verb == RequestVerb::Apply {
+            kind.write(&mut self.server, RequestVerb::Apply, manifest, MANAGER)?
         } else {
             // What kubectl would have left there, which other questions put to the test.
             let verdict =
                 resource.apply(manifest.clone(), None, Apply::Client, FieldValidation::Ignore);
             let Ok(object) = verdict.outcome else { return Ok(None) };
-            kind.write(&mut self.server, Verb::Create, &object, MANAGER)?
+            kind.write(&mut self.server, RequestVerb::Create, &object, MANAGER)?
         };
         let Some(mut live) = first else { return Ok(None) };
-        for verb in [Verb::Update, Verb::Update, Verb::UpdateStatus] {
+        for verb in [RequestVerb::Update, RequestVerb::Update, RequestVerb::UpdateStatus] {
             let mut changed = live.clone();
-            self.mutator.change_object(resource, &mut changed, verb == Verb::UpdateStatus);
+            self.mutator.change_object(resource, &mut changed, verb == RequestVerb::UpdateStatus);
             live = kind.write(&mut self.server, verb, &changed, "controller")?.unwrap_or(live);
         }
         Ok(Some(live))

@@ -14,7 +14,7 @@ use super::client::Reply;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Question {
-    pub verb: Verb,
+    pub verb: RequestVerb,
     /// Objects are of its first version.
     pub crd: Value,
     #[serde(default, skip_serializing_if = "Value::is_null")]
@@ -29,7 +29,7 @@ pub struct Question {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verb {
+pub enum RequestVerb {
     #[default]
     CreateCrd,
     ApplyCrd,
@@ -48,7 +48,7 @@ pub const MANAGER: &str = "gitops";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Answer {
+pub struct Response {
     /// Each as `REASON FIELD: MESSAGE`.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub causes: BTreeSet<String>,
@@ -68,16 +68,18 @@ pub fn resource(crd: &Value, release: Release) -> Resource {
 }
 
 impl Question {
-    pub fn model(&self, release: Release) -> Answer {
-        if self.verb >= Verb::Create {
+    pub fn model(&self, release: Release) -> Response {
+        if self.verb >= RequestVerb::Create {
             return self.judged_by(&resource(&self.crd, release));
         }
         with_crd(&self.crd, |crd| {
             let mut admission = match self.verb {
-                Verb::UpdateCrd => with_crd(&self.old, |old| admit_update(old, crd, release)),
+                RequestVerb::UpdateCrd => {
+                    with_crd(&self.old, |old| admit_update(old, crd, release))
+                }
                 _ => admit(crd, release),
             };
-            if self.verb == Verb::ApplyCrd {
+            if self.verb == RequestVerb::ApplyCrd {
                 admission.objections.extend(apply_objections(
                     crd,
                     None,
@@ -85,7 +87,7 @@ impl Question {
                     release,
                 ));
             }
-            Answer {
+            Response {
                 causes: admission
                     .objections
                     .iter()
@@ -97,35 +99,35 @@ impl Question {
         })
     }
 
-    pub fn judged_by(&self, resource: &Resource) -> Answer {
+    pub fn judged_by(&self, resource: &Resource) -> Response {
         let fields = if self.strict { FieldValidation::Strict } else { FieldValidation::Warn };
         let judge = |request| resource.judge(self.object.clone(), request, fields);
         let apply = |how| resource.apply(self.object.clone(), Some(&self.old), how, fields);
         let verdict = match self.verb {
-            Verb::Read => {
+            RequestVerb::Read => {
                 let stored = without_volatile(resource.read(self.old.clone()));
-                return Answer { stored, ..Answer::default() };
+                return Response { stored, ..Response::default() };
             }
-            Verb::Apply => apply(Apply::Server { manager: MANAGER }),
-            Verb::ApplyByClient => apply(Apply::Client),
-            Verb::Update => judge(Request::Update(&self.old)),
-            Verb::UpdateStatus => judge(Request::UpdateStatus(&self.old)),
+            RequestVerb::Apply => apply(Apply::Server { manager: MANAGER }),
+            RequestVerb::ApplyByClient => apply(Apply::Client),
+            RequestVerb::Update => judge(Request::Update(&self.old)),
+            RequestVerb::UpdateStatus => judge(Request::UpdateStatus(&self.old)),
             _ => judge(Request::Create),
         };
         let warnings = verdict.warnings.iter().map(|warning| stable(&warning.message)).collect();
         match verdict.outcome {
             Ok(stored) => {
-                Answer { warnings, stored: without_volatile(stored), ..Answer::default() }
+                Response { warnings, stored: without_volatile(stored), ..Response::default() }
             }
             Err(refusal) => {
                 let causes = refusal.violations.iter().map(|violation| spelled(&violation.cause));
-                Answer { warnings, causes: causes.collect(), ..Answer::default() }
+                Response { warnings, causes: causes.collect(), ..Response::default() }
             }
         }
     }
 }
 
-impl Answer {
+impl Response {
     /// `None` if the server gave no verdict.
     pub fn from_reply(reply: Reply, is_object: bool) -> Option<Self> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();

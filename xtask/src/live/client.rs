@@ -13,7 +13,7 @@ pub const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 /// Set for the run inside the launcher, so that no cluster of the user's is ever taken for the server.
 const INSIDE: &str = "CRDVET_LIVE_SERVER";
 
-pub struct Server {
+pub struct LiveServer {
     proxy: Child,
     link: BufReader<TcpStream>,
     /// Where kubectl keeps what it has discovered.
@@ -33,7 +33,7 @@ impl Reply {
     }
 }
 
-impl Server {
+impl LiveServer {
     /// Runs this same command line again under the shared launcher and gives `None`; in that
     /// second run, connects.
     pub fn connect_or_rerun(version: &str) -> Result<Option<Self>> {
@@ -149,7 +149,7 @@ impl Server {
     }
 }
 
-impl Drop for Server {
+impl Drop for LiveServer {
     fn drop(&mut self) {
         let _ = self.proxy.kill();
         let _ = self.proxy.wait();

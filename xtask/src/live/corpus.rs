@@ -8,38 +8,39 @@ use crdvet_schema::Release;
 use crdvet_testkit::{json_lines, repository};
 use serde::{Deserialize, Serialize};
 
-use super::case::{Answer, Question, Verb};
-use super::client::Server;
-use super::oracle::{self, Installed};
+use super::case::{Question, RequestVerb, Response};
+use super::client::LiveServer;
+use super::oracle::{self, LiveKind};
 
 #[derive(Serialize, Deserialize)]
-struct Case {
+struct RecordedCase {
     id: String,
     #[serde(flatten)]
     question: Question,
     /// By the releases that gave each, such as `1.30 1.31`.
     #[serde(default)]
-    answers: BTreeMap<String, Answer>,
+    answers: BTreeMap<String, Response>,
 }
 
 fn path() -> PathBuf {
     repository().join("corpora/apiserver/cases.jsonl")
 }
 
-fn load() -> Result<Vec<Case>> {
+fn load() -> Result<Vec<RecordedCase>> {
     json_lines(&path()).into_iter().map(|row| Ok(serde_json::from_value(row)?)).collect()
 }
 
 /// Asks the server each question, and stores its answers as those of `release`.
-pub fn record(server: &mut Server, release: Release) -> Result<()> {
+pub fn record(server: &mut LiveServer, release: Release) -> Result<()> {
     let mut cases = load()?;
     let mut kinds = Vec::new();
-    for (number, Case { id, question, .. }) in cases.iter().enumerate() {
-        let crd = if question.verb == Verb::UpdateCrd { &question.old } else { &question.crd };
+    for (number, RecordedCase { id, question, .. }) in cases.iter().enumerate() {
+        let crd =
+            if question.verb == RequestVerb::UpdateCrd { &question.old } else { &question.crd };
         kinds.push(match question.verb {
-            Verb::CreateCrd | Verb::ApplyCrd => None,
+            RequestVerb::CreateCrd | RequestVerb::ApplyCrd => None,
             _ => Some(
-                Installed::new(server, crd, number)?
+                LiveKind::new(server, crd, number)?
                     .with_context(|| format!("{id}: the CRD is refused"))?,
             ),
         });
@@ -57,15 +58,15 @@ pub fn record(server: &mut Server, release: Release) -> Result<()> {
 }
 
 fn ask(
-    server: &mut Server,
+    server: &mut LiveServer,
     question: &Question,
-    kind: Option<&Installed>,
-) -> Result<Option<Answer>> {
-    if question.verb == Verb::ApplyCrd {
+    kind: Option<&LiveKind>,
+) -> Result<Option<Response>> {
+    if question.verb == RequestVerb::ApplyCrd {
         return oracle::apply_crd(server, &question.crd);
     }
     let Some(kind) = kind else { return oracle::create_crd(server, &question.crd) };
-    if question.verb == Verb::UpdateCrd {
+    if question.verb == RequestVerb::UpdateCrd {
         let mut new = question.crd.clone();
         new["spec"]["group"] = kind.group().into();
         return kind.update_crd(server, &new);
@@ -75,7 +76,7 @@ fn ask(
         sent.old = kind
             .plant(server, &kind.adopt(question.old.clone()))?
             .context("the old object is refused")?;
-        if question.verb < Verb::Apply {
+        if question.verb < RequestVerb::Apply {
             sent.object["metadata"]["resourceVersion"] =
                 sent.old["metadata"]["resourceVersion"].clone();
         }
@@ -85,19 +86,19 @@ fn ask(
     Ok(serde_json::from_str(&serde_json::to_string(&answer)?.replace(kind.group(), own_group))?)
 }
 
-impl Case {
-    fn by_release(&self) -> impl Iterator<Item = (&str, &Answer)> {
+impl RecordedCase {
+    fn by_release(&self) -> impl Iterator<Item = (&str, &Response)> {
         self.answers.iter().flat_map(|(releases, answer)| {
             releases.split(' ').map(move |release| (release, answer))
         })
     }
 
-    fn set_answer(&mut self, release: Release, answer: Answer) {
+    fn set_answer(&mut self, release: Release, answer: Response) {
         let release = release.to_string();
         let mut all: BTreeMap<_, _> = self.by_release().collect();
         all.insert(&release, &answer);
         let all: Vec<_> = all.into_iter().collect();
-        let group = |alike: &[(&str, &Answer)]| {
+        let group = |alike: &[(&str, &Response)]| {
             (
                 alike.iter().map(|(release, _)| *release).collect::<Vec<_>>().join(" "),
                 alike[0].1.clone(),

@@ -20,14 +20,14 @@ use crdvet_apiserver::Resource;
 use crdvet_schema::Release;
 use serde_json::{Value, json};
 
-use case::{Answer, Question, Verb};
-use client::Server;
+use case::{Question, RequestVerb, Response};
+use client::LiveServer;
 use mutate::Mutator;
-use oracle::Installed;
+use oracle::LiveKind;
 use seeds::Seeds;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct LiveOptions {
     /// Seed of the random changes
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -65,14 +65,14 @@ const BATCH: usize = 60;
 const REQUESTS_PER_CRD: usize = 120;
 const UPDATES_PER_OBJECT: usize = 8;
 
-pub fn run(options: &Options) -> Result<()> {
-    let Some(mut server) = Server::connect_or_rerun(&options.server)? else { return Ok(()) };
+pub fn run(options: &LiveOptions) -> Result<()> {
+    let Some(mut server) = LiveServer::connect_or_rerun(&options.server)? else { return Ok(()) };
     let release: Release = options.server.parse()?;
     if options.record {
         return corpus::record(&mut server, release);
     }
     let log = options.disagreements.as_ref().map(std::fs::File::create).transpose();
-    let mut run = Run {
+    let mut run = LiveRun {
         server,
         release,
         mutator: Mutator::new(options.seed),
@@ -85,18 +85,18 @@ pub fn run(options: &Options) -> Result<()> {
         let crd = run.mutator.crd(&seeds);
         let answer = oracle::create_crd(&mut run.server, &crd)?;
         let is_accepted = answer.as_ref().is_some_and(|answer| answer.causes.is_empty());
-        let mut question = Question { verb: Verb::CreateCrd, crd, ..Question::default() };
+        let mut question = Question { verb: RequestVerb::CreateCrd, crd, ..Question::default() };
         run.tally(&question, &question.model(release), answer)?;
         if is_accepted && question.crd["metadata"]["name"].is_string() {
-            question.verb = Verb::ApplyCrd;
+            question.verb = RequestVerb::ApplyCrd;
             let answer = oracle::apply_crd(&mut run.server, &question.crd)?;
             run.tally(&question, &question.model(release), answer)?;
         }
     }
-    run.on_each_kind(&seeds, options.objects, REQUESTS_PER_CRD, Run::exercise)?;
+    run.on_each_kind(&seeds, options.objects, REQUESTS_PER_CRD, LiveRun::exercise)?;
     for (verb, count, per_kind) in [
-        (Verb::Apply, options.applies, REQUESTS_PER_CRD),
-        (Verb::ApplyByClient, options.client_applies, 2 * UPDATES_PER_OBJECT),
+        (RequestVerb::Apply, options.applies, REQUESTS_PER_CRD),
+        (RequestVerb::ApplyByClient, options.client_applies, 2 * UPDATES_PER_OBJECT),
     ] {
         run.on_each_kind(&seeds, count, per_kind, |run, kind, samples, count| {
             run.applies(verb, kind, samples, count)
@@ -107,11 +107,11 @@ pub fn run(options: &Options) -> Result<()> {
     run.summarize(&options.server).and(replayed)
 }
 
-struct Run {
-    server: Server,
+struct LiveRun {
+    server: LiveServer,
     release: Release,
     mutator: Mutator,
-    counts: BTreeMap<Verb, Counts>,
+    counts: BTreeMap<RequestVerb, Counts>,
     log: Option<std::fs::File>,
     /// How many CRDs have been installed, each in a group of its own.
     installed: usize,
@@ -128,19 +128,19 @@ struct Counts {
     worded_otherwise: usize,
 }
 
-impl Run {
+impl LiveRun {
     /// Installs up to this many kinds, and waits until they are served.
     fn install<'s>(
         &mut self,
         seeds: &'s Seeds,
         count: usize,
-    ) -> Result<Vec<(Installed, &'s [Value])>> {
+    ) -> Result<Vec<(LiveKind, &'s [Value])>> {
         let mut batch = Vec::new();
         for _ in 0..count.min(BATCH) {
             let (crd, samples) = self.mutator.kind(seeds);
             self.installed += 1;
             batch.extend(
-                Installed::new(&mut self.server, &crd, self.installed)?.map(|kind| (kind, samples)),
+                LiveKind::new(&mut self.server, &crd, self.installed)?.map(|kind| (kind, samples)),
             );
         }
         oracle::await_service();
@@ -153,7 +153,7 @@ impl Run {
         seeds: &Seeds,
         mut left: usize,
         per_kind: usize,
-        send: impl Fn(&mut Self, &Installed, &[Value], usize) -> Result<()>,
+        send: impl Fn(&mut Self, &LiveKind, &[Value], usize) -> Result<()>,
     ) -> Result<()> {
         while left > 0 {
             for (kind, samples) in self.install(seeds, left.div_ceil(per_kind))? {
@@ -167,17 +167,17 @@ impl Run {
     }
 
     /// Asks both the server and the model.
-    fn ask(&mut self, kind: &Installed, resource: &Resource, question: &Question) -> Result<()> {
+    fn ask(&mut self, kind: &LiveKind, resource: &Resource, question: &Question) -> Result<()> {
         let answer = kind.submit(&mut self.server, question)?;
         self.tally(question, &question.judged_by(resource), answer)
     }
 
     /// Sends creates, then updates of an object that may itself be invalid, and so on.
-    fn exercise(&mut self, kind: &Installed, samples: &[Value], mut left: usize) -> Result<()> {
+    fn exercise(&mut self, kind: &LiveKind, samples: &[Value], mut left: usize) -> Result<()> {
         let resource = case::resource(&kind.crd, self.release);
         for _ in 0..UPDATES_PER_OBJECT {
             let update = Question {
-                verb: Verb::UpdateCrd,
+                verb: RequestVerb::UpdateCrd,
                 crd: self.mutator.crd_update(&kind.crd),
                 old: kind.crd.clone(),
                 ..Question::default()
@@ -193,14 +193,18 @@ impl Run {
             };
             for _ in 0..UPDATES_PER_OBJECT.min(left) {
                 let verb = match old {
-                    None => Verb::Create,
+                    None => RequestVerb::Create,
                     Some(_) if resource.has_status_subresource() && self.mutator.chance(3) => {
-                        Verb::UpdateStatus
+                        RequestVerb::UpdateStatus
                     }
-                    Some(_) => Verb::Update,
+                    Some(_) => RequestVerb::Update,
                 };
                 let mut object = old.clone().unwrap_or_else(|| sample.clone());
-                self.mutator.change_object(&resource, &mut object, verb == Verb::UpdateStatus);
+                self.mutator.change_object(
+                    &resource,
+                    &mut object,
+                    verb == RequestVerb::UpdateStatus,
+                );
                 let question = Question {
                     verb,
                     crd: kind.crd.clone(),
@@ -215,7 +219,12 @@ impl Run {
         Ok(())
     }
 
-    fn tally(&mut self, question: &Question, ours: &Answer, theirs: Option<Answer>) -> Result<()> {
+    fn tally(
+        &mut self,
+        question: &Question,
+        ours: &Response,
+        theirs: Option<Response>,
+    ) -> Result<()> {
         let counts = self.counts.entry(question.verb).or_default();
         counts.asked += 1;
         let Some(theirs) = theirs else {
@@ -225,7 +234,7 @@ impl Run {
         counts.refused += usize::from(!theirs.causes.is_empty());
         let is_wording = ours.has_outcome_of(&theirs);
         // kubectl retells the server's refusal in words of its own.
-        if is_wording && question.verb == Verb::ApplyByClient {
+        if is_wording && question.verb == RequestVerb::ApplyByClient {
             return Ok(());
         }
         let Some(difference) = ours.difference(&theirs) else { return Ok(()) };

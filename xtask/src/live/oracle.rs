@@ -5,25 +5,25 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::case::{Answer, MANAGER, Question, Verb};
-use super::client::{CRDS, Reply, Server};
+use super::case::{MANAGER, Question, RequestVerb, Response};
+use super::client::{CRDS, LiveServer, Reply};
 
 /// A second version that takes anything, through which objects are stored that the first would refuse.
 const LAX: &str = "lax";
 pub const NAME: &str = "subject";
 
-pub fn create_crd(server: &mut Server, crd: &Value) -> Result<Option<Answer>> {
+pub fn create_crd(server: &mut LiveServer, crd: &Value) -> Result<Option<Response>> {
     let reply =
         server.call("POST", &format!("{CRDS}?dryRun=All&fieldValidation=Strict"), Some(crd))?;
-    Ok(Answer::from_reply(reply, false))
+    Ok(Response::from_reply(reply, false))
 }
 
-pub fn apply_crd(server: &mut Server, crd: &Value) -> Result<Option<Answer>> {
+pub fn apply_crd(server: &mut LiveServer, crd: &Value) -> Result<Option<Response>> {
     let name = text(&crd["metadata"]["name"]);
     let path = format!(
         "{CRDS}/{name}?dryRun=All&fieldValidation=Strict&force=true&fieldManager={MANAGER}"
     );
-    Ok(Answer::from_reply(server.call("PATCH", &path, Some(crd))?, false))
+    Ok(Response::from_reply(server.call("PATCH", &path, Some(crd))?, false))
 }
 
 /// For its first five seconds, the server holds each create of a new kind back by two.
@@ -32,13 +32,13 @@ pub fn await_service() {
 }
 
 /// The first version of a CRD, served under a group of its own.
-pub struct Installed {
+pub struct LiveKind {
     pub crd: Value,
 }
 
-impl Installed {
+impl LiveKind {
     /// `None` if the server refuses the CRD.
-    pub fn new(server: &mut Server, source: &Value, number: usize) -> Result<Option<Self>> {
+    pub fn new(server: &mut LiveServer, source: &Value, number: usize) -> Result<Option<Self>> {
         let (spec, group) = (&source["spec"], format!("live{number}.example.com"));
         let mut version = spec["versions"][0].clone();
         (version["served"], version["storage"]) = (true.into(), true.into());
@@ -56,7 +56,7 @@ impl Installed {
         Ok(reply.is_success().then_some(Self { crd }))
     }
 
-    pub fn remove(&self, server: &mut Server) -> Result<()> {
+    pub fn remove(&self, server: &mut LiveServer) -> Result<()> {
         server.call("DELETE", &self.path(), None).map(drop)
     }
 
@@ -90,7 +90,7 @@ impl Installed {
     }
 
     /// Stores an object unchecked, and gives it as the server then serves it.
-    pub fn plant(&self, server: &mut Server, object: &Value) -> Result<Option<Value>> {
+    pub fn plant(&self, server: &mut LiveServer, object: &Value) -> Result<Option<Value>> {
         let mut object = object.clone();
         object["apiVersion"] = format!("{}/{LAX}", self.group()).into();
         // With a finalizer it would outlive the next delete.
@@ -106,20 +106,20 @@ impl Installed {
         Ok(reply.is_success().then_some(reply.body))
     }
 
-    pub fn submit(&self, server: &mut Server, question: &Question) -> Result<Option<Answer>> {
+    pub fn submit(&self, server: &mut LiveServer, question: &Question) -> Result<Option<Response>> {
         let collection = self.collection(self.version());
         let own = format!("{collection}/{}", text(&question.old["metadata"]["name"]));
         let fields = if question.strict { "Strict" } else { "Warn" };
         let (method, path) = match question.verb {
-            Verb::Read => {
+            RequestVerb::Read => {
                 let reply = Reply { warnings: Vec::new(), ..server.call("GET", &own, None)? };
-                return Ok(Answer::from_reply(reply, true));
+                return Ok(Response::from_reply(reply, true));
             }
-            Verb::Apply | Verb::ApplyByClient => {
+            RequestVerb::Apply | RequestVerb::ApplyByClient => {
                 return self.submit_apply(server, question, fields);
             }
-            Verb::Update => ("PUT", own),
-            Verb::UpdateStatus => ("PUT", own + "/status"),
+            RequestVerb::Update => ("PUT", own),
+            RequestVerb::UpdateStatus => ("PUT", own + "/status"),
             _ => ("POST", collection.clone()),
         };
         let path = format!("{path}?dryRun=All&fieldValidation={fields}");
@@ -128,16 +128,16 @@ impl Installed {
             server.call("DELETE", &collection, None)?;
             reply = server.call(method, &path, Some(&question.object))?;
         }
-        Ok(Answer::from_reply(reply, true))
+        Ok(Response::from_reply(reply, true))
     }
 
     fn submit_apply(
         &self,
-        server: &mut Server,
+        server: &mut LiveServer,
         question: &Question,
         fields: &str,
-    ) -> Result<Option<Answer>> {
-        let reply = if question.verb == Verb::ApplyByClient {
+    ) -> Result<Option<Response>> {
+        let reply = if question.verb == RequestVerb::ApplyByClient {
             server.apply_by_kubectl(&question.object, fields)?
         } else {
             // kubectl fills in the namespace.
@@ -153,7 +153,7 @@ impl Installed {
                 Some(&manifest),
             )?
         };
-        Ok(Answer::from_reply(reply, true))
+        Ok(Response::from_reply(reply, true))
     }
 
     pub fn path_of(&self, object: &Value) -> String {
@@ -163,16 +163,16 @@ impl Installed {
     /// Writes for good, and gives the object if the server takes it.
     pub fn write(
         &self,
-        server: &mut Server,
-        verb: Verb,
+        server: &mut LiveServer,
+        verb: RequestVerb,
         object: &Value,
         manager: &str,
     ) -> Result<Option<Value>> {
         let own = self.path_of(object);
         let (method, path) = match verb {
-            Verb::Apply => ("PATCH", own + "?force=true&"),
-            Verb::Update => ("PUT", own + "?"),
-            Verb::UpdateStatus => ("PUT", own + "/status?"),
+            RequestVerb::Apply => ("PATCH", own + "?force=true&"),
+            RequestVerb::Update => ("PUT", own + "?"),
+            RequestVerb::UpdateStatus => ("PUT", own + "/status?"),
             _ => ("POST", self.collection(self.version()) + "?"),
         };
         let reply = server.call(method, &format!("{path}fieldManager={manager}"), Some(object))?;
@@ -180,17 +180,17 @@ impl Installed {
     }
 
     /// Replaces the CRD for good, if the server takes the new one.
-    pub fn upgrade(&self, server: &mut Server, new: Value) -> Result<Option<Self>> {
+    pub fn upgrade(&self, server: &mut LiveServer, new: Value) -> Result<Option<Self>> {
         let mut crd = server.call("GET", &self.path(), None)?.body;
         crd["spec"] = new["spec"].clone();
         Ok(server.call("PUT", &self.path(), Some(&crd))?.is_success().then_some(Self { crd: new }))
     }
 
-    pub fn update_crd(&self, server: &mut Server, new: &Value) -> Result<Option<Answer>> {
+    pub fn update_crd(&self, server: &mut LiveServer, new: &Value) -> Result<Option<Response>> {
         let mut crd = server.call("GET", &self.path(), None)?.body;
         crd["spec"] = new["spec"].clone();
         let reply = server.call("PUT", &format!("{}?dryRun=All", self.path()), Some(&crd))?;
-        Ok(Answer::from_reply(reply, false))
+        Ok(Response::from_reply(reply, false))
     }
 }
 

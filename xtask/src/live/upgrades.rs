@@ -3,15 +3,15 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::case::{self, Question, Verb};
-use super::oracle::{self, Installed, NAME};
+use super::case::{self, Question, RequestVerb};
+use super::oracle::{self, LiveKind, NAME};
 use super::seeds::Seeds;
-use super::{BATCH, Run};
+use super::{BATCH, LiveRun};
 
 /// How many objects are offered to each CRD before it changes.
 const OBJECTS_PER_CRD: usize = 12;
 
-impl Run {
+impl LiveRun {
     pub(super) fn upgrades(&mut self, seeds: &Seeds, count: usize) -> Result<()> {
         for done in (0..count).step_by(BATCH) {
             let mut upgraded = Vec::new();
@@ -32,7 +32,7 @@ impl Run {
         Ok(())
     }
 
-    fn store_objects(&mut self, kind: &Installed, samples: &[Value]) -> Result<Vec<Value>> {
+    fn store_objects(&mut self, kind: &LiveKind, samples: &[Value]) -> Result<Vec<Value>> {
         let resource = case::resource(&kind.crd, self.release);
         let mut stored = Vec::new();
         for number in 0..OBJECTS_PER_CRD {
@@ -41,20 +41,20 @@ impl Run {
                 json!({ "name": format!("{NAME}-{number}"), "finalizers": ["example.com/hold"] });
             let mut write =
                 |verb, object: &Value| kind.write(&mut self.server, verb, object, "controller");
-            let Some(created) = write(Verb::Create, &object)? else { continue };
+            let Some(created) = write(RequestVerb::Create, &object)? else { continue };
             // A second write stores the default status, which a create only shows.
-            let Some(mut live) = write(Verb::Update, &created)? else { continue };
+            let Some(mut live) = write(RequestVerb::Update, &created)? else { continue };
             if let Some(status) = object.get("status") {
                 let mut with_status = live.clone();
                 with_status["status"] = status.clone();
-                live = write(Verb::UpdateStatus, &with_status)?.unwrap_or(live);
+                live = write(RequestVerb::UpdateStatus, &with_status)?.unwrap_or(live);
             }
             stored.push(live);
         }
         Ok(stored)
     }
 
-    fn rehearse(&mut self, kind: &Installed, objects: Vec<Value>) -> Result<()> {
+    fn rehearse(&mut self, kind: &LiveKind, objects: Vec<Value>) -> Result<()> {
         let resource = case::resource(&kind.crd, self.release);
         for old in objects {
             let served = resource.read(old.clone());
@@ -62,10 +62,16 @@ impl Run {
             labelled["metadata"]["labels"] = json!({ "team": "a" });
             released["metadata"]["finalizers"] = json!([]);
             self.mutator.change_object(&resource, &mut reported, true);
-            let mut requests =
-                vec![(Verb::Read, Value::Null), (Verb::Update, labelled), (Verb::Update, released)];
+            let mut requests = vec![
+                (RequestVerb::Read, Value::Null),
+                (RequestVerb::Update, labelled),
+                (RequestVerb::Update, released),
+            ];
             if resource.has_status_subresource() {
-                requests.extend([(Verb::UpdateStatus, served), (Verb::UpdateStatus, reported)]);
+                requests.extend([
+                    (RequestVerb::UpdateStatus, served),
+                    (RequestVerb::UpdateStatus, reported),
+                ]);
             }
             for (verb, object) in requests {
                 let question = Question {

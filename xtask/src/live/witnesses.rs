@@ -8,8 +8,8 @@ use crdvet_testkit::mutate::mutate;
 use crdvet_testkit::{files_below, shared};
 use serde_json::{Value, json};
 
-use super::client::Server;
-use super::oracle::{Installed, await_service};
+use super::client::LiveServer;
+use super::oracle::{LiveKind, await_service};
 
 /// How many pairs of CRDs are installed at a time.
 const BATCH: usize = 40;
@@ -17,13 +17,13 @@ const BATCH: usize = 40;
 const LARGEST_FILE: usize = 100 << 10;
 
 /// A real CRD, a seeded mutation of it, and the object that tells them apart.
-struct Case {
+struct WitnessCase {
     name: String,
     crds: [Value; 2],
     witness: Witness,
 }
 
-pub fn replay(server: &mut Server, release: Release, seed: u64, count: usize) -> Result<()> {
+pub fn replay(server: &mut LiveServer, release: Release, seed: u64, count: usize) -> Result<()> {
     let mut files = files_below(&shared("real/catalog").context("CRDVET_SHARED is needed")?);
     let mut random = fastrand::Rng::with_seed(seed);
     random.shuffle(&mut files);
@@ -31,16 +31,18 @@ pub fn replay(server: &mut Server, release: Release, seed: u64, count: usize) ->
         .iter()
         .filter_map(|file| std::fs::read(file).ok())
         .filter(|text| text.len() <= LARGEST_FILE);
-    let cases: Vec<_> =
-        texts.filter_map(|text| Case::new(text, random.u64(..), release)).take(count).collect();
+    let cases: Vec<_> = texts
+        .filter_map(|text| WitnessCase::new(text, random.u64(..), release))
+        .take(count)
+        .collect();
     let (mut replayed, mut failures) = (0, Vec::new());
     for (batch, cases) in cases.chunks(BATCH).enumerate() {
         let mut installed = Vec::new();
         for (index, case) in cases.iter().enumerate() {
             // Far above the numbers that the other checks give their groups.
             let number = 1_000_000 + 2 * (batch * BATCH + index);
-            let old = Installed::new(server, &case.crds[0], number)?;
-            installed.push((case, old.zip(Installed::new(server, &case.crds[1], number + 1)?)));
+            let old = LiveKind::new(server, &case.crds[0], number)?;
+            installed.push((case, old.zip(LiveKind::new(server, &case.crds[1], number + 1)?)));
         }
         await_service();
         for (case, (old, new)) in
@@ -66,7 +68,7 @@ pub fn replay(server: &mut Server, release: Release, seed: u64, count: usize) ->
     Ok(())
 }
 
-impl Case {
+impl WitnessCase {
     fn new(text: Vec<u8>, seed: u64, release: Release) -> Option<Self> {
         let mut old = Tree::read(text).documents().next()?.to_value();
         let versions = old.pointer_mut("/spec/versions")?.as_array_mut()?;
@@ -87,8 +89,8 @@ impl Case {
 /// Creates the object, or its predecessor and then updates that. Gives what the server then holds,
 /// less the envelope, or its refusal.
 fn write(
-    server: &mut Server,
-    kind: &Installed,
+    server: &mut LiveServer,
+    kind: &LiveKind,
     witness: &Witness,
     fields: &str,
 ) -> Result<Result<Value, Value>> {

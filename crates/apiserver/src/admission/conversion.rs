@@ -12,7 +12,7 @@ use crdvet_golang::url::Url;
 use crdvet_schema::Release;
 use foldhash::HashSet;
 
-use super::installed::Installed;
+use super::installed::InstalledCrd;
 use super::{CrdFault, CrdField, CrdValidator};
 use crate::cause::Complaint;
 
@@ -70,7 +70,8 @@ impl<'a> CrdValidator<'a, '_> {
 
     /// Checked from 1.31, and only in an update.
     fn ca_bundle(&mut self, bundle: &CrdField<'a>) {
-        if self.release < Release::V1_31 || !self.installed.is_some_and(Installed::checks_ca_bundle)
+        if self.release < Release::V1_31
+            || !self.installed.is_some_and(InstalledCrd::checks_ca_bundle)
         {
             return;
         }

@@ -9,7 +9,7 @@ use crdvet_cel::{CheckedExpression, CostStep, Sizes, Type as CelType};
 use crdvet_document::Node;
 use crdvet_schema::{Keyword, Release, Schema};
 
-use crate::cel::{Declared, Expression, Form, Outline, size_keyword};
+use crate::cel::{Declared, RuleExpression, SchemaOutline, TypeForm, size_keyword};
 
 pub(super) const RULE_LIMIT: u64 = 10_000_000;
 pub(super) const SCHEMA_LIMIT: u64 = 100_000_000;
@@ -42,7 +42,7 @@ pub struct SizeBound<'a> {
 /// A checked expression in its place.
 pub(super) struct Costed<'a> {
     pub checked: CheckedExpression,
-    pub expression: Expression,
+    pub expression: RuleExpression,
     /// The type of `self`.
     pub root: Declared<Schema<'a>>,
     pub schema: Schema<'a>,
@@ -104,7 +104,7 @@ struct Estimation<'t, 'a> {
 impl<'a> Estimation<'_, 'a> {
     fn cost(&self) -> u64 {
         let once = self.costed.checked.max_cost(self);
-        if self.costed.expression == Expression::Message {
+        if self.costed.expression == RuleExpression::Message {
             return once;
         }
         let mut occurrences = Some(1u64);
@@ -137,16 +137,16 @@ impl<'a> Estimation<'_, 'a> {
         let in_bytes = |characters: u64| characters.wrapping_mul(4);
         let schema = declared.schema();
         Some(match declared.form()? {
-            Form::List(items) => {
+            TypeForm::List(items) => {
                 bound().unwrap_or_else(|| CONTENT_BYTES / (least_bytes(items) + 1))
             }
-            Form::Map(values) => {
+            TypeForm::Map(values) => {
                 bound().unwrap_or_else(|| CONTENT_BYTES / (least_bytes(values) + 6))
             }
-            Form::Scalar(CelType::Bytes) => bound().unwrap_or(CONTENT_BYTES),
-            Form::Scalar(CelType::Dyn) if self.costed.release < Release::V1_34 => CONTENT_BYTES,
-            Form::Scalar(CelType::Dyn) => bound().map_or(CONTENT_BYTES, in_bytes),
-            Form::Scalar(CelType::String) => {
+            TypeForm::Scalar(CelType::Bytes) => bound().unwrap_or(CONTENT_BYTES),
+            TypeForm::Scalar(CelType::Dyn) if self.costed.release < Release::V1_34 => CONTENT_BYTES,
+            TypeForm::Scalar(CelType::Dyn) => bound().map_or(CONTENT_BYTES, in_bytes),
+            TypeForm::Scalar(CelType::String) => {
                 let choices = schema
                     .filter(|own| !own.has(Keyword::MaxLength))
                     .into_iter()
@@ -155,9 +155,9 @@ impl<'a> Estimation<'_, 'a> {
                     choices.map(|choice| choice.as_str().map_or(0, str::len) as u64).max();
                 longest.or_else(|| bound().map(in_bytes)).unwrap_or(CONTENT_BYTES)
             }
-            Form::Scalar(CelType::Timestamp) if schema?.format() == "date" => 12,
-            Form::Scalar(CelType::Timestamp | CelType::Duration) => 32,
-            Form::Scalar(_) | Form::Object => 0,
+            TypeForm::Scalar(CelType::Timestamp) if schema?.format() == "date" => 12,
+            TypeForm::Scalar(CelType::Timestamp | CelType::Duration) => 32,
+            TypeForm::Scalar(_) | TypeForm::Object => 0,
         })
     }
 }
@@ -178,7 +178,7 @@ impl Sizes for Estimation<'_, '_> {
                 CostStep::Field(name) => declared.escaped_field(name)?,
                 CostStep::Items | CostStep::Values => declared.element()?,
                 CostStep::Keys => {
-                    return (matches!(declared.form()?, Form::Map(_))
+                    return (matches!(declared.form()?, TypeForm::Map(_))
                         && position + 1 == path.len())
                     .then_some(0);
                 }
@@ -192,16 +192,16 @@ impl Sizes for Estimation<'_, '_> {
 fn least_bytes(declared: Declared<Schema<'_>>) -> u64 {
     let schema = declared.schema();
     match declared.form() {
-        Some(Form::Scalar(CelType::Int | CelType::Double | CelType::Dyn)) => 1,
-        Some(Form::Scalar(CelType::Bool)) => 4,
-        Some(Form::Scalar(CelType::Duration)) => 3,
-        Some(Form::Scalar(CelType::Timestamp))
+        Some(TypeForm::Scalar(CelType::Int | CelType::Double | CelType::Dyn)) => 1,
+        Some(TypeForm::Scalar(CelType::Bool)) => 4,
+        Some(TypeForm::Scalar(CelType::Duration)) => 3,
+        Some(TypeForm::Scalar(CelType::Timestamp))
             if schema.is_some_and(|own| own.format() == "date") =>
         {
             12
         }
-        Some(Form::Scalar(CelType::Timestamp)) => 21,
-        Some(Form::Object) => {
+        Some(TypeForm::Scalar(CelType::Timestamp)) => 21,
+        Some(TypeForm::Object) => {
             let mut names: Vec<_> = schema.into_iter().flat_map(Schema::required).collect();
             names.sort_unstable();
             names.dedup();

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::keywords::envelope_field;
 use super::{CrdFault, CrdValidator};
 use crate::cause::{Cause, Complaint, Reason, aggregate};
-use crate::compiled::{Compiled, Purpose};
+use crate::compiled::{Compiled, SchemaPurpose};
 use crate::object::{
     Normalizer, REQUEST_BUDGET, Undecodable, Violation, ViolationLog, check_resources, check_rules,
     check_values,
@@ -54,7 +54,7 @@ impl<'a> CrdValidator<'a, '_> {
             depth(&value)
         };
         let compiled =
-            Compiled::new(Some(schema), Purpose::Default, is_resource, depth, self.release);
+            Compiled::new(Some(schema), SchemaPurpose::Default, is_resource, depth, self.release);
         let whole = |value: &Value, detail| {
             Complaint::invalid(value.clone(), detail).at(BASE, self.release)
         };
@@ -111,7 +111,7 @@ impl<'a> CrdValidator<'a, '_> {
     }
 
     fn metadata_fault(&self, mut resource: Value) -> Option<String> {
-        let anything = Compiled::new(None, Purpose::Default, true, 0, self.release);
+        let anything = Compiled::new(None, SchemaPurpose::Default, true, 0, self.release);
         let decoded = Normalizer::for_request(&anything).decode_embedded(
             Compiled::ROOT,
             &mut resource,

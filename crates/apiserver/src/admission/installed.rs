@@ -12,10 +12,10 @@ use super::conversion::ca_bundle_fault;
 use super::go_types::{VERSION, same_field};
 use super::{CrdFault, CrdField, CrdValidator, FaultTopic};
 use crate::cause::Complaint;
-use crate::cel::Expression;
+use crate::cel::RuleExpression;
 
 /// Upstream's `validationOptions`, as far as an update changes them.
-pub(super) struct Installed<'a> {
+pub(super) struct InstalledCrd<'a> {
     pub crd: &'a Crd<'a>,
     /// The texts of its rules and of its message expressions.
     expressions: [HashSet<&'a str>; 2],
@@ -24,7 +24,7 @@ pub(super) struct Installed<'a> {
     is_structural: bool,
 }
 
-impl<'a> Installed<'a> {
+impl<'a> InstalledCrd<'a> {
     pub fn new(crd: &'a Crd<'a>, release: Release) -> Self {
         let schemas = || crd.versions().filter_map(Version::schema).flat_map(Schema::descendants);
         let texts = |key| {
@@ -64,8 +64,8 @@ impl<'a> Installed<'a> {
     }
 
     /// An expression that is anywhere in the installed CRD may use the newest libraries.
-    pub fn age_of(&self, expression: Expression, text: &str) -> RuleAge {
-        let known = &self.expressions[usize::from(expression == Expression::Message)];
+    pub fn age_of(&self, expression: RuleExpression, text: &str) -> RuleAge {
+        let known = &self.expressions[usize::from(expression == RuleExpression::Message)];
         if known.contains(text) { RuleAge::Stored } else { RuleAge::New }
     }
 
@@ -110,7 +110,8 @@ impl CrdValidator<'_, '_> {
 
     /// A CRD from the time of `v1beta1` may go on without a schema, unless that would prune all.
     pub(super) fn may_lack_schema(&self, version: Version<'_>) -> bool {
-        let lacked_one = |old: &Installed<'_>| old.crd.versions().any(|own| own.schema().is_none());
+        let lacked_one =
+            |old: &InstalledCrd<'_>| old.crd.versions().any(|own| own.schema().is_none());
         self.installed.is_some_and(lacked_one) && !(self.crd.prunes() && version.is_served())
     }
 
@@ -132,7 +133,7 @@ impl CrdValidator<'_, '_> {
             && schemas.all(|root| !root.keywords_below().intersects(DEPENDENT))
     }
 
-    pub(super) fn immutable_fields(&mut self, installed: &Installed<'_>) {
+    pub(super) fn immutable_fields(&mut self, installed: &InstalledCrd<'_>) {
         let once_established =
             ["spec.scope", "spec.names.kind"].into_iter().filter(|_| installed.is_established());
         for field in once_established.chain(["spec.group", "spec.names.plural"]) {
@@ -146,7 +147,7 @@ impl CrdValidator<'_, '_> {
         }
     }
 
-    pub(super) fn dropped_versions(&mut self, installed: &Installed<'_>) {
+    pub(super) fn dropped_versions(&mut self, installed: &InstalledCrd<'_>) {
         for (index, name) in installed.stored_versions().into_iter().enumerate() {
             if self.crd.version(name).is_some() {
                 continue;

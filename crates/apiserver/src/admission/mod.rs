@@ -32,7 +32,7 @@ use crate::cause::{Cause, Complaint};
 use crate::decode::{Mismatch, strict_error};
 use crate::{ServerStep, Violation};
 use field::CrdField;
-use installed::Installed;
+use installed::InstalledCrd;
 
 /// The server's answer to the creation of a CRD under strict field validation.
 #[derive(Default)]
@@ -72,7 +72,7 @@ pub fn admit<'a>(crd: &'a Crd<'a>, release: Release) -> Admission<'a> {
 
 /// Judges `new` as the replacement of an installed CRD.
 pub fn admit_update<'a>(installed: &Crd<'_>, new: &'a Crd<'a>, release: Release) -> Admission<'a> {
-    let installed = Installed::new(installed, release);
+    let installed = InstalledCrd::new(installed, release);
     CrdValidator { installed: Some(&installed), ..CrdValidator::new(new, release) }.validate()
 }
 
@@ -104,7 +104,7 @@ fn version_at(path: &FieldPath) -> Option<usize> {
 struct CrdValidator<'a, 'i> {
     crd: &'a Crd<'a>,
     /// What `crd` replaces, in an update.
-    installed: Option<&'i Installed<'i>>,
+    installed: Option<&'i InstalledCrd<'i>>,
     release: Release,
     objections: Vec<Objection<'a>>,
     /// The version that is being checked, and the server's path of its schema.

@@ -17,7 +17,7 @@ use super::go_types::{RULE, internal_json};
 use super::keywords::unsupported;
 use super::{CrdFault, CrdField, CrdValidator, Objection};
 use crate::cause::Complaint;
-use crate::cel::{Brackets, Declared, Expression, Scope, resolve_field_path};
+use crate::cel::{Brackets, Declared, RuleExpression, RuleScope, resolve_field_path};
 
 const REASONS: [&str; 4] =
     ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
@@ -54,7 +54,7 @@ struct SchemaCost<'a> {
     contributors: Vec<(u64, RuleEntry<'a>, Costed<'a>)>,
 }
 
-impl Expression {
+impl RuleExpression {
     fn key(self) -> &'static str {
         if self == Self::Rule { "rule" } else { "messageExpression" }
     }
@@ -151,7 +151,7 @@ impl<'a> CrdValidator<'a, '_> {
                     continue;
                 }
             };
-            let scope = Scope::new(declared);
+            let scope = RuleScope::new(declared);
             RuleEntry::all(schema).for_each(|entry| self.rule(entry, &scope, &mut total));
         }
         if total.sum > SCHEMA_LIMIT {
@@ -162,17 +162,17 @@ impl<'a> CrdValidator<'a, '_> {
     fn rule(
         &mut self,
         entry: RuleEntry<'a>,
-        scope: &Scope<Schema<'a>>,
+        scope: &RuleScope<Schema<'a>>,
         total: &mut SchemaCost<'a>,
     ) {
         let optional = entry.node.get("optionalOldSelf").and_then(Node::as_bool);
         let mut uses_old_self = false;
-        for expression in [Expression::Rule, Expression::Message] {
+        for expression in [RuleExpression::Rule, RuleExpression::Message] {
             let text = entry.text(expression.key());
             if text.is_empty() {
                 break;
             }
-            let is_rule = expression == Expression::Rule;
+            let is_rule = expression == RuleExpression::Rule;
             let age = self.installed.map_or(RuleAge::New, |old| old.age_of(expression, text));
             let compile =
                 |release| scope.compile((expression, text), optional == Some(true), (release, age));

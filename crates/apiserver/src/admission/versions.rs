@@ -9,7 +9,7 @@ use crdvet_schema::{Keyword, Release, Schema, Type, Version};
 use foldhash::HashSet;
 
 use super::go_types::{VERSION, internal_json, same_field};
-use super::installed::Installed;
+use super::installed::InstalledCrd;
 use super::keywords::unsupported;
 use super::names::label_complaint;
 use super::{CrdFault, CrdField, CrdValidator, required_or_invalid};
@@ -202,7 +202,7 @@ impl<'a> CrdValidator<'a, '_> {
             let complaint = whole_list("must have exactly one version marked as storage version");
             self.object(CrdFault::StorageCount, &culprit.clone().named("spec.versions"), complaint);
         }
-        let mut recorded = self.installed.map(Installed::stored_versions).unwrap_or_default();
+        let mut recorded = self.installed.map(InstalledCrd::stored_versions).unwrap_or_default();
         recorded.extend(
             stored.first().map(|first| first.name()).filter(|name| !recorded.contains(name)),
         );

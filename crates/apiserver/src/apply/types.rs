@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::ApplyFault;
 use crate::Resource;
-use crate::compiled::{Additional, Compiled, Purpose, Spec, SpecId};
+use crate::compiled::{Additional, Compiled, SchemaPurpose, Spec, SpecId};
 use crate::decode::GoType;
 use crate::metadata::OBJECT_META;
 
@@ -121,7 +121,7 @@ impl<'s> MergeType<'s> {
 
     fn fixed_type(self) -> Option<Type> {
         match self {
-            Self::Declared { schema, id, .. } if schema.purpose == Purpose::Typed => {
+            Self::Declared { schema, id, .. } if schema.purpose == SchemaPurpose::Typed => {
                 schema[id].types.only()
             }
             Self::Declared { schema, id, .. } => schema[id].declared_type,

@@ -4,7 +4,7 @@
 
 use crdvet_document::{FieldPath, Step};
 
-use super::Outline;
+use super::SchemaOutline;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Brackets {
@@ -12,7 +12,7 @@ pub(crate) enum Brackets {
     Refused,
 }
 
-pub(crate) struct Target<S> {
+pub(crate) struct FieldPathTarget<S> {
     /// `None` for a member of a map whose values have no schema.
     pub schema: Option<S>,
     pub path: FieldPath,
@@ -21,13 +21,13 @@ pub(crate) struct Target<S> {
 }
 
 /// Follows a path through a schema. The error is the server's text.
-pub(crate) fn resolve_field_path<'a, S: Outline<'a>>(
+pub(crate) fn resolve_field_path<'a, S: SchemaOutline<'a>>(
     text: &str,
     from: S,
     brackets: Brackets,
-) -> Result<Target<S>, String> {
+) -> Result<FieldPathTarget<S>, String> {
     let mut target =
-        Target { schema: Some(from), path: FieldPath::default(), printed: String::new() };
+        FieldPathTarget { schema: Some(from), path: FieldPath::default(), printed: String::new() };
     let mut tokens = tokens(text);
     while let Some(opener) = tokens.next() {
         let mut next = || tokens.next().ok_or("unexpected end of JSON path");

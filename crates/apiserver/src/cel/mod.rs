@@ -11,16 +11,16 @@ use crdvet_cel::{CelProgram, CheckedExpression, Environment, RuleAge, Shortcut, 
 use crdvet_schema::Release;
 
 pub(crate) use field_path::{Brackets, resolve_field_path};
-pub(crate) use outline::Outline;
+pub(crate) use outline::SchemaOutline;
 pub(crate) use shape::shape;
-pub(crate) use types::{Declared, Form, Scope, size_keyword};
+pub(crate) use types::{Declared, RuleScope, TypeForm, size_keyword};
 
 use crate::CompileFault;
 use crate::compiled::{Compiled, CompiledRule, SpecId};
 
 /// One of the two expressions of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Expression {
+pub(crate) enum RuleExpression {
     Rule,
     Message,
 }
@@ -40,10 +40,10 @@ pub(crate) struct CompileError {
     pub uses_old_self: bool,
 }
 
-impl<'a, S: Outline<'a>> Scope<S> {
+impl<'a, S: SchemaOutline<'a>> RuleScope<S> {
     pub fn compile(
         &self,
-        (expression, text): (Expression, &str),
+        (expression, text): (RuleExpression, &str),
         optional_old_self: bool,
         (release, age): (Release, RuleAge),
     ) -> Result<Compilation, CompileError> {
@@ -57,10 +57,10 @@ impl<'a, S: Outline<'a>> Scope<S> {
         let old = if optional_old_self { Type::optional(own.clone()) } else { own.clone() };
         let environment = Environment::kubernetes(release.minor().into(), age);
         let (prefix, maker, wanted, wrong_type) = match expression {
-            Expression::Rule => {
+            RuleExpression::Rule => {
                 ("", "program", Type::Bool, "cel expression must evaluate to a bool")
             }
-            Expression::Message => (
+            RuleExpression::Message => (
                 "messageExpression ",
                 "messageExpression",
                 Type::String,
@@ -105,11 +105,11 @@ pub(crate) struct Programs {
 impl CompiledRule {
     pub(crate) fn programs(&self, schema: &Compiled, id: SpecId) -> &Programs {
         self.programs.get_or_init(|| {
-            let scope = Scope::new(schema[id].view.of((schema, id)));
+            let scope = RuleScope::new(schema[id].view.of((schema, id)));
             let compile = |source| {
                 scope.compile(source, self.optional_old_self, (schema.release, RuleAge::Stored))
             };
-            let rule = compile((Expression::Rule, &self.text));
+            let rule = compile((RuleExpression::Rule, &self.text));
             let message = Some(self.message_expression.as_str()).filter(|text| !text.is_empty());
             Programs {
                 uses_old_self: rule.as_ref().is_ok_and(|own| own.checked.mentions("oldSelf")),
@@ -119,7 +119,7 @@ impl CompiledRule {
                     .and_then(|own| own.program.shortcut("self", shape(schema, id))),
                 rule: rule.map(|own| own.program).map_err(|error| error.detail),
                 message: message
-                    .and_then(|text| Some(compile((Expression::Message, text)).ok()?.program)),
+                    .and_then(|text| Some(compile((RuleExpression::Message, text)).ok()?.program)),
             }
         })
     }

@@ -6,7 +6,7 @@ use crdvet_schema::{Keyword, Schema, Type};
 
 use crate::compiled::{Additional, Compiled, Spec, SpecId};
 
-pub(crate) trait Outline<'a>: Copy {
+pub(crate) trait SchemaOutline<'a>: Copy {
     /// Tells the schemas of one document apart.
     fn number(self) -> u32;
     fn own_type(self) -> Option<Type>;
@@ -20,7 +20,7 @@ pub(crate) trait Outline<'a>: Copy {
     fn value_schema(self) -> Option<Self>;
 }
 
-impl<'a> Outline<'a> for Schema<'a> {
+impl<'a> SchemaOutline<'a> for Schema<'a> {
     fn number(self) -> u32 {
         self.index()
     }
@@ -66,7 +66,7 @@ fn spec((schema, id): (&Compiled, SpecId)) -> &Spec {
     &schema[id]
 }
 
-impl<'a> Outline<'a> for (&'a Compiled, SpecId) {
+impl<'a> SchemaOutline<'a> for (&'a Compiled, SpecId) {
     fn number(self) -> u32 {
         self.1.number()
     }

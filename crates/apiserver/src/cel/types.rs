@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use crdvet_cel::{ObjectId, Objects, Type as CelType, unescape};
 use crdvet_schema::{Keyword, Type};
 
-use super::{Outline, View};
+use super::{SchemaOutline, View};
 
 /// A place in the type of `self`.
 #[derive(Clone, Copy)]
@@ -23,14 +23,14 @@ pub(crate) enum Declared<S> {
 }
 
 /// The kinds of type that a schema can have.
-pub(crate) enum Form<S> {
+pub(crate) enum TypeForm<S> {
     Scalar(CelType),
     List(Declared<S>),
     Map(Declared<S>),
     Object,
 }
 
-impl<'a, S: Outline<'a>> Declared<S> {
+impl<'a, S: SchemaOutline<'a>> Declared<S> {
     pub fn new(schema: S, is_root: bool) -> Self {
         let declares = |parent: S, name, wanted| {
             parent.member(name).filter(|own| own.own_type() == Some(wanted))
@@ -67,26 +67,26 @@ impl<'a, S: Outline<'a>> Declared<S> {
         }
     }
 
-    pub fn form(self) -> Option<Form<S>> {
+    pub fn form(self) -> Option<TypeForm<S>> {
         let Some(schema) = self.schema() else {
             return Some(if matches!(self, Self::Text) {
-                Form::Scalar(CelType::String)
+                TypeForm::Scalar(CelType::String)
             } else {
-                Form::Object
+                TypeForm::Object
             });
         };
         if schema.int_or_string() {
-            return Some(Form::Scalar(CelType::Dyn));
+            return Some(TypeForm::Scalar(CelType::Dyn));
         }
         Some(match schema.own_type()? {
-            Type::Array => Form::List(Self::new(schema.item_schema()?, false)),
+            Type::Array => TypeForm::List(Self::new(schema.item_schema()?, false)),
             Type::Object => schema
                 .value_schema()
-                .map_or(Form::Object, |values| Form::Map(Self::new(values, false))),
-            Type::Boolean => Form::Scalar(CelType::Bool),
-            Type::Integer => Form::Scalar(CelType::Int),
-            Type::Number => Form::Scalar(CelType::Double),
-            Type::String => Form::Scalar(match schema.format() {
+                .map_or(TypeForm::Object, |values| TypeForm::Map(Self::new(values, false))),
+            Type::Boolean => TypeForm::Scalar(CelType::Bool),
+            Type::Integer => TypeForm::Scalar(CelType::Int),
+            Type::Number => TypeForm::Scalar(CelType::Double),
+            Type::String => TypeForm::Scalar(match schema.format() {
                 "byte" => CelType::Bytes,
                 "duration" => CelType::Duration,
                 "date" | "date-time" => CelType::Timestamp,
@@ -98,7 +98,7 @@ impl<'a, S: Outline<'a>> Declared<S> {
     /// A schema with no type has none in CEL, and nor has a list or map of such.
     pub fn has_type(self) -> bool {
         match self.form() {
-            Some(Form::List(inner) | Form::Map(inner)) => inner.has_type(),
+            Some(TypeForm::List(inner) | TypeForm::Map(inner)) => inner.has_type(),
             form => form.is_some(),
         }
     }
@@ -106,14 +106,14 @@ impl<'a, S: Outline<'a>> Declared<S> {
     /// The items of a list, or the values of a map.
     pub fn element(self) -> Option<Self> {
         match self.form()? {
-            Form::List(inner) | Form::Map(inner) => Some(inner),
-            Form::Scalar(_) | Form::Object => None,
+            TypeForm::List(inner) | TypeForm::Map(inner) => Some(inner),
+            TypeForm::Scalar(_) | TypeForm::Object => None,
         }
     }
 
     /// A field of an object, by its name in the schema.
     pub fn field(self, name: &str) -> Option<Self> {
-        let Form::Object = self.form()? else { return None };
+        let TypeForm::Object = self.form()? else { return None };
         match (self, name) {
             (Self::Resource(_), "apiVersion" | "kind")
             | (Self::Metadata(_), "name" | "generateName") => Some(Self::Text),
@@ -150,17 +150,17 @@ impl<'a, S: Outline<'a>> Declared<S> {
     /// The keyword that bounds its size, and the schema that would hold it.
     pub fn bounded_by(self) -> Option<(S, Keyword)> {
         let keyword = match self.form()? {
-            Form::List(_) => Keyword::MaxItems,
-            Form::Map(_) => Keyword::MaxProperties,
-            Form::Scalar(CelType::String | CelType::Bytes | CelType::Dyn) => Keyword::MaxLength,
-            Form::Scalar(_) | Form::Object => return None,
+            TypeForm::List(_) => Keyword::MaxItems,
+            TypeForm::Map(_) => Keyword::MaxProperties,
+            TypeForm::Scalar(CelType::String | CelType::Bytes | CelType::Dyn) => Keyword::MaxLength,
+            TypeForm::Scalar(_) | TypeForm::Object => return None,
         };
         Some((self.schema()?, keyword))
     }
 }
 
 /// The keyword that bounds how often the schemas directly below this one can occur.
-pub(crate) fn size_keyword<'a>(schema: impl Outline<'a>) -> Option<Keyword> {
+pub(crate) fn size_keyword<'a>(schema: impl SchemaOutline<'a>) -> Option<Keyword> {
     match schema.own_type()? {
         Type::Array => Some(Keyword::MaxItems),
         Type::Object if schema.is_open() => Some(Keyword::MaxProperties),
@@ -169,7 +169,7 @@ pub(crate) fn size_keyword<'a>(schema: impl Outline<'a>) -> Option<Keyword> {
 }
 
 /// The types that the rules of one schema can reach.
-pub(crate) struct Scope<S> {
+pub(crate) struct RuleScope<S> {
     pub root: Declared<S>,
     /// Each object type that has been met, with its name.
     objects: RefCell<Vec<(Declared<S>, String)>>,
@@ -178,7 +178,7 @@ pub(crate) struct Scope<S> {
 /// The server ends this name in digits that change with each request.
 const SELF_TYPE: &str = "selfType0";
 
-impl<'a, S: Outline<'a>> Scope<S> {
+impl<'a, S: SchemaOutline<'a>> RuleScope<S> {
     pub fn new(root: Declared<S>) -> Self {
         Self { root, objects: RefCell::default() }
     }
@@ -189,12 +189,12 @@ impl<'a, S: Outline<'a>> Scope<S> {
 
     fn type_of(&self, declared: Declared<S>, name: &dyn Fn() -> String) -> Option<CelType> {
         Some(match declared.form()? {
-            Form::Scalar(scalar) => scalar,
-            Form::List(items) => CelType::list(self.type_of(items, &|| name() + ".@idx")?),
-            Form::Map(values) => {
+            TypeForm::Scalar(scalar) => scalar,
+            TypeForm::List(items) => CelType::list(self.type_of(items, &|| name() + ".@idx")?),
+            TypeForm::Map(values) => {
                 CelType::map(CelType::String, self.type_of(values, &|| name() + ".@elem")?)
             }
-            Form::Object => {
+            TypeForm::Object => {
                 let known = self
                     .objects
                     .borrow()
@@ -212,7 +212,7 @@ impl<'a, S: Outline<'a>> Scope<S> {
     }
 }
 
-impl<'a, S: Outline<'a>> Objects for Scope<S> {
+impl<'a, S: SchemaOutline<'a>> Objects for RuleScope<S> {
     fn field(&self, object: ObjectId, escaped_name: &str) -> Option<CelType> {
         let owner = self.objects.borrow().get(object.0 as usize)?.0;
         self.type_of(owner.escaped_field(escaped_name)?, &|| {

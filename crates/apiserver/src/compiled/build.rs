@@ -12,13 +12,13 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::{
-    Additional, Bound, Compiled, CompiledRule, Holds, Limits, Merging, Spec, SpecId, Types,
+    Additional, Bound, Compiled, CompiledRule, HeldBelow, Limits, Merging, Spec, SpecId, Types,
 };
 use crate::cel;
 
 /// The server reads a schema in slightly different ways, by what it is about to check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum SchemaPurpose {
     CustomResource,
     /// A `default`, when its CRD is admitted.
     Default,
@@ -30,14 +30,14 @@ impl Compiled {
     /// Compiles `schema`, and what lies at most `depth` properties or items below it.
     pub(crate) fn new(
         schema: Option<Schema<'_>>,
-        purpose: Purpose,
+        purpose: SchemaPurpose,
         is_resource: bool,
         depth: usize,
         release: Release,
     ) -> Self {
         // A `Spec` is large, so a list that grew would copy megabytes for a large CRD.
         let count = schema
-            .filter(|_| purpose == Purpose::CustomResource && depth == usize::MAX)
+            .filter(|_| purpose == SchemaPurpose::CustomResource && depth == usize::MAX)
             .map(|own| own.descendants().len());
         let compiled = Self { specs: Vec::with_capacity(count.unwrap_or(0)), release, purpose };
         let mut builder = SpecBuilder { compiled, pending: Vec::new(), known: HashMap::default() };
@@ -50,7 +50,7 @@ impl Compiled {
             *builder.compiled.spec_mut(id) = builder.spec(schema, depth);
         }
         let mut compiled = builder.compiled;
-        if purpose != Purpose::Typed {
+        if purpose != SchemaPurpose::Typed {
             compiled.summarize();
             cel::assign_views(&mut compiled, is_resource);
         }
@@ -61,7 +61,7 @@ impl Compiled {
     fn summarize(&mut self) {
         for position in (0..self.specs.len()).rev() {
             let spec = &self.specs[position];
-            let mut holds = Holds {
+            let mut holds = HeldBelow {
                 defaults: spec.default.is_some(),
                 resources: spec.embedded_resource,
                 unique_lists: matches!(spec.list_type, Some(ListType::Set | ListType::Map)),
@@ -99,11 +99,11 @@ impl<'a> SpecBuilder<'a> {
     fn reserve(&mut self, schema: Schema<'a>, depth: usize) -> SpecId {
         let id = SpecId(self.compiled.specs.len() as u32);
         let target = match self.compiled.purpose {
-            Purpose::Typed => schema.resolved(),
+            SchemaPurpose::Typed => schema.resolved(),
             _ => Some(schema),
         };
         if let Some(target) = target {
-            if self.compiled.purpose == Purpose::Typed {
+            if self.compiled.purpose == SchemaPurpose::Typed {
                 let first = *self.known.entry(target.index()).or_insert(id);
                 if first != id {
                     return first;
@@ -133,7 +133,7 @@ impl<'a> SpecBuilder<'a> {
             required: names(Keyword::Required),
             list_type: schema.list_type(),
             unique_items: schema.flag(Keyword::UniqueItems)
-                && self.compiled.purpose == Purpose::Default,
+                && self.compiled.purpose == SchemaPurpose::Default,
             list_map_keys: names(Keyword::ListMapKeys),
             rules: schema.list(Keyword::Validations).map(rule).collect(),
             ..Spec::default()
@@ -141,8 +141,8 @@ impl<'a> SpecBuilder<'a> {
         self.link(&mut spec, schema, depth);
         let Compiled { purpose, release, .. } = self.compiled;
         spec.types = match spec.declared_type {
-            _ if spec.int_or_string && purpose != Purpose::Default => Types::IntOrString,
-            None if purpose == Purpose::Default => {
+            _ if spec.int_or_string && purpose != SchemaPurpose::Default => Types::IntOrString,
+            None if purpose == SchemaPurpose::Default => {
                 spec.misspelt_type = text(Keyword::Type);
                 if spec.misspelt_type.is_some() { Types::Nothing } else { Types::Any }
             }
@@ -151,16 +151,16 @@ impl<'a> SpecBuilder<'a> {
         if let Some(format) = &spec.format {
             let own_type = spec.declared_type.filter(|_| !spec.int_or_string);
             spec.keeps_format =
-                purpose == Purpose::Default || is_known_format(format, own_type, release);
+                purpose == SchemaPurpose::Default || is_known_format(format, own_type, release);
             let exists =
                 |known: &StringFormat| release >= Release::V1_34 || !known.name.starts_with("k8s");
             spec.string_format =
                 StringFormat::named(format).filter(|known| spec.keeps_format && exists(known));
         }
-        if purpose == Purpose::Typed {
+        if purpose == SchemaPurpose::Typed {
             as_go_type(&mut spec, schema);
         }
-        if purpose != Purpose::Default {
+        if purpose != SchemaPurpose::Default {
             spec.sources = sources(&spec, schema);
         }
         spec
@@ -171,7 +171,7 @@ impl<'a> SpecBuilder<'a> {
             None => Additional::Unspecified,
             // The structural form, against which defaults are checked, has no place for this.
             Some(Some(false))
-                if schema.in_junctor() && self.compiled.purpose == Purpose::Default =>
+                if schema.in_junctor() && self.compiled.purpose == SchemaPurpose::Default =>
             {
                 Additional::Unspecified
             }

@@ -13,7 +13,7 @@ use crdvet_schema::{Keyword, ListType, Release, Type};
 use foldhash::HashSet;
 use serde_json::Value;
 
-pub(crate) use build::{Purpose, is_known_format};
+pub(crate) use build::{SchemaPurpose, is_known_format};
 
 use crate::cel::{Programs, View};
 
@@ -21,7 +21,7 @@ use crate::cel::{Programs, View};
 pub struct Compiled {
     specs: Vec<Spec>,
     pub(crate) release: Release,
-    pub(crate) purpose: Purpose,
+    pub(crate) purpose: SchemaPurpose,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,7 +71,7 @@ pub struct Spec {
     pub(crate) defaulted: Vec<usize>,
     /// The same for those that hold rules.
     pub(crate) ruled: Vec<usize>,
-    pub(crate) holds: Holds,
+    pub(crate) holds: HeldBelow,
     pub(crate) view: View,
     pub(crate) shape: OnceLock<Arc<Shape>>,
     matcher: OnceLock<Option<Pattern>>,
@@ -162,7 +162,7 @@ pub(crate) struct Merging {
 
 /// What a schema has at or below it, so that each pass can skip the rest.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Holds {
+pub(crate) struct HeldBelow {
     pub defaults: bool,
     pub resources: bool,
     pub unique_lists: bool,

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::normalize::{is_collection, step_into};
 use super::{ServerStep, ViolationLog};
 use crate::cause::Complaint;
-use crate::compiled::{Compiled, Holds, SpecId};
+use crate::compiled::{Compiled, HeldBelow, SpecId};
 use crate::metadata;
 use crate::trail::Trail;
 
@@ -21,7 +21,7 @@ fn walk(
     schema: &Compiled,
     (id, value): (SpecId, &Value),
     at: &Trail<'_>,
-    wanted: fn(Holds) -> bool,
+    wanted: fn(HeldBelow) -> bool,
     visit: &mut impl FnMut(SpecId, &Value, &Trail<'_>),
 ) {
     let spec = &schema[id];

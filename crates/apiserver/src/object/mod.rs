@@ -30,7 +30,7 @@ pub use verdict::{Refusal, ServerStep, UnknownField, Verdict, Violation, Warning
 
 use crate::cause::{Cause, Complaint, Reason, aggregate};
 use crate::cel::View;
-use crate::compiled::{Compiled, Purpose};
+use crate::compiled::{Compiled, SchemaPurpose};
 use crate::decode::{Mismatch, strict_error};
 use crate::metadata;
 use crate::trail::Trail;
@@ -105,8 +105,13 @@ pub enum FieldValidation {
 impl Resource {
     /// Takes any CRD. For one that the server would refuse, verdicts are a best effort.
     pub fn from_crd(version: Version<'_>, release: Release) -> Self {
-        let schema =
-            Compiled::new(version.schema(), Purpose::CustomResource, true, usize::MAX, release);
+        let schema = Compiled::new(
+            version.schema(),
+            SchemaPurpose::CustomResource,
+            true,
+            usize::MAX,
+            release,
+        );
         let unsettles = |spec: &crate::Spec| {
             spec.default.as_ref().is_some_and(|value| spec.holds.resources || has_null(value))
         };
@@ -131,7 +136,7 @@ impl Resource {
     /// A built-in or aggregated kind. Only its schema is checked: the rest is in its server's code.
     pub fn from_openapi(definition: Definition<'_>, gvk: Gvk, release: Release) -> Self {
         let schema =
-            Compiled::new(Some(definition.schema), Purpose::Typed, true, usize::MAX, release);
+            Compiled::new(Some(definition.schema), SchemaPurpose::Typed, true, usize::MAX, release);
         Self {
             has_status: schema.root().property("status").is_some(),
             schema,
@@ -164,7 +169,7 @@ impl Resource {
 
     /// Whether the kind comes from an OpenAPI document, so that passing proves less.
     pub fn is_schema_only(&self) -> bool {
-        self.schema.purpose == Purpose::Typed
+        self.schema.purpose == SchemaPurpose::Typed
     }
 
     /// The names that the schema has in the place of an unknown field.

@@ -9,12 +9,12 @@ use crdvet_golang::fmt::display;
 use crdvet_schema::{Keyword, Release, Type};
 use serde_json::Value;
 
-use super::values::{SchemaValidator, Site};
+use super::values::{SchemaValidator, ValueSite};
 use crate::cause::Complaint;
-use crate::compiled::{Purpose, Types};
+use crate::compiled::{SchemaPurpose, Types};
 
 impl SchemaValidator<'_> {
-    pub fn number(&mut self, site: Site<'_>, value: &Value) {
+    pub fn number(&mut self, site: ValueSite<'_>, value: &Value) {
         let limits = &site.spec.limits;
         self.is_in_range(site, Keyword::Format, "Checked", value);
         if let Some(factor) = limits.multiple_of {
@@ -63,7 +63,7 @@ impl SchemaValidator<'_> {
     /// A keyword's number as it is used on `value`: cut to an integer if that is one.
     fn operand(
         &mut self,
-        site: Site<'_>,
+        site: ValueSite<'_>,
         (keyword, title): (Keyword, &str),
         number: f64,
         value: &Value,
@@ -75,12 +75,12 @@ impl SchemaValidator<'_> {
     /// From 1.36, a value and its bounds must fit the type and format.
     fn is_in_range(
         &mut self,
-        site: Site<'_>,
+        site: ValueSite<'_>,
         keyword: Keyword,
         title: &str,
         number: &Value,
     ) -> bool {
-        if self.schema.release < Release::V1_36 && self.schema.purpose != Purpose::Typed {
+        if self.schema.release < Release::V1_36 && self.schema.purpose != SchemaPurpose::Typed {
             return true;
         }
         let float = number.as_f64().unwrap_or_default();

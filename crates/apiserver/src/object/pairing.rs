@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 
 use crate::compiled::{Compiled, Spec, SpecId};
 
-type Key<'v> = SmallVec<[&'v Value; 2]>;
+type KeyValues<'v> = SmallVec<[&'v Value; 2]>;
 
 /// The old items of a list, by key. Only a list of type `map` has any.
-pub(super) struct OldItems<'v>(Option<(&'v Spec, HashMap<Key<'v>, &'v Value>)>);
+pub(super) struct OldItems<'v>(Option<(&'v Spec, HashMap<KeyValues<'v>, &'v Value>)>);
 
 impl<'v> OldItems<'v> {
     pub fn new(list: &'v Spec, old: Option<&'v Value>) -> Self {
@@ -29,7 +29,7 @@ impl<'v> OldItems<'v> {
     }
 }
 
-fn key<'v>(list: &Spec, item: &'v Value) -> Option<Key<'v>> {
+fn key<'v>(list: &Spec, item: &'v Value) -> Option<KeyValues<'v>> {
     let is_scalar = |value: &&Value| !value.is_null() && !value.is_array() && !value.is_object();
     list.list_map_keys.iter().map(|name| item.get(&**name).filter(is_scalar)).collect()
 }

@@ -16,7 +16,7 @@ use super::pairing::{OldItems, is_unchanged};
 use super::report::joined;
 use super::{ServerStep, Violation, ViolationLog};
 use crate::cause::{Complaint, Reason};
-use crate::compiled::{Additional, Compiled, Purpose, Spec, SpecId, Types};
+use crate::compiled::{Additional, Compiled, SchemaPurpose, Spec, SpecId, Types};
 use crate::decode::base64_fault;
 use crate::trail::Trail;
 
@@ -67,7 +67,7 @@ pub(super) struct SchemaValidator<'a> {
 
 /// A value that is being checked.
 #[derive(Clone, Copy)]
-pub(super) struct Site<'a> {
+pub(super) struct ValueSite<'a> {
     pub id: SpecId,
     pub spec: &'a Spec,
     pub at: &'a Trail<'a>,
@@ -81,7 +81,7 @@ impl SchemaValidator<'_> {
     /// Notes a failure. `words` is given kube-openapi's name of the value.
     pub fn fail(
         &mut self,
-        site: Site<'_>,
+        site: ValueSite<'_>,
         keyword: Keyword,
         words: impl FnOnce(&str) -> Complaint,
     ) {
@@ -91,7 +91,7 @@ impl SchemaValidator<'_> {
     /// Notes a failure that the server reports with no field of its own.
     pub fn fail_unplaced(
         &mut self,
-        site: Site<'_>,
+        site: ValueSite<'_>,
         keyword: Keyword,
         words: impl FnOnce(&str) -> String,
     ) {
@@ -102,7 +102,7 @@ impl SchemaValidator<'_> {
     #[inline(never)]
     fn note(
         &mut self,
-        site: Site<'_>,
+        site: ValueSite<'_>,
         (keyword, index): (Keyword, usize),
         placed: bool,
         words: impl FnOnce(&str) -> Complaint,
@@ -151,7 +151,7 @@ impl SchemaValidator<'_> {
     }
 
     fn value(&mut self, id: SpecId, value: &Value, old: Option<&Value>, at: &Trail<'_>) -> Score {
-        let site = Site { id, spec: &self.schema[id], at };
+        let site = ValueSite { id, spec: &self.schema[id], at };
         let spec = site.spec;
         if value.is_null() {
             return self.null(site);
@@ -180,9 +180,9 @@ impl SchemaValidator<'_> {
     }
 
     #[inline(never)]
-    fn null(&mut self, site: Site<'_>) -> Score {
+    fn null(&mut self, site: ValueSite<'_>) -> Score {
         // Go reads null as any type's zero value.
-        if self.schema.purpose == Purpose::Typed {
+        if self.schema.purpose == SchemaPurpose::Typed {
             return 1;
         }
         let fits = site.spec.nullable || matches!(type_name(site.spec), "" | "null");
@@ -193,7 +193,7 @@ impl SchemaValidator<'_> {
         fits.into()
     }
 
-    fn has_type(&mut self, site: Site<'_>, value: &Value) -> bool {
+    fn has_type(&mut self, site: ValueSite<'_>, value: &Value) -> bool {
         let types = site.spec.types;
         let (own, go_format) = match value {
             Value::String(_) => (Type::String, ""),
@@ -213,7 +213,7 @@ impl SchemaValidator<'_> {
             // A format lets any string or list stand in for a type that is no number.
             Some(_) if matches!(own, Type::String | Type::Array) => {
                 let is_numeric = types.admits(Type::Integer) || types.admits(Type::Number);
-                if !is_numeric && self.schema.purpose != Purpose::Typed {
+                if !is_numeric && self.schema.purpose != SchemaPurpose::Typed {
                     return true;
                 }
             }
@@ -228,7 +228,7 @@ impl SchemaValidator<'_> {
     }
 
     #[cold]
-    fn wrong_type(&mut self, site: Site<'_>, keyword: Keyword, wanted: &str, found: &str) {
+    fn wrong_type(&mut self, site: ValueSite<'_>, keyword: Keyword, wanted: &str, found: &str) {
         self.fail(site, keyword, |name| {
             Complaint::wrong_type(
                 found,
@@ -237,13 +237,13 @@ impl SchemaValidator<'_> {
         });
     }
 
-    fn allowed(&mut self, site: Site<'_>, value: &Value) {
+    fn allowed(&mut self, site: ValueSite<'_>, value: &Value) {
         let allowed = &site.spec.allowed;
         if allowed.is_empty() || super::choices::is_allowed(site.spec, value) {
             return;
         }
         // In a Go struct, an empty string is a field that is not set.
-        if self.schema.purpose == Purpose::Typed && value == "" {
+        if self.schema.purpose == SchemaPurpose::Typed && value == "" {
             return;
         }
         self.fail(site, Keyword::Enum, |_| {
@@ -252,8 +252,8 @@ impl SchemaValidator<'_> {
         });
     }
 
-    fn string(&mut self, site: Site<'_>, text: &str) -> Score {
-        let Site { spec, .. } = site;
+    fn string(&mut self, site: ValueSite<'_>, text: &str) -> Score {
+        let ValueSite { spec, .. } = site;
         let length = || text.chars().count() as i64;
         let invalid = |name: &str, detail: String| {
             Complaint::invalid(text, format!("{name} in body should {detail}"))
@@ -273,7 +273,7 @@ impl SchemaValidator<'_> {
         } else if let Some(pattern) = &spec.pattern
             && !spec
                 .matcher()
-                .map_or(self.schema.purpose == Purpose::Typed, |own| own.is_match(text))
+                .map_or(self.schema.purpose == SchemaPurpose::Typed, |own| own.is_match(text))
         {
             self.fail(site, Keyword::Pattern, |name| {
                 let fault = Pattern::new(pattern)
@@ -284,7 +284,7 @@ impl SchemaValidator<'_> {
         }
         let Some(format) = spec.string_format else { return 1 };
         let fits = match (self.schema.purpose, format.name) {
-            (Purpose::Typed, "byte") => base64_fault(text).is_none(),
+            (SchemaPurpose::Typed, "byte") => base64_fault(text).is_none(),
             _ => format.accepts(text),
         };
         if !fits {
@@ -299,7 +299,7 @@ impl SchemaValidator<'_> {
     }
 
     #[inline(never)]
-    fn list(&mut self, site: Site<'_>, items: &[Value], old: Option<&Value>) -> Score {
+    fn list(&mut self, site: ValueSite<'_>, items: &[Value], old: Option<&Value>) -> Score {
         let mut score = 2;
         if let Some(id) = site.spec.items {
             let old_items = OldItems::new(site.spec, old);
@@ -324,7 +324,7 @@ impl SchemaValidator<'_> {
 
     fn size(
         &mut self,
-        site: Site<'_>,
+        site: ValueSite<'_>,
         size: usize,
         of: &str,
         [min, max]: [(Keyword, Option<i64>); 2],
@@ -345,11 +345,11 @@ impl SchemaValidator<'_> {
     #[inline(never)]
     fn object(
         &mut self,
-        site: Site<'_>,
+        site: ValueSite<'_>,
         members: &Map<String, Value>,
         old: Option<&Value>,
     ) -> Score {
-        let Site { spec, at, .. } = site;
+        let ValueSite { spec, at, .. } = site;
         let bounds = [
             (Keyword::MinProperties, spec.limits.min_properties),
             (Keyword::MaxProperties, spec.limits.max_properties),
@@ -372,7 +372,7 @@ impl SchemaValidator<'_> {
         }
         for (index, name) in spec.required.iter().enumerate() {
             if !has_member(members, name) {
-                let missing = Site { at: &at.field(name), ..site };
+                let missing = ValueSite { at: &at.field(name), ..site };
                 self.note(missing, (Keyword::Required, index), true, |_| Complaint::required(""));
             }
         }
@@ -389,8 +389,8 @@ impl SchemaValidator<'_> {
     }
 
     #[inline(never)]
-    fn junctors(&mut self, site: Site<'_>, value: &Value) -> Score {
-        let Site { spec, at, .. } = site;
+    fn junctors(&mut self, site: ValueSite<'_>, value: &Value) -> Score {
+        let ValueSite { spec, at, .. } = site;
         let mut score = self.alternatives(site, Keyword::AnyOf, &spec.any_of, value)
             + self.alternatives(site, Keyword::OneOf, &spec.one_of, value);
         let mut passed = 0;
@@ -415,7 +415,7 @@ impl SchemaValidator<'_> {
 
     fn alternatives(
         &mut self,
-        site: Site<'_>,
+        site: ValueSite<'_>,
         junctor: Keyword,
         branches: &[SpecId],
         value: &Value,

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::change::{Class, Hurts, Topic};
 use crate::log::{Log, Pair};
-use crate::schema::{Server, Walk};
+use crate::schema::{Enforcer, Walk};
 use crate::unclaimed;
 
 pub(super) fn compare_all<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, lists: Pair<Node<'a>>) {
@@ -101,7 +101,7 @@ fn schemas<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
     let first = log.changes.len();
     match (roots.old, roots.new) {
         (Some(old), Some(new)) => {
-            let server = Server::CustomResources { prunes: versions.new.crd().prunes() };
+            let server = Enforcer::CustomResources { prunes: versions.new.crd().prunes() };
             Walk::new(log, server).compare(Pair { old, new });
         }
         (None, Some(_)) => {

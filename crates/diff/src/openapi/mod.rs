@@ -8,11 +8,11 @@ use std::collections::{BTreeSet, VecDeque};
 use crdvet_document::{Node, NodeId};
 use crdvet_schema::{Definition, Flavor, Keyword, OpenApi, Schema, dotted_name};
 use foldhash::{HashMap, HashSet};
-use side::{Side, unescape};
+use side::{OpenApiSide, unescape};
 
 use crate::change::{Change, Class, Hurts, Topic};
 use crate::log::{Log, Pair};
-use crate::schema::{Reference, Schemas, Server, Walk};
+use crate::schema::{Enforcer, Reference, SchemaPair, Walk};
 use crate::unclaimed;
 
 pub(crate) const KIND_EXTENSION: &str = "x-kubernetes-group-version-kind";
@@ -26,8 +26,8 @@ const LONGEST_FIELD: usize = 1024;
 /// across documents, and each model is reported once, however many fields refer to it.
 pub fn compare_openapi<'a>(old: &[&'a OpenApi<'a>], new: &[&'a OpenApi<'a>]) -> Vec<Change<'a>> {
     let documents = Pair { old, new };
-    let sides = documents.map(Side::new);
-    let mut comparison = Comparison {
+    let sides = documents.map(OpenApiSide::new);
+    let mut comparison = ModelComparison {
         sides,
         log: Log::default(),
         renames: HashMap::default(),
@@ -38,7 +38,7 @@ pub fn compare_openapi<'a>(old: &[&'a OpenApi<'a>], new: &[&'a OpenApi<'a>]) -> 
     comparison.match_by_name();
     comparison.drain();
     comparison.unmatched();
-    let Comparison { mut log, renames, .. } = comparison;
+    let ModelComparison { mut log, renames, .. } = comparison;
     operations::compare(&mut log, documents, &renames);
     log.changes
 }
@@ -53,7 +53,7 @@ pub fn compare_referenced<'a>(name: &'a str, old: Schema<'a>, new: Schema<'a>) -
     } else if has(&["in", "content", "schema", "responses"]) {
         unclaimed::value(&mut log, schemas.nodes());
     } else {
-        let mut walk = Walk::new(&mut log, Server::Aggregated);
+        let mut walk = Walk::new(&mut log, Enforcer::Aggregated);
         walk.compare(schemas);
         for Reference { schemas, field, .. } in walk.references {
             log.field = field;
@@ -65,29 +65,29 @@ pub fn compare_referenced<'a>(name: &'a str, old: Schema<'a>, new: Schema<'a>) -
     log.changes
 }
 
-struct Comparison<'a> {
-    sides: Pair<Side<'a>>,
+struct ModelComparison<'a> {
+    sides: Pair<OpenApiSide<'a>>,
     log: Log<'a>,
     /// New names by old ones, and the set of those new names.
     renames: HashMap<&'a str, &'a str>,
     taken: HashSet<&'a str>,
     /// A queue, not recursion, since a chain of `$ref`s has no bound on its length.
-    pending: VecDeque<Task<'a>>,
+    pending: VecDeque<PendingPair<'a>>,
     followed: HashSet<[(usize, NodeId); 2]>,
 }
 
-enum Task<'a> {
+enum PendingPair<'a> {
     Models(Pair<Definition<'a>>),
     /// What two unrelated references lead to, as a part of the model that holds them.
     Targets(&'a str, Reference<'a>),
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> ModelComparison<'a> {
     fn match_by_name(&mut self) {
         let (mut lost, mut gained) = (Vec::new(), HashMap::default());
         for &new in &self.sides.new.models {
             match self.sides.old.model(new.name) {
-                Some(old) => self.pending.push_back(Task::Models(Pair { old, new })),
+                Some(old) => self.pending.push_back(PendingPair::Models(Pair { old, new })),
                 None => gained.extend(identities(new).map(|identity| (identity, new))),
             }
         }
@@ -107,17 +107,17 @@ impl<'a> Comparison<'a> {
         let free = self.sides.new.model(old).is_none() && self.sides.old.model(new).is_none();
         if free && !self.renames.contains_key(old) && self.taken.insert(new) {
             self.renames.insert(old, new);
-            self.pending.push_back(Task::Models(models));
+            self.pending.push_back(PendingPair::Models(models));
         }
     }
 
     fn drain(&mut self) {
         while let Some(task) = self.pending.pop_front() {
             let (subject, references) = match task {
-                Task::Models(models) => (models.new.name, self.models(models)),
-                Task::Targets(subject, Reference { schemas, field, in_status }) => {
+                PendingPair::Models(models) => (models.new.name, self.models(models)),
+                PendingPair::Targets(subject, Reference { schemas, field, in_status }) => {
                     (self.log.subject, self.log.field) = (subject, field);
-                    let mut walk = Walk::new(&mut self.log, Server::Aggregated);
+                    let mut walk = Walk::new(&mut self.log, Enforcer::Aggregated);
                     walk.in_status = in_status;
                     walk.structure(schemas);
                     (subject, walk.references)
@@ -140,7 +140,7 @@ impl<'a> Comparison<'a> {
         if self.sides.old.flavor != Flavor::Go && self.sides.new.flavor != Flavor::Go {
             self.kinds(models);
         }
-        let mut walk = Walk::new(&mut self.log, Server::Aggregated);
+        let mut walk = Walk::new(&mut self.log, Enforcer::Aggregated);
         walk.in_status = self.sides.new.is_status_only(models.new.name);
         walk.compare(schemas);
         walk.references
@@ -196,7 +196,8 @@ impl<'a> Comparison<'a> {
         if let Some(schemas) =
             resolved.filter(|&pair| is_within_bounds && self.followed.insert(identify(pair)))
         {
-            self.pending.push_back(Task::Targets(subject, Reference { schemas, ..reference }));
+            self.pending
+                .push_back(PendingPair::Targets(subject, Reference { schemas, ..reference }));
         }
     }
 
@@ -242,7 +243,7 @@ fn identities(model: Definition<'_>) -> impl Iterator<Item = String> {
         .chain(model.kinds().map(|kind| kind.to_string()))
 }
 
-fn identify(schemas: Schemas<'_>) -> [(usize, NodeId); 2] {
+fn identify(schemas: SchemaPair<'_>) -> [(usize, NodeId); 2] {
     [schemas.old, schemas.new]
         .map(Schema::node)
         .map(|node: Node<'_>| (std::ptr::from_ref(node.tree()).addr(), node.id()))

@@ -4,7 +4,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Definition, Flavor, OpenApi, Schema};
 use foldhash::{HashMap, HashSet};
 
-pub(super) struct Side<'a> {
+pub(super) struct OpenApiSide<'a> {
     /// Where several documents hold a name, as v3's all hold `ObjectMeta`, the first counts.
     pub models: Vec<Definition<'a>>,
     pub flavor: Flavor,
@@ -14,7 +14,7 @@ pub(super) struct Side<'a> {
     status_only: HashSet<&'a str>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> OpenApiSide<'a> {
     pub fn new(documents: &[&'a OpenApi<'a>]) -> Self {
         let mut by_name = HashMap::default();
         let mut models: Vec<_> =

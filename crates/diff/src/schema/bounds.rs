@@ -6,7 +6,7 @@ use crdvet_golang::strfmt::StringFormat;
 use crdvet_schema::{Keyword, Schema, Type};
 
 use super::values::all_enum_values;
-use super::{ALREADY_MET, Schemas, Walk, demands};
+use super::{ALREADY_MET, SchemaPair, Walk, demands};
 use crate::cel::{Guarantees, Inequality};
 use crate::change::{Class, Probe, Topic};
 
@@ -52,7 +52,7 @@ const BOUNDS: [BoundKeyword; 8] = {
 };
 
 impl<'a> Walk<'_, 'a> {
-    pub(super) fn bounds(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn bounds(&mut self, schemas: SchemaPair<'a>) {
         for bound in BOUNDS {
             let values = schemas.keyword(bound.keyword);
             let flipped = bound.exclusive.filter(|&keyword| {
@@ -85,7 +85,7 @@ impl<'a> Walk<'_, 'a> {
         self.multiple_of(schemas);
     }
 
-    fn multiple_of(&mut self, schemas: Schemas<'a>) {
+    fn multiple_of(&mut self, schemas: SchemaPair<'a>) {
         let (values, places) =
             (schemas.keyword(Keyword::MultipleOf), schemas.places(Keyword::MultipleOf));
         if values.same_value() {
@@ -125,7 +125,7 @@ impl BoundKeyword {
     }
 
     /// Whether the rest of the old schema already kept every value within the new limit.
-    fn is_implied(self, schemas: Schemas<'_>) -> bool {
+    fn is_implied(self, schemas: SchemaPair<'_>) -> bool {
         let (old, limit) = (schemas.old, self.limit(schemas.new));
         let meets = |measure: f64| (self.sign * measure, true) <= limit;
         let measured =

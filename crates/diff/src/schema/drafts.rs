@@ -6,7 +6,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Keyword, Schema};
 
 use super::values::all_enum_values;
-use super::{ALREADY_MET, Schemas, Walk};
+use super::{ALREADY_MET, SchemaPair, Walk};
 use crate::change::{Hurts, Topic};
 use crate::unclaimed;
 
@@ -30,7 +30,7 @@ const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "obje
 
 impl<'a> Walk<'_, 'a> {
     /// Gives whether the types have nothing in common.
-    pub(super) fn changes_type_list(&mut self, schemas: Schemas<'a>) -> bool {
+    pub(super) fn changes_type_list(&mut self, schemas: SchemaPair<'a>) -> bool {
         let types = schemas.map(types_of);
         if !types.differs() {
             return false;
@@ -58,7 +58,7 @@ impl<'a> Walk<'_, 'a> {
         types.old.is_disjoint(&types.new)
     }
 
-    pub(super) fn draft_keywords(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn draft_keywords(&mut self, schemas: SchemaPair<'a>) {
         let (nodes, here) = (schemas.nodes(), self.log.here());
         for name in [
             "$comment",

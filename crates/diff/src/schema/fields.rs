@@ -4,13 +4,13 @@ use crdvet_document::Node;
 use crdvet_schema::{Keyword, Schema};
 use foldhash::HashMap;
 
-use super::{ALREADY_MET, Schemas, Server, Walk, demands};
+use super::{ALREADY_MET, Enforcer, SchemaPair, Walk, demands};
 use crate::cel::Guarantees;
 use crate::change::{Class, Hurts, Loss, Probe, Topic};
 use crate::log::Pair;
 
 impl<'a> Walk<'_, 'a> {
-    pub(super) fn fields(&mut self, objects: Schemas<'a>) {
+    pub(super) fn fields(&mut self, objects: SchemaPair<'a>) {
         let required = objects.map(|object| {
             let names = object.list(Keyword::Required);
             names.filter_map(|item| Some((item.as_str()?, item))).collect::<HashMap<_, _>>()
@@ -52,7 +52,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn added(&mut self, objects: Schemas<'a>, name: &'a str, new: Schema<'a>) {
+    fn added(&mut self, objects: SchemaPair<'a>, name: &'a str, new: Schema<'a>) {
         let places =
             Pair { old: objects.old.keyword_or_self(Keyword::Properties), new: new.node() };
         let summary = format!("the optional field {} is added", self.log.here());
@@ -67,7 +67,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn removed(&mut self, objects: Schemas<'a>, name: &'a str, old: Schema<'a>) {
+    fn removed(&mut self, objects: SchemaPair<'a>, name: &'a str, old: Schema<'a>) {
         let places =
             Pair { old: old.node(), new: objects.new.keyword_or_self(Keyword::Properties) };
         let (here, target) = (self.log.here(), objects.probe(Probe::Set(name)));
@@ -89,7 +89,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn now_required(&mut self, objects: Schemas<'a>, name: &'a str, places: Pair<Node<'a>>) {
+    fn now_required(&mut self, objects: SchemaPair<'a>, name: &'a str, places: Pair<Node<'a>>) {
         let property = objects.map(|object| object.property(name));
         let is_new = property.old.is_none() && property.new.is_some();
         let summary = match is_new {
@@ -98,7 +98,7 @@ impl<'a> Walk<'_, 'a> {
         };
         // Generated Go gives every plain field its zero value as a default, which fills nothing in.
         let defaulted = property.new.is_some_and(|new| new.has(Keyword::Default))
-            && self.server != Server::Aggregated;
+            && self.server != Enforcer::Aggregated;
         let always_sent = objects.new.parent().is_none() && self.is_implicit(objects.new, name);
         if defaulted || always_sent {
             let reason = if defaulted { ", with a default" } else { ", but every object has it" };
@@ -124,7 +124,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// What becomes of members that `properties` does not name.
-    pub(super) fn unknown_fields(&mut self, objects: Schemas<'a>) {
+    pub(super) fn unknown_fields(&mut self, objects: SchemaPair<'a>) {
         let (here, target) = (self.log.here(), objects.probe(Probe::UnknownField));
         let values = objects.map(Schema::additional_properties);
         if let Some(values) = values.both() {
@@ -174,7 +174,7 @@ impl<'a> Walk<'_, 'a> {
                 // The items of a list, and scalars, may have no unknown fields to lose.
                 let is_object =
                     objects.new.declared_type().is_none_or(|t| t == crdvet_schema::Type::Object);
-                let prunes = self.server != Server::CustomResources { prunes: false };
+                let prunes = self.server != Enforcer::CustomResources { prunes: false };
                 let class = if is_object && prunes { Class::Breaking } else { Class::Risky };
                 let verb = if unnamed.new == Unnamed::Refused { "takes" } else { "keeps" };
                 let summary = format!("{here} no longer {verb} fields that it does not name");
@@ -183,7 +183,7 @@ impl<'a> Walk<'_, 'a> {
             }
             _ => {
                 let summary = format!("what {here} takes under keys that it does not name changes");
-                let narrows = self.server == Server::JsonSchema
+                let narrows = self.server == Enforcer::JsonSchema
                     && values.new.is_some_and(|values| !values.node().is_empty());
                 self.loss(
                     (if narrows { Class::Breaking } else { Class::Risky }, None),
@@ -198,7 +198,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn unnamed(&self, object: Schema<'_>) -> Unnamed {
         match Unnamed::of(object) {
-            Unnamed::Dropped | Unnamed::Emptied if self.server == Server::JsonSchema => {
+            Unnamed::Dropped | Unnamed::Emptied if self.server == Enforcer::JsonSchema => {
                 Unnamed::Kept
             }
             other => other,
@@ -207,7 +207,7 @@ impl<'a> Walk<'_, 'a> {
 
     /// A JSON Schema takes what it does not name, but whatever is built from it no longer has the field.
     fn keeps_unknown_fields(&self, object: Schema<'_>) -> bool {
-        self.server == (Server::CustomResources { prunes: false })
+        self.server == (Enforcer::CustomResources { prunes: false })
             || !matches!(Unnamed::of(object), Unnamed::Dropped | Unnamed::Refused)
     }
 

@@ -3,12 +3,12 @@
 use crdvet_document::Node;
 use crdvet_schema::{Keyword, ListType, Schema};
 
-use super::{Schemas, Server, Walk, values};
+use super::{Enforcer, SchemaPair, Walk, values};
 use crate::cel::Guarantees;
 use crate::change::{Class, Hurts, Probe, Topic};
 
 impl<'a> Walk<'_, 'a> {
-    pub(super) fn merging(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn merging(&mut self, schemas: SchemaPair<'a>) {
         for (keyword, usual) in [(Keyword::ListType, "atomic"), (Keyword::MapType, "granular")] {
             let values = schemas.keyword(keyword);
             if values.same_value() {
@@ -33,11 +33,11 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn merge_changed(&mut self, schemas: Schemas<'a>, keyword: Keyword) {
+    fn merge_changed(&mut self, schemas: SchemaPair<'a>, keyword: Keyword) {
         let summary =
             format!("`{keyword}` of {} {}", self.log.here(), schemas.keyword(keyword).describe());
         let places = schemas.places(keyword);
-        if !matches!(self.server, Server::CustomResources { .. }) || !refuses_more(schemas) {
+        if !matches!(self.server, Enforcer::CustomResources { .. }) || !refuses_more(schemas) {
             self.log.risky(Topic::MergeChanged, places, summary);
             return;
         }
@@ -59,7 +59,7 @@ fn unique_by(list: Schema<'_>) -> Option<Vec<String>> {
 }
 
 /// Whether the new list type may find duplicates in a list that the old schema took.
-fn refuses_more(lists: Schemas<'_>) -> bool {
+fn refuses_more(lists: SchemaPair<'_>) -> bool {
     let Some(new) = unique_by(lists.new) else { return false };
     let covers = |old: &Vec<String>| {
         new.is_empty() || (!old.is_empty() && old.iter().all(|key| new.contains(key)))

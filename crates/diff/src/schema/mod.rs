@@ -16,7 +16,7 @@ use crate::unclaimed;
 
 pub(crate) struct Walk<'w, 'a> {
     log: &'w mut Log<'a>,
-    server: Server,
+    server: Enforcer,
     /// Whether controllers alone write this place.
     pub in_status: bool,
     /// Places where a `$ref` names another model than before, or is new or gone. Following them is
@@ -26,7 +26,7 @@ pub(crate) struct Walk<'w, 'a> {
 
 /// Who judges the objects.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Server {
+pub(crate) enum Enforcer {
     CustomResources {
         prunes: bool,
     },
@@ -37,7 +37,7 @@ pub(crate) enum Server {
 }
 
 pub(crate) struct Reference<'a> {
-    pub schemas: Schemas<'a>,
+    pub schemas: SchemaPair<'a>,
     pub field: String,
     pub in_status: bool,
 }
@@ -51,9 +51,9 @@ const REFUSING: Keywords = {
     ])
 };
 
-pub(crate) type Schemas<'a> = Pair<Schema<'a>>;
+pub(crate) type SchemaPair<'a> = Pair<Schema<'a>>;
 
-impl<'a> Schemas<'a> {
+impl<'a> SchemaPair<'a> {
     pub fn nodes(self) -> Pair<Node<'a>> {
         self.map(Schema::node)
     }
@@ -72,11 +72,11 @@ impl<'a> Schemas<'a> {
 }
 
 impl<'w, 'a> Walk<'w, 'a> {
-    pub fn new(log: &'w mut Log<'a>, server: Server) -> Self {
+    pub fn new(log: &'w mut Log<'a>, server: Enforcer) -> Self {
         Self { log, server, in_status: false, references: Vec::new() }
     }
 
-    pub fn compare(&mut self, schemas: Schemas<'a>) {
+    pub fn compare(&mut self, schemas: SchemaPair<'a>) {
         if schemas.old.node().written_alike(schemas.new.node()) {
             return;
         }
@@ -88,7 +88,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     /// All but what is written beside a `$ref` for that one field.
-    pub fn structure(&mut self, schemas: Schemas<'a>) {
+    pub fn structure(&mut self, schemas: SchemaPair<'a>) {
         let references = schemas.map(|schema| schema.reference().filter(|_| !self.is_modelled()));
         if references.differs() {
             let (field, in_status) = (self.log.field.clone(), self.in_status);
@@ -97,7 +97,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 return;
             }
         }
-        if self.server == Server::JsonSchema {
+        if self.server == Enforcer::JsonSchema {
             if self.changes_type_list(schemas) {
                 return;
             }
@@ -122,10 +122,10 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn is_modelled(&self) -> bool {
-        matches!(self.server, Server::CustomResources { .. })
+        matches!(self.server, Enforcer::CustomResources { .. })
     }
 
-    fn docs(&mut self, schemas: Schemas<'a>) {
+    fn docs(&mut self, schemas: SchemaPair<'a>) {
         for keyword in
             [Keyword::Description, Keyword::Title, Keyword::Example, Keyword::ExternalDocs]
         {
@@ -137,7 +137,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
     }
 
-    fn is_unreadable(&mut self, schemas: Schemas<'a>) -> bool {
+    fn is_unreadable(&mut self, schemas: SchemaPair<'a>) -> bool {
         let marked = |schema: Schema<'_>| {
             schema.has_unknown_keys() && schema.node().get(UNREADABLE).is_some()
         };
@@ -153,7 +153,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     /// Gives whether the types have so little in common that the rest is not worth comparing.
-    fn changes_type(&mut self, schemas: Schemas<'a>) -> bool {
+    fn changes_type(&mut self, schemas: SchemaPair<'a>) -> bool {
         let types = schemas.map(Accepts::of);
         if !types.differs() {
             return false;
@@ -184,7 +184,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         true
     }
 
-    fn junctors(&mut self, schemas: Schemas<'a>) {
+    fn junctors(&mut self, schemas: SchemaPair<'a>) {
         for keyword in [Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf, Keyword::Not] {
             let values = schemas.map(|schema| {
                 schema.keyword(keyword).filter(|_| !only_names_types(schema, keyword))
@@ -217,7 +217,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
     }
 
-    fn unclaimed_keywords(&mut self, schemas: Schemas<'a>) {
+    fn unclaimed_keywords(&mut self, schemas: SchemaPair<'a>) {
         use Keyword::*;
         let rare = [
             AdditionalItems,
@@ -243,7 +243,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             };
             names.extend(unclaimed::names(schemas.nodes()).filter(is_unknown));
         }
-        names.retain(|name| self.server != Server::JsonSchema || !drafts::CLAIMED.contains(name));
+        names.retain(|name| self.server != Enforcer::JsonSchema || !drafts::CLAIMED.contains(name));
         for name in names {
             let values =
                 schemas.nodes().get(name).map(|value| value.filter(|v| v.as_bool() != Some(false)));
@@ -254,7 +254,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
     }
 
-    fn items(&mut self, schemas: Schemas<'a>) {
+    fn items(&mut self, schemas: SchemaPair<'a>) {
         let values = schemas.keyword(Keyword::Items);
         if let Some(items) = schemas.map(Schema::items).both() {
             self.descend("[*]", |walk| walk.compare(items));
@@ -299,13 +299,13 @@ impl<'w, 'a> Walk<'w, 'a> {
         summary: String,
         target: SearchTarget<'a>,
     ) {
-        let loss = loss.filter(|_| class == Class::Breaking && self.server != Server::JsonSchema);
+        let loss = loss.filter(|_| class == Class::Breaking && self.server != Enforcer::JsonSchema);
         let change = self.refusal(class, topic, places, summary, target);
         (change.updates, change.loss) = (None, loss);
     }
 }
 
-impl<'a> Schemas<'a> {
+impl<'a> SchemaPair<'a> {
     fn probe(self, probe: Probe<'a>) -> SearchTarget<'a> {
         SearchTarget { old: self.old, new: self.new, probe }
     }

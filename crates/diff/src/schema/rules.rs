@@ -7,7 +7,7 @@ use crdvet_document::Node;
 use crdvet_schema::Keyword;
 use foldhash::HashMap;
 
-use super::{ALREADY_MET, Schemas, Walk};
+use super::{ALREADY_MET, SchemaPair, Walk};
 use crate::cel::{RuleAst, is_transition_rule};
 use crate::change::{Class, Probe, Topic};
 use crate::log::{Pair, contrast, quote};
@@ -17,7 +17,7 @@ use crate::unclaimed;
 const MOST_COMPARED: usize = 32;
 
 impl<'a> Walk<'_, 'a> {
-    pub(super) fn rules(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn rules(&mut self, schemas: SchemaPair<'a>) {
         if schemas.keyword(Keyword::Validations).same_value() {
             return;
         }
@@ -56,7 +56,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn new_rule(
         &mut self,
-        schemas: Schemas<'a>,
+        schemas: SchemaPair<'a>,
         rule: Node<'a>,
         places: Pair<Node<'a>>,
         summary: String,

@@ -7,13 +7,13 @@ use crdvet_golang::regexp::Pattern;
 use crdvet_golang::strfmt::StringFormat;
 use crdvet_schema::{Edge, Keyword, Schema};
 
-use super::{ALREADY_MET, Schemas, Server, Walk, demands};
+use super::{ALREADY_MET, Enforcer, SchemaPair, Walk, demands};
 use crate::cel::Guarantees;
 use crate::change::{Class, Hurts, Loss, Probe, Topic};
 use crate::log::{Pair, quote, spell};
 
 impl<'a> Walk<'_, 'a> {
-    pub(super) fn enumeration(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn enumeration(&mut self, schemas: SchemaPair<'a>) {
         let lists = schemas.keyword(Keyword::Enum).map(|list| list.filter(|list| !list.is_empty()));
         if lists.same_value() {
             return;
@@ -66,7 +66,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    pub(super) fn pattern(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn pattern(&mut self, schemas: SchemaPair<'a>) {
         let Some((new, places, summary)) = self.text_change(schemas, Keyword::Pattern) else {
             return;
         };
@@ -84,7 +84,7 @@ impl<'a> Walk<'_, 'a> {
         self.refusal(Class::Risky, Topic::PatternChanged, places, summary, target);
     }
 
-    pub(super) fn format(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn format(&mut self, schemas: SchemaPair<'a>) {
         if schemas.map(Schema::is_int_or_string).differs()
             && schemas.new.text(Keyword::Format).or(schemas.old.text(Keyword::Format))
                 == Some("int-or-string")
@@ -108,7 +108,7 @@ impl<'a> Walk<'_, 'a> {
     /// If a keyword's text differs: the new one, the places and a summary.
     fn text_change(
         &self,
-        schemas: Schemas<'a>,
+        schemas: SchemaPair<'a>,
         keyword: Keyword,
     ) -> Option<(&'a str, Pair<Node<'a>>, String)> {
         let values = schemas.keyword(keyword).map(|value| value.filter(|v| v.as_str() != Some("")));
@@ -118,7 +118,7 @@ impl<'a> Walk<'_, 'a> {
         })
     }
 
-    pub(super) fn nullable(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn nullable(&mut self, schemas: SchemaPair<'a>) {
         let flags = schemas.flags(Keyword::Nullable);
         if !flags.differs() {
             return;
@@ -142,14 +142,14 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    pub(super) fn default(&mut self, schemas: Schemas<'a>) {
+    pub(super) fn default(&mut self, schemas: SchemaPair<'a>) {
         let values = schemas.keyword(Keyword::Default);
         if values.same_value() {
             return;
         }
         let summary = format!("the default of {} {}", self.log.here(), values.describe());
         let places = schemas.places(Keyword::Default);
-        if self.server == Server::Aggregated
+        if self.server == Enforcer::Aggregated
             && values.map(|value| value.is_none_or(is_zero)).both_hold()
         {
             return self.log.compatible(

@@ -9,10 +9,10 @@ use super::trial::Trial;
 use crate::change::Probe;
 use crate::log::Pair;
 
-type Objects<'o> = Box<dyn Iterator<Item = Value> + 'o>;
+type CandidateObjects<'o> = Box<dyn Iterator<Item = Value> + 'o>;
 
 impl<'t> Trial<'t> {
-    pub fn candidates<'o>(&'o self, base: &'o Value) -> Objects<'o> {
+    pub fn candidates<'o>(&'o self, base: &'o Value) -> CandidateObjects<'o> {
         let old = self.sides.old;
         let itself = std::iter::once_with(|| base.clone());
         let plain_values = move || {
@@ -66,7 +66,7 @@ impl<'t> Trial<'t> {
         &'o self,
         base: &'o Value,
         values: impl Iterator<Item = Value> + 'o,
-    ) -> Objects<'o> {
+    ) -> CandidateObjects<'o> {
         Box::new(values.map(|value| {
             let mut object = base.clone();
             self.sides.old.place(&mut object, self.focus.steps(), Some(value));

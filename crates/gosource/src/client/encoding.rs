@@ -15,12 +15,12 @@ use crate::syntax::{FieldDecl, JsonTag, Site, TypeExpr};
 const FUEL: usize = 256;
 
 #[derive(Clone)]
-pub(super) enum Encoding {
+pub(super) enum JsonEncoding {
     /// With the declared type, if it has one.
     Basic(Basic, Option<TypeRef>),
-    Pointer(Rc<Encoding>),
-    Slice(Rc<Encoding>),
-    Map(Rc<Encoding>),
+    Pointer(Rc<JsonEncoding>),
+    Slice(Rc<JsonEncoding>),
+    Map(Rc<JsonEncoding>),
     Struct(StructType),
     Known(KnownType),
     /// An interface, an array, a type that encodes itself, or one that is not at hand.
@@ -32,7 +32,7 @@ pub(super) struct StructType {
     /// The struct itself, or the declaration that an anonymous one stands in.
     scope: TypeRef,
     anonymous: Option<Rc<[FieldDecl]>>,
-    arguments: Rc<[Encoding]>,
+    arguments: Rc<[JsonEncoding]>,
 }
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ pub(super) struct JsonFields {
 
 pub(super) struct JsonField {
     pub name: String,
-    pub encoding: Encoding,
+    pub encoding: JsonEncoding,
     pub tag: JsonTag,
     /// The place and the written type of a field of the project.
     pub declared: Option<(Site, String)>,
@@ -63,32 +63,34 @@ impl<'p> Encoder<'p> {
         Self { program, structs: HashMap::default() }
     }
 
-    pub fn of_type(&self, declared: &TypeRef) -> Encoding {
+    pub fn of_type(&self, declared: &TypeRef) -> JsonEncoding {
         self.declared(declared, Rc::default(), &mut { FUEL })
     }
 
     fn declared(
         &self,
         declared: &TypeRef,
-        arguments: Rc<[Encoding]>,
+        arguments: Rc<[JsonEncoding]>,
         fuel: &mut usize,
-    ) -> Encoding {
+    ) -> JsonEncoding {
         let methods = ["MarshalJSON", "UnmarshalJSON", "MarshalText", "UnmarshalText"];
         let owner = methods.iter().find_map(|method| self.program.method_owner(declared, method));
         if let Some(known) = KnownType::of(owner.as_ref().unwrap_or(declared)) {
-            return Encoding::Known(known);
+            return JsonEncoding::Known(known);
         }
         let declaration = declared.declaration();
         match &declaration.definition {
-            _ if owner.is_some() => Encoding::Opaque,
-            TypeExpr::Struct(_) => {
-                Encoding::Struct(StructType { scope: declared.clone(), anonymous: None, arguments })
-            }
+            _ if owner.is_some() => JsonEncoding::Opaque,
+            TypeExpr::Struct(_) => JsonEncoding::Struct(StructType {
+                scope: declared.clone(),
+                anonymous: None,
+                arguments,
+            }),
             other => match self.expression(other, declared, &arguments, fuel) {
                 encoding if declaration.is_alias => encoding,
-                Encoding::Basic(basic, _) => Encoding::Basic(basic, Some(declared.clone())),
+                JsonEncoding::Basic(basic, _) => JsonEncoding::Basic(basic, Some(declared.clone())),
                 // `type A B` does not have the methods of `B`.
-                Encoding::Known(_) => Encoding::Opaque,
+                JsonEncoding::Known(_) => JsonEncoding::Opaque,
                 encoding => encoding,
             },
         }
@@ -98,19 +100,19 @@ impl<'p> Encoder<'p> {
         &self,
         expression: &TypeExpr,
         scope: &TypeRef,
-        arguments: &Rc<[Encoding]>,
+        arguments: &Rc<[JsonEncoding]>,
         fuel: &mut usize,
-    ) -> Encoding {
-        let Some(left) = fuel.checked_sub(1) else { return Encoding::Opaque };
+    ) -> JsonEncoding {
+        let Some(left) = fuel.checked_sub(1) else { return JsonEncoding::Opaque };
         *fuel = left;
         let mut inner = |inner| self.expression(inner, scope, arguments, fuel);
         match expression {
-            TypeExpr::Pointer(target) => Encoding::Pointer(inner(target).into()),
-            TypeExpr::Slice(item) => Encoding::Slice(inner(item).into()),
-            TypeExpr::Map(_, value) => Encoding::Map(inner(value).into()),
+            TypeExpr::Pointer(target) => JsonEncoding::Pointer(inner(target).into()),
+            TypeExpr::Slice(item) => JsonEncoding::Slice(inner(item).into()),
+            TypeExpr::Map(_, value) => JsonEncoding::Map(inner(value).into()),
             TypeExpr::Struct(fields) => {
                 let anonymous = Some(fields.as_slice().into());
-                Encoding::Struct(StructType {
+                JsonEncoding::Struct(StructType {
                     scope: scope.clone(),
                     anonymous,
                     arguments: Rc::clone(arguments),
@@ -120,16 +122,16 @@ impl<'p> Encoder<'p> {
                 let parameter =
                     scope.declaration().parameters.iter().position(|known| *known == name.name);
                 if let Some(index) = parameter.filter(|_| name.qualifier.is_none()) {
-                    return arguments.get(index).cloned().unwrap_or(Encoding::Opaque);
+                    return arguments.get(index).cloned().unwrap_or(JsonEncoding::Opaque);
                 }
                 let given = name.arguments.iter().map(inner).collect();
                 match self.program.resolve(scope, name) {
-                    Resolved::Basic(basic) => Encoding::Basic(basic, None),
+                    Resolved::Basic(basic) => JsonEncoding::Basic(basic, None),
                     Resolved::Declared(declared) => self.declared(&declared, given, fuel),
-                    Resolved::Interface | Resolved::Unknown(_) => Encoding::Opaque,
+                    Resolved::Interface | Resolved::Unknown(_) => JsonEncoding::Opaque,
                 }
             }
-            TypeExpr::Array(_) | TypeExpr::Interface | TypeExpr::Other => Encoding::Opaque,
+            TypeExpr::Array(_) | TypeExpr::Interface | TypeExpr::Other => JsonEncoding::Opaque,
         }
     }
 
@@ -176,14 +178,14 @@ impl<'p> Encoder<'p> {
             let encoding =
                 self.expression(&field.definition, scope, &outer.arguments, &mut { FUEL });
             if field.name.is_none() && tag.name.is_empty() {
-                let is_pointer = matches!(encoding, Encoding::Pointer(_));
+                let is_pointer = matches!(encoding, JsonEncoding::Pointer(_));
                 match encoding.pointee() {
-                    Encoding::Struct(inner) if *fuel > 0 => {
+                    JsonEncoding::Struct(inner) if *fuel > 0 => {
                         *fuel -= 1;
                         self.collect(inner, depth + 1, is_behind_pointer || is_pointer, all, fuel);
                         continue;
                     }
-                    Encoding::Struct(_) | Encoding::Known(_) | Encoding::Opaque => {
+                    JsonEncoding::Struct(_) | JsonEncoding::Known(_) | JsonEncoding::Opaque => {
                         all.is_open = true;
                         continue;
                     }
@@ -198,24 +200,24 @@ impl<'p> Encoder<'p> {
     }
 
     /// What Go writes for the zero value; `None` if that is not known in full.
-    pub fn zero(&mut self, encoding: &Encoding) -> Option<Value> {
+    pub fn zero(&mut self, encoding: &JsonEncoding) -> Option<Value> {
         self.zero_within(encoding, &mut { FUEL })
     }
 
-    fn zero_within(&mut self, encoding: &Encoding, fuel: &mut usize) -> Option<Value> {
+    fn zero_within(&mut self, encoding: &JsonEncoding, fuel: &mut usize) -> Option<Value> {
         Some(match encoding {
-            Encoding::Basic(Basic::Bool, _) => false.into(),
-            Encoding::Basic(Basic::String, _) => "".into(),
-            Encoding::Basic(..) | Encoding::Known(KnownType::IntOrString) => 0.into(),
-            Encoding::Pointer(_) | Encoding::Slice(_) | Encoding::Map(_) => Value::Null,
-            Encoding::Known(KnownType::Time | KnownType::RawExtension | KnownType::Json) => {
+            JsonEncoding::Basic(Basic::Bool, _) => false.into(),
+            JsonEncoding::Basic(Basic::String, _) => "".into(),
+            JsonEncoding::Basic(..) | JsonEncoding::Known(KnownType::IntOrString) => 0.into(),
+            JsonEncoding::Pointer(_) | JsonEncoding::Slice(_) | JsonEncoding::Map(_) => Value::Null,
+            JsonEncoding::Known(KnownType::Time | KnownType::RawExtension | KnownType::Json) => {
                 Value::Null
             }
-            Encoding::Known(KnownType::Duration) => "0s".into(),
-            Encoding::Known(KnownType::Quantity) => "0".into(),
-            Encoding::Known(KnownType::ObjectMeta) => json!({}),
-            Encoding::Known(KnownType::Unstructured) | Encoding::Opaque => return None,
-            Encoding::Struct(outer) => {
+            JsonEncoding::Known(KnownType::Duration) => "0s".into(),
+            JsonEncoding::Known(KnownType::Quantity) => "0".into(),
+            JsonEncoding::Known(KnownType::ObjectMeta) => json!({}),
+            JsonEncoding::Known(KnownType::Unstructured) | JsonEncoding::Opaque => return None,
+            JsonEncoding::Struct(outer) => {
                 *fuel = fuel.checked_sub(1)?;
                 let all = Some(self.fields(outer)).filter(|all| !all.is_open)?;
                 let written = all.fields.iter().filter(|field| field.writes_zero());
@@ -231,7 +233,7 @@ impl<'p> Encoder<'p> {
     }
 }
 
-impl Encoding {
+impl JsonEncoding {
     pub fn pointee(&self) -> &Self {
         match self {
             Self::Pointer(target) => target.pointee(),
@@ -243,8 +245,10 @@ impl Encoding {
 impl JsonField {
     /// `omitempty` leaves out everything but a struct.
     pub fn writes_zero(&self) -> bool {
-        let is_struct =
-            matches!(self.encoding, Encoding::Struct(_) | Encoding::Known(_) | Encoding::Opaque);
+        let is_struct = matches!(
+            self.encoding,
+            JsonEncoding::Struct(_) | JsonEncoding::Known(_) | JsonEncoding::Opaque
+        );
         !self.is_behind_pointer && !self.tag.omits_zero && (is_struct || !self.tag.omits_empty)
     }
 }

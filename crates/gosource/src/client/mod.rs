@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use crate::built_in::KnownType;
 use crate::crd::ApiKind;
-use crate::markers::{self, MarkerTarget, Meaning};
+use crate::markers::{self, MarkerMeaning, MarkerTarget};
 use crate::package::{Owner, TypeRef};
 use crate::program::{Basic, Program};
 use crate::release::GeneratorRelease;
 use crate::syntax::Site;
-use encoding::{Encoder, Encoding, JsonField, StructType};
+use encoding::{Encoder, JsonEncoding, JsonField, StructType};
 
 #[derive(Default)]
 pub struct ClientFacts<'a> {
@@ -86,7 +86,7 @@ impl<'a> ClientFacts<'a> {
             for version in crd.versions().filter(|version| version.is_served()) {
                 let declared = kind.versions.iter().find(|own| own.name == version.name());
                 let Some((own, schema)) = declared.zip(version.schema()) else { continue };
-                let Encoding::Struct(root) = encoder.of_type(&own.declared) else { continue };
+                let JsonEncoding::Struct(root) = encoder.of_type(&own.declared) else { continue };
                 let (encoder, suspects) = (&mut encoder, &mut facts.suspects);
                 ClientWalk {
                     encoder,
@@ -127,7 +127,10 @@ fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingC
         GeneratorRelease::NEWEST,
     );
     let is_enum_type = own.iter().any(|marker| {
-        matches!(marker.meaning(), Meaning::Sets(Keyword::Enum) | Meaning::EnumOfConstants)
+        matches!(
+            marker.meaning(),
+            MarkerMeaning::Sets(Keyword::Enum) | MarkerMeaning::EnumOfConstants
+        )
     });
     let missing = declared.constants().filter_map(|(file, constant)| {
         let value =
@@ -176,26 +179,26 @@ impl<'a> ClientWalk<'_, '_, 'a> {
         }
     }
 
-    fn value(&mut self, encoding: &Encoding, schema: Schema<'a>, field: &JsonField) {
+    fn value(&mut self, encoding: &JsonEncoding, schema: Schema<'a>, field: &JsonField) {
         let encoding = encoding.pointee();
         if schema.declared_type().is_some_and(|found| !self.decodes(encoding, found, field)) {
             return self.disagree(field, schema, None);
         }
         match encoding {
-            Encoding::Struct(inner) => self.members(inner, schema),
-            Encoding::Slice(item) => {
+            JsonEncoding::Struct(inner) => self.members(inner, schema),
+            JsonEncoding::Slice(item) => {
                 schema.items().into_iter().for_each(|items| self.value(item, items, field))
             }
-            Encoding::Map(value) => {
+            JsonEncoding::Map(value) => {
                 schema
                     .additional_properties()
                     .into_iter()
                     .for_each(|values| self.value(value, values, field));
             }
-            Encoding::Known(KnownType::Duration) => {
+            JsonEncoding::Known(KnownType::Duration) => {
                 self.suspect(field, schema, Some(Hazard::Duration))
             }
-            Encoding::Basic(basic, declared) if !field.tag.is_quoted => {
+            JsonEncoding::Basic(basic, declared) if !field.tag.is_quoted => {
                 let is_unsigned = matches!(basic, Basic::Integer { is_signed: false, .. });
                 self.suspect(field, schema, is_unsigned.then_some(Hazard::Unsigned));
                 declared.iter().for_each(|declared| {
@@ -207,25 +210,30 @@ impl<'a> ClientWalk<'_, '_, 'a> {
     }
 
     /// Whether Go reads any value of this type.
-    fn decodes(&mut self, encoding: &Encoding, found: Type, field: &JsonField) -> bool {
+    fn decodes(&mut self, encoding: &JsonEncoding, found: Type, field: &JsonField) -> bool {
         let is_number = matches!(found, Type::Integer | Type::Number);
         match encoding {
-            Encoding::Basic(..) if field.tag.is_quoted => found == Type::String,
-            Encoding::Basic(Basic::Bool, _) => found == Type::Boolean,
-            Encoding::Basic(Basic::String, _)
-            | Encoding::Known(KnownType::Time | KnownType::Duration) => found == Type::String,
-            Encoding::Basic(..) => is_number,
-            Encoding::Known(KnownType::Quantity | KnownType::IntOrString) => {
+            JsonEncoding::Basic(..) if field.tag.is_quoted => found == Type::String,
+            JsonEncoding::Basic(Basic::Bool, _) => found == Type::Boolean,
+            JsonEncoding::Basic(Basic::String, _)
+            | JsonEncoding::Known(KnownType::Time | KnownType::Duration) => found == Type::String,
+            JsonEncoding::Basic(..) => is_number,
+            JsonEncoding::Known(KnownType::Quantity | KnownType::IntOrString) => {
                 is_number || found == Type::String
             }
-            Encoding::Slice(item) => {
+            JsonEncoding::Slice(item) => {
                 found == Type::Array
                     || found == Type::String
-                        && matches!(**item, Encoding::Basic(Basic::BYTE, _) | Encoding::Opaque)
+                        && matches!(
+                            **item,
+                            JsonEncoding::Basic(Basic::BYTE, _) | JsonEncoding::Opaque
+                        )
             }
-            Encoding::Struct(inner) => found == Type::Object || self.encoder.fields(inner).is_open,
-            Encoding::Map(_) => found == Type::Object,
-            Encoding::Known(_) | Encoding::Pointer(_) | Encoding::Opaque => true,
+            JsonEncoding::Struct(inner) => {
+                found == Type::Object || self.encoder.fields(inner).is_open
+            }
+            JsonEncoding::Map(_) => found == Type::Object,
+            JsonEncoding::Known(_) | JsonEncoding::Pointer(_) | JsonEncoding::Opaque => true,
         }
     }
 
@@ -240,7 +248,7 @@ impl<'a> ClientWalk<'_, '_, 'a> {
             return None;
         }
         match (&field.encoding, field.writes_zero()) {
-            (Encoding::Slice(_) | Encoding::Map(_), true) => {
+            (JsonEncoding::Slice(_) | JsonEncoding::Map(_), true) => {
                 (is_required && !has_default).then_some(Hazard::WritesNull)
             }
             (_, true) if !is_required && !has_default => self
@@ -249,13 +257,13 @@ impl<'a> ClientWalk<'_, '_, 'a> {
                 .filter(|zero| !zero.is_null())
                 .map(Hazard::WritesZero),
             _ if !is_required && !has_default => None,
-            (Encoding::Basic(..), false) => {
+            (JsonEncoding::Basic(..), false) => {
                 self.encoder.zero(&field.encoding).map(Hazard::DropsZero)
             }
-            (Encoding::Slice(_), false) if field.tag.omits_empty => {
+            (JsonEncoding::Slice(_), false) if field.tag.omits_empty => {
                 Some(Hazard::DropsZero(json!([])))
             }
-            (Encoding::Map(_), false) if field.tag.omits_empty => {
+            (JsonEncoding::Map(_), false) if field.tag.omits_empty => {
                 Some(Hazard::DropsZero(json!({})))
             }
             _ => None,

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::patchwork::{Patchwork, equals};
 use super::plural::plural_of;
 use super::provenance::RELEASE_ANNOTATION;
-use super::schema::{Members, Reconciler};
+use super::schema::{PatchworkMembers, Reconciler};
 use super::{GeneratedCrd, GeneratedVersion};
 use crate::markers::{CrdPart, Marker};
 
@@ -219,7 +219,7 @@ fn extend(object: &mut Value, entries: Map<String, Value>) {
 fn own_members<'t>(
     own: impl IntoIterator<Item = (&'static str, Value)>,
     committed: Option<Node<'t>>,
-) -> Members<'static, 't> {
+) -> PatchworkMembers<'static, 't> {
     own.into_iter()
         .map(|(key, value)| {
             (key, Patchwork::value(&value, committed.and_then(|node| node.get(key))))
@@ -229,7 +229,7 @@ fn own_members<'t>(
 
 /// A map of these members, and of those other committed ones that `keeps` wants.
 fn with_others<'k, 't: 'k>(
-    mut members: Members<'k, 't>,
+    mut members: PatchworkMembers<'k, 't>,
     committed: Option<Node<'t>>,
     mut keeps: impl FnMut(&str) -> bool,
 ) -> Patchwork<'t> {

@@ -8,7 +8,7 @@ use memchr::memmem;
 
 use crate::built_in::META_V1;
 use crate::files::folder_of;
-use crate::markers::{self, CrdPart, MarkerTarget, Meaning};
+use crate::markers::{self, CrdPart, MarkerMeaning, MarkerTarget};
 use crate::package::{Package, TypeRef};
 use crate::program::{Program, Resolved};
 use crate::release::GeneratorRelease;
@@ -152,12 +152,14 @@ impl GroupVersion {
         let said = |meaning| {
             markers.iter().find(|marker| marker.meaning() == meaning).map(|marker| &marker.value)
         };
-        if said(Meaning::SkipPackage).is_some() {
+        if said(MarkerMeaning::SkipPackage).is_some() {
             return None;
         }
-        let marked = said(Meaning::GroupName).and_then(|group| group.as_str()).map(str::to_owned);
-        let version =
-            said(Meaning::VersionName).and_then(|name| name.as_str()).unwrap_or(&package.name);
+        let marked =
+            said(MarkerMeaning::GroupName).and_then(|group| group.as_str()).map(str::to_owned);
+        let version = said(MarkerMeaning::VersionName)
+            .and_then(|name| name.as_str())
+            .unwrap_or(&package.name);
         let is_marked = marked.is_some();
         Some(Self {
             group: marked.or_else(|| registered_group(package))?,
@@ -175,10 +177,10 @@ impl GroupVersion {
             has_group_marker: self.is_marked,
             is_skipped: markers
                 .iter()
-                .any(|marker| marker.meaning() == Meaning::Crd(CrdPart::SkipVersion)),
+                .any(|marker| marker.meaning() == MarkerMeaning::Crd(CrdPart::SkipVersion)),
             has_crd_marker: markers
                 .iter()
-                .any(|marker| matches!(marker.meaning(), Meaning::Crd(_))),
+                .any(|marker| matches!(marker.meaning(), MarkerMeaning::Crd(_))),
             declared,
         }
     }

@@ -20,7 +20,7 @@ pub use provenance::Provenance;
 pub use source::{GoSource, SourceKind};
 
 use crate::generator::{Generator, GeneratorObstacle, Misuse, Props};
-use crate::markers::{self, CrdPart, Marker, MarkerTarget, Meaning};
+use crate::markers::{self, CrdPart, Marker, MarkerMeaning, MarkerTarget};
 use crate::package::TypeRef;
 use crate::release::GeneratorRelease;
 
@@ -115,7 +115,7 @@ impl GeneratedCrd {
 
 impl GeneratedVersion {
     fn all(&self, part: CrdPart) -> impl DoubleEndedIterator<Item = &Marker> {
-        self.markers.iter().filter(move |marker| marker.meaning() == Meaning::Crd(part))
+        self.markers.iter().filter(move |marker| marker.meaning() == MarkerMeaning::Crd(part))
     }
 
     fn last(&self, part: CrdPart) -> Option<&Marker> {

@@ -8,14 +8,14 @@ use super::descriptions::{Cuts, truncated};
 use super::drift::{Edits, GeneratorSettings, Unseen};
 use super::patchwork::{Patchwork, equals};
 use crate::built_in::KnownType;
-use crate::generator::{Gap, Props, Setting, embedded_object_meta};
+use crate::generator::{Gap, KeywordSetting, Props, embedded_object_meta};
 use crate::release::GeneratorRelease;
 
 /// Types that hold one another twice over make schemas of any size. Past these, the rest is unknown.
 const MAX_SCHEMAS: usize = 200_000;
 const MAX_DEPTH: usize = 120;
 
-pub(super) type Members<'k, 't> = Vec<(&'k str, Patchwork<'t>)>;
+pub(super) type PatchworkMembers<'k, 't> = Vec<(&'k str, Patchwork<'t>)>;
 
 pub(super) struct Reconciler<'a> {
     pub release: GeneratorRelease,
@@ -61,7 +61,7 @@ impl<'a> Reconciler<'a> {
             return Patchwork::Kept(node);
         }
         let at = |keyword: Keyword| committed.and_then(|node| node.get(keyword.as_str()));
-        let mut members = Members::new();
+        let mut members = PatchworkMembers::new();
         for setting in &flat.settings {
             let member = self.setting(setting, &flat, committed);
             members.extend(member.map(|member| (setting.keyword.as_str(), member)));
@@ -142,7 +142,7 @@ impl<'a> Reconciler<'a> {
 
     fn setting<'t>(
         &mut self,
-        setting: &Setting,
+        setting: &KeywordSetting,
         flat: &Props,
         schema: Option<Node<'t>>,
     ) -> Option<Patchwork<'t>> {
@@ -216,7 +216,7 @@ impl<'a> Reconciler<'a> {
                 self.settings.generate_embedded_object_meta.unwrap_or(committed.is_some());
             return is_generated.then(|| Patchwork::value(&embedded_object_meta(), committed));
         }
-        let mut members = Members::new();
+        let mut members = PatchworkMembers::new();
         for property in &flat.properties {
             let node = committed.and_then(|node| node.get(&property.name));
             if !property.is_exported

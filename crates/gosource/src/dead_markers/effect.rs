@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::crd::is_kind;
 use crate::generator::{Generator, Props};
-use crate::markers::{self, CrdPart, Marker, MarkerTarget, Meaning};
+use crate::markers::{self, CrdPart, Marker, MarkerMeaning, MarkerTarget};
 use crate::package::TypeRef;
 use crate::release::GeneratorRelease;
 use crate::syntax::{FieldDecl, Site};
@@ -57,7 +57,7 @@ impl Generator<'_> {
         match (read(bearer.target()), read(MarkerTarget::Field)) {
             (Some(marker), _) => self.effect_on(bearer, marker),
             // Whether a field must be there says nothing about the others of its type.
-            (None, Some(marker)) if !matches!(marker.meaning(), Meaning::Presence(_)) => {
+            (None, Some(marker)) if !matches!(marker.meaning(), MarkerMeaning::Presence(_)) => {
                 self.effect_on_fields(bearer.declared, &marker)
             }
             _ => Effect::Nothing,
@@ -88,7 +88,7 @@ impl Generator<'_> {
 
     fn effect_on(&mut self, bearer: Bearer<'_>, marker: Marker) -> Effect {
         let mut markers = bearer.markers(self.release);
-        if let Meaning::Crd(part) = marker.meaning() {
+        if let MarkerMeaning::Crd(part) = marker.meaning() {
             let is_said = markers
                 .iter()
                 .any(|own| own.meaning() == marker.meaning() && own.value == marker.value);

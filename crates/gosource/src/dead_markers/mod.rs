@@ -13,7 +13,7 @@ pub use repair::MarkerRepair;
 use crate::crd::is_kind;
 use crate::generator::{Generator, GeneratorFailure, GeneratorObstacle};
 use crate::markers::{
-    self, CrdPart, Marker, MarkerDefinition, MarkerTarget, Meaning, parse_marker, registry,
+    self, CrdPart, Marker, MarkerDefinition, MarkerMeaning, MarkerTarget, parse_marker, registry,
 };
 use crate::package::{Package, TypeRef};
 use crate::release::GeneratorRelease;
@@ -145,7 +145,7 @@ impl<'a> MarkerScan<'a, '_> {
         if let Some(working) =
             targets.clone().find_map(|target| registry::lookup(name, target, release))
         {
-            if let (Meaning::Crd(_), Some(bearer)) = (working.meaning, bearer) {
+            if let (MarkerMeaning::Crd(_), Some(bearer)) = (working.meaning, bearer) {
                 self.on_type(site, working, bearer);
             }
             return;
@@ -158,7 +158,7 @@ impl<'a> MarkerScan<'a, '_> {
         let later =
             targets.find_map(|target| registry::lookup(name, target, GeneratorRelease::NEXT));
         let cause = match (bearer, later) {
-            _ if known.meaning == Meaning::Foreign || name.starts_with("k8s:") => return,
+            _ if known.meaning == MarkerMeaning::Foreign || name.starts_with("k8s:") => return,
             (Some(_), _) if is_shared => return,
             (_, Some(later)) => DeadCause::TooNew(later.since),
             (Some(bearer), None) => {
@@ -208,11 +208,13 @@ impl<'a> MarkerScan<'a, '_> {
             registry::lookup(&repair.text[1..], bearer.target(), self.generator.release)
         };
         // What a marker of another generator would do is not known here.
-        repair.is_sure &= known.meaning != Meaning::Foreign
+        repair.is_sure &= known.meaning != MarkerMeaning::Foreign
             && bearer.and_then(works_there).is_some()
             && effect != Some(Effect::Failure);
         // The server refuses a CRD with `uniqueItems: true`.
-        if known.meaning == Meaning::Sets(Keyword::UniqueItems) && repair.text.ends_with("=true") {
+        if known.meaning == MarkerMeaning::Sets(Keyword::UniqueItems)
+            && repair.text.ends_with("=true")
+        {
             repair = MarkerRepair { text: "+listType=set".into(), is_sure: false };
         }
         self.add(site, meant_for, DeadCause::Unknown, Some(repair), effect);
@@ -223,7 +225,7 @@ impl<'a> MarkerScan<'a, '_> {
         let text = format!("+{}", site.text());
         let found = parse_marker(&text, bearer.target(), self.generator.release);
         if found.is_some_and(|(definition, value)| {
-            value.is_ok() && definition.meaning != Meaning::Foreign
+            value.is_ok() && definition.meaning != MarkerMeaning::Foreign
         }) {
             let effect = self.generator.effect(bearer, &text, &site);
             self.add(
@@ -314,9 +316,9 @@ impl<'a> MarkerScan<'a, '_> {
 /// Both have one name. Each `+kubebuilder:resource` sets the scope, short names and categories anew.
 fn undoes(later: &Marker, earlier: &Marker) -> bool {
     match earlier.meaning() {
-        Meaning::Sets(Keyword::Validations | Keyword::ListMapKeys) => false,
-        Meaning::Sets(_) | Meaning::JsonDefault => later.value != earlier.value,
-        Meaning::Crd(CrdPart::Resource) => {
+        MarkerMeaning::Sets(Keyword::Validations | Keyword::ListMapKeys) => false,
+        MarkerMeaning::Sets(_) | MarkerMeaning::JsonDefault => later.value != earlier.value,
+        MarkerMeaning::Crd(CrdPart::Resource) => {
             ["scope", "shortName", "categories"].iter().any(|&name| {
                 earlier
                     .value

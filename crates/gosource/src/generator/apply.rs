@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crdvet_schema::{Keyword, ListType};
 use serde_json::{Value, json};
 
-use super::props::{Props, Setting};
+use super::props::{KeywordSetting, Props};
 use super::{Generator, GeneratorObstacle, Misuse, site_in_project};
-use crate::markers::{Marker, Meaning, OneOfCount};
+use crate::markers::{Marker, MarkerMeaning, OneOfCount};
 use crate::package::TypeRef;
 use crate::release::{GeneratorRelease, release};
 
@@ -37,31 +37,31 @@ impl Generator<'_> {
     fn apply(&self, props: &mut Props, marker: &Marker, scope: &TypeRef) -> Result<(), Misuse> {
         let written = &marker.value;
         let (keyword, value) = match marker.meaning() {
-            Meaning::Sets(keyword) => {
+            MarkerMeaning::Sets(keyword) => {
                 self.check_type(props, keyword)?;
                 (keyword, value_for(keyword, written, props)?)
             }
-            Meaning::StructType if matches!(props.text(Keyword::Type), "" | "object") => {
+            MarkerMeaning::StructType if matches!(props.text(Keyword::Type), "" | "object") => {
                 (Keyword::MapType, value_for(Keyword::MapType, written, props)?)
             }
-            Meaning::StructType => {
+            MarkerMeaning::StructType => {
                 return Err(Misuse::WrongType {
                     wanted: "an object",
                     found: props.text(Keyword::Type).into(),
                 });
             }
-            Meaning::JsonDefault if !written.is_null() => (Keyword::Default, written.clone()),
-            Meaning::Immutable => (
+            MarkerMeaning::JsonDefault if !written.is_null() => (Keyword::Default, written.clone()),
+            MarkerMeaning::Immutable => (
                 Keyword::Validations,
                 json!({"rule": "self == oldSelf", "message": "field is immutable"}),
             ),
-            Meaning::OneOf(_) if written.to_string().contains('.') => {
+            MarkerMeaning::OneOf(_) if written.to_string().contains('.') => {
                 return Err(Misuse::WrongValue("the struct's own fields, and no nested ones"));
             }
-            Meaning::OneOf(count) if written != &json!([]) => {
+            MarkerMeaning::OneOf(count) if written != &json!([]) => {
                 (Keyword::Validations, self.one_of_rule(count, written))
             }
-            Meaning::EnumOfConstants => {
+            MarkerMeaning::EnumOfConstants => {
                 let values = constant_values(marker, scope)?;
                 props.set(Keyword::Type, "string".into(), None);
                 (Keyword::Enum, values)
@@ -70,7 +70,9 @@ impl Generator<'_> {
         };
         let marker = site_in_project(scope, || marker.site.clone());
         match keyword {
-            Keyword::Validations => props.rules.push(Arc::new(Setting { keyword, value, marker })),
+            Keyword::Validations => {
+                props.rules.push(Arc::new(KeywordSetting { keyword, value, marker }))
+            }
             _ => props.set(keyword, value, marker),
         }
         Ok(())
@@ -132,11 +134,11 @@ impl Generator<'_> {
 }
 
 /// Lower ones are applied first.
-fn priority(meaning: Meaning) -> u8 {
+fn priority(meaning: MarkerMeaning) -> u8 {
     match meaning {
-        Meaning::Sets(Keyword::Type | Keyword::IntOrString | Keyword::ListType)
-        | Meaning::JsonDefault => 9,
-        Meaning::OneOf(count) => 11 + count as u8,
+        MarkerMeaning::Sets(Keyword::Type | Keyword::IntOrString | Keyword::ListType)
+        | MarkerMeaning::JsonDefault => 9,
+        MarkerMeaning::OneOf(count) => 11 + count as u8,
         _ => 10,
     }
 }

@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 
 pub(crate) use known::embedded_object_meta;
 pub use props::Gap;
-pub(crate) use props::{Property, Props, Setting};
+pub(crate) use props::{KeywordSetting, Property, Props};
 
 use crate::markers::MarkerError;
 use crate::package::{Owner, TypeRef};

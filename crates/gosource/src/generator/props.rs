@@ -17,8 +17,8 @@ pub(crate) struct Props {
     /// The type that it names.
     pub reference: Option<Arc<Props>>,
     pub all_of: Vec<Arc<Props>>,
-    pub settings: Vec<Arc<Setting>>,
-    pub rules: Vec<Arc<Setting>>,
+    pub settings: Vec<Arc<KeywordSetting>>,
+    pub rules: Vec<Arc<KeywordSetting>>,
     pub properties: Vec<Arc<Property>>,
     pub items: Option<Arc<Props>>,
     /// `additionalProperties`.
@@ -36,7 +36,7 @@ pub(crate) struct Props {
 }
 
 #[derive(Debug)]
-pub(crate) struct Setting {
+pub(crate) struct KeywordSetting {
     pub keyword: Keyword,
     /// A description that is null exists, but its words are not at hand.
     pub value: Value,
@@ -82,7 +82,7 @@ impl Props {
         self
     }
 
-    pub fn setting(&self, keyword: Keyword) -> Option<&Arc<Setting>> {
+    pub fn setting(&self, keyword: Keyword) -> Option<&Arc<KeywordSetting>> {
         self.settings.iter().find(|setting| setting.keyword == keyword)
     }
 
@@ -95,11 +95,11 @@ impl Props {
         self.take(keyword);
         let is_empty = value == false || value == "" || value.as_array().is_some_and(Vec::is_empty);
         if !is_empty || matches!(keyword, Keyword::Default | Keyword::Example) {
-            self.settings.push(Arc::new(Setting { keyword, value, marker }));
+            self.settings.push(Arc::new(KeywordSetting { keyword, value, marker }));
         }
     }
 
-    fn take(&mut self, keyword: Keyword) -> Option<Arc<Setting>> {
+    fn take(&mut self, keyword: Keyword) -> Option<Arc<KeywordSetting>> {
         let index = self.settings.iter().position(|setting| setting.keyword == keyword)?;
         Some(self.settings.remove(index))
     }

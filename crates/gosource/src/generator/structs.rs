@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crdvet_schema::Keyword;
 use serde_json::json;
 
-use super::types::Usage;
-use super::{Generator, GeneratorObstacle, Property, Props, Setting, site_in_project};
-use crate::markers::{self, FieldPresence, Marker, MarkerTarget, Meaning};
+use super::types::TypeUsage;
+use super::{Generator, GeneratorObstacle, KeywordSetting, Property, Props, site_in_project};
+use crate::markers::{self, FieldPresence, Marker, MarkerMeaning, MarkerTarget};
 use crate::package::TypeRef;
 use crate::release::{GeneratorRelease, release};
 use crate::syntax::{FieldDecl, JsonTag};
@@ -20,7 +20,7 @@ impl Generator<'_> {
         own_markers: &[Marker],
     ) -> Props {
         let choices =
-            own_markers.iter().filter(|marker| matches!(marker.meaning(), Meaning::OneOf(_)));
+            own_markers.iter().filter(|marker| matches!(marker.meaning(), MarkerMeaning::OneOf(_)));
         let choices: Vec<_> =
             choices.filter_map(|marker| marker.value.as_array()).flatten().collect();
         let mut props = Props::of_type("object");
@@ -49,10 +49,11 @@ impl Generator<'_> {
             if property.is_required && choices.iter().any(|&name| *name == tag.name) {
                 self.object(scope, scope.field_site(field), GeneratorObstacle::RequiredChoice);
             }
-            let immutable = markers.iter().find(|marker| marker.meaning() == Meaning::Immutable);
+            let immutable =
+                markers.iter().find(|marker| marker.meaning() == MarkerMeaning::Immutable);
             if let Some(marker) = immutable.filter(|_| !property.is_required) {
                 let name = &tag.name;
-                props.rules.push(Arc::new(Setting {
+                props.rules.push(Arc::new(KeywordSetting {
                     keyword: Keyword::Validations,
                     value: json!({
                         "rule": format!("!has(oldSelf.{name}) || has(self.{name})"),
@@ -82,10 +83,12 @@ impl Generator<'_> {
         markers: &[Marker],
     ) -> Property {
         let site = scope.field_site(field);
-        let mut schema = match markers.iter().any(|marker| marker.meaning() == Meaning::Schemaless)
+        let mut schema = match markers
+            .iter()
+            .any(|marker| marker.meaning() == MarkerMeaning::Schemaless)
         {
             true => Props::default(),
-            false => self.expression_schema(&field.definition, &Usage { scope, site: &site }),
+            false => self.expression_schema(&field.definition, &TypeUsage { scope, site: &site }),
         };
         self.describe(&mut schema, scope, field.span.start, &site);
         self.apply_markers(&mut schema, markers, scope);
@@ -101,7 +104,7 @@ impl Generator<'_> {
     fn is_required(&mut self, scope: &TypeRef, tag: &JsonTag, markers: &[Marker]) -> bool {
         let said = || {
             markers.iter().filter_map(|marker| match marker.meaning() {
-                Meaning::Presence(presence) => Some(presence),
+                MarkerMeaning::Presence(presence) => Some(presence),
                 _ => None,
             })
         };
@@ -129,7 +132,7 @@ impl Generator<'_> {
         }
         let markers = markers::package_markers(&scope.package, self.release);
         let found = markers.iter().any(|marker| {
-            marker.meaning() == Meaning::Presence(FieldPresence::KubebuilderOptional)
+            marker.meaning() == MarkerMeaning::Presence(FieldPresence::KubebuilderOptional)
         });
         self.optional_by_default.insert(scope.package.folder.clone(), found);
         found

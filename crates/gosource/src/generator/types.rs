@@ -18,7 +18,7 @@ const MAX_HEIGHT: usize = 120;
 const MAX_BREADTH: usize = 1000;
 
 /// Where a type expression is written.
-pub(super) struct Usage<'a> {
+pub(super) struct TypeUsage<'a> {
     pub scope: &'a TypeRef,
     pub site: &'a Site,
 }
@@ -80,9 +80,8 @@ impl Generator<'_> {
         let declaration = declared.declaration();
         let mut props = match &declaration.definition {
             TypeExpr::Struct(fields) => self.struct_schema(declared, fields, markers),
-            other => {
-                self.expression_schema(other, &Usage { scope: declared, site: &declared.site() })
-            }
+            other => self
+                .expression_schema(other, &TypeUsage { scope: declared, site: &declared.site() }),
         };
         self.describe(&mut props, declared, declaration.start, &declared.site());
         // Before 0.20, a pointer and what it points to each took the markers.
@@ -117,7 +116,11 @@ impl Generator<'_> {
     }
 
     /// `typeToSchema`, less descriptions and markers.
-    pub(super) fn expression_schema(&mut self, expression: &TypeExpr, usage: &Usage<'_>) -> Props {
+    pub(super) fn expression_schema(
+        &mut self,
+        expression: &TypeExpr,
+        usage: &TypeUsage<'_>,
+    ) -> Props {
         if self.depth > MAX_HEIGHT {
             return Props::gap(Gap::TooLarge);
         }
@@ -179,7 +182,7 @@ impl Generator<'_> {
     }
 
     /// `localNamedToSchema` and `namedToSchema`. `None` for what they refuse.
-    fn named_schema(&mut self, name: &TypeName, usage: &Usage<'_>) -> Option<Props> {
+    fn named_schema(&mut self, name: &TypeName, usage: &TypeUsage<'_>) -> Option<Props> {
         if name.qualifier.is_none() && usage.scope.declaration().parameters.contains(&name.name) {
             return None;
         }

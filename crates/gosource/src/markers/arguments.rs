@@ -10,10 +10,14 @@ use crate::syntax::unquote;
 
 const MAX_DEPTH: usize = 32;
 
-type Parsed<T = Value> = Result<T, MarkerError>;
+type ArgumentResult<T = Value> = Result<T, MarkerError>;
 
 /// `Definition.Parse`. Named arguments come back as an object.
-pub(super) fn parse(signature: Signature, marker: &str, release: GeneratorRelease) -> Parsed {
+pub(super) fn parse(
+    signature: Signature,
+    marker: &str,
+    release: GeneratorRelease,
+) -> ArgumentResult {
     let (head, rest) = marker.split_once('=').unwrap_or((marker, ""));
     // In `a:b:c=1`, `c` is the name of the first argument, if the marker has such.
     let text = match (signature, head.rfind(':')) {
@@ -55,7 +59,7 @@ struct ArgumentParser<'t> {
 }
 
 impl ArgumentParser<'_> {
-    fn named(&mut self, arguments: &[Argument], release: GeneratorRelease) -> Parsed {
+    fn named(&mut self, arguments: &[Argument], release: GeneratorRelease) -> ArgumentResult {
         let mut values = Map::new();
         let mut goes_on = self.scanner.peek().is_some();
         while goes_on {
@@ -77,7 +81,7 @@ impl ArgumentParser<'_> {
         }
     }
 
-    fn typed(&mut self, wanted: ValueType) -> Parsed {
+    fn typed(&mut self, wanted: ValueType) -> ArgumentResult {
         match wanted {
             ValueType::Integer | ValueType::Number => self.number(wanted),
             ValueType::Text => self.string(false).map(Value::from),
@@ -98,7 +102,7 @@ impl ArgumentParser<'_> {
         }
     }
 
-    fn guessed(&mut self, guess: &Guess) -> Parsed {
+    fn guessed(&mut self, guess: &Guess) -> ArgumentResult {
         self.depth += 1;
         let value = match guess {
             Guess::Scalar(scalar) => self.typed(*scalar),
@@ -109,7 +113,7 @@ impl ArgumentParser<'_> {
         value
     }
 
-    fn number(&mut self, wanted: ValueType) -> Parsed {
+    fn number(&mut self, wanted: ValueType) -> ArgumentResult {
         let is_negative = self.scanner.peek() == Some('-') && self.scanner.scan().is_ok();
         let lexeme = self.scanner.scan()?;
         let text = format!("{}{}", if is_negative { "-" } else { "" }, self.scanner.token());
@@ -124,7 +128,7 @@ impl ArgumentParser<'_> {
         value.ok_or(MarkerError::Number(text))
     }
 
-    fn string(&mut self, is_key: bool) -> Parsed<String> {
+    fn string(&mut self, is_key: bool) -> ArgumentResult<String> {
         if self.scanner.scan_without_numbers()? == Lexeme::Quoted {
             return unquote(self.scanner.token()).ok_or(MarkerError::Escape);
         }
@@ -137,7 +141,7 @@ impl ArgumentParser<'_> {
     }
 
     /// `{a, b}`, or `a;b`.
-    fn list(&mut self, item: &dyn Fn(&mut Self) -> Parsed) -> Parsed {
+    fn list(&mut self, item: &dyn Fn(&mut Self) -> ArgumentResult) -> ArgumentResult {
         let mut items = Vec::new();
         if self.scanner.peek_past_spaces() == Some('{') {
             self.braced(|parser| item(parser).map(|value| items.push(value)))?;
@@ -152,7 +156,7 @@ impl ArgumentParser<'_> {
         Ok(items.into())
     }
 
-    fn map(&mut self) -> Parsed {
+    fn map(&mut self) -> ArgumentResult {
         let mut entries = Map::new();
         self.braced(|parser| {
             let key = parser.string(true)?;
@@ -163,7 +167,10 @@ impl ArgumentParser<'_> {
         Ok(entries.into())
     }
 
-    fn braced(&mut self, mut member: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    fn braced(
+        &mut self,
+        mut member: impl FnMut(&mut Self) -> ArgumentResult<()>,
+    ) -> ArgumentResult<()> {
         self.scanner.expect(Lexeme::Char('{'), "open curly brace")?;
         while !matches!(self.scanner.peek_past_spaces(), None | Some('}')) {
             member(self)?;
@@ -175,7 +182,7 @@ impl ArgumentParser<'_> {
     }
 
     /// Looks ahead, on a copy.
-    fn guess(mut self) -> Parsed<Guess> {
+    fn guess(mut self) -> ArgumentResult<Guess> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err(MarkerError::TooDeep);
@@ -201,7 +208,7 @@ impl ArgumentParser<'_> {
         }))
     }
 
-    fn guess_braced(mut self) -> Parsed<Guess> {
+    fn guess_braced(mut self) -> ArgumentResult<Guess> {
         self.scanner.scan()?;
         let is_empty = self.scanner.peek_past_spaces() == Some('}');
         let first = self.guess()?;
@@ -214,7 +221,7 @@ impl ArgumentParser<'_> {
         Ok(Guess::List(first.into()))
     }
 
-    fn semicolon_follows(mut self) -> Parsed<bool> {
+    fn semicolon_follows(mut self) -> ArgumentResult<bool> {
         loop {
             match self.scanner.scan() {
                 Ok(Lexeme::Char(';')) => return Ok(true),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub(crate) use registry::{CrdPart, FieldPresence, Meaning, OneOfCount};
+pub(crate) use registry::{CrdPart, FieldPresence, MarkerMeaning, OneOfCount};
 pub use registry::{MarkerDefinition, MarkerTarget};
 
 use crate::package::Package;
@@ -79,7 +79,7 @@ impl Marker {
         Some(Self { definition, value: value.ok()?, site })
     }
 
-    pub(crate) fn meaning(&self) -> Meaning {
+    pub(crate) fn meaning(&self) -> MarkerMeaning {
         self.definition.meaning
     }
 }

@@ -12,7 +12,7 @@ pub struct MarkerDefinition {
     pub name: String,
     pub target: MarkerTarget,
     pub since: GeneratorRelease,
-    pub(crate) meaning: Meaning,
+    pub(crate) meaning: MarkerMeaning,
     /// It is the `items:` form, which applies to the items of a list.
     pub(crate) is_for_items: bool,
     pub(crate) signature: Signature,
@@ -26,7 +26,7 @@ pub enum MarkerTarget {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Meaning {
+pub(crate) enum MarkerMeaning {
     Sets(Keyword),
     StructType,
     /// `+default`, whose value is JSON.
@@ -180,8 +180,8 @@ const FIELD_OR_PACKAGE: &[MarkerTarget] = &[MarkerTarget::Field, MarkerTarget::P
 const TYPE_OR_PACKAGE: &[MarkerTarget] = &[MarkerTarget::Type, MarkerTarget::Package];
 
 #[rustfmt::skip]
-const OTHERS: &[(&str, &[MarkerTarget], GeneratorRelease, Meaning, Signature)] = {
-    use {Meaning::*, Signature::*, ValueType::*, self::FieldPresence::*};
+const OTHERS: &[(&str, &[MarkerTarget], GeneratorRelease, MarkerMeaning, Signature)] = {
+    use {MarkerMeaning::*, Signature::*, ValueType::*, self::FieldPresence::*};
     &[
         ("kubebuilder:validation:Required", FIELD_OR_PACKAGE, ALWAYS, Presence(KubebuilderRequired), Flag),
         ("kubebuilder:validation:Optional", FIELD_OR_PACKAGE, ALWAYS, Presence(KubebuilderOptional), Flag),
@@ -251,7 +251,14 @@ static REGISTRY: LazyLock<HashMap<String, Vec<MarkerDefinition>>> = LazyLock::ne
     for &(name, keyword, signature) in VALIDATIONS {
         for (prefix, since) in [("", ALWAYS), ("items:", release(15, 0))] {
             let name = format!("kubebuilder:validation:{prefix}{name}");
-            add(name, FIELD_OR_TYPE, since, Meaning::Sets(keyword), signature, !prefix.is_empty());
+            add(
+                name,
+                FIELD_OR_TYPE,
+                since,
+                MarkerMeaning::Sets(keyword),
+                signature,
+                !prefix.is_empty(),
+            );
         }
     }
     for &(name, targets, since, meaning, signature) in OTHERS {

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::{Generated, GoName, Model};
 
 #[derive(Clone, Debug)]
-pub(super) struct Property {
+pub(super) struct ModelProperty {
     pub name: String,
     pub shape: ModelShape,
     pub is_required: bool,
@@ -92,7 +92,7 @@ impl<'t> Committed<'t> {
     }
 
     /// Each with its key. `None` if there is no such model, or Go code computes it.
-    pub fn properties(&self, name: &GoName) -> Option<Vec<(Property, Node<'t>)>> {
+    pub fn properties(&self, name: &GoName) -> Option<Vec<(ModelProperty, Node<'t>)>> {
         let schema = self.tree.node(self.models.get(name)?.node).value()?;
         let required: Vec<_> = schema
             .get("required")
@@ -103,7 +103,7 @@ impl<'t> Committed<'t> {
         let entries = schema.get("properties").into_iter().flat_map(Node::entries);
         let properties = entries.map(|entry| {
             let (shape, is_required) = (self.shape(entry.value), required.contains(&entry.name));
-            (Property { name: entry.name.to_owned(), shape, is_required }, entry.key)
+            (ModelProperty { name: entry.name.to_owned(), shape, is_required }, entry.key)
         });
         schema.get(UNREADABLE).is_none().then(|| properties.collect())
     }

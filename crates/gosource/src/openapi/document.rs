@@ -44,10 +44,10 @@ struct Converter<'c, 's> {
     work: usize,
 }
 
-type Outcome = Result<(), Fault>;
+type Transcribed = Result<(), Fault>;
 
 impl<'c> Converter<'c, '_> {
-    fn model(&mut self, key: Tokens<'c>, value: Tokens<'c>) -> Outcome {
+    fn model(&mut self, key: Tokens<'c>, value: Tokens<'c>) -> Transcribed {
         let name = self.model_name(key);
         let node = self.nodes.key(&self.generated.naming.era.published_name(&name), key.span());
         let definition = self.definition(value);
@@ -130,7 +130,7 @@ impl<'c> Converter<'c, '_> {
         reference
     }
 
-    fn schema(&mut self, literal: Tokens<'c>) -> Outcome {
+    fn schema(&mut self, literal: Tokens<'c>) -> Transcribed {
         if literal.ending_in("}").is_none() {
             return self.unreadable(literal);
         }
@@ -148,7 +148,7 @@ impl<'c> Converter<'c, '_> {
         })
     }
 
-    fn keyword(&mut self, name: Tokens<'c>, value: Tokens<'c>) -> Outcome {
+    fn keyword(&mut self, name: Tokens<'c>, value: Tokens<'c>) -> Transcribed {
         let keyword = name.text();
         // What Go leaves out of the document as empty.
         if keyword != "Default" && matches!(value.text(), "\"\"" | "nil" | "false") {
@@ -211,7 +211,7 @@ impl<'c> Converter<'c, '_> {
         self.text(text, value);
     }
 
-    fn value(&mut self, expression: Tokens<'c>) -> Outcome {
+    fn value(&mut self, expression: Tokens<'c>) -> Transcribed {
         let mut literal = expression;
         // `ptr.To[int64](1)` and conversions such as `float64(1)`.
         while let Some((callee, inside)) = literal.ending_in(")")
@@ -240,7 +240,7 @@ impl<'c> Converter<'c, '_> {
     }
 
     /// Keeps the expression, so that a comparison still sees it change.
-    fn unreadable(&mut self, expression: Tokens<'c>) -> Outcome {
+    fn unreadable(&mut self, expression: Tokens<'c>) -> Transcribed {
         self.map(expression, |this| {
             this.mark_unreadable(expression);
             this.key("x-crdvet-go", expression);
@@ -259,19 +259,31 @@ impl<'c> Converter<'c, '_> {
         self.nodes.boolean(true, place.span());
     }
 
-    fn entries(&mut self, map: Tokens<'c>, add: fn(&mut Self, Tokens<'c>) -> Outcome) -> Outcome {
+    fn entries(
+        &mut self,
+        map: Tokens<'c>,
+        add: fn(&mut Self, Tokens<'c>) -> Transcribed,
+    ) -> Transcribed {
         map.fields().try_for_each(|(key, value)| {
             self.key(key.string().as_deref().unwrap_or(key.text()), key);
             add(self, value)
         })
     }
 
-    fn list(&mut self, list: Tokens<'c>, add: fn(&mut Self, Tokens<'c>) -> Outcome) -> Outcome {
+    fn list(
+        &mut self,
+        list: Tokens<'c>,
+        add: fn(&mut Self, Tokens<'c>) -> Transcribed,
+    ) -> Transcribed {
         let mut items = list.ending_in("}").into_iter().flat_map(|(_, inside)| inside.elements());
         self.collection(Kind::List, list.span(), |this| items.try_for_each(|item| add(this, item)))
     }
 
-    fn map(&mut self, place: Tokens<'_>, fill: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    fn map(
+        &mut self,
+        place: Tokens<'_>,
+        fill: impl FnOnce(&mut Self) -> Transcribed,
+    ) -> Transcribed {
         self.collection(Kind::Map, place.span(), fill)
     }
 
@@ -279,8 +291,8 @@ impl<'c> Converter<'c, '_> {
         &mut self,
         kind: Kind,
         span: Range<usize>,
-        fill: impl FnOnce(&mut Self) -> Outcome,
-    ) -> Outcome {
+        fill: impl FnOnce(&mut Self) -> Transcribed,
+    ) -> Transcribed {
         self.nodes.open(kind, span.start)?;
         fill(self)?;
         self.nodes.close(span.end);

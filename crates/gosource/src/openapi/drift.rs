@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crdvet_document::{Node, Tree};
 
-use super::committed::{Committed, ModelShape, Property};
+use super::committed::{Committed, ModelProperty, ModelShape};
 use super::expected::{
-    Expectation, GeneratorAge, Members, all_tags, describes_itself, may_select_types,
+    Expectation, ExpectedMembers, GeneratorAge, all_tags, describes_itself, may_select_types,
     selected_types, struct_body,
 };
 use super::naming::commit_time;
@@ -123,8 +123,8 @@ pub fn compare<'t>(program: &Program<'_>, path: &str, tree: &'t Tree) -> ModelDr
 /// Also counts the fields whose type could not be compared.
 fn differences<'t>(
     model: &'t Model,
-    committed: &[(Property, Node<'t>)],
-    members: Members,
+    committed: &[(ModelProperty, Node<'t>)],
+    members: ExpectedMembers,
 ) -> (Vec<Staleness<'t>>, usize) {
     let mut unmatched: BTreeMap<_, _> =
         committed.iter().map(|(own, key)| (own.name.as_str(), (own, *key))).collect();

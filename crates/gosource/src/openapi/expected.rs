@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::GoName;
-use super::committed::{Committed, ModelShape, Property};
+use super::committed::{Committed, ModelProperty, ModelShape};
 use crate::files::name_of;
 use crate::package::{Owner, Package, TypeRef};
 use crate::program::{Basic, MAX_INDIRECTIONS, Program, Resolved};
@@ -24,9 +24,9 @@ pub(super) enum GeneratorAge {
 }
 
 #[derive(Default)]
-pub(super) struct Members {
+pub(super) struct ExpectedMembers {
     /// Each with its field, or with the one that inlines it from another module.
-    pub properties: Vec<(Property, Site)>,
+    pub properties: Vec<(ModelProperty, Site)>,
     /// An inlined struct is not at hand, so there may be more.
     pub is_open: bool,
 }
@@ -82,8 +82,9 @@ pub(super) fn describes_itself(declared: &TypeRef) -> bool {
 }
 
 impl Expectation<'_> {
-    pub fn members(&self, body: &TypeRef) -> Members {
-        let (mut members, mut bodies, mut next) = (Members::default(), vec![body.clone()], 0);
+    pub fn members(&self, body: &TypeRef) -> ExpectedMembers {
+        let (mut members, mut bodies, mut next) =
+            (ExpectedMembers::default(), vec![body.clone()], 0);
         while let Some(scope) = bodies.get(next).cloned() {
             next += 1;
             for field in scope.declaration().fields() {
@@ -130,7 +131,7 @@ impl Expectation<'_> {
     }
 
     /// A field with no tag gets its Go name, even an embedded or unexported one.
-    fn property(&self, scope: &TypeRef, field: &FieldDecl, tags: &[&str]) -> Option<Property> {
+    fn property(&self, scope: &TypeRef, field: &FieldDecl, tags: &[&str]) -> Option<ModelProperty> {
         let tag = field.json.as_ref().filter(|tag| !tag.text.is_empty());
         let name = tag.map_or(field.go_name(), |tag| &tag.name);
         if matches!(name, "" | "-") {
@@ -143,7 +144,7 @@ impl Expectation<'_> {
             Some("string") => ModelShape::simple("string", ""),
             _ => self.shape(scope, &field.definition, 0),
         };
-        Some(Property { name: name.to_owned(), shape, is_required })
+        Some(ModelProperty { name: name.to_owned(), shape, is_required })
     }
 
     fn shape(&self, scope: &TypeRef, written: &TypeExpr, depth: usize) -> ModelShape {

@@ -8,16 +8,16 @@ use crdvet_document::{Fault, limits};
 use crate::syntax::{literal_end, unquote};
 
 #[derive(Clone, Copy)]
-pub(super) struct Token {
+pub(super) struct GoToken {
     start: u32,
     end: u32,
     /// For a bracket, how many tokens away its partner is.
     reach: u32,
 }
 
-pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, Fault> {
+pub(super) fn tokenize(text: &str) -> Result<Vec<GoToken>, Fault> {
     let bytes = text.as_bytes();
-    let (mut tokens, mut open, mut at) = (Vec::<Token>::new(), Vec::new(), 0);
+    let (mut tokens, mut open, mut at) = (Vec::<GoToken>::new(), Vec::new(), 0);
     while let Some(&byte) = bytes.get(at) {
         let (start, mut reach) = (at, 0);
         let unclosed = |what| Fault::syntax(start, format!("{what} not terminated"));
@@ -54,7 +54,7 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, Fault> {
         if tokens.len() > limits::NODES {
             return Err(Fault::too_many_nodes(start));
         }
-        tokens.push(Token { start: start as u32, end: at as u32, reach });
+        tokens.push(GoToken { start: start as u32, end: at as u32, reach });
     }
     match open.last() {
         None => Ok(tokens),
@@ -77,11 +77,11 @@ fn is_word(byte: u8) -> bool {
 #[derive(Clone, Copy)]
 pub(super) struct Tokens<'s> {
     source: &'s str,
-    tokens: &'s [Token],
+    tokens: &'s [GoToken],
 }
 
 impl<'s> Tokens<'s> {
-    pub fn new(source: &'s str, tokens: &'s [Token]) -> Self {
+    pub fn new(source: &'s str, tokens: &'s [GoToken]) -> Self {
         Self { source, tokens }
     }
 

@@ -44,7 +44,7 @@ impl Outline {
 pub(super) fn outline(text: &str) -> Result<Outline, SyntaxFault> {
     // The parser numbers its first line unlike the others, so nothing stands on it.
     let outline = Outline { skeleton: "\n".into(), ..Outline::default() };
-    let mut pass = Pass { text, at: 0, outline, previous: None };
+    let mut pass = Outliner { text, at: 0, outline, previous: None };
     pass.gap(true)?;
     pass.outline.clause = pass.at;
     while pass.at < text.len() {
@@ -59,7 +59,7 @@ pub(super) fn outline(text: &str) -> Result<Outline, SyntaxFault> {
     Ok(pass.outline)
 }
 
-struct Pass<'t> {
+struct Outliner<'t> {
     text: &'t str,
     at: usize,
     outline: Outline,
@@ -67,7 +67,7 @@ struct Pass<'t> {
     previous: Option<u8>,
 }
 
-impl<'t> Pass<'t> {
+impl<'t> Outliner<'t> {
     fn word(&self) -> &'t str {
         let rest = &self.text[self.at..];
         &rest[..rest.bytes().take_while(|&byte| is_word(byte)).count()]
