@@ -19,7 +19,7 @@ pub use admission::{
 };
 pub use apply::{Apply, ApplyFault, merge_patch};
 pub use cause::{Cause, Reason};
-pub use compiled::{Additional, Bound, Compiled, CompiledRule, Constraint, Limits, Spec, SpecId};
+pub use compiled::{Bound, Compiled, CompiledRule, Constraint, Limits, Spec, SpecId};
 pub use object::{
     FieldValidation, Refusal, Request, Resource, ServerStep, UnknownField, Verdict, Violation,
     Warning, WarningKind,

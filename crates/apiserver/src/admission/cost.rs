@@ -58,27 +58,13 @@ impl<'a> Costed<'a> {
     pub fn bounds_within(&self, limit: u64) -> Vec<SizeBound<'a>> {
         let consulted = RefCell::default();
         Estimation { costed: self, assumed: &[], consulted: Some(&consulted) }.cost();
-        let cost_with = |fields: &[SizeBound<'a>], fits| {
-            let assumed: Vec<_> = fields.iter().map(|field| SizeBound { fits, ..*field }).collect();
-            (Estimation { costed: self, assumed: &assumed, consulted: None }.cost(), assumed)
-        };
-        let largest = |fields: &[SizeBound<'a>]| {
-            let (mut fitting, mut too_large) =
-                (0, fields.first()?.written.unwrap_or(REQUEST_BYTES));
-            while too_large > fitting + 1 {
-                let middle = fitting + (too_large - fitting) / 2;
-                *if cost_with(fields, middle).0 <= limit { &mut fitting } else { &mut too_large } =
-                    middle;
-            }
-            (fitting > 0).then(|| cost_with(fields, fitting).1)
-        };
         let (mut unbounded, bounded): (Vec<_>, Vec<SizeBound<'a>>) =
             consulted.into_inner().into_iter().partition(|field| field.written.is_none());
         // Leave out a field whose size was asked for, but does not move the cost.
         for position in (0..unbounded.len().min(MAX_TRIED)).rev() {
             let mut others = unbounded.clone();
             others.remove(position);
-            if cost_with(&others, 2).0 <= cost_with(&unbounded, 2).0.saturating_mul(2) {
+            if self.cost_at(&others, 2) <= self.cost_at(&unbounded, 2).saturating_mul(2) {
                 unbounded = others;
             }
         }
@@ -86,11 +72,37 @@ impl<'a> Costed<'a> {
             bounds[0].fits as f64 / bounds[0].written.unwrap_or(1) as f64
         };
         let mildest_cut = || {
-            let cuts = bounded.iter().take(MAX_TRIED).filter_map(|field| largest(&[*field]));
+            let cuts = bounded
+                .iter()
+                .take(MAX_TRIED)
+                .filter_map(|field| self.largest_bounds(&[*field], limit));
             cuts.max_by(|a, b| kept_share(a).total_cmp(&kept_share(b)))
         };
-        largest(&unbounded).or_else(mildest_cut).unwrap_or_default()
+        self.largest_bounds(&unbounded, limit).or_else(mildest_cut).unwrap_or_default()
     }
+
+    /// The estimate if each of these fields had this size.
+    fn cost_at(&self, fields: &[SizeBound<'a>], size: u64) -> u64 {
+        Estimation { costed: self, assumed: &all_sized(fields, size), consulted: None }.cost()
+    }
+
+    /// Bisects for the largest size that, given to all these fields, keeps within the limit.
+    fn largest_bounds(&self, fields: &[SizeBound<'a>], limit: u64) -> Option<Vec<SizeBound<'a>>> {
+        let (mut fitting, mut too_large) = (0, fields.first()?.written.unwrap_or(REQUEST_BYTES));
+        while too_large > fitting + 1 {
+            let middle = fitting + (too_large - fitting) / 2;
+            if self.cost_at(fields, middle) <= limit {
+                fitting = middle;
+            } else {
+                too_large = middle;
+            }
+        }
+        (fitting > 0).then(|| all_sized(fields, fitting))
+    }
+}
+
+fn all_sized<'a>(fields: &[SizeBound<'a>], fits: u64) -> Vec<SizeBound<'a>> {
+    fields.iter().map(|field| SizeBound { fits, ..*field }).collect()
 }
 
 /// The cost under some assumed bounds.

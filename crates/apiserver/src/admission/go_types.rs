@@ -1,11 +1,9 @@
-//! A CRD as the server's Go structs hold it: how it decodes, when two parts are equal, and how
-//! a part is printed in a message.
+//! A CRD as the server's Go structs hold it: how it decodes, and when two parts are equal.
 //!
 //! Upstream: apiextensions-apiserver's `apis/apiextensions/v1/types.go`,
 //! `apis/apiextensions/v1/types_jsonschema.go`, `apis/apiextensions/v1/marshal.go`.
 
 use crdvet_document::{Entry, FieldPath, Kind, Node, Step};
-use crdvet_golang::fmt::{json, json_string};
 use crdvet_schema::{Crd, Keyword, Release, Schema};
 
 use crate::decode::GoType::{
@@ -212,7 +210,7 @@ fn decodes_cleanly(schema: Schema<'_>) -> bool {
 }
 
 /// The fields that Go holds by pointer, so that an empty one differs from none.
-fn is_pointer(field: &str, go_type: GoType) -> bool {
+pub(super) fn is_pointer(field: &str, go_type: GoType) -> bool {
     matches!(go_type, Any | Int64 | Float | Struct(..) | Custom(_))
         || matches!(
             field,
@@ -282,101 +280,4 @@ fn same(ours: Node<'_>, theirs: Node<'_>, go_type: GoType) -> bool {
             }
             _ => ours.same_value(theirs),
         }
-}
-
-/// The fields of the server's internal structs, in their order.
-fn layout(owner: &str) -> &'static str {
-    match owner {
-        "CustomResourceDefinitionVersion" => {
-            "name served storage deprecated deprecationWarning schema subresources \
-             additionalPrinterColumns selectableFields"
-        }
-        "CustomResourceValidation" => "openAPIV3Schema",
-        "CustomResourceSubresources" => "status scale",
-        "CustomResourceSubresourceScale" => "specReplicasPath statusReplicasPath labelSelectorPath",
-        "CustomResourceColumnDefinition" => "name type format description priority jsonPath",
-        "SelectableField" => "jsonPath",
-        "ExternalDocumentation" => "description url",
-        "ValidationRule" => "rule message messageExpression reason fieldPath optionalOldSelf",
-        "JSONSchemaProps" => {
-            "id $schema $ref description type nullable format title default maximum \
-             exclusiveMaximum minimum exclusiveMinimum maxLength minLength pattern maxItems \
-             minItems uniqueItems multipleOf enum maxProperties minProperties required items allOf \
-             oneOf anyOf not properties additionalProperties patternProperties dependencies \
-             additionalItems definitions externalDocs example x-kubernetes-preserve-unknown-fields \
-             x-kubernetes-embedded-resource x-kubernetes-int-or-string x-kubernetes-list-map-keys \
-             x-kubernetes-list-type x-kubernetes-map-type x-kubernetes-validations"
-        }
-        _ => "",
-    }
-}
-
-fn go_name(field: &str) -> String {
-    match field {
-        "id" | "url" => field.to_uppercase(),
-        "jsonPath" => "JSONPath".to_owned(),
-        _ => {
-            let words =
-                field.trim_start_matches('$').split('-').filter(|word| *word != "kubernetes");
-            words.map(|word| word[..1].to_uppercase() + &word[1..]).collect()
-        }
-    }
-}
-
-/// The JSON of an internal struct, with the fields in `cleared` left empty.
-pub(super) fn internal_json(value: Option<Node<'_>>, go_type: GoType, cleared: &[&str]) -> String {
-    let value = value.filter(|value| !value.is_null());
-    match (go_type, value) {
-        (Struct(owner, field_type), _) => {
-            let fields = layout(owner).split_whitespace().filter_map(|field| {
-                let inner = field_type(field)?;
-                let own = value
-                    .and_then(|value| value.get(field))
-                    .filter(|own| !own.is_null() && !cleared.contains(&field));
-                let text = match own {
-                    None if is_pointer(field, inner) => "null".to_owned(),
-                    Some(own) if matches!(inner, Custom(_)) => union_json(field, own),
-                    own => internal_json(own, inner, &[]),
-                };
-                Some(format!("\"{}\":{text}", go_name(field)))
-            });
-            format!("{{{}}}", fields.collect::<Vec<_>>().join(","))
-        }
-        (List(item), Some(list)) => {
-            let items: Vec<_> =
-                list.items().map(|own| internal_json(Some(own), *item, cleared)).collect();
-            format!("[{}]", items.join(","))
-        }
-        (Map(inner) | NamedMap(_, inner), Some(map)) => {
-            let mut entries: Vec<_> = map.entries().collect();
-            entries.sort_by_key(|entry| entry.name);
-            let member = |own: Entry<'_>| {
-                format!("{}:{}", json_string(own.name), internal_json(Some(own.value), *inner, &[]))
-            };
-            format!("{{{}}}", entries.into_iter().map(member).collect::<Vec<_>>().join(","))
-        }
-        (_, Some(value)) => json(&value.to_value()),
-        (Text(_), None) => "\"\"".to_owned(),
-        (Bool, None) => "false".to_owned(),
-        (Int32, None) => "0".to_owned(),
-        (_, None) => "null".to_owned(),
-    }
-}
-
-/// `items`, `additionalItems` or `additionalProperties`.
-pub(super) fn union_json(field: &str, value: Node<'_>) -> String {
-    let part = |kind, go_type| {
-        if value.kind() == kind {
-            internal_json(Some(value), go_type, &[])
-        } else {
-            "null".to_owned()
-        }
-    };
-    let schema = part(Kind::Map, SCHEMA);
-    match field {
-        "items" => {
-            format!("{{\"Schema\":{schema},\"JSONSchemas\":{}}}", part(Kind::List, List(&SCHEMA)))
-        }
-        _ => format!("{{\"Allows\":{},\"Schema\":{schema}}}", value.as_bool() != Some(false)),
-    }
 }

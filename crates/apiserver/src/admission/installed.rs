@@ -17,8 +17,9 @@ use crate::cel::RuleExpression;
 /// Upstream's `validationOptions`, as far as an update changes them.
 pub(super) struct InstalledCrd<'a> {
     pub crd: &'a Crd<'a>,
-    /// The texts of its rules and of its message expressions.
-    expressions: [HashSet<&'a str>; 2],
+    /// The texts of its CEL expressions.
+    rules: HashSet<&'a str>,
+    message_expressions: HashSet<&'a str>,
     /// The checks that are newer than the installed CRD, which fails them.
     tolerated: Vec<CrdFault>,
     is_structural: bool,
@@ -34,6 +35,7 @@ impl<'a> InstalledCrd<'a> {
         let mut validator = CrdValidator::new(crd, release);
         validator.versions();
         let has = |fault: &CrdFault| validator.objections.iter().any(|own| own.fault == *fault);
+        // One fault of a group switches off the checks for the whole group.
         let together: [&[CrdFault]; 3] = [
             &[CrdFault::GranularSetItem],
             &[CrdFault::OptionalListKey, CrdFault::NullableListItem],
@@ -53,7 +55,8 @@ impl<'a> InstalledCrd<'a> {
             .collect();
         Self {
             crd,
-            expressions: ["rule", "messageExpression"].map(texts),
+            rules: texts("rule"),
+            message_expressions: texts("messageExpression"),
             tolerated,
             is_structural,
         }
@@ -65,7 +68,10 @@ impl<'a> InstalledCrd<'a> {
 
     /// An expression that is anywhere in the installed CRD may use the newest libraries.
     pub fn age_of(&self, expression: RuleExpression, text: &str) -> RuleAge {
-        let known = &self.expressions[usize::from(expression == RuleExpression::Message)];
+        let known = match expression {
+            RuleExpression::Rule => &self.rules,
+            RuleExpression::Message => &self.message_expressions,
+        };
         if known.contains(text) { RuleAge::Stored } else { RuleAge::New }
     }
 

@@ -28,20 +28,21 @@ const TYPES: [&str; 6] = ["array", "boolean", "integer", "number", "object", "st
 
 /// The first thing that keeps the server from reading a schema as a structural one at all.
 pub(super) fn unsupported(root: Schema<'_>) -> Option<(Schema<'_>, Keyword)> {
-    root.descendants().find_map(|schema| {
-        let is_used = |&keyword: &Keyword| {
-            is_set(schema, keyword)
-                && schema.text(K::Ref).is_none_or(|target| keyword != K::Ref || !target.is_empty())
-        };
-        let keyword = (schema
-            .keywords()
-            .intersects(UNSUPPORTED)
-            .then(|| UNSUPPORTED.iter().find(is_used))
-            .flatten())
-        .or_else(|| has_tuple(schema).then_some(K::Items))
-        .or_else(|| refuses_to_preserve(schema).then_some(K::PreserveUnknownFields));
-        Some((schema, keyword?))
-    })
+    root.descendants().find_map(|schema| Some((schema, unsupported_keyword(schema)?)))
+}
+
+fn unsupported_keyword(schema: Schema<'_>) -> Option<Keyword> {
+    let is_empty_ref = |keyword| keyword == K::Ref && schema.text(K::Ref) == Some("");
+    let is_used = |&keyword: &Keyword| is_set(schema, keyword) && !is_empty_ref(keyword);
+    if schema.keywords().intersects(UNSUPPORTED)
+        && let Some(keyword) = UNSUPPORTED.iter().find(is_used)
+    {
+        return Some(keyword);
+    }
+    if has_tuple(schema) {
+        return Some(K::Items);
+    }
+    refuses_to_preserve(schema).then_some(K::PreserveUnknownFields)
 }
 
 fn has_tuple(schema: Schema<'_>) -> bool {

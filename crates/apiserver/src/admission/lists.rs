@@ -6,7 +6,7 @@
 use crdvet_schema::{Keyword, Schema};
 use foldhash::HashSet;
 
-use super::go_types::union_json;
+use super::internal_json::union_json;
 use super::{CrdFault, CrdValidator, required_or_invalid, type_name};
 use crate::cause::Complaint;
 

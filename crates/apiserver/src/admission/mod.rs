@@ -10,6 +10,7 @@ mod fault;
 mod field;
 mod go_types;
 mod installed;
+mod internal_json;
 mod keywords;
 mod lists;
 mod names;
@@ -19,7 +20,6 @@ mod versions;
 mod warnings;
 
 use crdvet_document::{FieldPath, Node, Step};
-
 use crdvet_schema::{Crd, CrdApi, Keyword, Release, Schema, Type};
 
 pub use cost::{Cost, SizeBound};
@@ -28,7 +28,6 @@ pub use warnings::{CrdWarning, CrdWarningKind};
 
 use crate::apply::{Apply, definition_violations};
 use crate::cause::{Cause, Complaint};
-
 use crate::decode::{Mismatch, strict_error};
 use crate::{ServerStep, Violation};
 use field::CrdField;
@@ -50,7 +49,6 @@ pub struct Admission<'a> {
 pub struct Objection<'a> {
     pub cause: Cause,
     pub fault: CrdFault,
-
     /// What the author wrote: the value at fault, or the nearest one where something is missing.
     pub node: Node<'a>,
     /// The byte offset of the fault inside the text of `node`, for a CEL expression.
@@ -155,6 +153,7 @@ impl<'a> CrdValidator<'a, '_> {
         self.installed.is_some_and(|installed| installed.tolerates(fault))
     }
 
+    /// Whether the CRD decodes. If not, that is the one objection.
     fn decode(&mut self) -> bool {
         let root = self.crd.node();
         let decoding = go_types::decode(self.crd, self.release);
@@ -189,7 +188,6 @@ impl<'a> CrdValidator<'a, '_> {
         let version = self.version;
         self.objections.push_mut(Objection {
             cause,
-
             fault,
             node,
             version,
@@ -201,6 +199,7 @@ impl<'a> CrdValidator<'a, '_> {
         })
     }
 
+    /// Objects to a field outside the schemas, or to a whole schema.
     fn object(
         &mut self,
         fault: CrdFault,

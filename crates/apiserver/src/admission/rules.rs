@@ -13,7 +13,8 @@ use crdvet_schema::{Edge, Keyword, ListType, Release, Releases, Schema};
 use foldhash::HashSet;
 
 use super::cost::{Cost, Costed, RULE_LIMIT, SCHEMA_LIMIT, excess};
-use super::go_types::{RULE, internal_json};
+use super::go_types::RULE;
+use super::internal_json::internal_json;
 use super::keywords::unsupported;
 use super::{CrdFault, CrdField, CrdValidator, Objection};
 use crate::cause::Complaint;
@@ -107,12 +108,12 @@ impl<'a> CrdValidator<'a, '_> {
             {
                 faults.push(("reason", Complaint::unsupported(reason, &REASONS)));
             }
-            faults.extend(
-                is_blank(path).then(|| invalid("fieldPath", "must be non-empty if specified")),
-            );
-            faults.extend(
-                breaks_line(path).then(|| invalid("fieldPath", "must not contain line breaks")),
-            );
+            if is_blank(path) {
+                faults.push(invalid("fieldPath", "must be non-empty if specified"));
+            }
+            if breaks_line(path) {
+                faults.push(invalid("fieldPath", "must not contain line breaks"));
+            }
             if resolve_field_path(path, schema, Brackets::Allowed).is_err()
                 && unsupported(schema).is_none()
             {
@@ -175,7 +176,7 @@ impl<'a> CrdValidator<'a, '_> {
             let is_rule = expression == RuleExpression::Rule;
             let age = self.installed.map_or(RuleAge::New, |old| old.age_of(expression, text));
             let compile =
-                |release| scope.compile((expression, text), optional == Some(true), (release, age));
+                |release| scope.compile(expression, text, optional == Some(true), release, age);
             match compile(self.release) {
                 Ok(compiled) => {
                     uses_old_self |= is_rule && compiled.checked.mentions("oldSelf");

@@ -7,7 +7,8 @@ use crdvet_document::Kind;
 use crdvet_golang::regexp::Pattern;
 use crdvet_schema::{Edge, Keyword, Keywords, Release, Schema, Type};
 
-use super::go_types::{SCHEMA, internal_json, is_set};
+use super::go_types::{SCHEMA, is_set};
+use super::internal_json::internal_json;
 use super::{CrdFault, CrdField, CrdValidator, required_or_invalid, type_name};
 use crate::cause::Complaint;
 

@@ -8,8 +8,9 @@ use crdvet_golang::strconv::{is_print, quote};
 use crdvet_schema::{Keyword, Release, Schema, Type, Version};
 use foldhash::HashSet;
 
-use super::go_types::{VERSION, internal_json, same_field};
+use super::go_types::{VERSION, same_field};
 use super::installed::InstalledCrd;
+use super::internal_json::internal_json;
 use super::keywords::unsupported;
 use super::names::label_complaint;
 use super::{CrdFault, CrdField, CrdValidator, required_or_invalid};
@@ -39,15 +40,14 @@ impl<'a> CrdValidator<'a, '_> {
         for (version, place) in crd.versions().zip(list.items()) {
             self.version = Some(version.index());
             self.identity(&place);
-            let part =
-                |key: &str| match hoisted.contains(&key) {
-                    true if version.index() > 0 => None,
-                    true => Some(place.at(key).named(format!(
-                        "spec.{}",
-                        if key == "schema" { "validation" } else { key }
-                    ))),
-                    false => Some(place.at(key)),
-                };
+            // A hoisted part is checked once, under the name that it has in `spec`.
+            let part = |key: &str| {
+                if !hoisted.contains(&key) {
+                    return Some(place.at(key));
+                }
+                let name = if key == "schema" { "validation" } else { key };
+                (version.index() == 0).then(|| place.at(key).named(format!("spec.{name}")))
+            };
             match (version.schema(), part("schema")) {
                 (None, _) if self.may_lack_schema(version) => {}
                 (None, _) => {
@@ -67,17 +67,16 @@ impl<'a> CrdValidator<'a, '_> {
                         false => version.has_status_subresource(),
                     };
                     self.root(schema, has_status);
-                    if !clean
-                        .iter()
-                        .any(|other| same_field(other.node(), version.node(), VERSION, "schema"))
-                    {
+                    let is_twin = |other: &Version<'a>| {
+                        same_field(other.node(), version.node(), VERSION, "schema")
+                    };
+                    if !clean.iter().any(is_twin) {
                         self.schema(schema, before);
-                        clean.extend(
-                            (self.objections.len() == before
-                                && !self.keeps_schema()
-                                && clean.len() < MAX_REMEMBERED)
-                                .then_some(version),
-                        );
+                        // A schema that an update keeps is spared a check, so it vouches for no other.
+                        let is_clean = self.objections.len() == before && !self.keeps_schema();
+                        if is_clean && clean.len() < MAX_REMEMBERED {
+                            clean.push(version);
+                        }
                     }
                 }
                 (Some(_), None) => {}

@@ -43,9 +43,11 @@ pub(crate) struct CompileError {
 impl<'a, S: SchemaOutline<'a>> RuleScope<S> {
     pub fn compile(
         &self,
-        (expression, text): (RuleExpression, &str),
+        expression: RuleExpression,
+        text: &str,
         optional_old_self: bool,
-        (release, age): (Release, RuleAge),
+        release: Release,
+        age: RuleAge,
     ) -> Result<Compilation, CompileError> {
         let refuse = |fault, detail, offset, uses_old_self| CompileError {
             fault,
@@ -67,18 +69,12 @@ impl<'a, S: SchemaOutline<'a>> RuleScope<S> {
                 "messageExpression must evaluate to a string",
             ),
         };
-        let checked = environment.compile(text, &[("self", own), ("oldSelf", old)], self).map_err(
-            |issues| {
-                refuse(
-                    CompileFault::Issues(
-                        issues.all().iter().map(|issue| issue.kind.clone()).collect(),
-                    ),
-                    format!("{prefix}compilation failed: {issues}"),
-                    issues.first_offset(),
-                    false,
-                )
-            },
-        )?;
+        let variables = [("self", own), ("oldSelf", old)];
+        let checked = environment.compile(text, &variables, self).map_err(|issues| {
+            let kinds = issues.all().iter().map(|issue| issue.kind.clone()).collect();
+            let detail = format!("{prefix}compilation failed: {issues}");
+            refuse(CompileFault::Issues(kinds), detail, issues.first_offset(), false)
+        })?;
         if *checked.result_type() != wanted {
             return Err(refuse(CompileFault::ResultType, wrong_type.to_owned(), None, false));
         }
@@ -106,10 +102,16 @@ impl CompiledRule {
     pub(crate) fn programs(&self, schema: &Compiled, id: SpecId) -> &Programs {
         self.programs.get_or_init(|| {
             let scope = RuleScope::new(schema[id].view.of((schema, id)));
-            let compile = |source| {
-                scope.compile(source, self.optional_old_self, (schema.release, RuleAge::Stored))
+            let compile = |expression, text: &str| {
+                scope.compile(
+                    expression,
+                    text,
+                    self.optional_old_self,
+                    schema.release,
+                    RuleAge::Stored,
+                )
             };
-            let rule = compile((RuleExpression::Rule, &self.text));
+            let rule = compile(RuleExpression::Rule, &self.text);
             let message = Some(self.message_expression.as_str()).filter(|text| !text.is_empty());
             Programs {
                 uses_old_self: rule.as_ref().is_ok_and(|own| own.checked.mentions("oldSelf")),
@@ -119,7 +121,7 @@ impl CompiledRule {
                     .and_then(|own| own.program.shortcut("self", shape(schema, id))),
                 rule: rule.map(|own| own.program).map_err(|error| error.detail),
                 message: message
-                    .and_then(|text| Some(compile((RuleExpression::Message, text)).ok()?.program)),
+                    .and_then(|text| Some(compile(RuleExpression::Message, text).ok()?.program)),
             }
         })
     }

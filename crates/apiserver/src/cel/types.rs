@@ -37,12 +37,10 @@ impl<'a, S: SchemaOutline<'a>> Declared<S> {
         };
         let declares_envelope = || {
             let metadata = declares(schema, "metadata", Type::Object)?;
-            declares(metadata, "name", Type::String).and(declares(
-                metadata,
-                "generateName",
-                Type::String,
-            ))?;
-            declares(schema, "kind", Type::String).and(declares(schema, "apiVersion", Type::String))
+            declares(metadata, "name", Type::String)?;
+            declares(metadata, "generateName", Type::String)?;
+            declares(schema, "kind", Type::String)?;
+            declares(schema, "apiVersion", Type::String)
         };
         match (is_root || schema.embeds_resource()) && declares_envelope().is_none() {
             true => Self::Resource(schema),

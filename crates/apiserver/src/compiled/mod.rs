@@ -45,7 +45,7 @@ pub struct Spec {
     /// Sorted by name.
     pub properties: Vec<(Box<str>, SpecId)>,
     pub required: Vec<Box<str>>,
-    pub additional: Additional,
+    pub(crate) additional: Additional,
     pub items: Option<SpecId>,
     pub list_type: Option<ListType>,
     pub list_map_keys: Vec<Box<str>>,
@@ -81,7 +81,7 @@ pub struct Spec {
 
 /// `additionalProperties`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Additional {
+pub(crate) enum Additional {
     #[default]
     Unspecified,
     Allowed,

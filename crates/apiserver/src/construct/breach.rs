@@ -26,33 +26,25 @@ impl Constructor<'_> {
         let path = self.path_to(constraint.spec);
         let base = self.reaching(&path)?;
         let hints = Hints::for_constraint(self.schema(), constraint);
-        if !hints.mentions("oldSelf") {
-            let direct = self
-                .offenders(constraint, value_at(&base, path.steps())?)
-                .into_iter()
-                .map(|value| {
-                    let mut object = base.clone();
-                    self.place(&mut object, path.steps(), Some(value.clone()));
-                    if path.steps().is_empty() { value } else { object }
-                });
-            let is_searched = matches!(
-                constraint.keyword,
-                Keyword::Validations
-                    | Keyword::AllOf
-                    | Keyword::AnyOf
-                    | Keyword::OneOf
-                    | Keyword::Not
-            );
-            let searched =
-                is_searched.then(|| self.variations(&base, &path, &hints)).into_iter().flatten();
-            return self.first_breach(
-                constraint,
-                None,
-                direct.chain(searched),
-                &SearchBudget::default(),
-            );
+        if hints.mentions("oldSelf") {
+            return self.breaking_change(constraint, &base, &path, hints);
         }
-        self.breaking_change(constraint, &base, &path, hints)
+        let offenders = self.offenders(constraint, value_at(&base, path.steps())?);
+        let direct = offenders.into_iter().map(|value| {
+            if path.is_empty() {
+                return value;
+            }
+            let mut object = base.clone();
+            self.place(&mut object, path.steps(), Some(value));
+            object
+        });
+        let is_searched = matches!(
+            constraint.keyword,
+            Keyword::Validations | Keyword::AllOf | Keyword::AnyOf | Keyword::OneOf | Keyword::Not
+        );
+        let searched =
+            is_searched.then(|| self.variations(&base, &path, &hints)).into_iter().flatten();
+        self.first_breach(constraint, None, direct.chain(searched), &SearchBudget::default())
     }
 
     /// A rule on a change may need the old object to have the fields that it names.
@@ -87,29 +79,30 @@ impl Constructor<'_> {
         objects: impl Iterator<Item = Value>,
         budget: &SearchBudget,
     ) -> Option<Breach> {
-        let (mut best, mut left): (Option<Breach>, _) = (None, usize::MAX);
+        let mut best: Option<Breach> = None;
+        let mut tries_left = usize::MAX;
         let causes = |rejection: &Rejection| {
             rejection
                 .refusal
                 .violations
                 .iter()
-                .filter(|v| v.check != ServerStep::RulesSkipped)
+                .filter(|violation| violation.check != ServerStep::RulesSkipped)
                 .count()
         };
         for object in objects.take_while(|object| budget.spend(object)) {
-            if left == 0 || best.as_ref().is_some_and(|best| causes(&best.rejection) == 1) {
+            if tries_left == 0 || best.as_ref().is_some_and(|best| causes(&best.rejection) == 1) {
                 break;
             }
-            left -= 1;
+            tries_left -= 1;
             let Err(rejection) = submit(self.resource, &object, old) else { continue };
             let mut violations = rejection.refusal.violations.iter();
-            let Some(violation) = violations
-                .find(|v| v.constraint == Some(constraint) && v.check != ServerStep::RuleError)
-            else {
+            let Some(violation) = violations.find(|violation| {
+                violation.constraint == Some(constraint) && violation.check != ServerStep::RuleError
+            }) else {
                 continue;
             };
             if best.as_ref().is_none_or(|best| causes(&rejection) < causes(&best.rejection)) {
-                left = left.min(TRIES_FOR_A_CLEANER);
+                tries_left = tries_left.min(TRIES_FOR_A_CLEANER);
                 best =
                     Some(Breach { object, old: None, cause: violation.cause.clone(), rejection });
             }

@@ -64,7 +64,7 @@ impl Hints {
     }
 
     /// Reads a CEL rule as a row of words, which is enough to guess from.
-    pub fn for_rule(rule: &str) -> Self {
+    fn for_rule(rule: &str) -> Self {
         let mut hints = Self::default();
         hints.add_rule(rule);
         hints
@@ -99,8 +99,8 @@ impl Hints {
     /// A rule that compares two fields is met by giving one the other's value or size.
     pub(super) fn add_values(&mut self, value: &Value) {
         match value {
-            Value::Number(number) => {
-                number.as_i64().into_iter().for_each(|n| add(&mut self.numbers, n))
+            Value::Number(number) if let Some(integer) = number.as_i64() => {
+                add(&mut self.numbers, integer)
             }
             Value::Array(items) if items.len() > 2 => add(&mut self.numbers, items.len() as i64),
             Value::Object(members) => {

@@ -95,7 +95,7 @@ impl<'r> Constructor<'r> {
     }
 
     /// Where constructed objects hold a value of this schema: the first item of a list, the key `a` of a map.
-    pub fn path_to(&self, spec: SpecId) -> FieldPath {
+    fn path_to(&self, spec: SpecId) -> FieldPath {
         let upward =
             std::iter::successors(self.parents.get(&spec), |(parent, _)| self.parents.get(parent));
         upward.map(|(_, step)| step.clone()).collect::<Vec<_>>().into_iter().rev().collect()
@@ -223,7 +223,7 @@ fn distance(rejection: &Rejection) -> (bool, usize, usize) {
     let violations = &rejection.refusal.violations;
     let of_rules = violations
         .iter()
-        .filter(|v| matches!(v.check, ServerStep::Rule | ServerStep::RuleError))
+        .filter(|violation| matches!(violation.check, ServerStep::Rule | ServerStep::RuleError))
         .count();
     (!rejection.at_status, violations.len() - of_rules, of_rules)
 }

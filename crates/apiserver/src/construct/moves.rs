@@ -17,6 +17,12 @@ struct Alternatives {
     values: Vec<Option<Value>>,
 }
 
+/// One value for one place, by their positions among the [`Alternatives`].
+struct Pick {
+    place: usize,
+    choice: usize,
+}
+
 pub fn value_at<'v>(object: &'v Value, path: &[Step]) -> Option<&'v Value> {
     path.iter().try_fold(object, |value, step| match step {
         Step::Field(name) => value.get(name),
@@ -97,35 +103,15 @@ impl Constructor<'_> {
                 Alternatives { path, values: names.chain([json!("other")]).map(Some).collect() },
             );
         }
-        let rounds = places.iter().map(|place| place.values.len()).max().unwrap_or(0);
-        let has_choice = |&(place, choice): &(usize, usize)| choice < places[place].values.len();
-        let singles =
-            (0..rounds).flat_map(|choice| (0..places.len()).map(move |place| (place, choice)));
-        let singles: Vec<_> = singles.filter(has_choice).map(|single| vec![single]).collect();
         let sizes: Vec<_> = places.iter().map(|place| place.values.len()).collect();
-        let mut random = fastrand::Rng::with_seed(0);
-        let combinations =
-            (0..if sizes.len() > 1 { RANDOM_COMBINATIONS } else { 0 }).map(move |round| {
-                // Early values are the plain ones, so half of the picks are among them.
-                let pick = |(place, &size): (usize, &usize)| {
-                    let among = if random.bool() { size.min(3) } else { size };
-                    (random.usize(..4) <= round % 3).then(|| (place, random.usize(..among)))
-                };
-                sizes.iter().enumerate().filter_map(pick).collect::<Vec<_>>()
-            });
-        singles.into_iter().chain(combinations.filter(|picks| picks.len() > 1)).filter_map(
-            move |picks| {
-                let mut changed = object.clone();
-                for (place, choice) in picks {
-                    self.place(
-                        &mut changed,
-                        &places[place].path,
-                        places[place].values[choice].clone(),
-                    );
-                }
-                (changed != *object).then_some(changed)
-            },
-        )
+        single_picks(&sizes).into_iter().chain(combined_picks(sizes)).filter_map(move |picks| {
+            let mut changed = object.clone();
+            for Pick { place, choice } in picks {
+                let Alternatives { path, values } = &places[place];
+                self.place(&mut changed, path, values[choice].clone());
+            }
+            (changed != *object).then_some(changed)
+        })
     }
 
     /// Parents come before their children, so that a combination's later changes build on its earlier ones.
@@ -173,4 +159,32 @@ impl Constructor<'_> {
             path.pop();
         }
     }
+}
+
+/// Each place with its first value, then each with its second, and so on. `sizes` counts their values.
+fn single_picks(sizes: &[usize]) -> Vec<Vec<Pick>> {
+    let mut singles = Vec::new();
+    for choice in 0..sizes.iter().copied().max().unwrap_or(0) {
+        let places = (0..sizes.len()).filter(|&place| choice < sizes[place]);
+        singles.extend(places.map(|place| vec![Pick { place, choice }]));
+    }
+    singles
+}
+
+/// Values for several places at once. Rounds take turns to change a quarter, a half and three quarters of them.
+fn combined_picks(sizes: Vec<usize>) -> impl Iterator<Item = Vec<Pick>> {
+    let rounds = if sizes.len() > 1 { RANDOM_COMBINATIONS } else { 0 };
+    let mut random = fastrand::Rng::with_seed(0);
+    let combinations = (0..rounds).map(move |round| {
+        let mut picks = Vec::new();
+        for (place, &size) in sizes.iter().enumerate() {
+            // Early values are the plain ones, so half of the picks are among them.
+            let among = if random.bool() { size.min(3) } else { size };
+            if random.usize(..4) <= round % 3 {
+                picks.push(Pick { place, choice: random.usize(..among) });
+            }
+        }
+        picks
+    });
+    combinations.filter(|picks| picks.len() > 1)
 }

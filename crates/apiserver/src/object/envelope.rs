@@ -1,17 +1,14 @@
-//! What surrounds validation: the metadata that the server sets, subresources, and warnings.
+//! What surrounds validation: the metadata that the server sets, the status, and finalizers.
 //!
 //! Upstream: apiextensions-apiserver's `registry/customresource/strategy.go` (`PrepareForCreate`,
 //! `PrepareForUpdate`); k8s.io/apiserver's `registry/rest/update.go` (`BeforeUpdate`).
 
-use std::cmp::Reverse;
-
-use crdvet_document::{FieldPath, Node, Step};
-use crdvet_golang::fmt::{display, go_syntax, type_name};
-use crdvet_schema::Version;
+use crdvet_document::FieldPath;
+use crdvet_golang::fmt::go_syntax;
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
-use super::{Resource, ServerStep, Violation, ViolationLog, WarningKind};
+use super::{Resource, ViolationLog, WarningKind};
 use crate::cause::Complaint;
 use crate::metadata::{self, strings};
 
@@ -60,7 +57,6 @@ impl Resource {
         };
         metadata.retain(|key, _| match key.as_str() {
             "uid" | "resourceVersion" | "creationTimestamp" | "selfLink" | "managedFields" => false,
-
             other => !also_dropped.contains(&other),
         });
         if let (None, Some(Value::String(prefix))) =
@@ -136,107 +132,4 @@ pub(super) fn warn_of_finalizers(
             report.warn(WarningKind::Finalizer, path, text);
         }
     }
-}
-
-pub(super) fn deprecation_warning(version: Version<'_>) -> Option<String> {
-    let is_deprecated = |version: Version<'_>| {
-        version.node().get("deprecated").and_then(Node::as_bool) == Some(true)
-    };
-    if !is_deprecated(version) {
-        return None;
-    }
-    if let Some(text) = version.node().get("deprecationWarning").and_then(Node::as_str) {
-        return Some(text.to_owned());
-    }
-    let crd = version.crd();
-    let name = |version: Version<'_>| format!("{}/{} {}", crd.group(), version.name(), crd.kind());
-    let successors = crd.versions().filter(|other| {
-        other.is_served()
-            && !is_deprecated(*other)
-            && priority(other.name()) > priority(version.name())
-    });
-    let advice = successors.max_by_key(|other| priority(other.name()));
-    let advice = advice.map(|other| format!("; use {}", name(other))).unwrap_or_default();
-    Some(format!("{} is deprecated{advice}", name(version)))
-}
-
-/// Kubernetes' order of versions: by stability, then by number; other names come last.
-fn priority(name: &str) -> (Option<(u8, u64, u64)>, Reverse<&str>) {
-    let rank = name.strip_prefix('v').and_then(|numbers| {
-        let staged = |(stage, word)| Some((stage, numbers.split_once(word)?));
-        let found = [(0, "alpha"), (1, "beta")].into_iter().find_map(staged);
-        let (stage, (major, minor)) = found.unwrap_or((2, (numbers, "0")));
-        Some((stage, major.parse().ok()?, minor.parse().ok()?))
-    });
-    (rank, Reverse(name))
-}
-
-/// The paths of the scale subresource.
-pub(super) struct Scale {
-    spec_replicas: String,
-    status_replicas: String,
-    selector: String,
-}
-
-impl Scale {
-    pub fn new(node: Node<'_>) -> Self {
-        let path = |key| node.get(key).and_then(Node::as_str).unwrap_or_default().to_owned();
-        Self {
-            spec_replicas: path("specReplicasPath"),
-            status_replicas: path("statusReplicasPath"),
-            selector: path("labelSelectorPath"),
-        }
-    }
-
-    pub fn check(&self, object: &Value, status_only: bool, report: &mut ViolationLog<'_>) {
-        let mut complain = |path: &str, complaint: Complaint| {
-            let cause = complaint.at(path, report.schema.release);
-            let path = names(path).map(|name| Step::Field(name.to_owned())).collect();
-            report.violations.push(Violation::new(cause, ServerStep::Scale, path));
-        };
-        for path in
-            [&self.spec_replicas, &self.status_replicas].into_iter().skip(status_only.into())
-        {
-            match nested(object, path, "int64").map(|found| found.and_then(Value::as_i64)) {
-                Err(detail) => complain(path, Complaint::invalid(0, detail)),
-                Ok(Some(count @ ..0)) => {
-                    complain(path, Complaint::invalid(count, "should be a non-negative integer"))
-                }
-                Ok(Some(count)) if count > i32::MAX.into() => {
-                    let detail = format!("should be less than or equal to {}", i32::MAX);
-                    complain(path, Complaint::invalid(count, detail));
-                }
-                Ok(_) => {}
-            }
-        }
-        if let Err(detail) = nested(object, &self.selector, "string") {
-            complain(&self.selector, Complaint::invalid("", detail));
-        }
-    }
-}
-
-fn names(path: &str) -> impl Iterator<Item = &str> {
-    path.strip_prefix('.').unwrap_or(path).split('.')
-}
-
-/// The value at a dotted path, or apimachinery's complaint about a type on the way.
-pub(super) fn nested<'v>(
-    object: &'v Value,
-    path: &str,
-    wanted: &str,
-) -> Result<Option<&'v Value>, String> {
-    let wrong = |depth: usize, found: &Value, wanted: &str| {
-        let reached: Vec<_> = names(path).take(depth).collect();
-        let (reached, shown, kind) = (reached.join("."), display(found), type_name(found));
-        format!(".{reached} accessor error: {shown} is of the type {kind}, expected {wanted}")
-    };
-    let mut value = object;
-    for (depth, name) in names(path).enumerate() {
-        if !value.is_null() && !value.is_object() {
-            return Err(wrong(depth + 1, value, "map[string]interface{}"));
-        }
-        let Some(member) = value.get(name) else { return Ok(None) };
-        value = member;
-    }
-    if type_name(value) == wanted { Ok(Some(value)) } else { Err(wrong(usize::MAX, value, wanted)) }
 }

@@ -19,7 +19,8 @@ use crate::trail::Trail;
 /// Visits the lists and objects whose schemas hold what `wanted` asks for.
 fn walk(
     schema: &Compiled,
-    (id, value): (SpecId, &Value),
+    id: SpecId,
+    value: &Value,
     at: &Trail<'_>,
     wanted: fn(HeldBelow) -> bool,
     visit: &mut impl FnMut(SpecId, &Value, &Trail<'_>),
@@ -32,13 +33,13 @@ fn walk(
     match (value, spec.items) {
         (Value::Array(items), Some(id)) if wanted(schema[id].holds) => {
             for (index, item) in items.iter().enumerate() {
-                walk(schema, (id, item), &at.index(index), wanted, visit);
+                walk(schema, id, item, &at.index(index), wanted, visit);
             }
         }
         (Value::Object(members), _) => {
             for (name, member) in members.iter().filter(|(_, member)| is_collection(member)) {
                 if let Some((id, at)) = step_into(spec, name, at) {
-                    walk(schema, (id, member), &at, wanted, visit);
+                    walk(schema, id, member, &at, wanted, visit);
                 }
             }
         }
@@ -57,7 +58,7 @@ pub(crate) fn check_resources(
     if is_resource && !schema[id].embedded_resource {
         check_resource(value, &Trail::ROOT, report);
     }
-    walk(schema, (id, value), &Trail::ROOT, |holds| holds.resources, &mut |id, value, at| {
+    walk(schema, id, value, &Trail::ROOT, |holds| holds.resources, &mut |id, value, at| {
         if schema[id].embedded_resource {
             check_resource(value, at, report);
         }
@@ -99,7 +100,8 @@ pub(super) fn check_lists(object: &Value, old: Option<&Value>, report: &mut Viol
         let mut found = ViolationLog::new(schema, "");
         walk(
             schema,
-            (Compiled::ROOT, object),
+            Compiled::ROOT,
+            object,
             &Trail::ROOT,
             |holds| holds.unique_lists,
             &mut |id, value, at| {
@@ -163,7 +165,9 @@ fn second_occurrences<K: std::hash::Hash + Eq>(
     }
     let mut counts = HashMap::<K, usize>::with_capacity_and_hasher(keys.len(), Default::default());
     let is_second = |(index, key)| {
-        (*counts.entry(key).and_modify(|count| *count += 1).or_insert(1) == 2).then_some(index)
+        let count = counts.entry(key).or_default();
+        *count += 1;
+        (*count == 2).then_some(index)
     };
     keys.enumerate().filter_map(is_second).collect()
 }

@@ -3,7 +3,9 @@
 //! Upstream: apiextensions-apiserver's `registry/customresource/strategy.go`,
 //! `registry/customresource/status_strategy.go`, `registry/customresource/validator.go`.
 
+mod accessors;
 mod choices;
+mod deprecation;
 mod envelope;
 mod extensions;
 mod normalize;
@@ -11,6 +13,7 @@ mod numbers;
 mod pairing;
 mod report;
 mod rules;
+mod scale;
 mod stored;
 mod values;
 mod verdict;
@@ -34,7 +37,8 @@ use crate::compiled::{Compiled, SchemaPurpose};
 use crate::decode::{Mismatch, strict_error};
 use crate::metadata;
 use crate::trail::Trail;
-use envelope::Scale;
+use deprecation::deprecation_warning;
+use scale::Scale;
 
 /// The groups of kube-apiserver's own kinds, whose defaults are in Go and in no schema.
 const BUILT_IN_GROUPS: &[&str] = &[
@@ -129,7 +133,7 @@ impl Resource {
             prunes: version.crd().prunes(),
             has_status: version.has_status_subresource(),
             scale: version.scale().map(Scale::new),
-            deprecation: envelope::deprecation_warning(version),
+            deprecation: deprecation_warning(version),
         }
     }
 

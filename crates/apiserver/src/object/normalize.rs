@@ -10,7 +10,7 @@ use crdvet_schema::Release;
 use serde_json::{Map, Value};
 
 use super::UnknownField;
-use super::envelope::nested;
+use super::accessors::nested;
 use super::report::joined;
 use crate::cause::Complaint;
 use crate::compiled::{Additional, Compiled, SpecId};
@@ -199,11 +199,9 @@ impl<'a> Normalizer<'a> {
             return Ok(());
         }
         match value {
-            Value::Array(items) => {
-                for (id, (index, item)) in
-                    spec.items.iter().cycle().zip(items.iter_mut().enumerate())
-                {
-                    self.decode_embedded(*id, item, false, base, &at.index(index))?;
+            Value::Array(items) if let Some(id) = spec.items => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.decode_embedded(id, item, false, base, &at.index(index))?;
                 }
             }
             Value::Object(members) => {
@@ -297,9 +295,9 @@ pub(super) fn apply_defaults(schema: &Compiled, id: SpecId, value: &mut Value) {
         *value = default.clone();
     }
     match value {
-        Value::Array(items) => {
-            for (id, item) in spec.items.iter().cycle().zip(items) {
-                apply_defaults(schema, *id, item);
+        Value::Array(items) if let Some(id) = spec.items => {
+            for item in items {
+                apply_defaults(schema, id, item);
             }
         }
         Value::Object(members) => {

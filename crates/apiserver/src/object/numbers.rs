@@ -18,7 +18,7 @@ impl SchemaValidator<'_> {
         let limits = &site.spec.limits;
         self.is_in_range(site, Keyword::Format, "Checked", value);
         if let Some(factor) = limits.multiple_of {
-            let factor = self.operand(site, (Keyword::MultipleOf, "MultipleOf"), factor, value);
+            let factor = self.operand(site, Keyword::MultipleOf, "MultipleOf", factor, value);
             let shown = || display(&factor);
             if factor.as_f64() <= Some(0.0) {
                 self.fail(site, Keyword::MultipleOf, |name| {
@@ -42,7 +42,7 @@ impl SchemaValidator<'_> {
             (limits.maximum, Keyword::Maximum, "Maximum boundary", Ordering::Less, "less"),
         ] {
             let Some(bound) = bound else { continue };
-            let limit = self.operand(site, (keyword, title), bound.value, value);
+            let limit = self.operand(site, keyword, title, bound.value, value);
             let order = match value.as_i64().zip(limit.as_i64()) {
                 Some((value, limit)) => Some(value.cmp(&limit)),
                 None => value.as_f64().partial_cmp(&limit.as_f64()),
@@ -64,7 +64,8 @@ impl SchemaValidator<'_> {
     fn operand(
         &mut self,
         site: ValueSite<'_>,
-        (keyword, title): (Keyword, &str),
+        keyword: Keyword,
+        title: &str,
         number: f64,
         value: &Value,
     ) -> Value {

@@ -129,7 +129,7 @@ impl RuleRunner<'_, '_> {
         // So every test that runs a rule also compares the two ways.
         debug_assert!(
             programs.rule.as_ref().is_ok_and(|program| {
-                let full = evaluate(self.report.schema, program, pair, None);
+                let full = evaluate(self.report.schema, program, pair, OldSelf::Unbound);
                 full.cost == cost && full.result.is_ok_and(|own| own.as_bool() == Some(holds))
             }),
             "the shortcut departs from the machine on `{}`",
@@ -157,8 +157,8 @@ impl RuleRunner<'_, '_> {
         {
             return Continue(());
         }
-        let Evaluation { result, cost } =
-            evaluate(self.report.schema, program, pair, Some(rule.optional_old_self));
+        let old_self = if rule.optional_old_self { OldSelf::Optional } else { OldSelf::Plain };
+        let Evaluation { result, cost } = evaluate(self.report.schema, program, pair, old_self);
         if !self.spend(cost) {
             return self.out_of_budget(run);
         }
@@ -223,8 +223,8 @@ impl RuleRunner<'_, '_> {
             let uses_old = |rule: &CompiledRule| rule.programs(schema, run.pair.id).uses_old_self;
             let binds_old =
                 *spec.has_transition_rule.get_or_init(|| spec.rules.iter().any(uses_old));
-            let Evaluation { result, cost } =
-                evaluate(schema, program, run.pair, binds_old.then_some(false));
+            let old_self = if binds_old { OldSelf::Plain } else { OldSelf::Unbound };
+            let Evaluation { result, cost } = evaluate(schema, program, run.pair, old_self);
             let stop = if !self.spend(cost) {
                 Some(format!(
                     "messageExpression evaluation failed due to running out of cost budget, {STOPPING}"
@@ -313,21 +313,29 @@ fn as_adapted(error: EvalError) -> EvalError {
     format!("unsupported conversion to ref.Val: (*errors.errorString){error}").into()
 }
 
-/// `old_is_optional` is `None` where `oldSelf` is not bound at all.
+/// How an expression sees `oldSelf`.
+#[derive(Clone, Copy)]
+enum OldSelf {
+    Unbound,
+    Plain,
+    Optional,
+}
+
 fn evaluate<'v>(
     schema: &'v Compiled,
     program: &'v CelProgram,
     pair: &Correlated<'v>,
-    old_is_optional: Option<bool>,
+    old_self: OldSelf,
 ) -> Evaluation<'v> {
     let shape = shape(schema, pair.id);
     let old = || pair.old.filter(|old| !old.is_null()).map(|old| CelValue::view(old, shape));
-    let variable = |name: &str| match name {
-        "self" => Some(CelValue::view(pair.new, shape)),
-        _ if old_is_optional? => {
+    let variable = |name: &str| match (name, old_self) {
+        ("self", _) => Some(CelValue::view(pair.new, shape)),
+        (_, OldSelf::Unbound) => None,
+        (_, OldSelf::Plain) => old(),
+        (_, OldSelf::Optional) => {
             Some(Ok(CelValue::optional_data(old().map(|old| old.map_err(as_adapted)))))
         }
-        _ => old(),
     };
     program.evaluate(variable, CALL_LIMIT)
 }

@@ -1,4 +1,6 @@
 //! An object that is stored already, judged whole: with its status, and with nothing ratcheted.
+//!
+//! The server never does this. It runs the checks of a write, to tell what an upgrade has broken.
 
 use serde_json::Value;
 

@@ -139,13 +139,13 @@ impl SchemaValidator<'_> {
         old: Option<&Value>,
         at: &Trail<'_>,
     ) -> Score {
-        let before = (self.failures, self.found.len());
+        let (failures, worded) = (self.failures, self.found.len());
         let score = self.value(id, value, old, at);
-        if self.failures > before.0
+        if self.failures > failures
             && old.is_some_and(|old| is_unchanged(self.schema, id, value, old))
         {
-            self.failures = before.0;
-            self.found.truncate(before.1);
+            self.failures = failures;
+            self.found.truncate(worded);
         }
         score
     }
@@ -327,18 +327,18 @@ impl SchemaValidator<'_> {
         site: ValueSite<'_>,
         size: usize,
         of: &str,
-        [min, max]: [(Keyword, Option<i64>); 2],
+        [(min_keyword, min), (max_keyword, max)]: [(Keyword, Option<i64>); 2],
     ) {
-        if let Some(least) = min.1.filter(|&least| (size as i64) < least) {
-            self.fail(site, min.0, |name| {
+        if let Some(least) = min.filter(|&least| (size as i64) < least) {
+            self.fail(site, min_keyword, |name| {
                 Complaint::invalid(
                     size,
                     format!("{name} in body should have at least {least} {of}"),
                 )
             });
         }
-        if let Some(most) = max.1.filter(|&most| size as i64 > most) {
-            self.fail(site, max.0, |_| Complaint::too_many(size, most));
+        if let Some(most) = max.filter(|&most| size as i64 > most) {
+            self.fail(site, max_keyword, |_| Complaint::too_many(size, most));
         }
     }
 
@@ -381,10 +381,11 @@ impl SchemaValidator<'_> {
 
     /// Whether a branch takes the value, and its score.
     fn attempt(&mut self, branch: SpecId, value: &Value, at: &Trail<'_>) -> (bool, Score) {
-        let before = (self.failures, std::mem::replace(&mut self.quiet, true));
+        let (failures, was_quiet) = (self.failures, self.quiet);
+        self.quiet = true;
         let score = self.value(branch, value, None, at);
-        let passed = self.failures == before.0;
-        (self.failures, self.quiet) = before;
+        let passed = self.failures == failures;
+        (self.failures, self.quiet) = (failures, was_quiet);
         (passed, score)
     }
 
