@@ -83,11 +83,12 @@ pub struct Hurts {
 }
 
 impl Hurts {
-    pub const NOBODY: Self = Self { stored_objects: false, writers: false, readers: false };
-    pub const WRITERS: Self = Self { writers: true, ..Self::NOBODY };
-    pub const READERS: Self = Self { readers: true, ..Self::NOBODY };
-    pub const CLIENTS: Self = Self { writers: true, ..Self::READERS };
-    pub const WRITES: Self = Self { stored_objects: true, ..Self::WRITERS };
+    pub(crate) const NOBODY: Self = Self { stored_objects: false, writers: false, readers: false };
+    pub(crate) const STORED_OBJECTS: Self = Self { stored_objects: true, ..Self::NOBODY };
+    pub(crate) const WRITERS: Self = Self { writers: true, ..Self::NOBODY };
+    pub(crate) const READERS: Self = Self { readers: true, ..Self::NOBODY };
+    pub(crate) const CLIENTS: Self = Self { writers: true, ..Self::READERS };
+    pub(crate) const WRITES: Self = Self { stored_objects: true, ..Self::WRITERS };
     pub const EVERYONE: Self = Self { stored_objects: true, ..Self::CLIENTS };
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {

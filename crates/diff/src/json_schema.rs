@@ -4,7 +4,8 @@ use crdvet_schema::{JsonSchema, Keyword, Schema};
 use foldhash::HashSet;
 
 use crate::change::{Change, Class, Topic};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 use crate::schema::{Enforcer, Reference, Walk};
 
 /// Two loops of unrelated definitions can pair each of one with each of the other.

@@ -8,11 +8,13 @@ mod crd;
 mod json_schema;
 mod log;
 mod openapi;
+mod pair;
 mod refusal;
 mod schema;
 mod unclaimed;
 pub mod upgrade;
 mod witness;
+mod wording;
 
 pub use change::{Change, Class, Hurts, Loss, Topic, Updates};
 pub use crd::{compare_crds, compare_crds_without_docs, crd_added, crd_removed};

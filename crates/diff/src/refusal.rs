@@ -4,7 +4,8 @@ use crdvet_apiserver::admit;
 use crdvet_schema::{Crd, Release};
 
 use crate::change::{Change, Topic};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 
 /// What the server objects to in a CRD that it used to accept. Names, scope and stored versions
 /// are the comparison's own business.
@@ -17,7 +18,10 @@ pub(crate) fn new_objection<'a>(crds: Pair<&'a Crd<'a>>, release: Release) -> Op
     };
     let mut log = Log {
         subject: crds.new.name(),
-        version: first.version.and_then(|index| crds.new.versions().nth(index)).map(|v| v.name()),
+        version: first
+            .version
+            .and_then(|index| crds.new.versions().nth(index))
+            .map(|version| version.name()),
         field: first.schema.map_or_else(|| first.cause.field.clone(), |schema| schema.field_path()),
         ..Log::default()
     };

@@ -3,7 +3,8 @@
 use crdvet_document::{Kind, Node};
 
 use crate::change::Topic;
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 
 /// Keys whose values are for people only.
 const DOCS: &[&str] = &[

@@ -152,20 +152,8 @@ impl Upgrade {
             pass(&new.storage, Resource::read);
             pass(read_as, converted);
         }
-        // One version's default may be pruned by the next, and never be seen.
-        let mut lasting = Vec::new();
         let resource = new.versions.get(read_as).ok_or(Undecidable::Version)?;
-        differences(&before, &after, &mut FieldPath::default(), &mut |kind, path| {
-            lasting.push((kind, schema_path(resource, path)));
-        });
-        let is_lasting = |own: &Impact| {
-            let overlaps =
-                |field: &str| is_within(field, &own.field) || is_within(&own.field, field);
-            lasting.iter().any(|(kind, field)| {
-                overlaps(field) && (*kind == own.kind || *kind == ImpactKind::Defaulted)
-            })
-        };
-        rehearsal.impacts.retain(is_lasting);
+        rehearsal.keep_lasting(resource, &before, &after);
 
         submitted["apiVersion"] = resource.gvk().api_version().into();
         rehearsal.add_refusals((old, &before), (resource, &submitted));
@@ -196,6 +184,20 @@ impl Impact {
 }
 
 impl Rehearsal {
+    /// One version's default may be pruned by the next, and never be seen.
+    fn keep_lasting(&mut self, resource: &Resource, before: &Value, after: &Value) {
+        let mut lasting = Vec::new();
+        differences(before, after, &mut FieldPath::default(), &mut |kind, path| {
+            lasting.push((kind, schema_path(resource, path)));
+        });
+        self.impacts.retain(|impact| {
+            lasting.iter().any(|(kind, field)| {
+                let overlaps = is_within(field, &impact.field) || is_within(&impact.field, field);
+                overlaps && (*kind == impact.kind || *kind == ImpactKind::Defaulted)
+            })
+        });
+    }
+
     /// What the object broke before is no work of the upgrade.
     fn add_refusals(
         &mut self,
@@ -242,7 +244,10 @@ impl Writes {
         };
         // The write brings a member of the status that is not at fault, as a controller's next one would.
         let is_at_fault = |name: &str| {
-            violations.iter().any(|own| matches!(own.path.steps(), [Step::Field(top), Step::Field(own), ..] if top == "status" && own == name))
+            violations.iter().any(|violation| match violation.path.steps() {
+                [Step::Field(top), Step::Field(member), ..] => top == "status" && member == name,
+                _ => false,
+            })
         };
         let mut earlier = stored.clone();
         if let Some(status) = earlier.get_mut("status").and_then(Value::as_object_mut)

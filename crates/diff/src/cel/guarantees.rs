@@ -55,7 +55,7 @@ impl Guarantees {
     fn add(&mut self, term: Term<'_>, path: &[&str]) {
         let leads_here = |tested: Option<Vec<&str>>| {
             tested.is_some_and(|tested| {
-                below(&tested, &path[..tested.len().min(path.len())]) == Some(None)
+                path.get(..tested.len()).is_some_and(|start| selects(&tested, start))
             })
         };
         let mut options = term.joined_by(OR);
@@ -74,7 +74,7 @@ impl Guarantees {
             return self.add(then, path);
         }
         self.choices.extend(choices(term, path));
-        self.required.extend(term.presence().and_then(|tested| below(&tested, path)?));
+        self.required.extend(term.presence().and_then(|tested| member_of(&tested, path)));
         self.unique_by.extend(unique_by(term, path));
         if let Some([text, pattern]) = term.call("matches")
             && is_at(text, path)
@@ -116,16 +116,24 @@ impl Guarantees {
     }
 }
 
-/// If a selection is `path`, `Some(None)`; if it is a member of that, its name.
-fn below(selection: &[&str], path: &[&str]) -> Option<Option<String>> {
-    let mut names =
-        selection.iter().map(|name| unescape(name).map_or_else(|| (*name).to_owned(), Into::into));
-    let is_below = path.iter().all(|wanted| names.next().is_some_and(|name| name == *wanted));
-    (is_below && selection.len() <= path.len() + 1).then(|| names.next())
+/// Whether a selection, whose names CEL has escaped, is `path`.
+fn selects(selection: &[&str], path: &[&str]) -> bool {
+    selection.len() == path.len()
+        && selection.iter().zip(path).all(|(name, wanted)| unescaped(name) == *wanted)
+}
+
+/// The name of the member of `path` that a selection is.
+fn member_of(selection: &[&str], path: &[&str]) -> Option<String> {
+    let (name, parent) = selection.split_last()?;
+    selects(parent, path).then(|| unescaped(name))
+}
+
+fn unescaped(name: &str) -> String {
+    unescape(name).map_or_else(|| name.to_owned(), Into::into)
 }
 
 fn is_at(term: Term<'_>, path: &[&str]) -> bool {
-    term.selection().is_some_and(|own| below(&own, path) == Some(None))
+    term.selection().is_some_and(|selection| selects(&selection, path))
 }
 
 fn literal(term: Term<'_>) -> Option<Value> {
@@ -162,13 +170,20 @@ fn unique_by(term: Term<'_>, path: &[&str]) -> Option<Vec<String>> {
     let outer = looped(term.id, MacroKind::All)?;
     let inner = looped(outer.body, MacroKind::ExistsOne)?;
     let variables = [&*outer.variables[0], &*inner.variables[0]];
-    let member = |equality: Term<'_>| {
+    let mut members = Vec::new();
+    let mut compares_whole_items = false;
+    for equality in term.at(inner.body).joined_by(AND) {
         let [left, right] = equality.call(EQUALS)?.map(Term::selection);
         let (left, right) = (left?, right?);
         let is_pair = [left[0], right[0]] == variables || [right[0], left[0]] == variables;
-        (is_pair && left[1..] == right[1..]).then(|| below(&left, &left[..1]))?
-    };
-    let members: Vec<_> =
-        term.at(inner.body).joined_by(AND).into_iter().map(member).collect::<Option<_>>()?;
-    Some(members.into_iter().collect::<Option<_>>().unwrap_or_default())
+        if !is_pair || left[1..] != right[1..] {
+            return None;
+        }
+        if selects(&left, &left[..1]) {
+            compares_whole_items = true;
+        } else {
+            members.push(member_of(&left, &left[..1])?);
+        }
+    }
+    Some(if compares_whole_items { Vec::new() } else { members })
 }

@@ -14,20 +14,23 @@ impl RuleAst {
     pub fn implies(&self, new: &Self) -> bool {
         // A rule with `oldSelf` does not run on a create, and is never ratcheted.
         self.uses_old_self() == new.uses_old_self()
-            && Prover(Cell::new(MAX_STEPS)).implies(self.root(), new.root())
+            && Prover { steps_left: Cell::new(MAX_STEPS) }.implies(self.root(), new.root())
     }
 }
 
-struct Prover(Cell<usize>);
+struct Prover {
+    steps_left: Cell<usize>,
+}
 
 impl Prover {
-    fn has_steps_left(&self) -> bool {
-        self.0.replace(self.0.get().saturating_sub(1)) > 0
+    /// Whether there was one left to take.
+    fn take_step(&self) -> bool {
+        self.steps_left.replace(self.steps_left.get().saturating_sub(1)) > 0
     }
 
     /// Where `old` is true, so is `new`.
     fn implies(&self, old: Term<'_>, new: Term<'_>) -> bool {
-        if !self.has_steps_left() {
+        if !self.take_step() {
             return false;
         }
         if matches!(new.expr(), Expr::Literal(Literal::Bool(true))) || self.agrees(old, new) {
@@ -64,7 +67,7 @@ impl Prover {
 
     /// Where `old` has a value, `new` has the same: they differ at most in guards against errors.
     fn agrees(&self, old: Term<'_>, new: Term<'_>) -> bool {
-        if !self.has_steps_left() {
+        if !self.take_step() {
             return false;
         }
         if let Some(function) =
@@ -92,7 +95,7 @@ impl Prover {
         let is_guard = |term: Term<'_>| {
             let path = if function == AND { term.presence() } else { term.absence() };
             path.is_some_and(|path| {
-                terms.iter().take_while(|_| self.has_steps_left()).any(|term| reads(*term, &path))
+                terms.iter().take_while(|_| self.take_step()).any(|term| reads(*term, &path))
             })
         };
         let is_explained =

@@ -8,7 +8,8 @@ use crdvet_document::Node;
 use crdvet_schema::{Crd, CrdApi};
 
 use crate::change::{Change, Class, Loss, Topic};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 use crate::unclaimed;
 
 /// Every difference, before any search for witnesses.
@@ -87,7 +88,8 @@ fn metadata<'a>(log: &mut Log<'a>, metadata: Pair<Node<'a>>) {
     for section in ["annotations", "labels"] {
         let maps = metadata.get(section);
         let entries = |map: Option<Node<'a>>| map.into_iter().flat_map(Node::entries);
-        let lost = entries(maps.old).filter(|e| maps.new.and_then(|map| map.get(e.name)).is_none());
+        let lost = entries(maps.old)
+            .filter(|entry| maps.new.and_then(|map| map.get(entry.name)).is_none());
         for name in entries(maps.new).chain(lost).map(|entry| entry.name) {
             let values = maps.map(|map| map?.get(name));
             if values.same_value() || name == "kubectl.kubernetes.io/last-applied-configuration" {

@@ -4,7 +4,8 @@ use crdvet_document::Node;
 use crdvet_schema::Crd;
 
 use crate::change::{Hurts, Topic};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 use crate::unclaimed;
 
 pub(super) fn compare<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, specs: Pair<Node<'a>>) {
@@ -105,7 +106,7 @@ fn aliases<'a>(
 fn is_taken(crd: &Crd<'_>, name: &str) -> bool {
     name == crd.plural()
         || name == crd.singular()
-        || crd.short_names().any(|n| n.as_str() == Some(name))
+        || crd.short_names().any(|short| short.as_str() == Some(name))
 }
 
 fn refused<'a>(log: &mut Log<'a>, places: Pair<Node<'a>>, noun: &str, name: &str) {

@@ -4,7 +4,8 @@ use crdvet_document::Node;
 use crdvet_schema::{Crd, Edge, Keyword, Schema, Version};
 
 use crate::change::{Hurts, Loss, Probe, SearchTarget, Topic};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 
 pub(super) fn compare<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>) {
     let Some(storage) = crds.map(Crd::storage_version).both() else { return };
@@ -38,8 +39,8 @@ fn moved<'a>(log: &mut Log<'a>, storage: Pair<Version<'a>>) {
     let nodes = storage.map(Version::node);
     log.version = Some(new);
     log.within("storage", |log| {
-        let hurts = Hurts { stored_objects: true, ..Hurts::NOBODY };
-        log.risky(Topic::StorageMoved, nodes.get("storage").or(nodes), summary).hurts = hurts;
+        log.risky(Topic::StorageMoved, nodes.get("storage").or(nodes), summary).hurts =
+            Hurts::STORED_OBJECTS;
     });
 }
 

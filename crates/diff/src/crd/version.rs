@@ -5,12 +5,15 @@ use crdvet_schema::{Crd, Version, parse_column_path};
 use foldhash::HashMap;
 
 use crate::change::{Class, Hurts, Topic};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 use crate::schema::{Enforcer, Walk};
 use crate::unclaimed;
 
 pub(super) fn compare_all<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, lists: Pair<Node<'a>>) {
-    let by_name = crds.map(|crd| crd.versions().map(|v| (v.name(), v)).collect::<HashMap<_, _>>());
+    let by_name = crds.map(|crd| {
+        crd.versions().map(|version| (version.name(), version)).collect::<HashMap<_, _>>()
+    });
     for new in crds.new.versions() {
         log.version = Some(new.name());
         match by_name.old.get(new.name()) {
@@ -50,8 +53,7 @@ fn removed<'a>(log: &mut Log<'a>, old: Version<'a>, places: Pair<Node<'a>>) {
         let summary = format!(
             "version `{name}`, which was not served, is removed; a cluster that ever stored it refuses that"
         );
-        log.risky(Topic::ApiRemoved, places, summary).hurts =
-            Hurts { stored_objects: true, ..Hurts::NOBODY };
+        log.risky(Topic::ApiRemoved, places, summary).hurts = Hurts::STORED_OBJECTS;
     }
 }
 
@@ -101,8 +103,8 @@ fn schemas<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
     let first = log.changes.len();
     match (roots.old, roots.new) {
         (Some(old), Some(new)) => {
-            let server = Enforcer::CustomResources { prunes: versions.new.crd().prunes() };
-            Walk::new(log, server).compare(Pair { old, new });
+            let enforcer = Enforcer::CustomResources { prunes: versions.new.crd().prunes() };
+            Walk::new(log, enforcer).compare(Pair { old, new });
         }
         (None, Some(_)) => {
             _ = log.risky(
@@ -133,14 +135,21 @@ fn subresources<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
         log.within(name, |log| match (own.old, own.new) {
             (Some(old), Some(new)) => unclaimed::value(log, Pair { old, new }),
             (Some(_), None) => {
-                let summary = format!("the `{name}` subresource is removed, so requests to `/{name}` get 404");
+                let summary = format!(
+                    "the `{name}` subresource is removed, so requests to `/{name}` get 404"
+                );
                 log.breaking(Topic::ApiRemoved, places, summary).hurts = Hurts::CLIENTS;
             }
             (None, Some(_)) if name == "status" => {
-                let summary = "the `status` subresource is added, so a create or a plain update no longer writes `status`";
+                let summary = "the `status` subresource is added, so a create or a plain update \
+                               no longer writes `status`";
                 log.risky(Topic::ApiAdded, places, summary.into()).hurts = Hurts::WRITERS;
             }
-            (None, Some(_)) => log.compatible(Topic::ApiAdded, places, format!("the `{name}` subresource is added")),
+            (None, Some(_)) => log.compatible(
+                Topic::ApiAdded,
+                places,
+                format!("the `{name}` subresource is added"),
+            ),
             (None, None) => {}
         });
     }
@@ -154,7 +163,9 @@ fn keyed<'a>(
     let mut seen = HashMap::<&str, usize>::default();
     let key = |item: Node<'a>| {
         let name = item.get(member).and_then(Node::as_str).unwrap_or_default();
-        ((name, *seen.entry(name).and_modify(|count| *count += 1).or_default()), item)
+        let count = seen.entry(name).or_default();
+        *count += 1;
+        ((name, *count), item)
     };
     items.map(key).collect()
 }
@@ -216,11 +227,9 @@ fn column_members<'a>(log: &mut Log<'a>, columns: Pair<Node<'a>>) {
         log.risky(Topic::Other, paths.or(columns), summary);
     }
     let mut claimed = vec!["jsonPath", "JSONPath"];
-    if !columns
-        .get("priority")
-        .map(|priority| priority.and_then(Node::as_i64).unwrap_or(0))
-        .differs()
-    {
+    let priorities =
+        columns.get("priority").map(|priority| priority.and_then(Node::as_i64).unwrap_or(0));
+    if !priorities.differs() {
         claimed.push("priority");
     }
     unclaimed::members(log, columns, &claimed);

@@ -11,7 +11,8 @@ use foldhash::{HashMap, HashSet};
 use side::{OpenApiSide, unescape};
 
 use crate::change::{Change, Class, Hurts, Topic};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 use crate::schema::{Enforcer, Reference, SchemaPair, Walk};
 use crate::unclaimed;
 
@@ -84,16 +85,15 @@ enum PendingPair<'a> {
 
 impl<'a> ModelComparison<'a> {
     fn match_by_name(&mut self) {
-        let (mut lost, mut gained) = (Vec::new(), HashMap::default());
+        let mut gained = HashMap::default();
         for &new in &self.sides.new.models {
             match self.sides.old.model(new.name) {
                 Some(old) => self.pending.push_back(PendingPair::Models(Pair { old, new })),
                 None => gained.extend(identities(new).map(|identity| (identity, new))),
             }
         }
-        lost.extend(
-            self.sides.old.models.iter().filter(|old| self.sides.new.model(old.name).is_none()),
-        );
+        let is_lost = |old: &Definition<'a>| self.sides.new.model(old.name).is_none();
+        let lost: Vec<_> = self.sides.old.models.iter().copied().filter(is_lost).collect();
         for old in lost {
             if let Some(&new) = identities(old).find_map(|identity| gained.get(&identity)) {
                 self.rename(Pair { old, new });
@@ -204,11 +204,10 @@ impl<'a> ModelComparison<'a> {
     fn unmatched(&mut self) {
         let Self { sides, log, renames, taken, .. } = self;
         let maps = Pair { old: sides.old.place, new: sides.new.place };
-        for new in sides
-            .new
-            .models
-            .iter()
-            .filter(|m| sides.old.model(m.name).is_none() && !taken.contains(m.name))
+        for new in
+            sides.new.models.iter().filter(|model| {
+                sides.old.model(model.name).is_none() && !taken.contains(model.name)
+            })
         {
             log.subject = new.name;
             let places = Pair { new: Some(new.schema.node()), ..maps };
@@ -219,12 +218,9 @@ impl<'a> ModelComparison<'a> {
                 format!("the model `{}` is added", new.name),
             );
         }
-        for old in sides
-            .old
-            .models
-            .iter()
-            .filter(|m| sides.new.model(m.name).is_none() && !renames.contains_key(m.name))
-        {
+        for old in sides.old.models.iter().filter(|model| {
+            sides.new.model(model.name).is_none() && !renames.contains_key(model.name)
+        }) {
             log.subject = old.name;
             // A part of a kind breaks nobody by itself: the field that held it is reported.
             let class = if old.is_resource() { Class::Breaking } else { Class::Risky };

@@ -8,7 +8,8 @@ use foldhash::HashMap;
 
 use super::side::{last_segment, unescape};
 use crate::change::{Class, Hurts, Topic};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 use crate::unclaimed;
 
 pub(super) const METHODS: [&str; 8] =

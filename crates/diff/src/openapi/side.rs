@@ -17,11 +17,13 @@ pub(super) struct OpenApiSide<'a> {
 impl<'a> OpenApiSide<'a> {
     pub fn new(documents: &[&'a OpenApi<'a>]) -> Self {
         let mut by_name = HashMap::default();
-        let mut models: Vec<_> =
-            documents.iter().flat_map(|document| document.definitions()).collect();
-        models.retain(|&model| {
-            !by_name.contains_key(model.name) && by_name.insert(model.name, model).is_none()
-        });
+        let mut models = Vec::new();
+        for model in documents.iter().flat_map(|document| document.definitions()) {
+            by_name.entry(model.name).or_insert_with(|| {
+                models.push(model);
+                model
+            });
+        }
         let flavor = documents.first().map_or(Flavor::V2, |document| document.flavor());
         let place = documents.first().and_then(|document| document.definitions_node());
         let mut side = Self { models, flavor, place, by_name, status_only: HashSet::default() };

@@ -128,8 +128,9 @@ impl BoundKeyword {
     fn is_implied(self, schemas: SchemaPair<'_>) -> bool {
         let (old, limit) = (schemas.old, self.limit(schemas.new));
         let meets = |measure: f64| (self.sign * measure, true) <= limit;
-        let measured =
-            old.declared_type().map(|t| if t == Type::Integer { Type::Number } else { t });
+        let measured = old
+            .declared_type()
+            .map(|declared| if declared == Type::Integer { Type::Number } else { declared });
         if measured.is_some_and(|measured| measured != self.of) && !old.is_int_or_string() {
             return true;
         }
@@ -164,11 +165,9 @@ impl BoundKeyword {
             };
             rule.is_upper == (self.sign > 0.0) && own <= limit
         };
+        let demanded = if self.of == Type::Number { guarantees.value } else { guarantees.size };
         // CEL takes the size of `format: byte` after decoding.
-        old.text(Keyword::Format) != Some("byte")
-            && if self.of == Type::Number { guarantees.value } else { guarantees.size }
-                .iter()
-                .any(is_within)
+        old.text(Keyword::Format) != Some("byte") && demanded.iter().any(is_within)
     }
 
     fn measure(self, value: Node<'_>) -> Option<f64> {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{ALREADY_MET, Enforcer, SchemaPair, Walk, demands};
 use crate::cel::Guarantees;
 use crate::change::{Class, Hurts, Loss, Probe, Topic};
-use crate::log::Pair;
+use crate::pair::Pair;
 
 impl<'a> Walk<'_, 'a> {
     pub(super) fn fields(&mut self, objects: SchemaPair<'a>) {
@@ -76,11 +76,12 @@ impl<'a> Walk<'_, 'a> {
             self.log.compatible(Topic::Loosened, places, summary);
         } else if self.keeps_unknown_fields(objects.new) {
             let summary = format!("{here} is no longer declared, though its value is still kept");
-            self.loss((Class::Risky, None), Topic::FieldRemoved, places, summary, target);
+            self.loss(Class::Risky, None, Topic::FieldRemoved, places, summary, target);
         } else {
             let is_dropped = self.unnamed(objects.new) == Unnamed::Dropped;
             self.loss(
-                (Class::Breaking, is_dropped.then_some(Loss::Values)),
+                Class::Breaking,
+                is_dropped.then_some(Loss::Values),
                 Topic::FieldRemoved,
                 places,
                 format!("{here} is removed"),
@@ -98,7 +99,7 @@ impl<'a> Walk<'_, 'a> {
         };
         // Generated Go gives every plain field its zero value as a default, which fills nothing in.
         let defaulted = property.new.is_some_and(|new| new.has(Keyword::Default))
-            && self.server != Enforcer::Aggregated;
+            && self.enforcer != Enforcer::Aggregated;
         let always_sent = objects.new.parent().is_none() && self.is_implicit(objects.new, name);
         if defaulted || always_sent {
             let reason = if defaulted { ", with a default" } else { ", but every object has it" };
@@ -144,7 +145,8 @@ impl<'a> Walk<'_, 'a> {
                 let summary =
                     format!("`{keyword}` of {here} {}", objects.keyword(keyword).describe());
                 self.loss(
-                    (Class::Risky, None),
+                    Class::Risky,
+                    None,
                     Topic::PruningChanged,
                     objects.places(keyword),
                     summary,
@@ -172,21 +174,24 @@ impl<'a> Walk<'_, 'a> {
                 Unnamed::Dropped | Unnamed::Refused,
             ) => {
                 // The items of a list, and scalars, may have no unknown fields to lose.
-                let is_object =
-                    objects.new.declared_type().is_none_or(|t| t == crdvet_schema::Type::Object);
-                let prunes = self.server != Enforcer::CustomResources { prunes: false };
+                let is_object = objects
+                    .new
+                    .declared_type()
+                    .is_none_or(|declared| declared == crdvet_schema::Type::Object);
+                let prunes = self.enforcer != Enforcer::CustomResources { prunes: false };
                 let class = if is_object && prunes { Class::Breaking } else { Class::Risky };
                 let verb = if unnamed.new == Unnamed::Refused { "takes" } else { "keeps" };
                 let summary = format!("{here} no longer {verb} fields that it does not name");
                 let loss = (unnamed.new == Unnamed::Dropped).then_some(Loss::Values);
-                self.loss((class, loss), Topic::PruningChanged, places, summary, target);
+                self.loss(class, loss, Topic::PruningChanged, places, summary, target);
             }
             _ => {
                 let summary = format!("what {here} takes under keys that it does not name changes");
-                let narrows = self.server == Enforcer::JsonSchema
+                let narrows = self.enforcer == Enforcer::JsonSchema
                     && values.new.is_some_and(|values| !values.node().is_empty());
                 self.loss(
-                    (if narrows { Class::Breaking } else { Class::Risky }, None),
+                    if narrows { Class::Breaking } else { Class::Risky },
+                    None,
                     Topic::PruningChanged,
                     places,
                     summary,
@@ -198,7 +203,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn unnamed(&self, object: Schema<'_>) -> Unnamed {
         match Unnamed::of(object) {
-            Unnamed::Dropped | Unnamed::Emptied if self.server == Enforcer::JsonSchema => {
+            Unnamed::Dropped | Unnamed::Emptied if self.enforcer == Enforcer::JsonSchema => {
                 Unnamed::Kept
             }
             other => other,
@@ -207,7 +212,7 @@ impl<'a> Walk<'_, 'a> {
 
     /// A JSON Schema takes what it does not name, but whatever is built from it no longer has the field.
     fn keeps_unknown_fields(&self, object: Schema<'_>) -> bool {
-        self.server == (Enforcer::CustomResources { prunes: false })
+        self.enforcer == (Enforcer::CustomResources { prunes: false })
             || !matches!(Unnamed::of(object), Unnamed::Dropped | Unnamed::Refused)
     }
 

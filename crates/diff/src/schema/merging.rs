@@ -24,11 +24,7 @@ impl<'a> Walk<'_, 'a> {
             );
             self.log.compatible(Topic::Loosened, schemas.places(keyword), summary);
         }
-        if schemas
-            .keyword(Keyword::ListMapKeys)
-            .map(|keys| values::canonical_items(keys, false))
-            .differs()
-        {
+        if schemas.keyword(Keyword::ListMapKeys).map(values::canonical_items).differs() {
             self.merge_changed(schemas, Keyword::ListMapKeys);
         }
     }
@@ -37,7 +33,7 @@ impl<'a> Walk<'_, 'a> {
         let summary =
             format!("`{keyword}` of {} {}", self.log.here(), schemas.keyword(keyword).describe());
         let places = schemas.places(keyword);
-        if !matches!(self.server, Enforcer::CustomResources { .. }) || !refuses_more(schemas) {
+        if !matches!(self.enforcer, Enforcer::CustomResources { .. }) || !refuses_more(schemas) {
             self.log.risky(Topic::MergeChanged, places, summary);
             return;
         }

@@ -11,12 +11,13 @@ use crdvet_document::Node;
 use crdvet_schema::{Edge, Keyword, Keywords, ListType, Schema, Type, UNREADABLE};
 
 use crate::change::{Change, Class, Hurts, Loss, Probe, SearchTarget, Topic, Updates};
-use crate::log::{Log, Pair};
+use crate::log::Log;
+use crate::pair::Pair;
 use crate::unclaimed;
 
 pub(crate) struct Walk<'w, 'a> {
     log: &'w mut Log<'a>,
-    server: Enforcer,
+    enforcer: Enforcer,
     /// Whether controllers alone write this place.
     pub in_status: bool,
     /// Places where a `$ref` names another model than before, or is new or gone. Following them is
@@ -69,11 +70,15 @@ impl<'a> SchemaPair<'a> {
     fn flags(self, keyword: Keyword) -> Pair<bool> {
         self.map(|schema| schema.flag(keyword))
     }
+
+    fn probe(self, probe: Probe<'a>) -> SearchTarget<'a> {
+        SearchTarget { old: self.old, new: self.new, probe }
+    }
 }
 
 impl<'w, 'a> Walk<'w, 'a> {
-    pub fn new(log: &'w mut Log<'a>, server: Enforcer) -> Self {
-        Self { log, server, in_status: false, references: Vec::new() }
+    pub fn new(log: &'w mut Log<'a>, enforcer: Enforcer) -> Self {
+        Self { log, enforcer, in_status: false, references: Vec::new() }
     }
 
     pub fn compare(&mut self, schemas: SchemaPair<'a>) {
@@ -97,7 +102,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 return;
             }
         }
-        if self.server == Enforcer::JsonSchema {
+        if self.enforcer == Enforcer::JsonSchema {
             if self.changes_type_list(schemas) {
                 return;
             }
@@ -122,7 +127,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn is_modelled(&self) -> bool {
-        matches!(self.server, Enforcer::CustomResources { .. })
+        matches!(self.enforcer, Enforcer::CustomResources { .. })
     }
 
     fn docs(&mut self, schemas: SchemaPair<'a>) {
@@ -192,8 +197,10 @@ impl<'w, 'a> Walk<'w, 'a> {
             if values.same_value() {
                 continue;
             }
-            let branches =
-                values.map(|value| values::canonical_items(value, keyword == Keyword::Not));
+            let branches = values.map(|value| match value {
+                Some(only) if keyword == Keyword::Not => [values::canonical(only)].into(),
+                list => values::canonical_items(list),
+            });
             let loosened = match keyword {
                 _ if !branches.differs() => continue,
                 _ if branches.new.is_empty() => true,
@@ -231,10 +238,12 @@ impl<'w, 'a> Walk<'w, 'a> {
         ];
         let mut names: Vec<_> = rare
             .iter()
-            .filter(|&&k| schemas.old.has(k) || schemas.new.has(k))
-            .map(|k| k.as_str())
+            .filter(|&&keyword| schemas.old.has(keyword) || schemas.new.has(keyword))
+            .map(|keyword| keyword.as_str())
             .collect();
-        if self.is_modelled() && schemas.keyword(Ref).map(|r| r.map(Node::spelling)).differs() {
+        if self.is_modelled()
+            && schemas.keyword(Ref).map(|reference| reference.map(Node::spelling)).differs()
+        {
             names.push(Ref.as_str());
         }
         if schemas.old.has_unknown_keys() || schemas.new.has_unknown_keys() {
@@ -243,10 +252,14 @@ impl<'w, 'a> Walk<'w, 'a> {
             };
             names.extend(unclaimed::names(schemas.nodes()).filter(is_unknown));
         }
-        names.retain(|name| self.server != Enforcer::JsonSchema || !drafts::CLAIMED.contains(name));
+        names.retain(|name| {
+            self.enforcer != Enforcer::JsonSchema || !drafts::CLAIMED.contains(name)
+        });
         for name in names {
-            let values =
-                schemas.nodes().get(name).map(|value| value.filter(|v| v.as_bool() != Some(false)));
+            let values = schemas
+                .nodes()
+                .get(name)
+                .map(|value| value.filter(|value| value.as_bool() != Some(false)));
             if !values.same_value() {
                 let summary = format!("`{name}` of {} {}", self.log.here(), values.describe());
                 self.log.risky(Topic::Other, values.or(schemas.nodes()), summary);
@@ -293,21 +306,17 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// Adds a change by which the server may drop a value at the target's place.
     fn loss(
         &mut self,
-        (class, loss): (Class, Option<Loss>),
+        class: Class,
+        loss: Option<Loss>,
         topic: Topic,
         places: Pair<Node<'a>>,
         summary: String,
         target: SearchTarget<'a>,
     ) {
-        let loss = loss.filter(|_| class == Class::Breaking && self.server != Enforcer::JsonSchema);
+        let loss =
+            loss.filter(|_| class == Class::Breaking && self.enforcer != Enforcer::JsonSchema);
         let change = self.refusal(class, topic, places, summary, target);
         (change.updates, change.loss) = (None, loss);
-    }
-}
-
-impl<'a> SchemaPair<'a> {
-    fn probe(self, probe: Probe<'a>) -> SearchTarget<'a> {
-        SearchTarget { old: self.old, new: self.new, probe }
     }
 }
 

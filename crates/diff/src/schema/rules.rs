@@ -10,8 +10,9 @@ use foldhash::HashMap;
 use super::{ALREADY_MET, SchemaPair, Walk};
 use crate::cel::{RuleAst, is_transition_rule};
 use crate::change::{Class, Probe, Topic};
-use crate::log::{Pair, contrast, quote};
+use crate::pair::Pair;
 use crate::unclaimed;
+use crate::wording::{contrast, quote};
 
 /// A new rule is compared with so many old ones, which keeps the time linear.
 const MOST_COMPARED: usize = 32;

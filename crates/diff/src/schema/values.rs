@@ -10,7 +10,8 @@ use crdvet_schema::{Edge, Keyword, Schema};
 use super::{ALREADY_MET, Enforcer, SchemaPair, Walk, demands};
 use crate::cel::Guarantees;
 use crate::change::{Class, Hurts, Loss, Probe, Topic};
-use crate::log::{Pair, quote, spell};
+use crate::pair::Pair;
+use crate::wording::{quote, spell};
 
 impl<'a> Walk<'_, 'a> {
     pub(super) fn enumeration(&mut self, schemas: SchemaPair<'a>) {
@@ -24,7 +25,7 @@ impl<'a> Walk<'_, 'a> {
             match lists.new {
                 Some(new) => {
                     let summary = format!("{here} is now limited to {}", listing(new.items()));
-                    let taken = canonical_items(Some(new), false);
+                    let taken = canonical_items(Some(new));
                     if all_enum_values(schemas.old, |value| taken.contains(&canonical(value)))
                         || is_chosen_among(schemas.old, &taken)
                     {
@@ -36,7 +37,7 @@ impl<'a> Walk<'_, 'a> {
             }
             return;
         };
-        let sets = lists.map(|list| canonical_items(list, false));
+        let sets = lists.map(canonical_items);
         let lost: Vec<_> =
             both.old.items().filter(|&value| !sets.new.contains(&canonical(value))).collect();
         if let Some(&old) = lost.first() {
@@ -111,7 +112,8 @@ impl<'a> Walk<'_, 'a> {
         schemas: SchemaPair<'a>,
         keyword: Keyword,
     ) -> Option<(&'a str, Pair<Node<'a>>, String)> {
-        let values = schemas.keyword(keyword).map(|value| value.filter(|v| v.as_str() != Some("")));
+        let values =
+            schemas.keyword(keyword).map(|value| value.filter(|value| value.as_str() != Some("")));
         (!values.same_value()).then(|| {
             let summary = format!("the {keyword} of {} {}", self.log.here(), values.describe());
             (schemas.new.text(keyword).unwrap_or_default(), schemas.places(keyword), summary)
@@ -133,7 +135,8 @@ impl<'a> Walk<'_, 'a> {
             // A null item of a list is refused, not dropped.
             let loss = (schemas.new.edge() != Edge::Items).then_some(Loss::Nulls);
             self.loss(
-                (class, loss),
+                class,
+                loss,
                 Topic::PruningChanged,
                 places,
                 summary,
@@ -149,8 +152,9 @@ impl<'a> Walk<'_, 'a> {
         }
         let summary = format!("the default of {} {}", self.log.here(), values.describe());
         let places = schemas.places(Keyword::Default);
-        if self.server == Enforcer::Aggregated
-            && values.map(|value| value.is_none_or(is_zero)).both_hold()
+        if self.enforcer == Enforcer::Aggregated
+            && values.old.is_none_or(is_zero)
+            && values.new.is_none_or(is_zero)
         {
             return self.log.compatible(
                 Topic::Loosened,
@@ -182,12 +186,6 @@ impl<'a> Walk<'_, 'a> {
     }
 }
 
-impl Pair<bool> {
-    fn both_hold(self) -> bool {
-        self.old && self.new
-    }
-}
-
 fn is_zero(value: Node<'_>) -> bool {
     matches!(canonical(value).as_str(), "\"\"" | "0" | "false" | "{}")
 }
@@ -207,16 +205,13 @@ fn is_chosen_among(schema: Schema<'_>, values: &BTreeSet<String>) -> bool {
     Guarantees::of(schema).choices.iter().any(is_within)
 }
 
-fn canonical(value: Node<'_>) -> String {
+pub(super) fn canonical(value: Node<'_>) -> String {
     value.to_value().to_string()
 }
 
-/// The items of a list in no order, or the one value itself if it is `whole`.
-pub(super) fn canonical_items(list: Option<Node<'_>>, whole: bool) -> BTreeSet<String> {
-    match list {
-        Some(value) if whole => [canonical(value)].into(),
-        _ => list.into_iter().flat_map(Node::items).map(canonical).collect(),
-    }
+/// The items of a list, in no order.
+pub(super) fn canonical_items(list: Option<Node<'_>>) -> BTreeSet<String> {
+    list.into_iter().flat_map(Node::items).map(canonical).collect()
 }
 
 fn listing<'a>(values: impl ExactSizeIterator<Item = Node<'a>>) -> String {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::trial::Trial;
 use crate::change::Probe;
-use crate::log::Pair;
+use crate::pair::Pair;
 
 type CandidateObjects<'o> = Box<dyn Iterator<Item = Value> + 'o>;
 
@@ -173,7 +173,7 @@ impl<'t> Trial<'t> {
                 bounds
                     .into_iter()
                     .filter_map(|(old, new)| Some(json!(old?.value.midpoint(new?.value))))
-                    .filter(|middle| middle.as_f64().is_some_and(|m| m.fract() != 0.0))
+                    .filter(|middle| middle.as_f64().is_some_and(|middle| middle.fract() != 0.0))
                     .collect()
             }
             Keyword::ListType => vec![self.with_equal_keys()],

@@ -13,7 +13,7 @@ use serde_json::Value;
 use trial::Trial;
 
 use crate::change::{Change, Class, Topic, Updates};
-use crate::log::Pair;
+use crate::pair::Pair;
 use crate::refusal::new_objection;
 use crate::schema::ratcheted;
 
@@ -41,7 +41,9 @@ pub fn prove<'a>(
 ) {
     find_witnesses(changes, old, new, release);
     let may_matter = |change: &Change<'_>| change.class > Class::Docs || change.version.is_none();
-    if changes.iter().any(may_matter) && changes.iter().all(|c| c.topic != Topic::UpdateRefused) {
+    if changes.iter().any(may_matter)
+        && changes.iter().all(|change| change.topic != Topic::UpdateRefused)
+    {
         changes.extend(new_objection(Pair { old, new }, release));
     }
 }
@@ -55,7 +57,9 @@ pub fn find_witnesses<'a>(
 ) {
     let crds = Pair { old, new };
     for changes in changes.chunk_by_mut(|a, b| a.version == b.version) {
-        let served = |crd: &'a Crd<'a>| crd.version(changes[0].version?).filter(|v| v.is_served());
+        let served = |crd: &'a Crd<'a>| {
+            crd.version(changes[0].version?).filter(|version| version.is_served())
+        };
         if changes.iter().any(|change| change.target.is_some())
             && let Some(versions) = crds.map(served).both()
         {

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::Witness;
 use crate::cel::is_transition_rule;
 use crate::change::{Loss, Probe, SearchTarget};
-use crate::log::Pair;
+use crate::pair::Pair;
 
 /// How many objects that only the old CRD stands in the way of are mended.
 const REPAIRS: usize = 3;
@@ -190,7 +190,8 @@ impl<'t> Trial<'t> {
         };
         let stored = before.map(|before| submit(new, before, None)).transpose().ok()?;
         let outcome = submit(new, object, stored.as_ref());
-        let mut violations = outcome.as_ref().err().into_iter().flat_map(|r| &r.refusal.violations);
+        let mut violations =
+            outcome.as_ref().err().into_iter().flat_map(|rejection| &rejection.refusal.violations);
         if let Some(violation) = violations.find(|violation| self.is_to_blame(violation)) {
             let is_never_forgiven = violation.check == ServerStep::RuleError;
             return Some(Proof { is_never_forgiven, ..proof(violation.cause.to_string(), None) });
@@ -244,7 +245,7 @@ impl<'t> Trial<'t> {
             })
     }
 
-    pub fn rule(&self) -> Option<&'t crdvet_apiserver::CompiledRule> {
+    fn rule(&self) -> Option<&'t crdvet_apiserver::CompiledRule> {
         let constraint =
             self.constraint.filter(|constraint| constraint.keyword == Keyword::Validations)?;
         self.sides.new.resource().schema()[constraint.spec].rules.get(constraint.index)
@@ -260,6 +261,6 @@ pub(super) fn path_to(schema: Schema<'_>) -> Option<FieldPath> {
         _ => None,
     };
     let steps: Option<Vec<_>> =
-        schema.ancestors().filter(|s| s.edge() != Edge::Root).map(step).collect();
+        schema.ancestors().filter(|schema| schema.edge() != Edge::Root).map(step).collect();
     Some(steps?.into_iter().rev().collect())
 }
