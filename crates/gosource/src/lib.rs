@@ -19,7 +19,6 @@ mod release;
 pub mod syntax;
 
 pub use access_markers::{AccessMarker, MarkerOutput};
-pub use built_in::{KnownType, META_V1};
 pub use client::{ClientFacts, Disagreement, Hazard, MissingConstant, Suspect};
 pub use crd::{
     ApiKind, Edits, GeneratedCrd, GeneratorSettings, GoSource, KindDrift, KindPair, KindVersion,
@@ -28,9 +27,9 @@ pub use crd::{
 pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair};
 pub use files::SourceFiles;
 pub use generator::{Gap, Generator, GeneratorFailure, GeneratorObstacle, Generators, Misuse};
-pub use markers::{Marker, MarkerDefinition, MarkerError, MarkerTarget, parse_marker};
-pub use module::{ModFile, Module, ModuleVersion};
+pub use markers::{MarkerDefinition, MarkerError, MarkerTarget, parse_marker};
+pub use module::Module;
 pub use package::{Owner, Package, TypeRef};
-pub use program::{Basic, Dependencies, Program, Resolved, UnknownType};
+pub use program::{Dependencies, Program, UnknownType};
 pub use release::GeneratorRelease;
 pub use syntax::Site;

@@ -4,7 +4,7 @@ use crate::files::{SourceFiles, ancestors, join};
 
 /// A go.mod or go.work file.
 #[derive(Clone, Debug, Default)]
-pub struct ModFile {
+struct ModFile {
     pub folder: String,
     /// The module's path; empty in go.work.
     pub path: String,
@@ -16,7 +16,7 @@ pub struct ModFile {
 
 /// A module at a version, or with none a folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ModuleVersion {
+pub(crate) struct ModuleVersion {
     pub path: String,
     pub version: Option<String>,
 }
@@ -115,7 +115,7 @@ impl Module {
     }
 
     /// The version that go.mod asks for. In a workspace, the highest of all its modules.
-    pub fn required(&self, path: &str) -> Option<&str> {
+    pub(crate) fn required(&self, path: &str) -> Option<&str> {
         let wanted = self
             .main
             .iter()
@@ -127,7 +127,7 @@ impl Module {
     }
 
     /// What a `replace` puts in the place of a module. That of go.work wins.
-    pub fn replacement(&self, path: &str) -> Option<ModuleVersion> {
+    pub(crate) fn replacement(&self, path: &str) -> Option<ModuleVersion> {
         let required = self.required(path);
         self.workspace.iter().chain(&self.main).find_map(|file| file.replacement(path, required))
     }

@@ -93,7 +93,7 @@ impl TypeRef {
         &self.package.files[self.position.0]
     }
 
-    pub fn declaration(&self) -> &TypeDecl {
+    pub(crate) fn declaration(&self) -> &TypeDecl {
         &self.file().types[self.position.1]
     }
 
@@ -101,7 +101,7 @@ impl TypeRef {
         &self.declaration().name
     }
 
-    pub fn is(&self, import_path: &str, name: &str) -> bool {
+    pub(crate) fn is(&self, import_path: &str, name: &str) -> bool {
         self.name() == name && self.package.import_path == import_path
     }
 
@@ -109,19 +109,19 @@ impl TypeRef {
         Site::new(self.file(), self.declaration().name_span.clone())
     }
 
-    pub fn field_site(&self, field: &FieldDecl) -> Site {
+    pub(crate) fn field_site(&self, field: &FieldDecl) -> Site {
         Site::new(self.file(), field.span.clone())
     }
 
     /// A method that it declares itself, on a value or a pointer.
-    pub fn method(&self, name: &str) -> Option<(&Arc<GoFile>, &Method)> {
+    pub(crate) fn method(&self, name: &str) -> Option<(&Arc<GoFile>, &Method)> {
         let mut all =
             self.package.files.iter().flat_map(|file| file.methods.iter().map(move |m| (file, m)));
         all.find(|(_, method)| method.name == name && method.receiver == self.name())
     }
 
     /// The constants of this type in its package.
-    pub fn constants(&self) -> impl Iterator<Item = (&Arc<GoFile>, &Constant)> {
+    pub(crate) fn constants(&self) -> impl Iterator<Item = (&Arc<GoFile>, &Constant)> {
         let all = self
             .package
             .files

@@ -38,7 +38,7 @@ pub enum Dependencies {
 
 /// What a type's name stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Resolved {
+pub(crate) enum Resolved {
     Basic(Basic),
     /// `any` or `error`.
     Interface,
@@ -56,7 +56,7 @@ pub struct UnknownType {
 
 /// A predeclared type that JSON can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basic {
+pub(crate) enum Basic {
     Bool,
     String,
     /// `int` and `uint` have no stated size.
@@ -109,7 +109,7 @@ impl<'f> Program<'f> {
         Self { is_generating: false, ..self }
     }
 
-    pub fn files(&self) -> &'f dyn SourceFiles {
+    pub(crate) fn files(&self) -> &'f dyn SourceFiles {
         self.files
     }
 
@@ -200,7 +200,7 @@ impl<'f> Program<'f> {
     }
 
     /// What a name means in the declaration of `scope`. Type parameters are the caller's to know.
-    pub fn resolve(&self, scope: &TypeRef, name: &TypeName) -> Resolved {
+    pub(crate) fn resolve(&self, scope: &TypeRef, name: &TypeName) -> Resolved {
         let (package, file) = (&scope.package, scope.file());
         let imported = |path: &str| self.import(package, path)?.get(&name.name);
         let unknown = |path: &str| {
@@ -253,7 +253,7 @@ impl<'f> Program<'f> {
     }
 
     /// The import that a qualifier stands for. Packages are read only where paths do not tell.
-    pub fn import_path<'a>(
+    pub(crate) fn import_path<'a>(
         &self,
         from: &Package,
         file: &'a GoFile,
@@ -274,12 +274,12 @@ impl<'f> Program<'f> {
     }
 
     /// As [`Self::resolve`], but through aliases of other names.
-    pub fn resolve_through_aliases(&self, scope: &TypeRef, name: &TypeName) -> Resolved {
+    pub(crate) fn resolve_through_aliases(&self, scope: &TypeRef, name: &TypeName) -> Resolved {
         self.follow(self.resolve(scope, name), |declared| declared.declaration().is_alias)
     }
 
     /// Follows `type A B` and `type A = B` to a predeclared type, or to one that is spelled out.
-    pub fn underlying(&self, declared: &TypeRef) -> Resolved {
+    pub(crate) fn underlying(&self, declared: &TypeRef) -> Resolved {
         self.follow(Resolved::Declared(declared.clone()), |_| true)
     }
 
@@ -298,7 +298,7 @@ impl<'f> Program<'f> {
 
     /// The type whose method of this name `declared` has: itself, or one that it embeds. Embedded
     /// types that are not at hand are taken to add none.
-    pub fn method_owner(&self, declared: &TypeRef, method: &str) -> Option<TypeRef> {
+    pub(crate) fn method_owner(&self, declared: &TypeRef, method: &str) -> Option<TypeRef> {
         let unaliased =
             self.follow(Resolved::Declared(declared.clone()), |t| t.declaration().is_alias);
         let Resolved::Declared(declared) = unaliased else { return None };
@@ -309,15 +309,13 @@ impl<'f> Program<'f> {
                 // Go promotes neither of two methods at one depth.
                 return owners.next().is_none().then(|| owner.clone());
             }
-            let mut below: Vec<_> =
-                level.iter().flat_map(|outer| self.embedded_types(outer)).collect();
-            seen.append(&mut level);
-            below.retain(|inner| {
-                !seen.contains(inner) && {
-                    seen.push(inner.clone());
-                    true
+            let mut below = Vec::new();
+            seen.extend(level.iter().cloned());
+            for inner in level.iter().flat_map(|outer| self.embedded_types(outer)) {
+                if !seen.contains(&inner) && !below.contains(&inner) {
+                    below.push(inner);
                 }
-            });
+            }
             level = below;
         }
         None

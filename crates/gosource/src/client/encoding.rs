@@ -1,6 +1,7 @@
 //! How encoding/json reads and writes a Go type. It differs from controller-gen's view: it knows
 //! generics and fields without tags, and does not know `inline`.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -144,14 +145,15 @@ impl<'p> Encoder<'p> {
         let mut all = JsonFields::default();
         self.collect(outer, 0, false, &mut all, &mut { FUEL });
         let rank = |field: &JsonField| (field.depth, field.tag.name.is_empty());
+        // For each name, its lowest rank and how many fields have that.
         let mut best = HashMap::<_, (_, usize)>::default();
         for field in &all.fields {
             let (lowest, count) = best.entry(field.name.clone()).or_insert((rank(field), 0));
-            (*lowest, *count) = if rank(field) < *lowest {
-                (rank(field), 1)
-            } else {
-                (*lowest, *count + usize::from(rank(field) == *lowest))
-            };
+            match rank(field).cmp(lowest) {
+                Ordering::Less => (*lowest, *count) = (rank(field), 1),
+                Ordering::Equal => *count += 1,
+                Ordering::Greater => {}
+            }
         }
         all.fields.retain(|field| best[&field.name] == (rank(field), 1));
         let all = Rc::new(all);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::built_in::KnownType;
 use crate::crd::ApiKind;
-use crate::markers::{self, MarkerMeaning, MarkerTarget};
+use crate::markers::{self, MarkerMeaning};
 use crate::package::{Owner, TypeRef};
 use crate::program::{Basic, Program};
 use crate::release::GeneratorRelease;
@@ -120,12 +120,7 @@ fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingC
         .flat_map(|schema| schema.list(Keyword::Enum))
         .map(|node| node.to_value())
         .collect();
-    let own = markers::attached(
-        declared.file(),
-        declared.declaration().start,
-        MarkerTarget::Type,
-        GeneratorRelease::NEWEST,
-    );
+    let own = markers::of_type(declared, GeneratorRelease::NEWEST);
     let is_enum_type = own.iter().any(|marker| {
         matches!(
             marker.meaning(),

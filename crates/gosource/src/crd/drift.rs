@@ -79,20 +79,10 @@ pub fn compare_kinds(
 ) -> Vec<KindDrift> {
     let usual = pairs.iter().find_map(|pair| Provenance::of(pair.committed?).release());
     let compare = |generators: &mut Generators<'_>, pair: &KindPair<'_>, settings| {
-        let named = stated
-            .release
-            .or_else(|| pair.committed.map_or(usual, |crd| Provenance::of(crd).release()));
-        let attempt =
-            |release| compare_kind(generators.of(release).crd(&pair.kind), pair, settings);
+        let stamped = || pair.committed.map_or(usual, |crd| Provenance::of(crd).release());
+        let named = stated.release.or_else(stamped);
         let releases = named.map_or_else(|| guesses(&pair.kind), |release| vec![release]);
-        let mut attempts = releases.into_iter().map(attempt);
-        let first = attempts.next()?;
-        let is_settled = first.0.expected.is_none() || pair.committed.is_none();
-        Some(if is_settled {
-            first
-        } else {
-            attempts.find(|(drift, _)| drift.expected.is_none()).unwrap_or(first)
-        })
+        compare_under_any(generators, pair, settings, &releases)
     };
     let (mut drifts, mut cuts) = (Vec::new(), Cuts::default());
     for (drift, found) in pairs.iter().filter_map(|pair| compare(generators, pair, stated)) {
@@ -100,6 +90,7 @@ pub fn compare_kinds(
         cuts.longest = cuts.longest.max(found.longest);
         drifts.push(drift);
     }
+    // Where descriptions look cut, and one limit explains that, all are compared again under it.
     let sample =
         pairs.iter().zip(&drifts).find_map(|(pair, drift)| Some((pair.committed?, drift.release)));
     let limit = sample.filter(|_| stated.max_desc_len.is_none() && !cuts.pairs.is_empty());
@@ -114,6 +105,24 @@ pub fn compare_kinds(
         .collect()
 }
 
+/// Under the first release that leaves no drift, or else under the first of all.
+fn compare_under_any(
+    generators: &mut Generators<'_>,
+    pair: &KindPair<'_>,
+    settings: GeneratorSettings,
+    releases: &[GeneratorRelease],
+) -> Option<(KindDrift, Cuts)> {
+    let mut attempts = releases
+        .iter()
+        .map(|&release| compare_kind(generators.of(release).crd(&pair.kind), pair, settings));
+    let is_in_step = |(drift, _): &(KindDrift, Cuts)| drift.expected.is_none();
+    let first = attempts.next()?;
+    if is_in_step(&first) || pair.committed.is_none() {
+        return Some(first);
+    }
+    Some(attempts.find(is_in_step).unwrap_or(first))
+}
+
 /// The release in go.mod comes first.
 fn guesses(kind: &ApiKind) -> Vec<GeneratorRelease> {
     kind.required_generator().into_iter().chain(LIKELY_RELEASES).collect()
@@ -121,7 +130,7 @@ fn guesses(kind: &ApiKind) -> Vec<GeneratorRelease> {
 
 impl ApiKind {
     /// The release of controller-tools that its go.mod asks for.
-    pub fn required_generator(&self) -> Option<GeneratorRelease> {
+    fn required_generator(&self) -> Option<GeneratorRelease> {
         let module = self.versions.first()?.declared.package.module.as_ref()?;
         GeneratorRelease::parse(module.required("sigs.k8s.io/controller-tools")?)
     }
@@ -132,8 +141,8 @@ fn compare_kind(
     pair: &KindPair<'_>,
     mut settings: GeneratorSettings,
 ) -> (KindDrift, Cuts) {
-    if settings.max_desc_len != Some(0) && pair.committed.is_some_and(descriptions::are_dropped) {
-        settings.max_desc_len = settings.max_desc_len.or(Some(0));
+    if settings.max_desc_len.is_none() && pair.committed.is_some_and(descriptions::are_dropped) {
+        settings.max_desc_len = Some(0);
     }
     let mut reconciler = Reconciler::new(generated.release, settings, &pair.edits);
     let expected = Some(generated.document(&mut reconciler, pair.committed))

@@ -8,11 +8,11 @@ use memchr::memmem;
 
 use crate::built_in::META_V1;
 use crate::files::folder_of;
-use crate::markers::{self, CrdPart, MarkerMeaning, MarkerTarget};
+use crate::markers::{self, CrdPart, MarkerMeaning};
 use crate::package::{Package, TypeRef};
 use crate::program::{Program, Resolved};
 use crate::release::GeneratorRelease;
-use crate::syntax::{TypeExpr, literal_end, unquote};
+use crate::syntax::{TypeExpr, TypeName, literal_end, unquote};
 
 #[derive(Clone, Debug)]
 pub struct ApiKind {
@@ -80,6 +80,7 @@ impl ApiKind {
             committed.is_some_and(|(_, crd)| crd.version(&version.name).is_some())
         };
         let parent = |version: &KindVersion| folder_of(&version.declared.package.folder).to_owned();
+        // Of the packages that have one version, the greatest wins.
         let rank = |version: &KindVersion| {
             let folder = version.declared.package.folder.split('/');
             let near = folder
@@ -96,8 +97,10 @@ impl ApiKind {
             )
         };
         let by_name = self.versions.chunk_by(|a, b| a.name == b.name);
-        let mut versions: Vec<_> =
-            by_name.filter_map(|same| same.iter().max_by_key(|v| rank(v))).cloned().collect();
+        let mut versions: Vec<_> = by_name
+            .filter_map(|same| same.iter().max_by_key(|version| rank(version)))
+            .cloned()
+            .collect();
         let parents: Vec<_> =
             versions.iter().filter(|version| is_committed(version)).map(parent).collect();
         versions.retain(|version| {
@@ -123,17 +126,23 @@ impl ApiKind {
     }
 }
 
-fn is_version_name(name: &str) -> bool {
+pub(crate) fn is_version_name(name: &str) -> bool {
     matches!(name.as_bytes(), [b'v', b'0'..=b'9', ..])
 }
 
 pub(crate) fn is_kind(program: &Program<'_>, declared: &TypeRef) -> bool {
+    let is_meta = |name: &TypeName| match &name.qualifier {
+        Some(qualifier) => {
+            program.import_path(&declared.package, declared.file(), qualifier) == Some(META_V1)
+        }
+        None => match program.resolve(declared, name) {
+            Resolved::Declared(found) => found.is(META_V1, &name.name),
+            _ => false,
+        },
+    };
     let embeds = |wanted: &str| {
         declared.declaration().fields().iter().any(|field| match (&field.name, &field.definition) {
-            (None, TypeExpr::Named(name)) if name.name == wanted => match &name.qualifier {
-                Some(qualifier) => program.import_path(&declared.package, declared.file(), qualifier) == Some(META_V1),
-                None => matches!(program.resolve(declared, name), Resolved::Declared(found) if found.is(META_V1, wanted)),
-            },
+            (None, TypeExpr::Named(name)) => name.name == wanted && is_meta(name),
             _ => false,
         })
     };
@@ -169,9 +178,7 @@ impl GroupVersion {
     }
 
     fn version_of(&self, declared: TypeRef) -> KindVersion {
-        let start = declared.declaration().start;
-        let markers =
-            markers::attached(declared.file(), start, MarkerTarget::Type, GeneratorRelease::NEWEST);
+        let markers = markers::of_type(&declared, GeneratorRelease::NEWEST);
         KindVersion {
             name: self.version.clone(),
             has_group_marker: self.is_marked,
@@ -189,13 +196,8 @@ impl GroupVersion {
 /// The group in `GroupVersion{Group: …}`, as a string or a constant, for CRDs that are kept by hand.
 fn registered_group(package: &Package) -> Option<String> {
     package.files.iter().find_map(|file| {
-        let value = file
-            .text
-            .split_once("GroupVersion{")?
-            .1
-            .trim_start()
-            .strip_prefix("Group:")?
-            .trim_start();
+        let (_, literal) = file.text.split_once("GroupVersion{")?;
+        let value = literal.trim_start().strip_prefix("Group:")?.trim_start();
         if value.starts_with('"') {
             return unquote(&value[..literal_end(value, 0)?]);
         }

@@ -14,13 +14,13 @@ mod source;
 use std::sync::Arc;
 
 pub use drift::{Edits, GeneratorSettings, KindDrift, KindPair, Unseen, compare_kinds};
-pub(crate) use kinds::is_kind;
 pub use kinds::{ApiKind, KindVersion, api_kinds, may_hold_api};
+pub(crate) use kinds::{is_kind, is_version_name};
 pub use provenance::Provenance;
 pub use source::{GoSource, SourceKind};
 
 use crate::generator::{Generator, GeneratorObstacle, Misuse, Props};
-use crate::markers::{self, CrdPart, Marker, MarkerMeaning, MarkerTarget};
+use crate::markers::{self, CrdPart, Marker, MarkerMeaning};
 use crate::package::TypeRef;
 use crate::release::GeneratorRelease;
 
@@ -45,12 +45,7 @@ impl Generator<'_> {
     pub fn crd(&mut self, kind: &ApiKind) -> GeneratedCrd {
         let versions = kind.versions.iter().map(|version| {
             let declared = &version.declared;
-            let markers = markers::attached(
-                declared.file(),
-                declared.declaration().start,
-                MarkerTarget::Type,
-                self.release,
-            );
+            let markers = markers::of_type(declared, self.release);
             let schema = (!version.is_skipped).then(|| self.schema_of(declared));
             GeneratedVersion {
                 name: version.name.clone(),
@@ -73,10 +68,10 @@ impl Generator<'_> {
     fn check(&mut self, crd: &GeneratedCrd) {
         let Some(GeneratedVersion { declared: first, .. }) = crd.written().next() else { return };
         if !crd.written().any(|version| crd.stores(version)) {
-            self.object(first, first.site(), GeneratorObstacle::NoStorageVersion);
+            self.fail(first, first.site(), GeneratorObstacle::NoStorageVersion);
         }
         if crd.written().all(|version| version.last(CrdPart::UnservedVersion).is_some()) {
-            self.object(first, first.site(), GeneratorObstacle::NoServedVersion);
+            self.fail(first, first.site(), GeneratorObstacle::NoServedVersion);
         }
         for version in &crd.versions {
             for marker in version.all(CrdPart::Metadata) {
@@ -85,7 +80,7 @@ impl Generator<'_> {
                     .filter_map(|key| marker.value[key].as_array())
                     .flatten();
                 if pairs.any(|pair| pair.as_str().is_some_and(|pair| !pair.contains('='))) {
-                    self.object(
+                    self.fail(
                         &version.declared,
                         marker.site.clone(),
                         GeneratorObstacle::Misused(Misuse::WrongValue(

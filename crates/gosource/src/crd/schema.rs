@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::descriptions::{Cuts, truncated};
 use super::drift::{Edits, GeneratorSettings, Unseen};
 use super::patchwork::{Patchwork, equals};
-use crate::built_in::KnownType;
+use crate::built_in::{KnownType, META_V1};
 use crate::generator::{Gap, KeywordSetting, Props, embedded_object_meta};
 use crate::release::GeneratorRelease;
 
@@ -338,7 +338,8 @@ fn branches(schema: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
 
 /// Kubernetes' own types carry no validation markers, so any such keyword is from the field.
 fn is_kubernetes_type(gap: &Gap) -> bool {
-    matches!(gap, Gap::Unknown(unknown) if unknown.import_path.starts_with("k8s.io/api/") || unknown.import_path == crate::META_V1)
+    let Gap::Unknown(unknown) = gap else { return false };
+    unknown.import_path.starts_with("k8s.io/api/") || unknown.import_path == META_V1
 }
 
 #[cfg(test)]

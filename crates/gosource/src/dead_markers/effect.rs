@@ -96,38 +96,50 @@ impl Generator<'_> {
             let matters = part != CrdPart::StorageVersion && is_kind(self.program, bearer.declared);
             return if matters && !is_said { Effect::Change } else { Effect::Nothing };
         }
-        let (before, failed_before) = self.outcome(bearer, &markers);
+        let before = self.outcome(bearer, &markers);
         // It goes first, so that a working marker of the same name still wins.
         markers.insert(0, marker);
-        match self.outcome(bearer, &markers) {
-            (_, failed) if failed > failed_before => Effect::Failure,
-            (after, _) if after == before => Effect::Nothing,
-            _ => Effect::Change,
+        let after = self.outcome(bearer, &markers);
+        if after.failures > before.failures {
+            Effect::Failure
+        } else if after.is_required == before.is_required && after.constraints == before.constraints
+        {
+            Effect::Nothing
+        } else {
+            Effect::Change
         }
     }
 
-    /// What the markers make of a field or type, and how many errors controller-gen reports on the way.
-    fn outcome(
-        &mut self,
-        bearer: Bearer<'_>,
-        markers: &[Marker],
-    ) -> (Option<(bool, Constraints)>, usize) {
+    fn outcome(&mut self, bearer: Bearer<'_>, markers: &[Marker]) -> MarkedSchema {
         let earlier = self.failures.len();
-        let outcome = match bearer.field {
-            None => Some((
-                false,
-                constraints(&self.declared_schema(bearer.declared, markers), self.release),
-            )),
-            Some(field) => field.json.as_ref().filter(|tag| !tag.is_skipped).map(|tag| {
+        let mut marked = MarkedSchema::default();
+        match bearer.field {
+            None => {
+                let schema = self.declared_schema(bearer.declared, markers);
+                marked.constraints = constraints(&schema, self.release);
+            }
+            Some(field)
+                if let Some(tag) = &field.json
+                    && !tag.is_skipped =>
+            {
                 let property = self.property(bearer.declared, field, tag, markers);
-                (
-                    property.is_required && !tag.name.is_empty(),
-                    constraints(&property.schema, self.release),
-                )
-            }),
-        };
-        (outcome, self.failures.split_off(earlier).len())
+                marked.is_required = property.is_required && !tag.name.is_empty();
+                marked.constraints = constraints(&property.schema, self.release);
+            }
+            Some(_) => {}
+        }
+        marked.failures = self.failures.split_off(earlier).len();
+        marked
     }
+}
+
+/// What some markers make of a field or type.
+#[derive(Default)]
+struct MarkedSchema {
+    is_required: bool,
+    constraints: Constraints,
+    /// How many errors controller-gen reports on the way.
+    failures: usize,
 }
 
 /// The keywords of a schema and of its items, which is as far as a marker reaches.

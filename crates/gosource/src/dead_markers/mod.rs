@@ -247,7 +247,7 @@ impl<'a> MarkerScan<'a, '_> {
         let kinds: Vec<_> = self
             .bearers
             .values()
-            .filter(|b| b.field.is_none() && is_kind(program, b.declared))
+            .filter(|other| other.field.is_none() && is_kind(program, other.declared))
             .collect();
         let lacks_it = |kind: &Bearer<'_>| {
             kind.markers(self.generator.release)

@@ -29,7 +29,7 @@ impl Generator<'_> {
                 }),
             };
             if let Err(misuse) = outcome {
-                self.object(scope, marker.site.clone(), GeneratorObstacle::Misused(misuse));
+                self.fail(scope, marker.site.clone(), GeneratorObstacle::Misused(misuse));
             }
         }
     }

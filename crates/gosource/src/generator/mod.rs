@@ -32,13 +32,11 @@ impl<'p> Generators<'p> {
     }
 
     pub fn of(&mut self, release: GeneratorRelease) -> &mut Generator<'p> {
-        let index =
-            self.all.iter().position(|generator| generator.release == release).unwrap_or_else(
-                || {
-                    self.all.push(Generator::new(self.program, release));
-                    self.all.len() - 1
-                },
-            );
+        let known = self.all.iter().position(|generator| generator.release == release);
+        let index = known.unwrap_or_else(|| {
+            self.all.push(Generator::new(self.program, release));
+            self.all.len() - 1
+        });
         &mut self.all[index]
     }
 }
@@ -94,7 +92,7 @@ pub enum Misuse {
 }
 
 impl<'p> Generator<'p> {
-    pub fn new(program: &'p Program<'p>, release: GeneratorRelease) -> Self {
+    fn new(program: &'p Program<'p>, release: GeneratorRelease) -> Self {
         Self {
             program,
             release,
@@ -112,7 +110,8 @@ impl<'p> Generator<'p> {
         self.schemas.contains_key(declared)
     }
 
-    pub(crate) fn object(&mut self, scope: &TypeRef, site: Site, obstacle: GeneratorObstacle) {
+    /// Notes a failure, unless it lies in another module.
+    pub(crate) fn fail(&mut self, scope: &TypeRef, site: Site, obstacle: GeneratorObstacle) {
         self.failures.extend(
             site_in_project(scope, || site).map(|site| GeneratorFailure { site, obstacle }),
         );

@@ -200,7 +200,7 @@ impl Props {
         let earlier = self.properties.len();
         for property in &source.properties {
             let Some(present) =
-                self.properties[..earlier].iter_mut().find(|p| p.name == property.name)
+                self.properties[..earlier].iter_mut().find(|present| present.name == property.name)
             else {
                 self.properties.push(Arc::clone(property));
                 continue;

@@ -28,7 +28,7 @@ impl Generator<'_> {
             let Some(tag) = &field.json else {
                 // An unexported one passes under `ignoreUnexportedFields`, which is taken as given.
                 if field.is_exported() || field.name.is_none() {
-                    self.object(scope, scope.field_site(field), GeneratorObstacle::NoJsonTag);
+                    self.fail(scope, scope.field_site(field), GeneratorObstacle::NoJsonTag);
                 }
                 continue;
             };
@@ -47,7 +47,7 @@ impl Generator<'_> {
                 continue;
             }
             if property.is_required && choices.iter().any(|&name| *name == tag.name) {
-                self.object(scope, scope.field_site(field), GeneratorObstacle::RequiredChoice);
+                self.fail(scope, scope.field_site(field), GeneratorObstacle::RequiredChoice);
             }
             let immutable =
                 markers.iter().find(|marker| marker.meaning() == MarkerMeaning::Immutable);
@@ -114,10 +114,10 @@ impl Generator<'_> {
         match said().min() {
             // Before 0.16, only a package of optional fields heeded `Required`.
             _ if self.release < release(16, 0) && optional_by_default => {
-                said().any(|p| p == FieldPresence::KubebuilderRequired)
+                said().any(|presence| presence == FieldPresence::KubebuilderRequired)
             }
             _ if self.release < release(16, 0) => {
-                !is_omitted && said().all(|p| p == FieldPresence::KubebuilderRequired)
+                !is_omitted && said().all(|presence| presence == FieldPresence::KubebuilderRequired)
             }
             Some(presence) => {
                 matches!(presence, FieldPresence::KubebuilderRequired | FieldPresence::Required)

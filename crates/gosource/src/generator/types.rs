@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Gap, Generator, GeneratorObstacle, Props, known, site_in_project};
 use crate::built_in::KnownType;
-use crate::markers::{self, Marker, MarkerTarget};
+use crate::markers::{self, Marker};
 use crate::package::{Owner, TypeRef};
 use crate::program::{Basic, Resolved};
 use crate::release::{GeneratorRelease, release};
@@ -41,13 +41,7 @@ impl Generator<'_> {
             {
                 Props::of_type("string").with(Keyword::Default, "TCP")
             }
-            None => {
-                let start = declared.declaration().start;
-                self.declared_schema(
-                    declared,
-                    &markers::attached(declared.file(), start, MarkerTarget::Type, self.release),
-                )
-            }
+            None => self.declared_schema(declared, &markers::of_type(declared, self.release)),
         };
         self.open.pop();
         let props = Props {
@@ -64,12 +58,12 @@ impl Generator<'_> {
     /// `infoToSchema`: a type that encodes itself is what its markers say, with no description.
     pub(crate) fn declared_schema(&mut self, declared: &TypeRef, markers: &[Marker]) -> Props {
         let has = |method| self.program.method_owner(declared, method).is_some();
-        let encoded = match () {
-            _ if has("MarshalJSON") => Some(Props::default()),
-            _ if self.release >= release(17, 0) && has("MarshalText") => {
-                Some(Props::of_type("string"))
-            }
-            _ => None,
+        let encoded = if has("MarshalJSON") {
+            Some(Props::default())
+        } else if self.release >= release(17, 0) && has("MarshalText") {
+            Some(Props::of_type("string"))
+        } else {
+            None
         };
         if let Some(mut props) = encoded {
             self.apply_markers(&mut props, markers, declared);
@@ -137,7 +131,7 @@ impl Generator<'_> {
             }),
             TypeExpr::Map(key, value) => {
                 if !self.is_map_key(key, usage.scope) {
-                    self.object(
+                    self.fail(
                         usage.scope,
                         usage.site.clone(),
                         GeneratorObstacle::MapKey(key.to_string()),
@@ -152,7 +146,7 @@ impl Generator<'_> {
         };
         self.depth -= 1;
         props.map(Props::measured).unwrap_or_else(|| {
-            self.object(
+            self.fail(
                 usage.scope,
                 usage.site.clone(),
                 GeneratorObstacle::UnsupportedType(expression.to_string()),

@@ -13,12 +13,12 @@ use serde_json::Value;
 pub(crate) use registry::{CrdPart, FieldPresence, MarkerMeaning, OneOfCount};
 pub use registry::{MarkerDefinition, MarkerTarget};
 
-use crate::package::Package;
+use crate::package::{Package, TypeRef};
 use crate::release::GeneratorRelease;
 use crate::syntax::{CommentGroup, CommentRole, GoFile, Site};
 
 #[derive(Clone, Debug)]
-pub struct Marker {
+pub(crate) struct Marker {
     pub definition: &'static MarkerDefinition,
     /// `true` for a marker without arguments, and an object for named ones.
     pub value: Value,
@@ -108,6 +108,10 @@ pub(crate) fn attached(
     marker_sites(file, start).filter_map(read).collect()
 }
 
+pub(crate) fn of_type(declared: &TypeRef, release: GeneratorRelease) -> Vec<Marker> {
+    attached(declared.file(), declared.declaration().start, MarkerTarget::Type, release)
+}
+
 /// Whether the package takes the markers of a group, as far as nothing nearer does.
 pub(crate) fn speaks_for_package(file: &GoFile, group: &CommentGroup) -> bool {
     let is_header = group.next == file.clause;
@@ -117,7 +121,7 @@ pub(crate) fn speaks_for_package(file: &GoFile, group: &CommentGroup) -> bool {
         CommentRole::Trailing => false,
         // The comments of a type inside `type (…)` are looked at again, too.
         CommentRole::Closest => {
-            group.is_top_level || file.types.iter().any(|t| t.start == group.next)
+            group.is_top_level || file.types.iter().any(|declared| declared.start == group.next)
         }
     }
 }

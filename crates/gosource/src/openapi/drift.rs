@@ -12,10 +12,11 @@ use super::expected::{
 };
 use super::naming::commit_time;
 use super::{Generated, GoName, Model};
+use crate::crd::is_version_name;
 use crate::files::{folder_of, join, name_of};
 use crate::package::{Package, TypeRef};
 use crate::program::Program;
-use crate::syntax::{Site, is_built_name};
+use crate::syntax::{GoFile, Site, is_built_name};
 
 /// The first kube-openapi of which every later one heeds `+required`.
 const HEEDS_REQUIRED_FROM: u64 = 20240228000000;
@@ -108,24 +109,29 @@ pub fn compare<'t>(program: &Program<'_>, path: &str, tree: &'t Tree) -> ModelDr
                 differences(model, &properties, members)
             };
             let mut closest = under(&ages[0]);
-            if !closest.0.is_empty() {
+            if !closest.stale.is_empty() {
                 closest =
-                    ages.iter().map(under).min_by_key(|(stale, _)| stale.len()).unwrap_or(closest);
+                    ages.iter().map(under).min_by_key(|found| found.stale.len()).unwrap_or(closest);
             }
             drift.compared_models += 1;
-            drift.stale.append(&mut closest.0);
-            drift.unknown_fields += closest.1;
+            drift.stale.append(&mut closest.stale);
+            drift.unknown_fields += closest.unknown;
         }
     }
     drift
 }
 
-/// Also counts the fields whose type could not be compared.
+struct FieldDrift<'t> {
+    stale: Vec<Staleness<'t>>,
+    /// The fields whose type could not be compared.
+    unknown: usize,
+}
+
 fn differences<'t>(
     model: &'t Model,
     committed: &[(ModelProperty, Node<'t>)],
     members: ExpectedMembers,
-) -> (Vec<Staleness<'t>>, usize) {
+) -> FieldDrift<'t> {
     let mut unmatched: BTreeMap<_, _> =
         committed.iter().map(|(own, key)| (own.name.as_str(), (own, *key))).collect();
     let (mut stale, mut unknown, mut seen) = (Vec::new(), 0, BTreeSet::new());
@@ -133,7 +139,7 @@ fn differences<'t>(
         stale.push(Staleness::Field { model, name: name.to_owned(), difference })
     };
     for (expected, field) in
-        members.properties.into_iter().filter(|(it, _)| seen.insert(it.name.clone()))
+        members.properties.into_iter().filter(|(property, _)| seen.insert(property.name.clone()))
     {
         let Some((own, key)) = unmatched.remove(expected.name.as_str()) else {
             add(&expected.name, FieldDifference::Missing(field));
@@ -158,7 +164,7 @@ fn differences<'t>(
             .into_iter()
             .for_each(|(name, (_, key))| add(name, FieldDifference::LeftOver(key))),
     }
-    (stale, unknown)
+    FieldDrift { stale, unknown }
 }
 
 fn missing_models<'t>(
@@ -173,12 +179,12 @@ fn missing_models<'t>(
             && !has_model(&GoName::of(declared))
     };
     let mut types: Vec<_> = selected.iter().filter(lacks_model).cloned().collect();
-    types.sort_by_key(|declared| !is_kind(declared));
-    let kinds = types.iter().filter(|declared| is_kind(declared)).count();
+    types.sort_by_key(|declared| !embeds_type_meta(declared));
+    let kinds = types.iter().filter(|declared| embeds_type_meta(declared)).count();
     (!types.is_empty()).then_some(Staleness::MissingModels { types, kinds })
 }
 
-fn is_kind(declared: &TypeRef) -> bool {
+fn embeds_type_meta(declared: &TypeRef) -> bool {
     declared
         .declaration()
         .fields()
@@ -197,8 +203,7 @@ impl ModelDrift<'_> {
         let below = |folder: &str| {
             subfolders(folder).iter().map(|name| join(folder, name)).collect::<Vec<_>>()
         };
-        let is_version =
-            |folder: &&String| matches!(name_of(folder).as_bytes(), [b'v', b'0'..=b'9', ..]);
+        let is_version = |folder: &&String| is_version_name(name_of(folder));
         let groups: BTreeSet<_> =
             self.folders.iter().filter(is_version).map(|folder| folder_of(folder)).collect();
         let roots: BTreeSet<_> = groups.iter().map(|group| folder_of(group)).collect();
@@ -218,10 +223,10 @@ impl ModelDrift<'_> {
             let (package, is_sibling) =
                 (program.package(folder)?, groups.contains(folder_of(folder)));
             // The packages of CRDs often carry the tag for another generated file, or for none.
-            let mut tags = package.files.iter().flat_map(|file| all_tags(file));
-            let may_be_served = is_sibling || !tags.any(|tag| tag.starts_with("+kubebuilder:"));
-            drop(tags);
-            (may_be_served && selected_types(&package).iter().any(is_kind))
+            let is_for_crds =
+                |file: &Arc<GoFile>| all_tags(file).any(|tag| tag.starts_with("+kubebuilder:"));
+            let may_be_served = is_sibling || !package.files.iter().any(is_for_crds);
+            (may_be_served && selected_types(&package).iter().any(embeds_type_meta))
                 .then_some(AbsentPackage { package, is_sibling })
         });
         absent.collect()

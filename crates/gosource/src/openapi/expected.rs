@@ -94,9 +94,9 @@ impl Expectation<'_> {
                     continue;
                 }
                 if !self.is_inlined(field) {
-                    members
-                        .properties
-                        .extend(self.property(&scope, field, &tags).map(|it| (it, site)));
+                    members.properties.extend(
+                        self.property(&scope, field, &tags).map(|property| (property, site)),
+                    );
                     continue;
                 }
                 let name = field.definition.pointee_name();
@@ -113,9 +113,9 @@ impl Expectation<'_> {
                     .and_then(go_name)
                     .and_then(|name| self.committed.properties(&name))
                 {
-                    Some(all) => {
-                        members.properties.extend(all.into_iter().map(|(it, _)| (it, site.clone())))
-                    }
+                    Some(all) => members
+                        .properties
+                        .extend(all.into_iter().map(|(property, _)| (property, site.clone()))),
                     None => members.is_open = true,
                 }
             }

@@ -66,7 +66,8 @@ fn declared_groups(package: &Package) -> impl Iterator<Item = String> {
     package.files.iter().flat_map(|file| {
         let markers = file.comments.iter().flat_map(|group| file.markers_in(group));
         let marked = markers.filter_map(|span| file.text[span].strip_prefix("+groupName="));
-        let constants = file.constants.iter().filter(|it| it.name.ends_with("GroupName"));
+        let constants =
+            file.constants.iter().filter(|constant| constant.name.ends_with("GroupName"));
         let valued = constants.filter_map(|constant| constant.value.as_ref()?.as_str());
         marked.chain(valued).map(|group| group.trim().to_owned())
     })

@@ -68,7 +68,7 @@ impl Naming {
 }
 
 impl Era {
-    pub fn published_name(self, key: &str) -> String {
+    pub(crate) fn published_name(self, key: &str) -> String {
         match self {
             Self::Converted => dotted_name(key),
             Self::Verbatim | Self::Unknown => key.to_owned(),

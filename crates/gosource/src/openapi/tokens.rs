@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crdvet_document::{Fault, limits};
 
-use crate::syntax::{literal_end, unquote};
+use crate::syntax::{is_word, literal_end, unquote};
 
 #[derive(Clone, Copy)]
 pub(super) struct GoToken {
@@ -67,10 +67,6 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<GoToken>, Fault> {
 
 fn closer(opener: u8) -> u8 {
     if opener == b'(' { b')' } else { opener + 2 }
-}
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 /// A run of tokens with balanced brackets: a file, a body, an expression.

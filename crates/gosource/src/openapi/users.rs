@@ -95,7 +95,8 @@ pub fn usage(program: &Program<'_>, generated: &str, files: &[(String, Mentions)
     if users.is_empty() {
         return OpenApiUsage::NoUser;
     }
-    let is_library = |user: &&str| program.package(user).is_some_and(|it| it.name != "main");
+    let is_library =
+        |user: &&str| program.package(user).is_some_and(|package| package.name != "main");
     let is_served = !users.is_disjoint(&servers)
         || leads_to(program, &users, &servers, folder)
         || leads_to(program, &servers, &users.iter().copied().filter(is_library).collect(), folder);
@@ -149,7 +150,8 @@ fn leads_to(
     let mut pending: Vec<_> = from.iter().filter_map(|folder| program.package(folder)).collect();
     while let Some(package) = pending.pop() {
         let imports = package.files.iter().flat_map(|file| &file.imports);
-        let folders = imports.filter_map(|it| package.module.as_ref()?.own_folder(&it.path));
+        let folders =
+            imports.filter_map(|import| package.module.as_ref()?.own_folder(&import.path));
         for folder in folders {
             if to.contains(folder.as_str()) {
                 return true;

@@ -58,7 +58,7 @@ impl GoFile {
     }
 
     /// The lines of the doc comment of the token at `start`, less markers and directives.
-    pub fn doc_lines(&self, start: usize) -> Vec<&str> {
+    pub(crate) fn doc_lines(&self, start: usize) -> Vec<&str> {
         let doc = self.groups_before(start).last().filter(|group| group.role == CommentRole::Doc);
         let (mut lines, mut has_block) = (Vec::<&str>::new(), false);
         for (_, comment) in doc.into_iter().flat_map(|group| self.comments_in(group)) {

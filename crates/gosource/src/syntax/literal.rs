@@ -70,7 +70,7 @@ pub(crate) fn literal_end(text: &str, start: usize) -> Option<usize> {
 }
 
 /// The value of a `"…"` or `` `…` `` literal. Bytes that are no UTF-8 become U+FFFD, as in JSON.
-pub fn unquote(literal: &str) -> Option<String> {
+pub(crate) fn unquote(literal: &str) -> Option<String> {
     if let Some(raw) = literal.strip_prefix('`') {
         return Some(raw.strip_suffix('`')?.replace('\r', ""));
     }

@@ -18,14 +18,15 @@ use crdvet_document::Tree;
 pub(crate) use comments::{CommentGroup, CommentRole};
 pub(crate) use constraint::is_built;
 pub use constraint::is_built_name;
-pub(crate) use literal::literal_end;
-pub use literal::{JsonTag, unquote};
+pub use literal::JsonTag;
+pub(crate) use literal::{literal_end, unquote};
+pub(crate) use outline::is_word;
 
 /// Bytes of a file's text.
 pub type Span = Range<usize>;
 
 /// Larger files are refused.
-pub const MAX_FILE_BYTES: usize = 64 << 20;
+const MAX_FILE_BYTES: usize = 64 << 20;
 
 #[derive(Debug, Default)]
 pub struct GoFile {

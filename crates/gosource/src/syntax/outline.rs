@@ -291,11 +291,12 @@ impl<'t> Outliner<'t> {
 }
 
 fn bears_on_schemas(method: &str) -> bool {
-    matches!(method, "MarshalJSON" | "UnmarshalJSON" | "MarshalText" | "UnmarshalText" | "IsZero")
+    matches!(method, "MarshalJSON" | "UnmarshalJSON" | "MarshalText" | "UnmarshalText")
         || method.starts_with("OpenAPI")
 }
 
-fn is_word(byte: u8) -> bool {
+/// Whether a byte may be part of a name, a keyword or a number.
+pub(crate) fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
