@@ -19,13 +19,9 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// Builds the program as `cargo install` does, and gives its path.
-pub fn build_crdvet() -> Result<PathBuf> {
-    build_crdvet_with("release", &[])
-}
-
+/// Builds the program, and gives its path.
 /// `flags` go to the compiler for the program alone, and not for its dependencies.
-pub fn build_crdvet_with(profile: &str, flags: &[&str]) -> Result<PathBuf> {
+pub fn build_crdvet(profile: &str, flags: &[&str]) -> Result<PathBuf> {
     let mut build = command(&["rustc", "--locked", "--bin", "crdvet", "--profile", profile]);
     build.args(["--message-format=json-render-diagnostics", "--"]).args(flags);
     let output = build.stderr(Stdio::inherit()).output().context("cannot run cargo")?;

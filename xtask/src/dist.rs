@@ -26,7 +26,7 @@ const PRINTED: &[(&str, &[&str])] = &[
 const STATIC: &[&str] = &["-C", "target-feature=+crt-static"];
 
 pub fn run(profile: &str) -> Result<()> {
-    let program = cargo::build_crdvet_with(profile, if OS == "linux" { STATIC } else { &[] })?;
+    let program = cargo::build_crdvet(profile, if OS == "linux" { STATIC } else { &[] })?;
     // action/download.sh and the binstall table of Cargo.toml expect this name.
     let name = format!("crdvet-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     let folder = repository().join("target/dist");

@@ -37,7 +37,9 @@ struct Bench {
 
 pub fn run(options: &BenchOptions) -> Result<()> {
     let real = shared("real").context("set CRDVET_SHARED to the folder of public data")?;
-    let bench = Bench { program: cargo::build_crdvet()?, real, scratch: tempfile::tempdir()? };
+    // The profile that `cargo install` uses.
+    let program = cargo::build_crdvet("release", &[])?;
+    let bench = Bench { program, real, scratch: tempfile::tempdir()? };
     let parts: [(&str, &dyn Fn() -> Result<()>); 11] = [
         ("audit", &|| bench.audit()),
         ("validate", &|| bench.validate()),

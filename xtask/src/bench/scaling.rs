@@ -185,9 +185,13 @@ fn crds_in_one_file(count: usize) -> (String, String) {
     ("crds.yaml".to_owned(), stream((0..count).map(one)))
 }
 
-fn misspelt_kinds(count: usize) -> Files {
-    let object = |number| json!({"apiVersion": "example.com/v1", "kind": format!("Pmup{number}"), "metadata": {"name": "one"}});
+fn crds_with_objects(count: usize, kind: &str) -> Files {
+    let object = |number| json!({"apiVersion": "example.com/v1", "kind": format!("{kind}{number}"), "metadata": {"name": "one"}});
     vec![crds_in_one_file(count), ("objects.yaml".to_owned(), stream((0..count).map(object)))]
+}
+
+fn misspelt_kinds(count: usize) -> Files {
+    crds_with_objects(count, "Pmup")
 }
 
 /// Each has an entry for a kind of its own, and one for a kind that has no CRD.
@@ -221,8 +225,7 @@ fn config_ignores(count: usize) -> Files {
 }
 
 fn kinds_of_one_file(count: usize) -> Files {
-    let object = |number| json!({"apiVersion": "example.com/v1", "kind": format!("Pump{number}"), "metadata": {"name": "one"}});
-    vec![crds_in_one_file(count), ("objects.yaml".to_owned(), stream((0..count).map(object)))]
+    crds_with_objects(count, "Pump")
 }
 
 /// Overlays of one base, which has a finding.

@@ -14,9 +14,15 @@ pub struct TimedJob {
     runs: Vec<Vec<OsString>>,
     /// Too slow to repeat.
     is_once: bool,
-    takes_any_status: bool,
-    must_pass: bool,
+    expected: ExpectedExit,
     folder: PathBuf,
+}
+
+#[derive(Clone, Copy)]
+enum ExpectedExit {
+    Pass,
+    PassOrFindings,
+    Any,
 }
 
 pub fn on_path(name: &str) -> Option<TimedJob> {
@@ -37,8 +43,7 @@ impl TimedJob {
             program: program.into(),
             runs: vec![Vec::new()],
             is_once: false,
-            takes_any_status: false,
-            must_pass: false,
+            expected: ExpectedExit::PassOrFindings,
             folder: ".".into(),
         }
     }
@@ -61,12 +66,12 @@ impl TimedJob {
     }
 
     pub fn any_status(self) -> Self {
-        Self { takes_any_status: true, ..self }
+        Self { expected: ExpectedExit::Any, ..self }
     }
 
     /// Its input is sound, so any other exit status than 0 would mean that the work was not done.
     pub fn passing(self) -> Self {
-        Self { must_pass: true, ..self }
+        Self { expected: ExpectedExit::Pass, ..self }
     }
 
     pub fn time(&self) -> Result<Duration> {
@@ -77,11 +82,12 @@ impl TimedJob {
                     .stderr(Stdio::null())
                     .status();
             let code = status.with_context(|| format!("cannot run {}", self.name))?.code();
-            ensure!(
-                code == Some(0) || (code == Some(1) && !self.must_pass) || self.takes_any_status,
-                "{} ended with {code:?}",
-                self.name
-            );
+            let is_expected = match self.expected {
+                ExpectedExit::Pass => code == Some(0),
+                ExpectedExit::PassOrFindings => matches!(code, Some(0 | 1)),
+                ExpectedExit::Any => true,
+            };
+            ensure!(is_expected, "{} ended with {code:?}", self.name);
         }
         Ok(start.elapsed())
     }

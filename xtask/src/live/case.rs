@@ -69,7 +69,10 @@ pub fn resource(crd: &Value, release: Release) -> Resource {
 
 impl Question {
     pub fn model(&self, release: Release) -> Response {
-        if self.verb >= RequestVerb::Create {
+        if !matches!(
+            self.verb,
+            RequestVerb::CreateCrd | RequestVerb::ApplyCrd | RequestVerb::UpdateCrd
+        ) {
             return self.judged_by(&resource(&self.crd, release));
         }
         with_crd(&self.crd, |crd| {
@@ -128,16 +131,20 @@ impl Question {
 }
 
 impl Response {
+    /// As [`Self::about_object`], but what the server stores of a CRD is not compared.
+    pub fn about_crd(reply: Reply) -> Option<Self> {
+        Some(Self { stored: Value::Null, ..Self::about_object(reply)? })
+    }
+
     /// `None` if the server gave no verdict.
-    pub fn from_reply(reply: Reply, is_object: bool) -> Option<Self> {
+    pub fn about_object(reply: Reply) -> Option<Self> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let mut answer = Self {
             warnings: reply.warnings.iter().map(|text| stable(text)).collect(),
             ..Self::default()
         };
         match reply.status {
-            ..300 if is_object => answer.stored = without_volatile(reply.body),
-            ..300 => {}
+            ..300 => answer.stored = without_volatile(reply.body),
             422 => {
                 let causes = reply.body["details"]["causes"].as_array()?.iter();
                 let line = |cause: &Value| {
@@ -152,8 +159,7 @@ impl Response {
             }
             500 if text(&reply.body["message"]).starts_with("failed to create ") => {
                 let message = text(&reply.body["message"]);
-                let (heading, errors) = message.split_once(": errors:\n  ").unzip();
-                answer.causes = match heading.zip(errors) {
+                answer.causes = match message.split_once(": errors:\n  ") {
                     Some((heading, errors)) => errors
                         .split("\n  ")
                         .map(|error| format!("InternalError : {heading}: {error}"))
@@ -192,13 +198,11 @@ impl Response {
         }
         // Among expressions of equal cost, the server picks the four that it names at random.
         let is_named = |cause: &String| cause.contains("contributed to estimated rule cost total");
-        if [&ours, &theirs]
-            .iter()
-            .all(|causes| causes.iter().filter(|cause| is_named(cause)).count() == 4)
-        {
-            [&mut ours, &mut theirs]
-                .into_iter()
-                .for_each(|causes| causes.retain(|cause| !is_named(cause)));
+        let names_four =
+            |causes: &BTreeSet<String>| causes.iter().filter(|cause| is_named(cause)).count() == 4;
+        if names_four(&ours) && names_four(&theirs) {
+            ours.retain(|cause| !is_named(cause));
+            theirs.retain(|cause| !is_named(cause));
         }
         let sets = [("cause", &ours, &theirs), ("warning", &self.warnings, &server.warnings)];
         let mut lines = Vec::new();

@@ -76,7 +76,10 @@ fn ask(
         sent.old = kind
             .plant(server, &kind.adopt(question.old.clone()))?
             .context("the old object is refused")?;
-        if question.verb < RequestVerb::Apply {
+        if matches!(
+            question.verb,
+            RequestVerb::Create | RequestVerb::Update | RequestVerb::UpdateStatus
+        ) {
             sent.object["metadata"]["resourceVersion"] =
                 sent.old["metadata"]["resourceVersion"].clone();
         }

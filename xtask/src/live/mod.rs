@@ -2,7 +2,7 @@
 
 mod applies;
 mod case;
-pub mod client;
+mod client;
 mod corpus;
 mod mutate;
 mod oracle;

@@ -74,12 +74,9 @@ impl Mutator {
 
     fn change_crd(&mut self, crd: &mut Value, seeds: &Seeds) {
         let roll = self.0.usize(..24);
-        let (Some(versions), 4..) = (
-            crd.pointer_mut("/spec/versions")
-                .and_then(Value::as_array_mut)
-                .filter(|all| !all.is_empty()),
-            roll,
-        ) else {
+        let versions = crd.pointer_mut("/spec/versions").and_then(Value::as_array_mut);
+        // The lowest four rolls change something outside the versions.
+        let Some(versions) = versions.filter(|all| roll >= 4 && !all.is_empty()) else {
             return match (roll, crd.get_mut(if roll == 0 { "metadata" } else { "spec" })) {
                 (0, Some(metadata)) => self.merge(metadata, &VOCABULARY.metadata),
                 (1, Some(spec)) => self.merge(spec, &VOCABULARY.spec),

@@ -15,7 +15,7 @@ pub const NAME: &str = "subject";
 pub fn create_crd(server: &mut LiveServer, crd: &Value) -> Result<Option<Response>> {
     let reply =
         server.call("POST", &format!("{CRDS}?dryRun=All&fieldValidation=Strict"), Some(crd))?;
-    Ok(Response::from_reply(reply, false))
+    Ok(Response::about_crd(reply))
 }
 
 pub fn apply_crd(server: &mut LiveServer, crd: &Value) -> Result<Option<Response>> {
@@ -23,7 +23,7 @@ pub fn apply_crd(server: &mut LiveServer, crd: &Value) -> Result<Option<Response
     let path = format!(
         "{CRDS}/{name}?dryRun=All&fieldValidation=Strict&force=true&fieldManager={MANAGER}"
     );
-    Ok(Response::from_reply(server.call("PATCH", &path, Some(crd))?, false))
+    Ok(Response::about_crd(server.call("PATCH", &path, Some(crd))?))
 }
 
 /// For its first five seconds, the server holds each create of a new kind back by two.
@@ -113,7 +113,7 @@ impl LiveKind {
         let (method, path) = match question.verb {
             RequestVerb::Read => {
                 let reply = Reply { warnings: Vec::new(), ..server.call("GET", &own, None)? };
-                return Ok(Response::from_reply(reply, true));
+                return Ok(Response::about_object(reply));
             }
             RequestVerb::Apply | RequestVerb::ApplyByClient => {
                 return self.submit_apply(server, question, fields);
@@ -128,7 +128,7 @@ impl LiveKind {
             server.call("DELETE", &collection, None)?;
             reply = server.call(method, &path, Some(&question.object))?;
         }
-        Ok(Response::from_reply(reply, true))
+        Ok(Response::about_object(reply))
     }
 
     fn submit_apply(
@@ -153,7 +153,7 @@ impl LiveKind {
                 Some(&manifest),
             )?
         };
-        Ok(Response::from_reply(reply, true))
+        Ok(Response::about_object(reply))
     }
 
     pub fn path_of(&self, object: &Value) -> String {
@@ -190,7 +190,7 @@ impl LiveKind {
         let mut crd = server.call("GET", &self.path(), None)?.body;
         crd["spec"] = new["spec"].clone();
         let reply = server.call("PUT", &format!("{}?dryRun=All", self.path()), Some(&crd))?;
-        Ok(Response::from_reply(reply, false))
+        Ok(Response::about_crd(reply))
     }
 }
 

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use serde::Deserialize;
 use serde_json::Value;
 
+#[derive(Deserialize)]
 pub struct Vocabulary {
     /// Members to merge into a schema.
     pub schema: Vec<Value>,
@@ -18,16 +20,5 @@ pub struct Vocabulary {
 }
 
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let all: Value = serde_json::from_str(include_str!("vocabulary.json")).expect("valid JSON");
-    let list = |name: &str| all[name].as_array().cloned().expect(name);
-    Vocabulary {
-        schema: list("schema"),
-        rule: list("rule"),
-        version: list("version"),
-        spec: list("spec"),
-        metadata: list("metadata"),
-        strings: list("strings"),
-        numbers: list("numbers"),
-        others: list("others"),
-    }
+    serde_json::from_str(include_str!("vocabulary.json")).expect("a list for each member")
 });
