@@ -38,7 +38,7 @@ pub enum Dependencies {
 
 /// What a type's name stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Resolved {
+pub(crate) enum ResolvedType {
     Basic(Basic),
     /// `any` or `error`.
     Interface,
@@ -200,25 +200,28 @@ impl<'f> Program<'f> {
     }
 
     /// What a name means in the declaration of `scope`. Type parameters are the caller's to know.
-    pub(crate) fn resolve(&self, scope: &TypeRef, name: &TypeName) -> Resolved {
+    pub(crate) fn resolve(&self, scope: &TypeRef, name: &TypeName) -> ResolvedType {
         let (package, file) = (&scope.package, scope.file());
         let imported = |path: &str| self.import(package, path)?.get(&name.name);
         let unknown = |path: &str| {
-            Resolved::Unknown(UnknownType { import_path: path.to_owned(), name: name.name.clone() })
+            ResolvedType::Unknown(UnknownType {
+                import_path: path.to_owned(),
+                name: name.name.clone(),
+            })
         };
         if let Some(qualifier) = &name.qualifier {
             return match self.import_path(package, file, qualifier) {
-                Some(path) => imported(path).map_or_else(|| unknown(path), Resolved::Declared),
+                Some(path) => imported(path).map_or_else(|| unknown(path), ResolvedType::Declared),
                 None => unknown(qualifier),
             };
         }
         let mut dotted = file.imports.iter().filter(|import| import.name.as_deref() == Some("."));
         match (package.get(&name.name), Basic::named(&name.name)) {
-            (Some(declared), _) => Resolved::Declared(declared),
-            (None, Some(basic)) => Resolved::Basic(basic),
-            _ if matches!(&*name.name, "any" | "error") => Resolved::Interface,
+            (Some(declared), _) => ResolvedType::Declared(declared),
+            (None, Some(basic)) => ResolvedType::Basic(basic),
+            _ if matches!(&*name.name, "any" | "error") => ResolvedType::Interface,
             _ => (dotted.find_map(|import| imported(&import.path)))
-                .map_or_else(|| unknown(&package.import_path), Resolved::Declared),
+                .map_or_else(|| unknown(&package.import_path), ResolvedType::Declared),
         }
     }
 
@@ -233,7 +236,7 @@ impl<'f> Program<'f> {
             while let Some(part) = parts.pop() {
                 match part {
                     TypeExpr::Named(name)
-                        if let Resolved::Declared(inner) = self.resolve(&outer, name) =>
+                        if let ResolvedType::Declared(inner) = self.resolve(&outer, name) =>
                     {
                         ahead.push(inner)
                     }
@@ -274,18 +277,22 @@ impl<'f> Program<'f> {
     }
 
     /// As [`Self::resolve`], but through aliases of other names.
-    pub(crate) fn resolve_through_aliases(&self, scope: &TypeRef, name: &TypeName) -> Resolved {
+    pub(crate) fn resolve_through_aliases(&self, scope: &TypeRef, name: &TypeName) -> ResolvedType {
         self.follow(self.resolve(scope, name), |declared| declared.declaration().is_alias)
     }
 
     /// Follows `type A B` and `type A = B` to a predeclared type, or to one that is spelled out.
-    pub(crate) fn underlying(&self, declared: &TypeRef) -> Resolved {
-        self.follow(Resolved::Declared(declared.clone()), |_| true)
+    pub(crate) fn underlying(&self, declared: &TypeRef) -> ResolvedType {
+        self.follow(ResolvedType::Declared(declared.clone()), |_| true)
     }
 
-    fn follow(&self, mut resolved: Resolved, goes_on: impl Fn(&TypeRef) -> bool) -> Resolved {
+    fn follow(
+        &self,
+        mut resolved: ResolvedType,
+        goes_on: impl Fn(&TypeRef) -> bool,
+    ) -> ResolvedType {
         for _ in 0..MAX_INDIRECTIONS {
-            let Resolved::Declared(declared) = &resolved else { break };
+            let ResolvedType::Declared(declared) = &resolved else { break };
             match &declared.declaration().definition {
                 TypeExpr::Named(next) if goes_on(declared) => {
                     resolved = self.resolve(declared, next)
@@ -300,8 +307,8 @@ impl<'f> Program<'f> {
     /// types that are not at hand are taken to add none.
     pub(crate) fn method_owner(&self, declared: &TypeRef, method: &str) -> Option<TypeRef> {
         let unaliased =
-            self.follow(Resolved::Declared(declared.clone()), |t| t.declaration().is_alias);
-        let Resolved::Declared(declared) = unaliased else { return None };
+            self.follow(ResolvedType::Declared(declared.clone()), |t| t.declaration().is_alias);
+        let ResolvedType::Declared(declared) = unaliased else { return None };
         let (mut seen, mut level) = (Vec::new(), vec![declared]);
         while !level.is_empty() {
             let mut owners = level.iter().filter(|candidate| candidate.method(method).is_some());
@@ -322,11 +329,11 @@ impl<'f> Program<'f> {
     }
 
     fn embedded_types(&self, outer: &TypeRef) -> Vec<TypeRef> {
-        let Resolved::Declared(body) = self.underlying(outer) else { return Vec::new() };
+        let ResolvedType::Declared(body) = self.underlying(outer) else { return Vec::new() };
         let embedded = body.declaration().fields().iter().filter(|field| field.name.is_none());
         let types = embedded.filter_map(|field| {
             match self.resolve_through_aliases(&body, field.definition.pointee_name()?) {
-                Resolved::Declared(inner) => Some(inner),
+                ResolvedType::Declared(inner) => Some(inner),
                 _ => None,
             }
         });

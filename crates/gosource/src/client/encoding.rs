@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use crate::built_in::KnownType;
 use crate::package::{Owner, TypeRef};
-use crate::program::{Basic, Program, Resolved};
+use crate::program::{Basic, Program, ResolvedType};
 use crate::syntax::{FieldDecl, JsonTag, Site, TypeExpr};
 
 /// How many names one type expression, or how many structs one struct or zero value, may take in.
@@ -127,9 +127,9 @@ impl<'p> Encoder<'p> {
                 }
                 let given = name.arguments.iter().map(inner).collect();
                 match self.program.resolve(scope, name) {
-                    Resolved::Basic(basic) => JsonEncoding::Basic(basic, None),
-                    Resolved::Declared(declared) => self.declared(&declared, given, fuel),
-                    Resolved::Interface | Resolved::Unknown(_) => JsonEncoding::Opaque,
+                    ResolvedType::Basic(basic) => JsonEncoding::Basic(basic, None),
+                    ResolvedType::Declared(declared) => self.declared(&declared, given, fuel),
+                    ResolvedType::Interface | ResolvedType::Unknown(_) => JsonEncoding::Opaque,
                 }
             }
             TypeExpr::Array(_) | TypeExpr::Interface | TypeExpr::Other => JsonEncoding::Opaque,

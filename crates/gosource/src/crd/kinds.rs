@@ -10,7 +10,7 @@ use crate::built_in::META_V1;
 use crate::files::folder_of;
 use crate::markers::{self, CrdPart, MarkerMeaning};
 use crate::package::{Package, TypeRef};
-use crate::program::{Program, Resolved};
+use crate::program::{Program, ResolvedType};
 use crate::release::GeneratorRelease;
 use crate::syntax::{TypeExpr, TypeName, literal_end, unquote};
 
@@ -136,7 +136,7 @@ pub(crate) fn is_kind(program: &Program<'_>, declared: &TypeRef) -> bool {
             program.import_path(&declared.package, declared.file(), qualifier) == Some(META_V1)
         }
         None => match program.resolve(declared, name) {
-            Resolved::Declared(found) => found.is(META_V1, &name.name),
+            ResolvedType::Declared(found) => found.is(META_V1, &name.name),
             _ => false,
         },
     };

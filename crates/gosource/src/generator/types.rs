@@ -9,7 +9,7 @@ use super::{Gap, Generator, GeneratorObstacle, Props, known, site_in_project};
 use crate::built_in::KnownType;
 use crate::markers::{self, Marker};
 use crate::package::{Owner, TypeRef};
-use crate::program::{Basic, Resolved};
+use crate::program::{Basic, ResolvedType};
 use crate::release::{GeneratorRelease, release};
 use crate::syntax::{Site, TypeExpr, TypeName};
 
@@ -157,18 +157,18 @@ impl Generator<'_> {
 
     fn is_byte(&self, item: &TypeExpr, scope: &TypeRef) -> bool {
         matches!(item, TypeExpr::Named(name) if name.name == "byte"
-            && self.program.resolve(scope, name) == Resolved::Basic(Basic::BYTE))
+            && self.program.resolve(scope, name) == ResolvedType::Basic(Basic::BYTE))
     }
 
     fn is_map_key(&self, key: &TypeExpr, scope: &TypeRef) -> bool {
         let TypeExpr::Named(name) = key else { return false };
         let (declared, underlying) = match self.program.resolve(scope, name) {
-            Resolved::Declared(declared) => {
+            ResolvedType::Declared(declared) => {
                 (Some(declared.clone()), self.program.underlying(&declared))
             }
             other => (None, other),
         };
-        matches!(underlying, Resolved::Basic(Basic::String) | Resolved::Unknown(_))
+        matches!(underlying, ResolvedType::Basic(Basic::String) | ResolvedType::Unknown(_))
             || self.release >= GeneratorRelease::NEXT
                 && declared.is_some_and(|declared| {
                     self.program.method_owner(&declared, "MarshalText").is_some()
@@ -183,7 +183,7 @@ impl Generator<'_> {
         let is_local = name.qualifier.is_none();
         let written = self.program.resolve(usage.scope, name);
         let alias = match &written {
-            Resolved::Declared(declared) if declared.declaration().is_alias => {
+            ResolvedType::Declared(declared) if declared.declaration().is_alias => {
                 Some(declared.clone())
             }
             _ => None,
@@ -199,25 +199,25 @@ impl Generator<'_> {
             _ => written,
         };
         Some(match resolved {
-            Resolved::Interface => return None,
-            Resolved::Unknown(unknown) => Props {
+            ResolvedType::Interface => return None,
+            ResolvedType::Unknown(unknown) => Props {
                 reference: Some(Props::gap(Gap::Unknown(unknown)).into()),
                 ..Props::default()
             },
-            Resolved::Basic(basic) => {
+            ResolvedType::Basic(basic) => {
                 let keeps_markers = alias.filter(|_| self.release >= release(16, 5));
                 Props {
                     reference: keeps_markers.map(|alias| self.schema_of(&alias)),
                     ..basic_schema(basic)
                 }
             }
-            Resolved::Declared(declared) => {
+            ResolvedType::Declared(declared) => {
                 let referred = self.schema_of(&declared);
                 let mut props = Props::default();
                 if is_local
                     && self.release >= release(20, 0)
                     && !declared.declaration().is_alias
-                    && matches!(self.program.underlying(&declared), Resolved::Basic(_))
+                    && matches!(self.program.underlying(&declared), ResolvedType::Basic(_))
                 {
                     for keyword in [Keyword::Type, Keyword::Format] {
                         props.set(keyword, referred.text(keyword).into(), None);

@@ -7,7 +7,7 @@ use super::GoName;
 use super::committed::{Committed, ModelProperty, ModelShape};
 use crate::files::name_of;
 use crate::package::{Owner, Package, TypeRef};
-use crate::program::{Basic, MAX_INDIRECTIONS, Program, Resolved};
+use crate::program::{Basic, MAX_INDIRECTIONS, Program, ResolvedType};
 use crate::syntax::{CommentRole, FieldDecl, GoFile, Site, TypeExpr, TypeName};
 
 const OPT_IN: &str = "+k8s:openapi-gen=true";
@@ -66,7 +66,7 @@ fn tags(file: &GoFile, start: usize) -> impl Iterator<Item = &str> {
 
 /// The declaration that spells out a type's fields, if it is a struct that is at hand.
 pub(super) fn struct_body(program: &Program<'_>, declared: &TypeRef) -> Option<TypeRef> {
-    let Resolved::Declared(body) = program.underlying(declared) else { return None };
+    let ResolvedType::Declared(body) = program.underlying(declared) else { return None };
     let is_struct = matches!(body.declaration().definition, TypeExpr::Struct(_));
     // crdvet's outlines of library structs leave out their fields.
     let is_outline = body.package.owner == Owner::BuiltIn && body.declaration().fields().is_empty();
@@ -101,7 +101,7 @@ impl Expectation<'_> {
                 }
                 let name = field.definition.pointee_name();
                 let resolved = name.map(|name| self.program.resolve_through_aliases(&scope, name));
-                if let Some(Resolved::Declared(inner)) = &resolved
+                if let Some(ResolvedType::Declared(inner)) = &resolved
                     && let Some(inner) = struct_body(self.program, inner)
                 {
                     bodies.extend((!bodies.contains(&inner)).then_some(inner));
@@ -172,16 +172,16 @@ impl Expectation<'_> {
     fn named_shape(&self, scope: &TypeRef, name: &TypeName, depth: usize) -> ModelShape {
         let resolved = self.program.resolve_through_aliases(scope, name);
         match (&resolved, go_name(&resolved)) {
-            (Resolved::Basic(basic), _) => basic_shape(*basic),
+            (ResolvedType::Basic(basic), _) => basic_shape(*basic),
             (_, None) => ModelShape::Unknown,
             (_, Some(name)) if name.import_path == "time" && name.name == "Time" => {
                 ModelShape::simple("string", "date-time")
             }
             // Only a struct has a model.
-            (Resolved::Unknown(_), Some(name)) if self.committed.has_model(&name) => {
+            (ResolvedType::Unknown(_), Some(name)) if self.committed.has_model(&name) => {
                 ModelShape::Reference(name)
             }
-            (Resolved::Declared(declared), Some(name)) => {
+            (ResolvedType::Declared(declared), Some(name)) => {
                 let definition = &declared.declaration().definition;
                 match (definition, self.shape(declared, definition, depth + 1)) {
                     (TypeExpr::Struct(_), _) => ModelShape::Reference(name),
@@ -199,11 +199,11 @@ impl Expectation<'_> {
     }
 }
 
-fn go_name(resolved: &Resolved) -> Option<GoName> {
+fn go_name(resolved: &ResolvedType) -> Option<GoName> {
     match resolved {
-        Resolved::Declared(declared) => Some(GoName::of(declared)),
-        Resolved::Unknown(unknown) => Some(GoName::new(&unknown.import_path, &unknown.name)),
-        Resolved::Basic(_) | Resolved::Interface => None,
+        ResolvedType::Declared(declared) => Some(GoName::of(declared)),
+        ResolvedType::Unknown(unknown) => Some(GoName::new(&unknown.import_path, &unknown.name)),
+        ResolvedType::Basic(_) | ResolvedType::Interface => None,
     }
 }
 
