@@ -66,7 +66,7 @@ pub use engine::{
 pub use excerpt::Excerpt;
 pub use file_id::FileId;
 pub use finding::{Cause, Finding, Fix, FixEdit, Level, Related, SourceLine};
-pub use helm::{ChartRelease, ChartUpgrade, HelmIgnore};
+pub use helm::{ChartFile, ChartRelease, ChartUpgrade, HelmIgnore};
 pub use later_edits::{LaterEdits, LaterPatch, Placeholders};
 pub use metrics::CrdMetrics;
 pub use object::KnownKinds;
@@ -75,5 +75,5 @@ pub use packed::PackedValue;
 pub use particular::Particular;
 pub use rule::{Command, Rule};
 use sink::{Draft, Findings};
-pub use subjects::{Chart, ChartFile, CrdCopies, Crds, Role};
+pub use subjects::{Chart, CrdCopies, Crds, Role};
 pub use summary::{CrdSummary, Scope, Summary};

@@ -3,7 +3,7 @@
 use crdvet_document::Node;
 use crdvet_schema::{Crd, Schema};
 
-use crate::FileId;
+use crate::{ChartFile, FileId};
 
 /// The schema of a whole object.
 #[derive(Clone, Copy)]
@@ -61,17 +61,4 @@ pub struct Chart<'a> {
     /// `Chart.yaml`.
     pub metadata: Node<'a>,
     pub files: &'a [ChartFile],
-}
-
-pub struct ChartFile {
-    /// From the chart's folder, with `/` between the parts.
-    pub name: String,
-    /// Empty for a file that Helm refuses for its size.
-    pub bytes: Vec<u8>,
-    pub size: u64,
-}
-
-impl ChartFile {
-    /// Helm's `MaxDecompressedFileSize`.
-    pub const MOST_BYTES: u64 = 5 << 20;
 }

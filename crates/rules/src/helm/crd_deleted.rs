@@ -3,7 +3,7 @@
 use crdvet_diff::Hurts;
 
 use super::ChartUpgrade;
-use super::release::{Answer, ReleaseObject};
+use super::release::{Answer, ReleaseObject, Template};
 use crate::hooks::Check;
 use crate::summary::ScopeFindings;
 use crate::{Change, ChangeClass, Level, Rule};
@@ -19,12 +19,12 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
     let ChartUpgrade { old, new, .. } = upgrade;
     let is_crd = |object: &&ReleaseObject| object.defines.is_some();
     // What an action yields at the top of a template may be any CRD.
-    let yields_objects = |template: &super::release::Template| {
+    let yields_objects = |template: &Template| {
         template.objects.is_empty()
             && template.masked.as_ref().is_none_or(|masked| !masked.holes.is_empty())
     };
     let is_unnamed = |crd: &ReleaseObject| crd.name.is_empty() && crd.is_rendered > Answer::No;
-    let is_new = |template: &&super::release::Template| {
+    let is_new = |template: &&Template| {
         old.templates.iter().all(|own| own.written.text() != template.written.text())
     };
     if new.objects().filter(is_crd).any(is_unnamed)

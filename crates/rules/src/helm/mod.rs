@@ -1,5 +1,6 @@
 //! What Helm does to a chart and its values.
 
+mod chart_file;
 mod crd_deleted;
 mod crds_not_upgraded;
 mod ignore;
@@ -10,9 +11,12 @@ mod rendered_number;
 mod secret;
 mod stray_braces;
 mod template_in_crds;
+mod template_lines;
 mod unread_crd;
 mod values;
 
+pub use chart_file::ChartFile;
+pub(crate) use chart_file::dependencies;
 pub use ignore::HelmIgnore;
 pub use release::ChartRelease;
 

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use crdvet_document::template::{Dialect, Masked, UNKNOWN, mask};
+use crdvet_document::template::{Branch, Dialect, Masked, UNKNOWN, mask};
 use crdvet_document::{Node, Position, Tree};
 use crdvet_schema::{DocumentKind, Manifest};
 
+use super::chart_file::{dependencies, tree_of};
+use super::template_lines::{Lines, block, documents, value_at};
 use super::values::Values;
 use crate::{ChartFile, Excerpt, FileId};
 
@@ -100,10 +102,7 @@ const POLICY: &str = "helm.sh/resource-policy";
 impl ChartRelease {
     /// Without one, no rule on a release has anything to say but for an upgrade.
     pub fn has_templated_crd(files: &[ChartFile]) -> bool {
-        let mut templates =
-            files.iter().filter(|file| split_subchart(&file.name).1.starts_with("templates/"));
-        templates
-            .any(|file| memchr::memmem::find(&file.bytes, b"CustomResourceDefinition").is_some())
+        files.iter().any(|file| file.is_template() && file.mentions("CustomResourceDefinition"))
     }
 
     /// `None` for a chart with no name. `file_of` gives the id of a file by its name in the chart.
@@ -119,28 +118,23 @@ impl ChartRelease {
             let folder = format!("charts/{name}/");
             !files.iter().any(|file| file.name.starts_with(&folder))
         };
-        let dependencies =
-            metadata.document(0)?.get("dependencies").into_iter().flat_map(Node::items);
-        let dependencies = dependencies.filter_map(|dependency| dependency.get("name")?.as_str());
+        let declared = dependencies(&metadata).into_iter().map(|(name, _)| name);
         let mut release = Self {
-            absent_subcharts: dependencies.filter(is_absent).map(str::to_owned).collect(),
+            absent_subcharts: declared.filter(is_absent).map(str::to_owned).collect(),
             name: name.as_str()?.to_owned(),
             place: (file_of("Chart.yaml"), Excerpt::of(name)),
             templates: Vec::new(),
             unmanaged: Vec::new(),
             may_add_policy: files.iter().any(sets_policy),
         };
-        let mut scopes = foldhash::HashMap::default();
+        let mut values_by_chart = foldhash::HashMap::default();
         for file in files {
-            let (chart, inside) = split_subchart(&file.name);
-            let is_partial = inside
-                .rsplit('/')
-                .next()
-                .is_some_and(|name| name.starts_with('_') || name == "NOTES.txt");
+            let (chart, inside) = file.split_subchart();
             if inside.starts_with("crds/") {
-                release.unmanaged.extend(crds_in(&file.bytes, file_of(&file.name)));
-            } else if inside.starts_with("templates/") && !is_partial {
-                let values = scopes.entry(chart).or_insert_with(|| Values::of(files, chart));
+                release.unmanaged.extend(crds_in(&file.tree(), file_of(&file.name)));
+            } else if file.is_template() && !file.is_partial() && !inside.ends_with("/NOTES.txt") {
+                let values =
+                    values_by_chart.entry(chart).or_insert_with(|| Values::of(files, chart));
                 release.templates.push(release.template(file_of(&file.name), &file.bytes, values));
             }
         }
@@ -158,36 +152,17 @@ impl ChartRelease {
     fn template(&self, file: FileId, bytes: &[u8], values: &Values) -> Template {
         let written = Tree::of_go_text(bytes.to_vec());
         let masked = mask(written.text(), Dialect::Go).ok();
-        let objects = masked.iter().flat_map(|masked| {
-            let reader = ObjectReader {
-                file,
-                written: &written,
-                masked,
-                values,
-                may_add_policy: self.may_add_policy,
-            };
-            documents(&masked.text).into_iter().filter_map(move |lines| reader.object(&lines))
-        });
-        Template { objects: objects.collect(), file, written, masked }
+        let mut objects = Vec::new();
+        if let Some(masked) = &masked {
+            let may_add_policy = self.may_add_policy;
+            let reader = ObjectReader { file, written: &written, masked, values, may_add_policy };
+            objects.extend(documents(&masked.text).iter().filter_map(|lines| reader.object(lines)));
+        }
+        Template { file, written, masked, objects }
     }
 }
 
-pub(super) fn tree_of(files: &[ChartFile], name: &str) -> Option<Tree> {
-    files.iter().find(|file| file.name == name).map(|file| Tree::read(file.bytes.clone()))
-}
-
-/// `charts/a/templates/b.yaml` gives `charts/a/` and `templates/b.yaml`.
-pub(super) fn split_subchart(name: &str) -> (&str, &str) {
-    let mut inside = name;
-    while let Some((_, rest)) = inside.strip_prefix("charts/").and_then(|rest| rest.split_once('/'))
-    {
-        inside = rest;
-    }
-    name.split_at(name.len() - inside.len())
-}
-
-fn crds_in(bytes: &[u8], file: FileId) -> Vec<ReleaseObject> {
-    let tree = Tree::read(bytes.to_vec());
+fn crds_in(tree: &Tree, file: FileId) -> Vec<ReleaseObject> {
     let object = |node: Node<'_>| {
         let text = |path| node.at(path).and_then(Node::as_str).unwrap_or_default().to_owned();
         let crd = Manifest::new(node);
@@ -211,15 +186,7 @@ fn crds_in(bytes: &[u8], file: FileId) -> Vec<ReleaseObject> {
         .collect()
 }
 
-/// The lines of one document, each with its number.
-type Lines<'t> = Vec<(u32, &'t str)>;
-
-fn documents(text: &str) -> Vec<Lines<'_>> {
-    let lines: Lines<'_> = (1..).zip(text.lines()).collect();
-    lines.split(|(_, line)| line.starts_with("---")).map(<[_]>::to_vec).collect()
-}
-
-/// Works on lines, since much of a masked template is no YAML.
+/// Reads the objects of one template.
 struct ObjectReader<'a> {
     file: FileId,
     written: &'a Tree,
@@ -270,63 +237,22 @@ impl ObjectReader<'_> {
 
     fn is_rendered(&self, line: u32) -> Answer {
         let around = self.masked.branches.iter().filter(|branch| branch.lines.contains(&line));
-        let holds = |branch: &crdvet_document::template::Branch| {
-            let start = self.written.offset(Position { line: branch.lines.start, column: 1 });
-            let action = self.written.text()[self.written.line_span(start)].trim();
-            let action = action
-                .strip_prefix("{{")
-                .and_then(|own| own.strip_suffix("}}"))
-                .unwrap_or_default();
-            match action
-                .trim_matches(['-', ' '])
-                .strip_prefix("if ")
-                .map(|condition| self.values.holds(condition))
-            {
-                Some(Answer::No) if branch.has_alternative => Answer::Unknown,
-                answer => answer.unwrap_or(Answer::Unknown),
-            }
-        };
-        around.map(holds).fold(self.values.is_enabled, Answer::min)
+        around.map(|branch| self.is_taken(branch)).fold(self.values.is_enabled, Answer::min)
     }
-}
 
-/// The lines below a key that stands at the least indentation of these.
-fn block<'l, 't>(lines: &'l [(u32, &'t str)], key: &str) -> Option<&'l [(u32, &'t str)]> {
-    let (position, indent) = find_key(lines, key)?;
-    let is_inside = |(_, line): &&(u32, &str)| indent_of(line).is_none_or(|own| own > indent);
-    Some(&lines[position + 1..][..lines[position + 1..].iter().take_while(is_inside).count()])
-}
-
-fn value_at<'t>(lines: &[(u32, &'t str)], path: &[&str]) -> Option<(u32, &'t str)> {
-    let unquoted = |text: &'t str| text.trim().trim_matches(['"', '\'']);
-    let (key, below) = path.split_first()?;
-    let (number, line) = lines[find_key(lines, key)?.0];
-    let value = line.split_once(':')?.1.split(" #").next()?.trim();
-    match (below.last(), value.starts_with('{')) {
-        (None, _) => Some((number, unquoted(value))),
-        (Some(_), false) => value_at(block(lines, key)?, below),
-        (Some(last), true) => {
-            let mut members =
-                value.split(['{', ',', '}']).filter_map(|member| member.split_once(':'));
-            members
-                .find(|(name, _)| unquoted(name) == *last)
-                .map(|(_, own)| (number, unquoted(own)))
+    /// Only an `if` that has a line to itself is worked out.
+    fn is_taken(&self, branch: &Branch) -> Answer {
+        let start = self.written.offset(Position { line: branch.lines.start, column: 1 });
+        let line = self.written.text()[self.written.line_span(start)].trim();
+        let action = line.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+        let Some(condition) =
+            action.and_then(|action| action.trim_matches(['-', ' ']).strip_prefix("if "))
+        else {
+            return Answer::Unknown;
+        };
+        match self.values.holds(condition) {
+            Answer::No if branch.has_alternative => Answer::Unknown,
+            answer => answer,
         }
     }
-}
-
-fn find_key(lines: &[(u32, &str)], key: &str) -> Option<(usize, usize)> {
-    let indent = lines.iter().find_map(|(_, line)| indent_of(line))?;
-    let is_key = |(_, line): &(u32, &str)| {
-        indent_of(line) == Some(indent)
-            && line
-                .split_once(':')
-                .is_some_and(|(own, _)| own.trim().trim_matches(['"', '\'']) == key)
-    };
-    Some((lines.iter().position(is_key)?, indent))
-}
-
-/// `None` for a blank line or a comment.
-fn indent_of(line: &str) -> Option<usize> {
-    line.find(|c| c != ' ').filter(|at| !line[*at..].starts_with(['#', '\r']))
 }

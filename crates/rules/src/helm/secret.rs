@@ -13,7 +13,7 @@ use flate2::write::GzEncoder;
 use foldhash::HashMap;
 use globset::GlobBuilder;
 
-use super::release::{Answer, split_subchart};
+use super::release::Answer;
 use super::values::Values;
 use crate::ChartFile;
 
@@ -46,7 +46,7 @@ impl<'c> ReleaseSecret<'c> {
         let (mut stored, mut rendered) = (Vec::new(), Vec::new());
         let mut is_off = HashMap::default();
         for file in files {
-            let (chart, inside) = split_subchart(&file.name);
+            let (chart, inside) = file.split_subchart();
             let is_skipped = || chart.split('/').any(|name| name.starts_with(['_', '.']));
             if !chart.is_empty()
                 && *is_off.entry(chart).or_insert_with(|| {
@@ -63,10 +63,10 @@ impl<'c> ReleaseSecret<'c> {
                 _ if !file.name.starts_with("charts/") => stored.push((Spelling::Base64, file)),
                 _ => {}
             }
-            if inside.starts_with("templates/") {
-                let is_partial =
-                    inside.rsplit('/').next().is_some_and(|name| name.starts_with('_'));
-                rendered.extend((!is_partial).then_some(file));
+            if file.is_template() {
+                if !file.is_partial() {
+                    rendered.push(file);
+                }
                 rendered.extend(files_read_by(file, chart, files));
             }
         }
@@ -176,9 +176,9 @@ fn files_read_by<'c>(
         return Vec::new();
     }
     let is_read = |file: &&ChartFile| {
-        let (own, inside) = split_subchart(&file.name);
+        let (own, inside) = file.split_subchart();
         own == chart
-            && !inside.starts_with("templates/")
+            && !file.is_template()
             && matchers.iter().any(|matcher| matcher.is_match(inside))
     };
     files.iter().filter(is_read).collect()

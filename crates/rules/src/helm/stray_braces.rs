@@ -50,25 +50,20 @@ fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
 }
 
 fn failure(action: &str, keeps_the_dot: impl Fn() -> bool) -> Option<&'static str> {
-    let first = action.split([' ', '|']).next()?;
+    let first_word = action.split([' ', '|']).next()?;
     let is_name = |text: &str| {
         text.starts_with(char::is_alphabetic)
             && text.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
-    match first.strip_prefix('.').map(|path| path.split_once('.')) {
-        Some(Some((object, _)))
-            if is_name(object) && !OBJECTS.contains(&object) && keeps_the_dot() =>
-        {
-            Some("it reads a field of something that Helm does not have")
-        }
-        None if first == action
-            && is_name(first.split('.').next()?)
-            && !WHOLE_ACTIONS.contains(&first.split('.').next()?) =>
-        {
-            Some("Helm has no such function that takes no argument")
-        }
-        _ => None,
+    if let Some(path) = first_word.strip_prefix('.') {
+        let (object, _) = path.split_once('.')?;
+        let is_unknown = is_name(object) && !OBJECTS.contains(&object) && keeps_the_dot();
+        return is_unknown.then_some("it reads a field of something that Helm does not have");
     }
+    let function = first_word.split('.').next()?;
+    let is_unknown =
+        first_word == action && is_name(function) && !WHOLE_ACTIONS.contains(&function);
+    is_unknown.then_some("Helm has no such function that takes no argument")
 }
 
 /// Inside a `with` or a `range`, the dot can be anything.

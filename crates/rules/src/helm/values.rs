@@ -2,7 +2,8 @@
 
 use crdvet_document::{Kind, Node, Tree};
 
-use super::release::{Answer, tree_of};
+use super::chart_file::{dependencies, tree_of};
+use super::release::Answer;
 use crate::ChartFile;
 
 /// The default values that the templates of one chart or subchart see.
@@ -23,18 +24,13 @@ impl Values {
         };
         let mut values = Self::of(files, parent);
         let metadata = tree_of(files, &format!("{parent}Chart.yaml"));
-        let dependencies = metadata
-            .iter()
-            .filter_map(|tree| tree.document(0)?.get("dependencies"))
-            .flat_map(Node::items);
-        let is_it =
-            |dependency: &Node<'_>| dependency.get("name").and_then(Node::as_str) == Some(name);
-        let declared: Vec<_> = dependencies.filter(is_it).collect();
+        let mut declared = metadata.as_ref().map(dependencies).unwrap_or_default();
+        declared.retain(|(declared_name, _)| *declared_name == name);
         let outer = values.layers.len();
         values.layers.extend(own);
         let is_enabled = match declared[..] {
             [] => Answer::Yes,
-            [only] if only.get("alias").is_none() => values.switch(only, name, outer),
+            [(_, only)] if only.get("alias").is_none() => values.switch(only, name, outer),
             _ => Answer::Unknown,
         };
         values.is_enabled = values.is_enabled.min(is_enabled);

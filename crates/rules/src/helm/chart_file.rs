@@ -1,0 +1,60 @@
+//! The files of a chart, and what Helm takes each for by its name.
+
+use crdvet_document::{Node, Tree};
+
+pub struct ChartFile {
+    /// From the chart's folder, with `/` between the parts.
+    pub name: String,
+    /// Empty for a file that Helm refuses for its size.
+    pub bytes: Vec<u8>,
+    pub size: u64,
+}
+
+impl ChartFile {
+    /// Helm's `MaxDecompressedFileSize`.
+    pub const MOST_BYTES: u64 = 5 << 20;
+
+    /// `charts/a/templates/b.yaml` gives `charts/a/` and `templates/b.yaml`.
+    pub(super) fn split_subchart(&self) -> (&str, &str) {
+        let mut inside = self.name.as_str();
+        while let Some((_, rest)) =
+            inside.strip_prefix("charts/").and_then(|rest| rest.split_once('/'))
+        {
+            inside = rest;
+        }
+        self.name.split_at(self.name.len() - inside.len())
+    }
+
+    /// Whether it is below `templates/` of the chart or of a subchart.
+    pub(super) fn is_template(&self) -> bool {
+        let (_, inside) = self.split_subchart();
+        inside.starts_with("templates/")
+    }
+
+    /// A template such as `_helpers.tpl`, which others include and which yields nothing by itself.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.name.rsplit('/').next().is_some_and(|name| name.starts_with('_'))
+    }
+
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        memchr::memmem::find(&self.bytes, text.as_bytes()).is_some()
+    }
+
+    pub(crate) fn tree(&self) -> Tree {
+        Tree::read(self.bytes.clone())
+    }
+}
+
+pub(super) fn tree_of(files: &[ChartFile], name: &str) -> Option<Tree> {
+    files.iter().find(|file| file.name == name).map(ChartFile::tree)
+}
+
+/// The dependencies in a `Chart.yaml`, each with its name.
+pub(crate) fn dependencies(metadata: &Tree) -> Vec<(&str, Node<'_>)> {
+    let Some(list) = metadata.document(0).and_then(|chart| chart.get("dependencies")) else {
+        return Vec::new();
+    };
+    list.items()
+        .filter_map(|dependency| Some((dependency.get("name")?.as_str()?, dependency)))
+        .collect()
+}
