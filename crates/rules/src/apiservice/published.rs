@@ -7,7 +7,7 @@ use crdvet_schema::{OpenApi, dotted_name};
 
 use crate::install::access::is_built_in;
 use crate::install::parts::Spot;
-use crate::openapi::is_library;
+use crate::openapi::{is_library, suggests_group};
 
 pub(crate) struct PublishedApi {
     /// `None` for generated Go whose package is not at hand.
@@ -35,14 +35,10 @@ impl PublishedApi {
         apis
     }
 
-    /// Where no package declares the group, `com.example.loom.v1` suggests `loom.example.com`.
     pub fn is_in(&self, group: &str) -> bool {
-        let labels = group.rsplit_once('.').map_or(group, |(labels, _)| labels);
         match &self.group {
-            Some(own) => own == group,
-            None => {
-                labels.split('.').all(|label| self.package.split('.').any(|part| part == label))
-            }
+            Some(declared) => declared == group,
+            None => suggests_group(&self.package, group),
         }
     }
 

@@ -18,7 +18,7 @@ pub(super) static RULE: Rule = Rule {
 
 /// A part of k8s.io/apiserver that starts informers. The server is ready only when all have synced.
 struct Watcher {
-    /// The name of its admission plugin and of its feature gate. `None` for priority and fairness.
+    /// The name of its admission plugin and the end of its package's path. `None` for priority and fairness.
     plugin: Option<(&'static str, &'static str)>,
     /// The minor version from which it is on by default.
     since: u32,
@@ -41,22 +41,12 @@ const WATCHERS: &[Watcher] = &[
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     for server in servers(installation) {
-        let is_refused = |watcher: &Watcher, resource: &str| {
-            let request =
-                |verb| AccessRequest { verb, group: watcher.group, resource, object: None };
-            ![Verb::List, Verb::Watch]
-                .into_iter()
-                .all(|verb| installation.may_allow(server.workload, request(verb)))
-                && !installation.may_also_say(resource)
-        };
-        let watched = WATCHERS
-            .iter()
-            .flat_map(|watcher| watcher.resources.iter().map(move |own| (watcher, *own)));
-        let mut refused: Vec<_> =
-            watched.filter(|(watcher, resource)| is_refused(watcher, resource)).collect();
-        let Some(code) =
-            (!refused.is_empty()).then(|| installation.surroundings.go(server.file)).flatten()
-        else {
+        let mut refused = refused_resources(installation, &server);
+        if refused.is_empty() {
+            continue;
+        }
+        let Some(code) = installation.surroundings.go(server.file) else { continue };
+        let Some(library) = code.servers.iter().map(|options| options.library).min() else {
             continue;
         };
         // A repository can also ship other projects' servers, such as metrics-server.
@@ -67,16 +57,31 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
             code.servers.iter().all(|options| watcher.is_on(options))
                 && !watcher.is_switched_off(installation, &server)
         });
-        if let Some(library) = code
-            .servers
-            .iter()
-            .map(|own| own.library)
-            .min()
-            .filter(|_| is_own && !refused.is_empty())
-        {
+        if is_own && !refused.is_empty() {
             report(findings, installation, &server, library, &refused);
         }
     }
+}
+
+/// What the server surely may not list or watch, whether or not its watcher is on.
+fn refused_resources<'a>(
+    installation: &Installation<'a>,
+    server: &AggregatedServer<'a>,
+) -> Vec<(&'static Watcher, &'static str)> {
+    let mut refused = Vec::new();
+    for watcher in WATCHERS {
+        for &resource in watcher.resources {
+            let may = |verb| {
+                let request = AccessRequest { verb, group: watcher.group, resource, object: None };
+                installation.may_allow(server.workload, request)
+            };
+            let may_sync = may(Verb::List) && may(Verb::Watch);
+            if !may_sync && !installation.may_also_say(resource) {
+                refused.push((watcher, resource));
+            }
+        }
+    }
+    refused
 }
 
 impl Watcher {

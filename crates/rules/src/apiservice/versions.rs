@@ -3,7 +3,7 @@
 use super::PublishedApi;
 use crate::hooks::Check;
 use crate::install::parts::ApiService;
-use crate::install::{Installation, ManifestForm};
+use crate::install::{Installation, Inventory, ManifestForm};
 use crate::summary::ScopeFindings;
 use crate::{FileId, Level, Rule, words};
 
@@ -82,29 +82,14 @@ fn check_published(
 ) {
     let inventory = installation.inventory;
     for &(document, api) in inventory.published.iter().filter(|(_, api)| api.has_kind) {
-        let is_registered =
-            |own: &PublishedApi, (_, api): &&(FileId, &ApiService)| own.is_in(&api.group.text);
-        if registered
-            .iter()
-            .any(|own| is_registered(api, &own) && *own.1.version.text == api.version)
-        {
+        let mut of_its_group =
+            registered.iter().filter(|(_, service)| api.is_in(&service.group.text));
+        if of_its_group.clone().any(|(_, service)| *service.version.text == api.version) {
             continue;
         }
-        // One document often has the project's CRDs too, and the kinds of its other servers.
-        let of_a_sibling_group = || {
-            let group = api
-                .group
-                .as_deref()
-                .filter(|own| !inventory.has_crd_in(own) && !inventory.is_aggregated(own))?;
-            let domain = |own: &'_ str| own.split_once('.').map(|(_, domain)| domain.to_owned());
-            let siblings = || inventory.published.iter().filter(|(own, _)| *own == document);
-            registered.iter().find(|own| {
-                domain(&own.1.group.text) == domain(group)
-                    && siblings().any(|(_, api)| is_registered(api, own))
-            })
-        };
-        let beside =
-            registered.iter().find(|own| is_registered(api, own)).or_else(of_a_sibling_group);
+        let beside = of_its_group
+            .next()
+            .or_else(|| of_a_sibling_group(inventory, (document, api), registered));
         let Some(&(file, beside)) = beside.filter(|(file, _)| installation.owns(*file)) else {
             continue;
         };
@@ -124,4 +109,27 @@ fn check_published(
             .because("no client can reach that version")
             .help(format!("add an APIService `{version}.{group}` beside this one"));
     }
+}
+
+/// An APIService for another group of the same domain and document, if nothing else serves this group.
+/// One document often has the project's CRDs too, and the kinds of its other servers.
+fn of_a_sibling_group<'r, 'a>(
+    inventory: &Inventory<'_>,
+    (document, api): (FileId, &PublishedApi),
+    registered: &'r Registered<'a>,
+) -> Option<&'r (FileId, &'a ApiService)> {
+    let group = api.group.as_deref()?;
+    if inventory.has_crd_in(group) || inventory.is_aggregated(group) {
+        return None;
+    }
+    let is_in_document = |group: &str| {
+        inventory.published.iter().any(|(file, sibling)| *file == document && sibling.is_in(group))
+    };
+    registered.iter().find(|(_, service)| {
+        domain_of(&service.group.text) == domain_of(group) && is_in_document(&service.group.text)
+    })
+}
+
+fn domain_of(group: &str) -> Option<&str> {
+    group.split_once('.').map(|(_, domain)| domain)
 }

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_document::Node;
-use crdvet_schema::{Manifest, items};
-
-use super::parts::{PartReader, Spot, Word, Workload};
+use super::parts::{Spot, Word, Workload};
 use super::{Installation, ManifestForm};
 
 pub(crate) struct RbacRole {
@@ -70,16 +67,7 @@ pub(crate) struct AccessRequest<'a> {
 pub(crate) const AUTH_DELEGATOR: &str = "system:auth-delegator";
 pub(crate) const AUTH_READER: &str = "extension-apiserver-authentication-reader";
 
-/// The built-in groups that a rule here asks about. Rules for the others are not kept.
-const ASKED_GROUPS: &[&str] = &[
-    "admissionregistration.k8s.io",
-    "apiextensions.k8s.io",
-    "authorization.k8s.io",
-    "flowcontrol.apiserver.k8s.io",
-    RBAC,
-];
 pub(crate) const RBAC: &str = "rbac.authorization.k8s.io";
-const ASKED_CORE_RESOURCES: &[&str] = &["*", "configmaps", "namespaces"];
 
 impl Verb {
     pub fn parse(name: &str) -> Option<Self> {
@@ -214,76 +202,6 @@ impl<'a> Installation<'a> {
         self.roles().any(|(_, role)| {
             role.name.is(&binding.role) && role.is_cluster_role == binding.is_to_cluster_role
         })
-    }
-}
-
-impl PartReader<'_> {
-    pub(super) fn role(self, object: Manifest<'_>) -> RbacRole {
-        let node = object.node();
-        RbacRole {
-            name: self.word(node, &["metadata", "name"]),
-            is_cluster_role: object.kind() == "ClusterRole",
-            rules: self.rules(node).into(),
-            is_open: node.get("aggregationRule").is_some() || self.is_open(node, "rules"),
-            is_of_a_bundle: false,
-        }
-    }
-
-    pub(super) fn role_of_bundle(self, permission: Node<'_>) -> RbacRole {
-        RbacRole {
-            name: self.word(permission, &["serviceAccountName"]),
-            is_cluster_role: true,
-            rules: self.rules(permission).into(),
-            is_open: false,
-            is_of_a_bundle: true,
-        }
-    }
-
-    pub(super) fn rules(self, holder: Node<'_>) -> Vec<AccessRule> {
-        fn texts<'t>(rule: Node<'t>, key: &str) -> impl Iterator<Item = &'t str> + use<'t> {
-            items(rule, &[key]).filter_map(Node::as_str)
-        }
-        let is_of_interest = |rule: &Node<'_>| {
-            texts(*rule, "apiGroups").any(|group| match group {
-                "" => texts(*rule, "resources").any(|own| ASKED_CORE_RESOURCES.contains(&own)),
-                _ => !is_built_in(group) || ASKED_GROUPS.contains(&group),
-            })
-        };
-        let read = |rule| {
-            let [groups, resources, versions, resource_names] =
-                ["apiGroups", "resources", "apiVersions", "resourceNames"]
-                    .map(|key| items(rule, &[key]).map(|own| self.word(own, &[])).collect());
-            let is_unknown = |verb: &str| verb.contains(crdvet_document::template::UNKNOWN);
-            let verbs = Verbs::of(
-                texts(rule, "verbs").map(|verb| if is_unknown(verb) { "*" } else { verb }),
-            );
-            AccessRule { groups, resources, verbs, versions, resource_names }
-        };
-        items(holder, &["rules"]).filter(is_of_interest).map(read).collect()
-    }
-
-    pub(super) fn binding(self, object: Manifest<'_>) -> Binding {
-        let node = object.node();
-        let text = |node: Node<'_>, key| self.word(node, &[key]).text;
-        let (accounts, others): (Vec<_>, Vec<_>) =
-            items(node, &["subjects"]).partition(|own| &*text(*own, "kind") == "ServiceAccount");
-        let may_be_an_account = |subject: &Node<'_>| {
-            self.word(*subject, &["name"]).known().is_none_or(|name| {
-                name.starts_with("system:serviceaccount") || name == "system:authenticated"
-            })
-        };
-        Binding {
-            name: self.word(node, &["metadata", "name"]),
-            namespace: (object.kind() == "RoleBinding")
-                .then(|| self.word(node, &["metadata", "namespace"])),
-            role: self.word(node, &["roleRef", "name"]),
-            is_to_cluster_role: &*self.word(node, &["roleRef", "kind"]).text != "Role",
-            accounts: accounts
-                .iter()
-                .map(|own| (self.word(*own, &["name"]), self.word(*own, &["namespace"])))
-                .collect(),
-            is_open: others.iter().any(may_be_an_account) || self.is_open(node, "subjects"),
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! `install/missing-service`.
 
-use super::parts::ServiceCall;
+use super::parts::{Service, ServiceCall, Spot, Word};
 use super::{Installation, ManifestForm};
 use crate::hooks::Check;
 use crate::summary::ScopeFindings;
@@ -16,105 +16,152 @@ pub(super) static RULE: Rule = Rule {
 const DEFAULT_PORT: &str = "443";
 
 /// What kube-apiserver calls a Service for.
-struct Caller {
-    subject: String,
-    what: &'static str,
-    effect: &'static str,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Caller {
+    Conversion,
+    Webhook,
+    ApiService,
 }
 
-fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
+impl Caller {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Conversion => "conversion webhook",
+            Self::Webhook => "webhook",
+            Self::ApiService => "APIService",
+        }
+    }
+
+    fn effect(self) -> &'static str {
+        match self {
+            Self::Conversion => {
+                "each request that needs a conversion fails, and so do garbage collection and the deletion of namespaces"
+            }
+            Self::Webhook => {
+                "each request that it is to judge fails, or passes unjudged under `failurePolicy: Ignore`"
+            }
+            Self::ApiService => {
+                "the API is never available, so discovery fails for every client and no namespace can be deleted"
+            }
+        }
+    }
+}
+
+/// Why a call reaches no Service.
+struct MissedService {
+    spot: Spot,
+    /// What the caller does, as the rest of a sentence.
+    fault: String,
+    help: String,
+    /// The Service that it nearly reaches.
+    near: Option<(FileId, Spot)>,
+}
+
+fn check<'a>(findings: &mut ScopeFindings, installation: &Installation<'a>) {
     if !installation.is_whole
         || installation.form == ManifestForm::Unbuilt
         || installation.is_bundle()
     {
         return;
     }
-    let conversions = installation.crds().filter_map(|(file, crd)| {
-        let (call, subject) = (crd.conversion.as_ref()?, format!("{}.{}", crd.plural.text, crd.group));
-        let effect = "each request that needs a conversion fails, and so do garbage collection and the deletion of namespaces";
-        Some((file, call, Caller { subject, what: "conversion webhook", effect }))
-    });
-    let webhooks = installation.webhooks().filter_map(|(file, webhook)| {
-        let effect = "each request that it is to judge fails, or passes unjudged under `failurePolicy: Ignore`";
-        Some((file, webhook.call.as_ref()?, Caller { subject: format!("webhook/{}", webhook.name.text), what: "webhook", effect }))
-    });
-    let apis = installation.api_services().filter_map(|(file, api)| {
-        let effect = "the API is never available, so discovery fails for every client and no namespace can be deleted";
-        Some((file, api.call.as_ref()?, Caller { subject: format!("APIService/{}", api.name.text), what: "APIService", effect }))
-    });
     // A configuration has a webhook for each kind, and they all call one Service.
     let mut seen = foldhash::HashSet::default();
-    for (file, call, caller) in conversions.chain(webhooks).chain(apis) {
-        let target = (file, caller.what, &call.name.text, &call.namespace.text, &call.port.text);
-        if installation.owns(file) && seen.insert(target) {
-            check_call(findings, installation, (file, call), caller);
+    let mut check_call = |file, call: &'a ServiceCall, caller, subject| {
+        let ServiceCall { name, namespace, port } = call;
+        if installation.owns(file)
+            && seen.insert((file, caller, &name.text, &namespace.text, &port.text))
+        {
+            report(findings, installation, (file, call), caller, subject);
         }
+    };
+    for (file, crd) in installation.crds() {
+        let Some(call) = &crd.conversion else { continue };
+        check_call(file, call, Caller::Conversion, format!("{}.{}", crd.plural.text, crd.group));
+    }
+    for (file, webhook) in installation.webhooks() {
+        let Some(call) = &webhook.call else { continue };
+        check_call(file, call, Caller::Webhook, format!("webhook/{}", webhook.name.text));
+    }
+    for (file, api) in installation.api_services() {
+        let Some(call) = &api.call else { continue };
+        check_call(file, call, Caller::ApiService, format!("APIService/{}", api.name.text));
     }
 }
 
-fn check_call<'a>(
+fn report<'a>(
     findings: &mut ScopeFindings,
     installation: &Installation<'a>,
     (file, call): (FileId, &'a ServiceCall),
     caller: Caller,
+    subject: String,
 ) {
-    let Some(name) = call.name.known() else { return };
-    let what = caller.what;
-    let port = if call.port.text.is_empty() { Some(DEFAULT_PORT) } else { call.port.known() };
-    let mut reached = installation.services_for(call);
-    let namesake = installation.services().find(|(_, own)| own.name.is(&call.name));
-    let (spot, headline, help, related) = match (reached.clone().next(), namesake) {
-        (Some((service_file, service)), _) => {
-            let has_port = |ports: &[super::parts::Word]| {
-                ports.is_empty()
-                    || ports.iter().any(|own| own.known().is_none_or(|own| Some(own) == port))
-            };
-            let Some(port) = port.filter(|_| !reached.any(|(_, own)| has_port(&own.ports))) else {
-                return;
-            };
-            let ports: Vec<_> = service.ports.iter().map(|own| &own.text).collect();
-            let help = format!(
-                "set `port` to a port of the Service, which has {}; its `targetPort` does not count",
-                words::listed(&ports)
-            );
-            let headline =
-                format!("the {what} calls port {port}, which the Service `{name}` lacks");
-            (call.port.spot, headline, help, Some((service_file, service.ports[0].spot)))
-        }
-        (None, Some((service_file, service))) => {
-            let headline = format!(
-                "the {what} looks for the Service `{name}` in the namespace `{}`",
-                call.namespace.text
-            );
-            let help =
-                format!("name the namespace `{}`, where the Service is", service.namespace.text);
-            (call.namespace.spot, headline, help, Some((service_file, service.namespace.spot)))
-        }
-        (None, None) => {
-            let shipped: Vec<_> = installation.services().map(|(_, own)| &own.name.text).collect();
-            let help = match shipped[..] {
-                [] => "ship the Service".to_owned(),
-                _ => format!(
-                    "ship the Service, or name one that is shipped: {}",
-                    words::listed(&shipped)
-                ),
-            };
-            (
-                call.name.spot,
-                format!("the {what} calls the Service `{name}`, which is not installed with it"),
-                help,
-                None,
-            )
-        }
-    };
+    let Some(missed) = missed_service(installation, call) else { return };
     if installation.may_also_say("kind: Service\n") || installation.may_also_say("kind: Service\r")
     {
         return;
     }
-    let finding = installation.report(findings, (file, spot), headline);
-    let finding =
-        finding.subject(caller.subject).because(caller.effect).help(help).told_apart_by(name);
-    if let Some((file, spot)) = related {
+    let finding = installation
+        .report(findings, (file, missed.spot), format!("the {} {}", caller.noun(), missed.fault))
+        .subject(subject)
+        .because(caller.effect())
+        .help(missed.help)
+        .told_apart_by(&call.name.text);
+    if let Some((file, spot)) = missed.near {
         finding.related(Some(file), installation.excerpt(file, spot), "the Service");
     }
+}
+
+fn missed_service<'a>(
+    installation: &Installation<'a>,
+    call: &'a ServiceCall,
+) -> Option<MissedService> {
+    let name = call.name.known()?;
+    let mut reached = installation.services_for(call).peekable();
+    if let Some(&(file, service)) = reached.peek() {
+        let port = if call.port.text.is_empty() { DEFAULT_PORT } else { call.port.known()? };
+        if reached.any(|(_, service)| may_take(service, port)) {
+            return None;
+        }
+        let ports: Vec<_> = service.ports.iter().map(|port| &port.text).collect();
+        return Some(MissedService {
+            spot: call.port.spot,
+            fault: format!("calls port {port}, which the Service `{name}` lacks"),
+            help: format!(
+                "set `port` to a port of the Service, which has {}; its `targetPort` does not count",
+                words::listed(&ports)
+            ),
+            near: Some((file, service.ports[0].spot)),
+        });
+    }
+    if let Some((file, namesake)) =
+        installation.services().find(|(_, service)| service.name.is(&call.name))
+    {
+        return Some(MissedService {
+            spot: call.namespace.spot,
+            fault: format!(
+                "looks for the Service `{name}` in the namespace `{}`",
+                call.namespace.text
+            ),
+            help: format!("name the namespace `{}`, where the Service is", namesake.namespace.text),
+            near: Some((file, namesake.namespace.spot)),
+        });
+    }
+    let shipped: Vec<_> = installation.services().map(|(_, service)| &service.name.text).collect();
+    Some(MissedService {
+        spot: call.name.spot,
+        fault: format!("calls the Service `{name}`, which is not installed with it"),
+        help: match shipped[..] {
+            [] => "ship the Service".to_owned(),
+            _ => format!(
+                "ship the Service, or name one that is shipped: {}",
+                words::listed(&shipped)
+            ),
+        },
+        near: None,
+    })
+}
+
+fn may_take(service: &Service, port: &str) -> bool {
+    let may_be_it = |offered: &Word| offered.known().is_none_or(|offered| offered == port);
+    service.ports.is_empty() || service.ports.iter().any(may_be_it)
 }

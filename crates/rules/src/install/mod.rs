@@ -3,6 +3,7 @@
 pub(crate) mod access;
 mod missing_service;
 pub(crate) mod parts;
+mod reader;
 mod shared_rules;
 mod status_not_writable;
 mod templates;
@@ -97,27 +98,31 @@ pub struct Inventory<'a> {
 impl<'a> Inventory<'a> {
     pub fn new(files: impl Iterator<Item = (FileId, &'a Parts)>) -> Self {
         let mut inventory = Self::default();
-        for (file, part) in
-            files.flat_map(|(file, parts)| parts.0.iter().map(move |own| (file, own)))
-        {
-            match part {
-                ShippedPart::Crd(crd) => {
-                    let group = inventory.crds.entry(&crd.group).or_default();
-                    let copies = group.entry(&crd.plural.text).or_default();
-                    if copies.is_empty() {
-                        inventory.by_plural.entry(&crd.plural.text).or_default().push(crd);
-                    }
-                    copies.push(crd);
-                }
-                ShippedPart::ApiService(own) if own.call.is_some() => {
-                    _ = inventory.other_apis.insert(&own.group.text)
-                }
-                ShippedPart::OtherApi(name) => _ = inventory.other_apis.insert(name),
-                ShippedPart::Published(api) => inventory.published.push((file, api)),
-                _ => {}
+        for (file, parts) in files {
+            for part in &parts.0 {
+                inventory.add(file, part);
             }
         }
         inventory
+    }
+
+    fn add(&mut self, file: FileId, part: &'a ShippedPart) {
+        match part {
+            ShippedPart::Crd(crd) => {
+                let group = self.crds.entry(&crd.group).or_default();
+                let copies = group.entry(&crd.plural.text).or_default();
+                if copies.is_empty() {
+                    self.by_plural.entry(&crd.plural.text).or_default().push(crd);
+                }
+                copies.push(crd);
+            }
+            ShippedPart::ApiService(api) if api.call.is_some() => {
+                _ = self.other_apis.insert(&api.group.text)
+            }
+            ShippedPart::OtherApi(name) => _ = self.other_apis.insert(name),
+            ShippedPart::Published(api) => self.published.push((file, api)),
+            _ => {}
+        }
     }
 
     fn groups_with(&self, plural: &str) -> &[&'a ShippedCrd] {

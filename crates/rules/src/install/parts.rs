@@ -2,9 +2,10 @@
 
 use crdvet_document::template::UNKNOWN;
 use crdvet_document::{Node, Position, Tree};
-use crdvet_schema::{Crd, Manifest, OpenApi, items};
+use crdvet_schema::{Crd, Manifest, OpenApi};
 
 use super::access::{AccessRule, Binding, RbacRole, is_built_in};
+use super::reader::PartReader;
 use crate::Excerpt;
 use crate::apiservice::PublishedApi;
 
@@ -179,14 +180,18 @@ impl Spot {
         usize::from(self.role).checked_sub(1)
     }
 
+    pub(super) fn start_in(self, text: &Tree) -> usize {
+        text.offset(Position { line: self.line, column: self.column })
+    }
+
     pub fn excerpt(self, text: &Tree) -> Excerpt {
-        let start = text.offset(Position { line: self.line, column: self.column });
+        let start = self.start_in(text);
         Excerpt::at(text, start..start + self.length as usize)
     }
 }
 
 impl Word {
-    fn new(text: &str, spot: Spot) -> Self {
+    pub(super) fn new(text: &str, spot: Spot) -> Self {
         let bytes = || text.bytes();
         let is_plain = |byte: u8| {
             byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b':' | b'-' | b'/' | b'*')
@@ -210,166 +215,5 @@ impl Word {
 
     pub fn may_be(&self, other: &Self) -> bool {
         self.known().zip(other.known()).is_none_or(|(own, other)| own == other)
-    }
-}
-
-/// Reads an object, be it written as it is or a masked template.
-#[derive(Clone, Copy, Default)]
-pub(super) struct PartReader<'a> {
-    /// The template as it is written, and its lines on which an action yields further lines.
-    pub template: Option<(&'a Tree, &'a [u32])>,
-}
-
-impl PartReader<'_> {
-    pub fn read(self, object: Manifest<'_>, parts: &mut Parts) {
-        let node = object.node();
-        let part = match (object.group(), object.kind()) {
-            ("", "Service") => ShippedPart::Service(Box::new(self.service(node))),
-            ("apps", "Deployment" | "StatefulSet" | "DaemonSet") => {
-                ShippedPart::Workload(Box::new(self.workload(node)))
-            }
-            ("rbac.authorization.k8s.io", "Role" | "ClusterRole") => {
-                ShippedPart::Role(Box::new(self.role(object)))
-            }
-            ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => {
-                ShippedPart::Binding(Box::new(self.binding(object)))
-            }
-            (
-                "admissionregistration.k8s.io",
-                "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration",
-            ) => {
-                return parts
-                    .0
-                    .extend(items(node, &["webhooks"]).map(|own| self.webhook(own, "name")));
-            }
-            ("apiregistration.k8s.io", "APIService") => {
-                ShippedPart::ApiService(Box::new(ApiService {
-                    name: self.word(node, &["metadata", "name"]),
-                    group: self.word(node, &["spec", "group"]),
-                    version: self.word(node, &["spec", "version"]),
-                    call: node.get("spec").and_then(|spec| self.call(spec)),
-                }))
-            }
-            ("operators.coreos.com", "ClusterServiceVersion") => return self.bundle(node, parts),
-            _ => return,
-        };
-        parts.0.push(part);
-    }
-
-    /// What is left out is empty, and has the place of the nearest map that is written.
-    pub fn word(self, node: Node<'_>, path: &[&str]) -> Word {
-        match path.split_first().map(|(key, rest)| (node.get(key), rest)) {
-            Some((Some(below), rest)) => self.word(below, rest),
-            Some((None, _)) => Word::new("", Spot::of(node)),
-            None => {
-                let (text, spot) = (node.as_str().unwrap_or(node.spelling()), Spot::of(node));
-                let Some((written, _)) = self.template.filter(|_| text.contains(UNKNOWN)) else {
-                    return Word::new(if node.is_null() { "" } else { text }, spot);
-                };
-                let start = written.offset(Position { line: spot.line, column: spot.column });
-                let action = &written.text()[start..written.line_span(start).end.max(start)];
-                let text: String = action.split([' ', '"', '\'']).collect();
-                Word::new(&format!("{{{text}"), spot)
-            }
-        }
-    }
-
-    /// Whether an action may add lines to a value, or to the map that would hold it.
-    pub fn is_open(self, holder: Node<'_>, key: &str) -> bool {
-        let Some((_, holes)) = self.template else { return false };
-        let line = |offset| holder.tree().position(offset).line;
-        let Some(entry) = holder.get(key) else { return false };
-        let first = line(entry.key().unwrap_or(entry).span().start);
-        let starts =
-            holder.entries().filter_map(|own| own.value.key()).map(|own| line(own.span().start));
-        let next = starts.filter(|own| *own > first).min().unwrap_or(u32::MAX);
-        holes.iter().any(|hole| (first..next).contains(hole))
-    }
-
-    fn call(self, holder: Node<'_>) -> Option<ServiceCall> {
-        let service = holder.get("service").filter(|service| !service.is_null())?;
-        let [name, namespace, port] =
-            ["name", "namespace", "port"].map(|key| self.word(service, &[key]));
-        Some(ServiceCall { name, namespace, port })
-    }
-
-    fn service(self, node: Node<'_>) -> Service {
-        let takes_any_port = node.at(&["spec", "externalName"]).is_some()
-            || node.get("spec").is_some_and(|spec| self.is_open(spec, "ports"));
-        let ports = items(node, &["spec", "ports"]).filter(|_| !takes_any_port);
-        Service {
-            name: self.word(node, &["metadata", "name"]),
-            namespace: self.word(node, &["metadata", "namespace"]),
-            ports: ports.map(|port| self.word(port, &["port"])).collect(),
-            selector: self.labels(node.at(&["spec", "selector"])),
-        }
-    }
-
-    fn workload(self, node: Node<'_>) -> Workload {
-        let pod = node.at(&["spec", "template", "spec"]).unwrap_or(node);
-        let key = if pod.get("serviceAccountName").is_some() {
-            "serviceAccountName"
-        } else {
-            "serviceAccount"
-        };
-        let mut account = self.word(pod, &[key]);
-        // In a template, an action may well yield the whole line.
-        if account.text.is_empty() && self.template.is_none() {
-            account = Word::new("default", account.spot);
-        }
-        let arguments = items(pod, &["containers"])
-            .flat_map(|own| items(own, &["command"]).chain(items(own, &["args"])));
-        Workload {
-            namespace: self.word(node, &["metadata", "namespace"]),
-            account,
-            labels: self.labels(node.at(&["spec", "template", "metadata", "labels"])),
-            arguments: arguments.filter_map(Node::as_str).flat_map(|own| [own, " "]).collect(),
-        }
-    }
-
-    fn labels(self, map: Option<Node<'_>>) -> Vec<(Box<str>, Word)> {
-        let entries = map.into_iter().flat_map(Node::entries);
-        entries.map(|label| (label.name.into(), self.word(label.value, &[]))).collect()
-    }
-
-    fn webhook(self, node: Node<'_>, name: &str) -> ShippedPart {
-        ShippedPart::Webhook(Box::new(Webhook {
-            name: self.word(node, &[name]),
-            call: node.get("clientConfig").and_then(|own| self.call(own)),
-            rules: self.rules(node),
-        }))
-    }
-
-    /// As `RBACForClusterServiceVersion` in OLM's `pkg/controller/registry/resolver/rbac.go`.
-    fn bundle(self, node: Node<'_>, parts: &mut Parts) {
-        // The base from which a ClusterServiceVersion is generated has no deployments yet.
-        let is_filled = |install: &Node<'_>| items(*install, &["deployments"]).next().is_some();
-        let Some(install) = node.at(&["spec", "install", "spec"]).filter(is_filled) else { return };
-        parts.0.push(ShippedPart::Bundle);
-        for deployment in items(install, &["deployments"]) {
-            let workload = Workload {
-                labels: Vec::new(),
-                arguments: String::new(),
-                ..self.workload(deployment)
-            };
-            parts.0.push(ShippedPart::Workload(Box::new(workload)));
-        }
-        for permission in
-            ["permissions", "clusterPermissions"].into_iter().flat_map(|key| items(install, &[key]))
-        {
-            parts.0.push(ShippedPart::Role(Box::new(self.role_of_bundle(permission))));
-        }
-        let webhooks = items(node, &["spec", "webhookdefinitions"]);
-        parts.0.extend(webhooks.map(|own| self.webhook(own, "generateName")));
-        let required = items(node, &["spec", "customresourcedefinitions", "required"]);
-        let aggregated = ["owned", "required"]
-            .into_iter()
-            .flat_map(|key| items(node, &["spec", "apiservicedefinitions", key]));
-        let names = required
-            .filter_map(|own| own.get("name"))
-            .chain(aggregated.filter_map(|own| own.get("group")));
-        parts
-            .0
-            .extend(names.filter_map(Node::as_str).map(|name| ShippedPart::OtherApi(name.into())));
     }
 }

@@ -1,6 +1,7 @@
 //! `install/status-not-writable`.
 
 use crdvet_gosource::{AccessMarker, MarkerOutput};
+use foldhash::HashSet;
 
 use super::Installation;
 use super::access::{AUTH_DELEGATOR, AUTH_READER, AccessRule, RBAC, RbacRole, Verb, Verbs};
@@ -16,47 +17,64 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Installation(check),
 };
 
+/// How a role is known to be a controller's.
+#[derive(Clone, Copy, PartialEq)]
+enum RoleEvidence {
+    /// It is bound to a workload.
+    Binding,
+    /// controller-gen has written it, so it counts only if a marker bears it out.
+    Marker,
+}
+
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
+    let roles = controller_roles(installation);
+    if roles.is_empty() {
+        return check_generated_roles(findings, installation);
+    }
+    let mut seen = HashSet::default();
+    for (_, crd) in installation.crds() {
+        let write = roles.iter().find_map(|(file, role)| Some((*file, place_of_write(role, crd)?)));
+        if let Some(place) = write
+            && roles.iter().any(|(_, role)| watches(role, crd))
+            && seen.insert((&crd.group, &crd.plural.text))
+        {
+            report(findings, installation, crd, place, RoleEvidence::Binding);
+        }
+    }
+}
+
+/// The roles of the workloads whose every permission is known.
+fn controller_roles<'a>(installation: &Installation<'a>) -> Vec<(FileId, &'a RbacRole)> {
     // A role that is not at hand may allow anything.
     let is_at_hand = |binding| {
         installation.has_role_of(binding)
             || [AUTH_DELEGATOR, AUTH_READER, "view"].contains(&&*binding.role.text)
     };
-    let controllers = installation
-        .workloads()
-        .map(|(_, own)| own)
-        .filter(|own| installation.is_whole && installation.bindings_of(own).all(is_at_hand));
-    let bound: Vec<_> = controllers.flat_map(|own| installation.roles_of(own)).collect();
-    let mut seen = foldhash::HashSet::default();
-    for (_, crd) in installation.crds().filter(|_| !bound.is_empty()) {
-        let writer =
-            bound.iter().find_map(|(file, role)| Some((*file, place_of_write(role, crd)?)));
-        let watches = || {
-            bound
-                .iter()
-                .flat_map(|(_, role)| role.rules.iter())
-                .any(|rule| covers(rule, crd, "") && rule.verbs.has(Verb::Watch))
-        };
-        if let Some(place) =
-            writer.filter(|_| watches() && seen.insert((&crd.group, &crd.plural.text)))
-        {
-            report(findings, installation, crd, place, false);
+    let mut roles = Vec::new();
+    for (_, workload) in installation.workloads() {
+        if installation.is_whole && installation.bindings_of(workload).all(is_at_hand) {
+            roles.extend(installation.roles_of(workload));
         }
     }
-    // The markers say that a role is a controller's, also where nothing at hand binds it.
-    let generated =
-        installation.roles().filter(|(file, _)| installation.surroundings.is_generated_role(*file));
-    for (file, role) in generated.filter(|_| bound.is_empty()) {
-        let groups = role.rules.iter().flat_map(|rule| &rule.groups);
-        let groups = groups.filter_map(|group| installation.inventory.crds.get(&*group.text));
-        for crd in groups.flat_map(|kinds| kinds.values()).map(|copies| copies[0]) {
-            let watches = || {
-                role.rules.iter().any(|rule| covers(rule, crd, "") && rule.verbs.has(Verb::Watch))
-            };
-            if let Some(spot) = place_of_write(role, crd)
-                .filter(|_| watches() && seen.insert((&crd.group, &crd.plural.text)))
-            {
-                report(findings, installation, crd, (file, spot), true);
+    roles
+}
+
+/// The markers say that a role is a controller's, also where nothing at hand binds it.
+fn check_generated_roles(findings: &mut ScopeFindings, installation: &Installation<'_>) {
+    let mut seen = HashSet::default();
+    for (file, role) in installation.roles() {
+        if !installation.surroundings.is_generated_role(file) {
+            continue;
+        }
+        for group in role.rules.iter().flat_map(|rule| &rule.groups) {
+            let Some(kinds) = installation.inventory.crds.get(&*group.text) else { continue };
+            for crd in kinds.values().map(|copies| copies[0]) {
+                if let Some(spot) = place_of_write(role, crd)
+                    && watches(role, crd)
+                    && seen.insert((&crd.group, &crd.plural.text))
+                {
+                    report(findings, installation, crd, (file, spot), RoleEvidence::Marker);
+                }
             }
         }
     }
@@ -67,8 +85,10 @@ fn place_of_write(role: &RbacRole, crd: &ShippedCrd) -> Option<Spot> {
     writing.find_map(|rule| rule.place_of(&crd.group, &crd.plural.text))
 }
 
-fn covers(rule: &AccessRule, crd: &ShippedCrd, subresource: &str) -> bool {
-    rule.may_cover(&crd.group, &format!("{}{subresource}", crd.plural.text))
+fn watches(role: &RbacRole, crd: &ShippedCrd) -> bool {
+    role.rules
+        .iter()
+        .any(|rule| rule.verbs.has(Verb::Watch) && rule.may_cover(&crd.group, &crd.plural.text))
 }
 
 fn report(
@@ -76,7 +96,7 @@ fn report(
     installation: &Installation<'_>,
     crd: &ShippedCrd,
     place: (FileId, Spot),
-    needs_marker: bool,
+    evidence: RoleEvidence,
 ) {
     let (group, plural, kind) = (&*crd.group, &*crd.plural.text, &crd.kind);
     let status = format!("{plural}/status");
@@ -88,7 +108,7 @@ fn report(
     let writes_status = |role: &RbacRole| {
         role.is_open
             || role.rules.iter().any(|rule| {
-                may_equip_another(rule) || (rule.verbs.writes() && covers(rule, crd, "/status"))
+                may_equip_another(rule) || (rule.verbs.writes() && rule.may_cover(group, &status))
             })
     };
     let mut roles =
@@ -103,7 +123,7 @@ fn report(
         |resource| installation.marker(place.0, (MarkerOutput::Role, group, resource), writes);
     // A role that lacks what a marker asks for is stale, and the marker is not at fault.
     let (marker, is_stale) = (marker_for(plural), marker_for(&status).is_some());
-    if needs_marker && (marker.is_none() || is_stale) {
+    if evidence == RoleEvidence::Marker && (marker.is_none() || is_stale) {
         return;
     }
     let finding = installation

@@ -4,7 +4,8 @@ use crdvet_document::Tree;
 use crdvet_document::template::{Dialect, UNKNOWN, mask};
 use crdvet_schema::{DocumentKind, Manifest};
 
-use super::parts::{PartReader, Parts};
+use super::parts::Parts;
+use super::reader::PartReader;
 use crate::ChartFile;
 use crate::helm::dependencies;
 

@@ -36,39 +36,61 @@ struct Miss<'a> {
 }
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
-    let roles = installation.roles().map(|(file, own)| Holder {
-        file,
-        output: MarkerOutput::Role,
-        rules: &own.rules,
-    });
-    let webhooks = installation.webhooks().map(|(file, own)| Holder {
-        file,
-        output: MarkerOutput::Webhook,
-        rules: &own.rules,
-    });
-    for holder in roles.chain(webhooks) {
-        let is_role = holder.output == MarkerOutput::Role;
-        let mut seen = HashSet::default();
-        let rules = holder.rules.iter().filter(|rule| !is_role || !rule.verbs.is_empty());
-        let misses = rules.flat_map(|rule| {
-            rule.resources.iter().filter_map(move |own| miss(installation, holder, rule, own))
-        });
-        for miss in misses.filter(|miss| seen.insert((miss.group, plural_of(miss.resource)))) {
-            let mut finding = installation
-                .report(findings, (holder.file, miss.word.spot), miss.headline)
-                .level(miss.level)
-                .subject(format!("{}.{}", plural_of(miss.resource), miss.group))
-                .field(if is_role { "rules" } else { "webhooks" })
-                .because(if is_role { "the rule allows nothing: a controller that needs it cannot start, and a user is refused" } else { "the webhook is never called for it, and nothing says so" })
-                .help(miss.help);
-            if let Some(marker) =
-                installation
-                    .marker(holder.file, (holder.output, miss.group, miss.resource), |_| true)
-            {
-                finding = finding.source(marker);
-            }
-            finding.told_apart_by(&miss.word.text);
+    for (file, role) in installation.roles() {
+        let holder = Holder { file, output: MarkerOutput::Role, rules: &role.rules };
+        check_holder(findings, installation, holder);
+    }
+    for (file, webhook) in installation.webhooks() {
+        let holder = Holder { file, output: MarkerOutput::Webhook, rules: &webhook.rules };
+        check_holder(findings, installation, holder);
+    }
+}
+
+fn check_holder<'a>(
+    findings: &mut ScopeFindings,
+    installation: &Installation<'a>,
+    holder: Holder<'a>,
+) {
+    let mut seen = HashSet::default();
+    for rule in holder.rules {
+        if holder.output == MarkerOutput::Role && rule.verbs.is_empty() {
+            continue;
         }
+        for resource in &rule.resources {
+            if let Some(miss) = miss(installation, holder, rule, resource)
+                && seen.insert((miss.group, plural_of(miss.resource)))
+            {
+                report(findings, installation, holder, miss);
+            }
+        }
+    }
+}
+
+fn report(
+    findings: &mut ScopeFindings,
+    installation: &Installation<'_>,
+    holder: Holder<'_>,
+    miss: Miss<'_>,
+) {
+    let (field, because) = if holder.output == MarkerOutput::Role {
+        (
+            "rules",
+            "the rule allows nothing: a controller that needs it cannot start, and a user is refused",
+        )
+    } else {
+        ("webhooks", "the webhook is never called for it, and nothing says so")
+    };
+    let finding = installation
+        .report(findings, (holder.file, miss.word.spot), miss.headline)
+        .level(miss.level)
+        .subject(format!("{}.{}", plural_of(miss.resource), miss.group))
+        .field(field)
+        .because(because)
+        .help(miss.help)
+        .told_apart_by(&miss.word.text);
+    let marked = (holder.output, miss.group, miss.resource);
+    if let Some(marker) = installation.marker(holder.file, marked, |_| true) {
+        finding.source(marker);
     }
 }
 

@@ -104,3 +104,9 @@ pub(crate) fn is_library(key: &str) -> bool {
         )
     )
 }
+
+/// For want of a declared group: the dotted name `com.example.loom.v1` suggests `loom.example.com`.
+pub(crate) fn suggests_group(dotted: &str, group: &str) -> bool {
+    let labels = group.rsplit_once('.').map_or(group, |(labels, _)| labels);
+    labels.split('.').all(|label| dotted.split('.').any(|part| part == label))
+}

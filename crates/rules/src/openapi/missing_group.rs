@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crdvet_gosource::openapi::Generated;
 use crdvet_schema::{Definition, Gvk, OpenApi, dotted_name};
 
-use super::generated::is_library;
+use super::generated::{is_library, suggests_group};
 use super::{KIND_EXTENSION, operations};
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule, words};
@@ -42,14 +42,8 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     }
 }
 
-/// Where no package at hand declares a group, the models' names are all there is to go by:
-/// `com.example.loom.v1.Loom` suggests `loom.example.com`.
+/// Where no package at hand declares a group, the models' names are all there is to go by.
 fn names_suggest(generated: &Generated, group: &str) -> bool {
-    let labels = group.rsplit_once('.').map_or(group, |(labels, _)| labels);
     let mut own = generated.models.iter().filter(|model| !is_library(&model.key));
-    generated.groups.is_empty()
-        && own.any(|model| {
-            let name = dotted_name(&model.key);
-            labels.split('.').all(|label| name.split('.').any(|part| part == label))
-        })
+    generated.groups.is_empty() && own.any(|model| suggests_group(&dotted_name(&model.key), group))
 }

@@ -34,7 +34,7 @@ pub(crate) const RULES: &[&Rule] = &[
     &stale_model::RULE,
 ];
 
-pub(crate) use generated::is_library;
+pub(crate) use generated::{is_library, suggests_group};
 
 const KIND_EXTENSION: &str = "x-kubernetes-group-version-kind";
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];

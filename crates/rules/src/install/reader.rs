@@ -1,0 +1,256 @@
+//! Reads the parts out of an object, be it written as it is or a masked template.
+
+use crdvet_document::template::UNKNOWN;
+use crdvet_document::{Node, Tree};
+use crdvet_schema::{ClusterServiceVersion, Manifest, items};
+
+use super::access::{AccessRule, Binding, RBAC, RbacRole, Verbs, is_built_in};
+use super::parts::{
+    ApiService, Parts, Service, ServiceCall, ShippedPart, Spot, Webhook, Word, Workload,
+};
+
+/// The built-in groups that a rule here asks about. Rules for the others are not kept.
+const ASKED_GROUPS: &[&str] = &[
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "authorization.k8s.io",
+    "flowcontrol.apiserver.k8s.io",
+    RBAC,
+];
+const ASKED_CORE_RESOURCES: &[&str] = &["*", "configmaps", "namespaces"];
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct PartReader<'a> {
+    /// The template as it is written, and its lines on which an action yields further lines.
+    pub template: Option<(&'a Tree, &'a [u32])>,
+}
+
+impl PartReader<'_> {
+    pub fn read(self, object: Manifest<'_>, parts: &mut Parts) {
+        let node = object.node();
+        let part = match (object.group(), object.kind()) {
+            ("", "Service") => ShippedPart::Service(Box::new(self.service(node))),
+            ("apps", "Deployment" | "StatefulSet" | "DaemonSet") => {
+                ShippedPart::Workload(Box::new(self.workload(node)))
+            }
+            (RBAC, "Role" | "ClusterRole") => ShippedPart::Role(Box::new(self.role(object))),
+            (RBAC, "RoleBinding" | "ClusterRoleBinding") => {
+                ShippedPart::Binding(Box::new(self.binding(object)))
+            }
+            (
+                "admissionregistration.k8s.io",
+                "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration",
+            ) => {
+                let webhooks = items(node, &["webhooks"]);
+                parts.0.extend(webhooks.map(|webhook| self.webhook(webhook, "name")));
+                return;
+            }
+            ("apiregistration.k8s.io", "APIService") => {
+                ShippedPart::ApiService(Box::new(ApiService {
+                    name: self.word(node, &["metadata", "name"]),
+                    group: self.word(node, &["spec", "group"]),
+                    version: self.word(node, &["spec", "version"]),
+                    call: node.get("spec").and_then(|spec| self.call(spec)),
+                }))
+            }
+            ("operators.coreos.com", _) if let Some(csv) = ClusterServiceVersion::of(node) => {
+                return self.bundle(csv, parts);
+            }
+            _ => return,
+        };
+        parts.0.push(part);
+    }
+
+    /// What is left out is empty, and has the place of the nearest map that is written.
+    pub fn word(self, mut node: Node<'_>, path: &[&str]) -> Word {
+        for key in path {
+            let Some(below) = node.get(key) else { return Word::new("", Spot::of(node)) };
+            node = below;
+        }
+        let (text, spot) = (node.as_str().unwrap_or(node.spelling()), Spot::of(node));
+        let Some((written, _)) = self.template.filter(|_| text.contains(UNKNOWN)) else {
+            return Word::new(if node.is_null() { "" } else { text }, spot);
+        };
+        // The text of an action stands for what it yields. The brace keeps it from passing for a known name.
+        let start = spot.start_in(written);
+        let action = &written.text()[start..written.line_span(start).end.max(start)];
+        let text: String = action.split([' ', '"', '\'']).collect();
+        Word::new(&format!("{{{text}"), spot)
+    }
+
+    /// Whether an action may add lines to a value, or to the map that would hold it.
+    fn is_open(self, holder: Node<'_>, key: &str) -> bool {
+        let Some((_, holes)) = self.template else { return false };
+        let line = |offset| holder.tree().position(offset).line;
+        let Some(entry) = holder.get(key) else { return false };
+        let first = line(entry.key().unwrap_or(entry).span().start);
+        let starts =
+            holder.entries().filter_map(|own| own.value.key()).map(|own| line(own.span().start));
+        let next = starts.filter(|own| *own > first).min().unwrap_or(u32::MAX);
+        holes.iter().any(|hole| (first..next).contains(hole))
+    }
+
+    pub fn call(self, holder: Node<'_>) -> Option<ServiceCall> {
+        let service = holder.get("service").filter(|service| !service.is_null())?;
+        let [name, namespace, port] =
+            ["name", "namespace", "port"].map(|key| self.word(service, &[key]));
+        Some(ServiceCall { name, namespace, port })
+    }
+
+    fn service(self, node: Node<'_>) -> Service {
+        let takes_any_port = node.at(&["spec", "externalName"]).is_some()
+            || node.get("spec").is_some_and(|spec| self.is_open(spec, "ports"));
+        let ports = items(node, &["spec", "ports"]).filter(|_| !takes_any_port);
+        Service {
+            name: self.word(node, &["metadata", "name"]),
+            namespace: self.word(node, &["metadata", "namespace"]),
+            ports: ports.map(|port| self.word(port, &["port"])).collect(),
+            selector: self.labels(node.at(&["spec", "selector"])),
+        }
+    }
+
+    fn workload(self, node: Node<'_>) -> Workload {
+        let pod = node.at(&["spec", "template", "spec"]).unwrap_or(node);
+        let key = if pod.get("serviceAccountName").is_some() {
+            "serviceAccountName"
+        } else {
+            "serviceAccount"
+        };
+        let mut account = self.word(pod, &[key]);
+        // In a template, an action may well yield the whole line.
+        if account.text.is_empty() && self.template.is_none() {
+            account = Word::new("default", account.spot);
+        }
+        let mut arguments = String::new();
+        for container in items(pod, &["containers"]) {
+            for key in ["command", "args"] {
+                for argument in items(container, &[key]).filter_map(Node::as_str) {
+                    arguments.extend([argument, " "]);
+                }
+            }
+        }
+        Workload {
+            namespace: self.word(node, &["metadata", "namespace"]),
+            account,
+            labels: self.labels(node.at(&["spec", "template", "metadata", "labels"])),
+            arguments,
+        }
+    }
+
+    fn labels(self, map: Option<Node<'_>>) -> Vec<(Box<str>, Word)> {
+        let entries = map.into_iter().flat_map(Node::entries);
+        entries.map(|label| (label.name.into(), self.word(label.value, &[]))).collect()
+    }
+
+    fn webhook(self, node: Node<'_>, name_key: &str) -> ShippedPart {
+        ShippedPart::Webhook(Box::new(Webhook {
+            name: self.word(node, &[name_key]),
+            call: node.get("clientConfig").and_then(|own| self.call(own)),
+            rules: self.rules(node),
+        }))
+    }
+
+    /// As `RBACForClusterServiceVersion` in OLM's `pkg/controller/registry/resolver/rbac.go`.
+    fn bundle(self, csv: ClusterServiceVersion<'_>, parts: &mut Parts) {
+        // The base from which a ClusterServiceVersion is generated has no deployments yet.
+        let is_filled = |install: &Node<'_>| items(*install, &["deployments"]).next().is_some();
+        let Some(install) = csv.node().at(&["spec", "install", "spec"]).filter(is_filled) else {
+            return;
+        };
+        parts.0.push(ShippedPart::Bundle);
+        for deployment in items(install, &["deployments"]) {
+            let workload = Workload {
+                labels: Vec::new(),
+                arguments: String::new(),
+                ..self.workload(deployment)
+            };
+            parts.0.push(ShippedPart::Workload(Box::new(workload)));
+        }
+        for key in ["permissions", "clusterPermissions"] {
+            for permission in items(install, &[key]) {
+                parts.0.push(ShippedPart::Role(Box::new(self.role_of_bundle(permission))));
+            }
+        }
+        parts.0.extend(csv.webhooks().map(|webhook| self.webhook(webhook.0, "generateName")));
+        let mut add_other_api = |api: Node<'_>, key| {
+            if let Some(name) = api.get(key).and_then(Node::as_str) {
+                parts.0.push(ShippedPart::OtherApi(name.into()));
+            }
+        };
+        for crd in items(csv.node(), &["spec", "customresourcedefinitions", "required"]) {
+            add_other_api(crd, "name");
+        }
+        let required = items(csv.node(), &["spec", "apiservicedefinitions", "required"]);
+        for api_service in csv.owned_api_services().chain(required) {
+            add_other_api(api_service, "group");
+        }
+    }
+
+    fn role(self, object: Manifest<'_>) -> RbacRole {
+        let node = object.node();
+        RbacRole {
+            name: self.word(node, &["metadata", "name"]),
+            is_cluster_role: object.kind() == "ClusterRole",
+            rules: self.rules(node).into(),
+            is_open: node.get("aggregationRule").is_some() || self.is_open(node, "rules"),
+            is_of_a_bundle: false,
+        }
+    }
+
+    fn role_of_bundle(self, permission: Node<'_>) -> RbacRole {
+        RbacRole {
+            name: self.word(permission, &["serviceAccountName"]),
+            is_cluster_role: true,
+            rules: self.rules(permission).into(),
+            is_open: false,
+            is_of_a_bundle: true,
+        }
+    }
+
+    fn rules(self, holder: Node<'_>) -> Vec<AccessRule> {
+        fn texts<'t>(rule: Node<'t>, key: &str) -> impl Iterator<Item = &'t str> + use<'t> {
+            items(rule, &[key]).filter_map(Node::as_str)
+        }
+        let is_of_interest = |rule: &Node<'_>| {
+            texts(*rule, "apiGroups").any(|group| match group {
+                "" => texts(*rule, "resources").any(|own| ASKED_CORE_RESOURCES.contains(&own)),
+                _ => !is_built_in(group) || ASKED_GROUPS.contains(&group),
+            })
+        };
+        let read = |rule| {
+            let [groups, resources, versions, resource_names] =
+                ["apiGroups", "resources", "apiVersions", "resourceNames"]
+                    .map(|key| items(rule, &[key]).map(|own| self.word(own, &[])).collect());
+            let is_unknown = |verb: &str| verb.contains(UNKNOWN);
+            let verbs = Verbs::of(
+                texts(rule, "verbs").map(|verb| if is_unknown(verb) { "*" } else { verb }),
+            );
+            AccessRule { groups, resources, verbs, versions, resource_names }
+        };
+        items(holder, &["rules"]).filter(is_of_interest).map(read).collect()
+    }
+
+    fn binding(self, object: Manifest<'_>) -> Binding {
+        let node = object.node();
+        let text = |node: Node<'_>, key| self.word(node, &[key]).text;
+        let (accounts, others): (Vec<_>, Vec<_>) =
+            items(node, &["subjects"]).partition(|own| &*text(*own, "kind") == "ServiceAccount");
+        let may_be_an_account = |subject: &Node<'_>| {
+            self.word(*subject, &["name"]).known().is_none_or(|name| {
+                name.starts_with("system:serviceaccount") || name == "system:authenticated"
+            })
+        };
+        Binding {
+            name: self.word(node, &["metadata", "name"]),
+            namespace: (object.kind() == "RoleBinding")
+                .then(|| self.word(node, &["metadata", "namespace"])),
+            role: self.word(node, &["roleRef", "name"]),
+            is_to_cluster_role: &*self.word(node, &["roleRef", "kind"]).text != "Role",
+            accounts: accounts
+                .iter()
+                .map(|own| (self.word(*own, &["name"]), self.word(*own, &["namespace"])))
+                .collect(),
+            is_open: others.iter().any(may_be_an_account) || self.is_open(node, "subjects"),
+        }
+    }
+}
