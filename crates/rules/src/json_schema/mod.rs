@@ -5,8 +5,8 @@ mod reference;
 
 use crdvet_document::Node;
 
-pub use reference::{FileReference, file_references};
-pub(crate) use reference::{is_url, split_reference};
+pub use reference::FileReference;
+pub(crate) use reference::{file_references, is_url, split_reference};
 
 use crate::Rule;
 
@@ -44,10 +44,15 @@ fn each_schema<'t>(schema: Node<'t>, visit: &mut impl FnMut(Node<'t>)) {
     }
 }
 
+/// The name that a step of a JSON Pointer stands for.
+pub(crate) fn unescape_pointer(token: &str) -> String {
+    token.replace("~1", "/").replace("~0", "~")
+}
+
 /// Follows a JSON Pointer as far as it leads, and says whether that was all the way.
 pub(crate) fn follow<'t>(root: Node<'t>, pointer: &str) -> Result<Node<'t>, Node<'t>> {
     pointer.split('/').skip(1).try_fold(root, |node, token| {
-        let name = token.replace("~1", "/").replace("~0", "~");
+        let name = unescape_pointer(token);
         node.get(&name).or_else(|| node.item(name.parse().ok()?)).ok_or(node)
     })
 }

@@ -121,7 +121,7 @@ fn is_pointer(fragment: &str) -> bool {
     fragment.is_empty() || fragment.starts_with('/')
 }
 
-pub fn file_references(document: &JsonSchema<'_>) -> Vec<FileReference> {
+pub(crate) fn file_references(document: &JsonSchema<'_>) -> Vec<FileReference> {
     let root = document.schema().node();
     let mut targets: Vec<_> = references(root)
         .into_iter()

@@ -9,6 +9,7 @@ use super::generated::GeneratedFile;
 use super::rejected_schema::parsed_children;
 use super::{REJECTED, references};
 use crate::hooks::Check;
+use crate::json_schema::unescape_pointer;
 use crate::{Excerpt, Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
@@ -117,7 +118,7 @@ _ if reader == ReadBy::PathClients => "a client that follows the paths finds no 
         (_, Some(name)) => format!("unknown model in reference: \"{name}\"; {REJECTED}"),
         (_, None) => format!("unallowed reference to non-definition \"{text}\"; {REJECTED}"),
     };
-    let is_misnamed = document.definition(&target.replace("~1", "/").replace("~0", "~")).is_some();
+    let is_misnamed = document.definition(&unescape_pointer(target)).is_some();
     let help = match name {
         _ if is_misnamed => RENAME.to_owned(),
         Some(_) => "define that model, or add its package to openapi-gen's inputs".to_owned(),
