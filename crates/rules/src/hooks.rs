@@ -15,9 +15,9 @@ use crate::input::ReadResult;
 use crate::object::{Answer, Unsent};
 use crate::openapi::StaleModel;
 use crate::render::RenderFailure;
+use crate::sink::ScopeFindings;
 use crate::subjects::ResourceSchema;
 use crate::suite::SuiteOutcome;
-use crate::summary::ScopeFindings;
 use crate::{Chart, Command, CrdCopies, Finding, Findings, Scope};
 
 /// A rule's check, by the fact that it is handed. Each fact is worked out once for all its rules.
@@ -121,7 +121,7 @@ impl Check {
         match self {
             Self::Read(_) => Command::ALL,
             Self::Objection([crdvet_apiserver::FaultTopic::Update], _) => &[Command::Validate],
-            Self::ApplyObjection(_) => &[Command::Audit, Command::Validate],
+            Self::ApplyObjection(_) | Self::Copies(_) => &[Command::Audit, Command::Validate],
             Self::File(_) | Self::AmbiguousScalar(_) => {
                 &[Command::Audit, Command::Validate, Command::Health]
             }
@@ -138,9 +138,13 @@ impl Check {
             | Self::GoFlaw(_)
             | Self::UnservedCrd(_)
             | Self::Objection(..)
-            | Self::CrdWarning(_) => &[Command::Audit],
-            Self::Sample(_) | Self::Release(_) => &[Command::Audit],
-            Self::Installation(_) | Self::UnlistedCrd(_) => &[Command::Audit],
+            | Self::CrdWarning(_)
+            | Self::Sample(_)
+            | Self::Release(_)
+            | Self::Installation(_)
+            | Self::UnlistedCrd(_)
+            | Self::Bundle(_)
+            | Self::BundleExample(_) => &[Command::Audit],
             Self::Render(_) => &[
                 Command::Audit,
                 Command::Validate,
@@ -148,8 +152,6 @@ impl Check {
                 Command::Diff,
                 Command::Export,
             ],
-            Self::Bundle(_) | Self::BundleExample(_) => &[Command::Audit],
-            Self::Copies(_) => &[Command::Audit, Command::Validate],
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],
             Self::HealthList(_) | Self::HealthEntry(_) => &[Command::Audit, Command::Health],

@@ -77,5 +77,5 @@ pub use packed::PackedValue;
 pub use particular::Particular;
 pub use rule::{Command, Rule};
 use sink::{Draft, Findings};
-pub use subjects::{Chart, CrdCopies, Crds, Role};
-pub use summary::{CrdSummary, Scope, Summary};
+pub use subjects::{Chart, CrdCopies, Crds, Role, Scope};
+pub use summary::{CrdSummary, Summary};

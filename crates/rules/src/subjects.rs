@@ -3,7 +3,7 @@
 use crdvet_document::Node;
 use crdvet_schema::{Crd, Schema};
 
-use crate::{ChartFile, FileId};
+use crate::{ChartFile, CrdSummary, FileId};
 
 /// The schema of a whole object.
 #[derive(Clone, Copy)]
@@ -61,4 +61,9 @@ pub struct Chart<'a> {
     /// `Chart.yaml`.
     pub metadata: Node<'a>,
     pub files: &'a [ChartFile],
+}
+
+/// The CRDs that are installed together, each with its file.
+pub struct Scope<'a> {
+    pub crds: Vec<(FileId, &'a CrdSummary)>,
 }

@@ -4,7 +4,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Crd, Manifest, items};
 
 use crate::json_schema::FileReference;
-use crate::{CrdMetrics, Draft, Excerpt, FileId, Finding, Rule};
+use crate::{CrdMetrics, Excerpt};
 
 #[derive(Default)]
 pub struct Summary {
@@ -82,7 +82,7 @@ impl CrdSummary {
                 written("listKind").unwrap_or(kind),
             ),
         ];
-        let short = |node: crdvet_document::Node<'_>| {
+        let short = |node: Node<'_>| {
             Some(Name {
                 role: NameRole::Short,
                 text: node.as_str()?.to_owned(),
@@ -134,22 +134,4 @@ fn variant(crd: &Crd<'_>) -> String {
     telling
         .flat_map(|entry| [entry.name, entry.value.spelling().trim_matches(['"', '\''])])
         .collect()
-}
-
-/// The CRDs that are installed together, each with its file.
-pub struct Scope<'a> {
-    pub crds: Vec<(FileId, &'a CrdSummary)>,
-}
-
-/// The findings of one scope, each with its file.
-pub(crate) struct ScopeFindings {
-    pub rule: &'static Rule,
-    pub list: Vec<(FileId, Finding)>,
-}
-
-impl ScopeFindings {
-    pub fn add(&mut self, file: FileId, place: &Excerpt, headline: String) -> Draft<'_> {
-        let finding = Finding::new(self.rule, place.clone(), headline);
-        Draft(&mut self.list.push_mut((file, finding)).1)
-    }
 }

@@ -5,7 +5,7 @@ use super::servers;
 use crate::hooks::Check;
 use crate::install::access::{AUTH_DELEGATOR, AUTH_READER, AccessRequest, Binding, Verb};
 use crate::install::{Installation, ManifestForm};
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -2,7 +2,7 @@
 
 use crate::hooks::Check;
 use crate::install::{Installation, ManifestForm};
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{Cause, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -6,7 +6,7 @@ use super::{AggregatedServer, servers};
 use crate::hooks::Check;
 use crate::install::Installation;
 use crate::install::access::{AccessRequest, Verb};
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{Level, Particular, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

@@ -4,7 +4,7 @@ use super::PublishedApi;
 use crate::hooks::Check;
 use crate::install::parts::ApiService;
 use crate::install::{Installation, Inventory, ManifestForm};
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{FileId, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

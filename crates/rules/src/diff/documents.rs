@@ -25,7 +25,7 @@ pub(super) fn pair<'d, 'a>(
     };
     let (old_paired, new_paired) = partners.iter().copied().unzip();
     let together = [rest(old, old_paired), rest(new, new_paired)];
-    let apart = partners.iter().map(|&(o, n)| [vec![old[o].1], vec![new[n].1]]);
+    let apart = partners.iter().map(|&(in_old, in_new)| [vec![old[in_old].1], vec![new[in_new].1]]);
     apart.chain([together]).collect()
 }
 
@@ -38,24 +38,39 @@ enum Name<'a> {
 
 fn names<'a>(document: &OpenApi<'a>) -> impl Iterator<Item = (Name<'a>, Node<'a>)> + use<'a> {
     let entries = |map: Option<Node<'a>>| map.into_iter().flat_map(Node::entries);
-    let models = entries(document.definitions_node()).map(|e| (Name::Model(e.name), e.value));
-    models.chain(entries(document.node().get("paths")).map(|e| (Name::Path(e.name), e.value)))
+    let models =
+        entries(document.definitions_node()).map(|model| (Name::Model(model.name), model.value));
+    let paths =
+        entries(document.node().get("paths")).map(|path| (Name::Path(path.name), path.value));
+    models.chain(paths)
 }
 
 /// Says of each document whether another has one of its paths, or another model under one of its names.
 fn standing_apart<'a>(side: &[Named<'_, 'a>]) -> Vec<bool> {
-    let mut holders = HashMap::<_, (Node<'a>, Vec<usize>, bool)>::default();
+    struct NameHolders<'a> {
+        first: Node<'a>,
+        positions: Vec<usize>,
+        clash: bool,
+    }
+    let mut by_name = HashMap::default();
     for (position, (_, document)) in side.iter().enumerate() {
         for (name, node) in names(document) {
-            let (first, positions, clashes) = holders.entry(name).or_insert((node, vec![], false));
-            let is_shared = || matches!(name, Name::Model(_)) && first.same_value(node);
-            *clashes = *clashes || (!positions.is_empty() && !is_shared());
-            positions.push(position);
+            let holders = by_name.entry(name).or_insert(NameHolders {
+                first: node,
+                positions: Vec::new(),
+                clash: false,
+            });
+            if !holders.clash && !holders.positions.is_empty() {
+                holders.clash = !(matches!(name, Name::Model(_)) && holders.first.same_value(node));
+            }
+            holders.positions.push(position);
         }
     }
     let mut is_apart = vec![false; side.len()];
-    for (_, positions, _) in holders.into_values().filter(|(.., clashes)| *clashes) {
-        positions.into_iter().for_each(|position| is_apart[position] = true);
+    for holders in by_name.into_values().filter(|holders| holders.clash) {
+        for position in holders.positions {
+            is_apart[position] = true;
+        }
     }
     is_apart
 }
@@ -82,8 +97,10 @@ fn by_shared_names<'a>(
     let (mut old_paired, mut new_paired): (HashSet<_>, HashSet<_>) =
         partners.iter().copied().unzip();
     let (mut holders, mut sizes) = (HashMap::<_, Vec<_>>::default(), vec![0; old.len()]);
-    for (position, (_, document)) in old.iter().enumerate().filter(|(o, _)| !old_paired.contains(o))
-    {
+    for (position, (_, document)) in old.iter().enumerate() {
+        if old_paired.contains(&position) {
+            continue;
+        }
         for (name, node) in names(document) {
             holders.entry(name).or_default().push((position, node));
             sizes[position] += 1;
@@ -91,8 +108,10 @@ fn by_shared_names<'a>(
     }
     // How many names each pair shares, and how many of those are unchanged.
     let mut scores = HashMap::<_, (usize, usize)>::default();
-    for (position, (_, document)) in new.iter().enumerate().filter(|(n, _)| !new_paired.contains(n))
-    {
+    for (position, (_, document)) in new.iter().enumerate() {
+        if new_paired.contains(&position) {
+            continue;
+        }
         for (name, node) in names(document) {
             for (holder, before) in holders.get(&name).into_iter().flatten().take(MOST_HOLDERS) {
                 let (shared, unchanged) = scores.entry((*holder, position)).or_default();

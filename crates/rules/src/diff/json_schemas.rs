@@ -17,9 +17,9 @@ pub(super) fn pair<'a>([old, new]: [Vec<Document<'a>>; 2]) -> Vec<[Option<Docume
     for key in keys {
         let mut waiting = HashMap::<_, Vec<_>>::default();
         for (position, document) in old.iter().enumerate().rev() {
-            document
-                .iter()
-                .for_each(|document| waiting.entry(key(document)).or_default().push(position));
+            if let Some(document) = document {
+                waiting.entry(key(document)).or_default().push(position);
+            }
         }
         for [partner, new] in pairs.iter_mut().filter(|[partner, _]| partner.is_none()) {
             *partner = new.and_then(|new| old[waiting.get_mut(key(&new))?.pop()?].take());

@@ -1,14 +1,16 @@
 //! What changed between two sets of API definitions. `crdvet-diff` finds the facts; this gives them
 //! rules, levels and advice.
 
+mod comparison;
 mod documents;
 mod json_schemas;
 mod matching;
 mod references;
 mod wording;
 
+pub use comparison::{Comparison, Options};
 use crdvet_diff::Topic;
-pub use matching::{Comparison, File, Options, compare, comparisons, is_schema};
+pub use matching::{File, compare, comparisons, is_schema};
 pub use references::{Target, compare_targets};
 pub(crate) use wording::LocatedChange;
 

@@ -4,7 +4,8 @@ use crdvet_diff::compare_referenced;
 use crdvet_document::Node;
 use crdvet_schema::JsonSchema;
 
-use super::matching::{Document, File, Options};
+use super::Options;
+use super::matching::{Document, File};
 use super::wording::Wording;
 use crate::json_schema::{follow, is_url, split_reference};
 use crate::{FileId, Finding};

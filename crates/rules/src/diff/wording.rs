@@ -4,7 +4,8 @@ use crdvet_diff::{Class, Loss, Topic, Updates, Witness};
 use crdvet_document::{Kind, Node, to_yaml};
 use foldhash::HashSet;
 
-use super::matching::{Document, Options};
+use super::Options;
+use super::matching::Document;
 use crate::hooks::Check;
 use crate::sink::collect_plain;
 use crate::{Change, Excerpt, FileId, Finding, Findings, Level, Particular};
@@ -173,9 +174,10 @@ fn effect(change: &crdvet_diff::Change<'_>) -> Option<String> {
         format!("{condition}creating such an object fails, and {updates}")
     });
     let verb = if is_sure { "breaks" } else { "may hurt" };
-    let details: Vec<_> =
-        consequence(change).map(str::to_owned).into_iter().chain(refusal).collect();
-    Some([format!("{verb} {whom}")].into_iter().chain(details).collect::<Vec<_>>().join("; "))
+    let mut clauses = vec![format!("{verb} {whom}")];
+    clauses.extend(consequence(change).map(str::to_owned));
+    clauses.extend(refusal);
+    Some(clauses.join("; "))
 }
 
 fn consequence(change: &crdvet_diff::Change<'_>) -> Option<&'static str> {

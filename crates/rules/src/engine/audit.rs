@@ -7,9 +7,8 @@ use foldhash::{HashMap, HashSet};
 use super::Engine;
 use crate::hooks::{Check, Fold, call_hook};
 use crate::install::{Installation, UnlistedCrd};
-use crate::sink::Collector;
+use crate::sink::{Collector, ScopeFindings};
 use crate::subjects::{Origin, ResourceSchema};
-use crate::summary::ScopeFindings;
 use crate::{
     Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, Finding, Level,
     Role, Scope, Summary,

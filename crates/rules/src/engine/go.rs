@@ -27,19 +27,22 @@ impl Engine {
         failures: &[GeneratorFailure],
         release: GeneratorRelease,
     ) -> InGoFiles {
-        let files =
-            packages.iter().flat_map(|package| &package.files).filter(|file| file.fault.is_some());
-        let failures = failures
-            .iter()
-            .map(|failure| (&failure.site.file, GoFault::Generator(failure, release)));
-        let faults = files.map(|file| (file, GoFault::Syntax(file))).chain(failures);
-        faults
-            .flat_map(|(file, fault)| {
-                self.in_go_file(file, |collector| {
+        let mut findings = Vec::new();
+        let mut check =
+            |file: &Arc<GoFile>, fault: GoFault<'_>| {
+                findings.extend(self.in_go_file(file, |collector| {
                     call_hook!(self.rules(), GoFault, collector, fault)
-                })
-            })
-            .collect()
+                }));
+            };
+        for package in packages {
+            for file in package.files.iter().filter(|file| file.fault.is_some()) {
+                check(file, GoFault::Syntax(file));
+            }
+        }
+        for failure in failures {
+            check(&failure.site.file, GoFault::Generator(failure, release));
+        }
+        findings
     }
 
     pub fn check_go_types(
@@ -52,20 +55,25 @@ impl Engine {
         suspects.sort_by_key(|suspect| {
             (suspect.field.key(), suspect.field.span.end, suspect.hazard.is_in_reading())
         });
-        let of_one_field =
-            suspects.chunk_by(|a, b| a.field.key() == b.field.key() && a.hazard == b.hazard);
-        let flaws = (dead.iter().map(|dead| (&dead.site.file, GoFlaw::DeadMarker(dead, release))))
-            .chain(of_one_field.map(|places| (&places[0].field.file, GoFlaw::Suspects(places))))
-            .chain(
-                client
-                    .missing_constants
-                    .iter()
-                    .map(|missing| (&missing.site.file, GoFlaw::MissingConstant(missing))),
-            );
-        let findings = flaws.flat_map(|(file, flaw)| {
-            self.in_go_file(file, |collector| call_hook!(self.rules(), GoFlaw, collector, flaw))
-        });
-        fold_habits(findings.collect())
+        let mut findings = Vec::new();
+        let mut check =
+            |file: &Arc<GoFile>, flaw: GoFlaw<'_>| {
+                findings.extend(self.in_go_file(file, |collector| {
+                    call_hook!(self.rules(), GoFlaw, collector, flaw)
+                }));
+            };
+        for marker in dead {
+            check(&marker.site.file, GoFlaw::DeadMarker(marker, release));
+        }
+        for places in
+            suspects.chunk_by(|a, b| a.field.key() == b.field.key() && a.hazard == b.hazard)
+        {
+            check(&places[0].field.file, GoFlaw::Suspects(places));
+        }
+        for missing in &client.missing_constants {
+            check(&missing.site.file, GoFlaw::MissingConstant(missing));
+        }
+        fold_habits(findings)
     }
 
     /// Takes those of one CRD, and gives findings in its file.

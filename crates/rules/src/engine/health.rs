@@ -45,7 +45,7 @@ impl Engine {
     }
 
     /// Whether [`Self::check_with_crds`] has anything to look at.
-    pub fn needs_crds(&self, tree: &Tree) -> bool {
+    pub(super) fn needs_crds(&self, tree: &Tree) -> bool {
         self.any_rule_has(|check| matches!(check, Check::HealthList(_) | Check::HealthEntry(_)))
             && memchr::memmem::find(tree.text().as_bytes(), CheckList::KEY.as_bytes()).is_some()
     }

@@ -2,11 +2,12 @@
 
 use crdvet_schema::{ClusterServiceVersion, Manifest, WebhookType};
 
+use super::samples::faults_among;
 use super::{Engine, KindSchema, Submission};
 use crate::hooks::{Check, call_hook};
 use crate::olm::Bundle;
 use crate::sink::Collector;
-use crate::{Finding, KnownKinds, LaterEdits, Level, Outcome, Placeholders, Role};
+use crate::{Finding, KnownKinds, LaterEdits, Placeholders, Role};
 
 impl Engine {
     /// Gives findings in the file of the ClusterServiceVersion.
@@ -24,7 +25,7 @@ impl Engine {
     fn check_examples(&self, collector: &mut Collector<'_>, bundle: &Bundle<'_>) {
         let Some(examples) = bundle.examples() else { return };
         for example in examples.objects() {
-            for mut refusal in self.refusals(bundle, example).unwrap_or_default() {
+            for mut refusal in self.faults_of(bundle, example).unwrap_or_default() {
                 refusal.place = examples.in_file(&refusal.place);
                 let mut collector =
                     collector.about(&refusal.subject, refusal.api_version.as_deref());
@@ -33,7 +34,7 @@ impl Engine {
         }
     }
 
-    fn refusals(&self, bundle: &Bundle<'_>, example: Manifest<'_>) -> Option<Vec<Finding>> {
+    fn faults_of(&self, bundle: &Bundle<'_>, example: Manifest<'_>) -> Option<Vec<Finding>> {
         let crd =
             bundle.crd_of_kind(example.group(), example.kind()).filter(|crd| !crd.is_refused)?;
         let mut webhooks = bundle.csv.webhooks_of(WebhookType::Mutating);
@@ -42,18 +43,13 @@ impl Engine {
             is_defaulted: webhooks.any(|webhook| webhook.intercepts(&crd.summary.name)),
             ..LaterEdits::default()
         };
-        let causes_by = |schema: &KindSchema| {
-            let validated =
-                self.validate(example, Submission::new(schema, &KnownKinds::new([]), &edits));
-            matches!(validated.object.outcome, Outcome::Refused).then_some(validated.findings)
+        let refusal_by = |schema: &KindSchema| {
+            self.refusal(example, Submission::new(schema, &KnownKinds::new([]), &edits))
         };
+        // Most examples are accepted, which the narrowed schema shows sooner.
         if let Some(narrowed) = crd.narrowed_schema(example, self.settings.releases) {
-            causes_by(&narrowed)?;
+            refusal_by(&narrowed)?;
         }
-        let mut causes = causes_by(&crd.schema(example.version(), self.settings.releases))?;
-        // The last cause may only say that the others kept the server from running the CEL rules.
-        let is_alone = causes.len() == 1;
-        causes.retain(|own| own.level == Level::Error && (own.field.is_some() || is_alone));
-        Some(causes)
+        refusal_by(&crd.schema(example.version(), self.settings.releases)).map(faults_among)
     }
 }

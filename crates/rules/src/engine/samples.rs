@@ -15,23 +15,33 @@ impl Engine {
     pub fn check_sample(&self, object: Manifest<'_>, variants: &[Submission<'_>]) -> Vec<Finding> {
         let mut refusals = Vec::new();
         for submission in variants {
-            let validated = self.validate(object, *submission);
-            if !matches!(validated.object.outcome, Outcome::Refused) {
-                return Vec::new();
-            }
-            refusals.push(validated.findings);
+            let Some(causes) = self.refusal(object, *submission) else { return Vec::new() };
+            refusals.push(causes);
         }
         let nearest = refusals.into_iter().min_by_key(Vec::len).unwrap_or_default();
         self.collect(Role::Plain, |collector| {
-            // The server's last cause may only say that the others kept it from running the CEL rules.
-            let is_own_fault = |refusal: &&Finding| {
-                refusal.level == Level::Error && (refusal.field.is_some() || nearest.len() == 1)
-            };
-            for refusal in nearest.iter().filter(is_own_fault) {
-                let mut collector =
-                    collector.about(&refusal.subject, refusal.api_version.as_deref());
-                call_hook!(self.rules(), Sample, collector, refusal);
+            for cause in &faults_among(nearest) {
+                let mut collector = collector.about(&cause.subject, cause.api_version.as_deref());
+                call_hook!(self.rules(), Sample, collector, cause);
             }
         })
     }
+
+    /// What `validate` finds of an object, if that is refused.
+    pub(super) fn refusal(
+        &self,
+        object: Manifest<'_>,
+        submission: Submission<'_>,
+    ) -> Option<Vec<Finding>> {
+        let validated = self.validate(object, submission);
+        matches!(validated.object.outcome, Outcome::Refused).then_some(validated.findings)
+    }
+}
+
+/// Leaves out of a refusal the warnings, and a last cause that only says that the others kept the
+/// server from running the CEL rules.
+pub(super) fn faults_among(mut causes: Vec<Finding>) -> Vec<Finding> {
+    let is_alone = causes.len() == 1;
+    causes.retain(|cause| cause.level == Level::Error && (cause.field.is_some() || is_alone));
+    causes
 }

@@ -5,7 +5,7 @@ use crdvet_diff::Hurts;
 use super::ChartUpgrade;
 use super::release::{Answer, ReleaseObject, Template};
 use crate::hooks::Check;
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{Change, ChangeClass, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -3,7 +3,7 @@
 use super::ChartUpgrade;
 use super::release::{Answer, Template};
 use crate::hooks::Check;
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::words::listed;
 use crate::{Level, Rule};
 

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::release::ChartRelease;
 use crate::hooks::Check;
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -4,7 +4,7 @@ use crdvet_document::template::Masked;
 
 use super::release::{ChartRelease, Template};
 use crate::hooks::Check;
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{Excerpt, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

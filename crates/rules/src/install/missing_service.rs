@@ -3,7 +3,7 @@
 use super::parts::{Service, ServiceCall, Spot, Word};
 use super::{Installation, ManifestForm};
 use crate::hooks::Check;
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{FileId, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

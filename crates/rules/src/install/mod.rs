@@ -24,7 +24,7 @@ pub use unlisted_crd::UnlistedCrd;
 pub(crate) use shared_rules::SharedRules;
 
 use crate::apiservice::PublishedApi;
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{Draft, Excerpt, FileId, Rule, SourceLine};
 use access::{Binding, RbacRole};
 use parts::{

@@ -7,7 +7,7 @@ use super::Installation;
 use super::access::{AUTH_DELEGATOR, AUTH_READER, AccessRule, RBAC, RbacRole, Verb, Verbs};
 use super::parts::{ShippedCrd, Spot};
 use crate::hooks::Check;
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{FileId, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -7,7 +7,7 @@ use super::Installation;
 use super::access::{AccessRule, Verb, is_built_in};
 use super::parts::{ShippedCrd, Word};
 use crate::hooks::Check;
-use crate::summary::ScopeFindings;
+use crate::sink::ScopeFindings;
 use crate::{FileId, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {

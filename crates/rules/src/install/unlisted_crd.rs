@@ -3,7 +3,8 @@
 use crdvet_document::Node;
 
 use crate::hooks::Check;
-use crate::summary::{NameRole, ScopeFindings};
+use crate::sink::ScopeFindings;
+use crate::summary::NameRole;
 use crate::{CrdSummary, Excerpt, FileId, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::hooks::Check;
-use crate::summary::{Name, NameRole, ScopeFindings};
+use crate::sink::ScopeFindings;
+use crate::summary::{Name, NameRole};
 use crate::{CrdSummary, FileId, Level, Rule, Scope};
 
 pub(super) static RULE: Rule = Rule {

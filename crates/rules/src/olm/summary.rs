@@ -19,7 +19,7 @@ pub struct CsvSummary {
 }
 
 impl CsvSummary {
-    pub fn of(document: Node<'_>) -> Option<Self> {
+    pub(crate) fn of(document: Node<'_>) -> Option<Self> {
         let csv = ClusterServiceVersion::of(document)?;
         let other =
             |name: Node<'_>| Some(name.as_str().filter(|own| *own != csv.name())?.to_owned());

@@ -11,7 +11,7 @@ use crdvet_document::Node;
 pub(crate) use collector::{Collector, collect, collect_one, collect_plain};
 pub(crate) use draft::Draft;
 
-use crate::{Excerpt, Finding, Particular, Role, Rule, Settings};
+use crate::{Excerpt, FileId, Finding, Particular, Role, Rule, Settings};
 
 /// The findings of one rule about one subject.
 pub(crate) struct Findings<'f> {
@@ -56,5 +56,18 @@ impl<'f> Findings<'f> {
     /// Whether a rule with very many candidates can stop.
     pub fn is_full(&self) -> bool {
         self.collector.is_full()
+    }
+}
+
+/// The findings of a rule that looks across files, each with its file.
+pub(crate) struct ScopeFindings {
+    pub rule: &'static Rule,
+    pub list: Vec<(FileId, Finding)>,
+}
+
+impl ScopeFindings {
+    pub fn add(&mut self, file: FileId, place: &Excerpt, headline: String) -> Draft<'_> {
+        let finding = Finding::new(self.rule, place.clone(), headline);
+        Draft(&mut self.list.push_mut((file, finding)).1)
     }
 }

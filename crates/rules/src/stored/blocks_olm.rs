@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
-    let Some(group) = fact.group_of(&[ImpactKind::RefusedByOlm]) else { return };
+    let Some(group) = fact.group_of(ImpactKind::RefusedByOlm) else { return };
     group
         .report(findings, ["fails", "fail"], &format!("OLM's check at {}", group.field()))
         .because("OLM would block the upgrade: it checks whole objects before new defaults or pruning apply")

@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
-    let Some(group) = fact.group_of(&[ImpactKind::Defaulted]) else { return };
+    let Some(group) = fact.group_of(ImpactKind::Defaulted) else { return };
     group
         .report(findings, ["gains", "gain"], &format!("a default for {}", group.field()))
         .because("controllers act on the new value, though nobody has written it")

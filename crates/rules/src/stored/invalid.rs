@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
-    let Some(group) = fact.group_of(&[ImpactKind::Refused]) else { return };
+    let Some(group) = fact.group_of(ImpactKind::Refused) else { return };
     let share = |count: usize| match count == group.objects {
         true => String::new(),
         false => format!(" for {} of them", crate::words::grouped(count as u64)),

@@ -14,13 +14,13 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
-    if let Some(group) = fact.group_of(&[ImpactKind::Pruned]) {
+    if let Some(group) = fact.group_of(ImpactKind::Pruned) {
         group
             .report(findings, ["loses", "lose"], &group.field())
             .because("the server prunes it, and after the next write it is gone from storage too")
             .help("move the data elsewhere before the upgrade, or keep the field");
     }
-    if let Some(group) = fact.group_of(&[ImpactKind::Deleted]) {
+    if let Some(group) = fact.group_of(ImpactKind::Deleted) {
         group
             .report(findings, ["is", "are"], "deleted")
             .because("deleting a CRD deletes all its objects")

@@ -47,9 +47,9 @@ pub(crate) struct ImpactGroup {
 }
 
 impl StoredFact<'_> {
-    fn group_of(&self, kinds: &[ImpactKind]) -> Option<&ImpactGroup> {
+    fn group_of(&self, kind: ImpactKind) -> Option<&ImpactGroup> {
         match self {
-            Self::Group(group) if kinds.contains(&group.impact.kind) => Some(group),
+            Self::Group(group) if group.impact.kind == kind => Some(group),
             _ => None,
         }
     }
@@ -95,9 +95,4 @@ fn findings_of(crd: &str, version: Option<&str>, fact: StoredFact<'_>) -> Vec<Fi
     collect_plain(|collector| {
         call_hook!(crate::rules(), Stored, collector.about(crd, version), fact)
     })
-}
-
-/// The steps of an upgrade that drops a version or moves the storage. Its place is in the new CRD.
-pub fn migration<'a>(old: &'a Crd<'a>, new: &'a Crd<'a>, objects: usize) -> Vec<Finding> {
-    findings_of(new.name(), None, StoredFact::Versions { old, new, objects })
 }

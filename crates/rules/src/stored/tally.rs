@@ -52,13 +52,21 @@ pub struct StoredCause {
     pub change: String,
 }
 
+/// The effect, the field and the constraint that the objects of a group share.
 type GroupKey = (ImpactKind, String, Option<NodeId>);
+
+struct TalliedGroup {
+    /// The file of the group's place.
+    file: FileId,
+    group: ImpactGroup,
+    cause: Arc<StoredCause>,
+}
 
 pub struct ImpactTally<'a> {
     old: (FileId, &'a Crd<'a>),
     new: Option<(FileId, &'a Crd<'a>)>,
     changes: Vec<Change<'a>>,
-    groups: BTreeMap<GroupKey, (FileId, ImpactGroup, Arc<StoredCause>)>,
+    groups: BTreeMap<GroupKey, TalliedGroup>,
     objects: usize,
 }
 
@@ -82,7 +90,9 @@ impl<'a> ImpactTally<'a> {
             if !self.groups.contains_key(&key) {
                 self.groups.insert(key.clone(), self.new_group(impact));
             }
-            let Some((_, group, cause)) = self.groups.get_mut(&key) else { continue };
+            let Some(TalliedGroup { group, cause, .. }) = self.groups.get_mut(&key) else {
+                continue;
+            };
             if causes.iter().any(|own| Arc::ptr_eq(own, cause)) {
                 continue;
             }
@@ -90,21 +100,16 @@ impl<'a> ImpactTally<'a> {
             group.objects += 1;
             group.first_names.extend((group.objects <= NAMES_SHOWN).then(&name));
             group.blocking_olm += usize::from(rehearsal.blocks_olm);
-            let writes = rehearsal
-                .writes
-                .iter()
-                .flat_map(|own| [own.label, own.finalizer_removal, own.status]);
-            group
-                .failing_writes
-                .iter_mut()
-                .zip(writes)
-                .for_each(|(count, passes)| *count += usize::from(!passes));
+            if let Some(writes) = rehearsal.writes {
+                let passing = [writes.label, writes.finalizer_removal, writes.status];
+                for (failures, passes) in group.failing_writes.iter_mut().zip(passing) {
+                    *failures += usize::from(!passes);
+                }
+            }
         }
         causes.retain(|cause| cause.outcome > StoredOutcome::Unaffected);
-        (
-            causes.iter().map(|cause| cause.outcome).max().unwrap_or(StoredOutcome::Unaffected),
-            causes,
-        )
+        let worst = causes.iter().map(|cause| cause.outcome).max();
+        (worst.unwrap_or(StoredOutcome::Unaffected), causes)
     }
 
     /// For an object of the CRD of which nothing else can be said.
@@ -113,26 +118,22 @@ impl<'a> ImpactTally<'a> {
     }
 
     pub fn findings(&self) -> Vec<(FileId, Finding)> {
-        let of_group = |(file, group, _): &(FileId, ImpactGroup, _)| {
-            let (findings, file) = (
-                findings_of(
-                    self.old.1.name(),
-                    Some(&group.impact.version),
-                    StoredFact::Group(group),
-                ),
-                *file,
-            );
-            findings.into_iter().map(move |finding| (file, finding))
-        };
-        let steps = self.new.into_iter().flat_map(|(file, new)| {
-            super::migration(self.old.1, new, self.objects)
-                .into_iter()
-                .map(move |finding| (file, finding))
-        });
-        self.groups.values().flat_map(of_group).chain(steps).collect()
+        let (_, old) = self.old;
+        let mut all = Vec::new();
+        for TalliedGroup { file, group, .. } in self.groups.values() {
+            let findings =
+                findings_of(old.name(), Some(&group.impact.version), StoredFact::Group(group));
+            all.extend(findings.into_iter().map(|finding| (*file, finding)));
+        }
+        if let Some((file, new)) = self.new {
+            let versions = StoredFact::Versions { old, new, objects: self.objects };
+            let findings = findings_of(new.name(), None, versions);
+            all.extend(findings.into_iter().map(|finding| (file, finding)));
+        }
+        all
     }
 
-    fn new_group(&self, impact: &Impact) -> (FileId, ImpactGroup, Arc<StoredCause>) {
+    fn new_group(&self, impact: &Impact) -> TalliedGroup {
         let change = self.change_behind(impact);
         let (file, node): (_, Node<'_>) = match self.new {
             None => (self.old.0, change.and_then(|own| own.old).unwrap_or(self.old.1.node())),
@@ -161,7 +162,7 @@ impl<'a> ImpactTally<'a> {
             failing_writes: [0; 3],
             blocking_olm: 0,
         };
-        (file, group, Arc::new(cause))
+        TalliedGroup { file, group, cause: Arc::new(cause) }
     }
 
     /// The change of a fitting topic that is nearest to the field; failing that, one to the versions.
