@@ -26,21 +26,23 @@ const COST_LIMIT: u64 = 10_000;
 
 fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
     let is_scalar = schema.children().all(Schema::in_junctor);
-    for rule in
-        Validation::all_of(schema).filter(|rule| !is_scalar && rule.text.len() <= LONGEST_RULE)
-    {
-        let Some((ast, (mut slots, own))) = rule.parse().zip(FieldSlots::around(schema)) else {
-            continue;
-        };
+    if is_scalar {
+        return;
+    }
+    for rule in Validation::all_of(schema).filter(|rule| rule.text.len() <= LONGEST_RULE) {
+        let Some(ast) = rule.parse() else { continue };
+        let Some((mut slots, own)) = FieldSlots::around(schema) else { continue };
         let usage = Usage::of(ast, Variables::SelfAt(own), &mut slots);
         // A rule that reads an undeclared field does not compile, which is reported already.
-        let suspects =
-            if slots.undeclared_count() == 0 { usage.suspects(&slots) } else { Vec::new() };
-        let found = suspects.into_iter().take(MOST_FIELDS).find_map(|access| {
-            Some((access.expr, access.field, witness(&mut slots, rule, own, access.field)?))
-        });
-        if let Some((expr, field, witness)) = found {
-            report(findings, rule, (&usage, expr), &witness).field(slots.path(field.slot));
+        if slots.undeclared_count() > 0 {
+            continue;
+        }
+        for access in usage.suspects(&slots).into_iter().take(MOST_FIELDS) {
+            if let Some(witness) = witness(&mut slots, rule, own, access.field) {
+                report(findings, rule, (&usage, access.expr), &witness)
+                    .field(slots.path(access.field.slot));
+                break;
+            }
         }
     }
 }
@@ -69,14 +71,14 @@ fn witness(
         |(rule, slot): (Validation<'_>, FieldSlotId)| RunnableRule::new(slots, rule, slot);
     let (rule, neighbours): (_, Vec<_>) =
         (compile((rule, own))?, neighbours.into_iter().filter_map(compile).collect());
-    let mut goals = [Goal::without(slots, absent.slot), Goal::with(slots, own)];
-    goals.rotate_left(absent.is_old.into());
+    let (lacking, any) = (Goal::without(slots, absent.slot), Goal::with(slots, own));
+    let (new_goal, old_goal) = if absent.is_old { (any, lacking) } else { (lacking, any) };
 
     search(|dice| {
-        let new = slots.sample(&goals[0], dice);
+        let new = slots.sample(&new_goal, dice);
         let is_update = rule.is_transition
             && (absent.is_old || !rule.has_optional_old_self || dice.throw(2) == 1);
-        let old = is_update.then(|| slots.sample(&goals[1], dice));
+        let old = is_update.then(|| slots.sample(&old_goal, dice));
         let error = rule.run(slots, &new, old.as_ref())?.err()?;
         let key = error.strip_prefix("no such key: ")?;
         let refuses = |other: &RunnableRule| {

@@ -29,7 +29,7 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/list-type",
         "list_type.md",
-        |s| is(s, Type::Array) && !s.has(Keyword::ListType),
+        |schema| is(schema, Type::Array) && !schema.has(Keyword::ListType),
         Words {
             fault: ["has no list type", "have no list type"],
             because: "server-side apply treats such a list as one value, so two writers replace each other's items",
@@ -49,7 +49,7 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/unbounded-list",
         "unbounded_list.md",
-        |s| is(s, Type::Array) && !s.has(Keyword::MaxItems),
+        |schema| is(schema, Type::Array) && !schema.has(Keyword::MaxItems),
         Words {
             fault: ["has no `maxItems`", "have no `maxItems`"],
             because: "a bound cannot be added later without a break, and CEL rules on the items soon exceed the cost limit",
@@ -59,7 +59,7 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/boolean",
         "boolean.md",
-        |s| is(s, Type::Boolean),
+        |schema| is(schema, Type::Boolean),
         Words {
             fault: ["is a boolean", "are booleans"],
             because: "a third state cannot be added without a break",
@@ -69,7 +69,7 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/float",
         "float.md",
-        |s| is(s, Type::Number),
+        |schema| is(schema, Type::Number),
         Words {
             fault: ["is a floating-point number", "are floating-point numbers"],
             because: "such values do not come through every encoding and language unchanged",
@@ -89,7 +89,7 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/unsigned-format",
         "unsigned_format.md",
-        |s| s.text(Keyword::Format).is_some_and(|f| f.starts_with("uint")),
+        |schema| schema.text(Keyword::Format).is_some_and(|format| format.starts_with("uint")),
         Words {
             fault: ["has an unsigned format", "have an unsigned format"],
             because: "the server does not know such formats, and takes negative values all the same",
@@ -99,7 +99,7 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/description",
         "description.md",
-        |s| s.edge().name().is_some() && !s.has(Keyword::Description),
+        |schema| schema.edge().name().is_some() && !schema.has(Keyword::Description),
         Words {
             fault: ["has no description", "have no description"],
             because: "`kubectl explain` and editors have nothing to tell users",

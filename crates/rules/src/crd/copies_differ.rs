@@ -104,7 +104,7 @@ fn differences(copies: CrdCopies<'_>) -> Vec<Difference<'_>> {
         let version = change.version.filter(|version| counts(version))?;
         served(copy, version).and(served(original, version))?;
         let is_in_schema = |node: Node<'_>| {
-            node.path().steps().iter().any(|step| crate::yaml::name(step) == "openAPIV3Schema")
+            node.path().steps().iter().any(|step| crate::yaml::step_name(step) == "openAPIV3Schema")
         };
         let (old, new) = (change.old?, change.new?);
         let kind = match change.topic {

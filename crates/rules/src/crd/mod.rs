@@ -1,4 +1,4 @@
-//! A CRD as a whole: its API version, its size and its names.
+//! A CRD as a whole: its API version, its copies, and what the server does not keep of it.
 
 mod copies_differ;
 mod incomplete_status;

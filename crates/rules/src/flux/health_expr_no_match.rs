@@ -23,19 +23,17 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
         return;
     }
     for (stage, usage) in &parsed.usages {
-        let traps = entry::parts(&usage.ast)
-            .filter_map(|(id, depth)| Trap::at(parsed, *stage, usage, id).filter(|_| depth == 0));
-        let harms = traps.take(MOST_TRAPS).filter_map(|trap| Some((trap.harm(parsed)?, trap.id)));
-        let Some(((level, because), id)) =
-            harms.min_by_key(|((level, _), _)| std::cmp::Reverse(*level))
-        else {
-            continue;
-        };
+        let outside_loops = entry::parts(&usage.ast).filter(|&(_, depth)| depth == 0);
+        let traps = outside_loops.filter_map(|(id, _)| Trap::at(parsed, *stage, usage, id));
+        let harms = traps.take(MOST_TRAPS).filter_map(|trap| trap.harm(parsed));
+        // The first of the worst.
+        let Some(worst) = harms.min_by_key(|harm| std::cmp::Reverse(harm.level)) else { continue };
+        let offset = usage.ast.span(worst.trap).start;
         let headline =
             format!("`{stage}` uses `filter(...).all(...)`, which is true when nothing matches");
-        entry::add_within(findings, (parsed.entry, *stage), usage.ast.span(id).start, headline)
-            .level(level)
-            .because(because)
+        entry::add_within(findings, (parsed.entry, *stage), offset, headline)
+            .level(worst.level)
+            .because(worst.because)
             .help(
                 "join the two tests in one `exists`: `exists(c, c.type == ... && c.status == ...)`",
             );
@@ -51,6 +49,12 @@ struct Trap {
     mended: Expression,
     /// Whether it asks for a condition to be true. One that tells of trouble is commonly absent without it.
     asks_for_true: bool,
+}
+
+struct TrapHarm {
+    trap: ExprId,
+    level: Level,
+    because: String,
 }
 
 impl Trap {
@@ -78,39 +82,41 @@ impl Trap {
     }
 
     /// The worst that comes of it for this CRD.
-    fn harm(&self, parsed: &ParsedEntry<'_>) -> Option<(Level, String)> {
+    fn harm(&self, parsed: &ParsedEntry<'_>) -> Option<TrapHarm> {
         let status = self.stage.status();
-        if let Some(new) =
-            parsed.version.map(new_object).filter(|new| self.misjudges_new(parsed, new))
+        let harm = |level, because| Some(TrapHarm { trap: self.id, level, because });
+        if let Some(new) = parsed.version.map(new_object)
+            && self.misjudges_new(parsed, &new)
         {
             let default = words::shortened(&new["status"].to_string(), 160);
-            return Some((
-                Level::Error,
-                format!(
-                    "the CRD's default status `{default}` has no match, so Flux calls each new object {status} at once"
-                ),
-            ));
+            let because = format!(
+                "the CRD's default status `{default}` has no match, so Flux calls each new object {status} at once"
+            );
+            return harm(Level::Error, because);
         }
         let anything = || Goal::with(&parsed.slots, FieldSlots::ROOT);
         let current = parsed.expression(Stage::Current)?;
-        let is_healthy =
-            |sample: &Value| run(&current, sample) == Ok(true) && self.is_sprung(sample);
+        let is_misjudged = |sample: &Value| {
+            run(&current, sample) == Ok(true) && self.is_sprung(sample) && has_condition(sample)
+        };
         if self.stage != Stage::Current
             && self.asks_for_true
-            && parsed
-                .find(anything(), |sample| is_healthy(sample) && has_condition(sample))
-                .is_some()
+            && parsed.find(anything(), is_misjudged).is_some()
         {
-            return Some((
-                Level::Warning,
-                format!(
-                    "a healthy object need not have this condition, and Flux then calls it {status}"
-                ),
-            ));
+            let because = format!(
+                "a healthy object need not have this condition, and Flux then calls it {status}"
+            );
+            return harm(Level::Warning, because);
         }
-        let is_possible = self.stage != Stage::InProgress
-            && parsed.find(anything(), |sample| self.is_sprung(sample)).is_some();
-        is_possible.then(|| (Level::Note, format!("if the controller writes other conditions first, Flux calls the object {status} too early")))
+        if self.stage != Stage::InProgress
+            && parsed.find(anything(), |sample| self.is_sprung(sample)).is_some()
+        {
+            let because = format!(
+                "if the controller writes other conditions first, Flux calls the object {status} too early"
+            );
+            return harm(Level::Note, because);
+        }
+        None
     }
 
     /// Whether Flux gets as far as this expression on a new object, and to a wrong verdict by it.

@@ -59,7 +59,7 @@ pub fn lead_to_source(finding: &mut Finding, source: &GoSource, file: FileId) {
     finding.fixes.clear();
 }
 
-fn source_line(site: &Site, file: FileId) -> Box<SourceLine> {
+pub(crate) fn source_line(site: &Site, file: FileId) -> Box<SourceLine> {
     Box::new(SourceLine { file, place: excerpt(site) })
 }
 

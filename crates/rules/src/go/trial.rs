@@ -38,7 +38,9 @@ impl FieldTrial {
     pub fn send(&self, value: Option<&Value>) -> Result<Value, Vec<Violation>> {
         let mut object =
             json!({"apiVersion": "example.com/v1", "kind": "Trial", "metadata": {"name": "a"}});
-        value.into_iter().for_each(|value| object[&self.field] = value.clone());
+        if let Some(value) = value {
+            object[&self.field] = value.clone();
+        }
         match self.resource.judge(object, Request::Create, FieldValidation::Ignore).outcome {
             Ok(mut stored) => Ok(stored[&self.field].take()),
             Err(refusal) => Err(refusal.violations),

@@ -4,7 +4,7 @@ use crdvet_document::{Node, Syntax, Tree};
 use crdvet_golang::strconv::format_float;
 
 use crate::hooks::Check;
-use crate::yaml::{is_helm_value, is_reported_as_lossy, locate, name};
+use crate::yaml::{is_helm_value, is_reported_as_lossy, locate, step_name};
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -43,5 +43,5 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
 fn is_copied_whole(node: Node<'_>) -> bool {
     let is_block =
         |key: &str| key.to_ascii_lowercase().ends_with("securitycontext") || key == "resources";
-    node.path().steps().iter().any(|step| is_block(name(step)))
+    node.path().steps().iter().any(|step| is_block(step_name(step)))
 }

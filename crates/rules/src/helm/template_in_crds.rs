@@ -45,7 +45,7 @@ fn visit(findings: &mut Findings<'_>, node: Node<'_>) {
     if let Some(text) = node.as_str().filter(|text| text.contains("{{")) {
         let path = node.path();
         let in_schema =
-            path.steps().iter().any(|step| crate::yaml::name(step) == "openAPIV3Schema");
+            path.steps().iter().any(|step| crate::yaml::step_name(step) == "openAPIV3Schema");
         let is_prose =
             node.key().is_some_and(|key| matches!(key.name(), Some("description" | "example")));
         if !is_prose

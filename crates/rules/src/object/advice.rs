@@ -7,7 +7,7 @@ use crdvet_document::{FieldPath, Kind, Node, Style, Syntax};
 use crdvet_schema::Keyword;
 
 use crate::words::closest;
-use crate::yaml::name;
+use crate::yaml::step_name;
 
 pub(super) fn spec_at<'r>(resource: &'r Resource, path: &FieldPath) -> Option<&'r Spec> {
     let schema = resource.schema();
@@ -27,7 +27,7 @@ pub(super) fn unquoted_scalar(violation: &Violation, node: Node<'_>) -> Option<S
 }
 
 pub(super) fn for_unknown_field(resource: &Resource, path: &FieldPath) -> String {
-    let typed = path.steps().last().map_or("", name);
+    let typed = path.steps().last().map_or("", step_name);
     if let Some(near) = closest(typed, resource.fields_beside(path)) {
         return format!("did you mean `{near}`?");
     }
@@ -70,7 +70,7 @@ pub(super) fn for_violation(resource: &Resource, violation: &Violation, node: No
 fn for_keyword(resource: &Resource, violation: &Violation, node: Node<'_>) -> String {
     match violation.constraint {
         Some(Constraint { keyword: Keyword::Required, .. }) => {
-            format!("add `{}`", violation.path.steps().last().map_or("", name))
+            format!("add `{}`", violation.path.steps().last().map_or("", step_name))
         }
         Some(Constraint { keyword: Keyword::Enum, spec, .. }) => {
             let allowed = resource.schema()[spec].allowed.iter().filter_map(|value| value.as_str());

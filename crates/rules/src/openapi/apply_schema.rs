@@ -18,7 +18,9 @@ pub(super) static RULE: Rule = Rule {
 const PATCH_STRATEGY: &str = "x-kubernetes-patch-strategy";
 
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
-    for definition in document.definitions().filter(|d| !d.schema.has(Keyword::Ref)) {
+    for definition in
+        document.definitions().filter(|definition| !definition.schema.has(Keyword::Ref))
+    {
         visit(&mut findings.about(definition.name), document.flavor(), definition.schema);
     }
 }
@@ -32,37 +34,53 @@ fn visit(findings: &mut Findings<'_>, flavor: Flavor, schema: Schema<'_>) {
     }
     let refers = schema.parent().is_some() && schema.reference().is_some();
     let name = types.first().copied().filter(|name| !name.is_empty());
-    let is = |wanted| !refers && name.is_none_or(|name| name == wanted);
-    let faults = [
-        name.filter(|name| !refers && Type::parse(name).is_none()).map(|name| {
-            let help = "use object, array, string, number, integer or boolean";
-            (schema.keyword_or_self(Keyword::Type), format!("unrecognized type: '{name}'"), help)
-        }),
-        is("array").then(|| items(schema, name.is_some(), flavor)).flatten(),
-        is("array").then(|| list_type(schema)).flatten(),
-        (refers || is("object")).then(|| map_type(schema)).flatten(),
-        // Only the conversion from v2 reads unions.
-        (flavor != Flavor::V3 && is("object") && schema.has(Keyword::Properties))
-            .then(|| unions(schema))
-            .flatten(),
-    ];
-    for (place, text, help) in faults.into_iter().flatten() {
+    let may_be = |wanted| !refers && name.is_none_or(|name| name == wanted);
+    let mut faults = Vec::new();
+    if let Some(name) = name.filter(|name| !refers && Type::parse(name).is_none()) {
+        let help = "use object, array, string, number, integer or boolean";
+        faults.push((
+            schema.keyword_or_self(Keyword::Type),
+            format!("unrecognized type: '{name}'"),
+            help,
+        ));
+    }
+    if may_be("array") {
+        faults.extend(items(schema, name.is_some(), flavor));
+        faults.extend(list_type(schema));
+    }
+    if refers || may_be("object") {
+        faults.extend(map_type(schema));
+    }
+    // Only the conversion from v2 reads unions.
+    if flavor != Flavor::V3 && may_be("object") && schema.has(Keyword::Properties) {
+        faults.extend(unions(schema));
+    }
+    for (place, text, help) in faults {
         findings
             .add(place, format!("server-side apply cannot use this schema: {text}"))
             .field_of(schema)
             .because("the conversion to a merge schema fails for all models at once, in the server and in clients such as Argo CD")
             .help(help);
     }
-    let properties = schema.properties().map(|(_, property)| property);
-    let members = properties.chain(schema.additional_properties()).filter(|_| is("object"));
-    members
-        .chain(schema.items().filter(|_| is("array")))
-        .for_each(|child| visit(findings, flavor, child));
+    if may_be("object") {
+        for (_, property) in schema.properties() {
+            visit(findings, flavor, property);
+        }
+        if let Some(values) = schema.additional_properties() {
+            visit(findings, flavor, values);
+        }
+    }
+    if may_be("array")
+        && let Some(items) = schema.items()
+    {
+        visit(findings, flavor, items);
+    }
 }
 
-type ApplyFault<'a> = Option<(Node<'a>, String, &'static str)>;
+/// The place, the converter's words and the repair.
+type MergeSchemaFault<'a> = (Node<'a>, String, &'static str);
 
-fn items(schema: Schema<'_>, is_typed: bool, flavor: Flavor) -> ApplyFault<'_> {
+fn items(schema: Schema<'_>, is_typed: bool, flavor: Flavor) -> Option<MergeSchemaFault<'_>> {
     match schema.keyword(Keyword::Items) {
         None if is_typed => Some((
             schema.keyword_or_self(Keyword::Type),
@@ -79,7 +97,7 @@ fn items(schema: Schema<'_>, is_typed: bool, flavor: Flavor) -> ApplyFault<'_> {
     }
 }
 
-fn list_type(schema: Schema<'_>) -> ApplyFault<'_> {
+fn list_type(schema: Schema<'_>) -> Option<MergeSchemaFault<'_>> {
     let Some(list_type) = schema.keyword(Keyword::ListType) else {
         let strategy = schema.has_unknown_keys().then(|| schema.node().get(PATCH_STRATEGY))??;
         return unknown(
@@ -103,7 +121,7 @@ fn list_type(schema: Schema<'_>) -> ApplyFault<'_> {
     }
 }
 
-fn map_type(schema: Schema<'_>) -> ApplyFault<'_> {
+fn map_type(schema: Schema<'_>) -> Option<MergeSchemaFault<'_>> {
     unknown(
         schema.keyword(Keyword::MapType)?,
         "map type",
@@ -113,7 +131,7 @@ fn map_type(schema: Schema<'_>) -> ApplyFault<'_> {
 }
 
 /// Upstream: kube-openapi's `schemaconv/smd.go` (`makeUnions`).
-fn unions(schema: Schema<'_>) -> ApplyFault<'_> {
+fn unions(schema: Schema<'_>) -> Option<MergeSchemaFault<'_>> {
     const KEY: &str = "x-kubernetes-unions";
     const FIELDS: &str = "fields-to-discriminateBy";
     let unions = schema.has_unknown_keys().then(|| schema.node().get(KEY))??;
@@ -161,7 +179,12 @@ fn unions(schema: Schema<'_>) -> ApplyFault<'_> {
     None
 }
 
-fn unknown<'a>(value: Node<'a>, what: &str, known: &[&str], help: &'static str) -> ApplyFault<'a> {
+fn unknown<'a>(
+    value: Node<'a>,
+    what: &str,
+    known: &[&str],
+    help: &'static str,
+) -> Option<MergeSchemaFault<'a>> {
     let text = value.as_str().unwrap_or(value.spelling());
     (!known.contains(&text)).then(|| (value, format!("unknown {what} {text:.80}"), help))
 }

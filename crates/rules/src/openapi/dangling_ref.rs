@@ -19,6 +19,7 @@ pub(super) static RULE: Rule = Rule {
     check: Check::OpenApi(check),
 };
 
+const NOT_PARSED: &str = "Kubernetes' parser never reads this part of a v2 schema, but other clients find no schema there";
 const RENAME: &str = "give that model a dotted name; `openapi/model-name` says how";
 
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
@@ -57,9 +58,12 @@ fn check_served(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     let mut counts = HashMap::<_, usize>::default();
     for (index, &reference) in all.iter().enumerate() {
         let text = reference.as_str().unwrap_or_default();
-        if !resolves(document, text, index < in_definitions)
-            && *counts.entry(text).and_modify(|n| *n += 1).or_insert(1) == 1
-        {
+        if resolves(document, text, index < in_definitions) {
+            continue;
+        }
+        let count = counts.entry(text).or_default();
+        *count += 1;
+        if *count == 1 {
             let reader = match index < in_definitions {
                 true if is_v2 && !parsed.contains(&reference.id()) => ReadBy::OtherClients,
                 true => ReadBy::ModelParser,
@@ -113,8 +117,10 @@ fn report(
              that type: no type found matching: {}",
             target.rsplit('/').next().unwrap_or(target)
         ),
-        _ if reader == ReadBy::OtherClients => "Kubernetes' parser never reads this part of a v2 schema, but other clients find no schema there".to_owned(),
-_ if reader == ReadBy::PathClients => "a client that follows the paths finds no schema there".to_owned(),
+        _ if reader == ReadBy::OtherClients => NOT_PARSED.to_owned(),
+        _ if reader == ReadBy::PathClients => {
+            "a client that follows the paths finds no schema there".to_owned()
+        }
         (_, Some(name)) => format!("unknown model in reference: \"{name}\"; {REJECTED}"),
         (_, None) => format!("unallowed reference to non-definition \"{text}\"; {REJECTED}"),
     };
@@ -146,8 +152,11 @@ fn check_generated(findings: &mut Findings<'_>, go: &GeneratedFile<'_>) {
     let era = go.generated.naming.era;
     let reachable: HashSet<_> = go.reachable().iter().map(|model| model.node).collect();
     let mut reported = HashSet::default();
-    for (model, need) in
-        go.generated.models.iter().flat_map(|m| m.needs.iter().map(move |need| (m, need)))
+    for (model, need) in go
+        .generated
+        .models
+        .iter()
+        .flat_map(|model| model.needs.iter().map(move |need| (model, need)))
     {
         let key = &need.key;
         let is_escaped = key.contains('/')

@@ -1,7 +1,7 @@
 //! `openapi/invalid-document`.
 
 use crdvet_document::{Kind, Node};
-use crdvet_schema::{Edge, Flavor, OpenApi, Schema, UNREADABLE};
+use crdvet_schema::{Edge, Flavor, OpenApi, Schema, UNREADABLE, items};
 use serde::de::DeserializeOwned;
 
 use super::{METHODS, REJECTED};
@@ -156,9 +156,8 @@ fn typed(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     {
         report(findings, map, "map", "expected keys and values");
     }
-    for path in
-        root.get("paths").into_iter().flat_map(Node::entries).filter(|p| !p.name.starts_with("x-"))
-    {
+    let Some(paths) = root.get("paths") else { return };
+    for path in paths.entries().filter(|path| !path.name.starts_with("x-")) {
         if let Some(cause) = mismatch::<openapiv3::PathItem>(path.value) {
             let (place, what, cause) =
                 part_at_fault(path.value).unwrap_or((path.value, "path item", cause));
@@ -172,23 +171,26 @@ fn deepest_mismatch(schema: Schema<'_>) -> Option<(Schema<'_>, String)> {
     schema.children().find_map(deepest_mismatch).or(Some((schema, cause)))
 }
 
+/// The smallest part of a path item that does not fit its type, what that part is, and why.
 fn part_at_fault(path: Node<'_>) -> Option<(Node<'_>, &'static str, String)> {
-    let operations = || METHODS.iter().filter_map(|method| path.get(method));
-    let mut parameters =
-        operations().chain([path]).filter_map(|o| o.get("parameters")).flat_map(Node::items);
-    let responses =
-        operations().filter_map(|operation| operation.get("responses")).flat_map(Node::entries);
-    parameters
-        .find_map(|node| Some((node, "parameter", mismatch::<openapiv3::Parameter>(node)?)))
-        .or_else(|| {
-            responses
-                .map(|e| e.value)
-                .find_map(|node| Some((node, "response", mismatch::<openapiv3::Response>(node)?)))
-        })
-        .or_else(|| {
-            operations()
-                .find_map(|node| Some((node, "operation", mismatch::<openapiv3::Operation>(node)?)))
-        })
+    let operations: Vec<_> = METHODS.iter().filter_map(|method| path.get(method)).collect();
+    for holder in operations.iter().chain([&path]) {
+        for parameter in items(*holder, &["parameters"]) {
+            if let Some(cause) = mismatch::<openapiv3::Parameter>(parameter) {
+                return Some((parameter, "parameter", cause));
+            }
+        }
+    }
+    for responses in operations.iter().filter_map(|operation| operation.get("responses")) {
+        for response in responses.entries() {
+            if let Some(cause) = mismatch::<openapiv3::Response>(response.value) {
+                return Some((response.value, "response", cause));
+            }
+        }
+    }
+    operations.into_iter().find_map(|operation| {
+        Some((operation, "operation", mismatch::<openapiv3::Operation>(operation)?))
+    })
 }
 
 fn mismatch<T: DeserializeOwned>(node: Node<'_>) -> Option<String> {

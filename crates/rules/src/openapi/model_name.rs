@@ -24,7 +24,9 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     let Some(level) = go.as_ref().map_or(Some(Level::Error), GeneratedFile::slash_level) else {
         return;
     };
-    for definition in document.definitions().filter(|d| d.name.contains(['/', '~'])) {
+    for definition in
+        document.definitions().filter(|definition| definition.name.contains(['/', '~']))
+    {
         let name = definition.name;
         let go_name = name.replace("~1", "/");
         if go.as_ref().is_some_and(|go| go.is_stale_library_key(&go_name)) {

@@ -25,8 +25,11 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
 fn visit(findings: &mut Findings<'_>, definition: &str, schema: Schema<'_>) {
     let types = types(schema);
     if let Some((keyword, text, help)) = refusal(schema, &types) {
-        let mut names: Vec<_> =
-            schema.ancestors().filter_map(|s| s.edge().name()).chain([definition]).collect();
+        let mut names: Vec<_> = schema
+            .ancestors()
+            .filter_map(|above| above.edge().name())
+            .chain([definition])
+            .collect();
         names.reverse();
         let headline = format!("SchemaError({}): {text}", names.join("."));
         findings

@@ -4,8 +4,9 @@ use crdvet_document::Tree;
 use crdvet_gosource::Site;
 use crdvet_gosource::openapi::{Era, FieldDifference, Generated, Model, Staleness};
 
+use crate::go::source_line;
 use crate::hooks::Check;
-use crate::{Draft, Excerpt, FileId, Findings, Level, Rule, SourceLine, words};
+use crate::{Draft, FileId, Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/stale-model",
@@ -123,7 +124,6 @@ fn about_field<'f>(
 
 impl StaleModel<'_> {
     fn lead<'f>(self, finding: Draft<'f>, site: &Site) -> Draft<'f> {
-        let place = Excerpt::at(site.file.lines(), site.span.clone());
-        finding.source(Box::new(SourceLine { file: (self.file_id)(&site.file.path), place }))
+        finding.source(source_line(site, (self.file_id)(&site.file.path)))
     }
 }

@@ -1,3 +1,5 @@
+//! Makes sample objects, the simplest first.
+
 use std::sync::Arc;
 
 use crdvet_cel::{ListKind, ListShape, Shape, ShapeKind};

@@ -1,3 +1,5 @@
+//! The parts of an object that expressions look at, and what its schema says of each.
+
 use std::ops::Index;
 
 use crdvet_schema::{Edge, Keyword, Schema, Type};

@@ -1,3 +1,5 @@
+//! Walks a CEL expression to find the fields that it reads, and what it compares them with.
+
 use crdvet_cel::{Ast, Call, Expr, ExprId, Literal, MacroCall, MacroKind, operator, unescape};
 use foldhash::HashMap;
 use serde_json::Value;
@@ -220,7 +222,7 @@ impl<'r> UsageVisitor<'r, '_> {
             return None;
         }
         let has_properties =
-            self.slots[parent].declared.schema().is_some_and(|s| s.property_count() > 0);
+            self.slots[parent].declared.schema().is_some_and(|schema| schema.property_count() > 0);
         let is_escaped = has_properties && matches!(self.variables, Variables::SelfAt(_));
         let name = if is_escaped { unescape(written)? } else { written.into() };
         let field = SlotRef { slot: self.slots.field(parent, &name), ..holder.reference };
@@ -275,7 +277,8 @@ impl<'r> UsageVisitor<'r, '_> {
             }
             (operator::IN, &[_, Some(list)], _) if self.is_list(list) => {
                 let item = self.item(list)?;
-                self.compare(item, operands[0], operator::IN)
+                self.note_comparison(item, operands[0], operator::IN);
+                None
             }
             (operator::IN, &[_, Some(map)], Some(key)) => {
                 self.field(id, map, key, Manner::Test).and(None)
@@ -283,8 +286,10 @@ impl<'r> UsageVisitor<'r, '_> {
             (operator::IN, &[Some(item), None], _)
                 if matches!(self.ast[operands[1]], Expr::List(_)) =>
             {
-                let mut literals = self.ast[operands[1]].children().into_iter();
-                literals.find_map(|literal| self.compare(item, literal, operator::IN))
+                for literal in self.ast[operands[1]].children() {
+                    self.note_comparison(item, literal, operator::IN);
+                }
+                None
             }
             (
                 name @ (operator::EQUALS
@@ -295,7 +300,11 @@ impl<'r> UsageVisitor<'r, '_> {
                 | operator::GREATER_EQUALS),
                 &[Some(field), None] | &[None, Some(field)],
                 _,
-            ) => self.compare(field, operands[usize::from(known[0].is_some())], name),
+            ) => {
+                let other = if known[0].is_some() { operands[1] } else { operands[0] };
+                self.note_comparison(field, other, name);
+                None
+            }
             ("value" | "orValue" | "dyn", &[Some(inner), ..], _) => {
                 Some(SlotValue { is_optional: false, fallback: operands.get(1).copied(), ..inner })
             }
@@ -314,23 +323,17 @@ impl<'r> UsageVisitor<'r, '_> {
         matches!(self.ast[id], Expr::Literal(Literal::Int(_)))
     }
 
-    /// Gives `None`, since the result of a comparison is no slot.
-    fn compare(&mut self, field: SlotValue, literal: ExprId, function: &str) -> Option<SlotValue> {
-        let value = plain(&self.ast[literal]).filter(|_| !field.is_optional)?;
-        if field.fallback.and_then(|fallback| plain(&self.ast[fallback])).as_ref() != Some(&value) {
-            let slot = field.reference.slot;
-            self.slots.note_literal(slot, value.clone());
-            let is_match = [operator::EQUALS, operator::IN].contains(&function);
-            let is_ordering = !is_match && function != operator::NOT_EQUALS;
-            self.comparisons.push(LiteralComparison {
-                slot,
-                literal,
-                value,
-                is_match,
-                is_ordering,
-            });
+    fn note_comparison(&mut self, field: SlotValue, literal: ExprId, function: &str) {
+        let Some(value) = plain(&self.ast[literal]).filter(|_| !field.is_optional) else { return };
+        // `orValue(x) == x` is a test for absence, and says nothing of the field's values.
+        if field.fallback.and_then(|fallback| plain(&self.ast[fallback])).as_ref() == Some(&value) {
+            return;
         }
-        None
+        let slot = field.reference.slot;
+        self.slots.note_literal(slot, value.clone());
+        let is_match = [operator::EQUALS, operator::IN].contains(&function);
+        let is_ordering = !is_match && function != operator::NOT_EQUALS;
+        self.comparisons.push(LiteralComparison { slot, literal, value, is_match, is_ordering });
     }
 }
 

@@ -44,7 +44,7 @@ pub(super) fn shared_schema<'a>(crd: &'a Crd<'_>) -> Option<Schema<'a>> {
     let schemas = written_schemas(crd);
     let (first, others) = schemas.split_first()?;
     let is_shared = others.len() + 1 == crd.versions().len()
-        && others.iter().all(|o| o.node().same_value(first.node()));
+        && others.iter().all(|other| other.node().same_value(first.node()));
     (is_shared && !others.is_empty()).then_some(*first)
 }
 
@@ -54,7 +54,7 @@ pub(super) fn without_descriptions(schemas: &[Schema<'_>], size: usize, limit: u
     let descriptions = schemas
         .iter()
         .flat_map(|root| root.descendants())
-        .filter_map(|s| s.keyword(Keyword::Description));
+        .filter_map(|schema| schema.keyword(Keyword::Description));
     let saved: usize = descriptions.map(entry).sum();
     let enough = if size.saturating_sub(saved) <= limit { "enough" } else { "not enough" };
     format!(

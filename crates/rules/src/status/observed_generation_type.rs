@@ -2,7 +2,7 @@
 
 use crdvet_schema::{Keyword, Type};
 
-use super::shape::{ShapeMismatch, go_kind};
+use super::shape::{Laxity, ShapeMismatch, go_kind};
 use crate::hooks::Check;
 use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
@@ -16,10 +16,11 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     let Some(schema) = resource.schema.field(&["status", "observedGeneration"]) else { return };
-    let nullable = || schema.flag(Keyword::Nullable).then_some(ShapeMismatch::Permits("nullable"));
+    let nullable =
+        || schema.flag(Keyword::Nullable).then_some(ShapeMismatch::Permits(Laxity::Nullable));
     let Some(mismatch) = ShapeMismatch::of(schema, Type::Integer).or_else(nullable) else { return };
     let (found, help) = match (&mismatch, mismatch.offending(Type::Integer)) {
-        (ShapeMismatch::Permits("nullable"), _) => {
+        (ShapeMismatch::Permits(Laxity::Nullable), _) => {
             ("<nil>", "drop `nullable`, so that the server removes a null")
         }
         (_, Type::Object) => ("map[string]interface {}", HELP),

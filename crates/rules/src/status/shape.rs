@@ -1,37 +1,57 @@
 //! Compares the shape that a schema declares with the one that kstatus needs.
 
-use crdvet_schema::{Keyword, Schema, Type};
+use crdvet_schema::{Keyword, Schema, Type, UNREADABLE};
 
 use crate::subjects::{Origin, ResourceSchema};
 use crate::{Draft, Findings, Level};
 
-pub(super) const FLUX_WAITS: &str =
-    "so Flux and Helm 4's `--wait` see the status Unknown until they time out";
+const FLUX_WAITS: &str = "so Flux and Helm 4's `--wait` see the status Unknown until they time out";
 
 /// How a schema falls short of a type.
 pub(super) enum ShapeMismatch {
     /// Every value is of another type.
     Declares(Type),
-    /// Some values may be; the text completes "`field` is ...".
-    Permits(&'static str),
+    /// Some values may be.
+    Permits(Laxity),
+}
+
+/// What lets a value of another type in.
+#[derive(Clone, Copy)]
+pub(super) enum Laxity {
+    IntOrString,
+    Fraction,
+    Nullable,
+    Untyped,
+}
+
+impl Laxity {
+    /// Completes "`field` is ...".
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::IntOrString => "an integer or a string",
+            Self::Fraction => "any number",
+            Self::Nullable => "nullable",
+            Self::Untyped => "untyped",
+        }
+    }
 }
 
 impl ShapeMismatch {
     pub fn of(schema: Schema<'_>, wanted: Type) -> Option<Self> {
-        if schema.node().get("x-crdvet-unreadable").is_some() {
+        if schema.node().get(UNREADABLE).is_some() {
             return None;
         }
         match schema.declared_type() {
             _ if schema.is_int_or_string() => Some(match wanted {
-                Type::Integer | Type::String => Self::Permits("an integer or a string"),
+                Type::Integer | Type::String => Self::Permits(Laxity::IntOrString),
                 _ => Self::Declares(Type::String),
             }),
             Some(declared) if declared == wanted => None,
             // A whole number reaches kstatus as an integer.
-            Some(Type::Number) if wanted == Type::Integer => Some(Self::Permits("any number")),
+            Some(Type::Number) if wanted == Type::Integer => Some(Self::Permits(Laxity::Fraction)),
             Some(declared) => Some(Self::Declares(declared)),
             None if implied_type(schema) == Some(wanted) => None,
-            None => Some(Self::Permits("untyped")),
+            None => Some(Self::Permits(Laxity::Untyped)),
         }
     }
 
@@ -45,9 +65,11 @@ impl ShapeMismatch {
     ) -> Draft<'f> {
         let (shape, level, when) = match *self {
             Self::Declares(declared) => (with_article(declared), Level::Error, "once it is set"),
-            Self::Permits(shape) => {
-                (shape.to_owned(), Level::Warning, "if the controller writes another type")
-            }
+            Self::Permits(laxity) => (
+                laxity.in_words().to_owned(),
+                Level::Warning,
+                "if the controller writes another type",
+            ),
         };
         let (level, when) = match resource.origin {
             Origin::Go => (Level::Warning, format!("if this kind is served, then {when}")),
@@ -65,7 +87,7 @@ impl ShapeMismatch {
     pub fn offending(&self, wanted: Type) -> Type {
         match *self {
             Self::Declares(declared) => declared,
-            Self::Permits("any number") => Type::Number,
+            Self::Permits(Laxity::Fraction) => Type::Number,
             Self::Permits(_) if wanted == Type::String => Type::Integer,
             Self::Permits(_) => Type::String,
         }

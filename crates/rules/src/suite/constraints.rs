@@ -8,7 +8,7 @@ use crdvet_schema::{Keyword, Version};
 
 use crate::Excerpt;
 use crate::words::shortened;
-use crate::yaml::{name, schema_field};
+use crate::yaml::{schema_field, step_name};
 
 /// What the suites of a run cover. `F` names the file of a CRD.
 pub struct Coverage<F> {
@@ -104,6 +104,6 @@ fn on_one_line(node: Node<'_>) -> String {
 fn constrained_field(keyword: Node<'_>) -> String {
     let path = keyword.path();
     let mut steps = path.steps().iter();
-    steps.find(|step| name(step) == "openAPIV3Schema");
+    steps.find(|step| step_name(step) == "openAPIV3Schema");
     schema_field(steps.as_slice())
 }

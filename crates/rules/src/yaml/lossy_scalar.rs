@@ -3,7 +3,7 @@
 use crdvet_document::{Kind, Node};
 use crdvet_schema::{DocumentKind, Manifest, Xrd};
 
-use super::scalar::{is_helm_value, key_above, locate, name};
+use super::scalar::{is_helm_value, key_above, locate, step_name};
 use crate::hooks::Check;
 use crate::{Findings, Level, Role, Rule};
 
@@ -87,7 +87,7 @@ enum ExpectedType {
 fn expected_type(node: Node<'_>) -> ExpectedType {
     let document = node.document();
     let path = node.path();
-    let names: Vec<_> = path.steps().iter().map(name).collect();
+    let names: Vec<_> = path.steps().iter().map(step_name).collect();
     match (DocumentKind::of(document), &names[..]) {
         (
             _,
@@ -110,11 +110,11 @@ fn expected_type(node: Node<'_>) -> ExpectedType {
             [.., "containers" | "initContainers", "", "args" | "command", ""],
         )
         | (DocumentKind::Manifest, [.., "matchLabels" | "nodeSelector", _]) => ExpectedType::String,
-        _ => purpose_by_spelling(node),
+        _ => expected_type_by_spelling(node),
     }
 }
 
-fn purpose_by_spelling(node: Node<'_>) -> ExpectedType {
+fn expected_type_by_spelling(node: Node<'_>) -> ExpectedType {
     if is_plainly_meant(node) { ExpectedType::Meant } else { ExpectedType::Unknown }
 }
 
@@ -137,7 +137,7 @@ fn expected_type_in_schema(node: Node<'_>) -> ExpectedType {
             _,
         ) => ExpectedType::Meant,
         (keyword, _) if keyword.starts_with("x-kubernetes-") => ExpectedType::Meant,
-        _ => purpose_by_spelling(node),
+        _ => expected_type_by_spelling(node),
     }
 }
 

@@ -11,4 +11,4 @@ pub(crate) const RULES: &[&Rule] =
     &[&duplicate_key::RULE, &lossy_scalar::RULE, &parser_disagreement::RULE];
 
 pub(crate) use lossy_scalar::{changed_value, is_reported_as_lossy};
-pub(crate) use scalar::{is_helm_value, locate, name, schema_field};
+pub(crate) use scalar::{is_helm_value, locate, schema_field, step_name};

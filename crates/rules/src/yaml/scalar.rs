@@ -15,7 +15,7 @@ pub(crate) fn locate<'f>(
     let manifest = Manifest::new(document);
     let tail =
         |from: usize| path.steps()[from..].iter().cloned().collect::<FieldPath>().to_string();
-    let names: Vec<_> = path.steps().iter().map(name).collect();
+    let names: Vec<_> = path.steps().iter().map(step_name).collect();
     let finding = findings.add(node, headline);
     match (DocumentKind::of(document), &names[..]) {
         (DocumentKind::Crd, ["spec", "versions", _, _, ..]) => {
@@ -41,7 +41,8 @@ pub(crate) fn locate<'f>(
     }
 }
 
-pub(crate) fn name(step: &Step) -> &str {
+/// Empty for an index.
+pub(crate) fn step_name(step: &Step) -> &str {
     match step {
         Step::Field(name) => name,
         Step::Index(_) => "",
@@ -54,11 +55,11 @@ pub(crate) fn schema_field(mut steps: &[Step]) -> String {
     loop {
         let dot = if field.is_empty() { "" } else { "." };
         let (part, rest) = match steps {
-            [keyword, Step::Field(property), rest @ ..] if name(keyword) == "properties" => {
+            [keyword, Step::Field(property), rest @ ..] if step_name(keyword) == "properties" => {
                 (format!("{dot}{property}"), rest)
             }
-            [keyword, rest @ ..] if name(keyword) == "items" => ("[*]".to_owned(), rest),
-            [keyword, rest @ ..] if name(keyword) == "additionalProperties" => {
+            [keyword, rest @ ..] if step_name(keyword) == "items" => ("[*]".to_owned(), rest),
+            [keyword, rest @ ..] if step_name(keyword) == "additionalProperties" => {
                 (format!("{dot}*"), rest)
             }
             _ => return field,
@@ -80,7 +81,7 @@ pub(crate) fn is_helm_value(node: Node<'_>, role: Role) -> bool {
     }
     let document = node.document();
     let path = node.path();
-    let names: Vec<_> = path.steps().iter().map(name).collect();
+    let names: Vec<_> = path.steps().iter().map(step_name).collect();
     DocumentKind::of(document) == DocumentKind::Manifest
         && match names[..] {
             // A list here is a selector's or an enum's `values`, not Helm's.
