@@ -26,7 +26,7 @@ pub struct Finding {
     pub help: String,
     /// In a range of releases, those that it holds for.
     pub releases: Vec<Release>,
-    pub cause: Option<Box<Cause>>,
+    pub cause: Option<Box<ServerCause>>,
     pub change: Option<Box<Change>>,
     pub related: Vec<Related>,
     /// The Go that a place in a generated CRD comes from.
@@ -47,7 +47,7 @@ pub enum Level {
 
 /// One cause of an API server's refusal, spelled as the server spells it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cause {
+pub struct ServerCause {
     pub field: String,
     pub reason: String,
     pub message: String,
@@ -142,7 +142,7 @@ impl Finding {
     }
 }
 
-impl From<&crdvet_apiserver::Cause> for Cause {
+impl From<&crdvet_apiserver::Cause> for ServerCause {
     fn from(cause: &crdvet_apiserver::Cause) -> Self {
         Self {
             field: cause.field.clone(),

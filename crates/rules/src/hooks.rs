@@ -6,13 +6,13 @@ use crdvet_health::CheckList;
 use crdvet_schema::{Crd, JsonSchema, Keywords, Manifest, OpenApi, Schema, Version, Xrd};
 
 use crate::diff::LocatedChange;
-use crate::drift::Drift;
+use crate::drift::DriftFact;
 use crate::export::ExportFault;
 use crate::flux::ParsedEntry;
 use crate::go::{GoFault, GoFlaw};
 use crate::health::ObjectHealth;
 use crate::input::ReadResult;
-use crate::object::{Answer, Unsent};
+use crate::object::{ServerAnswer, Unsent};
 use crate::openapi::StaleModel;
 use crate::render::RenderFailure;
 use crate::sink::ScopeFindings;
@@ -77,7 +77,7 @@ pub(crate) enum Check {
     CrdWarning(for<'a> fn(&mut Findings<'_>, &'a Crd<'a>, &CrdWarning<'a>)),
 
     /// The server's verdict on an object.
-    Verdict(fn(&mut Findings<'_>, Answer<'_>)),
+    Verdict(fn(&mut Findings<'_>, ServerAnswer<'_>)),
     /// Each cause for which a CRD among the inputs of `audit` refuses an object among them.
     Sample(fn(&mut Findings<'_>, &Finding)),
     /// An object that gets no verdict, and why.
@@ -102,7 +102,7 @@ pub(crate) enum Check {
     /// What an upgrade does to the objects of a cluster.
     Stored(fn(&mut Findings<'_>, crate::stored::StoredFact<'_>)),
     /// What a generator leaves different, beyond the changes that `diff` can name.
-    Drift(fn(&mut Findings<'_>, Drift<'_>)),
+    Drift(fn(&mut Findings<'_>, DriftFact<'_>)),
     /// What came of running test suites.
     Suite(fn(&mut Findings<'_>, SuiteOutcome<'_>)),
     /// Why a kind has no exported schema.

@@ -66,7 +66,7 @@ pub use engine::{
 };
 pub use excerpt::Excerpt;
 pub use file_id::FileId;
-pub use finding::{Cause, Finding, Fix, FixEdit, Level, Related, SourceLine};
+pub use finding::{Finding, Fix, FixEdit, Level, Related, ServerCause, SourceLine};
 pub use helm::{ChartFile, ChartRelease, ChartUpgrade, HelmIgnore};
 pub use later_edits::{LaterEdits, Placeholders};
 pub use later_patch::LaterPatch;

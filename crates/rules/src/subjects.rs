@@ -9,11 +9,11 @@ use crate::{ChartFile, CrdSummary, FileId};
 #[derive(Clone, Copy)]
 pub(crate) struct ResourceSchema<'a> {
     pub schema: Schema<'a>,
-    pub origin: Origin,
+    pub origin: SchemaOrigin,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Origin {
+pub(crate) enum SchemaOrigin {
     Crd,
     OpenApi,
     /// Generated Go, which does not tell which kinds are served.

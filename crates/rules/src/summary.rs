@@ -34,7 +34,7 @@ pub struct CrdSummary {
     pub kind: String,
     /// What makes it differ on purpose from another CRD of its name. It is empty for most.
     pub variant: String,
-    pub(crate) names: Vec<Name>,
+    pub(crate) names: Vec<CrdName>,
     pub versions: Vec<VersionSummary>,
 }
 
@@ -46,7 +46,7 @@ pub struct VersionSummary {
 
 /// One of the names by which a CRD's objects are asked for.
 #[derive(Clone)]
-pub(crate) struct Name {
+pub(crate) struct CrdName {
     pub role: NameRole,
     pub text: String,
     pub place: Excerpt,
@@ -71,7 +71,7 @@ impl CrdSummary {
             |key| crd.node().at(&["spec", "names", key]).filter(|name| name.as_str().is_some());
         let kind = written("kind").unwrap_or(crd.node());
         let list_kind = written("listKind").and_then(|name| name.as_str());
-        let name = |role, text: String, node| Name { role, text, place: Excerpt::of(node) };
+        let name = |role, text: String, node| CrdName { role, text, place: Excerpt::of(node) };
         let mut names = vec![
             name(NameRole::Plural, crd.plural().to_owned(), written("plural").unwrap_or(kind)),
             name(NameRole::Singular, crd.singular(), written("singular").unwrap_or(kind)),
@@ -83,7 +83,7 @@ impl CrdSummary {
             ),
         ];
         let short = |node: Node<'_>| {
-            Some(Name {
+            Some(CrdName {
                 role: NameRole::Short,
                 text: node.as_str()?.to_owned(),
                 place: Excerpt::of(node),

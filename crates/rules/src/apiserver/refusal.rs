@@ -5,7 +5,7 @@ use crdvet_schema::Crd;
 
 use super::{advice, cost, version_name};
 use crate::words::shortened;
-use crate::{Cause, Excerpt, Findings};
+use crate::{Excerpt, Findings, ServerCause};
 
 /// The most of a server's message that the text of a finding quotes. `cause` has all of it.
 const QUOTED_CHARACTERS: usize = 400;
@@ -52,7 +52,7 @@ pub(super) fn report_as<'a>(
         )
         .because(format!("{effect}: {}", shortened(words, QUOTED_CHARACTERS)))
         .help(advice::help(objection, crd))
-        .cause(Cause::from(cause));
+        .cause(ServerCause::from(cause));
 }
 
 /// Outside schemas, the server's field; it has none for what it cannot decode.

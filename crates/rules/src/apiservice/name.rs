@@ -3,7 +3,7 @@
 use crate::hooks::Check;
 use crate::install::{Installation, ManifestForm};
 use crate::sink::ScopeFindings;
-use crate::{Cause, Level, Rule};
+use crate::{Level, Rule, ServerCause};
 
 pub(super) static RULE: Rule = Rule {
     id: "apiservice/name",
@@ -38,7 +38,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
             )
             .subject(format!("APIService/{name}"))
             .field("metadata.name")
-            .cause(Cause {
+            .cause(ServerCause {
                 field: "metadata.name".into(),
                 reason: "FieldValueInvalid".into(),
                 message,

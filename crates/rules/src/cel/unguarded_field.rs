@@ -8,7 +8,9 @@ use serde_json::Value as Json;
 
 use super::{ENVIRONMENT, Validation};
 use crate::hooks::Check;
-use crate::probe::{Declaration, FieldSlotId, FieldSlots, Goal, SlotRef, Usage, Variables, search};
+use crate::probe::{
+    Declaration, FieldSlotId, FieldSlots, FieldUsage, Goal, SlotRef, Variables, search,
+};
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
@@ -32,7 +34,7 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
     for rule in Validation::all_of(schema).filter(|rule| rule.text.len() <= LONGEST_RULE) {
         let Some(ast) = rule.parse() else { continue };
         let Some((mut slots, own)) = FieldSlots::around(schema) else { continue };
-        let usage = Usage::of(ast, Variables::SelfAt(own), &mut slots);
+        let usage = FieldUsage::of(ast, Variables::SelfAt(own), &mut slots);
         // A rule that reads an undeclared field does not compile, which is reported already.
         if slots.undeclared_count() > 0 {
             continue;
@@ -132,7 +134,7 @@ fn neighbours<'a>(
         found.extend(others.take(MOST_NEIGHBOURS - found.len()).map(|other| (other, slot)));
     }
     for (ast, slot) in found.iter().filter_map(|(other, slot)| Some((other.parse()?, *slot))) {
-        Usage::of(ast, Variables::SelfAt(slot), slots);
+        FieldUsage::of(ast, Variables::SelfAt(slot), slots);
     }
     found
 }
@@ -186,7 +188,7 @@ impl RunnableRule {
 fn report<'f>(
     findings: &'f mut Findings<'_>,
     rule: Validation<'_>,
-    (usage, expr): (&Usage, ExprId),
+    (usage, expr): (&FieldUsage, ExprId),
     Counterexample { value, old_value, error }: &Counterexample,
 ) -> crate::Draft<'f> {
     let ast = &usage.ast;

@@ -8,7 +8,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release, untouched_properties};
 use foldhash::HashMap;
 
-use super::matching::{Document, File};
+use super::matching::{ComparedDocument, File};
 use super::wording::Wording;
 use super::{documents, json_schemas};
 use crate::{FileId, Finding};
@@ -27,8 +27,8 @@ pub struct Options {
 
 /// One CRD or JSON Schema on each side that has it, or all OpenAPI documents.
 pub struct Comparison<'a> {
-    pub(super) old: Vec<Document<'a>>,
-    pub(super) new: Vec<Document<'a>>,
+    pub(super) old: Vec<ComparedDocument<'a>>,
+    pub(super) new: Vec<ComparedDocument<'a>>,
 }
 
 impl<'a> Comparison<'a> {
@@ -45,7 +45,7 @@ impl<'a> Comparison<'a> {
 
     /// Each side's CRD, with its file.
     pub fn crds(&self) -> [Option<(FileId, Crd<'a>)>; 2] {
-        let of_side = |side: &Vec<Document<'a>>| {
+        let of_side = |side: &Vec<ComparedDocument<'a>>| {
             self.crd().and(side.first()).map(|own| (own.file.id, own.crd()))
         };
         [&self.old, &self.new].map(of_side)
@@ -104,7 +104,7 @@ impl<'a> Comparison<'a> {
     /// Unless the server must judge the whole CRD, or one version is held against another, what has not
     /// changed is left out.
     fn models(&self) -> [Option<Crd<'a>>; 2] {
-        let storage = |own: &Document<'a>| {
+        let storage = |own: &ComparedDocument<'a>| {
             let versions = own.node.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
             let mut stored =
                 versions.filter(|own| own.get("storage").and_then(Node::as_bool) == Some(true));
@@ -151,7 +151,7 @@ impl<'a> Comparison<'a> {
         changes.flat_map(|change| wording.findings(&change)).collect()
     }
 
-    fn any(&self) -> Document<'a> {
+    fn any(&self) -> ComparedDocument<'a> {
         *self.new.first().unwrap_or_else(|| &self.old[0])
     }
 }

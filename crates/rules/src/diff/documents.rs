@@ -31,17 +31,19 @@ pub(super) fn pair<'d, 'a>(
 
 /// A model's name, or a path.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Name<'a> {
+enum OpenApiName<'a> {
     Model(&'a str),
     Path(&'a str),
 }
 
-fn names<'a>(document: &OpenApi<'a>) -> impl Iterator<Item = (Name<'a>, Node<'a>)> + use<'a> {
+fn names<'a>(
+    document: &OpenApi<'a>,
+) -> impl Iterator<Item = (OpenApiName<'a>, Node<'a>)> + use<'a> {
     let entries = |map: Option<Node<'a>>| map.into_iter().flat_map(Node::entries);
-    let models =
-        entries(document.definitions_node()).map(|model| (Name::Model(model.name), model.value));
-    let paths =
-        entries(document.node().get("paths")).map(|path| (Name::Path(path.name), path.value));
+    let models = entries(document.definitions_node())
+        .map(|model| (OpenApiName::Model(model.name), model.value));
+    let paths = entries(document.node().get("paths"))
+        .map(|path| (OpenApiName::Path(path.name), path.value));
     models.chain(paths)
 }
 
@@ -61,7 +63,8 @@ fn standing_apart<'a>(side: &[Named<'_, 'a>]) -> Vec<bool> {
                 clash: false,
             });
             if !holders.clash && !holders.positions.is_empty() {
-                holders.clash = !(matches!(name, Name::Model(_)) && holders.first.same_value(node));
+                holders.clash =
+                    !(matches!(name, OpenApiName::Model(_)) && holders.first.same_value(node));
             }
             holders.positions.push(position);
         }

@@ -4,15 +4,17 @@ use crdvet_diff::{Presence, compare_json_schemas, json_schema_on_one_side};
 use crdvet_schema::JsonSchema;
 use foldhash::HashMap;
 
-use super::matching::Document;
+use super::matching::ComparedDocument;
 use super::wording::Wording;
 use crate::{FileId, Finding};
 
 /// By path; then a file that moved unchanged; then the last one on each side.
-pub(super) fn pair<'a>([old, new]: [Vec<Document<'a>>; 2]) -> Vec<[Option<Document<'a>>; 2]> {
+pub(super) fn pair<'a>(
+    [old, new]: [Vec<ComparedDocument<'a>>; 2],
+) -> Vec<[Option<ComparedDocument<'a>>; 2]> {
     let mut old: Vec<_> = old.into_iter().map(Some).collect();
     let mut pairs: Vec<_> = new.into_iter().map(|new| [None, Some(new)]).collect();
-    let keys: [fn(&Document<'a>) -> &'a str; 2] =
+    let keys: [fn(&ComparedDocument<'a>) -> &'a str; 2] =
         [|document| document.file.relative, |document| document.node.spelling()];
     for key in keys {
         let mut waiting = HashMap::<_, Vec<_>>::default();

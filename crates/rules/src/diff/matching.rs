@@ -85,12 +85,12 @@ pub fn is_schema(document: Node<'_>) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Document<'a> {
+pub(super) struct ComparedDocument<'a> {
     pub file: File<'a>,
     pub node: Node<'a>,
 }
 
-impl<'a> Document<'a> {
+impl<'a> ComparedDocument<'a> {
     pub fn is_converted(self) -> bool {
         self.file.converted_crds.iter().any(|name| name == Manifest::new(self.node).name())
     }
@@ -100,11 +100,11 @@ impl<'a> Document<'a> {
     }
 }
 
-fn schemas<'a>(files: &[File<'a>]) -> Vec<Document<'a>> {
+fn schemas<'a>(files: &[File<'a>]) -> Vec<ComparedDocument<'a>> {
     let mut schemas = Vec::new();
     for &file in files {
         for node in file.tree.documents().filter(|node| is_schema(*node)) {
-            schemas.push(Document { file, node });
+            schemas.push(ComparedDocument { file, node });
         }
     }
     schemas
@@ -112,10 +112,13 @@ fn schemas<'a>(files: &[File<'a>]) -> Vec<Document<'a>> {
 
 /// A repository often holds one CRD several times: generated, in a chart, in a bundle. A copy is
 /// compared with the one at the same path, or else with an equal one, or else with any.
-fn pair_copies<'a>(old: Vec<Document<'a>>, new: Vec<Document<'a>>) -> Vec<Comparison<'a>> {
+fn pair_copies<'a>(
+    old: Vec<ComparedDocument<'a>>,
+    new: Vec<ComparedDocument<'a>>,
+) -> Vec<Comparison<'a>> {
     const MOST_TRIED: usize = 16;
     if old.is_empty() || new.is_empty() {
-        let first = |documents: Vec<Document<'a>>| documents.into_iter().take(1).collect();
+        let first = |documents: Vec<ComparedDocument<'a>>| documents.into_iter().take(1).collect();
         return vec![Comparison { old: first(old), new: first(new) }];
     }
     let mut by_path = HashMap::<_, Vec<_>>::default();
@@ -124,10 +127,11 @@ fn pair_copies<'a>(old: Vec<Document<'a>>, new: Vec<Document<'a>>) -> Vec<Compar
     }
     let at_same_path: Vec<_> =
         new.iter().map(|new| by_path.get_mut(new.file.relative)?.pop()).collect();
-    let is_left =
-        |old: &&Document<'a>| by_path.get(old.file.relative).is_some_and(|left| !left.is_empty());
+    let is_left = |old: &&ComparedDocument<'a>| {
+        by_path.get(old.file.relative).is_some_and(|left| !left.is_empty())
+    };
     let fallback = *old.iter().find(is_left).unwrap_or(&old[0]);
-    let pair = |(new, same_path): (Document<'a>, Option<Document<'a>>)| {
+    let pair = |(new, same_path): (ComparedDocument<'a>, Option<ComparedDocument<'a>>)| {
         let equal =
             || old.iter().take(MOST_TRIED).find(|old| old.node.same_value(new.node)).copied();
         let partner = if old.len() == 1 { None } else { same_path.or_else(equal) };

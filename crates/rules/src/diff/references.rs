@@ -5,7 +5,7 @@ use crdvet_document::Node;
 use crdvet_schema::JsonSchema;
 
 use super::Options;
-use super::matching::{Document, File};
+use super::matching::{ComparedDocument, File};
 use super::wording::Wording;
 use crate::json_schema::{follow, is_url, split_reference};
 use crate::{FileId, Finding};
@@ -40,7 +40,7 @@ pub fn compare_targets(
     sides: [(File<'_>, Node<'_>); 2],
     options: Options,
 ) -> Vec<(FileId, Finding)> {
-    let [old, new] = sides.map(|(file, node)| [Document { file, node }]);
+    let [old, new] = sides.map(|(file, node)| [ComparedDocument { file, node }]);
     let schemas = [old, new].map(|[document]| JsonSchema::new(document.node));
     let wording = Wording { old: &old, new: &new, options, is_all_alpha: false };
     let changes = compare_referenced(name, schemas[0].schema(), schemas[1].schema());

@@ -5,14 +5,14 @@ use crdvet_document::{Kind, Node, to_yaml};
 use foldhash::HashSet;
 
 use super::Options;
-use super::matching::Document;
+use super::matching::ComparedDocument;
 use crate::hooks::Check;
 use crate::sink::collect_plain;
 use crate::{Change, Excerpt, FileId, Finding, Findings, Level, Particular};
 
 pub(super) struct Wording<'c, 'a> {
-    pub old: &'c [Document<'a>],
-    pub new: &'c [Document<'a>],
+    pub old: &'c [ComparedDocument<'a>],
+    pub new: &'c [ComparedDocument<'a>],
     pub options: Options,
     /// The old CRD has none but alpha versions.
     pub is_all_alpha: bool,
@@ -108,7 +108,7 @@ impl Wording<'_, '_> {
     }
 }
 
-fn locate(side: &[Document<'_>], node: Node<'_>) -> Option<(FileId, Excerpt)> {
+fn locate(side: &[ComparedDocument<'_>], node: Node<'_>) -> Option<(FileId, Excerpt)> {
     let document = side.iter().find(|document| std::ptr::eq(document.file.tree, node.tree()))?;
     Some((document.file.id, Excerpt::of(node)))
 }

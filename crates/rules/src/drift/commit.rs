@@ -1,6 +1,6 @@
 //! `drift/commit`.
 
-use super::Drift;
+use super::DriftFact;
 use crate::hooks::Check;
 use crate::words::count;
 use crate::{Excerpt, Findings, Level, Rule};
@@ -12,8 +12,8 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Drift(check),
 };
 
-fn check(findings: &mut Findings<'_>, drift: Drift<'_>) {
-    let Drift::Commit { id, title, differences } = drift else { return };
+fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
+    let DriftFact::Commit { id, title, differences } = drift else { return };
     let differences = count(differences, "difference");
     findings
         .add_at(Excerpt::unread(), format!("commit {id:.12} ({title}) leaves {differences} behind"))

@@ -2,7 +2,7 @@
 
 use crdvet_document::Tree;
 
-use super::{Drift, REGENERATE};
+use super::{DriftFact, REGENERATE};
 use crate::hooks::Check;
 use crate::{Excerpt, Findings, Level, Rule};
 
@@ -13,8 +13,8 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Drift(check),
 };
 
-fn check(findings: &mut Findings<'_>, drift: Drift<'_>) {
-    let Drift::File { old, new } = drift else { return };
+fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
+    let DriftFact::File { old, new } = drift else { return };
     let (headline, place) = match (old, new) {
         (None, _) => ("the generator writes this file, which is not there yet", Excerpt::unread()),
         (_, None) => ("the generator deletes this file", Excerpt::unread()),

@@ -16,22 +16,22 @@ pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &file::RULE];
 const REGENERATE: &str = "run the generator, and commit what it writes";
 
 #[derive(Clone, Copy)]
-pub(crate) enum Drift<'a> {
+pub(crate) enum DriftFact<'a> {
     File { old: Option<&'a Tree>, new: Option<&'a Tree> },
     Commit { id: &'a str, title: &'a str, differences: usize },
 }
 
 /// A file that the generator writes, changes or deletes. A side that lacks it is `None`.
 pub fn file(old: Option<&Tree>, new: Option<&Tree>) -> Finding {
-    report(Drift::File { old, new })
+    report(DriftFact::File { old, new })
 }
 
 /// A commit at which the generator makes `differences` that fail the run.
 pub fn commit(id: &str, title: &str, differences: usize) -> Finding {
-    report(Drift::Commit { id, title, differences })
+    report(DriftFact::Commit { id, title, differences })
 }
 
-fn report(drift: Drift<'_>) -> Finding {
+fn report(drift: DriftFact<'_>) -> Finding {
     collect_one(|collector| call_hook!(crate::rules(), Drift, collector, drift))
 }
 

@@ -8,7 +8,7 @@ use super::Engine;
 use crate::hooks::{Check, Fold, call_hook};
 use crate::install::{Installation, UnlistedCrd};
 use crate::sink::{Collector, ScopeFindings};
-use crate::subjects::{Origin, ResourceSchema};
+use crate::subjects::{ResourceSchema, SchemaOrigin};
 use crate::{
     Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, Finding, Level,
     Role, Scope, Summary,
@@ -181,7 +181,7 @@ impl Engine {
             if previous_root.replace(schema.index()) == Some(schema.index()) {
                 continue;
             }
-            let resource = ResourceSchema { schema, origin: Origin::Crd };
+            let resource = ResourceSchema { schema, origin: SchemaOrigin::Crd };
             call_hook!(self.rules(), Resource, collector, resource);
             self.check_fields(collector, schema, &mut selections);
             self.report_folded(collector, Fold::Version, &mut selections);
@@ -228,7 +228,8 @@ impl Engine {
 
     fn check_openapi(&self, collector: &mut Collector<'_>, document: &OpenApi<'_>) {
         call_hook!(self.rules(), OpenApi, collector, document);
-        let origin = if document.flavor() == Flavor::Go { Origin::Go } else { Origin::OpenApi };
+        let origin =
+            if document.flavor() == Flavor::Go { SchemaOrigin::Go } else { SchemaOrigin::OpenApi };
         for definition in document.definitions().filter(|definition| definition.is_resource()) {
             let version = definition.kinds().next().map(|gvk| gvk.version);
             let collector = &mut collector.about(definition.name, version.as_deref());
@@ -240,7 +241,8 @@ impl Engine {
     fn check_json_schema(&self, collector: &mut Collector<'_>, document: &JsonSchema<'_>) {
         call_hook!(self.rules(), JsonSchema, collector, document);
         if document.is_resource() {
-            let resource = ResourceSchema { schema: document.schema(), origin: Origin::JsonSchema };
+            let resource =
+                ResourceSchema { schema: document.schema(), origin: SchemaOrigin::JsonSchema };
             call_hook!(self.rules(), Resource, collector, resource);
         }
     }

@@ -10,7 +10,7 @@ use super::Engine;
 use super::admission::CrdRequest;
 use crate::hooks::call_hook;
 use crate::input::has_misspelt_header;
-use crate::object::{Answer, Misspelling, Unsent, is_settled_by_schema};
+use crate::object::{Misspelling, ServerAnswer, Unsent, is_settled_by_schema};
 use crate::sink::Collector;
 use crate::{Finding, JudgedObject, KnownKinds, LaterEdits, Outcome, Role};
 
@@ -176,7 +176,7 @@ impl Engine {
                 doubt = Some(reason);
                 return;
             }
-            let answer = Answer { object: object.node(), resource, verdict: &verdict };
+            let answer = ServerAnswer { object: object.node(), resource, verdict: &verdict };
             if !answer.is_plain_acceptance() {
                 call_hook!(self.rules(), Verdict, collector, answer);
                 unquoted.extend(answer.unquoted_scalars().map(|scalar| scalar.span().start));

@@ -6,7 +6,7 @@ use crdvet_health::{CheckList, Expression, HealthCheck, Stage};
 use crdvet_schema::{Crd, Version};
 use serde_json::Value;
 
-use crate::probe::{FieldSlots, Goal, Usage, search};
+use crate::probe::{FieldSlots, FieldUsage, Goal, search};
 use crate::{Draft, Findings};
 
 /// The expressions of one entry, read against its CRD where that is at hand.
@@ -18,7 +18,7 @@ pub(crate) struct ParsedEntry<'a> {
     pub(super) version: Option<Version<'a>>,
     pub(super) slots: FieldSlots<'a>,
     /// What each expression that Flux can run looks at.
-    pub(super) usages: Vec<(Stage, Usage)>,
+    pub(super) usages: Vec<(Stage, FieldUsage)>,
     /// The other expressions.
     pub(super) unusable: Vec<(Stage, Unusable)>,
 }

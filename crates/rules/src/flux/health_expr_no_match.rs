@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::entry::{self, ParsedEntry, run};
 use crate::hooks::Check;
-use crate::probe::{FieldSlots, Goal, Usage};
+use crate::probe::{FieldSlots, FieldUsage, Goal};
 use crate::{Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
@@ -58,7 +58,7 @@ struct TrapHarm {
 }
 
 impl Trap {
-    fn at(parsed: &ParsedEntry<'_>, stage: Stage, usage: &Usage, id: ExprId) -> Option<Self> {
+    fn at(parsed: &ParsedEntry<'_>, stage: Stage, usage: &FieldUsage, id: ExprId) -> Option<Self> {
         let ast = &usage.ast;
         let all = ast.written(id).filter(|call| call.kind == MacroKind::All)?;
         ast.written(all.target).filter(|call| call.kind == MacroKind::Filter)?;

@@ -6,7 +6,7 @@ use crdvet_schema as schema;
 
 use super::entry::{self, ParsedEntry};
 use crate::hooks::Check;
-use crate::probe::Usage;
+use crate::probe::FieldUsage;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -32,13 +32,13 @@ pub(super) fn other_results(parsed: &ParsedEntry<'_>) -> impl Iterator<Item = (S
     })
 }
 
-fn declared(parsed: &ParsedEntry<'_>, usage: &Usage) -> Option<String> {
+fn declared(parsed: &ParsedEntry<'_>, usage: &FieldUsage) -> Option<String> {
     let found = parsed.slots[usage.result?].declared.schema()?.declared_type()?;
     (found != schema::Type::Boolean).then(|| found.as_str().to_owned())
 }
 
 /// What the functions alone make of it, whatever the fields are.
-fn inferred(usage: &Usage) -> Option<String> {
+fn inferred(usage: &FieldUsage) -> Option<String> {
     let variables =
         ["apiVersion", "kind", "metadata", "spec", "status", "data"].map(|name| (name, Type::Dyn));
     let checked = Environment::flux().check(usage.ast.clone(), &variables, &NoObjects).ok()?;

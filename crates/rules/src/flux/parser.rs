@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 use super::entry::{KindMatch, ParsedEntry, Unusable, parts};
 use super::groups::{GroupCache, GroupNames};
 use crate::Crds;
-use crate::probe::{FieldSlots, Usage, Variables};
+use crate::probe::{FieldSlots, FieldUsage, Variables};
 
 /// Of several CRDs of one kind, this many of the last are tried.
 const MOST_RELEASES: usize = 8;
@@ -75,11 +75,11 @@ impl<'a> EntryParser<'a> {
 fn read<'a>(
     asts: &[(Stage, Ast)],
     version: Option<Version<'a>>,
-) -> (FieldSlots<'a>, Vec<(Stage, Usage)>) {
+) -> (FieldSlots<'a>, Vec<(Stage, FieldUsage)>) {
     let schema = version.filter(|version| version.crd().prunes()).and_then(Version::schema);
     let mut slots = FieldSlots::new(schema);
     let usage = |(stage, ast): &(Stage, Ast)| {
-        (*stage, Usage::of(ast.clone(), Variables::TopLevel, &mut slots))
+        (*stage, FieldUsage::of(ast.clone(), Variables::TopLevel, &mut slots))
     };
     let usages = asts.iter().map(usage).collect();
     (slots, usages)

@@ -3,7 +3,7 @@
 use crdvet_diff::Hurts;
 
 use super::ChartUpgrade;
-use super::release::{Answer, ReleaseObject, Template};
+use super::release::{Certainty, ReleaseObject, Template};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
 use crate::{Change, ChangeClass, Level, Rule};
@@ -23,7 +23,7 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
         template.objects.is_empty()
             && template.masked.as_ref().is_none_or(|masked| !masked.holes.is_empty())
     };
-    let is_unnamed = |crd: &ReleaseObject| crd.name.is_empty() && crd.is_rendered > Answer::No;
+    let is_unnamed = |crd: &ReleaseObject| crd.name.is_empty() && crd.is_rendered > Certainty::No;
     let is_new = |template: &&Template| {
         old.templates.iter().all(|own| own.written.text() != template.written.text())
     };
@@ -37,9 +37,9 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
         old.objects().filter(is_crd).filter(|crd| !crd.name.is_empty() && crd.hooks.is_none())
     {
         let twins = || new.objects().filter(is_crd).filter(|twin| twin.name == crd.name);
-        if crd.is_rendered != Answer::Yes
-            || crd.is_kept != Answer::No
-            || twins().any(|twin| twin.is_rendered > Answer::No && !twin.is_hook)
+        if crd.is_rendered != Certainty::Yes
+            || crd.is_kept != Certainty::No
+            || twins().any(|twin| twin.is_rendered > Certainty::No && !twin.is_hook)
         {
             continue;
         }

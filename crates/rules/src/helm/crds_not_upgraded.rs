@@ -1,7 +1,7 @@
 //! `helm/crds-not-upgraded`.
 
 use super::ChartUpgrade;
-use super::release::{Answer, Template};
+use super::release::{Certainty, Template};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
 use crate::words::listed;
@@ -16,18 +16,18 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
     let ChartUpgrade { old, new, changed_crds } = upgrade;
-    let applies_crds = |template: &Template| {
-        let is_hook = |hooks: &String| hooks.contains("upgrade");
-        template
-            .objects
-            .iter()
-            .any(|own| own.is_rendered > Answer::No && own.hooks.as_ref().is_some_and(is_hook))
-            && template.written.text().to_lowercase().contains("crd")
-    };
+    let applies_crds =
+        |template: &Template| {
+            let is_hook = |hooks: &String| hooks.contains("upgrade");
+            template.objects.iter().any(|own| {
+                own.is_rendered > Certainty::No && own.hooks.as_ref().is_some_and(is_hook)
+            }) && template.written.text().to_lowercase().contains("crd")
+        };
     let was_there =
         |name: &String| old.unmanaged.iter().chain(old.objects()).any(|crd| crd.name == *name);
-    let is_templated =
-        |name: &String| new.objects().any(|crd| crd.name == *name && crd.is_rendered > Answer::No);
+    let is_templated = |name: &String| {
+        new.objects().any(|crd| crd.name == *name && crd.is_rendered > Certainty::No)
+    };
     let names = new.unmanaged.iter().map(|crd| &crd.name);
     let mut stale: Vec<_> = names
         .filter(|name| {

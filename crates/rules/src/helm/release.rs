@@ -45,9 +45,9 @@ pub(super) struct ReleaseObject {
     pub name: String,
     /// For a CRD: the group and the kind that it defines.
     pub defines: Option<(String, String)>,
-    pub is_rendered: Answer,
+    pub is_rendered: Certainty,
     /// Helm leaves it behind when it drops out of the release.
-    pub is_kept: Answer,
+    pub is_kept: Certainty,
     /// The events of `helm.sh/hook`.
     pub hooks: Option<String>,
     /// That annotation is surely rendered.
@@ -69,7 +69,7 @@ impl ReleaseObject {
     pub fn install_steps(&self) -> Option<(InstallStep, InstallStep)> {
         let has = |events: &str, event| events.split(',').any(|own| own.trim() == event);
         match self.hooks.as_deref() {
-            _ if self.is_rendered != Answer::Yes => None,
+            _ if self.is_rendered != Certainty::Yes => None,
             None => Some((InstallStep::Mapping, InstallStep::Applying)),
             Some(_) if !self.is_hook => None,
             Some(events) if has(events, "pre-install") => {
@@ -85,13 +85,13 @@ impl ReleaseObject {
 
 /// In the order that makes `min` an "and", and `max` an "or".
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Answer {
+pub(super) enum Certainty {
     No,
     Unknown,
     Yes,
 }
 
-impl From<bool> for Answer {
+impl From<bool> for Certainty {
     fn from(is_true: bool) -> Self {
         if is_true { Self::Yes } else { Self::No }
     }
@@ -174,8 +174,8 @@ fn crds_in(tree: &Tree, file: FileId) -> Vec<ReleaseObject> {
             kind: crd.kind().to_owned(),
             name: crd.name().to_owned(),
             defines: Some((text(&["spec", "group"]), text(&["spec", "names", "kind"]))),
-            is_rendered: Answer::No,
-            is_kept: Answer::Yes,
+            is_rendered: Certainty::No,
+            is_kept: Certainty::Yes,
             hooks: None,
             is_hook: false,
         }
@@ -225,33 +225,33 @@ impl ObjectReader<'_> {
             is_rendered: self.is_rendered(kind_line),
             is_kept: match annotation(POLICY) {
                 Some((line, "keep")) => self.is_rendered(line),
-                Some((_, policy)) if policy.contains(UNKNOWN) => Answer::Unknown,
-                Some(_) => Answer::No,
-                None if has_hole && self.may_add_policy => Answer::Unknown,
-                None => Answer::No,
+                Some((_, policy)) if policy.contains(UNKNOWN) => Certainty::Unknown,
+                Some(_) => Certainty::No,
+                None if has_hole && self.may_add_policy => Certainty::Unknown,
+                None => Certainty::No,
             },
             hooks: hook.map(|(_, events)| events.to_owned()),
-            is_hook: hook.is_some_and(|(line, _)| self.is_rendered(line) == Answer::Yes),
+            is_hook: hook.is_some_and(|(line, _)| self.is_rendered(line) == Certainty::Yes),
         })
     }
 
-    fn is_rendered(&self, line: u32) -> Answer {
+    fn is_rendered(&self, line: u32) -> Certainty {
         let around = self.masked.branches.iter().filter(|branch| branch.lines.contains(&line));
-        around.map(|branch| self.is_taken(branch)).fold(self.values.is_enabled, Answer::min)
+        around.map(|branch| self.is_taken(branch)).fold(self.values.is_enabled, Certainty::min)
     }
 
     /// Only an `if` that has a line to itself is worked out.
-    fn is_taken(&self, branch: &Branch) -> Answer {
+    fn is_taken(&self, branch: &Branch) -> Certainty {
         let start = self.written.offset(Position { line: branch.lines.start, column: 1 });
         let line = self.written.text()[self.written.line_span(start)].trim();
         let action = line.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
         let Some(condition) =
             action.and_then(|action| action.trim_matches(['-', ' ']).strip_prefix("if "))
         else {
-            return Answer::Unknown;
+            return Certainty::Unknown;
         };
         match self.values.holds(condition) {
-            Answer::No if branch.has_alternative => Answer::Unknown,
+            Certainty::No if branch.has_alternative => Certainty::Unknown,
             answer => answer,
         }
     }

@@ -13,7 +13,7 @@ use flate2::write::GzEncoder;
 use foldhash::HashMap;
 use globset::GlobBuilder;
 
-use super::release::Answer;
+use super::release::Certainty;
 use super::values::Values;
 use crate::ChartFile;
 
@@ -50,7 +50,7 @@ impl<'c> ReleaseSecret<'c> {
             let is_skipped = || chart.split('/').any(|name| name.starts_with(['_', '.']));
             if !chart.is_empty()
                 && *is_off.entry(chart).or_insert_with(|| {
-                    is_skipped() || Values::of(files, chart).is_enabled == Answer::No
+                    is_skipped() || Values::of(files, chart).is_enabled == Certainty::No
                 })
             {
                 continue;

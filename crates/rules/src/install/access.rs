@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::parts::{Spot, Word, Workload};
+use super::parts::{Spot, Workload, WrittenWord};
 use super::{Installation, ManifestForm};
 
 pub(crate) struct RbacRole {
-    pub name: Word,
+    pub name: WrittenWord,
     pub is_cluster_role: bool,
     pub rules: Arc<[AccessRule]>,
     /// An action or an `aggregationRule` adds rules.
@@ -18,12 +18,12 @@ pub(crate) struct RbacRole {
 /// A rule of a role, or of an admission webhook.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct AccessRule {
-    pub groups: Vec<Word>,
-    pub resources: Vec<Word>,
+    pub groups: Vec<WrittenWord>,
+    pub resources: Vec<WrittenWord>,
     pub verbs: Verbs,
     /// A webhook's.
-    pub versions: Vec<Word>,
-    pub resource_names: Vec<Word>,
+    pub versions: Vec<WrittenWord>,
+    pub resource_names: Vec<WrittenWord>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -43,13 +43,13 @@ pub(crate) enum Verb {
 }
 
 pub(crate) struct Binding {
-    pub name: Word,
+    pub name: WrittenWord,
     /// `None` for a ClusterRoleBinding.
-    pub namespace: Option<Word>,
-    pub role: Word,
+    pub namespace: Option<WrittenWord>,
+    pub role: WrittenWord,
     pub is_to_cluster_role: bool,
     /// The name and the namespace of each service account.
-    pub accounts: Vec<(Word, Word)>,
+    pub accounts: Vec<(WrittenWord, WrittenWord)>,
     /// It has a group or a user that may stand for any service account, or an action adds subjects.
     pub is_open: bool,
 }
@@ -121,7 +121,7 @@ impl AccessRule {
     /// As `ResourceMatches` in `pkg/apis/rbac/v1/evaluation_helpers.go`, which knows `*/status` but no `kilns/*`.
     pub fn may_cover(&self, group: &str, resource: &str) -> bool {
         let subresource = resource.split_once('/').map(|(_, own)| own);
-        let is_resource = |own: &Word| {
+        let is_resource = |own: &WrittenWord| {
             fits(own, resource)
                 || own.text.strip_prefix("*/").is_some_and(|own| Some(own) == subresource)
         };
@@ -136,7 +136,7 @@ impl AccessRule {
     }
 }
 
-fn fits(word: &Word, wanted: &str) -> bool {
+fn fits(word: &WrittenWord, wanted: &str) -> bool {
     match word.known() {
         Some(text) => text == wanted || text == "*",
         None => !word.text.is_empty() || wanted.is_empty(),
@@ -163,7 +163,7 @@ impl<'a> Installation<'a> {
 
     /// The bindings that may be to a workload's service account.
     pub(crate) fn bindings_of(&self, workload: &'a Workload) -> impl Iterator<Item = &'a Binding> {
-        let is_its = |(name, namespace): &(Word, Word)| {
+        let is_its = |(name, namespace): &(WrittenWord, WrittenWord)| {
             name.may_be(&workload.account)
                 && self.may_be_one_namespace(namespace, &workload.namespace)
         };

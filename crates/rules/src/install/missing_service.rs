@@ -1,6 +1,6 @@
 //! `install/missing-service`.
 
-use super::parts::{Service, ServiceCall, Spot, Word};
+use super::parts::{Service, ServiceCall, Spot, WrittenWord};
 use super::{Installation, ManifestForm};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
@@ -162,6 +162,6 @@ fn missed_service<'a>(
 }
 
 fn may_take(service: &Service, port: &str) -> bool {
-    let may_be_it = |offered: &Word| offered.known().is_none_or(|offered| offered == port);
+    let may_be_it = |offered: &WrittenWord| offered.known().is_none_or(|offered| offered == port);
     service.ports.is_empty() || service.ports.iter().any(may_be_it)
 }

@@ -28,7 +28,7 @@ use crate::sink::ScopeFindings;
 use crate::{Draft, Excerpt, FileId, Rule, SourceLine};
 use access::{Binding, RbacRole};
 use parts::{
-    ApiService, Service, ServiceCall, ShippedCrd, ShippedPart, Spot, Webhook, Word, Workload,
+    ApiService, Service, ServiceCall, ShippedCrd, ShippedPart, Spot, Webhook, Workload, WrittenWord,
 };
 
 pub(crate) const RULES: &[&Rule] = &[
@@ -173,9 +173,9 @@ impl<'a> Installation<'a> {
         self.unread.iter().any(|own| memchr::memmem::find(own, text.as_bytes()).is_some())
     }
 
-    pub(crate) fn may_be_one_namespace(&self, one: &Word, other: &Word) -> bool {
+    pub(crate) fn may_be_one_namespace(&self, one: &WrittenWord, other: &WrittenWord) -> bool {
         let is_of_the_release =
-            |own: &Word| self.form == ManifestForm::Rendered && &*own.text == "default";
+            |own: &WrittenWord| self.form == ManifestForm::Rendered && &*own.text == "default";
         self.form == ManifestForm::Unbuilt
             || one.may_be(other)
             || is_of_the_release(one)

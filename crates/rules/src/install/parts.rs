@@ -41,7 +41,7 @@ pub(crate) struct Spot {
 
 /// A name as it is written. It may be empty, a placeholder, or a template's action.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Word {
+pub(crate) struct WrittenWord {
     pub text: Box<str>,
     pub spot: Spot,
     is_known: bool,
@@ -49,7 +49,7 @@ pub(crate) struct Word {
 
 pub(crate) struct ShippedCrd {
     pub group: Box<str>,
-    pub plural: Word,
+    pub plural: WrittenWord,
     pub kind: Box<str>,
     /// Its singular and its short names.
     pub other_names: Vec<Box<str>>,
@@ -61,38 +61,38 @@ pub(crate) struct ShippedCrd {
 }
 
 pub(crate) struct ServiceCall {
-    pub name: Word,
-    pub namespace: Word,
+    pub name: WrittenWord,
+    pub namespace: WrittenWord,
     /// Empty for the default.
-    pub port: Word,
+    pub port: WrittenWord,
 }
 
 pub(crate) struct Service {
-    pub name: Word,
-    pub namespace: Word,
+    pub name: WrittenWord,
+    pub namespace: WrittenWord,
     /// Empty where it takes any port, or they are unknown.
-    pub ports: Vec<Word>,
-    pub selector: Vec<(Box<str>, Word)>,
+    pub ports: Vec<WrittenWord>,
+    pub selector: Vec<(Box<str>, WrittenWord)>,
 }
 
 pub(crate) struct Workload {
-    pub namespace: Word,
-    pub account: Word,
-    pub labels: Vec<(Box<str>, Word)>,
+    pub namespace: WrittenWord,
+    pub account: WrittenWord,
+    pub labels: Vec<(Box<str>, WrittenWord)>,
     /// The commands and arguments of its containers.
     pub arguments: String,
 }
 
 pub(crate) struct Webhook {
-    pub name: Word,
+    pub name: WrittenWord,
     pub call: Option<ServiceCall>,
     pub rules: Vec<AccessRule>,
 }
 
 pub(crate) struct ApiService {
-    pub name: Word,
-    pub group: Word,
-    pub version: Word,
+    pub name: WrittenWord,
+    pub group: WrittenWord,
+    pub version: WrittenWord,
     pub call: Option<ServiceCall>,
 }
 
@@ -190,7 +190,7 @@ impl Spot {
     }
 }
 
-impl Word {
+impl WrittenWord {
     pub(super) fn new(text: &str, spot: Spot) -> Self {
         let bytes = || text.bytes();
         let is_plain = |byte: u8| {

@@ -6,7 +6,7 @@ use crdvet_schema::{ClusterServiceVersion, Manifest, items};
 
 use super::access::{AccessRule, Binding, RBAC, RbacRole, Verbs, is_built_in};
 use super::parts::{
-    ApiService, Parts, Service, ServiceCall, ShippedPart, Spot, Webhook, Word, Workload,
+    ApiService, Parts, Service, ServiceCall, ShippedPart, Spot, Webhook, Workload, WrittenWord,
 };
 
 /// The built-in groups that a rule here asks about. Rules for the others are not kept.
@@ -62,20 +62,20 @@ impl PartReader<'_> {
     }
 
     /// What is left out is empty, and has the place of the nearest map that is written.
-    pub fn word(self, mut node: Node<'_>, path: &[&str]) -> Word {
+    pub fn word(self, mut node: Node<'_>, path: &[&str]) -> WrittenWord {
         for key in path {
-            let Some(below) = node.get(key) else { return Word::new("", Spot::of(node)) };
+            let Some(below) = node.get(key) else { return WrittenWord::new("", Spot::of(node)) };
             node = below;
         }
         let (text, spot) = (node.as_str().unwrap_or(node.spelling()), Spot::of(node));
         let Some((written, _)) = self.template.filter(|_| text.contains(UNKNOWN)) else {
-            return Word::new(if node.is_null() { "" } else { text }, spot);
+            return WrittenWord::new(if node.is_null() { "" } else { text }, spot);
         };
         // The text of an action stands for what it yields. The brace keeps it from passing for a known name.
         let start = spot.start_in(written);
         let action = &written.text()[start..written.line_span(start).end.max(start)];
         let text: String = action.split([' ', '"', '\'']).collect();
-        Word::new(&format!("{{{text}"), spot)
+        WrittenWord::new(&format!("{{{text}"), spot)
     }
 
     /// Whether an action may add lines to a value, or to the map that would hold it.
@@ -119,7 +119,7 @@ impl PartReader<'_> {
         let mut account = self.word(pod, &[key]);
         // In a template, an action may well yield the whole line.
         if account.text.is_empty() && self.template.is_none() {
-            account = Word::new("default", account.spot);
+            account = WrittenWord::new("default", account.spot);
         }
         let mut arguments = String::new();
         for container in items(pod, &["containers"]) {
@@ -137,7 +137,7 @@ impl PartReader<'_> {
         }
     }
 
-    fn labels(self, map: Option<Node<'_>>) -> Vec<(Box<str>, Word)> {
+    fn labels(self, map: Option<Node<'_>>) -> Vec<(Box<str>, WrittenWord)> {
         let entries = map.into_iter().flat_map(Node::entries);
         entries.map(|label| (label.name.into(), self.word(label.value, &[]))).collect()
     }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::Installation;
 use super::access::{AccessRule, Verb, is_built_in};
-use super::parts::{ShippedCrd, Word};
+use super::parts::{ShippedCrd, WrittenWord};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
 use crate::{FileId, Level, Rule, words};
@@ -27,7 +27,7 @@ struct Holder<'a> {
 
 /// What a rule names, and why no CRD has it.
 struct Miss<'a> {
-    word: &'a Word,
+    word: &'a WrittenWord,
     group: &'a str,
     resource: &'a str,
     headline: String,
@@ -98,7 +98,7 @@ fn miss<'a>(
     installation: &Installation<'a>,
     holder: Holder<'a>,
     rule: &'a AccessRule,
-    word: &'a Word,
+    word: &'a WrittenWord,
 ) -> Option<Miss<'a>> {
     let inventory = installation.inventory;
     let resource = word.known().filter(|own| !own.starts_with('*'))?;
@@ -162,7 +162,7 @@ fn ships_all_of(installation: &Installation<'_>, group: &str) -> bool {
 fn miss_of_group<'a>(
     installation: &Installation<'a>,
     holder: Holder<'a>,
-    word: &'a Word,
+    word: &'a WrittenWord,
     resource: &'a str,
 ) -> Option<Miss<'a>> {
     let group = &*word.text;
@@ -196,7 +196,7 @@ fn miss_of_version<'a>(
     (group, resource): (&'a str, &'a str),
     copies: &[&ShippedCrd],
 ) -> Option<Miss<'a>> {
-    let is_served = |version: &Word| {
+    let is_served = |version: &WrittenWord| {
         version.known().is_none_or(|name| {
             name == "*" || copies.iter().any(|crd| crd.served.iter().any(|own| &**own == name))
         })

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::summary::{Name, NameRole};
+use crate::summary::{CrdName, NameRole};
 use crate::{CrdSummary, FileId, Level, Rule, Scope};
 
 pub(super) static RULE: Rule = Rule {
@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Scope(check),
 };
 
-type NameUse<'a> = (FileId, &'a CrdSummary, &'a Name);
+type NameUse<'a> = (FileId, &'a CrdSummary, &'a CrdName);
 
 fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
     // Resource names are one space of names, and kinds another.

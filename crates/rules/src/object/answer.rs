@@ -6,12 +6,12 @@ use crdvet_schema::Type;
 
 use super::advice;
 use crate::yaml::changed_value;
-use crate::{Cause, Draft, Findings};
+use crate::{Draft, Findings, ServerCause};
 
 pub(super) const REFUSES: &str = "the API server refuses the object";
 
 #[derive(Clone, Copy)]
-pub(crate) struct Answer<'a> {
+pub(crate) struct ServerAnswer<'a> {
     pub object: Node<'a>,
     pub resource: &'a Resource,
     pub verdict: &'a Verdict,
@@ -48,7 +48,7 @@ impl Concern {
     }
 }
 
-impl<'a> Answer<'a> {
+impl<'a> ServerAnswer<'a> {
     /// Whether it holds nothing for any rule.
     pub fn is_plain_acceptance(self) -> bool {
         self.verdict.outcome.is_ok() && self.verdict.warnings.is_empty()
@@ -73,7 +73,7 @@ impl<'a> Answer<'a> {
             let finding = findings
                 .add(node, violation.cause.to_string())
                 .field(violation.path.to_string())
-                .cause(Cause::from(&violation.cause))
+                .cause(ServerCause::from(&violation.cause))
                 .told_apart_by(match violation.constraint {
                     // The CRD's own message names the rule.
                     _ if violation.check == ServerStep::Rule => violation.cause.detail(),

@@ -16,7 +16,7 @@ mod sample_refused;
 
 use crdvet_schema::Manifest;
 
-pub(crate) use answer::{Answer, is_settled_by_schema};
+pub(crate) use answer::{ServerAnswer, is_settled_by_schema};
 pub use known_kinds::KnownKinds;
 pub(crate) use known_kinds::Misspelling;
 

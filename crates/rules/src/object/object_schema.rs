@@ -1,6 +1,6 @@
 //! `apiserver/object-schema`.
 
-use super::answer::{Answer, Concern};
+use super::answer::{Concern, ServerAnswer};
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
@@ -11,6 +11,6 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Verdict(check),
 };
 
-fn check(findings: &mut Findings<'_>, answer: Answer<'_>) {
+fn check(findings: &mut Findings<'_>, answer: ServerAnswer<'_>) {
     answer.report(findings, Concern::Schema);
 }

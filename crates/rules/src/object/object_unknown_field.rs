@@ -4,9 +4,9 @@ use crdvet_apiserver::WarningKind;
 use crdvet_document::FieldPath;
 
 use super::advice;
-use super::answer::{Answer, Concern, REFUSES};
+use super::answer::{Concern, REFUSES, ServerAnswer};
 use crate::hooks::Check;
-use crate::{Cause, Draft, Findings, Level, Rule};
+use crate::{Draft, Findings, Level, Rule, ServerCause};
 
 pub(super) static RULE: Rule = Rule {
     id: "apiserver/object-unknown-field",
@@ -20,13 +20,13 @@ pub(super) static RULE: Rule = Rule {
 /// or else a report would grow with the square of their number.
 const LONGEST_REPEATED_MESSAGE: usize = 2_048;
 
-fn check(findings: &mut Findings<'_>, answer: Answer<'_>) {
+fn check(findings: &mut Findings<'_>, answer: ServerAnswer<'_>) {
     for violation in answer.violations_of(Concern::UnknownFields) {
         let whole = &violation.cause;
         for (index, unknown) in answer.verdict.unknown_fields.iter().enumerate() {
             let own_part = format!("unknown field \"{}\"", unknown.field);
             let quotes_all = index == 0 || whole.message.len() <= LONGEST_REPEATED_MESSAGE;
-            let cause = Cause {
+            let cause = ServerCause {
                 field: whole.field.clone(),
                 reason: whole.reason.as_str().to_owned(),
                 message: if quotes_all { &whole.message } else { &own_part }.clone(),
@@ -46,7 +46,7 @@ fn check(findings: &mut Findings<'_>, answer: Answer<'_>) {
 
 fn add<'f>(
     findings: &'f mut Findings<'_>,
-    answer: Answer<'_>,
+    answer: ServerAnswer<'_>,
     path: &FieldPath,
     headline: String,
 ) -> Draft<'f> {

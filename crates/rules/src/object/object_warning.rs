@@ -2,7 +2,7 @@
 
 use crdvet_apiserver::WarningKind;
 
-use super::{Answer, advice};
+use super::{ServerAnswer, advice};
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
@@ -13,7 +13,7 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Verdict(check),
 };
 
-fn check(findings: &mut Findings<'_>, answer: Answer<'_>) {
+fn check(findings: &mut Findings<'_>, answer: ServerAnswer<'_>) {
     let warnings = answer.verdict.warnings.iter();
     for warning in warnings.filter(|warning| warning.kind != WarningKind::UnknownField) {
         let effect = match warning.kind {

@@ -1,6 +1,6 @@
 //! Finds out what a CEL expression does with the objects that a schema allows, by running it on some.
 //!
-//! A [`Usage`] tells which [`FieldSlots`] of an object an expression looks at. Sample objects are made of
+//! A [`FieldUsage`] tells which [`FieldSlots`] of an object an expression looks at. Sample objects are made of
 //! those slots alone, so few are needed, and whatever a rule claims has happened on one of them.
 
 mod samples;
@@ -9,4 +9,4 @@ mod usage;
 
 pub(crate) use samples::{Goal, search};
 pub(crate) use slots::{Declaration, FieldSlotId, FieldSlots};
-pub(crate) use usage::{LiteralComparison, SlotRef, Usage, Variables};
+pub(crate) use usage::{FieldUsage, LiteralComparison, SlotRef, Variables};

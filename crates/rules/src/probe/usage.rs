@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{FieldSlotId, FieldSlots};
 
 /// What one expression looks at.
-pub(crate) struct Usage {
+pub(crate) struct FieldUsage {
     pub ast: Ast,
     /// In the order of the text.
     pub accesses: Vec<Access>,
@@ -76,7 +76,7 @@ enum WhenAbsent {
     MayFail,
 }
 
-impl Usage {
+impl FieldUsage {
     pub fn of(ast: Ast, variables: Variables, slots: &mut FieldSlots<'_>) -> Self {
         let (accesses, comparisons) = (Vec::new(), Vec::new());
         let mut visitor =

@@ -6,7 +6,8 @@ use crdvet_document::Node;
 use crdvet_schema::{Release, Schema};
 
 use crate::{
-    Cause, Change, Excerpt, FileId, Finding, Fix, FixEdit, Level, Particular, Related, SourceLine,
+    Change, Excerpt, FileId, Finding, Fix, FixEdit, Level, Particular, Related, ServerCause,
+    SourceLine,
 };
 
 /// A finding that has been added and can still be filled in.
@@ -66,7 +67,7 @@ impl Draft<'_> {
         self
     }
 
-    pub fn cause(self, cause: Cause) -> Self {
+    pub fn cause(self, cause: ServerCause) -> Self {
         let told_apart = self.told_apart_by(&cause.reason);
         told_apart.0.cause = Some(Box::new(cause));
         told_apart

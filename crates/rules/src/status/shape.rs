@@ -2,7 +2,7 @@
 
 use crdvet_schema::{Keyword, Schema, Type, UNREADABLE};
 
-use crate::subjects::{Origin, ResourceSchema};
+use crate::subjects::{ResourceSchema, SchemaOrigin};
 use crate::{Draft, Findings, Level};
 
 const FLUX_WAITS: &str = "so Flux and Helm 4's `--wait` see the status Unknown until they time out";
@@ -72,7 +72,7 @@ impl ShapeMismatch {
             ),
         };
         let (level, when) = match resource.origin {
-            Origin::Go => (Level::Warning, format!("if this kind is served, then {when}")),
+            SchemaOrigin::Go => (Level::Warning, format!("if this kind is served, then {when}")),
             _ => (level, when.to_owned()),
         };
         let place = schema.keyword(Keyword::Type).or(schema.keyword(Keyword::IntOrString));
@@ -148,5 +148,5 @@ pub(super) fn conditions(resource: ResourceSchema<'_>) -> Option<(Schema<'_>, Sc
 
 /// Conventions are for the author of a CRD, who can follow them there.
 pub(super) fn is_crd(resource: ResourceSchema<'_>) -> bool {
-    matches!(resource.origin, Origin::Crd)
+    matches!(resource.origin, SchemaOrigin::Crd)
 }
