@@ -29,12 +29,12 @@ const MODULES: &[&str] = &[
     "interrupt",
     "disk",
     "parallel",
-    "ordering",
     "baseline_entry",
     "skipped",
     "finding",
     "options",
     "error",
+    "ordering",
 ];
 
 /// The module that a name after `crate::` belongs to, which for a public type is not `lib`.

@@ -49,6 +49,7 @@ pub(crate) fn write(
     } else if is_stream(path) {
         OpenOptions::new().append(true).open(path).and_then(|stream| buffered(stream, fill))
     } else {
+        let _hold = interrupt::Hold::new()?;
         replace(path, fill)
     };
     interrupt::check()?;
@@ -75,7 +76,6 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     let folder = disk::openable(target.parent().unwrap_or(&target));
     // Made as any new file is, so that it gets the usual permissions and not a temporary file's.
     let create = |path: &Path| File::create_new(path);
-    let _hold = interrupt::Hold::new();
     let mut scratch = tempfile::Builder::new().prefix(".crdvet-").make_in(folder, create)?;
     let mut can_take_its_place = true;
     if let Ok(existing) = fs::metadata(&target) {

@@ -19,8 +19,9 @@ pub(crate) fn watch_signals() -> Result<()> {
     #[cfg(not(unix))]
     let signals = [consts::SIGINT, consts::SIGTERM];
     for signal in signals {
-        flag::register_conditional_default(signal, IS_IDLE.clone())
-            .and_then(|_| flag::register(signal, IS_PENDING.clone()))
+        // In this order, so that a signal either sees a new `Hold` or is seen by it.
+        flag::register(signal, IS_PENDING.clone())
+            .and_then(|_| flag::register_conditional_default(signal, IS_IDLE.clone()))
             .map_err(|cause| Error::cannot("handle", "signals", cause))?;
     }
     IS_WATCHED.store(true, Ordering::SeqCst);
@@ -43,9 +44,11 @@ pub(crate) fn check() -> Result<()> {
 pub(crate) struct Hold(());
 
 impl Hold {
-    pub fn new() -> Self {
+    /// Fails if a signal has come, which on another thread may be about to end the program.
+    pub fn new() -> Result<Self> {
         count_holders(|count| count + 1);
-        Self(())
+        let hold = Self(());
+        check().map(|()| hold)
     }
 }
 

@@ -49,7 +49,7 @@ impl Scratch {
         let top = ask(&["rev-parse", "--show-toplevel"])
             .map_err(|error| error.with_help("run `crdvet drift` inside a git repository"))?;
         let top = PathBuf::from(top);
-        let (prefix, _hold) = (ask(&["rev-parse", "--show-prefix"])?, interrupt::Hold::new());
+        let (prefix, _hold) = (ask(&["rev-parse", "--show-prefix"])?, interrupt::Hold::new()?);
         let folder = tempfile::Builder::new().prefix("crdvet-drift-").tempdir();
         let folder = folder.map_err(|cause| Error::cannot("make", "a temporary folder", cause))?;
         // Some generators go by the name of the folder.

@@ -27,7 +27,7 @@ impl Checkouts {
         if let Some((folder, _)) = checkouts.get(&file.store.id()) {
             return Ok(folder.path().join(&file.path));
         }
-        let hold = interrupt::Hold::new();
+        let hold = interrupt::Hold::new()?;
         let folder = tempfile::Builder::new().prefix("crdvet-render-").tempdir().map_err(cannot)?;
         // All of it, since a kustomization or a link can lead anywhere in the repository.
         let paths: Vec<_> = match &file.store {
