@@ -16,7 +16,7 @@ pub struct Node<'t> {
     id: u32,
 }
 
-/// Names a node of one tree without borrowing it. Ids rise in document order.
+/// Names a node of one tree without borrowing it. Within a document, ids rise in written order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(crate) u32);
 

@@ -122,17 +122,63 @@ fn float_len(float: f64) -> usize {
 }
 
 fn escaped_len(text: &str) -> usize {
-    // Most texts need no escape, and this test of them compiles to vector instructions.
-    let is_special = |b: u8| (b < 0x20) | matches!(b, b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2);
-    if !text.bytes().fold(false, |found, byte| found | is_special(byte)) {
-        return text.len();
-    }
-    let added = |byte: u8| match byte {
+    // Most blocks need no escape, and this test of them compiles to vector instructions.
+    let is_plain = |block: &[u8; 16]| !block.iter().fold(false, |found, b| found | is_special(*b));
+    let added_at = |at: usize| match text.as_bytes()[at] {
+        byte if !MAY_BE_ESCAPED[usize::from(byte)] => 0,
         b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 1,
-        ..0x20 | b'<' | b'>' | b'&' => 5,
-        _ => 0,
+        0xe2 => 3 * usize::from(text[at..].starts_with(['\u{2028}', '\u{2029}'])),
+        _ => 5,
     };
-    let separators =
-        if text.is_ascii() { 0 } else { text.matches(['\u{2028}', '\u{2029}']).count() };
-    text.len() + text.bytes().map(added).sum::<usize>() + 3 * separators
+    let (blocks, rest) = text.as_bytes().as_chunks();
+    let mut length = text.len();
+    for (number, _) in blocks.iter().enumerate().filter(|(_, block)| !is_plain(block)) {
+        length += (16 * number..16 * (number + 1)).map(added_at).sum::<usize>();
+    }
+    if !text.as_bytes().last_chunk().is_some_and(is_plain) {
+        length += (text.len() - rest.len()..text.len()).map(added_at).sum::<usize>();
+    }
+    length
+}
+
+/// 0xe2 starts Unicode's two separators, among other characters.
+const fn is_special(byte: u8) -> bool {
+    (byte < 0x20) | matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2)
+}
+
+/// [`is_special`] for each byte, which is quicker where they are looked at one by one.
+static MAY_BE_ESCAPED: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = is_special(byte as u8);
+        byte += 1;
+    }
+    table
+};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_escape_counts_once_wherever_it_stands() {
+        let added = [
+            ('a', 0),
+            ('é', 0),
+            ('…', 0),
+            ('"', 1),
+            ('\n', 1),
+            ('<', 5),
+            ('\u{1}', 5),
+            ('\u{2028}', 3),
+        ];
+        for (character, added) in added {
+            for (before, after) in
+                (0..40).flat_map(|before| (0..20).map(move |after| (before, after)))
+            {
+                let text = format!("{}{character}{}", "x".repeat(before), "x".repeat(after));
+                assert_eq!(escaped_len(&text), text.len() + added, "{text:?}");
+            }
+        }
+    }
 }

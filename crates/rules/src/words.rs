@@ -43,10 +43,14 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         return None;
     }
     let typed = typed.to_lowercase();
-    let allowed = (typed.chars().count() / 3).max(1);
+    let length = typed.chars().count();
+    let allowed = (length / 3).max(1);
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
         let is_part = typed.len() >= 4 && candidate.contains(&typed);
+        if !is_part && length.abs_diff(candidate.chars().count()) > allowed {
+            return None;
+        }
         let distance = strsim::osa_distance(&typed, &candidate);
         (distance <= allowed || is_part).then_some(distance)
     };

@@ -3,6 +3,7 @@
 //! Upstream: apiextensions-apiserver's `apiserver/validation/validation.go`
 //! (`ConvertJSONSchemaProps`), `apiserver/validation/formats.go`.
 
+use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use crdvet_document::{Kind, Node};
@@ -40,14 +41,20 @@ impl Compiled {
             .filter(|_| purpose == SchemaPurpose::CustomResource && depth == usize::MAX)
             .map(|own| own.descendants().len());
         let compiled = Self { specs: Vec::with_capacity(count.unwrap_or(0)), release, purpose };
-        let mut builder = SpecBuilder { compiled, pending: Vec::new(), known: HashMap::default() };
+        let mut builder = SpecBuilder {
+            compiled,
+            pending: VecDeque::new(),
+            reserved: 0,
+            known: HashMap::default(),
+        };
         match schema {
             Some(schema) => _ = builder.reserve(schema, depth),
             None => builder.compiled.specs.push(anything()),
         }
-        // A list of pending work, since a chain of `$ref`s can be longer than the stack is deep.
-        while let Some((id, schema, depth)) = builder.pending.pop() {
-            *builder.compiled.spec_mut(id) = builder.spec(schema, depth);
+        // A queue, since a chain of `$ref`s can be longer than the stack is deep.
+        while let Some((schema, depth)) = builder.pending.pop_front() {
+            let spec = schema.map_or_else(anything, |schema| builder.spec(schema, depth));
+            builder.compiled.specs.push(spec);
         }
         let mut compiled = builder.compiled;
         if purpose != SchemaPurpose::Typed {
@@ -90,28 +97,28 @@ fn anything() -> Spec {
 
 struct SpecBuilder<'a> {
     compiled: Compiled,
-    pending: Vec<(SpecId, Schema<'a>, usize)>,
+    /// In the order of their ids, each with its depth. `None` is the target of a `$ref` that leads nowhere.
+    pending: VecDeque<(Option<Schema<'a>>, usize)>,
+    reserved: u32,
     /// The targets of `$ref`s, by their index.
     known: HashMap<u32, SpecId>,
 }
 
 impl<'a> SpecBuilder<'a> {
     fn reserve(&mut self, schema: Schema<'a>, depth: usize) -> SpecId {
-        let id = SpecId(self.compiled.specs.len() as u32);
+        let id = SpecId(self.reserved);
         let target = match self.compiled.purpose {
             SchemaPurpose::Typed => schema.resolved(),
             _ => Some(schema),
         };
-        if let Some(target) = target {
-            if self.compiled.purpose == SchemaPurpose::Typed {
-                let first = *self.known.entry(target.index()).or_insert(id);
-                if first != id {
-                    return first;
-                }
+        if let Some(target) = target.filter(|_| self.compiled.purpose == SchemaPurpose::Typed) {
+            let first = *self.known.entry(target.index()).or_insert(id);
+            if first != id {
+                return first;
             }
-            self.pending.push((id, target, depth));
         }
-        self.compiled.specs.push(anything());
+        self.pending.push_back((target, depth));
+        self.reserved += 1;
         id
     }
 

@@ -29,8 +29,7 @@ const MAP_KEY: &str = "a";
 
 pub struct Constructor<'r> {
     resource: &'r Resource,
-    /// How each schema is first reached from the root.
-    parents: HashMap<SpecId, (SpecId, Step)>,
+    parents: OnceLock<HashMap<SpecId, (SpecId, Step)>>,
     minimal: OnceLock<Option<Value>>,
     /// The answers of [`Self::reaching`], which many constraints share.
     reached: Mutex<HashMap<FieldPath, Arc<OnceLock<Option<Value>>>>>,
@@ -65,25 +64,12 @@ pub fn submit(
 
 impl<'r> Constructor<'r> {
     pub fn new(resource: &'r Resource) -> Self {
-        let schema = resource.schema();
-        let mut parents = HashMap::default();
-        let mut queue = std::collections::VecDeque::from([Compiled::ROOT]);
-        while let Some(id) = queue.pop_front() {
-            let spec = &schema[id];
-            let properties =
-                spec.properties.iter().map(|(name, child)| (*child, Step::Field(name.to_string())));
-            let others = [
-                spec.items.zip(Some(Step::Index(0))),
-                spec.values().zip(Some(Step::Field(MAP_KEY.into()))),
-            ];
-            for (child, step) in properties.chain(others.into_iter().flatten()) {
-                if child != Compiled::ROOT && !parents.contains_key(&child) {
-                    parents.insert(child, (id, step));
-                    queue.push_back(child);
-                }
-            }
+        Self {
+            resource,
+            parents: OnceLock::new(),
+            minimal: OnceLock::new(),
+            reached: Mutex::default(),
         }
-        Self { resource, parents, minimal: OnceLock::new(), reached: Mutex::default() }
     }
 
     pub fn resource(&self) -> &'r Resource {
@@ -96,8 +82,8 @@ impl<'r> Constructor<'r> {
 
     /// Where constructed objects hold a value of this schema: the first item of a list, the key `a` of a map.
     fn path_to(&self, spec: SpecId) -> FieldPath {
-        let upward =
-            std::iter::successors(self.parents.get(&spec), |(parent, _)| self.parents.get(parent));
+        let parents = self.parents.get_or_init(|| parents(self.schema()));
+        let upward = std::iter::successors(parents.get(&spec), |(parent, _)| parents.get(parent));
         upward.map(|(_, step)| step.clone()).collect::<Vec<_>>().into_iter().rev().collect()
     }
 
@@ -216,6 +202,28 @@ impl<'r> Constructor<'r> {
         };
         Some((path, hints))
     }
+}
+
+/// How each schema is first reached from the root.
+fn parents(schema: &Compiled) -> HashMap<SpecId, (SpecId, Step)> {
+    let mut parents = HashMap::default();
+    let mut queue = std::collections::VecDeque::from([Compiled::ROOT]);
+    while let Some(id) = queue.pop_front() {
+        let spec = &schema[id];
+        let properties =
+            spec.properties.iter().map(|(name, child)| (*child, Step::Field(name.to_string())));
+        let others = [
+            spec.items.zip(Some(Step::Index(0))),
+            spec.values().zip(Some(Step::Field(MAP_KEY.into()))),
+        ];
+        for (child, step) in properties.chain(others.into_iter().flatten()) {
+            if child != Compiled::ROOT && !parents.contains_key(&child) {
+                parents.insert(child, (id, step));
+                queue.push_back(child);
+            }
+        }
+    }
+    parents
 }
 
 /// How far an object is from being accepted. Causes that keep the rules from running count for more.

@@ -40,11 +40,12 @@ impl Constructor<'_> {
         let (mut parent, mut spec) = (object, Some(Compiled::ROOT));
         for step in parents {
             spec = spec.and_then(|id| self.schema().child(id, step));
-            parent = self.entry(parent, step, spec);
+            parent = self.entry(parent, step, spec, |variant| self.filler(spec, variant));
         }
         match (value, last, parent) {
             (Some(value), _, parent) => {
-                *self.entry(parent, last, spec.and_then(|id| self.schema().child(id, last))) = value
+                let spec = spec.and_then(|id| self.schema().child(id, last));
+                *self.entry(parent, last, spec, |_| Value::Null) = value;
             }
             (None, Step::Field(name), Value::Object(members)) => drop(members.remove(name)),
             (None, Step::Index(index), Value::Array(items)) => drop(items.remove(*index)),
@@ -52,27 +53,35 @@ impl Constructor<'_> {
         }
     }
 
-    /// The member or the item at a step, whose schema is `spec`. It is made if it is not there.
-    fn entry<'v>(&self, parent: &'v mut Value, step: &Step, spec: Option<SpecId>) -> &'v mut Value {
-        let new = |variant| spec.map_or(Value::Null, |id| self.value(id, variant));
-        match step {
-            Step::Field(name) => {
-                if !parent.is_object() {
-                    *parent = json!({});
+    /// The member or the item at a step, whose schema is `spec`. `make` gives it if it is not there.
+    fn entry<'v>(
+        &self,
+        parent: &'v mut Value,
+        step: &Step,
+        spec: Option<SpecId>,
+        make: impl FnOnce(usize) -> Value,
+    ) -> &'v mut Value {
+        match (step, parent) {
+            (Step::Field(name), Value::Object(members)) => {
+                if !members.contains_key(name) {
+                    members.insert(name.clone(), make(0));
                 }
-                if parent.get(name).is_none() {
-                    parent[name] = new(0);
-                }
-                &mut parent[name]
+                &mut members[name]
             }
-            Step::Index(index) => {
-                let mut items =
-                    if let Value::Array(items) = parent.take() { items } else { Vec::new() };
-                items.extend((items.len()..=*index).map(new));
-                *parent = items.into();
-                &mut parent[index]
+            (Step::Index(index), Value::Array(items)) => {
+                items.extend((items.len()..*index).map(|variant| self.filler(spec, variant)));
+                items.extend((items.len() == *index).then(|| make(*index)));
+                &mut items[*index]
+            }
+            (_, parent) => {
+                *parent = if matches!(step, Step::Field(_)) { json!({}) } else { json!([]) };
+                self.entry(parent, step, spec, make)
             }
         }
+    }
+
+    fn filler(&self, spec: Option<SpecId>, variant: usize) -> Value {
+        spec.map_or(Value::Null, |id| self.value(id, variant))
     }
 
     /// Copies of an object that differ at or below a path, in the places that the hints speak of: first each

@@ -126,12 +126,15 @@ impl<'a> Walk<'_, 'a> {
 
     /// What becomes of members that `properties` does not name.
     pub(super) fn unknown_fields(&mut self, objects: SchemaPair<'a>) {
-        let (here, target) = (self.log.here(), objects.probe(Probe::UnknownField));
         let values = objects.map(Schema::additional_properties);
         if let Some(values) = values.both() {
             self.descend("*", |walk| walk.compare(values));
         }
         let unnamed = objects.map(|object| self.unnamed(object));
+        if !unnamed.differs() && !objects.flags(Keyword::PreserveUnknownFields).differs() {
+            return;
+        }
+        let (here, target) = (self.log.here(), objects.probe(Probe::UnknownField));
         let place = |object: Schema<'a>| {
             let preserves = object.keyword(Keyword::PreserveUnknownFields);
             object.keyword(Keyword::AdditionalProperties).or(preserves).unwrap_or(object.node())
