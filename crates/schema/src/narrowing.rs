@@ -42,41 +42,63 @@ impl<'t> RulesInScope<'t> {
     }
 }
 
-/// Without these, the CRD takes the object just if it does with them. Its advice on a refusal is poorer.
+/// Without these, the CRD gives the object the same verdict, and the same names to suggest for an unknown field.
 pub fn unreached_properties<'t>(crd: Node<'t>, version: &str, object: Node<'t>) -> HashSet<NodeId> {
     let mut found = HashSet::default();
     for own in versions(crd) {
         let values = Vec::from_iter((text(own, &["name"]) == version).then_some(object));
         if let Some(schema) = schema_of(own) {
-            add_unreached(schema, values, &RulesInScope::default(), &mut found);
+            add_unreached(
+                schema,
+                values,
+                &HashSet::default(),
+                &RulesInScope::default(),
+                &mut found,
+            );
         }
     }
     found
 }
 
-/// Those that none of the values has, no default fills in, and no rule can name.
+/// Those that none of the values has, no default fills in, and no rule can name. An unknown field may be a slip
+/// for any name beside it, or may belong one level up or down: `strays_above` are those of the parent.
 fn add_unreached<'t>(
     schema: Node<'t>,
     mut values: Vec<Node<'t>>,
+    strays_above: &HashSet<&str>,
     above: &RulesInScope<'t>,
     found: &mut HashSet<NodeId>,
 ) {
     values.extend(schema.get("default"));
-    let rules = above.and_those_of(schema);
+    let (rules, declared) = (above.and_those_of(schema), schema.get("properties"));
+    let (mut strays, mut names_below) = (HashSet::default(), HashSet::default());
+    for member in values.iter().flat_map(|value| value.entries()) {
+        if declared.is_some_and(|all| all.get(member.name).is_none()) {
+            strays.insert(member.name);
+        }
+        names_below.extend(member.value.entries().map(|below| below.name));
+    }
     for (name, own) in properties(schema) {
         let members: Vec<_> = values.iter().filter_map(|value| value.get(name)).collect();
-        if !members.is_empty() || own.get("default").is_some() || rules.may_name(name) {
-            add_unreached(own, members, &rules, found);
+        let may_be_meant =
+            !strays.is_empty() || strays_above.contains(name) || names_below.contains(name);
+        if !members.is_empty()
+            || own.get("default").is_some()
+            || rules.may_name(name)
+            || may_be_meant
+        {
+            add_unreached(own, members, &strays, &rules, found);
         } else {
             found.insert(own.id());
         }
     }
     if let Some(own) = schema.get("items") {
-        add_unreached(own, values.iter().flat_map(|list| list.items()).collect(), &rules, found);
+        let items = values.iter().flat_map(|list| list.items());
+        add_unreached(own, items.collect(), &HashSet::default(), &rules, found);
     }
     if let Some(own) = schema.get("additionalProperties") {
         let members = values.iter().flat_map(|map| map.entries()).map(|entry| entry.value);
-        add_unreached(own, members.collect(), &rules, found);
+        add_unreached(own, members.collect(), &HashSet::default(), &rules, found);
     }
 }
 
@@ -119,14 +141,20 @@ fn add_untouched<'t>(
     above: &RulesInScope<'t>,
     found: &mut [HashSet<NodeId>; 2],
 ) {
-    if !is_passed_through(schemas) {
+    let is_leaf = ["properties", "items", "additionalProperties"]
+        .iter()
+        .all(|key| schemas[0].get(key).is_none());
+    if is_leaf || !is_passed_through(schemas) {
         return;
     }
     let ([old, new], rules) = (schemas, above.and_those_of(schemas[0]));
     let required = schemas.into_iter().flat_map(|own| items(own, &["required"]));
     let required: HashSet<_> = required.filter_map(Node::as_str).collect();
+    let new_properties = new.get("properties");
     for (name, before) in properties(old) {
-        let Some(after) = new.at(&["properties", name]).filter(|_| !rules.may_name(name)) else {
+        let Some(after) =
+            new_properties.and_then(|all| all.get(name)).filter(|_| !rules.may_name(name))
+        else {
             continue;
         };
         // Each object has `metadata`, required or not.

@@ -3,7 +3,7 @@
 use crdvet_schema::{ClusterServiceVersion, Manifest, WebhookType};
 
 use super::samples::faults_among;
-use super::{Engine, KindSchema, Submission};
+use super::{Engine, Submission};
 use crate::hooks::{Check, call_hook};
 use crate::olm::Bundle;
 use crate::sink::Collector;
@@ -43,13 +43,8 @@ impl Engine {
             is_defaulted: webhooks.any(|webhook| webhook.intercepts(&crd.summary.name)),
             ..LaterEdits::default()
         };
-        let refusal_by = |schema: &KindSchema| {
-            self.refusal(example, Submission::new(schema, &KnownKinds::new([]), &edits))
-        };
-        // Most examples are accepted, which the narrowed schema shows sooner.
-        if let Some(narrowed) = crd.narrowed_schema(example, self.settings.releases) {
-            refusal_by(&narrowed)?;
-        }
-        refusal_by(&crd.schema(example.version(), self.settings.releases)).map(faults_among)
+        let schema = crd.schema_for(example, self.settings.releases);
+        self.refusal(example, Submission::new(&schema, &KnownKinds::new([]), &edits))
+            .map(faults_among)
     }
 }

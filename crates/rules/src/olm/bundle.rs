@@ -75,7 +75,12 @@ impl<'a> Bundle<'a> {
 }
 
 impl BundledCrd<'_> {
-    pub(crate) fn schema(&self, version: &str, releases: Releases) -> Rc<KindSchema> {
+    pub(crate) fn schema_for(&self, example: Manifest<'_>, releases: Releases) -> Rc<KindSchema> {
+        let whole = || self.whole_schema(example.version(), releases);
+        self.narrowed_schema(example, releases).unwrap_or_else(whole)
+    }
+
+    fn whole_schema(&self, version: &str, releases: Releases) -> Rc<KindSchema> {
         let mut compiled = self.compiled.whole.borrow_mut();
         compiled
             .entry(self.key(version))
@@ -89,11 +94,7 @@ impl BundledCrd<'_> {
     }
 
     /// A schema that gives this example the same verdict, where that is quicker to make than the whole.
-    pub(crate) fn narrowed_schema(
-        &self,
-        example: Manifest<'_>,
-        releases: Releases,
-    ) -> Option<Rc<KindSchema>> {
+    fn narrowed_schema(&self, example: Manifest<'_>, releases: Releases) -> Option<Rc<KindSchema>> {
         let (text, version) = (example.node().spelling(), example.version());
         let mut compiled = self.compiled.narrowed.borrow_mut();
         let key = (self.node.id(), xxhash_rust::xxh3::xxh3_128(text.as_bytes()));
