@@ -15,7 +15,7 @@ impl ChartFile {
     pub const MOST_BYTES: u64 = 5 << 20;
 
     /// `charts/a/templates/b.yaml` gives `charts/a/` and `templates/b.yaml`.
-    pub(super) fn split_subchart(&self) -> (&str, &str) {
+    pub(crate) fn split_subchart(&self) -> (&str, &str) {
         let mut inside = self.name.as_str();
         while let Some((_, rest)) =
             inside.strip_prefix("charts/").and_then(|rest| rest.split_once('/'))
@@ -26,7 +26,7 @@ impl ChartFile {
     }
 
     /// Whether it is below `templates/` of the chart or of a subchart.
-    pub(super) fn is_template(&self) -> bool {
+    pub(crate) fn is_template(&self) -> bool {
         let (_, inside) = self.split_subchart();
         inside.starts_with("templates/")
     }

@@ -27,14 +27,14 @@ const KINDS: &[&str] =
 impl<'c> ChartParts<'c> {
     /// Whether it has an APIService, which is worth reading a chart for even with no CRD.
     pub fn aggregates(files: &[ChartFile]) -> bool {
-        files.iter().any(|file| may_be_template(file) && file.mentions("kind: APIService"))
+        files.iter().any(|file| may_yield_objects(file) && file.mentions("kind: APIService"))
     }
 
     pub fn read(files: &'c [ChartFile]) -> Self {
         let mut chart = Self { lacks_subchart: lacks_subchart(files), ..Self::default() };
         for file in files {
-            let is_read = may_be_template(file) && chart.read_template(file);
-            let has_a_say = may_be_template(file)
+            let is_read = may_yield_objects(file) && chart.read_template(file);
+            let has_a_say = may_yield_objects(file)
                 || file.name.ends_with("values.yaml")
                 || file.name.split('/').any(|name| name == "files");
             if has_a_say && !is_read {
@@ -73,15 +73,14 @@ impl<'c> ChartParts<'c> {
     }
 }
 
-/// It takes a folder of that name at any depth, where Helm renders only the one at the top of a chart.
-fn may_be_template(file: &ChartFile) -> bool {
-    file.name.split('/').rev().skip(1).any(|folder| folder == "templates")
-        && !file.name.ends_with(".txt")
+/// Helm's `renderResources` takes out what it has made of `NOTES.txt`.
+fn may_yield_objects(file: &ChartFile) -> bool {
+    file.is_template() && !file.name.ends_with("NOTES.txt")
 }
 
 fn lacks_subchart(files: &[ChartFile]) -> bool {
     let lacks_dependency = |file: &ChartFile| {
-        let Some(folder) = file.name.strip_suffix("Chart.yaml") else { return false };
+        let (folder, "Chart.yaml") = file.split_subchart() else { return false };
         dependencies(&file.tree()).iter().any(|(name, _)| {
             let metadata = format!("{folder}charts/{name}/Chart.yaml");
             files.iter().all(|other| other.name != metadata)
