@@ -124,11 +124,20 @@ impl Checked {
         workspace: &'w Workspace,
         inputs: &Scan<T>,
     ) -> Result<Schemas<'w>> {
-        let configured = workspace.scan_schemas()?;
+        self.schemas_with(workspace, workspace.scan_schemas()?, inputs)
+    }
+
+    /// As [`Self::schemas`], where `--schemas` has been scanned already.
+    pub fn schemas_with<'w, T>(
+        &mut self,
+        workspace: &'w Workspace,
+        configured: Option<Scan<()>>,
+        inputs: &Scan<T>,
+    ) -> Result<Schemas<'w>> {
         if let Some(scan) = &configured {
             self.consult(workspace, scan, ("CRD, OpenAPI document or JSON Schema", "--schemas"))?;
         }
-        Ok(Schemas::new(workspace, configured.as_ref(), inputs))
+        Ok(Schemas::new(workspace, configured.as_ref(), &inputs.files))
     }
 
     pub fn add<F>(&mut self, file: FileId, findings: impl IntoIterator<Item = F>)

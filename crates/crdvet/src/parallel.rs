@@ -25,5 +25,13 @@ impl<I: IntoIterator<Item: Send>> InParallel for I {}
 
 /// Files differ a thousandfold in size, so no thread takes a long run of them.
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    if count == 1 {
+        return work(0);
+    }
     (0..count).into_par_iter().with_max_len((count / 256).clamp(1, 32)).for_each(work);
+}
+
+/// Frees a value on whichever thread is idle. What is kept of a catalog is millions of small parts.
+pub(crate) fn drop_in_background(value: impl Send + 'static) {
+    rayon::spawn(move || drop(value));
 }

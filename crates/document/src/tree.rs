@@ -19,6 +19,7 @@ pub struct Tree {
     pub(crate) attachment: Option<Box<dyn Any + Send + Sync>>,
     encoding: Encoding,
     lossless: bool,
+    is_whole: bool,
     syntax: Syntax,
     pub(crate) faults: Vec<Fault>,
     lines: OnceLock<LineIndex>,
@@ -68,6 +69,7 @@ impl Tree {
             attachment: None,
             encoding,
             lossless,
+            is_whole: true,
             syntax,
             faults,
             lines: OnceLock::new(),
@@ -117,9 +119,15 @@ impl Tree {
             let candidate = dropped.get(dropped.partition_point(|nodes| nodes.end <= *id));
             !candidate.is_some_and(|nodes| nodes.contains(id))
         };
+        self.is_whole &= dropped.is_empty();
         self.store.documents.retain(is_kept);
         self.store.ambiguous.retain(is_kept);
         self.store.duplicates.retain(|(_, later)| is_kept(later));
+    }
+
+    /// Whether [`Tree::retain_documents`] has dropped none.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
     }
 
     /// `None` unless a document starts there, as it may not in a file that has changed.

@@ -1,7 +1,7 @@
 //! The little that is kept of a file for the rules across files.
 
 use crdvet_document::Node;
-use crdvet_schema::{Crd, Manifest, items};
+use crdvet_schema::Crd;
 
 use crate::json_schema::FileReference;
 use crate::{CrdMetrics, Excerpt};
@@ -23,8 +23,6 @@ pub struct Summary {
     pub is_foreign_openapi: bool,
     /// The API groups of its objects, each once.
     pub object_groups: Vec<String>,
-    /// The names of the CRDs whose objects its webhook configurations mutate.
-    pub mutated_crds: Vec<String>,
     pub parts: crate::install::Parts,
 }
 
@@ -106,23 +104,6 @@ impl CrdSummary {
             names,
         }
     }
-}
-
-pub(crate) fn mutated_crds(object: Manifest<'_>) -> Vec<String> {
-    if object.kind() != "MutatingWebhookConfiguration" {
-        return Vec::new();
-    }
-    let mut names = Vec::new();
-    for rule in items(object.node(), &["webhooks"]).flat_map(|webhook| items(webhook, &["rules"])) {
-        for group in items(rule, &["apiGroups"]).filter_map(Node::as_str) {
-            names.extend(
-                items(rule, &["resources"])
-                    .filter_map(Node::as_str)
-                    .map(|plural| format!("{plural}.{group}")),
-            );
-        }
-    }
-    names
 }
 
 /// Gateway API's channels, and OpenShift's feature sets and profiles.

@@ -27,24 +27,22 @@ impl<'w> Package<'w> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct PlaceInChart {
+    role: Role,
+    /// For a file below a chart's `crds/`, `templates/` or `files/`: which of its ancestors that chart is.
+    levels_up: Option<u16>,
+}
+
 impl File {
     pub fn role(&self) -> Role {
-        if self.origin.source().is_some() {
-            return Role::Plain;
-        }
-        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let is_values =
-            name.starts_with("values") && (name.ends_with(".yaml") || name.ends_with(".yml"));
-        if is_values && self.path.parent().is_some_and(|folder| self.is_chart(folder)) {
-            return Role::ChartValues;
-        }
-        self.chart_folder().map_or(Role::Plain, |(_, role)| role)
+        if self.origin.source().is_some() { Role::Plain } else { self.place_in_chart().role }
     }
 
     pub fn package(&self) -> Package<'_> {
         let (store, chart) = match self.chart_around_archive() {
             Some((store, chart)) => (store, Some(chart)),
-            None => (&self.store, self.chart_folder().map(|(chart, _)| chart)),
+            None => (&self.store, self.chart_folder()),
         };
         let outermost = std::iter::successors(chart, |chart| parent_chart(store, chart)).last();
         // Texts in memory lie in the folders that their names give.
@@ -64,16 +62,34 @@ impl File {
     }
 
     /// The chart whose `crds/`, `templates/` or `files/` holds this file.
-    fn chart_folder(&self) -> Option<(&Path, Role)> {
-        self.path.ancestors().skip(1).find_map(|folder| {
-            let role = match folder.file_name()?.to_str()? {
-                "crds" => Role::ChartCrd,
-                "templates" => Role::ChartTemplate,
-                "files" => Role::ChartFile,
-                _ => return None,
-            };
-            folder.parent().filter(|chart| self.is_chart(chart)).map(|chart| (chart, role))
+    fn chart_folder(&self) -> Option<&Path> {
+        self.path.ancestors().nth(self.place_in_chart().levels_up?.into())
+    }
+
+    fn place_in_chart(&self) -> PlaceInChart {
+        *self.place_in_chart.get_or_init(|| {
+            let below_chart = (2..=u16::MAX).zip(self.path.ancestors().skip(1)).find_map(
+                |(levels_up, folder)| {
+                    let role = match folder.file_name()?.to_str()? {
+                        "crds" => Role::ChartCrd,
+                        "templates" => Role::ChartTemplate,
+                        "files" => Role::ChartFile,
+                        _ => return None,
+                    };
+                    self.is_chart(folder.parent()?).then_some((role, levels_up))
+                },
+            );
+            let (role, levels_up) = below_chart.unzip();
+            let role = if self.is_values() { Role::ChartValues } else { role.unwrap_or_default() };
+            PlaceInChart { role, levels_up }
         })
+    }
+
+    fn is_values(&self) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("values")
+            && (name.ends_with(".yaml") || name.ends_with(".yml"))
+            && self.path.parent().is_some_and(|folder| self.is_chart(folder))
     }
 
     fn is_chart(&self, folder: &Path) -> bool {

@@ -75,8 +75,11 @@ impl Kustomizations {
         roots: impl Iterator<Item = (Store, PathBuf)>,
     ) -> Self {
         let mut found = Self::default();
-        let is_one =
-            |file: &&File| Kustomization::FILE_NAMES.iter().any(|name| file.path.ends_with(name));
+        let is_one = |file: &&File| {
+            file.path
+                .file_name()
+                .is_some_and(|own| Kustomization::FILE_NAMES.iter().any(|name| own == *name))
+        };
         for file in files.filter(is_one) {
             found.add(workspace, &file.store, file.path.parent().unwrap_or(&file.path));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, is_separator};
 use std::sync::Arc;
 
 use crdvet_rules::{self as rules, FileId};
@@ -257,9 +257,10 @@ impl Lister<'_> {
             let (top, cause) = (top.display(), error.message().lines().next().unwrap_or_default());
             format!("tracked files in {top} that .gitignore matches were not looked for: {cause}")
         }));
+        locked(&self.workspace.ids).reserve(found.len());
+        self.listing.positions.reserve(found.len());
         for mut walked in found {
-            let depth =
-                walked.path.strip_prefix(top).map_or(1, |below| below.iter().count().max(1));
+            let depth = depth_below(top, &walked.path);
             if top == Path::new(".") && walked.path != top {
                 walked.path = walked.path.strip_prefix(top).unwrap_or(&walked.path).to_owned();
             }
@@ -329,6 +330,14 @@ impl Lister<'_> {
         };
         self.listing.skipped.push(Skipped { file, reason, is_named });
     }
+}
+
+/// How many names a walk has joined to its top, and at least one. Parsing both paths would take far longer.
+fn depth_below(top: &Path, path: &Path) -> usize {
+    let [top, path] = [top, path].map(|own| own.as_os_str().as_encoded_bytes());
+    let names =
+        path.get(top.len()..).unwrap_or_default().split(|byte| is_separator(char::from(*byte)));
+    names.filter(|name| !name.is_empty()).count().max(1)
 }
 
 /// Splits `REV:path`. A Windows drive is no revision.

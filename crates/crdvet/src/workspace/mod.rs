@@ -48,6 +48,7 @@ pub(crate) use store::Store;
 use crate::disk::{ReadFailure, without_detours};
 use crate::finding::FileNames;
 use crate::settings::Settings;
+use chart::PlaceInChart;
 use store::{Revision, StoreId};
 
 pub(crate) struct Workspace {
@@ -72,6 +73,8 @@ pub(crate) struct File {
     tree: Mutex<Weak<Tree>>,
     /// For Go that a scan has read and passed over: whether it may declare a kind or hold markers.
     may_hold_api: OnceLock<bool>,
+    /// Worked out once, since that asks the store.
+    place_in_chart: OnceLock<PlaceInChart>,
 }
 
 pub(crate) enum Origin {
@@ -160,6 +163,7 @@ impl Workspace {
             origin,
             tree,
             may_hold_api: OnceLock::new(),
+            place_in_chart: OnceLock::new(),
         }))
     }
 

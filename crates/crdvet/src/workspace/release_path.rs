@@ -53,9 +53,11 @@ impl<'w> ReleaseFolder<'w> {
 
 /// The names in a path, each with its offset, the last first.
 fn parts(name: &str) -> impl Iterator<Item = (usize, &str)> {
-    name.rsplit(['/', '\\']).scan(name.len() + 1, |end, part| {
-        *end -= part.len() + 1;
-        Some((*end, part))
+    let separators = memchr::memrchr2_iter(b'/', b'\\', name.as_bytes());
+    separators.map(|at| at + 1).chain([0]).scan(name.len(), |end, start| {
+        let part = &name[start..*end];
+        *end = start.saturating_sub(1);
+        Some((start, part))
     })
 }
 
@@ -73,13 +75,10 @@ fn release_version(label: &str) -> Option<Version> {
     let label = label.strip_prefix('v').unwrap_or(label);
     label.starts_with(|c: char| c.is_ascii_digit()).then_some(())?;
     let (numbers, suffix) = label.split_at(label.find(['-', '+']).unwrap_or(label.len()));
-    let numbers: Vec<u64> =
-        numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
-    let plain = match numbers[..] {
-        [major, minor] => Version::new(major, minor, 0),
-        [major, minor, patch] => Version::new(major, minor, patch),
-        _ => return None,
-    };
+    let mut numbers = numbers.split('.').map(|number| number.parse().ok());
+    let (major, minor) = (numbers.next()??, numbers.next()??);
+    let plain = Version::new(major, minor, numbers.next().unwrap_or(Some(0))?);
+    numbers.next().is_none().then_some(())?;
     let whole = (!suffix.is_empty()).then(|| Version::parse(&format!("{plain}{suffix}")).ok());
     Some(whole.flatten().unwrap_or(plain))
 }

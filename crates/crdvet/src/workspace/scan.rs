@@ -42,6 +42,8 @@ pub(crate) struct Scanned<T: ?Sized> {
     pub is_named: bool,
     /// How many names of its path a walk has come upon.
     pub depth: usize,
+    /// As [`WalkedPath::is_in_tests`].
+    pub is_in_tests: bool,
     /// Shared by the files of equal content.
     pub content: Arc<Content>,
     /// What the command made of that content.
@@ -162,8 +164,19 @@ impl<'a> Pass<'a> {
         let settle =
             |(Listed { file, is_named, depth }, outcome): (Listed, FileOutcome)| match outcome {
                 FileOutcome::Read(Setting { role, purpose, .. }, content, value) => {
-                    *locked(&self.workspace.file(file).tree) = content.tree.clone();
-                    Ok(Scanned { id: file, role, purpose, is_named, depth, content, value })
+                    let own = self.workspace.file(file);
+                    *locked(&own.tree) = content.tree.clone();
+                    let is_in_tests = WalkedPath::new(own, depth).is_in_tests();
+                    Ok(Scanned {
+                        id: file,
+                        role,
+                        purpose,
+                        is_named,
+                        depth,
+                        is_in_tests,
+                        content,
+                        value,
+                    })
                 }
                 FileOutcome::Failed(failure) => Err(Unscanned::Failed(file, failure)),
                 FileOutcome::Skipped(reason) => {
@@ -177,9 +190,18 @@ impl<'a> Pass<'a> {
 impl Scanned<Erased> {
     /// `T` is what the work of its scan gives.
     pub(super) fn typed<T: Any + Send + Sync>(&self) -> Scanned<T> {
-        let Self { id, role, purpose, is_named, depth, .. } = *self;
+        let Self { id, role, purpose, is_named, depth, is_in_tests, .. } = *self;
         let value = self.value.clone().downcast().expect("one scan has one kind of work");
-        Scanned { id, role, purpose, is_named, depth, content: self.content.clone(), value }
+        Scanned {
+            id,
+            role,
+            purpose,
+            is_named,
+            depth,
+            is_in_tests,
+            content: self.content.clone(),
+            value,
+        }
     }
 }
 

@@ -209,7 +209,7 @@ impl Scanner<'_> {
             ),
             defines: Defined::all_in(&tree, &kinds, self.wanted),
             // Who asks for the file again gets all of it, whether or not the command keeps this tree.
-            tree: if first_aside.is_none() { Arc::downgrade(&tree) } else { Weak::new() },
+            tree: if tree.is_whole() { Arc::downgrade(&tree) } else { Weak::new() },
         };
         FileOutcome::Read(setting, Arc::new(content), (self.work)(tree, setting.role))
     }

@@ -11,7 +11,7 @@ use crdvet_rules::{Crds, FileId, KindSchema};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, JsonSchema, OpenApi};
 use foldhash::HashMap;
 
-use super::{Scan, Workspace};
+use super::{Scan, Scanned, Workspace};
 use crate::error::Result;
 use crate::ordering::{arranged, by_key};
 use crate::parallel::InParallel;
@@ -128,7 +128,7 @@ impl<'w> Schemas<'w> {
     pub fn new<T>(
         workspace: &'w Workspace,
         configured: Option<&Scan<()>>,
-        inputs: &Scan<T>,
+        inputs: &[Scanned<T>],
     ) -> Self {
         let mut schemas = Self {
             workspace,
@@ -138,7 +138,7 @@ impl<'w> Schemas<'w> {
             models: HashMap::default(),
             json_schemas: HashMap::default(),
         };
-        let is_input: foldhash::HashSet<_> = inputs.files.iter().map(|file| file.id).collect();
+        let is_input: foldhash::HashSet<_> = inputs.iter().map(|file| file.id).collect();
         for file in configured.iter().flat_map(|scan| &scan.files) {
             // The inputs' scan may have had no use for its OpenAPI, but has noted its CRDs.
             let is_new = |defined: &&Defined| {
@@ -146,8 +146,13 @@ impl<'w> Schemas<'w> {
             };
             schemas.add(file.id, file.content.defines.iter().filter(is_new));
         }
-        inputs.files.iter().for_each(|file| schemas.add(file.id, file.content.defines.iter()));
+        inputs.iter().for_each(|file| schemas.add(file.id, file.content.defines.iter()));
         schemas
+    }
+
+    /// Those of `--schemas` alone.
+    pub fn configured(workspace: &'w Workspace, configured: Option<&Scan<()>>) -> Self {
+        Self::new::<()>(workspace, configured, &[])
     }
 
     fn add<'d>(&mut self, id: FileId, defines: impl Iterator<Item = &'d Defined>) {
@@ -194,6 +199,15 @@ impl<'w> Schemas<'w> {
         self.crds(&kind.group, &kind.kind).filter(move |(_, crd)| serves(crd))
     }
 
+    /// Whether both have the same CRDs for a kind, in the same order. It reads none of them.
+    pub fn has_the_crds_of(&self, other: &Schemas<'w>, kind: &Gvk) -> bool {
+        let [ours, theirs] = [self, other].map(|own| {
+            let sites = own.crds.get(&kind.group).and_then(|kinds| kinds.get(&kind.kind));
+            sites.into_iter().flatten().map(|site| (own.files[site.file].0, site.document))
+        });
+        ours.eq(theirs)
+    }
+
     /// Each group and kind that a CRD or an OpenAPI model defines.
     pub fn all_kinds(&self) -> impl Iterator<Item = (&str, &str)> {
         let of_crds = self.crds.iter().flat_map(|(group, kinds)| {
@@ -233,7 +247,7 @@ impl<'w> Schemas<'w> {
         found
     }
 
-    fn in_crds(&self, kind: &Gvk) -> KindSchema {
+    pub fn in_crds(&self, kind: &Gvk) -> KindSchema {
         if let Some((_, crd)) = self.serving(kind).next()
             && let Some(version) = crd.version(&kind.version)
         {

@@ -49,7 +49,6 @@ impl Engine {
                     Document::Manifest(object) => {
                         groups.push(object.group());
                         summary.parts.add_object(object);
-                        summary.mutated_crds.extend(crate::summary::mutated_crds(object));
                         summary.csvs.extend(crate::olm::CsvSummary::of(node));
                     }
                     Document::Chart(_) => summary.is_chart = true,

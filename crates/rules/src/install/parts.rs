@@ -87,6 +87,8 @@ pub(crate) struct Webhook {
     pub name: WrittenWord,
     pub call: Option<ServiceCall>,
     pub rules: Vec<AccessRule>,
+    /// It is one of a MutatingWebhookConfiguration.
+    pub mutates: bool,
 }
 
 pub(crate) struct ApiService {
@@ -124,6 +126,21 @@ impl Parts {
                 .0
                 .iter()
                 .any(|part| matches!(part, ShippedPart::Crd(_) | ShippedPart::ApiService(_)))
+    }
+
+    /// The names of the CRDs whose objects its webhook configurations mutate.
+    pub fn mutated_crds(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for part in &self.0 {
+            let ShippedPart::Webhook(webhook) = part else { continue };
+            for rule in webhook.rules.iter().filter(|_| webhook.mutates) {
+                for group in &rule.groups {
+                    let name = |plural: &WrittenWord| format!("{}.{}", plural.text, group.text);
+                    names.extend(rule.resources.iter().map(name));
+                }
+            }
+        }
+        names
     }
 
     pub(crate) fn add_crd(&mut self, crd: &Crd<'_>) {

@@ -41,8 +41,11 @@ impl PartReader<'_> {
                 "admissionregistration.k8s.io",
                 "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration",
             ) => {
-                let webhooks = items(node, &["webhooks"]);
-                parts.0.extend(webhooks.map(|webhook| self.webhook(webhook, "name")));
+                let mutates = object.kind() == "MutatingWebhookConfiguration";
+                for webhook in items(node, &["webhooks"]) {
+                    let webhook = Webhook { mutates, ..self.webhook(webhook, "name") };
+                    parts.0.push(ShippedPart::Webhook(Box::new(webhook)));
+                }
                 return;
             }
             ("apiregistration.k8s.io", "APIService") => {
@@ -142,12 +145,13 @@ impl PartReader<'_> {
         entries.map(|label| (label.name.into(), self.word(label.value, &[]))).collect()
     }
 
-    fn webhook(self, node: Node<'_>, name_key: &str) -> ShippedPart {
-        ShippedPart::Webhook(Box::new(Webhook {
+    fn webhook(self, node: Node<'_>, name_key: &str) -> Webhook {
+        Webhook {
             name: self.word(node, &[name_key]),
             call: node.get("clientConfig").and_then(|own| self.call(own)),
             rules: self.rules(node),
-        }))
+            mutates: false,
+        }
     }
 
     /// As `RBACForClusterServiceVersion` in OLM's `pkg/controller/registry/resolver/rbac.go`.
@@ -171,7 +175,9 @@ impl PartReader<'_> {
                 parts.0.push(ShippedPart::Role(Box::new(self.role_of_bundle(permission))));
             }
         }
-        parts.0.extend(csv.webhooks().map(|webhook| self.webhook(webhook.0, "generateName")));
+        for webhook in csv.webhooks() {
+            parts.0.push(ShippedPart::Webhook(Box::new(self.webhook(webhook.0, "generateName"))));
+        }
         let mut add_other_api = |api: Node<'_>, key| {
             if let Some(name) = api.get(key).and_then(Node::as_str) {
                 parts.0.push(ShippedPart::OtherApi(name.into()));

@@ -29,23 +29,62 @@ pub(super) struct ProjectRelease<'s> {
 
 pub(super) type ReleasedFile<'s> = (&'s str, &'s Scanned<Audited>);
 
-pub(super) fn add(
+/// The releases of each project, and what the upgrades between them change.
+pub(super) struct History<'s> {
+    projects: Vec<Vec<ProjectRelease<'s>>>,
+    graphs: Vec<UpgradeGraph>,
+    changes: Vec<Found>,
+}
+
+impl<'s> History<'s> {
+    pub fn of(
+        workspace: &'s Workspace,
+        settings: &Settings,
+        scan: &'s Scan<Audited>,
+        early: ByFiles<Vec<Found>>,
+    ) -> Result<Self> {
+        let projects = projects(workspace, scan.files.iter());
+        if projects.is_empty() {
+            return Err(Error::new("--history found no folder that is named as a version")
+                .with_help("it reads NAME/VERSION/…, such as `pumps/1.2.0/crd.yaml`"));
+        }
+        let graphs: Vec<_> =
+            projects.iter().map_in_parallel(|releases| UpgradeGraph::of(releases)).collect();
+        let changes = changes(workspace, settings, &projects, &graphs, early);
+        Ok(Self { projects, graphs, changes })
+    }
+
+    pub fn add_to(self, checked: &mut Checked) {
+        let Self { projects, graphs, changes } = self;
+        date_faults(&projects, &graphs, &mut checked.findings);
+        checked.findings.extend(changes);
+        let releases = words::count(projects.iter().map(Vec::len).sum(), "release");
+        checked.notices.push(format!(
+            "compared {releases} of {} step by step",
+            words::count(projects.len(), "project")
+        ));
+        let firsts = graphs
+            .iter()
+            .map(|graph| graph.predecessors.iter().filter(|own| own.is_none()).count());
+        let unreached = firsts.sum::<usize>() - projects.len();
+        checked.notices.extend((unreached > 0).then(|| {
+            format!(
+                "OLM upgrades no earlier release to {} of them, so those were compared with none",
+                words::grouped(unreached as u64)
+            )
+        }));
+    }
+}
+
+fn changes(
     workspace: &Workspace,
     settings: &Settings,
-    scan: &Scan<Audited>,
+    projects: &[Vec<ProjectRelease<'_>>],
+    graphs: &[UpgradeGraph],
     mut early: ByFiles<Vec<Found>>,
-    checked: &mut Checked,
-) -> Result<()> {
-    let projects = projects(workspace, scan.files.iter());
-    if projects.is_empty() {
-        return Err(Error::new("--history found no folder that is named as a version")
-            .with_help("it reads NAME/VERSION/…, such as `pumps/1.2.0/crd.yaml`"));
-    }
-    let graphs: Vec<_> =
-        projects.iter().map_in_parallel(|releases| UpgradeGraph::of(releases)).collect();
-    date_faults(&projects, &graphs, &mut checked.findings);
+) -> Vec<Found> {
     let mut pending = Vec::new();
-    for (releases, graph) in projects.iter().zip(&graphs) {
+    for (releases, graph) in projects.iter().zip(graphs) {
         let step = |(new, old): (_, &Option<usize>)| Some(Step { old: &releases[(*old)?], new });
         let steps = releases.iter().zip(&graph.predecessors).filter_map(step);
         let steps: Vec<_> = steps.map(|step| (early.remove(&step.ids()), step)).collect();
@@ -73,22 +112,7 @@ pub(super) fn add(
             changes
         })
         .flatten();
-    checked.findings.extend(changes);
-    let releases = words::count(projects.iter().map(Vec::len).sum(), "release");
-    checked.notices.push(format!(
-        "compared {releases} of {} step by step",
-        words::count(projects.len(), "project")
-    ));
-    let firsts =
-        graphs.iter().map(|graph| graph.predecessors.iter().filter(|own| own.is_none()).count());
-    let unreached = firsts.sum::<usize>() - projects.len();
-    checked.notices.extend((unreached > 0).then(|| {
-        format!(
-            "OLM upgrades no earlier release to {} of them, so those were compared with none",
-            words::grouped(unreached as u64)
-        )
-    }));
-    Ok(())
+    changes.collect()
 }
 
 pub(super) fn release_of(file: &str) -> Option<Version> {
@@ -111,7 +135,7 @@ fn projects<'s>(
         ProjectRelease { label: label.into(), version, files, csv }
     };
     let releases = |(_, files)| by_key(files).into_iter().map(release).collect();
-    by_key(released).into_iter().map(releases).collect()
+    by_key(released).map_in_parallel(releases).collect()
 }
 
 impl<'s> ProjectRelease<'s> {

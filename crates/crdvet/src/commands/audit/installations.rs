@@ -1,43 +1,38 @@
 //! Finds what is installed together, for the rules on references among manifests.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crdvet_rules::install::{
-    ChartParts, Installation, Inventory, ManifestForm, Parts, UnlistedCrd,
-};
-use crdvet_rules::{self as rules, ChartFile, FileId, Role};
+use crdvet_rules::install::{Installation, Inventory, ManifestForm, Parts};
+use crdvet_rules::{self as rules, FileId, Role};
 use foldhash::{HashMap, HashSet};
 
+use super::charts::ChartFindings;
 use super::surroundings::Lookups;
 use super::{Audit, Audited};
+use crate::ordering::by_key;
 use crate::parallel::InParallel;
 use crate::workspace::{Build, Origin, Package, Purpose, Scanned, confined};
 
-type Member<'a> = (FileId, &'a Parts);
+pub(super) type Member<'a> = (FileId, &'a Parts);
 
-/// An installation before its chart or its patches are read.
+/// A `Chart.yaml`, with its members if its templates are to be checked as an installation.
+type ChartCandidate<'a> = (FileId, Option<Vec<Member<'a>>>);
+
+/// An installation before its patches are read.
 struct Candidate<'a> {
     form: ManifestForm,
     own: Vec<Member<'a>>,
     nearby: Vec<Member<'a>>,
     /// False where a part is known to be elsewhere.
     is_closed: bool,
-    unread: Unread,
-}
-
-enum Unread {
-    Nothing,
-    /// The templates of this `Chart.yaml`.
-    Chart(FileId),
     /// Kustomizations and their patches.
-    Files(Vec<FileId>),
+    edits: Vec<FileId>,
 }
 
 impl<'a> Candidate<'a> {
     fn of(form: ManifestForm, own: Vec<Member<'a>>) -> Self {
-        Self { form, own, nearby: Vec::new(), is_closed: true, unread: Unread::Nothing }
+        Self { form, own, nearby: Vec::new(), is_closed: true, edits: Vec::new() }
     }
 
     fn open(self) -> Self {
@@ -46,16 +41,31 @@ impl<'a> Candidate<'a> {
 }
 
 impl<'a> Audit<'a> {
-    pub(super) fn check_installations(&mut self, aggregating_charts: &HashSet<FileId>) {
-        let all = || self.scan.files.iter().map(member).filter(|(_, parts)| !parts.is_empty());
-        let (inventory, lookups) = (Inventory::new(all()), Lookups::new(self.workspace));
+    pub(super) fn check_installations(&mut self) {
+        let all = self.scan.files.iter().map(member).filter(|(_, parts)| !parts.is_empty());
+        let (inventory, lookups) = (Inventory::new(all), Lookups::new(self.workspace));
+        let check_chart = |(chart, members): ChartCandidate<'a>| {
+            let failed = |failure| ChartFindings {
+                own: vec![(chart, Arc::unwrap_or_clone(failure))],
+                ..ChartFindings::default()
+            };
+            confined(|| self.check_chart(chart, members, &inventory, &lookups))
+                .unwrap_or_else(failed)
+        };
         let check = |group: Candidate<'a>| {
             let first = group.own.first().map(|(file, _)| *file);
             let failed = |failure| Vec::from_iter(first.zip(Some(Arc::unwrap_or_clone(failure))));
             confined(|| self.check_group(group, &inventory, &lookups)).unwrap_or_else(failed)
         };
-        let mut findings: Vec<_> =
-            self.groups(aggregating_charts).map_in_parallel(check).flatten().collect();
+        let (charts, groups) = self.candidates();
+        let (of_charts, of_groups) =
+            (charts.map_in_parallel(check_chart), groups.map_in_parallel(check));
+        let mut findings = Vec::new();
+        for ChartFindings { own, of_installation } in of_charts {
+            self.checked.add_each(own);
+            findings.extend(of_installation);
+        }
+        findings.extend(of_groups.flatten());
         // A base is in each of its overlays.
         let mut seen = HashSet::default();
         findings.retain(|(file, own)| seen.insert((*file, own.place.line, own.fingerprint(""))));
@@ -64,85 +74,57 @@ impl<'a> Audit<'a> {
 
     fn check_group(
         &self,
-        group: Candidate<'a>,
+        Candidate { form, own, nearby, is_closed, edits }: Candidate<'a>,
         inventory: &Inventory<'a>,
         lookups: &Lookups<'_>,
     ) -> Vec<(FileId, rules::Finding)> {
-        let Candidate { form, mut own, nearby, is_closed, unread } = group;
-        let (mut files, mut chart) = (Vec::<ChartFile>::new(), ChartParts::default());
-        let mut texts = Vec::new();
-        match unread {
-            Unread::Nothing => {}
-            Unread::Files(ids) => {
-                texts.extend(ids.into_iter().filter_map(|id| self.workspace.bytes(id).ok()))
-            }
-            Unread::Chart(id) => {
-                files.extend(self.workspace.file(id).chart_files());
-                chart = ChartParts::read(&files);
-                let templates = chart.templates.iter();
-                own.extend(
-                    templates.map(|(name, parts)| (self.workspace.neighbour(id, name), parts)),
-                );
-            }
-        }
+        let texts: Vec<_> = edits.iter().filter_map(|id| self.workspace.bytes(*id).ok()).collect();
         self.settings.engine.check_installation(&Installation {
             form,
-            is_whole: is_closed
-                && !chart.lacks_subchart
-                && own.iter().any(|(_, parts)| parts.has_workload()),
+            is_whole: is_closed && own.iter().any(|(_, parts)| parts.has_workload()),
             own,
             nearby,
-            unread: texts.iter().map(Vec::as_slice).chain(chart.unread.iter().copied()).collect(),
+            unread: texts.iter().map(Vec::as_slice).collect(),
             inventory,
             surroundings: lookups,
         })
     }
 
-    fn groups(&self, aggregating_charts: &HashSet<FileId>) -> Vec<Candidate<'a>> {
+    fn candidates(&self) -> (Vec<ChartCandidate<'a>>, Vec<Candidate<'a>>) {
         let (workspace, kustomizations) = (self.workspace, &self.scan.kustomizations);
-        let mut groups = Vec::new();
-        let [mut rendered, mut charts, mut plain] = [(); 3].map(|_| BTreeMap::<_, Vec<_>>::new());
-        let mut named = Vec::new();
-        for scanned in self.scan.files.iter().filter(|own| self.is_shipped(own)) {
+        let (mut groups, mut named) = (Vec::new(), Vec::new());
+        let [mut rendered, mut in_charts, mut plain] = [(); 3].map(|_| Vec::new());
+        for scanned in self.scan.files.iter().filter(|own| is_shipped(own)) {
             let (file, own) = (workspace.file(scanned.id), member(scanned));
             match file.origin {
                 Origin::Built { .. } => groups.push(Candidate::of(ManifestForm::Final, vec![own])),
                 Origin::Rendered { template } => {
-                    rendered.entry(workspace.file(template).package()).or_default().push(own)
+                    rendered.push((workspace.file(template).package(), own))
                 }
-                _ if scanned.role != Role::Plain => {
-                    charts.entry(file.package()).or_default().push(own)
-                }
+                _ if scanned.role != Role::Plain => in_charts.push((file.package(), own)),
                 _ if kustomizations.lists(file) => {}
                 _ if kustomizations.is_near(file) && !own.1.is_install_file() => {
                     groups.push(Candidate::of(ManifestForm::Unbuilt, vec![own]).open())
                 }
                 _ if scanned.is_named => named.push(own),
-                _ => plain.entry(file.package()).or_default().push(own),
+                _ => plain.push((file.package(), own)),
             }
         }
-        for chart in self
-            .scan
-            .files
-            .iter()
-            .filter(|own| self.is_chart(own) && !workspace.walked_path(own).is_in_tests())
-        {
+        let (rendered, mut in_charts) = (by_key(rendered), HashMap::from_iter(by_key(in_charts)));
+        let chart = |chart: &Scanned<Audited>| {
             let package = workspace.file(chart.id).package();
-            let own = charts.remove(&package).unwrap_or_default();
-            if !rendered.contains_key(&package)
-                && (!own.is_empty() || aggregating_charts.contains(&chart.id))
-            {
-                groups.push(Candidate {
-                    unread: Unread::Chart(chart.id),
-                    ..Candidate::of(ManifestForm::Templates, own)
-                });
-            }
-        }
-        groups.extend(rendered.into_values().map(|own| Candidate::of(ManifestForm::Rendered, own)));
+            let is_rendered = rendered.binary_search_by_key(&package, |(own, _)| *own).is_ok();
+            let members = || in_charts.remove(&package).unwrap_or_default();
+            (chart.id, (!chart.is_in_tests && !is_rendered).then(members))
+        };
+        let charts = self.scan.files.iter().filter(|own| self.is_chart(own)).map(chart).collect();
+        groups.extend(
+            rendered.into_iter().map(|(_, own)| Candidate::of(ManifestForm::Rendered, own)),
+        );
         groups.extend(self.unbuilt_groups());
         groups.extend(named_groups(&named));
-        groups.extend(folder_groups(&plain));
-        groups
+        groups.extend(folder_groups(by_key(plain)));
+        (charts, groups)
     }
 
     /// One for each kustomization that no other includes, unless `--render` has built it.
@@ -153,75 +135,28 @@ impl<'a> Audit<'a> {
         });
         let listed: HashMap<_, _> =
             listed.map(|own| (workspace.file(own.id).location(), own)).collect();
-        let tests = self.scan.files.iter().filter(|own| workspace.walked_path(own).is_in_tests());
+        let tests = self.scan.files.iter().filter(|own| own.is_in_tests);
         let tests: HashSet<_> = tests.map(|own| workspace.file(own.id).location()).collect();
         let group = |build: Build| {
             let files: Vec<_> =
                 build.resources.iter().filter_map(|own| listed.get(own).copied()).collect();
-            let own =
-                files.iter().copied().filter(|own| self.is_shipped(own)).map(member).collect();
+            let own = files.iter().copied().filter(|own| is_shipped(own)).map(member).collect();
             let is_closed = build.is_closed && files.len() == build.resources.len();
-            Candidate {
-                is_closed,
-                unread: Unread::Files(build.edits),
-                ..Candidate::of(ManifestForm::Unbuilt, own)
-            }
+            Candidate { is_closed, edits: build.edits, ..Candidate::of(ManifestForm::Unbuilt, own) }
         };
         let builds = kustomizations.builds(workspace, |file| tests.contains(&file.location()));
         builds.into_iter().map(group).filter(|group| !group.own.is_empty()).collect()
     }
+}
 
-    pub(super) fn check_unlisted_crds(&mut self) {
-        let (workspace, kustomizations) = (self.workspace, &self.scan.kustomizations);
-        let with_crds = || self.summaries().filter(|(_, own)| !own.crds.is_empty());
-        let (listed, others): (Vec<_>, Vec<_>) =
-            with_crds().partition(|(file, _)| kustomizations.lists(workspace.file(file.id)));
-        let installed: HashSet<_> =
-            listed.iter().flat_map(|(_, own)| &own.crds).map(|crd| &crd.name).collect();
-        let folders: HashSet<_> =
-            listed.iter().map(|(file, _)| workspace.file(file.id).package()).collect();
-        for (scanned, summary) in others {
-            let file = workspace.file(scanned.id);
-            // With --render, or where one file is named, the listed ones are not read.
-            let is_among_crds =
-                folders.contains(&file.package()) || workspace.keeping(scanned.id).is_original();
-            if scanned.purpose != Purpose::Unlisted
-                || file.origin.source().is_some()
-                || !is_among_crds
-                || !self.is_current(scanned)
-            {
-                continue;
-            }
-            let Some((id, kustomization, path)) =
-                kustomizations.lister_of_siblings(workspace, file)
-            else {
-                continue;
-            };
-            for crd in summary
-                .crds
-                .iter()
-                .filter(|crd| !crd.kind.is_empty() && !installed.contains(&crd.name))
-            {
-                let unlisted = UnlistedCrd {
-                    crd: (scanned.id, crd),
-                    kustomization: (id, kustomization.0),
-                    path: &path,
-                };
-                self.checked.add_each(self.settings.engine.check_unlisted_crd(&unlisted));
-                self.checked.consulted.push(id);
-            }
-        }
-    }
-
-    /// Nobody installs a test's manifests, a fragment in the manual, or a patch.
-    fn is_shipped(&self, file: &Scanned<Audited>) -> bool {
-        !file.value.summary.parts.is_empty()
-            && !matches!(
-                file.purpose,
-                Purpose::Patch | Purpose::ScaffoldedPatch | Purpose::Illustration | Purpose::Built
-            )
-            && !self.workspace.walked_path(file).is_in_tests()
-    }
+/// Nobody installs a test's manifests, a fragment in the manual, or a patch.
+fn is_shipped(file: &Scanned<Audited>) -> bool {
+    !file.value.summary.parts.is_empty()
+        && !matches!(
+            file.purpose,
+            Purpose::Patch | Purpose::ScaffoldedPatch | Purpose::Illustration | Purpose::Built
+        )
+        && !file.is_in_tests
 }
 
 fn member(file: &Scanned<Audited>) -> Member<'_> {
@@ -243,30 +178,28 @@ fn named_groups<'a>(named: &[Member<'a>]) -> Vec<Candidate<'a>> {
 
 /// A folder that has a workload is installed with the folders below it. Those beside it that have none,
 /// such as `crds` and `rbac`, may be installed with it too.
-fn folder_groups<'a>(folders: &BTreeMap<Package<'_>, Vec<Member<'a>>>) -> Vec<Candidate<'a>> {
-    let mut roots = BTreeMap::<Package<'_>, Vec<Member<'a>>>::new();
-    let mut loose = BTreeMap::new();
+fn folder_groups<'a>(folders: Vec<(Package<'_>, Vec<Member<'a>>)>) -> Vec<Candidate<'a>> {
+    let (mut roots, mut loose) = (Vec::<(Package<'_>, Vec<_>)>::new(), Vec::new());
+    // In their order, those below a folder follow it.
     for (folder, members) in folders {
-        let above = folder
-            .root
-            .ancestors()
-            .skip(1)
-            .map(|root| folder.at(root))
-            .find(|own| roots.contains_key(own));
-        match above.or(members.iter().any(|(_, parts)| parts.has_workload()).then_some(*folder)) {
-            Some(root) => roots.entry(root).or_default().extend(members),
-            None => _ = loose.insert(*folder, members),
+        match roots.last_mut() {
+            Some((root, all)) if folder.is_within(*root) => all.extend(members),
+            _ if members.iter().any(|(_, parts)| parts.has_workload()) => {
+                roots.push((folder, members))
+            }
+            _ => loose.push((folder, members)),
         }
     }
     let with_neighbours = |(root, own): (Package<'_>, _)| {
         let parent = root.at(root.root.parent().unwrap_or(Path::new("")));
-        let beside = loose.range(parent..).take_while(|(other, _)| other.is_within(parent));
+        let from_parent = &loose[loose.partition_point(|(other, _)| *other < parent)..];
+        let beside = from_parent.iter().take_while(|(other, _)| other.is_within(parent));
         Candidate {
             nearby: beside.flat_map(|(_, members)| members.iter().copied()).collect(),
             ..Candidate::of(ManifestForm::Final, own)
         }
     };
     let alone =
-        loose.values().map(|members| Candidate::of(ManifestForm::Final, members.to_vec()).open());
+        loose.iter().map(|(_, members)| Candidate::of(ManifestForm::Final, members.clone()).open());
     roots.into_iter().map(with_neighbours).chain(alone).collect()
 }

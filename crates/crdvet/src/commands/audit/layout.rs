@@ -40,7 +40,7 @@ impl Layout {
     pub fn of(workspace: &Workspace, settings: &Settings) -> Result<Self> {
         let (scan, _) = scan(workspace, settings)?;
         let (mut current, mut families) = (Vec::new(), Vec::new());
-        let is_test = |file: &&File| workspace.walked_path(file).is_in_tests();
+        let is_test = |file: &&File| file.is_in_tests;
         // A repository of tests has no other API.
         let has_others = scan.files.iter().any(|file| defines(file) && !is_test(&file));
         for file in scan.files.iter().filter(|file| !(has_others && is_test(file))) {

@@ -1,6 +1,7 @@
 //! `crdvet audit`: each file by itself, then the rules that need more than one.
 
 mod bundles;
+mod charts;
 mod copies;
 mod follower;
 mod go;
@@ -14,26 +15,29 @@ mod samples;
 mod shelf;
 mod skipping;
 mod surroundings;
+mod unlisted;
 mod unserved;
 mod upgrade_graph;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
 use crdvet_document::{Syntax, Tree};
-use crdvet_rules::install::ChartParts;
-use crdvet_rules::{self as rules, Chart, ChartRelease, FileId, Scope, Summary};
+use crdvet_rules::{self as rules, FileId, Scope, Summary};
 use crdvet_schema::DocumentKind;
-use foldhash::{HashMap, HashSet};
 
 use super::stale_openapi;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
 use crate::ordering::{Arrange, by_key};
-use crate::parallel::InParallel;
+use crate::parallel::{InParallel, drop_in_background};
 use crate::settings::Settings;
 use crate::skipped::{SkipReason, Skipped};
-use crate::workspace::{Scan, Scanned, Workspace, confined, locked};
+use crate::workspace::go_types::GoProject;
+use crate::workspace::{Scan, Scanned, Workspace, confined};
+use bundles::BundleOutcome;
+use follower::ByFiles;
+use history::History;
 
 pub(crate) use layout::Layout;
 
@@ -85,27 +89,19 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         checked.require_input(workspace, "CRD, OpenAPI document or Kubernetes manifest")?;
     }
     let mut audit = Audit { workspace, settings, scan: &scan, checked };
-    audit.add_own_findings();
-    audit.check_bundles(early.bundles);
-    audit.require_expected_groups()?;
-    audit.check_with_crds()?;
-    audit.check_packages();
-    audit.check_file_references();
-    audit.add_metrics();
-    // The Go types are much work for one thread, and nothing that is found beside them leads to one.
-    let mut beside = Audit { workspace, settings, scan: &scan, checked: Checked::default() };
-    rayon::join(|| audit.check_go_types(go_project.as_ref()), || beside.check_what_ships());
-    audit.checked.findings.append(&mut beside.checked.findings);
-    audit.checked.consulted.append(&mut beside.checked.consulted);
-    for file in &scan.files {
-        if let Some(tree) = file.value.tree.as_ref().filter(|own| own.syntax() == Syntax::Go) {
-            stale_openapi::audit(workspace, settings, (file.id, tree), &mut audit.checked);
-        }
+    let compare = || History::of(workspace, settings, &scan, early.steps);
+    // Much of the one is work for a single thread, so the other goes on beside it.
+    let (outcome, history) = rayon::join(
+        || audit.check_across_files(early.bundles, go_project.as_ref()),
+        || settings.options.history.then(compare),
+    );
+    outcome?;
+    let mut checked = audit.checked;
+    if let Some(history) = history {
+        history?.add_to(&mut checked);
     }
-    if settings.options.history {
-        history::add(workspace, settings, &scan, early.steps, &mut audit.checked)?;
-    }
-    Ok(audit.checked)
+    drop_in_background(scan.files);
+    Ok(checked)
 }
 
 fn scan(
@@ -161,14 +157,43 @@ struct Audit<'a> {
 }
 
 impl<'a> Audit<'a> {
+    fn check_across_files(
+        &mut self,
+        bundles: ByFiles<BundleOutcome>,
+        go_project: Option<&GoProject<'_>>,
+    ) -> Result<()> {
+        self.add_own_findings();
+        self.check_bundles(bundles);
+        self.require_expected_groups()?;
+        self.check_with_crds()?;
+        self.check_packages();
+        self.check_file_references();
+        self.add_metrics();
+        // The Go types are much work for one thread, and nothing that is found beside them leads to one.
+        let mut beside = Audit { checked: Checked::default(), ..*self };
+        rayon::join(|| self.check_go_types(go_project), || beside.check_what_ships());
+        self.checked.findings.append(&mut beside.checked.findings);
+        self.checked.consulted.append(&mut beside.checked.consulted);
+        for file in &self.scan.files {
+            if let Some(tree) = file.value.tree.as_ref().filter(|own| own.syntax() == Syntax::Go) {
+                stale_openapi::audit(
+                    self.workspace,
+                    self.settings,
+                    (file.id, tree),
+                    &mut self.checked,
+                );
+            }
+        }
+        Ok(())
+    }
+
     fn summaries(&self) -> impl Iterator<Item = (&'a Scanned<Audited>, &'a Summary)> + use<'a> {
         self.scan.files.iter().map(|file| (file, &file.value.summary))
     }
 
     /// Whether it is a part of the API as it is today: of no test, and of no published release.
     fn is_current(&self, file: &Scanned<Audited>) -> bool {
-        !self.workspace.walked_path(file).is_in_tests()
-            && releases::release_of(self.workspace, file).is_none()
+        !file.is_in_tests && releases::release_of(self.workspace, file).is_none()
     }
 
     /// A rule looks for the groups in each OpenAPI document. With no such document, it would pass in silence.
@@ -203,41 +228,11 @@ impl<'a> Audit<'a> {
     }
 
     fn check_what_ships(&mut self) {
-        let aggregating_charts = self.check_charts();
-        self.check_installations(&aggregating_charts);
+        self.check_installations();
         self.check_unlisted_crds();
         let crds = self.current_crds();
         self.check_copies(&crds);
         self.check_samples(&crds);
-    }
-
-    fn is_chart(&self, file: &Scanned<Audited>) -> bool {
-        file.value.summary.is_chart && self.workspace.file(file.id).is_outermost_chart()
-    }
-
-    /// Gives the charts that have an APIService.
-    fn check_charts(&mut self) -> HashSet<FileId> {
-        let (workspace, engine) = (self.workspace, &self.settings.engine);
-        let aggregating = Mutex::<HashSet<_>>::default();
-        let check = |chart: FileId| {
-            let (tree, files) = (workspace.tree(chart).ok()?, workspace.file(chart).chart_files());
-            locked(&aggregating).extend(ChartParts::aggregates(&files).then_some(chart));
-            let own = engine.check_chart(&Chart { metadata: tree.document(0)?, files: &files });
-            let read = || workspace.chart_release(chart, &files);
-            let release = ChartRelease::has_templated_crd(&files).then(read).flatten();
-            let of_release = release.iter().flat_map(|release| engine.check_release(release));
-            Some(own.into_iter().map(|finding| (chart, finding)).chain(of_release).collect())
-        };
-        let charts: Vec<_> = self.scan.files.iter().filter(|file| self.is_chart(file)).collect();
-        let findings = charts
-            .iter()
-            .map_in_parallel(|file| {
-                let failed = |failure| vec![(file.id, Arc::unwrap_or_clone(failure))];
-                confined(|| check(file.id).unwrap_or_default()).unwrap_or_else(failed)
-            })
-            .flatten();
-        self.checked.add_each(findings.collect::<Vec<_>>());
-        aggregating.into_inner().unwrap_or_default()
     }
 
     /// Reads the chosen files again, since the first pass keeps few trees.
@@ -260,16 +255,13 @@ impl<'a> Audit<'a> {
     }
 
     fn check_packages(&mut self) {
-        let mut packages = HashMap::<_, Vec<_>>::default();
+        let mut crds = Vec::new();
         for (file, summary) in self.summaries().filter(|(_, summary)| !summary.crds.is_empty()) {
-            let crds = summary.crds.iter().map(|crd| (file.id, crd));
-            packages
-                .entry(self.workspace.file(self.workspace.stored(file.id)).package())
-                .or_default()
-                .extend(crds);
+            let package = self.workspace.file(self.workspace.stored(file.id)).package();
+            crds.extend(summary.crds.iter().map(|crd| (package, (file.id, crd))));
         }
         let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds });
-        let findings: Vec<_> = packages.map_in_parallel(check).flatten().collect();
+        let findings: Vec<_> = by_key(crds).map_in_parallel(check).flatten().collect();
         self.checked.add_each(findings);
     }
 

@@ -50,7 +50,8 @@ impl<'a> Audit<'a> {
                 && self.is_current(file)
                 && !self.workspace.walked_path(file).mentions(usize::MAX, NO_EXAMPLES)
         };
-        let mutated: HashSet<_> = self.summaries().flat_map(|(_, own)| &own.mutated_crds).collect();
+        let mutated: HashSet<_> =
+            self.summaries().flat_map(|(_, own)| own.parts.mutated_crds()).collect();
         let known_kinds = KnownKinds::new([]);
         let findings = self.revisit(is_sample, |file, tree| {
             let patches = self.scan.kustomizations.patches_for(self.workspace, file.id);

@@ -1,5 +1,6 @@
 //! Finds the files below a folder on disk.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
@@ -105,14 +106,18 @@ fn tracked_below(folder: &Path) -> Result<Vec<Tracked>, Error> {
 
 /// git goes on tracking a file that `.gitignore` comes to match, and ships it.
 fn add_tracked(entries: &mut Vec<(PathBuf, Seen)>, tracked: Vec<Tracked>) {
-    let seen: HashSet<_> = entries.iter().map(|(path, _)| path.as_path()).collect();
+    // Nearly all are there in the very same spelling, which is far quicker to look up.
+    let spelled: HashSet<_> = entries.iter().map(|(path, _)| path.as_os_str()).collect();
+    let seen = LazyCell::new(|| HashSet::from_iter(entries.iter().map(|(path, _)| path.as_path())));
     let unseen = |tracked| match tracked {
+        Tracked::File(path) if spelled.contains(path.as_os_str()) => None,
         // One of its folders is among the entries if that is excluded, or cannot be read.
         Tracked::File(path) if path.ancestors().any(|above| seen.contains(above)) => None,
         Tracked::File(path) => path.symlink_metadata().is_ok().then(|| classify(path)),
         Tracked::EmptySubmodule(path) => Some((path, Seen::Settled(WalkedKind::EmptySubmodule))),
     };
     let mut added: Vec<_> = tracked.into_iter().filter_map(unseen).collect();
+    drop(seen);
     // A file with a merge conflict is in the index several times.
     added.dedup_by(|a, b| a.0 == b.0);
     entries.append(&mut added);
