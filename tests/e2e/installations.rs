@@ -121,3 +121,27 @@ fn render_gives_the_cause_of_a_failure_deep_in_the_bases() {
     let printed = scratch.expect(1, "audit --render");
     assert!(printed.contains("absent.yaml"), "{printed}");
 }
+
+#[test]
+fn a_service_counts_only_in_a_file_that_helm_renders() {
+    let part = |name: &str| case(&format!("install/missing-service/bad-chart/{name}"));
+    let operator = part("templates/operator.yaml");
+    let (service, _) = operator.split_once("---").unwrap();
+    let service = format!("{{{{- if .Values.webhook }}}}\n{service}{{{{- end }}}}\n");
+    for (file, is_installed) in [
+        ("templates/more/service.yaml", true),
+        ("templates/service.txt", true),
+        ("templates/NOTES.txt", false),
+        ("docs/templates/service.yaml", false),
+    ] {
+        let scratch = Scratch::with(&[
+            ("Chart.yaml", &part("Chart.yaml")),
+            ("crds/pumps.yaml", &part("crds/pumps.yaml")),
+            ("templates/operator.yaml", &operator),
+            (file, &service.replace("namespace: pumps", "namespace: system")),
+        ]);
+        let report = scratch.report(&["audit"]);
+        let missing = findings_of(&report, "install/missing-service");
+        assert_eq!(missing.is_empty(), is_installed, "{file}");
+    }
+}

@@ -257,3 +257,27 @@ fn releases_with_the_same_permissions_each_get_their_own_line() {
         findings_of(&report, "install/unknown-resource").iter().map(|own| &own["line"]).collect();
     assert_eq!(lines, [15, 17]);
 }
+
+/// A large CRD is cut down to what an example reaches, before it is compiled.
+#[test]
+fn the_size_of_a_crd_does_not_change_the_advice_on_an_example() {
+    let fields =
+        format!("{SITE}, pipe: {{type: object, properties: {{width: {{type: integer}}}}}}");
+    let padding: String = (0..900).map(|n| format!(", padding{n}: {{type: string}}")).collect();
+    for (spec, meant) in [
+        (r#"{"sitte": "a"}"#, "`site`"),
+        (r#"{"width": 1}"#, "pipe"),
+        (r#"{"pipe": {"site": "a"}}"#, "one level up"),
+    ] {
+        let example = format!(
+            r#"alm-examples: '[{{"apiVersion": "example.com/v1", "kind": "Pump", "metadata": {{"name": "a"}}, "spec": {spec}}}]'"#
+        );
+        let [small, large] = [fields.clone(), fields.clone() + &padding].map(|properties| {
+            let report =
+                catalog(&[("1.0.0", &example, "", &plain_crd(&properties))]).report(&["audit"]);
+            text(&findings_of(&report, "olm/example-refused")[0]["help"]).to_owned()
+        });
+        assert_says(&small, meant);
+        assert_eq!(small, large);
+    }
+}

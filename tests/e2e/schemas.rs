@@ -1,6 +1,10 @@
 //! What `--schemas` takes, and which of several schemas for one kind counts.
 
-use crate::support::{Scratch, assert_says, pump, pump_crd};
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, assert_says, corpus, findings, pump, pump_crd, text};
 
 #[test]
 fn a_crd_that_the_server_would_refuse_is_reported_if_an_object_needs_it() {
@@ -34,6 +38,8 @@ fn every_command_takes_the_last_of_two_copies_and_says_so() {
     assert_says(&scratch.expect(0, "export --out out crds"), "comes from crds/b.yaml");
     // An input wins over `--schemas`.
     scratch.expect(0, "validate --schemas crds crds/a.yaml a.yaml");
+    // Also where `--schemas` alone would take the object.
+    assert_says(&scratch.expect(1, "validate --schemas crds/a.yaml a.yaml crds/b.yaml"), "50");
 }
 
 #[test]
@@ -75,4 +81,32 @@ fn a_schema_that_does_not_name_its_kind_is_found_by_its_path() {
         ("a.yaml", &pump("name: a", "")),
     ]);
     assert_says(&scratch.expect(1, "validate --schemas catalog a.yaml"), "spec.litres: Required");
+}
+
+#[test]
+fn a_json_schema_has_an_error_exactly_if_kubeconform_cannot_load_it() {
+    let values: Vec<Value> = serde_json::from_str(&corpus("kubeconform/values.json")).unwrap();
+    let (scratch, mut cases) = (Scratch::with(&[]), Vec::new());
+    for line in corpus("kubeconform/keywords.jsonl").lines() {
+        let row: Value = serde_json::from_str(line).unwrap();
+        for (value, answer) in values.iter().zip(text(&row["loads"]).chars()) {
+            let mut schema = json!({"type": "object", "properties": {
+                "apiVersion": {"type": "string"},
+                "kind": {"type": "string"},
+                "spec": {text(&row["keyword"]): value},
+            }});
+            if !row["draft"].is_null() {
+                schema["$schema"] = row["draft"].clone();
+            }
+            scratch.write(&format!("{}.json", cases.len()), schema.to_string());
+            cases.push((schema, answer == 'y'));
+        }
+    }
+    let report = scratch.report(&["audit"]);
+    let errors = findings(&report).iter().filter(|finding| finding["level"] == "error");
+    let refused: HashSet<_> = errors.map(|finding| text(&finding["file"])).collect();
+    assert_eq!(cases.len(), 10_080);
+    for (index, (schema, is_loaded)) in cases.iter().enumerate() {
+        assert_eq!(!refused.contains(&*format!("{index}.json")), *is_loaded, "{schema}");
+    }
 }

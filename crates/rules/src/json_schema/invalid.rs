@@ -3,10 +3,9 @@
 use crdvet_document::{Kind, Node};
 use crdvet_golang::regexp::Pattern;
 use crdvet_schema::JsonSchema;
-use jsonschema::ValidationError;
-use jsonschema::error::ValidationErrorKind;
 
-use super::{SKIPPED, each_schema, follow};
+use super::meta::{MetaFault, SchemaDraft};
+use super::{SKIPPED, each_schema};
 use crate::hooks::Check;
 use crate::words::shortened;
 use crate::yaml::{locate, schema_field};
@@ -21,49 +20,22 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut Findings<'_>, document: &JsonSchema<'_>) {
     let root = document.schema().node();
-    let declared = root.get("$schema").and_then(|url| url.as_str()).unwrap_or_default();
-    // With no `$schema`, kubeconform takes a schema for draft 4.
-    let (draft, validator) = match declared {
-        url if url.contains("draft-06") => ("6", jsonschema::draft6::meta::validator()),
-        url if url.contains("draft-07") => ("7", jsonschema::draft7::meta::validator()),
-        url if url.contains("2019-09") => ("2019-09", jsonschema::draft201909::meta::validator()),
-        url if url.contains("2020-12") || url.contains("json-schema.org/schema") => {
-            ("2020-12", jsonschema::draft202012::meta::validator())
-        }
-        _ => ("4", jsonschema::draft4::meta::validator()),
-    };
-    let value = root.to_value();
-    if !validator.is_valid(&value) {
-        for error in validator.iter_errors(&value) {
-            each_cause(&error, &mut |cause| report(findings, root, cause, draft));
-        }
+    let draft = SchemaDraft::of(root);
+    for fault in draft.faults(root) {
+        report(findings, fault, draft);
     }
     each_schema(root, &mut |schema| check_pattern(findings, schema, document.is_resource()));
 }
 
-/// A meta-schema offers alternatives, such as "a boolean or a schema". The one that got furthest is the one meant.
-fn each_cause(error: &ValidationError<'_>, visit: &mut impl FnMut(&ValidationError<'_>)) {
-    let depth = |error: &ValidationError<'_>| error.instance_path().as_str().len();
-    let deepest = |branch: &&Vec<ValidationError<'_>>| branch.iter().map(depth).max();
-    let meant = match error.kind() {
-        ValidationErrorKind::AnyOf { context } => context.iter().max_by_key(deepest),
-        _ => None,
-    };
-    match meant.filter(|branch| deepest(branch) > Some(depth(error))) {
-        Some(branch) => branch.iter().for_each(|inner| each_cause(inner, visit)),
-        // Patterns are judged as Go reads them, since that is what loads the schema.
-        None if matches!(error.kind(), ValidationErrorKind::Format { format } if format == "regex") =>
-            {}
-        None => visit(error),
-    }
-}
-
-fn report(findings: &mut Findings<'_>, root: Node<'_>, error: &ValidationError<'_>, draft: &str) {
-    let node = follow(root, error.instance_path().as_str()).unwrap_or_else(|nearest| nearest);
-    let key = node.key().and_then(|key| key.name()).unwrap_or("this item");
+fn report(
+    findings: &mut Findings<'_>,
+    MetaFault { node, demand }: MetaFault<'_>,
+    draft: SchemaDraft,
+) {
+    let key = node.key().and_then(|key| key.name());
     let is_property =
         node.parent().and_then(|map| map.key()).and_then(|key| key.name()) == Some("properties");
-    let help = match (key, node.kind()) {
+    let help = match (key.unwrap_or_default(), node.kind()) {
         ("additionalProperties", Kind::Bool) if is_property => {
             "a converter took a field called `properties` for the keyword: remove this entry, or make the schema with `crdvet export`".to_owned()
         }
@@ -72,9 +44,13 @@ fn report(findings: &mut Findings<'_>, root: Node<'_>, error: &ValidationError<'
         }
         _ => format!("correct it by the rules of draft {draft}, or name another draft in `$schema`"),
     };
-    let cause = shortened(&error.masked_with(format!("`{key}`")).to_string(), 200);
+    let name = match key {
+        Some(key) => format!("`{}`", shortened(key, 200)),
+        None if node.parent().is_some() => "this item".to_owned(),
+        None => "the schema".to_owned(),
+    };
     let field = schema_field(node.path().steps());
-    locate(findings, node, format!("not valid JSON Schema draft {draft}: {cause}"))
+    locate(findings, node, format!("not valid JSON Schema draft {draft}: {name} {demand}"))
         .field(field)
         .because(SKIPPED)
         .help(help);

@@ -1,6 +1,7 @@
 //! Stand-alone JSON Schemas, of the kind that kubeconform and editors read.
 
 mod invalid;
+mod meta;
 mod reference;
 
 use crdvet_document::Node;

@@ -4,6 +4,7 @@ use crdvet_document::{Node, Tree};
 use crdvet_schema::JsonSchema;
 use foldhash::{HashMap, HashSet};
 
+use super::meta::SchemaDraft;
 use super::{SKIPPED, each_schema, follow};
 use crate::hooks::Check;
 use crate::{Excerpt, Finding};
@@ -27,9 +28,11 @@ pub struct FileReference {
 /// Each distinct `$ref`, at its first use.
 fn references(root: Node<'_>) -> Vec<(Node<'_>, &str)> {
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
+    let keywords = SchemaDraft::of(root).reference_keywords();
     each_schema(root, &mut |schema| {
-        let reference = schema.get("$ref").and_then(|node| Some((node, node.as_str()?)));
-        found.extend(reference.filter(|(_, target)| seen.insert(*target)));
+        let nodes = keywords.iter().filter_map(|keyword| schema.get(keyword));
+        let references = nodes.filter_map(|node| Some((node, node.as_str()?)));
+        found.extend(references.filter(|(_, target)| seen.insert(*target)));
     });
     found
 }
@@ -46,6 +49,8 @@ fn check(findings: &mut Findings<'_>, document: &JsonSchema<'_>) {
         let (file, fragment) = split_reference(target);
         let finding = if ids.contains(target) || (!file.is_empty() && ids.contains(file.as_str())) {
             continue;
+        } else if file.starts_with("urn:") {
+            findings.add(node, format!("`{target}` is no id here")).because(SKIPPED).help(HELP)
         } else if is_url(&file) {
             findings
                 .add(node, format!("`{target}` is on the network, and was not followed"))
@@ -90,7 +95,7 @@ fn closes_a_loop(root: Node<'_>, start: Node<'_>, chains: &mut HashMap<usize, us
     }
 }
 
-/// What `id`, `$id` and `$anchor` make into targets.
+/// What ids and anchors make into targets.
 fn ids(root: Node<'_>) -> HashSet<String> {
     let mut ids = HashSet::default();
     each_schema(root, &mut |schema| {
@@ -101,7 +106,8 @@ fn ids(root: Node<'_>) -> HashSet<String> {
                 .filter_map(text)
                 .map(|id| id.trim_end_matches('#').to_owned()),
         );
-        ids.extend(text("$anchor").map(|anchor| format!("#{anchor}")));
+        let anchors = ["$anchor", "$dynamicAnchor"].into_iter().filter_map(text);
+        ids.extend(anchors.map(|anchor| format!("#{anchor}")));
     });
     ids
 }
