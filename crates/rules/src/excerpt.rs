@@ -24,10 +24,14 @@ pub struct Excerpt {
 impl Excerpt {
     /// A scalar on one line stands for itself; a longer value, for which a key is easier to find, for its key.
     pub fn of(node: Node<'_>) -> Self {
+        Self::at(node.tree(), Self::span_of(node))
+    }
+
+    pub(crate) fn span_of(node: Node<'_>) -> Range<usize> {
         let is_long = matches!(node.kind(), Kind::Map | Kind::List) || node.style() == Style::Block;
         let shown =
             if is_long || node.span().is_empty() { node.key().unwrap_or(node) } else { node };
-        Self::at(node.tree(), shown.span())
+        shown.span()
     }
 
     pub fn at(tree: &Tree, span: Range<usize>) -> Self {

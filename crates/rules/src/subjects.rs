@@ -1,6 +1,8 @@
 //! What the engine hands to rules, beyond the models of `crdvet-schema`.
 
-use crdvet_document::Node;
+use std::sync::Arc;
+
+use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, Schema};
 
 use crate::{ChartFile, CrdSummary, FileId};
@@ -66,4 +68,6 @@ pub struct Chart<'a> {
 /// The CRDs that are installed together, each with its file.
 pub struct Scope<'a> {
     pub crds: Vec<(FileId, &'a CrdSummary)>,
+    /// Reads one of those files again.
+    pub read: &'a dyn Fn(FileId) -> Option<Arc<Tree>>,
 }

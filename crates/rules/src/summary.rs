@@ -1,6 +1,8 @@
 //! The little that is kept of a file for the rules across files.
 
-use crdvet_document::Node;
+use std::ops::Range;
+
+use crdvet_document::{Node, Tree};
 use crdvet_schema::Crd;
 
 use crate::json_schema::FileReference;
@@ -32,7 +34,7 @@ pub struct CrdSummary {
     pub kind: String,
     /// What makes it differ on purpose from another CRD of its name. It is empty for most.
     pub variant: String,
-    pub(crate) names: Vec<CrdName>,
+    pub(crate) names: Box<[CrdName]>,
     pub versions: Vec<VersionSummary>,
 }
 
@@ -43,11 +45,22 @@ pub struct VersionSummary {
 }
 
 /// One of the names by which a CRD's objects are asked for.
-#[derive(Clone)]
 pub(crate) struct CrdName {
     pub role: NameRole,
-    pub text: String,
-    pub place: Excerpt,
+    pub text: Box<str>,
+    /// A catalog has tens of thousands of names, so only those that get a finding get an excerpt.
+    span: Range<usize>,
+}
+
+impl CrdName {
+    fn new(role: NameRole, text: &str, node: Node<'_>) -> Self {
+        Self { role, text: text.into(), span: Excerpt::span_of(node) }
+    }
+
+    /// `tree` is that of the CRD's file, if it can still be read.
+    pub fn place(&self, tree: Option<&Tree>) -> Excerpt {
+        tree.map_or_else(Excerpt::unread, |tree| Excerpt::at(tree, self.span.clone()))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,27 +82,15 @@ impl CrdSummary {
             |key| crd.node().at(&["spec", "names", key]).filter(|name| name.as_str().is_some());
         let kind = written("kind").unwrap_or(crd.node());
         let list_kind = written("listKind").and_then(|name| name.as_str());
-        let name = |role, text: String, node| CrdName { role, text, place: Excerpt::of(node) };
-        let mut names = vec![
-            name(NameRole::Plural, crd.plural().to_owned(), written("plural").unwrap_or(kind)),
-            name(NameRole::Singular, crd.singular(), written("singular").unwrap_or(kind)),
-            name(NameRole::Kind, crd.kind().to_owned(), kind),
-            name(
-                NameRole::ListKind,
-                list_kind.map_or_else(|| format!("{}List", crd.kind()), str::to_owned),
-                written("listKind").unwrap_or(kind),
-            ),
+        let list_kind = list_kind.map_or_else(|| format!("{}List", crd.kind()), str::to_owned);
+        let name = |role, text: &str, key| CrdName::new(role, text, written(key).unwrap_or(kind));
+        let names = [
+            name(NameRole::Plural, crd.plural(), "plural"),
+            name(NameRole::Singular, &crd.singular(), "singular"),
+            name(NameRole::Kind, crd.kind(), "kind"),
+            name(NameRole::ListKind, &list_kind, "listKind"),
         ];
-        let short = |node: Node<'_>| {
-            Some(CrdName {
-                role: NameRole::Short,
-                text: node.as_str()?.to_owned(),
-                place: Excerpt::of(node),
-            })
-        };
-        names.extend(crd.short_names().filter_map(short));
-        // A copy has no spare room, and a catalog has thousands of these.
-        let names = names.clone();
+        let short = |node: Node<'_>| Some(CrdName::new(NameRole::Short, node.as_str()?, node));
         let version = |own: crdvet_schema::Version<'_>| VersionSummary {
             name: own.name().into(),
             is_served: own.is_served(),
@@ -101,7 +102,7 @@ impl CrdSummary {
             group: crd.group().to_owned(),
             kind: crd.kind().to_owned(),
             variant: variant(crd),
-            names,
+            names: names.into_iter().chain(crd.short_names().filter_map(short)).collect(),
         }
     }
 }

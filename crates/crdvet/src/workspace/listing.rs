@@ -257,7 +257,7 @@ impl Lister<'_> {
             let (top, cause) = (top.display(), error.message().lines().next().unwrap_or_default());
             format!("tracked files in {top} that .gitignore matches were not looked for: {cause}")
         }));
-        locked(&self.workspace.ids).reserve(found.len());
+        locked(&self.workspace.ids).reserve(found.len(), |(hash, _)| *hash);
         self.listing.positions.reserve(found.len());
         for mut walked in found {
             let depth = depth_below(top, &walked.path);

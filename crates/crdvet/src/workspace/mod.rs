@@ -22,6 +22,7 @@ mod scanner;
 mod schemas;
 pub(crate) mod store;
 
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
@@ -29,6 +30,8 @@ use crdvet_document::Tree;
 use crdvet_gosource::openapi;
 use crdvet_rules::FileId;
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
 
 pub(crate) use chart::Package;
 pub(crate) use chart_members::ChartMembers;
@@ -56,7 +59,8 @@ pub(crate) struct Workspace {
     overlay: Arc<Overlay>,
     /// By [`FileId`]. Files are added while others are in use, as by a `$ref` or an archive.
     files: boxcar::Vec<File>,
-    ids: Mutex<HashMap<(StoreId, PathBuf), FileId>>,
+    /// Each with the hash of its store and path. A map would hold every path a second time.
+    ids: Mutex<HashTable<(u64, FileId)>>,
     revisions: Mutex<HashMap<String, Arc<Revision>>>,
     /// By the file of each packaged chart that has been opened.
     archives: Mutex<HashMap<FileId, Store>>,
@@ -143,8 +147,18 @@ impl Workspace {
         name: impl Into<Arc<str>>,
         origin: Origin,
     ) -> FileId {
-        let key = (store.id(), path.strip_prefix(".").unwrap_or(&path).to_owned());
-        *locked(&self.ids).entry(key).or_insert_with(|| self.push(store, path, name, origin))
+        fn key<'p>(store: &Store, path: &'p Path) -> (StoreId, &'p Path) {
+            (store.id(), path.strip_prefix(".").unwrap_or(path))
+        }
+        let wanted = key(store, &path);
+        let hash = FixedState::default().hash_one(&wanted);
+        let is_wanted = |(_, id): &(u64, FileId)| {
+            let known = self.file(*id);
+            key(&known.store, &known.path) == wanted
+        };
+        // The copy has none of the spare room that the path grew as it was joined.
+        let add = || (hash, self.push(store, path.clone(), name, origin));
+        locked(&self.ids).entry(hash, is_wanted, |(hash, _)| *hash).or_insert_with(add).get().1
     }
 
     /// A file that has content of its own, whatever stands at its path.

@@ -1,6 +1,6 @@
 //! `install/unlisted-crd`.
 
-use crdvet_document::Node;
+use crdvet_document::{Node, Tree};
 
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
@@ -17,13 +17,14 @@ pub(super) static RULE: Rule = Rule {
 /// A CRD that no kustomization includes, in a folder from which one takes other CRDs.
 pub struct UnlistedCrd<'a> {
     pub crd: (FileId, &'a CrdSummary),
+    pub crd_tree: Option<&'a Tree>,
     pub kustomization: (FileId, Node<'a>),
     /// From the kustomization's folder.
     pub path: &'a str,
 }
 
 fn check(findings: &mut ScopeFindings, unlisted: &UnlistedCrd<'_>) {
-    let UnlistedCrd { crd: (crd_file, crd), kustomization: (file, kustomization), path } =
+    let UnlistedCrd { crd: (crd_file, crd), crd_tree, kustomization: (file, kustomization), path } =
         *unlisted;
     // An entry that is commented out was left out on purpose.
     if kustomization.tree().text().contains(path) {
@@ -40,6 +41,6 @@ fn check(findings: &mut ScopeFindings, unlisted: &UnlistedCrd<'_>) {
         .because("it is never installed, so a controller that watches it cannot start")
         .help(format!("add `- {path}`; if it is left out on purpose, add that as a comment"));
     if let Some(kind) = crd.names.iter().find(|name| name.role == NameRole::Kind) {
-        finding.related(Some(crd_file), kind.place.clone(), "the CRD");
+        finding.related(Some(crd_file), kind.place(crd_tree), "the CRD");
     }
 }

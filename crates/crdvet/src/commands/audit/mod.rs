@@ -260,7 +260,8 @@ impl<'a> Audit<'a> {
             let package = self.workspace.file(self.workspace.stored(file.id)).package();
             crds.extend(summary.crds.iter().map(|crd| (package, (file.id, crd))));
         }
-        let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds });
+        let read = |file| self.workspace.tree(file).ok();
+        let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds, read: &read });
         let findings: Vec<_> = by_key(crds).map_in_parallel(check).flatten().collect();
         self.checked.add_each(findings);
     }

@@ -33,6 +33,7 @@ impl Audit<'_> {
             else {
                 continue;
             };
+            let tree = workspace.tree(scanned.id).ok();
             for crd in summary
                 .crds
                 .iter()
@@ -40,6 +41,7 @@ impl Audit<'_> {
             {
                 let unlisted = UnlistedCrd {
                     crd: (scanned.id, crd),
+                    crd_tree: tree.as_deref(),
                     kustomization: (id, kustomization.0),
                     path: &path,
                 };
