@@ -21,6 +21,6 @@ pub use apply::{Apply, ApplyFault, merge_patch};
 pub use cause::{Cause, Reason};
 pub use compiled::{Bound, Compiled, CompiledRule, Constraint, Limits, Spec, SpecId};
 pub use object::{
-    FieldValidation, Refusal, Request, Resource, ServerStep, UnknownField, Verdict, Violation,
+    Refusal, Request, Resource, ServerStep, UnknownField, ValidationDirective, Verdict, Violation,
     Warning, WarningKind,
 };

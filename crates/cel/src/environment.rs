@@ -3,7 +3,7 @@
 //! Upstream: k8s.io/apiserver's `cel/environment/base.go`; fluxcd/pkg's
 //! `runtime/cel/expression.go`.
 
-use crate::check::{self, CheckedExpression, Objects, Type};
+use crate::check::{self, CheckedExpression, ObjectTypes, Type};
 use crate::eval::{self, CelProgram};
 use crate::library::{self, Library};
 use crate::{Ast, EvalError, Issues, syntax};
@@ -60,7 +60,7 @@ impl Environment {
         self,
         ast: Ast,
         variables: &[(&str, Type)],
-        objects: &dyn Objects,
+        objects: &dyn ObjectTypes,
     ) -> Result<CheckedExpression, Issues> {
         check::check(self, ast, variables, objects)
     }
@@ -70,7 +70,7 @@ impl Environment {
         self,
         text: &str,
         variables: &[(&str, Type)],
-        objects: &dyn Objects,
+        objects: &dyn ObjectTypes,
     ) -> Result<CheckedExpression, Issues> {
         self.check(self.parse(text)?, variables, objects)
     }

@@ -2,7 +2,7 @@
 //!
 //! An [`Environment`] parses text to an [`Ast`] and checks that to a [`CheckedExpression`], which has an
 //! estimated cost. Either becomes a [`CelProgram`], which evaluates over [`Value`]s that borrow plain JSON.
-//! The crate knows no schema: callers describe theirs through [`Objects`], [`Sizes`] and [`Shape`].
+//! The crate knows no schema: callers describe theirs through [`ObjectTypes`], [`Sizes`] and [`Shape`].
 
 mod check;
 mod cost;
@@ -14,16 +14,16 @@ mod library;
 mod syntax;
 mod value;
 
-pub use check::{CheckedExpression, NoObjects, ObjectId, Objects, Opaque, Type};
+pub use check::{CheckedExpression, NoObjects, ObjectId, ObjectTypes, Opaque, Type};
 pub use cost::{CostStep, Sizes};
 pub use environment::{Environment, RuleAge};
 pub use escape::{escape, unescape};
 pub use eval::{CelProgram, Evaluation, Shortcut};
 pub use issues::{Issue, IssueKind, Issues};
 pub use syntax::ast::{
-    Ast, Call, Comprehension, Element, Entry, Expr, ExprId, Initializer, Literal, MacroCall,
+    Ast, Call, Comprehension, Element, Expr, ExprId, Initializer, Literal, LiteralEntry, MacroCall,
     MacroKind, operator,
 };
 pub use value::{
-    EvalError, List, ListKind, ListShape, Map, Outcome, Shape, ShapeKind, Text, Value, same_text,
+    EvalError, EvalResult, List, ListKind, ListShape, Map, Shape, ShapeKind, Text, Value, same_text,
 };

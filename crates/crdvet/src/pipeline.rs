@@ -18,7 +18,7 @@ const STACK_BYTES: usize = 64 << 20;
 const MOST_JOBS: usize = 512;
 
 /// The work of a command that needs nothing but its settings.
-pub(crate) type Work = fn(&Workspace, &Settings) -> Result<Checked>;
+pub(crate) type CommandWork = fn(&Workspace, &Settings) -> Result<Checked>;
 
 pub(crate) fn run(
     command: Command,
@@ -43,7 +43,7 @@ pub(crate) fn run(
 pub(crate) fn run_with_repairs(
     command: Command,
     options: &Options,
-    work: Work,
+    work: CommandWork,
 ) -> Result<(Report, Repairs, Option<Report>)> {
     let settings = Arc::new(Settings::resolve(command, options)?);
     on_threads(options, || {

@@ -10,7 +10,7 @@ use crate::witness::Witness;
 #[derive(Clone)]
 pub struct Change<'a> {
     pub topic: Topic,
-    pub class: Class,
+    pub class: ChangeClass,
     /// A CRD's name, a definition's name or an API path.
     pub subject: &'a str,
     pub version: Option<&'a str>,
@@ -31,7 +31,7 @@ pub struct Change<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Class {
+pub enum ChangeClass {
     Docs,
     Compatible,
     Risky,
@@ -134,7 +134,7 @@ pub(crate) enum Probe<'a> {
     Rule(Node<'a>),
 }
 
-impl Class {
+impl ChangeClass {
     pub const ALL: [Self; 4] = [Self::Docs, Self::Compatible, Self::Risky, Self::Breaking];
 
     pub fn as_str(self) -> &'static str {
@@ -147,7 +147,7 @@ impl Class {
     }
 }
 
-impl fmt::Display for Class {
+impl fmt::Display for ChangeClass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.as_str())
     }

@@ -3,7 +3,7 @@
 use crdvet_schema::{JsonSchema, Keyword, Schema};
 use foldhash::HashSet;
 
-use crate::change::{Change, Class, Topic};
+use crate::change::{Change, ChangeClass, Topic};
 use crate::log::Log;
 use crate::pair::Pair;
 use crate::schema::{Enforcer, Reference, Walk};
@@ -67,13 +67,13 @@ pub fn json_schema_on_one_side<'a>(
     let node = Some(schema.schema().node());
     let (class, topic, places, summary) = match presence {
         Presence::Added => (
-            Class::Compatible,
+            ChangeClass::Compatible,
             Topic::ApiAdded,
             Pair { old: None, new: node },
             "the schema is added",
         ),
         Presence::Removed => (
-            Class::Risky,
+            ChangeClass::Risky,
             Topic::ApiRemoved,
             Pair { old: node, new: None },
             "the schema is removed",

@@ -16,7 +16,7 @@ pub mod upgrade;
 mod witness;
 mod wording;
 
-pub use change::{Change, Class, Hurts, Loss, Topic, Updates};
+pub use change::{Change, ChangeClass, Hurts, Loss, Topic, Updates};
 pub use crd::{compare_crds, compare_crds_without_docs, crd_added, crd_removed};
 pub use json_schema::{Presence, compare_json_schemas, json_schema_on_one_side};
 pub use openapi::{compare_openapi, compare_referenced};

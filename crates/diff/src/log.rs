@@ -2,7 +2,7 @@
 
 use crdvet_document::Node;
 
-use crate::change::{Change, Class, Hurts, Topic};
+use crate::change::{Change, ChangeClass, Hurts, Topic};
 use crate::pair::Pair;
 
 #[derive(Default)]
@@ -18,11 +18,11 @@ pub(crate) struct Log<'a> {
 
 impl<'a> Log<'a> {
     pub fn docs(&mut self, places: Pair<Node<'a>>, summary: String) {
-        self.add(Class::Docs, Topic::Docs, places, summary);
+        self.add(ChangeClass::Docs, Topic::Docs, places, summary);
     }
 
     pub fn compatible(&mut self, topic: Topic, places: Pair<Node<'a>>, summary: String) {
-        self.add(Class::Compatible, topic, places, summary);
+        self.add(ChangeClass::Compatible, topic, places, summary);
     }
 
     pub fn risky(
@@ -31,7 +31,7 @@ impl<'a> Log<'a> {
         places: Pair<Node<'a>>,
         summary: String,
     ) -> &mut Change<'a> {
-        self.add(Class::Risky, topic, places, summary)
+        self.add(ChangeClass::Risky, topic, places, summary)
     }
 
     pub fn breaking(
@@ -40,12 +40,12 @@ impl<'a> Log<'a> {
         places: Pair<Node<'a>>,
         summary: String,
     ) -> &mut Change<'a> {
-        self.add(Class::Breaking, topic, places, summary)
+        self.add(ChangeClass::Breaking, topic, places, summary)
     }
 
     pub fn add(
         &mut self,
-        class: Class,
+        class: ChangeClass,
         topic: Topic,
         places: Pair<Node<'a>>,
         summary: String,
@@ -55,7 +55,7 @@ impl<'a> Log<'a> {
 
     pub fn add_one_sided(
         &mut self,
-        class: Class,
+        class: ChangeClass,
         topic: Topic,
         places: Pair<Option<Node<'a>>>,
         summary: String,
@@ -69,7 +69,7 @@ impl<'a> Log<'a> {
             summary,
             old: places.old,
             new: places.new,
-            hurts: if class < Class::Risky { Hurts::NOBODY } else { usually_hurts(topic) },
+            hurts: if class < ChangeClass::Risky { Hurts::NOBODY } else { usually_hurts(topic) },
             updates: None,
             loss: None,
             witness: None,

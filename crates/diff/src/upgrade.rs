@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use crdvet_apiserver::{Cause, Compiled, FieldValidation, Request, Resource, Violation};
+use crdvet_apiserver::{Cause, Compiled, Request, Resource, ValidationDirective, Violation};
 use crdvet_document::{FieldPath, Step};
 use crdvet_schema::{Crd, Release};
 use serde_json::{Value, json};
@@ -233,7 +233,7 @@ impl Rehearsal {
 impl Writes {
     fn tried(resource: &Resource, stored: &Value, violations: &[Violation]) -> Self {
         let passes = |object: Value, request| {
-            resource.judge(object, request, FieldValidation::Ignore).outcome.is_ok()
+            resource.judge(object, request, ValidationDirective::Ignore).outcome.is_ok()
         };
         let with = |key: &str, value: Value| {
             let mut object = stored.clone();

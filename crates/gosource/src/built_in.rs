@@ -4,7 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::files::name_of;
-use crate::package::{Owner, Package, TypeRef};
+use crate::package::{GoPackage, Owner, TypeRef};
 use crate::syntax::GoFile;
 
 pub(crate) const META_V1: &str = "k8s.io/apimachinery/pkg/apis/meta/v1";
@@ -82,8 +82,8 @@ type Condition struct {
 }
 "#;
 
-pub(crate) fn package(import_path: &str) -> Option<Arc<Package>> {
-    static PARSED: [OnceLock<Arc<Package>>; OUTLINES.len()] =
+pub(crate) fn package(import_path: &str) -> Option<Arc<GoPackage>> {
+    static PARSED: [OnceLock<Arc<GoPackage>>; OUTLINES.len()] =
         [const { OnceLock::new() }; OUTLINES.len()];
     let index = OUTLINES.iter().position(|(path, ..)| *path == import_path)?;
     let (path, plain, self_encoding) = OUTLINES[index];
@@ -95,7 +95,7 @@ pub(crate) fn package(import_path: &str) -> Option<Arc<Package>> {
             );
         }
         let file = Arc::new(GoFile::parse(path.to_owned(), text.into_bytes()));
-        Arc::new(Package::new(path.to_owned(), path.to_owned(), Owner::BuiltIn, None, vec![file]))
+        Arc::new(GoPackage::new(path.to_owned(), path.to_owned(), Owner::BuiltIn, None, vec![file]))
     };
     Some(Arc::clone(PARSED[index].get_or_init(parse)))
 }

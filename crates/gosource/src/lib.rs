@@ -29,7 +29,7 @@ pub use files::SourceFiles;
 pub use generator::{Gap, Generator, GeneratorFailure, GeneratorObstacle, Generators, Misuse};
 pub use markers::{MarkerDefinition, MarkerError, MarkerTarget, parse_marker};
 pub use module::Module;
-pub use package::{Owner, Package, TypeRef};
+pub use package::{GoPackage, Owner, TypeRef};
 pub use program::{Dependencies, Program, UnknownType};
 pub use release::GeneratorRelease;
 pub use syntax::Site;

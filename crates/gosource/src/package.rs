@@ -10,7 +10,7 @@ use crate::module::Module;
 use crate::syntax::{Constant, FieldDecl, GoFile, Method, Site, TypeDecl};
 
 #[derive(Debug)]
-pub struct Package {
+pub struct GoPackage {
     pub folder: String,
     /// The folder, if there is no go.mod above it.
     pub import_path: String,
@@ -38,11 +38,11 @@ pub enum Owner {
 /// A declared type.
 #[derive(Clone)]
 pub struct TypeRef {
-    pub package: Arc<Package>,
+    pub package: Arc<GoPackage>,
     position: (usize, usize),
 }
 
-impl Package {
+impl GoPackage {
     pub(crate) fn new(
         folder: String,
         import_path: String,

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use crate::built_in::{self, KnownType};
 use crate::files::{SourceFiles, ancestors, join, name_of};
 use crate::module::{Module, PackageHome};
-use crate::package::{Owner, Package, TypeRef};
+use crate::package::{GoPackage, Owner, TypeRef};
 use crate::syntax::{GoFile, TypeExpr, TypeName, is_built, is_built_name};
 
 /// How many aliases and definitions in a row are followed. Only a loop is longer.
@@ -21,9 +21,9 @@ pub struct Program<'f> {
     /// Generators set a build tag that hides generated files.
     is_generating: bool,
     modules: Memo<String, Option<Arc<Module>>>,
-    own: Memo<String, Option<Arc<Package>>>,
+    own: Memo<String, Option<Arc<GoPackage>>>,
     /// By the folder of the main module, and the import path.
-    imported: Memo<(String, String), Option<Arc<Package>>>,
+    imported: Memo<(String, String), Option<Arc<GoPackage>>>,
 }
 
 /// Whether the source of other modules is read. Nothing is ever downloaded.
@@ -121,12 +121,12 @@ impl<'f> Program<'f> {
     }
 
     /// The project's package in a folder; `None` if that holds no Go.
-    pub fn package(&self, folder: &str) -> Option<Arc<Package>> {
+    pub fn package(&self, folder: &str) -> Option<Arc<GoPackage>> {
         self.own.get(folder.to_owned(), || {
             let files = self.read_folder(folder)?;
             let module = self.module(folder);
             let import_path = self.import_path_of(folder);
-            Some(Arc::new(Package::new(
+            Some(Arc::new(GoPackage::new(
                 folder.to_owned(),
                 import_path,
                 Owner::Project,
@@ -144,14 +144,14 @@ impl<'f> Program<'f> {
     }
 
     /// The project's packages that have been read so far, by folder.
-    pub fn loaded(&self) -> Vec<Arc<Package>> {
+    pub fn loaded(&self) -> Vec<Arc<GoPackage>> {
         let mut packages: Vec<_> = self.own.values().into_iter().flatten().collect();
         packages.sort_by(|a, b| a.folder.cmp(&b.folder));
         packages
     }
 
     /// The package that `from` means by an import path.
-    pub fn import(&self, from: &Package, import_path: &str) -> Option<Arc<Package>> {
+    pub fn import(&self, from: &GoPackage, import_path: &str) -> Option<Arc<GoPackage>> {
         let main =
             from.module.as_ref().map(|module| module.folder().to_owned()).unwrap_or_default();
         self.imported.get((main, import_path.to_owned()), || {
@@ -165,7 +165,7 @@ impl<'f> Program<'f> {
         &self,
         module: &Arc<Module>,
         import_path: &str,
-    ) -> Option<Arc<Package>> {
+    ) -> Option<Arc<GoPackage>> {
         let module_cache = match &self.dependencies {
             Dependencies::AtHand { module_cache } => module_cache.as_deref(),
             Dependencies::Unread => None,
@@ -175,7 +175,7 @@ impl<'f> Program<'f> {
             (PackageHome::Dependency(_), Dependencies::Unread) => None,
             (PackageHome::Dependency(folders), _) => folders.into_iter().find_map(|folder| {
                 let (files, module) = (self.read_folder(&folder)?, Some(Arc::clone(module)));
-                Some(Arc::new(Package::new(
+                Some(Arc::new(GoPackage::new(
                     folder,
                     import_path.into(),
                     Owner::Dependency,
@@ -258,7 +258,7 @@ impl<'f> Program<'f> {
     /// The import that a qualifier stands for. Packages are read only where paths do not tell.
     pub(crate) fn import_path<'a>(
         &self,
-        from: &Package,
+        from: &GoPackage,
         file: &'a GoFile,
         qualifier: &str,
     ) -> Option<&'a str> {

@@ -8,7 +8,7 @@ use crdvet_cel::{CelProgram, Environment, Value};
 use serde_json::Value as Json;
 
 use crate::kstatus::{GENERATION, OBSERVED_GENERATION, Unstructured};
-use crate::{Basis, Failure, Status, Verdict};
+use crate::{Basis, Failure, HealthVerdict, Status};
 
 /// Flux sets no limit but its timeout. Ours is ten times what the API server allows a rule.
 const COST_LIMIT: u64 = 10_000_000;
@@ -42,7 +42,7 @@ impl Expressions {
             .map(Self)
     }
 
-    pub fn evaluate(&self, object: &Json) -> Verdict {
+    pub fn evaluate(&self, object: &Json) -> HealthVerdict {
         let [generation, observed] =
             [GENERATION, OBSERVED_GENERATION].map(|field| Unstructured(object).integer(field));
         if generation.zip(observed).is_some_and(|(generation, observed)| generation != observed) {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::flux::{HELM, KUSTOMIZE, is_staged};
 use crate::kstatus::{Unstructured, flux_job};
-use crate::{CheckList, Expressions, Idle, Verdict, kstatus};
+use crate::{CheckList, Expressions, HealthVerdict, Idle, kstatus};
 
 /// Decides each object's health as the Flux objects at hand would, or else by kstatus.
 #[derive(Default)]
@@ -91,7 +91,7 @@ impl Judges {
         }
     }
 
-    pub fn judge(&self, object: &Value, now: SystemTime) -> (Verdict, JudgedBy<'_>) {
+    pub fn judge(&self, object: &Value, now: SystemTime) -> (HealthVerdict, JudgedBy<'_>) {
         let (group, kind) = (Unstructured(object).group(), Unstructured(object).text("kind"));
         let is_job = (group, kind) == ("batch", "Job");
         let owner = [KUSTOMIZE, HELM].into_iter().find_map(|group| self.owner(object, group));

@@ -18,4 +18,4 @@ pub use kstatus::kstatus;
 pub use new_object::new_object;
 pub use signals::sign_of_trouble;
 pub use suggest::{Advice, Following, Suggestion, advise};
-pub use verdict::{Basis, Failure, Health, Status, Verdict};
+pub use verdict::{Basis, Failure, Health, HealthVerdict, Status};

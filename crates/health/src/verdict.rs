@@ -9,7 +9,7 @@ use crdvet_document::{FieldPath, Step};
 use crate::Stage;
 
 /// Flux and Helm show a failure as the status Unknown, and wait until their timeout.
-pub type Verdict = Result<Health, Failure>;
+pub type HealthVerdict = Result<Health, Failure>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Health {

@@ -2,7 +2,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crdvet_document::Tree;
 use crdvet_health::{
-    Basis, Expressions, JudgedBy, Judges, Stage, Status, Verdict, kstatus, sign_of_trouble,
+    Basis, Expressions, HealthVerdict, JudgedBy, Judges, Stage, Status, kstatus, sign_of_trouble,
 };
 use crdvet_schema::Manifest;
 use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
@@ -15,7 +15,7 @@ fn plain(yaml: &str) -> Value {
 }
 
 /// `Status by basis: message`, or `Unknown by basis: error`.
-fn summary(verdict: Verdict) -> String {
+fn summary(verdict: HealthVerdict) -> String {
     let (status, basis, text) = match verdict {
         Ok(health) => (health.status.as_str(), health.basis, health.message),
         Err(failure) => ("Unknown", failure.basis, failure.error),

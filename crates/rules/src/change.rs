@@ -1,12 +1,12 @@
 //! What `diff` and `drift` add to a finding.
 
-pub use crdvet_diff::Class as ChangeClass;
+pub use crdvet_diff::ChangeClass;
 use crdvet_diff::{Hurts, Updates, Witness};
 
 use crate::PackedValue;
 
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct ChangeVerdict {
     pub class: ChangeClass,
     pub hurts: Hurts,
     /// Which updates of stored objects fail, beside creates.

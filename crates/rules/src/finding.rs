@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crdvet_schema::Release;
 
-use crate::{Change, Excerpt, FileId, Particular, Rule};
+use crate::{ChangeVerdict, Excerpt, FileId, Particular, Rule};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -27,7 +27,7 @@ pub struct Finding {
     /// In a range of releases, those that it holds for.
     pub releases: Vec<Release>,
     pub cause: Option<Box<ServerCause>>,
-    pub change: Option<Box<Change>>,
+    pub change: Option<Box<ChangeVerdict>>,
     pub related: Vec<Related>,
     /// The Go that a place in a generated CRD comes from.
     pub source: Option<Box<SourceLine>>,

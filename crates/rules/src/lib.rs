@@ -59,9 +59,9 @@ pub mod suite;
 mod yaml;
 
 pub use catalogue::{find_rule, rules};
-pub use change::{Change, ChangeClass};
+pub use change::{ChangeClass, ChangeVerdict};
 pub use engine::{
-    CaseResult, CrdVerdict, Engine, KindSchema, LeftOutCase, Settings, Submission, SuiteCrd,
+    CaseResult, CrdVerdict, Engine, EngineSettings, KindSchema, LeftOutCase, Submission, SuiteCrd,
     SuiteResult, ValidatedObject,
 };
 pub use excerpt::Excerpt;
@@ -78,4 +78,4 @@ pub use particular::Particular;
 pub use rule::{Command, Rule};
 use sink::{Draft, Findings};
 pub use subjects::{Chart, CrdCopies, Crds, Role, Scope};
-pub use summary::{CrdSummary, Summary};
+pub use summary::{CrdSummary, FileSummary};

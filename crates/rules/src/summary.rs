@@ -9,7 +9,7 @@ use crate::json_schema::FileReference;
 use crate::{CrdMetrics, Excerpt};
 
 #[derive(Default)]
-pub struct Summary {
+pub struct FileSummary {
     pub crds: Vec<CrdSummary>,
     pub csvs: Vec<crate::olm::CsvSummary>,
     pub has_openapi: bool,

@@ -1,6 +1,6 @@
 //! Reads a case. It extends `OnCreateTestSpec` and `OnUpdateTestSpec` in openshift/api's `tests/types.go`.
 
-use crdvet_apiserver::FieldValidation;
+use crdvet_apiserver::ValidationDirective;
 use crdvet_document::{Kind, Node};
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ pub(crate) struct Script<'t> {
     pub initial: Value,
     pub change: Option<ObjectChange<'t>>,
     pub crd_patches: Option<Node<'t>>,
-    pub fields: FieldValidation,
+    pub fields: ValidationDirective,
     pub expected: Option<Value>,
     pub expected_subset: Option<Value>,
     /// Empty if the write is to be accepted.
@@ -72,9 +72,9 @@ impl<'t> TestCase<'t> {
             change: self.is_update.then(|| self.change(files)).transpose()?,
             crd_patches: present(node, "initialCRDPatches").filter(|list| !is_empty_list(list)),
             fields: match self.word("fieldValidation", FIELD_VALIDATIONS)? {
-                Some("Strict") => FieldValidation::Strict,
-                Some("Warn") => FieldValidation::Warn,
-                _ => FieldValidation::Ignore,
+                Some("Strict") => ValidationDirective::Strict,
+                Some("Warn") => ValidationDirective::Warn,
+                _ => ValidationDirective::Ignore,
             },
             expected: expected.map(|written| read_object(written, files)).transpose()?,
             expected_subset: present(node, "expectedSubset").map(object::subset).transpose()?,

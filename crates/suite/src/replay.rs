@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crdvet_apiserver::{Apply, Constraint, FieldValidation, Refusal, Request, Resource};
+use crdvet_apiserver::{Apply, Constraint, Refusal, Request, Resource, ValidationDirective};
 use crdvet_schema::{Release, Version};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -96,7 +96,8 @@ impl Script<'_> {
 
 /// Stores the object that an update starts from.
 fn set_up<'t>(resource: &Resource, script: &Script<'t>) -> Result<Value, Surprise<'t>> {
-    let mut client = Client { fields: FieldValidation::Ignore, ..Client::new(resource, script) };
+    let mut client =
+        Client { fields: ValidationDirective::Ignore, ..Client::new(resource, script) };
     let created = client.send(script.initial.clone(), Request::Create);
     let with_status = created.and_then(|stored| match script.initial.get("status") {
         Some(status) => client.send_status(&stored, status),
@@ -109,7 +110,7 @@ fn set_up<'t>(resource: &Resource, script: &Script<'t>) -> Result<Value, Surpris
 struct Client<'a, 't> {
     resource: &'a Resource,
     script: &'a Script<'t>,
-    fields: FieldValidation,
+    fields: ValidationDirective,
     warnings: Vec<String>,
 }
 

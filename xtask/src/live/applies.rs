@@ -1,7 +1,7 @@
 //! Applies to objects that were applied before, and that a controller has changed since.
 
 use anyhow::Result;
-use crdvet_apiserver::{Apply, FieldValidation, Resource};
+use crdvet_apiserver::{Apply, Resource, ValidationDirective};
 use serde_json::Value;
 
 use super::case::{self, MANAGER, Question, RequestVerb};
@@ -50,7 +50,7 @@ impl LiveRun {
         } else {
             // What kubectl would have left there, which other questions put to the test.
             let verdict =
-                resource.apply(manifest.clone(), None, Apply::Client, FieldValidation::Ignore);
+                resource.apply(manifest.clone(), None, Apply::Client, ValidationDirective::Ignore);
             let Ok(object) = verdict.outcome else { return Ok(None) };
             kind.write(&mut self.server, RequestVerb::Create, &object, MANAGER)?
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crdvet_apiserver::{
-    Apply, Cause, FieldValidation, Request, Resource, admit, admit_update, apply_objections,
+    Apply, Cause, Request, Resource, ValidationDirective, admit, admit_update, apply_objections,
 };
 use crdvet_document::Tree;
 use crdvet_schema::{Crd, Release};
@@ -103,7 +103,8 @@ impl Question {
     }
 
     pub fn judged_by(&self, resource: &Resource) -> Response {
-        let fields = if self.strict { FieldValidation::Strict } else { FieldValidation::Warn };
+        let fields =
+            if self.strict { ValidationDirective::Strict } else { ValidationDirective::Warn };
         let judge = |request| resource.judge(self.object.clone(), request, fields);
         let apply = |how| resource.apply(self.object.clone(), Some(&self.old), how, fields);
         let verdict = match self.verb {

@@ -7,7 +7,7 @@ use crdvet_golang::fmt::json;
 use crdvet_schema::Release;
 use serde_json::{Map, Value};
 
-use crate::{FieldValidation, Request, Resource, Verdict};
+use crate::{Request, Resource, ValidationDirective, Verdict};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -16,7 +16,7 @@ impl Resource {
         &self,
         manifest: Value,
         live: Option<&Value>,
-        fields: FieldValidation,
+        fields: ValidationDirective,
     ) -> Verdict {
         let mut modified = manifest.clone();
         record(&mut modified, &manifest);

@@ -18,7 +18,7 @@ pub use client::merge_patch;
 pub(crate) use definition::definition_violations;
 
 use crate::object::Ownership;
-use crate::{FieldValidation, Refusal, Request, Resource, Verdict};
+use crate::{Refusal, Request, Resource, ValidationDirective, Verdict};
 use conversion::Duplicates;
 use preconditions::metadata_violation;
 use types::MergeType;
@@ -74,7 +74,7 @@ impl Resource {
         manifest: Value,
         live: Option<&Value>,
         how: Apply<'_>,
-        fields: FieldValidation,
+        fields: ValidationDirective,
     ) -> Verdict {
         let live = live.filter(|live| live.is_object());
         let request = live.map_or(Request::Create, Request::Update);

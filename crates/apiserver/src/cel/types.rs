@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 
-use crdvet_cel::{ObjectId, Objects, Type as CelType, unescape};
+use crdvet_cel::{ObjectId, ObjectTypes, Type as CelType, unescape};
 use crdvet_schema::{Keyword, Type};
 
 use super::{SchemaOutline, View};
@@ -210,7 +210,7 @@ impl<'a, S: SchemaOutline<'a>> RuleScope<S> {
     }
 }
 
-impl<'a, S: SchemaOutline<'a>> Objects for RuleScope<S> {
+impl<'a, S: SchemaOutline<'a>> ObjectTypes for RuleScope<S> {
     fn field(&self, object: ObjectId, escaped_name: &str) -> Option<CelType> {
         let owner = self.objects.borrow().get(object.0 as usize)?.0;
         self.type_of(owner.escaped_field(escaped_name)?, &|| {

@@ -20,7 +20,9 @@ pub use budget::SearchBudget;
 pub use hints::Hints;
 pub use moves::value_at;
 
-use crate::{Compiled, FieldValidation, Refusal, Request, Resource, ServerStep, SpecId, Violation};
+use crate::{
+    Compiled, Refusal, Request, Resource, ServerStep, SpecId, ValidationDirective, Violation,
+};
 
 /// How many helpful changes a second attempt weighs at each step.
 const REPAIR_CHOICES: usize = 12;
@@ -50,7 +52,7 @@ pub fn submit(
     old: Option<&Value>,
 ) -> Result<Value, Rejection> {
     let send = |object, request, at_status| {
-        let outcome = resource.judge(object, request, FieldValidation::Ignore).outcome;
+        let outcome = resource.judge(object, request, ValidationDirective::Ignore).outcome;
         outcome.map_err(|refusal| Rejection { refusal, at_status })
     };
     let stored = send(object.clone(), old.map_or(Request::Create, Request::Update), false)?;

@@ -99,7 +99,7 @@ pub(crate) enum Ownership {
 
 /// What to do about unknown fields, as kubectl's `--validate`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum FieldValidation {
+pub enum ValidationDirective {
     #[default]
     Strict,
     Warn,
@@ -207,7 +207,7 @@ impl Resource {
         &self,
         mut object: Value,
         request: Request<'_>,
-        fields: FieldValidation,
+        fields: ValidationDirective,
     ) -> Verdict {
         let mut normalizer = Normalizer::for_request(&self.schema);
         let decoded = normalizer.resource(&mut object, self.prunes);
@@ -216,7 +216,7 @@ impl Resource {
         let outcome = match (decoded, unknown_fields.first()) {
             (Err(undecodable), _) => Err(self
                 .bad_request(ServerStep::Decoding, undecodable.into_mismatch(self.schema.release))),
-            (Ok(()), Some(first)) if fields == FieldValidation::Strict => {
+            (Ok(()), Some(first)) if fields == ValidationDirective::Strict => {
                 let detail = strict_error(unknown_fields.iter().map(|unknown| &*unknown.field));
                 Err(self.bad_request(
                     ServerStep::UnknownFields,
@@ -224,7 +224,8 @@ impl Resource {
                 ))
             }
             (Ok(()), _) => {
-                for unknown in unknown_fields.iter().filter(|_| fields == FieldValidation::Warn) {
+                for unknown in unknown_fields.iter().filter(|_| fields == ValidationDirective::Warn)
+                {
                     let text = format!("unknown field \"{}\"", unknown.field);
                     report.warn(WarningKind::UnknownField, unknown.path.clone(), text);
                 }

@@ -1,4 +1,4 @@
-use crdvet_apiserver::{Apply, FieldValidation, Refusal};
+use crdvet_apiserver::{Apply, Refusal, ValidationDirective};
 use crdvet_schema::Release;
 use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
 
@@ -46,7 +46,7 @@ fn conformance_apply() {
         let resource = with_crd(bytes, |crd| resource_for(crd, &row["apply"], Release::V1_34));
         let how = Apply::Server { manager: "gitops" };
         let verdict =
-            resource.apply(row["apply"].clone(), row.get("live"), how, FieldValidation::Strict);
+            resource.apply(row["apply"].clone(), row.get("live"), how, ValidationDirective::Strict);
         let outcome = match verdict.outcome {
             Ok(mut stored) => {
                 stored.as_object_mut().expect("an object").remove("metadata");

@@ -1,6 +1,8 @@
 //! What no server here can confirm: releases read from source, kinds from OpenAPI, and our own advice.
 
-use crdvet_apiserver::{Apply, CrdFault, FieldValidation, Request, Resource, admit, admit_update};
+use crdvet_apiserver::{
+    Apply, CrdFault, Request, Resource, ValidationDirective, admit, admit_update,
+};
 use crdvet_document::Tree;
 use crdvet_schema::{Gvk, Keyword, OpenApi, Release};
 use serde_json::{Value, json};
@@ -26,7 +28,8 @@ fn resource(spec: &Value, release: Release) -> Resource {
 
 fn causes(resource: &Resource, spec: Value) -> Vec<String> {
     let object = json!({ "apiVersion": "example.com/v1", "kind": "Pump", "metadata": { "name": "a" }, "spec": spec });
-    let refusal = resource.judge(object, Request::Create, FieldValidation::Strict).outcome.err();
+    let refusal =
+        resource.judge(object, Request::Create, ValidationDirective::Strict).outcome.err();
     refusal
         .iter()
         .flat_map(|refusal| &refusal.violations)
@@ -124,7 +127,7 @@ fn a_cause_names_a_listed_constraint() {
     let resource = resource(&schema, Release::V1_34);
     let object = json!({ "apiVersion": "example.com/v1", "kind": "Pump", "metadata": { "name": "a" }, "spec": { "a": 1 } });
     let refusal =
-        resource.judge(object, Request::Create, FieldValidation::Strict).outcome.unwrap_err();
+        resource.judge(object, Request::Create, ValidationDirective::Strict).outcome.unwrap_err();
     let [violation] = refusal.violations.as_slice() else { panic!("{refusal:?}") };
     let constraint = violation.constraint.unwrap();
     assert_eq!(
@@ -211,7 +214,7 @@ fn from_1_35_a_label_is_too_long_in_bytes() {
         let verdict = resource(&json!({ "type": "object" }), release).judge(
             object.clone(),
             Request::Create,
-            FieldValidation::Strict,
+            ValidationDirective::Strict,
         );
         assert!(verdict.outcome.unwrap_err().message.ends_with(ending));
     }
@@ -260,7 +263,7 @@ fn a_built_in_kind_is_applied_by_its_keys_and_may_lack_a_required_field() {
         Resource::from_openapi(document.definition("Pump").unwrap(), gvk, Release::V1_34);
     let apply = |ports: Value| {
         let object = json!({ "apiVersion": "apps/v1", "kind": "Pump", "metadata": { "name": "a" }, "ports": ports });
-        resource.apply(object, None, Apply::Server { manager: "a" }, FieldValidation::Strict)
+        resource.apply(object, None, Apply::Server { manager: "a" }, ValidationDirective::Strict)
     };
     let repeated = apply(json!([{ "port": 53 }, { "port": 53, "protocol": "TCP" }]));
     assert!(

@@ -1,4 +1,4 @@
-use crdvet_apiserver::{FieldValidation, Request, Resource};
+use crdvet_apiserver::{Request, Resource, ValidationDirective};
 use crdvet_schema::{Crd, Release};
 use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
 use serde_json::Value;
@@ -27,7 +27,7 @@ fn conformance_examples() {
         let bytes = std::fs::read(real.join(text(&row["crd"]))).expect("a catalog file");
         let resource = with_crd(bytes, |crd| resource_for(crd, &row["object"], Release::V1_34));
         let outcome = match resource
-            .judge(row["object"].clone(), Request::Create, FieldValidation::Strict)
+            .judge(row["object"].clone(), Request::Create, ValidationDirective::Strict)
             .outcome
         {
             Ok(mut stored) => {

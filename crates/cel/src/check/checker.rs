@@ -7,12 +7,12 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::unify::{MAX_STEPS, Unifier, most_general};
-use super::{ExprMeaning, Objects, Opaque, Type};
+use super::{ExprMeaning, ObjectTypes, Opaque, Type};
 use crate::escape::is_reserved;
 use crate::library::{self, Message, Overload};
 use crate::{
-    Ast, Call, Comprehension, Element, Entry, Environment, Expr, ExprId, Initializer, Issue,
-    IssueKind, Literal, operator,
+    Ast, Call, Comprehension, Element, Environment, Expr, ExprId, Initializer, Issue, IssueKind,
+    Literal, LiteralEntry, operator,
 };
 
 /// The type and the meaning of each node, and what is wrong.
@@ -20,7 +20,7 @@ pub(super) fn infer(
     environment: Environment,
     ast: &Ast,
     variables: &[(&str, Type)],
-    objects: &dyn Objects,
+    objects: &dyn ObjectTypes,
 ) -> (Vec<Type>, Vec<ExprMeaning>, Vec<Issue>) {
     let mut checker = Checker {
         environment,
@@ -48,7 +48,7 @@ pub(super) fn infer(
 struct Checker<'a> {
     environment: Environment,
     ast: &'a Ast,
-    objects: &'a dyn Objects,
+    objects: &'a dyn ObjectTypes,
     has_dotted_variables: bool,
     scope: SmallVec<[(&'a str, Type); 8]>,
     unifier: Unifier,
@@ -226,7 +226,7 @@ impl<'a> Checker<'a> {
         self.unifier.resolve(&Type::list(items))
     }
 
-    fn map(&mut self, entries: &[Entry]) -> Type {
+    fn map(&mut self, entries: &[LiteralEntry]) -> Type {
         let (mut keys, mut values) = (None, None);
         for entry in entries {
             let key = self.check(entry.key);
@@ -370,7 +370,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-pub(super) fn mismatch_message(wanted: &Type, found: &Type, objects: &dyn Objects) -> String {
+pub(super) fn mismatch_message(wanted: &Type, found: &Type, objects: &dyn ObjectTypes) -> String {
     format!("expected type '{}' but found '{}'", wanted.describe(objects), found.describe(objects))
 }
 

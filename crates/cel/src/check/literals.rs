@@ -5,11 +5,11 @@
 use crdvet_golang::regexp::Pattern;
 
 use super::checker::mismatch_message;
-use super::{CheckedExpression, Objects, Type};
+use super::{CheckedExpression, ObjectTypes, Type};
 use crate::library::interpolate;
 use crate::{Call, Expr, ExprId, Issue, Value};
 
-pub(super) fn issues(checked: &CheckedExpression, objects: &dyn Objects) -> Vec<Issue> {
+pub(super) fn issues(checked: &CheckedExpression, objects: &dyn ObjectTypes) -> Vec<Issue> {
     let mut validator = Validator { checked, objects, issues: Vec::new() };
     validator.visit(checked.ast.root(), false);
     validator.issues
@@ -17,7 +17,7 @@ pub(super) fn issues(checked: &CheckedExpression, objects: &dyn Objects) -> Vec<
 
 struct Validator<'a> {
     checked: &'a CheckedExpression,
-    objects: &'a dyn Objects,
+    objects: &'a dyn ObjectTypes,
     issues: Vec<Issue>,
 }
 

@@ -8,7 +8,7 @@ mod types;
 mod unify;
 
 use smallvec::SmallVec;
-pub use types::{NoObjects, ObjectId, Objects, Opaque, Type};
+pub use types::{NoObjects, ObjectId, ObjectTypes, Opaque, Type};
 
 use crate::library::Overload;
 use crate::{Ast, CelProgram, Environment, EvalError, ExprId, Issues, Sizes, cost, eval};
@@ -38,7 +38,7 @@ pub(crate) fn check(
     environment: Environment,
     ast: Ast,
     variables: &[(&str, Type)],
-    objects: &dyn Objects,
+    objects: &dyn ObjectTypes,
 ) -> Result<CheckedExpression, Issues> {
     let (types, meanings, issues) = checker::infer(environment, &ast, variables, objects);
     Issues::unless_any(ast.source(), issues)?;

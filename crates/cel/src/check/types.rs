@@ -37,7 +37,7 @@ pub enum Type {
 pub struct ObjectId(pub u32);
 
 /// The caller's object types. The checker asks only for the fields that an expression names.
-pub trait Objects {
+pub trait ObjectTypes {
     /// The type of the field that an expression spells this way, escapes included.
     fn field(&self, object: ObjectId, name: &str) -> Option<Type>;
 
@@ -48,7 +48,7 @@ pub trait Objects {
 /// For expressions whose variables hold no objects.
 pub struct NoObjects;
 
-impl Objects for NoObjects {
+impl ObjectTypes for NoObjects {
     fn field(&self, _: ObjectId, _: &str) -> Option<Type> {
         None
     }
@@ -98,7 +98,7 @@ impl Type {
     }
 
     /// As cel-go's checker prints it.
-    pub fn describe(&self, objects: &dyn Objects) -> String {
+    pub fn describe(&self, objects: &dyn ObjectTypes) -> String {
         let name = match self {
             Self::Null => "null",
             Self::Duration => "duration",

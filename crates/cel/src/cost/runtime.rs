@@ -120,7 +120,7 @@ fn size_of(value: &Value<'_>) -> u64 {
 }
 
 fn traversal(value: &Value<'_>) -> u64 {
-    let of_outcome = |outcome: crate::Outcome<'_>| outcome.as_ref().map_or(1, traversal);
+    let of_outcome = |outcome: crate::EvalResult<'_>| outcome.as_ref().map_or(1, traversal);
     match value {
         Value::String(text) => (text.len() as f64 * 0.1) as u64,
         Value::Bytes(bytes) => (bytes.len() as f64 * 0.1) as u64,

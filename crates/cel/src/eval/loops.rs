@@ -6,11 +6,11 @@ use super::machine::Machine;
 use super::node::{Loop, PlanNode};
 use crate::cost::LIST_COST;
 use crate::value::{Table, fail};
-use crate::{EvalError, List, MacroKind, Outcome, Value};
+use crate::{EvalError, EvalResult, List, MacroKind, Value};
 
 enum LoopRange<'a> {
     List(List<'a>),
-    Map(Vec<(Value<'a>, Outcome<'a>)>),
+    Map(Vec<(Value<'a>, EvalResult<'a>)>),
 }
 
 /// What a loop that visits every item has gathered.
@@ -22,7 +22,7 @@ enum Accumulator<'a> {
 
 impl<'a> Machine<'a> {
     #[inline(never)]
-    pub(super) fn looped(&mut self, looped: &'a Loop) -> Outcome<'a> {
+    pub(super) fn looped(&mut self, looped: &'a Loop) -> EvalResult<'a> {
         let range = LoopRange::of(self.eval(&looped.range)?, looped)?;
         // For reading the accumulator at the end.
         self.cost += 1;
@@ -73,7 +73,7 @@ impl<'a> Machine<'a> {
     }
 
     /// An error does not end the loop: one in a filter replaces an earlier one, one in a body does not.
-    fn gather(&mut self, looped: &'a Loop, range: &LoopRange<'a>) -> Outcome<'a> {
+    fn gather(&mut self, looped: &'a Loop, range: &LoopRange<'a>) -> EvalResult<'a> {
         let (mut gathered, filter) = match looped.kind {
             MacroKind::ExistsOne => (Accumulator::Count(0), Some(&looped.body)),
             MacroKind::Filter | MacroKind::Map => {
@@ -100,7 +100,7 @@ impl<'a> Machine<'a> {
         failure.map_or_else(|| self.finish(gathered), Err)
     }
 
-    fn finish(&mut self, gathered: Accumulator<'a>) -> Outcome<'a> {
+    fn finish(&mut self, gathered: Accumulator<'a>) -> EvalResult<'a> {
         self.cost += u64::from(matches!(gathered, Accumulator::Count(_)));
         self.built(match gathered {
             Accumulator::Count(count) => Value::Bool(count == 1),

@@ -8,7 +8,7 @@ use super::node::{Callee, PlanNode, PlannedCall, PlannedElement};
 use crate::cost::{Charge, LIST_COST, MAP_COST, MESSAGE_COST, comparing_strings};
 use crate::library::Message;
 use crate::value::{Footprint, ScalarKey, Table, fail};
-use crate::{EvalError, Outcome, Text, Value, library};
+use crate::{EvalError, EvalResult, Text, Value, library};
 
 /// Our limit on the bytes that one evaluation builds or compares in values of its own making.
 /// The server's cost does not bound those: `[x, x]` in a chain of macros doubles them for a flat fee.
@@ -22,7 +22,7 @@ const FEW_SLOTS: usize = 4;
 /// The state of one evaluation. The larger steps are kept out of line, so that `eval` has a small frame.
 pub(super) struct Machine<'a> {
     /// `None` for a variable that the caller does not have.
-    pub slots: SmallVec<[Option<Outcome<'a>>; FEW_SLOTS]>,
+    pub slots: SmallVec<[Option<EvalResult<'a>>; FEW_SLOTS]>,
     pub cost: u64,
     cost_limit: u64,
     footprint: u64,
@@ -62,7 +62,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn eval(&mut self, node: &'a PlanNode) -> Outcome<'a> {
+    pub fn eval(&mut self, node: &'a PlanNode) -> EvalResult<'a> {
         match node {
             PlanNode::Constant(Value::String(text)) => Ok(Text::Borrowed(text).into()),
             PlanNode::Constant(value) => Ok(value.clone()),
@@ -141,7 +141,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A call is charged even if its operand fails.
-    fn operand(&mut self, node: &'a PlanNode) -> Outcome<'a> {
+    fn operand(&mut self, node: &'a PlanNode) -> EvalResult<'a> {
         self.eval(node).inspect_err(|_| self.cost += 1)
     }
 
@@ -150,7 +150,7 @@ impl<'a> Machine<'a> {
         unwraps: bool,
         is_strict: bool,
         [first, second]: &'a [PlanNode; 2],
-    ) -> Outcome<'a> {
+    ) -> EvalResult<'a> {
         match self.eval(first)? {
             Value::Optional(None) => self.eval(second),
             Value::Optional(Some(present)) if unwraps => present.value.clone(),
@@ -161,13 +161,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn bind(&mut self, slot: usize, [value, result]: &'a [PlanNode; 2]) -> Outcome<'a> {
+    fn bind(&mut self, slot: usize, [value, result]: &'a [PlanNode; 2]) -> EvalResult<'a> {
         self.slots[slot] = Some(self.eval(value));
         self.eval(result)
     }
 
     #[inline(never)]
-    fn unknown(&mut self, args: &'a [PlanNode], error: &EvalError) -> Outcome<'a> {
+    fn unknown(&mut self, args: &'a [PlanNode], error: &EvalError) -> EvalResult<'a> {
         let values = args.iter().map(|arg| self.eval(arg)).collect::<Result<Vec<_>, _>>()?;
         match values.first() {
             Some(Value::String(_) | Value::Duration(_) | Value::Timestamp(_)) => {
@@ -178,7 +178,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn call(&mut self, call: &'a PlannedCall) -> Outcome<'a> {
+    fn call(&mut self, call: &'a PlannedCall) -> EvalResult<'a> {
         let mut args = SmallVec::<[Value<'a>; 3]>::new();
         for arg in &call.args {
             args.push(self.operand(arg)?);
@@ -186,7 +186,7 @@ impl<'a> Machine<'a> {
         self.apply(call, &args)
     }
 
-    fn apply(&mut self, call: &PlannedCall, args: &[Value<'a>]) -> Outcome<'a> {
+    fn apply(&mut self, call: &PlannedCall, args: &[Value<'a>]) -> EvalResult<'a> {
         if call.charge != Charge::Unit {
             args.iter().try_for_each(|arg| self.count_footprint(arg))?;
         }
@@ -204,12 +204,12 @@ impl<'a> Machine<'a> {
         self.built(result?)
     }
 
-    pub fn built(&mut self, value: Value<'a>) -> Outcome<'a> {
+    pub fn built(&mut self, value: Value<'a>) -> EvalResult<'a> {
         self.count_footprint(&value).map(|()| value)
     }
 
     #[inline(never)]
-    fn list(&mut self, elements: &'a [PlannedElement]) -> Outcome<'a> {
+    fn list(&mut self, elements: &'a [PlannedElement]) -> EvalResult<'a> {
         self.cost += LIST_COST;
         let mut values = Vec::with_capacity(elements.len());
         for element in elements {
@@ -219,7 +219,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn map(&mut self, entries: &'a [(PlanNode, PlannedElement)]) -> Outcome<'a> {
+    fn map(&mut self, entries: &'a [(PlanNode, PlannedElement)]) -> EvalResult<'a> {
         self.cost += MAP_COST;
         let mut pairs = Vec::with_capacity(entries.len());
         for (key, element) in entries {
@@ -234,7 +234,7 @@ impl<'a> Machine<'a> {
         &mut self,
         message: Message,
         fields: &'a [(Value<'static>, PlannedElement)],
-    ) -> Outcome<'a> {
+    ) -> EvalResult<'a> {
         self.cost += MESSAGE_COST;
         let mut set = Vec::with_capacity(fields.len());
         for (name, element) in fields {

@@ -12,7 +12,7 @@ mod shortcut;
 pub(crate) use planner::plan;
 pub use shortcut::Shortcut;
 
-use crate::Outcome;
+use crate::EvalResult;
 use machine::Machine;
 
 /// An expression that is ready to run, any number of times and on any thread.
@@ -26,7 +26,7 @@ pub struct CelProgram {
 
 #[derive(Debug)]
 pub struct Evaluation<'a> {
-    pub result: Outcome<'a>,
+    pub result: EvalResult<'a>,
     /// As kube-apiserver counts it.
     pub cost: u64,
 }
@@ -35,7 +35,7 @@ impl CelProgram {
     /// Asks `variable` once for each name that the program reads, and stops once past `cost_limit`.
     pub fn evaluate<'a>(
         &'a self,
-        mut variable: impl FnMut(&str) -> Option<Outcome<'a>>,
+        mut variable: impl FnMut(&str) -> Option<EvalResult<'a>>,
         cost_limit: u64,
     ) -> Evaluation<'a> {
         let mut machine = Machine::new(self.slots, cost_limit);

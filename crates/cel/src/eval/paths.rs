@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::machine::Machine;
 use super::node::{PathStep, PlanNode, PlannedPath, Start, StepSelector};
 use crate::value::{ScalarKey, fail};
-use crate::{EvalError, List, Map, Outcome, Shape, ShapeKind, Text, Value};
+use crate::{EvalError, EvalResult, List, Map, Shape, ShapeKind, Text, Value};
 
 impl<'a> Machine<'a> {
     /// The usual path, `variable.a.b` through objects of a schema, followed without making any value.
@@ -73,7 +73,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn path(&mut self, path: &'a PlannedPath) -> Outcome<'a> {
+    pub(super) fn path(&mut self, path: &'a PlannedPath) -> EvalResult<'a> {
         if !path.is_test
             && let Some(Some((json, shape))) = self.peek(path)
         {
@@ -85,11 +85,11 @@ impl<'a> Machine<'a> {
     }
 
     /// A path that is a branch or an index is charged for its steps alone.
-    fn nested(&mut self, node: &'a PlanNode) -> Outcome<'a> {
+    fn nested(&mut self, node: &'a PlanNode) -> EvalResult<'a> {
         if let PlanNode::Path(path) = node { self.follow(path) } else { self.eval(node) }
     }
 
-    fn follow(&mut self, path: &'a PlannedPath) -> Outcome<'a> {
+    fn follow(&mut self, path: &'a PlannedPath) -> EvalResult<'a> {
         let mut dotted = path.dotted.iter().enumerate().rev();
         if let Some((last, value)) =
             dotted.find_map(|(step, &slot)| Some((step, self.slots[slot].clone()?)))
@@ -109,7 +109,12 @@ impl<'a> Machine<'a> {
         if path.steps.is_empty() { start } else { self.steps(start?, &path.steps, path.is_test) }
     }
 
-    fn steps(&mut self, mut value: Value<'a>, steps: &'a [PathStep], is_test: bool) -> Outcome<'a> {
+    fn steps(
+        &mut self,
+        mut value: Value<'a>,
+        steps: &'a [PathStep],
+        is_test: bool,
+    ) -> EvalResult<'a> {
         let absent = || Ok(if is_test { Value::Bool(false) } else { Value::Optional(None) });
         let mut is_optional = false;
         for (index, step) in steps.iter().enumerate() {
@@ -140,7 +145,7 @@ impl<'a> Machine<'a> {
         holder: &Value<'a>,
         step: &'a PathStep,
         may_be_absent: bool,
-    ) -> Option<Outcome<'a>> {
+    ) -> Option<EvalResult<'a>> {
         match (holder, &step.selector) {
             (Value::Map(map), StepSelector::Field(field)) => map
                 .field(field)
@@ -156,7 +161,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-fn member<'a>(holder: &Value<'a>, key: &Value<'a>, may_be_absent: bool) -> Option<Outcome<'a>> {
+fn member<'a>(holder: &Value<'a>, key: &Value<'a>, may_be_absent: bool) -> Option<EvalResult<'a>> {
     if !matches!(key, Value::String(_) | Value::Bool(_)) && key.as_double().is_none() {
         return Some(fail!("invalid qualifier type: {}", key.type_name()));
     }
@@ -183,7 +188,7 @@ fn item<'a>(list: &List<'a>, key: &Value<'a>) -> Result<Option<Value<'a>>, EvalE
 
 /// cel-go gives the longest name that it tried.
 #[cold]
-fn unbound<'a>(name: &str, steps: &[PathStep]) -> Outcome<'a> {
+fn unbound<'a>(name: &str, steps: &[PathStep]) -> EvalResult<'a> {
     let fields = steps.iter().map_while(|step| match &step.selector {
         StepSelector::Field(field) => Some(&*field.written),
         StepSelector::Index(_) => None,

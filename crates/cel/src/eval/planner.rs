@@ -213,7 +213,7 @@ impl<'a> Planner<'a> {
         Ok(constants.map_or(PlanNode::List(planned), |values| PlanNode::Constant(values.into())))
     }
 
-    fn map(&mut self, entries: &[crate::Entry]) -> Planned {
+    fn map(&mut self, entries: &[crate::LiteralEntry]) -> Planned {
         let mut planned = Vec::with_capacity(entries.len());
         for entry in entries {
             let key = self.node(entry.key)?;

@@ -13,7 +13,7 @@ use super::{A, Implementation, Registry, time};
 use crate::cost::Charge;
 use crate::environment::CelGo;
 use crate::value::fail;
-use crate::{Outcome, Type, Value};
+use crate::{EvalResult, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
     let mut convert = |name, from: &[Type], to: Type, run: Implementation| {
@@ -54,11 +54,11 @@ pub(super) fn declare(registry: &mut Registry) {
         .only_in(CelGo::Until0_26);
 }
 
-fn refusal<'a>(value: &Value<'_>, to: &Type) -> Outcome<'a> {
+fn refusal<'a>(value: &Value<'_>, to: &Type) -> EvalResult<'a> {
     fail!("type conversion error from '{}' to '{}'", value.type_name(), to.runtime_name())
 }
 
-fn to_bool<'a>(value: &Value<'a>) -> Outcome<'a> {
+fn to_bool<'a>(value: &Value<'a>) -> EvalResult<'a> {
     match value.as_str() {
         Some("1" | "t" | "T" | "true" | "True" | "TRUE") => Ok(true.into()),
         Some("0" | "f" | "F" | "false" | "False" | "FALSE") => Ok(false.into()),
@@ -67,12 +67,12 @@ fn to_bool<'a>(value: &Value<'a>) -> Outcome<'a> {
     }
 }
 
-fn to_double<'a>(value: &Value<'a>) -> Outcome<'a> {
+fn to_double<'a>(value: &Value<'a>) -> EvalResult<'a> {
     let number = value.as_double().or_else(|| strconv::parse_float(value.as_str()?).ok());
     number.map_or_else(|| refusal(value, &Double), |number| Ok(Value::Double(number)))
 }
 
-fn to_int<'a>(value: &Value<'a>) -> Outcome<'a> {
+fn to_int<'a>(value: &Value<'a>) -> EvalResult<'a> {
     match *value {
         Value::Int(number) | Value::Duration(number) => Ok(number.into()),
         Value::Uint(number) => signed(number.try_into().ok()).map(Value::Int),
@@ -84,7 +84,7 @@ fn to_int<'a>(value: &Value<'a>) -> Outcome<'a> {
     }
 }
 
-fn to_uint<'a>(value: &Value<'a>) -> Outcome<'a> {
+fn to_uint<'a>(value: &Value<'a>) -> EvalResult<'a> {
     match *value {
         Value::Uint(number) => Ok(Value::Uint(number)),
         Value::Int(number) => unsigned(number.try_into().ok()),
@@ -95,7 +95,7 @@ fn to_uint<'a>(value: &Value<'a>) -> Outcome<'a> {
     }
 }
 
-fn to_duration<'a>(value: &Value<'a>) -> Outcome<'a> {
+fn to_duration<'a>(value: &Value<'a>) -> EvalResult<'a> {
     match value {
         Value::Duration(_) => Ok(value.clone()),
         Value::String(text) => {
@@ -105,7 +105,7 @@ fn to_duration<'a>(value: &Value<'a>) -> Outcome<'a> {
     }
 }
 
-fn to_timestamp<'a>(value: &Value<'a>) -> Outcome<'a> {
+fn to_timestamp<'a>(value: &Value<'a>) -> EvalResult<'a> {
     match value {
         Value::Int(seconds) => time::in_range(Time { unix_seconds: *seconds, ..Time::default() }),
         Value::String(text) => Time::parse(TimeLayout::Rfc3339, text)
@@ -114,7 +114,7 @@ fn to_timestamp<'a>(value: &Value<'a>) -> Outcome<'a> {
     }
 }
 
-pub(super) fn to_string<'a>(value: &Value<'a>) -> Outcome<'a> {
+pub(super) fn to_string<'a>(value: &Value<'a>) -> EvalResult<'a> {
     match value {
         Value::String(_) => Ok(value.clone()),
         Value::Bytes(bytes) => match str::from_utf8(bytes) {

@@ -12,7 +12,7 @@ use crdvet_golang::url::Url;
 use super::{Library, Registry};
 use crate::cost::ServerCharge;
 use crate::value::Extension;
-use crate::{EvalError, Opaque, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Opaque, Type, Value};
 
 const FORMAT: Type = Type::Opaque(Opaque::Format);
 
@@ -73,7 +73,7 @@ fn schema_format(name: &str, text: &str, fault: &str) -> Vec<String> {
     if is_valid { Vec::new() } else { vec![fault.to_owned()] }
 }
 
-fn validate<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn validate<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let Extension::Format(format) = args[0].extension()? else {
         return Err(EvalError::no_overload());
     };

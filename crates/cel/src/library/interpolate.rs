@@ -8,7 +8,7 @@ use super::conversions::to_string;
 use super::{Library, Registry, within_limit};
 use crate::cost::Charge;
 use crate::value::fail;
-use crate::{EvalError, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
     let parameters = [Type::String, Type::list(Type::Dyn)];
@@ -122,7 +122,7 @@ enum FormatDialect {
 type Printed = Result<String, EvalError>;
 
 impl FormatDialect {
-    fn format<'a>(self, args: &[Value<'a>]) -> Outcome<'a> {
+    fn format<'a>(self, args: &[Value<'a>]) -> EvalResult<'a> {
         let mut values = args[1].list()?.iter();
         let count = values.len();
         let mut text = String::new();

@@ -10,7 +10,7 @@ use super::{A, Implementation, Library, ORDERED, Registry, within_limit};
 use crate::cost::Charge;
 use crate::environment::CelGo;
 use crate::value::fail;
-use crate::{EvalError, List, Outcome, Type, Value, operator};
+use crate::{EvalError, EvalResult, List, Type, Value, operator};
 
 pub(super) fn declare(registry: &mut Registry) {
     registry.library(Library::Lists);
@@ -45,7 +45,7 @@ pub(super) fn declare(registry: &mut Registry) {
     }
 }
 
-fn slice<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn slice<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let (list, start, end) = (args[0].list()?, args[1].int()?, args[2].int()?);
     let fault = if start < 0 || end < 0 {
         "negative indexes not supported".to_owned()
@@ -62,7 +62,7 @@ fn slice<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     fail!("cannot slice({start}, {end}), {fault}")
 }
 
-fn flatten<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn flatten<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     fn gather<'a>(list: &List<'a>, depth: i64, flat: &mut Vec<Value<'a>>) -> Result<(), EvalError> {
         within_limit(size_of_val(&flat[..]))?;
         for item in list.iter() {
@@ -82,13 +82,13 @@ fn flatten<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     Ok(flat.into())
 }
 
-fn range<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn range<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let count = args[0].int()?.max(0);
     within_limit(usize::try_from(count).unwrap_or(usize::MAX).saturating_mul(size_of::<Value>()))?;
     Ok((0..count).map(Value::Int).collect::<Vec<_>>().into())
 }
 
-fn bounded_range<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn bounded_range<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     const MAX_SIZE: i64 = 1_000_000;
     match args[0].int()? {
         size @ ..0 => fail!("lists.range: size must be non-negative, got {size}"),
@@ -97,11 +97,11 @@ fn bounded_range<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn reverse<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn reverse<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     args[0].list()?.iter().rev().collect::<Result<Vec<_>, _>>().map(Value::from)
 }
 
-fn distinct<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn distinct<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let mut kept = Vec::new();
     for item in args[0].list()?.values()? {
         if !kept.iter().any(|earlier| item.equals(earlier) == Ok(true)) {
@@ -112,7 +112,7 @@ fn distinct<'a>(args: &[Value<'a>]) -> Outcome<'a> {
 }
 
 /// The first operand, in the order of the last.
-fn sort<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn sort<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let keys = args[args.len() - 1].list()?.values()?;
     if keys.first().is_some_and(|first| !first.is_ordered()) {
         return fail!("list elements must be comparable");

@@ -9,7 +9,7 @@ use Type::{Bool, Int};
 use super::{A, Implementation, Library, ORDERED, Registry, operators};
 use crate::cost::{Charge, ServerCharge};
 use crate::value::fail;
-use crate::{EvalError, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
     let sets: [(&str, u64, Implementation); 3] = [
@@ -75,14 +75,14 @@ fn contains_all<'a>(whole: &Value<'a>, part: &Value<'a>) -> Result<bool, EvalErr
 }
 
 /// A value that is no list includes only itself.
-fn includes<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn includes<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     Ok(match &args[0] {
         Value::List(list) => list.iter().any(|item| is(item, &args[1])).into(),
         other => is(Ok(other.clone()), &args[1]).into(),
     })
 }
 
-fn is<'a>(item: Outcome<'a>, wanted: &Value<'a>) -> bool {
+fn is<'a>(item: EvalResult<'a>, wanted: &Value<'a>) -> bool {
     item.is_ok_and(|item| item.equals(wanted) == Ok(true))
 }
 
@@ -95,18 +95,18 @@ fn ordered_items<'a>(list: &Value<'a>) -> Result<Vec<Value<'a>>, EvalError> {
     if items.iter().all(Value::is_ordered) { Ok(items) } else { Err(EvalError::no_overload()) }
 }
 
-fn is_sorted<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn is_sorted<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     Ok(ordered_items(&args[0])?.is_sorted_by(|a, b| a.compare(b) != Ok(Ordering::Greater)).into())
 }
 
 /// An item takes the lead from one that compares to it as `worse`.
-fn extreme<'a>(name: &str, args: &[Value<'a>], worse: Ordering) -> Outcome<'a> {
+fn extreme<'a>(name: &str, args: &[Value<'a>], worse: Ordering) -> EvalResult<'a> {
     let items = ordered_items(&args[0])?.into_iter();
     let best =
         items.reduce(|best, next| if best.compare(&next) == Ok(worse) { next } else { best });
     best.map_or_else(|| fail!("{name} called on empty list"), Ok)
 }
 
-fn sum<'a>(zero: Value<'a>, args: &[Value<'a>]) -> Outcome<'a> {
+fn sum<'a>(zero: Value<'a>, args: &[Value<'a>]) -> EvalResult<'a> {
     args[0].list()?.iter().try_fold(zero, |sum, item| operators::add(&[sum, item?]))
 }

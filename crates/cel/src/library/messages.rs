@@ -6,7 +6,7 @@ use crdvet_golang::time::Time;
 
 use super::time::SECOND;
 use crate::value::fail;
-use crate::{EvalError, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Type, Value};
 
 /// One of protobuf's well-known types. The wrappers of scalars and the types of JSON are not modelled.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ impl Message {
     }
 
     /// A repeated field takes its last value.
-    pub fn build<'a>(self, fields: &[(&str, Value<'a>)]) -> Outcome<'a> {
+    pub fn build<'a>(self, fields: &[(&str, Value<'a>)]) -> EvalResult<'a> {
         let (mut seconds, mut nanos) = (0, 0);
         for (field, value) in fields {
             match *field {

@@ -33,7 +33,7 @@ pub(crate) use semver::Semver;
 use crate::cost::{Charge, ServerCharge};
 use crate::environment::CelGo;
 use crate::value::fail;
-use crate::{Environment, EvalError, Outcome, Type, Value};
+use crate::{Environment, EvalError, EvalResult, Type, Value};
 
 /// A group of functions that an environment has all or none of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,7 @@ pub(crate) enum Library {
     Includes,
 }
 
-type Implementation = for<'a> fn(&[Value<'a>]) -> Outcome<'a>;
+type Implementation = for<'a> fn(&[Value<'a>]) -> EvalResult<'a>;
 
 type Precondition = fn(&[Value<'_>]) -> Result<(), EvalError>;
 
@@ -139,7 +139,7 @@ pub(crate) fn overloads(
 }
 
 /// Runs the first of these overloads of one function that takes the arguments.
-pub(crate) fn dispatch<'a>(overloads: &[&Overload], args: &[Value<'a>]) -> Outcome<'a> {
+pub(crate) fn dispatch<'a>(overloads: &[&Overload], args: &[Value<'a>]) -> EvalResult<'a> {
     if let Some(overload) = overloads.iter().find(|overload| overload.takes(args)) {
         overload.precondition.map_or(Ok(()), |check| check(args))?;
         return (overload.run)(args);
@@ -149,7 +149,7 @@ pub(crate) fn dispatch<'a>(overloads: &[&Overload], args: &[Value<'a>]) -> Outco
 }
 
 impl Overload {
-    pub fn run<'a>(&self, args: &[Value<'a>]) -> Outcome<'a> {
+    pub fn run<'a>(&self, args: &[Value<'a>]) -> EvalResult<'a> {
         dispatch(&[self], args)
     }
 
@@ -229,7 +229,7 @@ impl Registry {
 }
 
 /// The error of a shared implementation whose first operand has no such operation.
-fn unsupported<'a>(function: &str, operand: &Value<'_>) -> Outcome<'a> {
+fn unsupported<'a>(function: &str, operand: &Value<'_>) -> EvalResult<'a> {
     match operand {
         // cel-go asks these types for a method of that name, and their refusal does not repeat it.
         Value::String(_) | Value::Duration(_) | Value::Timestamp(_) => {

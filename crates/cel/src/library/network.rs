@@ -11,7 +11,7 @@ use crdvet_golang::strconv::quote;
 use super::{Implementation, Library, Registry};
 use crate::cost::ServerCharge;
 use crate::value::{Extension, fail};
-use crate::{EvalError, Opaque, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Opaque, Type, Value};
 
 const IP: Type = Type::Opaque(Opaque::Ip);
 const CIDR: Type = Type::Opaque(Opaque::Cidr);
@@ -110,7 +110,7 @@ fn unmapped(address: IpAddr, text: &str) -> Result<IpAddr, String> {
     Err(format!("IPv4-mapped IPv6 address {} is not allowed", quote(text)))
 }
 
-fn test<'a>(args: &[Value<'a>], holds: fn(IpAddr) -> bool) -> Outcome<'a> {
+fn test<'a>(args: &[Value<'a>], holds: fn(IpAddr) -> bool) -> EvalResult<'a> {
     Ok(holds(ip(&args[0])?).into())
 }
 
@@ -133,13 +133,13 @@ fn is_global_unicast(address: IpAddr) -> bool {
     !is_special && address != Ipv4Addr::BROADCAST && !is_link_local_unicast(address)
 }
 
-fn contains_ip<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn contains_ip<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     // The server loses the cause when the text is no address.
     let address = ip(&args[1]).map_err(|_| EvalError::no_overload())?;
     Ok(cidr(&args[0])?.contains(address).into())
 }
 
-fn contains_cidr<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn contains_cidr<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let (outer, inner) = (cidr(&args[0])?, cidr(&args[1])?);
     Ok((outer.length <= inner.length && outer.contains(inner.address)).into())
 }

@@ -9,7 +9,7 @@ use Type::{Bool, Bytes, Double, Duration, Int, Timestamp, Uint};
 use super::{A, B, Implementation, Library, ORDERED, Registry, time, unsupported};
 use crate::cost::Charge;
 use crate::value::fail;
-use crate::{EvalError, Outcome, Type, Value, operator};
+use crate::{EvalError, EvalResult, Type, Value, operator};
 
 pub(super) fn declare(registry: &mut Registry) {
     declare_special_forms(registry);
@@ -110,25 +110,25 @@ fn declare_comparisons(registry: &mut Registry) {
 }
 
 /// For a function that is never dispatched, most often since the planner makes it a node of its own.
-pub(super) fn special_form<'a>(_: &[Value<'a>]) -> Outcome<'a> {
+pub(super) fn special_form<'a>(_: &[Value<'a>]) -> EvalResult<'a> {
     Err(EvalError::no_overload())
 }
 
-fn order<'a>(name: &str, args: &[Value<'a>], holds: fn(Ordering) -> bool) -> Outcome<'a> {
+fn order<'a>(name: &str, args: &[Value<'a>], holds: fn(Ordering) -> bool) -> EvalResult<'a> {
     if !args[0].is_ordered() {
         return unsupported(name, &args[0]);
     }
     Ok(holds(args[0].compare(&args[1])?).into())
 }
 
-fn not<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn not<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match args[0] {
         Value::Bool(value) => Ok(Value::Bool(!value)),
         _ => Err(EvalError::no_overload()),
     }
 }
 
-fn is_in<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn is_in<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match &args[1] {
         Value::List(list) => list.contains(&args[0]).map(Value::Bool),
         Value::Map(map) => Ok(map.get(&args[0]).transpose()?.is_some().into()),
@@ -136,7 +136,7 @@ fn is_in<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn size<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn size<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match args[0].size() {
         Some(size) if !matches!(args[0], Value::Extension(_)) => Ok(size.into()),
         _ => unsupported("size", &args[0]),
@@ -147,11 +147,11 @@ pub(super) fn signed(result: Option<i64>) -> Result<i64, EvalError> {
     result.map_or_else(|| fail!("integer overflow"), Ok)
 }
 
-pub(super) fn unsigned<'a>(result: Option<u64>) -> Outcome<'a> {
+pub(super) fn unsigned<'a>(result: Option<u64>) -> EvalResult<'a> {
     result.map_or_else(|| fail!("unsigned integer overflow"), |number| Ok(Value::Uint(number)))
 }
 
-pub(super) fn add<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+pub(super) fn add<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match (&args[0], &args[1]) {
         (Value::Int(a), Value::Int(b)) => signed(a.checked_add(*b)).map(Value::Int),
         (Value::Uint(a), Value::Uint(b)) => unsigned(a.checked_add(*b)),
@@ -167,7 +167,7 @@ pub(super) fn add<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn subtract<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn subtract<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match (&args[0], &args[1]) {
         (Value::Int(a), Value::Int(b)) => signed(a.checked_sub(*b)).map(Value::Int),
         (Value::Uint(a), Value::Uint(b)) => unsigned(a.checked_sub(*b)),
@@ -183,7 +183,7 @@ fn subtract<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn multiply<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn multiply<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match (&args[0], &args[1]) {
         (Value::Int(a), Value::Int(b)) => signed(a.checked_mul(*b)).map(Value::Int),
         (Value::Uint(a), Value::Uint(b)) => unsigned(a.checked_mul(*b)),
@@ -192,7 +192,7 @@ fn multiply<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn divide<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn divide<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match (&args[0], &args[1]) {
         (Value::Int(_), Value::Int(0)) | (Value::Uint(_), Value::Uint(0)) => {
             fail!("division by zero")
@@ -204,7 +204,7 @@ fn divide<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn modulo<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn modulo<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match (&args[0], &args[1]) {
         (Value::Int(_), Value::Int(0)) | (Value::Uint(_), Value::Uint(0)) => {
             fail!("modulus by zero")
@@ -216,7 +216,7 @@ fn modulo<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn negate<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn negate<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     match &args[0] {
         Value::Int(number) => signed(number.checked_neg()).map(Value::Int),
         Value::Double(number) => Ok(Value::Double(-number)),
@@ -226,6 +226,6 @@ fn negate<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn mismatched<'a>(name: &str, left: &Value<'_>) -> Outcome<'a> {
+fn mismatched<'a>(name: &str, left: &Value<'_>) -> EvalResult<'a> {
     if left.as_double().is_some() { Err(EvalError::no_overload()) } else { unsupported(name, left) }
 }

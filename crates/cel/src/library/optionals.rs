@@ -5,7 +5,7 @@
 use super::operators::special_form;
 use super::{A, Library, Registry, time};
 use crate::value::fail;
-use crate::{Outcome, Type, Value};
+use crate::{EvalResult, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
     let optional = || Type::optional(A);
@@ -36,7 +36,7 @@ pub(super) fn declare(registry: &mut Registry) {
     registry.method("unwrapOpt", &[Type::list(optional())], Type::list(A), unwrap);
 }
 
-fn unwrap<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn unwrap<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let mut values = Vec::new();
     for item in args[0].list()?.values()? {
         let present = item.present().map_err(|_| format!("value {item} is not optional"))?;

@@ -11,7 +11,7 @@ use super::decimal::Decimal;
 use super::{Implementation, Library, Registry};
 use crate::cost::ServerCharge;
 use crate::value::{Extension, fail};
-use crate::{EvalError, Opaque, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Opaque, Type, Value};
 
 const QUANTITY: Type = Type::Opaque(Opaque::Quantity);
 
@@ -80,7 +80,7 @@ fn order(args: &[Value<'_>]) -> Result<Ordering, EvalError> {
     Ok(quantity(&args[0])?.compare(quantity(&args[1])?))
 }
 
-fn sum<'a>(args: &[Value<'a>], signed: fn(&Decimal) -> Decimal) -> Outcome<'a> {
+fn sum<'a>(args: &[Value<'a>], signed: fn(&Decimal) -> Decimal) -> EvalResult<'a> {
     let left = quantity(&args[0])?;
     let (right, is_small) = match &args[1] {
         Value::Int(number) => (signed(&Decimal::from_integer(*number)), true),

@@ -9,7 +9,7 @@ use crdvet_golang::regexp::Pattern;
 use super::{Library, Registry, strings, unsupported};
 use crate::cost::{Charge, ServerCharge};
 use crate::environment::CelGo;
-use crate::{Outcome, Type, Value};
+use crate::{EvalResult, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
     registry.function("matches", &[Str, Str], Bool, matches).only_in(CelGo::Until0_26).shared();
@@ -50,7 +50,7 @@ impl PatternSearch {
         }
     }
 
-    pub fn run<'a>(self, pattern: &Pattern, args: &[Value<'a>]) -> Outcome<'a> {
+    pub fn run<'a>(self, pattern: &Pattern, args: &[Value<'a>]) -> EvalResult<'a> {
         let text = args[0].text()?;
         Ok(match self {
             Self::Matches => pattern.is_match(text).into(),
@@ -63,7 +63,7 @@ impl PatternSearch {
     }
 }
 
-fn matches<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn matches<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     if args[0].as_str().is_none() {
         return unsupported("matches", &args[0]);
     }
@@ -72,7 +72,7 @@ fn matches<'a>(args: &[Value<'a>]) -> Outcome<'a> {
 }
 
 /// With a pattern that is known only now.
-fn late<'a>(search: PatternSearch, args: &[Value<'a>]) -> Outcome<'a> {
+fn late<'a>(search: PatternSearch, args: &[Value<'a>]) -> EvalResult<'a> {
     search.run(
         &Pattern::new(args[1].text()?).map_err(|error| format!("Illegal regex: {error}"))?,
         args,

@@ -8,7 +8,7 @@ use super::{Implementation, Library, Registry, within_limit};
 use crate::cost::{Charge, ServerCharge};
 use crate::environment::CelGo;
 use crate::value::fail;
-use crate::{EvalError, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Type, Value};
 
 pub(super) fn declare(registry: &mut Registry) {
     let contains: Implementation = |args| Ok(args[0].text()?.contains(&**args[1].text()?).into());
@@ -82,13 +82,13 @@ fn out_of_range(position: i64) -> EvalError {
     format!("index out of range: {position}").into()
 }
 
-fn char_at<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn char_at<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let (text, position) = (args[0].text()?, args[1].int()?);
     let start = byte_at(text, position).ok_or_else(|| out_of_range(position))?;
     Ok(text.slice(start..text.ceil_char_boundary(start + 1)).into())
 }
 
-fn substring<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn substring<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let (text, start) = (args[0].text()?, args[1].int()?);
     let end = args.get(2).map(Value::int).transpose()?;
     if let Some(end) = end.filter(|&end| start > end) {
@@ -98,12 +98,12 @@ fn substring<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     Ok(text.slice(byte(start)?..end.map_or(Ok(text.len()), byte)?).into())
 }
 
-fn index_of<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn index_of<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let from = args.get(2).map_or(Ok(0), Value::int)?;
     search(args, from, |text, wanted, byte| Some(byte + text[byte..].find(wanted)?))
 }
 
-fn last_index_of<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn last_index_of<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let from = match args.get(2) {
         Some(from) => from.int()?,
         None => {
@@ -116,7 +116,7 @@ fn last_index_of<'a>(args: &[Value<'a>]) -> Outcome<'a> {
 }
 
 /// Keeps the search for an empty string, which otherwise gives its offset back, inside the text.
-fn within_text<'a>(args: &[Value<'a>], search: Implementation) -> Outcome<'a> {
+fn within_text<'a>(args: &[Value<'a>], search: Implementation) -> EvalResult<'a> {
     let length = args[0].text()?.chars().count() as i64;
     match args[2].int()? {
         offset @ ..0 => Err(out_of_range(offset)),
@@ -128,7 +128,7 @@ fn search<'a>(
     args: &[Value<'a>],
     from: i64,
     find: fn(&str, &str, usize) -> Option<usize>,
-) -> Outcome<'a> {
+) -> EvalResult<'a> {
     let (text, wanted) = (args[0].text()?, args[1].text()?);
     if wanted.is_empty() {
         return Ok(from.into());
@@ -142,14 +142,14 @@ fn search<'a>(
     Ok(found.map_or(Value::Int(-1), |byte| text[..byte].chars().count().into()))
 }
 
-fn replace<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn replace<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let (text, old, new) = (args[0].text()?, &**args[1].text()?, args[2].text()?);
     let count = text.matches(old).take(limit(args.get(3))?).count();
     within_limit(count.saturating_mul(new.len()))?;
     Ok(text.replacen(old, new, count).into())
 }
 
-fn split<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn split<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let (text, separator, most) = (args[0].text()?, &**args[1].text()?, limit(args.get(2))?);
     within_limit(text.len().min(most).saturating_mul(8))?;
     if !separator.is_empty() {
@@ -169,7 +169,7 @@ fn split<'a>(args: &[Value<'a>]) -> Outcome<'a> {
         .into())
 }
 
-fn join<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn join<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let separator = args.get(1).and_then(Value::as_str).unwrap_or_default();
     let mut joined = String::new();
     for (index, item) in args[0].list()?.iter().enumerate() {
@@ -181,7 +181,7 @@ fn join<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     Ok(joined.into())
 }
 
-fn quote<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn quote<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     const SPECIAL: &str = "\x07\x08\x0c\n\r\t\x0b\\\"";
     const LETTERS: &[u8] = b"abfnrtv\\\"";
     let mut quoted = String::from('"');

@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use super::{Implementation, Registry};
 use crate::environment::CelGo;
 use crate::value::fail;
-use crate::{EvalError, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Type, Value};
 
 pub(super) const SECOND: i64 = 1_000_000_000;
 
@@ -51,7 +51,7 @@ pub(super) fn nanos(time: Time) -> i128 {
     i128::from(time.unix_seconds) * i128::from(SECOND) + i128::from(time.nanos)
 }
 
-pub(super) fn shifted<'a>(time: Time, by_nanos: i64) -> Outcome<'a> {
+pub(super) fn shifted<'a>(time: Time, by_nanos: i64) -> EvalResult<'a> {
     let (sum, second) = (nanos(time) + i128::from(by_nanos), i128::from(SECOND));
     in_range(Time {
         unix_seconds: sum.div_euclid(second) as i64,
@@ -63,7 +63,7 @@ pub(super) fn shifted<'a>(time: Time, by_nanos: i64) -> Outcome<'a> {
 /// The first second of the year 1.
 pub(super) const EARLIEST: i64 = -62_135_596_800;
 
-pub(super) fn in_range<'a>(time: Time) -> Outcome<'a> {
+pub(super) fn in_range<'a>(time: Time) -> EvalResult<'a> {
     const LATEST: i64 = 253_402_300_799;
     if (EARLIEST..=LATEST).contains(&time.unix_seconds) {
         Ok(Value::Timestamp(time))
@@ -72,12 +72,12 @@ pub(super) fn in_range<'a>(time: Time) -> Outcome<'a> {
     }
 }
 
-fn total<'a>(args: &[Value<'a>], unit: i64) -> Outcome<'a> {
+fn total<'a>(args: &[Value<'a>], unit: i64) -> EvalResult<'a> {
     let Value::Duration(nanos) = args[0] else { return Err(EvalError::no_overload()) };
     Ok((nanos / unit).into())
 }
 
-fn part<'a>(args: &[Value<'a>], read: fn(DateTime) -> i16) -> Outcome<'a> {
+fn part<'a>(args: &[Value<'a>], read: fn(DateTime) -> i16) -> EvalResult<'a> {
     Ok(i64::from(read(local(args)?.0)).into())
 }
 

@@ -8,7 +8,7 @@ use crdvet_golang::url::Url;
 use super::{Library, Registry};
 use crate::cost::ServerCharge;
 use crate::value::{Extension, Table, fail};
-use crate::{EvalError, Opaque, Outcome, Type, Value};
+use crate::{EvalError, EvalResult, Opaque, Type, Value};
 
 const URL: Type = Type::Opaque(Opaque::Url);
 
@@ -35,7 +35,7 @@ fn url<'v>(args: &'v [Value<'_>]) -> Result<&'v Url, EvalError> {
     }
 }
 
-fn parse<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn parse<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let text = args[0].text()?;
     // The first decides what is accepted; only the second knows of fragments.
     match Url::parse_request_uri(text).and_then(|_| Url::parse(text)) {
@@ -44,7 +44,7 @@ fn parse<'a>(args: &[Value<'a>]) -> Outcome<'a> {
     }
 }
 
-fn query<'a>(args: &[Value<'a>]) -> Outcome<'a> {
+fn query<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let mut table = Table::new();
     for (name, values) in url(args)?.query() {
         table.insert(name.into(), values.into_iter().map(Value::from).collect::<Vec<_>>().into());

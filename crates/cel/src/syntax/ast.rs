@@ -49,7 +49,7 @@ pub enum Expr {
     /// A function, a method or an [`operator`].
     Call(Call),
     List(Vec<Element>),
-    Map(Vec<Entry>),
+    Map(Vec<LiteralEntry>),
     /// `Name{field: value}`.
     Message(Box<str>, Vec<Initializer>),
     Comprehension(Box<Comprehension>),
@@ -82,7 +82,7 @@ pub struct Element {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct LiteralEntry {
     pub key: ExprId,
     pub value: ExprId,
     /// Written `?key: value`.

@@ -12,7 +12,7 @@ use super::{MAX_NESTING, Stop, literal, macros};
 use crate::environment::CelGo;
 use crate::escape::is_reserved;
 use crate::{
-    Call, Element, Entry, Environment, Expr, ExprId, Initializer, Issue, Literal, operator,
+    Call, Element, Environment, Expr, ExprId, Initializer, Issue, Literal, LiteralEntry, operator,
 };
 
 pub(super) fn parse<'s>(
@@ -296,7 +296,7 @@ impl CelParser<'_> {
         let entries = self.separated(CelTokenKind::CloseBrace, |parser| {
             let Element { value: key, optional } = parser.element()?;
             parser.cursor.expect(CelTokenKind::Colon, starts_expression)?;
-            Ok(Entry { key, value: parser.bracketed()?, optional })
+            Ok(LiteralEntry { key, value: parser.bracketed()?, optional })
         })?;
         Ok(self.tree.add(Expr::Map(entries), self.place(open.start, open)))
     }

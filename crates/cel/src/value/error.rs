@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::Value;
 
-pub type Outcome<'a> = Result<Value<'a>, EvalError>;
+pub type EvalResult<'a> = Result<Value<'a>, EvalError>;
 
 /// Why an evaluation gave no value. It prints in cel-go's words.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use smallvec::SmallVec;
 
 use super::{
-    EvalError, Footprint, ListKind, ListShape, Map, Outcome, ScalarKey, ShapeKind, Value, fail,
+    EvalError, EvalResult, Footprint, ListKind, ListShape, Map, ScalarKey, ShapeKind, Value, fail,
 };
 use crate::escape;
 
@@ -24,7 +24,7 @@ pub enum List<'a> {
 #[derive(Debug)]
 pub struct ListItems<'a> {
     /// In a sum, an item that does not fit its schema is an error only once it is read.
-    values: Vec<Outcome<'a>>,
+    values: Vec<EvalResult<'a>>,
     /// A sum keeps the shape of the object's list on its left.
     shape: Option<&'a ListShape>,
     footprint: Footprint,
@@ -38,7 +38,7 @@ impl<'a> List<'a> {
         Self::shaped(values.into_iter().map(Ok).collect(), None)
     }
 
-    fn shaped(values: Vec<Outcome<'a>>, shape: Option<&'a ListShape>) -> Self {
+    fn shaped(values: Vec<EvalResult<'a>>, shape: Option<&'a ListShape>) -> Self {
         let footprint = values
             .iter()
             .fold(Footprint::SCALAR, |sum, item| sum.with(item.as_ref().unwrap_or(&Value::Null)));
@@ -56,12 +56,12 @@ impl<'a> List<'a> {
         self.len() == 0
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Outcome<'a>> + ExactSizeIterator {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = EvalResult<'a>> + ExactSizeIterator {
         (0..self.len()).map(|index| self.at(index))
     }
 
     /// `index` must be in range.
-    pub(crate) fn at(&self, index: usize) -> Outcome<'a> {
+    pub(crate) fn at(&self, index: usize) -> EvalResult<'a> {
         match self {
             Self::Plain(items, Some(shape)) => Value::view(&items[index], &shape.items),
             Self::Plain(items, None) => Ok(Value::dynamic(&items[index])),
@@ -181,7 +181,7 @@ impl<'a> List<'a> {
     }
 
     /// Before 1.37, what is added to an object's list becomes a Go value, which is then read as if it were JSON.
-    fn adopted(&self, item: Outcome<'a>) -> Outcome<'a> {
+    fn adopted(&self, item: EvalResult<'a>) -> EvalResult<'a> {
         let Some(shape) = self.shape().filter(|shape| !shape.uses_typed_items) else { return item };
         match item? {
             Value::Timestamp(_) => fail!("invalid data, expected string, got time.Time"),
@@ -201,7 +201,7 @@ impl<'a> List<'a> {
 
     /// Before 1.37, the server hashes a set's items as they were decoded, and looks them up as the schema types them.
     fn members(&self) -> Result<HashSet<ScalarKey<'a>>, EvalError> {
-        let key = |item: Outcome<'a>| self.member(&item).transpose();
+        let key = |item: EvalResult<'a>| self.member(&item).transpose();
         match *self {
             Self::Plain(items, _) if !self.uses_typed_items() => {
                 items.iter().map(|item| Ok(Value::dynamic(item))).filter_map(key).collect()
@@ -211,7 +211,7 @@ impl<'a> List<'a> {
     }
 
     /// `None` for an item that is an error, and so equals no other.
-    fn member(&self, item: &Outcome<'a>) -> Result<Option<ScalarKey<'a>>, EvalError> {
+    fn member(&self, item: &EvalResult<'a>) -> Result<Option<ScalarKey<'a>>, EvalError> {
         let go_type = match (item, self.uses_typed_items()) {
             (Err(_), _) => return Ok(None),
             (Ok(item), _) if let Some(key) = ScalarKey::exact(item) => return Ok(Some(key)),
@@ -242,7 +242,7 @@ pub(super) fn all<T>(
 
 /// Unless it `unescapes`, the server looks a key up under its escaped name, so that one such as
 /// `namespace` always reads as null.
-fn item_key<'a>(item: &Outcome<'a>, keys: &[String], unescapes: bool) -> Option<ItemKey<'a>> {
+fn item_key<'a>(item: &EvalResult<'a>, keys: &[String], unescapes: bool) -> Option<ItemKey<'a>> {
     let Ok(Value::Map(Map::Plain(fields, _))) = *item else { return None };
     let field =
         |name: &String| fields.get(escape(name).as_deref().filter(|_| !unescapes).unwrap_or(name));

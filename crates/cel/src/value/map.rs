@@ -10,7 +10,9 @@ use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::list::all;
-use super::{EvalError, Footprint, Outcome, ScalarKey, Shape, ShapeKind, Text, Value, same_text};
+use super::{
+    EvalError, EvalResult, Footprint, ScalarKey, Shape, ShapeKind, Text, Value, same_text,
+};
 use crate::{escape, unescape};
 
 /// A map or an object.
@@ -85,7 +87,7 @@ impl<'a> Map<'a> {
         self.len() == 0
     }
 
-    pub fn entries(&self) -> Vec<(Value<'a>, Outcome<'a>)> {
+    pub fn entries(&self) -> Vec<(Value<'a>, EvalResult<'a>)> {
         let (fields, shape) = match *self {
             Self::Plain(fields, shape) => (fields, shape),
             Self::Built(ref table) => {
@@ -106,7 +108,7 @@ impl<'a> Map<'a> {
         visible.collect()
     }
 
-    pub(crate) fn field(&self, field: &'a Field) -> Option<Outcome<'a>> {
+    pub(crate) fn field(&self, field: &'a Field) -> Option<EvalResult<'a>> {
         match *self {
             Self::Plain(fields, ShapeKind::Object(declared)) => {
                 field.in_object(fields, declared).map(|(json, shape)| Value::view(json, shape))
@@ -116,7 +118,7 @@ impl<'a> Map<'a> {
         }
     }
 
-    pub(crate) fn get(&self, key: &Value<'a>) -> Option<Outcome<'a>> {
+    pub(crate) fn get(&self, key: &Value<'a>) -> Option<EvalResult<'a>> {
         match (self, key) {
             (Self::Built(table), _) => table.get(key).map(Ok),
             (Self::Plain(fields, shape @ ShapeKind::Object(_)), Value::String(name)) => {
@@ -167,7 +169,7 @@ fn member<'a>(
     fields: &'a serde_json::Map<String, Json>,
     shape: &'a ShapeKind,
     name: &str,
-) -> Option<Outcome<'a>> {
+) -> Option<EvalResult<'a>> {
     let json = fields.get(name)?;
     if json.is_null() && matches!(shape, ShapeKind::Object(_)) {
         return None;
@@ -175,7 +177,7 @@ fn member<'a>(
     view(name, json, shape)
 }
 
-fn view<'a>(name: &str, json: &'a Json, holder: &'a ShapeKind) -> Option<Outcome<'a>> {
+fn view<'a>(name: &str, json: &'a Json, holder: &'a ShapeKind) -> Option<EvalResult<'a>> {
     Some(match holder {
         ShapeKind::Object(declared) => Value::view(json, declared.get(name)?),
         ShapeKind::Map(values) => Value::view(json, values),

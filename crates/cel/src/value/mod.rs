@@ -16,7 +16,7 @@ use crdvet_golang::strconv::format_float;
 use crdvet_golang::time::{Time, format_duration};
 use crdvet_golang::url::Url;
 pub(crate) use error::fail;
-pub use error::{EvalError, Outcome};
+pub use error::{EvalError, EvalResult};
 pub(crate) use key::ScalarKey;
 pub use list::List;
 pub use map::Map;
@@ -52,7 +52,7 @@ pub enum Value<'a> {
 /// What an optional holds. Wrongly typed data is an error only once it is taken out.
 #[derive(Debug)]
 pub struct Present<'a> {
-    pub value: Outcome<'a>,
+    pub value: EvalResult<'a>,
     footprint: Footprint,
 }
 
@@ -99,7 +99,7 @@ impl<'a> Value<'a> {
     }
 
     /// An optional around a part of an object, which may be wrongly typed.
-    pub fn optional_data(value: Option<Outcome<'a>>) -> Self {
+    pub fn optional_data(value: Option<EvalResult<'a>>) -> Self {
         Self::Optional(value.map(|value| {
             let footprint = value.iter().fold(Footprint::SCALAR, Footprint::with);
             Arc::new(Present { value, footprint })
@@ -204,7 +204,7 @@ impl<'a> Value<'a> {
         if let Self::List(list) = self { Ok(list) } else { Err(EvalError::no_overload()) }
     }
 
-    pub(crate) fn present(&self) -> Result<Option<&Outcome<'a>>, EvalError> {
+    pub(crate) fn present(&self) -> Result<Option<&EvalResult<'a>>, EvalError> {
         let Self::Optional(present) = self else { return Err(EvalError::no_overload()) };
         Ok(present.as_ref().map(|present| &present.value))
     }

@@ -9,7 +9,7 @@ use crdvet_golang::{fmt, strfmt};
 use foldhash::HashMap;
 use serde_json::Value as Json;
 
-use super::{List, Map, Outcome, Text, Value, fail};
+use super::{EvalResult, List, Map, Text, Value, fail};
 use crate::library::encoders::decode_url_safe;
 
 /// How an expression sees a plain value.
@@ -61,7 +61,7 @@ pub enum ListKind {
 impl<'a> Value<'a> {
     /// Borrows a plain value. What is inside it is looked at only when an expression gets there.
     #[inline]
-    pub fn view(json: &'a Json, shape: &'a Shape) -> Outcome<'a> {
+    pub fn view(json: &'a Json, shape: &'a Shape) -> EvalResult<'a> {
         Ok(match (json, &shape.kind) {
             (Json::String(text), ShapeKind::String | ShapeKind::IntOrString) => {
                 Text::Borrowed(text).into()
@@ -109,7 +109,7 @@ impl<'a> Value<'a> {
 }
 
 #[inline(never)]
-fn formatted<'a>(text: &str, kind: &ShapeKind) -> Option<Outcome<'a>> {
+fn formatted<'a>(text: &str, kind: &ShapeKind) -> Option<EvalResult<'a>> {
     let (what, parsed) = match kind {
         ShapeKind::Duration => ("duration", strfmt::parse_duration(text).map(Value::Duration)),
         ShapeKind::Date => {
@@ -125,7 +125,7 @@ fn formatted<'a>(text: &str, kind: &ShapeKind) -> Option<Outcome<'a>> {
 }
 
 #[cold]
-fn misfit<'a>(json: &Json, kind: &ShapeKind) -> Outcome<'a> {
+fn misfit<'a>(json: &Json, kind: &ShapeKind) -> EvalResult<'a> {
     let wanted = match kind {
         ShapeKind::IntOrString => {
             return fail!(

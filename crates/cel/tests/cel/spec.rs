@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crdvet_cel::{CelProgram, Environment, Issues, NoObjects, Outcome, RuleAge, Type, Value};
+use crdvet_cel::{CelProgram, Environment, EvalResult, Issues, NoObjects, RuleAge, Type, Value};
 use crdvet_testkit::{TALLY_PREFIX, Tally, files_below, needs_shared, shared_data};
 
 use crate::textproto::Message;
@@ -102,7 +102,7 @@ fn run(environment: Environment, case: &Message) -> Result<(), String> {
     }
 }
 
-fn evaluate(program: &CelProgram) -> Outcome<'_> {
+fn evaluate(program: &CelProgram) -> EvalResult<'_> {
     program.evaluate(|_| None, u64::MAX).result
 }
 

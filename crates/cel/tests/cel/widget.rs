@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crdvet_cel::{
-    CheckedExpression, CostStep, Environment, Issues, ListKind, ListShape, ObjectId, Objects,
+    CheckedExpression, CostStep, Environment, Issues, ListKind, ListShape, ObjectId, ObjectTypes,
     Shape, ShapeKind, Sizes, Type, Value, unescape,
 };
 use serde_json::Value as Json;
@@ -109,7 +109,7 @@ fn field<'n>(node: &'n Json, name: &str) -> Option<&'n Json> {
     node["properties"].get(&*raw)
 }
 
-impl Objects for Widget {
+impl ObjectTypes for Widget {
     fn field(&self, object: ObjectId, name: &str) -> Option<Type> {
         field(NODES[object.0 as usize], name).map(type_of)
     }

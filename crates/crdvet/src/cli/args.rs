@@ -20,9 +20,9 @@ nothing to check.";
 #[command(name = "crdvet", version, after_help = AFTER_HELP, max_term_width = 110)]
 pub(super) struct CommandLine {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: CliCommand,
     #[command(flatten)]
-    pub common: Common,
+    pub common: CommonFlags,
 }
 
 impl CommandLine {
@@ -43,21 +43,21 @@ impl CommandLine {
 }
 
 #[derive(Subcommand)]
-pub(super) enum Command {
+pub(super) enum CliCommand {
     /// What is wrong with these API definitions and manifests?
-    Audit(super::audit::Audit),
+    Audit(super::audit::AuditFlags),
     /// What changed, and whom does it break?
-    Diff(super::diff::Diff),
+    Diff(super::diff::DiffFlags),
     /// Are the committed schemas what the generator makes?
-    Drift(super::diff::Drift),
+    Drift(super::diff::DriftFlags),
     /// Would the API server take these objects?
-    Validate(super::validate::Validate),
+    Validate(super::validate::ValidateFlags),
     /// Run *.testsuite.yaml files against their CRDs
-    Test(super::test::Test),
+    Test(super::test::TestFlags),
     /// What would kstatus and Flux say of these objects?
-    Health(super::health::Health),
+    Health(super::health::HealthFlags),
     /// Write JSON Schemas for kubeconform and editors
-    Export(super::export::Export),
+    Export(super::export::ExportFlags),
     /// Write .crdvet.yaml for this repository, and a baseline if it needs one
     Init,
     /// Print one rule's page, or the list of rules
@@ -76,14 +76,14 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
-pub(super) struct Schemas {
+pub(super) struct SchemaFlags {
     /// Where to look up CRDs and OpenAPI documents; can be repeated
     #[arg(long, value_name = "PATH")]
     schemas: Vec<PathBuf>,
 }
 
 #[derive(Args)]
-pub(super) struct Render {
+pub(super) struct RenderFlags {
     /// Run helm on each chart and kustomize on each kustomization, and check what they print
     #[arg(long = "render")]
     pub is_on: bool,
@@ -91,7 +91,7 @@ pub(super) struct Render {
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
-pub(super) struct Common {
+pub(super) struct CommonFlags {
     /// How to print the results
     #[arg(long, global = true, value_name = "NAME", default_value = "text", value_parser = named(Format::NAMES))]
     pub format: Format,
@@ -127,7 +127,7 @@ pub(super) struct Common {
     pub verbose: bool,
 }
 
-impl Common {
+impl CommonFlags {
     /// The files that `--output` and `--also` name.
     pub fn outputs(&self) -> impl Iterator<Item = &Path> {
         self.output.iter().chain(self.also.iter().map(|(_, file)| file)).map(PathBuf::as_path)
@@ -151,7 +151,7 @@ impl Common {
     }
 }
 
-impl Schemas {
+impl SchemaFlags {
     pub fn inputs(self) -> Vec<Input> {
         inputs(self.schemas)
     }

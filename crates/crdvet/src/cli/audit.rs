@@ -5,21 +5,21 @@ use std::process::ExitCode;
 
 use crdvet_rules::Command;
 
-use super::args::{Common, Render, Schemas};
-use super::fix::Fix;
+use super::args::{CommonFlags, RenderFlags, SchemaFlags};
+use super::fix::FixFlags;
 use crate::Options;
 use crate::commands;
 use crate::error::Result;
 
 #[derive(clap::Args)]
-pub(super) struct Audit {
+pub(super) struct AuditFlags {
     /// What to check [default: the config's paths, or else .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    schemas: Schemas,
+    schemas: SchemaFlags,
     #[command(flatten)]
-    render: Render,
+    render: RenderFlags,
     /// Fail an OpenAPI document that lacks this API group; can be repeated
     #[arg(long, value_name = "GROUP")]
     expect_group: Vec<String>,
@@ -30,11 +30,11 @@ pub(super) struct Audit {
     #[arg(long, conflicts_with = "history")]
     latest: bool,
     #[command(flatten)]
-    fix: Fix,
+    fix: FixFlags,
 }
 
-impl Audit {
-    pub fn run(self, common: &Common) -> Result<ExitCode> {
+impl AuditFlags {
+    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         let options = Options {
             schemas: self.schemas.inputs(),
             expected_groups: self.expect_group,

@@ -6,13 +6,13 @@ use std::process::ExitCode;
 
 use crdvet_rules::ChangeClass;
 
-use super::args::{Common, Render, named};
+use super::args::{CommonFlags, RenderFlags, named};
 use super::print_report;
 use crate::Options;
 use crate::error::Result;
 
 #[derive(clap::Args)]
-pub(super) struct Diff {
+pub(super) struct DiffFlags {
     /// The definitions before: a PATH
     old: PathBuf,
     /// The definitions after: a PATH
@@ -24,11 +24,11 @@ pub(super) struct Diff {
     #[arg(long)]
     allow_alpha: bool,
     #[command(flatten)]
-    render: Render,
+    render: RenderFlags,
 }
 
-impl Diff {
-    pub fn run(self, common: &Common) -> Result<ExitCode> {
+impl DiffFlags {
+    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         let options = common.options(vec![self.old, self.new]).allow_alpha(self.allow_alpha);
         let options = self.objects.into_iter().fold(options, Options::objects);
         print_report(common, crate::diff(&options.render(self.render.is_on))?)
@@ -39,7 +39,7 @@ const ALLOWABLE: &[(&str, ChangeClass)] =
     &[("docs", ChangeClass::Docs), ("compatible", ChangeClass::Compatible)];
 
 #[derive(clap::Args)]
-pub(super) struct Drift {
+pub(super) struct DriftFlags {
     /// Check every commit of this range instead of the work tree
     #[arg(long, value_name = "A..B")]
     each_commit: Option<String>,
@@ -54,8 +54,8 @@ pub(super) struct Drift {
     generator: Vec<OsString>,
 }
 
-impl Drift {
-    pub fn run(self, common: &Common) -> Result<ExitCode> {
+impl DriftFlags {
+    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         let options = Options {
             each_commit: self.each_commit,
             allowed: self.allow,

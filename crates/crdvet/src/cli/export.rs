@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::args::{Common, Render};
+use super::args::{CommonFlags, RenderFlags};
 use super::print_report;
 use crate::error::Result;
 
 #[derive(clap::Args)]
-pub(super) struct Export {
+pub(super) struct ExportFlags {
     /// The CRDs and OpenAPI documents
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -19,11 +19,11 @@ pub(super) struct Export {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
-    render: Render,
+    render: RenderFlags,
 }
 
-impl Export {
-    pub fn run(self, common: &Common) -> Result<ExitCode> {
+impl ExportFlags {
+    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         print_report(
             common,
             crate::export(

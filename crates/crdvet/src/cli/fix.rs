@@ -5,15 +5,15 @@ use std::process::ExitCode;
 
 use crdvet_rules::Command;
 
-use super::args::Common;
+use super::args::CommonFlags;
 use super::{exit_code, print, print_report, spare_inputs};
 use crate::error::Result;
 use crate::options::Input;
-use crate::pipeline::{self, Work};
+use crate::pipeline::{self, CommandWork};
 use crate::{Error, Options};
 
 #[derive(clap::Args)]
-pub(super) struct Fix {
+pub(super) struct FixFlags {
     /// Make the repairs that cannot be wrong, then report what is left
     #[arg(long, conflicts_with = "write_baseline")]
     fix: bool,
@@ -22,12 +22,12 @@ pub(super) struct Fix {
     dry_run: bool,
 }
 
-impl Fix {
+impl FixFlags {
     pub fn run(
         &self,
-        common: &Common,
+        common: &CommonFlags,
         options: &Options,
-        (command, work): (Command, Work),
+        (command, work): (Command, CommandWork),
     ) -> Result<ExitCode> {
         if !self.fix {
             return print_report(common, pipeline::run(command, options, &mut { work })?);

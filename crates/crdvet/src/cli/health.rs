@@ -6,28 +6,28 @@ use std::process::ExitCode;
 
 use crdvet_rules::Command;
 
-use super::args::{Common, Render, Schemas};
+use super::args::{CommonFlags, RenderFlags, SchemaFlags};
 use super::{FAILED, print_report, print_text, spare_inputs};
 use crate::commands::suggest::{self, Suggestions};
 use crate::error::Result;
 use crate::{Error, Format, Options, pipeline};
 
 #[derive(clap::Args)]
-pub(super) struct Health {
+pub(super) struct HealthFlags {
     /// Objects, such as the output of kubectl get -o yaml, and any Flux objects that judge them
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    schemas: Schemas,
+    schemas: SchemaFlags,
     #[command(flatten)]
-    render: Render,
+    render: RenderFlags,
     /// Read CRDs: say whether kstatus can follow each kind, and write healthCheckExprs where it cannot
     #[arg(long, conflicts_with = "schemas")]
     suggest: bool,
 }
 
-impl Health {
-    pub fn run(self, common: &Common) -> Result<ExitCode> {
+impl HealthFlags {
+    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         let options = Options {
             schemas: self.schemas.inputs(),
             ..common.options(self.paths).render(self.render.is_on)

@@ -17,10 +17,10 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 use crate::error::Result;
-use crate::output::{self, Style, printable};
+use crate::output::{self, TextStyle, printable};
 use crate::settings::config_schema;
 use crate::{Error, Report, destination, interrupt};
-use args::{Command, CommandLine, Common};
+use args::{CliCommand, CommandLine, CommonFlags};
 
 const FAILED: u8 = 1;
 const UNABLE: u8 = 2;
@@ -44,33 +44,33 @@ pub fn command_line() -> ExitCode {
     }
 }
 
-fn dispatch(command: Command, common: &Common) -> Result<ExitCode> {
+fn dispatch(command: CliCommand, common: &CommonFlags) -> Result<ExitCode> {
     interrupt::watch_signals()?;
     require_distinct_outputs(common)?;
     match command {
-        Command::Audit(audit) => audit.run(common),
-        Command::Diff(diff) => diff.run(common),
-        Command::Drift(drift) => drift.run(common),
-        Command::Health(health) => health.run(common),
-        Command::Validate(validate) => validate.run(common),
-        Command::Test(test) => test.run(common),
-        Command::Export(export) => export.run(common),
-        Command::Init => {
+        CliCommand::Audit(audit) => audit.run(common),
+        CliCommand::Diff(diff) => diff.run(common),
+        CliCommand::Drift(drift) => drift.run(common),
+        CliCommand::Health(health) => health.run(common),
+        CliCommand::Validate(validate) => validate.run(common),
+        CliCommand::Test(test) => test.run(common),
+        CliCommand::Export(export) => export.run(common),
+        CliCommand::Init => {
             let account = crate::init(&common.options(Vec::new()))?;
             print_text(
                 common,
                 &account.lines().map(|line| printable(line) + "\n").collect::<String>(),
             )
         }
-        Command::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
-        Command::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
-        Command::SuiteSchema => print_text(common, &crate::suite_schema()),
-        Command::Completions { shell } => {
+        CliCommand::Explain { rule } => print_text(common, &crate::explain(rule.as_deref())?),
+        CliCommand::ConfigSchema => print_text(common, &format!("{:#}\n", config_schema())),
+        CliCommand::SuiteSchema => print_text(common, &crate::suite_schema()),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut CommandLine::command(), "crdvet", &mut script);
             print_text(common, &String::from_utf8_lossy(&script))
         }
-        Command::Man => print(common, write_manual).map(|()| ExitCode::SUCCESS),
+        CliCommand::Man => print(common, write_manual).map(|()| ExitCode::SUCCESS),
     }
 }
 
@@ -99,8 +99,8 @@ fn write_manual(out: &mut dyn Write) -> io::Result<()> {
     page.render_extra_section(out)
 }
 
-fn print_report(common: &Common, report: Report) -> Result<ExitCode> {
-    let style = Style {
+fn print_report(common: &CommonFlags, report: Report) -> Result<ExitCode> {
+    let style = TextStyle {
         colour: common.output.is_none() && terminal::shows_colour(),
         verbose: common.verbose,
     };
@@ -108,7 +108,7 @@ fn print_report(common: &Common, report: Report) -> Result<ExitCode> {
     print(common, |out| output::write(&report, common.format, style, out))?;
     for (format, file) in &common.also {
         destination::write(file, |out| {
-            output::write(&report, *format, Style { colour: false, ..style }, out)
+            output::write(&report, *format, TextStyle { colour: false, ..style }, out)
         })?;
     }
     let code = exit_code(&report);
@@ -127,19 +127,19 @@ fn print_error(text: &str) {
     }
 }
 
-fn print_text(common: &Common, text: &str) -> Result<ExitCode> {
+fn print_text(common: &CommonFlags, text: &str) -> Result<ExitCode> {
     print(common, |out| out.write_all(text.as_bytes())).map(|()| ExitCode::SUCCESS)
 }
 
-fn print(common: &Common, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+fn print(common: &CommonFlags, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     destination::write(common.output.as_deref().unwrap_or(Path::new("-")), fill)
 }
 
-fn spare_inputs(common: &Common, report: &Report) -> Result<()> {
+fn spare_inputs(common: &CommonFlags, report: &Report) -> Result<()> {
     common.outputs().try_for_each(|output| destination::spare(output, &report.inputs_on_disk))
 }
 
-fn require_distinct_outputs(common: &Common) -> Result<()> {
+fn require_distinct_outputs(common: &CommonFlags) -> Result<()> {
     let outputs: Vec<_> = common.outputs().chain(common.write_baseline.as_deref()).collect();
     for (position, output) in outputs.iter().enumerate() {
         if outputs[..position].iter().any(|earlier| destination::replaces(output, earlier)) {

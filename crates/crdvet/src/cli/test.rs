@@ -5,19 +5,19 @@ use std::process::ExitCode;
 
 use crdvet_rules::Command;
 
-use super::args::{Common, Schemas};
+use super::args::{CommonFlags, SchemaFlags};
 use super::{print_report, print_text};
 use crate::commands::test::init;
 use crate::error::Result;
 use crate::{Error, Options, destination, pipeline};
 
 #[derive(clap::Args)]
-pub(super) struct Test {
+pub(super) struct TestFlags {
     /// The *.testsuite.yaml files, or folders that hold them
     #[arg(value_name = "PATH", required_unless_present = "init")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    schemas: Schemas,
+    schemas: SchemaFlags,
     /// Run only the cases whose name, or whose suite's name, has this text (in upper or lower case)
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
@@ -32,8 +32,8 @@ pub(super) struct Test {
     init: Option<PathBuf>,
 }
 
-impl Test {
-    pub fn run(self, common: &Common) -> Result<ExitCode> {
+impl TestFlags {
+    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         if let Some(crd) = self.init {
             let destination = common.output.as_deref().filter(|file| !destination::is_stream(file));
             if let Some(file) =

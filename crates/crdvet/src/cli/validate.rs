@@ -5,21 +5,21 @@ use std::process::ExitCode;
 
 use crdvet_rules::Command;
 
-use super::args::{Common, Render, Schemas, inputs, named};
-use super::fix::Fix;
+use super::args::{CommonFlags, RenderFlags, SchemaFlags, inputs, named};
+use super::fix::FixFlags;
 use crate::commands;
 use crate::error::Result;
 use crate::{ApplyMode, FieldValidation, Options};
 
 #[derive(clap::Args)]
-pub(super) struct Validate {
+pub(super) struct ValidateFlags {
     /// The objects; CRDs among them count as schemas too
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    schemas: Schemas,
+    schemas: SchemaFlags,
     #[command(flatten)]
-    render: Render,
+    render: RenderFlags,
     /// The objects as they are now: one of the same kind, namespace and name is judged as an update; can be repeated
     #[arg(long, value_name = "PATH")]
     old: Vec<PathBuf>,
@@ -39,11 +39,11 @@ pub(super) struct Validate {
     #[arg(long)]
     require_schema: bool,
     #[command(flatten)]
-    fix: Fix,
+    fix: FixFlags,
 }
 
-impl Validate {
-    pub fn run(self, common: &Common) -> Result<ExitCode> {
+impl ValidateFlags {
+    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         let options = Options {
             schemas: self.schemas.inputs(),
             old: inputs(self.old),

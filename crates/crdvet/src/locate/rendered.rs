@@ -15,7 +15,7 @@ const SOURCE_COMMENT: &str = "# Source: ";
 pub(super) struct SourceMaps<'w> {
     workspace: &'w Workspace,
     outputs: HashMap<FileId, Option<Output>>,
-    sources: HashMap<FileId, Option<Arc<Source>>>,
+    sources: HashMap<FileId, Option<Arc<EditedText>>>,
     /// By the name of a chart, for output that came through a pipe.
     charts: HashMap<String, Option<ChartMembers>>,
     charts_around: Option<Vec<FileId>>,
@@ -28,7 +28,7 @@ struct Output {
     comments: Arc<[usize]>,
 }
 
-struct Source {
+struct EditedText {
     written: Tree,
     /// For a template, the YAML that its actions leave. It has the same lines.
     masked: Option<(Tree, Masked)>,
@@ -94,13 +94,13 @@ impl<'w> SourceMaps<'w> {
         self.outputs.entry(file).or_insert_with(read).clone()
     }
 
-    fn source(&mut self, id: FileId, is_template: bool) -> Option<Arc<Source>> {
+    fn source(&mut self, id: FileId, is_template: bool) -> Option<Arc<EditedText>> {
         let read = || {
             let written = Tree::read(self.workspace.bytes(id).ok()?);
             let masked = is_template.then(|| mask(written.text(), Dialect::Go).ok()).flatten();
             let masked =
                 masked.map(|masked| (Tree::read(masked.text.clone().into_bytes()), masked));
-            Some(Arc::new(Source { written, masked }))
+            Some(Arc::new(EditedText { written, masked }))
         };
         self.sources.entry(id).or_insert_with(read).clone()
     }
@@ -127,7 +127,7 @@ impl<'w> SourceMaps<'w> {
     }
 }
 
-impl Source {
+impl EditedText {
     /// The place that is nearest to a node of the output, with how well its document fits and how much of
     /// the node's path it has.
     fn counterpart(&self, node: Node<'_>) -> Option<((usize, usize), Excerpt)> {

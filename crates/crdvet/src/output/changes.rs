@@ -6,7 +6,7 @@ use std::io;
 
 use crdvet_diff::Updates;
 use crdvet_rules::words::count;
-use crdvet_rules::{Change, ChangeClass, Level, PackedValue};
+use crdvet_rules::{ChangeClass, ChangeVerdict, Level, PackedValue};
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -40,7 +40,7 @@ struct Transition<'a> {
 }
 
 impl<'a> Json<'a> {
-    pub fn of(change: &'a Change) -> Self {
+    pub fn of(change: &'a ChangeVerdict) -> Self {
         let witness = change.witness.as_ref();
         Self {
             class: change.class.as_str(),

@@ -8,9 +8,9 @@ use crdvet_rules::{Excerpt, Level};
 
 use super::alike::Alike;
 use super::paths::Paths;
-use super::{Style, headline, is_active, printable};
+use super::{TextStyle, headline, is_active, printable};
 
-pub(super) fn render(alike: &Alike<'_>, paths: &Paths<'_>, style: Style) -> String {
+pub(super) fn render(alike: &Alike<'_>, paths: &Paths<'_>, style: TextStyle) -> String {
     let shown = &alike.first;
     let (finding, facts) = (shown.finding, &shown.finding.facts);
     let (file, excerpt) = finding.edited_place();

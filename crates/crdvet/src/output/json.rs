@@ -1,4 +1,4 @@
-//! The JSON format. These types are its contract: add to them, and never rename or remove.
+//! The JSON format. These types are its contract: add fields, and never rename or remove one.
 
 use std::io::{self, Write};
 
@@ -14,12 +14,12 @@ use crate::report::{Details, StoredObject};
 const FORMAT_VERSION: u32 = 1;
 
 pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::Result<()> {
-    let skipped = report.skipped.iter().map(|skipped| Skipped {
+    let skipped = report.skipped.iter().map(|skipped| JsonSkipped {
         file: report.names.get(skipped.file),
         reason: skipped.reason.id(),
         message: skipped.reason.description(),
     });
-    let unused = report.hidden.unused_ignores.iter().map(|ignore| UnusedIgnore {
+    let unused = report.hidden.unused_ignores.iter().map(|ignore| JsonUnusedIgnore {
         file: &ignore.file,
         line: ignore.line,
         rule: &ignore.rule,
@@ -29,10 +29,10 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         .hidden
         .accepted
         .iter()
-        .map(|(finding, reason)| Accepted { finding: Finding::of(finding), reason });
-    let mut json = Report {
+        .map(|(finding, reason)| JsonAccepted { finding: JsonFinding::of(finding), reason });
+    let mut json = JsonReport {
         version: FORMAT_VERSION,
-        summary: Summary {
+        summary: JsonSummary {
             files: report.files.len(),
             documents: report.documents,
             crds: report.crds,
@@ -48,7 +48,10 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         },
         findings: &report.findings,
         accepted: accepted.collect(),
-        objects: report.stored.as_deref().map(|objects| Objects::Stored(objects, &report.names)),
+        objects: report
+            .stored
+            .as_deref()
+            .map(|objects| JsonObjects::Stored(objects, &report.names)),
         cases: None,
         left_out: Vec::new(),
         coverage: None,
@@ -62,50 +65,50 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         Details::Cases { cases, left_out, coverage } => {
             let passed = cases.iter().filter(|(_, case)| case.passed).count();
             json.summary.cases = Some(CaseCounts { passed, failed: cases.len() - passed });
-            let case = |(file, c): &'r (FileId, CaseResult)| Case {
+            let case = |(file, c): &'r (FileId, CaseResult)| JsonCase {
                 file: report.names.get(*file),
                 line: c.line,
                 name: &c.name,
                 passed: c.passed,
             };
             json.cases = Some(cases.iter().map(case).collect());
-            let unrun = |(file, case): &'r (FileId, LeftOutCase)| LeftOut {
+            let unrun = |(file, case): &'r (FileId, LeftOutCase)| JsonLeftOut {
                 file: report.names.get(*file),
                 line: case.line,
                 name: &case.name,
                 reason: case.explanation().0,
             };
             json.left_out = left_out.iter().map(unrun).collect();
-            json.coverage = coverage.as_ref().map(|own| Coverage::of(own, &report.names));
+            json.coverage = coverage.as_ref().map(|own| JsonCoverage::of(own, &report.names));
         }
         Details::Objects(objects) => {
             let object =
-                |(file, object): &'r (FileId, _)| Object::of(report.names.get(*file), object);
-            json.objects = Some(Objects::Judged(objects.iter().map(object).collect()));
+                |(file, object): &'r (FileId, _)| JsonObject::of(report.names.get(*file), object);
+            json.objects = Some(JsonObjects::Judged(objects.iter().map(object).collect()));
         }
     }
     super::write_json(&json, out)
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct JsonReport<'a> {
     version: u32,
-    summary: Summary,
+    summary: JsonSummary,
     #[serde(serialize_with = "one_at_a_time")]
     findings: &'a [crate::Finding],
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    accepted: Vec<Accepted<'a>>,
+    accepted: Vec<JsonAccepted<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    objects: Option<Objects<'a>>,
+    objects: Option<JsonObjects<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    cases: Option<Vec<Case<'a>>>,
+    cases: Option<Vec<JsonCase<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    left_out: Vec<LeftOut<'a>>,
+    left_out: Vec<JsonLeftOut<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    coverage: Option<Coverage<'a>>,
-    skipped: Vec<Skipped<'a>>,
+    coverage: Option<JsonCoverage<'a>>,
+    skipped: Vec<JsonSkipped<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    unused_ignores: Vec<UnusedIgnore<'a>>,
+    unused_ignores: Vec<JsonUnusedIgnore<'a>>,
     /// The entries of the baseline that no finding matches.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     fixed: &'a [BaselineEntry],
@@ -117,11 +120,11 @@ fn one_at_a_time<S: Serializer>(
     findings: &[crate::Finding],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(findings.iter().map(Finding::of))
+    serializer.collect_seq(findings.iter().map(JsonFinding::of))
 }
 
 #[derive(Serialize)]
-struct Summary {
+struct JsonSummary {
     files: usize,
     documents: usize,
     crds: usize,
@@ -144,7 +147,7 @@ struct CaseCounts {
 }
 
 #[derive(Serialize)]
-struct Finding<'a> {
+struct JsonFinding<'a> {
     rule: &'a str,
     level: &'a str,
     file: &'a str,
@@ -163,28 +166,28 @@ struct Finding<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     since: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    cause: Option<Cause<'a>>,
+    cause: Option<JsonCause<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     change: Option<changes::Json<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    related: Vec<Related<'a>>,
+    related: Vec<JsonRelated<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<Source<'a>>,
+    source: Option<JsonSource<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<&'a str>,
 }
 
 #[derive(Serialize)]
-struct Source<'a> {
+struct JsonSource<'a> {
     file: &'a str,
     line: u32,
     column: u32,
 }
 
-impl<'a> Finding<'a> {
+impl<'a> JsonFinding<'a> {
     fn of(finding: &'a crate::Finding) -> Self {
         let facts = &*finding.facts;
-        let related = facts.related.iter().map(|related| Related {
+        let related = facts.related.iter().map(|related| JsonRelated {
             file: finding.file_of(related),
             line: related.place.line,
             column: related.place.column,
@@ -205,28 +208,28 @@ impl<'a> Finding<'a> {
             fields: &facts.fields,
             releases: facts.releases.iter().map(ToString::to_string).collect(),
             since: finding.since.as_deref(),
-            cause: facts.cause.as_ref().map(|c| Cause {
+            cause: facts.cause.as_ref().map(|c| JsonCause {
                 field: &c.field,
                 reason: &c.reason,
                 message: &c.message,
             }),
             change: facts.change.as_deref().map(changes::Json::of),
             related: related.collect(),
-            source: finding.source().map(|(file, line, column)| Source { file, line, column }),
+            source: finding.source().map(|(file, line, column)| JsonSource { file, line, column }),
             detail: facts.detail.as_deref(),
         }
     }
 }
 
 #[derive(Serialize)]
-struct Cause<'a> {
+struct JsonCause<'a> {
     field: &'a str,
     reason: &'a str,
     message: &'a str,
 }
 
 #[derive(Serialize)]
-struct Related<'a> {
+struct JsonRelated<'a> {
     file: &'a str,
     line: u32,
     column: u32,
@@ -234,30 +237,30 @@ struct Related<'a> {
 }
 
 #[derive(Serialize)]
-struct Accepted<'a> {
+struct JsonAccepted<'a> {
     #[serde(flatten)]
-    finding: Finding<'a>,
+    finding: JsonFinding<'a>,
     reason: &'a str,
 }
 
-enum Objects<'a> {
-    Judged(Vec<Object<'a>>),
+enum JsonObjects<'a> {
+    Judged(Vec<JsonObject<'a>>),
     Stored(&'a [StoredObject], &'a FileNames),
 }
 
-impl Serialize for Objects<'_> {
+impl Serialize for JsonObjects<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Judged(objects) => objects.serialize(serializer),
             Self::Stored(objects, names) => {
-                serializer.collect_seq(objects.iter().map(|own| Stored::of(own, names)))
+                serializer.collect_seq(objects.iter().map(|own| JsonStored::of(own, names)))
             }
         }
     }
 }
 
 #[derive(Serialize)]
-struct Stored<'a> {
+struct JsonStored<'a> {
     file: &'a str,
     line: u32,
     subject: &'a str,
@@ -273,7 +276,7 @@ struct CauseOfOutcome<'a> {
     change: &'a str,
 }
 
-impl<'a> Stored<'a> {
+impl<'a> JsonStored<'a> {
     fn of(object: &'a StoredObject, names: &'a FileNames) -> Self {
         let causes = object.causes.iter();
         Self {
@@ -294,7 +297,7 @@ impl<'a> Stored<'a> {
 }
 
 #[derive(Serialize)]
-struct Object<'a> {
+struct JsonObject<'a> {
     file: &'a str,
     line: u32,
     subject: &'a str,
@@ -324,7 +327,7 @@ enum ObjectOutcome<'a> {
     },
 }
 
-impl<'a> Object<'a> {
+impl<'a> JsonObject<'a> {
     fn of(file: &'a str, object: &'a JudgedObject) -> Self {
         let verdict = summary::verdict(object);
         let outcome = match &object.outcome {
@@ -345,14 +348,14 @@ impl<'a> Object<'a> {
 }
 
 #[derive(Serialize)]
-struct Skipped<'a> {
+struct JsonSkipped<'a> {
     file: &'a str,
     reason: &'a str,
     message: &'a str,
 }
 
 #[derive(Serialize)]
-struct UnusedIgnore<'a> {
+struct JsonUnusedIgnore<'a> {
     file: &'a str,
     line: u32,
     rule: &'a str,
@@ -360,7 +363,7 @@ struct UnusedIgnore<'a> {
 }
 
 #[derive(Serialize)]
-struct Case<'a> {
+struct JsonCase<'a> {
     file: &'a str,
     line: u32,
     name: &'a str,
@@ -368,7 +371,7 @@ struct Case<'a> {
 }
 
 #[derive(Serialize)]
-struct LeftOut<'a> {
+struct JsonLeftOut<'a> {
     file: &'a str,
     line: u32,
     name: &'a str,
@@ -376,15 +379,15 @@ struct LeftOut<'a> {
 }
 
 #[derive(Serialize)]
-struct Coverage<'a> {
+struct JsonCoverage<'a> {
     total: usize,
     covered: usize,
     percent: f64,
-    uncovered: Vec<Uncovered<'a>>,
+    uncovered: Vec<JsonUncovered<'a>>,
 }
 
 #[derive(Serialize)]
-struct Uncovered<'a> {
+struct JsonUncovered<'a> {
     file: &'a str,
     line: u32,
     subject: &'a str,
@@ -393,9 +396,9 @@ struct Uncovered<'a> {
     constraint: &'a str,
 }
 
-impl<'a> Coverage<'a> {
+impl<'a> JsonCoverage<'a> {
     fn of(coverage: &'a crdvet_rules::suite::Coverage<FileId>, names: &'a FileNames) -> Self {
-        let uncovered = coverage.uncovered.iter().map(|target| Uncovered {
+        let uncovered = coverage.uncovered.iter().map(|target| JsonUncovered {
             file: names.get(target.file),
             line: target.place.line,
             subject: &target.subject,

@@ -12,9 +12,9 @@ use crate::report::Details;
 use crate::{Finding, Report};
 
 /// Each with the name of its file, in the order of those.
-type Suites<'a> = Vec<((&'a str, FileId), Vec<Case<'a>>)>;
+type Suites<'a> = Vec<((&'a str, FileId), Vec<JunitCase<'a>>)>;
 
-struct Case<'a> {
+struct JunitCase<'a> {
     name: String,
     line: u32,
     findings: Vec<&'a Finding>,
@@ -25,7 +25,8 @@ struct Case<'a> {
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (paths, mut suites) = (Paths::from_the_top(report), cases(report));
     number_namesakes(&mut suites);
-    let fails = |case: &&Case<'_>| case.findings.iter().any(|finding| report.fails_on(finding));
+    let fails =
+        |case: &&JunitCase<'_>| case.findings.iter().any(|finding| report.fails_on(finding));
     let all = || suites.iter().flat_map(|(_, cases)| cases);
     let (tests, failures) = (all().count(), all().filter(fails).count());
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
@@ -78,12 +79,12 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn cases(report: &Report) -> Suites<'_> {
     let named = |file: FileId| (report.names.get(file), file);
-    let mut suites: HashMap<_, Vec<Case<'_>>> =
+    let mut suites: HashMap<_, Vec<JunitCase<'_>>> =
         report.files.iter().map(|file| (named(*file), Vec::new())).collect();
     if let Details::Cases { cases, .. } = &report.details {
         suites.clear();
         for (file, case) in cases {
-            let entry = Case {
+            let entry = JunitCase {
                 name: case.name.clone(),
                 line: case.line,
                 findings: Vec::new(),
@@ -105,7 +106,7 @@ fn cases(report: &Report) -> Suites<'_> {
             .into_iter()
             .chain(finding.api_version())
             .chain(finding.field());
-        let case = Case {
+        let case = JunitCase {
             name: about.collect::<Vec<_>>().join(" "),
             line: finding.line(),
             findings: vec![finding],
@@ -116,7 +117,12 @@ fn cases(report: &Report) -> Suites<'_> {
     let mut suites = Vec::from_iter(suites);
     suites.arrange_by_key(|(file, _)| *file);
     for ((file, _), cases) in suites.iter_mut().filter(|(_, cases)| cases.is_empty()) {
-        cases.push(Case { name: (*file).to_owned(), line: 1, findings: Vec::new(), passed: None });
+        cases.push(JunitCase {
+            name: (*file).to_owned(),
+            line: 1,
+            findings: Vec::new(),
+            passed: None,
+        });
     }
     suites
 }

@@ -31,7 +31,7 @@ impl Report {
     /// The report as the program prints it. JSON also has each object's verdict and each test case.
     pub fn render(&self, format: Format) -> String {
         let mut bytes = Vec::new();
-        write(self, format, Style::default(), &mut bytes).expect("writing to memory succeeds");
+        write(self, format, TextStyle::default(), &mut bytes).expect("writing to memory succeeds");
         String::from_utf8(bytes).expect("every format is UTF-8")
     }
 }
@@ -49,7 +49,7 @@ impl fmt::Debug for Report {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Style {
+pub(crate) struct TextStyle {
     pub colour: bool,
     /// Show each finding in full, and list what is otherwise only counted.
     pub verbose: bool,
@@ -58,7 +58,7 @@ pub(crate) struct Style {
 pub(crate) fn write(
     report: &Report,
     format: Format,
-    style: Style,
+    style: TextStyle,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {

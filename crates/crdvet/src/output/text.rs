@@ -8,12 +8,12 @@ use crdvet_rules::{FileId, JudgedObject, Level, Outcome, words};
 
 use super::alike::{self, Alike};
 use super::paths::Paths;
-use super::{Style, by_rule, changes, diagnostic, no_command, printable, repeats, summary};
+use super::{TextStyle, by_rule, changes, diagnostic, no_command, printable, repeats, summary};
 use crate::Report;
 use crate::ordering::by_key;
 use crate::report::Details;
 
-pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
     let (mut printer, paths) = (Printer { out, style }, Paths::as_reached(report));
     let findings = report.distinct_findings();
     let groups = if style.verbose {
@@ -52,7 +52,7 @@ pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::R
 
 pub(super) struct Printer<'o> {
     out: &'o mut dyn Write,
-    style: Style,
+    style: TextStyle,
 }
 
 #[derive(Clone, Copy)]

@@ -15,7 +15,7 @@ use crate::{Error, Finding, destination};
 const FORMAT_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct BaselineFile {
     version: u32,
     /// The one that wrote it.
     #[serde(default)]
@@ -25,7 +25,7 @@ struct Stored {
 
 pub(crate) struct Baseline {
     file: PathBuf,
-    stored: Stored,
+    stored: BaselineFile,
 }
 
 impl Baseline {
@@ -46,7 +46,7 @@ impl Baseline {
                 format!("this crdvet reads baseline versions 1 to {FORMAT_VERSION}, not {version}");
             return Err(Error::cannot("read", path.display(), cause).with_help("upgrade crdvet"));
         }
-        let mut stored: Stored = serde_json::from_str(&text).map_err(misread)?;
+        let mut stored: BaselineFile = serde_json::from_str(&text).map_err(misread)?;
         stored.findings.iter_mut().for_each(BaselineEntry::sort_lists);
         Ok(Self { file: path.to_owned(), stored })
     }
@@ -75,7 +75,7 @@ impl Baseline {
             entry.count = count;
             entry
         };
-        let stored = Stored {
+        let stored = BaselineFile {
             version: FORMAT_VERSION,
             command: Some(command.as_str().to_owned()),
             findings: counts.into_iter().map(with_count).collect(),

@@ -69,7 +69,7 @@ impl Settings {
         let shows_notes = options.pedantic
             || config.pedantic
             || matches!(command, Command::Diff | Command::Drift);
-        let for_rules = rules::Settings {
+        let for_rules = rules::EngineSettings {
             releases,
             expected_groups: options.expected_groups.clone(),
             measures_crds: options.measures_crds,

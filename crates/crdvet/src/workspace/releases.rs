@@ -9,7 +9,7 @@ use crdvet_schema::DocumentKind;
 use foldhash::{HashMap, HashSet};
 
 use super::listing::Listing;
-use super::scan::{Pass, Visit, Work};
+use super::scan::{Pass, ScanWork, Visit};
 use super::{ReleaseFolder, ReleasePath, Scan, Scanned, Workspace, locked};
 use crate::error::Result;
 use crate::ordering::{Arrange, by_key};
@@ -58,7 +58,7 @@ impl Workspace {
         (is_followed, new_follower): (impl Fn(&str) -> bool, impl Fn() -> F + Sync),
     ) -> Result<Scan<T>> {
         let (projects, others) = self.projects(&listing, is_followed);
-        let work: Work<'_> = &|tree, role| Arc::new(work(tree, role));
+        let work: ScanWork<'_> = &|tree, role| Arc::new(work(tree, role));
         let pass = Pass::new(self, &listing, wanted, work);
         let read_run = |run: &[Members]| {
             let (mut follow, mut visits) = (new_follower(), Vec::new());

@@ -103,7 +103,7 @@ impl Workspace {
         &self,
         listing: Listing,
         wanted: &[DocumentKind],
-        work: Work<'_>,
+        work: ScanWork<'_>,
     ) -> Result<Scan<Erased>> {
         let pass = Pass::new(self, &listing, wanted, work);
         let visit = |listed: &Listed| pass.visit(*listed, &|_| {});
@@ -116,7 +116,7 @@ impl Workspace {
 /// What came of one listed file: of itself, or of each file in it.
 pub(super) type Visit = Vec<Result<Scanned<Erased>, Unscanned>>;
 
-pub(super) type Work<'a> = &'a (dyn Fn(Arc<Tree>, Role) -> Arc<Erased> + Sync);
+pub(super) type ScanWork<'a> = &'a (dyn Fn(Arc<Tree>, Role) -> Arc<Erased> + Sync);
 
 pub(super) enum Unscanned {
     Failed(FileId, Arc<rules::Finding>),
@@ -128,7 +128,7 @@ pub(super) struct Pass<'a> {
     workspace: &'a Workspace,
     listing: &'a Listing,
     wanted: &'a [DocumentKind],
-    work: Work<'a>,
+    work: ScanWork<'a>,
     seen: Mutex<Outcomes>,
     progress: Progress,
 }
@@ -138,7 +138,7 @@ impl<'a> Pass<'a> {
         workspace: &'a Workspace,
         listing: &'a Listing,
         wanted: &'a [DocumentKind],
-        work: Work<'a>,
+        work: ScanWork<'a>,
     ) -> Self {
         let progress =
             Progress::new(listing.files.len(), workspace.settings.options.shows_progress);

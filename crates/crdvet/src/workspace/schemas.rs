@@ -100,7 +100,7 @@ fn catalog_key(kind: &Gvk) -> Gvk {
 
 /// One document of one of the index's files.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Site {
+struct IndexedDocument {
     file: usize,
     document: NodeId,
 }
@@ -110,10 +110,10 @@ pub(crate) struct Schemas<'w> {
     workspace: &'w Workspace,
     files: Vec<(FileId, OnceLock<Option<Arc<Tree>>>)>,
     /// By group, and then by kind.
-    crds: HashMap<String, HashMap<String, Vec<Site>>>,
-    crds_by_name: HashMap<String, Vec<Site>>,
-    models: HashMap<Gvk, (Site, String)>,
-    json_schemas: HashMap<Gvk, Site>,
+    crds: HashMap<String, HashMap<String, Vec<IndexedDocument>>>,
+    crds_by_name: HashMap<String, Vec<IndexedDocument>>,
+    models: HashMap<Gvk, (IndexedDocument, String)>,
+    json_schemas: HashMap<Gvk, IndexedDocument>,
 }
 
 impl Workspace {
@@ -159,7 +159,7 @@ impl<'w> Schemas<'w> {
         let file = self.files.len();
         self.files.push((id, OnceLock::new()));
         for Defined { document, by } in defines {
-            let site = Site { file, document: *document };
+            let site = IndexedDocument { file, document: *document };
             match by {
                 // With no group or kind it is a patch, or too broken to serve anything.
                 DefinedBy::Crd { group, kind, .. } if group.is_empty() && kind.is_empty() => {}
@@ -259,14 +259,16 @@ impl<'w> Schemas<'w> {
 
     fn read_crds<'s>(
         &'s self,
-        sites: Option<&'s Vec<Site>>,
+        sites: Option<&'s Vec<IndexedDocument>>,
     ) -> impl Iterator<Item = (FileId, Crd<'s>)> + use<'s, 'w> {
-        let read = |site: &Site| Some((self.files[site.file].0, Crd::new(self.document(*site)?)));
+        let read = |site: &IndexedDocument| {
+            Some((self.files[site.file].0, Crd::new(self.document(*site)?)))
+        };
         sites.into_iter().flatten().rev().filter_map(read)
     }
 
     /// `None` if the file has gone since the scan, which makes its kinds unknown.
-    fn document(&self, site: Site) -> Option<Node<'_>> {
+    fn document(&self, site: IndexedDocument) -> Option<Node<'_>> {
         let (id, tree) = &self.files[site.file];
         let tree = tree.get_or_init(|| self.workspace.tree(*id).ok()).as_ref()?;
         tree.document_with_id(site.document)

@@ -7,7 +7,7 @@ mod version;
 use crdvet_document::Node;
 use crdvet_schema::{Crd, CrdApi};
 
-use crate::change::{Change, Class, Loss, Topic};
+use crate::change::{Change, ChangeClass, Loss, Topic};
 use crate::log::Log;
 use crate::pair::Pair;
 use crate::unclaimed;
@@ -31,7 +31,7 @@ fn compare_into<'a>(mut log: Log<'a>, crds: Pair<&'a Crd<'a>>) -> Vec<Change<'a>
     }
     if old.api() != new.api() {
         let (values, upgraded) = (roots.get("apiVersion"), new.api() == CrdApi::V1);
-        let class = if upgraded { Class::Compatible } else { Class::Risky };
+        let class = if upgraded { ChangeClass::Compatible } else { ChangeClass::Risky };
         let summary = format!("the CRD's `apiVersion` {}", values.describe());
         log.within("apiVersion", |log| _ = log.add(class, Topic::Other, values.or(roots), summary));
     }
@@ -67,7 +67,7 @@ pub fn crd_added<'a>(new: &Crd<'a>) -> Change<'a> {
     let places = Pair { old: None, new: Some(name_of(new)) };
     let mut log = Log { subject: new.name(), ..Log::default() };
     let summary = format!("the CRD of `{}` is added", new.kind());
-    log.add_one_sided(Class::Compatible, Topic::ApiAdded, places, summary).clone()
+    log.add_one_sided(ChangeClass::Compatible, Topic::ApiAdded, places, summary).clone()
 }
 
 pub fn crd_removed<'a>(old: &Crd<'a>) -> Change<'a> {
@@ -75,7 +75,7 @@ pub fn crd_removed<'a>(old: &Crd<'a>) -> Change<'a> {
     let mut log = Log { subject: old.name(), ..Log::default() };
     let summary =
         format!("the CRD of `{}` is removed, and deleting it deletes every object", old.kind());
-    log.add_one_sided(Class::Breaking, Topic::ApiRemoved, places, summary).clone()
+    log.add_one_sided(ChangeClass::Breaking, Topic::ApiRemoved, places, summary).clone()
 }
 
 fn name_of<'a>(crd: &Crd<'a>) -> Node<'a> {
@@ -127,7 +127,7 @@ fn pruning<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, specs: Pair<Node<'a>>
         (false, true) => {
             let keeps = |schema: crdvet_schema::Schema<'_>| schema.preserves_unknown_fields();
             let all_keep = crds.new.versions().all(|version| version.schema().is_some_and(keeps));
-            let class = if all_keep { Class::Risky } else { Class::Breaking };
+            let class = if all_keep { ChangeClass::Risky } else { ChangeClass::Breaking };
             let summary = "fields that the schema does not name are now dropped".into();
             log.add(class, Topic::PruningChanged, places, summary).loss =
                 (!all_keep).then_some(Loss::Values);

@@ -154,7 +154,7 @@ fn report<'a>(
     let field = if let Probe::Set(name) = probe { parent.property(name) } else { None };
     let places = Pair { old: Some(field.unwrap_or(parent).node()), new };
     let change = log.add_one_sided(
-        crate::Class::Breaking,
+        crate::ChangeClass::Breaking,
         Topic::LostInStorage,
         places,
         summary + ", and no webhook converts",

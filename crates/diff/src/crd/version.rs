@@ -4,7 +4,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Crd, Version, parse_column_path};
 use foldhash::HashMap;
 
-use crate::change::{Class, Hurts, Topic};
+use crate::change::{ChangeClass, Hurts, Topic};
 use crate::log::Log;
 use crate::pair::Pair;
 use crate::schema::{Enforcer, Walk};
@@ -119,10 +119,10 @@ fn schemas<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
     // No object passes through the schema of a version that is neither served nor stored.
     if !versions.old.is_served() && !versions.old.is_storage() {
         for change in
-            log.changes[first..].iter_mut().filter(|change| change.class > Class::Compatible)
+            log.changes[first..].iter_mut().filter(|change| change.class > ChangeClass::Compatible)
         {
             (change.class, change.updates, change.loss, change.target) =
-                (Class::Risky, None, None, None);
+                (ChangeClass::Risky, None, None, None);
         }
     }
 }
@@ -214,7 +214,9 @@ fn columns<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
     if !pairs.iter().filter_map(|(_, column)| Some(column.both()?.old.id())).is_sorted() {
         log.risky(Topic::Other, lists, "the columns of `kubectl get` change their order".into());
     }
-    for change in log.changes[first..].iter_mut().filter(|change| change.class == Class::Risky) {
+    for change in
+        log.changes[first..].iter_mut().filter(|change| change.class == ChangeClass::Risky)
+    {
         change.hurts = Hurts::READERS;
     }
 }

@@ -10,7 +10,7 @@ use crdvet_schema::{Definition, Flavor, Keyword, OpenApi, Schema, dotted_name};
 use foldhash::{HashMap, HashSet};
 use side::{OpenApiSide, unescape};
 
-use crate::change::{Change, Class, Hurts, Topic};
+use crate::change::{Change, ChangeClass, Hurts, Topic};
 use crate::log::Log;
 use crate::pair::Pair;
 use crate::schema::{Enforcer, Reference, SchemaPair, Walk};
@@ -158,7 +158,8 @@ impl<'a> ModelComparison<'a> {
         }
         for kind in kinds.old.difference(&kinds.new) {
             // A shared model, such as `DeleteOptions`, follows the groups that are served.
-            let class = if models.old.is_resource() { Class::Breaking } else { Class::Risky };
+            let class =
+                if models.old.is_resource() { ChangeClass::Breaking } else { ChangeClass::Risky };
             let summary = format!("the model no longer describes {kind}");
             self.log.within(&format!("[{kind}]"), |log| {
                 log.add(class, Topic::ApiRemoved, places, summary).hurts = Hurts::CLIENTS
@@ -212,7 +213,7 @@ impl<'a> ModelComparison<'a> {
             log.subject = new.name;
             let places = Pair { new: Some(new.schema.node()), ..maps };
             log.add_one_sided(
-                Class::Compatible,
+                ChangeClass::Compatible,
                 Topic::ApiAdded,
                 places,
                 format!("the model `{}` is added", new.name),
@@ -223,11 +224,11 @@ impl<'a> ModelComparison<'a> {
         }) {
             log.subject = old.name;
             // A part of a kind breaks nobody by itself: the field that held it is reported.
-            let class = if old.is_resource() { Class::Breaking } else { Class::Risky };
+            let class = if old.is_resource() { ChangeClass::Breaking } else { ChangeClass::Risky };
             let places = Pair { old: Some(old.schema.node()), ..maps };
             let summary = format!("the model `{}` is removed", old.name);
             let change = log.add_one_sided(class, Topic::ApiRemoved, places, summary);
-            change.hurts.stored_objects = class == Class::Breaking;
+            change.hurts.stored_objects = class == ChangeClass::Breaking;
         }
     }
 }

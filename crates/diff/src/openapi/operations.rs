@@ -7,7 +7,7 @@ use crdvet_schema::{Flavor, OpenApi};
 use foldhash::HashMap;
 
 use super::side::{last_segment, unescape};
-use crate::change::{Class, Hurts, Topic};
+use crate::change::{ChangeClass, Hurts, Topic};
 use crate::log::Log;
 use crate::pair::Pair;
 use crate::unclaimed;
@@ -84,10 +84,15 @@ fn presence<'a>(
     name: &str,
 ) {
     if values.new.is_some() {
-        log.add_one_sided(Class::Compatible, Topic::ApiAdded, places, format!("{name} is added"));
+        log.add_one_sided(
+            ChangeClass::Compatible,
+            Topic::ApiAdded,
+            places,
+            format!("{name} is added"),
+        );
     } else {
         log.add_one_sided(
-            Class::Breaking,
+            ChangeClass::Breaking,
             Topic::ApiRemoved,
             places,
             format!("{name} is removed"),

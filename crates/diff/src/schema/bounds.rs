@@ -8,7 +8,7 @@ use crdvet_schema::{Keyword, Schema, Type};
 use super::values::all_enum_values;
 use super::{ALREADY_MET, SchemaPair, Walk, demands};
 use crate::cel::{Guarantees, Inequality};
-use crate::change::{Class, Probe, Topic};
+use crate::change::{ChangeClass, Probe, Topic};
 
 /// A keyword that limits some measure of a value.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl<'a> Walk<'_, 'a> {
             if tighter && !bound.is_implied(schemas) {
                 let target = schemas.probe(Probe::Against(bound.keyword));
                 self.refusal(
-                    Class::Breaking,
+                    ChangeClass::Breaking,
                     Topic::BoundTightened,
                     schemas.places(keyword),
                     summary,
@@ -100,7 +100,7 @@ impl<'a> Walk<'_, 'a> {
             self.log.compatible(Topic::Loosened, places, summary);
         } else {
             let target = schemas.probe(Probe::Against(Keyword::MultipleOf));
-            self.refusal(Class::Breaking, Topic::BoundTightened, places, summary, target);
+            self.refusal(ChangeClass::Breaking, Topic::BoundTightened, places, summary, target);
         }
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{ALREADY_MET, Enforcer, SchemaPair, Walk, demands};
 use crate::cel::Guarantees;
-use crate::change::{Class, Hurts, Loss, Probe, Topic};
+use crate::change::{ChangeClass, Hurts, Loss, Probe, Topic};
 use crate::pair::Pair;
 
 impl<'a> Walk<'_, 'a> {
@@ -76,11 +76,11 @@ impl<'a> Walk<'_, 'a> {
             self.log.compatible(Topic::Loosened, places, summary);
         } else if self.keeps_unknown_fields(objects.new) {
             let summary = format!("{here} is no longer declared, though its value is still kept");
-            self.loss(Class::Risky, None, Topic::FieldRemoved, places, summary, target);
+            self.loss(ChangeClass::Risky, None, Topic::FieldRemoved, places, summary, target);
         } else {
             let is_dropped = self.unnamed(objects.new) == Unnamed::Dropped;
             self.loss(
-                Class::Breaking,
+                ChangeClass::Breaking,
                 is_dropped.then_some(Loss::Values),
                 Topic::FieldRemoved,
                 places,
@@ -112,7 +112,7 @@ impl<'a> Walk<'_, 'a> {
             return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
         }
         let in_status = self.in_status;
-        let class = if in_status { Class::Risky } else { Class::Breaking };
+        let class = if in_status { ChangeClass::Risky } else { ChangeClass::Breaking };
         let change = self.refusal(
             class,
             Topic::NewlyRequired,
@@ -148,7 +148,7 @@ impl<'a> Walk<'_, 'a> {
                 let summary =
                     format!("`{keyword}` of {here} {}", objects.keyword(keyword).describe());
                 self.loss(
-                    Class::Risky,
+                    ChangeClass::Risky,
                     None,
                     Topic::PruningChanged,
                     objects.places(keyword),
@@ -182,7 +182,8 @@ impl<'a> Walk<'_, 'a> {
                     .declared_type()
                     .is_none_or(|declared| declared == crdvet_schema::Type::Object);
                 let prunes = self.enforcer != Enforcer::CustomResources { prunes: false };
-                let class = if is_object && prunes { Class::Breaking } else { Class::Risky };
+                let class =
+                    if is_object && prunes { ChangeClass::Breaking } else { ChangeClass::Risky };
                 let verb = if unnamed.new == Unnamed::Refused { "takes" } else { "keeps" };
                 let summary = format!("{here} no longer {verb} fields that it does not name");
                 let loss = (unnamed.new == Unnamed::Dropped).then_some(Loss::Values);
@@ -193,7 +194,7 @@ impl<'a> Walk<'_, 'a> {
                 let narrows = self.enforcer == Enforcer::JsonSchema
                     && values.new.is_some_and(|values| !values.node().is_empty());
                 self.loss(
-                    if narrows { Class::Breaking } else { Class::Risky },
+                    if narrows { ChangeClass::Breaking } else { ChangeClass::Risky },
                     None,
                     Topic::PruningChanged,
                     places,

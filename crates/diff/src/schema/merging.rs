@@ -5,7 +5,7 @@ use crdvet_schema::{Keyword, ListType, Schema};
 
 use super::{Enforcer, SchemaPair, Walk, values};
 use crate::cel::Guarantees;
-use crate::change::{Class, Hurts, Probe, Topic};
+use crate::change::{ChangeClass, Hurts, Probe, Topic};
 
 impl<'a> Walk<'_, 'a> {
     pub(super) fn merging(&mut self, schemas: SchemaPair<'a>) {
@@ -38,7 +38,8 @@ impl<'a> Walk<'_, 'a> {
             return;
         }
         let target = schemas.probe(Probe::Against(Keyword::ListType));
-        let change = self.refusal(Class::Breaking, Topic::MergeChanged, places, summary, target);
+        let change =
+            self.refusal(ChangeClass::Breaking, Topic::MergeChanged, places, summary, target);
         // An object that is stored with duplicates is never checked for them again.
         (change.hurts, change.updates) = (Hurts::WRITERS, None);
     }

@@ -10,7 +10,7 @@ mod values;
 use crdvet_document::Node;
 use crdvet_schema::{Edge, Keyword, Keywords, ListType, Schema, Type, UNREADABLE};
 
-use crate::change::{Change, Class, Hurts, Loss, Probe, SearchTarget, Topic, Updates};
+use crate::change::{Change, ChangeClass, Hurts, Loss, Probe, SearchTarget, Topic, Updates};
 use crate::log::Log;
 use crate::pair::Pair;
 use crate::unclaimed;
@@ -180,7 +180,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 && !schemas.new.keywords().intersects(REFUSING);
         }
         self.refusal(
-            Class::Breaking,
+            ChangeClass::Breaking,
             Topic::TypeChanged,
             places,
             summary,
@@ -214,7 +214,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             } else {
                 let target = schemas.probe(Probe::Against(keyword));
                 self.refusal(
-                    Class::Risky,
+                    ChangeClass::Risky,
                     Topic::RuleChanged,
                     schemas.places(keyword),
                     summary,
@@ -290,7 +290,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// Adds a change by which the server may refuse a value at the target's place.
     fn refusal(
         &mut self,
-        class: Class,
+        class: ChangeClass,
         topic: Topic,
         places: Pair<Node<'a>>,
         summary: String,
@@ -306,15 +306,15 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// Adds a change by which the server may drop a value at the target's place.
     fn loss(
         &mut self,
-        class: Class,
+        class: ChangeClass,
         loss: Option<Loss>,
         topic: Topic,
         places: Pair<Node<'a>>,
         summary: String,
         target: SearchTarget<'a>,
     ) {
-        let loss =
-            loss.filter(|_| class == Class::Breaking && self.enforcer != Enforcer::JsonSchema);
+        let loss = loss
+            .filter(|_| class == ChangeClass::Breaking && self.enforcer != Enforcer::JsonSchema);
         let change = self.refusal(class, topic, places, summary, target);
         (change.updates, change.loss) = (None, loss);
     }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::{ALREADY_MET, SchemaPair, Walk};
 use crate::cel::{RuleAst, is_transition_rule};
-use crate::change::{Class, Probe, Topic};
+use crate::change::{ChangeClass, Probe, Topic};
 use crate::pair::Pair;
 use crate::unclaimed;
 use crate::wording::{contrast, quote};
@@ -67,7 +67,7 @@ impl<'a> Walk<'_, 'a> {
             return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
         }
         let change = self.refusal(
-            Class::Risky,
+            ChangeClass::Risky,
             Topic::RuleChanged,
             places,
             summary,

@@ -9,7 +9,7 @@ use crdvet_schema::{Edge, Keyword, Schema};
 
 use super::{ALREADY_MET, Enforcer, SchemaPair, Walk, demands};
 use crate::cel::Guarantees;
-use crate::change::{Class, Hurts, Loss, Probe, Topic};
+use crate::change::{ChangeClass, Hurts, Loss, Probe, Topic};
 use crate::pair::Pair;
 use crate::wording::{quote, spell};
 
@@ -31,7 +31,13 @@ impl<'a> Walk<'_, 'a> {
                     {
                         return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
                     }
-                    self.refusal(Class::Breaking, Topic::EnumNarrowed, places, summary, target);
+                    self.refusal(
+                        ChangeClass::Breaking,
+                        Topic::EnumNarrowed,
+                        places,
+                        summary,
+                        target,
+                    );
                 }
                 None => self.widened(places, format!("{here} is no longer limited to an enum")),
             }
@@ -46,7 +52,7 @@ impl<'a> Walk<'_, 'a> {
             if is_chosen_among(schemas.old, &sets.new) {
                 self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
             } else {
-                self.refusal(Class::Breaking, Topic::EnumNarrowed, places, summary, target);
+                self.refusal(ChangeClass::Breaking, Topic::EnumNarrowed, places, summary, target);
             }
         }
         let gained: Vec<_> =
@@ -82,7 +88,7 @@ impl<'a> Walk<'_, 'a> {
             return self.log.compatible(Topic::Loosened, places, summary);
         }
         let target = schemas.probe(Probe::Against(Keyword::Pattern));
-        self.refusal(Class::Risky, Topic::PatternChanged, places, summary, target);
+        self.refusal(ChangeClass::Risky, Topic::PatternChanged, places, summary, target);
     }
 
     pub(super) fn format(&mut self, schemas: SchemaPair<'a>) {
@@ -97,7 +103,7 @@ impl<'a> Walk<'_, 'a> {
         };
         if StringFormat::named(new).is_some() {
             let target = schemas.probe(Probe::Against(Keyword::Format));
-            self.refusal(Class::Risky, Topic::PatternChanged, places, summary, target);
+            self.refusal(ChangeClass::Risky, Topic::PatternChanged, places, summary, target);
         } else if new.is_empty() {
             self.log.compatible(Topic::Loosened, places, summary);
         } else {
@@ -130,7 +136,11 @@ impl<'a> Walk<'_, 'a> {
             self.log.compatible(Topic::Loosened, places, format!("{here} may now be null"));
         } else {
             // Null fails every enum, so with one it never got in.
-            let class = if schemas.old.has(Keyword::Enum) { Class::Risky } else { Class::Breaking };
+            let class = if schemas.old.has(Keyword::Enum) {
+                ChangeClass::Risky
+            } else {
+                ChangeClass::Breaking
+            };
             let summary = format!("{here} may no longer be null");
             // A null item of a list is refused, not dropped.
             let loss = (schemas.new.edge() != Edge::Items).then_some(Loss::Nulls);
@@ -172,7 +182,8 @@ impl<'a> Walk<'_, 'a> {
                     && !self.in_status =>
             {
                 let summary = summary + ", and the field is required";
-                let class = if self.is_modelled() { Class::Breaking } else { Class::Risky };
+                let class =
+                    if self.is_modelled() { ChangeClass::Breaking } else { ChangeClass::Risky };
                 self.refusal(
                     class,
                     Topic::DefaultChanged,

@@ -12,7 +12,7 @@ use crdvet_schema::{Crd, Release, Version};
 use serde_json::Value;
 use trial::Trial;
 
-use crate::change::{Change, Class, Topic, Updates};
+use crate::change::{Change, ChangeClass, Topic, Updates};
 use crate::pair::Pair;
 use crate::refusal::new_objection;
 use crate::schema::ratcheted;
@@ -40,7 +40,8 @@ pub fn prove<'a>(
     release: Release,
 ) {
     find_witnesses(changes, old, new, release);
-    let may_matter = |change: &Change<'_>| change.class > Class::Docs || change.version.is_none();
+    let may_matter =
+        |change: &Change<'_>| change.class > ChangeClass::Docs || change.version.is_none();
     if changes.iter().any(may_matter)
         && changes.iter().all(|change| change.topic != Topic::UpdateRefused)
     {
@@ -95,6 +96,6 @@ fn prove_in_version(changes: &mut [Change<'_>], versions: Pair<Version<'_>>, rel
             change.updates = Some(ratcheted(target.new));
         }
         (change.class, change.loss, change.witness) =
-            (Class::Breaking, proof.loss, Some(proof.witness));
+            (ChangeClass::Breaking, proof.loss, Some(proof.witness));
     }
 }

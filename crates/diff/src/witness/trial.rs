@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use crdvet_apiserver::construct::{Constructor, SearchBudget, submit, value_at};
-use crdvet_apiserver::{Constraint, FieldValidation, Request, ServerStep, SpecId, Violation};
+use crdvet_apiserver::{Constraint, Request, ServerStep, SpecId, ValidationDirective, Violation};
 use crdvet_document::{FieldPath, Step};
 use crdvet_schema::{Edge, Keyword, Schema};
 use foldhash::HashSet;
@@ -176,7 +176,7 @@ impl<'t> Trial<'t> {
         };
         (self.constraint.is_some() || value_at(&stored, self.focus.steps()).is_some())
             && old
-                .judge(object.clone(), Request::Create, FieldValidation::Ignore)
+                .judge(object.clone(), Request::Create, ValidationDirective::Ignore)
                 .unknown_fields
                 .is_empty()
     }
@@ -207,7 +207,7 @@ impl<'t> Trial<'t> {
             }
             Probe::Set(_) | Probe::UnknownField => {
                 let pruned = new
-                    .judge(object.clone(), Request::Create, FieldValidation::Ignore)
+                    .judge(object.clone(), Request::Create, ValidationDirective::Ignore)
                     .unknown_fields;
                 let lost = pruned
                     .iter()

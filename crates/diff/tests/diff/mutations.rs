@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crdvet_apiserver::construct::{Constructor, Hints, submit};
 use crdvet_apiserver::{Resource, admit};
-use crdvet_diff::{Change, Class, Witness};
+use crdvet_diff::{Change, ChangeClass, Witness};
 use crdvet_document::{Tree, to_yaml};
 use crdvet_schema::{Crd, CrdApi, DocumentKind, Release};
 use crdvet_testkit::mutate::mutate;
@@ -86,14 +86,14 @@ impl MutationCounts {
         let version = changes.first().and_then(|change| change.version).ok_or("no change")?;
         let resources = [old, new]
             .map(|crd| Resource::from_crd(crd.version(version).unwrap(), Release::default()));
-        for change in changes.iter().filter(|change| change.class == Class::Breaking) {
+        for change in changes.iter().filter(|change| change.class == ChangeClass::Breaking) {
             self.breaks += 1;
             match &change.witness {
                 Some(witness) => replays(witness, &resources)?,
                 None => self.unproved.push(format!("{change:?}")),
             }
         }
-        if changes.iter().all(|change| change.class <= Class::Compatible) {
+        if changes.iter().all(|change| change.class <= ChangeClass::Compatible) {
             self.harmless += 1;
             return changes.iter().try_for_each(|change| still_passes(change, &resources));
         }

@@ -1,6 +1,6 @@
 //! A CRD without the properties that have no bearing gives the answers of the whole.
 
-use crdvet_apiserver::{FieldValidation, Request, Resource};
+use crdvet_apiserver::{Request, Resource, ValidationDirective};
 use crdvet_diff::{compare_crds, find_witnesses};
 use crdvet_document::{Tree, to_yaml};
 use crdvet_schema::{Crd, Manifest, Release, unreached_properties, untouched_properties};
@@ -16,7 +16,7 @@ fn outcomes(crd: &Tree, object: &Value) -> [Option<Value>; 2] {
     [Crd::new(crd), narrow].map(|crd| {
         let resource =
             Resource::from_crd(crd.version(example.version()).unwrap(), Release::default());
-        let verdict = resource.judge(object.clone(), Request::Create, FieldValidation::Strict);
+        let verdict = resource.judge(object.clone(), Request::Create, ValidationDirective::Strict);
         verdict.outcome.ok()
     })
 }

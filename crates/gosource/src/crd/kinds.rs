@@ -9,7 +9,7 @@ use memchr::memmem;
 use crate::built_in::META_V1;
 use crate::files::folder_of;
 use crate::markers::{self, CrdPart, MarkerMeaning};
-use crate::package::{Package, TypeRef};
+use crate::package::{GoPackage, TypeRef};
 use crate::program::{Program, ResolvedType};
 use crate::release::GeneratorRelease;
 use crate::syntax::{TypeExpr, TypeName, literal_end, unquote};
@@ -48,7 +48,7 @@ pub fn may_hold_api(bytes: &[u8]) -> bool {
 }
 
 /// Sorted by group and name.
-pub fn api_kinds(program: &Program<'_>, packages: &[Arc<Package>]) -> Vec<ApiKind> {
+pub fn api_kinds(program: &Program<'_>, packages: &[Arc<GoPackage>]) -> Vec<ApiKind> {
     let versioned: Vec<_> =
         packages.iter().filter_map(|package| Some((package, GroupVersion::of(package)?))).collect();
     let mut kinds = BTreeMap::new();
@@ -156,7 +156,7 @@ struct GroupVersion {
 }
 
 impl GroupVersion {
-    fn of(package: &Package) -> Option<Self> {
+    fn of(package: &GoPackage) -> Option<Self> {
         let markers = markers::package_markers(package, GeneratorRelease::NEWEST);
         let said = |meaning| {
             markers.iter().find(|marker| marker.meaning() == meaning).map(|marker| &marker.value)
@@ -194,7 +194,7 @@ impl GroupVersion {
 }
 
 /// The group in `GroupVersion{Group: …}`, as a string or a constant, for CRDs that are kept by hand.
-fn registered_group(package: &Package) -> Option<String> {
+fn registered_group(package: &GoPackage) -> Option<String> {
     package.files.iter().find_map(|file| {
         let (_, literal) = file.text.split_once("GroupVersion{")?;
         let value = literal.trim_start().strip_prefix("Group:")?.trim_start();

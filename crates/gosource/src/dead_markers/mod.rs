@@ -15,7 +15,7 @@ use crate::generator::{Generator, GeneratorFailure, GeneratorObstacle};
 use crate::markers::{
     self, CrdPart, Marker, MarkerDefinition, MarkerMeaning, MarkerTarget, parse_marker, registry,
 };
-use crate::package::{Package, TypeRef};
+use crate::package::{GoPackage, TypeRef};
 use crate::release::GeneratorRelease;
 use crate::syntax::{CommentGroup, CommentRole, FieldDecl, GoFile, Site};
 use effect::{Bearer, Effect};
@@ -54,7 +54,7 @@ pub enum DeadCause {
 
 impl Generator<'_> {
     /// Call it once the CRDs are generated, since a type that none of them holds can do no harm.
-    pub fn dead_markers(&mut self, packages: &[Arc<Package>]) -> Vec<DeadMarker> {
+    pub fn dead_markers(&mut self, packages: &[Arc<GoPackage>]) -> Vec<DeadMarker> {
         let mut dead = Vec::new();
         for package in packages {
             let types: Vec<_> = package.types().collect();
@@ -76,7 +76,7 @@ impl Generator<'_> {
     }
 
     /// What it has met in the CRDs so far, and each marker that it cannot read in their packages.
-    pub fn failures(&self, packages: &[Arc<Package>]) -> Vec<GeneratorFailure> {
+    pub fn failures(&self, packages: &[Arc<GoPackage>]) -> Vec<GeneratorFailure> {
         let mut failures = self.failures.clone();
         for package in packages {
             let types: Vec<_> = package.types().collect();
@@ -113,7 +113,7 @@ fn bearers<'a>(file: &Arc<GoFile>, types: &'a [TypeRef]) -> HashMap<usize, Beare
 
 struct MarkerScan<'a, 'p> {
     generator: &'a mut Generator<'p>,
-    package: &'a Package,
+    package: &'a GoPackage,
     file: &'a Arc<GoFile>,
     bearers: &'a HashMap<usize, Bearer<'a>>,
     dead: &'a mut Vec<DeadMarker>,

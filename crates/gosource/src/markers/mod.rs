@@ -13,7 +13,7 @@ use serde_json::Value;
 pub(crate) use registry::{CrdPart, FieldPresence, MarkerMeaning, OneOfCount};
 pub use registry::{MarkerDefinition, MarkerTarget};
 
-use crate::package::{Package, TypeRef};
+use crate::package::{GoPackage, TypeRef};
 use crate::release::GeneratorRelease;
 use crate::syntax::{CommentGroup, CommentRole, GoFile, Site};
 
@@ -126,7 +126,7 @@ pub(crate) fn speaks_for_package(file: &GoFile, group: &CommentGroup) -> bool {
     }
 }
 
-pub(crate) fn package_markers(package: &Package, release: GeneratorRelease) -> Vec<Marker> {
+pub(crate) fn package_markers(package: &GoPackage, release: GeneratorRelease) -> Vec<Marker> {
     let mut markers = Vec::new();
     for file in &package.files {
         for group in file.comments.iter().filter(|group| speaks_for_package(file, group)) {

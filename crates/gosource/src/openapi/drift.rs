@@ -14,7 +14,7 @@ use super::naming::commit_time;
 use super::{Generated, GoName, Model};
 use crate::crd::is_version_name;
 use crate::files::{folder_of, join, name_of};
-use crate::package::{Package, TypeRef};
+use crate::package::{GoPackage, TypeRef};
 use crate::program::Program;
 use crate::syntax::{GoFile, Site, is_built_name};
 
@@ -59,7 +59,7 @@ pub enum FieldDifference<'t> {
 
 /// A package near those that have models, whose tags select kinds, and that has no model in the file.
 pub struct AbsentPackage {
-    pub package: Arc<Package>,
+    pub package: Arc<GoPackage>,
     /// It is another version of an API that has models.
     pub is_sibling: bool,
 }

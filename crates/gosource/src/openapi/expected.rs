@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::GoName;
 use super::committed::{Committed, ModelProperty, ModelShape};
 use crate::files::name_of;
-use crate::package::{Owner, Package, TypeRef};
+use crate::package::{GoPackage, Owner, TypeRef};
 use crate::program::{Basic, MAX_INDIRECTIONS, Program, ResolvedType};
 use crate::syntax::{CommentRole, FieldDecl, GoFile, Site, TypeExpr, TypeName};
 
@@ -38,7 +38,7 @@ pub(super) struct Expectation<'a> {
 }
 
 /// The types of a package that its tags select (`apiTypeFilterFunc`).
-pub(super) fn selected_types(package: &Arc<Package>) -> Vec<TypeRef> {
+pub(super) fn selected_types(package: &Arc<GoPackage>) -> Vec<TypeRef> {
     // gengo takes a package's tags from this file alone.
     let doc = package.files.iter().filter(|file| name_of(&file.path) == "doc.go");
     let takes_all = doc.flat_map(|file| all_tags(file)).any(|tag| tag == OPT_IN);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::tokens::{Tokens, tokenize};
-use crate::package::Package;
+use crate::package::GoPackage;
 use crate::program::Program;
 
 pub(super) struct ModelNames<'p> {
@@ -46,7 +46,7 @@ impl<'p> ModelNames<'p> {
     }
 }
 
-fn declared_names(package: &Package) -> HashMap<String, String> {
+fn declared_names(package: &GoPackage) -> HashMap<String, String> {
     let mut names = HashMap::default();
     for file in &package.files {
         // The server asks a value for its name, so a pointer receiver's method is not seen.
@@ -62,7 +62,7 @@ fn declared_names(package: &Package) -> HashMap<String, String> {
 }
 
 /// The `+groupName` marker, and the constant that goes with it by convention.
-fn declared_groups(package: &Package) -> impl Iterator<Item = String> {
+fn declared_groups(package: &GoPackage) -> impl Iterator<Item = String> {
     package.files.iter().flat_map(|file| {
         let markers = file.comments.iter().flat_map(|group| file.markers_in(group));
         let marked = markers.filter_map(|span| file.text[span].strip_prefix("+groupName="));

@@ -7,13 +7,13 @@ use std::time::SystemTime;
 use super::object::{BasicCondition, CONDITIONS, Unstructured};
 use super::{job, pod, workloads};
 use crate::Status::{Current, Failed, InProgress};
-use crate::{Basis, Health, Verdict};
+use crate::{Basis, Health, HealthVerdict};
 
 pub(super) fn verdict(
     object: Unstructured<'_>,
     conditions: &[BasicCondition<'_>],
     now: SystemTime,
-) -> Option<Verdict> {
+) -> Option<HealthVerdict> {
     Some(Ok(match (object.group(), object.text("kind")) {
         ("", "Pod") => return Some(pod::verdict(object, conditions, now)),
         ("", "Service") => service(object),

@@ -7,14 +7,14 @@ use serde_json::Value;
 
 use super::object::{BasicCondition, Unstructured};
 use crate::Status::{Current, Failed, InProgress};
-use crate::{Health, Status, Verdict};
+use crate::{Health, HealthVerdict, Status};
 
 pub(super) fn verdict(job: Unstructured<'_>, conditions: &[BasicCondition<'_>]) -> Health {
     progress(job, conditions, "Job not started".to_owned(), Current)
 }
 
 /// It replaces all of kstatus, so that a deletion or a stale generation goes unseen.
-pub(crate) fn flux_job(job: &Value) -> Verdict {
+pub(crate) fn flux_job(job: &Value) -> HealthVerdict {
     const SUSPEND: &str = "spec.suspend";
     let job = Unstructured(job);
     if job.get(SUSPEND).and_then(Value::as_bool) == Some(true) {

@@ -13,12 +13,12 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use crate::Status::{Current, Failed, InProgress, Terminating};
-use crate::{Basis, Failure, Health, Verdict};
+use crate::{Basis, Failure, Health, HealthVerdict};
 pub(crate) use job::flux_job;
 pub(crate) use object::Unstructured;
 
 /// `now` matters only for a pod that cannot be scheduled.
-pub fn kstatus(object: &Value, now: SystemTime) -> Verdict {
+pub fn kstatus(object: &Value, now: SystemTime) -> HealthVerdict {
     const DELETION: &str = "metadata.deletionTimestamp";
     let object = Unstructured(object);
     if object.strict(DELETION, "string", Value::as_str)?.is_some_and(|time| !time.is_empty()) {

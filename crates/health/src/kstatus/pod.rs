@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::object::{BasicCondition, Unstructured};
 use crate::Status::{Current, Failed, InProgress};
 use crate::verdict::path;
-use crate::{Failure, Health, Verdict};
+use crate::{Failure, Health, HealthVerdict};
 
 const PHASE: &str = "status.phase";
 /// How long a pod may be unschedulable before that counts as a failure.
@@ -20,7 +20,7 @@ pub(super) fn verdict(
     pod: Unstructured<'_>,
     conditions: &[BasicCondition<'_>],
     now: SystemTime,
-) -> Verdict {
+) -> HealthVerdict {
     let condition = |kind, status| conditions.iter().find(|condition| condition.is(kind, status));
     Ok(match pod.text(PHASE) {
         "" => InProgress.by(PHASE, "Pod phase not available"),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_cel::{CelProgram, Expr, ExprId, Outcome, Shape, Value, unescape};
+use crdvet_cel::{CelProgram, EvalResult, Expr, ExprId, Shape, Value, unescape};
 use crdvet_schema::{Keyword, Keywords, Schema};
 use serde_json::Value as Json;
 
@@ -173,7 +173,7 @@ impl RunnableRule {
         if self.is_transition && old_value.is_none() {
             return None;
         }
-        let variable = |name: &str| -> Option<Outcome<'_>> {
+        let variable = |name: &str| -> Option<EvalResult<'_>> {
             match name {
                 "self" => Some(Ok(value.clone())),
                 "oldSelf" => old_value.clone().map(Ok),

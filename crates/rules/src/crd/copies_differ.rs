@@ -1,6 +1,6 @@
 //! `crd/copies-differ`.
 
-use crdvet_diff::{Change, Class, Topic, compare_crds};
+use crdvet_diff::{Change, ChangeClass, Topic, compare_crds};
 use crdvet_document::Node;
 use crdvet_schema::{Crd, Version};
 
@@ -108,7 +108,7 @@ fn differences(copies: CrdCopies<'_>) -> Vec<Difference<'_>> {
         };
         let (old, new) = (change.old?, change.new?);
         let kind = match change.topic {
-            _ if change.class == Class::Docs || !is_in_schema(old) => return None,
+            _ if change.class == ChangeClass::Docs || !is_in_schema(old) => return None,
             // An installer may add the conversion webhook, on which this one turns.
             Topic::LostInStorage => return None,
             Topic::FieldAdded => DifferenceKind::LacksField,

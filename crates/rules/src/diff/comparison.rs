@@ -8,13 +8,13 @@ use crdvet_document::Node;
 use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release, untouched_properties};
 use foldhash::HashMap;
 
-use super::matching::{ComparedDocument, File};
+use super::matching::{ComparedDocument, ComparedFile};
 use super::wording::Wording;
 use super::{documents, json_schemas};
 use crate::{FileId, Finding};
 
 #[derive(Clone, Copy, Default)]
-pub struct Options {
+pub struct DiffOptions {
     pub release: Release,
     /// Replay objects and the CRD's update on the model of the server. Without that, a changed
     /// pattern or rule is never more than risky.
@@ -57,11 +57,11 @@ impl<'a> Comparison<'a> {
     }
 
     /// The files that hold what is compared.
-    pub fn files(&self) -> impl Iterator<Item = File<'a>> {
+    pub fn files(&self) -> impl Iterator<Item = ComparedFile<'a>> {
         self.old.iter().chain(&self.new).map(|document| document.file)
     }
 
-    pub fn run(&self, options: Options) -> Vec<(FileId, Finding)> {
+    pub fn run(&self, options: DiffOptions) -> Vec<(FileId, Finding)> {
         let wording = Wording { old: &self.old, new: &self.new, options, is_all_alpha: false };
         match DocumentKind::of(self.any().node) {
             DocumentKind::Crd => self.run_crds(wording),

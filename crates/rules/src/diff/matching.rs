@@ -6,12 +6,12 @@ use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
 
-use super::{Comparison, Options, json_schemas};
+use super::{Comparison, DiffOptions, json_schemas};
 use crate::{FileId, Finding};
 
 /// One file of one side.
 #[derive(Clone, Copy)]
-pub struct File<'a> {
+pub struct ComparedFile<'a> {
     pub id: FileId,
     /// The path from the top of its side. It pairs copies of one CRD, and OpenAPI documents.
     pub relative: &'a str,
@@ -24,7 +24,7 @@ pub struct File<'a> {
     pub converted_crds: &'a [String],
 }
 
-impl<'a> File<'a> {
+impl<'a> ComparedFile<'a> {
     pub fn new(id: FileId, relative: &'a str, tree: &'a Tree) -> Self {
         let has_slip = tree.documents().any(crate::input::has_misspelt_header);
         let is_damaged = has_slip || !tree.faults().is_empty();
@@ -33,12 +33,16 @@ impl<'a> File<'a> {
 }
 
 /// Every change, with the file that its finding is in.
-pub fn compare(old: &[File<'_>], new: &[File<'_>], options: Options) -> Vec<(FileId, Finding)> {
+pub fn compare(
+    old: &[ComparedFile<'_>],
+    new: &[ComparedFile<'_>],
+    options: DiffOptions,
+) -> Vec<(FileId, Finding)> {
     comparisons(old, new).iter().flat_map(|comparison| comparison.run(options)).collect()
 }
 
 /// The work of [`compare`] in parts that can run side by side.
-pub fn comparisons<'a>(old: &[File<'a>], new: &[File<'a>]) -> Vec<Comparison<'a>> {
+pub fn comparisons<'a>(old: &[ComparedFile<'a>], new: &[ComparedFile<'a>]) -> Vec<Comparison<'a>> {
     let damaged: HashSet<_> =
         new.iter().filter(|file| file.is_damaged).map(|file| file.relative).collect();
     let (old, new) = (schemas(old), schemas(new));
@@ -86,7 +90,7 @@ pub fn is_schema(document: Node<'_>) -> bool {
 
 #[derive(Clone, Copy)]
 pub(super) struct ComparedDocument<'a> {
-    pub file: File<'a>,
+    pub file: ComparedFile<'a>,
     pub node: Node<'a>,
 }
 
@@ -100,7 +104,7 @@ impl<'a> ComparedDocument<'a> {
     }
 }
 
-fn schemas<'a>(files: &[File<'a>]) -> Vec<ComparedDocument<'a>> {
+fn schemas<'a>(files: &[ComparedFile<'a>]) -> Vec<ComparedDocument<'a>> {
     let mut schemas = Vec::new();
     for &file in files {
         for node in file.tree.documents().filter(|node| is_schema(*node)) {

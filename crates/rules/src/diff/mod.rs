@@ -8,9 +8,9 @@ mod matching;
 mod references;
 mod wording;
 
-pub use comparison::{Comparison, Options};
+pub use comparison::{Comparison, DiffOptions};
 use crdvet_diff::Topic;
-pub use matching::{File, compare, comparisons, is_schema};
+pub use matching::{ComparedFile, compare, comparisons, is_schema};
 pub use references::{Target, compare_targets};
 pub(crate) use wording::LocatedChange;
 

@@ -4,8 +4,8 @@ use crdvet_diff::compare_referenced;
 use crdvet_document::Node;
 use crdvet_schema::JsonSchema;
 
-use super::Options;
-use super::matching::{ComparedDocument, File};
+use super::DiffOptions;
+use super::matching::{ComparedDocument, ComparedFile};
 use super::wording::Wording;
 use crate::json_schema::{follow, is_url, split_reference};
 use crate::{FileId, Finding};
@@ -37,8 +37,8 @@ impl Target {
 /// Compares what one `$ref` leads to on the old side and on the new.
 pub fn compare_targets(
     name: &str,
-    sides: [(File<'_>, Node<'_>); 2],
-    options: Options,
+    sides: [(ComparedFile<'_>, Node<'_>); 2],
+    options: DiffOptions,
 ) -> Vec<(FileId, Finding)> {
     let [old, new] = sides.map(|(file, node)| [ComparedDocument { file, node }]);
     let schemas = [old, new].map(|[document]| JsonSchema::new(document.node));

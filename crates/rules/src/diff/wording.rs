@@ -1,19 +1,19 @@
 //! Turns the facts of a change into a finding.
 
-use crdvet_diff::{Class, Loss, Topic, Updates, Witness};
+use crdvet_diff::{ChangeClass, Loss, Topic, Updates, Witness};
 use crdvet_document::{Kind, Node, to_yaml};
 use foldhash::HashSet;
 
-use super::Options;
+use super::DiffOptions;
 use super::matching::ComparedDocument;
 use crate::hooks::Check;
 use crate::sink::collect_plain;
-use crate::{Change, Excerpt, FileId, Finding, Findings, Level, Particular};
+use crate::{ChangeVerdict, Excerpt, FileId, Finding, Findings, Level, Particular};
 
 pub(super) struct Wording<'c, 'a> {
     pub old: &'c [ComparedDocument<'a>],
     pub new: &'c [ComparedDocument<'a>],
-    pub options: Options,
+    pub options: DiffOptions,
     /// The old CRD has none but alpha versions.
     pub is_all_alpha: bool,
 }
@@ -35,8 +35,8 @@ impl LocatedChange<'_> {
             .level(self.level)
             .field(&change.field)
             .particulars(particulars(change))
-            .help(if change.class > Class::Compatible { help } else { "nothing to do" })
-            .change(Change {
+            .help(if change.class > ChangeClass::Compatible { help } else { "nothing to do" })
+            .change(ChangeVerdict {
                 class: change.class,
                 hurts: change.hurts,
                 updates: change.updates.clone(),
@@ -62,7 +62,7 @@ impl Wording<'_, '_> {
     /// A finding is on the new side, and points back at the old; unless only the old has a place.
     /// Every rule is asked, since a change's level follows its class and not its rule.
     pub fn findings(&self, change: &crdvet_diff::Change<'_>) -> Vec<(FileId, Finding)> {
-        if self.options.omits_notes && change.class <= Class::Compatible {
+        if self.options.omits_notes && change.class <= ChangeClass::Compatible {
             return Vec::new();
         }
         let old = change.old.and_then(|node| locate(self.old, node));
@@ -101,9 +101,9 @@ impl Wording<'_, '_> {
         let is_alpha =
             change.version.map_or(self.is_all_alpha || names_alpha(change.subject), names_alpha);
         match change.class {
-            Class::Docs | Class::Compatible => Level::Note,
-            Class::Breaking if !(self.options.allow_alpha && is_alpha) => Level::Error,
-            Class::Risky | Class::Breaking => Level::Warning,
+            ChangeClass::Docs | ChangeClass::Compatible => Level::Note,
+            ChangeClass::Breaking if !(self.options.allow_alpha && is_alpha) => Level::Error,
+            ChangeClass::Risky | ChangeClass::Breaking => Level::Warning,
         }
     }
 }
@@ -162,7 +162,7 @@ fn effect(change: &crdvet_diff::Change<'_>) -> Option<String> {
     } else {
         format!("{} and {last}", others.join(", "))
     };
-    let is_sure = change.class == Class::Breaking;
+    let is_sure = change.class == ChangeClass::Breaking;
     let refusal = change.updates.as_ref().map(|updates| {
         let updates = match updates {
             Updates::All => "every update of a stored one fails too".to_owned(),
@@ -195,15 +195,15 @@ fn consequence(change: &crdvet_diff::Change<'_>) -> Option<&'static str> {
         _ if change.loss == Some(Loss::Values) => {
             "stored values are no longer returned and are lost at the next write, and kubectl refuses a manifest with an unknown field"
         }
-        (Topic::MergeChanged, Class::Breaking) => {
+        (Topic::MergeChanged, ChangeClass::Breaking) => {
             "an object with duplicates can no longer be created or applied, though a stored one can still be updated; and server-side apply merges and owns the list differently"
         }
         (Topic::FieldRemoved, _) => "generated clients lose the field",
-        (Topic::TypeChanged, Class::Breaking) => {
+        (Topic::TypeChanged, ChangeClass::Breaking) => {
             "a typed client cannot decode stored objects, and one of them fails a whole list"
         }
         (Topic::TypeChanged, _) => "a typed client cannot decode a value of the new kind",
-        (Topic::DefaultChanged, Class::Risky) => {
+        (Topic::DefaultChanged, ChangeClass::Risky) => {
             "objects that leave the field out mean something else, and stored ones that lack it change as they are read"
         }
         (Topic::MergeChanged, _) => "server-side apply merges and owns the value differently",
@@ -213,7 +213,7 @@ fn consequence(change: &crdvet_diff::Change<'_>) -> Option<&'static str> {
         (Topic::ModelRenamed, _) => {
             "the wire format stays, but generated clients get another type name"
         }
-        (Topic::NewlyRequired, Class::Risky) => {
+        (Topic::NewlyRequired, ChangeClass::Risky) => {
             "a writer that leaves it out, such as an older controller, is refused"
         }
         _ => return None,

@@ -10,8 +10,8 @@ use crate::install::{Installation, UnlistedCrd};
 use crate::sink::{Collector, ScopeFindings};
 use crate::subjects::{ResourceSchema, SchemaOrigin};
 use crate::{
-    Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, Finding, Level,
-    Role, Scope, Summary,
+    Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, FileSummary,
+    Finding, Level, Role, Scope,
 };
 
 /// For each of the engine's field rules, the schemas that it has picked to fold into one finding.
@@ -19,8 +19,8 @@ type Selections<'a> = [Vec<Schema<'a>>];
 
 impl Engine {
     /// Everything that `audit` can say of one file by itself.
-    pub fn audit(&self, tree: &Tree, role: Role) -> (Vec<Finding>, Summary) {
-        let mut summary = Summary::default();
+    pub fn audit(&self, tree: &Tree, role: Role) -> (Vec<Finding>, FileSummary) {
+        let mut summary = FileSummary::default();
         let mut groups = Vec::new();
         let findings = self.collect(role, |collector| {
             self.check_text(collector, tree, |_| false);
@@ -140,7 +140,7 @@ impl Engine {
         })
     }
 
-    fn summarise(&self, crd: &Crd<'_>, summary: &mut Summary) {
+    fn summarise(&self, crd: &Crd<'_>, summary: &mut FileSummary) {
         summary.crds.push(CrdSummary::of(crd));
         summary.parts.add_crd(crd);
         if self.settings.measures_crds {

@@ -6,7 +6,7 @@ use crdvet_document::Tree;
 use crdvet_gosource::openapi::Staleness;
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{
-    ClientFacts, DeadMarker, Disagreement, GeneratorFailure, GeneratorRelease, Package,
+    ClientFacts, DeadMarker, Disagreement, GeneratorFailure, GeneratorRelease, GoPackage,
 };
 
 use super::Engine;
@@ -23,7 +23,7 @@ impl Engine {
     /// Files that do not parse, and what controller-gen would report.
     pub fn check_go_faults(
         &self,
-        packages: &[Arc<Package>],
+        packages: &[Arc<GoPackage>],
         failures: &[GeneratorFailure],
         release: GeneratorRelease,
     ) -> InGoFiles {

@@ -25,7 +25,7 @@ use crate::{Finding, Role, Rule};
 
 /// What a run tells its rules.
 #[derive(Clone, Debug, Default)]
-pub struct Settings {
+pub struct EngineSettings {
     pub releases: Releases,
     /// API groups that each OpenAPI document must hold.
     pub expected_groups: Vec<String>,
@@ -35,7 +35,7 @@ pub struct Settings {
 
 /// The rules that a run has switched on.
 pub struct Engine {
-    settings: Settings,
+    settings: EngineSettings,
     rules: Vec<&'static Rule>,
     /// The rules that look at each schema, with the keywords that they look for.
     field_rules: Vec<(Keywords, &'static Rule)>,
@@ -44,7 +44,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(settings: Settings, is_on: impl Fn(&Rule) -> bool) -> Self {
+    pub fn new(settings: EngineSettings, is_on: impl Fn(&Rule) -> bool) -> Self {
         let rules: Vec<_> = crate::rules().filter(|rule| is_on(rule)).collect();
         let keywords = |&rule: &&'static Rule| match rule.check {
             Check::Field(keywords, _) | Check::Folded { keywords, .. } => Some((keywords, rule)),
@@ -119,7 +119,7 @@ spec:
 ";
 
     fn engine_with(only: &str) -> Engine {
-        Engine::new(Settings::default(), |rule| rule.id == only)
+        Engine::new(EngineSettings::default(), |rule| rule.id == only)
     }
 
     #[test]

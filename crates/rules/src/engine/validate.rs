@@ -1,6 +1,6 @@
 //! `validate`: what the server says of each object.
 
-use crdvet_apiserver::{Apply, FieldValidation, Request, Resource};
+use crdvet_apiserver::{Apply, Request, Resource, ValidationDirective};
 use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, Manifest, Releases, Version};
 use foldhash::HashSet;
@@ -54,7 +54,7 @@ pub struct Submission<'a> {
     /// `None` for a create, or the replacement of `old`.
     pub apply: Option<Apply<'a>>,
     pub known_kinds: &'a KnownKinds,
-    pub field_validation: FieldValidation,
+    pub field_validation: ValidationDirective,
     /// An object with no schema is a finding.
     pub requires_schema: bool,
     /// The outcome holds the object as the server stores it.
@@ -70,7 +70,7 @@ impl<'a> Submission<'a> {
             old: None,
             apply: None,
             known_kinds,
-            field_validation: FieldValidation::Strict,
+            field_validation: ValidationDirective::Strict,
             requires_schema: false,
             keeps_stored: false,
             edits,

@@ -1,6 +1,6 @@
 //! Asks the model of the server about one field of a CRD.
 
-use crdvet_apiserver::{FieldValidation, Request, Resource, Violation};
+use crdvet_apiserver::{Request, Resource, ValidationDirective, Violation};
 use crdvet_document::{Kind, Node, Tree};
 use crdvet_gosource::Suspect;
 use crdvet_schema::{Crd, Release};
@@ -41,7 +41,7 @@ impl FieldTrial {
         if let Some(value) = value {
             object[&self.field] = value.clone();
         }
-        match self.resource.judge(object, Request::Create, FieldValidation::Ignore).outcome {
+        match self.resource.judge(object, Request::Create, ValidationDirective::Ignore).outcome {
             Ok(mut stored) => Ok(stored[&self.field].take()),
             Err(refusal) => Err(refusal.violations),
         }

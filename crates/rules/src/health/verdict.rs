@@ -1,7 +1,7 @@
 //! The health of one object, and the wording that the rules about it share.
 
 use crdvet_document::{FieldPath, Node};
-use crdvet_health::{Basis, Health, JudgedBy, Verdict};
+use crdvet_health::{Basis, Health, HealthVerdict, JudgedBy};
 use serde_json::Value;
 
 use crate::{Draft, Findings, Outcome, words};
@@ -12,7 +12,7 @@ pub(super) const LONGEST_MESSAGE: usize = 400;
 pub(crate) struct ObjectHealth<'a> {
     pub object: Node<'a>,
     pub value: &'a Value,
-    pub verdict: &'a Verdict,
+    pub verdict: &'a HealthVerdict,
     pub by: JudgedBy<'a>,
 }
 

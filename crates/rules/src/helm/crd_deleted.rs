@@ -6,7 +6,7 @@ use super::ChartUpgrade;
 use super::release::{Certainty, ReleaseObject, Template};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::{Change, ChangeClass, Level, Rule};
+use crate::{ChangeClass, ChangeVerdict, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/crd-deleted",
@@ -56,7 +56,7 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
         let finding = findings
             .add(place.file, &place.place, format!("the CRD {how}, and the old release does not keep it"))
             .subject(&crd.name)
-            .change(Change { class: ChangeClass::Breaking, hurts: Hurts::EVERYONE, updates: None, witness: None })
+            .change(ChangeVerdict { class: ChangeClass::Breaking, hurts: Hurts::EVERYONE, updates: None, witness: None })
             .because("makes `helm upgrade` delete the CRD, and with it every object of the kind")
             .help("first release a version whose template has the annotation `helm.sh/resource-policy: keep`, and have users pass through it");
         if now.is_some() {

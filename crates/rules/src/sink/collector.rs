@@ -5,14 +5,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::Findings;
 use crate::words::grouped;
-use crate::{Finding, Level, Role, Rule, Settings};
+use crate::{EngineSettings, Finding, Level, Role, Rule};
 
 /// Far more than anyone reads, and little enough to keep a run's memory small.
 const MOST_FINDINGS: usize = 100_000;
 
 /// Gives what `work` finds in one file, without repeats and within the limit.
 pub(crate) fn collect(
-    settings: &Settings,
+    settings: &EngineSettings,
     role: Role,
     work: impl FnOnce(&mut Collector<'_>),
 ) -> Vec<Finding> {
@@ -27,7 +27,7 @@ pub(crate) fn collect(
 
 /// For the facts that depend neither on a run's settings nor on a file's role.
 pub(crate) fn collect_plain(work: impl FnOnce(&mut Collector<'_>)) -> Vec<Finding> {
-    collect(&Settings::default(), Role::Plain, work)
+    collect(&EngineSettings::default(), Role::Plain, work)
 }
 
 /// Like [`collect_plain`], for a fact of which exactly one rule makes one finding.
@@ -37,7 +37,7 @@ pub(crate) fn collect_one(work: impl FnOnce(&mut Collector<'_>)) -> Finding {
 
 /// A file's findings, as seen from one subject. It takes none itself: only [`Findings`] do.
 pub(crate) struct Collector<'c> {
-    settings: &'c Settings,
+    settings: &'c EngineSettings,
     role: Role,
     subject: &'c str,
     api_version: Option<&'c str>,
@@ -95,7 +95,7 @@ impl<'c> Collector<'c> {
         self.list.truncate(MOST_FINDINGS + 1);
     }
 
-    pub fn settings(&self) -> &'c Settings {
+    pub fn settings(&self) -> &'c EngineSettings {
         self.settings
     }
 

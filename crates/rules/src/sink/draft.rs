@@ -6,7 +6,7 @@ use crdvet_document::Node;
 use crdvet_schema::{Release, Schema};
 
 use crate::{
-    Change, Excerpt, FileId, Finding, Fix, FixEdit, Level, Particular, Related, ServerCause,
+    ChangeVerdict, Excerpt, FileId, Finding, Fix, FixEdit, Level, Particular, Related, ServerCause,
     SourceLine,
 };
 
@@ -87,7 +87,7 @@ impl Draft<'_> {
         self
     }
 
-    pub fn change(self, change: Change) -> Self {
+    pub fn change(self, change: ChangeVerdict) -> Self {
         self.0.change = Some(Box::new(change));
         self
     }

@@ -11,7 +11,7 @@ use crdvet_document::Node;
 pub(crate) use collector::{Collector, collect, collect_one, collect_plain};
 pub(crate) use draft::Draft;
 
-use crate::{Excerpt, FileId, Finding, Particular, Role, Rule, Settings};
+use crate::{EngineSettings, Excerpt, FileId, Finding, Particular, Role, Rule};
 
 /// The findings of one rule about one subject.
 pub(crate) struct Findings<'f> {
@@ -45,7 +45,7 @@ impl<'f> Findings<'f> {
         Findings { rule: self.rule, collector: self.collector.about(subject, None) }
     }
 
-    pub fn settings(&self) -> &'f Settings {
+    pub fn settings(&self) -> &'f EngineSettings {
         self.collector.settings()
     }
 

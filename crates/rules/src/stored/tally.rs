@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crdvet_diff::upgrade::{Impact, ImpactKind, Rehearsal};
-use crdvet_diff::{Change, Class, Topic, compare_crds, crd_removed};
+use crdvet_diff::{Change, ChangeClass, Topic, compare_crds, crd_removed};
 use crdvet_document::{Node, NodeId};
 use crdvet_schema::Crd;
 
@@ -187,7 +187,7 @@ impl<'a> ImpactTally<'a> {
                         )
                 }
                 ImpactKind::Refused | ImpactKind::RefusedByOlm => {
-                    (change.class >= Class::Risky || change.topic == Topic::NewlyRequired)
+                    (change.class >= ChangeClass::Risky || change.topic == Topic::NewlyRequired)
                         && !matches!(change.topic, Topic::FieldRemoved | Topic::LostInStorage)
                 }
             };

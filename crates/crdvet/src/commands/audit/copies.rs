@@ -29,13 +29,13 @@ const VARIANTS: &[&str] = &[
 
 /// One CRD in one file.
 #[derive(Clone, Copy)]
-pub(super) struct Holding<'a> {
+pub(super) struct CrdInFile<'a> {
     pub file: &'a Scanned<Audited>,
     pub crd: &'a CrdSummary,
     pub keeping: Keeping,
 }
 
-impl Holding<'_> {
+impl CrdInFile<'_> {
     /// From the original. A generator writes a file for each CRD.
     fn distance(&self) -> (Keeping, bool) {
         (self.keeping, self.file.content.documents > 1)
@@ -44,25 +44,25 @@ impl Holding<'_> {
 
 impl<'a> Audit<'a> {
     /// The CRDs that are no part of a test or a release, by name, the nearest to an original first.
-    pub(super) fn current_crds(&self) -> Vec<(&'a str, Vec<Holding<'a>>)> {
+    pub(super) fn current_crds(&self) -> Vec<(&'a str, Vec<CrdInFile<'a>>)> {
         let mut holdings = Vec::new();
         for (file, summary) in
             self.summaries().filter(|(file, own)| !own.crds.is_empty() && self.is_current(file))
         {
             let keeping = self.workspace.keeping(file.id);
             for crd in summary.crds.iter().filter(|crd| !crd.kind.is_empty()) {
-                holdings.push((&*crd.name, Holding { file, crd, keeping }));
+                holdings.push((&*crd.name, CrdInFile { file, crd, keeping }));
             }
         }
         holdings.arrange_by_key(|(_, holding)| holding.distance());
         by_key(holdings)
     }
 
-    pub(super) fn check_copies(&mut self, crds: &[(&str, Vec<Holding<'a>>)]) {
+    pub(super) fn check_copies(&mut self, crds: &[(&str, Vec<CrdInFile<'a>>)]) {
         // By the file of the copy, which may hold many CRDs and is read once.
         let mut pending = Vec::new();
         for (name, holdings) in crds.iter().filter(|(_, holdings)| holdings.len() > 1) {
-            let is_original = |own: &&Holding<'_>| {
+            let is_original = |own: &&CrdInFile<'_>| {
                 own.keeping.is_original() && own.distance() == holdings[0].distance()
             };
             let (originals, copies): (Vec<_>, Vec<_>) = holdings.iter().partition(is_original);
@@ -93,7 +93,7 @@ impl<'a> Audit<'a> {
     }
 
     /// Only what is alike in these can be a copy of another.
-    fn lineage(&self, own: &Holding<'a>) -> (Option<PathBuf>, &'a str, Vec<&'static str>) {
+    fn lineage(&self, own: &CrdInFile<'a>) -> (Option<PathBuf>, &'a str, Vec<&'static str>) {
         let file = self.workspace.file(self.workspace.stored(own.file.id));
         let repository = file.container_on_disk().and_then(repository_top);
         let is_in_path =

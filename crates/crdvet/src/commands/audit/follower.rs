@@ -10,7 +10,7 @@ use crdvet_rules::{FileId, Role};
 use foldhash::HashMap;
 
 use super::bundles::{BundleFolder, BundleOutcome};
-use super::history::{ProjectRelease, Step};
+use super::history::{ProjectRelease, UpgradeStep};
 use super::shelf::Shelf;
 use super::{Audited, WANTED, upgrade_graph};
 use crate::checked::Found;
@@ -74,7 +74,7 @@ impl Follower<'_> {
                 [&before[..], files].map(|own| ProjectRelease::of(workspace, own))
                 && upgrade_graph::may_follow(&new, &old)
             {
-                let step = Step { old: &old, new: &new };
+                let step = UpgradeStep { old: &old, new: &new };
                 results.steps.insert(step.ids(), step.compare(settings, shelf));
             }
             *previous = release;

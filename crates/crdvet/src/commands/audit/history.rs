@@ -85,12 +85,13 @@ fn changes(
 ) -> Vec<Found> {
     let mut pending = Vec::new();
     for (releases, graph) in projects.iter().zip(graphs) {
-        let step = |(new, old): (_, &Option<usize>)| Some(Step { old: &releases[(*old)?], new });
+        let step =
+            |(new, old): (_, &Option<usize>)| Some(UpgradeStep { old: &releases[(*old)?], new });
         let steps = releases.iter().zip(&graph.predecessors).filter_map(step);
         let steps: Vec<_> = steps.map(|step| (early.remove(&step.ids()), step)).collect();
         pending.push((releases, graph, steps));
     }
-    let compare_run = |run: &mut [(Option<Vec<Found>>, Step<'_, '_>)]| {
+    let compare_run = |run: &mut [(Option<Vec<Found>>, UpgradeStep<'_, '_>)]| {
         let (mut shelf, mut changes) = (Shelf::new(workspace), Vec::new());
         for (known, step) in run {
             changes.extend(known.take().unwrap_or_else(|| {
@@ -184,12 +185,12 @@ fn date_faults(
 }
 
 /// An upgrade from one release to another.
-pub(super) struct Step<'r, 's> {
+pub(super) struct UpgradeStep<'r, 's> {
     pub old: &'r ProjectRelease<'s>,
     pub new: &'r ProjectRelease<'s>,
 }
 
-impl<'s> Step<'_, 's> {
+impl<'s> UpgradeStep<'_, 's> {
     pub fn ids(&self) -> Vec<FileId> {
         self.old.files.iter().chain(&self.new.files).map(|(_, file)| file.id).collect()
     }
@@ -208,7 +209,7 @@ impl<'s> Step<'_, 's> {
         shelf: &mut Shelf<'_>,
     ) -> Vec<Found> {
         let is_diff = |rule: &&rules::Rule| rule.group() == "diff";
-        let options = diff::Options {
+        let options = diff::DiffOptions {
             release: settings.releases.newest(),
             witnesses: true,
             allow_alpha: false,
@@ -224,7 +225,7 @@ impl<'s> Step<'_, 's> {
                 (release, files.into_iter().filter_map(&mut read).collect::<Vec<_>>())
             });
             let [old, new] = sides.each_ref().map(|(release, files)| {
-                Vec::from_iter(files.iter().map(|(relative, file, shelved)| diff::File {
+                Vec::from_iter(files.iter().map(|(relative, file, shelved)| diff::ComparedFile {
                     id: file.id,
                     relative,
                     tree: &shelved.tree,

@@ -34,13 +34,13 @@ pub(crate) struct Layout {
     pub go: GoLayout,
 }
 
-type File = Scanned<Audited>;
+type AuditedFile = Scanned<Audited>;
 
 impl Layout {
     pub fn of(workspace: &Workspace, settings: &Settings) -> Result<Self> {
         let (scan, _) = scan(workspace, settings)?;
         let (mut current, mut families) = (Vec::new(), Vec::new());
-        let is_test = |file: &&File| file.is_in_tests;
+        let is_test = |file: &&AuditedFile| file.is_in_tests;
         // A repository of tests has no other API.
         let has_others = scan.files.iter().any(|file| defines(file) && !is_test(&file));
         for file in scan.files.iter().filter(|file| !(has_others && is_test(file))) {
@@ -71,19 +71,19 @@ impl Layout {
         Ok(layout)
     }
 
-    fn of_current(workspace: &Workspace, files: &[&File]) -> Self {
+    fn of_current(workspace: &Workspace, files: &[&AuditedFile]) -> Self {
         let crds = files.iter().flat_map(|file| &file.value.summary.crds);
         let groups: HashSet<_> = crds.map(|crd| &crd.group).collect();
-        let is_wanted = |file: &&&File| {
+        let is_wanted = |file: &&&AuditedFile| {
             let summary = &file.value.summary;
             defines(file)
                 || summary.parts.has_references()
                 || summary.object_groups.iter().any(|own| groups.contains(own))
         };
-        let name = |file: &File| portable(workspace.name(file.id));
+        let name = |file: &AuditedFile| portable(workspace.name(file.id));
         let with_crds = files.iter().filter(|file| file.content.crds > 0);
         let nearest = with_crds.clone().map(|file| workspace.keeping(file.id)).min();
-        let folder = |file: &&File| {
+        let folder = |file: &&AuditedFile| {
             let name = name(file);
             let is_alone =
                 workspace.keeping(file.id) == Keeping::Other && file.content.documents > 1;
@@ -111,13 +111,13 @@ impl Layout {
 /// current API. Only where the API is kept elsewhere may a pattern also match releases to come.
 fn old_releases<'s>(
     (prefix, suffix): (&str, &str),
-    mut releases: Vec<((Version, &str), Vec<&'s File>)>,
+    mut releases: Vec<((Version, &str), Vec<&'s AuditedFile>)>,
     current_crds: &HashSet<&str>,
-) -> (Vec<String>, Vec<&'s File>) {
+) -> (Vec<String>, Vec<&'s AuditedFile>) {
     let Some(((_, label), newest)) = releases.pop() else { return Default::default() };
     let literal = |text: &str| globset::escape(&portable(text));
     let pattern = |middle: &str| format!("/{}{middle}{}", literal(prefix), literal(suffix));
-    let is_kept_elsewhere = |file: &&File| {
+    let is_kept_elsewhere = |file: &&AuditedFile| {
         !file.value.summary.has_openapi && crd_names(file).all(|name| current_crds.contains(name))
     };
     if newest.iter().any(|file| file.content.crds > 0) && newest.iter().all(is_kept_elsewhere) {
@@ -130,15 +130,15 @@ fn old_releases<'s>(
     (old.map(|((_, label), _)| pattern(label)).collect(), newest)
 }
 
-fn defines(file: &File) -> bool {
+fn defines(file: &AuditedFile) -> bool {
     file.content.crds > 0 || file.value.summary.has_openapi || has_unread_crd(file)
 }
 
-fn has_unread_crd(file: &File) -> bool {
+fn has_unread_crd(file: &AuditedFile) -> bool {
     file.content.faults.iter().any(|fault| fault.rule.group() == "helm")
 }
 
-fn crd_names(file: &File) -> impl Iterator<Item = &str> {
+fn crd_names(file: &AuditedFile) -> impl Iterator<Item = &str> {
     file.value.summary.crds.iter().map(|crd| &*crd.name)
 }
 

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crdvet_document::{Syntax, Tree};
-use crdvet_rules::{self as rules, FileId, Scope, Summary};
+use crdvet_rules::{self as rules, FileId, FileSummary, Scope};
 use crdvet_schema::DocumentKind;
 
 use super::stale_openapi;
@@ -55,7 +55,7 @@ const HELD_BYTES: usize = 16 << 20;
 /// All that is kept of a file.
 struct Audited {
     findings: Vec<Arc<rules::Finding>>,
-    summary: Summary,
+    summary: FileSummary,
     /// Generated OpenAPI is kept to be compared with its Go types, and a few CRDs so as not to be parsed again.
     tree: Option<Arc<Tree>>,
 }
@@ -187,7 +187,7 @@ impl<'a> Audit<'a> {
         Ok(())
     }
 
-    fn summaries(&self) -> impl Iterator<Item = (&'a Scanned<Audited>, &'a Summary)> + use<'a> {
+    fn summaries(&self) -> impl Iterator<Item = (&'a Scanned<Audited>, &'a FileSummary)> + use<'a> {
         self.scan.files.iter().map(|file| (file, &file.value.summary))
     }
 

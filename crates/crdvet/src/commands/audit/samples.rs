@@ -7,7 +7,7 @@ use crdvet_rules::{KindSchema, KnownKinds, LaterEdits, Placeholders, Role, Submi
 use crdvet_schema::{DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
 
-use super::copies::{Holding, crd_named};
+use super::copies::{CrdInFile, crd_named};
 use super::{Audit, Audited};
 use crate::workspace::{Purpose, Scanned};
 
@@ -23,13 +23,13 @@ const MOST_VARIANTS: usize = 3;
 
 /// One kind of the repository's own.
 struct OwnKind<'a> {
-    variants: Vec<Holding<'a>>,
+    variants: Vec<CrdInFile<'a>>,
     /// For each variant, the schema of each version by its name, and then that of any other name.
     compiled: OnceLock<Vec<(HashMap<String, KindSchema>, KindSchema)>>,
 }
 
 impl<'a> Audit<'a> {
-    pub(super) fn check_samples(&mut self, crds: &[(&str, Vec<Holding<'a>>)]) {
+    pub(super) fn check_samples(&mut self, crds: &[(&str, Vec<CrdInFile<'a>>)]) {
         if !self.settings.engine.checks_samples() {
             return;
         }
@@ -75,8 +75,11 @@ impl<'a> Audit<'a> {
     }
 
     /// A CRD that the server refuses has findings of its own, and says nothing of its objects.
-    fn compile(&self, variants: &[Holding<'_>]) -> Vec<(HashMap<String, KindSchema>, KindSchema)> {
-        let compile = |own: &Holding<'_>| {
+    fn compile(
+        &self,
+        variants: &[CrdInFile<'_>],
+    ) -> Vec<(HashMap<String, KindSchema>, KindSchema)> {
+        let compile = |own: &CrdInFile<'_>| {
             let is_refused = |finding: &std::sync::Arc<crdvet_rules::Finding>| {
                 finding.cause.is_some() && finding.subject == own.crd.name
             };

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crdvet_rules::CrdSummary;
 use foldhash::{HashMap, HashSet};
 
-use super::history::{ProjectRelease, ReleasedFile, Step};
+use super::history::{ProjectRelease, ReleasedFile, UpgradeStep};
 use super::shelf::Shelf;
 use super::upgrade_graph::UpgradeGraph;
 use crate::checked::Found;
@@ -38,7 +38,7 @@ pub(super) fn add_changes(
         mark_behind(position, &sources, &mut behind);
         shelf.turn_to(&[]);
         for &skipped in &graph.skipped[position] {
-            let step = Step { old: &releases[skipped], new };
+            let step = UpgradeStep { old: &releases[skipped], new };
             let found = if behind[skipped] {
                 stranded_objects(&step, &crds, &mut dropped_versions, settings, &mut shelf)
             } else {
@@ -74,7 +74,7 @@ fn mark_behind(start: usize, sources: &[Vec<usize>], behind: &mut [bool]) {
 /// Single steps can each be sound and yet leave out the migration: the new release lacks the version in
 /// which the old one stores its objects.
 fn stranded_objects<'s>(
-    step: &Step<'_, 's>,
+    step: &UpgradeStep<'_, 's>,
     new_crds: &HashMap<&'s String, (ReleasedFile<'s>, &'s CrdSummary)>,
     known: &mut HashSet<(&'s str, &'s str)>,
     settings: &Settings,
@@ -97,7 +97,7 @@ fn stranded_objects<'s>(
     found
 }
 
-fn naming_the_step(mut found: Found, step: &Step<'_, '_>) -> Found {
+fn naming_the_step(mut found: Found, step: &UpgradeStep<'_, '_>) -> Found {
     let (facts, old, new) = (Arc::make_mut(&mut found.facts), &step.old.label, &step.new.label);
     let path = format!("OLM upgrades {old} straight to {new}");
     facts.because =

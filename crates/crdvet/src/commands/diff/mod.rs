@@ -107,8 +107,8 @@ pub(super) fn compare(
     comparisons.iter().map_in_parallel(run_one).collect()
 }
 
-fn options(settings: &Settings) -> changes::Options {
-    changes::Options {
+fn options(settings: &Settings) -> changes::DiffOptions {
+    changes::DiffOptions {
         release: settings.releases.newest(),
         witnesses: true,
         allow_alpha: settings.options.allow_alpha,

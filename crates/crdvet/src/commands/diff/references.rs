@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crdvet_document::{NodeId, Syntax, Tree};
-use crdvet_rules::diff::{self as changes, File, Target};
+use crdvet_rules::diff::{self as changes, ComparedFile, Target};
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::DocumentKind;
 use foldhash::{HashMap, HashSet};
@@ -19,8 +19,8 @@ type Targets = HashMap<String, (FileId, Result<(Arc<Tree>, NodeId), String>)>;
 
 pub(super) fn compare(
     workspace: &Workspace,
-    sides: [&[File<'_>]; 2],
-    options: changes::Options,
+    sides: [&[ComparedFile<'_>]; 2],
+    options: changes::DiffOptions,
     checked: &mut Checked,
 ) {
     let [old, new] = sides.map(|files| targets(workspace, files));
@@ -29,8 +29,9 @@ pub(super) fn compare(
         checked.consulted.push(*id);
         match (old.get(name), target) {
             (Some((old_id, Ok(before))), Ok(after)) => {
-                let sides = [(old_id, before), (id, after)]
-                    .map(|(id, (tree, node))| (File::new(*id, name, tree), tree.node(*node)));
+                let sides = [(old_id, before), (id, after)].map(|(id, (tree, node))| {
+                    (ComparedFile::new(*id, name, tree), tree.node(*node))
+                });
                 checked.add_each(changes::compare_targets(name, sides, options));
             }
             (Some((_, Err(cause))), _) => {
@@ -43,7 +44,7 @@ pub(super) fn compare(
     }
 }
 
-fn targets(workspace: &Workspace, side: &[File<'_>]) -> Targets {
+fn targets(workspace: &Workspace, side: &[ComparedFile<'_>]) -> Targets {
     // These are compared whole.
     let documents: HashSet<_> = side.iter().map(|file| file.id).collect();
     let mut pending = Vec::new();

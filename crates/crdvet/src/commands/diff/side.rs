@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crdvet_document::Tree;
-use crdvet_rules::diff::{self as changes, File};
+use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{FileId, Role};
 use crdvet_schema::{ClusterServiceVersion, DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
@@ -79,9 +79,9 @@ impl SideFile {
         self.holding.tree.clone().map_or_else(read, Ok)
     }
 
-    pub fn with<'a>(&'a self, tree: &'a Tree) -> File<'a> {
+    pub fn with<'a>(&'a self, tree: &'a Tree) -> ComparedFile<'a> {
         let Self { id, relative, is_damaged, converted_crds, .. } = self;
-        File {
+        ComparedFile {
             id: *id,
             relative,
             tree,
@@ -156,7 +156,7 @@ impl Side {
     }
 
     /// Those that hold more than CRDs.
-    pub fn other_files(&self) -> Vec<File<'_>> {
+    pub fn other_files(&self) -> Vec<ComparedFile<'_>> {
         let others = self.files.iter().filter(|file| file.holding.has_other_schemas);
         others.filter_map(|file| Some(file.with(file.holding.tree.as_deref()?))).collect()
     }

@@ -10,7 +10,7 @@ mod unseen;
 use std::sync::Arc;
 
 use crdvet_document::{Node, Tree};
-use crdvet_rules::diff::{self as changes, File};
+use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{self as rules, FileId};
 use foldhash::HashSet;
 
@@ -134,7 +134,9 @@ impl Drift<'_> {
         let side = |pick: fn(&Drifted) -> (FileId, &Option<Arc<Tree>>)| -> Vec<_> {
             let files = drifted.iter().map(|file| (file, pick(file)));
             files
-                .filter_map(|(file, (id, tree))| Some(File::new(id, &file.path, tree.as_ref()?)))
+                .filter_map(|(file, (id, tree))| {
+                    Some(ComparedFile::new(id, &file.path, tree.as_ref()?))
+                })
                 .collect()
         };
         let (old, new) =
@@ -148,7 +150,7 @@ impl Drift<'_> {
         {
             for (id, mut finding) in findings {
                 // Of many OpenAPI documents, only those that a finding points at are accounted for.
-                let is_concerned = |file: &File<'_>| {
+                let is_concerned = |file: &ComparedFile<'_>| {
                     comparison.crd().is_some()
                         || file.id == id
                         || finding.related.iter().any(|related| related.file == Some(file.id))

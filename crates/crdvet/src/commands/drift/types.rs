@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crdvet_document::{Tree, to_yaml};
 use crdvet_gosource::{ApiKind, Dependencies, Generators, KindDrift, Program, compare_kinds};
-use crdvet_rules::diff::{self as changes, File};
+use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::DocumentKind;
 
@@ -239,7 +239,7 @@ impl TypeDrift<'_> {
     fn report_changes(&mut self, differing: &[Sides]) {
         let comparisons = differing.iter().flat_map(|sides| {
             let [old, new] = [&sides.committed, &sides.expected].map(|side| {
-                side.iter().map(|(id, tree)| File::new(*id, "", tree)).collect::<Vec<_>>()
+                side.iter().map(|(id, tree)| ComparedFile::new(*id, "", tree)).collect::<Vec<_>>()
             });
             let all = changes::comparisons(&old, &new).into_iter();
             all.filter(|comparison| {

@@ -21,7 +21,7 @@ use crate::report::Details;
 use crate::settings::Settings;
 use crate::skipped::{SkipReason, Skipped};
 use crate::workspace::{Scan, Scanned, Workspace};
-use openshift::Layout;
+use openshift::OpenShiftLayout;
 use runner::{Runner, SuiteRun};
 
 const WANTED: &[DocumentKind] = &[DocumentKind::Suite, DocumentKind::Crd];
@@ -40,7 +40,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     report_unrecognised(workspace, settings, &mut checked);
     let schemas = checked.schemas(workspace, &scan)?;
 
-    let layout = Layout::new(workspace);
+    let layout = OpenShiftLayout::new(workspace);
     let run_file = |file: &Scanned<Option<Arc<Tree>>>| {
         let tree = Option::as_ref(&file.value)?;
         let (schemas, layout, is_named) = (&schemas, &layout, file.is_named);
@@ -123,7 +123,7 @@ fn set_broken_data_aside(workspace: &Workspace, scan: &mut Scan<Option<Arc<Tree>
 /// In the layout of openshift/api most suites have several, so those are only counted.
 fn rival_notices(
     workspace: &Workspace,
-    layout: &Layout<'_>,
+    layout: &OpenShiftLayout<'_>,
     rivalled: &[(FileId, String, FileId)],
 ) -> Vec<String> {
     let (variants, others): (Vec<_>, Vec<_>) =

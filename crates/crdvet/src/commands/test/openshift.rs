@@ -16,13 +16,13 @@ const CRD_FOLDER: &str = "zz_generated.crd-manifests";
 /// From the top of the repository.
 const GATES_FOLDER: &str = "payload-manifests/featuregates";
 
-pub(super) struct Layout<'w> {
+pub(super) struct OpenShiftLayout<'w> {
     workspace: &'w Workspace,
     /// By their folder.
     gates: Mutex<HashMap<PathBuf, Arc<[FeatureGates]>>>,
 }
 
-impl<'w> Layout<'w> {
+impl<'w> OpenShiftLayout<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
         Self { workspace, gates: Mutex::default() }
     }

@@ -7,7 +7,7 @@ use crdvet_rules::{FileId, SuiteCrd, SuiteResult};
 use crdvet_schema::Crd;
 use crdvet_suite::{CrdReference, Suite};
 
-use super::openshift::Layout;
+use super::openshift::OpenShiftLayout;
 use crate::settings::Settings;
 use crate::workspace::{Schemas, Workspace, confined};
 
@@ -15,7 +15,7 @@ pub(super) struct Runner<'a> {
     pub workspace: &'a Workspace,
     pub settings: &'a Settings,
     pub schemas: &'a Schemas<'a>,
-    pub layout: &'a Layout<'a>,
+    pub layout: &'a OpenShiftLayout<'a>,
     /// The one that holds the suites.
     pub file: FileId,
     pub is_named: bool,

@@ -22,9 +22,9 @@ use crate::workspace::confined;
 pub(super) const BATCH: usize = 32;
 
 /// An `apiVersion` and a kind, as they are written.
-pub(super) type TypeName<'t> = (&'t str, &'t str);
-pub(super) type Typed<'t> = (TypeName<'t>, Manifest<'t>);
-type Kinds<'t> = HashMap<TypeName<'t>, &'t KindSchema>;
+pub(super) type WrittenType<'t> = (&'t str, &'t str);
+pub(super) type Typed<'t> = (WrittenType<'t>, Manifest<'t>);
+type Kinds<'t> = HashMap<WrittenType<'t>, &'t KindSchema>;
 
 pub(super) struct Judge<'a> {
     pub settings: &'a Settings,
@@ -74,9 +74,9 @@ impl Judge<'_> {
             apply: self.apply,
             known_kinds: self.known_kinds,
             field_validation: match options.field_validation {
-                FieldValidation::Strict => crdvet_apiserver::FieldValidation::Strict,
-                FieldValidation::Warn => crdvet_apiserver::FieldValidation::Warn,
-                FieldValidation::Ignore => crdvet_apiserver::FieldValidation::Ignore,
+                FieldValidation::Strict => crdvet_apiserver::ValidationDirective::Strict,
+                FieldValidation::Warn => crdvet_apiserver::ValidationDirective::Warn,
+                FieldValidation::Ignore => crdvet_apiserver::ValidationDirective::Ignore,
             },
             requires_schema: options.requires_schema,
             keeps_stored: options.shows_stored,

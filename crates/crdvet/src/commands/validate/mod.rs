@@ -30,7 +30,7 @@ use olds::Olds;
 const OBJECTS: &[DocumentKind] = &[DocumentKind::Manifest, DocumentKind::Crd];
 
 /// All that the scan keeps of a file.
-enum Kept {
+enum KeptFile {
     Accepted(AcceptedFile),
     Pending(Arc<Tree>),
 }
@@ -42,7 +42,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let early =
         EarlyJudge::new(settings, apply, Schemas::configured(workspace, configured.as_ref()));
     let scan = workspace.scan_listing(listing, OBJECTS, |tree, role| {
-        early.accept(&tree, role).map_or(Kept::Pending(tree), Kept::Accepted)
+        early.accept(&tree, role).map_or(KeptFile::Pending(tree), KeptFile::Accepted)
     })?;
     let mut checked = Checked::of(workspace, &scan);
     checked.require_input(workspace, "Kubernetes object")?;
@@ -52,14 +52,14 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let (mut objects, mut kinds, mut pending) = (Vec::new(), HashSet::default(), Vec::new());
     for file in &scan.files {
         match &*file.value {
-            Kept::Pending(tree) => pending.push((file, tree.clone())),
-            Kept::Accepted(own) if own.kinds.iter().any(|kind| replaced.contains(kind)) => {
+            KeptFile::Pending(tree) => pending.push((file, tree.clone())),
+            KeptFile::Accepted(own) if own.kinds.iter().any(|kind| replaced.contains(kind)) => {
                 match workspace.tree(file.id) {
                     Ok(tree) => pending.push((file, tree)),
                     Err(cause) => checked.add(file.id, [rules::input::unreadable(cause)]),
                 }
             }
-            Kept::Accepted(own) => {
+            KeptFile::Accepted(own) => {
                 objects.extend(own.objects.iter().map(|object| (file.id, object.clone())));
                 kinds.extend(&own.kinds);
             }
@@ -77,7 +77,7 @@ struct Run<'a> {
     workspace: &'a Workspace,
     settings: &'a Settings,
     apply: Option<Apply<'a>>,
-    scan: &'a Scan<Kept>,
+    scan: &'a Scan<KeptFile>,
     schemas: &'a Schemas<'a>,
 }
 
@@ -85,7 +85,7 @@ impl Run<'_> {
     /// Judges these files, and the CRDs behind their kinds and behind `earlier_kinds`.
     fn judge(
         &self,
-        files: &[(&Scanned<Kept>, Arc<Tree>)],
+        files: &[(&Scanned<KeptFile>, Arc<Tree>)],
         earlier_kinds: HashSet<&Gvk>,
         checked: &mut Checked,
     ) -> Result<Vec<(FileId, JudgedObject)>> {

@@ -13,7 +13,7 @@ use crate::output::{changes, headline};
 /// So that no one text from an input takes the room of all the others.
 const LONGEST_LINE: usize = 1_500;
 
-pub(super) struct Entry {
+pub(super) struct CommentEntry {
     pub text: String,
     /// What is folded below the text: a witness, or the rest of a long list. It goes first when room is short.
     pub extras: Vec<String>,
@@ -21,7 +21,7 @@ pub(super) struct Entry {
     pub count: usize,
 }
 
-impl Entry {
+impl CommentEntry {
     pub fn plain(text: &str) -> Self {
         Self { text: bullet("", text), extras: Vec::new(), count: 1 }
     }

@@ -13,7 +13,7 @@ use super::paths::Paths;
 use super::{repeats, summary};
 use crate::ordering::{Arrange, by_key};
 use crate::{Finding, Report};
-use entry::Entry;
+use entry::CommentEntry;
 use escape::prose;
 
 /// GitHub takes 65,536 characters. The rest is for the headings, the note on what was left out, and what a
@@ -88,7 +88,7 @@ struct Section {
     is_open: bool,
     /// How many things it tells of, whether or not all of them fit.
     total: usize,
-    entries: Vec<Entry>,
+    entries: Vec<CommentEntry>,
 }
 
 /// Those that are open come first.
@@ -99,17 +99,20 @@ fn sections(report: &Report) -> Vec<Section> {
         let is_open = heading <= Heading::Errors || findings.iter().any(|f| report.fails_on(f));
         let shown = repeats::once_each(findings.into_iter());
         let entries = match heading {
-            Heading::Docs => Entry::for_each_subject(&shown),
+            Heading::Docs => CommentEntry::for_each_subject(&shown),
             Heading::Compatible => {
-                shown.into_iter().map(|own| Entry::of(&Alike::alone(own), &paths)).collect()
+                shown.into_iter().map(|own| CommentEntry::of(&Alike::alone(own), &paths)).collect()
             }
-            _ => alike::by_cause(report, shown).iter().map(|own| Entry::of(own, &paths)).collect(),
+            _ => alike::by_cause(report, shown)
+                .iter()
+                .map(|own| CommentEntry::of(own, &paths))
+                .collect(),
         };
         Section::new(heading, is_open, entries)
     };
     let mut sections: Vec<_> = headings.into_iter().map(section).collect();
     let notices: Vec<_> =
-        summary::notices(report, false).iter().map(|text| Entry::plain(text)).collect();
+        summary::notices(report, false).iter().map(|text| CommentEntry::plain(text)).collect();
     sections.push(Section::new(Heading::Notices, notices.len() <= FEW_NOTICES, notices));
     sections.arrange_by_key(|section| !section.is_open);
     sections
@@ -133,7 +136,7 @@ fn fit(sections: &mut [Section], mut room: usize) -> Vec<String> {
 }
 
 impl Section {
-    fn new(heading: Heading, is_open: bool, entries: Vec<Entry>) -> Self {
+    fn new(heading: Heading, is_open: bool, entries: Vec<CommentEntry>) -> Self {
         Self { heading, is_open, total: entries.iter().map(|entry| entry.count).sum(), entries }
     }
 
@@ -146,7 +149,7 @@ impl Section {
             true => writeln!(out, "### {title}\n")?,
             false => writeln!(out, "<details><summary>{title}</summary>\n")?,
         }
-        for Entry { text, extras, .. } in &self.entries {
+        for CommentEntry { text, extras, .. } in &self.entries {
             write!(out, "{text}{}", extras.concat())?;
         }
         writeln!(out, "{}", if self.is_open { "" } else { "\n</details>\n" })
