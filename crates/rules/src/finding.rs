@@ -1,5 +1,6 @@
 //! One thing that is wrong. It owns its data, and does not know its file.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -21,9 +22,9 @@ pub struct Finding {
     /// What is wrong.
     pub headline: String,
     /// What that breaks, and for whom.
-    pub because: Option<String>,
+    pub because: Option<Cow<'static, str>>,
     /// What to do.
-    pub help: String,
+    pub help: Cow<'static, str>,
     /// In a range of releases, those that it holds for.
     pub releases: Vec<Release>,
     pub cause: Option<Box<ServerCause>>,
@@ -96,7 +97,7 @@ impl Finding {
             fields: Vec::new(),
             headline: headline.into(),
             because: None,
-            help: String::new(),
+            help: Cow::default(),
             releases: Vec::new(),
             cause: None,
             change: None,

@@ -34,7 +34,7 @@ pub fn command_line() -> ExitCode {
     }
     let outcome = crate::workspace::confined(|| dispatch(command, &common));
     match outcome
-        .unwrap_or_else(|failure| Err(Error::new(&failure.headline).with_help(&failure.help)))
+        .unwrap_or_else(|failure| Err(Error::new(&failure.headline).with_help(&*failure.help)))
     {
         Ok(code) => code,
         Err(error) => {

@@ -34,12 +34,12 @@ pub(super) fn render(alike: &Alike<'_>, paths: &Paths<'_>, style: TextStyle) -> 
     let notes = [
         ("in", finding.source().map(|_| format!("{}:{}", finding.file(), finding.line()))),
         ("also in", all_places.or_else(|| shown.also_in(paths))),
-        ("effect", facts.because.clone()),
+        ("effect", facts.because.as_deref().map(str::to_owned)),
         ("fields", all_fields),
         ("on", facts.releases_in_words()),
         ("since", finding.since.as_deref().map(str::to_owned)),
         ("copies", paths.copies(finding)),
-        ("help", Some(facts.help.clone()).filter(|help| !help.is_empty())),
+        ("help", Some(facts.help.to_string()).filter(|help| !help.is_empty())),
     ];
     group = group.elements(notes.into_iter().filter_map(|(name, text)| Some(note(name, &text?))));
     group = group.elements(others(alike, paths));

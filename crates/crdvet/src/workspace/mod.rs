@@ -151,7 +151,7 @@ impl Workspace {
             (store.id(), path.strip_prefix(".").unwrap_or(path))
         }
         let wanted = key(store, &path);
-        let hash = FixedState::default().hash_one(&wanted);
+        let hash = FixedState::default().hash_one(wanted);
         let is_wanted = |(_, id): &(u64, FileId)| {
             let known = self.file(*id);
             key(&known.store, &known.path) == wanted

@@ -35,7 +35,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     }
     for server in servers(installation) {
         let (workload, name) = (server.workload, &server.api.name);
-        let mut report = |what: &str, field: &str, because: &str, help: String| {
+        let mut report = |what: &str, field: &str, because: &'static str, help: String| {
             let headline = format!("nothing lets the server behind this APIService {what}");
             let finding = installation.report(findings, (server.file, name.spot), headline);
             finding

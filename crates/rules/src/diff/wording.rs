@@ -28,7 +28,7 @@ pub(crate) struct LocatedChange<'a> {
 }
 
 impl LocatedChange<'_> {
-    pub(super) fn report(&self, findings: &mut Findings<'_>, help: &str) {
+    pub(super) fn report(&self, findings: &mut Findings<'_>, help: &'static str) {
         let change = self.change;
         let mut finding = findings
             .add_at(self.place.clone(), &change.summary)

@@ -39,8 +39,10 @@ fn report(drift: DriftFact<'_>) -> Finding {
 pub fn advise_to_regenerate(finding: &mut Finding) {
     if finding.change.is_some() {
         finding.help = match finding.because {
-            Some(_) => format!("{REGENERATE}; if the change is not intended: {}", finding.help),
-            None => REGENERATE.to_owned(),
+            Some(_) => {
+                format!("{REGENERATE}; if the change is not intended: {}", finding.help).into()
+            }
+            None => REGENERATE.into(),
         };
     }
 }

@@ -43,7 +43,7 @@ fn report(
     (entry, stage): (HealthCheck<'_>, Stage),
     offset: usize,
     name: &str,
-    effect: &str,
+    effect: &'static str,
 ) {
     let server = Environment::kubernetes(Release::NEWEST.minor().into(), RuleAge::Stored);
     let help = if MACROS.contains(&name) {

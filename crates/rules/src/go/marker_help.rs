@@ -85,9 +85,9 @@ pub(super) fn reword(finding: &mut Finding, source: SourceKind) {
         table.iter().find(|(id, _)| *id == finding.rule.id).map(|&(_, text)| text)
     };
     if let Some(text) = advice(INSTEAD) {
-        finding.help = text.to_owned();
+        finding.help = text.into();
     } else if let Some(text) = advice(BESIDE) {
-        finding.help += &format!("; {text}");
+        *finding.help.to_mut() += &format!("; {text}");
     }
     if source == SourceKind::Holder && finding.change.is_none() {
         finding.help += " (the fault is inside this field's imported type)";

@@ -155,8 +155,8 @@ impl FileReference {
         };
         Some(Finding {
             field: Some(format!("{path}#{pointer}")),
-            because: Some(SKIPPED.to_owned()),
-            help: HELP.to_owned(),
+            because: Some(SKIPPED.into()),
+            help: HELP.into(),
             ..Finding::new(&RULE, self.place.clone(), headline)
         })
     }

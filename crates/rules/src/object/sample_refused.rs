@@ -17,7 +17,7 @@ fn check(findings: &mut Findings<'_>, refusal: &Finding) {
         .field(refusal.field.clone().unwrap_or_default())
         .releases(refusal.releases.clone())
         .because("the repository's own CRD refuses this object, so whoever copies it gets an error")
-        .help(&refusal.help);
+        .help(refusal.help.clone());
     if let Some(cause) = &refusal.cause {
         finding = finding.cause((**cause).clone());
     }

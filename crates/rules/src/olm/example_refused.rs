@@ -15,7 +15,7 @@ fn check(findings: &mut Findings<'_>, refusal: &Finding) {
     let finding = findings
         .add_at(refusal.place.clone(), &refusal.headline)
         .because("the bundle's own CRD refuses this example, which is what users are offered to start from")
-        .help(&refusal.help);
+        .help(refusal.help.clone());
     finding.0.field.clone_from(&refusal.field);
     finding.0.cause.clone_from(&refusal.cause);
     finding.releases(refusal.releases.clone()).particulars(refusal.particulars.clone());

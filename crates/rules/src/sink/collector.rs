@@ -121,10 +121,7 @@ impl<'c> Collector<'c> {
 fn too_many() -> Finding {
     let limit = grouped(MOST_FINDINGS as u64);
     let cause = format!("the findings are past the limit of {limit} for a file");
-    Finding {
-        because: Some("the rest are not shown".to_owned()),
-        ..crate::input::past_limit(cause)
-    }
+    Finding { because: Some("the rest are not shown".into()), ..crate::input::past_limit(cause) }
 }
 
 /// One cause gives one finding: versions that share a schema, by alias or by `v1beta1`'s layout,

@@ -1,5 +1,6 @@
 //! Fills in a finding.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crdvet_document::Node;
@@ -15,13 +16,13 @@ pub(crate) struct Draft<'f>(pub(crate) &'f mut Finding);
 
 impl Draft<'_> {
     /// What breaks, and for whom.
-    pub fn because(self, text: impl Into<String>) -> Self {
+    pub fn because(self, text: impl Into<Cow<'static, str>>) -> Self {
         self.0.because = Some(text.into());
         self
     }
 
     /// What to do about it.
-    pub fn help(self, text: impl Into<String>) -> Self {
+    pub fn help(self, text: impl Into<Cow<'static, str>>) -> Self {
         self.0.help = text.into();
         self
     }

@@ -100,7 +100,8 @@ fn stranded_objects<'s>(
 fn naming_the_step(mut found: Found, step: &UpgradeStep<'_, '_>) -> Found {
     let (facts, old, new) = (Arc::make_mut(&mut found.facts), &step.old.label, &step.new.label);
     let path = format!("OLM upgrades {old} straight to {new}");
-    facts.because =
-        Some(facts.because.take().map_or(path.clone(), |own| format!("{path}, which {own}")));
+    facts.because = Some(
+        facts.because.take().map_or(path.clone(), |own| format!("{path}, which {own}")).into(),
+    );
     found
 }

@@ -24,7 +24,7 @@ pub(crate) fn run(
     if let Some(fault) = checked.findings.first() {
         let (file, facts) = (workspace.name(fault.file), &fault.facts);
         let error = Error::new(format!("{file}:{}: {}", facts.place.line, facts.message()));
-        return Err(error.with_help(&facts.help));
+        return Err(error.with_help(&*facts.help));
     }
     let folder = destination.and_then(Path::parent).unwrap_or(Path::new(""));
     for scanned in &scan.files {

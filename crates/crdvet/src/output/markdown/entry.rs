@@ -46,10 +46,10 @@ impl CommentEntry {
         others.retain(|place| !versions.contains(&place.as_str()));
         let is_harmless = changes::class(finding).is_some_and(|own| own <= ChangeClass::Compatible);
         let notes = [
-            ("Effect", facts.because.clone()),
+            ("Effect", facts.because.as_deref().map(str::to_owned)),
             ("On", facts.releases_in_words()),
             ("Since", finding.since.as_deref().map(str::to_owned)),
-            ("Fix", Some(facts.help.clone()).filter(|help| !help.is_empty() && !is_harmless)),
+            ("Fix", Some(facts.help.to_string()).filter(|help| !help.is_empty() && !is_harmless)),
             ("Also in", (!others.is_empty()).then(|| listed(&others))),
             ("Copies", paths.copies(finding)),
             ("And", group.tally()),
