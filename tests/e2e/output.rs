@@ -142,3 +142,29 @@ fn no_dependency_speaks_http() {
         assert!(!lock.contains(&format!("name = \"{client}\"")), "{client}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_person_who_sends_the_report_to_a_file_is_told_the_result() {
+    use std::io::{BufRead, BufReader};
+
+    use rustix::fs::{Mode, OFlags};
+    use rustix::pty;
+
+    let scratch = Scratch::with(&[("crd.yaml", &crate::support::faulty_pump_crd())]);
+    assert_eq!(scratch.expect(1, "audit --output report.txt"), "");
+
+    let screen = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&screen).and_then(|()| pty::unlockpt(&screen)).unwrap();
+    let name = pty::ptsname(&screen, Vec::new()).unwrap();
+    let flags = OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let terminal = rustix::fs::open(&*name, flags, Mode::empty());
+    let mut child = program(scratch.path(), &["audit", "--output", "report.txt"])
+        .stderr(terminal.unwrap())
+        .spawn()
+        .unwrap();
+    let shown: Vec<_> =
+        BufReader::new(std::fs::File::from(screen)).lines().map_while(Result::ok).collect();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert!(shown[0].contains("1 error in 1 file") && shown[1] == "wrote report.txt", "{shown:?}");
+}

@@ -5,8 +5,8 @@ use std::io::Write as _;
 use std::path::Path;
 
 use crdvet_document::to_yaml;
+use crdvet_rules::Command;
 use crdvet_rules::words::{count, listed};
-use crdvet_rules::{Command, Level};
 use crdvet_schema::{Release, Releases};
 
 use crate::checked::Checked;
@@ -117,13 +117,11 @@ fn account(layout: &Layout, report: &Report) -> String {
         ));
     }
     lines.push(format!("Wrote {}, for Kubernetes {}.", Config::FILE_NAMES[0], report.releases));
-    let of_level = |level| report.distinct_findings().filter(|own| own.level == level).count();
     lines.push(match report.findings.is_empty() {
         true => "There are no findings, so no baseline is needed.".to_owned(),
         false => format!(
-            "Wrote {BASELINE}, which hides today's {} and {}. To see them, take `baseline` out of the config.",
-            count(of_level(Level::Error), "error"),
-            count(of_level(Level::Warning), "warning"),
+            "Wrote {BASELINE}, which hides today's {}. To see them, take `baseline` out of the config.",
+            crate::output::by_level(&report.distinct_findings().collect::<Vec<_>>()),
         ),
     });
     if layout.needs_render {

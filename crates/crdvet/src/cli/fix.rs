@@ -41,7 +41,9 @@ impl FixFlags {
         let (before, repairs, after) = pipeline::run_with_repairs(command, options, work)?;
         spare_inputs(common, &before)?;
         if self.dry_run {
-            repairs.refusals().for_each(|notice| super::print_error(&format!("notice: {notice}")));
+            repairs
+                .refusals()
+                .for_each(|notice| super::print_to_stderr(&format!("notice: {notice}")));
             print(common, |out| out.write_all(repairs.patch().as_bytes()))?;
             return Ok(exit_code(&before));
         }

@@ -10,7 +10,7 @@ mod terminal;
 mod test;
 mod validate;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -38,7 +38,7 @@ pub fn command_line() -> ExitCode {
     {
         Ok(code) => code,
         Err(error) => {
-            print_error(&format!("error: {error}"));
+            print_to_stderr(&format!("error: {error}"));
             ExitCode::from(UNABLE)
         }
     }
@@ -111,6 +111,12 @@ fn print_report(common: &CommonFlags, report: Report) -> Result<ExitCode> {
             output::write(&report, *format, TextStyle { colour: false, ..style }, out)
         })?;
     }
+    // Else a person would be left with nothing but the exit status.
+    if let Some(file) = common.output.as_deref().filter(|file| !destination::is_stream(file))
+        && io::stderr().is_terminal()
+    {
+        print_to_stderr(&format!("{}\nwrote {}", output::closing_line(&report), file.display()));
+    }
     let code = exit_code(&report);
     // The process is about to end, and freeing a catalog's findings one by one takes time.
     std::mem::forget(report);
@@ -121,7 +127,7 @@ fn exit_code(report: &Report) -> ExitCode {
     if report.passed() { ExitCode::SUCCESS } else { ExitCode::from(FAILED) }
 }
 
-fn print_error(text: &str) {
+fn print_to_stderr(text: &str) {
     for line in text.lines() {
         let _ = writeln!(io::stderr(), "{}", printable(line));
     }

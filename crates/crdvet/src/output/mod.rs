@@ -27,6 +27,8 @@ use crate::ordering::Arrange;
 use crate::{Finding, Format, Report};
 use paths::Paths;
 
+pub(crate) use summary::{by_level, closing_line};
+
 impl Report {
     /// The report as the program prints it. JSON also has each object's verdict and each test case.
     pub fn render(&self, format: Format) -> String {

@@ -13,21 +13,13 @@ pub(super) fn closing_lines(report: &Report) -> impl Iterator<Item = String> {
 
 /// For example `2 errors and 1 warning in 3 files (3 documents; 1 file skipped); checked 2 CRDs for
 /// Kubernetes 1.34, with .crdvet.yaml`.
-pub(super) fn closing_line(report: &Report) -> String {
+pub(crate) fn closing_line(report: &Report) -> String {
     closing_line_for(report, &report.distinct_findings().collect::<Vec<_>>())
 }
 
 /// The findings that are not `listed` count as repeats.
 pub(super) fn closing_line_for(report: &Report, listed: &[&Finding]) -> String {
-    let count_of = |level| listed.iter().filter(|own| own.level == level).count();
-    let levels = [Level::Error, Level::Warning, Level::Note].map(|level| (count_of(level), level));
-    let found: Vec<_> =
-        levels.iter().filter(|(n, _)| *n > 0).map(|(n, level)| count(*n, level.as_str())).collect();
-    let found = match found.split_last() {
-        None => "no findings".to_owned(),
-        Some((last, [])) => last.clone(),
-        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
-    };
+    let found = by_level(listed);
     let mut asides = vec![count(report.documents, "document")];
     let held_back = [
         (report.skipped.len(), "file", "skipped"),
@@ -44,6 +36,19 @@ pub(super) fn closing_line_for(report: &Report, listed: &[&Finding]) -> String {
     format!(
         "{found} in {files} ({asides}); checked {crds} for Kubernetes {releases}, with {config}"
     )
+}
+
+/// For example `2 errors and 1 warning`.
+pub(crate) fn by_level(findings: &[&Finding]) -> String {
+    let count_of = |level| findings.iter().filter(|own| own.level == level).count();
+    let levels = [Level::Error, Level::Warning, Level::Note].map(|level| (count_of(level), level));
+    let found: Vec<_> =
+        levels.iter().filter(|(n, _)| *n > 0).map(|(n, level)| count(*n, level.as_str())).collect();
+    match found.split_last() {
+        None => "no findings".to_owned(),
+        Some((last, [])) => last.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
 }
 
 /// What a command counts beside its findings, such as `3 objects: 2 accepted, 1 refused`.

@@ -1,7 +1,7 @@
 //! The findings as rows of numbers into one list of texts: a catalog repeats most texts in release after release.
 
 use crdvet_document::to_yaml;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::projects::Projects;
 use crate::output::paths::Paths;
@@ -56,8 +56,8 @@ impl Rows {
         let related = facts.related.iter().map(|related| {
             format!("{}:{}: {}", finding.file_of(related), related.place.line, related.label)
         });
-        let fields = (facts.fields.len() > 1).then(|| facts.fields.join("\n"));
         let detail = facts.detail.clone().filter(|_| witness.is_none());
+        let fields = unexplained_fields(&facts.fields, detail.as_deref().unwrap_or_default());
         let shown = [
             id,
             finding.level.as_str(),
@@ -95,5 +95,25 @@ impl Rows {
             self.texts.push(text.clone());
             self.texts.len() - 1
         })
+    }
+}
+
+/// The headline tells of the first field. `None` if the detail has a line for each of the others.
+fn unexplained_fields(fields: &[String], detail: &str) -> Option<String> {
+    let explained: HashSet<_> =
+        detail.lines().filter_map(|line| Some(line.split_once(": ")?.0)).collect();
+    fields.iter().skip(1).any(|field| !explained.contains(&**field)).then(|| fields.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_are_listed_unless_the_detail_lists_them() {
+        let fields = ["a", "b", "c"].map(str::to_owned);
+        assert_eq!(unexplained_fields(&fields, "b: wrong\nc: wrong"), None);
+        assert_eq!(unexplained_fields(&fields, "b: wrong").as_deref(), Some("a\nb\nc"));
+        assert_eq!(unexplained_fields(&fields[..1], ""), None);
     }
 }
