@@ -165,13 +165,9 @@ impl Bench {
                 .args(["audit", flag, "--format", "json"])
                 .args([folder])
         };
-        let jobs = [
-            self.crdvet("audit", &[folder]),
-            audit_with("--history"),
-            audit_with("--latest"),
-            sha1sum(folder),
-        ];
-        compare("audit of the whole catalog", 3, &jobs)
+        let jobs = [self.crdvet("audit", &[folder]), audit_with("--latest"), sha1sum(folder)];
+        compare("audit of the whole catalog", 3, &jobs)?;
+        compare("its release history", 3, &[audit_with("--history"), sha1sum(folder)])
     }
 }
 
