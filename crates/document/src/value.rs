@@ -122,35 +122,45 @@ fn float_len(float: f64) -> usize {
 }
 
 fn escaped_len(text: &str) -> usize {
-    // Most blocks need no escape, and this test of them compiles to vector instructions.
-    let is_plain = |block: &[u8; 16]| !block.iter().fold(false, |found, b| found | is_special(*b));
     let added_at = |at: usize| match text.as_bytes()[at] {
-        byte if !MAY_BE_ESCAPED[usize::from(byte)] => 0,
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 1,
         0xe2 => 3 * usize::from(text[at..].starts_with(['\u{2028}', '\u{2029}'])),
-        _ => 5,
+        byte => usize::from(ADDED_BY_ESCAPE[usize::from(byte)]),
     };
-    let (blocks, rest) = text.as_bytes().as_chunks();
+    let (words, rest) = text.as_bytes().as_chunks();
     let mut length = text.len();
-    for (number, _) in blocks.iter().enumerate().filter(|(_, block)| !is_plain(block)) {
-        length += (16 * number..16 * (number + 1)).map(added_at).sum::<usize>();
+    for (number, _) in words.iter().enumerate().filter(|(_, word)| may_need_escape(word)) {
+        length += (8 * number..8 * (number + 1)).map(added_at).sum::<usize>();
     }
-    if !text.as_bytes().last_chunk().is_some_and(is_plain) {
+    if text.as_bytes().last_chunk().is_none_or(may_need_escape) {
         length += (text.len() - rest.len()..text.len()).map(added_at).sum::<usize>();
     }
     length
 }
 
-/// 0xe2 starts Unicode's two separators, among other characters.
-const fn is_special(byte: u8) -> bool {
-    (byte < 0x20) | matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2)
+/// Tests eight bytes at once. 0xe2 starts Unicode's two separators, among other characters.
+#[inline]
+fn may_need_escape(bytes: &[u8; 8]) -> bool {
+    let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    let word = u64::from_ne_bytes(*bytes);
+    // A byte below the bound borrows, and so gains a top bit.
+    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word;
+    let either = |a: u8, b: u8| below((word | each(a ^ b)) ^ each(a | b), 1);
+    let equal = |byte: u8| below(word ^ each(byte), 1);
+    // The two of each pair differ in one bit.
+    let found =
+        below(word, 0x20) | either(b'"', b'&') | either(b'<', b'>') | equal(b'\\') | equal(0xe2);
+    found & each(0x80) != 0
 }
 
-/// [`is_special`] for each byte, which is quicker where they are looked at one by one.
-static MAY_BE_ESCAPED: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
+/// How much longer Go's JSON makes each byte.
+static ADDED_BY_ESCAPE: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0);
     while byte < table.len() {
-        table[byte] = is_special(byte as u8);
+        table[byte] = match byte as u8 {
+            b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 1,
+            ..0x20 | b'<' | b'>' | b'&' => 5,
+            _ => 0,
+        };
         byte += 1;
     }
     table
@@ -168,7 +178,10 @@ mod tests {
             ('…', 0),
             ('"', 1),
             ('\n', 1),
+            ('\\', 1),
             ('<', 5),
+            ('>', 5),
+            ('&', 5),
             ('\u{1}', 5),
             ('\u{2028}', 3),
         ];
