@@ -110,3 +110,13 @@ fn a_json_schema_has_an_error_exactly_if_kubeconform_cannot_load_it() {
         assert_eq!(!refused.contains(&*format!("{index}.json")), *is_loaded, "{schema}");
     }
 }
+
+#[test]
+fn a_schema_that_cannot_be_read_is_named_as_the_cause_of_having_no_verdict() {
+    let scratch = Scratch::with(&[
+        ("crd.yaml", &pump_crd().replace("  name: pumps", "\tname: pumps")),
+        ("a.yaml", &pump("name: a", "litres: 7")),
+    ]);
+    let printed = scratch.expect(2, "validate --schemas crd.yaml a.yaml");
+    assert_says(&printed, "cannot be read: crd.yaml:4: not valid YAML");
+}

@@ -15,7 +15,7 @@ use crdvet_rules::{
 use crdvet_schema::{DocumentKind, Gvk};
 use foldhash::{HashMap, HashSet};
 
-use crate::checked::{Checked, nothing_to_check};
+use crate::checked::{Checked, Found, nothing_to_check};
 use crate::error::{Error, Result};
 use crate::options::{ApplyMode, Options};
 use crate::ordering::{arranged, distinct};
@@ -194,15 +194,23 @@ fn require_a_verdict(
         let Outcome::Unknown { api_version, kind } = &object.outcome else { return Ok(()) };
         kinds.push(format!("{kind} in {api_version}"));
     }
-    match &distinct(kinds)[..] {
-        [] if checked.findings.iter().any(|finding| finding.facts.rule.is_about_reading()) => {
-            Ok(())
+    let mut unread = checked.findings.iter().filter(|found| found.facts.rule.is_about_reading());
+    match (&distinct(kinds)[..], unread.next()) {
+        ([], Some(_)) => Ok(()),
+        ([], None) => Err(nothing_to_check(workspace, &checked.skipped, "Kubernetes object")),
+        (kinds, fault) => {
+            let kinds = words::listed(kinds);
+            let help = match fault {
+                Some(Found { file, facts, .. }) => format!(
+                    "the schema may be in a file that cannot be read: {}:{}: {}",
+                    workspace.name(*file),
+                    facts.place.line,
+                    facts.headline
+                ),
+                None => "name the CRDs, or the cluster's OpenAPI document, with --schemas".into(),
+            };
+            let cause = format!("every object is unknown, with no schema for {kinds}");
+            Err(Error::new(format!("nothing to check: {cause}")).with_help(help))
         }
-        [] => Err(nothing_to_check(workspace, &checked.skipped, "Kubernetes object")),
-        kinds => Err(Error::new(format!(
-            "nothing to check: every object is unknown, with no schema for {}",
-            words::listed(kinds)
-        ))
-        .with_help("name the CRDs, or the cluster's OpenAPI document, with --schemas")),
     }
 }
