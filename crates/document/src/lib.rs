@@ -21,6 +21,7 @@ mod transcriber;
 mod tree;
 mod unfold;
 mod value;
+mod word;
 mod yaml;
 
 pub use derive::Derived;

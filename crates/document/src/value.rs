@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::node::Node;
 use crate::slot::{IndirectText, Kind, Slot};
 use crate::tree::{Syntax, Tree};
+use crate::word::Word;
 
 impl Node<'_> {
     /// The plain value, with numbers as they reach the server: an i64 or an f64.
@@ -137,19 +138,12 @@ fn escaped_len(text: &str) -> usize {
     length
 }
 
-/// Tests eight bytes at once. 0xe2 starts Unicode's two separators, among other characters.
+/// 0xe2 starts Unicode's two separators, among other characters.
 #[inline]
 fn may_need_escape(bytes: &[u8; 8]) -> bool {
-    let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
-    let word = u64::from_ne_bytes(*bytes);
-    // A byte below the bound borrows, and so gains a top bit.
-    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word;
-    let either = |a: u8, b: u8| below((word | each(a ^ b)) ^ each(a | b), 1);
-    let equal = |byte: u8| below(word ^ each(byte), 1);
-    // The two of each pair differ in one bit.
-    let found =
-        below(word, 0x20) | either(b'"', b'&') | either(b'<', b'>') | equal(b'\\') | equal(0xe2);
-    found & each(0x80) != 0
+    let word = Word::new(bytes);
+    let twins = word.either_twin(b'"', b'&') | word.either_twin(b'<', b'>');
+    twins | word.below(0x20) | word.equal(b'\\') | word.equal(0xe2) != 0
 }
 
 /// How much longer Go's JSON makes each byte.

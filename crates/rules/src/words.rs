@@ -22,6 +22,11 @@ pub fn listed<T: Display>(items: &[T]) -> String {
     if items.len() > MOST {
         words.push(format!("{} more", grouped((items.len() - MOST) as u64)));
     }
+    enumerated(&words)
+}
+
+/// For example `a, b and c`.
+pub fn enumerated(words: &[String]) -> String {
     match words.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => words.concat(),

@@ -1,6 +1,6 @@
 //! The closing lines that the formats for people share.
 
-use crdvet_rules::words::{count, grouped};
+use crdvet_rules::words::{count, enumerated, grouped};
 use crdvet_rules::{JudgedObject, Level, Outcome};
 
 use crate::ordering::counted;
@@ -44,11 +44,7 @@ pub(crate) fn by_level(findings: &[&Finding]) -> String {
     let levels = [Level::Error, Level::Warning, Level::Note].map(|level| (count_of(level), level));
     let found: Vec<_> =
         levels.iter().filter(|(n, _)| *n > 0).map(|(n, level)| count(*n, level.as_str())).collect();
-    match found.split_last() {
-        None => "no findings".to_owned(),
-        Some((last, [])) => last.clone(),
-        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
-    }
+    if found.is_empty() { "no findings".to_owned() } else { enumerated(&found) }
 }
 
 /// What a command counts beside its findings, such as `3 objects: 2 accepted, 1 refused`.

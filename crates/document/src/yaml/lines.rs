@@ -3,6 +3,7 @@
 //! Upstream: go-yaml v2's `yamlprivateh.go`, `readerc.go` (`yaml_parser_update_buffer`).
 
 use crate::fault::{Fault, FaultKind};
+use crate::word::Word;
 
 /// Which line breaks a piece holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,12 +67,8 @@ pub(crate) fn count_spaces(bytes: &[u8], start: usize) -> usize {
 /// The first `one`, `other` or control character from `at`, found eight bytes at a time.
 #[inline]
 pub(crate) fn find_either_or_control(bytes: &[u8], mut at: usize, one: u8, other: u8) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let below = |word: u64, bound: u64| word.wrapping_sub(ONES * bound) & !word & (ONES << 7);
-    while let Some(chunk) = bytes[at..].first_chunk() {
-        let word = u64::from_le_bytes(*chunk);
-        let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let found = equal(one) | equal(other) | below(word, 0x20);
+    while let Some(word) = bytes[at..].first_chunk().map(Word::new) {
+        let found = word.equal(one) | word.equal(other) | word.below(0x20);
         if found != 0 {
             return at + found.trailing_zeros() as usize / 8;
         }

@@ -30,7 +30,7 @@ impl Target {
     }
 
     pub fn find_in<'t>(&self, document: Node<'t>) -> Option<Node<'t>> {
-        follow(document, &self.pointer).ok()
+        follow(document, &self.pointer)
     }
 }
 

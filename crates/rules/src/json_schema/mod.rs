@@ -50,10 +50,10 @@ pub(crate) fn unescape_pointer(token: &str) -> String {
     token.replace("~1", "/").replace("~0", "~")
 }
 
-/// Follows a JSON Pointer as far as it leads, and says whether that was all the way.
-pub(crate) fn follow<'t>(root: Node<'t>, pointer: &str) -> Result<Node<'t>, Node<'t>> {
+/// What a JSON Pointer leads to.
+pub(crate) fn follow<'t>(root: Node<'t>, pointer: &str) -> Option<Node<'t>> {
     pointer.split('/').skip(1).try_fold(root, |node, token| {
         let name = unescape_pointer(token);
-        node.get(&name).or_else(|| node.item(name.parse().ok()?)).ok_or(node)
+        node.get(&name).or_else(|| node.item(name.parse().ok()?))
     })
 }

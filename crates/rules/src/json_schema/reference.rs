@@ -61,7 +61,7 @@ fn check(findings: &mut Findings<'_>, document: &JsonSchema<'_>) {
                 .help("copy the target into the schema's `definitions`")
         } else if !file.is_empty() {
             continue;
-        } else if !is_pointer(&fragment) || follow(root, &fragment).is_err() {
+        } else if !is_pointer(&fragment) || follow(root, &fragment).is_none() {
             findings.add(node, format!("`{target}` leads nowhere")).because(SKIPPED).help(HELP)
         } else if closes_a_loop(root, node, &mut in_a_chain) {
             findings
@@ -82,7 +82,7 @@ fn closes_a_loop(root: Node<'_>, start: Node<'_>, chains: &mut HashMap<usize, us
     let next = |node: &Node<'_>| {
         let (_, fragment) =
             Some(split_reference(node.as_str()?)).filter(|(file, _)| file.is_empty())?;
-        follow(root, &fragment).ok()?.get("$ref")
+        follow(root, &fragment)?.get("$ref")
     };
     let (mut node, walk) = (start, start.span().start);
     loop {
@@ -148,7 +148,7 @@ impl FileReference {
         let (path, pointer) = (&self.path, &self.pointer);
         let headline = match file.and_then(|tree| tree.documents().next()) {
             None => format!("`{path}` is not a readable file beside this schema"),
-            Some(root) if is_pointer(pointer) && follow(root, pointer).is_err() => {
+            Some(root) if is_pointer(pointer) && follow(root, pointer).is_none() => {
                 format!("`{path}` has nothing at `#{pointer}`")
             }
             Some(_) => return None,

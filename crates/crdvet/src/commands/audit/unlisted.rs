@@ -1,5 +1,7 @@
 //! CRDs that lie among those of a kustomization, which does not list them.
 
+use std::cell::LazyCell;
+
 use crdvet_rules::install::UnlistedCrd;
 use foldhash::HashSet;
 
@@ -33,7 +35,7 @@ impl Audit<'_> {
             else {
                 continue;
             };
-            let tree = workspace.tree(scanned.id).ok();
+            let tree = LazyCell::new(|| workspace.tree(scanned.id).ok());
             for crd in summary
                 .crds
                 .iter()
