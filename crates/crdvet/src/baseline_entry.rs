@@ -4,7 +4,6 @@ use crdvet_rules::Level;
 use serde::{Deserialize, Serialize};
 
 use crate::Finding;
-use crate::ordering::Arrange;
 
 /// Holds no file, line or wording, so that it outlives regeneration. The order of the fields is the order of entries.
 #[derive(Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,14 +14,15 @@ pub(crate) struct BaselineEntry {
     api_version: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
-    /// What a folded finding lists; one more field makes it new.
+    /// The fields of a folded finding. A finding with a further field is new.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     fields: Vec<String>,
     level: RecordedLevel,
     pub fingerprint: String,
-    /// Digests that tell faults of one fingerprint apart; one more makes it new. Version 1 has none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    particulars: Option<Vec<String>>,
+    /// Tell apart faults with one fingerprint. A finding with a further digest is new. Version 1 has
+    /// none.
+    #[serde(rename = "particulars", default, skip_serializing_if = "Option::is_none")]
+    digests: Option<Vec<String>>,
     pub count: usize,
 }
 
@@ -35,7 +35,7 @@ enum RecordedLevel {
 }
 
 impl BaselineEntry {
-    /// Counts nothing yet.
+    /// Its `count` is 0.
     pub fn of(finding: &Finding) -> Self {
         let facts = &finding.facts;
         let mut entry = Self {
@@ -50,36 +50,36 @@ impl BaselineEntry {
                 Level::Error => RecordedLevel::Error,
             },
             fingerprint: finding.fingerprint(),
-            particulars: Some(facts.particulars.iter().map(ToString::to_string).collect()),
+            digests: Some(facts.digests.iter().map(ToString::to_string).collect()),
             count: 0,
         };
         entry.sort_lists();
         entry
     }
 
-    /// For an entry that a person may have edited.
+    /// Lookups need sorted lists, and a person may have edited the file.
     pub fn sort_lists(&mut self) {
-        self.fields.arrange();
-        self.particulars.iter_mut().for_each(|digests| digests.arrange());
+        self.fields.sort();
+        self.digests.iter_mut().for_each(|digests| digests.sort());
     }
 
-    pub fn particulars(&self) -> &[String] {
-        self.particulars.as_deref().unwrap_or_default()
+    pub fn digests(&self) -> &[String] {
+        self.digests.as_deref().unwrap_or_default()
     }
 
-    /// Whether the two are one fault, be it better or worse.
+    /// Whether the two are the same fault, whatever their levels and counts.
     pub fn is_same_fault(&self, found: &Self) -> bool {
-        self.particulars.is_none()
-            || self.particulars() == found.particulars()
-            || found.particulars().iter().any(|digest| is_in(self.particulars(), digest))
+        self.digests.is_none()
+            || self.digests() == found.digests()
+            || found.digests().iter().any(|digest| is_in(self.digests(), digest))
     }
 
     pub fn covers(&self, found: &Self) -> bool {
-        let is_recorded = |digest| self.particulars.is_none() || is_in(self.particulars(), digest);
+        let is_recorded = |digest| self.digests.is_none() || is_in(self.digests(), digest);
         self.count > 0
             && found.level <= self.level
             && found.fields.iter().all(|field| is_in(&self.fields, field))
-            && found.particulars().iter().all(is_recorded)
+            && found.digests().iter().all(is_recorded)
             && self.is_same_fault(found)
     }
 }

@@ -8,11 +8,10 @@ use foldhash::HashMap;
 use crate::Finding;
 use crate::checked::Found;
 use crate::finding::FileNames;
-use crate::ordering::Arrange;
 use crate::report::{Hidden, UnusedIgnore};
 use crate::settings::{InlineIgnore, Selector, Settings};
 
-/// Gives the findings that the report shows, in its order, and an account of the others.
+/// Returns the findings that the report shows, sorted, and what was hidden.
 pub(crate) fn filter(
     found: Vec<Found>,
     comments: Vec<(FileId, InlineIgnore)>,
@@ -32,7 +31,7 @@ pub(crate) fn filter(
         })
     };
     let mut findings: Vec<_> = found.into_iter().filter_map(with_level).collect();
-    findings.arrange_by(|a, b| order(a).cmp(&order(b)));
+    findings.sort_by(|a, b| order(a).cmp(&order(b)));
 
     let mut hidden = Hidden::default();
     let before = findings.len();
@@ -53,7 +52,7 @@ pub(crate) fn filter(
     if let Some(baseline) = settings.baseline.as_ref().filter(|b| b.applies_to(settings.command)) {
         hidden.fixed =
             baseline.hide(&mut findings, |finding| accept(finding, "it is in the baseline"));
-        // Only the command that recorded a finding, with its rule on, can tell that it is gone.
+        // An entry counts as fixed only if this command recorded it and its rule ran.
         let is_writer = baseline.writer() == Some(settings.command);
         hidden.fixed.retain(|entry| {
             is_writer && crdvet_rules::find_rule(&entry.rule).is_none_or(|rule| ran(rule, settings))
@@ -66,7 +65,7 @@ pub(crate) fn filter(
 fn order(finding: &Finding) -> impl Ord {
     let facts = &finding.facts;
     let place = (finding.file(), facts.place.line, facts.place.column);
-    (place, facts.rule.id, &facts.subject, &facts.api_version, &facts.field, &facts.headline)
+    (place, facts.rule.id, facts.subject.name(), &facts.api_version, &facts.field, &facts.headline)
 }
 
 fn ran(rule: &Rule, settings: &Settings) -> bool {
@@ -86,7 +85,7 @@ struct Comment {
     is_used: bool,
 }
 
-/// Takes findings in the order of their lines, and gives the comments that hid none.
+/// Needs the findings sorted by line. Returns the comments that hid nothing.
 fn ignore_by_comment(
     findings: &mut Vec<Finding>,
     written: Vec<(FileId, InlineIgnore)>,
@@ -101,9 +100,10 @@ fn ignore_by_comment(
         is_used: false,
     };
     let mut comments: Vec<_> = written.into_iter().map(comment).collect();
-    comments.arrange_by_key(|comment| (names.get(comment.file), comment.written.line));
+    comments.sort_by_key(|comment| (names.get(comment.file), comment.written.line));
 
-    // For each file: the comments that begin further down, the next one last, and those in force.
+    // For each file: a stack of the comments that begin further down, and those that cover the current
+    // line.
     let mut by_file = HashMap::<FileId, (Vec<usize>, Vec<usize>)>::default();
     for (position, comment) in comments.iter().enumerate().rev() {
         by_file.entry(comment.file).or_default().0.push(position);
@@ -168,8 +168,9 @@ fn ignore_by_config(
     let unused = ignores.all().iter().zip(is_used).filter(|(_, is_used)| !is_used);
     let report = |(ignore, _): (&crate::settings::Ignore, _)| {
         let rule = ignore.rule.to_string();
-        let serves_another_command =
-            || rules().any(|own| ignore.rule.selects(own) && own.commands() != [settings.command]);
+        let serves_another_command = || {
+            rules().any(|rule| ignore.rule.selects(rule) && rule.commands() != [settings.command])
+        };
         let message = match settings.heeds_ignores() {
             _ if !could_match(ignore.rule, settings) => return None,
             true => matches_nothing(&rule),

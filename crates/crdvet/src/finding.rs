@@ -32,7 +32,7 @@ impl FileNames {
 pub struct Finding {
     pub(crate) file: FileId,
     pub(crate) names: FileNames,
-    /// After the config has had its say.
+    /// The rule's level, or the one that the config sets.
     pub(crate) level: rules::Level,
     /// Shared by the files of equal content.
     pub(crate) facts: Arc<rules::Finding>,
@@ -98,7 +98,7 @@ impl Finding {
 
     /// A CRD's name, a definition's name or `Kind/name`; the file, for a finding on a whole file.
     pub fn subject(&self) -> &str {
-        if self.facts.subject.is_empty() { self.file() } else { &self.facts.subject }
+        self.facts.subject.name().unwrap_or(self.file())
     }
 
     /// The API version concerned, such as `v1alpha1`.

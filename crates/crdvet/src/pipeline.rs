@@ -8,10 +8,9 @@ use crdvet_rules::{Command, words};
 use crate::checked::Checked;
 use crate::error::Result;
 use crate::fix::Repairs;
-use crate::ordering::Arrange;
 use crate::settings::{Baseline, Settings};
 use crate::workspace::{Overlay, Workspace};
-use crate::{Error, Options, Report, copies, filter, homes, locate};
+use crate::{Error, Options, Report, filter, fold, locate, work_tree};
 
 /// Room for the deepest walk that the stated limits allow. Only what is used is ever backed by memory.
 const STACK_BYTES: usize = 64 << 20;
@@ -76,20 +75,20 @@ fn on_threads<T: Send>(options: &Options, work: impl FnOnce() -> Result<T> + Sen
 }
 
 fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> Report {
-    locate::locate(&mut checked, workspace);
+    let sources = locate::locate(&mut checked, workspace);
+    let found = fold::drop_duplicates(checked.findings, &sources);
     let Checked { mut files, mut skipped, mut details, mut stored, .. } = checked;
     let names = workspace.names();
-    let (mut findings, hidden) =
-        filter::filter(checked.findings, checked.inline_ignores, &names, settings);
+    let (mut findings, hidden) = filter::filter(found, checked.inline_ignores, &names, settings);
     if !settings.options.history {
-        copies::mark_repeats(&mut findings, workspace);
+        fold::mark_copies(&mut findings, workspace);
     }
-    files.arrange_by_key(|file| names.get(*file));
-    skipped.arrange_by_key(|skipped| names.get(skipped.file));
+    files.sort_by_key(|file| names.get(*file));
+    skipped.sort_by_key(|skipped| names.get(skipped.file));
     details.sort(&names);
     stored
         .iter_mut()
-        .for_each(|objects| objects.arrange_by_key(|own| (names.get(own.file), own.line)));
+        .for_each(|objects| objects.sort_by_key(|object| (names.get(object.file), object.line)));
     let named = skipped.iter().filter(|skipped| skipped.is_named).map(|skipped| &skipped.file);
     let read = files.iter().chain(&checked.consulted).chain(named);
     let on_disk = read.filter_map(|file| workspace.file(*file).container_on_disk());
@@ -100,7 +99,7 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
         fail_on: settings.fail_on,
         allowed: settings.options.allowed,
         inputs_on_disk: on_disk.chain(settings.files()).map(Path::to_owned).collect(),
-        homes: homes::of(&findings, &details, workspace),
+        work_tree: work_tree::files(&findings, &details, workspace),
         names,
         findings,
         files,

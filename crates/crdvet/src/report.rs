@@ -8,6 +8,7 @@ use crdvet_rules::stored::{StoredCause, StoredOutcome};
 use crdvet_rules::suite::Coverage;
 use crdvet_rules::{
     CaseResult, ChangeClass, Command, CrdMetrics, FileId, JudgedObject, LeftOutCase, Level,
+    ObjectRef,
 };
 use crdvet_schema::Releases;
 use foldhash::HashMap;
@@ -15,7 +16,6 @@ use foldhash::HashMap;
 use crate::baseline_entry::BaselineEntry;
 use crate::finding::{FileNames, Finding};
 use crate::options::FailOn;
-use crate::ordering::Arrange;
 use crate::skipped::Skipped;
 
 /// What a command found. It prints as the `text` format does.
@@ -29,31 +29,31 @@ pub struct Report {
     pub(crate) names: FileNames,
     pub(crate) findings: Vec<Finding>,
     /// For the files that findings name, and for test suites. A text from memory or a pipe has none.
-    pub(crate) homes: HashMap<FileId, Home>,
+    pub(crate) work_tree: HashMap<FileId, WorkTreeFile>,
     /// The files that were checked.
     pub(crate) files: Vec<FileId>,
     pub(crate) documents: usize,
     pub(crate) crds: usize,
     pub(crate) skipped: Vec<Skipped>,
     pub(crate) hidden: Hidden,
-    /// Things to know that are no finding.
+    /// Remarks that are not findings.
     pub(crate) notices: Vec<String>,
     pub(crate) metrics: Vec<(FileId, CrdMetrics)>,
     pub(crate) details: Details,
     /// For `diff --objects`.
     pub(crate) stored: Option<Vec<StoredObject>>,
-    /// What no output may replace.
+    /// The files that `--output` must not overwrite.
     pub(crate) inputs_on_disk: Vec<PathBuf>,
 }
 
 /// The file in the work tree that stands for a file of the run. It may have been deleted.
-pub(crate) struct Home {
+pub(crate) struct WorkTreeFile {
     pub path: PathBuf,
-    /// Not so for an archive, or for a file that has changed since its revision.
+    /// False for an archive, and for a file that has changed since the revision that was checked.
     pub has_same_lines: bool,
 }
 
-/// What the filter held back, and what it had no use for.
+/// The findings that the filter hid, and the ignores and baseline entries that matched nothing.
 #[derive(Default)]
 pub(crate) struct Hidden {
     pub ignored: usize,
@@ -68,8 +68,7 @@ pub(crate) struct Hidden {
 pub(crate) struct StoredObject {
     pub file: FileId,
     pub line: u32,
-    /// `Kind/name`.
-    pub subject: Arc<str>,
+    pub subject: ObjectRef,
     pub namespace: Option<Arc<str>>,
     pub outcome: StoredOutcome,
     pub causes: Box<[Arc<StoredCause>]>,
@@ -104,11 +103,11 @@ impl Details {
     pub fn sort(&mut self, names: &FileNames) {
         match self {
             Self::Objects(objects) => {
-                objects.arrange_by_key(|(id, own)| (names.get(*id), own.line))
+                objects.sort_by_key(|(id, object)| (names.get(*id), object.line))
             }
             Self::Cases { cases, left_out, .. } => {
-                cases.arrange_by_key(|(id, case)| (names.get(*id), case.line));
-                left_out.arrange_by_key(|(id, case)| (names.get(*id), case.line));
+                cases.sort_by_key(|(id, case)| (names.get(*id), case.line));
+                left_out.sort_by_key(|(id, case)| (names.get(*id), case.line));
             }
             Self::None | Self::Compared(_) => {}
         }
@@ -126,7 +125,7 @@ impl Report {
         !self.findings.iter().any(|finding| self.fails_on(finding))
     }
 
-    /// For the formats that people read: a fault that several copies of a CRD have stands once.
+    /// Leaves out the repeats of a fault in other copies of its CRD.
     pub(crate) fn distinct_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| !finding.is_repeat)
     }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crdvet_document::{Kind, Node, Style, Tree};
+use crdvet_document::{Node, Tree};
+
+use crate::Place;
 
 /// Bytes kept on each side of a position, so that a one-line JSON file makes no huge finding.
 const WINDOW: usize = 120;
@@ -22,16 +24,19 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// A scalar on one line stands for itself; a longer value, for which a key is easier to find, for its key.
     pub fn of(node: Node<'_>) -> Self {
-        Self::at(node.tree(), Self::span_of(node))
+        Self::of_place(node.tree(), Place::of(node))
     }
 
-    pub(crate) fn span_of(node: Node<'_>) -> Range<usize> {
-        let is_long = matches!(node.kind(), Kind::Map | Kind::List) || node.style() == Style::Block;
-        let shown =
-            if is_long || node.span().is_empty() { node.key().unwrap_or(node) } else { node };
-        shown.span()
+    pub fn of_place(tree: &Tree, place: Place) -> Self {
+        match place {
+            Place::File => Self::unread(),
+            Place::Span { start, end } => Self::at(tree, start..end),
+            Place::Position { start, length } => {
+                let start = tree.offset(start);
+                Self::at(tree, start..start + length as usize)
+            }
+        }
     }
 
     pub fn at(tree: &Tree, span: Range<usize>) -> Self {

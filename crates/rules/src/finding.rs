@@ -6,15 +6,15 @@ use std::ops::Range;
 
 use crdvet_schema::Release;
 
-use crate::{ChangeVerdict, Excerpt, FileId, Particular, Rule};
+use crate::{ChangeVerdict, Excerpt, FaultDigest, FileId, Place, Rule, Subject};
 
+/// `P` is how it holds its places: a rule gives each a [`Place`], and the engine makes that an [`Excerpt`].
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct Finding<P = Excerpt> {
     pub rule: &'static Rule,
     pub level: Level,
-    pub place: Excerpt,
-    /// A CRD's name, a definition's name, or `Kind/name`. Empty for a whole file.
-    pub subject: String,
+    pub place: P,
+    pub subject: Subject,
     pub api_version: Option<String>,
     pub field: Option<String>,
     /// All the fields of a folded finding; `field` is the first of them.
@@ -29,15 +29,18 @@ pub struct Finding {
     pub releases: Vec<Release>,
     pub cause: Option<Box<ServerCause>>,
     pub change: Option<Box<ChangeVerdict>>,
-    pub related: Vec<Related>,
+    pub related: Vec<Related<P>>,
     /// The Go that a place in a generated CRD comes from.
-    pub source: Option<Box<SourceLine>>,
+    pub source: Option<Box<SourceLine<P>>>,
     /// Lines to show as they are, such as a diff.
     pub detail: Option<String>,
     pub fixes: Vec<Fix>,
     /// One for each fault that it stands for. A baseline hides it only if it has recorded them all.
-    pub particulars: Vec<Particular>,
+    pub digests: Vec<FaultDigest>,
 }
+
+/// A finding as its rule leaves it.
+pub(crate) type UnlocatedFinding = Finding<Place>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
@@ -56,18 +59,18 @@ pub struct ServerCause {
 
 /// A second place that explains a finding.
 #[derive(Clone, Debug)]
-pub struct Related {
+pub struct Related<P = Excerpt> {
     /// `None` for the finding's own file.
     pub file: Option<FileId>,
-    pub place: Excerpt,
+    pub place: P,
     pub label: String,
 }
 
 /// A field, type or marker in Go.
 #[derive(Clone, Debug)]
-pub struct SourceLine {
+pub struct SourceLine<P = Excerpt> {
     pub file: FileId,
-    pub place: Excerpt,
+    pub place: P,
 }
 
 /// A repair that cannot be wrong.
@@ -85,13 +88,13 @@ pub enum FixEdit {
     Marker(String),
 }
 
-impl Finding {
-    pub(crate) fn new(rule: &'static Rule, place: Excerpt, headline: impl Into<String>) -> Self {
+impl UnlocatedFinding {
+    pub(crate) fn new(rule: &'static Rule, place: Place, headline: impl Into<String>) -> Self {
         Self {
             rule,
             level: rule.level,
             place,
-            subject: String::new(),
+            subject: Subject::File,
             api_version: None,
             field: None,
             fields: Vec::new(),
@@ -105,10 +108,12 @@ impl Finding {
             source: None,
             detail: None,
             fixes: Vec::new(),
-            particulars: Vec::new(),
+            digests: Vec::new(),
         }
     }
+}
 
+impl Finding {
     /// What is wrong and what it breaks, in one text.
     pub fn message(&self) -> String {
         let mut message = self.headline.clone();
@@ -134,7 +139,7 @@ impl Finding {
     /// Names the finding across runs. `file` stands in for a missing subject. A folded finding keeps its
     /// fingerprint as fields come and go.
     pub fn fingerprint(&self, file: &str) -> String {
-        let subject = if self.subject.is_empty() { file } else { &self.subject };
+        let subject = self.subject.name().unwrap_or(file);
         let field = self.field.as_deref().filter(|_| self.fields.is_empty());
         let version = self.api_version.as_deref();
         let parts =

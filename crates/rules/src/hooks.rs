@@ -8,6 +8,7 @@ use crdvet_schema::{Crd, JsonSchema, Keywords, Manifest, OpenApi, Schema, Versio
 use crate::diff::LocatedChange;
 use crate::drift::DriftFact;
 use crate::export::ExportFault;
+use crate::facts::ResourceSchema;
 use crate::flux::ParsedEntry;
 use crate::go::{GoFault, GoFlaw};
 use crate::health::ObjectHealth;
@@ -16,9 +17,8 @@ use crate::object::{ServerAnswer, Unsent};
 use crate::openapi::StaleModel;
 use crate::render::RenderFailure;
 use crate::sink::ScopeFindings;
-use crate::subjects::ResourceSchema;
 use crate::suite::SuiteOutcome;
-use crate::{Chart, Command, CrdCopies, Finding, Findings, Scope};
+use crate::{Chart, Command, CrdCopies, Findings, Scope, UnlocatedFinding};
 
 /// A rule's check, by the fact that it is handed. Each fact is worked out once for all its rules.
 pub(crate) enum Check {
@@ -62,7 +62,7 @@ pub(crate) enum Check {
 
     /// A ClusterServiceVersion with the CRDs beside it, and each cause for which those refuse one of its examples.
     Bundle(fn(&mut Findings<'_>, &crate::olm::Bundle<'_>)),
-    BundleExample(fn(&mut Findings<'_>, &Finding)),
+    BundleExample(fn(&mut Findings<'_>, &UnlocatedFinding)),
 
     /// A CRD in a version of `apiextensions.k8s.io` that no release serves.
     UnservedCrd(fn(&mut Findings<'_>, &Crd<'_>)),
@@ -79,7 +79,7 @@ pub(crate) enum Check {
     /// The server's verdict on an object.
     Verdict(fn(&mut Findings<'_>, ServerAnswer<'_>)),
     /// Each cause for which a CRD among the inputs of `audit` refuses an object among them.
-    Sample(fn(&mut Findings<'_>, &Finding)),
+    Sample(fn(&mut Findings<'_>, &UnlocatedFinding)),
     /// An object that gets no verdict, and why.
     Unsent(fn(&mut Findings<'_>, Manifest<'_>, Unsent<'_>)),
 

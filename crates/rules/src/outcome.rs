@@ -3,11 +3,12 @@
 use crdvet_schema::Manifest;
 use serde_json::Value;
 
+use crate::ObjectRef;
+
 #[derive(Clone)]
 pub struct JudgedObject {
     pub line: u32,
-    /// `Kind/name`.
-    pub subject: String,
+    pub subject: ObjectRef,
     pub outcome: Outcome,
 }
 
@@ -41,7 +42,7 @@ impl JudgedObject {
     pub(crate) fn new(object: Manifest<'_>, outcome: Outcome) -> Self {
         let node = object.node();
         let line = node.tree().position(node.span().start).line;
-        Self { line, subject: object.subject(), outcome }
+        Self { line, subject: ObjectRef::of(object), outcome }
     }
 }
 

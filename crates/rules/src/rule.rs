@@ -112,6 +112,10 @@ impl Rule {
         )
     }
 
+    pub fn is_about_installations(&self) -> bool {
+        matches!(self.check, Check::Installation(_))
+    }
+
     pub fn is_about_unserved_crds(&self) -> bool {
         matches!(self.check, Check::UnservedCrd(_))
     }

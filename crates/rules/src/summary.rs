@@ -1,12 +1,10 @@
 //! The little that is kept of a file for the rules across files.
 
-use std::ops::Range;
-
-use crdvet_document::{Node, Tree};
+use crdvet_document::Node;
 use crdvet_schema::Crd;
 
 use crate::json_schema::FileReference;
-use crate::{CrdMetrics, Excerpt};
+use crate::{CrdMetrics, Place};
 
 #[derive(Default)]
 pub struct FileSummary {
@@ -34,7 +32,7 @@ pub struct CrdSummary {
     pub kind: String,
     /// What makes it differ on purpose from another CRD of its name. It is empty for most.
     pub variant: String,
-    pub(crate) names: Box<[CrdName]>,
+    pub(crate) names: Box<[ClaimedName]>,
     pub versions: Vec<VersionSummary>,
 }
 
@@ -45,21 +43,15 @@ pub struct VersionSummary {
 }
 
 /// One of the names by which a CRD's objects are asked for.
-pub(crate) struct CrdName {
+pub(crate) struct ClaimedName {
     pub role: NameRole,
     pub text: Box<str>,
-    /// A catalog has tens of thousands of names, so only those that get a finding get an excerpt.
-    span: Range<usize>,
+    pub place: Place,
 }
 
-impl CrdName {
+impl ClaimedName {
     fn new(role: NameRole, text: &str, node: Node<'_>) -> Self {
-        Self { role, text: text.into(), span: Excerpt::span_of(node) }
-    }
-
-    /// `tree` is that of the CRD's file, if it can still be read.
-    pub fn place(&self, tree: Option<&Tree>) -> Excerpt {
-        tree.map_or_else(Excerpt::unread, |tree| Excerpt::at(tree, self.span.clone()))
+        Self { role, text: text.into(), place: Place::for_summary(node) }
     }
 }
 
@@ -83,14 +75,15 @@ impl CrdSummary {
         let kind = written("kind").unwrap_or(crd.node());
         let list_kind = written("listKind").and_then(|name| name.as_str());
         let list_kind = list_kind.map_or_else(|| format!("{}List", crd.kind()), str::to_owned);
-        let name = |role, text: &str, key| CrdName::new(role, text, written(key).unwrap_or(kind));
+        let name =
+            |role, text: &str, key| ClaimedName::new(role, text, written(key).unwrap_or(kind));
         let names = [
             name(NameRole::Plural, crd.plural(), "plural"),
             name(NameRole::Singular, &crd.singular(), "singular"),
             name(NameRole::Kind, crd.kind(), "kind"),
             name(NameRole::ListKind, &list_kind, "listKind"),
         ];
-        let short = |node: Node<'_>| Some(CrdName::new(NameRole::Short, node.as_str()?, node));
+        let short = |node: Node<'_>| Some(ClaimedName::new(NameRole::Short, node.as_str()?, node));
         let version = |own: crdvet_schema::Version<'_>| VersionSummary {
             name: own.name().into(),
             is_served: own.is_served(),

@@ -14,12 +14,13 @@ use crate::report::Details;
 use crate::settings::InlineIgnore;
 use crate::workspace::{Origin, Workspace};
 use rendered::SourceMaps;
-use template::Maskings;
+use template::MaskedTemplates;
 
-pub(crate) fn locate(checked: &mut Checked, workspace: &Workspace) {
-    let mut maskings = Maskings::new(workspace);
-    checked.findings.retain_mut(|found| maskings.unmask(found));
-    checked.notices.extend(maskings.notices());
+/// Returns the files that findings in rendered text have moved to.
+pub(crate) fn locate(checked: &mut Checked, workspace: &Workspace) -> HashSet<FileId> {
+    let mut templates = MaskedTemplates::new(workspace);
+    checked.findings.retain_mut(|found| templates.unmask(found));
+    checked.notices.extend(templates.notices());
     let (mut maps, mut sources) = (SourceMaps::new(workspace), HashSet::default());
     for found in &mut checked.findings {
         match workspace.file(found.file).origin {
@@ -37,52 +38,51 @@ pub(crate) fn locate(checked: &mut Checked, workspace: &Workspace) {
         }
     }
     let is_rendered = |file: &FileId| workspace.file(*file).origin.source().is_some();
-    // Helm keeps a template's comments, at other lines.
+    // Helm copies a template's comments to other lines, so only those in the template count.
     checked.inline_ignores.retain(|(file, _)| !is_rendered(file));
     checked.consulted.extend(checked.files.iter().map(|file| workspace.stored(*file)));
     if !sources.is_empty() {
-        take_in_sources(checked, workspace, &sources);
+        read_ignores_of_sources(checked, workspace, &sources);
     }
+    sources
 }
 
 /// Gives the file that the finding is now in, if it has moved.
 fn point_at_the_sources(found: &mut Found, maps: &mut SourceMaps<'_>) -> Option<FileId> {
-    let own = found.file;
+    let rendered = found.file;
     let mut source_of = |file, place: &Excerpt| {
         maps.source_of(file, Position { line: place.line, column: place.column })
     };
     for position in 0..found.facts.related.len() {
         let related = &found.facts.related[position];
-        if let Some((file, place)) = source_of(related.file.unwrap_or(own), &related.place) {
+        if let Some((file, place)) = source_of(related.file.unwrap_or(rendered), &related.place) {
             let related = &mut Arc::make_mut(&mut found.facts).related[position];
             (related.file, related.place) = (Some(file), place);
         }
     }
-    let (file, place) = source_of(own, &found.facts.place)?;
+    let (file, place) = source_of(rendered, &found.facts.place)?;
     let facts = Arc::make_mut(&mut found.facts);
     (found.file, facts.place) = (file, place);
-    // A repair is for the output, which nobody keeps.
+    // A fix has offsets into the rendered text, which is not a file.
     facts.fixes.clear();
     Some(file)
 }
 
-/// Heeds the ignores in the files that findings have moved to. A base that several overlays include has
-/// its fault once.
-fn take_in_sources(checked: &mut Checked, workspace: &Workspace, sources: &HashSet<FileId>) {
+/// Reads the `# crdvet: ignore` comments of the files that findings have moved to.
+fn read_ignores_of_sources(
+    checked: &mut Checked,
+    workspace: &Workspace,
+    sources: &HashSet<FileId>,
+) {
     let has_ignores: HashSet<_> = checked.inline_ignores.iter().map(|(file, _)| *file).collect();
     for &file in sources.difference(&has_ignores) {
         let ignores = workspace.bytes(file).map(|bytes| InlineIgnore::find_all(&Tree::read(bytes)));
         checked.inline_ignores.extend(ignores.into_iter().flatten().map(|ignore| (file, ignore)));
     }
     checked.consulted.extend(sources);
-    let mut seen = HashSet::default();
-    checked.findings.retain(|Found { file, facts, .. }| {
-        let fault = || (*file, facts.place.line, facts.fingerprint(""), facts.headline.clone());
-        !sources.contains(file) || seen.insert(fault())
-    });
 }
 
-/// A change is found on the generated side, and points back at the committed one, which a reviewer can see.
+/// A change is found in the generated file, which exists only in memory. Moves it to the committed file.
 fn point_at_the_committed_file(found: &mut Found, counterpart: FileId) {
     let (generated, facts) = (found.file, Arc::make_mut(&mut found.facts));
     found.file = counterpart;

@@ -1,4 +1,4 @@
-//! Leads a place in what Helm or kustomize printed back to the file that it comes from.
+//! Maps a place in the output of Helm or kustomize to the file that it comes from.
 
 use std::sync::Arc;
 
@@ -54,8 +54,8 @@ impl<'w> SourceMaps<'w> {
             Origin::Rendered { template } => vec![*template],
             _ => vec![self.named_by_comment(&output, offset)?],
         };
-        // Of the files that come equally near to a value, a later one has patched an earlier one. A
-        // patch repeats the name, and the maps on its way, only to say where it applies.
+        // Among files that match equally well, the later one is a patch and wins. That does not hold for
+        // names and maps, which a patch repeats only to say where it applies.
         let is_patchable = node.is_some_and(|node| {
             let key = node.key().and_then(Node::name).unwrap_or_default();
             node.entries().next().is_none() && !["name", "kind", "apiVersion"].contains(&key)
@@ -69,11 +69,12 @@ impl<'w> SourceMaps<'w> {
             let found = found.or_else(|| {
                 source.equal_line(&output.tree, offset).filter(|_| candidates.len() == 1)
             });
-            if let Some((merit, place)) = found.filter(|(merit, _)| {
-                best.as_ref()
-                    .is_none_or(|(most, ..)| merit > most || (merit == most && is_patchable))
+            if let Some((score, place)) = found.filter(|(score, _)| {
+                best.as_ref().is_none_or(|(best_score, ..)| {
+                    score > best_score || (score == best_score && is_patchable)
+                })
             }) {
-                best = Some((merit, id, place));
+                best = Some((score, id, place));
             }
         }
         let fallback =
@@ -105,7 +106,8 @@ impl<'w> SourceMaps<'w> {
         self.sources.entry(id).or_insert_with(read).clone()
     }
 
-    /// The template that the comment above a place names, in a chart of the repository around us.
+    /// Finds the template that Helm's `# Source:` comment above `offset` names, among the repository's
+    /// charts.
     fn named_by_comment(&mut self, output: &Output, offset: usize) -> Option<FileId> {
         let start = *output
             .comments
@@ -128,25 +130,25 @@ impl<'w> SourceMaps<'w> {
 }
 
 impl EditedText {
-    /// The place that is nearest to a node of the output, with how well its document fits and how much of
-    /// the node's path it has.
+    /// The place that best matches a node of the output. Its score is how well the object's name
+    /// matches, and then how many steps of the node's path exist.
     fn counterpart(&self, node: Node<'_>) -> Option<((usize, usize), Excerpt)> {
         let tree = self.masked.as_ref().map_or(&self.written, |(tree, _)| tree);
         let (object, path) = (node.document(), node.path());
         let candidates = tree.documents().filter_map(|document| {
             let (found, steps) = follow(document, object, &path);
-            Some(((likeness(document, object)?, steps), found))
+            Some(((name_score(document, object)?, steps), found))
         });
-        let (merit, found) = candidates.max_by_key(|(merit, _)| *merit)?;
+        let (score, found) = candidates.max_by_key(|(score, _)| *score)?;
         let place = Excerpt::of(found);
-        let Some((_, masked)) = &self.masked else { return Some((merit, place)) };
-        // What the template does not spell out comes from an action in that part.
+        let Some((_, masked)) = &self.masked else { return Some((score, place)) };
+        // If the path ends early, an action within the last node yields the rest.
         let last_line = tree.position(found.span().end).line + 1;
         let hole = masked
             .holes
             .iter()
             .find(|hole| hole.yields_lines && (place.line..=last_line).contains(&hole.line));
-        let span = match hole.filter(|_| merit.1 < path.steps().len()) {
+        let span = match hole.filter(|_| score.1 < path.steps().len()) {
             Some(hole) => hole.action.clone(),
             None => {
                 let start =
@@ -159,7 +161,7 @@ impl EditedText {
                 }
             }
         };
-        Some((merit, Excerpt::at(&self.written, span)))
+        Some((score, Excerpt::at(&self.written, span)))
     }
 
     /// For a template that is no YAML when masked: the first line that reads as the output's does, or
@@ -177,8 +179,9 @@ impl EditedText {
     }
 }
 
-/// `None` for another object. A name may be computed, or have got a prefix and a suffix.
-fn likeness(source: Node<'_>, output: Node<'_>) -> Option<usize> {
+/// The length of the name that the two share, or `None` for different objects. A template may compute
+/// the name, and kustomize may add a prefix and a suffix.
+fn name_score(source: Node<'_>, output: Node<'_>) -> Option<usize> {
     let (source, output) = (Manifest::new(source), Manifest::new(output));
     let mut parts = source.name().split(UNKNOWN);
     let fits = parts.all(|part| output.name().contains(part));
@@ -187,17 +190,17 @@ fn likeness(source: Node<'_>, output: Node<'_>) -> Option<usize> {
     (fits && is_kind).then_some(known)
 }
 
-/// Follows the path of an output in its source, and says how many steps it got. Conditions and patches
-/// move the items of a list, so one that has a name is found by that.
+/// Follows an output node's path in its source, and counts the steps that exist. Conditions and patches
+/// move list items, so an item with a `name` is found by that.
 fn follow<'s>(mut source: Node<'s>, mut output: Node<'_>, path: &FieldPath) -> (Node<'s>, usize) {
     for (steps, step) in path.steps().iter().enumerate() {
         let next = match step {
             Step::Field(name) => source.get(name).zip(output.get(name)),
             Step::Index(index) => output.item(*index).and_then(|item| {
                 let name = item.get("name").and_then(Node::as_str);
-                let named = source
-                    .items()
-                    .find(|own| name.is_some() && own.get("name").and_then(Node::as_str) == name);
+                let named = source.items().find(|candidate| {
+                    name.is_some() && candidate.get("name").and_then(Node::as_str) == name
+                });
                 Some((named.or(source.item(*index))?, item))
             }),
         };

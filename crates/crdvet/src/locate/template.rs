@@ -1,5 +1,6 @@
 //! Findings in a CRD that was read in place from a chart's template.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crdvet_document::{Position, Tree};
@@ -8,28 +9,28 @@ use crdvet_schema::CrdTemplate;
 use foldhash::HashMap;
 
 use crate::checked::Found;
-use crate::ordering::distinct;
 use crate::workspace::{Workspace, is_template};
 
-pub(super) struct Maskings<'w> {
+pub(super) struct MaskedTemplates<'w> {
     workspace: &'w Workspace,
-    by_file: HashMap<FileId, Option<Masking>>,
+    by_file: HashMap<FileId, Option<MaskedTemplate>>,
     /// The templates that may hide a change.
-    uncompared: Vec<FileId>,
+    uncompared: BTreeSet<FileId>,
 }
 
 /// A template as it is written, and as it was read.
-struct Masking {
+struct MaskedTemplate {
     written: Tree,
     read: CrdTemplate,
 }
 
-impl<'w> Maskings<'w> {
+impl<'w> MaskedTemplates<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, by_file: HashMap::default(), uncompared: Vec::new() }
+        Self { workspace, by_file: HashMap::default(), uncompared: BTreeSet::new() }
     }
 
-    /// Puts the template's own text around each place. False if the masking may have caused the finding.
+    /// Replaces each excerpt of masked text by the template as written. False if masking may have caused
+    /// the finding.
     pub fn unmask(&mut self, found: &mut Found) -> bool {
         if found.facts.rule.reads_templates() {
             return true;
@@ -37,29 +38,30 @@ impl<'w> Maskings<'w> {
         for position in 0..found.facts.related.len() {
             let related = &found.facts.related[position];
             let file = related.file.unwrap_or(found.file);
-            let Some(masking) = self.of(file) else { continue };
-            if found.facts.change.is_some() && masking.may_have_caused(&found.facts, &related.place)
+            let Some(template) = self.of(file) else { continue };
+            if found.facts.change.is_some()
+                && template.may_have_caused(&found.facts, &related.place)
             {
-                self.uncompared.push(file);
+                self.uncompared.insert(file);
                 return false;
             }
-            let place = masking.as_written(&related.place);
+            let place = template.as_written(&related.place);
             Arc::make_mut(&mut found.facts).related[position].place = place;
         }
-        let Some(masking) = self.of(found.file) else { return true };
-        if masking.may_have_caused(&found.facts, &found.facts.place) {
+        let Some(template) = self.of(found.file) else { return true };
+        if template.may_have_caused(&found.facts, &found.facts.place) {
             self.uncompared.extend(found.facts.change.is_some().then_some(found.file));
             return false;
         }
         let facts = Arc::make_mut(&mut found.facts);
-        facts.place = masking.as_written(&facts.place);
+        facts.place = template.as_written(&facts.place);
         // Its offsets are those of the masked text.
         facts.fixes.clear();
         true
     }
 
     pub fn notices(&self) -> impl Iterator<Item = String> {
-        distinct(&self.uncompared).into_iter().map(|file| {
+        self.uncompared.iter().map(|file| {
             format!(
                 "what the actions in {} yield was not compared; --render compares it",
                 self.workspace.name(*file)
@@ -67,26 +69,29 @@ impl<'w> Maskings<'w> {
         })
     }
 
-    fn of(&mut self, id: FileId) -> Option<&Masking> {
+    fn of(&mut self, id: FileId) -> Option<&MaskedTemplate> {
         let read = || {
             let role = self.workspace.file(id).role();
-            let may_be_one = matches!(role, Role::ChartTemplate | Role::ChartFile);
-            let written = Tree::read(may_be_one.then(|| self.workspace.bytes(id).ok())??);
+            let may_be_template = matches!(role, Role::ChartTemplate | Role::ChartFile);
+            let written = Tree::read(may_be_template.then(|| self.workspace.bytes(id).ok())??);
             let read = is_template(&written, role).then(|| CrdTemplate::read(written.text()))??;
-            Some(Masking { written, read })
+            Some(MaskedTemplate { written, read })
         };
         self.by_file.entry(id).or_insert_with(read).as_ref()
     }
 }
 
-impl Masking {
-    /// Whether nothing but a stand-in may be behind a finding that has a place here.
+impl MaskedTemplate {
+    /// Whether the text that replaces an action may be the only cause of a finding at this place.
     fn may_have_caused(&self, finding: &rules::Finding, place: &Excerpt) -> bool {
         let is_unknown = self.read.unknown_lines.iter().any(|lines| lines.contains(&place.line));
-        // A keyword that one side lacks is shown there at its schema, and on the other side as written.
-        let places = || finding.related.iter().map(|own| &own.place).chain([&finding.place]);
+        // A change to a keyword points at the schema on the side that lacks it, and at the keyword on
+        // the other.
+        let places =
+            || finding.related.iter().map(|related| &related.place).chain([&finding.place]);
         let is_the_change = |(line, keyword): &(u32, String)| {
-            *line == place.line && places().any(|other| other.text.contains(&format!("{keyword}:")))
+            *line == place.line
+                && places().any(|excerpt| excerpt.text.contains(&format!("{keyword}:")))
         };
         let is_unknown = is_unknown
             || (finding.change.is_some() && self.read.unknown_keywords.iter().any(is_the_change));

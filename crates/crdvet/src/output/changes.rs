@@ -11,10 +11,9 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::paths::Paths;
-use super::text::{Ink, Printer};
-use super::{printable, repeats};
-use crate::ordering::by_key;
-use crate::{Finding, Report};
+use super::text::{Colour, Printer};
+use super::{group_by_key, printable};
+use crate::{Finding, Report, fold};
 
 /// The `change` of a finding in the JSON format.
 #[derive(Serialize)]
@@ -52,8 +51,9 @@ impl<'a> Json<'a> {
             witness: witness
                 .filter(|witness| witness.before.is_none())
                 .map(|witness| &witness.object),
-            transition: witness
-                .and_then(|w| Some(Transition { from: w.before.as_ref()?, to: &w.object })),
+            transition: witness.and_then(|witness| {
+                Some(Transition { from: witness.before.as_ref()?, to: &witness.object })
+            }),
             outcome: witness.map(|witness| witness.outcome.as_str()),
         }
     }
@@ -79,8 +79,8 @@ fn worst_classes<'r>(
 ) -> HashMap<&'r str, Option<ChangeClass>> {
     let mut worst = HashMap::default();
     for finding in findings {
-        let own = worst.entry(finding.subject()).or_default();
-        *own = class(finding).max(*own);
+        let so_far = worst.entry(finding.subject()).or_default();
+        *so_far = class(finding).max(*so_far);
     }
     worst
 }
@@ -92,12 +92,13 @@ pub(super) fn write_brief(
     paths: &Paths<'_>,
 ) -> io::Result<()> {
     let brief = report.findings.iter().filter(|finding| is_brief(finding));
-    for (subject, findings) in by_key(brief.map(|finding| (finding.subject(), finding))) {
-        printer.print(&printer.paint(Ink::Strong, printable(subject)))?;
-        let classed = findings.into_iter().filter_map(|own| Some((Reverse(class(own)?), own)));
-        for (Reverse(class), findings) in by_key(classed) {
-            let label = printer.paint(Ink::Level(Level::Note), format_args!("{class}:"));
-            let changes = repeats::once_each(findings.into_iter());
+    for (subject, findings) in group_by_key(brief.map(|finding| (finding.subject(), finding))) {
+        printer.print(&printer.paint(Colour::Strong, printable(subject)))?;
+        let classed =
+            findings.into_iter().filter_map(|finding| Some((Reverse(class(finding)?), finding)));
+        for (Reverse(class), findings) in group_by_key(classed) {
+            let label = printer.paint(Colour::Level(Level::Note), format_args!("{class}:"));
+            let changes = fold::across_versions(findings.into_iter());
             if class == ChangeClass::Docs {
                 printer.print(&format!(
                     "  {label} {} to descriptions and other documentation (--verbose lists them)",

@@ -6,12 +6,12 @@ use annotate_snippets::{self as draw, AnnotationKind, Element, Group, Origin, Re
 use crdvet_rules::words::grouped;
 use crdvet_rules::{Excerpt, Level};
 
-use super::alike::Alike;
 use super::paths::Paths;
-use super::{TextStyle, headline, is_active, printable};
+use super::{TextStyle, headline, is_control_character, printable};
+use crate::fold::FindingGroup;
 
-pub(super) fn render(alike: &Alike<'_>, paths: &Paths<'_>, style: TextStyle) -> String {
-    let shown = &alike.first;
+pub(super) fn render(group: &FindingGroup<'_>, paths: &Paths<'_>, style: TextStyle) -> String {
+    let shown = &group.first;
     let (finding, facts) = (shown.finding, &shown.finding.facts);
     let (file, excerpt) = finding.edited_place();
     let level = match finding.level {
@@ -19,14 +19,16 @@ pub(super) fn render(alike: &Alike<'_>, paths: &Paths<'_>, style: TextStyle) -> 
         Level::Warning => draw::Level::WARNING,
         Level::Note => draw::Level::NOTE,
     };
-    let about = [&facts.subject, facts.api_version.as_deref().unwrap_or_default()].join(" ");
-    let mut group =
+    let about =
+        [facts.subject.name(), finding.api_version()].map(Option::unwrap_or_default).join(" ");
+    let mut drawing =
         Group::with_title(level.primary_title(printable(headline(finding))).id(facts.rule.id))
             .elements(place(file, excerpt, AnnotationKind::Primary, about.trim()));
     for related in &facts.related {
         let file = finding.file_of(related);
         let line_alone = Excerpt { before: Vec::new(), ..related.place.clone() };
-        group = group.elements(place(file, &line_alone, AnnotationKind::Context, &related.label));
+        drawing =
+            drawing.elements(place(file, &line_alone, AnnotationKind::Context, &related.label));
     }
     let all_fields = (style.verbose && !facts.fields.is_empty()).then(|| facts.fields.join(", "));
     let all_places = (style.verbose && !shown.repeats.is_empty())
@@ -41,11 +43,12 @@ pub(super) fn render(alike: &Alike<'_>, paths: &Paths<'_>, style: TextStyle) -> 
         ("copies", paths.copies(finding)),
         ("help", Some(facts.help.to_string()).filter(|help| !help.is_empty())),
     ];
-    group = group.elements(notes.into_iter().filter_map(|(name, text)| Some(note(name, &text?))));
-    group = group.elements(others(alike, paths));
+    drawing =
+        drawing.elements(notes.into_iter().filter_map(|(name, text)| Some(note(name, &text?))));
+    drawing = drawing.elements(further_findings(group, paths));
     let renderer = if style.colour { Renderer::styled() } else { Renderer::plain() };
     // The library gives a second place a heading even where an `Origin` has just named it.
-    let drawn = renderer.render(&[group]);
+    let drawn = renderer.render(&[drawing]);
     let drawn: Vec<_> = drawn
         .lines()
         .filter(|line| !line.trim_end().ends_with(":::") || line.contains('|'))
@@ -56,14 +59,14 @@ pub(super) fn render(alike: &Alike<'_>, paths: &Paths<'_>, style: TextStyle) -> 
 }
 
 /// The count of the findings with the same cause, and the first few of them.
-fn others(alike: &Alike<'_>, paths: &Paths<'_>) -> Option<Element<'static>> {
-    let mut text = alike.tally()? + ":";
-    let (next, rest) = alike.next_and_rest();
-    for other in next {
-        let line = format!("{}: {}", paths.edited_place(other.finding), alike.describe(other));
+fn further_findings(group: &FindingGroup<'_>, paths: &Paths<'_>) -> Option<Element<'static>> {
+    let mut text = group.tally()? + ":";
+    let (listed, counted) = group.listed_and_counted();
+    for member in listed {
+        let line = format!("{}: {}", paths.edited_place(member.finding), group.describe(member));
         text += &format!("\n{}", printable(&line));
     }
-    let more = rest.len();
+    let more = counted.len();
     text.extend(
         (more > 0).then(|| format!("\nand {} more, which --verbose shows", grouped(more as u64))),
     );
@@ -96,7 +99,7 @@ fn place(file: &str, place: &Excerpt, kind: AnnotationKind, label: &str) -> Vec<
 
 /// The lines to show, and the bytes of them to underline. Each character stays one character.
 fn source(place: &Excerpt) -> (String, Range<usize>) {
-    let harmless = |text: &str| text.replace(|c| c != '\t' && is_active(c), "\u{fffd}");
+    let harmless = |text: &str| text.replace(|c| c != '\t' && is_control_character(c), "\u{fffd}");
     let mut source: String = place.before.iter().map(|line| harmless(line) + "\n").collect();
     source += &harmless(&place.text[..place.marked.start]);
     let start = source.len();

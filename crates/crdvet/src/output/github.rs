@@ -6,24 +6,23 @@ use crdvet_rules::Level;
 use crdvet_rules::words::count;
 
 use super::paths::Paths;
-use super::repeats::{self, Shown};
-use super::{alike, no_command, printable, summary};
+use super::{escape_runner_commands, printable, summary};
 use crate::Report;
-use crate::ordering::Arrange;
+use crate::fold::{self, RepeatedFinding};
 
 /// The runner keeps this many of each level for a step, and drops the rest in silence
 /// (actions/runner, `ExecutionContext.AddIssue`).
 const MOST_KEPT: usize = 10;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let paths = Paths::from_the_top(report);
+    let paths = Paths::from_repository_root(report);
     let mut log = Vec::new();
     for (level, command) in
         [(Level::Error, "error"), (Level::Warning, "warning"), (Level::Note, "notice")]
     {
         let findings = report.distinct_findings().filter(|finding| finding.level == level);
-        let all = most_telling_first(report, repeats::once_for_each_line(findings));
-        // The last place goes to the count of the rest.
+        let all = most_informative_first(report, fold::by_source_line(findings));
+        // The last annotation counts the rest.
         let (kept, rest) =
             all.split_at(if all.len() > MOST_KEPT { MOST_KEPT - 1 } else { all.len() });
         kept.iter().try_for_each(|shown| annotate(command, shown, &paths, out))?;
@@ -34,38 +33,43 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 "::{command} title=crdvet::{more} in this step's log; GitHub shows {MOST_KEPT} of each level"
             )?;
         }
-        log.extend(rest.iter().map(|Shown { finding, .. }| {
+        log.extend(rest.iter().map(|RepeatedFinding { finding, .. }| {
             let place = paths.edited_place(finding);
             format!("{place}: {level}[{}]: {}", finding.rule(), finding.message())
         }));
     }
     log.extend(summary::notices(report, false));
     log.extend(summary::closing_lines(report));
-    log.iter().try_for_each(|line| writeln!(out, "crdvet: {}", no_command(&printable(line))))
+    log.iter()
+        .try_for_each(|line| writeln!(out, "crdvet: {}", escape_runner_commands(&printable(line))))
 }
 
-/// Where not all fit: one for each cause before a second of any, and documentation last.
-fn most_telling_first<'r>(report: &Report, all: Vec<Shown<'r>>) -> Vec<Shown<'r>> {
+/// If not all fit, each cause gets one annotation before any gets a second, and documentation comes
+/// last.
+fn most_informative_first<'r>(
+    report: &Report,
+    all: Vec<RepeatedFinding<'r>>,
+) -> Vec<RepeatedFinding<'r>> {
     if all.len() <= MOST_KEPT {
         return all;
     }
     let (mut firsts, mut others) = (Vec::new(), Vec::new());
-    for group in alike::by_cause(report, all) {
+    for group in fold::by_cause(report.command, all) {
         firsts.push(group.first);
         others.extend(group.others);
     }
     let mut seen = foldhash::HashSet::default();
-    let (mut ranked, again): (Vec<_>, Vec<_>) = firsts
+    let (mut ranked, same_headline): (Vec<_>, Vec<_>) = firsts
         .into_iter()
-        .partition(|own| seen.insert((own.finding.rule(), &own.finding.facts.headline)));
-    ranked.extend(again.into_iter().chain(others));
-    ranked.arrange_by_key(|own| super::changes::is_documentation(own.finding));
+        .partition(|shown| seen.insert((shown.finding.rule(), &shown.finding.facts.headline)));
+    ranked.extend(same_headline.into_iter().chain(others));
+    ranked.sort_by_key(|shown| super::changes::is_documentation(shown.finding));
     ranked
 }
 
 fn annotate(
     command: &str,
-    shown: &Shown<'_>,
+    shown: &RepeatedFinding<'_>,
     paths: &Paths<'_>,
     out: &mut dyn Write,
 ) -> io::Result<()> {

@@ -7,14 +7,14 @@ use foldhash::HashMap;
 use serde_json::json;
 
 use super::paths::Paths;
-use super::repeats::{Shown, once_for_each_line};
 use crate::Report;
+use crate::fold::{self, RepeatedFinding};
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let paths = Paths::from_the_top(report);
+    let paths = Paths::from_repository_root(report);
     // GitLab shows only one of the findings that share a fingerprint.
     let mut seen = HashMap::<String, usize>::default();
-    let issue = |shown: &Shown<'_>| {
+    let issue = |shown: &RepeatedFinding<'_>| {
         let finding = shown.finding;
         let (file, line) = paths.anchor(finding);
         let mut fingerprint = finding.fingerprint();
@@ -35,7 +35,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         })
     };
     super::write_json(
-        &once_for_each_line(report.distinct_findings()).iter().map(issue).collect::<Vec<_>>(),
+        &fold::by_source_line(report.distinct_findings()).iter().map(issue).collect::<Vec<_>>(),
         out,
     )
 }

@@ -65,11 +65,11 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         Details::Cases { cases, left_out, coverage } => {
             let passed = cases.iter().filter(|(_, case)| case.passed).count();
             json.summary.cases = Some(CaseCounts { passed, failed: cases.len() - passed });
-            let case = |(file, c): &'r (FileId, CaseResult)| JsonCase {
+            let case = |(file, case): &'r (FileId, CaseResult)| JsonCase {
                 file: report.names.get(*file),
-                line: c.line,
-                name: &c.name,
-                passed: c.passed,
+                line: case.line,
+                name: &case.name,
+                passed: case.passed,
             };
             json.cases = Some(cases.iter().map(case).collect());
             let unrun = |(file, case): &'r (FileId, LeftOutCase)| JsonLeftOut {
@@ -79,7 +79,8 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
                 reason: case.explanation().0,
             };
             json.left_out = left_out.iter().map(unrun).collect();
-            json.coverage = coverage.as_ref().map(|own| JsonCoverage::of(own, &report.names));
+            json.coverage =
+                coverage.as_ref().map(|coverage| JsonCoverage::of(coverage, &report.names));
         }
         Details::Objects(objects) => {
             let object =
@@ -208,10 +209,10 @@ impl<'a> JsonFinding<'a> {
             fields: &facts.fields,
             releases: facts.releases.iter().map(ToString::to_string).collect(),
             since: finding.since.as_deref(),
-            cause: facts.cause.as_ref().map(|c| JsonCause {
-                field: &c.field,
-                reason: &c.reason,
-                message: &c.message,
+            cause: facts.cause.as_ref().map(|cause| JsonCause {
+                field: &cause.field,
+                reason: &cause.reason,
+                message: &cause.message,
             }),
             change: facts.change.as_deref().map(changes::Json::of),
             related: related.collect(),
@@ -253,7 +254,7 @@ impl Serialize for JsonObjects<'_> {
         match self {
             Self::Judged(objects) => objects.serialize(serializer),
             Self::Stored(objects, names) => {
-                serializer.collect_seq(objects.iter().map(|own| JsonStored::of(own, names)))
+                serializer.collect_seq(objects.iter().map(|object| JsonStored::of(object, names)))
             }
         }
     }
@@ -282,14 +283,14 @@ impl<'a> JsonStored<'a> {
         Self {
             file: names.get(object.file),
             line: object.line,
-            subject: &object.subject,
+            subject: object.subject.as_str(),
             namespace: object.namespace.as_deref(),
             outcome: object.outcome.as_str(),
             causes: causes
-                .map(|own| CauseOfOutcome {
-                    outcome: own.outcome.as_str(),
-                    field: &own.field,
-                    change: &own.change,
+                .map(|cause| CauseOfOutcome {
+                    outcome: cause.outcome.as_str(),
+                    field: &cause.field,
+                    change: &cause.change,
                 })
                 .collect(),
         }
@@ -343,7 +344,7 @@ impl<'a> JsonObject<'a> {
             }
             Outcome::HealthError { error } => ObjectOutcome::Failure { error },
         };
-        Self { file, line: object.line, subject: &object.subject, outcome }
+        Self { file, line: object.line, subject: object.subject.as_str(), outcome }
     }
 }
 
@@ -400,7 +401,7 @@ impl<'a> JsonCoverage<'a> {
     fn of(coverage: &'a crdvet_rules::suite::Coverage<FileId>, names: &'a FileNames) -> Self {
         let uncovered = coverage.uncovered.iter().map(|target| JsonUncovered {
             file: names.get(target.file),
-            line: target.place.line,
+            line: target.line,
             subject: &target.subject,
             api_version: &target.api_version,
             field: &target.field,

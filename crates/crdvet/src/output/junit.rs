@@ -7,11 +7,10 @@ use foldhash::HashMap;
 
 use super::paths::Paths;
 use super::{message_with_help, printable};
-use crate::ordering::Arrange;
 use crate::report::Details;
 use crate::{Finding, Report};
 
-/// Each with the name of its file, in the order of those.
+/// The cases of each file, sorted by its name.
 type Suites<'a> = Vec<((&'a str, FileId), Vec<JunitCase<'a>>)>;
 
 struct JunitCase<'a> {
@@ -23,7 +22,7 @@ struct JunitCase<'a> {
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let (paths, mut suites) = (Paths::from_the_top(report), cases(report));
+    let (paths, mut suites) = (Paths::from_repository_root(report), cases(report));
     number_namesakes(&mut suites);
     let fails =
         |case: &&JunitCase<'_>| case.findings.iter().any(|finding| report.fails_on(finding));
@@ -49,7 +48,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 r#"    <testcase name="{name}" classname="{suite}" file="{file}" line="{line}""#
             )?;
             let Some(first) = case.findings.first() else {
-                // It could not run, for a cause that has an entry of its own.
+                // It could not run. The cause is a test case too.
                 let is_unrun = case.passed == Some(false);
                 writeln!(out, "{}", if is_unrun { "><skipped/></testcase>" } else { "/>" })?;
                 continue;
@@ -115,7 +114,7 @@ fn cases(report: &Report) -> Suites<'_> {
         cases.push(case);
     }
     let mut suites = Vec::from_iter(suites);
-    suites.arrange_by_key(|(file, _)| *file);
+    suites.sort_by_key(|(file, _)| *file);
     for ((file, _), cases) in suites.iter_mut().filter(|(_, cases)| cases.is_empty()) {
         cases.push(JunitCase {
             name: (*file).to_owned(),

@@ -1,29 +1,27 @@
 //! The printers. Each keeps users' text as text in its own format.
 
-mod alike;
 mod by_rule;
 mod changes;
 mod diagnostic;
 mod github;
 mod gitlab;
+mod groups;
 mod html;
 mod json;
 mod junit;
 mod markdown;
 mod paths;
-mod repeats;
 mod sarif;
 mod summary;
 mod text;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
 
 use crdvet_rules::Rule;
-use foldhash::HashMap;
 
-use crate::ordering::Arrange;
 use crate::{Finding, Format, Report};
 use paths::Paths;
 
@@ -75,15 +73,15 @@ pub(crate) fn write(
     }
 }
 
-/// Spells out what a terminal or a log would act on: control characters, line breaks, and those that reorder text.
+/// Escapes what a terminal or a log would act on: control characters, line breaks and bidi overrides.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_active) {
+    if !text.contains(is_control_character) {
         return text.into();
     }
     let spell = |mut spelled: String, c: char| {
         match c {
             '\t' => spelled.push(' '),
-            c if is_active(c) => spelled.extend(c.escape_default()),
+            c if is_control_character(c) => spelled.extend(c.escape_default()),
             c => spelled.push(c),
         }
         spelled
@@ -91,14 +89,14 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     text.chars().fold(String::new(), spell).into()
 }
 
-fn is_active(c: char) -> bool {
+fn is_control_character(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Keeps a line of a log from being a command to GitHub's runner, which acts on `::name` after any blanks at the
 /// start of a line, and on the older `##[name` anywhere (actions/runner, `ActionCommand`).
-fn no_command(line: &str) -> Cow<'_, str> {
+fn escape_runner_commands(line: &str) -> Cow<'_, str> {
     let after_colons = line.trim_start().strip_prefix("::");
     let line: Cow<'_, str> = match after_colons.is_some_and(|rest| !rest.starts_with(':')) {
         true => line.replacen("::", "\\::", 1).into(),
@@ -107,7 +105,7 @@ fn no_command(line: &str) -> Cow<'_, str> {
     if line.contains("##[") { line.replace("##[", "## [").into() } else { line }
 }
 
-/// A compiler's message goes on to draw the expression, which the file shows already.
+/// Drops the CEL compiler's drawing of the expression, since the excerpt shows it already.
 fn headline(finding: &Finding) -> &str {
     finding.facts.headline.split("\n | ").next().unwrap_or_default()
 }
@@ -124,12 +122,23 @@ fn message_with_help(finding: &Finding, paths: &Paths<'_>) -> String {
     [finding.message()].into_iter().chain(notes).chain(detail).collect::<Vec<_>>().join("\n")
 }
 
-/// Each once, in the order of their ids.
+/// The rules of the findings, sorted by id.
 fn rules_of(findings: &[&Finding]) -> Vec<&'static Rule> {
-    let by_id: HashMap<_, _> = findings.iter().map(|own| (own.rule(), own.facts.rule)).collect();
-    let mut rules: Vec<_> = by_id.into_values().collect();
-    rules.arrange_by_key(|rule| rule.id);
-    rules
+    let by_id: BTreeMap<_, _> =
+        findings.iter().map(|finding| (finding.rule(), finding.facts.rule)).collect();
+    by_id.into_values().collect()
+}
+
+fn group_by_key<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> BTreeMap<K, Vec<V>> {
+    let mut groups = BTreeMap::<K, Vec<V>>::new();
+    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    groups
+}
+
+fn count_each<K: Ord>(keys: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
+    let mut counts = BTreeMap::new();
+    keys.for_each(|key| *counts.entry(key).or_default() += 1);
+    counts
 }
 
 fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -1,4 +1,5 @@
-//! How a format names files: as they were reached, or from the top of their repository, as code hosts want it.
+//! How a format names files: as the arguments reach them, or from the repository's root, as code hosts
+//! want.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
@@ -12,41 +13,42 @@ const CHECKOUT_VARIABLES: [&str; 2] = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"];
 
 pub(super) struct Paths<'r> {
     report: &'r Report,
-    from_top: HashMap<FileId, String>,
+    from_root: HashMap<FileId, String>,
 }
 
 impl<'r> Paths<'r> {
     pub fn as_reached(report: &'r Report) -> Self {
-        Self { report, from_top: HashMap::default() }
+        Self { report, from_root: HashMap::default() }
     }
 
     /// A file in no repository keeps the path by which it was reached.
-    pub fn from_the_top(report: &'r Report) -> Self {
-        let own_top = Path::new(".").canonicalize().ok().and_then(|folder| top_above(&folder));
-        let from_top = |path: &Path| {
+    pub fn from_repository_root(report: &'r Report) -> Self {
+        let working_root =
+            Path::new(".").canonicalize().ok().and_then(|folder| repository_root(&folder));
+        let from_root = |path: &Path| {
             let real = resolved(path)?;
             // The working folder's repository comes first, since it holds its submodules.
-            let own_top = own_top.clone().filter(|top| real.starts_with(top));
-            let top = own_top.or_else(|| top_above(&real))?;
-            Some(portable(real.strip_prefix(top).ok()?))
+            let working_root = working_root.clone().filter(|root| real.starts_with(root));
+            let root = working_root.or_else(|| repository_root(&real))?;
+            Some(portable(real.strip_prefix(root).ok()?))
         };
-        let paths = report.homes.iter().map(|(file, home)| {
-            (*file, from_top(&home.path).unwrap_or_else(|| portable(&home.path)))
+        let paths = report.work_tree.iter().map(|(file, on_disk)| {
+            (*file, from_root(&on_disk.path).unwrap_or_else(|| portable(&on_disk.path)))
         });
-        Self { report, from_top: paths.collect() }
+        Self { report, from_root: paths.collect() }
     }
 
     /// Whether the file on disk has the lines that were checked. One in an archive or an old revision does not.
-    pub fn has_its_lines(&self, file: FileId) -> bool {
-        self.report.homes.get(&file).is_some_and(|home| home.has_same_lines)
+    pub fn has_same_lines(&self, file: FileId) -> bool {
+        self.report.work_tree.get(&file).is_some_and(|on_disk| on_disk.has_same_lines)
     }
 
     /// The file in the work tree that stands for this one.
     pub fn on_host(&self, file: FileId) -> &str {
-        self.from_top.get(&file).map_or(self.report.names.get(file), String::as_str)
+        self.from_root.get(&file).map_or(self.report.names.get(file), String::as_str)
     }
 
-    /// The file and line to attach a finding to. A file that only stands for another is marked at its start.
+    /// The file and line to attach a finding to. An archive or a changed file gets no line.
     pub fn anchor(&self, finding: &Finding) -> (&str, Option<u32>) {
         let (file, line) = (finding.edited_file(), finding.edited_place().1.line);
         (self.on_host(file), (!self.is_stand_in(file)).then_some(line))
@@ -54,7 +56,7 @@ impl<'r> Paths<'r> {
 
     /// Whether [`Self::on_host`] gives a file with other content.
     pub fn is_stand_in(&self, file: FileId) -> bool {
-        self.from_top.contains_key(&file) && !self.has_its_lines(file)
+        self.from_root.contains_key(&file) && !self.has_same_lines(file)
     }
 
     /// `file:line`, for a person to read.
@@ -75,22 +77,26 @@ impl<'r> Paths<'r> {
     }
 }
 
-fn top_above(path: &Path) -> Option<PathBuf> {
+fn repository_root(path: &Path) -> Option<PathBuf> {
     let by_git = path.ancestors().find(|folder| folder.join(".git").exists());
     by_git.map(Path::to_owned).or_else(|| {
         let named = CHECKOUT_VARIABLES.into_iter().filter_map(std::env::var_os);
         named
-            .filter_map(|top| Path::new(&top).canonicalize().ok())
-            .find(|top| path.starts_with(top))
+            .filter_map(|root| Path::new(&root).canonicalize().ok())
+            .find(|root| path.starts_with(root))
     })
 }
 
 /// Absolute and free of links. The file, and folders above it, may have been deleted.
 fn resolved(path: &Path) -> Option<PathBuf> {
-    let whole = std::path::absolute(path).ok()?;
-    whole.ancestors().find_map(|known| {
-        let real = known.canonicalize().ok()?;
-        Some(real.components().chain(whole.strip_prefix(known).ok()?.components()).collect())
+    let absolute_path = std::path::absolute(path).ok()?;
+    absolute_path.ancestors().find_map(|ancestor| {
+        let real = ancestor.canonicalize().ok()?;
+        Some(
+            real.components()
+                .chain(absolute_path.strip_prefix(ancestor).ok()?.components())
+                .collect(),
+        )
     })
 }
 

@@ -3,7 +3,7 @@
 use crdvet_rules::words::{count, enumerated, grouped};
 use crdvet_rules::{JudgedObject, Level, Outcome};
 
-use crate::ordering::counted;
+use super::count_each;
 use crate::report::{Details, StoredObject};
 use crate::{Finding, Report};
 
@@ -40,7 +40,7 @@ pub(super) fn closing_line_for(report: &Report, listed: &[&Finding]) -> String {
 
 /// For example `2 errors and 1 warning`.
 pub(crate) fn by_level(findings: &[&Finding]) -> String {
-    let count_of = |level| findings.iter().filter(|own| own.level == level).count();
+    let count_of = |level| findings.iter().filter(|finding| finding.level == level).count();
     let levels = [Level::Error, Level::Warning, Level::Note].map(|level| (count_of(level), level));
     let found: Vec<_> =
         levels.iter().filter(|(n, _)| *n > 0).map(|(n, level)| count(*n, level.as_str())).collect();
@@ -76,7 +76,7 @@ pub(super) fn tally(report: &Report) -> Option<String> {
             ))
         }
         Details::Objects(objects) => {
-            let counts = counted(objects.iter().map(|(_, object)| verdict(object)));
+            let counts = count_each(objects.iter().map(|(_, object)| verdict(object)));
             let counts: Vec<_> = counts
                 .iter()
                 .map(|(verdict, n)| format!("{} {verdict}", grouped(*n as u64)))
@@ -89,7 +89,7 @@ pub(super) fn tally(report: &Report) -> Option<String> {
 
 /// For example `6 stored objects: 2 invalid, 4 unaffected`.
 fn stored_tally(objects: &[StoredObject]) -> String {
-    let counts = counted(objects.iter().map(|object| object.outcome));
+    let counts = count_each(objects.iter().map(|object| object.outcome));
     let counts: Vec<_> = counts
         .iter()
         .rev()
@@ -109,13 +109,13 @@ pub(super) fn verdict(object: &JudgedObject) -> &'static str {
     }
 }
 
-/// Things to know that are no finding. Unless `verbose`, the skipped files that nobody would miss are only counted.
+/// Remarks that are not findings. Unless `verbose`, files that were skipped but not named are only
+/// counted.
 pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
     let mut lines = report.notices.clone();
     if let Details::Cases { coverage: Some(coverage), .. } = &report.details {
         lines.extend(coverage.uncovered.iter().map(|target| {
-            let (file, line, field) =
-                (report.names.get(target.file), target.place.line, &target.field);
+            let (file, line, field) = (report.names.get(target.file), target.line, &target.field);
             format!("{file}:{line}: no case makes {field} fail {}", target.constraint)
         }));
     }
@@ -134,7 +134,7 @@ pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
             unlisted.push(skipped.reason.description());
         }
     }
-    lines.extend(counted(unlisted).iter().map(|(what, n)| {
+    lines.extend(count_each(unlisted.into_iter()).iter().map(|(what, n)| {
         format!("skipped as {what}: {}, which --verbose lists", count(*n, "file"))
     }));
     let unused = report.hidden.unused_ignores.iter();

@@ -6,21 +6,24 @@ use std::io::{self, Write};
 use crdvet_document::to_yaml;
 use crdvet_rules::{FileId, JudgedObject, Level, Outcome, words};
 
-use super::alike::{self, Alike};
 use super::paths::Paths;
-use super::{TextStyle, by_rule, changes, diagnostic, no_command, printable, repeats, summary};
+use super::{
+    TextStyle, by_rule, changes, diagnostic, escape_runner_commands, group_by_key, printable,
+    summary,
+};
 use crate::Report;
-use crate::ordering::by_key;
+use crate::fold::{self, FindingGroup};
 use crate::report::Details;
 
 pub(super) fn write(report: &Report, style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
     let (mut printer, paths) = (Printer { out, style }, Paths::as_reached(report));
     let findings = report.distinct_findings();
     let groups = if style.verbose {
-        repeats::once_for_each_line(findings).into_iter().map(Alike::alone).collect()
+        fold::by_source_line(findings).into_iter().map(FindingGroup::alone).collect()
     } else {
         changes::write_brief(&mut printer, report, &paths)?;
-        alike::by_cause(report, repeats::once_each(findings.filter(|f| !changes::is_brief(f))))
+        let in_full = findings.filter(|finding| !changes::is_brief(finding));
+        fold::by_cause(report.command, fold::across_versions(in_full))
     };
     for group in &groups {
         printer.print(&(diagnostic::render(group, &paths, style) + "\n"))?;
@@ -39,15 +42,15 @@ pub(super) fn write(report: &Report, style: TextStyle, out: &mut dyn Write) -> i
     notices.iter().try_for_each(|notice| printer.notice(notice))?;
     let table = by_rule::table(report);
     if !table.is_empty() {
-        let rows = table
-            .iter()
-            .map(|(level, row)| printer.paint(level.map_or(Ink::Strong, Ink::Level), row) + "\n");
+        let rows = table.iter().map(|(level, row)| {
+            printer.paint(level.map_or(Colour::Strong, Colour::Level), row) + "\n"
+        });
         let gap = if notices.is_empty() { "" } else { "\n" };
         printer.print(&format!("{gap}{}", rows.collect::<String>()))?;
     }
     summary::tally(report).iter().try_for_each(|tally| printer.print(tally))?;
-    let ink = if report.passed() { Ink::Good } else { Ink::Level(Level::Error) };
-    printer.print(&printer.paint(ink, summary::closing_line(report)))
+    let colour = if report.passed() { Colour::Good } else { Colour::Level(Level::Error) };
+    printer.print(&printer.paint(colour, summary::closing_line(report)))
 }
 
 pub(super) struct Printer<'o> {
@@ -56,31 +59,31 @@ pub(super) struct Printer<'o> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Ink {
+pub(super) enum Colour {
     Level(Level),
     Good,
     Strong,
 }
 
 impl Printer<'_> {
-    /// The only way out, since this format often lands in the log of a workflow.
+    /// All output goes through here, since this format often lands in the log of a GitHub workflow.
     pub fn print(&mut self, text: &str) -> io::Result<()> {
-        text.split('\n').try_for_each(|line| writeln!(self.out, "{}", no_command(line)))
+        text.split('\n').try_for_each(|line| writeln!(self.out, "{}", escape_runner_commands(line)))
     }
 
-    pub fn paint(&self, ink: Ink, text: impl Display) -> String {
-        let code = match ink {
-            Ink::Level(Level::Error) => "1;31",
-            Ink::Level(Level::Warning) => "1;33",
-            Ink::Level(Level::Note) => "1;36",
-            Ink::Good => "1;32",
-            Ink::Strong => "1",
+    pub fn paint(&self, colour: Colour, text: impl Display) -> String {
+        let code = match colour {
+            Colour::Level(Level::Error) => "1;31",
+            Colour::Level(Level::Warning) => "1;33",
+            Colour::Level(Level::Note) => "1;36",
+            Colour::Good => "1;32",
+            Colour::Strong => "1",
         };
         if self.style.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_string() }
     }
 
     pub fn notice(&mut self, text: &str) -> io::Result<()> {
-        let label = self.paint(Ink::Level(Level::Note), "notice:");
+        let label = self.paint(Colour::Level(Level::Note), "notice:");
         self.print(&format!("{label} {}", printable(text)))
     }
 
@@ -109,7 +112,7 @@ impl Printer<'_> {
                     self.notice(&format!("{} is unknown: {reason}", place()))?
                 }
                 Outcome::Health { status, message, field } => {
-                    let status = self.paint(Ink::Strong, status);
+                    let status = self.paint(Colour::Strong, status);
                     let message =
                         if message.is_empty() { String::new() } else { format!(": {message}") };
                     let field =
@@ -122,7 +125,7 @@ impl Printer<'_> {
                 }
             }
         }
-        for ((api_version, kind), places) in by_key(unknown) {
+        for ((api_version, kind), places) in group_by_key(unknown.into_iter()) {
             let shown = if self.style.verbose { &places[..] } else { &places[..1] };
             let more = if shown.len() < places.len() { ", …" } else { "" };
             let count = words::count(places.len(), "object");

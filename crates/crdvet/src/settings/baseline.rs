@@ -1,5 +1,6 @@
 //! The findings that a team already knows of.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdvet_rules::{Command, find_rule};
@@ -8,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::baseline_entry::BaselineEntry;
 use crate::error::Result;
-use crate::ordering::counted;
 use crate::{Error, Finding, destination};
 
 /// Version 1 lacks `command` and each entry's `particulars`.
@@ -70,7 +70,10 @@ impl Baseline {
     }
 
     pub fn write(path: &Path, command: Command, findings: &[Finding]) -> Result<()> {
-        let counts = counted(findings.iter().map(BaselineEntry::of));
+        let mut counts = BTreeMap::<_, usize>::new();
+        findings
+            .iter()
+            .for_each(|finding| *counts.entry(BaselineEntry::of(finding)).or_default() += 1);
         let with_count = |(mut entry, count): (BaselineEntry, _)| {
             entry.count = count;
             entry
@@ -116,15 +119,15 @@ impl Baseline {
         // One fingerprint can have very many entries, such as one for each namespace.
         let mut positions = HashMap::<_, Vec<usize>>::default();
         for (position, entry) in self.stored.findings.iter().enumerate() {
-            let digests = entry.particulars().iter().map(|digest| Some(&**digest));
-            for digest in digests.chain(entry.particulars().is_empty().then_some(None)) {
+            let digests = entry.digests().iter().map(|digest| Some(&**digest));
+            for digest in digests.chain(entry.digests().is_empty().then_some(None)) {
                 positions.entry((&*entry.fingerprint, digest)).or_default().push(position);
             }
         }
         let mut has_worsened = vec![false; left.len()];
         findings.retain(|finding| {
             let found = BaselineEntry::of(finding);
-            let digests = found.particulars().iter().map(|digest| Some(&**digest)).chain([None]);
+            let digests = found.digests().iter().map(|digest| Some(&**digest)).chain([None]);
             let alike = digests.filter_map(|digest| positions.get(&(&*found.fingerprint, digest)));
             let alike: Vec<_> = alike.flatten().copied().collect();
             let known = alike.iter().find(|&&position| left[position].covers(&found));

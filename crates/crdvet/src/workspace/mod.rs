@@ -285,3 +285,9 @@ impl File {
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+impl crdvet_rules::Texts for Workspace {
+    fn text(&self, file: FileId) -> Option<Arc<Tree>> {
+        Some(Arc::new(Tree::of_go_text(self.bytes(file).ok()?)))
+    }
+}

@@ -222,7 +222,7 @@ fn failed(failure: &ReadFailure, claim: Claim) -> FileOutcome {
         }
         ReadFailure::TooLarge { size, .. } => rules::Finding {
             // Nothing else is known of its content.
-            particulars: vec![rules::Particular::of([&*size.to_string()])],
+            digests: vec![rules::FaultDigest::of([&*size.to_string()])],
             ..rules::input::past_limit(failure)
         },
         ReadFailure::ArchiveLimit(_) => rules::input::past_limit(failure),

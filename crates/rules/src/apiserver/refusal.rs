@@ -5,7 +5,7 @@ use crdvet_schema::Crd;
 
 use super::{advice, cost, version_name};
 use crate::words::shortened;
-use crate::{Excerpt, Findings, ServerCause};
+use crate::{Findings, Place, ServerCause};
 
 /// The most of a server's message that the text of a finding quotes. `cause` has all of it.
 const QUOTED_CHARACTERS: usize = 400;
@@ -29,11 +29,11 @@ pub(super) fn report_as<'a>(
         None => findings.add(node.key().filter(|_| !node.is_empty()).unwrap_or(*node), headline),
     };
     for other in &objection.others {
-        draft = draft.related(None, Excerpt::of(*other), "also unknown");
+        draft = draft.related(None, Place::of(*other), "also unknown");
     }
     for bound in objection.cost.iter().flat_map(|cost| &cost.bounds) {
         let place = bound.schema.keyword(bound.keyword).or(bound.schema.node().key());
-        draft = draft.related(None, Excerpt::of(place.unwrap_or(*node)), cost::label(bound));
+        draft = draft.related(None, Place::of(place.unwrap_or(*node)), cost::label(bound));
     }
     // The value that the server shows can be a whole schema, and the finding points at it anyway.
     let is_brief = cause.message.len() - cause.detail().len() < QUOTED_CHARACTERS / 4;

@@ -6,7 +6,7 @@ use crate::hooks::Check;
 use crate::install::access::{AUTH_DELEGATOR, AUTH_READER, AccessRequest, Binding, Verb};
 use crate::install::{Installation, ManifestForm};
 use crate::sink::ScopeFindings;
-use crate::{Level, Rule};
+use crate::{Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "apiservice/delegation",
@@ -40,7 +40,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
             let finding = installation.report(findings, (server.file, name.spot), headline);
             finding
                 .level(Level::Warning)
-                .subject(format!("APIService/{}", name.text))
+                .subject(Subject::object("APIService", &name.text))
                 .field(field)
                 .because(because)
                 .help(help);
@@ -116,7 +116,7 @@ fn check_readers(findings: &mut ScopeFindings, installation: &Installation<'_>) 
         installation
             .report(findings, (file, spot), headline)
             .level(if is_for_a_server { Level::Error } else { Level::Warning })
-            .subject(format!("RoleBinding/{}", binding.name.text))
+            .subject(Subject::object("RoleBinding", &binding.name.text))
             .because("the binding allows nothing, and a server that reads the cluster's authentication settings exits as it starts")
             .help("make it a RoleBinding to that Role, in `kube-system`, and keep kustomize's `namespace` from moving it");
     }

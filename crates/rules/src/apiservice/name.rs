@@ -3,7 +3,7 @@
 use crate::hooks::Check;
 use crate::install::{Installation, ManifestForm};
 use crate::sink::ScopeFindings;
-use crate::{Level, Rule, ServerCause};
+use crate::{Level, Rule, ServerCause, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "apiservice/name",
@@ -36,7 +36,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
                 (file, api.name.spot),
                 format!("the APIService is not named `{required}`"),
             )
-            .subject(format!("APIService/{name}"))
+            .subject(Subject::object("APIService", name))
             .field("metadata.name")
             .cause(ServerCause {
                 field: "metadata.name".into(),

@@ -7,7 +7,7 @@ use crate::hooks::Check;
 use crate::install::Installation;
 use crate::install::access::{AccessRequest, Verb};
 use crate::sink::ScopeFindings;
-use crate::{Level, Particular, Rule, words};
+use crate::{FaultDigest, Level, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "apiservice/unwatchable",
@@ -133,8 +133,8 @@ fn report<'a>(
             place.unwrap_or((server.file, server.api.name.spot)),
             format!("the API server may not watch {}", words::listed(&resources)),
         )
-        .subject(format!("APIService/{}", server.api.name.text))
-        .particulars(resources.iter().map(|own| Particular::of([*own])).collect())
+        .subject(Subject::object("APIService", &server.api.name.text))
+        .digests(resources.iter().map(|own| FaultDigest::of([*own])).collect())
         .because(format!(
             "k8s.io/apiserver 0.{library} watches these by default, and is not ready until it can"
         ))

@@ -5,7 +5,7 @@ use crate::hooks::Check;
 use crate::install::parts::ApiService;
 use crate::install::{Installation, Inventory, ManifestForm};
 use crate::sink::ScopeFindings;
-use crate::{FileId, Level, Rule, words};
+use crate::{FileId, Level, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "apiservice/versions",
@@ -70,7 +70,7 @@ fn check_registered(
     };
     installation
         .report(findings, (file, spot), format!("the server's OpenAPI has no `{group}/{version}`"))
-        .subject(format!("APIService/{}", api.name.text))
+        .subject(Subject::object("APIService", &api.name.text))
         .because("an APIService that its server does not answer for is unavailable, so discovery fails and no namespace can be deleted")
         .help(help);
 }
@@ -100,10 +100,10 @@ fn check_published(
                 (file, beside.name.spot),
                 format!("no APIService registers `{group}/{version}`"),
             )
-            .subject(format!("APIService/{version}.{group}"))
+            .subject(Subject::object("APIService", &format!("{version}.{group}")))
             .related(
                 Some(document),
-                installation.excerpt(document, api.spot),
+                installation.place(document, api.spot),
                 "in the server's OpenAPI",
             )
             .because("no client can reach that version")

@@ -6,7 +6,7 @@ use crdvet_schema::{Crd, Version};
 
 use crate::hooks::Check;
 use crate::words::listed;
-use crate::{CrdCopies, Excerpt, Findings, Level, Rule};
+use crate::{CrdCopies, Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "crd/copies-differ",
@@ -77,7 +77,7 @@ fn check(findings: &mut Findings<'_>, copies: CrdCopies<'_>) {
     findings
         .add(worst.in_copy, format!("this copy of the CRD {}", clauses.join("; it ")))
         .fields(names)
-        .related(Some(copies.original_file), Excerpt::of(worst.in_original), label)
+        .related(Some(copies.original_file), Place::of(worst.in_original), label)
         .because(because)
         .help(help);
 }

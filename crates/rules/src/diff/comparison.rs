@@ -9,7 +9,7 @@ use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release, untou
 use foldhash::HashMap;
 
 use super::matching::{ComparedDocument, ComparedFile};
-use super::wording::Wording;
+use super::wording::{Compared, Wording};
 use super::{documents, json_schemas};
 use crate::{FileId, Finding};
 
@@ -62,11 +62,17 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn run(&self, options: DiffOptions) -> Vec<(FileId, Finding)> {
-        let wording = Wording { old: &self.old, new: &self.new, options, is_all_alpha: false };
+        let wording = |compared| Wording {
+            old: &self.old,
+            new: &self.new,
+            options,
+            compared,
+            is_all_alpha: false,
+        };
         match DocumentKind::of(self.any().node) {
-            DocumentKind::Crd => self.run_crds(wording),
-            DocumentKind::JsonSchema => json_schemas::compare(&wording),
-            _ => self.run_openapi(&wording),
+            DocumentKind::Crd => self.run_crds(wording(Compared::Crds)),
+            DocumentKind::JsonSchema => json_schemas::compare(&wording(Compared::JsonSchemas)),
+            _ => self.run_openapi(&wording(Compared::OpenApi)),
         }
     }
 

@@ -6,7 +6,7 @@ use crdvet_schema::JsonSchema;
 
 use super::DiffOptions;
 use super::matching::{ComparedDocument, ComparedFile};
-use super::wording::Wording;
+use super::wording::{Compared, Wording};
 use crate::json_schema::{follow, is_url, split_reference};
 use crate::{FileId, Finding};
 
@@ -42,7 +42,8 @@ pub fn compare_targets(
 ) -> Vec<(FileId, Finding)> {
     let [old, new] = sides.map(|(file, node)| [ComparedDocument { file, node }]);
     let schemas = [old, new].map(|[document]| JsonSchema::new(document.node));
-    let wording = Wording { old: &old, new: &new, options, is_all_alpha: false };
+    let wording =
+        Wording { old: &old, new: &new, options, compared: Compared::Models, is_all_alpha: false };
     let changes = compare_referenced(name, schemas[0].schema(), schemas[1].schema());
     changes.iter().flat_map(|change| wording.findings(change)).collect()
 }

@@ -8,33 +8,44 @@ use super::DiffOptions;
 use super::matching::ComparedDocument;
 use crate::hooks::Check;
 use crate::sink::collect_plain;
-use crate::{ChangeVerdict, Excerpt, FileId, Finding, Findings, Level, Particular};
+use crate::{ChangeVerdict, FaultDigest, FileId, Finding, Findings, Level, Place, Subject, locate};
 
 pub(super) struct Wording<'c, 'a> {
     pub old: &'c [ComparedDocument<'a>],
     pub new: &'c [ComparedDocument<'a>],
     pub options: DiffOptions,
+    pub compared: Compared,
     /// The old CRD has none but alpha versions.
     pub is_all_alpha: bool,
+}
+
+/// What the two sides hold, which says what the subject of a change is.
+#[derive(Clone, Copy)]
+pub(super) enum Compared {
+    Crds,
+    JsonSchemas,
+    OpenApi,
+    /// The targets of a `$ref`.
+    Models,
 }
 
 /// A change, with where it is shown and how bad this run takes it to be.
 pub(crate) struct LocatedChange<'a> {
     change: &'a crdvet_diff::Change<'a>,
     level: Level,
-    place: Excerpt,
+    place: Place,
     /// The old side's file and place, where `place` is on the new side.
-    before: Option<(FileId, Excerpt)>,
+    before: Option<(FileId, Place)>,
 }
 
 impl LocatedChange<'_> {
     pub(super) fn report(&self, findings: &mut Findings<'_>, help: &'static str) {
         let change = self.change;
         let mut finding = findings
-            .add_at(self.place.clone(), &change.summary)
+            .add_at(self.place, &change.summary)
             .level(self.level)
             .field(&change.field)
-            .particulars(particulars(change))
+            .digests(digests(change))
             .help(if change.class > ChangeClass::Compatible { help } else { "nothing to do" })
             .change(ChangeVerdict {
                 class: change.class,
@@ -49,7 +60,7 @@ impl LocatedChange<'_> {
         if let Some(effect) = effect(change) {
             finding = finding.because(effect);
         }
-        if let Some((file, place)) = self.before.clone() {
+        if let Some((file, place)) = self.before {
             finding = finding.related(Some(file), place, "before");
         }
         if let Some(witness) = &change.witness {
@@ -65,15 +76,18 @@ impl Wording<'_, '_> {
         if self.options.omits_notes && change.class <= ChangeClass::Compatible {
             return Vec::new();
         }
-        let old = change.old.and_then(|node| locate(self.old, node));
-        let new = change.new.and_then(|node| locate(self.new, node));
-        let ((file, place), before) = match new {
-            Some(new) => (new, old),
-            None => (old.unwrap_or_else(|| (self.any_file(), Excerpt::unread())), None),
+        let old = change.old.and_then(|node| Some((file_of(self.old, node)?, node)));
+        let new = change.new.and_then(|node| Some((file_of(self.new, node)?, node)));
+        let (shown, before) = (new.or(old), new.and(old));
+        let file = shown.map_or_else(|| self.any_file(), |(file, _)| file);
+        let located = LocatedChange {
+            change,
+            level: self.level(change),
+            place: shown.map_or(Place::File, |(_, node)| Place::of(node)),
+            before: before.map(|(file, node)| (file, Place::of(node))),
         };
-        let located = LocatedChange { change, level: self.level(change), place, before };
         let findings = collect_plain(|collector| {
-            let mut collector = collector.about(change.subject, change.version);
+            let mut collector = collector.about(self.subject(change.subject), change.version);
             for &rule in super::RULES {
                 if let Check::Change(topic, check) = rule.check
                     && topic == change.topic
@@ -82,7 +96,24 @@ impl Wording<'_, '_> {
                 }
             }
         });
+        let old_tree = before.map(|(file, node)| (file, node.tree()));
+        let tree = shown.map(|(_, node)| node.tree());
+        let findings = locate::in_trees(findings, tree, old_tree.as_slice());
         findings.into_iter().map(|finding| (file, finding)).collect()
+    }
+
+    fn subject(&self, name: &str) -> Subject {
+        let mut roots = self.old.iter().chain(self.new).map(|document| document.node);
+        let is_path = |root: Node<'_>| root.at(&["paths", name]).is_some();
+        let is_title =
+            |root: Node<'_>| root.at(&["info", "title"]).and_then(Node::as_str) == Some(name);
+        match self.compared {
+            Compared::Crds => Subject::crd(name),
+            Compared::JsonSchemas => Subject::Document(name.to_owned()),
+            Compared::OpenApi if roots.clone().any(is_path) => Subject::ApiPath(name.to_owned()),
+            Compared::OpenApi if roots.any(is_title) => Subject::Document(name.to_owned()),
+            Compared::OpenApi | Compared::Models => Subject::model(name),
+        }
     }
 
     fn any_file(&self) -> FileId {
@@ -108,21 +139,21 @@ impl Wording<'_, '_> {
     }
 }
 
-fn locate(side: &[ComparedDocument<'_>], node: Node<'_>) -> Option<(FileId, Excerpt)> {
+fn file_of(side: &[ComparedDocument<'_>], node: Node<'_>) -> Option<FileId> {
     let document = side.iter().find(|document| std::ptr::eq(document.file.tree, node.tree()))?;
-    Some((document.file.id, Excerpt::of(node)))
+    Some(document.file.id)
 }
 
 /// What tells this change from another of its topic at the same field: each value that an enum loses,
 /// or else the keyword and what it becomes.
-fn particulars(change: &crdvet_diff::Change<'_>) -> Vec<Particular> {
+fn digests(change: &crdvet_diff::Change<'_>) -> Vec<FaultDigest> {
     let json = |node: Node<'_>| node.to_value().to_string();
     if change.topic == Topic::EnumNarrowed
         && let [Some(old), Some(new)] = [change.old, change.new].map(|node| enum_around(node?))
     {
         let kept: HashSet<_> = new.items().map(json).collect();
         let lost = old.items().map(json).filter(|value| !kept.contains(value));
-        return lost.map(|value| Particular::of([&*value])).collect();
+        return lost.map(|value| FaultDigest::of([&*value])).collect();
     }
     // A map is only the nearest place that is written, and changes for reasons of its own.
     let is_value = |node: &Node<'_>| {
@@ -140,11 +171,11 @@ fn particulars(change: &crdvet_diff::Change<'_>) -> Vec<Particular> {
         node.kind() == Kind::List
             && matches!(change.topic, Topic::ApiAdded | Topic::ApiRemoved | Topic::RuleChanged)
     };
-    let particular = |node: Node<'_>| {
-        Particular::of([node.key().and_then(Node::name).unwrap_or_default(), &json(node)])
+    let digest = |node: Node<'_>| {
+        FaultDigest::of([node.key().and_then(Node::name).unwrap_or_default(), &json(node)])
     };
     let value = value.filter(|node| !is_named_by_its_field && !is_about_a_list(node));
-    value.map(particular).into_iter().collect()
+    value.map(digest).into_iter().collect()
 }
 
 /// The `enum` that a node is, or is a value of.

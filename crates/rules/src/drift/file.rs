@@ -4,7 +4,7 @@ use crdvet_document::Tree;
 
 use super::{DriftFact, REGENERATE};
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "drift/file",
@@ -16,8 +16,8 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
     let DriftFact::File { old, new } = drift else { return };
     let (headline, place) = match (old, new) {
-        (None, _) => ("the generator writes this file, which is not there yet", Excerpt::unread()),
-        (_, None) => ("the generator deletes this file", Excerpt::unread()),
+        (None, _) => ("the generator writes this file, which is not there yet", Place::File),
+        (_, None) => ("the generator deletes this file", Place::File),
         (Some(old), Some(new)) => ("the generator changes this file", first_difference(old, new)),
     };
     findings
@@ -27,12 +27,11 @@ fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
         .help(REGENERATE);
 }
 
-fn first_difference(old: &Tree, new: &Tree) -> Excerpt {
+fn first_difference(old: &Tree, new: &Tree) -> Place {
     let (ours, theirs) = (old.text(), new.text());
     if ours == theirs || ours.contains('\0') {
-        return Excerpt::unread();
+        return Place::File;
     }
     let same = ours.bytes().zip(theirs.bytes()).take_while(|(a, b)| a == b).count();
-    let offset = same.min(ours.trim_end().len());
-    Excerpt::at(old, offset..offset + 1)
+    Place::byte(same.min(ours.trim_end().len()))
 }

@@ -9,7 +9,7 @@ use crdvet_document::Tree;
 
 use crate::hooks::call_hook;
 use crate::sink::collect_one;
-use crate::{Finding, Rule};
+use crate::{Finding, Rule, locate};
 
 pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &file::RULE];
 
@@ -23,16 +23,17 @@ pub(crate) enum DriftFact<'a> {
 
 /// A file that the generator writes, changes or deletes. A side that lacks it is `None`.
 pub fn file(old: Option<&Tree>, new: Option<&Tree>) -> Finding {
-    report(DriftFact::File { old, new })
+    report(DriftFact::File { old, new }, old)
 }
 
 /// A commit at which the generator makes `differences` that fail the run.
 pub fn commit(id: &str, title: &str, differences: usize) -> Finding {
-    report(DriftFact::Commit { id, title, differences })
+    report(DriftFact::Commit { id, title, differences }, None)
 }
 
-fn report(drift: DriftFact<'_>) -> Finding {
-    collect_one(|collector| call_hook!(crate::rules(), Drift, collector, drift))
+fn report(drift: DriftFact<'_>, tree: Option<&Tree>) -> Finding {
+    let finding = collect_one(|collector| call_hook!(crate::rules(), Drift, collector, drift));
+    locate::one(finding, tree, &[])
 }
 
 /// Rewords a finding of `diff` between the repository and the generator's output.

@@ -6,13 +6,13 @@ use crdvet_schema::{Crd, CrdApi};
 use super::Engine;
 use crate::hooks::{Check, call_hook};
 use crate::sink::Collector;
-use crate::{Finding, Role, Rule};
+use crate::{Excerpt, Finding, Place, Role, Rule, Subject, locate};
 
-pub struct CrdVerdict {
+pub struct CrdVerdict<P = Excerpt> {
     /// By each release of the run.
     pub is_accepted: bool,
     /// The causes of a refusal, or the server's warnings.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Finding<P>>,
 }
 
 /// How a CRD reaches the server.
@@ -26,14 +26,15 @@ pub(super) struct CrdRequest<'a> {
 impl Engine {
     /// Says whether the server takes a CRD, and why not, whichever rules are on.
     pub fn admit(&self, crd: &Crd<'_>) -> CrdVerdict {
-        self.admit_by(crd, CrdRequest::default())
+        let CrdVerdict { is_accepted, findings } = self.admit_by(crd, CrdRequest::default());
+        CrdVerdict { is_accepted, findings: locate::in_tree(findings, crd.node().tree()) }
     }
 
-    pub(super) fn admit_by(&self, crd: &Crd<'_>, request: CrdRequest<'_>) -> CrdVerdict {
+    pub(super) fn admit_by(&self, crd: &Crd<'_>, request: CrdRequest<'_>) -> CrdVerdict<Place> {
         let mut is_accepted = false;
         let findings = self.collect(Role::Plain, |collector| {
-            is_accepted =
-                submit(crate::rules(), &mut collector.about(crd.name(), None), crd, request);
+            let collector = &mut collector.about(Subject::crd(crd.name()), None);
+            is_accepted = submit(crate::rules(), collector, crd, request);
         });
         CrdVerdict { is_accepted, findings }
     }

@@ -5,13 +5,13 @@ use crdvet_schema::{Crd, Document, Flavor, JsonSchema, OpenApi, Schema, Xrd};
 use foldhash::{HashMap, HashSet};
 
 use super::Engine;
+use crate::facts::{ResourceSchema, SchemaOrigin};
 use crate::hooks::{Check, Fold, call_hook};
 use crate::install::{Installation, UnlistedCrd};
 use crate::sink::{Collector, ScopeFindings};
-use crate::subjects::{ResourceSchema, SchemaOrigin};
 use crate::{
     Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, FileSummary,
-    Finding, Level, Role, Scope,
+    Finding, Level, Place, Role, Scope, Subject, Texts, locate,
 };
 
 /// For each of the engine's field rules, the schemas that it has picked to fold into one finding.
@@ -30,7 +30,7 @@ impl Engine {
                         self.summarise(&crd, &mut summary);
                     }
                     Document::Crd(crd) => {
-                        self.check_crd(&mut collector.about(crd.name(), None), &crd);
+                        self.check_crd(&mut collector.about(Subject::crd(crd.name()), None), &crd);
                         self.summarise(&crd, &mut summary);
                     }
                     Document::OpenApi(document) => {
@@ -65,7 +65,7 @@ impl Engine {
             (!groups.is_empty() || role == Role::ChartValues) && self.needs_crds(tree);
         summary.crds.shrink_to_fit();
         summary.csvs.shrink_to_fit();
-        (findings, summary)
+        (locate::in_tree(findings, tree), summary)
     }
 
     /// Whether a CRD in which [`Self::audit`] finds no cause of a refusal is sure to be accepted.
@@ -76,68 +76,92 @@ impl Engine {
 
     pub fn check_chart(&self, chart: &Chart<'_>) -> Vec<Finding> {
         let name = chart.metadata.get("name").and_then(|name| name.as_str()).unwrap_or_default();
-        let subject = format!("Chart/{name}");
-        self.collect(Role::Plain, |collector| {
-            call_hook!(self.rules(), Chart, collector.about(&subject, None), chart);
-        })
+        let findings = self.collect(Role::Plain, |collector| {
+            let collector = &mut collector.about(Subject::object("Chart", name), None);
+            call_hook!(self.rules(), Chart, collector, chart);
+        });
+        locate::in_tree(findings, chart.metadata.tree())
     }
 
     /// Gives each finding with its file.
-    pub fn check_scope(&self, scope: &Scope<'_>) -> Vec<(FileId, Finding)> {
-        self.across_files(|check, findings| {
+    pub fn check_scope(&self, scope: &Scope<'_>, texts: &dyn Texts) -> Vec<(FileId, Finding)> {
+        self.across_files(texts, |check, findings| {
             if let Check::Scope(check) = check {
                 check(findings, scope)
             }
         })
     }
 
-    pub fn check_release(&self, release: &ChartRelease) -> Vec<(FileId, Finding)> {
-        self.across_files(|check, findings| {
+    pub fn check_release(
+        &self,
+        release: &ChartRelease,
+        texts: &dyn Texts,
+    ) -> Vec<(FileId, Finding)> {
+        self.across_files(texts, |check, findings| {
             if let Check::Release(check) = check {
                 check(findings, release)
             }
         })
     }
 
-    pub fn check_upgrade(&self, upgrade: &ChartUpgrade<'_>) -> Vec<(FileId, Finding)> {
-        self.across_files(|check, findings| {
+    pub fn check_upgrade(
+        &self,
+        upgrade: &ChartUpgrade<'_>,
+        texts: &dyn Texts,
+    ) -> Vec<(FileId, Finding)> {
+        self.across_files(texts, |check, findings| {
             if let Check::Upgrade(check) = check {
                 check(findings, upgrade)
             }
         })
     }
 
-    pub fn check_installation(&self, installation: &Installation<'_>) -> Vec<(FileId, Finding)> {
-        self.across_files(|check, findings| {
+    pub fn check_installation(
+        &self,
+        installation: &Installation<'_>,
+        texts: &dyn Texts,
+    ) -> Vec<(FileId, Finding)> {
+        self.across_files(texts, |check, findings| {
             if let Check::Installation(check) = check {
                 check(findings, installation)
             }
         })
     }
 
-    pub fn check_unlisted_crd(&self, crd: &UnlistedCrd<'_>) -> Vec<(FileId, Finding)> {
-        self.across_files(|check, findings| {
+    pub fn check_unlisted_crd(
+        &self,
+        crd: &UnlistedCrd<'_>,
+        texts: &dyn Texts,
+    ) -> Vec<(FileId, Finding)> {
+        self.across_files(texts, |check, findings| {
             if let Check::UnlistedCrd(check) = check {
                 check(findings, crd)
             }
         })
     }
 
-    fn across_files(&self, call: impl Fn(&Check, &mut ScopeFindings)) -> Vec<(FileId, Finding)> {
+    fn across_files(
+        &self,
+        texts: &dyn Texts,
+        call: impl Fn(&Check, &mut ScopeFindings),
+    ) -> Vec<(FileId, Finding)> {
         let mut list = Vec::new();
         for rule in self.rules() {
             let mut findings = ScopeFindings { rule, list };
             call(&rule.check, &mut findings);
             list = findings.list;
         }
-        list
+        locate::by_reading(list, texts)
     }
 
     /// Gives findings in the copy's file.
     pub fn check_copies(&self, copies: CrdCopies<'_>) -> Vec<Finding> {
-        self.collect(Role::Plain, |collector| {
-            call_hook!(self.rules(), Copies, collector.about(copies.copy.name(), None), copies);
-        })
+        let findings = self.collect(Role::Plain, |collector| {
+            let collector = &mut collector.about(Subject::crd(copies.copy.name()), None);
+            call_hook!(self.rules(), Copies, collector, copies);
+        });
+        let original = (copies.original_file, copies.original.node().tree());
+        locate::in_trees(findings, Some(copies.copy.node().tree()), &[original])
     }
 
     fn summarise(&self, crd: &Crd<'_>, summary: &mut FileSummary) {
@@ -152,15 +176,14 @@ impl Engine {
     fn check_xrds(&self, collector: &mut Collector<'_>, tree: &Tree) {
         let mut anchors = HashSet::default();
         for xrd in tree.documents().filter_map(Xrd::of) {
-            call_hook!(self.rules(), Xrd, collector.about(xrd.name(), None), xrd);
-            let anchor = tree.position(xrd.anchor().span().start);
-            anchors.insert((anchor.line, anchor.column));
+            call_hook!(self.rules(), Xrd, collector.about(Subject::crd(xrd.name()), None), xrd);
+            anchors.insert(Place::span(xrd.anchor().span()).start());
         }
         let mut first_subjects = HashMap::default();
         for crd in tree.documents().filter(|node| node.is_derived()).map(Crd::new) {
             let check = |own: &mut Collector<'_>| self.check_crd(own, &crd);
-            collector.about(crd.name(), None).keeping(check, |finding| {
-                let place = (finding.place.line, finding.place.column);
+            collector.about(Subject::crd(crd.name()), None).keeping(check, |finding| {
+                let place = finding.place.start();
                 let first = first_subjects.entry((finding.rule.id, place)).or_insert(crd.name());
                 *first == crd.name() && (finding.level == Level::Error || !anchors.contains(&place))
             });
@@ -173,7 +196,7 @@ impl Engine {
         let mut selections = vec![Vec::new(); self.field_rules.len()];
         let mut previous_root = None;
         for version in crd.versions() {
-            let collector = &mut collector.about(crd.name(), Some(version.name()));
+            let collector = &mut collector.about(Subject::crd(crd.name()), Some(version.name()));
             call_hook!(self.rules(), Version, collector, version);
             let Some(schema) = version.schema() else { continue };
             // The versions of a `v1beta1` CRD can share one schema.
@@ -231,7 +254,8 @@ impl Engine {
             if document.flavor() == Flavor::Go { SchemaOrigin::Go } else { SchemaOrigin::OpenApi };
         for definition in document.definitions().filter(|definition| definition.is_resource()) {
             let version = definition.kinds().next().map(|gvk| gvk.version);
-            let collector = &mut collector.about(definition.name, version.as_deref());
+            let collector =
+                &mut collector.about(Subject::model(definition.name), version.as_deref());
             let resource = ResourceSchema { schema: definition.schema, origin };
             call_hook!(self.rules(), Resource, collector, resource);
         }

@@ -6,11 +6,11 @@ use crdvet_schema::{Crd, Document, ExportOptions, Gvk, OpenApi, Schema};
 use super::Engine;
 use crate::export::{ExportFault, SchemaFile};
 use crate::hooks::call_hook;
-use crate::{Finding, Role};
+use crate::{Finding, Role, Subject, locate};
 
 /// One served version of a kind.
 struct Exportable<'a> {
-    subject: &'a str,
+    subject: Subject,
     /// Where its name is written.
     node: Node<'a>,
     gvk: Gvk,
@@ -35,21 +35,21 @@ impl Engine {
                         Ok(file) => files.push(file),
                         Err(fault) => {
                             let mut collector =
-                                collector.about(kind.subject, Some(&kind.gvk.version));
+                                collector.about(kind.subject.clone(), Some(&kind.gvk.version));
                             call_hook!(self.rules(), Export, collector, fault);
                         }
                     }
                 }
             }
         });
-        (files, findings)
+        (files, locate::in_tree(findings, tree))
     }
 }
 
 fn kinds_of_crd<'a>(crd: &'a Crd<'a>, strict: bool) -> Vec<Exportable<'a>> {
     let served = crd.versions().filter(|version| version.is_served());
     let kinds = served.map(|version| Exportable {
-        subject: crd.name(),
+        subject: Subject::crd(crd.name()),
         node: crd.node().at(&["spec", "group"]).unwrap_or(crd.node()),
         gvk: version.gvk(),
         schema: version.schema(),
@@ -66,7 +66,7 @@ fn kinds_of_openapi<'a>(document: &'a OpenApi<'a>, strict: bool) -> Vec<Exportab
     let resources = document.definitions().filter(|definition| definition.is_resource());
     let kinds = resources.flat_map(|definition| {
         definition.kinds().map(move |gvk| Exportable {
-            subject: definition.name,
+            subject: Subject::model(definition.name),
             node: definition.schema.node(),
             gvk,
             schema: Some(definition.schema),

@@ -12,9 +12,9 @@ use crdvet_gosource::{
 use super::Engine;
 use crate::go::{GoFault, GoFlaw, fold_habits};
 use crate::hooks::call_hook;
-use crate::openapi::StaleModel;
+use crate::openapi::{StaleModel, go_site};
 use crate::sink::Collector;
-use crate::{FileId, Finding, Role};
+use crate::{FileId, Finding, Role, locate};
 
 /// Findings, each with the Go file that it is in.
 type InGoFiles = Vec<(Arc<GoFile>, Finding)>;
@@ -45,11 +45,13 @@ impl Engine {
         findings
     }
 
+    /// `file_name` gives the name under which the report shows a Go file.
     pub fn check_go_types(
         &self,
         dead: &[DeadMarker],
         client: &ClientFacts<'_>,
         release: GeneratorRelease,
+        file_name: &dyn Fn(&GoFile) -> String,
     ) -> InGoFiles {
         let mut suspects: Vec<_> = client.suspects.iter().collect();
         suspects.sort_by_key(|suspect| {
@@ -73,7 +75,7 @@ impl Engine {
         for missing in &client.missing_constants {
             check(&missing.site.file, GoFlaw::MissingConstant(missing));
         }
-        fold_habits(findings)
+        fold_habits(findings, file_name)
     }
 
     /// Takes those of one CRD, and gives findings in its file.
@@ -82,14 +84,12 @@ impl Engine {
         disagreements: &[Disagreement<'_>],
         first_file: FileId,
     ) -> Vec<Finding> {
-        self.collect(Role::Plain, |collector| {
-            call_hook!(
-                self.rules(),
-                GoFlaw,
-                collector,
-                GoFlaw::Disagreements(disagreements, first_file)
-            )
-        })
+        let Some(first) = disagreements.first() else { return Vec::new() };
+        let flaw = GoFlaw::Disagreements(disagreements, first_file);
+        let findings = self
+            .collect(Role::Plain, |collector| call_hook!(self.rules(), GoFlaw, collector, flaw));
+        let go_file = (first_file, first.field.file.lines());
+        locate::in_trees(findings, Some(first.schema.node().tree()), &[go_file])
     }
 
     /// Gives findings in the generated file. `file_id` names a Go file by its path.
@@ -100,18 +100,22 @@ impl Engine {
         file_id: &dyn Fn(&str) -> FileId,
         is_gate: bool,
     ) -> Vec<Finding> {
-        self.collect(Role::Plain, |collector| {
+        let findings = self.collect(Role::Plain, |collector| {
             for staleness in stale {
                 let stale = StaleModel { tree, staleness, file_id, is_gate };
                 call_hook!(self.rules(), StaleModel, collector, stale);
             }
-        })
+        });
+        let sites: Vec<_> = stale.iter().filter_map(go_site).collect();
+        let go_files: Vec<_> =
+            sites.iter().map(|site| (file_id(&site.file.path), site.file.lines())).collect();
+        locate::in_trees(findings, Some(tree), &go_files)
     }
 
     fn in_go_file(&self, file: &Arc<GoFile>, work: impl FnOnce(&mut Collector<'_>)) -> InGoFiles {
         self.collect(Role::Plain, work)
             .into_iter()
-            .map(|finding| (Arc::clone(file), finding))
+            .map(|finding| (Arc::clone(file), locate::one(finding, Some(file.lines()), &[])))
             .collect()
     }
 }

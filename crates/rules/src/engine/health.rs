@@ -11,7 +11,7 @@ use crate::flux::EntryParser;
 use crate::health::ObjectHealth;
 use crate::hooks::{Check, call_hook};
 use crate::sink::Collector;
-use crate::{Crds, Finding, JudgedObject, Role};
+use crate::{Crds, Finding, JudgedObject, Role, Subject, locate};
 
 impl Engine {
     /// Everything that `health` says of one file.
@@ -37,11 +37,12 @@ impl Engine {
                 let (verdict, by) = judges.judge(&value, now);
                 let health = ObjectHealth { object: node, value: &value, verdict: &verdict, by };
                 let judged = JudgedObject::new(object, health.outcome());
-                call_hook!(self.rules(), Health, collector.about(&judged.subject, None), health);
+                let collector = &mut collector.about(Subject::Object(judged.subject.clone()), None);
+                call_hook!(self.rules(), Health, collector, health);
                 objects.push(judged);
             }
         });
-        (findings, objects)
+        (locate::in_tree(findings, tree), objects)
     }
 
     /// Whether [`Self::check_with_crds`] has anything to look at.
@@ -52,7 +53,9 @@ impl Engine {
 
     /// The rules that read a file beside the CRDs of other files.
     pub fn check_with_crds(&self, tree: &Tree, role: Role, crds: &dyn Crds) -> Vec<Finding> {
-        self.collect(role, |collector| self.check_expressions(collector, tree, crds))
+        let findings =
+            self.collect(role, |collector| self.check_expressions(collector, tree, crds));
+        locate::in_tree(findings, tree)
     }
 
     fn check_expressions(&self, collector: &mut Collector<'_>, tree: &Tree, crds: &dyn Crds) {
@@ -60,11 +63,11 @@ impl Engine {
         let mut parser = EntryParser::new(crds, &self.groups);
         for node in tree.documents() {
             let subject = match DocumentKind::of(node) {
-                DocumentKind::Manifest => Manifest::new(node).subject(),
-                DocumentKind::Other if collector.role() == Role::ChartValues => String::new(),
+                DocumentKind::Manifest => Subject::of_manifest(Manifest::new(node)),
+                DocumentKind::Other if collector.role() == Role::ChartValues => Subject::File,
                 _ => continue,
             };
-            let collector = &mut collector.about(&subject, None);
+            let collector = &mut collector.about(subject, None);
             for list in CheckList::all_in(node) {
                 call_hook!(self.rules(), HealthList, collector, list);
                 for entry in list.entries().filter(|_| wants_entries) {

@@ -21,7 +21,7 @@ pub use validate::{KindSchema, Submission, ValidatedObject};
 use crate::flux::GroupCache;
 use crate::hooks::{Check, call_hook};
 use crate::sink::{Collector, collect};
-use crate::{Finding, Role, Rule};
+use crate::{Role, Rule, UnlocatedFinding};
 
 /// What a run tells its rules.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +69,7 @@ impl Engine {
         self.rules().any(|rule| is_hook(&rule.check))
     }
 
-    fn collect(&self, role: Role, work: impl FnOnce(&mut Collector<'_>)) -> Vec<Finding> {
+    fn collect(&self, role: Role, work: impl FnOnce(&mut Collector<'_>)) -> Vec<UnlocatedFinding> {
         collect(&self.settings, role, work)
     }
 

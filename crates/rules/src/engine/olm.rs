@@ -7,34 +7,43 @@ use super::{Engine, Submission};
 use crate::hooks::{Check, call_hook};
 use crate::olm::Bundle;
 use crate::sink::Collector;
-use crate::{Finding, KnownKinds, LaterEdits, Placeholders, Role};
+use crate::{
+    Finding, KnownKinds, LaterEdits, Placeholders, Role, Subject, UnlocatedFinding, locate,
+};
 
 impl Engine {
     /// Gives findings in the file of the ClusterServiceVersion.
     pub fn check_bundle(&self, bundle: &Bundle<'_>) -> Vec<Finding> {
         // With the version in it, every release would be new to a baseline.
-        let subject = format!("{}/{}", ClusterServiceVersion::KIND, bundle.csv.unversioned_name());
-        self.collect(Role::Plain, |collector| {
-            call_hook!(self.rules(), Bundle, collector.about(&subject, None), bundle);
+        let subject = Subject::object(ClusterServiceVersion::KIND, bundle.csv.unversioned_name());
+        let findings = self.collect(Role::Plain, |collector| {
+            let collector = &mut collector.about(subject, None);
+            call_hook!(self.rules(), Bundle, collector, bundle);
             if self.any_rule_has(|check| matches!(check, Check::BundleExample(_))) {
                 self.check_examples(collector, bundle);
             }
-        })
+        });
+        let crds: Vec<_> = bundle.crds.iter().map(|crd| (crd.file, crd.node.tree())).collect();
+        locate::in_trees(findings, Some(bundle.csv.node().tree()), &crds)
     }
 
     fn check_examples(&self, collector: &mut Collector<'_>, bundle: &Bundle<'_>) {
         let Some(examples) = bundle.examples() else { return };
         for example in examples.objects() {
             for mut refusal in self.faults_of(bundle, example).unwrap_or_default() {
-                refusal.place = examples.in_file(&refusal.place);
+                refusal.place = examples.in_file(refusal.place);
                 let mut collector =
-                    collector.about(&refusal.subject, refusal.api_version.as_deref());
+                    collector.about(refusal.subject.clone(), refusal.api_version.as_deref());
                 call_hook!(self.rules(), BundleExample, collector, &refusal);
             }
         }
     }
 
-    fn faults_of(&self, bundle: &Bundle<'_>, example: Manifest<'_>) -> Option<Vec<Finding>> {
+    fn faults_of(
+        &self,
+        bundle: &Bundle<'_>,
+        example: Manifest<'_>,
+    ) -> Option<Vec<UnlocatedFinding>> {
         let crd =
             bundle.crd_of_kind(example.group(), example.kind()).filter(|crd| !crd.is_refused)?;
         let mut webhooks = bundle.csv.webhooks_of(WebhookType::Mutating);

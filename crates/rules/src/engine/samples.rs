@@ -4,7 +4,7 @@ use crdvet_schema::Manifest;
 
 use super::{Engine, Submission};
 use crate::hooks::{Check, call_hook};
-use crate::{Finding, Level, Outcome, Role};
+use crate::{Finding, Level, Outcome, Role, UnlocatedFinding, locate};
 
 impl Engine {
     pub fn checks_samples(&self) -> bool {
@@ -19,12 +19,14 @@ impl Engine {
             refusals.push(causes);
         }
         let nearest = refusals.into_iter().min_by_key(Vec::len).unwrap_or_default();
-        self.collect(Role::Plain, |collector| {
+        let findings = self.collect(Role::Plain, |collector| {
             for cause in &faults_among(nearest) {
-                let mut collector = collector.about(&cause.subject, cause.api_version.as_deref());
+                let mut collector =
+                    collector.about(cause.subject.clone(), cause.api_version.as_deref());
                 call_hook!(self.rules(), Sample, collector, cause);
             }
-        })
+        });
+        locate::in_tree(findings, object.node().tree())
     }
 
     /// What `validate` finds of an object, if that is refused.
@@ -32,15 +34,15 @@ impl Engine {
         &self,
         object: Manifest<'_>,
         submission: Submission<'_>,
-    ) -> Option<Vec<Finding>> {
-        let validated = self.validate(object, submission);
+    ) -> Option<Vec<UnlocatedFinding>> {
+        let validated = self.submit(object, submission);
         matches!(validated.object.outcome, Outcome::Refused).then_some(validated.findings)
     }
 }
 
 /// Leaves out of a refusal the warnings, and a last cause that only says that the others kept the
 /// server from running the CEL rules.
-pub(super) fn faults_among(mut causes: Vec<Finding>) -> Vec<Finding> {
+pub(super) fn faults_among(mut causes: Vec<UnlocatedFinding>) -> Vec<UnlocatedFinding> {
     let is_alone = causes.len() == 1;
     causes.retain(|cause| cause.level == Level::Error && (cause.field.is_some() || is_alone));
     causes

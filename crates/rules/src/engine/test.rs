@@ -12,7 +12,7 @@ use crate::hooks::call_hook;
 use crate::sink::Collector;
 use crate::suite::{Coverage, MissingCrd, SuiteCoverage, SuiteOutcome};
 use crate::words::shortened;
-use crate::{Finding, Level, Role, input};
+use crate::{FileId, Finding, Level, Role, Subject, Texts, input, locate};
 
 /// What looking for a suite's CRD gave. Each `file` is a name to show.
 #[derive(Clone, Copy)]
@@ -116,7 +116,7 @@ impl Engine {
             result: SuiteResult::unrun(suite),
         };
         let findings = self.collect(Role::Plain, |collector| {
-            let collector = &mut collector.about(suite.name, None);
+            let collector = &mut collector.about(Subject::Suite(suite.name.to_owned()), None);
             for fault in &suite.faults {
                 self.report_outcome(
                     collector,
@@ -138,34 +138,37 @@ impl Engine {
                 }
             }
         });
-        SuiteResult { findings, ..run.result }
+        SuiteResult { findings: locate::in_tree(findings, suite.node.tree()), ..run.result }
     }
 
     /// The slips of YAML that take cases out of a file's suites. Call it once for each file.
     pub fn check_suite_file(&self, tree: &Tree, is_run_by_harness: bool) -> Vec<Finding> {
-        self.collect(Role::Plain, |collector| {
+        let findings = self.collect(Role::Plain, |collector| {
             for (suite, fault) in faults_between_suites(tree) {
                 self.report_outcome(
-                    &mut collector.about(suite, None),
+                    &mut collector.about(Subject::Suite(suite.to_owned()), None),
                     SuiteOutcome::of_suite(&fault, is_run_by_harness),
                 );
             }
-        })
+        });
+        locate::in_tree(findings, tree)
     }
 
     /// For a file that is named as a suite, and is `what` instead.
     pub fn not_a_suite(&self, what: &str) -> Vec<Finding> {
-        self.collect(Role::Plain, |collector| {
+        let findings = self.collect(Role::Plain, |collector| {
             self.report_outcome(collector, SuiteOutcome::NotASuite(what))
-        })
+        });
+        locate::in_trees(findings, None, &[])
     }
 
     /// Finds fault, in the file of a CRD, if the suites cover less than `least` per cent.
-    pub fn require_coverage<F: Ord + Clone>(
+    pub fn require_coverage(
         &self,
-        coverage: &Coverage<F>,
+        coverage: &Coverage<FileId>,
         least: f64,
-    ) -> Vec<(F, Finding)> {
+        texts: &dyn Texts,
+    ) -> Vec<(FileId, Finding)> {
         let is_short = (coverage.covered() as f64) * 100.0 < least * coverage.total as f64;
         let Some(first) = coverage.uncovered.first().filter(|_| is_short) else {
             return Vec::new();
@@ -174,12 +177,15 @@ impl Engine {
             percent: coverage.percent(),
             least,
             uncovered: coverage.uncovered.len(),
-            first: &first.place,
+            first: first.place,
         };
         let findings = self.collect(Role::Plain, |collector| {
-            self.report_outcome(&mut collector.about(&first.subject, None), outcome);
+            self.report_outcome(&mut collector.about(Subject::crd(&*first.subject), None), outcome);
         });
-        findings.into_iter().map(|finding| (first.file.clone(), finding)).collect()
+        locate::by_reading(
+            findings.into_iter().map(|finding| (first.file, finding)).collect(),
+            texts,
+        )
     }
 
     fn report_outcome(&self, collector: &mut Collector<'_>, outcome: SuiteOutcome<'_>) {

@@ -12,7 +12,9 @@ use crate::hooks::call_hook;
 use crate::input::has_misspelt_header;
 use crate::object::{Misspelling, ServerAnswer, Unsent, is_settled_by_schema};
 use crate::sink::Collector;
-use crate::{Finding, JudgedObject, KnownKinds, LaterEdits, Outcome, Role};
+use crate::{
+    Excerpt, Finding, JudgedObject, KnownKinds, LaterEdits, Outcome, Place, Role, Subject, locate,
+};
 
 /// What the schemas at hand say of one `apiVersion` and kind.
 pub enum KindSchema {
@@ -78,9 +80,9 @@ impl<'a> Submission<'a> {
     }
 }
 
-pub struct ValidatedObject {
+pub struct ValidatedObject<P = Excerpt> {
     pub object: JudgedObject,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Finding<P>>,
     /// Where the plain scalars start that the server refuses for not being strings.
     unquoted: Vec<usize>,
 }
@@ -95,6 +97,18 @@ impl ValidatedObject {
 
 impl Engine {
     pub fn validate(&self, object: Manifest<'_>, submission: Submission<'_>) -> ValidatedObject {
+        let ValidatedObject { object: judged, findings, unquoted } =
+            self.submit(object, submission);
+        let findings = locate::in_tree(findings, object.node().tree());
+        ValidatedObject { object: judged, findings, unquoted }
+    }
+
+    /// [`Self::validate`] before its findings are located.
+    pub(super) fn submit(
+        &self,
+        object: Manifest<'_>,
+        submission: Submission<'_>,
+    ) -> ValidatedObject<Place> {
         let (mut judged, mut unquoted) = (JudgedObject::new(object, Outcome::Refused), Vec::new());
         let JudgedObject { subject, outcome, .. } = &mut judged;
         let findings = if has_misspelt_header(object.node()) {
@@ -112,7 +126,7 @@ impl Engine {
         } else {
             let version = Some(object.version()).filter(|version| !version.is_empty());
             self.collect(Role::Plain, |collector| {
-                let collector = &mut collector.about(subject, version);
+                let collector = &mut collector.about(Subject::Object(subject.clone()), version);
                 *outcome = match destination(object, submission) {
                     Ok(resources) => {
                         self.send(collector, object, resources, submission, &mut unquoted)
@@ -143,9 +157,10 @@ impl Engine {
         let settled = tree.ambiguous_scalars().filter(is_settled).map(|scalar| scalar.span().start);
         let refused = objects.iter().flat_map(|object| &object.unquoted).copied();
         let starts: HashSet<_> = settled.chain(refused).collect();
-        self.collect(role, |collector| {
+        let findings = self.collect(role, |collector| {
             self.check_text(collector, tree, |scalar| starts.contains(&scalar.span().start));
-        })
+        });
+        locate::in_tree(findings, tree)
     }
 
     /// In a range of releases, an object is accepted only if each of them takes it.

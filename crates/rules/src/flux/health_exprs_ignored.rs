@@ -4,7 +4,7 @@ use crdvet_health::{CheckList, Idle};
 
 use super::entry;
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "flux/health-exprs-ignored",
@@ -65,7 +65,7 @@ fn report(findings: &mut Findings<'_>, list: CheckList<'_>, idle: Idle<'_>) {
         .because("Flux reports Ready as soon as the objects are applied, and gives no warning")
         .help(help);
     if node.id() != list.node.id() {
-        finding = finding.related(None, Excerpt::of(list.node), "the expressions");
+        finding = finding.related(None, Place::of(list.node), "the expressions");
     }
     // A Kustomization with no source is a patch, and its base may well wait.
     let is_patch = list.node.parent().is_some_and(|spec| spec.get("sourceRef").is_none());

@@ -6,7 +6,7 @@ use crdvet_schema::Keyword;
 use super::{GoFlaw, source_line};
 use crate::hooks::Check;
 use crate::words::count;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "go/crd-mismatch",
@@ -44,7 +44,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     };
     let finding = findings
         .add(node, clause(first) + &more)
-        .subject(crd.name())
+        .subject(Subject::crd(crd.name()))
         .fields(all.iter().map(field_of).collect())
         .source(source_line(&first.field, file))
         .because(because)

@@ -2,10 +2,10 @@
 
 use crdvet_gosource::{DeadCause, DeadMarker, GeneratorRelease, MarkerTarget};
 
-use super::{GoFlaw, excerpt};
+use super::{GoFlaw, place_of};
 use crate::hooks::Check;
 use crate::words::shortened;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "go/dead-marker",
@@ -30,16 +30,16 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     // Without its `+`, a marker has most often been switched off on purpose.
     let is_warning = dead.is_missed && !matches!(dead.cause, DeadCause::NoPlus);
     let finding = findings
-        .add_at(excerpt(&dead.site), format!("`{written}` does nothing, as {why}"))
+        .add_at(place_of(&dead.site), format!("`{written}` does nothing, as {why}"))
         .level(if is_warning { Level::Warning } else { Level::Note })
-        .subject(dead.bearer.clone().unwrap_or_default())
+        .subject(dead.bearer.clone().map_or(Subject::File, Subject::GoType))
         .api_version(Some(&dead.site.file.package))
         .field(written)
         .because(format!("it is silently ignored, {consequence}"))
         .help(help);
     match (&dead.cause, &dead.repair) {
         (DeadCause::Overridden(later), _) => {
-            _ = finding.related(None, excerpt(later), "this one wins")
+            _ = finding.related(None, place_of(later), "this one wins")
         }
         (_, Some(repair)) if repair.is_sure => {
             _ = finding.fix_marker(dead.site.span.clone(), &repair.text)

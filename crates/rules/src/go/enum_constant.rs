@@ -1,8 +1,8 @@
 //! `go/enum-constant`.
 
-use super::{GoFlaw, excerpt};
+use super::{GoFlaw, place_of};
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "go/enum-constant",
@@ -17,7 +17,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     let is_written_by_controller = missing.field.starts_with("status.");
     findings
         .add_at(
-            excerpt(&missing.site),
+            place_of(&missing.site),
             format!("`{name}` is {value}, which the enum of `{of_type}` lacks"),
         )
         .level(if missing.is_enum_type || is_written_by_controller {
@@ -25,7 +25,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         } else {
             Level::Note
         })
-        .subject(format!("{of_type}.{name}"))
+        .subject(Subject::GoType(format!("{of_type}.{name}")))
         .api_version(Some(&missing.site.file.package))
         .because(format!("the server refuses each write that sets `{}` to it", missing.field))
         .help("add it to `+kubebuilder:validation:Enum`, or remove the constant");

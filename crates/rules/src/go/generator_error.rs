@@ -2,7 +2,7 @@
 
 use crdvet_gosource::{GeneratorObstacle, MarkerError, Misuse};
 
-use super::{GoFault, excerpt};
+use super::{GoFault, place_of};
 use crate::hooks::Check;
 use crate::words::shortened;
 use crate::{Findings, Level, Rule};
@@ -53,7 +53,7 @@ fn check(findings: &mut Findings<'_>, fault: GoFault<'_>) {
         ),
     };
     findings
-        .add_at(excerpt(&failure.site), headline)
+        .add_at(place_of(&failure.site), headline)
         .field(shortened(written, 80))
         .because(format!("controller-gen {release} reports an error and exits with 1"))
         .help(help);

@@ -2,38 +2,36 @@
 
 use std::sync::Arc;
 
-use crdvet_gosource::files::name_of;
 use crdvet_gosource::syntax::GoFile;
 use foldhash::HashMap;
 
 use super::{null_collection, undecodable_value};
-use crate::Finding;
 use crate::words::count;
+use crate::{CrdName, Finding, Subject};
 
 /// It stays at the first field, and lists the others.
-pub(crate) fn fold_habits(findings: Vec<(Arc<GoFile>, Finding)>) -> Vec<(Arc<GoFile>, Finding)> {
+pub(crate) fn fold_habits(
+    findings: Vec<(Arc<GoFile>, Finding)>,
+    file_name: &dyn Fn(&GoFile) -> String,
+) -> Vec<(Arc<GoFile>, Finding)> {
     let (mut kept, mut habits) = (Vec::new(), HashMap::<_, (usize, Vec<String>)>::default());
     for (file, mut finding) in findings {
         if ![&null_collection::RULE, &undecodable_value::RULE].contains(&finding.rule) {
             kept.push((file, finding));
             continue;
         }
-        let group = finding.subject.split_once('.').map_or("", |(_, group)| group).to_owned();
+        let group = finding.subject.as_crd().map_or("", CrdName::group).to_owned();
         let field = finding.field.clone().unwrap_or_default();
         let (position, others) = habits
             .entry((finding.rule.id, finding.level, finding.help.clone(), group.clone()))
             .or_insert((kept.len(), Vec::new()));
         if let Some((_, first)) = kept.get_mut(*position) {
-            others.push(format!(
-                "{}/{}:{}: {field}",
-                file.package,
-                name_of(&file.path),
-                finding.place.line
-            ));
+            others.push(format!("{}:{}: {field}", file_name(&file), finding.place.line));
             first.fields.push(field);
         } else {
             // A baseline must still know it once its first field is mended.
-            (finding.subject, finding.api_version, finding.fields) = (group, None, vec![field]);
+            (finding.subject, finding.api_version, finding.fields) =
+                (Subject::Group(group), None, vec![field]);
             kept.push((file, finding));
         }
     }

@@ -21,7 +21,7 @@ use crdvet_gosource::{
 
 pub(crate) use habits::fold_habits;
 
-use crate::{Draft, Excerpt, FileId, Finding, Findings, Rule, SourceLine};
+use crate::{Draft, Excerpt, FileId, Finding, Findings, Place, Rule, SourceLine, Subject};
 
 pub(crate) const RULES: &[&Rule] = &[
     &crd_mismatch::RULE,
@@ -53,18 +53,19 @@ pub(crate) enum GoFlaw<'a> {
 
 /// Gives a finding in a generated CRD its line of Go, and advice that `make manifests` does not undo.
 pub fn lead_to_source(finding: &mut Finding, source: &GoSource, file: FileId) {
-    finding.source = Some(source_line(&source.site, file));
+    let place = Excerpt::of_place(source.site.file.lines(), place_of(&source.site));
+    finding.source = Some(Box::new(SourceLine { file, place }));
     marker_help::reword(finding, source.kind);
     // A repair of the generated file would be lost.
     finding.fixes.clear();
 }
 
-pub(crate) fn source_line(site: &Site, file: FileId) -> Box<SourceLine> {
-    Box::new(SourceLine { file, place: excerpt(site) })
+pub(crate) fn source_line(site: &Site, file: FileId) -> SourceLine<Place> {
+    SourceLine { file, place: place_of(site) }
 }
 
-fn excerpt(site: &Site) -> Excerpt {
-    Excerpt::at(site.file.lines(), site.span.clone())
+fn place_of(site: &Site) -> Place {
+    Place::span(site.span.clone())
 }
 
 /// A finding at a Go field, named after the first of its places.
@@ -74,8 +75,8 @@ fn about_field<'f>(
     headline: String,
 ) -> Draft<'f> {
     findings
-        .add_at(excerpt(&suspect.field), headline)
-        .subject(suspect.version.crd().name())
+        .add_at(place_of(&suspect.field), headline)
+        .subject(Subject::crd(suspect.version.crd().name()))
         .api_version(Some(suspect.version.name()))
         .field_of(suspect.schema)
 }

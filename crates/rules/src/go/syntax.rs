@@ -2,7 +2,7 @@
 
 use super::GoFault;
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "go/syntax",
@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, fault: GoFault<'_>) {
     let GoFault::Syntax(file) = fault else { return };
     let Some(fault) = &file.fault else { return };
-    let place = Excerpt::at(file.lines(), fault.offset..fault.offset + 1);
+    let place = Place::byte(fault.offset);
     findings
         .add_at(place, format!("this Go does not parse: {}", fault.message))
         .because("the types in this file are unknown, and what comes from them is not checked")

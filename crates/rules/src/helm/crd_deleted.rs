@@ -6,7 +6,7 @@ use super::ChartUpgrade;
 use super::release::{Certainty, ReleaseObject, Template};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::{ChangeClass, ChangeVerdict, Level, Rule};
+use crate::{ChangeClass, ChangeVerdict, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/crd-deleted",
@@ -54,13 +54,13 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
             };
         let place = now.unwrap_or(crd);
         let finding = findings
-            .add(place.file, &place.place, format!("the CRD {how}, and the old release does not keep it"))
-            .subject(&crd.name)
+            .add(place.file, place.place, format!("the CRD {how}, and the old release does not keep it"))
+            .subject(Subject::crd(&*crd.name))
             .change(ChangeVerdict { class: ChangeClass::Breaking, hurts: Hurts::EVERYONE, updates: None, witness: None })
             .because("makes `helm upgrade` delete the CRD, and with it every object of the kind")
             .help("first release a version whose template has the annotation `helm.sh/resource-policy: keep`, and have users pass through it");
         if now.is_some() {
-            finding.related(Some(crd.file), crd.place.clone(), "before");
+            finding.related(Some(crd.file), crd.place, "before");
         }
     }
 }

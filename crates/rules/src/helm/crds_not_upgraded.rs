@@ -5,7 +5,7 @@ use super::release::{Certainty, Template};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
 use crate::words::listed;
-use crate::{Level, Rule};
+use crate::{Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/crds-not-upgraded",
@@ -40,8 +40,8 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
         return;
     }
     findings
-        .add(new.place.0, &new.place.1, format!("under `crds/`, this release adds or changes {}", listed(&stale)))
-        .subject(format!("Chart/{}", new.name))
+        .add(new.place.0, new.place.1, format!("under `crds/`, this release adds or changes {}", listed(&stale)))
+        .subject(Subject::object("Chart", &new.name))
         .fields(stale.into_iter().cloned().collect())
         .because("`helm upgrade` never applies `crds/`, so clusters keep the old CRDs, which prune the new fields")
         .help("tell users to apply the CRDs before they upgrade, or apply them in a `pre-upgrade` hook");

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::release::ChartRelease;
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::{Level, Rule};
+use crate::{Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/object-beside-crd",
@@ -31,9 +31,9 @@ fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
         let crd = crds.get(&(object.group.clone(), object.kind.clone()));
         let Some((crd, _)) = crd.filter(|(_, created)| needed < *created) else { continue };
         findings
-            .add(object.file, &object.place, format!("this {} is in the same release as its CRD", object.kind))
-            .subject(format!("{}/{}", object.kind, if object.name.is_empty() { &release.name } else { &object.name }))
-            .related(Some(crd.file), crd.place.clone(), "the CRD")
+            .add(object.file, object.place, format!("this {} is in the same release as its CRD", object.kind))
+            .subject(Subject::object(&object.kind, if object.name.is_empty() { &release.name } else { &object.name }))
+            .related(Some(crd.file), crd.place, "the CRD")
             .because("Helm looks the kind up before it has created the CRD, so a first install fails with \"resource mapping not found\"")
             .help("move the CRD to `crds/`, or to a chart of its own");
     }

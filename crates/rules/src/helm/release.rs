@@ -9,13 +9,13 @@ use crdvet_schema::{DocumentKind, Manifest};
 use super::chart_file::{dependencies, tree_of};
 use super::template_lines::{Lines, block, documents, value_at};
 use super::values::Values;
-use crate::{ChartFile, Excerpt, FileId};
+use crate::{ChartFile, FileId, Place};
 
 /// A chart with its subcharts.
 pub struct ChartRelease {
     pub(super) name: String,
     /// `Chart.yaml`, and its name there.
-    pub(super) place: (FileId, Excerpt),
+    pub(super) place: (FileId, Place),
     pub(super) templates: Vec<Template>,
     /// The CRDs under `crds/`.
     pub(super) unmanaged: Vec<ReleaseObject>,
@@ -36,7 +36,7 @@ pub(super) struct Template {
 pub(super) struct ReleaseObject {
     pub file: FileId,
     /// Its `kind`.
-    pub place: Excerpt,
+    pub place: Place,
     /// From its first line to the one after its last.
     pub lines: Range<u32>,
     pub group: String,
@@ -122,7 +122,7 @@ impl ChartRelease {
         let mut release = Self {
             absent_subcharts: declared.filter(is_absent).map(str::to_owned).collect(),
             name: name.as_str()?.to_owned(),
-            place: (file_of("Chart.yaml"), Excerpt::of(name)),
+            place: (file_of("Chart.yaml"), Place::of(name)),
             templates: Vec::new(),
             unmanaged: Vec::new(),
             may_add_policy: files.iter().any(sets_policy),
@@ -168,7 +168,7 @@ fn crds_in(tree: &Tree, file: FileId) -> Vec<ReleaseObject> {
         let crd = Manifest::new(node);
         ReleaseObject {
             file,
-            place: Excerpt::of(node.get("kind").unwrap_or(node)),
+            place: Place::of(node.get("kind").unwrap_or(node)),
             lines: 0..0,
             group: crd.group().to_owned(),
             kind: crd.kind().to_owned(),
@@ -215,7 +215,7 @@ impl ObjectReader<'_> {
         let start = self.written.offset(Position { line: kind_line, column: 1 });
         Some(ReleaseObject {
             file: self.file,
-            place: Excerpt::at(self.written, self.written.line_span(start)),
+            place: Place::span(self.written.line_span(start)),
             lines: lines[0].0..lines[lines.len() - 1].0 + 1,
             group: group.to_owned(),
             kind: kind.to_owned(),

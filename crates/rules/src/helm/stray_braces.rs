@@ -5,7 +5,7 @@ use crdvet_document::template::Masked;
 use super::release::{ChartRelease, Template};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::{Excerpt, Level, Rule};
+use crate::{Level, Place, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/stray-braces",
@@ -38,10 +38,10 @@ fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
             findings
                 .add(
                     template.file,
-                    &Excerpt::at(&template.written, hole.action.clone()),
+                    Place::span(hole.action.clone()),
                     format!("Helm takes `{{{{ {action} }}}}` in this CRD for an action of its own"),
                 )
-                .subject(&crd.name)
+                .subject(Subject::crd(&*crd.name))
                 .told_apart_by(action)
                 .because(format!("{cause}, so the chart does not render"))
                 .help("write the opening braces as `{{ \"{{\" }}`");

@@ -4,8 +4,8 @@ use crdvet_document::{Node, Tree};
 
 use crate::hooks::Check;
 use crate::yaml::locate;
-use crate::{Excerpt, Role};
 use crate::{Findings, Level, Rule};
+use crate::{Place, Role};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/template-in-crds",
@@ -32,10 +32,7 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
         && let Some(start) = helm_action(tree.text()).or_else(|| tree.text().find("{{"))
     {
         findings
-            .add_at(
-                Excerpt::at(tree, start..start + 2),
-                "a file in `crds/` holds a template action",
-            )
+            .add_at(Place::span(start..start + 2), "a file in `crds/` holds a template action")
             .because("Helm does not render `crds/`, and cannot read the file as it is")
             .help(HELP);
     }

@@ -5,7 +5,7 @@ use crdvet_schema::Obstacle;
 
 use crate::hooks::Check;
 use crate::input::ReadResult;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/unread-crd",
@@ -24,8 +24,8 @@ fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
     let line = template.line_span(template.offset(Position { line: crd.line, column: 1 }));
     let start = line.end - template.text()[line.clone()].trim_start().len();
     findings
-        .about(&crd.name)
-        .add_at(Excerpt::at(template, start..line.end), headline)
+        .about(Subject::crd(&*crd.name))
+        .add_at(Place::span( start..line.end), headline)
         .because("the CRD was not checked")
         .help("run with --render, or set `render:` in the config, with values under which the chart has this CRD");
 }

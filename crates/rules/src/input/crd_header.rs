@@ -6,7 +6,7 @@ use crdvet_schema::Manifest;
 use super::ReadResult;
 use crate::hooks::Check;
 use crate::words::shortened;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "input/crd-header",
@@ -26,7 +26,7 @@ fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
     let ReadResult::Parsed(tree, _) = result else { return };
     for document in tree.documents().filter(|&document| has_misspelt_header(document)) {
         let object = Manifest::new(document);
-        let mut findings = findings.about(object.name());
+        let mut findings = findings.about(Subject::crd(object.name()));
         if !API_VERSIONS.contains(&object.api_version()) {
             report(&mut findings, document, "apiVersion", API_VERSIONS[0]);
         }

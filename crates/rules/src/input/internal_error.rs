@@ -2,7 +2,7 @@
 
 use super::{ReadResult, UNCHECKED};
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "input/internal-error",
@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
     let ReadResult::Panicked(cause) = result else { return };
     findings
-        .add_at(Excerpt::unread(), format!("crdvet failed: {cause}"))
+        .add_at(Place::File, format!("crdvet failed: {cause}"))
         .because(UNCHECKED)
         .help("this is a fault in crdvet: please report it, with the input");
 }

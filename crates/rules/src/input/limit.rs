@@ -4,7 +4,7 @@ use crdvet_document::FaultKind;
 
 use super::{ReadResult, UNCHECKED, place_of};
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "input/limit",
@@ -15,7 +15,7 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
     match result {
-        ReadResult::PastLimit(cause) => report(findings, Excerpt::unread(), cause.to_string()),
+        ReadResult::PastLimit(cause) => report(findings, Place::File, cause.to_string()),
         ReadResult::Parsed(tree, _) => {
             for fault in tree.faults().iter().filter(|fault| fault.kind == FaultKind::Limit) {
                 report(findings, place_of(tree, fault), fault.message.to_string());
@@ -25,7 +25,7 @@ fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
     }
 }
 
-fn report(findings: &mut Findings<'_>, place: Excerpt, cause: String) {
+fn report(findings: &mut Findings<'_>, place: Place, cause: String) {
     findings
         .add_at(place, cause)
         .because(UNCHECKED)

@@ -18,7 +18,7 @@ pub(crate) use crd_header::has_misspelt_header;
 
 use crate::hooks::call_hook;
 use crate::sink::{collect_one, collect_plain};
-use crate::{Excerpt, Finding, Particular, Rule};
+use crate::{FaultDigest, Finding, Place, Rule, UnlocatedFinding, locate};
 
 pub(crate) const RULES: &[&Rule] = &[
     &syntax::RULE,
@@ -50,28 +50,29 @@ pub(crate) enum ReadResult<'a> {
 /// The parts of a file that cannot be read. `kinds` says what each of its documents is.
 pub fn faults(tree: &Tree, kinds: &[DocumentKind]) -> Vec<Finding> {
     let result = ReadResult::Parsed(tree, kinds);
-    let mut faults = collect_plain(|collector| call_hook!(crate::rules(), Read, collector, result));
+    let faults = collect_plain(|collector| call_hook!(crate::rules(), Read, collector, result));
+    let mut faults = locate::in_tree(faults, tree);
     if !faults.is_empty() {
         // Whatever is written behind such a fault goes unchecked, so any change to it is new.
-        let content = Particular::of([tree.text()]);
-        faults.iter_mut().for_each(|fault| fault.particulars = vec![content]);
+        let content = FaultDigest::of([tree.text()]);
+        faults.iter_mut().for_each(|fault| fault.digests = vec![content]);
     }
     faults
 }
 
 /// The CRDs of a chart's template that cannot be read in place.
 pub fn unread_crds(template: &Tree, crds: &[UnreadCrd]) -> Vec<Finding> {
-    let mut findings: Vec<_> =
-        crds.iter().map(|crd| failure(ReadResult::UnreadCrd(template, crd))).collect();
-    let content = Particular::of([template.text()]);
-    findings.iter_mut().for_each(|finding| finding.particulars = vec![content]);
+    let findings = crds.iter().map(|crd| unlocated(ReadResult::UnreadCrd(template, crd)));
+    let mut findings = locate::in_tree(findings.collect(), template);
+    let content = FaultDigest::of([template.text()]);
+    findings.iter_mut().for_each(|finding| finding.digests = vec![content]);
     findings
 }
 
 /// For the few lines that git keeps in the place of a file that is stored with Git LFS.
 pub fn lfs_pointer(pointer: &[u8]) -> Finding {
-    let particulars = vec![Particular::of([&*String::from_utf8_lossy(pointer)])];
-    Finding { particulars, ..failure(ReadResult::LfsPointer) }
+    let digests = vec![FaultDigest::of([&*String::from_utf8_lossy(pointer)])];
+    Finding { digests, ..failure(ReadResult::LfsPointer) }
 }
 
 /// For a dump whose list ends on this line, before it is whole.
@@ -93,14 +94,18 @@ pub fn internal_error(cause: &str) -> Finding {
     failure(ReadResult::Panicked(cause))
 }
 
+/// For a failure that leaves no text to point at.
 fn failure(result: ReadResult<'_>) -> Finding {
+    locate::one(unlocated(result), None, &[])
+}
+
+pub(crate) fn unlocated(result: ReadResult<'_>) -> UnlocatedFinding {
     collect_one(|collector| call_hook!(crate::rules(), Read, collector, result))
 }
 
-fn place_of(tree: &Tree, fault: &Fault) -> Excerpt {
+fn place_of(tree: &Tree, fault: &Fault) -> Place {
     // The end of a file that ends with a line break is on no line that an editor shows.
-    let offset = fault.offset.min(tree.text().trim_end().len());
-    Excerpt::at(tree, offset..offset + 1)
+    Place::byte(fault.offset.min(tree.text().trim_end().len()))
 }
 
 #[cfg(test)]

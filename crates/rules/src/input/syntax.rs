@@ -4,7 +4,7 @@ use crdvet_document::{Fault, FaultKind, Syntax, Tree};
 
 use super::{ReadResult, place_of};
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "input/syntax",
@@ -16,7 +16,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
     if let ReadResult::CutShort = result {
         findings
-            .add_at(Excerpt::unread(), "this list of objects ends too early")
+            .add_at(Place::File, "this list of objects ends too early")
             .because("the object here, and any that should follow it, were not checked")
             .help("see whether the file was cut short, and make the dump again");
     }
@@ -53,7 +53,7 @@ fn report(findings: &mut Findings<'_>, tree: &Tree, fault: &Fault) {
 fn unseen_separator(findings: &mut Findings<'_>, tree: &Tree) {
     let Some(at) = memchr::memmem::find(tree.text().as_bytes(), b"\r---\r") else { return };
     findings
-        .add_at(Excerpt::at(tree, at + 1..at + 4), "the lines end in a carriage return alone")
+        .add_at(Place::span(at + 1..at + 4), "the lines end in a carriage return alone")
         .because("kubectl silently drops every document after this one, and they were not checked")
         .help("save the file with LF or CRLF line ends");
 }

@@ -2,7 +2,7 @@
 
 use super::{ReadResult, UNCHECKED};
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "input/unreadable",
@@ -23,7 +23,7 @@ fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
         _ => return,
     };
     findings
-        .add_at(Excerpt::unread(), format!("cannot read this file: {cause}"))
+        .add_at(Place::File, format!("cannot read this file: {cause}"))
         .because(UNCHECKED)
         .help(format!("{help}, or list it under `exclude`"));
 }

@@ -4,7 +4,7 @@ use super::parts::{Service, ServiceCall, Spot, WrittenWord};
 use super::{Installation, ManifestForm};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::{FileId, Level, Rule, words};
+use crate::{FileId, Level, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "install/missing-service",
@@ -76,15 +76,20 @@ fn check<'a>(findings: &mut ScopeFindings, installation: &Installation<'a>) {
     };
     for (file, crd) in installation.crds() {
         let Some(call) = &crd.conversion else { continue };
-        check_call(file, call, Caller::Conversion, format!("{}.{}", crd.plural.text, crd.group));
+        check_call(
+            file,
+            call,
+            Caller::Conversion,
+            Subject::crd(format!("{}.{}", crd.plural.text, crd.group)),
+        );
     }
     for (file, webhook) in installation.webhooks() {
         let Some(call) = &webhook.call else { continue };
-        check_call(file, call, Caller::Webhook, format!("webhook/{}", webhook.name.text));
+        check_call(file, call, Caller::Webhook, Subject::object("webhook", &webhook.name.text));
     }
     for (file, api) in installation.api_services() {
         let Some(call) = &api.call else { continue };
-        check_call(file, call, Caller::ApiService, format!("APIService/{}", api.name.text));
+        check_call(file, call, Caller::ApiService, Subject::object("APIService", &api.name.text));
     }
 }
 
@@ -93,7 +98,7 @@ fn report<'a>(
     installation: &Installation<'a>,
     (file, call): (FileId, &'a ServiceCall),
     caller: Caller,
-    subject: String,
+    subject: Subject,
 ) {
     let Some(missed) = missed_service(installation, call) else { return };
     if installation.unread.iter().any(|text| may_hold_a_service(text)) {
@@ -106,7 +111,7 @@ fn report<'a>(
         .help(missed.help)
         .told_apart_by(&call.name.text);
     if let Some((file, spot)) = missed.near {
-        finding.related(Some(file), installation.excerpt(file, spot), "the Service");
+        finding.related(Some(file), installation.place(file, spot), "the Service");
     }
 }
 

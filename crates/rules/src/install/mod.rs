@@ -12,7 +12,6 @@ mod unlisted_crd;
 
 use std::sync::Arc;
 
-use crdvet_document::Tree;
 use crdvet_gosource::openapi::ServerOptions;
 use crdvet_gosource::{AccessMarker, MarkerOutput};
 use foldhash::{HashMap, HashSet};
@@ -25,7 +24,7 @@ pub(crate) use shared_rules::SharedRules;
 
 use crate::apiservice::PublishedApi;
 use crate::sink::ScopeFindings;
-use crate::{Draft, Excerpt, FileId, Rule, SourceLine};
+use crate::{Draft, FileId, Place, Rule, SourceLine};
 use access::{Binding, RbacRole};
 use parts::{
     ApiService, Service, ServiceCall, ShippedCrd, ShippedPart, Spot, Webhook, Workload, WrittenWord,
@@ -66,8 +65,6 @@ pub enum ManifestForm {
 
 /// What the rim looks up, and only once a rule has a use for it.
 pub trait Surroundings: Sync {
-    /// A file's text, which need not be parsed.
-    fn text(&self, file: FileId) -> Option<Arc<Tree>>;
     /// The Go of the project that a file lies in.
     fn go(&self, file: FileId) -> Option<Arc<ProjectCode>>;
     /// Whether it has the name under which controller-gen writes roles.
@@ -193,10 +190,9 @@ impl<'a> Installation<'a> {
         })
     }
 
-    pub(crate) fn excerpt(&self, file: FileId, spot: Spot) -> Excerpt {
+    pub(crate) fn place(&self, file: FileId, spot: Spot) -> Place {
         let parts = self.own.iter().chain(&self.nearby).find(|(own, _)| *own == file);
-        let spot = parts.map_or(spot, |(_, parts)| parts.in_file(spot));
-        self.surroundings.text(file).map_or_else(Excerpt::unread, |text| spot.excerpt(&text))
+        parts.map_or(spot, |(_, parts)| parts.in_file(spot)).place()
     }
 
     pub(crate) fn report<'f>(
@@ -205,7 +201,7 @@ impl<'a> Installation<'a> {
         (file, spot): (FileId, Spot),
         headline: String,
     ) -> Draft<'f> {
-        findings.add(file, &self.excerpt(file, spot), headline)
+        findings.add(file, self.place(file, spot), headline)
     }
 
     /// The first marker of the project around a file that `is_wanted` picks among those for a resource.
@@ -214,7 +210,7 @@ impl<'a> Installation<'a> {
         file: FileId,
         (output, group, resource): (MarkerOutput, &str, &str),
         is_wanted: impl Fn(&AccessMarker) -> bool,
-    ) -> Option<Box<SourceLine>> {
+    ) -> Option<SourceLine<Place>> {
         let code = self.surroundings.go(file)?;
         let (file, marker) = code.markers.iter().find(|(_, own)| {
             own.output == output
@@ -222,7 +218,6 @@ impl<'a> Installation<'a> {
                 && own.resources.iter().any(|own| own == resource)
                 && is_wanted(own)
         })?;
-        let place = Excerpt::at(&*self.surroundings.text(*file)?, marker.span.clone());
-        Some(Box::new(SourceLine { file: *file, place }))
+        Some(SourceLine { file: *file, place: Place::span(marker.span.clone()) })
     }
 }

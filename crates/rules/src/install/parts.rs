@@ -6,7 +6,7 @@ use crdvet_schema::{Crd, Manifest, OpenApi};
 
 use super::access::{AccessRule, Binding, RbacRole, is_built_in};
 use super::reader::PartReader;
-use crate::Excerpt;
+use crate::Place;
 use crate::apiservice::PublishedApi;
 
 /// The parts of one file.
@@ -29,7 +29,7 @@ pub(crate) enum ShippedPart {
     Published(Box<PublishedApi>),
 }
 
-/// A place in a file. An [`Excerpt`] is made only for the few that get a finding.
+/// A [`Place`] in a form that equal rules of several files can share.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Spot {
     /// 0, or which of the file's parts is the role from whose name `line` counts.
@@ -201,9 +201,11 @@ impl Spot {
         text.offset(Position { line: self.line, column: self.column })
     }
 
-    pub fn excerpt(self, text: &Tree) -> Excerpt {
-        let start = self.start_in(text);
-        Excerpt::at(text, start..start + self.length as usize)
+    pub(super) fn place(self) -> Place {
+        Place::Position {
+            start: Position { line: self.line, column: self.column },
+            length: self.length,
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use super::access::{AUTH_DELEGATOR, AUTH_READER, AccessRule, RBAC, RbacRole, Ver
 use super::parts::{ShippedCrd, Spot};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::{FileId, Level, Rule};
+use crate::{FileId, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "install/status-not-writable",
@@ -128,7 +128,7 @@ fn report(
     }
     let finding = installation
         .report(findings, place, format!("the controller may write `{plural}`, but not `{status}`"))
-        .subject(format!("{plural}.{group}"))
+        .subject(Subject::crd(format!("{plural}.{group}")))
         .because(format!(
             "the server refuses its status updates, so a {kind} never shows as ready"
         ));

@@ -8,7 +8,7 @@ use super::access::{AccessRule, Verb, is_built_in};
 use super::parts::{ShippedCrd, WrittenWord};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::{FileId, Level, Rule, words};
+use crate::{FileId, Level, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "install/unknown-resource",
@@ -83,7 +83,7 @@ fn report(
     let finding = installation
         .report(findings, (holder.file, miss.word.spot), miss.headline)
         .level(miss.level)
-        .subject(format!("{}.{}", plural_of(miss.resource), miss.group))
+        .subject(Subject::crd(format!("{}.{}", plural_of(miss.resource), miss.group)))
         .field(field)
         .because(because)
         .help(miss.help)

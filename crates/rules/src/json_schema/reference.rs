@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::meta::SchemaDraft;
 use super::{SKIPPED, each_schema, follow};
 use crate::hooks::Check;
-use crate::{Excerpt, Finding};
+use crate::{FileId, Finding, Place, Texts, UnlocatedFinding, locate};
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -22,7 +22,7 @@ pub struct FileReference {
     /// From the schema's folder.
     pub path: String,
     pointer: String,
-    place: Excerpt,
+    place: Place,
 }
 
 /// Each distinct `$ref`, at its first use.
@@ -138,26 +138,27 @@ pub(crate) fn file_references(document: &JsonSchema<'_>) -> Vec<FileReference> {
     targets.retain(|(_, (file, _))| !ids.contains(file));
     targets
         .into_iter()
-        .map(|(node, (path, pointer))| FileReference { path, pointer, place: Excerpt::of(node) })
+        .map(|(node, (path, pointer))| FileReference { path, pointer, place: Place::of(node) })
         .collect()
 }
 
 impl FileReference {
-    /// `file` is `None` where there is no such file.
-    pub fn check(&self, file: Option<&Tree>) -> Option<Finding> {
+    /// `file` holds the `$ref`. `target` is `None` where the file that it names is not there.
+    pub fn check(&self, file: FileId, target: Option<&Tree>, texts: &dyn Texts) -> Option<Finding> {
         let (path, pointer) = (&self.path, &self.pointer);
-        let headline = match file.and_then(|tree| tree.documents().next()) {
+        let headline = match target.and_then(|tree| tree.documents().next()) {
             None => format!("`{path}` is not a readable file beside this schema"),
             Some(root) if is_pointer(pointer) && follow(root, pointer).is_none() => {
                 format!("`{path}` has nothing at `#{pointer}`")
             }
             Some(_) => return None,
         };
-        Some(Finding {
+        let finding = Finding {
             field: Some(format!("{path}#{pointer}")),
             because: Some(SKIPPED.into()),
             help: HELP.into(),
-            ..Finding::new(&RULE, self.place.clone(), headline)
-        })
+            ..UnlocatedFinding::new(&RULE, self.place, headline)
+        };
+        locate::by_reading(vec![(file, finding)], texts).pop().map(|(_, finding)| finding)
     }
 }

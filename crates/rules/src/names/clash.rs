@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::summary::{CrdName, NameRole};
-use crate::{CrdSummary, Excerpt, FileId, Level, Rule, Scope};
+use crate::summary::{ClaimedName, NameRole};
+use crate::{CrdSummary, FileId, Level, Rule, Scope, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "names/clash",
@@ -14,16 +14,13 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Scope(check),
 };
 
-type NameUse<'a> = (FileId, &'a CrdSummary, &'a CrdName);
+type NameUse<'a> = (FileId, &'a CrdSummary, &'a ClaimedName);
 
 fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
     // Resource names are one space of names, and kinds another.
     let mut first_anywhere = HashMap::<(bool, &str), NameUse<'_>>::default();
     let mut first_in_group = HashMap::<(bool, &str, &str), NameUse<'_>>::default();
-    let (mut seen, mut trees) = (HashSet::default(), HashMap::default());
-    let mut place = |(file, _, name): NameUse<'_>| {
-        name.place(trees.entry(file).or_insert_with(|| (scope.read)(file)).as_deref())
-    };
+    let mut seen = HashSet::default();
     // A second file with the same CRD is another copy of it, and no rival.
     for &(file, crd) in
         scope.crds.iter().filter(|(_, crd)| !crd.kind.is_empty() && seen.insert(&crd.name))
@@ -38,7 +35,7 @@ fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
             let rival =
                 [in_group, anywhere].into_iter().find(|(_, other, _)| other.name != crd.name);
             if let Some(rival) = rival.filter(|(_, other, _)| rivals.insert(&other.name)) {
-                report(findings, claim, rival, [claim, rival].map(&mut place));
+                report(findings, claim, rival);
             }
         }
     }
@@ -48,7 +45,6 @@ fn report(
     findings: &mut ScopeFindings,
     (file, crd, name): NameUse<'_>,
     (other_file, other, other_name): NameUse<'_>,
-    [place, other_place]: [Excerpt; 2],
 ) {
     let text = &name.text;
     let (level, because) = match crd.group == other.group {
@@ -70,10 +66,10 @@ fn report(
         false => "rename one, or have scripts use the name with its group",
     };
     findings
-        .add(file, &place, headline)
-        .subject(&crd.name)
+        .add(file, name.place, headline)
+        .subject(Subject::crd(&*crd.name))
         .field(format!("spec.names.{key}"))
-        .related(Some(other_file), other_place, &other.name)
+        .related(Some(other_file), other_name.place, &other.name)
         .told_apart_by(text)
         .told_apart_by(&other.name)
         .level(level)

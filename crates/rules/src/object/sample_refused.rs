@@ -1,7 +1,7 @@
 //! `object/sample-refused`.
 
 use crate::hooks::Check;
-use crate::{Finding, Findings, Level, Rule};
+use crate::{Findings, Level, Rule, UnlocatedFinding};
 
 pub(super) static RULE: Rule = Rule {
     id: "object/sample-refused",
@@ -11,9 +11,9 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// `refusal` is what `validate` says of one cause.
-fn check(findings: &mut Findings<'_>, refusal: &Finding) {
+fn check(findings: &mut Findings<'_>, refusal: &UnlocatedFinding) {
     let mut finding = findings
-        .add_at(refusal.place.clone(), &refusal.headline)
+        .add_at(refusal.place, &refusal.headline)
         .field(refusal.field.clone().unwrap_or_default())
         .releases(refusal.releases.clone())
         .because("the repository's own CRD refuses this object, so whoever copies it gets an error")
@@ -21,5 +21,5 @@ fn check(findings: &mut Findings<'_>, refusal: &Finding) {
     if let Some(cause) = &refusal.cause {
         finding = finding.cause((**cause).clone());
     }
-    finding.particulars(refusal.particulars.clone());
+    finding.digests(refusal.digests.clone());
 }

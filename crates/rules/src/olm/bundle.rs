@@ -8,11 +8,11 @@ use crdvet_schema::{ClusterServiceVersion, Crd, Manifest, Releases, unreached_pr
 use foldhash::HashMap;
 
 use super::examples::Examples;
-use crate::{CrdSummary, Excerpt, FileId, KindSchema};
+use crate::{CrdSummary, FileId, KindSchema, Place};
 
 pub struct Bundle<'a> {
     pub(crate) csv: ClusterServiceVersion<'a>,
-    pub(super) crds: &'a [BundledCrd<'a>],
+    pub(crate) crds: &'a [BundledCrd<'a>],
     /// What it lacks is nowhere else.
     pub(super) is_whole: bool,
     by_name: HashMap<&'a str, &'a BundledCrd<'a>>,
@@ -110,8 +110,8 @@ impl BundledCrd<'_> {
         compiled.get(&key).cloned()
     }
 
-    pub(super) fn excerpt(&self, path: &[&str]) -> Excerpt {
-        Excerpt::of(self.node.at(path).unwrap_or(self.node))
+    pub(super) fn place_of(&self, path: &[&str]) -> Place {
+        Place::of(self.node.at(path).unwrap_or(self.node))
     }
 }
 

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::Bundle;
 use crate::hooks::Check;
 use crate::words::listed;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "olm/conversion-webhook",
@@ -28,7 +28,12 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
         check_definition(findings, webhook);
         for node in webhook.conversion_crds() {
             let name = node.as_str().unwrap_or(node.spelling());
-            check_crd(&mut findings.about(name), bundle, (node, name), owned.contains(name));
+            check_crd(
+                &mut findings.about(Subject::crd(name)),
+                bundle,
+                (node, name),
+                owned.contains(name),
+            );
         }
     }
 }
@@ -99,7 +104,7 @@ fn check_crd(
             .add(node, format!("the conversion webhook is for `{name}`, which preserves unknown fields"))
             .field("spec.preserveUnknownFields")
             .because(fails_with("crd.Spec.PreserveUnknownFields must be false to let API Server call webhook to do the conversion"))
-            .related(Some(crd.file), crd.excerpt(PRESERVES), "the CRD")
+            .related(Some(crd.file), crd.place_of(PRESERVES), "the CRD")
             .help("set `spec.preserveUnknownFields: false` in the CRD");
     }
 }

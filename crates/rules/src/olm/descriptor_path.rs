@@ -8,7 +8,7 @@ use super::Bundle;
 use crate::hooks::Check;
 use crate::path::lookup::{PathEnd, follow};
 use crate::words::listed;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "olm/descriptor-path",
@@ -30,7 +30,7 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
             continue;
         }
         let crd = models.entry(owned.name()).or_insert_with(|| Crd::new(crd.node));
-        check_version(&mut findings.about(owned.name()), owned, crd);
+        check_version(&mut findings.about(Subject::crd(owned.name())), owned, crd);
     }
 }
 

@@ -1,7 +1,7 @@
 //! `olm/example-refused`.
 
 use crate::hooks::Check;
-use crate::{Finding, Findings, Level, Rule};
+use crate::{Findings, Level, Rule, UnlocatedFinding};
 
 pub(super) static RULE: Rule = Rule {
     id: "olm/example-refused",
@@ -11,12 +11,12 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// `refusal` is what `validate` says of one cause, placed in the ClusterServiceVersion.
-fn check(findings: &mut Findings<'_>, refusal: &Finding) {
+fn check(findings: &mut Findings<'_>, refusal: &UnlocatedFinding) {
     let finding = findings
-        .add_at(refusal.place.clone(), &refusal.headline)
+        .add_at(refusal.place, &refusal.headline)
         .because("the bundle's own CRD refuses this example, which is what users are offered to start from")
         .help(refusal.help.clone());
     finding.0.field.clone_from(&refusal.field);
     finding.0.cause.clone_from(&refusal.cause);
-    finding.releases(refusal.releases.clone()).particulars(refusal.particulars.clone());
+    finding.releases(refusal.releases.clone()).digests(refusal.digests.clone());
 }

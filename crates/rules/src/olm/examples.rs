@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use crdvet_document::{Node, Position, ScalarOffsets, Tree};
+use crdvet_document::{Node, ScalarOffsets, Tree};
 use crdvet_schema::Manifest;
 
-use crate::Excerpt;
+use crate::Place;
 
 pub(crate) struct Examples<'a> {
     annotation: Node<'a>,
@@ -26,13 +26,15 @@ impl<'a> Examples<'a> {
     }
 
     /// From a place in the annotation's text to the same in the file.
-    pub fn in_file(&self, place: &Excerpt) -> Excerpt {
-        let start = self.tree.offset(Position { line: place.line, column: place.column });
-        self.span_in_file(start..start + place.marked.len())
+    pub fn in_file(&self, place: Place) -> Place {
+        match place {
+            Place::Span { start, end } => self.span_in_file(start..end),
+            Place::File | Place::Position { .. } => Place::of(self.annotation),
+        }
     }
 
-    pub(super) fn span_in_file(&self, span: Range<usize>) -> Excerpt {
+    pub(super) fn span_in_file(&self, span: Range<usize>) -> Place {
         let offsets = self.offsets.get_or_init(|| ScalarOffsets::new(self.annotation));
-        Excerpt::at(self.annotation.tree(), offsets.in_file(span.start)..offsets.in_file(span.end))
+        Place::span(offsets.in_file(span.start)..offsets.in_file(span.end))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Bundle;
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "olm/invalid-examples",
@@ -46,7 +46,7 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
             ),
         };
         findings
-            .about(&example.subject())
+            .about(Subject::of_manifest(example))
             .add_at(examples.span_in_file(node.span()), headline)
             .because(FAILS)
             .help("give it the `apiVersion` and `kind` of an owned CRD, or remove it");

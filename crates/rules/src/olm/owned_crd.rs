@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::{Bundle, BundledCrd};
 use crate::hooks::Check;
 use crate::words::{closest, listed};
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "olm/owned-crd",
@@ -24,7 +24,7 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     // OLM's `GetAllCRDDescriptions` keeps only the last item of each name.
     let last: HashMap<_, _> = bundle.csv.owned_crds().map(|own| (own.name(), own.0.id())).collect();
     for owned in bundle.csv.owned_crds() {
-        let findings = &mut findings.about(owned.name());
+        let findings = &mut findings.about(Subject::crd(owned.name()));
         let is_required = last[owned.name()] == owned.0.id();
         match bundle.crd_named(owned.name()).or(by_plural(bundle, owned)) {
             Some(crd) => compare(findings, owned, crd, is_required),
@@ -68,7 +68,7 @@ fn compare(
             )
             .field("kind")
             .because(NOT_LOADED)
-            .related(Some(crd.file), crd.excerpt(&["spec", "names", "kind"]), "the CRD's kind")
+            .related(Some(crd.file), crd.place_of(&["spec", "names", "kind"]), "the CRD's kind")
             .help(format!("write `kind: {}`", summary.kind));
     }
     let (fault, because) = match summary.version(version) {
@@ -83,7 +83,7 @@ fn compare(
         .add(owned.place_of("version"), format!("the owned CRD `{name}` {fault} `{version}`"))
         .api_version(Some(version))
         .because(because)
-        .related(Some(crd.file), crd.excerpt(&["spec", "versions"]), "the CRD's versions")
+        .related(Some(crd.file), crd.place_of(&["spec", "versions"]), "the CRD's versions")
         .help(match &served.collect::<Vec<_>>()[..] {
             [] => "serve a version in the CRD, or remove this item".to_owned(),
             served => format!("the CRD serves {}", listed(served)),

@@ -36,6 +36,7 @@ impl CsvSummary {
 
     /// Whether a finding in a CRD beside it no longer holds once OLM has installed the two.
     pub fn cures(&self, finding: &Finding) -> bool {
-        self.converted_crds.contains(&finding.subject) && crate::data::lacks_conversion(finding)
+        self.converted_crds.iter().any(|name| finding.subject.is_crd(name))
+            && crate::data::lacks_conversion(finding)
     }
 }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::{Bundle, BundledCrd};
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "olm/undeclared-conversion",
@@ -21,12 +21,12 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     }
     let converted: HashSet<_> = bundle.csv.converted_crds().collect();
     for crd in waiting.filter(|crd| !converted.contains(&*crd.summary.name)) {
-        let name = &crd.summary.name;
+        let name = &*crd.summary.name;
         findings
-            .about(name)
+            .about(Subject::crd(name))
             .add(bundle.place_of(&["spec", "webhookdefinitions"]), format!("`{name}` converts by a webhook that is not defined here"))
             .because("OLM gives the CRD no Service and no certificate, so each request that needs a conversion fails")
-            .related(Some(crd.file), crd.excerpt(&["spec", "conversion"]), "the CRD's conversion")
+            .related(Some(crd.file), crd.place_of(&["spec", "conversion"]), "the CRD's conversion")
             .help("add a `ConversionWebhook` to `spec.webhookdefinitions`, with this CRD in `conversionCRDs`");
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::Bundle;
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "olm/unowned-crd",
@@ -24,10 +24,10 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
         }
         let place = bundle.place_of(&["spec", "customresourcedefinitions", "owned"]);
         findings
-            .about(name)
+            .about(Subject::crd(name))
             .add(place, format!("the bundle ships the CRD `{name}`, and does not own it"))
             .because("`operator-sdk bundle validate` fails, and OLM does not wait for the CRD before it starts the operator")
-            .related(Some(crd.file), crd.excerpt(&["metadata", "name"]), "the CRD")
+            .related(Some(crd.file), crd.place_of(&["metadata", "name"]), "the CRD")
             .help("add it to `spec.customresourcedefinitions.owned`, or take it out of the bundle");
     }
 }

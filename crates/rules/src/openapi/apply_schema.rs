@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::rejected_schema::{refusal, types};
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/apply-schema",
@@ -21,7 +21,11 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     for definition in
         document.definitions().filter(|definition| !definition.schema.has(Keyword::Ref))
     {
-        visit(&mut findings.about(definition.name), document.flavor(), definition.schema);
+        visit(
+            &mut findings.about(Subject::model(definition.name)),
+            document.flavor(),
+            definition.schema,
+        );
     }
 }
 

@@ -10,7 +10,7 @@ use super::rejected_schema::parsed_children;
 use super::{REJECTED, references};
 use crate::hooks::Check;
 use crate::json_schema::unescape_pointer;
-use crate::{Excerpt, Findings, Level, Rule, words};
+use crate::{Findings, Level, Place, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/dangling-ref",
@@ -136,7 +136,7 @@ fn report(
     findings
         .add(reference, headline(target, count))
         .level(level)
-        .subject(target)
+        .subject(Subject::model(target))
         .because(effect)
         .help(help);
 }
@@ -168,7 +168,7 @@ fn check_generated(findings: &mut Findings<'_>, go: &GeneratedFile<'_>) {
         if !(is_escaped || is_undefined) || go.is_stale_library_key(key) || !reported.insert(key) {
             continue;
         }
-        let place = Excerpt::at(go.key_node(model).tree(), need.span.clone());
+        let place = Place::span(need.span.clone());
         if is_escaped {
             let target = key.replace('/', "~1");
             let condition =
@@ -176,13 +176,13 @@ fn check_generated(findings: &mut Findings<'_>, go: &GeneratedFile<'_>) {
             findings
                 .add_at(place, headline(&target, 1))
                 .because(format!("{condition}unknown model in reference: \"{target}\"; {REJECTED}"))
-                .subject(target)
+                .subject(Subject::model(target))
                 .level(go.slash_level().unwrap_or(Level::Warning))
                 .help(RENAME);
         } else {
             findings
                 .add_at(place, format!("`{key}` is referred to, but this file does not define it"))
-                .subject(key)
+                .subject(Subject::model(key))
                 .level(Level::Warning)
                 .because(format!("if a served kind leads here, the server stops at start-up: cannot find model definition for {key}"))
                 .help("add its package to openapi-gen's inputs, unless the server merges in another generated file that has it");

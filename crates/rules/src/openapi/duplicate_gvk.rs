@@ -7,7 +7,7 @@ use crdvet_schema::{Gvk, OpenApi};
 
 use super::KIND_EXTENSION;
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule, words};
+use crate::{Findings, Level, Place, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/duplicate-gvk",
@@ -34,10 +34,10 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
         let names: Vec<_> = claims.iter().map(|(name, _)| name).collect();
         findings
             .add(second, format!("`{}` in {} is claimed by {}", kind.kind, kind.api_version(), words::listed(&names)))
-            .subject(name)
+            .subject(Subject::model(name))
             .api_version(Some(&kind.version))
             .field(format!("{KIND_EXTENSION}[{}/{}]", kind.group, kind.kind))
-            .related(None, Excerpt::of(first), "first claimed here")
+            .related(None, Place::of(first), "first claimed here")
             .because(format!("a client's type parser stops for the whole cluster: duplicate entry for {kind}; Argo CD from 2.12 on drops one of them, and its diffs may be wrong"))
             .help("keep the kind on one definition; when you copy a definition or its list, change the kind in its extension");
     }

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::{METHODS, REJECTED};
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule, words};
+use crate::{Findings, Level, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/invalid-document",
@@ -64,7 +64,10 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     }
     if document.flavor() != Flavor::V3 {
         for definition in document.definitions() {
-            foreign_keywords(&mut findings.about(definition.name), definition.schema);
+            foreign_keywords(
+                &mut findings.about(Subject::model(definition.name)),
+                definition.schema,
+            );
         }
     } else if is_v3_0(root) {
         typed(findings, document);
@@ -141,7 +144,12 @@ const UNTYPED: &str = "clients and generators that read the document into types 
 fn typed(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     for definition in document.definitions() {
         if let Some((schema, cause)) = deepest_mismatch(definition.schema) {
-            report(&mut findings.about(definition.name), schema.node(), "schema", &cause);
+            report(
+                &mut findings.about(Subject::model(definition.name)),
+                schema.node(),
+                "schema",
+                &cause,
+            );
         }
     }
     let root = document.node();
@@ -161,7 +169,12 @@ fn typed(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
         if let Some(cause) = mismatch::<openapiv3::PathItem>(path.value) {
             let (place, what, cause) =
                 part_at_fault(path.value).unwrap_or((path.value, "path item", cause));
-            report(&mut findings.about(path.name), place, what, &cause);
+            report(
+                &mut findings.about(Subject::ApiPath(path.name.to_owned())),
+                place,
+                what,
+                &cause,
+            );
         }
     }
 }

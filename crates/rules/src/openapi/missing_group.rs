@@ -8,7 +8,7 @@ use crdvet_schema::{Definition, Gvk, OpenApi, dotted_name};
 use super::generated::{is_library, suggests_group};
 use super::{KIND_EXTENSION, operations};
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule, words};
+use crate::{Findings, Level, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/missing-group",
@@ -36,7 +36,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
             if others.is_empty() { "no named group".to_owned() } else { words::listed(&others) };
         findings
             .add(document.node(), format!("the document holds nothing of the group `{group}`"))
-            .subject(group)
+            .subject(Subject::Group(group.clone()))
             .because(format!("it has {found}, so checking it says nothing about that API"))
             .help("check that this is the right document; a cluster's has an aggregated API only once its APIService is available");
     }

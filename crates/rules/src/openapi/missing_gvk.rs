@@ -7,7 +7,7 @@ use crdvet_schema::{Definition, Gvk, OpenApi};
 
 use super::{KIND_EXTENSION, NAME_THE_MODELS, operations, references};
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/missing-gvk",
@@ -53,15 +53,19 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
         };
         let place =
             extension.or(meant.map(|definition| definition.schema.node())).unwrap_or(served);
+        let model = meant.map_or_else(
+            || format!("{}/{}", kind.api_version(), kind.kind),
+            |definition| definition.name.to_owned(),
+        );
         let draft = findings
             .add(place, format!("`{}` is served in {}, but no definition claims it", kind.kind, kind.api_version()))
-            .subject(meant.map_or_else(|| format!("{}/{}", kind.api_version(), kind.kind), |d| d.name.to_owned()))
+            .subject(Subject::Model(model))
             .api_version(Some(&kind.version))
             .field(format!("{KIND_EXTENSION}[{}/{}]", kind.group, kind.kind))
             .because(format!("server-side apply, which Helm 4 and Flux use, fails with `no corresponding type for {kind}`, and other writes drop `managedFields`"))
             .help(help);
         if meant.is_some() {
-            draft.related(None, Excerpt::of(served), "served here");
+            draft.related(None, Place::of(served), "served here");
         }
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::generated::{GeneratedFile, START_UP_MODELS};
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule, words};
+use crate::{Findings, Level, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/missing-model",
@@ -44,7 +44,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     if let Some(first) = absent.first() {
         findings
             .add(document.node(), format!("this file does not define {}", words::listed(&absent)))
-            .subject(first)
+            .subject(Subject::model(first))
             .level(Level::Warning)
             .because(format!("a server that merges in no other generated file {}", stops(first)))
             .help("add k8s.io/apimachinery/pkg/version and k8s.io/apimachinery/pkg/apis/meta/v1 to openapi-gen's inputs");
@@ -67,7 +67,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
 fn misnamed(findings: &mut Findings<'_>, go: &GeneratedFile<'_>, name: &str, model: &Model) {
     findings
         .add(go.key_node(model), format!("the server asks for `{name}`, but this file has it as `{}`", model.key))
-        .subject(name)
+        .subject(Subject::model(name))
         .because(format!("the server {}", stops(name)))
         .help("regenerate the file, with the openapi-gen that goes with the Kubernetes libraries in go.mod");
 }

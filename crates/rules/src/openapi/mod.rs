@@ -16,7 +16,7 @@ mod stale_model;
 use crdvet_document::Node;
 use crdvet_schema::OpenApi;
 
-pub(crate) use stale_model::StaleModel;
+pub(crate) use stale_model::{StaleModel, go_site};
 
 use crate::Rule;
 

@@ -5,7 +5,7 @@ use crdvet_schema::{OpenApi, dotted_name};
 use super::NAME_THE_MODELS;
 use super::generated::GeneratedFile;
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/model-name",
@@ -41,7 +41,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
         let dotted = dotted_name(&go_name).replace('~', "");
         findings
             .add(definition.schema.node(), format!("`{shown}` is not a dotted model name"))
-            .subject(shown)
+            .subject(Subject::model(shown))
             .level(level)
             .because(effect)
             .help(format!("name it `{dotted}`: {NAME_THE_MODELS}"));

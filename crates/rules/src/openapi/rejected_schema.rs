@@ -5,7 +5,7 @@ use crdvet_schema::{Flavor, Keyword, OpenApi, Schema, Type};
 
 use super::REJECTED;
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/rejected-schema",
@@ -17,7 +17,11 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     if document.flavor() != Flavor::V3 {
         for definition in document.definitions() {
-            visit(&mut findings.about(definition.name), definition.name, definition.schema);
+            visit(
+                &mut findings.about(Subject::model(definition.name)),
+                definition.name,
+                definition.schema,
+            );
         }
     }
 }

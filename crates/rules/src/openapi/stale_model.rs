@@ -6,7 +6,7 @@ use crdvet_gosource::openapi::{Era, FieldDifference, Generated, Model, Staleness
 
 use crate::go::source_line;
 use crate::hooks::Check;
-use crate::{Draft, FileId, Findings, Level, Rule, words};
+use crate::{Draft, FileId, Findings, Level, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/stale-model",
@@ -42,31 +42,36 @@ fn check(findings: &mut Findings<'_>, stale: StaleModel<'_>) {
                 words::count(names.len(), "model"),
                 words::listed(&names)
             );
-            let finding =
-                findings.add(document, headline).subject(package).told_apart_by(&names.join(" "));
+            let finding = findings
+                .add(document, headline)
+                .subject(Subject::GoPackage(package.to_string()))
+                .told_apart_by(&names.join(" "));
             let effect = "if a served kind is or leads to one, the server stops at start-up: cannot find model definition";
-            (stale.lead(finding.because(effect), &first.site()), *kinds > 0)
+            (finding.because(effect), *kinds > 0)
         }
         Staleness::LeftOverModel(model) => {
             let headline = format!("`{}` has no Go type that openapi-gen would read", model.key);
             (
                 findings
                     .add(stale.tree.node(model.node), headline)
-                    .subject(&model.key)
+                    .subject(Subject::model(&model.key))
                     .because(MISLEADS),
                 false,
             )
         }
         Staleness::Field { model, name, difference } => {
             let (finding, breaks_server) = about_field(findings, stale, (model, name), difference);
-            (finding.subject(&model.key).field(name), breaks_server)
+            (finding.subject(Subject::model(&model.key)).field(name), breaks_server)
         }
     };
     let has_server = Generated::of(stale.tree).is_some_and(|file| file.naming.era != Era::Unknown);
     let is_error = stale.is_gate || (breaks_server && has_server);
-    finding
+    let finding = finding
         .level(if is_error { Level::Error } else { Level::Warning })
         .help("run openapi-gen, and commit what it writes");
+    if let Some(site) = go_site(stale.staleness) {
+        finding.source(source_line(&site, (stale.file_id)(&site.file.path)));
+    }
 }
 
 fn about_field<'f>(
@@ -77,7 +82,7 @@ fn about_field<'f>(
 ) -> (Draft<'f>, bool) {
     let owner = model.go_type.as_ref().map_or(&model.key, |go_type| &go_type.name);
     match difference {
-        FieldDifference::Missing(field) => {
+        FieldDifference::Missing(_) => {
             let finding = findings
                 .add(
                     stale.tree.node(model.node),
@@ -86,7 +91,7 @@ fn about_field<'f>(
                 .because(
                     "server-side apply refuses an object that has it: field not declared in schema",
                 );
-            (stale.lead(finding, field), true)
+            (finding, true)
         }
         FieldDifference::LeftOver(key) => {
             let headline = format!(
@@ -94,15 +99,15 @@ fn about_field<'f>(
             );
             (findings.add(*key, headline).because(MISLEADS), false)
         }
-        FieldDifference::Type { key, field, committed, expected } => {
+        FieldDifference::Type { key, committed, expected, .. } => {
             let breaks_apply = !committed.differs_only_in_format(expected);
             let finding = findings
                 .add(*key, format!("`{owner}.{name}` is {expected} in Go, but {committed} in the generated model"))
                 .told_apart_by(&expected.to_string())
                 .because(if breaks_apply { "server-side apply checks values against the generated type" } else { MISLEADS });
-            (stale.lead(finding, field), breaks_apply)
+            (finding, breaks_apply)
         }
-        FieldDifference::Required { key, field, is_required_in_go } => {
+        FieldDifference::Required { key, is_required_in_go, .. } => {
             let [go, generated] = if *is_required_in_go {
                 ["required", "optional"]
             } else {
@@ -117,13 +122,21 @@ fn about_field<'f>(
                 )
                 .told_apart_by(go)
                 .because(MISLEADS);
-            (stale.lead(finding, field), false)
+            (finding, false)
         }
     }
 }
 
-impl StaleModel<'_> {
-    fn lead<'f>(self, finding: Draft<'f>, site: &Site) -> Draft<'f> {
-        finding.source(source_line(site, (self.file_id)(&site.file.path)))
+/// The Go type or field that the generated file disagrees with, if it still exists.
+pub(crate) fn go_site(staleness: &Staleness<'_>) -> Option<Site> {
+    match staleness {
+        Staleness::MissingModels { types, .. } => Some(types.first()?.site()),
+        Staleness::LeftOverModel(_) => None,
+        Staleness::Field { difference, .. } => match difference {
+            FieldDifference::Missing(field)
+            | FieldDifference::Type { field, .. }
+            | FieldDifference::Required { field, .. } => Some(field.clone()),
+            FieldDifference::LeftOver(_) => None,
+        },
     }
 }

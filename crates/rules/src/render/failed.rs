@@ -5,7 +5,7 @@ use crdvet_document::Position;
 use super::RenderFailure;
 use crate::hooks::Check;
 use crate::words::shortened;
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "render/failed",
@@ -19,8 +19,8 @@ const QUOTED_CHARACTERS: usize = 1_000;
 fn check(findings: &mut Findings<'_>, failure: RenderFailure<'_>) {
     match failure {
         RenderFailure::Refused { command, words, place } => {
-            let place = place.map_or(Excerpt::unread(), |(tree, line)| {
-                Excerpt::at(tree, tree.line_span(tree.offset(Position { line, column: 1 })))
+            let place = place.map_or(Place::File, |(tree, line)| {
+                Place::span(tree.line_span(tree.offset(Position { line, column: 1 })))
             });
             let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
             findings
@@ -30,7 +30,7 @@ fn check(findings: &mut Findings<'_>, failure: RenderFailure<'_>) {
         }
         RenderFailure::Remote(address) => {
             findings
-                .add_at(Excerpt::unread(), format!("this was not built, since it loads `{}`", shortened(address, 200)))
+                .add_at(Place::File, format!("this was not built, since it loads `{}`", shortened(address, 200)))
                 .level(Level::Warning)
                 .told_apart_by(address)
                 .because("crdvet fetches nothing, so only its files as they stand were checked")

@@ -6,7 +6,7 @@ use crdvet_document::Tree;
 
 use crate::hooks::call_hook;
 use crate::sink::collect_one;
-use crate::{Finding, Rule};
+use crate::{Finding, Rule, locate};
 
 pub(crate) const RULES: &[&Rule] = &[&failed::RULE];
 
@@ -19,5 +19,10 @@ pub enum RenderFailure<'a> {
 }
 
 pub fn failure(failure: RenderFailure<'_>) -> Finding {
-    collect_one(|collector| call_hook!(crate::rules(), Render, collector, failure))
+    let tree = match failure {
+        RenderFailure::Refused { place, .. } => place.map(|(tree, _)| tree),
+        RenderFailure::Remote(_) => None,
+    };
+    let finding = collect_one(|collector| call_hook!(crate::rules(), Render, collector, failure));
+    locate::one(finding, tree, &[])
 }

@@ -2,7 +2,7 @@
 
 use crdvet_schema::{Edge, Keyword, Keywords, Schema, Type};
 
-use crate::Excerpt;
+use crate::Place;
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule};
 
@@ -57,7 +57,7 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
             high_node,
             format!("no value fits both {what} and `{upper}: {}`", high_node.spelling()),
         )
-        .related(None, Excerpt::of(low_node), "the lower bound")
+        .related(None, Place::of(low_node), "the lower bound")
         .field_of(schema)
         .because("the server refuses every object that sets this field")
         .help("correct one of the two bounds");

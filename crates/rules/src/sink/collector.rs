@@ -1,11 +1,14 @@
 //! Gathers the findings of one file from all rules.
 
+use std::borrow::Cow;
+
 use crdvet_schema::Release;
 use foldhash::{HashMap, HashSet};
 
 use super::Findings;
+use crate::input::ReadResult;
 use crate::words::grouped;
-use crate::{EngineSettings, Finding, Level, Role, Rule};
+use crate::{EngineSettings, Level, Place, Role, Rule, Subject, UnlocatedFinding};
 
 /// Far more than anyone reads, and little enough to keep a run's memory small.
 const MOST_FINDINGS: usize = 100_000;
@@ -15,9 +18,15 @@ pub(crate) fn collect(
     settings: &EngineSettings,
     role: Role,
     work: impl FnOnce(&mut Collector<'_>),
-) -> Vec<Finding> {
+) -> Vec<UnlocatedFinding> {
     let mut list = Vec::new();
-    work(&mut Collector { settings, role, subject: "", api_version: None, list: &mut list });
+    work(&mut Collector {
+        settings,
+        role,
+        subject: Cow::Owned(Subject::File),
+        api_version: None,
+        list: &mut list,
+    });
     if let Some(first_too_many) = list.get_mut(MOST_FINDINGS) {
         *first_too_many = too_many();
     }
@@ -26,12 +35,12 @@ pub(crate) fn collect(
 }
 
 /// For the facts that depend neither on a run's settings nor on a file's role.
-pub(crate) fn collect_plain(work: impl FnOnce(&mut Collector<'_>)) -> Vec<Finding> {
+pub(crate) fn collect_plain(work: impl FnOnce(&mut Collector<'_>)) -> Vec<UnlocatedFinding> {
     collect(&EngineSettings::default(), Role::Plain, work)
 }
 
 /// Like [`collect_plain`], for a fact of which exactly one rule makes one finding.
-pub(crate) fn collect_one(work: impl FnOnce(&mut Collector<'_>)) -> Finding {
+pub(crate) fn collect_one(work: impl FnOnce(&mut Collector<'_>)) -> UnlocatedFinding {
     collect_plain(work).pop().expect("a rule reports this fact")
 }
 
@@ -39,35 +48,36 @@ pub(crate) fn collect_one(work: impl FnOnce(&mut Collector<'_>)) -> Finding {
 pub(crate) struct Collector<'c> {
     settings: &'c EngineSettings,
     role: Role,
-    subject: &'c str,
+    subject: Cow<'c, Subject>,
     api_version: Option<&'c str>,
-    list: &'c mut Vec<Finding>,
+    list: &'c mut Vec<UnlocatedFinding>,
 }
 
 impl<'c> Collector<'c> {
     pub fn about<'a>(
         &'a mut self,
-        subject: &'a str,
+        subject: Subject,
         api_version: Option<&'a str>,
     ) -> Collector<'a> {
         Collector {
             settings: self.settings,
             role: self.role,
-            subject,
+            subject: Cow::Owned(subject),
             api_version,
             list: self.list,
         }
     }
 
     pub fn for_rule(&mut self, rule: &'static Rule) -> Findings<'_> {
-        Findings { rule, collector: self.about(self.subject, self.api_version) }
+        let subject = Cow::Borrowed(&*self.subject);
+        Findings { rule, collector: Collector { subject, list: self.list, ..*self } }
     }
 
     /// Runs `check`, and keeps those of its findings that are wanted.
     pub fn keeping(
         &mut self,
         check: impl FnOnce(&mut Self),
-        is_wanted: impl FnMut(&Finding) -> bool,
+        is_wanted: impl FnMut(&UnlocatedFinding) -> bool,
     ) {
         let start = self.list.len();
         check(self);
@@ -107,32 +117,33 @@ impl<'c> Collector<'c> {
         self.list.len() > MOST_FINDINGS
     }
 
-    pub(super) fn push(&mut self, finding: Finding) -> &mut Finding {
+    pub(super) fn push(&mut self, finding: UnlocatedFinding) -> &mut UnlocatedFinding {
         // The one past the limit only marks that there are more.
         self.list.truncate(MOST_FINDINGS);
-        self.list.push_mut(Finding {
-            subject: self.subject.to_owned(),
+        self.list.push_mut(UnlocatedFinding {
+            subject: Subject::clone(&self.subject),
             api_version: self.api_version.map(str::to_owned),
             ..finding
         })
     }
 }
 
-fn too_many() -> Finding {
+fn too_many() -> UnlocatedFinding {
     let limit = grouped(MOST_FINDINGS as u64);
     let cause = format!("the findings are past the limit of {limit} for a file");
-    Finding { because: Some("the rest are not shown".into()), ..crate::input::past_limit(cause) }
+    UnlocatedFinding {
+        because: Some("the rest are not shown".into()),
+        ..crate::input::unlocated(ReadResult::PastLimit(&cause))
+    }
 }
 
 /// One cause gives one finding: versions that share a schema, by alias or by `v1beta1`'s layout,
 /// would repeat it. The server's causes stay as the server gives them.
-fn remove_repeats(findings: &mut Vec<Finding>) {
+fn remove_repeats(findings: &mut Vec<UnlocatedFinding>) {
     let mut seen = HashSet::default();
     findings.retain(|finding| {
-        let Finding { rule, place, subject, field, headline, .. } = finding;
-        let key = || {
-            (rule.id, place.line, place.column, subject.clone(), field.clone(), headline.clone())
-        };
+        let UnlocatedFinding { rule, place, subject, field, headline, .. } = finding;
+        let key = || (rule.id, place.start(), subject.clone(), field.clone(), headline.clone());
         finding.cause.is_some() || finding.change.is_some() || seen.insert(key())
     });
 }
@@ -142,7 +153,7 @@ fn remove_repeats(findings: &mut Vec<Finding>) {
 struct SameFault {
     rule: &'static str,
     level: Level,
-    position: (u32, u32),
+    start: Place,
     field: Option<String>,
     /// The server's field and reason.
     cause: Option<(String, String)>,
@@ -150,17 +161,17 @@ struct SameFault {
 
 #[derive(Default)]
 struct AcrossReleases {
-    findings: Vec<Finding>,
+    findings: Vec<UnlocatedFinding>,
     indexes: HashMap<SameFault, Vec<usize>>,
 }
 
 impl AcrossReleases {
     /// Takes the releases from the newest down.
-    fn add(&mut self, finding: Finding, release: Release) {
+    fn add(&mut self, finding: UnlocatedFinding, release: Release) {
         let key = SameFault {
             rule: finding.rule.id,
             level: finding.level,
-            position: (finding.place.line, finding.place.column),
+            start: finding.place.start(),
             field: finding.field.clone(),
             cause: finding.cause.as_ref().map(|cause| (cause.field.clone(), cause.reason.clone())),
         };

@@ -7,12 +7,12 @@ use crdvet_document::Node;
 use crdvet_schema::{Release, Schema};
 
 use crate::{
-    ChangeVerdict, Excerpt, FileId, Finding, Fix, FixEdit, Level, Particular, Related, ServerCause,
-    SourceLine,
+    ChangeVerdict, FaultDigest, FileId, Fix, FixEdit, Level, Place, Related, ServerCause,
+    SourceLine, Subject, UnlocatedFinding,
 };
 
 /// A finding that has been added and can still be filled in.
-pub(crate) struct Draft<'f>(pub(crate) &'f mut Finding);
+pub(crate) struct Draft<'f>(pub(crate) &'f mut UnlocatedFinding);
 
 impl Draft<'_> {
     /// What breaks, and for whom.
@@ -32,8 +32,8 @@ impl Draft<'_> {
         self
     }
 
-    pub fn subject(self, subject: impl Into<String>) -> Self {
-        self.0.subject = subject.into();
+    pub fn subject(self, subject: Subject) -> Self {
+        self.0.subject = subject;
         self
     }
 
@@ -58,7 +58,7 @@ impl Draft<'_> {
         self.0.field = paths.first().cloned();
         self.0.fields = paths;
         // The fields tell it apart, and its place moves with the first of them.
-        self.0.particulars.clear();
+        self.0.digests.clear();
         self
     }
 
@@ -77,14 +77,14 @@ impl Draft<'_> {
     /// A fact of the input by which another fault at the same field is new to a baseline. The
     /// scalar that a finding points at, and its object's namespace, count already.
     pub fn told_apart_by(self, fact: &str) -> Self {
-        let known = self.0.particulars.pop().unwrap_or(Particular::of([]));
-        self.0.particulars.push(known.and(fact));
+        let known = self.0.digests.pop().unwrap_or(FaultDigest::of([]));
+        self.0.digests.push(known.and(fact));
         self
     }
 
     /// For a finding that stands for several faults, such as each value that an enum loses.
-    pub fn particulars(self, particulars: Vec<Particular>) -> Self {
-        self.0.particulars = particulars;
+    pub fn digests(self, digests: Vec<FaultDigest>) -> Self {
+        self.0.digests = digests;
         self
     }
 
@@ -94,7 +94,7 @@ impl Draft<'_> {
     }
 
     /// A second place; `file` is `None` where it is in the same file.
-    pub fn related(self, file: Option<FileId>, place: Excerpt, label: impl Into<String>) -> Self {
+    pub fn related(self, file: Option<FileId>, place: Place, label: impl Into<String>) -> Self {
         self.0.related.push(Related { file, place, label: label.into() });
         self
     }
@@ -104,8 +104,8 @@ impl Draft<'_> {
         self
     }
 
-    pub fn source(self, source: Box<SourceLine>) -> Self {
-        self.0.source = Some(source);
+    pub fn source(self, source: SourceLine<Place>) -> Self {
+        self.0.source = Some(Box::new(source));
         self
     }
 

@@ -11,7 +11,7 @@ use crdvet_document::Node;
 pub(crate) use collector::{Collector, collect, collect_one, collect_plain};
 pub(crate) use draft::Draft;
 
-use crate::{EngineSettings, Excerpt, FileId, Finding, Particular, Role, Rule};
+use crate::{EngineSettings, FaultDigest, FileId, Place, Role, Rule, Subject, UnlocatedFinding};
 
 /// The findings of one rule about one subject.
 pub(crate) struct Findings<'f> {
@@ -21,7 +21,7 @@ pub(crate) struct Findings<'f> {
 
 impl<'f> Findings<'f> {
     pub fn add(&mut self, node: Node<'_>, headline: impl Into<String>) -> Draft<'_> {
-        self.add_at(Excerpt::of(node), headline).particulars(vec![Particular::at(node)])
+        self.add_at(Place::of(node), headline).digests(vec![FaultDigest::at(node)])
     }
 
     /// Points at a byte of a scalar's decoded text, such as a place inside a CEL rule.
@@ -31,17 +31,16 @@ impl<'f> Findings<'f> {
         offset: usize,
         headline: impl Into<String>,
     ) -> Draft<'_> {
-        let start = node.offset_within(offset);
-        self.add_at(Excerpt::at(node.tree(), start..start + 1), headline)
-            .particulars(vec![Particular::at(node)])
+        self.add_at(Place::byte(node.offset_within(offset)), headline)
+            .digests(vec![FaultDigest::at(node)])
     }
 
-    pub fn add_at(&mut self, place: Excerpt, headline: impl Into<String>) -> Draft<'_> {
-        Draft(self.collector.push(Finding::new(self.rule, place, headline)))
+    pub fn add_at(&mut self, place: Place, headline: impl Into<String>) -> Draft<'_> {
+        Draft(self.collector.push(UnlocatedFinding::new(self.rule, place, headline)))
     }
 
     /// The same rule's findings about a part of the document, such as one definition.
-    pub fn about<'a>(&'a mut self, subject: &'a str) -> Findings<'a> {
+    pub fn about(&mut self, subject: Subject) -> Findings<'_> {
         Findings { rule: self.rule, collector: self.collector.about(subject, None) }
     }
 
@@ -62,12 +61,12 @@ impl<'f> Findings<'f> {
 /// The findings of a rule that looks across files, each with its file.
 pub(crate) struct ScopeFindings {
     pub rule: &'static Rule,
-    pub list: Vec<(FileId, Finding)>,
+    pub list: Vec<(FileId, UnlocatedFinding)>,
 }
 
 impl ScopeFindings {
-    pub fn add(&mut self, file: FileId, place: &Excerpt, headline: String) -> Draft<'_> {
-        let finding = Finding::new(self.rule, place.clone(), headline);
+    pub fn add(&mut self, file: FileId, place: Place, headline: String) -> Draft<'_> {
+        let finding = UnlocatedFinding::new(self.rule, place, headline);
         Draft(&mut self.list.push_mut((file, finding)).1)
     }
 }

@@ -1,8 +1,8 @@
 //! `status/condition-fields`.
 
 use super::shape::{conditions, is_crd};
+use crate::facts::ResourceSchema;
 use crate::hooks::Check;
-use crate::subjects::ResourceSchema;
 use crate::words::listed;
 use crate::{Findings, Level, Rule};
 

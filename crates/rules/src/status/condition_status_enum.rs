@@ -3,8 +3,8 @@
 use crdvet_schema::{Keyword, Type};
 
 use super::shape::{conditions, is_crd};
+use crate::facts::ResourceSchema;
 use crate::hooks::Check;
-use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -3,8 +3,8 @@
 use crdvet_schema::Type;
 
 use super::shape::{ShapeMismatch, conditions, go_kind, not_a_string};
+use crate::facts::ResourceSchema;
 use crate::hooks::Check;
-use crate::subjects::ResourceSchema;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

@@ -2,7 +2,7 @@
 
 use crdvet_schema::{Keyword, Schema, Type, UNREADABLE};
 
-use crate::subjects::{ResourceSchema, SchemaOrigin};
+use crate::facts::{ResourceSchema, SchemaOrigin};
 use crate::{Draft, Findings, Level};
 
 const FLUX_WAITS: &str = "so Flux and Helm 4's `--wait` see the status Unknown until they time out";

@@ -15,7 +15,7 @@ pub use tally::{ImpactTally, StoredCause, StoredOutcome};
 use crate::hooks::call_hook;
 use crate::sink::collect_plain;
 use crate::words::{count, grouped};
-use crate::{Draft, Excerpt, Finding, Findings, Rule};
+use crate::{Draft, Finding, Findings, Place, Rule, Subject, locate};
 
 pub(crate) const RULES: &[&Rule] =
     &[&blocks_olm::RULE, &changed::RULE, &invalid::RULE, &loses_data::RULE, &migration::RULE];
@@ -38,7 +38,7 @@ pub(crate) struct ImpactGroup {
     kind: String,
     /// The change, as a clause, and where it is written.
     change: String,
-    place: Excerpt,
+    place: Place,
     objects: usize,
     first_names: Vec<String>,
     /// On how many of them a label, a finalizer's removal and a status write fail.
@@ -73,7 +73,7 @@ impl ImpactGroup {
         }
         let headline = format!("{objects} {verb} {what}{since}");
         let draft = findings
-            .add_at(self.place.clone(), headline)
+            .add_at(self.place, headline)
             .field(&self.impact.field)
             .detail(lines.join("\n"));
         match &self.impact.cause {
@@ -91,8 +91,11 @@ impl ImpactGroup {
     }
 }
 
-fn findings_of(crd: &str, version: Option<&str>, fact: StoredFact<'_>) -> Vec<Finding> {
-    collect_plain(|collector| {
-        call_hook!(crate::rules(), Stored, collector.about(crd, version), fact)
-    })
+/// `crd` is the side that the fact points at.
+fn findings_of(crd: &Crd<'_>, version: Option<&str>, fact: StoredFact<'_>) -> Vec<Finding> {
+    let findings = collect_plain(|collector| {
+        let collector = &mut collector.about(Subject::crd(crd.name()), version);
+        call_hook!(crate::rules(), Stored, collector, fact)
+    });
+    locate::in_tree(findings, crd.node().tree())
 }

@@ -9,7 +9,7 @@ use crdvet_document::{Node, NodeId};
 use crdvet_schema::Crd;
 
 use super::{ImpactGroup, StoredFact, findings_of};
-use crate::{Excerpt, FileId, Finding};
+use crate::{FileId, Finding, Place};
 
 const NAMES_SHOWN: usize = 5;
 
@@ -56,8 +56,6 @@ pub struct StoredCause {
 type GroupKey = (ImpactKind, String, Option<NodeId>);
 
 struct TalliedGroup {
-    /// The file of the group's place.
-    file: FileId,
     group: ImpactGroup,
     cause: Arc<StoredCause>,
 }
@@ -118,16 +116,16 @@ impl<'a> ImpactTally<'a> {
     }
 
     pub fn findings(&self) -> Vec<(FileId, Finding)> {
-        let (_, old) = self.old;
+        let ((_, old), (file, shown)) = (self.old, self.new.unwrap_or(self.old));
         let mut all = Vec::new();
-        for TalliedGroup { file, group, .. } in self.groups.values() {
+        for TalliedGroup { group, .. } in self.groups.values() {
             let findings =
-                findings_of(old.name(), Some(&group.impact.version), StoredFact::Group(group));
-            all.extend(findings.into_iter().map(|finding| (*file, finding)));
+                findings_of(shown, Some(&group.impact.version), StoredFact::Group(group));
+            all.extend(findings.into_iter().map(|finding| (file, finding)));
         }
         if let Some((file, new)) = self.new {
             let versions = StoredFact::Versions { old, new, objects: self.objects };
-            let findings = findings_of(new.name(), None, versions);
+            let findings = findings_of(new, None, versions);
             all.extend(findings.into_iter().map(|finding| (file, finding)));
         }
         all
@@ -135,15 +133,12 @@ impl<'a> ImpactTally<'a> {
 
     fn new_group(&self, impact: &Impact) -> TalliedGroup {
         let change = self.change_behind(impact);
-        let (file, node): (_, Node<'_>) = match self.new {
-            None => (self.old.0, change.and_then(|own| own.old).unwrap_or(self.old.1.node())),
-            Some((file, crd)) => {
+        let node: Node<'_> = match self.new {
+            None => change.and_then(|own| own.old).unwrap_or(self.old.1.node()),
+            Some((_, crd)) => {
                 let constraint = impact.constraint.map(|id| crd.node().tree().node(id));
                 let version = crd.version(&impact.version).map(|own| own.node());
-                (
-                    file,
-                    change.and_then(|own| own.new).or(constraint).or(version).unwrap_or(crd.node()),
-                )
+                change.and_then(|own| own.new).or(constraint).or(version).unwrap_or(crd.node())
             }
         };
         let change = change.map(|own| own.summary.clone()).unwrap_or_default();
@@ -156,13 +151,13 @@ impl<'a> ImpactTally<'a> {
             impact: impact.clone(),
             kind: self.old.1.kind().to_owned(),
             change,
-            place: Excerpt::of(node),
+            place: Place::of(node),
             objects: 0,
             first_names: Vec::new(),
             failing_writes: [0; 3],
             blocking_olm: 0,
         };
-        TalliedGroup { file, group, cause: Arc::new(cause) }
+        TalliedGroup { group, cause: Arc::new(cause) }
     }
 
     /// The change of a fitting topic that is nearest to the field; failing that, one to the versions.

@@ -6,7 +6,8 @@ use crdvet_apiserver::Constraint;
 use crdvet_document::{Node, NodeId};
 use crdvet_schema::{Keyword, Version};
 
-use crate::Excerpt;
+use crate::Place;
+use crate::place::shown_span;
 use crate::words::shortened;
 use crate::yaml::{schema_field, step_name};
 
@@ -20,7 +21,8 @@ pub struct Coverage<F> {
 /// One constraint, as users know it.
 pub struct CountedConstraint<F> {
     pub file: F,
-    pub place: Excerpt,
+    pub line: u32,
+    pub(crate) place: Place,
     pub subject: String,
     pub api_version: String,
     pub field: String,
@@ -36,9 +38,11 @@ impl SuiteCoverage {
         let in_words = |(constraint, is_covered): (Constraint, bool)| {
             let source = version.node().tree().node(constraint.source);
             let (field, text) = describe(constraint, version);
+            let shown = source.get("rule").unwrap_or(source);
             let counted = CountedConstraint {
                 file: (),
-                place: Excerpt::of(source.get("rule").unwrap_or(source)),
+                line: shown.tree().position(shown_span(shown).start).line,
+                place: Place::for_summary(shown),
                 subject: version.crd().name().to_owned(),
                 api_version: version.name().to_owned(),
                 field,
@@ -56,15 +60,16 @@ impl<F: Ord + Clone> Coverage<F> {
         let mut all = BTreeMap::new();
         for (file, suite) in suites {
             for (source, counted, is_covered) in suite.0 {
-                let key = (file.clone(), counted.place.line, source);
+                let key = (file.clone(), counted.line, source);
                 all.entry(key).or_insert((counted, false)).1 |= is_covered;
             }
         }
         let total = all.len();
         let left = all.into_iter().filter(|(_, (_, is_covered))| !is_covered);
         let uncovered = left.map(|((file, ..), (counted, _))| {
-            let CountedConstraint { place, subject, api_version, field, constraint, .. } = counted;
-            CountedConstraint { file, place, subject, api_version, field, constraint }
+            let CountedConstraint { line, place, subject, api_version, field, constraint, .. } =
+                counted;
+            CountedConstraint { file, line, place, subject, api_version, field, constraint }
         });
         Self { total, uncovered: uncovered.collect() }
     }

@@ -5,7 +5,7 @@ use crdvet_suite::{Surprise, TestCase};
 
 use super::SuiteOutcome;
 use crate::hooks::Check;
-use crate::{Excerpt, Findings, Level, Rule, text_diff};
+use crate::{Findings, Level, Place, Rule, text_diff};
 
 pub(super) static RULE: Rule = Rule {
     id: "test/failed",
@@ -71,7 +71,7 @@ fn observed(surprise: &Surprise<'_>) -> String {
 }
 
 /// Usually the case's name, with its key.
-fn first_entry(case: &TestCase<'_>) -> Excerpt {
+fn first_entry(case: &TestCase<'_>) -> Place {
     let key = case.node.entries().next().map_or(case.node, |entry| entry.key);
-    Excerpt::at(case.node.tree(), key.span().start..key.value().unwrap_or(key).span().end)
+    Place::span(key.span().start..key.value().unwrap_or(key).span().end)
 }

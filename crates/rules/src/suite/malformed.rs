@@ -6,7 +6,7 @@ use crdvet_suite::{EXPECTATION_KEYS, Malformation, SuiteFault};
 use super::{MissingCrd, SuiteOutcome};
 use crate::hooks::Check;
 use crate::words::{closest, listed};
-use crate::{Excerpt, Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "test/malformed",
@@ -21,7 +21,7 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
     match outcome {
         SuiteOutcome::NotASuite(what) => {
             findings
-                .add_at(Excerpt::unread(), format!("this file is {what}, not a test suite"))
+                .add_at(Place::File, format!("this file is {what}, not a test suite"))
                 .help("a suite has `crd` or `crdName`, and `tests` with `onCreate` or `onUpdate`");
         }
         SuiteOutcome::Malformed(fault) => {

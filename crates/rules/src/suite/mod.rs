@@ -14,7 +14,7 @@ use crdvet_suite::{Malformation, SuiteFault, Surprise, TestCase};
 pub use constraints::{CountedConstraint, Coverage, SuiteCoverage};
 pub use starting::StartingSuite;
 
-use crate::{Excerpt, Finding, Rule};
+use crate::{Finding, Place, Rule};
 
 pub(crate) const RULES: &[&Rule] = &[&failed::RULE, &malformed::RULE, &coverage::RULE];
 
@@ -34,7 +34,7 @@ pub(crate) enum SuiteOutcome<'a> {
         percent: f64,
         least: f64,
         uncovered: usize,
-        first: &'a Excerpt,
+        first: Place,
     },
 }
 

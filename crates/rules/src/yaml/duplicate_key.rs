@@ -3,7 +3,7 @@
 use crdvet_document::Tree;
 
 use super::scalar::locate;
-use crate::Excerpt;
+use crate::Place;
 use crate::hooks::Check;
 use crate::{Findings, Level, Role, Rule};
 
@@ -35,7 +35,7 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
         let is_harmless = findings.role() == Role::ChartValues && is_repeat;
         locate(findings, later, format!("the key `{name}` appears twice in one map"))
             .level(if is_harmless { Level::Warning } else { Level::Error })
-            .related(None, Excerpt::of(earlier), "first here")
+            .related(None, Place::of(earlier), "first here")
             .because(because)
             .help("keep one, and merge the two values if both are meant");
     }

@@ -3,7 +3,7 @@
 use crdvet_document::{FieldPath, Node, Step};
 use crdvet_schema::{DocumentKind, Manifest};
 
-use crate::{Draft, Findings, Role};
+use crate::{Draft, Findings, Role, Subject};
 
 /// Adds a finding, and names it by what the node's document is, in terms that outlive line numbers.
 pub(crate) fn locate<'f>(
@@ -25,17 +25,19 @@ pub(crate) fn locate<'f>(
                 _ => tail(3),
             };
             finding
-                .subject(manifest.name())
+                .subject(Subject::crd(manifest.name()))
                 .api_version(version.get("name").and_then(|n| n.as_str()))
                 .field(field)
         }
-        (DocumentKind::Crd, _) => finding.subject(manifest.name()).field(tail(0)),
-        (DocumentKind::Manifest, _) => finding.subject(manifest.subject()).field(tail(0)),
+        (DocumentKind::Crd, _) => finding.subject(Subject::crd(manifest.name())).field(tail(0)),
+        (DocumentKind::Manifest, _) => {
+            finding.subject(Subject::of_manifest(manifest)).field(tail(0))
+        }
         (DocumentKind::OpenApi, ["definitions", definition, ..]) => {
-            finding.subject(*definition).field(schema_field(&path.steps()[2..]))
+            finding.subject(Subject::model(*definition)).field(schema_field(&path.steps()[2..]))
         }
         (DocumentKind::OpenApi, ["components", "schemas", definition, ..]) => {
-            finding.subject(*definition).field(schema_field(&path.steps()[3..]))
+            finding.subject(Subject::model(*definition)).field(schema_field(&path.steps()[3..]))
         }
         _ => finding.field(tail(0)),
     }

@@ -32,7 +32,7 @@ impl<'a> Audit<'a> {
         if ChartRelease::has_templated_crd(&files)
             && let Some(release) = workspace.chart_release(chart, &files)
         {
-            findings.own.extend(engine.check_release(&release));
+            findings.own.extend(engine.check_release(&release, workspace));
         }
         if let Some(own) = members.filter(|own| !own.is_empty() || ChartParts::aggregates(&files)) {
             findings.of_installation =
@@ -53,7 +53,7 @@ impl<'a> Audit<'a> {
         own.extend(
             templates.iter().map(|(name, parts)| (self.workspace.neighbour(chart, name), parts)),
         );
-        self.settings.engine.check_installation(&Installation {
+        let installation = Installation {
             form: ManifestForm::Templates,
             is_whole: !lacks_subchart && own.iter().any(|(_, parts)| parts.has_workload()),
             own,
@@ -61,7 +61,8 @@ impl<'a> Audit<'a> {
             unread,
             inventory,
             surroundings: lookups,
-        })
+        };
+        self.settings.engine.check_installation(&installation, self.workspace)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{
     ClientFacts, Dependencies, GeneratorRelease, Generators, Program, Provenance,
 };
@@ -99,10 +100,11 @@ impl Audit<'_> {
             generators.of(release).failures(&loaded),
             generators.of(release).dead_markers(&loaded),
         );
+        let file_name = |file: &GoFile| self.workspace.name(project.id_of(&file.path)).to_owned();
         let findings = engine
             .check_go_faults(&loaded, &failures, release)
             .into_iter()
-            .chain(engine.check_go_types(&dead, &client, release));
+            .chain(engine.check_go_types(&dead, &client, release, &file_name));
         self.checked.add_each(
             findings.filter_map(|(file, finding)| Some((project.listed(&file.path)?, finding))),
         );

@@ -66,9 +66,6 @@ impl<'a> Audit<'a> {
             findings.extend(of_installation);
         }
         findings.extend(of_groups.flatten());
-        // A base is in each of its overlays.
-        let mut seen = HashSet::default();
-        findings.retain(|(file, own)| seen.insert((*file, own.place.line, own.fingerprint(""))));
         self.checked.add_each(findings);
     }
 
@@ -79,7 +76,7 @@ impl<'a> Audit<'a> {
         lookups: &Lookups<'_>,
     ) -> Vec<(FileId, rules::Finding)> {
         let texts: Vec<_> = edits.iter().filter_map(|id| self.workspace.bytes(*id).ok()).collect();
-        self.settings.engine.check_installation(&Installation {
+        let installation = Installation {
             form,
             is_whole: is_closed && own.iter().any(|(_, parts)| parts.has_workload()),
             own,
@@ -87,7 +84,8 @@ impl<'a> Audit<'a> {
             unread: texts.iter().map(Vec::as_slice).collect(),
             inventory,
             surroundings: lookups,
-        })
+        };
+        self.settings.engine.check_installation(&installation, self.workspace)
     }
 
     fn candidates(&self) -> (Vec<ChartCandidate<'a>>, Vec<Candidate<'a>>) {

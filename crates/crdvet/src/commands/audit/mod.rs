@@ -71,7 +71,7 @@ impl Audited {
     fn is_refused(&self, crd: &str) -> bool {
         let refuses =
             |own: &rules::Finding| own.cause.is_some() || own.rule.is_about_unserved_crds();
-        self.findings.iter().any(|finding| finding.subject == crd && refuses(finding))
+        self.findings.iter().any(|finding| finding.subject.is_crd(crd) && refuses(finding))
     }
 }
 
@@ -260,8 +260,7 @@ impl<'a> Audit<'a> {
             let package = self.workspace.file(self.workspace.stored(file.id)).package();
             crds.extend(summary.crds.iter().map(|crd| (package, (file.id, crd))));
         }
-        let read = |file| self.workspace.tree(file).ok();
-        let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds, read: &read });
+        let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds }, self.workspace);
         let findings: Vec<_> = by_key(crds).map_in_parallel(check).flatten().collect();
         self.checked.add_each(findings);
     }
@@ -278,7 +277,7 @@ impl<'a> Audit<'a> {
             let tree = self.workspace.tree(target).ok();
             self.checked.consulted.push(target);
             for (file, reference) in references {
-                self.checked.add(file, reference.check(tree.as_deref()));
+                self.checked.add(file, reference.check(file, tree.as_deref(), self.workspace));
             }
         }
     }

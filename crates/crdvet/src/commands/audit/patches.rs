@@ -25,8 +25,11 @@ impl Audit<'_> {
             if file.content.crds > 0 && !findings.is_empty() {
                 let patched = confined(|| self.after_patches(file, &findings)).unwrap_or_default();
                 let stands = |finding: &Arc<rules::Finding>| {
-                    let left =
-                        patched.get(&finding.subject).filter(|_| !finding.rule.is_about_text());
+                    let left = finding
+                        .subject
+                        .as_crd()
+                        .and_then(|crd| patched.get(crd.as_str()))
+                        .filter(|_| !finding.rule.is_about_text());
                     left.is_none_or(|left| left.contains(&finding.fingerprint("")))
                 };
                 findings.retain(stands);
@@ -49,7 +52,8 @@ impl Audit<'_> {
             return HashMap::default();
         };
         let audit_patched = |crd: &CrdSummary| {
-            let mut own = findings.iter().filter(|finding| finding.subject == crd.name).peekable();
+            let mut own =
+                findings.iter().filter(|finding| finding.subject.is_crd(&crd.name)).peekable();
             own.peek()?;
             let (left, _) =
                 self.settings.engine.audit(&self.patched(file.id, &tree, &crd.name)?, Role::Plain);

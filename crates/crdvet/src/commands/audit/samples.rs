@@ -81,7 +81,7 @@ impl<'a> Audit<'a> {
     ) -> Vec<(HashMap<String, KindSchema>, KindSchema)> {
         let compile = |own: &CrdInFile<'_>| {
             let is_refused = |finding: &std::sync::Arc<crdvet_rules::Finding>| {
-                finding.cause.is_some() && finding.subject == own.crd.name
+                finding.cause.is_some() && finding.subject.is_crd(&own.crd.name)
             };
             let tree = self
                 .workspace

@@ -25,7 +25,7 @@ pub(super) fn add_changes(
     if graph.skipped.iter().all(Vec::is_empty) {
         return;
     }
-    let identity = |found: &Found| (found.facts.fingerprint(""), found.facts.particulars.clone());
+    let identity = |found: &Found| (found.facts.fingerprint(""), found.facts.digests.clone());
     let mut reported: HashSet<_> = changes.iter().map(identity).collect();
     let (mut shelf, mut dropped_versions) = (Shelf::new(workspace), HashSet::default());
     // For each release, those that it has been compared with whole.
@@ -89,7 +89,7 @@ fn stranded_objects<'s>(
         if new.version(&storage.name).is_none() && known.insert((&old.name, &storage.name)) {
             let changes = step.compare_files([vec![old_file], vec![new_file]], settings, shelf);
             found.extend(changes.into_iter().filter(|own| {
-                own.facts.subject == old.name
+                own.facts.subject.is_crd(&old.name)
                     && own.facts.api_version.as_deref() == Some(&storage.name)
             }));
         }

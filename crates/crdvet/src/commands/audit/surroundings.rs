@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use crdvet_document::Tree;
 use crdvet_rules::FileId;
 use crdvet_rules::install::{ProjectCode, Surroundings};
 use foldhash::HashMap;
@@ -23,10 +22,6 @@ impl<'w> Lookups<'w> {
 }
 
 impl Surroundings for Lookups<'_> {
-    fn text(&self, file: FileId) -> Option<Arc<Tree>> {
-        Some(Arc::new(Tree::of_go_text(self.workspace.bytes(file).ok()?)))
-    }
-
     fn go(&self, file: FileId) -> Option<Arc<ProjectCode>> {
         let file = self.workspace.stored(file);
         let top = self.workspace.file(file).outermost_module_file()?;

@@ -1,7 +1,5 @@
 //! CRDs that lie among those of a kustomization, which does not list them.
 
-use std::cell::LazyCell;
-
 use crdvet_rules::install::UnlistedCrd;
 use foldhash::HashSet;
 
@@ -35,7 +33,6 @@ impl Audit<'_> {
             else {
                 continue;
             };
-            let tree = LazyCell::new(|| workspace.tree(scanned.id).ok());
             for crd in summary
                 .crds
                 .iter()
@@ -43,11 +40,11 @@ impl Audit<'_> {
             {
                 let unlisted = UnlistedCrd {
                     crd: (scanned.id, crd),
-                    crd_tree: tree.as_deref(),
                     kustomization: (id, kustomization.0),
                     path: &path,
                 };
-                self.checked.add_each(self.settings.engine.check_unlisted_crd(&unlisted));
+                self.checked
+                    .add_each(self.settings.engine.check_unlisted_crd(&unlisted, workspace));
                 self.checked.consulted.push(id);
             }
         }

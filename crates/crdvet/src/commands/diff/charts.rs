@@ -51,12 +51,9 @@ pub(super) fn compare(
             found.facts.change.as_ref().is_some_and(|change| change.class > ChangeClass::Docs)
                 && is_in_chart(found.file)
         });
-        let changed_crds: Vec<_> = changes.map(|found| &*found.facts.subject).collect();
-        findings.extend(settings.engine.check_upgrade(&ChartUpgrade {
-            old: &before,
-            new: &after,
-            changed_crds: &changed_crds,
-        }));
+        let changed_crds: Vec<_> = changes.filter_map(|found| found.facts.subject.name()).collect();
+        let upgrade = ChartUpgrade { old: &before, new: &after, changed_crds: &changed_crds };
+        findings.extend(settings.engine.check_upgrade(&upgrade, workspace));
     }
     checked.add_each(findings);
 }

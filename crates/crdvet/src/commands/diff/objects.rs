@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crdvet_diff::upgrade::{Rehearsal, Undecidable, Upgrade};
 use crdvet_rules::diff::Comparison;
 use crdvet_rules::stored::{ImpactTally, StoredOutcome};
-use crdvet_rules::{FileId, words};
+use crdvet_rules::{FileId, ObjectRef, words};
 use crdvet_schema::{Crd, Manifest};
 use foldhash::HashMap;
 
@@ -25,8 +25,7 @@ struct UpgradedKind<'a> {
 }
 
 struct Judged {
-    /// `Kind/name`.
-    subject: Arc<str>,
+    subject: ObjectRef,
     namespace: Option<Arc<str>>,
     api_version: Box<str>,
     /// With the position of its kind, if the old side has it.
@@ -57,7 +56,7 @@ pub(super) fn rehearse(
             )
         };
         Judged {
-            subject: object.subject().into(),
+            subject: ObjectRef::of(object),
             namespace: Some(object.namespace()).filter(|name| !name.is_empty()).map(Arc::from),
             api_version: object.api_version().into(),
             rehearsal: positions.get(&(object.group(), object.kind())).map(rehearse),
@@ -70,7 +69,7 @@ pub(super) fn rehearse(
     let (mut tallies, mut unknown, mut objects) =
         (HashMap::default(), HashMap::<_, usize>::default(), Vec::new());
     let keep = |file, line, judged: &Judged| {
-        let (kind, name) = judged.subject.split_once('/').unwrap_or_default();
+        let (kind, name) = (judged.subject.kind(), judged.subject.name());
         let mut count_unknown = |reason| {
             *unknown.entry((reason, format!("{kind} in {}", judged.api_version))).or_default() += 1;
             (StoredOutcome::Unknown, Vec::new())

@@ -250,9 +250,9 @@ impl TypeDrift<'_> {
         diff::count_compared(&comparisons, self.checked);
         for (file, mut finding) in diff::compare(self.settings, &comparisons).into_iter().flatten()
         {
-            let is_approximate = differing
-                .iter()
-                .any(|sides| sides.has_stand_ins && sides.names.contains(&finding.subject));
+            let is_approximate = differing.iter().any(|sides| {
+                sides.has_stand_ins && sides.names.iter().any(|name| finding.subject.is_crd(name))
+            });
             if is_approximate
                 && finding.rule.id == "diff/update-refused"
                 && finding.api_version.is_some()

@@ -86,7 +86,8 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let mut coverage = options.measures_coverage().then(|| Coverage::of(covered));
     if let Some(coverage) = &mut coverage {
         coverage.uncovered.arrange_by_key(|constraint| workspace.name(constraint.file));
-        let findings = options.min_coverage.map(|least| engine.require_coverage(coverage, least));
+        let findings =
+            options.min_coverage.map(|least| engine.require_coverage(coverage, least, workspace));
         checked.add_each(findings.into_iter().flatten());
     }
     checked.crds = crds.len();

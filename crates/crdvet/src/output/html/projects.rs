@@ -6,8 +6,7 @@ use crdvet_rules::CrdMetrics;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use crate::ordering::{arranged, by_key};
-use crate::output::printable;
+use crate::output::{count_each, group_by_key, printable};
 use crate::{Finding, Report};
 
 pub(super) struct Projects {
@@ -32,8 +31,7 @@ impl Projects {
 
     /// Where a project has a CRD in many releases, the measures are those of its newest.
     pub fn rows(&self, report: &Report) -> Vec<Value> {
-        let mut files = HashMap::<_, usize>::default();
-        report.file_names().for_each(|file| *files.entry(self.name_of(file)).or_default() += 1);
+        let mut files = count_each(report.file_names().map(|file| self.name_of(file)));
         for finding in &report.findings {
             files.entry(self.name_of(finding.file())).or_default();
         }
@@ -44,12 +42,12 @@ impl Projects {
             crds.entry(project).or_default().push((&crd.name, crd));
         }
         let row = |(name, files)| {
-            let releases = by_key(crds.remove(name).unwrap_or_default());
-            let newest = releases.iter().filter_map(|(_, measures)| measures.last().copied());
+            let releases = group_by_key(crds.remove(name).into_iter().flatten());
+            let newest = releases.values().filter_map(|measures| measures.last().copied());
             let crds: Vec<_> = newest.map(crd_row).collect();
             json!({"name": printable(name), "files": files, "crds": crds})
         };
-        arranged(files).into_iter().map(row).collect()
+        files.into_iter().map(row).collect()
     }
 }
 

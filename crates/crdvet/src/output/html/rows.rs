@@ -1,4 +1,5 @@
-//! The findings as rows of numbers into one list of texts: a catalog repeats most texts in release after release.
+//! The findings as rows of indexes into one list of texts, since a catalog repeats most texts in each
+//! release.
 
 use crdvet_document::to_yaml;
 use foldhash::{HashMap, HashSet};
@@ -30,7 +31,7 @@ impl Rows {
         let (mut rows, paths) = (Self::default(), Paths::as_reached(report));
         let mut uses = HashMap::<_, usize>::default();
         for finding in &report.findings {
-            // A link to a finding still leads to it in the next run's report, wherever its line has moved.
+            // The id has no line in it, so that a link still works in the next run's report.
             let file = xxhash_rust::xxh3::xxh3_64(finding.file().as_bytes()) as u32;
             let id = format!("{}-{file:08x}", finding.fingerprint());
             let id = match uses.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1) {
@@ -78,13 +79,16 @@ impl Rows {
             &place.text[place.marked.end..],
             &related.chain(fields).chain(detail).collect::<Vec<_>>().join("\n"),
             witness.map_or("", |witness| &witness.outcome),
-            witness.and_then(|own| own.object.get("status")).map_or("", |_| STATUS_STEP),
+            witness.and_then(|witness| witness.object.get("status")).map_or("", |_| STATUS_STEP),
         ]
         .map(|text| text.split('\n').map(printable).collect::<Vec<_>>().join("\n"));
         // These are copied and applied, so they stay exactly as they are.
-        let objects = [witness.and_then(|own| own.before.as_ref()), witness.map(|own| &own.object)];
-        let objects =
-            objects.map(|object| object.map(|own| to_yaml(&own.to_value())).unwrap_or_default());
+        let objects = [
+            witness.and_then(|witness| witness.before.as_ref()),
+            witness.map(|witness| &witness.object),
+        ];
+        let objects = objects
+            .map(|object| object.map(|packed| to_yaml(&packed.to_value())).unwrap_or_default());
         let row: Vec<_> =
             shown.into_iter().chain(objects).map(|text| self.position(text)).collect();
         self.rows.push(row.try_into().expect("a text for each column"));
@@ -98,7 +102,8 @@ impl Rows {
     }
 }
 
-/// The headline tells of the first field. `None` if the detail has a line for each of the others.
+/// The list of a finding's fields. `None` if the headline names the first and the detail names all the
+/// others.
 fn unexplained_fields(fields: &[String], detail: &str) -> Option<String> {
     let explained: HashSet<_> =
         detail.lines().filter_map(|line| Some(line.split_once(": ")?.0)).collect();

@@ -4,20 +4,19 @@ use crdvet_rules::ChangeClass;
 use crdvet_rules::words::{count, grouped, listed, shortened};
 
 use super::escape::{block, code, prose};
-use crate::ordering::counted;
-use crate::output::alike::Alike;
+use crate::fold::{FindingGroup, RepeatedFinding};
 use crate::output::paths::Paths;
-use crate::output::repeats::Shown;
-use crate::output::{changes, headline};
+use crate::output::{changes, count_each, headline};
 
-/// So that no one text from an input takes the room of all the others.
+/// Keeps one long text from an input from filling the comment.
 const LONGEST_LINE: usize = 1_500;
 
 pub(super) struct CommentEntry {
     pub text: String,
-    /// What is folded below the text: a witness, or the rest of a long list. It goes first when room is short.
+    /// What is folded below the text: a witness, or the rest of a long list. It is dropped first when
+    /// the comment is too long.
     pub extras: Vec<String>,
-    /// How many things it tells of.
+    /// How many findings or notices it stands for.
     pub count: usize,
 }
 
@@ -26,15 +25,13 @@ impl CommentEntry {
         Self { text: bullet("", text), extras: Vec::new(), count: 1 }
     }
 
-    pub fn of(group: &Alike<'_>, paths: &Paths<'_>) -> Self {
+    pub fn of(group: &FindingGroup<'_>, paths: &Paths<'_>) -> Self {
         let (finding, facts) = (group.first.finding, &*group.first.finding.facts);
         let versions = group.first.versions();
-        let about = match (facts.subject.is_empty(), versions.is_empty()) {
-            (true, _) => String::new(),
-            (false, true) => format!("**{}**: ", code(&facts.subject)),
-            (false, false) => {
-                format!("**{}** {}: ", code(&facts.subject), prose(&versions.join(", ")))
-            }
+        let about = match facts.subject.name() {
+            None => String::new(),
+            Some(name) if versions.is_empty() => format!("**{}**: ", code(name)),
+            Some(name) => format!("**{}** {}: ", code(name), prose(&versions.join(", "))),
         };
         let mut text = format!(
             "- {about}{} ({}, `{}`)\n",
@@ -44,7 +41,8 @@ impl CommentEntry {
         );
         let mut others = group.first.other_places(paths);
         others.retain(|place| !versions.contains(&place.as_str()));
-        let is_harmless = changes::class(finding).is_some_and(|own| own <= ChangeClass::Compatible);
+        let is_harmless =
+            changes::class(finding).is_some_and(|class| class <= ChangeClass::Compatible);
         let notes = [
             ("Effect", facts.because.as_deref().map(str::to_owned)),
             ("On", facts.releases_in_words()),
@@ -57,13 +55,13 @@ impl CommentEntry {
         for (name, note) in notes {
             text.extend(note.map(|note| bullet("  ", &format!("{name}: {note}"))));
         }
-        let line = |other: &Shown<'_>| {
-            format!("{} (`{}`)", group.describe(other), paths.edited_place(other.finding))
+        let line = |member: &RepeatedFinding<'_>| {
+            format!("{} (`{}`)", group.describe(member), paths.edited_place(member.finding))
         };
-        let (next, rest) = group.next_and_rest();
-        text.extend(next.iter().map(|other| bullet("    ", &line(other))));
+        let (listed_members, rest) = group.listed_and_counted();
+        text.extend(listed_members.iter().map(|member| bullet("    ", &line(member))));
         let rest = (!rest.is_empty()).then(|| {
-            let list: String = rest.iter().map(|other| bullet("  ", &line(other))).collect();
+            let list: String = rest.iter().map(|member| bullet("  ", &line(member))).collect();
             folded(&format!("The other {}", grouped(rest.len() as u64)), &list)
         });
         let detail = facts.detail.as_ref().map(|detail| match facts.change {
@@ -78,8 +76,8 @@ impl CommentEntry {
     }
 
     /// Changes to documentation are only counted.
-    pub fn for_each_subject(changes: &[Shown<'_>]) -> Vec<Self> {
-        let subjects = counted(changes.iter().map(|own| own.finding.subject()));
+    pub fn for_each_subject(changes: &[RepeatedFinding<'_>]) -> Vec<Self> {
+        let subjects = count_each(changes.iter().map(|change| change.finding.subject()));
         let entry = |(subject, number)| Self {
             text: format!("- {}: {}\n", code(subject), count(number, "change")),
             extras: Vec::new(),

@@ -8,10 +8,9 @@ use std::io::{self, Write};
 use crdvet_rules::words::count;
 use crdvet_rules::{ChangeClass, Level};
 
-use super::alike::{self, Alike};
 use super::paths::Paths;
-use super::{repeats, summary};
-use crate::ordering::{Arrange, by_key};
+use super::{group_by_key, summary};
+use crate::fold::{self, FindingGroup};
 use crate::{Finding, Report};
 use entry::CommentEntry;
 use escape::prose;
@@ -27,7 +26,10 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut head = format!("## crdvet {}: {verdict}\n\n", report.command.as_str());
     head.extend(summary::closing_lines(report).map(|line| prose(&line) + "\n\n"));
     let mut sections = sections(report);
-    let listed = sections.iter().filter(|own| own.heading != Heading::Notices).map(|own| own.total);
+    let listed = sections
+        .iter()
+        .filter(|section| section.heading != Heading::Notices)
+        .map(|section| section.total);
     if listed.sum::<usize>() < report.distinct_findings().count() {
         head += "What several versions or copies of a CRD have in common counts once below.\n\n";
     }
@@ -86,26 +88,28 @@ impl Heading {
 struct Section {
     heading: Heading,
     is_open: bool,
-    /// How many things it tells of, whether or not all of them fit.
+    /// How many findings or notices it stands for, including those that do not fit.
     total: usize,
     entries: Vec<CommentEntry>,
 }
 
 /// Those that are open come first.
 fn sections(report: &Report) -> Vec<Section> {
-    let paths = Paths::from_the_top(report);
-    let headings = by_key(report.distinct_findings().map(|own| (Heading::of(own), own)));
+    let paths = Paths::from_repository_root(report);
+    let headings =
+        group_by_key(report.distinct_findings().map(|finding| (Heading::of(finding), finding)));
     let section = |(heading, findings): (Heading, Vec<&Finding>)| {
         let is_open = heading <= Heading::Errors || findings.iter().any(|f| report.fails_on(f));
-        let shown = repeats::once_each(findings.into_iter());
+        let shown = fold::across_versions(findings.into_iter());
         let entries = match heading {
             Heading::Docs => CommentEntry::for_each_subject(&shown),
-            Heading::Compatible => {
-                shown.into_iter().map(|own| CommentEntry::of(&Alike::alone(own), &paths)).collect()
-            }
-            _ => alike::by_cause(report, shown)
+            Heading::Compatible => shown
+                .into_iter()
+                .map(|first| CommentEntry::of(&FindingGroup::alone(first), &paths))
+                .collect(),
+            _ => fold::by_cause(report.command, shown)
                 .iter()
-                .map(|own| CommentEntry::of(own, &paths))
+                .map(|group| CommentEntry::of(group, &paths))
                 .collect(),
         };
         Section::new(heading, is_open, entries)
@@ -114,7 +118,7 @@ fn sections(report: &Report) -> Vec<Section> {
     let notices: Vec<_> =
         summary::notices(report, false).iter().map(|text| CommentEntry::plain(text)).collect();
     sections.push(Section::new(Heading::Notices, notices.len() <= FEW_NOTICES, notices));
-    sections.arrange_by_key(|section| !section.is_open);
+    sections.sort_by_key(|section| !section.is_open);
     sections
 }
 
@@ -124,7 +128,8 @@ fn fit(sections: &mut [Section], mut room: usize) -> Vec<String> {
     let mut left_out = Vec::new();
     for section in sections.iter_mut() {
         section.entries.retain(|entry| take(&entry.text));
-        let missing = section.total - section.entries.iter().map(|own| own.count).sum::<usize>();
+        let missing =
+            section.total - section.entries.iter().map(|entry| entry.count).sum::<usize>();
         left_out.extend((missing > 0).then(|| count(missing, section.heading.noun())));
     }
     let mut extras = 0;

@@ -14,7 +14,6 @@ use serde_json::{Value, json};
 use super::paths::Paths;
 use super::{message_with_help, rules_of, summary};
 use crate::disk::read_limited;
-use crate::ordering::Arrange;
 use crate::{Finding, Report};
 use line_hash::LineHashes;
 
@@ -26,7 +25,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (mut findings, mut notices) =
         (report.distinct_findings().collect::<Vec<_>>(), summary::notices(report, false));
     if findings.len() > MOST_RESULTS {
-        findings.arrange_by_key(|finding| Reverse(finding.level));
+        findings.sort_by_key(|finding| Reverse(finding.level));
         let left_out = count(findings.split_off(MOST_RESULTS).len(), "finding");
         notices.push(format!(
             "left out {left_out}, the mildest: GitHub takes {} results; --format json has them all",
@@ -34,7 +33,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         ));
     }
     let rules = rules_of(&findings);
-    let paths = Paths::from_the_top(report);
+    let paths = Paths::from_repository_root(report);
     let result = |(finding, alert): (&&Finding, String)| {
         result(finding, rules.partition_point(|rule| rule.id < finding.rule()), alert, &paths)
     };
@@ -60,8 +59,8 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     super::write_json(&log, out)
 }
 
-/// What GitHub follows each result by: the hash of its line. Where that line is not on disk, or has another
-/// result of the rule, with which it would merge, our own fingerprint stands in.
+/// GitHub tracks a result across runs by the hash of its line. Our fingerprint is used instead where the
+/// line is not on disk, or where it has a second result of the rule, which GitHub would merge.
 fn alert_names(findings: &[&Finding], report: &Report) -> Vec<String> {
     let mut by_file = HashMap::<_, Vec<_>>::default();
     for (position, finding) in findings.iter().enumerate() {
@@ -69,17 +68,18 @@ fn alert_names(findings: &[&Finding], report: &Report) -> Vec<String> {
     }
     let mut names = vec![String::new(); findings.len()];
     for (file, positions) in by_file {
-        let home = report.homes.get(&file).filter(|own| own.has_same_lines && own.path.is_file());
-        let bytes = home.and_then(|home| read_limited(&home.path).ok());
+        let on_disk =
+            report.work_tree.get(&file).filter(|file| file.has_same_lines && file.path.is_file());
+        let bytes = on_disk.and_then(|on_disk| read_limited(&on_disk.path).ok());
         let hashes = bytes.map(|bytes| LineHashes::of(&String::from_utf8_lossy(&bytes)));
-        let (mut taken, mut own_names) = (HashSet::default(), HashMap::<_, usize>::default());
+        let (mut taken, mut occurrences) = (HashSet::default(), HashMap::<_, usize>::default());
         for position in positions {
             let finding = findings[position];
             let line = finding.edited_place().1.line;
             let is_first = taken.insert((finding.rule(), line));
-            let of_line = hashes.as_ref().filter(|_| is_first).and_then(|own| own.get(line));
+            let of_line = hashes.as_ref().filter(|_| is_first).and_then(|hashes| hashes.get(line));
             names[position] = of_line.unwrap_or_else(|| {
-                let occurrence = own_names.entry(finding.fingerprint()).or_default();
+                let occurrence = occurrences.entry(finding.fingerprint()).or_default();
                 *occurrence += 1;
                 format!("{}:{occurrence}", finding.fingerprint())
             });
@@ -101,10 +101,11 @@ fn rule(rule: &Rule) -> Value {
 
 fn result(finding: &Finding, rule_index: usize, alert: String, paths: &Paths<'_>) -> Value {
     let related = finding.facts.related.iter();
-    let related = related.map(|own| (own.file.unwrap_or(finding.file), &own.place, &*own.label));
+    let related = related
+        .map(|related| (related.file.unwrap_or(finding.file), &related.place, &*related.label));
     let generated = finding.source().map(|_| (finding.file, &finding.facts.place, "generated"));
     let can_be_opened = |file| {
-        paths.has_its_lines(file) || file == finding.edited_file() && !paths.is_stand_in(file)
+        paths.has_same_lines(file) || file == finding.edited_file() && !paths.is_stand_in(file)
     };
     let related = related.chain(generated).filter(|(file, ..)| can_be_opened(*file));
     let related = related.enumerate().map(|(id, (file, place, label))| {

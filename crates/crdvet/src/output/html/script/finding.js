@@ -37,9 +37,9 @@ function sourceLines({ lead, marked, tail, line }) {
   if (!(lead + marked + tail).trim()) return null;
   const lines = lead.split("\n");
   const last = lines.length - 1;
-  const indents = lines.filter((own, index) => own.trim() || index === last).map((own) => own.search(/[^ ]|$/));
+  const indents = lines.filter((text, index) => text.trim() || index === last).map((text) => text.search(/[^ ]|$/));
   const gutter = (index) => `${String(line - last + index).padStart(line.length)} | `;
-  const numbered = lines.map((own, index) => gutter(index) + own.slice(Math.min(...indents))).join("\n");
+  const numbered = lines.map((text, index) => gutter(index) + text.slice(Math.min(...indents))).join("\n");
   return element("pre", {}, numbered, element("mark", {}, marked), tail);
 }
 

@@ -1,8 +1,6 @@
 //! What the engine hands to rules, beyond the models of `crdvet-schema`.
 
-use std::sync::Arc;
-
-use crdvet_document::{Node, Tree};
+use crdvet_document::Node;
 use crdvet_schema::{Crd, Schema};
 
 use crate::{ChartFile, CrdSummary, FileId};
@@ -68,6 +66,4 @@ pub struct Chart<'a> {
 /// The CRDs that are installed together, each with its file.
 pub struct Scope<'a> {
     pub crds: Vec<(FileId, &'a CrdSummary)>,
-    /// Reads one of those files again.
-    pub read: &'a dyn Fn(FileId) -> Option<Arc<Tree>>,
 }

@@ -9,9 +9,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 /// A digest of facts of the input, and never of our wording. Users store these, so what goes into one
 /// must not change. It gives no value away: a baseline is committed, and a value can be a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Particular(u32);
+pub struct FaultDigest(u32);
 
-impl Particular {
+impl FaultDigest {
     /// Blanks and line ends do not count, since editors and generators change them.
     pub fn of<'a>(facts: impl IntoIterator<Item = &'a str>) -> Self {
         let mut digest = Xxh3Default::new();
@@ -39,7 +39,7 @@ impl Particular {
     }
 }
 
-impl fmt::Display for Particular {
+impl fmt::Display for FaultDigest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:08x}", self.0)
     }

@@ -1,35 +1,35 @@
-//! Finds the file on disk that stands for each file with a finding, since a code host knows no other.
+//! Finds the work tree's file for each file with a finding, since a code host can annotate only those.
 
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 use crate::Finding;
 use crate::disk::read_limited;
-use crate::report::{Details, Home};
+use crate::report::{Details, WorkTreeFile};
 use crate::workspace::{Store, Workspace};
 
-pub(crate) fn of(
+pub(crate) fn files(
     findings: &[Finding],
     details: &Details,
     workspace: &Workspace,
-) -> HashMap<FileId, Home> {
-    let mut homes = HashMap::default();
+) -> HashMap<FileId, WorkTreeFile> {
+    let mut files = HashMap::default();
     let cases = if let Details::Cases { cases, .. } = details { &cases[..] } else { &[] };
     let places = findings.iter().flat_map(|finding| [finding.file, finding.edited_file()]);
     for file in places.chain(cases.iter().map(|(file, _)| *file)) {
-        homes.entry(file).or_insert_with(|| home(file, workspace));
+        files.entry(file).or_insert_with(|| file_for(file, workspace));
     }
-    // A second place is of use only where it can be opened, so the old side of a diff is not read again.
+    // A related place is linked only if it is on disk, so skip reading the old side of a diff again.
     let related = findings.iter().flat_map(|finding| &finding.facts.related);
     for file in related.filter_map(|related| related.file) {
         if workspace.file(file).disk_path().is_some() {
-            homes.entry(file).or_insert_with(|| home(file, workspace));
+            files.entry(file).or_insert_with(|| file_for(file, workspace));
         }
     }
-    homes.into_iter().filter_map(|(file, home)| Some((file, home?))).collect()
+    files.into_iter().filter_map(|(id, file)| Some((id, file?))).collect()
 }
 
-fn home(id: FileId, workspace: &Workspace) -> Option<Home> {
+fn file_for(id: FileId, workspace: &Workspace) -> Option<WorkTreeFile> {
     let stored = workspace.stored(id);
     let file = workspace.file(stored);
     let (path, has_same_lines) = match &file.store {
@@ -42,5 +42,5 @@ fn home(id: FileId, workspace: &Workspace) -> Option<Home> {
             (path, today.is_some() && today == workspace.bytes(stored).ok())
         }
     };
-    Some(Home { path, has_same_lines: has_same_lines && stored == id })
+    Some(WorkTreeFile { path, has_same_lines: has_same_lines && stored == id })
 }

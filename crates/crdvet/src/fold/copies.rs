@@ -1,0 +1,44 @@
+//! One fault in several copies of a CRD.
+
+use crdvet_rules::FileId;
+use foldhash::HashMap;
+
+use super::{merge_by_key, next_ordinal};
+use crate::Finding;
+use crate::workspace::{ReleasePath, Workspace};
+
+/// The finding in the file nearest to the original lists the places of the others, which are marked as repeats.
+pub(crate) fn mark_copies(findings: &mut [Finding], workspace: &Workspace) {
+    let mut locations = HashMap::default();
+    for mut group in same_faults(findings).into_iter().filter(|group| group.len() > 1) {
+        group.sort_by_key(|&position| {
+            let file = findings[position].file;
+            *locations.entry(file).or_insert_with(|| workspace.keeping(file))
+        });
+        let (original, copies) = (group[0], &group[1..]);
+        findings[original].copies =
+            copies.iter().map(|&copy| (findings[copy].file, findings[copy].line())).collect();
+        copies.iter().for_each(|&copy| findings[copy].is_repeat = true);
+    }
+}
+
+/// The positions of the findings of each fault, at most one from each file.
+fn same_faults(findings: &[Finding]) -> Vec<Vec<usize>> {
+    let (mut ordinals, mut is_release) = (HashMap::default(), HashMap::<FileId, bool>::default());
+    let identity = |group: &Vec<usize>| {
+        let finding = &findings[group[0]];
+        let facts = &*finding.facts;
+        let is_released = || ReleasePath::of(finding.file()).is_some();
+        if !facts.subject.is_definition()
+            || facts.rule.compares_copies()
+            || *is_release.entry(finding.file).or_insert_with(is_released)
+        {
+            return None;
+        }
+        let fault = (facts.rule.id, finding.level, super::schema_location(finding), &facts.digests);
+        // Equal findings of one file are separate faults, so they pair up by their order.
+        Some((fault, next_ordinal(&mut ordinals, (fault, finding.file))))
+    };
+    let groups = (0..findings.len()).map(|position| vec![position]);
+    merge_by_key(groups, identity, |group, copy| group.extend(copy))
+}
