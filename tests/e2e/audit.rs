@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use crdvet_testkit::{Tally, json_lines};
+use crdvet_testkit::{Tally, corpus_path, json_lines};
 use serde_json::Value;
 
 use crate::support::{
@@ -58,10 +58,9 @@ fn finds_stripped_empty_values_in_a_real_release() {
     }
 }
 
-#[needs_shared]
 #[test]
 fn conformance_incidents() {
-    let incidents = shared_data("incidents");
+    let incidents = corpus_path("incidents");
     let mut tally = Tally::new("incidents");
     for entry in fs::read_dir(incidents).unwrap().flatten() {
         let case: Value =

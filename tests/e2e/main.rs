@@ -16,6 +16,8 @@ mod diff;
 mod docs;
 mod drift;
 mod export;
+#[cfg(target_os = "linux")]
+mod faults;
 mod folding;
 mod go_types;
 mod health;

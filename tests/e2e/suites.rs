@@ -1,15 +1,16 @@
 //! `crdvet test`.
 
-use crdvet_testkit::Tally;
+use std::path::Path;
+
+use crdvet_testkit::{Tally, corpus_path};
 use serde_json::Value;
 
 use crate::support::{
     Scratch, assert_says, corpus, findings, findings_of, needs_shared, report, shared_data, text,
 };
 
-fn tally(table: &str) {
-    let folder = shared_data(table);
-    let report = report(&folder, &["test", "."]);
+fn tally(table: &str, top: &Path) {
+    let report = report(&top.join(table), &["test", "."]);
     let mut tally = Tally::new(table);
     for case in report["cases"].as_array().unwrap() {
         let is_its = |finding: &&Value| {
@@ -31,16 +32,15 @@ fn tally(table: &str) {
     assert_eq!(findings(&report), [] as [Value; 0]);
 }
 
-#[needs_shared]
 #[test]
 fn conformance_objects() {
-    tally("conformance/objects");
+    tally("conformance/objects", &corpus_path(""));
 }
 
 #[needs_shared]
 #[test]
 fn conformance_suites() {
-    tally("real/suites");
+    tally("real/suites", &shared_data(""));
 }
 
 fn demo() -> Scratch {

@@ -173,5 +173,5 @@ pub fn assert_says(printed: &str, part: &str) {
 
 /// The text of a file below `corpora/`.
 pub fn corpus(name: &str) -> String {
-    fs::read_to_string(repository().join("corpora").join(name)).expect("a file of the corpora")
+    fs::read_to_string(crdvet_testkit::corpus_path(name)).expect("a file of the corpora")
 }

@@ -8,7 +8,9 @@ use crdvet_testkit::{TALLY_PREFIX, shared};
 use crate::cargo;
 
 pub fn run() -> Result<()> {
-    shared("conformance").context("set CRDVET_SHARED to the folder of recorded verdicts")?;
+    if shared("real").is_none() {
+        eprintln!("note: the tables of public data are left out; CRDVET_SHARED names their folder");
+    }
     let mut tests = cargo::command(&[
         "test",
         "--quiet",

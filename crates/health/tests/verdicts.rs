@@ -5,7 +5,7 @@ use crdvet_health::{
     Basis, Expressions, HealthVerdict, JudgedBy, Judges, Stage, Status, kstatus, sign_of_trouble,
 };
 use crdvet_schema::Manifest;
-use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
+use crdvet_testkit::{Tally, corpus_path, json_lines};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -26,10 +26,9 @@ fn summary(verdict: HealthVerdict) -> String {
     }
 }
 
-#[needs_shared]
 #[test]
 fn conformance_kstatus() {
-    let table = shared_data("conformance/kstatus.jsonl");
+    let table = corpus_path("conformance/kstatus.jsonl");
     let mut tally = Tally::new("conformance/kstatus.jsonl");
     for row in json_lines(&table) {
         let found = match kstatus(&plain(&row["object"].to_string()), SystemTime::now()) {

@@ -5,16 +5,20 @@ use std::env;
 use std::path::Path;
 
 fn main() {
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..");
-    let shared = checkout.join(env::var_os("CRDVET_SHARED").unwrap_or_else(|| "../shared".into()));
     println!("cargo::rustc-check-cfg=cfg(has_shared)");
     println!("cargo::rerun-if-env-changed=CRDVET_SHARED");
+    let setting = env::var_os("CRDVET_SHARED").unwrap_or_else(|| "../shared".into());
+    // An empty value says that there is no such folder.
+    if setting.is_empty() {
+        return;
+    }
+    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..").join(setting);
     if shared.is_dir() {
         println!("cargo::rustc-cfg=has_shared");
         println!("cargo::rerun-if-changed={}", shared.join("conformance").display());
     } else {
-        // Cargo goes by times of change, and a folder that is moved or linked here keeps its old
-        // one. A path that is always missing makes each build look again.
+        // Cargo compares modification times, which moving or linking a folder here does not change.
+        // A path that is always missing makes each build look again.
         println!("cargo::rerun-if-changed=always-missing");
     }
 }

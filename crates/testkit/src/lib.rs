@@ -1,4 +1,4 @@
-//! Helpers for the tests that read recorded verdicts and public data from the shared folder.
+//! Helpers for the tests that read recorded verdicts from `corpora/` and public data from the shared folder.
 
 pub mod mutate;
 
@@ -17,22 +17,25 @@ pub fn repository() -> &'static Path {
     manifest.ancestors().nth(2).expect("crates/testkit is two levels down")
 }
 
+/// A path below the project's `corpora/`.
+pub fn corpus_path(relative: &str) -> PathBuf {
+    repository().join("corpora").join(relative)
+}
+
 /// For a test that is marked [`needs_shared`]: a path below the shared folder, which must be there.
 pub fn shared_data(relative: &str) -> PathBuf {
-    let path = shared_folder().join(relative);
-    assert!(path.exists(), "{} is missing; CRDVET_SHARED names the shared folder", path.display());
-    path
+    shared(relative).filter(|path| path.exists()).unwrap_or_else(|| {
+        panic!("`{relative}` is missing from the shared folder, which CRDVET_SHARED names")
+    })
 }
 
 /// For tools and benchmarks: a path below the shared folder, if there is such a folder. A test that
 /// used this would pass without having run.
 pub fn shared(relative: &str) -> Option<PathBuf> {
-    Some(shared_folder()).filter(|folder| folder.is_dir()).map(|folder| folder.join(relative))
-}
-
-/// `macros/build.rs` looks in the same place.
-fn shared_folder() -> PathBuf {
-    repository().join(std::env::var_os("CRDVET_SHARED").unwrap_or_else(|| "../shared".into()))
+    // `macros/build.rs` looks in the same place.
+    let setting = std::env::var_os("CRDVET_SHARED").unwrap_or_else(|| "../shared".into());
+    let folder = repository().join(&setting);
+    (!setting.is_empty() && folder.is_dir()).then(|| folder.join(relative))
 }
 
 /// The rows of a JSON Lines file, which must have some.

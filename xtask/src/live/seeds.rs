@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use crdvet_document::Tree;
-use crdvet_testkit::{files_below, json_lines, shared};
+use crdvet_testkit::{corpus_path, files_below, json_lines, shared};
 use serde_json::{Value, json};
 
 /// Larger CRDs are slow to submit. They give parts of their schemas instead.
@@ -30,9 +30,9 @@ pub fn load() -> Result<Seeds> {
         let crd = root.join("real").join(row["crd"].as_str().unwrap_or_default());
         samples.entry(crd).or_default().push(row["object"].clone());
     }
-    let suites = ["real/suites", "conformance/objects"]
+    let suites = [root.join("real/suites"), corpus_path("conformance/objects")]
         .into_iter()
-        .flat_map(|folder| files_below(&root.join(folder)));
+        .flat_map(|folder| files_below(&folder));
     for path in suites.filter(|path| path.to_string_lossy().ends_with(".testsuite.yaml")) {
         let suite = read(&path)?;
         let cases = ["onCreate", "onUpdate"]
@@ -49,7 +49,7 @@ pub fn load() -> Result<Seeds> {
             .or_default()
             .extend(objects);
     }
-    let table = json_lines(&root.join("conformance/crd-admission.jsonl"));
+    let table = json_lines(&corpus_path("conformance/crd-admission.jsonl"));
     let mut seeds = Seeds::default();
     for row in &table {
         seeds.add(&row["crd"]);

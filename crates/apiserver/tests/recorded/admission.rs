@@ -1,6 +1,6 @@
 use crdvet_apiserver::admit;
 use crdvet_schema::{Crd, Release};
-use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
+use crdvet_testkit::{Tally, corpus_path, json_lines, needs_shared, shared_data};
 use serde_json::Value;
 
 use crate::{items, same_items, text, with_crd};
@@ -24,10 +24,9 @@ pub fn compare(crd: &Crd<'_>, release: Release, recorded: &Value) -> Result<(), 
     same_items(ours.collect(), items(warnings).map(|warning| text(warning).to_owned()).collect())
 }
 
-#[needs_shared]
 #[test]
 fn conformance_crd_admission() {
-    let table = shared_data("conformance/crd-admission.jsonl");
+    let table = corpus_path("conformance/crd-admission.jsonl");
     let mut tally = Tally::new("conformance/crd-admission.jsonl");
     for row in json_lines(&table) {
         let outcome =

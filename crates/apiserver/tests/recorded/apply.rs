@@ -1,6 +1,8 @@
+use std::path::Path;
+
 use crdvet_apiserver::{Apply, Refusal, ValidationDirective};
 use crdvet_schema::Release;
-use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
+use crdvet_testkit::{Tally, corpus_path, json_lines, needs_shared, shared_data};
 
 use crate::objects::{parts, resource_for};
 use crate::{same_items, text, with_crd};
@@ -36,12 +38,22 @@ fn same_refusal(ours: &Refusal, theirs: &str) -> Result<(), String> {
     }
 }
 
-#[needs_shared]
 #[test]
 fn conformance_apply() {
-    let top = shared_data("");
-    let mut tally = Tally::new("conformance/apply.jsonl");
-    for row in json_lines(&top.join("conformance/apply.jsonl")) {
+    replay("conformance/apply.jsonl", &corpus_path(""), "conformance/");
+}
+
+#[needs_shared]
+#[test]
+fn conformance_apply_to_public_crds() {
+    replay("applies to public CRDs", &shared_data(""), "real/");
+}
+
+/// Replays the rows of the table below `top` whose CRD is in `crd_folder`.
+fn replay(title: &str, top: &Path, crd_folder: &str) {
+    let mut tally = Tally::new(title);
+    let rows = json_lines(&top.join("conformance/apply.jsonl"));
+    for row in rows.iter().filter(|row| text(&row["crd"]).starts_with(crd_folder)) {
         let bytes = std::fs::read(top.join(text(&row["crd"]))).expect("a CRD");
         let resource = with_crd(bytes, |crd| resource_for(crd, &row["apply"], Release::V1_34));
         let how = Apply::Server { manager: "gitops" };

@@ -61,8 +61,8 @@ spec:
     assert_eq!(names, ["unused"]);
 }
 
-#[test]
 #[needs_shared]
+#[test]
 fn conformance_public_examples_get_the_verdict_of_the_whole_crd() {
     let real = shared_data("real");
     let cases = std::fs::read_to_string(real.join("examples.jsonl")).unwrap();
@@ -107,8 +107,8 @@ fn a_mutation_has_the_same_changes_and_witnesses() {
     assert!(assert_same_changes(&repository().join("corpora/testing/crd.yaml"), 0..100) > 0);
 }
 
-#[test]
 #[needs_shared]
+#[test]
 fn conformance_mutations_of_public_crds_have_the_same_changes_and_witnesses() {
     let files = files_below(&shared_data("real").join("catalog"));
     let sample = files.iter().step_by(4).zip(0..);

@@ -1,12 +1,11 @@
 use base64::Engine;
 use crdvet_document::{Kind, Node, Tree};
-use crdvet_testkit::{Tally, json_lines, needs_shared, shared_data};
+use crdvet_testkit::{Tally, corpus_path, json_lines};
 use serde_json::Value;
 
-#[needs_shared]
 #[test]
 fn conformance_yaml() {
-    let table = shared_data("conformance/yaml.jsonl");
+    let table = corpus_path("conformance/yaml.jsonl");
     let mut tally = Tally::new("YAML as kubectl reads it");
     for case in json_lines(&table) {
         let bytes = match (case["text"].as_str(), case["base64"].as_str()) {
