@@ -52,6 +52,19 @@ fn excludes_and_levels() {
 }
 
 #[test]
+fn scalars_in_the_config_mean_what_was_typed_and_any_list_may_be_left_empty() {
+    let config = "paths: [on, 1.20]\nkubernetes: 1.30\nexclude:\nignore:\ngo:\nbaseline:\n\
+                  rules:\n  status: error\n  status: off\n";
+    let crd = corpus("outages/rollouts.yaml");
+    let scratch =
+        Scratch::with(&[(".crdvet.yaml", config), ("on/a.yaml", &crd), ("1.20/a.yaml", &crd)]);
+    let report = scratch.report(&["audit"]);
+    assert_eq!(report["summary"]["files"], 2);
+    assert_eq!(report["summary"]["kubernetes"], "1.30");
+    assert_eq!(found(&report), [""; 0]);
+}
+
+#[test]
 fn a_fault_in_the_config_names_its_line_and_a_way_on() {
     let cases = [
         (
@@ -68,6 +81,16 @@ fn a_fault_in_the_config_names_its_line_and_a_way_on() {
         ("version: 2\n", "upgrade crdvet"),
         ("rules: {input: off}\n", "always an error"),
         ("paths: [a\n", ".crdvet.yaml:"),
+        ("paths: [.]\npedantic: maybe\n", ":2: pedantic: invalid type: string \"maybe\""),
+        ("go:\n  crds: [a]\n  max-desc-len: -1\n", ":3: go.max-desc-len: invalid value"),
+        ("go:\n  crds: [a]\n  editted: []\n", ":3: unknown key `editted`\nhelp: did you mean"),
+        ("paths: [.]\nrender: 3\n", ":2: render: `render` is true, false, or a map"),
+        (
+            "exclude: [a]\npaths: [.]\nexclude: [b]\n",
+            ":3: exclude: the key `exclude` appears twice",
+        ),
+        ("paths: [.]\n---\nexclude: [b]\n", ":3: a second document"),
+        ("\n\n'a` at line 9': 1\n", ":3: unknown key `a` at line 9`"),
     ];
     for (config, message) in cases {
         let outcome = project(config).run(&["audit"]);

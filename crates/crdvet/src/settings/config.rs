@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crdvet_document::{FieldPath, Tree};
+use crdvet_document::{FieldPath, Node, Tree};
 use crdvet_rules::{Excerpt, Level, Rule, words};
 use crdvet_schema::Releases;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::config_format::{FORMAT_VERSION, Written, WrittenIgnore, WrittenRender, WrittenValues};
+use super::deserialize::{Mismatch, MismatchCause, from_node};
 use super::{GoConfig, Ignore, Ignores, Selector};
 use crate::disk::without_detours;
 use crate::error::Result;
@@ -60,15 +61,8 @@ impl Config {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let text = super::read_text(path)?;
-        let file = ConfigFile { path, tree: Tree::read(text.clone().into_bytes()) };
-        if let Some(fault) = file.tree.faults().first() {
-            return Err(
-                file.at_line(file.tree.position(fault.offset).line, Error::new(&fault.message))
-            );
-        }
-        let written: Option<Written> = serde_yaml::from_str(&text).map_err(|e| file.misread(&e))?;
-        file.resolve(written.unwrap_or_default())
+        let file = ConfigFile { path, tree: super::read_tree(path)? };
+        file.resolve(file.written()?)
     }
 
     /// What the config says of a rule: by its id, or else by its group.
@@ -115,6 +109,19 @@ struct ConfigFile<'a> {
 }
 
 impl ConfigFile<'_> {
+    fn written(&self) -> Result<Written> {
+        if let Some(fault) = self.tree.faults().first() {
+            let line = self.tree.position(fault.offset).line;
+            return Err(self.at_line(line, Error::new(&fault.message)));
+        }
+        if let Some(second) = self.tree.document(1) {
+            let error = Error::new("a second document starts here").with_help("join the two");
+            return Err(self.at_line(Excerpt::of(second).line, error));
+        }
+        let Some(root) = self.tree.document(0) else { return Ok(Written::default()) };
+        from_node(root).map_err(|mismatch| self.misread(&mismatch))
+    }
+
     fn resolve(&self, written: Written) -> Result<Config> {
         let key = |name: &str| FieldPath::default().field(name);
         if let Some(version) = written.version.filter(|version| *version != FORMAT_VERSION) {
@@ -203,18 +210,17 @@ impl ConfigFile<'_> {
         placed.with_help(error.help().unwrap_or("`crdvet config-schema` describes every key"))
     }
 
-    fn misread(&self, failure: &serde_yaml::Error) -> Error {
-        let text = failure.to_string();
-        let text = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-        let mut quoted = text.split('`').skip(1).step_by(2);
-        let error = match quoted.next() {
-            Some(key) if text.contains("unknown field") => {
-                let known: Vec<_> = quoted.collect();
-                Error::new(format!("unknown key `{key}`")).with_help(suggestion(key, &known))
+    fn misread(&self, Mismatch { cause, node }: &Mismatch) -> Error {
+        let node = node.map(|id| self.tree.node(id));
+        let error = Error::new(cause.to_string());
+        let error = match (cause, node.map(Node::path)) {
+            (MismatchCause::UnknownKey { key, known }, _) => {
+                error.with_help(suggestion(key, known))
             }
-            _ => Error::new(text.replace("missing field", "missing key")),
+            (_, Some(path)) if !path.is_empty() => error.within(&path.to_string()),
+            _ => error,
         };
-        self.at_line(failure.location().map_or(1, |location| location.line() as u32), error)
+        self.at_line(node.map_or(1, |node| self.tree.position(node.span().start).line), error)
     }
 }
 

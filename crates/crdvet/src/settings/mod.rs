@@ -3,6 +3,7 @@
 mod baseline;
 mod config;
 mod config_format;
+mod deserialize;
 mod go;
 mod ignores;
 mod inline;
@@ -10,6 +11,7 @@ mod selector;
 
 use std::path::{Path, PathBuf};
 
+use crdvet_document::Tree;
 use crdvet_rules::{self as rules, Command, Engine, Level, Rule};
 use crdvet_schema::Releases;
 
@@ -125,9 +127,12 @@ fn level(
     if command == Command::Drift { level.max(Some(found_as)) } else { level }
 }
 
-/// The text of a settings file, in whatever encoding an editor saved it.
+/// A settings file, in whatever encoding an editor saved it.
+fn read_tree(path: &Path) -> Result<Tree> {
+    let bytes = crate::disk::read_limited(path);
+    bytes.map(Tree::read).map_err(|cause| Error::cannot("read", path.display(), cause))
+}
+
 fn read_text(path: &Path) -> Result<String> {
-    let bytes = crate::disk::read_limited(path)
-        .map_err(|cause| Error::cannot("read", path.display(), cause))?;
-    Ok(crdvet_document::Tree::read(bytes).text().to_owned())
+    Ok(read_tree(path)?.text().to_owned())
 }
