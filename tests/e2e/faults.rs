@@ -23,6 +23,7 @@ macro_rules! topics {
 }
 
 topics! {
+    gates,
     repository,
     shipping,
     trust,

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, BufWriter, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::{disk, interrupt};
@@ -10,23 +10,33 @@ use crate::{disk, interrupt};
 /// Whether what is written there is added to it, and replaces nothing.
 pub(crate) fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
-        || disk::is_descriptor(path)
+        || link_chain(path).any(|step| disk::is_descriptor(&step))
         || path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
-/// Whether writing to `output` would replace the file at `other`.
-pub(crate) fn replaces(output: &Path, other: &Path) -> bool {
-    let resolved = |path: &Path| {
-        // A file that is not there yet has the place that its folder gives it.
-        let unwritten =
-            || Some(disk::openable(path.parent()?).canonicalize().ok()?.join(path.file_name()?));
-        path.canonicalize().ok().or_else(unwritten)
-    };
+/// `path`, and then where each symbolic link leads. The last need not exist.
+pub(crate) fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
+    /// Linux gives up here too, which ends a loop of links.
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS)
+}
+
+/// The file that writing to `path` fills, whether or not it exists yet.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let target = link_chain(path).last()?;
+    let unwritten =
+        || Some(disk::openable(target.parent()?).canonicalize().ok()?.join(target.file_name()?));
+    target.canonicalize().ok().or_else(unwritten)
+}
+
+/// Whether writing to `output` would replace `file`.
+pub(crate) fn replaces(output: &Path, file: &Path) -> bool {
     let size = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
-    // The size spares a catalog's many inputs the slower test.
-    size(output) == size(other)
+    // Sizes are compared first, since resolving each of a catalog's inputs is slow.
+    size(output) == size(file)
         && !is_stream(output)
-        && resolved(output).is_some_and(|target| resolved(other) == Some(target))
+        && resolved(output).is_some_and(|target| resolved(file) == Some(target))
 }
 
 /// No output ever replaces an input.
@@ -72,7 +82,7 @@ fn buffered(
 /// Writes beside `path` and then renames, keeping the owner and permissions of what was there, and
 /// any link to it.
 fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = resolved(path).unwrap_or_else(|| path.to_owned());
     let folder = disk::openable(target.parent().unwrap_or(&target));
     // Made as any new file is, so that it gets the usual permissions and not a temporary file's.
     let create = |path: &Path| File::create_new(path);

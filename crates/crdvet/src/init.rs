@@ -16,7 +16,7 @@ use crate::settings::{Baseline, Config};
 use crate::workspace::store::git::Repository;
 use crate::{Options, Report, pipeline};
 
-const BASELINE: &str = ".crdvet-baseline.json";
+const BASELINE: &str = Baseline::FILE_NAME;
 
 /// Upstream maintains this many minor releases: <https://kubernetes.io/releases/>.
 const SUPPORTED_RELEASES: usize = 3;

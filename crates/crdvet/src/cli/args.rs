@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use super::earlier_output::Printout;
 use crate::options::Input;
 use crate::settings::Config;
 use crate::{FailOn, Format, Options};
@@ -75,6 +76,29 @@ pub(super) enum CliCommand {
     Man,
 }
 
+impl CliCommand {
+    pub fn printout(&self) -> Printout {
+        match self {
+            Self::Audit(audit) if audit.fix.dry_run => Printout::Patch,
+            Self::Validate(validate) if validate.fix.dry_run => Printout::Patch,
+            Self::Health(health) if health.suggest => Printout::Suggestions,
+            Self::Test(test) if test.init.is_some() => Printout::StartingSuite,
+            Self::Audit(_)
+            | Self::Diff(_)
+            | Self::Drift(_)
+            | Self::Validate(_)
+            | Self::Test(_)
+            | Self::Health(_)
+            | Self::Export(_) => Printout::Report,
+            Self::Init => Printout::InitAccount,
+            Self::Explain { .. } => Printout::Explanation,
+            Self::ConfigSchema | Self::SuiteSchema => Printout::JsonSchema,
+            Self::Completions { .. } => Printout::Completions,
+            Self::Man => Printout::Manual,
+        }
+    }
+}
+
 #[derive(Args)]
 pub(super) struct SchemaFlags {
     /// Where to look up CRDs and OpenAPI documents; can be repeated
@@ -95,7 +119,7 @@ pub(super) struct CommonFlags {
     /// How to print the results
     #[arg(long, global = true, value_name = "NAME", default_value = "text", value_parser = named(Format::NAMES))]
     pub format: Format,
-    /// Write the results to this file instead of standard output
+    /// Write the results to this file instead of standard output; it replaces only an earlier report
     #[arg(long, global = true, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Also write the results in another format to a file, such as sarif=crdvet.sarif; can be repeated

@@ -30,7 +30,7 @@ pub(super) struct AuditFlags {
     #[arg(long, conflicts_with = "history")]
     latest: bool,
     #[command(flatten)]
-    fix: FixFlags,
+    pub fix: FixFlags,
 }
 
 impl AuditFlags {

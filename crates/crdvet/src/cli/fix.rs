@@ -19,7 +19,7 @@ pub(super) struct FixFlags {
     fix: bool,
     /// With --fix: print the patch, and change nothing
     #[arg(long, requires = "fix")]
-    dry_run: bool,
+    pub dry_run: bool,
 }
 
 impl FixFlags {

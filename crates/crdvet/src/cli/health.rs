@@ -23,7 +23,7 @@ pub(super) struct HealthFlags {
     render: RenderFlags,
     /// Read CRDs: say whether kstatus can follow each kind, and write healthCheckExprs where it cannot
     #[arg(long, conflicts_with = "schemas")]
-    suggest: bool,
+    pub suggest: bool,
 }
 
 impl HealthFlags {

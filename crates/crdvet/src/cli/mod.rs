@@ -3,9 +3,11 @@
 mod args;
 mod audit;
 mod diff;
+mod earlier_output;
 mod export;
 mod fix;
 mod health;
+mod outputs;
 mod terminal;
 mod test;
 mod validate;
@@ -21,6 +23,7 @@ use crate::output::{self, TextStyle, printable};
 use crate::settings::config_schema;
 use crate::{Error, Report, destination, interrupt};
 use args::{CliCommand, CommandLine, CommonFlags};
+use outputs::spare_inputs;
 
 const FAILED: u8 = 1;
 const UNABLE: u8 = 2;
@@ -46,7 +49,7 @@ pub fn command_line() -> ExitCode {
 
 fn dispatch(command: CliCommand, common: &CommonFlags) -> Result<ExitCode> {
     interrupt::watch_signals()?;
-    require_distinct_outputs(common)?;
+    outputs::require_harmless(common, command.printout())?;
     match command {
         CliCommand::Audit(audit) => audit.run(common),
         CliCommand::Diff(diff) => diff.run(common),
@@ -139,19 +142,4 @@ fn print_text(common: &CommonFlags, text: &str) -> Result<ExitCode> {
 
 fn print(common: &CommonFlags, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     destination::write(common.output.as_deref().unwrap_or(Path::new("-")), fill)
-}
-
-fn spare_inputs(common: &CommonFlags, report: &Report) -> Result<()> {
-    common.outputs().try_for_each(|output| destination::spare(output, &report.inputs_on_disk))
-}
-
-fn require_distinct_outputs(common: &CommonFlags) -> Result<()> {
-    let outputs: Vec<_> = common.outputs().chain(common.write_baseline.as_deref()).collect();
-    for (position, output) in outputs.iter().enumerate() {
-        if outputs[..position].iter().any(|earlier| destination::replaces(output, earlier)) {
-            return Err(Error::new(format!("two results would go to {}", output.display()))
-                .with_help("give each a file of its own"));
-        }
-    }
-    Ok(())
 }

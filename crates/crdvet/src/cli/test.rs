@@ -9,7 +9,7 @@ use super::args::{CommonFlags, SchemaFlags};
 use super::{print_report, print_text};
 use crate::commands::test::init;
 use crate::error::Result;
-use crate::{Error, Options, destination, pipeline};
+use crate::{Options, destination, pipeline};
 
 #[derive(clap::Args)]
 pub(super) struct TestFlags {
@@ -29,19 +29,13 @@ pub(super) struct TestFlags {
     min_coverage: Option<f64>,
     /// Print a starting suite for this CRD, or write it to a new --output file
     #[arg(long, value_name = "CRD", conflicts_with_all = ["paths", "filter", "coverage", "min_coverage"])]
-    init: Option<PathBuf>,
+    pub init: Option<PathBuf>,
 }
 
 impl TestFlags {
     pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         if let Some(crd) = self.init {
             let destination = common.output.as_deref().filter(|file| !destination::is_stream(file));
-            if let Some(file) =
-                destination.filter(|file| file.metadata().is_ok_and(|m| m.len() > 0))
-            {
-                return Err(Error::new(format!("{} exists", file.display()))
-                    .with_help("--init replaces no file: name another"));
-            }
             let mut suites = Vec::new();
             pipeline::run(
                 Command::Test,

@@ -39,7 +39,7 @@ pub(super) struct ValidateFlags {
     #[arg(long)]
     require_schema: bool,
     #[command(flatten)]
-    fix: FixFlags,
+    pub fix: FixFlags,
 }
 
 impl ValidateFlags {

@@ -29,6 +29,9 @@ pub(crate) struct Baseline {
 }
 
 impl Baseline {
+    /// The name that `init` gives it.
+    pub const FILE_NAME: &str = ".crdvet-baseline.json";
+
     pub fn read(path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
