@@ -207,6 +207,24 @@ fn fix_finishes_in_one_run_and_its_dry_run_shows_it_all() {
     assert_says(&scratch.read("a.yaml"), mended);
 }
 
+#[test]
+fn fix_quotes_nothing_on_the_strength_of_a_name() {
+    let default = "maximum: 100\n              alarm:\n                type: object\n                \
+                   properties: {message: {type: boolean}}\n                default: {message: yes}";
+    let crd = pump_crd().replace("maximum: 100", default);
+    let object = pump("name: a", "nodeSelector: {enabled: yes}, metadata: {name: 010}");
+    let scratch = Scratch::with(&[("crd.yaml", &crd), ("a.yaml", &object)]);
+    for (name, content) in [("crd.yaml", &crd), ("a.yaml", &object)] {
+        assert_says(
+            &scratch.expect(0, &format!("audit --fix --fail-on never {name}")),
+            "yaml/lossy-scalar",
+        );
+        assert_eq!(scratch.read(name), *content);
+    }
+    scratch.write("pod.yaml", "apiVersion: v1\nkind: Pod\nspec: {nodeSelector: {fast: yes}}\n");
+    assert_says(&scratch.expect(0, "audit --fix pod.yaml"), "quoted 1 scalar");
+}
+
 #[cfg(unix)]
 #[test]
 fn fix_keeps_the_owner_and_links_and_leaves_a_read_only_file() {

@@ -64,6 +64,12 @@ impl Generator<'_> {
         }
     }
 
+    pub(super) fn is_list(&mut self, bearer: Bearer<'_>) -> bool {
+        let constraints = self.outcome(bearer, &bearer.markers(self.release)).constraints;
+        let types = constraints.get(&(false, Keyword::Type));
+        types.is_some_and(|types| types.iter().any(|name| name == "array"))
+    }
+
     /// A field's marker on a type is meant for the fields of that type.
     fn effect_on_fields(&mut self, of_type: &TypeRef, marker: &Marker) -> Effect {
         let holders: Vec<_> =

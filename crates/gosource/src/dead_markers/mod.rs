@@ -13,7 +13,8 @@ pub use repair::MarkerRepair;
 use crate::crd::is_kind;
 use crate::generator::{Generator, GeneratorFailure, GeneratorObstacle};
 use crate::markers::{
-    self, CrdPart, Marker, MarkerDefinition, MarkerMeaning, MarkerTarget, parse_marker, registry,
+    self, CrdPart, FieldPresence, Marker, MarkerDefinition, MarkerMeaning, MarkerTarget,
+    parse_marker, registry,
 };
 use crate::package::{GoPackage, TypeRef};
 use crate::release::GeneratorRelease;
@@ -204,13 +205,8 @@ impl<'a> MarkerScan<'a, '_> {
         };
         let meant_for = bearer.or_else(|| self.nearest(group));
         let effect = meant_for.map(|bearer| self.generator.effect(bearer, &repair.text, &site));
-        let works_there = |bearer: Bearer<'_>| {
-            registry::lookup(&repair.text[1..], bearer.target(), self.generator.release)
-        };
-        // What a marker of another generator would do is not known here.
-        repair.is_sure &= known.meaning != MarkerMeaning::Foreign
-            && bearer.and_then(works_there).is_some()
-            && effect != Some(Effect::Failure);
+        repair.is_sure &= effect != Some(Effect::Failure)
+            && bearer.is_some_and(|bearer| self.is_safe_on(bearer, &repair.text, &site));
         // The server refuses a CRD with `uniqueItems: true`.
         if known.meaning == MarkerMeaning::Sets(Keyword::UniqueItems)
             && repair.text.ends_with("=true")
@@ -218,6 +214,35 @@ impl<'a> MarkerScan<'a, '_> {
             repair = MarkerRepair { text: "+listType=set".into(), is_sure: false };
         }
         self.add(site, meant_for, DeadCause::Unknown, Some(repair), effect);
+    }
+
+    /// Whether a respelled marker works there, and does no more than it says.
+    fn is_safe_on(&mut self, bearer: Bearer<'a>, respelled: &str, site: &Site) -> bool {
+        let release = self.generator.release;
+        let read =
+            |text: &str, site: &Site| Marker::read(text, site.clone(), bearer.target(), release);
+        let Some(marker) = read(respelled, site) else { return false };
+        // A neighbour that is misspelt too counts, as the same run may respell it.
+        let as_meant = |site: Site| {
+            read(site.text(), &site)
+                .or_else(|| read(&repair::repair(&site.text()[1..])?.1.text, &site))
+        };
+        let mut neighbours = markers::marker_sites(self.file, bearer.start())
+            .filter(|neighbour| neighbour.span != site.span)
+            .filter_map(as_meant);
+        match marker.meaning() {
+            // What another generator would do with it is not known here.
+            MarkerMeaning::Foreign => false,
+            // Another version may have become the storage version since.
+            MarkerMeaning::Crd(CrdPart::StorageVersion) => false,
+            // It would bind the list as a whole, so that no list is valid.
+            MarkerMeaning::Sets(Keyword::Enum)
+                if !marker.definition.is_for_items && self.generator.is_list(bearer) =>
+            {
+                false
+            }
+            _ => !neighbours.any(|neighbour| conflict(&marker, &neighbour)),
+        }
     }
 
     /// People take the `+` away to switch a marker off, so the repair is never sure.
@@ -310,6 +335,23 @@ impl<'a> MarkerScan<'a, '_> {
             repair,
             is_missed,
         });
+    }
+}
+
+/// Whether only one of two markers on a field or type can have its way.
+fn conflict(first: &Marker, second: &Marker) -> bool {
+    use FieldPresence::{KubebuilderRequired, Required};
+    use MarkerMeaning::{JsonDefault, Presence, Sets};
+    let requires = |presence| matches!(presence, KubebuilderRequired | Required);
+    match (first.meaning(), second.meaning()) {
+        (Presence(first), Presence(second)) => requires(first) != requires(second),
+        (JsonDefault, Sets(Keyword::Default)) | (Sets(Keyword::Default), JsonDefault) => {
+            first.value != second.value
+        }
+        _ => {
+            first.definition.name == second.definition.name
+                && (undoes(first, second) || undoes(second, first))
+        }
     }
 }
 

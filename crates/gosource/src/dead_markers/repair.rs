@@ -42,6 +42,8 @@ fn edits_within(typed: &str, wanted: &str, limit: usize) -> Option<usize> {
 /// `marker` has no `+`.
 pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, MarkerRepair)> {
     let is_ours = has_our_prefix(marker);
+    // `+ optional` may be an item of a list in a description.
+    let may_be_prose = !is_ours && marker.starts_with(['+', ' ']);
     let marker = marker.trim_start_matches(['+', ' ']);
     let head = &marker[..marker.find('=').unwrap_or(marker.len())];
     // Other tools have many markers, and few of ours lack the prefix.
@@ -59,8 +61,44 @@ pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, MarkerR
     let &(nearness, std::cmp::Reverse(cut), known) = matches.first()?;
     let is_alone =
         matches.iter().all(|&(other, _, rival)| other > nearness || rival.name == known.name);
-    let (text, is_whole) = rewritten(known, marker[cut..].trim_start_matches([':', '=', ' ']));
-    Some((known, MarkerRepair { text, is_sure: is_alone && is_whole && nearness < BEGINNING }))
+    let (name, rest) = marker.split_at(cut);
+    let (text, keeps_arguments) = rewritten(known, rest);
+    let is_sure = is_alone && keeps_arguments && !may_be_prose && is_same_name(name, &known.name);
+    Some((known, MarkerRepair { text, is_sure }))
+}
+
+/// Whether two names have the same parts, but for slips of the hand. Any other difference may be
+/// meant, as in `not:Enum`, `InclusiveMaximum` or `servedversion`.
+fn is_same_name(typed: &str, known: &str) -> bool {
+    let [typed, known] = [typed, known].map(telling_parts);
+    typed.len() == known.len()
+        && typed.iter().zip(&known).all(|(typed, known)| is_slip_of(typed, known))
+}
+
+/// In lower case, and without a leading `kubebuilder` and `validation`, which only some markers have.
+fn telling_parts(name: &str) -> Vec<String> {
+    let mut parts = name.split(':').map(|part| part.trim().to_lowercase()).peekable();
+    for namespace in [PREFIX, "validation"] {
+        parts.next_if(|part| is_slip_of(part, namespace));
+    }
+    parts.collect()
+}
+
+/// The word itself, or the word with one letter left out, doubled, or swapped with the next.
+fn is_slip_of(typed: &str, word: &str) -> bool {
+    let (typed, word) = (typed.as_bytes(), word.as_bytes());
+    let common = typed.iter().zip(word).take_while(|(a, b)| a == b).count();
+    match (&typed[common..], &word[common..]) {
+        ([], []) => true,
+        (typed_rest, [_, word_rest @ ..]) if typed_rest == word_rest => true,
+        ([extra, typed_rest @ ..], word_rest) if typed_rest == word_rest => {
+            word[..common].last() == Some(extra)
+        }
+        ([a, b, typed_rest @ ..], [c, d, word_rest @ ..]) => {
+            (a, b) == (d, c) && typed_rest == word_rest
+        }
+        _ => false,
+    }
 }
 
 /// The distance of a name that is only the beginning of a known one.
@@ -88,24 +126,40 @@ fn distance(name: &str, known: &MarkerDefinition, is_ours: bool) -> Option<usize
     }
 }
 
-/// The marker with these arguments, and whether they are kept as they were written.
-fn rewritten(known: &MarkerDefinition, arguments: &str) -> (String, bool) {
+/// The known marker with the arguments in `rest`, which is all that follows the typed name. Also
+/// whether those are certainly its arguments, and are kept as they were written.
+fn rewritten(known: &MarkerDefinition, rest: &str) -> (String, bool) {
     let name = &known.name;
     let parses = |text: &str| {
         parse_marker(text, known.target, GeneratorRelease::NEWEST)
             .is_some_and(|(_, value)| value.is_ok())
     };
+    // Only one separator goes, since a pattern or a default may itself start with `:` or `=`.
+    let rest = rest.trim_start();
+    let separator = [":=", "=", ":"].into_iter().find(|separator| rest.starts_with(separator));
+    let arguments = rest[separator.map_or(0, str::len)..].trim_start();
     let text = match known.signature {
-        Signature::Flag => return (format!("+{name}"), matches!(arguments, "" | "true")),
+        Signature::Flag => {
+            let is_set = arguments.is_empty() || (separator.is_some() && arguments == "true");
+            return (format!("+{name}"), is_set);
+        }
         Signature::Named(_) if arguments.is_empty() => format!("+{name}"),
         Signature::Named(_) => format!("+{name}:{arguments}"),
         Signature::Unchecked if arguments.contains('=') => format!("+{name}:{arguments}"),
         _ => format!("+{name}={arguments}"),
     };
+    let is_unmistakable = match (known.signature, separator) {
+        (Signature::Named(_), _) => true,
+        // After a blank it may be a sentence: `default is 5`.
+        (_, None) => false,
+        // After a colon the name may go on: `enum:not=root`.
+        (_, Some(":")) if arguments.contains([':', '=']) => false,
+        _ => !arguments.is_empty(),
+    };
     match known.signature {
         Signature::One(ValueType::Values | ValueType::Texts) if !parses(&text) => {
             (text.replace(", ", ";").replace(',', ";"), false)
         }
-        _ => (text.clone(), parses(&text)),
+        _ => (text.clone(), is_unmistakable && parses(&text)),
     }
 }

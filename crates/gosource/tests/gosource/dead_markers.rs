@@ -6,8 +6,14 @@ use crate::{MODULE, kiln, kinds_below, sources};
 
 /// The cause, whether a CRD misses it, and the repair, with `!` if that is sure.
 fn judged(marker: &str, release: &str) -> String {
+    judged_on("string", marker, release)
+}
+
+/// Of the last dead marker in `comment`, which stands above a field of this type.
+fn judged_on(go_type: &str, comment: &str, release: &str) -> String {
+    let comment = comment.replace('\n', "\n// ");
     let types =
-        format!("type Spec struct {{\n// {marker}\nSite string `json:\"site,omitempty\"`\n}}");
+        format!("type Spec struct {{\n// {comment}\nSite {go_type} `json:\"site,omitempty\"`\n}}");
     let sources = sources(&[MODULE, ("v1/types.go", &kiln("", &types))]);
     let program = Program::new(&sources, Dependencies::Unread);
     let mut generators = Generators::new(&program);
@@ -61,6 +67,42 @@ fn a_slip_gets_its_repair_and_a_sure_one_only_without_doubt() {
         ("+optionalOldSelf", ""),
     ] {
         assert_eq!(judged(marker, "v0.21.0"), wanted, "{marker}");
+    }
+}
+
+#[test]
+fn a_sure_repair_keeps_each_character_of_the_value() {
+    for value in [":[0-9]+$", "=a", "^a=b$", "`: a`"] {
+        let judged = judged(&format!("+kubebuilder:validation:pattern={value}"), "v0.21.0");
+        assert_eq!(judged, format!("Unknown missed +kubebuilder:validation:Pattern={value}!"));
+    }
+}
+
+#[test]
+fn no_repair_is_sure_that_could_change_what_is_meant() {
+    for (go_type, comment) in [
+        ("string", "+kubebuilder:validation:not:Enum=root"),
+        ("string", "+kubebuilder:validation:enum:not=root"),
+        ("string", "+kubebuilder:validation:pattern:not:^a"),
+        ("string", "+kubebuilder:validation:!Pattern=^a"),
+        ("string", "+kubebuilder:validation:UnRequired"),
+        ("string", "+kubebuilder:validation:required=false"),
+        ("string", "+kubebuilder:validation:pattern"),
+        ("string", "+kubebuilder:default is north"),
+        ("string", "+nokubebuilder:validation:MaxLength=3"),
+        ("string", "+ required"),
+        ("int32", "+kubebuilder:validation:InclusiveMaximum=true"),
+        ("[]string", "+kubebuilder:validation:item:Enum=a;b"),
+        ("[]string", "+kubebuilder:validation:items:default=a"),
+        ("[]string", "+kubebuilder:validation:enum=a;b"),
+        ("map[string]string", "+kubebuilder:validation:values:Enum=a;b"),
+        ("string", "+optional\n+kubebuilder:validation:required"),
+        ("string", "+default=\"a\"\n+kubebuilder:Default=b"),
+        ("string", "+kubebuilder:validation:MaxLength=9\n+kubebuilder:validation:maxLength=3"),
+        ("string", "+kubebuilder:validation:enum=a\n+kubebuilder:validation:enum=b"),
+    ] {
+        let judged = judged_on(go_type, comment, "v0.21.0");
+        assert!(judged.starts_with("Unknown") && !judged.ends_with('!'), "{comment}: {judged}");
     }
 }
 

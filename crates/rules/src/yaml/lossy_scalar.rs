@@ -33,10 +33,11 @@ fn check_key(findings: &mut Findings<'_>, key: Node<'_>) {
 fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
     let Some(sent) = changed_value(node) else { return };
     let typed = node.spelling();
-    let (level, wants_string) = match expected_type(node) {
+    let expected = expected_type(node);
+    let (level, wants_string) = match expected {
         ExpectedType::Meant => return,
         ExpectedType::Unknown => (Level::Warning, false),
-        ExpectedType::String => (Level::Warning, true),
+        ExpectedType::String | ExpectedType::LikelyString => (Level::Warning, true),
         ExpectedType::PropertyName => (Level::Error, true),
     };
     let kind = if node.kind() == Kind::Bool { "boolean" } else { "number" };
@@ -49,9 +50,13 @@ fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
     let finding = locate(findings, node, format!("`{typed}` arrives as the {kind} `{sent}`"))
         .level(level)
         .because(because);
-    match wants_string {
-        true => finding.help(format!("quote it: `\"{typed}\"`")).fix_by_quoting(node),
-        false => {
+    let quote = format!("quote it: `\"{typed}\"`");
+    match expected {
+        ExpectedType::String | ExpectedType::PropertyName => {
+            finding.help(quote).fix_by_quoting(node)
+        }
+        ExpectedType::LikelyString => finding.help(quote),
+        ExpectedType::Meant | ExpectedType::Unknown => {
             finding.help(format!("write `\"{typed}\"` for the text, or `{sent}` for the {kind}"))
         }
     };
@@ -80,6 +85,8 @@ fn is_canonical_integer(text: &str) -> bool {
 enum ExpectedType {
     Meant,
     String,
+    /// Only the names of the keys above suggest a string, which is too little for `--fix`.
+    LikelyString,
     PropertyName,
     Unknown,
 }
@@ -88,11 +95,20 @@ fn expected_type(node: Node<'_>) -> ExpectedType {
     let document = node.document();
     let path = node.path();
     let names: Vec<_> = path.steps().iter().map(step_name).collect();
-    match (DocumentKind::of(document), &names[..]) {
+    let kind = DocumentKind::of(document);
+    // A custom resource or a chart's values may give a well-known name to a field of any type.
+    let is_built_in =
+        kind == DocumentKind::Manifest && !Manifest::new(document).group().contains('.');
+    let by_name = if is_built_in { ExpectedType::String } else { ExpectedType::LikelyString };
+    match (kind, &names[..]) {
+        (
+            DocumentKind::Manifest | DocumentKind::Crd,
+            ["metadata", "name" | "namespace"] | ["metadata", "labels" | "annotations", _],
+        ) => ExpectedType::String,
         (
             _,
             [.., "metadata", "name" | "namespace"] | [.., "metadata", "labels" | "annotations", _],
-        ) => ExpectedType::String,
+        ) => by_name,
         (DocumentKind::Chart, ["version" | "appVersion"]) => ExpectedType::String,
         (DocumentKind::OpenApi, ["swagger" | "openapi"]) => ExpectedType::Meant,
         (DocumentKind::Crd | DocumentKind::OpenApi | DocumentKind::JsonSchema, _) => {
@@ -102,14 +118,14 @@ fn expected_type(node: Node<'_>) -> ExpectedType {
         (DocumentKind::Manifest, ["data" | "stringData", _])
             if matches!(Manifest::new(document).kind(), "ConfigMap" | "Secret") =>
         {
-            ExpectedType::String
+            by_name
         }
         (DocumentKind::Manifest, [.., "containers" | "initContainers", "", "env", "", "value"])
         | (
             DocumentKind::Manifest,
             [.., "containers" | "initContainers", "", "args" | "command", ""],
         )
-        | (DocumentKind::Manifest, [.., "matchLabels" | "nodeSelector", _]) => ExpectedType::String,
+        | (DocumentKind::Manifest, [.., "matchLabels" | "nodeSelector", _]) => by_name,
         _ => expected_type_by_spelling(node),
     }
 }
@@ -121,7 +137,7 @@ fn expected_type_by_spelling(node: Node<'_>) -> ExpectedType {
 fn expected_type_in_schema(node: Node<'_>) -> ExpectedType {
     let Some(key) = key_above(node) else { return ExpectedType::Unknown };
     let declared = key.parent().and_then(|schema| schema.get("type")?.as_str());
-    match (key.name().unwrap_or_default(), declared) {
+    let expected = match (key.name().unwrap_or_default(), declared) {
         ("required" | "x-kubernetes-list-map-keys", _) if node.key().is_none() => {
             ExpectedType::PropertyName
         }
@@ -138,7 +154,23 @@ fn expected_type_in_schema(node: Node<'_>) -> ExpectedType {
         ) => ExpectedType::Meant,
         (keyword, _) if keyword.starts_with("x-kubernetes-") => ExpectedType::Meant,
         _ => expected_type_by_spelling(node),
+    };
+    match expected {
+        ExpectedType::String | ExpectedType::PropertyName if is_in_sample_data(key) => {
+            ExpectedType::LikelyString
+        }
+        expected => expected,
     }
+}
+
+/// Whether a key is inside a schema's default or example, where `title` or `name` is no keyword.
+fn is_in_sample_data(key: Node<'_>) -> bool {
+    let name_of = |value: Node<'_>| value.key().and_then(Node::name).map(str::to_owned);
+    std::iter::successors(key.parent(), |node| node.parent()).any(|value| {
+        let is_property = value.parent().and_then(name_of).is_some_and(|name| name == "properties");
+        let name = name_of(value).unwrap_or_default();
+        !is_property && matches!(&*name, "default" | "example" | "examples" | "enum" | "const")
+    })
 }
 
 /// Words in a key under which a value is a label and not an amount.
