@@ -215,3 +215,46 @@ fn an_accepted_break_stays_in_the_report_with_its_reason() {
         ["spec.litres", "No pump takes more."]
     );
 }
+
+#[test]
+fn no_object_of_joined_dumps_is_dropped_in_silence() {
+    let to_yaml = crdvet_document::to_yaml;
+    let pump = |name, litres| object(name, json!({"site": "a", "litres": litres}), json!({}));
+    let (harmed, spared) = (pump("harmed", 90), pump("spared", 1));
+    let firsts = [list(std::slice::from_ref(&harmed)), harmed];
+    let seconds = [list(std::slice::from_ref(&spared)), spared, list(&[])];
+    // A dump of this size is streamed.
+    let padding = format!("# {}\n", "x".repeat(5 << 20));
+    for (first, second) in firsts.iter().flat_map(|a| seconds.iter().map(move |b| (a, b))) {
+        let yaml = to_yaml(first) + &to_yaml(second);
+        for dump in [format!("{first:#}\n{second:#}\n"), yaml.clone() + &padding, yaml] {
+            let scratch = upgrade(&[("maximum: 100", "maximum: 50")], &dump);
+            let printed = scratch.expect(1, DIFF);
+            assert!(printed.contains("1 invalid"), "{first}\n{second}\n{printed}");
+        }
+    }
+}
+
+#[test]
+fn each_command_reports_joined_documents_once() {
+    let joined = pump_crd() + &pump("name: a", "litres: 5");
+    let scratch = Scratch::with(&[
+        ("joined.yaml", &joined),
+        ("crd.yaml", &pump_crd()),
+        ("a.yaml", &pump("name: a", "litres: 5")),
+    ]);
+    for line in [
+        "audit joined.yaml",
+        "diff crd.yaml joined.yaml",
+        "export crd.yaml joined.yaml --out out",
+        "validate a.yaml --schemas crd.yaml --schemas joined.yaml",
+        "validate a.yaml --schemas crd.yaml --old joined.yaml",
+    ] {
+        let report = scratch.report(&line.split(' ').collect::<Vec<_>>());
+        let keys = findings_of(&report, "yaml/duplicate-key");
+        let keys: Vec<_> = keys.iter().map(|finding| text(&finding["field"])).collect();
+        assert_eq!(keys, ["apiVersion", "kind", "metadata", "spec"], "{line}");
+    }
+    scratch.write(".crdvet.yaml", "rules: {yaml: off}\n");
+    assert_says(&scratch.expect(1, "diff joined.yaml joined.yaml"), "two documents are joined");
+}

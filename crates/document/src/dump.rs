@@ -91,6 +91,10 @@ fn split_yaml(
             let next = YamlDocument { rest: GatheredText::at(line + 1), ..YamlDocument::default() };
             std::mem::replace(&mut document, next).finish(line - 1, take);
         } else {
+            if document.is_restarted_by(&text) {
+                let next = YamlDocument { rest: GatheredText::at(line), ..YamlDocument::default() };
+                std::mem::replace(&mut document, next).finish(line - 1, take);
+            }
             let gathered = document.add(&mut text, line, take);
             if gathered.text.len() > MAX_OBJECT_BYTES {
                 take(DumpPiece::TooLarge { line: gathered.line });
@@ -109,6 +113,14 @@ fn is_blank(text: &[u8]) -> bool {
 }
 
 impl YamlDocument {
+    /// kubectl starts each dump with `apiVersion`, and `>>` puts no `---` before it.
+    fn is_restarted_by(&self, line: &[u8]) -> bool {
+        let is_start = |text: &[u8]| {
+            text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).starts_with(b"apiVersion:")
+        };
+        is_start(line) && is_start(&self.rest.text)
+    }
+
     /// Gives the text that the line has gone to.
     fn add(
         &mut self,
@@ -144,10 +156,14 @@ impl YamlDocument {
             return take(self.rest.piece());
         }
         // kubectl prints `kind` after the items. Without it, the last of them may be but a part.
-        let rest = Tree::read(std::mem::take(&mut self.rest.text));
+        let rest = Tree::read(self.rest.text.clone());
         match rest.faults().is_empty() && !rest.documents().any(is_list_with_no_kind) {
             true => self.end_item(take),
             false => take(DumpPiece::CutShort { line: last_line }),
+        }
+        // It hides another document, which whoever reads the piece will report.
+        if !rest.keys_of_joined_documents().is_empty() {
+            take(self.rest.piece());
         }
     }
 }
@@ -305,6 +321,17 @@ mod tests {
             let utf16: Vec<_> =
                 format!("\u{feff}{dump}").encode_utf16().flat_map(u16::to_le_bytes).collect();
             assert_eq!(objects(&utf16), whole(&dump));
+        }
+    }
+
+    #[test]
+    fn dumps_that_are_joined_without_dashes_give_all_their_objects() {
+        let single = "apiVersion: v1\nkind: C\n";
+        let empty = "apiVersion: v1\nitems: []\nkind: List\n";
+        for parts in [[YAML, YAML, single], [single, single, YAML], [single, YAML, empty]] {
+            let values = |objects: Vec<(u32, Value)>| objects.into_iter().map(|(_, value)| value);
+            let joined = values(objects(parts.concat().as_bytes()));
+            assert!(joined.eq(values(whole(&parts.join("---\n")))), "{parts:?}");
         }
     }
 

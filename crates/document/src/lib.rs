@@ -9,6 +9,7 @@ mod embedded;
 mod emit;
 mod encoding;
 mod fault;
+mod joined;
 mod json;
 mod node;
 mod path;

@@ -97,6 +97,10 @@ impl Settings {
 
     /// The level at which this run reports a finding, if it does.
     pub fn level(&self, rule: &Rule, found_as: Level) -> Option<Level> {
+        // Outside its own commands, a rule about text says only that a document was lost in reading.
+        if rule.is_about_text() && !rule.commands().contains(&self.command) {
+            return Some(found_as);
+        }
         level(self.command, &self.config, self.shows_notes, rule, found_as)
     }
 

@@ -138,7 +138,8 @@ fn is_stream(path: &Path) -> bool {
 
 /// Of a file that is damaged, the objects that are whole are still judged.
 fn read_small<T>(tree: &Tree, judge: &impl Fn(Manifest<'_>) -> T) -> DumpPart<T> {
-    if tree.faults().is_empty() && !tree.documents().any(is_list_with_no_kind) {
+    let is_sound = tree.faults().is_empty() && tree.keys_of_joined_documents().is_empty();
+    if is_sound && !tree.documents().any(is_list_with_no_kind) {
         return DumpPart::of_tree(tree, 1, judge);
     }
     let mut all = DumpPart { objects: Vec::new(), faults: Vec::new() };
@@ -146,7 +147,7 @@ fn read_small<T>(tree: &Tree, judge: &impl Fn(Manifest<'_>) -> T) -> DumpPart<T>
         all.append(DumpPart::of_piece(piece, judge))
     });
     // The scan reports the tree's own faults.
-    all.faults.retain(|_| tree.faults().is_empty());
+    all.faults.retain(|_| is_sound);
     all
 }
 

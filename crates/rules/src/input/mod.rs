@@ -57,6 +57,7 @@ pub fn faults(tree: &Tree, kinds: &[DocumentKind]) -> Vec<Finding> {
         let content = FaultDigest::of([tree.text()]);
         faults.iter_mut().for_each(|fault| fault.digests = vec![content]);
     }
+    faults.extend(crate::yaml::joined_documents(tree));
     faults
 }
 

@@ -1,11 +1,13 @@
 //! `yaml/duplicate-key`.
 
-use crdvet_document::Tree;
+use crdvet_document::{Node, Tree};
+use foldhash::HashSet;
 
 use super::scalar::locate;
 use crate::Place;
 use crate::hooks::Check;
-use crate::{Findings, Level, Role, Rule};
+use crate::sink::collect_plain;
+use crate::{Finding, Findings, Level, Role, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "yaml/duplicate-key",
@@ -15,7 +17,30 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, tree: &Tree) {
-    for (earlier, later) in tree.duplicate_keys() {
+    let joined = tree.keys_of_joined_documents();
+    let joined: HashSet<_> = joined.iter().map(|(_, later)| later.id()).collect();
+    let keys = tree.duplicate_keys().filter(|(_, later)| !joined.contains(&later.id()));
+    report(findings, keys, "keep one, and merge the two values if both are meant");
+}
+
+/// A whole document is lost there, so every command reports these with the faults of reading.
+pub(crate) fn joined_documents(tree: &Tree) -> Vec<Finding> {
+    let keys = tree.keys_of_joined_documents();
+    if keys.is_empty() {
+        return Vec::new();
+    }
+    let help =
+        "two documents are joined here, and the first is lost: put a line of `---` between them";
+    let findings = collect_plain(|collector| report(&mut collector.for_rule(&RULE), keys, help));
+    crate::locate::in_tree(findings, tree)
+}
+
+fn report<'t>(
+    findings: &mut Findings<'_>,
+    keys: impl IntoIterator<Item = (Node<'t>, Node<'t>)>,
+    help: &'static str,
+) {
+    for (earlier, later) in keys {
         if findings.is_full() {
             return;
         }
@@ -37,6 +62,6 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
             .level(if is_harmless { Level::Warning } else { Level::Error })
             .related(None, Place::of(earlier), "first here")
             .because(because)
-            .help("keep one, and merge the two values if both are meant");
+            .help(help);
     }
 }
