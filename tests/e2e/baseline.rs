@@ -1,6 +1,6 @@
 //! A baseline hides the faults that it recorded, and no others.
 
-use crate::support::{Scratch, assert_says, pump, pump_crd};
+use crate::support::{Scratch, assert_says, findings, findings_of, pump, pump_crd, text};
 
 #[test]
 fn another_change_at_the_same_field_is_new() {
@@ -42,6 +42,48 @@ fn new_content_behind_a_syntax_error_is_new() {
     for (content, code) in [("kind: [\r\nb: 1\r\n", 0), ("kind: [\nb: 2\n", 1)] {
         scratch.write("a.yaml", content);
         scratch.expect(code, "audit a.yaml --baseline known.json");
+    }
+}
+
+/// Copies of one CRD, each with `data/pruned-object` in some of four fields.
+#[test]
+fn a_baseline_hides_what_it_recorded_and_any_part_of_that_but_nothing_more() {
+    let crd = |fields: u8| {
+        let names = (0..8).filter(|bit| fields & (1 << bit) != 0);
+        let lines = names.map(|bit| format!("\n              part{bit}: {{type: object}}"));
+        pump_crd().replace("maximum: 100", &format!("maximum: 100{}", lines.collect::<String>()))
+    };
+    for seed in 0..25 {
+        let (mut random, scratch) = (fastrand::Rng::with_seed(seed), Scratch::with(&[]));
+        let write = |copies: &[u8]| {
+            for (position, &fields) in copies.iter().enumerate() {
+                scratch.write(&format!("crds/{position}.yaml"), crd(fields));
+            }
+        };
+        let new_findings = || {
+            let report = scratch.report(&["audit", "crds", "--baseline", "known.json"]);
+            let new = findings_of(&report, "data/pruned-object");
+            (
+                new.iter().map(|finding| text(&finding["file"]).to_owned()).collect::<Vec<_>>(),
+                report,
+            )
+        };
+        let mut copies: Vec<_> = (0..random.usize(2..6)).map(|_| random.u8(1..16)).collect();
+        write(&copies);
+        scratch.expect(0, "audit crds --write-baseline known.json");
+        let (_, report) = new_findings();
+        assert!(findings(&report).is_empty() && report["fixed"].is_null(), "{seed}: {report}");
+
+        // The files change places, and some faults are mended.
+        random.shuffle(&mut copies);
+        copies.iter_mut().for_each(|fields| *fields &= random.u8(..) | random.u8(..));
+        write(&copies);
+        assert_eq!(new_findings().0, [""; 0], "{seed}");
+
+        let worsened = random.usize(..copies.len());
+        copies[worsened] |= 1 << 7;
+        write(&copies);
+        assert_eq!(new_findings().0, [format!("crds/{worsened}.yaml")], "{seed}");
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Finding;
 
 /// Holds no file, line or wording, so that it outlives regeneration. The order of the fields is the order of entries.
-#[derive(Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct BaselineEntry {
     pub subject: String,
     pub rule: String,
@@ -26,7 +26,7 @@ pub(crate) struct BaselineEntry {
     pub count: usize,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[serde(rename_all = "lowercase")]
 enum RecordedLevel {
     Note,
@@ -57,6 +57,10 @@ impl BaselineEntry {
         entry
     }
 
+    pub fn with_count(&self, count: usize) -> Self {
+        Self { count, ..self.clone() }
+    }
+
     /// Lookups need sorted lists, and a person may have edited the file.
     pub fn sort_lists(&mut self) {
         self.fields.sort();
@@ -68,7 +72,7 @@ impl BaselineEntry {
     }
 
     /// Whether the two are the same fault, whatever their levels and counts.
-    pub fn is_same_fault(&self, found: &Self) -> bool {
+    fn is_same_fault(&self, found: &Self) -> bool {
         self.digests.is_none()
             || self.digests() == found.digests()
             || found.digests().iter().any(|digest| is_in(self.digests(), digest))
@@ -76,8 +80,7 @@ impl BaselineEntry {
 
     pub fn covers(&self, found: &Self) -> bool {
         let is_recorded = |digest| self.digests.is_none() || is_in(self.digests(), digest);
-        self.count > 0
-            && found.level <= self.level
+        found.level <= self.level
             && found.fields.iter().all(|field| is_in(&self.fields, field))
             && found.digests().iter().all(is_recorded)
             && self.is_same_fault(found)

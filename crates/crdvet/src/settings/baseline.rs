@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdvet_rules::{Command, find_rule};
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::baseline_matching::Matching;
 use crate::baseline_entry::BaselineEntry;
 use crate::error::Result;
 use crate::{Error, Finding, destination};
@@ -77,14 +77,10 @@ impl Baseline {
         findings
             .iter()
             .for_each(|finding| *counts.entry(BaselineEntry::of(finding)).or_default() += 1);
-        let with_count = |(mut entry, count): (BaselineEntry, _)| {
-            entry.count = count;
-            entry
-        };
         let stored = BaselineFile {
             version: FORMAT_VERSION,
             command: Some(command.as_str().to_owned()),
-            findings: counts.into_iter().map(with_count).collect(),
+            findings: counts.into_iter().map(|(entry, count)| entry.with_count(count)).collect(),
         };
         destination::write(path, |out| {
             serde_json::to_writer_pretty(&mut *out, &stored)?;
@@ -118,32 +114,10 @@ impl Baseline {
         findings: &mut Vec<Finding>,
         mut hidden: impl FnMut(&Finding),
     ) -> Vec<BaselineEntry> {
-        let mut left = self.stored.findings.clone();
-        // One fingerprint can have very many entries, such as one for each namespace.
-        let mut positions = HashMap::<_, Vec<usize>>::default();
-        for (position, entry) in self.stored.findings.iter().enumerate() {
-            let digests = entry.digests().iter().map(|digest| Some(&**digest));
-            for digest in digests.chain(entry.digests().is_empty().then_some(None)) {
-                positions.entry((&*entry.fingerprint, digest)).or_default().push(position);
-            }
-        }
-        let mut has_worsened = vec![false; left.len()];
-        findings.retain(|finding| {
-            let found = BaselineEntry::of(finding);
-            let digests = found.digests().iter().map(|digest| Some(&**digest)).chain([None]);
-            let alike = digests.filter_map(|digest| positions.get(&(&*found.fingerprint, digest)));
-            let alike: Vec<_> = alike.flatten().copied().collect();
-            let known = alike.iter().find(|&&position| left[position].covers(&found));
-            match known {
-                Some(&position) => {
-                    left[position].count -= 1;
-                    hidden(finding);
-                }
-                None => alike.iter().for_each(|&position| has_worsened[position] = true),
-            }
-            known.is_none()
-        });
-        let entries = left.into_iter().zip(has_worsened);
-        entries.filter(|(entry, worse)| entry.count > 0 && !worse).map(|(entry, _)| entry).collect()
+        let found: Vec<_> = findings.iter().map(BaselineEntry::of).collect();
+        let Matching { is_known, fixed } = Matching::of(&self.stored.findings, &found);
+        let mut is_known = is_known.into_iter();
+        findings.extract_if(.., |_| is_known.next() == Some(true)).for_each(|known| hidden(&known));
+        fixed
     }
 }

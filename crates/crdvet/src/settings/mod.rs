@@ -1,6 +1,7 @@
 //! The options and what users store for crdvet (config, baseline, ignores), resolved once for a run.
 
 mod baseline;
+mod baseline_matching;
 mod config;
 mod config_format;
 mod deserialize;
