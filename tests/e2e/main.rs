@@ -31,6 +31,8 @@ mod olm;
 mod openapi;
 mod output;
 mod render;
+#[cfg(target_os = "linux")]
+mod render_offline;
 mod repository;
 mod revisions;
 mod schemas;

@@ -24,16 +24,6 @@ fn a_missing_program_is_exit_2_and_says_how_to_get_it() {
 }
 
 #[test]
-fn a_remote_base_is_not_fetched() {
-    let kustomization = "resources: [a.yaml, 'https://example.invalid/base?ref=v1']\n";
-    let scratch =
-        Scratch::with(&[("kustomization.yaml", kustomization), ("a.yaml", &faulty_pump_crd())]);
-    let printed = scratch.expect(1, "audit --render");
-    assert_says(&printed, "warning[render/failed]");
-    assert_says(&printed, "observed-generation-type");
-}
-
-#[test]
 fn a_slip_in_the_path_of_a_values_file_is_an_error() {
     let scratch = chart_with(&pump_crd());
     scratch.write(".crdvet.yaml", "render:\n  values: {chrt: [chart/values.yaml]}\n");

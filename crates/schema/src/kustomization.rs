@@ -68,19 +68,6 @@ impl<'t> Kustomization<'t> {
         self.texts(&["transformers"]).filter(|path| !path.contains('\n'))
     }
 
-    /// Each other path that a build loads. Its loader takes a URL wherever it takes a path.
-    pub fn other_paths(self) -> impl Iterator<Item = &'t str> {
-        let listed =
-            self.texts(&["transformers", "generators", "validators", "configurations", "crds"]);
-        let generators = self.items(&["configMapGenerator", "secretGenerator"]);
-        let sources = generators.flat_map(|own| Self(own).texts(&["files", "envs", "env"]));
-        let holders = self.items(&["replacements"]).chain(self.0.get("openapi"));
-        let sources = sources.map(|source| source.split_once('=').map_or(source, |(_, path)| path));
-        let paths =
-            listed.chain(sources).chain(holders.filter_map(|own| own.get("path")?.as_str()));
-        paths.filter(|path| !path.contains('\n'))
-    }
-
     /// The `spec` of a Flux Kustomization.
     pub fn of_flux(object: Manifest<'t>) -> Option<Self> {
         let is_flux =

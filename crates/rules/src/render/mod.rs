@@ -14,7 +14,7 @@ pub(crate) const RULES: &[&Rule] = &[&failed::RULE];
 pub enum RenderFailure<'a> {
     /// The program ended in an error, with these words. `place` is the file and the line that they name.
     Refused { command: &'a str, words: &'a str, place: Option<(&'a Tree, u32)> },
-    /// The program was not run, since it would fetch this.
+    /// The program tried to fetch this, and was kept from the network.
     Remote(&'a str),
 }
 

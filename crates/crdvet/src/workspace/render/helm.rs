@@ -8,7 +8,7 @@ use crdvet_rules::render::{RenderFailure, failure};
 use crdvet_rules::{FileId, Role};
 
 use super::checkout::Checkouts;
-use super::{NOWHERE, Rendering, refused, run};
+use super::{NOWHERE, Rendering, offline, refused, run};
 use crate::error::{Error, Result};
 use crate::ordering::Arrange;
 use crate::workspace::kustomizations::location;
@@ -38,14 +38,16 @@ pub(super) fn render(
     for values in values_files(workspace, chart) {
         helm.arg("--values").arg(Path::new(".").join(values));
     }
-    if members.all().any(|id| has_remote_schema(workspace, id)) {
-        helm.arg("--skip-schema-validation");
-    }
     let missing = || {
         Error::new("--render needs helm, which is not on the PATH")
             .with_help("install it from https://helm.sh/docs/intro/install/, or with `micromamba install kubernetes-helm`")
     };
-    let output = match run(helm)?.ok_or_else(missing)? {
+    let mut outcome = run(&mut helm)?.ok_or_else(missing)?;
+    // All that Helm fetches here is what the schema of the values refers to.
+    if outcome.as_ref().is_err_and(|words| offline::was_refused(words)) {
+        outcome = run(helm.arg("--skip-schema-validation"))?.ok_or_else(missing)?;
+    }
+    let output = match outcome {
         Ok(output) => output,
         Err(words) => {
             let place = place_in(&words).and_then(|(name, line)| Some((members.find(name)?, line)));
@@ -92,18 +94,6 @@ fn values_files(workspace: &Workspace, chart: FileId) -> impl Iterator<Item = &P
     let path = file.store.in_work_tree(&file.path);
     let path = if path.ends_with("Chart.yaml") { path.with_file_name("") } else { path };
     workspace.settings.config.values_for(path)
-}
-
-/// Helm fetches what the schema of a chart's values refers to.
-fn has_remote_schema(workspace: &Workspace, id: FileId) -> bool {
-    let is_remote = |tree: std::sync::Arc<Tree>| {
-        let after_references = tree.text().split("\"$ref\"").skip(1);
-        after_references
-            .filter_map(|rest| rest.split('"').nth(1))
-            .any(|target| target.contains("//") || target.contains('\\'))
-    };
-    workspace.file(id).path.ends_with("values.schema.json")
-        && workspace.tree(id).is_ok_and(is_remote)
 }
 
 /// Each part of Helm's output, with the `---` before it, by what its `# Source:` comment names.

@@ -4,11 +4,11 @@ use std::process::Command;
 
 use crdvet_rules::FileId;
 use crdvet_rules::render::{RenderFailure, failure};
-use crdvet_schema::{Kustomization, PatchBody};
+use crdvet_schema::Kustomization;
 use foldhash::HashMap;
 
 use super::checkout::Checkouts;
-use super::{Rendering, refused, run};
+use super::{Rendering, offline, refused, run};
 use crate::error::{Error, Result};
 use crate::workspace::kustomizations::{Kustomizations, Loaded, location};
 use crate::workspace::listing::RenderedAs;
@@ -43,16 +43,13 @@ pub(super) fn build(
         all.reachable(vec![root], |own| &own.children).iter().map(|&i| &all.all[i]).collect();
     let (id, file) = (all.all[root].file, workspace.file(all.all[root].file));
     let failed = |finding| Ok(Rendering { failure: Some((id, finding)), ..Rendering::default() });
-    if let Some(address) = included.iter().find_map(|own| remote_part(workspace, own)) {
-        return failed(failure(RenderFailure::Remote(address)));
-    }
     let folder = checkouts.path_of(file)?.with_file_name("");
     let mut outcome = None;
     // Plugins and Helm stay off, as they are by default.
     for [program, verb] in [["kustomize", "build"], ["kubectl", "kustomize"]] {
         let mut command = Command::new(program);
         command.arg(verb).arg(&folder);
-        outcome = run(command)?.map(|outcome| (format!("{program} {verb}"), outcome));
+        outcome = run(&mut command)?.map(|outcome| (format!("{program} {verb}"), outcome));
         if outcome.is_some() {
             break;
         }
@@ -64,6 +61,10 @@ pub(super) fn build(
     };
     let output = match outcome.ok_or_else(missing)? {
         (_, Ok(output)) => output,
+        (_, Err(words)) if offline::was_refused(&words) => {
+            let address = wanted_address(workspace, &included, &words);
+            return failed(failure(RenderFailure::Remote(address)));
+        }
         (command, Err(words)) => {
             let words = words.split_once("rror: ").map_or(&*words, |(_, words)| words);
             // kustomize spells each path out, and the top of the machine is of no use to a reader.
@@ -91,31 +92,17 @@ fn innermost(words: &str) -> &str {
     inside.map_or(words, |(_, inside)| inside)
 }
 
-/// The first thing that kustomize would fetch. It takes for a git repository whatever has a scheme, a
-/// user or GitHub's host, as `api/internal/git/repospec.go` does.
-fn remote_part<'k>(workspace: &Workspace, own: &'k Loaded) -> Option<&'k str> {
-    let model = own.model()?;
-    let patches = model.patches().filter_map(|patch| match patch.body {
-        PatchBody::File(path) => Some(path),
-        PatchBody::Inline(_) => None,
-    });
-    let is_address = |path: &&str| {
-        let lower = path.to_lowercase();
-        let has_user = lower.split_once('@').is_some_and(|(user, _)| !user.contains('/'));
-        lower.contains("://")
-            || lower.starts_with("git::")
-            || lower.starts_with("github.com")
-            || has_user
-    };
-    let file = workspace.file(own.file);
-    // A folder of transformers or generators is a kustomization too, and can load more.
-    let is_opaque = |path: &&str| {
-        let inner = Kustomization::FILE_NAMES.map(|name| file.path.with_file_name(path).join(name));
-        let mut texts = inner.iter().filter_map(|path| file.store.read_if_present(path));
-        texts.any(|text| {
-            String::from_utf8_lossy(&text).split_whitespace().any(|word| is_address(&word))
+/// What kustomize failed to fetch. Go quotes a URL as it is written. git does not, so a repository is
+/// taken to be the first resource that is neither a file nor a kustomization.
+fn wanted_address<'a>(workspace: &Workspace, included: &[&'a Loaded], words: &'a str) -> &'a str {
+    let url = words.split_once("Get \"").and_then(|(_, rest)| rest.split('"').next());
+    let absent_resource = |loaded: &&'a Loaded| {
+        let file = workspace.file(loaded.file);
+        loaded.model()?.resources().find(|resource| {
+            let path = file.path.with_file_name(resource);
+            let kustomizations = Kustomization::FILE_NAMES.map(|name| path.join(name));
+            !kustomizations.iter().chain([&path]).any(|path| file.store.is_file(path))
         })
     };
-    let mut paths = model.resources().chain(patches).chain(model.other_paths());
-    paths.find(is_address).or_else(|| model.other_paths().find(is_opaque))
+    url.or_else(|| included.iter().find_map(absent_resource)).unwrap_or("a git repository")
 }

@@ -3,6 +3,7 @@
 mod checkout;
 mod helm;
 mod kustomize;
+mod offline;
 
 use std::io;
 use std::process::{Command, Stdio};
@@ -59,6 +60,9 @@ impl Workspace {
                 jobs.push((listed, job));
             }
         }
+        if !jobs.is_empty() {
+            listing.notices.extend(offline::notice());
+        }
         let checkouts = Checkouts::default();
         let run = |(_, job): &(Listed, Job)| match *job {
             Job::Chart(file) => helm::render(self, file, &checkouts),
@@ -85,10 +89,10 @@ impl Workspace {
 }
 
 /// What a program printed, or its words of complaint. `None` if it is not installed.
-fn run(mut command: Command) -> Result<Option<Result<Vec<u8>, String>>> {
+fn run(command: &mut Command) -> Result<Option<Result<Vec<u8>, String>>> {
     // Neither program has any business with a cluster here.
     command.env("KUBECONFIG", NOWHERE).stdin(Stdio::null());
-    let output = command.output();
+    let output = offline::output(command);
     crate::interrupt::check()?;
     match output {
         Ok(output) if output.status.success() => Ok(Some(Ok(output.stdout))),
