@@ -24,6 +24,7 @@ mod health;
 mod init;
 mod inputs;
 mod installations;
+mod kubernetes_releases;
 mod layers;
 mod nothing_lost;
 mod nothing_unseen;

@@ -84,7 +84,10 @@ fn a_path_that_gave_nothing_is_named() {
 #[test]
 fn the_summary_says_what_was_checked_and_how() {
     let scratch = Scratch::with(&[("a.yaml", &pump_crd()), ("b.yaml", &pump("name: a", ""))]);
-    assert_says(&scratch.expect(0, "audit"), "checked 1 CRD for Kubernetes 1.34, with no config");
+    assert_says(
+        &scratch.expect(0, "audit"),
+        "checked 1 CRD for Kubernetes 1.35-1.37, with no config",
+    );
     assert_says(&scratch.expect(0, "audit b.yaml"), "checked 0 CRDs");
     scratch.write(".crdvet.yaml", "kubernetes: 1.31-1.33");
     for line in ["audit", "validate --schemas a.yaml b.yaml", "diff a.yaml a.yaml"] {

@@ -10,7 +10,7 @@ use crate::support::{
 };
 
 fn tally(table: &str, top: &Path) {
-    let report = report(&top.join(table), &["test", "."]);
+    let report = report(&top.join(table), &["test", "--kubernetes", "1.34", "."]);
     let mut tally = Tally::new(table);
     for case in report["cases"].as_array().unwrap() {
         let is_its = |finding: &&Value| {

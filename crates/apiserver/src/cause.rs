@@ -32,8 +32,10 @@ pub enum Reason {
     Invalid,
     NotSupported,
     Required,
+    TooFew,
     TooLong,
     TooMany,
+    TooShort,
     TypeInvalid,
 }
 
@@ -48,8 +50,10 @@ impl Reason {
             Self::Invalid => "FieldValueInvalid",
             Self::NotSupported => "FieldValueNotSupported",
             Self::Required => "FieldValueRequired",
+            Self::TooFew => "FieldValueTooFew",
             Self::TooLong => "FieldValueTooLong",
             Self::TooMany => "FieldValueTooMany",
+            Self::TooShort => "FieldValueTooShort",
             Self::TypeInvalid => "FieldValueTypeInvalid",
         }
     }
@@ -64,8 +68,10 @@ impl Reason {
             Self::Invalid | Self::TypeInvalid => "Invalid value",
             Self::NotSupported => "Unsupported value",
             Self::Required => "Required value",
+            Self::TooFew => "Too few",
             Self::TooLong => "Too long",
             Self::TooMany => "Too many",
+            Self::TooShort => "Too short",
         }
     }
 }
@@ -182,6 +188,20 @@ impl Complaint {
     pub fn too_many(count: usize, max: i64) -> Self {
         let value = ShownValue::Plain(count.into());
         Self { reason: Reason::TooMany, value, detail: Detail::MaxItems(max) }
+    }
+
+    pub fn too_short(min: i64) -> Self {
+        let unit = if min == 1 { "character" } else { "characters" };
+        Self::new(Reason::TooShort, ShownValue::Nothing, format!("must be at least {min} {unit}"))
+    }
+
+    pub fn too_few(count: usize, min: i64) -> Self {
+        let unit = if min == 1 { "item" } else { "items" };
+        Self::new(
+            Reason::TooFew,
+            ShownValue::Plain(count.into()),
+            format!("must have at least {min} {unit}"),
+        )
     }
 
     pub fn without_value(self) -> Self {

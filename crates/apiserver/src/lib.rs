@@ -11,6 +11,7 @@ pub mod construct;
 mod decode;
 mod metadata;
 mod object;
+mod releases;
 mod trail;
 
 pub use admission::{
@@ -24,3 +25,4 @@ pub use object::{
     Refusal, Request, Resource, ServerStep, UnknownField, ValidationDirective, Verdict, Violation,
     Warning, WarningKind,
 };
+pub use releases::ResourceByRelease;

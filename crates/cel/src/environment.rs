@@ -37,7 +37,7 @@ pub enum RuleAge {
 }
 
 impl Environment {
-    /// What kube-apiserver 1.`minor` offers to the rules of a CRD. Modelled for 1.30 to 1.37.
+    /// What kube-apiserver 1.`minor` offers to the rules of a CRD. Modelled for 1.30 to 1.38.
     pub const fn kubernetes(minor: u32, age: RuleAge) -> Self {
         let features = match age {
             RuleAge::New => minor.saturating_sub(1),

@@ -18,7 +18,7 @@ pub use check::{CheckedExpression, NoObjects, ObjectId, ObjectTypes, Opaque, Typ
 pub use cost::{CostStep, Sizes};
 pub use environment::{Environment, RuleAge};
 pub use escape::{escape, unescape};
-pub use eval::{CelProgram, Evaluation, Shortcut};
+pub use eval::{CelProgram, Evaluation, Shortcut, ShortcutResult};
 pub use issues::{Issue, IssueKind, Issues};
 pub use syntax::ast::{
     Ast, Call, Comprehension, Element, Expr, ExprId, Initializer, Literal, LiteralEntry, MacroCall,

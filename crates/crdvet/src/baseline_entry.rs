@@ -61,6 +61,11 @@ impl BaselineEntry {
         Self { count, ..self.clone() }
     }
 
+    /// As if the finding had the lowest level, so that an entry of any level covers it.
+    pub fn at_lowest_level(self) -> Self {
+        Self { level: RecordedLevel::Note, ..self }
+    }
+
     /// Lookups need sorted lists, and a person may have edited the file.
     pub fn sort_lists(&mut self) {
         self.fields.sort();

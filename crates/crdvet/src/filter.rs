@@ -50,8 +50,9 @@ pub(crate) fn filter(
 
     let before = findings.len();
     if let Some(baseline) = settings.baseline.as_ref().filter(|b| b.applies_to(settings.command)) {
-        hidden.fixed =
-            baseline.hide(&mut findings, |finding| accept(finding, "it is in the baseline"));
+        hidden.fixed = baseline.hide(&mut findings, settings.releases, |finding| {
+            accept(finding, "it is in the baseline")
+        });
         // An entry counts as fixed only if this command recorded it and its rule ran.
         let is_writer = baseline.writer() == Some(settings.command);
         hidden.fixed.retain(|entry| {

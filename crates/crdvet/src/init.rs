@@ -7,7 +7,7 @@ use std::path::Path;
 use crdvet_document::to_yaml;
 use crdvet_rules::Command;
 use crdvet_rules::words::{count, listed};
-use crdvet_schema::{Release, Releases};
+use crdvet_schema::Releases;
 
 use crate::checked::Checked;
 use crate::commands::audit::{self, Layout};
@@ -18,9 +18,6 @@ use crate::{Options, Report, pipeline};
 
 const BASELINE: &str = Baseline::FILE_NAME;
 
-/// Upstream maintains this many minor releases: <https://kubernetes.io/releases/>.
-const SUPPORTED_RELEASES: usize = 3;
-
 /// Gives an account of what it found and chose.
 pub(crate) fn run(options: &Options) -> Result<String> {
     let mut files = Config::FILE_NAMES.iter().chain([&BASELINE]);
@@ -28,8 +25,7 @@ pub(crate) fn run(options: &Options) -> Result<String> {
         return Err(Error::new(format!("{file} is there already, and `init` overwrites nothing"))
             .with_help("edit it, or remove it and run `crdvet init` again"));
     }
-    let oldest = Releases::ALL.iter().nth_back(SUPPORTED_RELEASES - 1).unwrap_or(Release::OLDEST);
-    let releases = options.kubernetes.clone().unwrap_or(format!("{oldest}-{}", Release::NEWEST));
+    let releases = options.kubernetes.clone().unwrap_or(Releases::SUPPORTED.to_string());
     let bare = Options {
         jobs: options.jobs,
         shows_progress: options.shows_progress,

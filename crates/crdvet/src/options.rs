@@ -198,7 +198,8 @@ impl Options {
         self
     }
 
-    /// The release or releases to judge for, such as `1.30` or `1.30-1.36`.
+    /// The release or releases to judge for, such as `1.30` or `1.30-1.36`. The default is those that
+    /// upstream supports.
     pub fn kubernetes(mut self, releases: impl Into<String>) -> Self {
         self.kubernetes = Some(releases.into());
         self

@@ -27,6 +27,8 @@ pub struct Finding<P = Excerpt> {
     pub help: Cow<'static, str>,
     /// In a range of releases, those that it holds for.
     pub releases: Vec<Release>,
+    /// Whether `releases` are all those of the run, so that naming them tells a reader nothing.
+    pub is_on_every_release: bool,
     pub cause: Option<Box<ServerCause>>,
     pub change: Option<Box<ChangeVerdict>>,
     pub related: Vec<Related<P>>,
@@ -102,6 +104,7 @@ impl UnlocatedFinding {
             because: None,
             help: Cow::default(),
             releases: Vec::new(),
+            is_on_every_release: false,
             cause: None,
             change: None,
             related: Vec::new(),
@@ -126,14 +129,15 @@ impl Finding {
         }
     }
 
-    /// For example `Kubernetes 1.30-1.32, 1.36`.
+    /// For example `Kubernetes 1.30-1.32, 1.36`. `None` where the releases agree.
     pub fn releases_in_words(&self) -> Option<String> {
         let runs = self.releases.chunk_by(|a, b| a.minor() + 1 == b.minor()).map(|run| match run {
             [first, .., last] => format!("{first}-{last}"),
             _ => run[0].to_string(),
         });
         let runs: Vec<_> = runs.collect();
-        (!runs.is_empty()).then(|| format!("Kubernetes {}", runs.join(", ")))
+        (!runs.is_empty() && !self.is_on_every_release)
+            .then(|| format!("Kubernetes {}", runs.join(", ")))
     }
 
     /// Names the finding across runs. `file` stands in for a missing subject. A folded finding keeps its

@@ -89,6 +89,7 @@ fn with_excerpts(
         because: finding.because,
         help: finding.help,
         releases: finding.releases,
+        is_on_every_release: finding.is_on_every_release,
         cause: finding.cause,
         change: finding.change,
         detail: finding.detail,

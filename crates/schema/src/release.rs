@@ -16,17 +16,12 @@ impl Release {
     pub const V1_35: Self = Self(35);
     pub const V1_36: Self = Self(36);
     pub const V1_37: Self = Self(37);
+    pub const V1_38: Self = Self(38);
     pub const OLDEST: Self = Self::V1_30;
-    pub const NEWEST: Self = Self::V1_37;
+    pub const NEWEST: Self = Self::V1_38;
 
     pub const fn minor(self) -> u8 {
         self.0
-    }
-}
-
-impl Default for Release {
-    fn default() -> Self {
-        Self::V1_34
     }
 }
 
@@ -52,7 +47,7 @@ impl FromStr for Release {
 }
 
 /// One release, or an unbroken range of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Releases {
     oldest: Release,
     newest: Release,
@@ -60,6 +55,9 @@ pub struct Releases {
 
 impl Releases {
     pub const ALL: Self = Self { oldest: Release::OLDEST, newest: Release::NEWEST };
+    /// The releases that upstream maintains: <https://kubernetes.io/releases/>. They are the default
+    /// of every command, and what `init` writes.
+    pub const SUPPORTED: Self = Self { oldest: Release::V1_35, newest: Release::V1_37 };
 
     pub fn oldest(self) -> Release {
         self.oldest
@@ -77,8 +75,23 @@ impl Releases {
         (self.oldest..=self.newest).contains(&release)
     }
 
+    /// Asks the releases from the newest down. `judge` returns the oldest release that would answer
+    /// as the one it was given, and the releases between the two are not asked.
+    pub fn for_each_distinct(self, mut judge: impl FnMut(Release) -> Release) {
+        let mut release = self.newest;
+        while release >= self.oldest {
+            release = Release(judge(release).min(release).0 - 1);
+        }
+    }
+
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Release> + Clone {
         (self.oldest.0..=self.newest.0).map(Release)
+    }
+}
+
+impl Default for Releases {
+    fn default() -> Self {
+        Self::SUPPORTED
     }
 }
 
@@ -140,7 +153,7 @@ mod tests {
 
     #[test]
     fn refuses_what_it_does_not_model() {
-        for text in ["1.3", "1.29", "1.38", "2.34", "1.36-1.30", "", "latest"] {
+        for text in ["1.3", "1.29", "1.39", "2.34", "1.36-1.30", "", "latest"] {
             assert!(text.parse::<Releases>().is_err(), "{text}");
         }
     }

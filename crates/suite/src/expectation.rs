@@ -2,7 +2,8 @@
 
 use std::time::SystemTime;
 
-use crdvet_apiserver::{Constraint, Refusal};
+use crdvet_apiserver::{Constraint, Refusal, Warning};
+use crdvet_document::FieldPath;
 use serde_json::Value;
 
 use crate::case::Script;
@@ -24,7 +25,17 @@ pub(crate) struct CaseAnswer<'a, 't> {
     pub outcome: Result<Value, Refusal>,
     /// The errors that are wanted of that write.
     pub wanted: &'a [&'t str],
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+impl CaseAnswer<'_, '_> {
+    /// What the server found fault with, without its words.
+    pub fn faults(&self) -> Vec<(FieldPath, Option<Constraint>)> {
+        let violations =
+            self.outcome.as_ref().err().into_iter().flat_map(|refusal| &refusal.violations);
+        let refused = violations.map(|violation| (violation.path.clone(), violation.constraint));
+        refused.chain(self.warnings.iter().map(|warning| (warning.path.clone(), None))).collect()
+    }
 }
 
 /// How the server's answer differs from what a case expects. Each `actual` is in the server's words.
@@ -59,6 +70,13 @@ pub enum Surprise<'t> {
     },
 }
 
+impl Surprise<'_> {
+    /// Whether the server objects as the case expects, but in other words.
+    pub(crate) fn is_about_wording(&self) -> bool {
+        matches!(self, Self::OtherError { .. } | Self::OtherWarnings { wanted: Some(_), .. })
+    }
+}
+
 impl<'t> CaseAnswer<'_, 't> {
     /// Gives the constraints that failed as they were meant to.
     pub fn check(self, script: &Script<'t>) -> Result<Vec<Constraint>, Surprise<'t>> {
@@ -76,10 +94,14 @@ impl<'t> CaseAnswer<'_, 't> {
             (Ok(stored), None) => check_stored(script, stored).map(|()| Vec::new())?,
         };
         let Some(expected) = &script.expected_warnings else { return Ok(failed) };
-        let is_missing = |text: &&str| !self.warnings.iter().any(|warning| warning.contains(text));
+        let is_missing =
+            |text: &&str| !self.warnings.iter().any(|warning| warning.message.contains(text));
         let wanted = expected.iter().copied().find(is_missing);
         match wanted.is_some() || (expected.is_empty() && !self.warnings.is_empty()) {
-            true => Err(Surprise::OtherWarnings { wanted, actual: self.warnings }),
+            true => Err(Surprise::OtherWarnings {
+                wanted,
+                actual: self.warnings.into_iter().map(|warning| warning.message).collect(),
+            }),
             false => Ok(failed),
         }
     }

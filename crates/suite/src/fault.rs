@@ -2,6 +2,7 @@
 
 use crdvet_document::Node;
 
+#[derive(Clone)]
 pub struct SuiteFault<'t> {
     pub node: Node<'t>,
     /// A byte of the node's text, where that holds an object.
@@ -9,7 +10,7 @@ pub struct SuiteFault<'t> {
     pub kind: Malformation,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Malformation {
     NoCrdNamed,
     /// With the versions that the CRD has.

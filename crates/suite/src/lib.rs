@@ -25,5 +25,5 @@ pub use feature_gates::FeatureGates;
 pub use format::{EXPECTATION_KEYS, json_schema};
 pub use generate::StartingCases;
 pub use lost::{LeftOutReason, faults_between_suites};
-pub use replay::{CaseFailure, CaseOutcome, Replay, replay};
+pub use replay::{CaseFailure, CaseOutcome, ExpectedWording, Replay, Replayer};
 pub use suite::{CrdReference, Suite, suites_in};

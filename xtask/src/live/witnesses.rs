@@ -80,7 +80,7 @@ impl WitnessCase {
         let [old, new] =
             [Crd::new(trees[0].documents().next()?), Crd::new(trees[1].documents().next()?)];
         let mut changes = compare_crds(&old, &new);
-        prove(&mut changes, &old, &new, release);
+        prove(&mut changes, &old, &new, release.into());
         let witness = changes.into_iter().find_map(|change| change.witness)?;
         Some(Self { name: format!("{} after {mutation:?}", old.name()), crds, witness })
     }

@@ -54,6 +54,13 @@ impl<'a> Costed<'a> {
         Estimation { costed: self, assumed: &[], consulted: None }.cost()
     }
 
+    /// Whether an older release may refuse the expression, or estimate more for it.
+    pub fn is_release_specific(&self) -> bool {
+        // From 1.37, the estimate knows how long a resource's name can be.
+        let reads_metadata = self.checked.ast().source().contains("metadata");
+        reads_metadata || self.checked.compiles_differently_by_release()
+    }
+
     /// One bound for all the unbounded fields that the cost depends on, or else one lower bound.
     pub fn bounds_within(&self, limit: u64) -> Vec<SizeBound<'a>> {
         let consulted = RefCell::default();

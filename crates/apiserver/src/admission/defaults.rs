@@ -40,7 +40,7 @@ impl<'a> CrdValidator<'a, '_> {
 
     /// The faults of a default with their places in it, and what is left of the budget for rules.
     fn default_faults(
-        &self,
+        &mut self,
         schema: Schema<'a>,
         node: Node<'a>,
         budget: u64,
@@ -101,6 +101,7 @@ impl<'a> CrdValidator<'a, '_> {
                 }
             }
         }
+        self.is_release_specific |= report.is_release_specific;
         for Violation { cause, path, .. } in report.violations {
             let is_missing = cause.reason == Reason::Required;
             let fault =

@@ -29,12 +29,12 @@ pub use warnings::{CrdWarning, CrdWarningKind};
 use crate::apply::{Apply, definition_violations};
 use crate::cause::{Cause, Complaint};
 use crate::decode::{Mismatch, strict_error};
+use crate::releases::oldest_alike;
 use crate::{ServerStep, Violation};
 use field::CrdField;
 use installed::InstalledCrd;
 
 /// The server's answer to the creation of a CRD under strict field validation.
-#[derive(Default)]
 pub struct Admission<'a> {
     /// Empty if the CRD is accepted.
     pub objections: Vec<Objection<'a>>,
@@ -42,6 +42,8 @@ pub struct Admission<'a> {
     pub warnings: Vec<CrdWarning<'a>>,
     /// The largest share of either limit on CEL's cost that the CRD uses; 0 with no rules.
     pub cost_share: f64,
+    /// Every release from this one up to the one that was asked has the same objections and warnings.
+    pub holds_from: Release,
 }
 
 /// One cause of the refusal of a CRD.
@@ -109,6 +111,8 @@ struct CrdValidator<'a, 'i> {
     version: Option<usize>,
     schema_path: String,
     cost_share: f64,
+    /// Whether an older release may refuse what this one accepts. See [`crate::releases`].
+    is_release_specific: bool,
 }
 
 impl<'a> CrdValidator<'a, '_> {
@@ -121,12 +125,19 @@ impl<'a> CrdValidator<'a, '_> {
             version: None,
             schema_path: String::new(),
             cost_share: 0.0,
+            is_release_specific: false,
         }
     }
 
     fn validate(mut self) -> Admission<'a> {
         if self.crd.api() != CrdApi::V1 {
-            return Admission::default();
+            let (objections, warnings) = Default::default();
+            return Admission {
+                objections,
+                warnings,
+                cost_share: 0.0,
+                holds_from: Release::OLDEST,
+            };
         }
         if self.decode() {
             self.metadata();
@@ -146,7 +157,11 @@ impl<'a> CrdValidator<'a, '_> {
             let known = warnings::of(installed.crd, self.release);
             warnings.retain(|warning| known.iter().all(|old| old.message != warning.message));
         }
-        Admission { objections: self.objections, warnings, cost_share: self.cost_share }
+        // Only the plain acceptance of a new CRD is shared: the other answers are rare.
+        let is_plain =
+            self.objections.is_empty() && warnings.is_empty() && self.installed.is_none();
+        let holds_from = oldest_alike(self.release, self.is_release_specific || !is_plain);
+        Admission { objections: self.objections, warnings, cost_share: self.cost_share, holds_from }
     }
 
     fn tolerates(&self, fault: &CrdFault) -> bool {

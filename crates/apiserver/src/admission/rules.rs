@@ -230,6 +230,7 @@ impl<'a> CrdValidator<'a, '_> {
 
     fn charge(&mut self, entry: RuleEntry<'a>, costed: Costed<'a>, total: &mut SchemaCost<'a>) {
         let (estimate, key) = (costed.estimate(), costed.expression.key());
+        self.is_release_specific |= costed.is_release_specific();
         total.sum = total.sum.saturating_add(estimate);
         let shares = [estimate as f64 / RULE_LIMIT as f64, total.sum as f64 / SCHEMA_LIMIT as f64];
         self.cost_share = shares.into_iter().fold(self.cost_share, f64::max);

@@ -7,6 +7,8 @@ mod outline;
 mod shape;
 mod types;
 
+use std::sync::Arc;
+
 use crdvet_cel::{CelProgram, CheckedExpression, Environment, RuleAge, Shortcut, Type};
 use crdvet_schema::Release;
 
@@ -96,6 +98,10 @@ pub(crate) struct Programs {
     pub shortcut: Option<Shortcut>,
     pub message: Option<CelProgram>,
     pub uses_old_self: bool,
+    /// Whether an older release may fail to compile the rule, which it reports even if the rule is not run.
+    pub needs_recent_release: bool,
+    /// Whether either expression may give another result on another release.
+    pub is_release_specific: bool,
 }
 
 impl CompiledRule {
@@ -113,16 +119,21 @@ impl CompiledRule {
             };
             let rule = compile(RuleExpression::Rule, &self.text);
             let message = Some(self.message_expression.as_str()).filter(|text| !text.is_empty());
-            Programs {
-                uses_old_self: rule.as_ref().is_ok_and(|own| own.checked.mentions("oldSelf")),
-                shortcut: rule
-                    .as_ref()
-                    .ok()
-                    .and_then(|own| own.program.shortcut("self", shape(schema, id))),
-                rule: rule.map(|own| own.program).map_err(|error| error.detail),
-                message: message
-                    .and_then(|text| Some(compile(RuleExpression::Message, text).ok()?.program)),
-            }
+            let message = message.map(|text| compile(RuleExpression::Message, text));
+            let is_release_specific = message.iter().chain([&rule]).any(|compiled| {
+                compiled.as_ref().map_or(true, |done| done.checked.runs_differently_by_release())
+            });
+            let compiled = rule.as_ref().ok();
+            Arc::new(Programs {
+                is_release_specific,
+                needs_recent_release: compiled
+                    .is_some_and(|rule| rule.checked.compiles_differently_by_release()),
+                uses_old_self: compiled.is_some_and(|rule| rule.checked.mentions("oldSelf")),
+                shortcut: compiled
+                    .and_then(|rule| rule.program.shortcut("self", shape(schema, id))),
+                rule: rule.map(|rule| rule.program).map_err(|error| error.detail),
+                message: message.and_then(|message| Some(message.ok()?.program)),
+            })
         })
     }
 }

@@ -64,6 +64,18 @@ impl Compiled {
         compiled
     }
 
+    /// Turns this into what [`Self::new`] gives for another release.
+    pub(crate) fn set_release(&mut self, release: Release) {
+        self.release = release;
+        for spec in &mut self.specs {
+            resolve_format(spec, self.purpose, release);
+            // CEL is compiled on first use, for the schema's release.
+            spec.shape.take();
+            spec.has_transition_rule.take();
+            spec.rules.iter_mut().for_each(|rule| drop(rule.programs.take()));
+        }
+    }
+
     /// A child always comes after its parent, so one backward pass is enough.
     fn summarize(&mut self) {
         for position in (0..self.specs.len()).rev() {
@@ -155,15 +167,7 @@ impl<'a> SpecBuilder<'a> {
             }
             declared => declared.map_or(Types::Any, Types::One),
         };
-        if let Some(format) = &spec.format {
-            let own_type = spec.declared_type.filter(|_| !spec.int_or_string);
-            spec.keeps_format =
-                purpose == SchemaPurpose::Default || is_known_format(format, own_type, release);
-            let exists =
-                |known: &StringFormat| release >= Release::V1_34 || !known.name.starts_with("k8s");
-            spec.string_format =
-                StringFormat::named(format).filter(|known| spec.keeps_format && exists(known));
-        }
+        resolve_format(&mut spec, purpose, release);
         if purpose == SchemaPurpose::Typed {
             as_go_type(&mut spec, schema);
         }
@@ -205,6 +209,17 @@ impl<'a> SpecBuilder<'a> {
             (branches(Keyword::AllOf), branches(Keyword::AnyOf), branches(Keyword::OneOf));
         spec.not = schema.negated().filter(|not| !refers(*not)).map(|not| self.reserve(not, depth));
     }
+}
+
+/// Sets what the release makes of the schema's `format`.
+fn resolve_format(spec: &mut Spec, purpose: SchemaPurpose, release: Release) {
+    let Some(format) = &spec.format else { return };
+    let single_type = spec.declared_type.filter(|_| !spec.int_or_string);
+    spec.keeps_format =
+        purpose == SchemaPurpose::Default || is_known_format(format, single_type, release);
+    let exists = |known: &StringFormat| release >= Release::V1_34 || !known.name.starts_with("k8s");
+    spec.string_format =
+        StringFormat::named(format).filter(|known| spec.keeps_format && exists(known));
 }
 
 /// Whether a release lists the format for a custom resource's field of this type.

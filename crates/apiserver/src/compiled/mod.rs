@@ -18,6 +18,7 @@ pub(crate) use build::{SchemaPurpose, is_known_format};
 use crate::cel::{Programs, View};
 
 /// All schemas of one type. Index it with a [`SpecId`]. From OpenAPI, they may form loops.
+#[derive(Clone)]
 pub struct Compiled {
     specs: Vec<Spec>,
     pub(crate) release: Release,
@@ -28,7 +29,7 @@ pub struct Compiled {
 pub struct SpecId(u32);
 
 /// One compiled schema.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Spec {
     pub declared_type: Option<Type>,
     pub int_or_string: bool,
@@ -110,6 +111,7 @@ pub struct Bound {
 }
 
 /// An entry of `x-kubernetes-validations`. A text that is absent is empty.
+#[derive(Clone)]
 pub struct CompiledRule {
     pub text: String,
     pub message: String,
@@ -117,7 +119,7 @@ pub struct CompiledRule {
     pub reason: String,
     pub field_path: String,
     pub optional_old_self: bool,
-    pub(crate) programs: OnceLock<Programs>,
+    pub(crate) programs: OnceLock<Arc<Programs>>,
 }
 
 /// Something that a value can fail.
@@ -151,7 +153,7 @@ impl Types {
 }
 
 /// How server-side apply merges a value. A built-in kind has this too, though it has no list types to validate.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Merging {
     pub list_type: Option<ListType>,
     pub keys: Vec<Box<str>>,

@@ -65,6 +65,7 @@ const BUILT_IN_GROUPS: &[&str] = &[
 ];
 
 /// One served version of a kind.
+#[derive(Clone)]
 pub struct Resource {
     schema: Compiled,
     gvk: Gvk,
@@ -155,6 +156,12 @@ impl Resource {
         }
     }
 
+    pub(crate) fn copy_for(&self, release: Release) -> Self {
+        let mut copy = self.clone();
+        copy.schema.set_release(release);
+        copy
+    }
+
     pub fn schema(&self) -> &Compiled {
         &self.schema
     }
@@ -232,7 +239,7 @@ impl Resource {
                 self.admit(object, request, Ownership::Kept, &mut report)
             }
         };
-        Verdict { outcome, unknown_fields, warnings: report.warnings }
+        Verdict { unknown_fields, ..report.into_verdict(outcome) }
     }
 
     /// Judges what a server-side apply has merged. It is validated as it is, with its nulls, and is
@@ -248,11 +255,11 @@ impl Resource {
         let mut report = self.new_log();
         let outcome =
             self.admit(object, request, ownership, &mut report).map(|object| self.read(object));
-        Verdict { outcome, unknown_fields: Vec::new(), warnings: report.warnings }
+        report.into_verdict(outcome)
     }
 
     pub(crate) fn without_validation(&self, outcome: Result<Value, Refusal>) -> Verdict {
-        Verdict { outcome, unknown_fields: Vec::new(), warnings: self.new_log().warnings }
+        self.new_log().into_verdict(outcome)
     }
 
     /// With the warning that any request gets.

@@ -96,6 +96,7 @@ impl SchemaValidator<'_> {
             _ => return true,
         };
         if !fits {
+            self.is_release_specific = true;
             self.fail_unplaced(site, keyword, |name| match (own_type, format) {
                 ("number", _) | (_, "int32" | "int64") => {
                     format!(

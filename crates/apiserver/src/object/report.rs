@@ -1,11 +1,13 @@
 //! Collects what the passes over one object find.
 
 use crdvet_document::{FieldPath, Step};
+use serde_json::Value;
 
-use super::{ServerStep, Violation, Warning, WarningKind};
+use super::{Refusal, ServerStep, Verdict, Violation, Warning, WarningKind};
 use crate::cause::{Complaint, Reason};
 use crate::compiled::{Compiled, Constraint};
 use crate::metadata;
+use crate::releases::oldest_alike;
 use crate::trail::Trail;
 
 pub(crate) struct ViolationLog<'a> {
@@ -14,11 +16,19 @@ pub(crate) struct ViolationLog<'a> {
     pub base: &'a str,
     pub violations: Vec<Violation>,
     pub warnings: Vec<Warning>,
+    /// Whether a check was reached in which releases differ. See [`crate::releases`].
+    pub is_release_specific: bool,
 }
 
 impl<'a> ViolationLog<'a> {
     pub fn new(schema: &'a Compiled, base: &'a str) -> Self {
-        Self { schema, base, violations: Vec::new(), warnings: Vec::new() }
+        Self {
+            schema,
+            base,
+            violations: Vec::new(),
+            warnings: Vec::new(),
+            is_release_specific: false,
+        }
     }
 
     pub fn add(
@@ -58,6 +68,19 @@ impl<'a> ViolationLog<'a> {
                 message: cause.to_string(),
             });
         }
+    }
+
+    pub fn into_verdict(self, outcome: Result<Value, Refusal>) -> Verdict {
+        // 1.37 rewords the faults of owner references.
+        let is_about_metadata = |violation: &Violation| {
+            matches!(violation.check, ServerStep::Metadata | ServerStep::EmbeddedResource)
+        };
+        let is_release_specific = self.is_release_specific
+            || outcome
+                .as_ref()
+                .is_err_and(|refusal| refusal.violations.iter().any(is_about_metadata));
+        let holds_from = oldest_alike(self.schema.release, is_release_specific);
+        Verdict { outcome, unknown_fields: Vec::new(), warnings: self.warnings, holds_from }
     }
 
     pub fn warn(&mut self, kind: WarningKind, path: FieldPath, message: String) {

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use crdvet_cel::{CelProgram, EvalError, Evaluation, Value as CelValue, same_text};
+use crdvet_cel::{CelProgram, EvalError, Evaluation, ShortcutResult, Value as CelValue, same_text};
 use crdvet_golang::strconv::quote;
 use crdvet_schema::{Keyword, Release, Type};
 use serde_json::Value;
@@ -34,10 +34,14 @@ pub(crate) fn check_rules(
     budget: u64,
     report: &mut ViolationLog<'_>,
 ) -> Option<u64> {
-    let mut runner = RuleRunner { report, budget, ratchets };
+    let mut runner = RuleRunner { report, budget, affix_cost: 0, ratchets };
     let root =
         Correlated { id: Compiled::ROOT, new: object, old, unchanged: OnceCell::from(false) };
-    runner.visit(&root, None, &Trail::ROOT).is_continue().then_some(runner.budget)
+    let is_complete = runner.visit(&root, None, &Trail::ROOT).is_continue();
+    // Releases count costs differently, which shows only where one of them reaches a limit.
+    let highest_cost = budget - runner.budget + runner.affix_cost;
+    runner.report.is_release_specific |= !is_complete || highest_cost >= CALL_LIMIT.min(budget);
+    is_complete.then_some(runner.budget)
 }
 
 /// A value and its old self.
@@ -51,6 +55,8 @@ struct Correlated<'v> {
 struct RuleRunner<'r, 'a> {
     report: &'r mut ViolationLog<'a>,
     budget: u64,
+    /// The sum of [`Evaluation::affix_cost`].
+    affix_cost: u64,
     ratchets: bool,
 }
 
@@ -125,12 +131,19 @@ impl RuleRunner<'_, '_> {
     fn passes_by_shortcut(&mut self, rule: &CompiledRule, pair: &Correlated<'_>) -> bool {
         let programs = rule.programs(self.report.schema, pair.id);
         let Some(shortcut) = &programs.shortcut else { return false };
-        let Some((holds, cost)) = shortcut.evaluate(pair.new, CALL_LIMIT) else { return false };
+        let Some(ShortcutResult { holds, cost, affix_cost }) =
+            shortcut.evaluate(pair.new, CALL_LIMIT)
+        else {
+            return false;
+        };
+        self.affix_cost += affix_cost;
+        self.report.is_release_specific |= programs.is_release_specific;
         // So every test that runs a rule also compares the two ways.
         debug_assert!(
             programs.rule.as_ref().is_ok_and(|program| {
                 let full = evaluate(self.report.schema, program, pair, OldSelf::Unbound);
-                full.cost == cost && full.result.is_ok_and(|own| own.as_bool() == Some(holds))
+                (full.cost, full.affix_cost) == (cost, affix_cost)
+                    && full.result.is_ok_and(|value| value.as_bool() == Some(holds))
             }),
             "the shortcut departs from the machine on `{}`",
             rule.text
@@ -146,6 +159,7 @@ impl RuleRunner<'_, '_> {
             Ok(program) => program,
             Err(_) if rule.text.trim().is_empty() => return Continue(()),
             Err(detail) => {
+                self.report.is_release_specific = true;
                 return self.broke(
                     run,
                     ServerStep::RuleError,
@@ -155,10 +169,14 @@ impl RuleRunner<'_, '_> {
         };
         if programs.uses_old_self && !rule.optional_old_self && pair.old.is_none_or(Value::is_null)
         {
+            self.report.is_release_specific |= programs.needs_recent_release;
             return Continue(());
         }
+        self.report.is_release_specific |= programs.is_release_specific;
         let old_self = if rule.optional_old_self { OldSelf::Optional } else { OldSelf::Plain };
-        let Evaluation { result, cost } = evaluate(self.report.schema, program, pair, old_self);
+        let Evaluation { result, cost, affix_cost } =
+            evaluate(self.report.schema, program, pair, old_self);
+        self.affix_cost += affix_cost;
         if !self.spend(cost) {
             return self.out_of_budget(run);
         }
@@ -224,7 +242,9 @@ impl RuleRunner<'_, '_> {
             let binds_old =
                 *spec.has_transition_rule.get_or_init(|| spec.rules.iter().any(uses_old));
             let old_self = if binds_old { OldSelf::Plain } else { OldSelf::Unbound };
-            let Evaluation { result, cost } = evaluate(schema, program, run.pair, old_self);
+            let Evaluation { result, cost, affix_cost } =
+                evaluate(schema, program, run.pair, old_self);
+            self.affix_cost += affix_cost;
             let stop = if !self.spend(cost) {
                 Some(format!(
                     "messageExpression evaluation failed due to running out of cost budget, {STOPPING}"

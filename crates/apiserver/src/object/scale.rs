@@ -11,6 +11,7 @@ use super::{ServerStep, Violation, ViolationLog};
 use crate::cause::Complaint;
 
 /// The paths of the scale subresource.
+#[derive(Clone)]
 pub(super) struct Scale {
     spec_replicas: String,
     status_replicas: String,

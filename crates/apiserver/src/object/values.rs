@@ -36,6 +36,7 @@ pub(crate) fn check_values(
         found: Vec::new(),
         failures: 0,
         quiet: false,
+        is_release_specific: false,
     };
     if inside.is_some() {
         checker.ratcheted(id, value, old, &Trail::ROOT);
@@ -43,6 +44,7 @@ pub(crate) fn check_values(
         // The metadata that the server sets has no schema, so a whole object never counts as unchanged.
         checker.value(id, value, old, &Trail::ROOT);
     }
+    report.is_release_specific |= checker.is_release_specific;
     let mut seen = HashSet::default();
     for mut violation in checker.found.into_iter().filter(|found| seen.insert(found.cause.clone()))
     {
@@ -63,6 +65,8 @@ pub(super) struct SchemaValidator<'a> {
     failures: usize,
     /// While a junctor tries a branch, failures are counted and not worded.
     quiet: bool,
+    /// See [`ViolationLog::is_release_specific`].
+    pub is_release_specific: bool,
 }
 
 /// A value that is being checked.
@@ -209,6 +213,8 @@ impl SchemaValidator<'_> {
         {
             return true;
         }
+        // 1.36 changed which formats reach the validator.
+        self.is_release_specific |= site.spec.format.is_some();
         match site.spec.format.as_deref().filter(|_| site.spec.keeps_format) {
             // A format lets any string or list stand in for a type that is no number.
             Some(_) if matches!(own, Type::String | Type::Array) => {
@@ -267,8 +273,10 @@ impl SchemaValidator<'_> {
             .min_length
             .filter(|&min| (text.len() as i64) < min.saturating_mul(4) && length() < min)
         {
-            self.fail(site, Keyword::MinLength, |name| {
-                invalid(name, format!("be at least {min} chars long"))
+            let is_reworded = self.rewords_lower_bounds();
+            self.fail(site, Keyword::MinLength, |name| match is_reworded {
+                true => Complaint::too_short(min),
+                false => invalid(name, format!("be at least {min} chars long")),
             });
         } else if let Some(pattern) = &spec.pattern
             && !spec
@@ -322,6 +330,13 @@ impl SchemaValidator<'_> {
         score
     }
 
+    /// From 1.38, `minLength`, `minItems` and `minProperties` have reasons of their own.
+    fn rewords_lower_bounds(&mut self) -> bool {
+        let is_reworded = self.schema.release >= Release::V1_38;
+        self.is_release_specific |= is_reworded;
+        is_reworded
+    }
+
     fn size(
         &mut self,
         site: ValueSite<'_>,
@@ -330,11 +345,13 @@ impl SchemaValidator<'_> {
         [(min_keyword, min), (max_keyword, max)]: [(Keyword, Option<i64>); 2],
     ) {
         if let Some(least) = min.filter(|&least| (size as i64) < least) {
-            self.fail(site, min_keyword, |name| {
-                Complaint::invalid(
+            let is_reworded = self.rewords_lower_bounds();
+            self.fail(site, min_keyword, |name| match is_reworded {
+                true => Complaint::too_few(size, least),
+                false => Complaint::invalid(
                     size,
                     format!("{name} in body should have at least {least} {of}"),
-                )
+                ),
             });
         }
         if let Some(most) = max.filter(|&most| size as i64 > most) {

@@ -1,6 +1,7 @@
 //! The server's answer about an object.
 
 use crdvet_document::FieldPath;
+use crdvet_schema::Release;
 use serde_json::Value;
 
 use crate::ApplyFault;
@@ -14,6 +15,8 @@ pub struct Verdict {
     /// The fields that were pruned, under any field validation.
     pub unknown_fields: Vec<UnknownField>,
     pub warnings: Vec<Warning>,
+    /// Every release from this one up to the one that was asked gives the same verdict.
+    pub holds_from: Release,
 }
 
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@ mod admission;
 mod apply;
 mod model;
 mod objects;
+mod releases;
 
 use crdvet_document::Tree;
 use crdvet_schema::Crd;

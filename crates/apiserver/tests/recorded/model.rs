@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::with_crd;
 
-fn crd(spec: Value) -> Vec<u8> {
+pub fn crd(spec: Value) -> Vec<u8> {
     let schema = json!({ "type": "object", "properties": { "spec": spec } });
     let version = json!({ "name": "v1", "served": true, "storage": true, "schema": { "openAPIV3Schema": schema } });
     let names = json!({ "plural": "pumps", "kind": "Pump" });
@@ -22,7 +22,7 @@ fn crd(spec: Value) -> Vec<u8> {
     crd.to_string().into()
 }
 
-fn resource(spec: &Value, release: Release) -> Resource {
+pub fn resource(spec: &Value, release: Release) -> Resource {
     with_crd(crd(spec.clone()), |crd| Resource::from_crd(crd.version("v1").unwrap(), release))
 }
 
@@ -86,6 +86,32 @@ fn from_1_36_formats_of_other_types_give_warnings() {
         })
     };
     assert_eq!([Release::V1_35, Release::V1_36].map(warnings), [0, 1]);
+}
+
+#[test]
+fn from_1_38_lower_bounds_have_reasons_of_their_own() {
+    let text = json!({ "type": "string", "minLength": 2 });
+    let list = json!({ "type": "array", "items": { "type": "integer" }, "minItems": 1 });
+    let map = json!({ "type": "object", "additionalProperties": true, "minProperties": 2 });
+    for (schema, value, message) in [
+        (text, json!("a"), "spec: Too short: must be at least 2 characters"),
+        (list, json!([]), "spec: Too few: 0: must have at least 1 item"),
+        (map, json!({}), "spec: Too few: 0: must have at least 2 items"),
+    ] {
+        assert!(
+            causes(&resource(&schema, Release::V1_37), value.clone())[0].contains("Invalid value")
+        );
+        assert_eq!(causes(&resource(&schema, Release::V1_38), value), [message]);
+    }
+}
+
+#[test]
+fn from_1_38_a_part_of_a_url_keeps_its_bound() {
+    let rules = json!([{ "rule": "url(self).getHostname().matches('^[a-z.]+$')" }]);
+    let schema = json!({ "type": "string", "maxLength": 100, "x-kubernetes-validations": rules });
+    let is_accepted =
+        |release| with_crd(crd(schema.clone()), |crd| admit(crd, release).objections.is_empty());
+    assert_eq!([Release::V1_37, Release::V1_38].map(is_accepted), [false, true]);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod checker;
 mod literals;
+mod releases;
 mod types;
 mod unify;
 

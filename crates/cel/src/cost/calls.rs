@@ -90,6 +90,10 @@ impl Estimator<'_> {
             ServerCharge::Url => {
                 (pass(first.max), self.checked.environment().is_at_least(32).then_some(first))
             }
+            ServerCharge::UrlPart { growth } => {
+                let size = first.times(Size { min: 1, max: growth });
+                (1, self.checked.environment().is_at_least(38).then_some(size))
+            }
             ServerCharge::Rewrite => (pass(first.max), Some(first)),
             ServerCharge::Replace => {
                 (scaled(first.max, 0.2), Some(replaced_size(first, second, third)))

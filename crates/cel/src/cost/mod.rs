@@ -81,6 +81,10 @@ pub(crate) enum ServerCharge {
     Parse,
     ParseTwice,
     Url,
+    /// An accessor of a URL, whose result is at most `growth` times as long as the URL.
+    UrlPart {
+        growth: u64,
+    },
     /// One pass over a string, for a result that is no longer.
     Rewrite,
     Replace,

@@ -53,6 +53,11 @@ impl Charge {
         }
     }
 
+    /// For `startsWith` and `endsWith`, the charge before cel-go 0.29.
+    pub fn older_affix_charge(self) -> Option<Self> {
+        matches!(self, Self::Affix(_)).then_some(Self::Affix(CelGo::Until0_26))
+    }
+
     /// Whether the work can far outgrow the operands, so that the cost must be paid before it is done.
     pub fn is_quadratic(self) -> bool {
         matches!(
@@ -82,6 +87,7 @@ impl ServerCharge {
         match self {
             Self::Traverse | Self::Includes => args.first().map_or(0, traversal),
             Self::Parse | Self::Url | Self::Rewrite => pass(size(0)),
+            Self::UrlPart { .. } => 1,
             Self::ParseTwice | Self::Replace | Self::Split => scaled(size(0) * 2, 0.1),
             Self::Join => scaled(result_size() * 2, 0.1),
             Self::Find => regex_cost(size(0), size(1)),

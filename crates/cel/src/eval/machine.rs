@@ -24,6 +24,8 @@ pub(super) struct Machine<'a> {
     /// `None` for a variable that the caller does not have.
     pub slots: SmallVec<[Option<EvalResult<'a>>; FEW_SLOTS]>,
     pub cost: u64,
+    /// See [`super::Evaluation::affix_cost`].
+    pub affix_cost: u64,
     cost_limit: u64,
     footprint: u64,
 }
@@ -35,7 +37,7 @@ impl<'a> Machine<'a> {
         } else {
             vec![None; slots].into()
         };
-        Self { slots, cost: 0, cost_limit, footprint: 0 }
+        Self { slots, cost: 0, affix_cost: 0, cost_limit, footprint: 0 }
     }
 
     /// Adds to the cost and checks the limit. Small fees are just added, and checked at the next loop or call.
@@ -189,6 +191,9 @@ impl<'a> Machine<'a> {
     fn apply(&mut self, call: &PlannedCall, args: &[Value<'a>]) -> EvalResult<'a> {
         if call.charge != Charge::Unit {
             args.iter().try_for_each(|arg| self.count_footprint(arg))?;
+        }
+        if let Some(older) = call.charge.older_affix_charge() {
+            self.affix_cost += older.spent(args, None);
         }
         let is_prepaid = call.charge.is_quadratic();
         if is_prepaid {

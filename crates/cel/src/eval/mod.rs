@@ -10,7 +10,7 @@ mod planner;
 mod shortcut;
 
 pub(crate) use planner::plan;
-pub use shortcut::Shortcut;
+pub use shortcut::{Shortcut, ShortcutResult};
 
 use crate::EvalResult;
 use machine::Machine;
@@ -29,6 +29,9 @@ pub struct Evaluation<'a> {
     pub result: EvalResult<'a>,
     /// As kube-apiserver counts it.
     pub cost: u64,
+    /// What releases before 1.37 charge for the calls of `startsWith` and `endsWith`. No release
+    /// from 1.35 on counts more than the sum of the two costs.
+    pub affix_cost: u64,
 }
 
 impl CelProgram {
@@ -43,6 +46,7 @@ impl CelProgram {
             machine.slots[*slot] = variable(name);
         }
         let result = machine.eval(&self.root);
-        Evaluation { result: machine.spend(0).and(result), cost: machine.cost }
+        let result = machine.spend(0).and(result);
+        Evaluation { result, cost: machine.cost, affix_cost: machine.affix_cost }
     }
 }

@@ -138,6 +138,11 @@ pub(crate) fn overloads(
         .filter(move |overload| overload.cel_go.is_none_or(|own| own == environment.cel_go()))
 }
 
+/// Whether some overload of the function differs between versions of cel-go.
+pub(crate) fn depends_on_cel_go(name: &str) -> bool {
+    FUNCTIONS.get(name).into_iter().flatten().any(Overload::depends_on_cel_go)
+}
+
 /// Runs the first of these overloads of one function that takes the arguments.
 pub(crate) fn dispatch<'a>(overloads: &[&Overload], args: &[Value<'a>]) -> EvalResult<'a> {
     if let Some(overload) = overloads.iter().find(|overload| overload.takes(args)) {
@@ -151,6 +156,16 @@ pub(crate) fn dispatch<'a>(overloads: &[&Overload], args: &[Value<'a>]) -> EvalR
 impl Overload {
     pub fn run<'a>(&self, args: &[Value<'a>]) -> EvalResult<'a> {
         dispatch(&[self], args)
+    }
+
+    pub fn depends_on_cel_go(&self) -> bool {
+        self.cel_go.is_some()
+    }
+
+    /// Whether a release after 1.35 added it, or lowered its estimated cost.
+    pub fn is_recent(&self) -> bool {
+        self.library == Library::Includes
+            || matches!(self.charge, Charge::Kubernetes(ServerCharge::UrlPart { .. }))
     }
 
     fn takes(&self, args: &[Value<'_>]) -> bool {

@@ -5,7 +5,7 @@
 use Type::String as Str;
 use crdvet_golang::url::Url;
 
-use super::{Library, Registry};
+use super::{Implementation, Library, Registry};
 use crate::cost::ServerCharge;
 use crate::value::{Extension, Table, fail};
 use crate::{EvalError, EvalResult, Opaque, Type, Value};
@@ -18,13 +18,22 @@ pub(super) fn declare(registry: &mut Registry) {
     registry.function("isURL", &[Str], Type::Bool, |args| {
         Ok(Url::parse_request_uri(args[0].text()?).is_ok().into())
     });
-    registry.method("getScheme", &[URL], Str, |args| Ok(url(args)?.scheme.clone().into()));
-    registry.method("getHost", &[URL], Str, |args| Ok(url(args)?.host.clone().into()));
-    registry.method("getHostname", &[URL], Str, |args| Ok(url(args)?.hostname().to_owned().into()));
-    registry.method("getPort", &[URL], Str, |args| Ok(url(args)?.port().to_owned().into()));
+    let parts: [(&str, Implementation); 4] = [
+        ("getScheme", |args| Ok(url(args)?.scheme.clone().into())),
+        ("getHost", |args| Ok(url(args)?.host.clone().into())),
+        ("getHostname", |args| Ok(url(args)?.hostname().to_owned().into())),
+        ("getPort", |args| Ok(url(args)?.port().to_owned().into())),
+    ];
+    for (name, run) in parts {
+        registry.method(name, &[URL], Str, run).server_costs(ServerCharge::UrlPart { growth: 1 });
+    }
+    // Escaping turns a byte into at most three.
     registry
-        .method("getEscapedPath", &[URL], Str, |args| Ok(url(args)?.escaped_path.clone().into()));
-    registry.method("getQuery", &[URL], Type::map(Str, Type::list(Str)), query);
+        .method("getEscapedPath", &[URL], Str, |args| Ok(url(args)?.escaped_path.clone().into()))
+        .server_costs(ServerCharge::UrlPart { growth: 3 });
+    registry
+        .method("getQuery", &[URL], Type::map(Str, Type::list(Str)), query)
+        .server_costs(ServerCharge::UrlPart { growth: 1 });
 }
 
 fn url<'v>(args: &'v [Value<'_>]) -> Result<&'v Url, EvalError> {

@@ -240,6 +240,10 @@ impl Ast {
         NAMESPACES.contains(&name).then(|| format!("{name}.{}", call.function))
     }
 
+    pub(crate) fn ids(&self) -> impl Iterator<Item = ExprId> + use<> {
+        (0..self.nodes.len() as u32).map(ExprId)
+    }
+
     pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
     }

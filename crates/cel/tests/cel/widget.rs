@@ -47,7 +47,8 @@ pub fn evaluate(checked: &CheckedExpression) -> (String, u64) {
 /// The same by the shortcut. `None` if there is none, or it gives up.
 pub fn evaluate_by_shortcut(checked: &CheckedExpression, cost_limit: u64) -> Option<(String, u64)> {
     let shortcut = checked.program().ok()?.shortcut("self", &SHAPE)?;
-    let (result, cost) = shortcut.evaluate(&FIXTURE["object"], cost_limit)?;
+    let crdvet_cel::ShortcutResult { holds: result, cost, .. } =
+        shortcut.evaluate(&FIXTURE["object"], cost_limit)?;
     Some((result.to_string(), cost))
 }
 

@@ -131,7 +131,7 @@ pub(super) struct CommonFlags {
     /// Also run the note-level rules
     #[arg(long, global = true)]
     pedantic: bool,
-    /// The release or releases to judge for, such as 1.30 or 1.30-1.36 [default: 1.34]
+    /// The release or releases to judge for, such as 1.30 or 1.30-1.36 [default: those that upstream supports]
     #[arg(long, global = true, value_name = "RELEASES")]
     kubernetes: Option<String>,
     /// The settings to use instead of the nearest .crdvet.yaml

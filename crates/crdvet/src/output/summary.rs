@@ -12,7 +12,7 @@ pub(super) fn closing_lines(report: &Report) -> impl Iterator<Item = String> {
 }
 
 /// For example `2 errors and 1 warning in 3 files (3 documents; 1 file skipped); checked 2 CRDs for
-/// Kubernetes 1.34, with .crdvet.yaml`.
+/// Kubernetes 1.35-1.37, with .crdvet.yaml`.
 pub(crate) fn closing_line(report: &Report) -> String {
     closing_line_for(report, &report.distinct_findings().collect::<Vec<_>>())
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdvet_rules::{Command, find_rule};
+use crdvet_schema::Releases;
 use serde::{Deserialize, Serialize};
 
 use super::baseline_matching::Matching;
@@ -112,9 +113,17 @@ impl Baseline {
     pub fn hide(
         &self,
         findings: &mut Vec<Finding>,
+        releases: Releases,
         mut hidden: impl FnMut(&Finding),
     ) -> Vec<BaselineEntry> {
-        let found: Vec<_> = findings.iter().map(BaselineEntry::of).collect();
+        let entry = |finding: &Finding| {
+            // A fault that only some default releases have was a warning while the default was older.
+            match releases == Releases::SUPPORTED && finding.facts.releases_in_words().is_some() {
+                true => BaselineEntry::of(finding).at_lowest_level(),
+                false => BaselineEntry::of(finding),
+            }
+        };
+        let found: Vec<_> = findings.iter().map(entry).collect();
         let Matching { is_known, fixed } = Matching::of(&self.stored.findings, &found);
         let mut is_known = is_known.into_iter();
         findings.extract_if(.., |_| is_known.next() == Some(true)).for_each(|known| hidden(&known));

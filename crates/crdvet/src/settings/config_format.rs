@@ -32,7 +32,7 @@ pub(super) struct Written {
     pub schemas: Vec<PathBuf>,
     /// The baseline to use when --baseline is not given.
     pub baseline: Option<PathBuf>,
-    /// The release or releases to judge for, such as 1.34 or 1.30-1.36.
+    /// The release or releases to judge for, such as 1.34 or 1.30-1.36. The default is those that upstream supports.
     #[schemars(extend("type" = ["string", "number"]))]
     pub kubernetes: Option<String>,
     /// The lowest level that fails a run.

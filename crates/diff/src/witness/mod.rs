@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 
 use crdvet_apiserver::Resource;
 use crdvet_apiserver::construct::Constructor;
-use crdvet_schema::{Crd, Release, Version};
+use crdvet_schema::{Crd, Release, Releases, Version};
 use serde_json::Value;
 use trial::Trial;
 
@@ -37,15 +37,15 @@ pub fn prove<'a>(
     changes: &mut Vec<Change<'a>>,
     old: &'a Crd<'a>,
     new: &'a Crd<'a>,
-    release: Release,
+    releases: Releases,
 ) {
-    find_witnesses(changes, old, new, release);
+    find_witnesses(changes, old, new, releases);
     let may_matter =
         |change: &Change<'_>| change.class > ChangeClass::Docs || change.version.is_none();
     if changes.iter().any(may_matter)
         && changes.iter().all(|change| change.topic != Topic::UpdateRefused)
     {
-        changes.extend(new_objection(Pair { old, new }, release));
+        changes.extend(new_objection(Pair { old, new }, releases));
     }
 }
 
@@ -54,7 +54,7 @@ pub fn find_witnesses<'a>(
     changes: &mut [Change<'a>],
     old: &'a Crd<'a>,
     new: &'a Crd<'a>,
-    release: Release,
+    releases: Releases,
 ) {
     let crds = Pair { old, new };
     for changes in changes.chunk_by_mut(|a, b| a.version == b.version) {
@@ -64,18 +64,30 @@ pub fn find_witnesses<'a>(
         if changes.iter().any(|change| change.target.is_some())
             && let Some(versions) = crds.map(served).both()
         {
-            prove_in_version(changes, versions, release);
+            // From 1.36, a bound that does not fit its format refuses every value. The old CRD may
+            // then accept objects only on the older releases.
+            let lacked_base = prove_in_version(changes, versions, releases.newest());
+            if lacked_base && releases.is_range() {
+                prove_in_version(changes, versions, releases.oldest());
+            }
         }
     }
 }
 
-fn prove_in_version(changes: &mut [Change<'_>], versions: Pair<Version<'_>>, release: Release) {
+/// Returns whether some search found no accepted object to start from.
+fn prove_in_version(
+    changes: &mut [Change<'_>],
+    versions: Pair<Version<'_>>,
+    release: Release,
+) -> bool {
     let resources = versions.map(|version| Resource::from_crd(version, release));
     let constructors =
         Pair { old: Constructor::new(&resources.old), new: Constructor::new(&resources.new) };
     let sides = Pair { old: &constructors.old, new: &constructors.new };
     let storage = OnceCell::new();
-    for change in changes.iter_mut().filter(|change| change.target.is_some()).take(MOST_SEARCHES) {
+    let mut lacked_base = false;
+    let searched = changes.iter_mut().filter(|change| change.target.is_some()).take(MOST_SEARCHES);
+    for change in searched.filter(|change| change.witness.is_none()) {
         let Some(target) = change.target else { continue };
         if change.topic == Topic::LostInStorage {
             let compile =
@@ -87,7 +99,9 @@ fn prove_in_version(changes: &mut [Change<'_>], versions: Pair<Version<'_>>, rel
             continue;
         }
         let Some(trial) = Trial::new(sides, target) else { continue };
-        let Some(proof) = trial.base().and_then(|base| trial.search(&base)) else { continue };
+        let base = trial.base();
+        lacked_base |= base.is_none();
+        let Some(proof) = base.and_then(|base| trial.search(&base)) else { continue };
         if proof.is_never_forgiven && proof.witness.before.is_none() {
             change.updates = Some(Updates::All);
         } else if proof.loss.is_none()
@@ -98,4 +112,5 @@ fn prove_in_version(changes: &mut [Change<'_>], versions: Pair<Version<'_>>, rel
         (change.class, change.loss, change.witness) =
             (ChangeClass::Breaking, proof.loss, Some(proof.witness));
     }
+    lacked_base
 }

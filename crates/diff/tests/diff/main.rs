@@ -18,7 +18,7 @@ fn crd(tree: &Tree) -> Crd<'_> {
 
 fn changes<'a>(old: &'a Crd<'a>, new: &'a Crd<'a>) -> Vec<Change<'a>> {
     let mut changes = compare_crds(old, new);
-    prove(&mut changes, old, new, Release::default());
+    prove(&mut changes, old, new, Release::V1_34.into());
     changes
 }
 

@@ -52,7 +52,7 @@ impl MutationCounts {
         let mut counts =
             Self { tally: Tally::new(table), breaks: 0, unproved: Vec::new(), harmless: 0 };
         let is_valid = |crd: &Crd<'_>| {
-            crd.api() == CrdApi::V1 && admit(crd, Release::default()).objections.is_empty()
+            crd.api() == CrdApi::V1 && admit(crd, Release::V1_34).objections.is_empty()
         };
         for (number, file) in (0..).zip(files) {
             let tree = Tree::read(std::fs::read(&file).unwrap());
@@ -84,8 +84,8 @@ impl MutationCounts {
     fn check(&mut self, old: &Crd<'_>, new: &Crd<'_>) -> Result<(), String> {
         let changes = changes(old, new);
         let version = changes.first().and_then(|change| change.version).ok_or("no change")?;
-        let resources = [old, new]
-            .map(|crd| Resource::from_crd(crd.version(version).unwrap(), Release::default()));
+        let resources =
+            [old, new].map(|crd| Resource::from_crd(crd.version(version).unwrap(), Release::V1_34));
         for change in changes.iter().filter(|change| change.class == ChangeClass::Breaking) {
             self.breaks += 1;
             match &change.witness {

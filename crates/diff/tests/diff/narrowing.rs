@@ -14,8 +14,7 @@ fn outcomes(crd: &Tree, object: &Value) -> [Option<Value>; 2] {
     let example = Manifest::new(written.document(0).unwrap());
     let narrow = Crd::without(crd, unreached_properties(crd, example.version(), example.node()));
     [Crd::new(crd), narrow].map(|crd| {
-        let resource =
-            Resource::from_crd(crd.version(example.version()).unwrap(), Release::default());
+        let resource = Resource::from_crd(crd.version(example.version()).unwrap(), Release::V1_34);
         let verdict = resource.judge(object.clone(), Request::Create, ValidationDirective::Strict);
         verdict.outcome.ok()
     })
@@ -89,7 +88,7 @@ fn assert_same_changes(file: &std::path::Path, seeds: std::ops::Range<u64>) -> u
             [nodes.map(Crd::new), [Crd::without(nodes[0], before), Crd::without(nodes[1], after)]];
         let [whole, narrow] = sides.each_ref().map(|[old, new]| {
             let mut changes = compare_crds(old, new);
-            find_witnesses(&mut changes, old, new, Release::default());
+            find_witnesses(&mut changes, old, new, Release::V1_34.into());
             Vec::from_iter(
                 changes
                     .into_iter()

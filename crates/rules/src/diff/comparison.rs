@@ -5,7 +5,7 @@ use crdvet_diff::{
     find_witnesses, prove,
 };
 use crdvet_document::Node;
-use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Release, untouched_properties};
+use crdvet_schema::{Crd, DocumentKind, Flavor, Manifest, OpenApi, Releases, untouched_properties};
 use foldhash::HashMap;
 
 use super::matching::{ComparedDocument, ComparedFile};
@@ -15,7 +15,7 @@ use crate::{FileId, Finding};
 
 #[derive(Clone, Copy, Default)]
 pub struct DiffOptions {
-    pub release: Release,
+    pub releases: Releases,
     /// Replay objects and the CRD's update on the model of the server. Without that, a changed
     /// pattern or rule is never more than risky.
     pub witnesses: bool,
@@ -95,9 +95,9 @@ impl<'a> Comparison<'a> {
                     if options.omits_notes { compare_crds_without_docs } else { compare_crds };
                 changes = compare(old, new);
                 if options.witnesses && self.new[0].file.is_admitted {
-                    find_witnesses(&mut changes, old, new, options.release);
+                    find_witnesses(&mut changes, old, new, options.releases);
                 } else if options.witnesses {
-                    prove(&mut changes, old, new, options.release);
+                    prove(&mut changes, old, new, options.releases);
                 }
             }
             (old, new) => {

@@ -104,6 +104,8 @@ fn submit(
         for warning in &admission.warnings {
             call_hook!(rules.clone(), CrdWarning, collector, crd, warning);
         }
+        // An apply has checks of its own, which `admission` knows nothing of.
+        if request.apply.is_some() { release } else { admission.holds_from }
     });
     is_accepted
 }

@@ -1,10 +1,10 @@
 //! `test`: each suite against its CRD.
 
 use crdvet_document::Tree;
-use crdvet_schema::{Crd, DocumentKind, Version};
+use crdvet_schema::{Crd, DocumentKind, Releases, Version};
 use crdvet_suite::{
-    CaseFailure, LeftOutReason, Replay, Suite, TestCase, faults_between_suites, made_to_fail,
-    replay,
+    CaseFailure, ExpectedWording, LeftOutReason, Replay, Replayer, Suite, TestCase,
+    faults_between_suites, made_to_fail,
 };
 
 use super::Engine;
@@ -38,7 +38,7 @@ pub struct SuiteResult {
     pub cases: Vec<CaseResult>,
     /// Written, and not run. They are not among `cases`.
     pub left_out: Vec<LeftOutCase>,
-    /// Of each version that the cases ran on, for the newest release, if it was asked for.
+    /// Of each version that the cases ran on, for the oldest release, if it was asked for.
     pub coverage: Vec<SuiteCoverage>,
     /// The name of the CRD, if the cases ran.
     pub crd: Option<String>,
@@ -237,12 +237,22 @@ impl SuiteRunner<'_> {
         let (cases, result) = (&self.suite.cases, &mut self.result);
         result.crd = Some(version.crd().name().to_owned());
         result.cases.iter_mut().for_each(|case| case.passed = true);
+        let releases = self.engine.settings.releases;
+        // The default moves on with upstream, and a stored suite must not fail for that alone.
+        let wording = match releases == Releases::SUPPORTED {
+            true => ExpectedWording::AnyRelease,
+            false => ExpectedWording::SameRelease,
+        };
+        let replayer = Replayer::new(self.suite, version, releases.newest());
         collector.per_release(|collector, release| {
-            let Replay { outcomes, versions } = replay(self.suite, version, release);
+            let Replay { outcomes, holds_from } = replayer.replay(release, wording);
             if self.measures_coverage && result.coverage.is_empty() {
-                result.coverage.extend(versions.iter().map(|(version, resource)| {
-                    SuiteCoverage::new(*version, made_to_fail(resource, &outcomes))
-                }));
+                // A case must pass on each release, so it cannot cover a check that the oldest lacks.
+                result.coverage.extend(replayer.versions(releases.oldest()).map(
+                    |(version, resource)| {
+                        SuiteCoverage::new(version, made_to_fail(resource, &outcomes))
+                    },
+                ));
             }
             for ((case, outcome), case_result) in cases.iter().zip(&outcomes).zip(&mut result.cases)
             {
@@ -254,6 +264,7 @@ impl SuiteRunner<'_> {
                 self.engine.report_outcome(collector, failure);
                 case_result.passed = false;
             }
+            holds_from
         });
     }
 

@@ -1,6 +1,6 @@
 //! `validate`: what the server says of each object.
 
-use crdvet_apiserver::{Apply, Request, Resource, ValidationDirective};
+use crdvet_apiserver::{Apply, Request, Resource, ResourceByRelease, ValidationDirective};
 use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, Manifest, Releases, Version};
 use foldhash::HashSet;
@@ -18,8 +18,7 @@ use crate::{
 
 /// What the schemas at hand say of one `apiVersion` and kind.
 pub enum KindSchema {
-    /// Compiled for each release of the run, oldest first.
-    Served(Vec<Resource>),
+    Served(ResourceByRelease),
     /// The `apiVersion`s that the kind's CRD serves instead.
     NotServed(Vec<String>),
     Unknown,
@@ -27,12 +26,12 @@ pub enum KindSchema {
 
 impl KindSchema {
     pub fn of_crd(version: Version<'_>, releases: Releases) -> Self {
-        Self::Served(releases.iter().map(|release| Resource::from_crd(version, release)).collect())
+        Self::Served(ResourceByRelease::new(Resource::from_crd(version, releases.newest())))
     }
 
     pub fn of_openapi(definition: Definition<'_>, gvk: &Gvk, releases: Releases) -> Self {
-        let compile = |release| Resource::from_openapi(definition, gvk.clone(), release);
-        Self::Served(releases.iter().map(compile).collect())
+        let resource = Resource::from_openapi(definition, gvk.clone(), releases.newest());
+        Self::Served(ResourceByRelease::new(resource))
     }
 
     /// For a version that this CRD lacks, or does not serve.
@@ -43,7 +42,7 @@ impl KindSchema {
 
     /// Whether it comes from an OpenAPI document, so that passing proves less.
     pub fn is_schema_only(&self) -> bool {
-        matches!(self, Self::Served(resources) if resources[0].is_schema_only())
+        matches!(self, Self::Served(resources) if resources.any().is_schema_only())
     }
 }
 
@@ -151,7 +150,7 @@ impl Engine {
         schema_of: impl Fn(Manifest<'a>) -> &'a KindSchema,
     ) -> Vec<Finding> {
         let is_settled = |&scalar: &Node<'a>| match schema_of(Manifest::new(scalar.document())) {
-            KindSchema::Served(resources) => is_settled_by_schema(scalar, &resources[0]),
+            KindSchema::Served(resources) => is_settled_by_schema(scalar, resources.any()),
             KindSchema::NotServed(_) | KindSchema::Unknown => false,
         };
         let settled = tree.ambiguous_scalars().filter(is_settled).map(|scalar| scalar.span().start);
@@ -168,7 +167,7 @@ impl Engine {
         &self,
         collector: &mut Collector<'_>,
         object: Manifest<'_>,
-        resources: &[Resource],
+        resources: &ResourceByRelease,
         submission: Submission<'_>,
         unquoted: &mut Vec<usize>,
     ) -> Outcome {
@@ -180,8 +179,7 @@ impl Engine {
         let request = old.as_ref().map_or(Request::Create, Request::Update);
         let (mut is_refused, mut newest_stored, mut doubt) = (false, None, None);
         collector.per_release(|collector, release| {
-            let oldest = self.settings.releases.oldest();
-            let resource = &resources[usize::from(release.minor() - oldest.minor())];
+            let resource = resources.on(release);
             let (manifest, fields) = (object.node().to_value(), submission.field_validation);
             let mut verdict = match submission.apply {
                 Some(how) => resource.apply(manifest, old.as_ref(), how, fields),
@@ -189,7 +187,7 @@ impl Engine {
             };
             if let Some(reason) = submission.edits.excuse(object, &mut verdict) {
                 doubt = Some(reason);
-                return;
+                return verdict.holds_from;
             }
             let answer = ServerAnswer { object: object.node(), resource, verdict: &verdict };
             if !answer.is_plain_acceptance() {
@@ -201,6 +199,7 @@ impl Engine {
                 Ok(_) => {}
                 Err(_) => is_refused = true,
             }
+            verdict.holds_from
         });
         match doubt {
             _ if is_refused => Outcome::Refused,
@@ -214,7 +213,7 @@ impl Engine {
 fn destination<'a>(
     object: Manifest<'_>,
     submission: Submission<'a>,
-) -> Result<&'a [Resource], Unsent<'a>> {
+) -> Result<&'a ResourceByRelease, Unsent<'a>> {
     if object.kind().is_empty() || object.api_version().is_empty() {
         return Err(Unsent::Untyped);
     }

@@ -31,6 +31,9 @@ pub(crate) fn collect(
         *first_too_many = too_many();
     }
     remove_repeats(&mut list);
+    for finding in &mut list {
+        finding.is_on_every_release = finding.releases.iter().copied().eq(settings.releases.iter());
+    }
     list
 }
 
@@ -88,19 +91,25 @@ impl<'c> Collector<'c> {
         }
     }
 
-    /// Runs `check` for each release asked for, newest first. In a range, what several of them find
+    /// Runs `check` for the releases asked for, newest first. It returns the oldest release for which
+    /// its findings hold too, and is not run for those. In a range, what several releases find
     /// becomes one finding, in the words of the newest, that names them.
-    pub fn per_release(&mut self, mut check: impl FnMut(&mut Self, Release)) {
+    pub fn per_release(&mut self, mut check: impl FnMut(&mut Self, Release) -> Release) {
         let releases = self.settings.releases;
         if !releases.is_range() {
-            return check(self, releases.newest());
+            check(self, releases.newest());
+            return;
         }
         let mut merged = AcrossReleases::default();
         let start = self.list.len();
-        for release in releases.iter().rev() {
-            check(self, release);
-            self.list.drain(start..).for_each(|finding| merged.add(finding, release));
-        }
+        releases.for_each_distinct(|release| {
+            let holds_from = check(self, release);
+            if self.list.len() > start {
+                let alike = releases.iter().filter(|alike| (holds_from..=release).contains(alike));
+                merged.add(self.list.split_off(start), &Vec::from_iter(alike));
+            }
+            holds_from
+        });
         self.list.append(&mut merged.findings);
         self.list.truncate(MOST_FINDINGS + 1);
     }
@@ -155,33 +164,61 @@ struct SameFault {
     level: Level,
     start: Place,
     field: Option<String>,
-    /// The server's field and reason.
-    cause: Option<(String, String)>,
 }
 
 #[derive(Default)]
 struct AcrossReleases {
     findings: Vec<UnlocatedFinding>,
+    /// The indexes of each fault's findings. Two causes of one release stay two, however alike.
     indexes: HashMap<SameFault, Vec<usize>>,
 }
 
 impl AcrossReleases {
-    /// Takes the releases from the newest down.
-    fn add(&mut self, finding: UnlocatedFinding, release: Release) {
-        let key = SameFault {
+    /// Takes the findings that `releases` share. Call it from the newest releases down.
+    fn add(&mut self, mut findings: Vec<UnlocatedFinding>, releases: &[Release]) {
+        fn field_and_reason(finding: &UnlocatedFinding) -> Option<(&str, &str)> {
+            finding.cause.as_ref().map(|cause| (&*cause.field, &*cause.reason))
+        }
+        findings.retain(|finding| {
+            !self.merge(finding, releases, |known| {
+                field_and_reason(known) == field_and_reason(finding)
+            })
+        });
+        // A release may also change a cause's reason, as 1.37 did for owner references.
+        findings.retain(|finding| !self.merge(finding, releases, |_| true));
+        for finding in findings {
+            self.indexes.entry(SameFault::of(&finding)).or_default().push(self.findings.len());
+            self.findings.push(UnlocatedFinding { releases: releases.to_vec(), ..finding });
+        }
+    }
+
+    /// Adds the releases to a newer release's finding of the same fault, if one fits.
+    fn merge(
+        &mut self,
+        finding: &UnlocatedFinding,
+        releases: &[Release],
+        fits: impl Fn(&UnlocatedFinding) -> bool,
+    ) -> bool {
+        let mut alike = self.indexes.get(&SameFault::of(finding)).into_iter().flatten();
+        let is_free = |known: &UnlocatedFinding| known.releases[0] != releases[0] && fits(known);
+        let Some(&index) = alike.find(|&&index| is_free(&self.findings[index])) else {
+            return false;
+        };
+        let known = &mut self.findings[index];
+        known.releases.splice(..0, releases.iter().copied());
+        // Stored baselines know the fault as the older release reports it.
+        known.digests.clone_from(&finding.digests);
+        true
+    }
+}
+
+impl SameFault {
+    fn of(finding: &UnlocatedFinding) -> Self {
+        Self {
             rule: finding.rule.id,
             level: finding.level,
             start: finding.place.start(),
             field: finding.field.clone(),
-            cause: finding.cause.as_ref().map(|cause| (cause.field.clone(), cause.reason.clone())),
-        };
-        let alike = self.indexes.entry(key).or_default();
-        // Two causes of one release stay two, however alike they are.
-        let known = alike.iter().copied().find(|&i| self.findings[i].releases[0] != release);
-        let index = known.unwrap_or_else(|| {
-            self.findings.push(finding);
-            *alike.push_mut(self.findings.len() - 1)
-        });
-        self.findings[index].releases.insert(0, release);
+        }
     }
 }

@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 use crdvet_golang::regexp::Pattern;
 
+pub use run::ShortcutResult;
+
 use crate::Shape;
 use crate::cost::Charge;
 

@@ -16,18 +16,32 @@ const MOST_TURNS: usize = 100_000;
 impl Shortcut {
     /// The result and the cost that [`crate::CelProgram::evaluate`] gives for this value of the variable.
     /// `None` where only that can tell.
-    pub fn evaluate(&self, variable: &Json, cost_limit: u64) -> Option<(bool, u64)> {
-        let mut run =
-            ShortcutRun { slots: [&Json::Null; MOST_SLOTS], cost: 0, cost_limit, turns: 0 };
+    pub fn evaluate(&self, variable: &Json, cost_limit: u64) -> Option<ShortcutResult> {
+        let mut run = ShortcutRun {
+            slots: [&Json::Null; MOST_SLOTS],
+            cost: 0,
+            affix_cost: 0,
+            cost_limit,
+            turns: 0,
+        };
         run.slots[self.slot] = variable;
-        let result = run.test(&self.root)?;
-        (run.cost <= cost_limit).then_some((result, run.cost))
+        let holds = run.test(&self.root)?;
+        let ShortcutRun { cost, affix_cost, .. } = run;
+        (cost <= cost_limit).then_some(ShortcutResult { holds, cost, affix_cost })
     }
+}
+
+/// A [`crate::Evaluation`] whose result is a bool.
+pub struct ShortcutResult {
+    pub holds: bool,
+    pub cost: u64,
+    pub affix_cost: u64,
 }
 
 struct ShortcutRun<'a> {
     slots: [&'a Json; MOST_SLOTS],
     cost: u64,
+    affix_cost: u64,
     cost_limit: u64,
     turns: usize,
 }
@@ -129,7 +143,11 @@ impl<'a> ShortcutRun<'a> {
     #[inline(never)]
     fn search(&mut self, search: &'a TextSearch) -> Option<bool> {
         let text = self.word(&search.text)?;
-        self.cost += search.charge.of_search(characters(text) as u64, search.wanted_size);
+        let size = characters(text) as u64;
+        self.cost += search.charge.of_search(size, search.wanted_size);
+        if let Some(older) = search.charge.older_affix_charge() {
+            self.affix_cost += older.of_search(size, search.wanted_size);
+        }
         (self.cost <= self.cost_limit).then(|| match &search.how {
             SearchKind::Prefix => text.starts_with(&*search.wanted),
             SearchKind::Suffix => text.ends_with(&*search.wanted),

@@ -210,7 +210,7 @@ impl<'s> UpgradeStep<'_, 's> {
     ) -> Vec<Found> {
         let is_diff = |rule: &&rules::Rule| rule.group() == "diff";
         let options = diff::DiffOptions {
-            release: settings.releases.newest(),
+            releases: settings.releases,
             witnesses: true,
             allow_alpha: false,
             omits_notes: rules::rules()

@@ -109,7 +109,7 @@ pub(super) fn compare(
 
 fn options(settings: &Settings) -> changes::DiffOptions {
     changes::DiffOptions {
-        release: settings.releases.newest(),
+        releases: settings.releases,
         witnesses: true,
         allow_alpha: settings.options.allow_alpha,
         omits_notes: false,

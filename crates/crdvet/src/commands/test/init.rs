@@ -63,7 +63,7 @@ fn path_from(folder: &Path, file: &Path) -> String {
 }
 
 fn suite(version: Version<'_>, settings: &Settings, path: Option<String>) -> Result<String> {
-    let suite = StartingSuite::new(version, settings.releases.newest(), path.as_deref());
+    let suite = StartingSuite::new(version, settings.releases.oldest(), path.as_deref());
     let suite = suite.ok_or_else(|| {
         Error::new(format!("found no object that {} accepts", version.crd().name()))
             .with_help("write the first case yourself; docs/testing.md shows the format")
