@@ -236,6 +236,22 @@ fn no_object_of_joined_dumps_is_dropped_in_silence() {
 }
 
 #[test]
+fn a_dump_after_the_end_of_a_document_is_reported() {
+    let pump = |litres| object("a", json!({"site": "a", "litres": litres}), json!({}));
+    let [first, second] = [pump(1), pump(90)];
+    let yaml = crdvet_document::to_yaml;
+    for (dump, code) in [
+        (format!("# east\n{first}\n{second}\n"), 1),
+        (format!("{}...\n{}", yaml(&first), yaml(&second)), 1),
+        (format!("# east\n{first}\n# the end\n"), 0),
+        (format!("{}...\n# the end\n", yaml(&first)), 0),
+    ] {
+        let printed = upgrade(&[], &dump).expect(code, DIFF);
+        assert_eq!(printed.contains("no `---` starts another"), code == 1, "{printed}");
+    }
+}
+
+#[test]
 fn each_command_reports_joined_documents_once() {
     let joined = pump_crd() + &pump("name: a", "litres: 5");
     let scratch = Scratch::with(&[

@@ -1,6 +1,7 @@
 //! Documents that were joined with no `---` between them, as `kubectl get -o yaml >>FILE` leaves them.
 //!
-//! YAML makes one map of them, in which the last value of each key wins.
+//! In block style, YAML makes one map of them, in which the last value of each key wins. Otherwise
+//! kubectl reads only the first.
 
 use foldhash::HashMap;
 
@@ -17,6 +18,12 @@ const TOP_KEYS: &[&[&str]] = &[
 ];
 
 impl Tree {
+    /// Where content follows a finished document with no `---` before it: after `...`, after a flow map,
+    /// or further left than the document's first line.
+    pub fn unread_rests(&self) -> &[usize] {
+        &self.store.unread
+    }
+
     /// Those of [`Tree::duplicate_keys`] that come of joined documents, where the join loses a value.
     pub fn keys_of_joined_documents(&self) -> Vec<(Node<'_>, Node<'_>)> {
         let mut by_map = HashMap::<NodeId, Vec<_>>::default();

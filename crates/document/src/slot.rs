@@ -94,6 +94,8 @@ pub(crate) struct NodeStore {
     pub documents: Vec<u32>,
     pub duplicates: Vec<(u32, u32)>,
     pub ambiguous: Vec<u32>,
+    /// Offsets in the text, for [`Tree::unread_rests`](crate::Tree::unread_rests).
+    pub unread: Vec<usize>,
     pub has_aliases: bool,
 }
 

@@ -33,5 +33,7 @@ pub(crate) fn read(
         builder.roll_back(&checkpoint);
     }
     let written = parser::parse(scanner::YamlScanner::new(text, piece.start, breaks))?;
-    expand::expand(builder, &written, budget)
+    expand::expand(builder, &written.nodes, budget)?;
+    builder.store.unread.extend(written.unread);
+    Ok(())
 }

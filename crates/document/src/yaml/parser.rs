@@ -36,12 +36,18 @@ pub(super) enum Tag {
     String,
 }
 
-/// Gives no nodes for a piece without a document.
-pub(super) fn parse(scanner: YamlScanner<'_>) -> Result<Vec<WrittenNode>, Fault> {
+pub(super) struct FirstDocument {
+    /// Empty for a piece without a document.
+    pub nodes: Vec<WrittenNode>,
+    /// Where more content starts after it, if any does.
+    pub unread: Option<usize>,
+}
+
+pub(super) fn parse(scanner: YamlScanner<'_>) -> Result<FirstDocument, Fault> {
     let anchors = foldhash::HashMap::default();
     let mut parser = YamlParser { scanner, nodes: Vec::new(), anchors, depth: 0, end: 0 };
     match parser.peek()? {
-        YamlTokenKind::End => return Ok(parser.nodes),
+        YamlTokenKind::End => return Ok(FirstDocument { nodes: parser.nodes, unread: None }),
         YamlTokenKind::Directive => {
             return Err(parser.fault(
                 "did not find expected <document start>: kubectl cuts a file at each `---`, \
@@ -62,7 +68,8 @@ pub(super) fn parse(scanner: YamlScanner<'_>) -> Result<Vec<WrittenNode>, Fault>
     }
     // kubectl looks at one more token, and drops the rest of the piece without a word.
     parser.peek()?;
-    Ok(parser.nodes)
+    let unread = parser.next_content().unwrap_or_else(|fault| Some(fault.offset));
+    Ok(FirstDocument { nodes: parser.nodes, unread })
 }
 
 struct YamlParser<'s> {
@@ -83,6 +90,16 @@ enum NodeContext {
 }
 
 impl<'s> YamlParser<'s> {
+    /// Where the next token starts that is no marker or directive.
+    fn next_content(&mut self) -> Result<Option<usize>, Fault> {
+        use YamlTokenKind::{Directive, DocumentEnd, DocumentStart, End};
+        while matches!(self.peek()?, DocumentEnd | DocumentStart | Directive) {
+            self.advance()?;
+        }
+        let token = self.scanner.peek()?;
+        Ok((token.kind != End).then_some(token.span.start))
+    }
+
     fn node(&mut self, context: NodeContext) -> Result<(), Fault> {
         if self.peek()? == YamlTokenKind::Alias {
             return self.alias();

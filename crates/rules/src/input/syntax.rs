@@ -1,6 +1,7 @@
 //! `input/syntax`.
 
 use crdvet_document::{Fault, FaultKind, Syntax, Tree};
+use crdvet_schema::DocumentKind;
 
 use super::{ReadResult, place_of};
 use crate::hooks::Check;
@@ -20,11 +21,15 @@ fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
             .because("the object here, and any that should follow it, were not checked")
             .help("see whether the file was cut short, and make the dump again");
     }
-    let ReadResult::Parsed(tree, _) = result else { return };
+    let ReadResult::Parsed(tree, kinds) = result else { return };
     for fault in tree.faults().iter().filter(|fault| fault.kind != FaultKind::Limit) {
         report(findings, tree, fault);
     }
-    unseen_separator(findings, tree);
+    if let Some(at) = memchr::memmem::find(tree.text().as_bytes(), b"\r---\r") {
+        unseen_separator(findings, at);
+    } else if kinds.iter().any(|kind| *kind != DocumentKind::Other) {
+        tree.unread_rests().iter().for_each(|&at| unread_rest(findings, at));
+    }
 }
 
 fn report(findings: &mut Findings<'_>, tree: &Tree, fault: &Fault) {
@@ -50,10 +55,16 @@ fn report(findings: &mut Findings<'_>, tree: &Tree, fault: &Fault) {
 }
 
 /// kubectl looks for `---` only after a line feed, and reads no further than one that it does not see.
-fn unseen_separator(findings: &mut Findings<'_>, tree: &Tree) {
-    let Some(at) = memchr::memmem::find(tree.text().as_bytes(), b"\r---\r") else { return };
+fn unseen_separator(findings: &mut Findings<'_>, at: usize) {
     findings
         .add_at(Place::span(at + 1..at + 4), "the lines end in a carriage return alone")
         .because("kubectl silently drops every document after this one, and they were not checked")
         .help("save the file with LF or CRLF line ends");
+}
+
+fn unread_rest(findings: &mut Findings<'_>, at: usize) {
+    findings
+        .add_at(Place::byte(at), "the document has ended before this, and no `---` starts another")
+        .because("kubectl silently drops all from here to the next `---`, and it was not checked")
+        .help("put a line of `---` before it, or indent it as a part of the document above");
 }
