@@ -1,5 +1,5 @@
-//! Outlines of the library types that nearly every API uses, for when their source is not at hand.
-//! They hold only what has been the same in every release since Kubernetes 1.19.
+//! Stand-ins for the library types that nearly every API uses, for when their source is not
+//! available. They hold only what has been the same in every release since Kubernetes 1.19.
 
 use std::sync::{Arc, OnceLock};
 

@@ -14,7 +14,7 @@ struct ModFile {
     members: Vec<String>,
 }
 
-/// A module at a version, or with none a folder.
+/// A module at a version. Without a version, `path` is a folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ModuleVersion {
     pub path: String,
@@ -48,7 +48,9 @@ impl ModFile {
             Some(ModuleVersion { path: words.next()?, version: words.next() })
         };
         match (directive, arguments.split_once("=>")) {
-            ("module", _) => self.path = module(arguments).map(|own| own.path).unwrap_or_default(),
+            ("module", _) => {
+                self.path = module(arguments).map(|module| module.path).unwrap_or_default()
+            }
             ("require", _) => self.requirements.extend(module(arguments)),
             ("use", _) => {
                 self.members.extend(module(arguments).map(|used| join(&self.folder, &used.path)))
@@ -62,7 +64,8 @@ impl ModFile {
         Some(Self::parse(folder, &String::from_utf8_lossy(&files.read(&join(folder, name))?)))
     }
 
-    /// A `replace` of one version beats one of all. A folder is given from the root.
+    /// A `replace` for the exact version wins over one for all versions. A folder is returned
+    /// relative to the root.
     fn replacement(&self, path: &str, version: Option<&str>) -> Option<ModuleVersion> {
         let of = |version| {
             self.replacements
@@ -79,16 +82,16 @@ impl ModFile {
 /// A main module, with the workspace that uses it.
 #[derive(Debug)]
 pub struct Module {
-    /// Its own go.mod first, then the others of its workspace.
+    /// The go.mod of this module, then those of the other modules in its workspace.
     main: Vec<ModFile>,
     workspace: Option<ModFile>,
 }
 
 /// Where the source of an imported package may be.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum PackageHome {
+pub(crate) enum PackageLocation {
     /// In a main module, or a folder that a `replace` names.
-    Own(String),
+    Project(String),
     /// In the first of these folders that exists.
     Dependency(Vec<String>),
 }
@@ -133,14 +136,18 @@ impl Module {
     }
 
     /// The folder of an imported package, if it is the project's own.
-    pub(crate) fn own_folder(&self, import_path: &str) -> Option<String> {
-        match self.home(import_path, None) {
-            PackageHome::Own(folder) => Some(folder),
-            PackageHome::Dependency(_) => None,
+    pub(crate) fn project_folder(&self, import_path: &str) -> Option<String> {
+        match self.location(import_path, None) {
+            PackageLocation::Project(folder) => Some(folder),
+            PackageLocation::Dependency(_) => None,
         }
     }
 
-    pub(crate) fn home(&self, import_path: &str, module_cache: Option<&str>) -> PackageHome {
+    pub(crate) fn location(
+        &self,
+        import_path: &str,
+        module_cache: Option<&str>,
+    ) -> PackageLocation {
         let holds = |module: &&str| {
             import_path
                 .strip_prefix(*module)
@@ -167,7 +174,9 @@ impl Module {
                 },
             };
             match (source.version, module_cache) {
-                (None, _) if rank == 0 => return PackageHome::Own(join(&source.path, inside)),
+                (None, _) if rank == 0 => {
+                    return PackageLocation::Project(join(&source.path, inside));
+                }
                 (Some(version), Some(cache)) => {
                     let root = format!("{}@{}", case_escaped(&source.path), case_escaped(&version));
                     folders.push(join(cache, &format!("{root}/{inside}")));
@@ -175,7 +184,7 @@ impl Module {
                 _ => {}
             }
         }
-        PackageHome::Dependency(folders)
+        PackageLocation::Dependency(folders)
     }
 }
 

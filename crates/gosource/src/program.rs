@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 
 use crate::built_in::{self, KnownType};
 use crate::files::{SourceFiles, ancestors, join, name_of};
-use crate::module::{Module, PackageHome};
+use crate::module::{Module, PackageLocation};
 use crate::package::{GoPackage, Owner, TypeRef};
 use crate::syntax::{GoFile, TypeExpr, TypeName, is_built, is_built_name};
 
-/// How many aliases and definitions in a row are followed. Only a loop is longer.
+/// How many aliases and definitions in a row are followed. A longer chain is a loop.
 pub(crate) const MAX_INDIRECTIONS: usize = 32;
 
 /// The Go source below one root. Threads may share it.
@@ -21,7 +21,7 @@ pub struct Program<'f> {
     /// Generators set a build tag that hides generated files.
     is_generating: bool,
     modules: Memo<String, Option<Arc<Module>>>,
-    own: Memo<String, Option<Arc<GoPackage>>>,
+    project_packages: Memo<String, Option<Arc<GoPackage>>>,
     /// By the folder of the main module, and the import path.
     imported: Memo<(String, String), Option<Arc<GoPackage>>>,
 }
@@ -99,12 +99,12 @@ impl<'f> Program<'f> {
             dependencies,
             is_generating: true,
             modules: Memo::default(),
-            own: Memo::default(),
+            project_packages: Memo::default(),
             imported: Memo::default(),
         }
     }
 
-    /// Sees the files that the compiler does, generated ones too.
+    /// Also reads generated files, as the compiler does.
     pub(crate) fn with_generated_files(self) -> Self {
         Self { is_generating: false, ..self }
     }
@@ -122,7 +122,7 @@ impl<'f> Program<'f> {
 
     /// The project's package in a folder; `None` if that holds no Go.
     pub fn package(&self, folder: &str) -> Option<Arc<GoPackage>> {
-        self.own.get(folder.to_owned(), || {
+        self.project_packages.get(folder.to_owned(), || {
             let files = self.read_folder(folder)?;
             let module = self.module(folder);
             let import_path = self.import_path_of(folder);
@@ -136,7 +136,7 @@ impl<'f> Program<'f> {
         })
     }
 
-    /// The folder itself, if there is no go.mod above it.
+    /// The import path of a folder. Without a go.mod above it, that is the folder itself.
     pub(crate) fn import_path_of(&self, folder: &str) -> String {
         self.module(folder).map_or(folder.to_owned(), |module| {
             join(module.path(), folder[module.folder().len()..].trim_start_matches('/'))
@@ -145,7 +145,7 @@ impl<'f> Program<'f> {
 
     /// The project's packages that have been read so far, by folder.
     pub fn loaded(&self) -> Vec<Arc<GoPackage>> {
-        let mut packages: Vec<_> = self.own.values().into_iter().flatten().collect();
+        let mut packages: Vec<_> = self.project_packages.values().into_iter().flatten().collect();
         packages.sort_by(|a, b| a.folder.cmp(&b.folder));
         packages
     }
@@ -170,10 +170,10 @@ impl<'f> Program<'f> {
             Dependencies::AtHand { module_cache } => module_cache.as_deref(),
             Dependencies::Unread => None,
         };
-        match (module.home(import_path, module_cache), &self.dependencies) {
-            (PackageHome::Own(folder), _) => self.package(&folder),
-            (PackageHome::Dependency(_), Dependencies::Unread) => None,
-            (PackageHome::Dependency(folders), _) => folders.into_iter().find_map(|folder| {
+        match (module.location(import_path, module_cache), &self.dependencies) {
+            (PackageLocation::Project(folder), _) => self.package(&folder),
+            (PackageLocation::Dependency(_), Dependencies::Unread) => None,
+            (PackageLocation::Dependency(folders), _) => folders.into_iter().find_map(|folder| {
                 let (files, module) = (self.read_folder(&folder)?, Some(Arc::clone(module)));
                 Some(Arc::new(GoPackage::new(
                     folder,
@@ -199,7 +199,7 @@ impl<'f> Program<'f> {
         Some(files.collect::<Vec<_>>()).filter(|files| !files.is_empty())
     }
 
-    /// What a name means in the declaration of `scope`. Type parameters are the caller's to know.
+    /// What a name means in the declaration of `scope`. The caller must handle type parameters.
     pub(crate) fn resolve(&self, scope: &TypeRef, name: &TypeName) -> ResolvedType {
         let (package, file) = (&scope.package, scope.file());
         let imported = |path: &str| self.import(package, path)?.get(&name.name);
@@ -225,7 +225,7 @@ impl<'f> Program<'f> {
         }
     }
 
-    /// Reads the packages that these types need, so that one thread can do that while another does something else.
+    /// Loads the packages that these types need, so that a spare thread can do it in advance.
     pub fn read_ahead(&self, roots: impl Iterator<Item = TypeRef>) {
         let (mut seen, mut ahead) = (HashSet::default(), roots.collect::<Vec<_>>());
         while let Some(outer) = ahead.pop() {
@@ -255,7 +255,7 @@ impl<'f> Program<'f> {
         }
     }
 
-    /// The import that a qualifier stands for. Packages are read only where paths do not tell.
+    /// The import that a qualifier stands for. A package is read only if no alias or path matches.
     pub(crate) fn import_path<'a>(
         &self,
         from: &GoPackage,
@@ -289,12 +289,12 @@ impl<'f> Program<'f> {
     fn follow(
         &self,
         mut resolved: ResolvedType,
-        goes_on: impl Fn(&TypeRef) -> bool,
+        should_follow: impl Fn(&TypeRef) -> bool,
     ) -> ResolvedType {
         for _ in 0..MAX_INDIRECTIONS {
             let ResolvedType::Declared(declared) = &resolved else { break };
             match &declared.declaration().definition {
-                TypeExpr::Named(next) if goes_on(declared) => {
+                TypeExpr::Named(next) if should_follow(declared) => {
                     resolved = self.resolve(declared, next)
                 }
                 _ => break,

@@ -12,7 +12,7 @@ use crate::package::{Owner, TypeRef};
 use crate::program::{Basic, Program, ResolvedType};
 use crate::syntax::{FieldDecl, JsonTag, Site, TypeExpr};
 
-/// How many names one type expression, or how many structs one struct or zero value, may take in.
+/// Bounds the work on one type expression, struct or zero value, so that recursive types end.
 const FUEL: usize = 256;
 
 #[derive(Clone)]
@@ -24,13 +24,14 @@ pub(super) enum JsonEncoding {
     Map(Rc<JsonEncoding>),
     Struct(StructType),
     Known(KnownType),
-    /// An interface, an array, a type that encodes itself, or one that is not at hand.
+    /// An interface, an array, a type with its own JSON methods, or a type whose source is not
+    /// available.
     Opaque,
 }
 
 #[derive(Clone)]
 pub(super) struct StructType {
-    /// The struct itself, or the declaration that an anonymous one stands in.
+    /// The struct itself or, for an anonymous struct, the declaration that contains it.
     scope: TypeRef,
     anonymous: Option<Rc<[FieldDecl]>>,
     arguments: Rc<[JsonEncoding]>,
@@ -39,7 +40,7 @@ pub(super) struct StructType {
 #[derive(Default)]
 pub(super) struct JsonFields {
     pub fields: Vec<JsonField>,
-    /// It embeds a type that is not at hand.
+    /// It embeds a type whose source is not available, so it may have more fields.
     pub is_open: bool,
 }
 
@@ -87,7 +88,7 @@ impl<'p> Encoder<'p> {
                 anonymous: None,
                 arguments,
             }),
-            other => match self.expression(other, declared, &arguments, fuel) {
+            definition => match self.expression(definition, declared, &arguments, fuel) {
                 encoding if declaration.is_alias => encoding,
                 JsonEncoding::Basic(basic, _) => JsonEncoding::Basic(basic, Some(declared.clone())),
                 // `type A B` does not have the methods of `B`.
@@ -142,12 +143,12 @@ impl<'p> Encoder<'p> {
         if let Some(known) = self.structs.get(&outer.scope).filter(|_| is_plain) {
             return Rc::clone(known);
         }
-        let mut all = JsonFields::default();
-        self.collect(outer, 0, false, &mut all, &mut { FUEL });
+        let mut collected = JsonFields::default();
+        self.collect(outer, 0, false, &mut collected, &mut { FUEL });
         let rank = |field: &JsonField| (field.depth, field.tag.name.is_empty());
         // For each name, its lowest rank and how many fields have that.
         let mut best = HashMap::<_, (_, usize)>::default();
-        for field in &all.fields {
+        for field in &collected.fields {
             let (lowest, count) = best.entry(field.name.clone()).or_insert((rank(field), 0));
             match rank(field).cmp(lowest) {
                 Ordering::Less => (*lowest, *count) = (rank(field), 1),
@@ -155,12 +156,12 @@ impl<'p> Encoder<'p> {
                 Ordering::Greater => {}
             }
         }
-        all.fields.retain(|field| best[&field.name] == (rank(field), 1));
-        let all = Rc::new(all);
+        collected.fields.retain(|field| best[&field.name] == (rank(field), 1));
+        let collected = Rc::new(collected);
         if is_plain {
-            self.structs.insert(outer.scope.clone(), Rc::clone(&all));
+            self.structs.insert(outer.scope.clone(), Rc::clone(&collected));
         }
-        all
+        collected
     }
 
     fn collect(
@@ -168,7 +169,7 @@ impl<'p> Encoder<'p> {
         outer: &StructType,
         depth: usize,
         is_behind_pointer: bool,
-        all: &mut JsonFields,
+        collected: &mut JsonFields,
         fuel: &mut usize,
     ) {
         let scope = &outer.scope;
@@ -184,11 +185,17 @@ impl<'p> Encoder<'p> {
                 match encoding.pointee() {
                     JsonEncoding::Struct(inner) if *fuel > 0 => {
                         *fuel -= 1;
-                        self.collect(inner, depth + 1, is_behind_pointer || is_pointer, all, fuel);
+                        self.collect(
+                            inner,
+                            depth + 1,
+                            is_behind_pointer || is_pointer,
+                            collected,
+                            fuel,
+                        );
                         continue;
                     }
                     JsonEncoding::Struct(_) | JsonEncoding::Known(_) | JsonEncoding::Opaque => {
-                        all.is_open = true;
+                        collected.is_open = true;
                         continue;
                     }
                     _ => {}
@@ -197,7 +204,14 @@ impl<'p> Encoder<'p> {
             let declared = (scope.package.owner == Owner::Project)
                 .then(|| (scope.field_site(field), field.definition.to_string()));
             let name = if tag.name.is_empty() { field.go_name() } else { &tag.name }.to_owned();
-            all.fields.push(JsonField { name, encoding, tag, declared, is_behind_pointer, depth });
+            collected.fields.push(JsonField {
+                name,
+                encoding,
+                tag,
+                declared,
+                is_behind_pointer,
+                depth,
+            });
         }
     }
 
@@ -221,8 +235,8 @@ impl<'p> Encoder<'p> {
             JsonEncoding::Known(KnownType::Unstructured) | JsonEncoding::Opaque => return None,
             JsonEncoding::Struct(outer) => {
                 *fuel = fuel.checked_sub(1)?;
-                let all = Some(self.fields(outer)).filter(|all| !all.is_open)?;
-                let written = all.fields.iter().filter(|field| field.writes_zero());
+                let members = Some(self.fields(outer)).filter(|members| !members.is_open)?;
+                let written = members.fields.iter().filter(|field| field.writes_zero());
                 let entries = written.map(|field| {
                     Some((
                         field.name.clone(),

@@ -1,5 +1,6 @@
-//! A CRD as the Go client of its kind meets it: where the two disagree, and where what one of them
-//! takes or writes may trouble the other. Whether it does is for the model of the server to say.
+//! Compares a CRD with how encoding/json reads and writes its Go types. Gives the fields where the
+//! two disagree, and the values that may be refused or changed on the way. `apiserver` decides
+//! whether they are.
 
 mod encoding;
 
@@ -37,7 +38,7 @@ pub struct Disagreement<'a> {
     pub is_inline: bool,
 }
 
-/// One place of a Go field in a CRD.
+/// A Go field, at one place in a CRD, with a value that may not survive a round trip.
 pub struct Suspect<'a> {
     pub version: Version<'a>,
     pub field: Site,
@@ -61,7 +62,8 @@ pub enum Hazard {
 }
 
 impl Hazard {
-    /// A field runs at most one hazard in being read, and one in being written.
+    /// Whether it arises when Go reads an object. A field has at most one such hazard, and one in
+    /// writing.
     pub fn is_in_reading(&self) -> bool {
         matches!(self, Self::Duration | Self::Unsigned)
     }
@@ -71,7 +73,7 @@ pub struct MissingConstant {
     pub site: Site,
     pub value: Value,
     pub of_type: TypeRef,
-    /// The type has an enum of its own, so no field is narrower on purpose.
+    /// The enum marker is on the type, so no field has narrowed it on purpose.
     pub is_enum_type: bool,
     /// One of the fields of that type, as `status.phase`. The enum of each lacks the value.
     pub field: String,
@@ -84,9 +86,12 @@ impl<'a> ClientFacts<'a> {
         for (kind, crd) in crds {
             let mut disagreements = Vec::new();
             for version in crd.versions().filter(|version| version.is_served()) {
-                let declared = kind.versions.iter().find(|own| own.name == version.name());
-                let Some((own, schema)) = declared.zip(version.schema()) else { continue };
-                let JsonEncoding::Struct(root) = encoder.of_type(&own.declared) else { continue };
+                let declared =
+                    kind.versions.iter().find(|go_version| go_version.name == version.name());
+                let Some((go_version, schema)) = declared.zip(version.schema()) else { continue };
+                let JsonEncoding::Struct(root) = encoder.of_type(&go_version.declared) else {
+                    continue;
+                };
                 let (encoder, suspects) = (&mut encoder, &mut facts.suspects);
                 ClientWalk {
                     encoder,
@@ -120,8 +125,8 @@ fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingC
         .flat_map(|schema| schema.list(Keyword::Enum))
         .map(|node| node.to_value())
         .collect();
-    let own = markers::of_type(declared, GeneratorRelease::NEWEST);
-    let is_enum_type = own.iter().any(|marker| {
+    let type_markers = markers::of_type(declared, GeneratorRelease::NEWEST);
+    let is_enum_type = type_markers.iter().any(|marker| {
         matches!(
             marker.meaning(),
             MarkerMeaning::Sets(Keyword::Enum) | MarkerMeaning::EnumOfConstants
@@ -142,7 +147,7 @@ fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingC
     missing.collect()
 }
 
-/// Goes down a schema, so it ends even where the types hold one another.
+/// Walks the schema and not the Go types, so recursive types cannot make it loop.
 struct ClientWalk<'w, 'p, 'a> {
     encoder: &'w mut Encoder<'p>,
     version: Version<'a>,
@@ -163,10 +168,10 @@ impl<'a> ClientWalk<'_, '_, 'a> {
                 continue;
             }
             match schema.property(&field.name) {
-                Some(own) => {
-                    let hazard = self.write_hazard(field, own, schema.requires(&field.name));
-                    self.suspect(field, own, hazard);
-                    self.value(&field.encoding, own, field);
+                Some(property) => {
+                    let hazard = self.write_hazard(field, property, schema.requires(&field.name));
+                    self.suspect(field, property, hazard);
+                    self.value(&field.encoding, property, field);
                 }
                 None if keeps_all => {}
                 None => self.disagree(field, schema, Some(field.name.clone())),

@@ -1,4 +1,5 @@
-//! The `maxDescLen` option (pkg/crd/desc_visitor.go), and how to tell it from what it has left.
+//! The `maxDescLen` option (pkg/crd/desc_visitor.go), and how to infer it from the committed
+//! descriptions.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -7,7 +8,7 @@ use crdvet_document::Node;
 
 use crate::release::{GeneratorRelease, release};
 
-/// The lengths that are tried, from that of the longest description up.
+/// How many limits are tried, counting up from the length of the longest description.
 const LENGTHS_TRIED: usize = 1000;
 
 pub(super) fn truncated(
@@ -45,14 +46,14 @@ fn api_version_field(crd: Node<'_>) -> Option<Node<'_>> {
 
 /// Signs that descriptions were cut.
 #[derive(Default)]
-pub(super) struct Cuts {
+pub(super) struct Truncations {
     /// Comments, each with a committed description that is only its start.
     pub pairs: BTreeSet<(String, String)>,
-    /// Of all committed descriptions that were compared.
+    /// The length of the longest committed description that was compared.
     pub longest: usize,
 }
 
-impl Cuts {
+impl Truncations {
     pub fn note(&mut self, comment: &str, committed: &str) {
         let start = committed.strip_suffix("...").unwrap_or(committed);
         self.longest = self.longest.max(start.len());
@@ -61,8 +62,9 @@ impl Cuts {
         }
     }
 
-    /// The limit that explains most. One cut alone is a sentence added to a comment, unless the
-    /// description of `apiVersion`, which ends in a link, is cut as well.
+    /// The limit that explains the most truncations. A single one may only mean that a comment has
+    /// grown, so two are needed, unless the description of `apiVersion` has lost the link at its
+    /// end.
     pub fn limit(&self, crd: Node<'_>, generator: GeneratorRelease) -> Option<usize> {
         let known = api_version_field(crd).and_then(|field| field.get("description")?.as_str());
         let needed = if known.is_some_and(|text| !text.ends_with("#resources")) { 1 } else { 2 };

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use crdvet_document::Node;
 use serde_json::{Map, Value, json};
 
-use super::patchwork::{Patchwork, equals};
 use super::plural::plural_of;
 use super::provenance::RELEASE_ANNOTATION;
-use super::schema::{PatchworkMembers, Reconciler};
+use super::reconciled::{Reconciled, equals};
+use super::schema::{ReconciledMembers, Reconciler};
 use super::{GeneratedCrd, GeneratedVersion};
 use crate::markers::{CrdPart, Marker};
 
@@ -17,26 +17,28 @@ impl GeneratedCrd {
         &self,
         reconciler: &mut Reconciler<'_>,
         committed: Option<Node<'t>>,
-    ) -> Patchwork<'t> {
+    ) -> Reconciled<'t> {
         let at = |path: &[&str]| committed.and_then(|node| node.at(path));
         let (names, scope) = self.names(at(&["spec"]));
         let name = format!("{}.{}", names["plural"].as_str().unwrap_or_default(), self.group);
-        let mut metadata = own_members([("name", name.into())], at(&["metadata"]));
+        let mut metadata = generated_members([("name", name.into())], at(&["metadata"]));
         for key in ["annotations", "labels"] {
             metadata.extend(
                 self.pairs(key, reconciler, at(&["metadata", key])).map(|pairs| (key, pairs)),
             );
         }
         let versions = self.written().map(|version| {
-            let mut all = at(&["spec", "versions"]).into_iter().flat_map(Node::items);
+            let mut committed_versions =
+                at(&["spec", "versions"]).into_iter().flat_map(Node::items);
             self.version(
                 version,
                 reconciler,
-                all.find(|node| node.get("name").and_then(Node::as_str) == Some(&version.name)),
+                committed_versions
+                    .find(|node| node.get("name").and_then(Node::as_str) == Some(&version.name)),
             )
         });
-        let versions = Patchwork::list(versions.collect(), at(&["spec", "versions"]));
-        let mut spec = own_members(
+        let versions = Reconciled::list(versions.collect(), at(&["spec", "versions"]));
+        let mut spec = generated_members(
             [("group", self.group.clone().into()), ("names", names), ("scope", scope)],
             at(&["spec"]),
         );
@@ -45,15 +47,15 @@ impl GeneratedCrd {
             ("apiVersion", "apiextensions.k8s.io/v1".into()),
             ("kind", "CustomResourceDefinition".into()),
         ];
-        let mut document = own_members(header, committed);
+        let mut document = generated_members(header, committed);
         // No marker writes `conversion`, `status` and the like, so they are never drift.
         document.push(("metadata", with_others(metadata, at(&["metadata"]), |_| true)));
         document.push(("spec", with_others(spec, at(&["spec"]), |_| true)));
         with_others(document, committed, |_| true)
     }
 
-    /// The names and the scope. controller-gen takes the versions in a random order, and the last
-    /// `+kubebuilder:resource` wins, so any version's will do.
+    /// The names and the scope. controller-gen takes the versions in a random order and the last
+    /// `+kubebuilder:resource` wins, so the marker of any version is accepted.
     fn names(&self, committed: Option<Node<'_>>) -> (Value, Value) {
         let main = self.main_version().into_iter();
         let candidates =
@@ -94,13 +96,14 @@ impl GeneratedCrd {
         (names, scope.unwrap_or("Namespaced").into())
     }
 
-    /// Labels or annotations. Scripts add these so often that any other one counts as an edit.
+    /// Labels or annotations. Scripts often add these, so one that no marker gives counts as an
+    /// edit and not as drift.
     fn pairs<'t>(
         &self,
         key: &str,
         reconciler: &mut Reconciler<'_>,
         committed: Option<Node<'t>>,
-    ) -> Option<Patchwork<'t>> {
+    ) -> Option<Reconciled<'t>> {
         let markers = self.versions.iter().flat_map(|version| version.all(CrdPart::Metadata));
         let texts = markers
             .filter_map(|marker| marker.value[key].as_array())
@@ -109,8 +112,8 @@ impl GeneratedCrd {
         let mut pairs = BTreeMap::new();
         for (name, value) in texts.filter_map(|text| text.split_once('=')) {
             let written =
-                Patchwork::value(&value.into(), committed.and_then(|node| node.get(name)));
-            if !pairs.get(name).is_some_and(Patchwork::is_kept) {
+                Reconciled::value(&value.into(), committed.and_then(|node| node.get(name)));
+            if !pairs.get(name).is_some_and(Reconciled::is_kept) {
                 pairs.insert(name, written);
             }
         }
@@ -130,15 +133,15 @@ impl GeneratedCrd {
         version: &GeneratedVersion,
         reconciler: &mut Reconciler<'_>,
         committed: Option<Node<'t>>,
-    ) -> Patchwork<'t> {
-        let mut own = vec![
+    ) -> Reconciled<'t> {
+        let mut generated = vec![
             ("name", Value::from(version.name.clone())),
             ("served", version.last(CrdPart::UnservedVersion).is_none().into()),
             ("storage", self.stores(version).into()),
         ];
         if let Some(marker) = version.last(CrdPart::DeprecatedVersion) {
-            own.push(("deprecated", true.into()));
-            own.extend(
+            generated.push(("deprecated", true.into()));
+            generated.extend(
                 marker.value.get("warning").map(|warning| ("deprecationWarning", warning.clone())),
             );
         }
@@ -157,17 +160,17 @@ impl GeneratedCrd {
                 .map(|marker| ("scale".into(), arguments(marker, SCALE).into())),
         );
         if !subresources.is_empty() || !columns.is_empty() {
-            own.push(("subresources", subresources.into()));
+            generated.push(("subresources", subresources.into()));
         }
         let lists =
             [("additionalPrinterColumns", columns), ("selectableFields", selectable.collect())];
-        own.extend(
+        generated.extend(
             lists
                 .into_iter()
                 .filter(|(_, list)| !list.is_empty())
                 .map(|(key, list)| (key, Value::Array(list))),
         );
-        let mut members = own_members(own, committed);
+        let mut members = generated_members(generated, committed);
         let validation = committed.and_then(|node| node.get("schema"));
         let root = version.schema.iter().map(|schema| {
             (
@@ -175,7 +178,7 @@ impl GeneratedCrd {
                 reconciler.schema(schema, validation.and_then(|node| node.get("openAPIV3Schema"))),
             )
         });
-        members.push(("schema", Patchwork::map(root.collect(), validation)));
+        members.push(("schema", Reconciled::map(root.collect(), validation)));
         with_others(members, committed, |name| reconciler.takes_as_edit(name))
     }
 }
@@ -216,27 +219,28 @@ fn extend(object: &mut Value, entries: Map<String, Value>) {
     entries.into_iter().for_each(|(key, value)| object[key] = value);
 }
 
-fn own_members<'t>(
-    own: impl IntoIterator<Item = (&'static str, Value)>,
+fn generated_members<'t>(
+    generated: impl IntoIterator<Item = (&'static str, Value)>,
     committed: Option<Node<'t>>,
-) -> PatchworkMembers<'static, 't> {
-    own.into_iter()
+) -> ReconciledMembers<'static, 't> {
+    generated
+        .into_iter()
         .map(|(key, value)| {
-            (key, Patchwork::value(&value, committed.and_then(|node| node.get(key))))
+            (key, Reconciled::value(&value, committed.and_then(|node| node.get(key))))
         })
         .collect()
 }
 
-/// A map of these members, and of those other committed ones that `keeps` wants.
+/// A map of `members`, plus each further committed entry that `keeps` accepts.
 fn with_others<'k, 't: 'k>(
-    mut members: PatchworkMembers<'k, 't>,
+    mut members: ReconciledMembers<'k, 't>,
     committed: Option<Node<'t>>,
     mut keeps: impl FnMut(&str) -> bool,
-) -> Patchwork<'t> {
+) -> Reconciled<'t> {
     for entry in committed.into_iter().flat_map(Node::entries) {
         if members.iter().all(|(name, _)| *name != entry.name) && keeps(entry.name) {
-            members.push((entry.name, Patchwork::Kept(entry.value)));
+            members.push((entry.name, Reconciled::Kept(entry.value)));
         }
     }
-    Patchwork::map(members, committed)
+    Reconciled::map(members, committed)
 }

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use crdvet_document::Node;
 use serde_json::Value;
 
-use super::descriptions::{self, Cuts};
-use super::patchwork::Patchwork;
+use super::descriptions::{self, Truncations};
+use super::reconciled::Reconciled;
 use super::schema::Reconciler;
 use super::{ApiKind, GeneratedCrd, Provenance};
 use crate::generator::{Gap, Generators};
 use crate::release::{GeneratorRelease, release};
 
-/// Tried in turn where nothing names the release. Between these, little changes.
+/// The releases to try, in order, when nothing names one. Those in between differ little from
+/// these.
 const LIKELY_RELEASES: [GeneratorRelease; 5] = [
     GeneratorRelease::NEWEST,
     GeneratorRelease::NEXT,
@@ -35,7 +36,7 @@ pub struct GeneratorSettings {
 pub struct Edits {
     /// Keywords and rules are added, and descriptions are added to or taken out.
     pub are_additions_allowed: bool,
-    /// These, written as `spec.ports[*].name`, are changed in any way.
+    /// Fields, written as `spec.ports[*].name`, that may be changed in any way.
     pub fields: Vec<String>,
 }
 
@@ -56,7 +57,7 @@ pub struct KindDrift {
 /// What was taken from the committed CRD unchecked.
 #[derive(Clone, Debug, Default)]
 pub struct Unseen {
-    /// With the number of places of each.
+    /// How many places each gap affects.
     pub gaps: BTreeMap<Gap, usize>,
     /// A field, empty outside the schema, and the key that was edited there.
     pub edits: BTreeSet<(String, String)>,
@@ -65,7 +66,7 @@ pub struct Unseen {
 }
 
 impl Unseen {
-    /// Other labels and annotations pass in any CRD.
+    /// Further labels and annotations are allowed in any CRD, so they do not count here.
     pub fn has_edits_beyond_metadata(&self) -> bool {
         self.edits.iter().any(|(_, key)| !key.starts_with("metadata."))
     }
@@ -84,17 +85,17 @@ pub fn compare_kinds(
         let releases = named.map_or_else(|| guesses(&pair.kind), |release| vec![release]);
         compare_under_any(generators, pair, settings, &releases)
     };
-    let (mut drifts, mut cuts) = (Vec::new(), Cuts::default());
+    let (mut drifts, mut truncations) = (Vec::new(), Truncations::default());
     for (drift, found) in pairs.iter().filter_map(|pair| compare(generators, pair, stated)) {
-        cuts.pairs.extend(found.pairs);
-        cuts.longest = cuts.longest.max(found.longest);
+        truncations.pairs.extend(found.pairs);
+        truncations.longest = truncations.longest.max(found.longest);
         drifts.push(drift);
     }
     // Where descriptions look cut, and one limit explains that, all are compared again under it.
     let sample =
         pairs.iter().zip(&drifts).find_map(|(pair, drift)| Some((pair.committed?, drift.release)));
-    let limit = sample.filter(|_| stated.max_desc_len.is_none() && !cuts.pairs.is_empty());
-    let Some(limit) = limit.and_then(|(crd, release)| cuts.limit(crd, release)) else {
+    let limit = sample.filter(|_| stated.max_desc_len.is_none() && !truncations.pairs.is_empty());
+    let Some(limit) = limit.and_then(|(crd, release)| truncations.limit(crd, release)) else {
         return drifts;
     };
     let settings = GeneratorSettings { max_desc_len: Some(limit), ..stated };
@@ -105,17 +106,17 @@ pub fn compare_kinds(
         .collect()
 }
 
-/// Under the first release that leaves no drift, or else under the first of all.
+/// Compares under the first release that gives no drift. If all give some, uses the first.
 fn compare_under_any(
     generators: &mut Generators<'_>,
     pair: &KindPair<'_>,
     settings: GeneratorSettings,
     releases: &[GeneratorRelease],
-) -> Option<(KindDrift, Cuts)> {
+) -> Option<(KindDrift, Truncations)> {
     let mut attempts = releases
         .iter()
         .map(|&release| compare_kind(generators.of(release).crd(&pair.kind), pair, settings));
-    let is_in_step = |(drift, _): &(KindDrift, Cuts)| drift.expected.is_none();
+    let is_in_step = |(drift, _): &(KindDrift, Truncations)| drift.expected.is_none();
     let first = attempts.next()?;
     if is_in_step(&first) || pair.committed.is_none() {
         return Some(first);
@@ -123,7 +124,7 @@ fn compare_under_any(
     Some(attempts.find(is_in_step).unwrap_or(first))
 }
 
-/// The release in go.mod comes first.
+/// The releases that may have generated a kind, starting with the one in go.mod.
 fn guesses(kind: &ApiKind) -> Vec<GeneratorRelease> {
     kind.required_generator().into_iter().chain(LIKELY_RELEASES).collect()
 }
@@ -140,16 +141,16 @@ fn compare_kind(
     generated: GeneratedCrd,
     pair: &KindPair<'_>,
     mut settings: GeneratorSettings,
-) -> (KindDrift, Cuts) {
+) -> (KindDrift, Truncations) {
     if settings.max_desc_len.is_none() && pair.committed.is_some_and(descriptions::are_dropped) {
         settings.max_desc_len = Some(0);
     }
     let mut reconciler = Reconciler::new(generated.release, settings, &pair.edits);
     let expected = Some(generated.document(&mut reconciler, pair.committed))
         .filter(|document| !document.is_kept());
-    let expected = expected.map(Patchwork::into_value);
+    let expected = expected.map(Reconciled::into_value);
     (
         KindDrift { release: generated.release, generated, expected, unseen: reconciler.unseen },
-        reconciler.cuts,
+        reconciler.truncations,
     )
 }

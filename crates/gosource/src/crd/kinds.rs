@@ -28,21 +28,22 @@ pub struct ApiKind {
 pub struct KindVersion {
     pub name: String,
     pub declared: TypeRef,
-    /// Its package has `+groupName`, without which controller-gen passes it by.
+    /// Its package has `+groupName`. Without that marker, controller-gen skips the package.
     pub has_group_marker: bool,
     pub is_skipped: bool,
     /// It has a marker that means something only to a CRD, such as a subresource or a column.
     pub has_crd_marker: bool,
 }
 
-/// Whether a Go file may declare a kind or hold markers for CRDs. It spares parsing the others.
+/// Whether a Go file may declare a kind or hold CRD markers. Other files need not be parsed.
 pub fn may_hold_api(bytes: &[u8]) -> bool {
     let after = |needle: &'static str| {
         memmem::find_iter(bytes, needle).map(move |at| &bytes[at + needle.len()..])
     };
-    let of_others = ["rbac:groups=", "rbac:urls=", "scaffold:", "webhook:path=", "webhook:verbs="];
+    let non_crd_markers =
+        ["rbac:groups=", "rbac:urls=", "scaffold:", "webhook:path=", "webhook:verbs="];
     let is_for_crds =
-        |rest: &[u8]| of_others.iter().all(|other| !rest.starts_with(other.as_bytes()));
+        |rest: &[u8]| non_crd_markers.iter().all(|marker| !rest.starts_with(marker.as_bytes()));
     after("+kubebuilder:").any(is_for_crds)
         || after("TypeMeta ").any(|rest| rest.trim_ascii_start().starts_with(b"`"))
 }
@@ -52,16 +53,20 @@ pub fn api_kinds(program: &Program<'_>, packages: &[Arc<GoPackage>]) -> Vec<ApiK
     let versioned: Vec<_> =
         packages.iter().filter_map(|package| Some((package, GroupVersion::of(package)?))).collect();
     let mut kinds = BTreeMap::new();
-    for (package, own) in &versioned {
+    for (package, group_version) in &versioned {
         for declared in package.types().filter(|declared| is_kind(program, declared)) {
-            kinds.entry((own.group.clone(), declared.name().to_owned())).or_insert_with(|| {
-                // A type of the kind's name is a version of it, whatever it embeds.
-                let of_group = versioned.iter().filter(|(_, other)| other.group == own.group);
-                let versions = of_group.filter_map(|(package, other)| {
-                    Some(other.version_of(package.get(declared.name())?))
-                });
-                versions.collect::<Vec<_>>()
-            });
+            kinds.entry((group_version.group.clone(), declared.name().to_owned())).or_insert_with(
+                || {
+                    // A type of the kind's name is a version of it, whatever it embeds.
+                    let of_group = versioned
+                        .iter()
+                        .filter(|(_, sibling)| sibling.group == group_version.group);
+                    let versions = of_group.filter_map(|(package, sibling)| {
+                        Some(sibling.version_of(package.get(declared.name())?))
+                    });
+                    versions.collect::<Vec<_>>()
+                },
+            );
         }
     }
     let kinds = kinds.into_iter().map(|((group, name), mut versions)| {
@@ -73,14 +78,14 @@ pub fn api_kinds(program: &Program<'_>, packages: &[Arc<GoPackage>]) -> Vec<ApiK
 }
 
 impl ApiKind {
-    /// Leaves the packages that a CRD at `path` is made from. controller-gen is told them by its
-    /// `paths`; a repository may also hold internal versions, and copies in other folders.
+    /// Keeps only the packages that the committed CRD is generated from. controller-gen gets them
+    /// from `paths`, but a repository may also hold internal versions, and copies in other folders.
     pub fn narrowed(&self, committed: Option<(&str, &Crd<'_>)>) -> Self {
         let is_committed = |version: &KindVersion| {
             committed.is_some_and(|(_, crd)| crd.version(&version.name).is_some())
         };
         let parent = |version: &KindVersion| folder_of(&version.declared.package.folder).to_owned();
-        // Of the packages that have one version, the greatest wins.
+        // Where several packages declare a version, the one with the highest rank is used.
         let rank = |version: &KindVersion| {
             let folder = version.declared.package.folder.split('/');
             let near = folder

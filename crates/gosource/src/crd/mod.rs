@@ -1,13 +1,13 @@
 //! Whole CRDs: the kinds that the Go declares, what controller-gen writes for each, and how that
-//! stands to the committed document.
+//! differs from the committed CRD.
 
 mod descriptions;
 mod document;
 mod drift;
 mod kinds;
-mod patchwork;
 mod plural;
 mod provenance;
+mod reconciled;
 mod schema;
 mod source;
 
@@ -102,7 +102,7 @@ impl GeneratedCrd {
         self.written().count() == 1 || version.last(CrdPart::StorageVersion).is_some()
     }
 
-    /// The version that speaks for the whole CRD.
+    /// The version whose markers apply to the whole CRD: the storage version, or else the last.
     fn main_version(&self) -> Option<&GeneratedVersion> {
         self.written().find(|version| self.stores(version)).or(self.versions.last())
     }

@@ -10,7 +10,8 @@ pub(super) const RELEASE_ANNOTATION: &str = "controller-gen.kubebuilder.io/versi
 pub struct Provenance {
     /// controller-gen's annotation, which may be `(devel)`.
     pub stamp: Option<String>,
-    /// It has that annotation, or its keys are sorted as no person sorts them.
+    /// It has that annotation, or its keys are in alphabetical order, as only a generator writes
+    /// them.
     pub is_generated: bool,
     /// Its layout is not controller-gen's, so another tool has rewritten it.
     pub is_rewritten: bool,

@@ -1,28 +1,29 @@
-//! Writes a generated schema out beside the committed one, which fills in what the Go does not tell.
+//! Builds the expected schema from the generated one. The committed schema supplies the parts that
+//! cannot be worked out from the Go.
 
 use crdvet_document::Node;
 use crdvet_schema::Keyword;
 use serde_json::Value;
 
-use super::descriptions::{Cuts, truncated};
+use super::descriptions::{Truncations, truncated};
 use super::drift::{Edits, GeneratorSettings, Unseen};
-use super::patchwork::{Patchwork, equals};
+use super::reconciled::{Reconciled, equals};
 use crate::built_in::{KnownType, META_V1};
 use crate::generator::{Gap, KeywordSetting, Props, embedded_object_meta};
 use crate::release::GeneratorRelease;
 
-/// Types that hold one another twice over make schemas of any size. Past these, the rest is unknown.
+/// Schemas can grow exponentially with nested types. Past these limits, the rest counts as unknown.
 const MAX_SCHEMAS: usize = 200_000;
 const MAX_DEPTH: usize = 120;
 
-pub(super) type PatchworkMembers<'k, 't> = Vec<(&'k str, Patchwork<'t>)>;
+pub(super) type ReconciledMembers<'k, 't> = Vec<(&'k str, Reconciled<'t>)>;
 
 pub(super) struct Reconciler<'a> {
     pub release: GeneratorRelease,
     pub settings: GeneratorSettings,
     pub edits: &'a Edits,
     pub unseen: Unseen,
-    pub cuts: Cuts,
+    pub truncations: Truncations,
     /// The field that is being written, as `spec.ports[*].name`.
     field: String,
     depth: usize,
@@ -31,8 +32,8 @@ pub(super) struct Reconciler<'a> {
 
 impl<'a> Reconciler<'a> {
     pub fn new(release: GeneratorRelease, settings: GeneratorSettings, edits: &'a Edits) -> Self {
-        let (unseen, cuts, field) = Default::default();
-        Self { release, settings, edits, unseen, cuts, field, depth: 0, written: 0 }
+        let (unseen, truncations, field) = Default::default();
+        Self { release, settings, edits, unseen, truncations, field, depth: 0, written: 0 }
     }
 
     fn is_too_old(&self) -> bool {
@@ -52,16 +53,16 @@ impl<'a> Reconciler<'a> {
         self.unseen.edits.insert((self.field.clone(), name.to_owned()));
     }
 
-    pub fn schema<'t>(&mut self, props: &Props, committed: Option<Node<'t>>) -> Patchwork<'t> {
+    pub fn schema<'t>(&mut self, props: &Props, committed: Option<Node<'t>>) -> Reconciled<'t> {
         self.written += 1;
         let is_too_large = self.written > MAX_SCHEMAS || self.depth > MAX_DEPTH;
         let flat =
             if is_too_large { Props::gap(Gap::TooLarge) } else { props.flattened(self.release) };
-        if let Some(node) = committed.filter(|&node| self.stands_as_it_is(&flat, node)) {
-            return Patchwork::Kept(node);
+        if let Some(node) = committed.filter(|&node| self.keeps_whole_schema(&flat, node)) {
+            return Reconciled::Kept(node);
         }
         let at = |keyword: Keyword| committed.and_then(|node| node.get(keyword.as_str()));
-        let mut members = PatchworkMembers::new();
+        let mut members = ReconciledMembers::new();
         for setting in &flat.settings {
             let member = self.setting(setting, &flat, committed);
             members.extend(member.map(|member| (setting.keyword.as_str(), member)));
@@ -88,12 +89,12 @@ impl<'a> Reconciler<'a> {
         for entry in committed.into_iter().flat_map(Node::entries) {
             if members.iter().all(|(name, _)| *name != entry.name) && self.keeps(&flat, entry.name)
             {
-                members.push((entry.name, Patchwork::Kept(entry.value)));
+                members.push((entry.name, Reconciled::Kept(entry.value)));
             }
         }
         let is_unknown = flat.gaps.iter().any(|gap| matches!(gap, Gap::Unknown(_)));
         if committed.is_none() && is_unknown && flat.setting(Keyword::Type).is_none() {
-            members.push((Keyword::PreserveUnknownFields.as_str(), Patchwork::New(true.into())));
+            members.push((Keyword::PreserveUnknownFields.as_str(), Reconciled::New(true.into())));
         }
         if committed.is_none() && is_unknown {
             self.unseen.has_stand_ins = true;
@@ -101,12 +102,13 @@ impl<'a> Reconciler<'a> {
         for gap in &flat.gaps {
             *self.unseen.gaps.entry(gap.clone()).or_default() += 1;
         }
-        Patchwork::map(members, committed)
+        Reconciled::map(members, committed)
     }
 
-    fn stands_as_it_is(&self, flat: &Props, committed: Node<'_>) -> bool {
+    fn keeps_whole_schema(&self, flat: &Props, committed: Node<'_>) -> bool {
         let found = committed.get("type").and_then(Node::as_str);
-        // An embedded type that is not at hand may bring a method that encodes the whole struct.
+        // An embedded type whose source is not available may bring a method that encodes the whole
+        // struct.
         let is_encoded = !flat.gaps.is_empty()
             && flat.text(Keyword::Type) == "object"
             && found == Some("string");
@@ -116,7 +118,8 @@ impl<'a> Reconciler<'a> {
             || self.edits.fields.contains(&self.field)
     }
 
-    /// Whether the config takes a property of the current field as it is committed, or as absent.
+    /// Whether the config lists this property of the current field as edited, so that it is not
+    /// compared.
     fn is_edited(&self, name: &str) -> bool {
         let separator = if self.field.is_empty() { "" } else { "." };
         self.edits.fields.iter().any(|edited| {
@@ -130,7 +133,7 @@ impl<'a> Reconciler<'a> {
         step: &str,
         props: &Props,
         committed: Option<Node<'t>>,
-    ) -> Patchwork<'t> {
+    ) -> Reconciled<'t> {
         let length = self.field.len();
         self.field.push_str(step);
         self.depth += 1;
@@ -145,7 +148,7 @@ impl<'a> Reconciler<'a> {
         setting: &KeywordSetting,
         flat: &Props,
         schema: Option<Node<'t>>,
-    ) -> Option<Patchwork<'t>> {
+    ) -> Option<Reconciled<'t>> {
         let name = setting.keyword.as_str();
         let committed = schema.and_then(|node| node.get(name));
         if setting.keyword == Keyword::Description {
@@ -154,17 +157,19 @@ impl<'a> Reconciler<'a> {
         let is_said =
             |branch: Node<'_>| branch.get(name).is_some_and(|node| equals(node, &setting.value));
         let has_moved = !flat.gaps.is_empty() && branches(schema).any(is_said);
-        // A script adds the values of the other module to those that the project has put beside them.
+        // A script may add the enum values of a type from another module to those of the marker.
         let is_widened = setting.keyword == Keyword::Enum
             && !flat.gaps.is_empty()
-            && committed.zip(setting.value.as_array()).is_some_and(|(all, own)| {
-                all.len() > own.len()
-                    && own.iter().all(|value| all.items().any(|node| equals(node, value)))
+            && committed.zip(setting.value.as_array()).is_some_and(|(committed, generated)| {
+                committed.len() > generated.len()
+                    && generated
+                        .iter()
+                        .all(|value| committed.items().any(|node| equals(node, value)))
             });
         if is_widened && self.takes_as_edit(name) {
-            return committed.map(Patchwork::Kept);
+            return committed.map(Reconciled::Kept);
         }
-        (!has_moved).then(|| Patchwork::value(&setting.value, committed))
+        (!has_moved).then(|| Reconciled::value(&setting.value, committed))
     }
 
     fn description<'t>(
@@ -172,51 +177,51 @@ impl<'a> Reconciler<'a> {
         comment: Option<&str>,
         committed: Option<Node<'t>>,
         has_schema: bool,
-    ) -> Option<Patchwork<'t>> {
+    ) -> Option<Reconciled<'t>> {
         let written = committed.and_then(Node::as_str);
         if self.settings.max_desc_len == Some(0) {
             return None;
         }
         if let Some(written) = written {
-            self.cuts.note(comment.unwrap_or(written), written);
+            self.truncations.note(comment.unwrap_or(written), written);
         }
         let Some(comment) = comment.filter(|_| !self.is_too_old()) else {
-            return committed.map(Patchwork::Kept);
+            return committed.map(Reconciled::Kept);
         };
         let text = truncated(comment, self.settings.max_desc_len, self.release);
         match committed {
-            Some(node) if written == Some(&text) => Some(Patchwork::Kept(node)),
+            Some(node) if written == Some(&text) => Some(Reconciled::Kept(node)),
             _ if has_schema
                 && written.is_none_or(|written| written.starts_with(&*text))
                 && self.takes_as_edit("description") =>
             {
-                committed.map(Patchwork::Kept)
+                committed.map(Reconciled::Kept)
             }
-            _ => Some(Patchwork::New(text.into())),
+            _ => Some(Reconciled::New(text.into())),
         }
     }
 
-    fn all_of<'t>(&mut self, flat: &Props, committed: Option<Node<'t>>) -> Option<Patchwork<'t>> {
+    fn all_of<'t>(&mut self, flat: &Props, committed: Option<Node<'t>>) -> Option<Reconciled<'t>> {
         let branches = flat.all_of.iter().enumerate();
         let branches = branches.map(|(index, branch)| {
             self.below("", branch, committed.and_then(|node| node.item(index)))
         });
         Some(branches.collect::<Vec<_>>())
-            .filter(|all| !all.is_empty())
-            .map(|all| Patchwork::list(all, committed))
+            .filter(|branches| !branches.is_empty())
+            .map(|branches| Reconciled::list(branches, committed))
     }
 
     fn properties<'t>(
         &mut self,
         flat: &Props,
         committed: Option<Node<'t>>,
-    ) -> Option<Patchwork<'t>> {
+    ) -> Option<Reconciled<'t>> {
         if flat.known == Some(KnownType::ObjectMeta) && flat.properties.is_empty() {
             let is_generated =
                 self.settings.generate_embedded_object_meta.unwrap_or(committed.is_some());
-            return is_generated.then(|| Patchwork::value(&embedded_object_meta(), committed));
+            return is_generated.then(|| Reconciled::value(&embedded_object_meta(), committed));
         }
-        let mut members = PatchworkMembers::new();
+        let mut members = ReconciledMembers::new();
         for property in &flat.properties {
             let node = committed.and_then(|node| node.get(&property.name));
             if !property.is_exported
@@ -248,16 +253,16 @@ impl<'a> Reconciler<'a> {
                 || !flat.gaps.is_empty()
                 || flat.known == Some(KnownType::ObjectMeta)
             {
-                members.push((entry.name, Patchwork::Kept(entry.value)));
+                members.push((entry.name, Reconciled::Kept(entry.value)));
             }
         }
-        Some(Patchwork::map(members, committed))
+        Some(Reconciled::map(members, committed))
     }
 
-    fn required<'t>(&self, flat: &Props, schema: Option<Node<'t>>) -> Option<Patchwork<'t>> {
+    fn required<'t>(&self, flat: &Props, schema: Option<Node<'t>>) -> Option<Reconciled<'t>> {
         let committed = schema.and_then(|node| node.get("required"));
         let is_written = |name| schema.is_some_and(|node| node.at(&["properties", name]).is_some());
-        let own = flat.properties.iter().filter(|property| {
+        let generated = flat.properties.iter().filter(|property| {
             property.is_required
                 && !self.is_edited(&property.name)
                 && (property.is_exported
@@ -266,45 +271,47 @@ impl<'a> Reconciler<'a> {
                         .ignore_unexported_fields
                         .unwrap_or(!is_written(&property.name)))
         });
-        let others = committed.into_iter().flat_map(Node::items).filter_map(Node::as_str);
-        let others = others.filter(|name| {
+        let kept = committed.into_iter().flat_map(Node::items).filter_map(Node::as_str);
+        let kept = kept.filter(|name| {
             self.is_edited(name) || !flat.gaps.is_empty() && flat.property(name).is_none()
         });
-        let mut names: Vec<_> = own.map(|property| property.name.as_str()).chain(others).collect();
+        let mut names: Vec<_> =
+            generated.map(|property| property.name.as_str()).chain(kept).collect();
         names.sort_unstable();
         (!names.is_empty())
-            .then(|| Patchwork::set(names.into_iter().map(Value::from).collect(), committed))
+            .then(|| Reconciled::set(names.into_iter().map(Value::from).collect(), committed))
     }
 
-    fn rules<'t>(&mut self, flat: &Props, schema: Option<Node<'t>>) -> Option<Patchwork<'t>> {
+    fn rules<'t>(&mut self, flat: &Props, schema: Option<Node<'t>>) -> Option<Reconciled<'t>> {
         let name = Keyword::Validations.as_str();
         let committed = schema.and_then(|node| node.get(name));
         let moved = || branches(schema).filter_map(|branch| branch.get(name)).flat_map(Node::items);
-        let own = flat
+        let generated = flat
             .rules
             .iter()
             .filter(|rule| flat.gaps.is_empty() || !moved().any(|node| equals(node, &rule.value)));
-        let mut rules: Vec<_> = own.map(|rule| rule.value.clone()).collect();
-        for other in committed.into_iter().flat_map(Node::items) {
-            let shares =
-                |key, rule: &Value| other.get(key).is_some_and(|node| equals(node, &rule[key]));
-            let is_ours = flat.rules.iter().any(|rule| equals(other, &rule.value));
-            // One of ours that is not committed, and has its expression or its message, has replaced it.
+        let mut rules: Vec<_> = generated.map(|rule| rule.value.clone()).collect();
+        for committed_rule in committed.into_iter().flat_map(Node::items) {
+            let shares = |key, rule: &Value| {
+                committed_rule.get(key).is_some_and(|node| equals(node, &rule[key]))
+            };
+            let is_generated = flat.rules.iter().any(|rule| equals(committed_rule, &rule.value));
+            // A new generated rule with the same expression or message replaces the committed one.
             let is_replaced = flat.rules.iter().map(|rule| &rule.value).any(|rule| {
                 (shares("rule", rule) || shares("message", rule))
                     && !committed.into_iter().flat_map(Node::items).any(|node| equals(node, rule))
             });
-            let guards_removal = other
+            let guards_removal = committed_rule
                 .get("rule")
                 .and_then(Node::as_str)
                 .is_some_and(|rule| rule.starts_with("!has(oldSelf."));
             let is_borrowed =
                 flat.gaps.iter().any(|gap| guards_removal || !is_kubernetes_type(gap));
-            if !is_ours && !is_replaced && (is_borrowed || self.takes_as_edit(name)) {
-                rules.push(other.to_value());
+            if !is_generated && !is_replaced && (is_borrowed || self.takes_as_edit(name)) {
+                rules.push(committed_rule.to_value());
             }
         }
-        (!rules.is_empty()).then(|| Patchwork::set(rules, committed))
+        (!rules.is_empty()).then(|| Reconciled::set(rules, committed))
     }
 
     /// Whether a keyword that only the committed schema has stays.
@@ -331,7 +338,8 @@ impl<'a> Reconciler<'a> {
     }
 }
 
-/// Where a field and its type both have a keyword, it is among these.
+/// The `allOf` branches. controller-gen moves a keyword there when both a field and its type set
+/// it.
 fn branches(schema: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
     schema.and_then(|node| node.get("allOf")).into_iter().flat_map(Node::items)
 }

@@ -21,7 +21,7 @@ pub enum SourceKind {
     /// The field or type whose comment is the description.
     Comment,
     Field,
-    /// The field whose type, from another module, holds the place somewhere inside.
+    /// The field whose type comes from another module and contains the place.
     Holder,
     Type,
 }
@@ -54,7 +54,12 @@ impl GeneratedCrd {
         let marker = match names[3..] {
             ["schema", "openAPIV3Schema", ..] if let Some(schema) = &version.schema => {
                 let root = written.at(&["schema", "openAPIV3Schema"])?;
-                return Some(self.in_schema(schema, root, &path.steps()[5..], version.itself()));
+                return Some(self.in_schema(
+                    schema,
+                    root,
+                    &path.steps()[5..],
+                    version.type_source(),
+                ));
             }
             ["additionalPrinterColumns", ..] => nth(CrdPart::PrintColumn),
             ["selectableFields", ..] => nth(CrdPart::SelectableField),
@@ -65,7 +70,7 @@ impl GeneratedCrd {
             ["deprecated" | "deprecationWarning"] => version.last(CrdPart::DeprecatedVersion),
             _ => None,
         };
-        Some(marker.map_or_else(|| version.itself(), GoSource::marker))
+        Some(marker.map_or_else(|| version.type_source(), GoSource::marker))
     }
 
     fn outside_versions(&self, names: &[&str]) -> Option<GoSource> {
@@ -79,7 +84,7 @@ impl GeneratedCrd {
             ["metadata", "annotations" | "labels", ..] => last(CrdPart::Metadata),
             _ => None,
         };
-        Some(marker.map_or_else(|| main.itself(), GoSource::marker))
+        Some(marker.map_or_else(|| main.type_source(), GoSource::marker))
     }
 
     fn in_schema(
@@ -117,12 +122,12 @@ impl GeneratedCrd {
                         {
                             return GoSource { site, kind: SourceKind::Type };
                         }
-                        None => return nearest.holding(),
+                        None => return nearest.as_holder(),
                     }
                 }
                 _ => return keyword_source(&flat, keyword, member).unwrap_or(nearest),
             };
-            let Some((below, written)) = below.zip(written) else { return nearest.holding() };
+            let Some((below, written)) = below.zip(written) else { return nearest.as_holder() };
             (flat, node, steps) = (below.flattened(self.release), written, &steps[length..]);
         }
         nearest
@@ -151,7 +156,7 @@ fn keyword_source(flat: &Props, keyword: Keyword, member: Option<Node<'_>>) -> O
 }
 
 impl GoSource {
-    fn holding(self) -> Self {
+    fn as_holder(self) -> Self {
         Self {
             kind: if self.kind == SourceKind::Field { SourceKind::Holder } else { self.kind },
             ..self
@@ -160,7 +165,7 @@ impl GoSource {
 }
 
 impl GeneratedVersion {
-    fn itself(&self) -> GoSource {
+    fn type_source(&self) -> GoSource {
         GoSource { site: self.declared.site(), kind: SourceKind::Type }
     }
 }

@@ -14,7 +14,7 @@ use crate::syntax::{FieldDecl, Site};
 
 /// A type, or one of its fields.
 #[derive(Clone, Copy)]
-pub(super) struct Bearer<'a> {
+pub(super) struct MarkedDeclaration<'a> {
     pub declared: &'a TypeRef,
     pub field: Option<&'a FieldDecl>,
 }
@@ -27,7 +27,7 @@ pub(super) enum Effect {
     Failure,
 }
 
-impl Bearer<'_> {
+impl MarkedDeclaration<'_> {
     pub fn start(self) -> usize {
         self.field.map_or(self.declared.declaration().start, |field| field.span.start)
     }
@@ -37,8 +37,11 @@ impl Bearer<'_> {
     }
 
     pub fn name(self) -> String {
-        let own = self.declared.name();
-        self.field.map_or_else(|| own.to_owned(), |field| format!("{own}.{}", field.go_name()))
+        let type_name = self.declared.name();
+        self.field.map_or_else(
+            || type_name.to_owned(),
+            |field| format!("{type_name}.{}", field.go_name()),
+        )
     }
 
     pub fn markers(self, release: GeneratorRelease) -> Vec<Marker> {
@@ -47,8 +50,13 @@ impl Bearer<'_> {
 }
 
 impl Generator<'_> {
-    pub(super) fn effect(&mut self, bearer: Bearer<'_>, text: &str, site: &Site) -> Effect {
-        if !self.has_met(bearer.declared) {
+    pub(super) fn effect(
+        &mut self,
+        bearer: MarkedDeclaration<'_>,
+        text: &str,
+        site: &Site,
+    ) -> Effect {
+        if !self.is_in_a_schema(bearer.declared) {
             return Effect::Nothing;
         }
         let read = |target| {
@@ -56,7 +64,7 @@ impl Generator<'_> {
         };
         match (read(bearer.target()), read(MarkerTarget::Field)) {
             (Some(marker), _) => self.effect_on(bearer, marker),
-            // Whether a field must be there says nothing about the others of its type.
+            // `+optional` or `+required` on a type says nothing about the fields of that type.
             (None, Some(marker)) if !matches!(marker.meaning(), MarkerMeaning::Presence(_)) => {
                 self.effect_on_fields(bearer.declared, &marker)
             }
@@ -64,7 +72,7 @@ impl Generator<'_> {
         }
     }
 
-    pub(super) fn is_list(&mut self, bearer: Bearer<'_>) -> bool {
+    pub(super) fn is_list(&mut self, bearer: MarkedDeclaration<'_>) -> bool {
         let constraints = self.outcome(bearer, &bearer.markers(self.release)).constraints;
         let types = constraints.get(&(false, Keyword::Type));
         types.is_some_and(|types| types.iter().any(|name| name == "array"))
@@ -73,7 +81,7 @@ impl Generator<'_> {
     /// A field's marker on a type is meant for the fields of that type.
     fn effect_on_fields(&mut self, of_type: &TypeRef, marker: &Marker) -> Effect {
         let holders: Vec<_> =
-            of_type.package.types().filter(|declared| self.has_met(declared)).collect();
+            of_type.package.types().filter(|declared| self.is_in_a_schema(declared)).collect();
         let mut fields = holders.iter().flat_map(|declared| {
             let has_type = |field: &&FieldDecl| {
                 field.definition.pointee_name().is_some_and(|name| name.name == of_type.name())
@@ -83,7 +91,7 @@ impl Generator<'_> {
                 .fields()
                 .iter()
                 .filter(has_type)
-                .map(move |field| Bearer { declared, field: Some(field) })
+                .map(move |field| MarkedDeclaration { declared, field: Some(field) })
         });
         if fields.any(|field| self.effect_on(field, marker.clone()) == Effect::Change) {
             Effect::Change
@@ -92,18 +100,18 @@ impl Generator<'_> {
         }
     }
 
-    fn effect_on(&mut self, bearer: Bearer<'_>, marker: Marker) -> Effect {
+    fn effect_on(&mut self, bearer: MarkedDeclaration<'_>, marker: Marker) -> Effect {
         let mut markers = bearer.markers(self.release);
         if let MarkerMeaning::Crd(part) = marker.meaning() {
-            let is_said = markers
-                .iter()
-                .any(|own| own.meaning() == marker.meaning() && own.value == marker.value);
+            let is_redundant = markers.iter().any(|present| {
+                present.meaning() == marker.meaning() && present.value == marker.value
+            });
             // The generator fails where it needs `storageversion` and lacks it.
             let matters = part != CrdPart::StorageVersion && is_kind(self.program, bearer.declared);
-            return if matters && !is_said { Effect::Change } else { Effect::Nothing };
+            return if matters && !is_redundant { Effect::Change } else { Effect::Nothing };
         }
         let before = self.outcome(bearer, &markers);
-        // It goes first, so that a working marker of the same name still wins.
+        // The dead marker goes first, so that a working marker of the same name still wins.
         markers.insert(0, marker);
         let after = self.outcome(bearer, &markers);
         if after.failures > before.failures {
@@ -116,7 +124,7 @@ impl Generator<'_> {
         }
     }
 
-    fn outcome(&mut self, bearer: Bearer<'_>, markers: &[Marker]) -> MarkedSchema {
+    fn outcome(&mut self, bearer: MarkedDeclaration<'_>, markers: &[Marker]) -> MarkedSchema {
         let earlier = self.failures.len();
         let mut marked = MarkedSchema::default();
         match bearer.field {
@@ -139,7 +147,7 @@ impl Generator<'_> {
     }
 }
 
-/// What some markers make of a field or type.
+/// The schema that a set of markers gives a field or type.
 #[derive(Default)]
 struct MarkedSchema {
     is_required: bool,
@@ -152,10 +160,10 @@ struct MarkedSchema {
 type Constraints = BTreeMap<(bool, Keyword), Vec<Value>>;
 
 fn constraints(props: &Props, release: GeneratorRelease) -> Constraints {
-    let own = props.flattened(release);
-    let items = own.items.as_ref().map(|items| items.flattened(release));
+    let schema = props.flattened(release);
+    let items = schema.items.as_ref().map(|items| items.flattened(release));
     let mut found = Constraints::new();
-    for (is_items, flat) in [(false, Some(&own)), (true, items.as_ref())] {
+    for (is_items, flat) in [(false, Some(&schema)), (true, items.as_ref())] {
         let parts =
             flat.into_iter().flat_map(|flat| flat.all_of.iter().map(|part| &**part).chain([flat]));
         for setting in parts.flat_map(|part| part.settings.iter().chain(&part.rules)) {
@@ -165,7 +173,7 @@ fn constraints(props: &Props, release: GeneratorRelease) -> Constraints {
                     setting.value == 0
                 }
                 Keyword::ListType => setting.value == "atomic",
-                // The marker can only repeat the type that is not at hand.
+                // The Go type is not available, so assume that the marker only repeats it.
                 Keyword::Type => flat.is_some_and(|flat| !flat.gaps.is_empty()),
                 _ => false,
             };

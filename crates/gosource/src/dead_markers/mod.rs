@@ -19,7 +19,7 @@ use crate::markers::{
 use crate::package::{GoPackage, TypeRef};
 use crate::release::GeneratorRelease;
 use crate::syntax::{CommentGroup, CommentRole, FieldDecl, GoFile, Site};
-use effect::{Bearer, Effect};
+use effect::{Effect, MarkedDeclaration};
 
 #[derive(Debug)]
 pub struct DeadMarker {
@@ -54,7 +54,7 @@ pub enum DeadCause {
 }
 
 impl Generator<'_> {
-    /// Call it once the CRDs are generated, since a type that none of them holds can do no harm.
+    /// Call this after generating the CRDs: a marker on a type that no CRD uses is harmless.
     pub fn dead_markers(&mut self, packages: &[Arc<GoPackage>]) -> Vec<DeadMarker> {
         let mut dead = Vec::new();
         for package in packages {
@@ -76,14 +76,16 @@ impl Generator<'_> {
         dead
     }
 
-    /// What it has met in the CRDs so far, and each marker that it cannot read in their packages.
+    /// The failures in the CRDs generated so far, and the unreadable markers in their packages.
     pub fn failures(&self, packages: &[Arc<GoPackage>]) -> Vec<GeneratorFailure> {
         let mut failures = self.failures.clone();
         for package in packages {
             let types: Vec<_> = package.types().collect();
-            // Nothing says that controller-gen reads a package that no CRD needs.
-            for file in
-                package.files.iter().filter(|_| types.iter().any(|declared| self.has_met(declared)))
+            // controller-gen may never read a package that no CRD needs.
+            for file in package
+                .files
+                .iter()
+                .filter(|_| types.iter().any(|declared| self.is_in_a_schema(declared)))
             {
                 let sites = bearers(file, &types).into_values().flat_map(|bearer| {
                     markers::marker_sites(file, bearer.start())
@@ -102,21 +104,24 @@ impl Generator<'_> {
 }
 
 /// The types and fields of a file, by where each starts.
-fn bearers<'a>(file: &Arc<GoFile>, types: &'a [TypeRef]) -> HashMap<usize, Bearer<'a>> {
-    let own = types.iter().filter(|declared| Arc::ptr_eq(declared.file(), file));
-    own.flat_map(|declared| {
-        let fields = declared.declaration().fields().iter().map(Some);
-        fields.chain([None]).map(move |field: Option<&FieldDecl>| Bearer { declared, field })
-    })
-    .map(|bearer| (bearer.start(), bearer))
-    .collect()
+fn bearers<'a>(file: &Arc<GoFile>, types: &'a [TypeRef]) -> HashMap<usize, MarkedDeclaration<'a>> {
+    let in_file = types.iter().filter(|declared| Arc::ptr_eq(declared.file(), file));
+    in_file
+        .flat_map(|declared| {
+            let fields = declared.declaration().fields().iter().map(Some);
+            fields
+                .chain([None])
+                .map(move |field: Option<&FieldDecl>| MarkedDeclaration { declared, field })
+        })
+        .map(|bearer| (bearer.start(), bearer))
+        .collect()
 }
 
 struct MarkerScan<'a, 'p> {
     generator: &'a mut Generator<'p>,
     package: &'a GoPackage,
     file: &'a Arc<GoFile>,
-    bearers: &'a HashMap<usize, Bearer<'a>>,
+    bearers: &'a HashMap<usize, MarkedDeclaration<'a>>,
     dead: &'a mut Vec<DeadMarker>,
 }
 
@@ -138,11 +143,11 @@ impl<'a> MarkerScan<'a, '_> {
         }
     }
 
-    fn marker(&mut self, site: Site, group: &CommentGroup, bearer: Option<Bearer<'a>>) {
+    fn marker(&mut self, site: Site, group: &CommentGroup, bearer: Option<MarkedDeclaration<'a>>) {
         let (release, name) = (self.generator.release, &site.text()[1..]);
         let for_package =
-            markers::speaks_for_package(self.file, group).then_some(MarkerTarget::Package);
-        let mut targets = bearer.map(Bearer::target).into_iter().chain(for_package);
+            markers::applies_to_package(self.file, group).then_some(MarkerTarget::Package);
+        let mut targets = bearer.map(MarkedDeclaration::target).into_iter().chain(for_package);
         if let Some(working) =
             targets.clone().find_map(|target| registry::lookup(name, target, release))
         {
@@ -154,7 +159,8 @@ impl<'a> MarkerScan<'a, '_> {
         let Some(known) = registry::candidates(name).next() else {
             return self.unknown(site, group, bearer);
         };
-        // openapi-gen and its kin read the markers without a prefix too, and by rules of their own.
+        // openapi-gen and other generators also read unprefixed markers, and place them
+        // differently.
         let is_shared = !name.starts_with("kubebuilder:");
         let later =
             targets.find_map(|target| registry::lookup(name, target, GeneratorRelease::NEXT));
@@ -166,7 +172,7 @@ impl<'a> MarkerScan<'a, '_> {
                 DeadCause::WrongTarget { found: bearer.target(), wanted: known.target }
             }
             (None, None) if group.role == CommentRole::Trailing => DeadCause::Trailing,
-            // The marker has been put aside with its field.
+            // The marker belongs to a field that is commented out.
             (None, None) if self.file.text[group.span.clone()].contains("`json:") => return,
             (None, None) => DeadCause::Detached,
         };
@@ -176,7 +182,7 @@ impl<'a> MarkerScan<'a, '_> {
     }
 
     /// The field on the line of a trailing comment, or the declaration below any other.
-    fn nearest(&self, group: &CommentGroup) -> Option<Bearer<'a>> {
+    fn nearest(&self, group: &CommentGroup) -> Option<MarkedDeclaration<'a>> {
         let line = self.file.text[..group.span.start].rsplit('\n').next().unwrap_or_default();
         let start = if group.role == CommentRole::Trailing {
             group.span.start - line.trim_start().len()
@@ -186,11 +192,11 @@ impl<'a> MarkerScan<'a, '_> {
         self.bearers.get(&start).copied()
     }
 
-    fn unknown(&mut self, site: Site, group: &CommentGroup, bearer: Option<Bearer<'a>>) {
+    fn unknown(&mut self, site: Site, group: &CommentGroup, bearer: Option<MarkedDeclaration<'a>>) {
         let name = &site.text()[1..];
         if ["kubebuilder:scaffold:", "kubebuilder:docs-gen:"]
             .iter()
-            .any(|other| name.starts_with(other))
+            .any(|prefix| name.starts_with(prefix))
         {
             return;
         }
@@ -217,7 +223,7 @@ impl<'a> MarkerScan<'a, '_> {
     }
 
     /// Whether a respelled marker works there, and does no more than it says.
-    fn is_safe_on(&mut self, bearer: Bearer<'a>, respelled: &str, site: &Site) -> bool {
+    fn is_safe_on(&mut self, bearer: MarkedDeclaration<'a>, respelled: &str, site: &Site) -> bool {
         let release = self.generator.release;
         let read =
             |text: &str, site: &Site| Marker::read(text, site.clone(), bearer.target(), release);
@@ -246,7 +252,7 @@ impl<'a> MarkerScan<'a, '_> {
     }
 
     /// People take the `+` away to switch a marker off, so the repair is never sure.
-    fn without_plus(&mut self, site: Site, bearer: Bearer<'a>) {
+    fn without_plus(&mut self, site: Site, bearer: MarkedDeclaration<'a>) {
         let text = format!("+{}", site.text());
         let found = parse_marker(&text, bearer.target(), self.generator.release);
         if found.is_some_and(|(definition, value)| {
@@ -263,8 +269,14 @@ impl<'a> MarkerScan<'a, '_> {
         }
     }
 
-    /// A marker for a whole CRD. It is missed if the file has one kind, and that lacks it.
-    fn on_type(&mut self, site: Site, definition: &MarkerDefinition, bearer: Bearer<'a>) {
+    /// Reports a CRD-level marker on a type that is no kind. It matters if the only kind in the
+    /// file lacks it.
+    fn on_type(
+        &mut self,
+        site: Site,
+        definition: &MarkerDefinition,
+        bearer: MarkedDeclaration<'a>,
+    ) {
         let program = self.generator.program;
         if is_kind(program, bearer.declared) {
             return;
@@ -272,9 +284,9 @@ impl<'a> MarkerScan<'a, '_> {
         let kinds: Vec<_> = self
             .bearers
             .values()
-            .filter(|other| other.field.is_none() && is_kind(program, other.declared))
+            .filter(|candidate| candidate.field.is_none() && is_kind(program, candidate.declared))
             .collect();
-        let lacks_it = |kind: &Bearer<'_>| {
+        let lacks_it = |kind: &MarkedDeclaration<'_>| {
             kind.markers(self.generator.release)
                 .iter()
                 .all(|marker| marker.meaning() != definition.meaning)
@@ -290,14 +302,14 @@ impl<'a> MarkerScan<'a, '_> {
 
     /// A type that embeds no metadata is still a version of the kind that has its name.
     fn is_named_as_version(&self, declared: &TypeRef) -> bool {
-        let others = self.generator.program.loaded();
-        let others = others.iter().filter(|other| other.folder != self.package.folder);
-        others
-            .filter_map(|other| other.get(declared.name()))
-            .any(|other| is_kind(self.generator.program, &other))
+        let packages = self.generator.program.loaded();
+        let packages = packages.iter().filter(|candidate| candidate.folder != self.package.folder);
+        packages
+            .filter_map(|candidate| candidate.get(declared.name()))
+            .any(|candidate| is_kind(self.generator.program, &candidate))
     }
 
-    fn overridden(&mut self, bearer: Bearer<'a>) {
+    fn overridden(&mut self, bearer: MarkedDeclaration<'a>) {
         if markers::marker_sites(self.file, bearer.start()).nth(1).is_none() {
             return;
         }
@@ -307,7 +319,8 @@ impl<'a> MarkerScan<'a, '_> {
                 .iter()
                 .rfind(|later| later.definition.name == marker.definition.name);
             if let Some(last) = last.filter(|last| undoes(last, marker)) {
-                let effect = self.generator.has_met(bearer.declared).then_some(Effect::Change);
+                let effect =
+                    self.generator.is_in_a_schema(bearer.declared).then_some(Effect::Change);
                 self.add(
                     marker.site.clone(),
                     Some(bearer),
@@ -322,7 +335,7 @@ impl<'a> MarkerScan<'a, '_> {
     fn add(
         &mut self,
         site: Site,
-        bearer: Option<Bearer<'_>>,
+        bearer: Option<MarkedDeclaration<'_>>,
         cause: DeadCause,
         repair: Option<MarkerRepair>,
         effect: Option<Effect>,
@@ -330,7 +343,7 @@ impl<'a> MarkerScan<'a, '_> {
         let is_missed = effect == Some(Effect::Change);
         self.dead.push(DeadMarker {
             site,
-            bearer: bearer.map(Bearer::name),
+            bearer: bearer.map(MarkedDeclaration::name),
             cause,
             repair,
             is_missed,
@@ -355,7 +368,8 @@ fn conflict(first: &Marker, second: &Marker) -> bool {
     }
 }
 
-/// Both have one name. Each `+kubebuilder:resource` sets the scope, short names and categories anew.
+/// Whether a later marker of the same name cancels an earlier one. Each `+kubebuilder:resource`
+/// resets the scope, short names and categories.
 fn undoes(later: &Marker, earlier: &Marker) -> bool {
     match earlier.meaning() {
         MarkerMeaning::Sets(Keyword::Validations | Keyword::ListMapKeys) => false,

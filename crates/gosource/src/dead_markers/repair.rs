@@ -60,7 +60,7 @@ pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, MarkerR
     matches.sort_by_key(|&(distance, cut, known)| (distance, cut, &known.name));
     let &(nearness, std::cmp::Reverse(cut), known) = matches.first()?;
     let is_alone =
-        matches.iter().all(|&(other, _, rival)| other > nearness || rival.name == known.name);
+        matches.iter().all(|&(distance, _, rival)| distance > nearness || rival.name == known.name);
     let (name, rest) = marker.split_at(cut);
     let (text, keeps_arguments) = rewritten(known, rest);
     let is_sure = is_alone && keeps_arguments && !may_be_prose && is_same_name(name, &known.name);

@@ -78,7 +78,7 @@ impl Generator<'_> {
         Ok(())
     }
 
-    /// The type is that of the schema as it stands, and a reference has none.
+    /// Checks the type that the schema has so far. A reference has none.
     fn check_type(&self, props: &Props, keyword: Keyword) -> Result<(), Misuse> {
         use Keyword::*;
         let found = props.text(Type);
@@ -95,7 +95,7 @@ impl Generator<'_> {
             MinProperties | MaxProperties | MapType => ("an object", found == "object"),
             _ => return Ok(()),
         };
-        // Where the release or the type is a guess, so is this check.
+        // Report nothing if the release is not modelled or the referenced type is unknown.
         let mut referred = std::iter::successors(Some(props), |props| props.reference.as_deref());
         let is_excused = found.is_empty()
             && (self.release < GeneratorRelease::OLDEST
@@ -110,7 +110,7 @@ impl Generator<'_> {
     fn one_of_rule(&self, count: OneOfCount, fields: &Value) -> Value {
         let names: Vec<_> =
             fields.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-        let tests = |before: &str, after: &str, between: &str| {
+        let joined_tests = |before: &str, after: &str, between: &str| {
             names
                 .iter()
                 .map(|name| format!("{before}has(self.{name}){after}"))
@@ -124,10 +124,10 @@ impl Generator<'_> {
         };
         let rule = match count {
             _ if self.release < GeneratorRelease::NEXT => {
-                format!("[{}].filter(x,x==true).size() {bound}", tests("", "", ","))
+                format!("[{}].filter(x,x==true).size() {bound}", joined_tests("", "", ","))
             }
-            OneOfCount::AtLeast => tests("", "", "||"),
-            _ => format!("{} {bound}", tests("(", "?1:0)", "+")),
+            OneOfCount::AtLeast => joined_tests("", "", "||"),
+            _ => format!("{} {bound}", joined_tests("(", "?1:0)", "+")),
         };
         json!({"rule": rule, "message": format!("{words} one of the fields in [{}] {verb} be set", names.join(" "))})
     }

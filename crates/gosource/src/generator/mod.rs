@@ -41,7 +41,7 @@ impl<'p> Generators<'p> {
     }
 }
 
-/// One release of controller-gen. It keeps the schema of each type that it has met.
+/// One release of controller-gen. It caches the schema of each type.
 pub struct Generator<'p> {
     pub(crate) program: &'p Program<'p>,
     pub(crate) release: GeneratorRelease,
@@ -71,7 +71,7 @@ pub enum GeneratorObstacle {
     UnsupportedType(String),
     /// The type of a map's keys, which is no string.
     MapKey(String),
-    /// A required field is named in `ExactlyOneOf` or its kin.
+    /// A required field is named in `ExactlyOneOf`, `AtMostOneOf` or `AtLeastOneOf`.
     RequiredChoice,
     NoStorageVersion,
     NoServedVersion,
@@ -85,7 +85,7 @@ pub enum Misuse {
         wanted: &'static str,
         found: String,
     },
-    /// What it takes instead.
+    /// Describes the values that the marker accepts.
     WrongValue(&'static str),
     KeyWithoutMapList,
     NoConstants,
@@ -105,8 +105,8 @@ impl<'p> Generator<'p> {
         }
     }
 
-    /// Whether a schema that was asked for holds this type.
-    pub(crate) fn has_met(&self, declared: &TypeRef) -> bool {
+    /// Whether any schema that has been generated uses this type.
+    pub(crate) fn is_in_a_schema(&self, declared: &TypeRef) -> bool {
         self.schemas.contains_key(declared)
     }
 

@@ -14,7 +14,7 @@ use crate::syntax::Site;
 /// `JSONSchemaProps`. Sites are kept only where they lie in the project.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Props {
-    /// The type that it names.
+    /// The schema of the named type that this one refers to.
     pub reference: Option<Arc<Props>>,
     pub all_of: Vec<Arc<Props>>,
     pub settings: Vec<Arc<KeywordSetting>>,
@@ -30,7 +30,7 @@ pub(crate) struct Props {
     pub is_cyclic: bool,
     /// The declaration of its type.
     pub declared: Option<Site>,
-    /// How deep it is, and how many schemas folding it takes.
+    /// Its depth, and the number of schemas that flattening it merges.
     pub height: usize,
     pub breadth: usize,
 }
@@ -38,7 +38,7 @@ pub(crate) struct Props {
 #[derive(Debug)]
 pub(crate) struct KeywordSetting {
     pub keyword: Keyword,
-    /// A description that is null exists, but its words are not at hand.
+    /// Null for a description that exists but whose text is not available.
     pub value: Value,
     /// The marker, or for a description the field or type that has the comment.
     pub marker: Option<Site>,
@@ -64,7 +64,7 @@ pub enum Gap {
     TooLarge,
 }
 
-/// What a field says of these replaces what its type says.
+/// For these keywords, a field's value replaces that of its type.
 const DOCUMENTATION: [Keyword; 4] =
     [Keyword::Description, Keyword::Title, Keyword::Example, Keyword::ExternalDocs];
 
@@ -132,17 +132,18 @@ impl Props {
         flat
     }
 
-    /// `preserveFields`: a reference becomes `allOf` the type and the field, under their documentation.
+    /// `preserveFields`: a reference becomes an `allOf` of the type and the field, with the
+    /// documentation outside it.
     fn linked(&self) -> Self {
         let Some(referred) = &self.reference else { return self.clone() };
         let chain = || std::iter::successors(Some(self), |props| props.reference.as_deref());
         let documentation = DOCUMENTATION
             .iter()
             .filter_map(|&keyword| chain().find_map(|props| props.setting(keyword)));
-        let own = Self { reference: None, ..self.clone() };
+        let field = Self { reference: None, ..self.clone() };
         Self {
             settings: documentation.cloned().collect(),
-            all_of: vec![Arc::clone(referred), Arc::new(own)],
+            all_of: vec![Arc::clone(referred), Arc::new(field)],
             ..Self::default()
         }
     }
@@ -153,7 +154,7 @@ impl Props {
         for part in source.reference.iter().chain(&source.all_of) {
             self.merge(part, generator);
         }
-        let (mut ours, mut theirs) = (Self::default(), Self::default());
+        let (mut existing, mut incoming) = (Self::default(), Self::default());
         for setting in
             source.settings.iter().filter(|setting| !DOCUMENTATION.contains(&setting.keyword))
         {
@@ -165,19 +166,20 @@ impl Props {
                 Conflict::FirstWins => self.settings.push(present),
                 Conflict::LastWins => self.settings.push(Arc::clone(setting)),
                 Conflict::BothApply => {
-                    ours.settings.push(present);
-                    theirs.settings.push(Arc::clone(setting));
+                    existing.settings.push(present);
+                    incoming.settings.push(Arc::clone(setting));
                 }
             }
         }
         if generator < release(16, 0) && !self.rules.is_empty() && !source.rules.is_empty() {
-            (ours.rules, theirs.rules) = (std::mem::take(&mut self.rules), source.rules.clone());
+            (existing.rules, incoming.rules) =
+                (std::mem::take(&mut self.rules), source.rules.clone());
         } else {
             self.rules.splice(0..0, source.rules.iter().cloned());
         }
         match (&self.items, &source.items) {
             (Some(_), Some(items)) => {
-                (ours.items, theirs.items) = (self.items.take(), Some(Arc::clone(items)))
+                (existing.items, incoming.items) = (self.items.take(), Some(Arc::clone(items)))
             }
             (None, items) => self.items = items.clone(),
             (Some(_), None) => {}
@@ -191,8 +193,8 @@ impl Props {
         self.known = self.known.or(source.known);
         self.is_cyclic |= source.is_cyclic;
         self.declared = source.declared.clone().or(self.declared.take());
-        if !ours.settings.is_empty() || !ours.rules.is_empty() || ours.items.is_some() {
-            self.all_of.extend([Arc::new(ours), Arc::new(theirs)]);
+        if !existing.settings.is_empty() || !existing.rules.is_empty() || existing.items.is_some() {
+            self.all_of.extend([Arc::new(existing), Arc::new(incoming)]);
         }
     }
 
@@ -212,9 +214,9 @@ impl Props {
         }
     }
 
-    fn merged_with(&self, other: &Self, generator: GeneratorRelease) -> Arc<Self> {
+    fn merged_with(&self, source: &Self, generator: GeneratorRelease) -> Arc<Self> {
         let mut merged = self.linked();
-        merged.merge(other, generator);
+        merged.merge(source, generator);
         Arc::new(merged)
     }
 }

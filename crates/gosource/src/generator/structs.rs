@@ -17,16 +17,17 @@ impl Generator<'_> {
         &mut self,
         scope: &TypeRef,
         fields: &[FieldDecl],
-        own_markers: &[Marker],
+        type_markers: &[Marker],
     ) -> Props {
-        let choices =
-            own_markers.iter().filter(|marker| matches!(marker.meaning(), MarkerMeaning::OneOf(_)));
+        let choices = type_markers
+            .iter()
+            .filter(|marker| matches!(marker.meaning(), MarkerMeaning::OneOf(_)));
         let choices: Vec<_> =
             choices.filter_map(|marker| marker.value.as_array()).flatten().collect();
         let mut props = Props::of_type("object");
         for field in fields {
             let Some(tag) = &field.json else {
-                // An unexported one passes under `ignoreUnexportedFields`, which is taken as given.
+                // Assumes `ignoreUnexportedFields`, under which an unexported field needs no tag.
                 if field.is_exported() || field.name.is_none() {
                     self.fail(scope, scope.field_site(field), GeneratorObstacle::NoJsonTag);
                 }
@@ -102,7 +103,7 @@ impl Generator<'_> {
     }
 
     fn is_required(&mut self, scope: &TypeRef, tag: &JsonTag, markers: &[Marker]) -> bool {
-        let said = || {
+        let marked = || {
             markers.iter().filter_map(|marker| match marker.meaning() {
                 MarkerMeaning::Presence(presence) => Some(presence),
                 _ => None,
@@ -111,13 +112,15 @@ impl Generator<'_> {
         let is_omitted =
             tag.omits_empty || tag.omits_zero && self.release >= GeneratorRelease::NEXT;
         let optional_by_default = self.is_optional_by_default(scope);
-        match said().min() {
-            // Before 0.16, only a package of optional fields heeded `Required`.
+        match marked().min() {
+            // Before 0.16, `Required` had an effect only in a package whose fields are optional by
+            // default.
             _ if self.release < release(16, 0) && optional_by_default => {
-                said().any(|presence| presence == FieldPresence::KubebuilderRequired)
+                marked().any(|presence| presence == FieldPresence::KubebuilderRequired)
             }
             _ if self.release < release(16, 0) => {
-                !is_omitted && said().all(|presence| presence == FieldPresence::KubebuilderRequired)
+                !is_omitted
+                    && marked().all(|presence| presence == FieldPresence::KubebuilderRequired)
             }
             Some(presence) => {
                 matches!(presence, FieldPresence::KubebuilderRequired | FieldPresence::Required)

@@ -13,7 +13,8 @@ use crate::program::{Basic, ResolvedType};
 use crate::release::{GeneratorRelease, release};
 use crate::syntax::{Site, TypeExpr, TypeName};
 
-/// Past these, a type is unknown. Real ones are a tenth as deep, and embed a few structs.
+/// A type past these limits counts as unknown. Real types are a tenth as deep, and embed few
+/// structs.
 const MAX_HEIGHT: usize = 120;
 const MAX_BREADTH: usize = 1000;
 
@@ -74,11 +75,13 @@ impl Generator<'_> {
         let declaration = declared.declaration();
         let mut props = match &declaration.definition {
             TypeExpr::Struct(fields) => self.struct_schema(declared, fields, markers),
-            other => self
-                .expression_schema(other, &TypeUsage { scope: declared, site: &declared.site() }),
+            definition => self.expression_schema(
+                definition,
+                &TypeUsage { scope: declared, site: &declared.site() },
+            ),
         };
         self.describe(&mut props, declared, declaration.start, &declared.site());
-        // Before 0.20, a pointer and what it points to each took the markers.
+        // Before 0.20, the markers were applied twice: to the pointer and to its target.
         if self.release < release(20, 0) && matches!(declaration.definition, TypeExpr::Pointer(_)) {
             self.apply_markers(&mut props, markers, declared);
         }
@@ -166,7 +169,7 @@ impl Generator<'_> {
             ResolvedType::Declared(declared) => {
                 (Some(declared.clone()), self.program.underlying(&declared))
             }
-            other => (None, other),
+            resolved => (None, resolved),
         };
         matches!(underlying, ResolvedType::Basic(Basic::String) | ResolvedType::Unknown(_))
             || self.release >= GeneratorRelease::NEXT
@@ -188,7 +191,8 @@ impl Generator<'_> {
             }
             _ => None,
         };
-        // go/types has kept aliases since Go 1.23, with which 0.17 is built. Before, it saw through them.
+        // From 0.17, controller-gen is built with Go 1.23, whose go/types keeps aliases. Earlier
+        // releases resolve them.
         let resolved = match alias.as_ref().map(|alias| (alias, &alias.declaration().definition)) {
             Some(_) if self.release < release(17, 0) => {
                 self.program.resolve_through_aliases(usage.scope, name)

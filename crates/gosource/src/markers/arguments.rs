@@ -61,8 +61,8 @@ struct ArgumentParser<'t> {
 impl ArgumentParser<'_> {
     fn named(&mut self, arguments: &[Argument], release: GeneratorRelease) -> ArgumentResult {
         let mut values = Map::new();
-        let mut goes_on = self.scanner.peek().is_some();
-        while goes_on {
+        let mut has_more = self.scanner.peek().is_some();
+        while has_more {
             self.scanner.expect(Lexeme::Identifier, "argument name")?;
             let name = self.scanner.token();
             self.scanner.expect(Lexeme::Char('='), "equals")?;
@@ -70,8 +70,8 @@ impl ArgumentParser<'_> {
                 arguments.iter().find(|known| known.name == name && known.since <= release);
             let argument = argument.ok_or_else(|| MarkerError::UnknownArgument(name.into()))?;
             values.insert(name.into(), self.typed(argument.value)?);
-            goes_on = self.scanner.peek().is_some();
-            if goes_on {
+            has_more = self.scanner.peek().is_some();
+            if has_more {
                 self.scanner.expect(Lexeme::Char(','), "comma")?;
             }
         }
@@ -133,8 +133,8 @@ impl ArgumentParser<'_> {
             return unquote(self.scanner.token()).ok_or(MarkerError::Escape);
         }
         let (start, stops_at_colon) = (self.scanner.start, is_key || !self.is_lenient);
-        let goes_on = |c| !(matches!(c, ',' | ';' | '}') || c == ':' && stops_at_colon);
-        while self.scanner.peek_past_spaces().is_some_and(goes_on) {
+        let is_in_string = |c| !(matches!(c, ',' | ';' | '}') || c == ':' && stops_at_colon);
+        while self.scanner.peek_past_spaces().is_some_and(is_in_string) {
             self.scanner.scan_without_numbers()?;
         }
         Ok(self.scanner.text[start..self.scanner.end].to_owned())
@@ -181,7 +181,7 @@ impl ArgumentParser<'_> {
         self.scanner.expect(Lexeme::Char('}'), "close curly brace")
     }
 
-    /// Looks ahead, on a copy.
+    /// `guessType`. It works on a copy of the parser, so it consumes nothing.
     fn guess(mut self) -> ArgumentResult<Guess> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
@@ -204,7 +204,7 @@ impl ArgumentParser<'_> {
             _ if self.is_lenient && (lexeme.is_err() || !stands_alone) => ValueType::Text,
             Ok(Lexeme::Integer) => ValueType::Integer,
             Ok(Lexeme::Float) => ValueType::Number,
-            other => other.map(|_| ValueType::Text)?,
+            lexeme => lexeme.map(|_| ValueType::Text)?,
         }))
     }
 

@@ -85,7 +85,7 @@ impl Marker {
 }
 
 impl CommentGroup {
-    /// Whether a field or type after it takes its markers.
+    /// Whether its markers apply to the field or type after it.
     pub(crate) fn is_near(&self) -> bool {
         matches!(self.role, CommentRole::Doc | CommentRole::Closest)
     }
@@ -97,7 +97,7 @@ pub(crate) fn marker_sites(file: &Arc<GoFile>, start: usize) -> impl Iterator<It
     near.flat_map(|group| file.markers_in(group)).map(|span| Site::new(file, span))
 }
 
-/// Those of them that controller-gen knows and can read.
+/// The markers of that field or type which controller-gen knows and can parse.
 pub(crate) fn attached(
     file: &Arc<GoFile>,
     start: usize,
@@ -112,14 +112,14 @@ pub(crate) fn of_type(declared: &TypeRef, release: GeneratorRelease) -> Vec<Mark
     attached(declared.file(), declared.declaration().start, MarkerTarget::Type, release)
 }
 
-/// Whether the package takes the markers of a group, as far as nothing nearer does.
-pub(crate) fn speaks_for_package(file: &GoFile, group: &CommentGroup) -> bool {
+/// Whether controller-gen reads the markers of a comment group as markers of the package.
+pub(crate) fn applies_to_package(file: &GoFile, group: &CommentGroup) -> bool {
     let is_header = group.next == file.clause;
     match group.role {
         CommentRole::Far => group.is_top_level,
         CommentRole::Doc => is_header,
         CommentRole::Trailing => false,
-        // The comments of a type inside `type (…)` are looked at again, too.
+        // controller-gen also reads package markers above a type inside `type (…)`.
         CommentRole::Closest => {
             group.is_top_level || file.types.iter().any(|declared| declared.start == group.next)
         }
@@ -129,7 +129,7 @@ pub(crate) fn speaks_for_package(file: &GoFile, group: &CommentGroup) -> bool {
 pub(crate) fn package_markers(package: &GoPackage, release: GeneratorRelease) -> Vec<Marker> {
     let mut markers = Vec::new();
     for file in &package.files {
-        for group in file.comments.iter().filter(|group| speaks_for_package(file, group)) {
+        for group in file.comments.iter().filter(|group| applies_to_package(file, group)) {
             markers.extend(file.markers_in(group).filter_map(|span| {
                 Marker::read(
                     &file.text[span.clone()],

@@ -19,7 +19,8 @@ pub(super) struct ArgumentScanner<'t> {
     pub at: usize,
     /// Where the last token starts.
     pub start: usize,
-    /// Where it ends. Go forgets the token's text on passing a space, and this is `start` then.
+    /// Where the last token ends. After a space this is `start`, since Go's scanner then drops the
+    /// token's text.
     pub end: usize,
 }
 
@@ -68,7 +69,7 @@ impl<'t> ArgumentScanner<'t> {
         lexeme.ok_or_else(|| MarkerError::Number(self.token().into()))
     }
 
-    /// Each digit is a token of its own.
+    /// As [`Self::scan`], but a digit is an ordinary character.
     pub fn scan_without_numbers(&mut self) -> Result<Lexeme, MarkerError> {
         let first = self.peek_past_spaces();
         self.start = self.at;
@@ -90,9 +91,9 @@ impl<'t> ArgumentScanner<'t> {
                     _ => Ok(Lexeme::Quoted),
                 }
             }
-            Some(other) => {
-                self.at += other.len_utf8();
-                Ok(Lexeme::Char(other))
+            Some(character) => {
+                self.at += character.len_utf8();
+                Ok(Lexeme::Char(character))
             }
         };
         self.end = self.at;

@@ -1,4 +1,5 @@
-//! The models of a generated file, by their Go types, as far as they are compared with those types.
+//! The models of a committed generated file, looked up by Go type, with only the parts that are
+//! compared.
 
 use std::fmt;
 

@@ -80,7 +80,7 @@ impl<'c> Converter<'c, '_> {
         Ok(())
     }
 
-    /// The literal that a map value leads to, as far as this file shows it.
+    /// The literal that a map value refers to, if it is in this file.
     fn definition(&self, value: Tokens<'c>) -> Tokens<'c> {
         let function =
             value.ending_in(")").and_then(|(name, _)| self.file.results.get(name.text()));
@@ -92,8 +92,9 @@ impl<'c> Converter<'c, '_> {
         v2.unwrap_or(result)
     }
 
-    /// Where a method's package is not at hand, its dotted form stands in: that is the name in
-    /// Kubernetes' own packages, and for any other, keys and references still agree.
+    /// If the source of an `OpenAPIModelName` method is not available, uses the type's dotted name.
+    /// That is right for Kubernetes' packages, and for others it still makes keys and references
+    /// agree.
     fn model_name(&mut self, expression: Tokens<'_>) -> String {
         let method = method_call(expression).filter(|call| call.method == "OpenAPIModelName");
         let Some(MethodCall { alias, go_type, .. }) = method else {
@@ -111,7 +112,7 @@ impl<'c> Converter<'c, '_> {
     fn go_type(&self, expression: Tokens<'_>) -> Option<GoName> {
         match method_call(expression) {
             Some(MethodCall { alias: "", go_type, .. }) => {
-                Some(GoName::new(&self.names.own_import_path(), go_type))
+                Some(GoName::new(&self.names.generated_import_path(), go_type))
             }
             Some(MethodCall { alias, go_type, .. }) => {
                 Some(GoName::new(self.file.imports.get(alias)?, go_type))
@@ -150,7 +151,7 @@ impl<'c> Converter<'c, '_> {
 
     fn keyword(&mut self, name: Tokens<'c>, value: Tokens<'c>) -> Transcribed {
         let keyword = name.text();
-        // What Go leaves out of the document as empty.
+        // `omitempty` leaves these values out of the document.
         if keyword != "Default" && matches!(value.text(), "\"\"" | "nil" | "false") {
             return Ok(());
         }

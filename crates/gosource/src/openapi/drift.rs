@@ -7,7 +7,7 @@ use crdvet_document::{Node, Tree};
 
 use super::committed::{Committed, ModelProperty, ModelShape};
 use super::expected::{
-    Expectation, ExpectedMembers, GeneratorAge, all_tags, describes_itself, may_select_types,
+    Expectation, ExpectedMembers, OpenApiGenRelease, all_tags, describes_itself, may_select_types,
     selected_types, struct_body,
 };
 use super::naming::commit_time;
@@ -18,7 +18,7 @@ use crate::package::{GoPackage, TypeRef};
 use crate::program::Program;
 use crate::syntax::{GoFile, Site, is_built_name};
 
-/// The first kube-openapi of which every later one heeds `+required`.
+/// From this commit time of kube-openapi on, openapi-gen honours `+required`.
 const HEEDS_REQUIRED_FROM: u64 = 20240228000000;
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ pub struct ModelDrift<'t> {
     pub unknown_fields: usize,
     /// The paths of Go files that do not parse. The models of their packages are not compared.
     pub unparsed: Vec<String>,
-    /// Those of the project's packages that have models here.
+    /// The folders of the project's packages that have models in the file.
     folders: BTreeSet<String>,
 }
 
@@ -77,13 +77,16 @@ pub fn compare<'t>(program: &Program<'_>, path: &str, tree: &'t Tree) -> ModelDr
         let Some(name) = &model.go_type else { continue };
         by_package.entry(&name.import_path).or_default().push((name, model));
     }
-    // The generator may be pinned apart from the libraries, so each release that can be meant is tried.
+    // The generator may have another version than the library in go.mod, so try each that is
+    // possible.
     let library = module.required("k8s.io/kube-openapi").and_then(commit_time);
     let is_old = library.is_none_or(|time| time < HEEDS_REQUIRED_FROM);
-    let ages = [GeneratorAge::HeedsRequired, GeneratorAge::InlinesEmbedded].into_iter();
-    let ages: Vec<_> = ages.chain(is_old.then_some(GeneratorAge::Older)).collect();
+    let releases =
+        [OpenApiGenRelease::HeedsRequired, OpenApiGenRelease::InlinesEmbedded].into_iter();
+    let releases: Vec<_> = releases.chain(is_old.then_some(OpenApiGenRelease::Older)).collect();
     for (import_path, models) in by_package {
-        let package = module.own_folder(import_path).and_then(|folder| program.package(&folder));
+        let package =
+            module.project_folder(import_path).and_then(|folder| program.package(&folder));
         let Some(package) = package else { continue };
         if !package.is_whole() {
             let broken = package.files.iter().filter(|file| file.fault.is_some());
@@ -104,14 +107,18 @@ pub fn compare<'t>(program: &Program<'_>, path: &str, tree: &'t Tree) -> ModelDr
             };
             let body = struct_body(program, declared).filter(|_| !describes_itself(declared));
             let Some((body, properties)) = body.zip(committed.properties(name)) else { continue };
-            let under = |&age| {
-                let members = Expectation { program, committed: &committed, age }.members(&body);
+            let under = |&release| {
+                let members =
+                    Expectation { program, committed: &committed, release }.members(&body);
                 differences(model, &properties, members)
             };
-            let mut closest = under(&ages[0]);
+            let mut closest = under(&releases[0]);
             if !closest.stale.is_empty() {
-                closest =
-                    ages.iter().map(under).min_by_key(|found| found.stale.len()).unwrap_or(closest);
+                closest = releases
+                    .iter()
+                    .map(under)
+                    .min_by_key(|found| found.stale.len())
+                    .unwrap_or(closest);
             }
             drift.compared_models += 1;
             drift.stale.append(&mut closest.stale);
@@ -132,8 +139,10 @@ fn differences<'t>(
     committed: &[(ModelProperty, Node<'t>)],
     members: ExpectedMembers,
 ) -> FieldDrift<'t> {
-    let mut unmatched: BTreeMap<_, _> =
-        committed.iter().map(|(own, key)| (own.name.as_str(), (own, *key))).collect();
+    let mut unmatched: BTreeMap<_, _> = committed
+        .iter()
+        .map(|(property, key)| (property.name.as_str(), (property, *key)))
+        .collect();
     let (mut stale, mut unknown, mut seen) = (Vec::new(), 0, BTreeSet::new());
     let mut add = |name: &str, difference| {
         stale.push(Staleness::Field { model, name: name.to_owned(), difference })
@@ -141,19 +150,19 @@ fn differences<'t>(
     for (expected, field) in
         members.properties.into_iter().filter(|(property, _)| seen.insert(property.name.clone()))
     {
-        let Some((own, key)) = unmatched.remove(expected.name.as_str()) else {
+        let Some((property, key)) = unmatched.remove(expected.name.as_str()) else {
             add(&expected.name, FieldDifference::Missing(field));
             continue;
         };
-        if own.is_required != expected.is_required {
+        if property.is_required != expected.is_required {
             let (field, is_required_in_go) = (field.clone(), expected.is_required);
-            add(&own.name, FieldDifference::Required { key, field, is_required_in_go });
+            add(&property.name, FieldDifference::Required { key, field, is_required_in_go });
         }
-        match own.shape.agrees_with(&expected.shape) {
+        match property.shape.agrees_with(&expected.shape) {
             Some(true) => {}
             Some(false) => {
-                let (committed, expected) = (own.shape.clone(), expected.shape);
-                add(&own.name, FieldDifference::Type { key, field, committed, expected });
+                let (committed, expected) = (property.shape.clone(), expected.shape);
+                add(&property.name, FieldDifference::Type { key, field, committed, expected });
             }
             None => unknown += 1,
         }
@@ -193,8 +202,9 @@ fn embeds_type_meta(declared: &TypeRef) -> bool {
 }
 
 impl ModelDrift<'_> {
-    /// Looks at `ROOT/GROUP/VERSION` around the packages that have models. `subfolders` gives the names of
-    /// the folders in one. Whether the generator is meant to read such a package is the caller's to settle.
+    /// Looks in `ROOT/GROUP/VERSION` beside the packages that have models. `subfolders` lists the
+    /// folders in a folder. The caller decides whether the generator is meant to read such a
+    /// package.
     pub fn absent_packages(
         &self,
         program: &Program<'_>,
@@ -217,9 +227,9 @@ impl ModelDrift<'_> {
                 .filter_map(|name| program.files().read(&join(folder, &name)))
                 .any(|bytes| may_select_types(&bytes))
         };
-        let others =
+        let candidates =
             versions.iter().filter(is_version).filter(|folder| !self.folders.contains(*folder));
-        let absent = others.filter(has_tag).filter_map(|folder| {
+        let absent = candidates.filter(has_tag).filter_map(|folder| {
             let (package, is_sibling) =
                 (program.package(folder)?, groups.contains(folder_of(folder)));
             // The packages of CRDs often carry the tag for another generated file, or for none.
@@ -232,7 +242,7 @@ impl ModelDrift<'_> {
         absent.collect()
     }
 
-    /// Takes it that the file is to have the models of such a package.
+    /// Reports the types of an absent package as missing models.
     pub fn expect_package(&mut self, program: &Program<'_>, absent: &AbsentPackage) {
         self.stale.extend(missing_models(program, &selected_types(&absent.package), |_| false));
     }

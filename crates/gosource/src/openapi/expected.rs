@@ -15,7 +15,7 @@ const OPT_OUT: &str = "+k8s:openapi-gen=false";
 
 /// Releases of openapi-gen that differ in what they make of a field.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum GeneratorAge {
+pub(super) enum OpenApiGenRelease {
     /// From 2026-04-08: it inlines an embedded field whose tag has no name.
     InlinesEmbedded,
     /// From 2024-02-13: `+required` wins over `omitempty`. It inlines by the option `inline`.
@@ -25,16 +25,17 @@ pub(super) enum GeneratorAge {
 
 #[derive(Default)]
 pub(super) struct ExpectedMembers {
-    /// Each with its field, or with the one that inlines it from another module.
+    /// Each property with its Go field. For one from another module, that is the field which
+    /// inlines it.
     pub properties: Vec<(ModelProperty, Site)>,
-    /// An inlined struct is not at hand, so there may be more.
+    /// The source of an inlined struct is not available, so there may be more properties.
     pub is_open: bool,
 }
 
 pub(super) struct Expectation<'a> {
     pub program: &'a Program<'a>,
     pub committed: &'a Committed<'a>,
-    pub age: GeneratorAge,
+    pub release: OpenApiGenRelease,
 }
 
 /// The types of a package that its tags select (`apiTypeFilterFunc`).
@@ -107,15 +108,15 @@ impl Expectation<'_> {
                     bodies.extend((!bodies.contains(&inner)).then_some(inner));
                     continue;
                 }
-                // The file's own model of a struct stands in for its source.
+                // Without the struct's source, use its model in the generated file.
                 match resolved
                     .as_ref()
                     .and_then(go_name)
                     .and_then(|name| self.committed.properties(&name))
                 {
-                    Some(all) => members
-                        .properties
-                        .extend(all.into_iter().map(|(property, _)| (property, site.clone()))),
+                    Some(properties) => members.properties.extend(
+                        properties.into_iter().map(|(property, _)| (property, site.clone())),
+                    ),
                     None => members.is_open = true,
                 }
             }
@@ -124,8 +125,8 @@ impl Expectation<'_> {
     }
 
     fn is_inlined(&self, field: &FieldDecl) -> bool {
-        field.json.as_ref().is_some_and(|tag| match self.age {
-            GeneratorAge::InlinesEmbedded => field.name.is_none() && tag.name.is_empty(),
+        field.json.as_ref().is_some_and(|tag| match self.release {
+            OpenApiGenRelease::InlinesEmbedded => field.name.is_none() && tag.name.is_empty(),
             _ => tag.first_option() == Some("inline"),
         })
     }
@@ -138,7 +139,7 @@ impl Expectation<'_> {
             return None;
         }
         let has = |key| tags.iter().any(|tag| tag.split('=').next() == Some(key));
-        let is_required = (has("+required") && self.age != GeneratorAge::Older)
+        let is_required = (has("+required") && self.release != OpenApiGenRelease::Older)
             || !(has("+optional") || tag.is_some_and(|tag| tag.omits_empty));
         let shape = match tag.and_then(|tag| tag.first_option()) {
             Some("string") => ModelShape::simple("string", ""),

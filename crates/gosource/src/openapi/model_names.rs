@@ -10,11 +10,11 @@ use crate::program::Program;
 
 pub(super) struct ModelNames<'p> {
     program: &'p Program<'p>,
-    /// That of the generated file.
+    /// The folder of the generated file.
     folder: &'p str,
     /// By import path, and then by type.
     names: HashMap<String, HashMap<String, String>>,
-    /// Those of each package asked about so far, by its import path.
+    /// The API groups of each package that has been looked up, by import path.
     pub groups: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -23,7 +23,7 @@ impl<'p> ModelNames<'p> {
         Self { program, folder, names: HashMap::default(), groups: BTreeMap::new() }
     }
 
-    pub fn own_import_path(&self) -> String {
+    pub fn generated_import_path(&self) -> String {
         self.program.import_path_of(self.folder)
     }
 
@@ -36,8 +36,11 @@ impl<'p> ModelNames<'p> {
                     .and_then(|module| self.program.find_source(&module, import_path)),
             };
             let groups = package.iter().flat_map(|package| declared_groups(package)).collect();
-            let path =
-                if import_path.is_empty() { self.own_import_path() } else { import_path.into() };
+            let path = if import_path.is_empty() {
+                self.generated_import_path()
+            } else {
+                import_path.into()
+            };
             self.groups.insert(path, groups);
             let names = package.as_deref().map(declared_names).unwrap_or_default();
             self.names.insert(import_path.to_owned(), names);

@@ -32,7 +32,7 @@ pub enum Era {
 
 impl Naming {
     pub(super) fn of(module: &Module, files: &dyn SourceFiles) -> Self {
-        // A fork's version says nothing about the original, so it leaves the required one in force.
+        // A fork's version says nothing about the original, so the required version still counts.
         let version = |path: &str| {
             let required = module.required(path)?.to_owned();
             let replacement = module.replacement(path).filter(|new| new.path == path);

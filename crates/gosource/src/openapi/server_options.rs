@@ -28,11 +28,14 @@ pub struct ServerOptions {
 }
 
 impl ServerCode {
-    /// `None` for nearly every file, at the cost of one search.
+    /// `None` unless the file imports the server packages of k8s.io/apiserver. One search settles
+    /// that.
     pub fn find(bytes: &[u8]) -> Option<Self> {
         let imports = |at: usize| {
             let package = &bytes[at + LIBRARY.len()..];
-            [&b"/pkg/server"[..], b"/pkg/features"].iter().any(|own| package.starts_with(own))
+            [&b"/pkg/server"[..], b"/pkg/features"]
+                .iter()
+                .any(|server_package| package.starts_with(server_package))
         };
         memmem::find_iter(bytes, LIBRARY).find(|at| imports(*at))?;
         let text = String::from_utf8_lossy(bytes);
@@ -50,7 +53,7 @@ impl ServerCode {
 }
 
 impl ServerOptions {
-    /// From all such files of a module. What any of them may switch off counts as off.
+    /// Takes all the server code of a module. A feature that any file may switch off counts as off.
     pub fn of<'c>(module: &Module, files: impl Iterator<Item = &'c ServerCode>) -> Option<Self> {
         let replaced = module.replacement(LIBRARY).filter(|new| new.path == LIBRARY);
         let version = replaced.and_then(|new| new.version);
@@ -74,7 +77,7 @@ impl ServerOptions {
                     .next()
                     .is_some_and(|first| first.contains("RecommendedPluginOrder"))
         });
-        // A list that is made elsewhere may hold any plugin.
+        // A list of disabled plugins that is built elsewhere may name any plugin.
         let disables_unseen = (has("DisablePlugins") || has("DefaultOffPlugins"))
             && !has("PluginName")
             && !["AdmissionPolicy\"", "AdmissionWebhook\"", "Lifecycle\""]

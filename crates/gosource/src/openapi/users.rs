@@ -27,7 +27,7 @@ pub struct Mentions {
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum UsedPackage {
-    Own,
+    Same,
     Imported(String),
     /// The qualifier is no import's name or last path element, so it may be any of these.
     OneOf(Vec<String>),
@@ -42,7 +42,8 @@ pub enum OpenApiUsage {
 }
 
 impl Mentions {
-    /// `None` for nearly every file, at the cost of a search for two words.
+    /// `None` unless the file uses the generated function or configures a server. Two searches rule
+    /// out most files.
     pub fn find(bytes: &[u8]) -> Option<Self> {
         let has = |word: &str| memmem::find(bytes, word.as_bytes()).is_some();
         if !(has("OpenAPI") || has("BuildGenericConfig")) {
@@ -73,7 +74,7 @@ impl Mentions {
                     uses.insert(UsedPackage::OneOf(imports.values().cloned().collect()));
                 }
                 _ => {
-                    uses.insert(UsedPackage::Own);
+                    uses.insert(UsedPackage::Same);
                     uses.extend(imports.get(".").cloned().map(UsedPackage::Imported));
                 }
             }
@@ -85,8 +86,8 @@ impl Mentions {
 
 /// Judges the generated file at a path by the mentions in other files, which are given with their paths.
 ///
-/// The function may change hands on its way to a server, as an argument or inside a wrapper. So a user
-/// also counts as a server if it imports a package that configures one, or if such a package imports it.
+/// The function may reach a server indirectly, as an argument or inside a wrapper. So a user also
+/// counts as a server if it imports a package that configures one, or if such a package imports it.
 pub fn usage(program: &Program<'_>, generated: &str, files: &[(String, Mentions)]) -> OpenApiUsage {
     let folder = folder_of(generated);
     let users = user_folders(program, generated, files);
@@ -123,7 +124,7 @@ fn user_folders<'f>(
     let import_path = program.import_path_of(folder);
     let is_user = |(path, mentions): &&(String, Mentions)| {
         mentions.uses.iter().any(|used| match used {
-            UsedPackage::Own => folder_of(path) == folder,
+            UsedPackage::Same => folder_of(path) == folder,
             UsedPackage::Imported(path) => *path == import_path,
             UsedPackage::OneOf(paths) => paths.contains(&import_path),
         })
@@ -135,8 +136,9 @@ fn without_tests(files: &[(String, Mentions)]) -> impl Iterator<Item = &(String,
     files.iter().filter(|(path, _)| !name_of(path).ends_with("_test.go"))
 }
 
-/// Whether one of the packages in `from` imports one in `to`, through the project's own. All are given by
-/// their folders. What the generated package imports is only types.
+/// Whether a package in `from` imports one in `to`, directly or through other packages of the
+/// project. All are given as folders. The generated package is not followed, since it imports only
+/// types.
 fn leads_to(
     program: &Program<'_>,
     from: &BTreeSet<&str>,
@@ -151,7 +153,7 @@ fn leads_to(
     while let Some(package) = pending.pop() {
         let imports = package.files.iter().flat_map(|file| &file.imports);
         let folders =
-            imports.filter_map(|import| package.module.as_ref()?.own_folder(&import.path));
+            imports.filter_map(|import| package.module.as_ref()?.project_folder(&import.path));
         for folder in folders {
             if to.contains(folder.as_str()) {
                 return true;

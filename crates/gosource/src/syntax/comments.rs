@@ -13,7 +13,7 @@ pub(crate) struct CommentGroup {
     pub is_top_level: bool,
 }
 
-/// How a group stands to the token after it.
+/// Where a group is, relative to the token after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CommentRole {
     /// Directly above it.

@@ -164,16 +164,16 @@ impl SkeletonReader<'_> {
 
     fn constants(&self, specs: &[ast::ConstSpec], found: &mut Vec<Constant>) {
         // A line with no value repeats the type and value of the last one that has them.
-        let mut model = None;
+        let mut last_with_values = None;
         for (iota, spec) in specs.iter().enumerate() {
-            model = if spec.values.is_empty() { model } else { Some(spec) };
-            let Some(model) = model else { continue };
-            for (name, written) in spec.name.iter().zip(&model.values) {
+            last_with_values = if spec.values.is_empty() { last_with_values } else { Some(spec) };
+            let Some(last_with_values) = last_with_values else { continue };
+            for (name, written) in spec.name.iter().zip(&last_with_values.values) {
                 let (declared, value) = match written {
                     Expression::Call(call) if call.args.len() == 1 => {
-                        (model.typ.as_ref().or(Some(&call.func)), &call.args[0])
+                        (last_with_values.typ.as_ref().or(Some(&call.func)), &call.args[0])
                     }
-                    _ => (model.typ.as_ref(), written),
+                    _ => (last_with_values.typ.as_ref(), written),
                 };
                 found.push(Constant {
                     name: self.name(name),

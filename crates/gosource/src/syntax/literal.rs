@@ -25,15 +25,15 @@ impl JsonTag {
             if is_broken || !rest.starts_with('"') {
                 return None;
             }
-            let (value, others) = rest.split_at(literal_end(rest, 0)?);
+            let (value, after) = rest.split_at(literal_end(rest, 0)?);
             if key == "json" {
                 return unquote(value).map(|value| Self::parse(&value));
             }
-            tag = others;
+            tag = after;
         }
     }
 
-    /// openapi-gen sees `inline` and `string` only there.
+    /// openapi-gen recognises `inline` and `string` only as the first option.
     pub(crate) fn first_option(&self) -> Option<&str> {
         self.text.split(',').nth(1)
     }

@@ -38,13 +38,13 @@ pub struct GoFile {
     pub imports: Vec<Import>,
     pub types: Vec<TypeDecl>,
     pub constants: Vec<Constant>,
-    /// Only those that bear on JSON or OpenAPI.
+    /// Only the methods that affect JSON or OpenAPI.
     pub methods: Vec<Method>,
     /// A file with a fault has no declarations.
     pub fault: Option<SyntaxFault>,
     /// Where the package clause starts.
     pub(crate) clause: usize,
-    /// In order, less those in functions and variables.
+    /// In source order, without the comments inside functions and variable declarations.
     pub(crate) comments: Vec<CommentGroup>,
     lines: OnceLock<Tree>,
 }

@@ -6,7 +6,7 @@ use super::comments::{CommentGroup, CommentRole};
 use super::literal::literal_end;
 use super::{Span, SyntaxFault};
 
-/// The parser recurses on brackets and on operators, so both are bounded where it will look.
+/// gosyn recurses on brackets and on operators, so both are bounded in the skeleton.
 const MAX_BRACKET_DEPTH: usize = 24;
 const MAX_OPERATORS_IN_A_ROW: usize = 200;
 
@@ -16,7 +16,7 @@ pub(super) struct Outline {
     /// Offsets in the skeleton and in the source, at each place where their distance changes.
     anchors: Vec<(usize, usize)>,
     pub comments: Vec<CommentGroup>,
-    /// Of each method in the skeleton, in order.
+    /// The body of each method in the skeleton, in order.
     pub bodies: Vec<Span>,
     /// Where the first declaration starts.
     pub clause: usize,
@@ -42,7 +42,7 @@ impl Outline {
 }
 
 pub(super) fn outline(text: &str) -> Result<Outline, SyntaxFault> {
-    // The parser numbers its first line unlike the others, so nothing stands on it.
+    // gosyn counts positions differently on its first line, so that line is left empty.
     let outline = Outline { skeleton: "\n".into(), ..Outline::default() };
     let mut pass = Outliner { text, at: 0, outline, previous: None };
     pass.gap(true)?;
@@ -128,7 +128,8 @@ impl<'t> Outliner<'t> {
                         last => {
                             is_trailing =
                                 last.is_none() && line_ends == 0 && self.previous.is_some();
-                            // One after an opening bracket ends no field or specification.
+                            // A comment after an opening bracket does not trail a field or
+                            // specification.
                             let ends_a_line =
                                 is_trailing && !matches!(self.previous, Some(b'{' | b'('));
                             let role =
@@ -173,7 +174,8 @@ impl<'t> Outliner<'t> {
                 if has_line_end && ends_statement {
                     operators = 0;
                     if depth == 0 {
-                        // What follows stands between declarations, and is read again as such.
+                        // These comments are between declarations, so the caller reads them again
+                        // as top-level ones.
                         self.outline.comments.truncate(comments);
                         self.at = start;
                         return Ok(());
@@ -267,7 +269,7 @@ impl<'t> Outliner<'t> {
         }
     }
 
-    /// Keeps the signature of a method that bears on JSON or OpenAPI.
+    /// Keeps the signature of a method that affects JSON or OpenAPI.
     fn function(&mut self) -> Result<(), SyntaxFault> {
         let start = self.at;
         let body = self.skip_declaration()?;
@@ -278,7 +280,7 @@ impl<'t> Outliner<'t> {
             .filter(|rest| rest.starts_with('('));
         let name =
             receiver.and_then(|rest| Some(rest.split_once(')')?.1.split_once('(')?.0.trim()));
-        if name.is_some_and(bears_on_schemas) {
+        if name.is_some_and(affects_schemas) {
             let (end, previous, comments) = (self.at, self.previous, self.outline.comments.len());
             self.at = start;
             self.copy_declaration(start + signature.len())?;
@@ -290,7 +292,7 @@ impl<'t> Outliner<'t> {
     }
 }
 
-fn bears_on_schemas(method: &str) -> bool {
+fn affects_schemas(method: &str) -> bool {
     matches!(method, "MarshalJSON" | "UnmarshalJSON" | "MarshalText" | "UnmarshalText")
         || method.starts_with("OpenAPI")
 }

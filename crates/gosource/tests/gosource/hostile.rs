@@ -88,13 +88,13 @@ fn a_type_that_holds_itself_is_a_gap() {
 
 #[test]
 fn an_import_cycle_is_a_gap() {
-    let own = kiln(
+    let api = kiln(
         "import \"example.com/shop/lib\"",
         "type Spec struct { Part lib.Part `json:\"part\"` }",
     );
     let lib = "package lib\nimport \"example.com/shop/v1\"\ntype Part struct { Spec v1.Spec `json:\"spec\"` }";
     assert_eq!(
-        gaps(&[("v1/types.go", &own), ("lib/part.go", lib)]),
+        gaps(&[("v1/types.go", &api), ("lib/part.go", lib)]),
         [Gap::Recursive("Spec".into())].into()
     );
 }
@@ -109,9 +109,10 @@ fn types_that_double_or_go_on_and_on_are_too_large() {
         let level = |n: usize| {
             format!("type T{n} struct {{ {} }}\n", fields.replace('#', &(n + 1).to_string()))
         };
-        let all: String = (0..levels).map(level).collect();
+        let types: String = (0..levels).map(level).collect();
         assert!(
-            gaps_of(&format!("type Spec T0\n{all}type T{levels} string")).contains(&Gap::TooLarge),
+            gaps_of(&format!("type Spec T0\n{types}type T{levels} string"))
+                .contains(&Gap::TooLarge),
             "{fields}"
         );
     }

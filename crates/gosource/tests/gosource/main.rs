@@ -36,7 +36,7 @@ type Kiln struct {{
     )
 }
 
-/// Those of all packages whose folders start with `below`.
+/// The kinds of all packages whose folders start with `below`.
 fn kinds_below(program: &Program<'_>, sources: &Sources, below: &str) -> Vec<ApiKind> {
     let paths = sources.keys().filter(|path| path.starts_with(below));
     let folders: BTreeSet<_> = paths.map(|path| files::folder_of(path)).collect();

@@ -8,7 +8,7 @@ const API: (&str, &str) = ("api/types.go", "package api\n");
 
 /// The folder and owner of what the package in `api` means by `lib.example/Parts/size`.
 fn found(files: &[(&str, &str)], dependencies: Dependencies) -> Option<(String, Owner)> {
-    let homes = [
+    let folders = [
         "vendor/lib.example/Parts/size",
         "/cache/lib.example/!parts@v1.2.0/size",
         "/cache/lib.example/!parts@v1.10.0/size",
@@ -18,9 +18,9 @@ fn found(files: &[(&str, &str)], dependencies: Dependencies) -> Option<(String, 
     let mut sources = sources(files);
     let is_vendored = sources.contains_key("vendor/modules.txt");
     sources.extend(
-        homes[usize::from(!is_vendored)..]
+        folders[usize::from(!is_vendored)..]
             .iter()
-            .map(|home| (format!("{home}/size.go"), "package size\n".into())),
+            .map(|folder| (format!("{folder}/size.go"), "package size\n".into())),
     );
     let program = Program::new(&sources, dependencies);
     let package = program.import(&*program.package("api")?, "lib.example/Parts/size")?;
@@ -86,10 +86,10 @@ fn a_workspace_lends_its_modules_and_its_highest_versions() {
 
 #[test]
 fn a_nested_module_that_is_required_is_not_the_folder_of_its_name() {
-    let own = "module lib.example\n";
+    let parent_module = "module lib.example\n";
     let sources = [API, ("Parts/size/size.go", "package size\n")];
-    assert_eq!(folder(&[sources[0], sources[1], ("go.mod", own)]).unwrap(), "Parts/size");
-    let nested = format!("{own}require lib.example/Parts v1.2.0\n");
+    assert_eq!(folder(&[sources[0], sources[1], ("go.mod", parent_module)]).unwrap(), "Parts/size");
+    let nested = format!("{parent_module}require lib.example/Parts v1.2.0\n");
     assert_eq!(
         folder(&[sources[0], sources[1], ("go.mod", &nested)]).unwrap(),
         "/cache/lib.example/!parts@v1.2.0/size"

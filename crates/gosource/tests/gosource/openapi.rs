@@ -12,15 +12,15 @@ use crate::sources;
 const GENERATED: &str = r#"package openapi
 
 import (
-	own "example.com/loom/api/v1"
+	loomv1 "example.com/loom/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
 	return map[string]common.OpenAPIDefinition{
-		own.Loom{}.OpenAPIModelName():           schema_Loom(ref),
-		"example.com/loom/api/v1.Thread":        own.Thread{}.OpenAPIDefinition(),
+		loomv1.Loom{}.OpenAPIModelName():           schema_Loom(ref),
+		"example.com/loom/api/v1.Thread":        loomv1.Thread{}.OpenAPIDefinition(),
 		intstr.IntOrString{}.OpenAPIModelName(): schema_IntOrString(ref),
 	}
 }
@@ -38,7 +38,7 @@ func schema_Loom(ref common.ReferenceCallback) common.OpenAPIDefinition {
 						},
 						SchemaProps: spec.SchemaProps{
 							MinItems: ptr.To[int64](1),
-							Default:  own.DefaultThreads,
+							Default:  loomv1.DefaultThreads,
 							Format:   "",
 							Items: &spec.SchemaOrArray{
 								Schema: &spec.Schema{
@@ -148,7 +148,7 @@ fn a_cut_or_bottomless_file_is_a_fault_and_a_wrapper_has_no_document() {
     let cut = read(&GENERATED[..GENERATED.find("Items").unwrap()], Era::Unknown);
     assert_eq!(cut.faults()[0].message, "unexpected EOF, expected }");
     let deep = "[]any{".repeat(200_000) + &"}".repeat(200_000);
-    let deep = read(&GENERATED.replace("own.DefaultThreads", &deep), Era::Unknown);
+    let deep = read(&GENERATED.replace("loomv1.DefaultThreads", &deep), Era::Unknown);
     assert_eq!(deep.faults()[0].kind, FaultKind::Limit);
     let wrapper =
         read("package a\nfunc GetOpenAPIDefinitions(r R) M { return merge(r) }", Era::Unknown);
@@ -224,19 +224,20 @@ fn a_file_is_served_if_its_function_can_reach_a_server() {
         go("server", import, &format!("s.DefaultOpenAPIConfig({function}, namer)"))
     };
     let tool = ("hack/main.go", calls("main"));
-    let direct = serves(r#"own "a.io/m/gen""#, "own.GetOpenAPIDefinitions");
-    let other = ("server/a.go", serves(r#""a.io/m/other""#, "other.GetOpenAPIDefinitions"));
-    let hands_on = go(
+    let direct = serves(r#"loomv1 "a.io/m/gen""#, "loomv1.GetOpenAPIDefinitions");
+    let unrelated_server =
+        ("server/a.go", serves(r#""a.io/m/unrelated_server""#, "other.GetOpenAPIDefinitions"));
+    let passes_to_server = go(
         "main",
         "(\n\"a.io/m/gen\"\n\"a.io/m/server\"\n)",
         "server.Run(gen.GetOpenAPIDefinitions)",
     );
     let cases = [
-        (NoUser, vec![other.clone()]),
+        (NoUser, vec![unrelated_server.clone()]),
         (NoUser, vec![("hack/a_test.go", calls("main"))]),
         (NoUser, vec![("a.go", go("main", r#""a.io/m/gen""#, "// gen.GetOpenAPIDefinitions"))]),
         (ToolsOnly, vec![tool.clone()]),
-        (ToolsOnly, vec![tool.clone(), other.clone()]),
+        (ToolsOnly, vec![tool.clone(), unrelated_server.clone()]),
         (ToolsOnly, vec![tool.clone(), ("server/a_test.go", direct.clone())]),
         (ToolsOnly, vec![("gen/main.go", go("main", r#""os""#, "GetOpenAPIDefinitions(ref)"))]),
         (Served, vec![tool.clone(), ("server/a.go", direct)]),
@@ -255,7 +256,7 @@ fn a_file_is_served_if_its_function_can_reach_a_server() {
             Served,
             vec![("all/a.go", calls("all")), ("server/a.go", serves(r#""a.io/m/all""#, "all.F"))],
         ),
-        (Served, vec![("main.go", hands_on), other]),
+        (Served, vec![("main.go", passes_to_server), unrelated_server]),
     ];
     for (expected, code) in cases {
         let mut files = sources(&[("go.mod", "module a.io/m"), ("gen/generated.go", GENERATED)]);

@@ -1,16 +1,16 @@
-//! A document that is made of the committed one wherever the two agree. Most CRDs agree
-//! throughout, and are then never copied.
+//! The expected document, which borrows the committed nodes wherever the two agree. Most CRDs agree
+//! throughout, so they are never copied.
 
 use crdvet_document::{Kind, Node};
 use serde_json::{Map, Value};
 
-pub(super) enum Patchwork<'t> {
+pub(super) enum Reconciled<'t> {
     /// The committed value at this same place.
     Kept(Node<'t>),
     New(Value),
 }
 
-impl<'t> Patchwork<'t> {
+impl<'t> Reconciled<'t> {
     pub fn value(value: &Value, committed: Option<Node<'t>>) -> Self {
         match committed {
             Some(node) if equals(node, value) => Self::Kept(node),
@@ -18,7 +18,8 @@ impl<'t> Patchwork<'t> {
         }
     }
 
-    /// A list whose order means nothing, or is left to chance by controller-gen.
+    /// A list that is compared without regard to order, which is meaningless or random in
+    /// controller-gen.
     pub fn set(members: Vec<Value>, committed: Option<Node<'t>>) -> Self {
         let is_same = |node: &Node<'_>| {
             members.iter().all(|member| node.items().any(|item| equals(item, member)))
@@ -38,7 +39,7 @@ impl<'t> Patchwork<'t> {
         }
     }
 
-    /// Each item is made against one of the committed items, in any order.
+    /// Each item has been reconciled with one of the committed items, in any order.
     pub fn list(items: Vec<Self>, committed: Option<Node<'t>>) -> Self {
         match committed.filter(|node| node.len() == items.len()) {
             Some(node) if items.iter().all(Self::is_kept) => Self::Kept(node),
