@@ -10,10 +10,11 @@ use crate::unfold::Folded;
 pub(crate) struct Builder<'s> {
     pub source: &'s str,
     pub store: NodeStore,
-    /// The innermost open collection; those around it wait in `outer`.
+    /// The innermost open collection. The enclosing ones are in `outer`.
     current: Open,
     outer: Vec<Open>,
-    /// What is added now repeats something already read, so its oddities are not noted again.
+    /// The nodes being added are copies, so their duplicate keys and ambiguous scalars are not
+    /// recorded again.
     pub repeating: bool,
     scratch: Vec<u32>,
 }
@@ -52,13 +53,14 @@ pub(crate) struct Checkpoint {
 
 impl<'s> Builder<'s> {
     pub fn new(source: &'s str) -> Self {
-        // A small file is mostly an object, with short values. A large one is mostly descriptions.
+        // Estimates the nodes: a small file is usually an object with short values, a large one a
+        // CRD with long descriptions.
         let slots = (source.len().min(16 << 10) / 7).max(source.len() / 40);
         let store = NodeStore { slots: Vec::with_capacity(slots), ..NodeStore::default() };
         Self::resume(source, store)
     }
 
-    /// Goes on after the documents that a store has.
+    /// Appends to a store that already holds documents.
     pub fn resume(source: &'s str, store: NodeStore) -> Self {
         let (current, outer) = (Open::default(), Vec::with_capacity(32));
         Self { source, store, current, outer, repeating: false, scratch: Vec::new() }
@@ -99,7 +101,7 @@ impl<'s> Builder<'s> {
         slot.size = open.children >> u32::from(is_map);
         let long = slot.size > INDEXED_ABOVE;
         if is_map && (long || open.collided) {
-            self.settle_keys(open.slot);
+            self.resolve_duplicates(open.slot);
         } else if long {
             let items = self.store.items(open.slot).collect();
             self.store.indexes.insert(open.slot, items);
@@ -209,8 +211,8 @@ impl<'s> Builder<'s> {
         id
     }
 
-    /// Lets the last of each name win, and indexes a long map.
-    fn settle_keys(&mut self, map: u32) {
+    /// Marks each key that a later one of the same name replaces, and indexes a long map.
+    fn resolve_duplicates(&mut self, map: u32) {
         let (source, store, keys) = (self.source, &mut self.store, &mut self.scratch);
         keys.clear();
         keys.extend(store.keys(map));

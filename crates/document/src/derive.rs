@@ -1,4 +1,5 @@
-//! Adds to a tree a document that a program makes of one that is written there.
+//! Adds a derived document to a tree: one that a program makes from a written one, as Crossplane
+//! makes CRDs from an XRD.
 //!
 //! A derived document shares the file's text, so whatever is found in it is found at a written line.
 
@@ -22,13 +23,13 @@ pub enum Derived<'v> {
     /// A map or a list that stands for a written value, if there is one.
     Map(Option<NodeId>, Vec<(String, Derived<'v>)>),
     List(Option<NodeId>, Vec<Derived<'v>>),
-    /// What the program adds of its own.
+    /// A value that the program adds, with no counterpart in the file.
     Supplied(&'v Value),
 }
 
 impl Tree {
-    /// Adds a document after all others. What stands for nothing written is placed at `anchor`.
-    /// A tree that would outgrow a limit gets a fault instead.
+    /// Adds a document after all others. Values with no written counterpart get the span of
+    /// `anchor`. If the tree would exceed a limit, it gets a fault instead.
     pub fn add_derived(&mut self, document: &Derived<'_>, anchor: NodeId) {
         let anchor = self.node(anchor).span();
         let mut builder = Builder::resume(&self.text, std::mem::take(&mut self.store));
@@ -136,7 +137,7 @@ impl Deriver<'_> {
         Ok(())
     }
 
-    /// A key is placed at the one that its value's origin is written under, whatever that is called.
+    /// A key gets the span of the written key above its value, even if the two names differ.
     fn key(&mut self, name: &str, origin: Option<NodeId>) {
         let before = origin.and_then(|origin| origin.0.checked_sub(1)).map(|id| self.slot(id));
         let written = before.filter(|slot| slot.has(Slot::KEY));

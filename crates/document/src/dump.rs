@@ -67,7 +67,7 @@ impl GatheredText {
 /// One YAML document so far.
 #[derive(Default)]
 struct YamlDocument {
-    /// All but the items.
+    /// The text outside the items.
     rest: GatheredText,
     is_in_items: bool,
     /// The column of each item's dash, once there is one.
@@ -121,7 +121,7 @@ impl YamlDocument {
         is_start(line) && is_start(&self.rest.text)
     }
 
-    /// Gives the text that the line has gone to.
+    /// Adds a line to the current item or to the rest, and returns the text that it was added to.
     fn add(
         &mut self,
         text: &mut [u8],
@@ -155,7 +155,8 @@ impl YamlDocument {
         if self.item_indent.is_none() {
             return take(self.rest.piece());
         }
-        // kubectl prints `kind` after the items. Without it, the last of them may be but a part.
+        // kubectl prints `kind` after the items. If that is missing, the last item may be
+        // incomplete.
         let rest = Tree::read(self.rest.text.clone());
         match rest.faults().is_empty() && !rest.documents().any(is_list_with_no_kind) {
             true => self.end_item(take),
@@ -168,7 +169,7 @@ impl YamlDocument {
     }
 }
 
-/// What is left of a YAML list that was cut short at the end of a line.
+/// Whether a document looks like a YAML list that was truncated at the end of a line.
 pub fn is_list_with_no_kind(document: crate::Node<'_>) -> bool {
     document.get("items").is_some()
         && document.get("kind").is_none_or(|kind| kind.as_str().is_none())
@@ -281,9 +282,9 @@ mod tests {
             DumpPiece::Object { text, line } => {
                 let tree = Tree::read(text);
                 assert_eq!(tree.faults(), []);
-                let own_line =
+                let line_in_dump =
                     |node: crate::Node<'_>| line - 1 + tree.position(node.span().start).line;
-                found.extend(tree.documents().map(|node| (own_line(node), node.to_value())));
+                found.extend(tree.documents().map(|node| (line_in_dump(node), node.to_value())));
             }
             DumpPiece::CutShort { line } | DumpPiece::TooLarge { line } => {
                 found.push((line, Value::Null))

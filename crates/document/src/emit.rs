@@ -28,7 +28,7 @@ fn write_value(out: &mut String, value: &Value, indent: usize) {
         Value::String(text) if suits_block(text) => return write_block(out, text, indent.max(2)),
         Value::String(text) => out.push_str(&inline(text)),
         Value::Number(number) => out.push_str(&spell_number(number)),
-        other => out.push_str(&other.to_string()),
+        scalar => out.push_str(&scalar.to_string()),
     }
     out.push('\n');
 }

@@ -184,7 +184,7 @@ impl JsonReader<'_, '_> {
             match self.peek() {
                 b'\n' => self.at += 1 + count_spaces(self.bytes, self.at + 1),
                 b' ' | b'\t' | b'\r' => self.at += 1,
-                other => return other,
+                byte => return byte,
             }
         }
     }

@@ -74,7 +74,7 @@ impl<'t> Node<'t> {
 
     #[inline]
     pub fn get(self, name: &str) -> Option<Self> {
-        self.tree.store.get(&self.tree.text, self.id, name).map(|id| self.other(id))
+        self.tree.store.get(&self.tree.text, self.id, name).map(|id| self.with_id(id))
     }
 
     /// Follows a route of keys.
@@ -86,7 +86,7 @@ impl<'t> Node<'t> {
     pub fn item(self, index: usize) -> Option<Self> {
         let slot = self.slot();
         if slot.kind == Kind::List && slot.size > INDEXED_ABOVE {
-            return self.tree.store.indexes[&self.id].get(index).map(|&id| self.other(id));
+            return self.tree.store.indexes[&self.id].get(index).map(|&id| self.with_id(id));
         }
         self.items().nth(index)
     }
@@ -152,18 +152,18 @@ impl<'t> Node<'t> {
     /// The key that this value is written under.
     pub fn key(self) -> Option<Self> {
         let in_map = self.parent()?.kind() == Kind::Map;
-        (in_map && !self.is_key()).then(|| self.other(self.id - 1))
+        (in_map && !self.is_key()).then(|| self.with_id(self.id - 1))
     }
 
     /// For a key, the value written under it.
     pub fn value(self) -> Option<Self> {
-        self.is_key().then(|| self.other(self.id + 1))
+        self.is_key().then(|| self.with_id(self.id + 1))
     }
 
     /// The collection that holds this node; none for a document.
     pub fn parent(self) -> Option<Self> {
         let slot = self.slot();
-        (!slot.has(Slot::ROOT)).then(|| self.other(slot.parent))
+        (!slot.has(Slot::ROOT)).then(|| self.with_id(slot.parent))
     }
 
     /// The document that holds this node.
@@ -198,7 +198,7 @@ impl<'t> Node<'t> {
         node
     }
 
-    /// The deepest value whose key, or whose own text in a list, is the last to start at or before an offset.
+    /// The deepest value that starts at or before an offset. A value in a map counts from its key.
     pub fn last_before(self, offset: usize) -> Self {
         let values = self.entries().map(|entry| entry.value).chain(self.items());
         let started =
@@ -247,11 +247,11 @@ impl<'t> Node<'t> {
     fn children(self, kind: Kind) -> Items<'t> {
         let slot = self.slot();
         let left = if slot.kind == kind { slot.size } else { 0 };
-        Items { next: self.other(self.id + 1), left }
+        Items { next: self.with_id(self.id + 1), left }
     }
 
     #[inline]
-    fn other(self, id: u32) -> Self {
+    fn with_id(self, id: u32) -> Self {
         Self { id, ..self }
     }
 }
@@ -299,7 +299,7 @@ impl<'t> Iterator for Entries<'t> {
         self.0.left = self.0.left.checked_sub(1)?;
         loop {
             let key = self.0.next;
-            let value = key.other(key.id + 1);
+            let value = key.with_id(key.id + 1);
             self.0.next.id = value.slot().next;
             if !key.slot().has(Slot::SHADOWED) {
                 return Some(Entry { name: key.text(), key, value });

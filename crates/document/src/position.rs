@@ -11,7 +11,8 @@ pub struct Position {
 
 const STRIDE: usize = 1024;
 
-/// Counting a block's line ends takes vector instructions, and is many times as fast as listing them.
+/// Line ends are counted in blocks of this size. Counting is vectorised, so it is much faster than
+/// listing them.
 const BLOCK: usize = 192;
 
 pub(crate) struct LineIndex {
@@ -59,7 +60,7 @@ impl LineIndex {
         start..end - line_end.count()
     }
 
-    /// Lines count from 1, and one past the last is the last.
+    /// The offset of a line, counted from 1. A line past the end gives the last one.
     pub fn start_of(&self, text: &[u8], line: u32) -> usize {
         let Some(earlier_ends) = line.min(self.last_line()).checked_sub(2) else { return 0 };
         let block = self.ends_before.partition_point(|&ends| ends <= earlier_ends) - 1;

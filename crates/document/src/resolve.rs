@@ -34,7 +34,7 @@ pub(crate) fn resolve(text: &str) -> ResolvedScalar {
     }
 }
 
-/// A cheap test that every scalar passes which is no string, or is ambiguous.
+/// A cheap filter: false only for scalars that are certainly unambiguous strings.
 #[inline(always)]
 pub(crate) fn needs_resolving(text: &[u8]) -> bool {
     match text.first().map(|first| first | 0x20) {
@@ -55,7 +55,7 @@ fn number(text: &str) -> Option<ResolvedScalar> {
     if !text.contains('_') {
         return integer(text).or_else(|| float(text));
     }
-    // After a leading dot, Go's own rule holds: an underscore must lie between digits.
+    // After a leading dot, go-yaml uses Go's rule: an underscore must lie between digits.
     let between_digits = |(at, _): (usize, &str)| {
         let is_digit = |c: char| c.is_ascii_digit();
         text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit)

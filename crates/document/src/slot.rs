@@ -53,9 +53,9 @@ impl Slot {
     pub const MERGED: u8 = 8;
     /// Paths start here.
     pub const ROOT: u8 = 16;
-    /// The root of a document that a program makes of a written one.
+    /// The root of a derived document.
     pub const DERIVED: u8 = 32;
-    /// A value of such a document that stands for nothing written.
+    /// A value of a derived document with no written counterpart.
     pub const SUPPLIED: u8 = 64;
 
     pub fn has(&self, flag: u8) -> bool {

@@ -22,7 +22,7 @@ pub(crate) enum YamlReader {
     Full,
 }
 
-/// Reading stops after this many faults: the file is something else.
+/// Reading stops after this many faults, since such a file is not YAML at all.
 const MAX_FAULTS: usize = 100;
 
 pub(crate) fn read(text: &str, reader: YamlReader) -> Reading {
@@ -65,7 +65,8 @@ impl Stream<'_> {
             }
             self.add_documents(root);
         };
-        // Up to the second value, text that is not JSON gets another chance as YAML.
+        // As in kubectl, if the first or second value is not JSON, the text from there is tried as
+        // YAML.
         let is_json =
             fault.kind == FaultKind::Limit || fault.message.starts_with(json::NUMBER_TOO_LARGE);
         if count > 1 || is_json {
@@ -95,7 +96,7 @@ impl Stream<'_> {
             let end = memchr::memchr(b'\n', &bytes[line..]).map_or(bytes.len(), |at| line + at + 1);
             let rest = text[line + 3..end].trim();
             let valid = rest.is_empty() || rest.starts_with('#');
-            // A separator with nothing before it stays in its piece, for the parser to judge.
+            // A separator at the very start of a piece stays in it, and the parser checks it.
             if line > start || !valid {
                 first_is_read.get_or_insert(self.piece(start..line));
                 start = end;

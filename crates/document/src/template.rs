@@ -1,7 +1,8 @@
 //! Masks the actions of a template, so that the YAML around them can be read. Nothing is evaluated.
 //!
-//! Actions end where Go's `text/template/parse/lex.go` ends them. The masked text has the lines of the
-//! template: what only steers is blank, a quoted text stands as it is, and any other value is a hole.
+//! Actions end where Go's `text/template/parse/lex.go` ends them. The masked text keeps the
+//! template's lines: control actions become blank, a string literal becomes its text, and any other
+//! value becomes a hole.
 
 use std::ops::Range;
 
@@ -12,7 +13,8 @@ pub const UNKNOWN: &str = "unknown";
 pub enum Dialect {
     /// `{{ }}`, as Helm reads it.
     Go,
-    /// Also the `{% %}` and `{# #}` of Jinja and its kin, and a `{NAME}` that a script replaces.
+    /// Also the `{% %}` and `{# #}` of Jinja and similar languages, and a `{NAME}` that a script
+    /// replaces.
     Any,
 }
 
@@ -34,7 +36,7 @@ pub struct Hole {
     pub offset: usize,
     /// It yields whole lines, and is blank. Otherwise [`UNKNOWN`] stands for it.
     pub yields_lines: bool,
-    /// In the template, less the braces.
+    /// Its span in the template, without the braces.
     pub action: Range<usize>,
 }
 
@@ -145,14 +147,14 @@ fn next_action(
     }))
 }
 
-/// Of a `{NAME}` at the start of a text, with its braces.
+/// The length, with braces, of a `{NAME}` at the start of a text.
 fn placeholder_length(text: &str) -> Option<usize> {
     let name =
         text[1..].bytes().take_while(|byte| byte.is_ascii_uppercase() || *byte == b'_').count();
     (name > 0 && text[1 + name..].starts_with('}')).then_some(name + 2)
 }
 
-/// Up to the `}}` that no quotes or comment hold.
+/// The length up to the first `}}` outside quotes and comments.
 fn go_action_length(body: &str) -> Option<usize> {
     let bytes = body.as_bytes();
     let mut at = 0;
@@ -168,7 +170,7 @@ fn go_action_length(body: &str) -> Option<usize> {
     }
 }
 
-/// With both quotes.
+/// The length of the quoted literal at the start of a text, with both quotes.
 fn quoted_length(text: &[u8]) -> Option<usize> {
     let mut at = 1;
     loop {
@@ -258,7 +260,8 @@ impl Masker<'_> {
     }
 
     fn note_alternative(&mut self) {
-        // Blocks nest only a few deep, but a text can claim more.
+        // Real blocks nest only a few deep. The bound keeps a hostile file from taking quadratic
+        // time.
         let hiding = self.open.iter_mut().take(64).find(|block| block.part != BlockPart::First);
         if let Some(block) = hiding {
             block.branch.has_alternative = true;
@@ -304,7 +307,8 @@ impl Masker<'_> {
                     self.masked.text.truncate(self.masked.text.trim_end_matches([' ', '\t']).len());
                 }
                 self.copy(text);
-                // The line breaks that it has outside its string are still to come.
+                // The string's line breaks are copied now. Only the action's other line breaks
+                // remain.
                 let copied = text.matches('\n').count();
                 spelled = spelled.splitn(copied + 1, '\n').last().unwrap_or_default();
             }

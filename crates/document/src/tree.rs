@@ -12,7 +12,7 @@ use crate::position::{LineIndex, Position};
 use crate::slot::NodeStore;
 use crate::stream::{self, Reading, YamlReader};
 
-/// A file's text, the documents that kubectl would find in it, and why it would refuse the rest.
+/// A file's text, the documents that kubectl would find in it, and the faults in the rest.
 pub struct Tree {
     pub(crate) text: String,
     pub(crate) store: NodeStore,
@@ -109,7 +109,7 @@ impl Tree {
         self.store.documents.get(index).map(|&id| Node::new(self, id))
     }
 
-    /// Makes it as if the file had only the documents that are wanted. Their lines stay as they are.
+    /// Drops the unwanted documents. The others keep their line numbers.
     pub fn retain_documents(&mut self, is_wanted: impl Fn(Node<'_>) -> bool) {
         let unwanted = self.documents().filter(|document| !is_wanted(*document));
         // The nodes of a document follow each other.
@@ -130,7 +130,7 @@ impl Tree {
         self.is_whole
     }
 
-    /// `None` unless a document starts there, as it may not in a file that has changed.
+    /// `None` if no document has this id, which can happen once the file has changed.
     pub fn document_with_id(&self, id: NodeId) -> Option<Node<'_>> {
         let documents = &self.store.documents;
         // Ids rise, except in a list of which only some items were copied to get their kind.

@@ -109,7 +109,7 @@ fn block(spelling: &str, breaks: Breaks, indent: usize, sink: &mut impl FnMut(us
     let folds = bytes[0] == b'>';
     let mut end = breaks.line_end(bytes, 0);
     // The break after the last line of text, and whether it may still become a space.
-    let mut held: Option<(usize, bool)> = None;
+    let mut pending_break: Option<(usize, bool)> = None;
     let mut empty_lines = Vec::new();
     while end < bytes.len() {
         let line = end + break_len(bytes, end);
@@ -120,7 +120,7 @@ fn block(spelling: &str, breaks: Breaks, indent: usize, sink: &mut impl FnMut(us
         }
         let text = &spelling[line + indent..end];
         let flush = !text.starts_with(BLANKS);
-        match held {
+        match pending_break {
             Some((at, true)) if flush && empty_lines.is_empty() => sink(at, " "),
             Some((_, true)) if flush => {}
             Some((at, _)) => sink(at, break_text(spelling, at)),
@@ -128,10 +128,10 @@ fn block(spelling: &str, breaks: Breaks, indent: usize, sink: &mut impl FnMut(us
         }
         empty_lines.drain(..).for_each(|at| sink(at, break_text(spelling, at)));
         sink(line + indent, text);
-        held = Some((end, folds && flush && break_text(spelling, end) == "\n"));
+        pending_break = Some((end, folds && flush && break_text(spelling, end) == "\n"));
     }
     empty_lines.retain(|_| chomping == Some(b'+'));
-    let last = held.filter(|_| chomping != Some(b'-')).map(|(at, _)| at);
+    let last = pending_break.filter(|_| chomping != Some(b'-')).map(|(at, _)| at);
     last.into_iter().chain(empty_lines).for_each(|at| sink(at, break_text(spelling, at)));
 }
 

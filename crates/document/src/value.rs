@@ -58,10 +58,10 @@ impl Node<'_> {
     /// A quick test that implies [`Node::same_value`] and decodes nothing: the same bytes, read
     /// the same way. (Equal bytes alone can differ by their column or by a tag before them.)
     pub fn written_alike(self, other: Node<'_>) -> bool {
-        let (ours, theirs) = (self.slots(), other.slots());
-        let (our_texts, their_texts) = (&self.tree().store.texts, &other.tree().store.texts);
+        let (left, right) = (self.slots(), other.slots());
+        let (left_texts, right_texts) = (&self.tree().store.texts, &other.tree().store.texts);
         let alike = |(a, b): (&Slot, &Slot)| {
-            let same_text = || match (&our_texts[a.size as usize], &their_texts[b.size as usize]) {
+            let same_text = || match (&left_texts[a.size as usize], &right_texts[b.size as usize]) {
                 (IndirectText::Deferred(a, _), IndirectText::Deferred(b, _)) => a == b,
                 (IndirectText::Given(a), IndirectText::Given(b)) => a == b,
                 _ => false,
@@ -71,11 +71,11 @@ impl Node<'_> {
                 && a.span().len() == b.span().len()
                 && if a.has(Slot::INDIRECT) { same_text() } else { a.size == b.size }
         };
-        ours.len() == theirs.len()
+        left.len() == right.len()
             && self_contained(self.tree())
             && self_contained(other.tree())
             && self.spelling() == other.spelling()
-            && ours.iter().zip(theirs).all(alike)
+            && left.iter().zip(right).all(alike)
     }
 
     /// The bytes of Go's compact JSON for this value, in which `<`, `>` and `&` are escaped.
@@ -109,7 +109,7 @@ impl Node<'_> {
     }
 }
 
-/// Whether all that a node holds is written within its span.
+/// Whether a node's contents are all written inside its span, which aliases and Go source break.
 fn self_contained(tree: &Tree) -> bool {
     !tree.has_aliases() && tree.syntax() != Syntax::Go
 }
@@ -142,8 +142,8 @@ fn escaped_len(text: &str) -> usize {
 #[inline]
 fn may_need_escape(bytes: &[u8; 8]) -> bool {
     let word = Word::new(bytes);
-    let twins = word.either_twin(b'"', b'&') | word.either_twin(b'<', b'>');
-    twins | word.below(0x20) | word.equal(b'\\') | word.equal(0xe2) != 0
+    let markup = word.equal_to_either(b'"', b'&') | word.equal_to_either(b'<', b'>');
+    markup | word.below(0x20) | word.equal(b'\\') | word.equal(0xe2) != 0
 }
 
 /// How much longer Go's JSON makes each byte.

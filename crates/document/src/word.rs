@@ -32,7 +32,7 @@ impl Word {
 
     /// One test for two bytes that differ in a single bit.
     #[inline]
-    pub fn either_twin(self, one: u8, other: u8) -> u64 {
-        Self(self.0 | repeated(one ^ other)).equal(one | other)
+    pub fn equal_to_either(self, first: u8, second: u8) -> u64 {
+        Self(self.0 | repeated(first ^ second)).equal(first | second)
     }
 }

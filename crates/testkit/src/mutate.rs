@@ -188,11 +188,12 @@ fn rule_for(schema: &Schema, kind: &str, rng: &mut Rng) -> Option<String> {
         "integer" => choose(rng, &["self < 4096", "self % 2 == 0", "self != 7"]),
         "array" => choose(rng, &["self.size() <= 4", "self.size() > 0"]),
         "object" => {
-            let (one, other) = (optional_property(schema, rng)?, optional_property(schema, rng)?);
+            let (first, second) =
+                (optional_property(schema, rng)?, optional_property(schema, rng)?);
             let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphabetic());
-            (is_name(&one) && is_name(&other)).then(|| match one == other {
-                true => format!("has(self.{one})"),
-                false => format!("!(has(self.{one}) && has(self.{other}))"),
+            (is_name(&first) && is_name(&second)).then(|| match first == second {
+                true => format!("has(self.{first})"),
+                false => format!("!(has(self.{first}) && has(self.{second}))"),
             })
         }
         _ => None,
@@ -202,7 +203,9 @@ fn rule_for(schema: &Schema, kind: &str, rng: &mut Rng) -> Option<String> {
 fn optional_property(schema: &Schema, rng: &mut Rng) -> Option<String> {
     let required = schema.get("required").and_then(Value::as_array);
     let names = schema.get("properties")?.as_object()?.keys();
-    let optional = names.filter(|name| required.is_none_or(|all| !all.iter().any(|r| r == *name)));
+    let optional = names.filter(|name| {
+        required.is_none_or(|required| !required.iter().any(|entry| entry == *name))
+    });
     rng.choice(optional.collect::<Vec<_>>()).cloned()
 }
 

@@ -1,8 +1,8 @@
 //! The fast path: the block style that generators emit, read line by line with no tokens.
 //!
-//! It gives up, with `None`, on all else: anchors, tags, flow collections with contents, `?` keys,
-//! stray tabs, and every fault. The full parser then reads the piece, so only that one has to
-//! know the reasons.
+//! It returns `None` on anything else: anchors, tags, flow collections with contents, `?` keys,
+//! stray tabs, and every fault. The full parser then reads the piece, so only it has to word the
+//! errors.
 
 use std::ops::Range;
 
@@ -171,7 +171,7 @@ impl BlockReader<'_, '_> {
                 self.next_content(next);
                 Some(())
             }
-            // In ASCII, each of these is two before its closer.
+            // In ASCII, each closing bracket is its opening bracket plus two.
             opener @ (b'{' | b'[') if self.byte(start + 1) == opener + 2 => {
                 let kind = if opener == b'{' { Kind::Map } else { Kind::List };
                 self.builder.open(kind, Style::Flow, start).ok()?;
@@ -230,7 +230,7 @@ impl BlockReader<'_, '_> {
         match self.byte(at) {
             b'a'..=b'z' => true,
             b'-' | b'?' | b':' => !self.is_gap(at + 1),
-            other => !b",[]{}#&*!|>'\"%@`\t\n\r".contains(&other),
+            byte => !b",[]{}#&*!|>'\"%@`\t\n\r".contains(&byte),
         }
     }
 
@@ -287,7 +287,7 @@ impl BlockReader<'_, '_> {
         matches!(self.byte(at), b' ' | b'\n' | b'\r' | b'\t')
     }
 
-    /// A last line gains a line break.
+    /// Past the end this gives a line feed, so the last line needs no special case.
     #[inline]
     fn byte(&self, at: usize) -> u8 {
         self.bytes.get(at).copied().unwrap_or(b'\n')

@@ -24,7 +24,7 @@ pub(super) fn expand(
     if nodes.is_empty() { Ok(()) } else { expander.node(0, NodeRole::Value) }
 }
 
-/// What the aliases of a file have stood for so far.
+/// How much the aliases of a file have expanded to so far.
 #[derive(Default)]
 pub(crate) struct AliasBudget {
     nodes: usize,
@@ -55,7 +55,7 @@ impl Expander<'_, '_> {
     fn node(&mut self, id: u32, role: NodeRole) -> Result<(), Fault> {
         let written = &self.nodes[id as usize];
         let span = written.span.clone();
-        self.charge(written)?;
+        self.count_against_limits(written)?;
         match (written.form, role) {
             (WrittenForm::Alias(target), _) => {
                 self.builder.store.has_aliases = true;
@@ -130,7 +130,7 @@ impl Expander<'_, '_> {
         Ok(())
     }
 
-    fn charge(&mut self, written: &WrittenNode) -> Result<(), Fault> {
+    fn count_against_limits(&mut self, written: &WrittenNode) -> Result<(), Fault> {
         self.visited += 1;
         self.builder.check_size(written.span.start)?;
         let Some(alias) = self.alias else { return Ok(()) };
@@ -139,7 +139,8 @@ impl Expander<'_, '_> {
         if matches!(written.form, WrittenForm::Scalar(..)) {
             self.budget.bytes += written.span.len();
         }
-        // go-yaml's own bound: 99% of a document, falling to 10% as it grows to 4,000,000 nodes.
+        // go-yaml's limit: aliases may make up 99% of a document, falling to 10% at 4,000,000
+        // nodes.
         let growth = (self.visited.clamp(400_000, 4_000_000) - 400_000) as f64 / 3_600_000.0;
         let share = self.aliased as f64 / self.visited as f64;
         if self.visited > 1000 && share > 0.99 - 0.89 * growth {

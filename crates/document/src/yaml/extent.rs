@@ -83,7 +83,7 @@ pub(super) fn block(
         end = breaks.line_end(bytes, at);
         line = end + break_len(bytes, end);
     }
-    // The decoder supplies a last LF itself, but it has to see a Unicode separator.
+    // The decoder adds a final LF itself, but a Unicode separator must be part of the span.
     if !header.keeps && end > header.end && break_len(bytes, end) == 3 {
         end += 3;
     }

@@ -55,20 +55,21 @@ pub(crate) fn is_marker(bytes: &[u8], at: usize) -> bool {
 pub(crate) fn count_spaces(bytes: &[u8], start: usize) -> usize {
     let mut at = start;
     while let Some(chunk) = bytes[at..].first_chunk() {
-        let others = u128::from_le_bytes(*chunk) ^ u128::from_le_bytes([b' '; 16]);
-        if others != 0 {
-            return at - start + others.trailing_zeros() as usize / 8;
+        let non_spaces = u128::from_le_bytes(*chunk) ^ u128::from_le_bytes([b' '; 16]);
+        if non_spaces != 0 {
+            return at - start + non_spaces.trailing_zeros() as usize / 8;
         }
         at += 16;
     }
     at - start + bytes[at..].iter().take_while(|&&byte| byte == b' ').count()
 }
 
-/// The first `one`, `other` or control character from `at`, found eight bytes at a time.
+/// The offset of the next `first`, `second` or control character from `at`. It tests eight bytes at
+/// a time.
 #[inline]
-pub(crate) fn find_either_or_control(bytes: &[u8], mut at: usize, one: u8, other: u8) -> usize {
+pub(crate) fn find_either_or_control(bytes: &[u8], mut at: usize, first: u8, second: u8) -> usize {
     while let Some(word) = bytes[at..].first_chunk().map(Word::new) {
-        let found = word.equal(one) | word.equal(other) | word.below(0x20);
+        let found = word.equal(first) | word.equal(second) | word.below(0x20);
         if found != 0 {
             return at + found.trailing_zeros() as usize / 8;
         }
@@ -76,7 +77,7 @@ pub(crate) fn find_either_or_control(bytes: &[u8], mut at: usize, one: u8, other
     }
     at + bytes[at..]
         .iter()
-        .take_while(|&&byte| byte != one && byte != other && byte >= 0x20)
+        .take_while(|&&byte| byte != first && byte != second && byte >= 0x20)
         .count()
 }
 

@@ -86,7 +86,7 @@ impl<'s> YamlScanner<'s> {
         }
     }
 
-    /// The next token. It is held back while a later colon could still put a `Key` before it.
+    /// The next token. Scans ahead for as long as a later colon could still put a `Key` before it.
     pub fn peek(&mut self) -> Result<&YamlToken, Fault> {
         loop {
             while let Some(None) = self.candidates.get(self.lowest_candidate) {
@@ -175,7 +175,7 @@ impl<'s> YamlScanner<'s> {
                 self.at = self.breaks.line_end(self.bytes, self.at);
             }
             match break_len(self.bytes, self.at) {
-                // A last line gains a line break.
+                // The end of the text counts as a line break.
                 0 if self.at == self.bytes.len() => return self.start_line(self.at),
                 0 => return,
                 length => self.start_line(self.at + length),

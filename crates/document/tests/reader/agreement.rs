@@ -50,9 +50,9 @@ fn conformance_json_on_real_files() {
         if file.extension().is_some_and(|extension| extension == "json") {
             let bytes = std::fs::read(&file).unwrap();
             let value: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
-            let (ours, theirs) =
+            let (from_json, from_yaml) =
                 (Tree::read(bytes), crate::read(&crdvet_document::to_yaml(&value)));
-            let same = crate::only(&ours).same_value(crate::only(&theirs));
+            let same = crate::only(&from_json).same_value(crate::only(&from_yaml));
             tally.record(file.display(), if same { Ok(()) } else { Err("differs".into()) });
         }
     }
@@ -69,7 +69,7 @@ const VALUES: &[&str] = &[
 const STARTS: &[&str] =
     &["a: ", "b: ", "c: ", "a:", "'q': ", "y: ", "1: ", "- ", "- ", "- a: ", "- - ", "", ""];
 
-/// Lines that are often block YAML, and often just miss.
+/// Lines that are valid block YAML, or nearly so.
 fn near_yaml() -> impl Strategy<Value = String> {
     let indent = prop::sample::select(&[0, 0, 0, 1, 2, 2, 2, 4][..]);
     let line = (indent, prop::sample::select(STARTS), prop::sample::select(VALUES))

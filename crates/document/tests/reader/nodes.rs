@@ -118,9 +118,9 @@ fn equal_bytes_are_not_always_equal_values() {
         ("k: !!str 1\n", "k: 1\n"),
         ("x: &v 1\nk: [*v]\n", "x: &v 2\nk: [*v]\n"),
     ];
-    for (one, other) in pairs {
-        let (one, other) = (read(one), read(other));
-        let (a, b) = (only(&one).get("k").unwrap(), only(&other).get("k").unwrap());
+    for (left, right) in pairs {
+        let (left, right) = (read(left), read(right));
+        let (a, b) = (only(&left).get("k").unwrap(), only(&right).get("k").unwrap());
         assert_eq!(a.spelling(), b.spelling());
         assert!(!a.same_value(b) && a.same_value(a));
     }
