@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::{disk, interrupt};
 
-/// Whether what is written there is added to it, and replaces nothing.
+/// Whether output to this path is appended to a stream, so that it replaces no file.
 pub(crate) fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
         || link_chain(path).any(|step| disk::is_descriptor(&step))
@@ -84,32 +84,33 @@ fn buffered(
 fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let target = resolved(path).unwrap_or_else(|| path.to_owned());
     let folder = disk::openable(target.parent().unwrap_or(&target));
-    // Made as any new file is, so that it gets the usual permissions and not a temporary file's.
+    // `File::create_new` gives the usual permissions. A temporary file would be private.
     let create = |path: &Path| File::create_new(path);
     let mut scratch = tempfile::Builder::new().prefix(".crdvet-").make_in(folder, create)?;
-    let mut can_take_its_place = true;
+    let mut can_rename = true;
     if let Ok(existing) = fs::metadata(&target) {
         // In this order, since a change of owner clears some permissions.
-        can_take_its_place = takes_identity(scratch.as_file(), &existing);
+        can_rename = can_replace_by_rename(scratch.as_file(), &existing);
         scratch.as_file().set_permissions(existing.permissions())?;
     }
     buffered(scratch.as_file(), fill)?;
-    if can_take_its_place {
+    if can_rename {
         return scratch.persist(&target).map(drop).map_err(|failure| failure.error);
     }
     scratch.rewind()?;
     io::copy(&mut scratch, &mut File::create(&target)?).map(drop)
 }
 
-/// False where a rename would lose the owner, or part the file from its other hard links.
+/// Gives `new` the owner of `old`. False if a rename would lose the owner, or detach the file from
+/// its other hard links.
 #[cfg(unix)]
-fn takes_identity(new: &File, old: &Metadata) -> bool {
+fn can_replace_by_rename(new: &File, old: &Metadata) -> bool {
     use std::os::unix::fs::{MetadataExt, fchown};
     old.nlink() == 1 && fchown(new, Some(old.uid()), Some(old.gid())).is_ok()
 }
 
 #[cfg(not(unix))]
-fn takes_identity(_: &File, _: &Metadata) -> bool {
+fn can_replace_by_rename(_: &File, _: &Metadata) -> bool {
     true
 }
 

@@ -18,7 +18,7 @@ use crate::{Report, destination};
 #[derive(Default)]
 pub(crate) struct Repairs {
     files: BTreeMap<PathBuf, Repair>,
-    /// Why each file that is left alone is left alone, by its name.
+    /// The reason for each file that was not fixed, by its name.
     refused: BTreeMap<String, &'static str>,
 }
 
@@ -30,7 +30,7 @@ struct Repair {
     markers: usize,
 }
 
-/// By where they start.
+/// Fixes by their start offset.
 type Spans = BTreeMap<usize, Fix>;
 
 impl Repairs {
@@ -108,13 +108,13 @@ fn repair<'w>(
     spans: &Spans,
 ) -> Result<(&'w Path, Repair), &'static str> {
     let path = workspace.file(file).disk_path().ok_or("it is no file on disk")?;
-    // The permission bits speak for root too, and opening it speaks for another user's file.
+    // Check both: root can open a read-only file, and another user's file can have write bits.
     let is_writable = path.metadata().is_ok_and(|metadata| !metadata.permissions().readonly())
         && std::fs::OpenOptions::new().append(true).open(path).is_ok();
     if !is_writable {
         return Err("it is read-only");
     }
-    // The file as it is, and not the workspace's tree, which leaves some documents out.
+    // Read the file again, since the workspace's tree leaves some documents out.
     let bytes = workspace.bytes(file).map_err(|_| "it cannot be read again")?;
     let is_go = spans.values().any(|fix| matches!(fix.edit, FixEdit::Marker(_)));
     let old = if is_go { Tree::of_go_text(bytes) } else { Tree::read(bytes) };
@@ -150,14 +150,15 @@ fn repair<'w>(
             .documents()
             .zip(new.documents())
             .all(|(old, new)| only_quoted(old, new, spans, &mut quoted));
-    // More would mean that an alias carries a scalar to a place that may want the number.
+    // A higher count means that an alias carries a quoted scalar to a place that may need the
+    // number.
     if !is_sound || quoted != spans.len() {
         return Err("the quotes would change more than those values");
     }
     Ok((path, Repair { scalars: spans.len(), ..repair }))
 }
 
-/// Whether two nodes differ only in that the scalars at the spans have become their own spelling.
+/// Whether two nodes differ only in that the scalars at the spans are now strings of the same text.
 fn only_quoted(old: Node<'_>, new: Node<'_>, spans: &Spans, quoted: &mut usize) -> bool {
     if !matches!(old.kind(), Kind::Map | Kind::List) {
         if old.style() == Style::Plain

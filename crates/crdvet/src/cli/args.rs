@@ -33,11 +33,13 @@ impl CommandLine {
         if line.common.also.is_empty() {
             return line;
         }
-        // clap lets the values after the command replace those before it, where the GitHub action puts its own.
+        // clap drops the `--also` values before the command if more follow it. The GitHub action
+        // puts its values there, so they are parsed again.
         let grammar = Self::command().mut_arg("also", |also| also.global(false));
         let matches = grammar.ignore_errors(true).get_matches();
         let before = matches.get_many::<(Format, PathBuf)>("also").into_iter().flatten();
-        let lost: Vec<_> = before.filter(|own| !line.common.also.contains(own)).cloned().collect();
+        let lost: Vec<_> =
+            before.filter(|output| !line.common.also.contains(output)).cloned().collect();
         line.common.also.splice(..0, lost);
         line
     }

@@ -88,7 +88,8 @@ fn write_manual(out: &mut dyn Write) -> io::Result<()> {
         let about = command.get_about().unwrap_or_default();
         writeln!(out, ".SH \"CRDVET {}\"\n{about}", command.get_name().to_uppercase())?;
         let mut options = Vec::new();
-        // A command's own options may refer to the common ones, which have a section of their own.
+        // A command's options may refer to the common ones, so those are added, but hidden: they
+        // have a separate section.
         let common = program.get_arguments().map(|option| option.clone().hide(true));
         clap_mangen::Man::new(command.clone().disable_help_flag(true).args(common))
             .render_options_section(&mut options)?;
@@ -114,7 +115,7 @@ fn print_report(common: &CommonFlags, report: Report) -> Result<ExitCode> {
             output::write(&report, *format, TextStyle { colour: false, ..style }, out)
         })?;
     }
-    // Else a person would be left with nothing but the exit status.
+    // With the report in a file, the terminal would otherwise show nothing.
     if let Some(file) = common.output.as_deref().filter(|file| !destination::is_stream(file))
         && io::stderr().is_terminal()
     {

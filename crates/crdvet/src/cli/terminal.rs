@@ -13,7 +13,7 @@ pub(super) fn shows_progress() -> bool {
 }
 
 fn takes_escape_codes() -> bool {
-    // Windows consoles take them only once asked to; elsewhere this gives `None`.
+    // Windows consoles need escape codes switched on first. Elsewhere this call gives `None`.
     let is_enabled = anstyle_query::windows::enable_ansi_colors().unwrap_or(true);
     is_enabled && var_os("TERM").is_none_or(|term| term != "dumb")
 }

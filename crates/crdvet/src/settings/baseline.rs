@@ -18,7 +18,7 @@ const FORMAT_VERSION: u32 = 2;
 #[derive(Serialize, Deserialize)]
 struct BaselineFile {
     version: u32,
-    /// The one that wrote it.
+    /// The command that wrote it.
     #[serde(default)]
     command: Option<String>,
     findings: Vec<BaselineEntry>,
@@ -55,7 +55,8 @@ impl Baseline {
         Ok(Self { file: path.to_owned(), stored })
     }
 
-    /// With the file's name forgotten, `--write-baseline` gets that of the first input.
+    /// Guards against a forgotten file name, where the shell gives `--write-baseline` the first
+    /// input.
     pub fn require_replaceable(path: &Path) -> Result<()> {
         let is_vacant = destination::is_stream(path) || !path.metadata().is_ok_and(|m| m.len() > 0);
         // Writing it again is how people settle a merge conflict in one.
@@ -93,7 +94,8 @@ impl Baseline {
         &self.file
     }
 
-    /// For version 1, the first command that can report all that it holds.
+    /// The command that wrote it. Version 1 does not say, so take the first that can report all its
+    /// entries.
     pub fn writer(&self) -> Option<Command> {
         let can_report = |command: &Command, entry: &BaselineEntry| {
             find_rule(&entry.rule).is_none_or(|rule| rule.commands().contains(command))
@@ -104,12 +106,14 @@ impl Baseline {
         })
     }
 
-    /// That `diff` accepts a change does not make a stale file right. Version 1 hides what it always hid.
+    /// `drift` uses only a baseline that it wrote, since a change that `diff` accepts still leaves
+    /// a file stale. Version 1 applies to every command, as it always did.
     pub fn applies_to(&self, command: Command) -> bool {
         command != Command::Drift || self.stored.version == 1 || self.writer() == Some(command)
     }
 
-    /// Hands the known findings to `hidden`, and gives the entries of which nothing is left to find.
+    /// Moves the recorded findings to `hidden`, and returns the entries that no longer match
+    /// anything.
     pub fn hide(
         &self,
         findings: &mut Vec<Finding>,

@@ -27,7 +27,7 @@ pub(crate) struct Config {
     pub renders: bool,
     pub ignores: Ignores,
     pub go: GoConfig,
-    /// Helm's values files, each with the chart that it is for, unless it is for all.
+    /// Helm's values files, each with its chart, or with `None` if it is for all charts.
     values: Vec<(Option<PathBuf>, PathBuf)>,
     levels: Vec<(Selector, RuleLevel)>,
     excludes: Option<Gitignore>,
@@ -71,7 +71,7 @@ impl Config {
         matching
             .min_by_key(|(selector, _)| {
                 (
-                    !matches!(selector, Selector::Rule(own) if *own == rule),
+                    !matches!(selector, Selector::Rule(selected) if *selected == rule),
                     matches!(selector, Selector::Group(_)),
                 )
             })
@@ -81,11 +81,10 @@ impl Config {
     /// The values files for a chart's folder or archive.
     pub fn values_for(&self, chart: PathBuf) -> impl Iterator<Item = &PathBuf> {
         let chart = absolute(&Path::new(".").join(chart));
-        let own = self
-            .values
-            .iter()
-            .filter(move |(only, _)| only.as_ref().is_none_or(|only| *only == chart));
-        own.map(|(_, file)| file)
+        let applicable = self.values.iter().filter(move |(for_chart, _)| {
+            for_chart.as_ref().is_none_or(|for_chart| *for_chart == chart)
+        });
+        applicable.map(|(_, file)| file)
     }
 
     pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
@@ -172,7 +171,7 @@ impl ConfigFile<'_> {
         })
     }
 
-    /// With a slip in a path, a chart would be rendered under other values than were meant.
+    /// Each path must exist, or a typo would silently render a chart with the wrong values.
     fn values(
         &self,
         folder: &Path,

@@ -49,7 +49,7 @@ pub(crate) struct GoConfig {
 }
 
 impl GoConfig {
-    /// Only the release can be at fault.
+    /// Fails only if `controller-gen` names no release.
     pub(super) fn resolve(written: WrittenGo, folder: &Path) -> Result<Self> {
         let release = |text: String| {
             let unknown = || {
@@ -78,10 +78,10 @@ impl GoConfig {
     /// `None` where the config does not say which CRDs are edited.
     pub fn edits(&self, crd: &str) -> Option<Edits> {
         let edited = self.edited.as_ref()?;
-        let own: Vec<_> = edited.iter().filter(|entry| entry.crd == crd).collect();
+        let entries: Vec<_> = edited.iter().filter(|entry| entry.crd == crd).collect();
         Some(Edits {
-            are_additions_allowed: !own.is_empty(),
-            fields: own.iter().flat_map(|entry| entry.fields.clone()).collect(),
+            are_additions_allowed: !entries.is_empty(),
+            fields: entries.iter().flat_map(|entry| entry.fields.clone()).collect(),
         })
     }
 }

@@ -75,7 +75,7 @@ fn matches(pattern: &str, text: &str) -> bool {
     .is_some()
 }
 
-/// Files a value under the texts before a pattern's first `*` and after its last.
+/// Indexes values by the text before the first `*` of a pattern and the text after its last.
 #[derive(Default)]
 struct PatternIndex<T> {
     by_ends: HashMap<String, HashMap<String, T>>,
@@ -118,9 +118,9 @@ mod tests {
 
     #[test]
     fn the_index_misses_no_pattern_that_matches() {
-        let mut dice = fastrand::Rng::with_seed(1);
+        let mut random = fastrand::Rng::with_seed(1);
         let mut word = |letters: &[char]| -> String {
-            (0..dice.usize(..5)).map(|_| letters[dice.usize(..letters.len())]).collect()
+            (0..random.usize(..5)).map(|_| letters[random.usize(..letters.len())]).collect()
         };
         let patterns: Vec<_> = (0..200).map(|_| word(&['a', 'é', '*'])).collect();
         let mut index = PatternIndex::<Vec<_>>::default();

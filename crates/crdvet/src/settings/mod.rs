@@ -30,7 +30,7 @@ use crate::{Error, FailOn, Options};
 
 pub(crate) struct Settings {
     pub command: Command,
-    /// For the flags that one command alone has. The fields below win over their namesakes here.
+    /// Read only command-specific flags from here. Where a field below has the same name, use that.
     pub options: Options,
     pub config: Config,
     /// The PATHs. With none, `audit` takes the configured ones, or else `.`.

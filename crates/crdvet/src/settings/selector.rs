@@ -38,7 +38,7 @@ impl Selector {
 
     pub fn selects(self, rule: &Rule) -> bool {
         match self {
-            Self::Rule(own) => own == rule || own.id == rule.first_id(),
+            Self::Rule(selected) => selected == rule || selected.id == rule.first_id(),
             Self::Group(group) => rule.group() == group,
         }
     }
