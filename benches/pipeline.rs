@@ -1,4 +1,5 @@
-//! The reader and the audit on one thread, beside two floors: a hash of the same bytes, and serde_yaml's tree.
+//! Times the reader and the audit on one thread, against hashing the same bytes and against
+//! serde_yaml.
 //!
 //! The input is the public catalog below `CRDVET_SHARED`, or else the project's own corpora.
 

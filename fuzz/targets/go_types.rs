@@ -1,4 +1,4 @@
-//! Any text is read as a Go file, and all that drift and audit do with its types is done.
+//! Reads any text as a Go file, and runs all that `drift` and `audit` do with its types.
 #![no_main]
 
 use std::collections::BTreeMap;

@@ -18,7 +18,7 @@ fn compare(fast: Node<'_>, full: Node<'_>) {
     assert_eq!(facts(fast), facts(full));
     if fast.is_empty() {
         assert_eq!(fast.to_value(), full.to_value());
-        // What a finding needs in order to point into a scalar.
+        // A finding makes these calls to point into a scalar, so they must not panic.
         let middle = fast.as_str().map_or(0, |text| text.floor_char_boundary(text.len() / 2));
         fast.tree().position(fast.offset_within(middle));
     }

@@ -54,7 +54,7 @@ impl Page {
         page
     }
 
-    /// As from a link in another page.
+    /// Opens a URL as a link in another page would.
     pub fn visit(&mut self, url: &str) {
         self.call("Page.navigate", json!({"url": "about:blank"}));
         self.wait_for("location.protocol === 'about:'");
@@ -82,11 +82,11 @@ impl Page {
         self.call("Emulation.setDeviceMetricsOverride", size);
     }
 
-    /// With the mouse, on the first match of a selector that has this text in it.
+    /// Clicks the first match of a selector that contains this text.
     pub fn click(&mut self, selector: &str, text: &str) {
         let (selector, text) = (json!(selector), json!(text));
         let point = self.evaluate(&format!(
-            "{{ const target = [...document.querySelectorAll({selector})].find((own) => own.textContent.includes({text}));
+            "{{ const target = [...document.querySelectorAll({selector})].find((element) => element.textContent.includes({text}));
                target.scrollIntoView({{ block: 'center' }});
                const box = target.getBoundingClientRect();
                [box.x + box.width / 2, box.y + box.height / 2] }}"
@@ -100,13 +100,13 @@ impl Page {
     /// The text of each match of a selector.
     pub fn texts(&mut self, selector: &str) -> Vec<String> {
         let all = format!(
-            "[...document.querySelectorAll({})].map((own) => own.textContent)",
+            "[...document.querySelectorAll({})].map((element) => element.textContent)",
             json!(selector)
         );
         serde_json::from_value(self.evaluate(&all)).unwrap()
     }
 
-    /// What a paste into a text box gives.
+    /// Reads the clipboard by pasting it into a text box.
     pub fn clipboard(&mut self) -> String {
         self.evaluate("document.body.appendChild(document.createElement('textarea')).focus()");
         self.call("Input.dispatchKeyEvent", json!({"type": "rawKeyDown", "commands": ["paste"]}));
@@ -160,7 +160,7 @@ impl Page {
         panic!("never true: {condition}");
     }
 
-    /// A character, `Enter` or `Escape`.
+    /// Presses a key: a character, `Enter` or `Escape`.
     pub fn press(&mut self, key: &str) {
         let (text, code) = match key {
             "Enter" => ("\r", 13),

@@ -27,10 +27,11 @@ fn catalog() -> Page {
     open_for(folder_with(files).path(), &["audit"])
 }
 
-/// All that tells one view from another.
+/// The state of the page that distinguishes one view from another.
 fn view(page: &mut Page) -> Value {
-    let controls =
-        page.evaluate("[...document.querySelectorAll('input, select')].map((own) => own.value)");
+    let controls = page.evaluate(
+        "[...document.querySelectorAll('input, select')].map((element) => element.value)",
+    );
     let parts = [
         "#owners [aria-sort]",
         "#owners tbody th",
@@ -48,9 +49,9 @@ fn focused(page: &mut Page) -> String {
 /// Whether all of an element is inside the window, with nothing over its middle.
 fn is_in_view(page: &mut Page, selector: &str) -> bool {
     page.evaluate(&format!(
-        "{{ const own = document.querySelector({}), box = own.getBoundingClientRect();
+        "{{ const element = document.querySelector({}), box = element.getBoundingClientRect();
            box.left >= 0 && box.right <= innerWidth && box.top >= 0 && box.bottom <= innerHeight &&
-           own.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) }}",
+           element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) }}",
         json!(selector)
     )) == true
 }

@@ -122,7 +122,7 @@ fn text_from_the_files_stays_text() {
     );
 }
 
-/// What keeps it quick is that the page never holds more than a screenful or two.
+/// The page stays quick because it never holds more than a screenful or two of rows.
 #[test]
 fn fifty_thousand_findings_make_a_small_page() {
     let folder = folder_with([("many.yaml".to_owned(), octal_numbers(50_000))]);

@@ -141,9 +141,9 @@ fn any_number_of_jobs_gives_the_same_bytes() {
         )
         .stdout
     };
-    let one = run("1");
-    assert!(one.len() > 10_000);
-    assert_eq!(one, run("7"));
+    let on_one_thread = run("1");
+    assert!(on_one_thread.len() > 10_000);
+    assert_eq!(on_one_thread, run("7"));
 }
 
 #[test]

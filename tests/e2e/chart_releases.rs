@@ -7,7 +7,7 @@ use crate::support::{PUMP_CHART, Scratch, findings_of, pump_crd, text};
 
 const SUBCHART: &str = "apiVersion: v2\nname: sub\nversion: 1.0.0\n";
 
-/// A CRD that packs to three quarters of this size.
+/// A CRD of about `bytes` bytes, which gzip shrinks only to three quarters of that.
 fn large_crd(bytes: usize) -> String {
     let mut random = fastrand::Rng::with_seed(1);
     let filler: String = (0..bytes).map(|_| random.alphanumeric()).collect();

@@ -4,7 +4,7 @@ use crate::support::{
     FAULTY_LINE, PUMP_CHART, Scratch, assert_says, faulty_pump_crd, findings, pump, pump_crd,
 };
 
-/// Three lines longer, all before `spec`, but for the `end`.
+/// The CRD as a chart template. It gains three lines before `spec`, and an `end` after it.
 pub fn templated(crd: &str) -> String {
     let labels = "metadata:\n  labels:\n    {{- toYaml .Values.labels | nindent 4 }}\n";
     format!(

@@ -95,7 +95,9 @@ fn sarif_keeps_the_worst_25_000_results() {
     let scratch = Scratch::with(&[("a.yaml", &many), ("z.yaml", &faulty_pump_crd())]);
     let log = sarif(&scratch, &["audit"]);
     assert_eq!(results(&log).len(), 25_000);
-    assert!(results(&log).iter().any(|own| own["ruleId"] == "status/observed-generation-type"));
+    assert!(
+        results(&log).iter().any(|result| result["ruleId"] == "status/observed-generation-type")
+    );
     assert_says(&log["runs"][0]["invocations"].to_string(), "left out 1 finding");
 }
 

@@ -45,7 +45,7 @@ fn descriptions_installers_releases_and_variants_are_no_difference() {
     let installed = crd.replacen("metadata:\n", "metadata:\n  labels: {a: b}\n", 1);
     repository(&described, &installed).expect(0, "audit --fail-on warning");
 
-    let other = crd.replace("maximum: 100", "maximum: 50");
+    let tighter = crd.replace("maximum: 100", "maximum: 50");
     let channel = |crd: &str, name| {
         crd.replacen(
             "metadata:\n",
@@ -53,11 +53,11 @@ fn descriptions_installers_releases_and_variants_are_no_difference() {
             1,
         )
     };
-    repository(&channel(&crd, "standard"), &channel(&other, "experimental"))
+    repository(&channel(&crd, "standard"), &channel(&tighter, "experimental"))
         .expect(0, "audit --fail-on warning");
     for name in ["releases/v1.2.0/pump.yaml", "deploy/minimal/pump.yaml", "test/pump.yaml"] {
         let scratch = repository(&crd, &crd);
-        scratch.write(name, &other);
+        scratch.write(name, &tighter);
         scratch.expect(0, "audit --fail-on warning");
     }
 }

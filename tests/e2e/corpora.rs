@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::support::{Scratch, crdvet, findings, findings_of, report, repository, snapshot, text};
 
-/// No small file in a checkout can bring these about by itself; tests of their own do.
+/// Rules that no small file in a checkout can trigger. Each has a separate test.
 const TESTED_ELSEWHERE: &[&str] =
     &["helm/release-size", "input/internal-error", "input/unreadable", "render/failed"];
 
@@ -94,9 +94,10 @@ impl Cases {
     /// The text output of this rule's findings alone, so that a new rule changes no other's snapshot.
     fn rendering(&self, case: &str) -> String {
         let output = self.with_arguments(case, crdvet).stdout;
-        let own = format!("[{}]:", self.rule.id);
-        let is_own = |block: &&str| block.lines().next().is_some_and(|line| line.contains(&own));
-        output.split_inclusive("\n\n").filter(is_own).collect()
+        let heading = format!("[{}]:", self.rule.id);
+        let is_of_this_rule =
+            |block: &&str| block.lines().next().is_some_and(|line| line.contains(&heading));
+        output.split_inclusive("\n\n").filter(is_of_this_rule).collect()
     }
 
     /// The name and the text of each file of a case.

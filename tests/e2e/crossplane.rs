@@ -94,10 +94,10 @@ fn a_break_is_one_of_the_composite_and_of_the_claim() {
     scratch.expect(0, "diff old.yaml old.yaml");
     let report = scratch.report(&["diff", "old.yaml", "new.yaml"]);
     let breaks = findings_of(&report, "diff/bound-tightened");
-    let mut subjects: Vec<_> = breaks.iter().map(|own| text(&own["subject"])).collect();
+    let mut subjects: Vec<_> = breaks.iter().map(|finding| text(&finding["subject"])).collect();
     subjects.sort_unstable();
     assert_eq!(subjects, ["pumps.example.com", "xpumps.example.com"]);
-    assert!(breaks.iter().all(|own| own["line"] == line_of(&tighter, "maxLength")));
+    assert!(breaks.iter().all(|finding| finding["line"] == line_of(&tighter, "maxLength")));
 }
 
 #[test]

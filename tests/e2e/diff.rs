@@ -26,14 +26,14 @@ fn changes(report: &Value) -> Vec<String> {
 #[test]
 fn sides_too_large_to_keep_are_compared_in_full() {
     let crd = |number: usize, most: &str| {
-        let own = pump_crd().replace("example.com", &format!("g{number}.example.com"));
-        format!("# {}\n{}", "padding ".repeat(80_000), own.replace("maximum: 100", most))
+        let in_group = pump_crd().replace("example.com", &format!("g{number}.example.com"));
+        format!("# {}\n{}", "padding ".repeat(80_000), in_group.replace("maximum: 100", most))
     };
     let scratch = Scratch::with(&[]);
     for number in 0..12 {
         scratch.write(&format!("old/{number}.yaml"), crd(number, "maximum: 100"));
         // Two CRDs share each new file, which has the name of a third.
-        let pair = [number / 2 * 2, number / 2 * 2 + 1].map(|own| crd(own, "maximum: 50"));
+        let pair = [number / 2 * 2, number / 2 * 2 + 1].map(|number| crd(number, "maximum: 50"));
         scratch.write(&format!("new/{}.yaml", 11 - number / 2), pair.join("---\n"));
     }
     let report = scratch.report(&["diff", "old", "new"]);

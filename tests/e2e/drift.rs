@@ -81,7 +81,7 @@ fn no_generator_reaches_the_users_tree_index_or_refs() {
         top.display()
     );
     let mut command = program(&top, &["drift", "--", "sh", "-ec", &script]);
-    // As in a hook.
+    // git sets these variables when it runs a hook.
     command.env("GIT_DIR", top.join(".git")).env("GIT_INDEX_FILE", top.join(".git/index"));
     assert_eq!(command.output().unwrap().status.code(), Some(1));
     assert!(before == every_byte(&scratch));

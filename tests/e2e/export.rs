@@ -92,7 +92,8 @@ fn conformance_export() {
         let object: &Value = &row["object"];
         let (group, version) = text(&object["apiVersion"]).split_once('/').unwrap();
         let file = format!("one/{group}/{}_{version}.json", text(&object["kind"]).to_lowercase());
-        // Several operators ship their own copy of a kind, so each object meets that of its own.
+        // Several operators ship a copy of the same kind, so each object is checked against the
+        // copy of its operator.
         let validator =
             validators.entry((text(&row["crd"]).to_owned(), file.clone())).or_insert_with(|| {
                 export("one", text(&row["crd"]));

@@ -5,7 +5,7 @@ use crate::support::{Scratch, assert_says, faulty_pump_crd, findings, pump, pump
 /// A CRD with two versions, whose `spec` has these fields, each a flow map.
 pub fn crd_with(fields: impl Iterator<Item = (String, String)>) -> String {
     let fields: String =
-        fields.map(|(name, own)| format!("              {name}: {own}\n")).collect();
+        fields.map(|(name, schema)| format!("              {name}: {schema}\n")).collect();
     let version = |name, is_stored| {
         format!(
             "  - name: {name}\n    served: true\n    storage: {is_stored}\n    schema:\n      openAPIV3Schema:\n        \

@@ -17,7 +17,7 @@ fn crd(versions: &[(&str, &str, &str)]) -> String {
     };
     let head = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: pumps.example.com}\n\
         spec:\n  group: example.com\n  scope: Namespaced\n  names: {kind: Pump, plural: pumps}\n  versions:\n";
-    versions.iter().map(version).fold(head.to_owned(), |crd, own| crd + &own)
+    versions.iter().map(version).fold(head.to_owned(), |crd, version| crd + &version)
 }
 
 fn plain_crd(properties: &str) -> String {
@@ -28,7 +28,8 @@ const SITE: &str = "site: {type: string}";
 const SITE_AND_NOTE: &str = "site: {type: string}, note: {type: string}";
 const CONVERTS: &str = "webhookdefinitions: [{type: ConversionWebhook, admissionReviewVersions: [v1], conversionCRDs: [pumps.example.com]}]";
 
-/// `annotation` starts on line 6, and `spec` is one more line of that.
+/// A ClusterServiceVersion. `annotation` starts on line 6, and `spec` is a further line of its
+/// spec.
 fn csv(version: &str, annotation: &str, spec: &str) -> String {
     format!(
         "apiVersion: operators.coreos.com/v1alpha1\nkind: ClusterServiceVersion\nmetadata:\n  name: pumps.v{version}\n  \
@@ -80,7 +81,7 @@ fn a_refused_example_is_found_at_its_place_in_each_style_of_string() {
             let (before, line) = written
                 .lines()
                 .enumerate()
-                .find_map(|(at, own)| Some((own.split_once("707")?.0, at + 1)))
+                .find_map(|(at, line)| Some((line.split_once("707")?.0, at + 1)))
                 .unwrap();
             assert_eq!(finding["rule"], "olm/example-refused");
             assert_eq!((text(&finding["file"]), text(&finding["level"])), ("csv.yaml", "warning"));
@@ -105,7 +106,7 @@ fn a_crd_is_absent_only_from_a_whole_bundle() {
     ]);
     let report = scratch.report(&["audit"]);
     let files: Vec<_> =
-        findings_of(&report, "olm/owned-crd").iter().map(|own| &own["file"]).collect();
+        findings_of(&report, "olm/owned-crd").iter().map(|finding| &finding["file"]).collect();
     assert_eq!(files, ["bundle/manifests/csv.yaml"]);
 
     scratch.write("bundle/manifests/crd.yaml", plain_crd(SITE));
@@ -127,10 +128,13 @@ fn the_webhook_of_a_csv_counts_as_conversion() {
         ("1.2.0", "", "", &differing),
     ]);
     let report = scratch.report(&["audit"]);
-    let files: Vec<_> =
-        findings_of(&report, "data/versions-differ").iter().map(|own| &own["file"]).collect();
+    let files: Vec<_> = findings_of(&report, "data/versions-differ")
+        .iter()
+        .map(|finding| &finding["file"])
+        .collect();
     assert_eq!(files, ["pumps/1.2.0/manifests/crd.yaml"]);
-    let losses: Vec<_> = changes(&scratch).into_iter().filter(|own| own.contains("lost")).collect();
+    let losses: Vec<_> =
+        changes(&scratch).into_iter().filter(|change| change.contains("lost")).collect();
     assert_eq!(losses, ["diff/lost-in-storage since 1.2.0"]);
     scratch.expect(0, "diff pumps/1.0.0 pumps/1.1.0");
     assert_says(&scratch.expect(1, "diff pumps/1.1.0 pumps/1.2.0"), "diff/lost-in-storage");
@@ -184,7 +188,7 @@ fn history_finds_the_migration_that_a_range_skips() {
     let stepwise = changes(&releases("olm.skipRange: '>=1.1.0 <1.2.0'"));
     let scratch = releases("olm.skipRange: '>=1.0.x <1.2.0'");
     let added: Vec<_> =
-        changes(&scratch).into_iter().filter(|own| !stepwise.contains(own)).collect();
+        changes(&scratch).into_iter().filter(|change| !stepwise.contains(change)).collect();
     assert_eq!(
         (added, changes(&scratch).len()),
         (vec!["diff/update-refused since 1.2.0".to_owned()], stepwise.len() + 1)
@@ -219,8 +223,10 @@ fn a_long_history_loses_no_step_and_keeps_a_fault_dated() {
     ));
     assert_eq!(changes(&scratch).len(), 69);
     let report = scratch.report(&["audit", "--history"]);
-    let dates: Vec<_> =
-        findings_of(&report, "olm/example-refused").iter().map(|own| &own["since"]).collect();
+    let dates: Vec<_> = findings_of(&report, "olm/example-refused")
+        .iter()
+        .map(|finding| &finding["since"])
+        .collect();
     assert_eq!(dates, ["1.0.0"; 70]);
 }
 
@@ -253,8 +259,10 @@ fn releases_with_the_same_permissions_each_get_their_own_line() {
     let (crd, lower) = (plain_crd(SITE), format!("\n\n  {install}"));
     let report =
         catalog(&[("1.0.0", "", install, &crd), ("1.1.0", "", &lower, &crd)]).report(&["audit"]);
-    let lines: Vec<_> =
-        findings_of(&report, "install/unknown-resource").iter().map(|own| &own["line"]).collect();
+    let lines: Vec<_> = findings_of(&report, "install/unknown-resource")
+        .iter()
+        .map(|finding| &finding["line"])
+        .collect();
     assert_eq!(lines, [15, 17]);
 }
 

@@ -176,7 +176,7 @@ fn a_field_that_was_not_generated_fails_drift_and_the_release_check() {
     let source = &scratch.report(&["audit", "pkg/openapi"])["findings"][0]["source"];
     assert_eq!((text(&source["file"]), source["line"].as_u64()), ("api/v1/doc.go", Some(7)));
 
-    // This one breaks no server.
+    // This change cannot break a server.
     scratch.write("api/v1/doc.go", types.replace("colour,omitempty", "colour"));
     scratch.expect(0, "audit pkg/openapi");
     scratch.expect(1, "drift");
@@ -196,10 +196,10 @@ fn a_package_without_models_counts_if_the_server_links_it() {
         scratch.expect(code, "audit pkg/openapi");
         scratch.expect(code, "audit HEAD:pkg/openapi");
         // A server may merge in a second generated file.
-        let own = scratch.read("pkg/openapi/generated.go");
+        let generated = scratch.read("pkg/openapi/generated.go");
         scratch.write(
             "pkg/second/generated.go",
-            own.replace("api/v1.Weave", &format!("{folder}.Spindle")),
+            generated.replace("api/v1.Weave", &format!("{folder}.Spindle")),
         );
         scratch.expect(0, "audit pkg/openapi");
     }

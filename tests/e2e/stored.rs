@@ -127,7 +127,7 @@ fn a_new_storage_version_loses_what_it_lacks_unless_a_webhook_converts() {
     assert_eq!(outcomes(&report(&upgrade(&dropped, &dump))), ["unknown"]);
 }
 
-/// As on 1.34.3: only the version that an object is stored in gives it defaults.
+/// As on kube-apiserver 1.34.3, an object gets defaults only from the version that it is stored in.
 #[test]
 fn a_default_that_the_storage_version_cannot_hold_is_no_data() {
     let with_v2 = |extra: &str| {

@@ -148,7 +148,7 @@ const PASSING: &str = "  - name: too much
       kind: Pump
       spec: {site: north, litres: 101}
 ";
-/// It fails if it is run, so a run that passes has lost it.
+/// A case that always fails, so a passing run proves that it was skipped.
 const FAILING: &str = "  - name: never refused
     expectedError: no such error
     initial: |
@@ -161,7 +161,7 @@ fn indented(text: &str, by: usize) -> String {
     text.lines().map(|line| format!("{:by$}{line}\n", "")).collect()
 }
 
-/// The line and the message of each finding on a suite, whose file's name does not give it away.
+/// The line and message of each finding on a suite, in a file that is not named like one.
 fn faults_in(suite: &str) -> Vec<(u64, String)> {
     let scratch =
         Scratch::with(&[("crd.yaml", &corpus("testing/crd.yaml")), ("cases.yaml", suite)]);

@@ -1,4 +1,4 @@
-//! `drift` with no command, beside a built and warm controller-gen on the same types.
+//! Times `drift` with no command against controller-gen on the same types, with warm caches.
 
 use std::fmt::Write;
 use std::fs;
@@ -35,7 +35,7 @@ pub(super) fn run(bench: &Bench, vendored: Option<&Path>) -> Result<()> {
     )
 }
 
-/// Its `vendor/` is ignored by git, as where `go mod vendor` is run only to build.
+/// git ignores its `vendor/`, as in projects that run `go mod vendor` only to build.
 fn write_project(top: &Path, vendored: &Path) -> Result<()> {
     fs::create_dir_all(top.join("api/v1"))?;
     fs::copy(vendored.join("go.mod"), top.join("go.mod"))?;

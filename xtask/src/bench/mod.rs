@@ -49,7 +49,7 @@ pub fn run(options: &BenchOptions) -> Result<()> {
         ("dump", &|| bench.dump()),
         ("start-up", &|| bench.start_up()),
         ("repositories", &|| {
-            options.repositories.iter().try_for_each(|own| bench.repositories(own))
+            options.repositories.iter().try_for_each(|folder| bench.repositories(folder))
         }),
         ("catalog", &|| options.catalog.iter().try_for_each(|folder| bench.whole_catalog(folder))),
         ("scaling", &|| scaling::run(&bench)),
@@ -171,7 +171,7 @@ impl Bench {
     }
 }
 
-/// The floor: one thread that reads and hashes the same files.
+/// The lower bound to compare with: one thread that only reads and hashes the same files.
 fn sha1sum(folder: &Path) -> TimedJob {
     let files = files_below(folder);
     TimedJob::new("sha1sum", "sha1sum")

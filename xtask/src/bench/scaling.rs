@@ -1,4 +1,4 @@
-//! Time and memory at one size and at ten times that, in each direction where work could be quadratic.
+//! Measures time and memory at one input size and at ten times that, to catch quadratic work.
 
 use std::fs;
 use std::path::Path;
@@ -45,7 +45,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
                 command.split(' ').map(|word| word.replace("{}", &folder.to_string_lossy()));
             let job =
                 bench.crdvet(&words.next().unwrap_or_default(), &[]).args(words).args([&folder]);
-            // The search for a first object is bounded, and to give up is a result.
+            // The search for a valid object is bounded, so giving up is an expected outcome.
             let job = if command.ends_with("--init") { job.any_status() } else { job };
             Ok((
                 job.median(5)?.as_secs_f64() * 1000.0,
@@ -181,8 +181,8 @@ fn stream(documents: impl Iterator<Item = Value>) -> String {
 }
 
 fn crds_in_one_file(count: usize) -> (String, String) {
-    let one = |number| crd(number, fields(1, |_| json!({"type": "integer"})));
-    ("crds.yaml".to_owned(), stream((0..count).map(one)))
+    let numbered = |number| crd(number, fields(1, |_| json!({"type": "integer"})));
+    ("crds.yaml".to_owned(), stream((0..count).map(numbered)))
 }
 
 fn crds_with_objects(count: usize, kind: &str) -> Files {
@@ -194,7 +194,8 @@ fn misspelt_kinds(count: usize) -> Files {
     crds_with_objects(count, "Pmup")
 }
 
-/// Each has an entry for a kind of its own, and one for a kind that has no CRD.
+/// A Flux Kustomization with two health checks: one for a kind that has a CRD, one for a kind that
+/// has none.
 fn kustomization(number: usize) -> Value {
     let entry = |kind| json!({"apiVersion": "example.com/v1", "kind": format!("{kind}{number}"), "current": "spec.field0 > 0"});
     json!({

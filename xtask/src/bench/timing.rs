@@ -1,4 +1,4 @@
-//! Times programs in turn, so that whatever else the machine does falls on all alike.
+//! Times programs in alternation, so that other load on the machine affects all equally.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -69,7 +69,8 @@ impl TimedJob {
         Self { expected: ExpectedExit::Any, ..self }
     }
 
-    /// Its input is sound, so any other exit status than 0 would mean that the work was not done.
+    /// Requires exit status 0. The input is valid, so any other status means that the work was not
+    /// done.
     pub fn passing(self) -> Self {
         Self { expected: ExpectedExit::Pass, ..self }
     }
@@ -96,7 +97,7 @@ impl TimedJob {
         Ok(median((0..rounds).map(|_| self.time()).collect::<Result<_>>()?))
     }
 
-    /// The peak resident size in MB, where GNU time is there to tell.
+    /// The peak resident size in MB. `None` without GNU time.
     pub fn memory(&self) -> Option<u64> {
         let of_run = |arguments| {
             let mut time = Command::new("time");

@@ -1,4 +1,4 @@
-//! Applies to objects that were applied before, and that a controller has changed since.
+//! Tests applies to objects that were applied before, and that a controller has changed since.
 
 use anyhow::Result;
 use crdvet_apiserver::{Apply, Resource, ValidationDirective};
@@ -18,14 +18,14 @@ impl LiveRun {
     ) -> Result<()> {
         let resource = case::resource(&kind.crd, self.release);
         for (round, first) in (0..count).step_by(UPDATES_PER_OBJECT).enumerate() {
-            let mut manifest = kind.adopt(self.mutator.object(&resource, samples));
+            let mut manifest = kind.with_type_and_name(self.mutator.object(&resource, samples));
             manifest["metadata"]["name"] = format!("{NAME}-{round}").into();
             let old = self.live_object(verb, kind, &resource, &manifest)?.unwrap_or_default();
             for _ in first..count.min(first + UPDATES_PER_OBJECT) {
-                // Another sample lets go of many fields at once.
+                // Switching to another sample removes many fields at once.
                 let mut object = manifest.clone();
                 if self.mutator.chance(4) {
-                    object = kind.adopt(self.mutator.object(&resource, samples));
+                    object = kind.with_type_and_name(self.mutator.object(&resource, samples));
                     object["metadata"]["name"] = manifest["metadata"]["name"].clone();
                 }
                 self.mutator.change_object(&resource, &mut object, false);
@@ -48,7 +48,8 @@ impl LiveRun {
         let first = if verb == RequestVerb::Apply {
             kind.write(&mut self.server, RequestVerb::Apply, manifest, MANAGER)?
         } else {
-            // What kubectl would have left there, which other questions put to the test.
+            // Stores what the model says that kubectl would create. Other requests check that
+            // prediction.
             let verdict =
                 resource.apply(manifest.clone(), None, Apply::Client, ValidationDirective::Ignore);
             let Ok(object) = verdict.outcome else { return Ok(None) };

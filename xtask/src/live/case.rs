@@ -1,4 +1,4 @@
-//! A request, and an answer to it in a form in which the model's and the server's can be compared.
+//! Requests, and responses in a form in which those of the model and the server can be compared.
 
 use std::collections::BTreeSet;
 
@@ -94,7 +94,7 @@ impl Question {
                 causes: admission
                     .objections
                     .iter()
-                    .map(|objection| spelled(&objection.cause))
+                    .map(|objection| cause_line(&objection.cause))
                     .collect(),
                 warnings: admission.warnings.into_iter().map(|warning| warning.message).collect(),
                 stored: Value::Null,
@@ -118,13 +118,15 @@ impl Question {
             RequestVerb::UpdateStatus => judge(Request::UpdateStatus(&self.old)),
             _ => judge(Request::Create),
         };
-        let warnings = verdict.warnings.iter().map(|warning| stable(&warning.message)).collect();
+        let warnings =
+            verdict.warnings.iter().map(|warning| normalized(&warning.message)).collect();
         match verdict.outcome {
             Ok(stored) => {
                 Response { warnings, stored: without_volatile(stored), ..Response::default() }
             }
             Err(refusal) => {
-                let causes = refusal.violations.iter().map(|violation| spelled(&violation.cause));
+                let causes =
+                    refusal.violations.iter().map(|violation| cause_line(&violation.cause));
                 Response { warnings, causes: causes.collect(), ..Response::default() }
             }
         }
@@ -141,7 +143,7 @@ impl Response {
     pub fn about_object(reply: Reply) -> Option<Self> {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let mut answer = Self {
-            warnings: reply.warnings.iter().map(|text| stable(text)).collect(),
+            warnings: reply.warnings.iter().map(|text| normalized(text)).collect(),
             ..Self::default()
         };
         match reply.status {
@@ -156,7 +158,7 @@ impl Response {
                         text(&cause["message"])
                     )
                 };
-                answer.causes = causes.map(|cause| stable(&line(cause))).collect();
+                answer.causes = causes.map(|cause| normalized(&line(cause))).collect();
             }
             500 if text(&reply.body["message"]).starts_with("failed to create ") => {
                 let message = text(&reply.body["message"]);
@@ -170,7 +172,7 @@ impl Response {
             }
             500.. => return None,
             _ => {
-                answer.causes = [stable(&format!(
+                answer.causes = [normalized(&format!(
                     "{} : {}",
                     text(&reply.body["reason"]),
                     text(&reply.body["message"])
@@ -182,38 +184,44 @@ impl Response {
     }
 
     /// Whether both accept or both refuse, and store the same. Their words may differ.
-    pub fn has_outcome_of(&self, other: &Self) -> bool {
-        self.causes.is_empty() == other.causes.is_empty() && self.stored == other.stored
+    pub fn has_outcome_of(&self, server: &Self) -> bool {
+        self.causes.is_empty() == server.causes.is_empty() && self.stored == server.stored
     }
 
     /// How this answer of the model's differs from the server's.
     pub fn difference(&self, server: &Self) -> Option<String> {
-        let (mut ours, mut theirs) = (self.causes.clone(), server.causes.clone());
+        let (mut from_model, mut from_server) = (self.causes.clone(), server.causes.clone());
         for cause in &server.causes {
             let Some((before, after)) = around_struct(cause) else { continue };
-            let is_twin = |own: &String| own.starts_with(before) && own.ends_with(after);
-            if self.causes.iter().any(is_twin) {
-                ours.retain(|own| !is_twin(own));
-                theirs.remove(cause);
+            let is_same_cause =
+                |modelled: &String| modelled.starts_with(before) && modelled.ends_with(after);
+            if self.causes.iter().any(is_same_cause) {
+                from_model.retain(|modelled| !is_same_cause(modelled));
+                from_server.remove(cause);
             }
         }
         // Among expressions of equal cost, the server picks the four that it names at random.
         let is_named = |cause: &String| cause.contains("contributed to estimated rule cost total");
         let names_four =
             |causes: &BTreeSet<String>| causes.iter().filter(|cause| is_named(cause)).count() == 4;
-        if names_four(&ours) && names_four(&theirs) {
-            ours.retain(|cause| !is_named(cause));
-            theirs.retain(|cause| !is_named(cause));
+        if names_four(&from_model) && names_four(&from_server) {
+            from_model.retain(|cause| !is_named(cause));
+            from_server.retain(|cause| !is_named(cause));
         }
-        let sets = [("cause", &ours, &theirs), ("warning", &self.warnings, &server.warnings)];
+        let sets =
+            [("cause", &from_model, &from_server), ("warning", &self.warnings, &server.warnings)];
         let mut lines = Vec::new();
         // Past this much text, the server cuts its warnings short or drops them.
         const MAX_WARNING_CHARACTERS: usize = 4096;
         let all_sent = self.warnings.iter().map(|text| text.chars().count()).sum::<usize>()
             <= MAX_WARNING_CHARACTERS;
-        for (what, ours, theirs) in sets.into_iter().take(if all_sent { 2 } else { 1 }) {
-            lines.extend(ours.difference(theirs).map(|line| format!("crdvet's {what}: {line}")));
-            lines.extend(theirs.difference(ours).map(|line| format!("server's {what}: {line}")));
+        for (what, from_model, from_server) in sets.into_iter().take(if all_sent { 2 } else { 1 }) {
+            lines.extend(
+                from_model.difference(from_server).map(|line| format!("crdvet's {what}: {line}")),
+            );
+            lines.extend(
+                from_server.difference(from_model).map(|line| format!("server's {what}: {line}")),
+            );
         }
         if lines.is_empty() && self.stored != server.stored {
             lines.push(format!("crdvet stores {}\nserver stores {}", self.stored, server.stored));
@@ -222,14 +230,14 @@ impl Response {
     }
 }
 
-fn spelled(cause: &Cause) -> String {
-    stable(&format!("{} {}: {}", cause.reason.as_str(), cause.field, cause.message))
+fn cause_line(cause: &Cause) -> String {
+    normalized(&format!("{} {}: {}", cause.reason.as_str(), cause.field, cause.message))
 }
 
 /// Leaves out the digits in the name of `self`'s type, which change from one request to the next.
 /// Of several syntax errors in a rule it keeps the first, since crdvet does not copy how the
 /// server's parser recovers.
-fn stable(text: &str) -> String {
+fn normalized(text: &str) -> String {
     let text = text
         .split("\nERROR: ")
         .next()

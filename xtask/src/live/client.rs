@@ -10,12 +10,13 @@ use serde_json::Value;
 
 pub const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
-/// Set for the run inside the launcher, so that no cluster of the user's is ever taken for the server.
+/// Set only for the run inside the launcher, so that the user's own cluster is never used by
+/// mistake.
 const INSIDE: &str = "CRDVET_LIVE_SERVER";
 
 pub struct LiveServer {
     proxy: Child,
-    link: BufReader<TcpStream>,
+    connection: BufReader<TcpStream>,
     /// Where kubectl keeps what it has discovered.
     cache: tempfile::TempDir,
 }
@@ -63,7 +64,7 @@ impl LiveServer {
             .spawn()
             .context("cannot start kubectl proxy")?;
         match Self::dial(&mut proxy) {
-            Ok(link) => Ok(Self { proxy, link, cache }),
+            Ok(connection) => Ok(Self { proxy, connection, cache }),
             Err(cause) => {
                 let _ = proxy.kill();
                 Err(cause)
@@ -91,7 +92,7 @@ impl LiveServer {
              Content-Length: {}\r\n\r\n{body}",
             body.len()
         );
-        self.link.get_mut().write_all(request.as_bytes())?;
+        self.connection.get_mut().write_all(request.as_bytes())?;
         self.reply().with_context(|| format!("no reply to {method} {path}"))
     }
 
@@ -131,11 +132,11 @@ impl LiveServer {
         }
         let mut bytes = Vec::new();
         if let Some(length) = length {
-            self.link.by_ref().take(length).read_to_end(&mut bytes)?;
+            self.connection.by_ref().take(length).read_to_end(&mut bytes)?;
         }
         while length.is_none() {
             let chunk = u64::from_str_radix(&self.line()?, 16)?;
-            self.link.by_ref().take(chunk).read_to_end(&mut bytes)?;
+            self.connection.by_ref().take(chunk).read_to_end(&mut bytes)?;
             self.line()?;
             length = (chunk == 0).then_some(0);
         }
@@ -144,7 +145,7 @@ impl LiveServer {
 
     fn line(&mut self) -> Result<String> {
         let mut line = String::new();
-        self.link.read_line(&mut line)?;
+        self.connection.read_line(&mut line)?;
         Ok(line.trim_end().to_owned())
     }
 }

@@ -17,7 +17,7 @@ struct RecordedCase {
     id: String,
     #[serde(flatten)]
     question: Question,
-    /// By the releases that gave each, such as `1.30 1.31`.
+    /// The responses, keyed by the releases that gave each, such as `1.30 1.31`.
     #[serde(default)]
     answers: BTreeMap<String, Response>,
 }
@@ -45,7 +45,7 @@ pub fn record(server: &mut LiveServer, release: Release) -> Result<()> {
             ),
         });
     }
-    oracle::await_service();
+    oracle::wait_until_served();
     let mut lines = String::new();
     for (case, kind) in cases.iter_mut().zip(kinds) {
         match ask(server, &case.question, kind.as_ref())? {
@@ -71,10 +71,11 @@ fn ask(
         new["spec"]["group"] = kind.group().into();
         return kind.update_crd(server, &new);
     }
-    let mut sent = Question { object: kind.adopt(question.object.clone()), ..question.clone() };
+    let mut sent =
+        Question { object: kind.with_type_and_name(question.object.clone()), ..question.clone() };
     if !question.old.is_null() {
         sent.old = kind
-            .plant(server, &kind.adopt(question.old.clone()))?
+            .store_unchecked(server, &kind.with_type_and_name(question.old.clone()))?
             .context("the old object is refused")?;
         if matches!(
             question.verb,
@@ -85,8 +86,10 @@ fn ask(
         }
     }
     let Some(answer) = kind.submit(server, &sent)? else { return Ok(None) };
-    let own_group = question.crd["spec"]["group"].as_str().unwrap_or_default();
-    Ok(serde_json::from_str(&serde_json::to_string(&answer)?.replace(kind.group(), own_group))?)
+    let original_group = question.crd["spec"]["group"].as_str().unwrap_or_default();
+    Ok(serde_json::from_str(
+        &serde_json::to_string(&answer)?.replace(kind.group(), original_group),
+    )?)
 }
 
 impl RecordedCase {
@@ -98,16 +101,16 @@ impl RecordedCase {
 
     fn set_answer(&mut self, release: Release, answer: Response) {
         let release = release.to_string();
-        let mut all: BTreeMap<_, _> = self.by_release().collect();
-        all.insert(&release, &answer);
-        let all: Vec<_> = all.into_iter().collect();
+        let mut answers: BTreeMap<_, _> = self.by_release().collect();
+        answers.insert(&release, &answer);
+        let answers: Vec<_> = answers.into_iter().collect();
         let group = |alike: &[(&str, &Response)]| {
             (
                 alike.iter().map(|(release, _)| *release).collect::<Vec<_>>().join(" "),
                 alike[0].1.clone(),
             )
         };
-        self.answers = all.chunk_by(|a, b| a.1 == b.1).map(group).collect();
+        self.answers = answers.chunk_by(|a, b| a.1 == b.1).map(group).collect();
     }
 }
 

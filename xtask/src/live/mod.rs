@@ -93,7 +93,7 @@ pub fn run(options: &LiveOptions) -> Result<()> {
             run.tally(&question, &question.model(release), answer)?;
         }
     }
-    run.on_each_kind(&seeds, options.objects, REQUESTS_PER_CRD, LiveRun::exercise)?;
+    run.on_each_kind(&seeds, options.objects, REQUESTS_PER_CRD, LiveRun::ask_about_writes)?;
     for (verb, count, per_kind) in [
         (RequestVerb::Apply, options.applies, REQUESTS_PER_CRD),
         (RequestVerb::ApplyByClient, options.client_applies, 2 * UPDATES_PER_OBJECT),
@@ -123,7 +123,7 @@ struct Counts {
     refused: usize,
     /// The server crashed on the request, so that there is no verdict to compare.
     unanswered: usize,
-    /// In the verdict, or in the stored object.
+    /// Requests where the verdict or the stored object differs.
     disagreements: usize,
     worded_otherwise: usize,
 }
@@ -143,11 +143,11 @@ impl LiveRun {
                 LiveKind::new(&mut self.server, &crd, self.installed)?.map(|kind| (kind, samples)),
             );
         }
-        oracle::await_service();
+        oracle::wait_until_served();
         Ok(batch)
     }
 
-    /// Shares out a number of requests among fresh kinds.
+    /// Spreads a number of requests over newly installed kinds.
     fn on_each_kind(
         &mut self,
         seeds: &Seeds,
@@ -172,8 +172,14 @@ impl LiveRun {
         self.tally(question, &question.judged_by(resource), answer)
     }
 
-    /// Sends creates, then updates of an object that may itself be invalid, and so on.
-    fn exercise(&mut self, kind: &LiveKind, samples: &[Value], mut left: usize) -> Result<()> {
+    /// Sends CRD updates, then creates, updates and status updates. The stored object may itself be
+    /// invalid.
+    fn ask_about_writes(
+        &mut self,
+        kind: &LiveKind,
+        samples: &[Value],
+        mut left: usize,
+    ) -> Result<()> {
         let resource = case::resource(&kind.crd, self.release);
         for _ in 0..UPDATES_PER_OBJECT {
             let update = Question {
@@ -186,9 +192,9 @@ impl LiveRun {
             self.tally(&update, &update.model(self.release), answer)?;
         }
         while left > 0 {
-            let sample = kind.adopt(self.mutator.object(&resource, samples));
+            let sample = kind.with_type_and_name(self.mutator.object(&resource, samples));
             let old = match self.mutator.chance(2) {
-                true => kind.plant(&mut self.server, &sample)?,
+                true => kind.store_unchecked(&mut self.server, &sample)?,
                 false => None,
             };
             for _ in 0..UPDATES_PER_OBJECT.min(left) {
@@ -222,29 +228,29 @@ impl LiveRun {
     fn tally(
         &mut self,
         question: &Question,
-        ours: &Response,
-        theirs: Option<Response>,
+        from_model: &Response,
+        from_server: Option<Response>,
     ) -> Result<()> {
         let counts = self.counts.entry(question.verb).or_default();
         counts.asked += 1;
-        let Some(theirs) = theirs else {
+        let Some(from_server) = from_server else {
             counts.unanswered += 1;
             return Ok(());
         };
-        counts.refused += usize::from(!theirs.causes.is_empty());
-        let is_wording = ours.has_outcome_of(&theirs);
-        // kubectl retells the server's refusal in words of its own.
+        counts.refused += usize::from(!from_server.causes.is_empty());
+        let is_wording = from_model.has_outcome_of(&from_server);
+        // kubectl rewords the server's refusal, so only the outcome is compared.
         if is_wording && question.verb == RequestVerb::ApplyByClient {
             return Ok(());
         }
-        let Some(difference) = ours.difference(&theirs) else { return Ok(()) };
+        let Some(difference) = from_model.difference(&from_server) else { return Ok(()) };
         counts.worded_otherwise += usize::from(is_wording);
         counts.disagreements += usize::from(!is_wording);
         if !is_wording {
             println!("{:?}: {difference}", question.verb);
         }
         if let Some(log) = &mut self.log {
-            let row = json!({ "difference": difference, "wording": is_wording, "question": question, "answer": theirs });
+            let row = json!({ "difference": difference, "wording": is_wording, "question": question, "answer": from_server });
             writeln!(log, "{row}")?;
         }
         Ok(())

@@ -25,7 +25,7 @@ impl Mutator {
         &choices[self.0.usize(..choices.len())]
     }
 
-    /// Merges one of some sets of members into a map; a null takes a member away.
+    /// Merges a random one of `choices` into a map. A null may remove its key instead.
     fn merge(&mut self, target: &mut Value, choices: &[Value]) {
         let (Some(target), Some(members)) =
             (target.as_object_mut(), self.pick(choices).as_object())
@@ -76,7 +76,7 @@ impl Mutator {
         let roll = self.0.usize(..24);
         let versions = crd.pointer_mut("/spec/versions").and_then(Value::as_array_mut);
         // The lowest four rolls change something outside the versions.
-        let Some(versions) = versions.filter(|all| roll >= 4 && !all.is_empty()) else {
+        let Some(versions) = versions.filter(|versions| roll >= 4 && !versions.is_empty()) else {
             return match (roll, crd.get_mut(if roll == 0 { "metadata" } else { "spec" })) {
                 (0, Some(metadata)) => self.merge(metadata, &VOCABULARY.metadata),
                 (1, Some(spec)) => self.merge(spec, &VOCABULARY.spec),
@@ -89,9 +89,9 @@ impl Mutator {
         match (roll, version.pointer_mut("/schema/openAPIV3Schema")) {
             (7.., Some(root)) => self.change_schema(root, seeds),
             (4, Some(_)) => {
-                let mut twin = version.clone();
-                (twin["name"], twin["storage"]) = (format!("v{}", count + 1).into(), false.into());
-                versions.push(twin);
+                let mut copy = version.clone();
+                (copy["name"], copy["storage"]) = (format!("v{}", count + 1).into(), false.into());
+                versions.push(copy);
             }
             _ => self.merge(version, &VOCABULARY.version),
         }
@@ -123,8 +123,8 @@ impl Mutator {
 
     fn remove_member(&mut self, map: &mut Value) {
         if let Some(members) = map.as_object_mut().filter(|members| !members.is_empty()) {
-            let (doomed, mut positions) = (self.0.usize(..members.len()), 0..);
-            members.retain(|_, _| positions.next() != Some(doomed));
+            let (removed, mut positions) = (self.0.usize(..members.len()), 0..);
+            members.retain(|_, _| positions.next() != Some(removed));
         }
     }
 
@@ -266,7 +266,7 @@ impl Mutator {
         }
     }
 
-    /// Leaves alone what routes the request: the type, and the identity in the metadata.
+    /// Keeps `apiVersion`, `kind` and the identity in the metadata, which route the request.
     pub fn change_object(&mut self, resource: &Resource, object: &mut Value, in_status: bool) {
         let (schema, mut envelope) = (resource.schema(), Map::new());
         for key in ["apiVersion", "kind", "metadata"] {

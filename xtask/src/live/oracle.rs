@@ -1,4 +1,5 @@
-//! Puts questions to the real server. All are dry runs, but for the CRDs and old objects that they need.
+//! Sends requests to the real server. All are dry runs, except those that set up CRDs and old
+//! objects.
 
 use std::time::Duration;
 
@@ -8,7 +9,8 @@ use serde_json::{Value, json};
 use super::case::{MANAGER, Question, RequestVerb, Response};
 use super::client::{CRDS, LiveServer, Reply};
 
-/// A second version that takes anything, through which objects are stored that the first would refuse.
+/// A second version that accepts anything. Objects that the first would refuse are stored through
+/// it.
 const LAX: &str = "lax";
 pub const NAME: &str = "subject";
 
@@ -26,8 +28,8 @@ pub fn apply_crd(server: &mut LiveServer, crd: &Value) -> Result<Option<Response
     Ok(Response::about_crd(server.call("PATCH", &path, Some(crd))?))
 }
 
-/// For its first five seconds, the server holds each create of a new kind back by two.
-pub fn await_service() {
+/// In the first five seconds of a new kind, the server delays each create by two seconds.
+pub fn wait_until_served() {
     std::thread::sleep(Duration::from_secs(6));
 }
 
@@ -78,8 +80,8 @@ impl LiveKind {
         format!("/apis/{}/{version}{scope}/{}", self.group(), text(&spec["names"]["plural"]))
     }
 
-    /// Makes an object one of this kind.
-    pub fn adopt(&self, mut object: Value) -> Value {
+    /// Gives an object the `apiVersion` and `kind` of this CRD, and a name if it has none.
+    pub fn with_type_and_name(&self, mut object: Value) -> Value {
         object["apiVersion"] = format!("{}/{}", self.group(), self.version()).into();
         object["kind"] = self.crd["spec"]["names"]["kind"].clone();
         if !object["metadata"]["name"].is_string() {
@@ -90,7 +92,11 @@ impl LiveKind {
     }
 
     /// Stores an object unchecked, and gives it as the server then serves it.
-    pub fn plant(&self, server: &mut LiveServer, object: &Value) -> Result<Option<Value>> {
+    pub fn store_unchecked(
+        &self,
+        server: &mut LiveServer,
+        object: &Value,
+    ) -> Result<Option<Value>> {
         let mut object = object.clone();
         object["apiVersion"] = format!("{}/{LAX}", self.group()).into();
         // With a finalizer it would outlive the next delete.
@@ -108,18 +114,19 @@ impl LiveKind {
 
     pub fn submit(&self, server: &mut LiveServer, question: &Question) -> Result<Option<Response>> {
         let collection = self.collection(self.version());
-        let own = format!("{collection}/{}", text(&question.old["metadata"]["name"]));
+        let object_path = format!("{collection}/{}", text(&question.old["metadata"]["name"]));
         let fields = if question.strict { "Strict" } else { "Warn" };
         let (method, path) = match question.verb {
             RequestVerb::Read => {
-                let reply = Reply { warnings: Vec::new(), ..server.call("GET", &own, None)? };
+                let reply =
+                    Reply { warnings: Vec::new(), ..server.call("GET", &object_path, None)? };
                 return Ok(Response::about_object(reply));
             }
             RequestVerb::Apply | RequestVerb::ApplyByClient => {
                 return self.submit_apply(server, question, fields);
             }
-            RequestVerb::Update => ("PUT", own),
-            RequestVerb::UpdateStatus => ("PUT", own + "/status"),
+            RequestVerb::Update => ("PUT", object_path),
+            RequestVerb::UpdateStatus => ("PUT", object_path + "/status"),
             _ => ("POST", collection.clone()),
         };
         let path = format!("{path}?dryRun=All&fieldValidation={fields}");
@@ -160,7 +167,7 @@ impl LiveKind {
         format!("{}/{}", self.collection(self.version()), text(&object["metadata"]["name"]))
     }
 
-    /// Writes for good, and gives the object if the server takes it.
+    /// Writes with no dry run, and returns the object if the server accepts it.
     pub fn write(
         &self,
         server: &mut LiveServer,
@@ -168,18 +175,18 @@ impl LiveKind {
         object: &Value,
         manager: &str,
     ) -> Result<Option<Value>> {
-        let own = self.path_of(object);
+        let object_path = self.path_of(object);
         let (method, path) = match verb {
-            RequestVerb::Apply => ("PATCH", own + "?force=true&"),
-            RequestVerb::Update => ("PUT", own + "?"),
-            RequestVerb::UpdateStatus => ("PUT", own + "/status?"),
+            RequestVerb::Apply => ("PATCH", object_path + "?force=true&"),
+            RequestVerb::Update => ("PUT", object_path + "?"),
+            RequestVerb::UpdateStatus => ("PUT", object_path + "/status?"),
             _ => ("POST", self.collection(self.version()) + "?"),
         };
         let reply = server.call(method, &format!("{path}fieldManager={manager}"), Some(object))?;
         Ok(reply.is_success().then_some(reply.body))
     }
 
-    /// Replaces the CRD for good, if the server takes the new one.
+    /// Replaces the CRD with no dry run. `None` if the server refuses the new one.
     pub fn upgrade(&self, server: &mut LiveServer, new: Value) -> Result<Option<Self>> {
         let mut crd = server.call("GET", &self.path(), None)?.body;
         crd["spec"] = new["spec"].clone();

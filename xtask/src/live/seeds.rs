@@ -60,11 +60,13 @@ pub fn load() -> Result<Seeds> {
         seeds.add(&crd);
         let version =
             objects.first().and_then(|object| object["apiVersion"].as_str()?.rsplit('/').next());
-        let own = crd["spec"]["versions"]
+        let sampled = crd["spec"]["versions"]
             .as_array()
-            .and_then(|all| all.iter().find(|own| own["name"].as_str() == version));
-        if let Some(own) = own.filter(|own| own.to_string().len() < MAX_KIND_BYTES).cloned() {
-            crd["spec"]["versions"] = json!([own]);
+            .and_then(|versions| versions.iter().find(|listed| listed["name"].as_str() == version));
+        if let Some(sampled) =
+            sampled.filter(|sampled| sampled.to_string().len() < MAX_KIND_BYTES).cloned()
+        {
+            crd["spec"]["versions"] = json!([sampled]);
             // A kind with many cases has many rules to exercise.
             let weight = 1 + objects.len() / 10;
             seeds.kinds.extend(std::iter::repeat_n((crd, objects), weight));
@@ -87,7 +89,8 @@ impl Seeds {
             self.with_rules.extend(schema.get("x-kubernetes-validations").map(|_| schema.clone()));
             self.fragments.push(schema.clone());
         }
-        let properties = schema["properties"].as_object().into_iter().flat_map(|all| all.values());
+        let properties =
+            schema["properties"].as_object().into_iter().flat_map(|properties| properties.values());
         for child in properties.chain(schema.get("items")).filter(|_| depth < MAX_DEPTH) {
             self.add_fragments(child, depth + 1);
         }

@@ -23,9 +23,9 @@ impl LiveRun {
                     None => kind.remove(&mut self.server)?,
                 }
             }
-            oracle::await_service();
+            oracle::wait_until_served();
             for (kind, objects) in upgraded {
-                self.rehearse(&kind, objects)?;
+                self.ask_after_upgrade(&kind, objects)?;
                 kind.remove(&mut self.server)?;
             }
         }
@@ -36,7 +36,7 @@ impl LiveRun {
         let resource = case::resource(&kind.crd, self.release);
         let mut stored = Vec::new();
         for number in 0..OBJECTS_PER_CRD {
-            let mut object = kind.adopt(self.mutator.object(&resource, samples));
+            let mut object = kind.with_type_and_name(self.mutator.object(&resource, samples));
             object["metadata"] =
                 json!({ "name": format!("{NAME}-{number}"), "finalizers": ["example.com/hold"] });
             let mut write =
@@ -54,7 +54,7 @@ impl LiveRun {
         Ok(stored)
     }
 
-    fn rehearse(&mut self, kind: &LiveKind, objects: Vec<Value>) -> Result<()> {
+    fn ask_after_upgrade(&mut self, kind: &LiveKind, objects: Vec<Value>) -> Result<()> {
         let resource = case::resource(&kind.crd, self.release);
         for old in objects {
             let served = resource.read(old.clone());

@@ -9,7 +9,7 @@ use crdvet_testkit::{files_below, shared};
 use serde_json::{Value, json};
 
 use super::client::LiveServer;
-use super::oracle::{LiveKind, await_service};
+use super::oracle::{LiveKind, wait_until_served};
 
 /// How many pairs of CRDs are installed at a time.
 const BATCH: usize = 40;
@@ -44,7 +44,7 @@ pub fn replay(server: &mut LiveServer, release: Release, seed: u64, count: usize
             let old = LiveKind::new(server, &case.crds[0], number)?;
             installed.push((case, old.zip(LiveKind::new(server, &case.crds[1], number + 1)?)));
         }
-        await_service();
+        wait_until_served();
         for (case, (old, new)) in
             installed.into_iter().filter_map(|(case, pair)| Some((case, pair?)))
         {
@@ -98,13 +98,16 @@ fn write(
     let has_status = kind.crd["spec"]["versions"][0]["subresources"]["status"].is_object();
     let mut stored = Value::Null;
     for object in witness.before.iter().chain([&witness.object]) {
-        let mut object = kind.adopt(object.clone());
-        let own =
+        let mut object = kind.with_type_and_name(object.clone());
+        let object_path =
             format!("{collection}/{}", object["metadata"]["name"].as_str().unwrap_or_default());
-        let first =
-            if stored.is_null() { ("POST", collection.clone()) } else { ("PUT", own.clone()) };
-        let status =
-            (has_status && object.get("status").is_some()).then(|| ("PUT", own + "/status"));
+        let first = if stored.is_null() {
+            ("POST", collection.clone())
+        } else {
+            ("PUT", object_path.clone())
+        };
+        let status = (has_status && object.get("status").is_some())
+            .then(|| ("PUT", object_path + "/status"));
         for (method, path) in [first].into_iter().chain(status) {
             object["metadata"]["resourceVersion"] = stored["metadata"]["resourceVersion"].clone();
             let reply =
