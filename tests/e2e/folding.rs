@@ -1,6 +1,8 @@
 //! The terminal shows one cause once, and the pull-request comment fits.
 
-use crate::support::{Scratch, assert_says, faulty_pump_crd, findings, pump, pump_crd};
+use crate::support::{
+    Scratch, assert_says, corpus, faulty_pump_crd, findings, findings_of, pump, pump_crd,
+};
 
 /// A CRD with two versions, whose `spec` has these fields, each a flow map.
 pub fn crd_with(fields: impl Iterator<Item = (String, String)>) -> String {
@@ -146,4 +148,16 @@ fn a_comment_fits_and_says_what_it_left_out() {
         &format!("Left out to fit a comment:** {} breaking changes, ", 300 - shown),
     );
     assert_eq!(comment.matches("<details>").count(), comment.matches("</details>").count());
+}
+
+#[test]
+fn the_places_of_a_habit_name_files_that_exist() {
+    let scratch = Scratch::with(&[("go.mod", "module example.com/kilns\n")]);
+    scratch.write("api/v1/types.go", corpus("rules/go/undecodable-value/bad/types.go"));
+    scratch
+        .write("crds/kilns.yaml", corpus("rules/go/undecodable-value/bad/example.com_kilns.yaml"));
+    let report = scratch.report(&["audit"]);
+    let found = findings_of(&report, "go/undecodable-value");
+    let details: Vec<_> = found.iter().filter_map(|finding| finding["detail"].as_str()).collect();
+    assert_eq!(details, ["api/v1/types.go:13: spec.cooling"]);
 }

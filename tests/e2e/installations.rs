@@ -145,3 +145,44 @@ fn a_service_counts_only_in_a_file_that_helm_renders() {
         assert_eq!(missing.is_empty(), is_installed, "{file}");
     }
 }
+
+/// A chart whose CRD calls the Service `pumps-webhook`, and which ships one called `service` instead.
+fn chart_with_service(service: &str) -> Scratch {
+    let scratch = Scratch::with(&[]);
+    for name in ["Chart.yaml", "crds/pumps.yaml", "templates/operator.yaml"] {
+        let text = case(&format!("install/missing-service/near-miss-chart/{name}"));
+        scratch.write(name, text.replace("{{ include \"pumps.name\" . }}-webhook", service));
+    }
+    scratch
+}
+
+fn misses_a_service(scratch: &Scratch) -> bool {
+    !findings_of(&scratch.report(&["audit"]), "install/missing-service").is_empty()
+}
+
+#[test]
+fn only_an_action_makes_a_name_unknown() {
+    let install = case("install/missing-service/good.yaml");
+    let renamed = install.replace("  name: pumps-webhook", "  name: unknown-service");
+    assert!(misses_a_service(&Scratch::with(&[("all.yaml", &renamed)])));
+    let both = install.replace("pumps-webhook", "unknown-service");
+    assert!(!misses_a_service(&Scratch::with(&[("all.yaml", &both)])));
+
+    assert!(misses_a_service(&chart_with_service("unknown")));
+    assert!(!misses_a_service(&chart_with_service("{{ .Values.name }}")));
+}
+
+#[test]
+fn values_that_only_mention_a_service_do_not_supply_it() {
+    let scratch = chart_with_service("other");
+    scratch.write(
+        "values.yaml",
+        "# Makes an object of the kind Service.\nrefs:\n- {kind: Service, name: a}\n",
+    );
+    assert!(misses_a_service(&scratch));
+    scratch.write(
+        "values.yaml",
+        "extraObjects:\n- kind: Service\n  metadata: {name: pumps-webhook}\n",
+    );
+    assert!(!misses_a_service(&scratch));
+}

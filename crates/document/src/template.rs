@@ -6,8 +6,9 @@
 
 use std::ops::Range;
 
-/// Stands for what an action yields. It is valid as a name, a label and a path.
-pub const UNKNOWN: &str = "unknown";
+/// Fills the hole of an action. It is valid as a name, a label and a path, and so users write it too: only
+/// [`Masked::has_hole_in`] tells the two apart.
+const FILLER: &str = "unknown";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
@@ -28,13 +29,37 @@ pub struct Masked {
     pub is_balanced: bool,
 }
 
+impl Masked {
+    /// Whether an action yields a part of these bytes of the masked text.
+    pub fn has_hole_in(&self, span: Range<usize>) -> bool {
+        self.filled_holes(span).next().is_some()
+    }
+
+    /// The text before, between and after the holes in these bytes.
+    pub fn text_around_holes(&self, span: Range<usize>) -> Vec<&str> {
+        let (mut parts, mut start) = (Vec::new(), span.start);
+        for hole in self.filled_holes(span.clone()) {
+            parts.extend(self.text.get(start..hole.offset));
+            start = hole.offset + FILLER.len();
+        }
+        parts.extend(self.text.get(start..span.end));
+        parts
+    }
+
+    fn filled_holes(&self, span: Range<usize>) -> impl Iterator<Item = &Hole> {
+        let first = self.holes.partition_point(|hole| hole.offset < span.start);
+        let within = self.holes[first..].iter().take_while(move |hole| hole.offset < span.end);
+        within.filter(|hole| !hole.yields_lines)
+    }
+}
+
 /// An action that yields something unknown.
 pub struct Hole {
     /// From 1.
     pub line: u32,
     /// In the masked text.
     pub offset: usize,
-    /// It yields whole lines, and is blank. Otherwise [`UNKNOWN`] stands for it.
+    /// It yields whole lines, and is blank. Otherwise a plain word fills it.
     pub yields_lines: bool,
     /// Its span in the template, without the braces.
     pub action: Range<usize>,
@@ -330,7 +355,7 @@ impl Masker<'_> {
         let yields_lines = ends_line && (self.is_at_line_start() || is_indented);
         let offset = self.masked.text.len();
         if !yields_lines {
-            self.masked.text.push_str(UNKNOWN);
+            self.masked.text.push_str(FILLER);
         }
         self.masked.holes.push(Hole {
             line: self.line,
@@ -371,6 +396,14 @@ mod tests {
         let holes = mask(template, Dialect::Go).unwrap().holes;
         let holes: Vec<_> = holes.iter().map(|hole| (hole.line, hole.yields_lines)).collect();
         assert_eq!(holes, [(1, false), (2, true), (3, true)]);
+    }
+
+    #[test]
+    fn a_written_word_is_no_hole() {
+        let masked = mask("[unknown, a-{{ .b }}-unknown]", Dialect::Go).unwrap();
+        assert_eq!(masked.text, "[unknown, a-unknown-unknown]");
+        assert!(!masked.has_hole_in(1..8) && masked.has_hole_in(10..27));
+        assert_eq!(masked.text_around_holes(10..27), ["a-", "-unknown"]);
     }
 
     #[test]

@@ -6,7 +6,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crdvet_document::template::{Dialect, Hole, Masked, UNKNOWN, mask};
+use crdvet_document::template::{Dialect, Hole, Masked, mask};
 use crdvet_document::{Kind, Node, Position, Step, Tree};
 
 use crate::{DocumentKind, Manifest, items};
@@ -131,7 +131,6 @@ struct TemplateReader {
 
 impl TemplateReader {
     fn give_up(&mut self, name: &str, line: u32, obstacle: Obstacle) {
-        let name = if name.contains(UNKNOWN) { "" } else { name };
         self.unread.push(UnreadCrd { name: name.to_owned(), line, obstacle });
     }
 
@@ -177,7 +176,12 @@ impl TemplateReader {
             .try_for_each(|hole| one.fill(hole, &template[hole.action.clone()]))
             .and_then(|()| one.weigh_branches(masked, kind_lines));
         if let Err(Blocked { line, obstacle }) = outcome {
-            self.give_up(Manifest::new(crd).name(), line, obstacle);
+            let is_computed = crd.at(&["metadata", "name"]).is_some_and(|name| {
+                masked.has_hole_in(
+                    piece.bytes.start + name.span().start..piece.bytes.start + name.span().end,
+                )
+            });
+            self.give_up(if is_computed { "" } else { Manifest::new(crd).name() }, line, obstacle);
             return None;
         }
         self.unknown_lines.append(&mut one.unknown);

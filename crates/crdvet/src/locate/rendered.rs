@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_document::template::{Dialect, Masked, UNKNOWN, mask};
+use crdvet_document::template::{Dialect, Masked, mask};
 use crdvet_document::{FieldPath, Node, Position, Step, Tree};
 use crdvet_rules::{Excerpt, FileId};
 use crdvet_schema::Manifest;
@@ -137,7 +137,7 @@ impl EditedText {
         let (object, path) = (node.document(), node.path());
         let candidates = tree.documents().filter_map(|document| {
             let (found, steps) = follow(document, object, &path);
-            Some(((name_score(document, object)?, steps), found))
+            Some(((self.name_score(document, object)?, steps), found))
         });
         let (score, found) = candidates.max_by_key(|(score, _)| *score)?;
         let place = Excerpt::of(found);
@@ -153,7 +153,7 @@ impl EditedText {
             None => {
                 let start =
                     self.written.offset(Position { line: place.line, column: place.column });
-                let is_action = found.as_str().is_some_and(|text| text.contains(UNKNOWN));
+                let is_action = found.as_str().is_some() && masked.has_hole_in(found.span());
                 start..if is_action {
                     self.written.line_span(start).end
                 } else {
@@ -177,17 +177,24 @@ impl EditedText {
             .or_else(|| Some(action()?.action.clone()))?;
         Some(((0, 0), Excerpt::at(&self.written, span)))
     }
-}
 
-/// The length of the name that the two share, or `None` for different objects. A template may compute
-/// the name, and kustomize may add a prefix and a suffix.
-fn name_score(source: Node<'_>, output: Node<'_>) -> Option<usize> {
-    let (source, output) = (Manifest::new(source), Manifest::new(output));
-    let mut parts = source.name().split(UNKNOWN);
-    let fits = parts.all(|part| output.name().contains(part));
-    let is_kind = source.kind() == output.kind() || source.kind().contains(UNKNOWN);
-    let known = if source.name().contains(UNKNOWN) { 0 } else { source.name().len() };
-    (fits && is_kind).then_some(known)
+    /// The length of the name that the two share, or `None` for different objects. A template may compute
+    /// the name, and kustomize may add a prefix and a suffix.
+    fn name_score(&self, source: Node<'_>, output: Node<'_>) -> Option<usize> {
+        let computed = |path: &[&str]| {
+            let (span, (_, masked)) = (source.at(path)?.span(), self.masked.as_ref()?);
+            masked.has_hole_in(span.clone()).then(|| masked.text_around_holes(span))
+        };
+        let (source, output) = (Manifest::new(source), Manifest::new(output));
+        if source.kind() != output.kind() && computed(&["kind"]).is_none() {
+            return None;
+        }
+        let is_in_name = |part: &str| output.name().contains(part.trim_matches(['"', '\'']));
+        match computed(&["metadata", "name"]) {
+            Some(parts) => parts.into_iter().all(is_in_name).then_some(0),
+            None => is_in_name(source.name()).then_some(source.name().len()),
+        }
+    }
 }
 
 /// Follows an output node's path in its source, and counts the steps that exist. Conditions and patches

@@ -30,10 +30,17 @@ const REVIEW_ACCESS: AccessRequest<'_> = AccessRequest {
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     let has_misplaced_reader = check_readers(findings, installation);
-    if installation.may_also_say("RoleBinding") {
+    let servers = servers(installation);
+    let may_have_other_bindings = || {
+        installation.unread_may_patch("RoleBinding")
+            || ["RoleBinding", "ClusterRoleBinding"]
+                .iter()
+                .any(|kind| installation.unread_may_define(kind))
+    };
+    if servers.is_empty() || may_have_other_bindings() {
         return;
     }
-    for server in servers(installation) {
+    for server in servers {
         let (workload, name) = (server.workload, &server.api.name);
         let mut report = |what: &str, field: &str, because: &'static str, help: String| {
             let headline = format!("nothing lets the server behind this APIService {what}");
@@ -45,13 +52,12 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
                 .because(because)
                 .help(help);
         };
-        let account = workload
-            .account
-            .known()
-            .map_or("its service account".to_owned(), |own| format!("the service account `{own}`"));
+        let account = workload.account.known().map_or("its service account".to_owned(), |name| {
+            format!("the service account `{name}`")
+        });
         let skips_lookup = ["authentication-skip-lookup", "requestheader-client-ca-file"]
             .iter()
-            .any(|flag| workload.arguments.contains(flag) || installation.may_also_say(flag));
+            .any(|flag| workload.arguments.contains(flag) || installation.unread_contains(flag));
         if !has_misplaced_reader
             && !skips_lookup
             && !installation.may_allow(workload, READ_SETTINGS)
@@ -80,17 +86,17 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     }
 }
 
-/// Says whether it found a binding that misses the reader, which exists only as a Role in `kube-system`.
+/// Reports bindings that miss the reader Role, which exists only in `kube-system`. True if there is one.
 fn check_readers(findings: &mut ScopeFindings, installation: &Installation<'_>) -> bool {
     let is_for_reader = |binding: &Binding| {
         &*binding.role.text == AUTH_READER
             && !installation.roles().any(|(_, role)| role.name.is(&binding.role))
     };
     let mut has_found = false;
-    for (file, binding) in installation.bindings().filter(|(_, own)| is_for_reader(own)) {
+    for (file, binding) in installation.bindings().filter(|(_, binding)| is_for_reader(binding)) {
         let namespace =
             binding.namespace.as_ref().filter(|_| installation.form != ManifestForm::Unbuilt);
-        let (spot, headline) = match namespace.and_then(|own| Some((own.spot, own.known()?))) {
+        let (spot, headline) = match namespace.and_then(|name| Some((name.spot, name.known()?))) {
             _ if binding.is_to_cluster_role => {
                 (binding.role.spot, format!("there is no ClusterRole `{AUTH_READER}`"))
             }
@@ -101,8 +107,8 @@ fn check_readers(findings: &mut ScopeFindings, installation: &Installation<'_>) 
         };
         let mut accounts = installation
             .workloads()
-            .map(|(_, own)| own)
-            .filter(|own| binding.accounts.iter().any(|(name, _)| name.is(&own.account)))
+            .map(|(_, workload)| workload)
+            .filter(|workload| binding.accounts.iter().any(|(name, _)| name.is(&workload.account)))
             .peekable();
         if accounts.peek().is_some()
             && accounts.all(|workload| installation.may_allow(workload, READ_SETTINGS))

@@ -22,8 +22,8 @@ struct AggregatedServer<'a> {
     workload: &'a Workload,
 }
 
-/// Each server of a whole installation once, if it works for the cluster that it runs in and its
-/// bindings are at hand.
+/// The servers of a whole installation. Leaves out those that use another cluster, or whose bindings are
+/// not at hand.
 fn servers<'a>(installation: &Installation<'a>) -> Vec<AggregatedServer<'a>> {
     let mut servers: Vec<AggregatedServer<'_>> = Vec::new();
     if !installation.is_whole || installation.is_bundle() {
@@ -31,13 +31,13 @@ fn servers<'a>(installation: &Installation<'a>) -> Vec<AggregatedServer<'a>> {
     }
     for (file, api) in installation.api_services().filter(|(file, _)| installation.owns(*file)) {
         let Some(workload) = workload_behind(installation, api) else { continue };
-        let has_other_cluster =
-            workload.arguments.contains("kubeconfig") || installation.may_also_say("-kubeconfig");
+        let has_other_cluster = workload.arguments.contains("kubeconfig")
+            || installation.unread_contains("-kubeconfig");
         let has_unseen_bindings = workload.account.text.is_empty()
             || installation.bindings().next().is_none()
             || (installation.form == ManifestForm::Unbuilt
-                && installation.may_also_say("serviceAccountName"));
-        let is_known = servers.iter().any(|own| std::ptr::eq(own.workload, workload));
+                && installation.unread_contains("serviceAccountName"));
+        let is_known = servers.iter().any(|server| std::ptr::eq(server.workload, workload));
         if !has_other_cluster && !has_unseen_bindings && !is_known {
             servers.push(AggregatedServer { file, api, workload });
         }
@@ -51,19 +51,23 @@ fn workload_behind<'a>(
     api: &'a ApiService,
 ) -> Option<&'a Workload> {
     let call = api.call.as_ref()?;
-    let services: Vec<_> =
-        installation.services().map(|(_, own)| own).filter(|own| own.name.is(&call.name)).collect();
+    let services: Vec<_> = installation
+        .services()
+        .map(|(_, service)| service)
+        .filter(|service| service.name.is(&call.name))
+        .collect();
     let has_all_labels = matches!(installation.form, ManifestForm::Final | ManifestForm::Rendered);
     let is_selected = |workload: &&Workload| {
-        let has = |(key, value): &(_, _)| match workload.labels.iter().find(|(own, _)| own == key) {
-            Some((_, own)) => own.may_be(value),
+        let has = |(key, value): &(_, _)| match workload.labels.iter().find(|(name, _)| name == key)
+        {
+            Some((_, label)) => label.may_be(value),
             None => !has_all_labels,
         };
         services.iter().any(|service| {
             service.selector.iter().all(has) && !(has_all_labels && service.selector.is_empty())
         })
     };
-    let mut selected = installation.workloads().map(|(_, own)| own).filter(is_selected);
+    let mut selected = installation.workloads().map(|(_, workload)| workload).filter(is_selected);
     let first = selected.next()?;
-    selected.all(|other| other.account.is(&first.account)).then_some(first)
+    selected.all(|workload| workload.account.is(&first.account)).then_some(first)
 }

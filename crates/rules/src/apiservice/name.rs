@@ -1,7 +1,7 @@
 //! `apiservice/name`, after `ValidateAPIService` in k8s.io/kube-aggregator.
 
 use crate::hooks::Check;
-use crate::install::{Installation, ManifestForm};
+use crate::install::Installation;
 use crate::sink::ScopeFindings;
 use crate::{Level, Rule, ServerCause, Subject};
 
@@ -14,12 +14,12 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     // A patch may still set the group or the version.
-    if installation.form == ManifestForm::Unbuilt && installation.may_also_say("APIService") {
+    if installation.unread_may_patch("APIService") {
         return;
     }
     for (file, api) in installation.api_services() {
         let [Some(name), Some(version), Some(group)] =
-            [&api.name, &api.version, &api.group].map(|own| own.known())
+            [&api.name, &api.version, &api.group].map(|word| word.known())
         else {
             continue;
         };

@@ -46,7 +46,8 @@ impl PublishedApi {
         let paths = document.node().get("paths").into_iter().flat_map(|paths| paths.entries());
         let read = |path: crdvet_document::Entry<'_>| {
             let mut steps = path.name.strip_prefix("/apis/")?.split('/');
-            let (group, version) = (steps.next()?, steps.next().filter(|own| !own.is_empty())?);
+            let (group, version) =
+                (steps.next()?, steps.next().filter(|version| !version.is_empty())?);
             Some(Self {
                 group: Some(group.into()),
                 version: version.into(),
@@ -62,11 +63,11 @@ impl PublishedApi {
         let read = |model: &crdvet_gosource::openapi::Model| {
             let name = dotted_name(&model.key);
             let package = name.rsplit_once('.')?.0;
-            let version = package.rsplit('.').next().filter(|own| is_version(own))?;
+            let version = package.rsplit('.').next().filter(|name| is_version(name))?;
             let groups = model
                 .go_type
                 .as_ref()
-                .and_then(|own| generated.package_groups.get(&own.import_path));
+                .and_then(|go_type| generated.package_groups.get(&go_type.import_path));
             let key = document.node().tree().node(model.node);
             Some(Self {
                 group: groups
@@ -77,7 +78,7 @@ impl PublishedApi {
                 has_kind: key
                     .name()
                     .and_then(|name| document.definition(name))
-                    .is_some_and(|own| own.is_resource()),
+                    .is_some_and(|definition| definition.is_resource()),
                 spot: Spot::of(key),
             })
         };

@@ -51,13 +51,13 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
         };
         // A repository can also ship other projects' servers, such as metrics-server.
         let group = &*server.api.group.text;
-        let is_own = code.groups.iter().any(|own| own == group)
+        let is_projects_server = code.groups.iter().any(|declared| declared == group)
             || (code.groups.is_empty() && !group.ends_with("metrics.k8s.io"));
         refused.retain(|(watcher, _)| {
             code.servers.iter().all(|options| watcher.is_on(options))
                 && !watcher.is_switched_off(installation, &server)
         });
-        if is_own && !refused.is_empty() {
+        if is_projects_server && !refused.is_empty() {
             report(findings, installation, &server, library, &refused);
         }
     }
@@ -76,7 +76,7 @@ fn refused_resources<'a>(
                 installation.may_allow(server.workload, request)
             };
             let may_sync = may(Verb::List) && may(Verb::Watch);
-            if !may_sync && !installation.may_also_say(resource) {
+            if !may_sync && !installation.unread_has_value(resource) {
                 refused.push((watcher, resource));
             }
         }
@@ -105,9 +105,9 @@ impl Watcher {
             .map_or(["priority-and-fairness=false", "PriorityAndFairness=false"], |(name, _)| {
                 [name; 2]
             });
-        words
-            .iter()
-            .any(|word| server.workload.arguments.contains(word) || installation.may_also_say(word))
+        words.iter().any(|word| {
+            server.workload.arguments.contains(word) || installation.unread_contains(word)
+        })
     }
 }
 
@@ -123,10 +123,10 @@ fn report<'a>(
     let roles: Vec<_> =
         installation.roles_of(server.workload).filter(|(_, role)| role.is_cluster_role).collect();
     let rules = roles.iter().flat_map(|(file, role)| role.rules.iter().map(|rule| (*file, rule)));
-    let beside_its_kin = rules
+    let in_rule_of_group = rules
         .filter(|(_, rule)| rule.names_group(group))
         .find_map(|(file, rule)| Some((file, rule.resources.last()?.spot)));
-    let place = beside_its_kin.or(roles.first().map(|(file, role)| (*file, role.name.spot)));
+    let place = in_rule_of_group.or(roles.first().map(|(file, role)| (*file, role.name.spot)));
     installation
         .report(
             findings,
@@ -134,7 +134,7 @@ fn report<'a>(
             format!("the API server may not watch {}", words::listed(&resources)),
         )
         .subject(Subject::object("APIService", &server.api.name.text))
-        .digests(resources.iter().map(|own| FaultDigest::of([*own])).collect())
+        .digests(resources.iter().map(|resource| FaultDigest::of([*resource])).collect())
         .because(format!(
             "k8s.io/apiserver 0.{library} watches these by default, and is not ready until it can"
         ))

@@ -18,7 +18,7 @@ type Registered<'a> = [(FileId, &'a ApiService)];
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     let registered: Vec<_> =
-        installation.api_services().filter(|(_, own)| own.call.is_some()).collect();
+        installation.api_services().filter(|(_, api)| api.call.is_some()).collect();
     for &(file, api) in &registered {
         check_registered(findings, installation, (file, api), &registered);
     }
@@ -28,7 +28,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
         && installation.is_whole
         && are_known
         && !(installation.form == ManifestForm::Templates
-            && installation.may_also_say("kind: APIService"))
+            && installation.unread_may_define("APIService"))
     {
         check_published(findings, installation, &registered);
     }
@@ -41,23 +41,25 @@ fn check_registered(
     registered: &Registered<'_>,
 ) {
     let (Some(group), Some(version)) = (api.group.known(), api.version.known()) else { return };
-    let published = || installation.inventory.published.iter().map(|(_, own)| *own);
+    let published = || installation.inventory.published.iter().map(|(_, model)| *model);
     let mut versions: Vec<_> =
-        published().filter(|own| own.is_in(group)).map(|own| &*own.version).collect();
+        published().filter(|model| model.is_in(group)).map(|model| &*model.version).collect();
     versions.sort_unstable();
     versions.dedup();
-    let may_be_it = |own: &PublishedApi| {
-        own.version == version && (own.is_in(group) || own.group.is_none() && versions.is_empty())
+    let may_match = |model: &PublishedApi| {
+        model.version == version
+            && (model.is_in(group) || model.group.is_none() && versions.is_empty())
     };
-    if published().any(may_be_it) {
+    if published().any(may_match) {
         return;
     }
-    // A group that is not there at all may be another server's, unless it is nearly one that nothing registers.
-    let is_meant = |own: &&str| {
-        strsim::osa_distance(own, group) <= 2
-            && registered.iter().all(|(_, api)| &*api.group.text != *own)
+    // An unknown group may be another server's. It is a typo only if it is close to one that nothing
+    // registers.
+    let is_meant = |published_group: &&str| {
+        strsim::osa_distance(published_group, group) <= 2
+            && registered.iter().all(|(_, api)| &*api.group.text != *published_group)
     };
-    let (spot, help) = match published().filter_map(|own| own.group.as_deref()).find(is_meant) {
+    let (spot, help) = match published().filter_map(|model| model.group.as_deref()).find(is_meant) {
         _ if !versions.is_empty() => (
             api.version.spot,
             format!(

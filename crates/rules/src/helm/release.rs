@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crdvet_document::template::{Branch, Dialect, Masked, UNKNOWN, mask};
+use crdvet_document::template::{Branch, Dialect, Masked, mask};
 use crdvet_document::{Node, Position, Tree};
 use crdvet_schema::{DocumentKind, Manifest};
 
@@ -67,7 +67,7 @@ pub(super) enum InstallStep {
 impl ReleaseObject {
     /// When an install first needs its kind, and when it creates it. `None` if it may not do so at all.
     pub fn install_steps(&self) -> Option<(InstallStep, InstallStep)> {
-        let has = |events: &str, event| events.split(',').any(|own| own.trim() == event);
+        let has = |events: &str, event| events.split(',').any(|listed| listed.trim() == event);
         match self.hooks.as_deref() {
             _ if self.is_rendered != Certainty::Yes => None,
             None => Some((InstallStep::Mapping, InstallStep::Applying)),
@@ -198,11 +198,11 @@ struct ObjectReader<'a> {
 impl ObjectReader<'_> {
     fn object(&self, lines: &Lines<'_>) -> Option<ReleaseObject> {
         let text = |path: &[&str]| {
-            value_at(lines, path).map(|(_, text)| text).filter(|text| !text.contains(UNKNOWN))
+            value_at(lines, path).map(|(_, text)| text).filter(|text| !self.is_computed(text))
         };
         let (kind_line, kind) = value_at(lines, &["kind"])?;
         let group = text(&["apiVersion"])
-            .and_then(|own| own.split_once('/'))
+            .and_then(|api_version| api_version.split_once('/'))
             .map_or("", |(group, _)| group);
         let is_crd = kind == "CustomResourceDefinition";
         let defined = |path| text(path).unwrap_or_default().to_owned();
@@ -225,7 +225,7 @@ impl ObjectReader<'_> {
             is_rendered: self.is_rendered(kind_line),
             is_kept: match annotation(POLICY) {
                 Some((line, "keep")) => self.is_rendered(line),
-                Some((_, policy)) if policy.contains(UNKNOWN) => Certainty::Unknown,
+                Some((_, policy)) if self.is_computed(policy) => Certainty::Unknown,
                 Some(_) => Certainty::No,
                 None if has_hole && self.may_add_policy => Certainty::Unknown,
                 None => Certainty::No,
@@ -233,6 +233,12 @@ impl ObjectReader<'_> {
             hooks: hook.map(|(_, events)| events.to_owned()),
             is_hook: hook.is_some_and(|(line, _)| self.is_rendered(line) == Certainty::Yes),
         })
+    }
+
+    /// `value` is a slice of the masked text.
+    fn is_computed(&self, value: &str) -> bool {
+        let start = value.as_ptr().addr() - self.masked.text.as_ptr().addr();
+        self.masked.has_hole_in(start..start + value.len())
     }
 
     fn is_rendered(&self, line: u32) -> Certainty {

@@ -11,7 +11,7 @@ pub(crate) struct RbacRole {
     pub rules: Arc<[AccessRule]>,
     /// An action or an `aggregationRule` adds rules.
     pub is_open: bool,
-    /// It is a bundle's, and OLM binds it to the service account of its name.
+    /// It comes from a ClusterServiceVersion, and OLM binds it to the service account of its name.
     pub is_of_a_bundle: bool,
 }
 
@@ -38,7 +38,7 @@ pub(crate) enum Verb {
     Update,
     Patch,
     Delete,
-    /// `escalate` or `bind`: it can hand on what it does not have itself.
+    /// `escalate` or `bind`, which let it grant permissions that it lacks.
     Escalate,
 }
 
@@ -90,7 +90,7 @@ impl Verbs {
         let bits = |name| {
             if name == "*" { u8::MAX } else { Verb::parse(name).map_or(0, |verb| 1 << verb as u8) }
         };
-        Self(names.map(bits).fold(0, |all, own| all | own))
+        Self(names.map(bits).fold(0, |all, bit| all | bit))
     }
 
     pub fn has(self, verb: Verb) -> bool {
@@ -101,7 +101,7 @@ impl Verbs {
         self.has(Verb::Update) || self.has(Verb::Patch)
     }
 
-    /// A rule with only verbs of its own, such as `approve`, names a resource that need not exist.
+    /// True for a rule with only custom verbs, such as `approve`. Its resource need not exist.
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -109,27 +109,28 @@ impl Verbs {
 
 impl AccessRule {
     pub fn names_group(&self, group: &str) -> bool {
-        self.groups.iter().any(|own| &*own.text == group)
+        self.groups.iter().any(|listed| &*listed.text == group)
     }
 
     /// The place where it names this very resource.
     pub fn place_of(&self, group: &str, resource: &str) -> Option<Spot> {
-        let found = self.resources.iter().find(|own| &*own.text == resource);
-        found.filter(|_| self.names_group(group)).map(|own| own.spot)
+        let found = self.resources.iter().find(|listed| &*listed.text == resource);
+        found.filter(|_| self.names_group(group)).map(|listed| listed.spot)
     }
 
     /// As `ResourceMatches` in `pkg/apis/rbac/v1/evaluation_helpers.go`, which knows `*/status` but no `kilns/*`.
     pub fn may_cover(&self, group: &str, resource: &str) -> bool {
-        let subresource = resource.split_once('/').map(|(_, own)| own);
-        let is_resource = |own: &WrittenWord| {
-            fits(own, resource)
-                || own.text.strip_prefix("*/").is_some_and(|own| Some(own) == subresource)
+        let subresource = resource.split_once('/').map(|(_, subresource)| subresource);
+        let is_resource = |listed: &WrittenWord| {
+            fits(listed, resource)
+                || listed.text.strip_prefix("*/").is_some_and(|name| Some(name) == subresource)
         };
-        self.groups.iter().any(|own| fits(own, group)) && self.resources.iter().any(is_resource)
+        self.groups.iter().any(|listed| fits(listed, group))
+            && self.resources.iter().any(is_resource)
     }
 
     fn may_allow(&self, request: AccessRequest<'_>) -> bool {
-        let is_named = |(_, name)| self.resource_names.iter().any(|own| fits(own, name));
+        let is_named = |(_, name)| self.resource_names.iter().any(|listed| fits(listed, name));
         self.verbs.has(request.verb)
             && self.may_cover(request.group, request.resource)
             && (self.resource_names.is_empty() || request.object.is_some_and(is_named))
@@ -149,44 +150,46 @@ impl<'a> Installation<'a> {
         &self,
         workload: &'a Workload,
     ) -> impl Iterator<Item = (crate::FileId, &'a RbacRole)> {
-        let is_its = |binding: &&Binding| {
+        let is_for_workload = |binding: &&Binding| {
             binding.accounts.iter().any(|(name, _)| name.is(&workload.account))
         };
-        let bindings: Vec<_> = self.bindings().map(|(_, own)| own).filter(is_its).collect();
+        let bindings: Vec<_> =
+            self.bindings().map(|(_, binding)| binding).filter(is_for_workload).collect();
         self.roles().filter(move |(_, role)| match role.is_of_a_bundle {
             true => role.name.is(&workload.account),
-            false => bindings.iter().any(|own| {
-                own.role.is(&role.name) && own.is_to_cluster_role == role.is_cluster_role
+            false => bindings.iter().any(|binding| {
+                binding.role.is(&role.name) && binding.is_to_cluster_role == role.is_cluster_role
             }),
         })
     }
 
     /// The bindings that may be to a workload's service account.
     pub(crate) fn bindings_of(&self, workload: &'a Workload) -> impl Iterator<Item = &'a Binding> {
-        let is_its = |(name, namespace): &(WrittenWord, WrittenWord)| {
+        let is_for_workload = |(name, namespace): &(WrittenWord, WrittenWord)| {
             name.may_be(&workload.account)
-                && self.may_be_one_namespace(namespace, &workload.namespace)
+                && self.may_be_same_namespace(namespace, &workload.namespace)
         };
         self.bindings()
-            .map(|(_, own)| own)
-            .filter(move |own| own.is_open || own.accounts.iter().any(is_its))
+            .map(|(_, binding)| binding)
+            .filter(move |binding| binding.is_open || binding.accounts.iter().any(is_for_workload))
     }
 
-    /// False only where nothing that is unknown could allow it.
+    /// False only if the request is surely denied.
     pub(crate) fn may_allow(&self, workload: &'a Workload, request: AccessRequest<'_>) -> bool {
         let reaches = |binding: &&Binding| match (&binding.namespace, request.object) {
             (None, _) => true,
             (Some(_), None) => false,
-            (Some(own), Some((namespace, _))) => {
-                self.form == ManifestForm::Unbuilt || own.known().is_none_or(|own| own == namespace)
+            (Some(bound_in), Some((namespace, _))) => {
+                self.form == ManifestForm::Unbuilt
+                    || bound_in.known().is_none_or(|name| name == namespace)
             }
         };
         self.bindings_of(workload).filter(reaches).any(|binding| {
-            let is_it = |role: &&RbacRole| {
+            let is_bound = |role: &&RbacRole| {
                 role.is_cluster_role == binding.is_to_cluster_role
                     && role.name.may_be(&binding.role)
             };
-            let mut roles = self.roles().map(|(_, role)| role).filter(is_it);
+            let mut roles = self.roles().map(|(_, role)| role).filter(is_bound);
             match &*binding.role.text {
                 AUTH_DELEGATOR => request.resource == "subjectaccessreviews",
                 AUTH_READER => request.resource == "configmaps" && !binding.is_to_cluster_role,

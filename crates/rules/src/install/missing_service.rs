@@ -101,7 +101,7 @@ fn report<'a>(
     subject: Subject,
 ) {
     let Some(missed) = missed_service(installation, call) else { return };
-    if installation.unread.iter().any(|text| may_hold_a_service(text)) {
+    if installation.unread_may_define("Service") {
         return;
     }
     let finding = installation
@@ -113,16 +113,6 @@ fn report<'a>(
     if let Some((file, spot)) = missed.near {
         finding.related(Some(file), installation.place(file, spot), "the Service");
     }
-}
-
-/// Whether `kind` is `Service` anywhere, in whatever quotes. A ServiceAccount is none.
-fn may_hold_a_service(text: &[u8]) -> bool {
-    memchr::memmem::find_iter(text, "Service").any(|at| {
-        let is_word_part = |byte: &u8| byte.is_ascii_alphanumeric();
-        let mut words_before = text[..at].rsplit(|byte| !is_word_part(byte));
-        !text.get(at + "Service".len()).is_some_and(is_word_part)
-            && words_before.find(|word| !word.is_empty()) == Some(b"kind")
-    })
 }
 
 fn missed_service<'a>(
@@ -178,24 +168,4 @@ fn missed_service<'a>(
 fn may_take(service: &Service, port: &str) -> bool {
     let may_be_it = |offered: &WrittenWord| offered.known().is_none_or(|offered| offered == port);
     service.ports.is_empty() || service.ports.iter().any(may_be_it)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_service_in_unread_text_is_seen_however_it_is_written() {
-        for text in [
-            "kind: Service",
-            "kind: \"Service\"\n",
-            "kind:  Service # ours",
-            "{\"kind\":\"Service\"}",
-        ] {
-            assert!(may_hold_a_service(text.as_bytes()), "{text}");
-        }
-        for text in ["kind: ServiceAccount", "kind: APIService", "# the Service", "Service"] {
-            assert!(!may_hold_a_service(text.as_bytes()), "{text}");
-        }
-    }
 }

@@ -9,6 +9,7 @@ mod status_not_writable;
 mod templates;
 mod unknown_resource;
 mod unlisted_crd;
+mod unread;
 
 use std::sync::Arc;
 
@@ -42,11 +43,11 @@ pub struct Installation<'a> {
     pub form: ManifestForm,
     /// No other file is applied with these, so what they lack is absent.
     pub is_whole: bool,
-    /// Its own files, which get the findings.
-    pub own: Vec<(FileId, &'a Parts)>,
+    /// The files that get findings.
+    pub files: Vec<(FileId, &'a Parts)>,
     /// Files nearby that may be applied with them.
     pub nearby: Vec<(FileId, &'a Parts)>,
-    /// Text that may add to it in ways that are not worked out: patches, values, helper templates.
+    /// Patches, values and helper templates, which may add to it. `unread.rs` searches them.
     pub unread: Vec<&'a [u8]>,
     pub inventory: &'a Inventory<'a>,
     pub surroundings: &'a dyn Surroundings,
@@ -63,7 +64,7 @@ pub enum ManifestForm {
     Unbuilt,
 }
 
-/// What the rim looks up, and only once a rule has a use for it.
+/// Facts from outside the installation, looked up only when a rule needs them.
 pub trait Surroundings: Sync {
     /// The Go of the project that a file lies in.
     fn go(&self, file: FileId) -> Option<Arc<ProjectCode>>;
@@ -140,7 +141,7 @@ macro_rules! listing {
     ($($method:ident: $kind:ident as $part:ty),+) => {$(
         pub(crate) fn $method(&self) -> impl Iterator<Item = (FileId, &'a $part)> + Clone {
             self.parts().filter_map(|(file, part)| match part {
-                ShippedPart::$kind(own) => Some((file, &**own)),
+                ShippedPart::$kind(part) => Some((file, &**part)),
                 _ => None,
             })
         }
@@ -154,29 +155,26 @@ impl<'a> Installation<'a> {
     );
 
     fn parts(&self) -> impl Iterator<Item = (FileId, &'a ShippedPart)> + Clone {
-        let files = self.own.iter().chain(&self.nearby);
+        let files = self.files.iter().chain(&self.nearby);
         files.flat_map(|&(file, parts)| parts.0.iter().map(move |part| (file, part)))
     }
 
     pub(crate) fn owns(&self, file: FileId) -> bool {
-        self.nearby.iter().all(|(own, _)| *own != file)
+        self.nearby.iter().all(|(nearby, _)| *nearby != file)
     }
 
     pub(crate) fn is_bundle(&self) -> bool {
         self.parts().any(|(_, part)| matches!(part, ShippedPart::Bundle))
     }
 
-    pub(crate) fn may_also_say(&self, text: &str) -> bool {
-        self.unread.iter().any(|own| memchr::memmem::find(own, text.as_bytes()).is_some())
-    }
-
-    pub(crate) fn may_be_one_namespace(&self, one: &WrittenWord, other: &WrittenWord) -> bool {
-        let is_of_the_release =
-            |own: &WrittenWord| self.form == ManifestForm::Rendered && &*own.text == "default";
+    pub(crate) fn may_be_same_namespace(&self, left: &WrittenWord, right: &WrittenWord) -> bool {
+        let is_of_the_release = |namespace: &WrittenWord| {
+            self.form == ManifestForm::Rendered && &*namespace.text == "default"
+        };
         self.form == ManifestForm::Unbuilt
-            || one.may_be(other)
-            || is_of_the_release(one)
-            || is_of_the_release(other)
+            || left.may_be(right)
+            || is_of_the_release(left)
+            || is_of_the_release(right)
     }
 
     /// The Services that a call may reach.
@@ -184,14 +182,14 @@ impl<'a> Installation<'a> {
         &self,
         call: &'a ServiceCall,
     ) -> impl Iterator<Item = (FileId, &'a Service)> + Clone {
-        self.services().filter(|(_, own)| {
-            own.name.may_be(&call.name)
-                && self.may_be_one_namespace(&own.namespace, &call.namespace)
+        self.services().filter(|(_, service)| {
+            service.name.may_be(&call.name)
+                && self.may_be_same_namespace(&service.namespace, &call.namespace)
         })
     }
 
     pub(crate) fn place(&self, file: FileId, spot: Spot) -> Place {
-        let parts = self.own.iter().chain(&self.nearby).find(|(own, _)| *own == file);
+        let parts = self.files.iter().chain(&self.nearby).find(|(id, _)| *id == file);
         parts.map_or(spot, |(_, parts)| parts.in_file(spot)).place()
     }
 
@@ -204,7 +202,7 @@ impl<'a> Installation<'a> {
         findings.add(file, self.place(file, spot), headline)
     }
 
-    /// The first marker of the project around a file that `is_wanted` picks among those for a resource.
+    /// The first marker for a resource that `is_wanted` accepts, in the Go project around `file`.
     pub(crate) fn marker(
         &self,
         file: FileId,
@@ -212,11 +210,11 @@ impl<'a> Installation<'a> {
         is_wanted: impl Fn(&AccessMarker) -> bool,
     ) -> Option<SourceLine<Place>> {
         let code = self.surroundings.go(file)?;
-        let (file, marker) = code.markers.iter().find(|(_, own)| {
-            own.output == output
-                && own.groups.iter().any(|own| own == group)
-                && own.resources.iter().any(|own| own == resource)
-                && is_wanted(own)
+        let (file, marker) = code.markers.iter().find(|(_, marker)| {
+            marker.output == output
+                && marker.groups.iter().any(|listed| listed == group)
+                && marker.resources.iter().any(|listed| listed == resource)
+                && is_wanted(marker)
         })?;
         Some(SourceLine { file: *file, place: Place::span(marker.span.clone()) })
     }

@@ -1,6 +1,5 @@
-//! The little that is kept of each object that refers to another, or that another refers to.
+//! A summary of each object that refers to another, or that another refers to.
 
-use crdvet_document::template::UNKNOWN;
 use crdvet_document::{Node, Position, Tree};
 use crdvet_schema::{Crd, Manifest, OpenApi};
 
@@ -32,7 +31,8 @@ pub(crate) enum ShippedPart {
 /// A [`Place`] in a form that equal rules of several files can share.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Spot {
-    /// 0, or which of the file's parts is the role from whose name `line` counts.
+    /// 0 if `line` counts from the top of the file. Otherwise it counts from the name of a role, and
+    /// this is that role's index among the file's parts, plus 1.
     role: u16,
     line: u32,
     column: u32,
@@ -44,7 +44,16 @@ pub(crate) struct Spot {
 pub(crate) struct WrittenWord {
     pub text: Box<str>,
     pub spot: Spot,
-    is_known: bool,
+    form: WordForm,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum WordForm {
+    Literal,
+    /// Left out, or yet to be replaced by a script or a reader, as `$NAME` and `NAMESPACE` are.
+    Placeholder,
+    /// A template's action yields it, or a part of it.
+    Hole,
 }
 
 pub(crate) struct ShippedCrd {
@@ -103,23 +112,25 @@ impl Parts {
         self.0.is_empty()
     }
 
-    /// Something that runs is what tells an installation from a heap of definitions.
+    /// Definitions with no workload are not an installation.
     pub fn has_workload(&self) -> bool {
         self.0.iter().any(|part| matches!(part, ShippedPart::Workload(_)))
     }
 
-    /// Whether a rule on an installation may find fault with one of them, other than with a CRD.
+    /// Whether the rules on installations may find a fault in a part that is not a CRD.
     pub fn has_references(&self) -> bool {
-        let is_one = |part: &ShippedPart| match part {
-            ShippedPart::Role(role) => {
-                role.rules.iter().flat_map(|own| &own.groups).any(|own| !is_built_in(&own.text))
-            }
+        let is_checked = |part: &ShippedPart| match part {
+            ShippedPart::Role(role) => role
+                .rules
+                .iter()
+                .flat_map(|rule| &rule.groups)
+                .any(|group| !is_built_in(&group.text)),
             _ => matches!(part, ShippedPart::ApiService(_) | ShippedPart::Webhook(_)),
         };
-        self.0.iter().any(is_one)
+        self.0.iter().any(is_checked)
     }
 
-    /// It has both an API and what runs it.
+    /// Whether it has both an API and the workload that serves it.
     pub fn is_install_file(&self) -> bool {
         self.has_workload()
             && self
@@ -161,7 +172,7 @@ impl Parts {
             other_names: short_names.chain([crd.singular().into()]).collect(),
             has_status: served.clone().any(has_status),
             served: served.map(|version| version.name().into()).collect(),
-            conversion: webhook.filter(|_| converts).and_then(|own| reader.call(own)),
+            conversion: webhook.filter(|_| converts).and_then(|client| reader.call(client)),
         })));
     }
 
@@ -215,24 +226,30 @@ impl WrittenWord {
         let is_plain = |byte: u8| {
             byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b':' | b'-' | b'/' | b'*')
         };
-        let is_placeholder = !bytes().any(|own| own.is_ascii_lowercase())
-            && bytes().any(|own| own.is_ascii_uppercase());
-        let is_known =
-            !text.is_empty() && bytes().all(is_plain) && !is_placeholder && !text.contains(UNKNOWN);
-        Self { text: text.into(), spot, is_known }
+        let is_placeholder = !bytes().any(|byte| byte.is_ascii_lowercase())
+            && bytes().any(|byte| byte.is_ascii_uppercase());
+        let is_literal = !text.is_empty() && bytes().all(is_plain) && !is_placeholder;
+        let form = if is_literal { WordForm::Literal } else { WordForm::Placeholder };
+        Self { text: text.into(), spot, form }
+    }
+
+    /// `action` is the template's text. The result can be a finding's subject, so it must not change.
+    pub(super) fn hole(action: &str, spot: Spot) -> Self {
+        let text: String = ["{"].into_iter().chain(action.split([' ', '"', '\''])).collect();
+        Self { text: text.into(), spot, form: WordForm::Hole }
     }
 
     /// `None` for what is left out, and for whatever a template, a script or a reader still replaces.
     pub fn known(&self) -> Option<&str> {
-        self.is_known.then_some(&self.text)
+        (self.form == WordForm::Literal).then_some(&self.text)
     }
 
-    /// Two actions that read alike yield the same.
+    /// Two holes with the same action count as equal.
     pub fn is(&self, other: &Self) -> bool {
         self.text == other.text
     }
 
     pub fn may_be(&self, other: &Self) -> bool {
-        self.known().zip(other.known()).is_none_or(|(own, other)| own == other)
+        self.known().zip(other.known()).is_none_or(|(left, right)| left == right)
     }
 }

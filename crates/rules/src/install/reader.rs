@@ -1,6 +1,6 @@
 //! Reads the parts out of an object, be it written as it is or a masked template.
 
-use crdvet_document::template::UNKNOWN;
+use crdvet_document::template::Masked;
 use crdvet_document::{Node, Tree};
 use crdvet_schema::{ClusterServiceVersion, Manifest, items};
 
@@ -9,7 +9,7 @@ use super::parts::{
     ApiService, Parts, Service, ServiceCall, ShippedPart, Spot, Webhook, Workload, WrittenWord,
 };
 
-/// The built-in groups that a rule here asks about. Rules for the others are not kept.
+/// The built-in groups that crdvet's rules ask about. RBAC rules for the others are not kept.
 const ASKED_GROUPS: &[&str] = &[
     "admissionregistration.k8s.io",
     "apiextensions.k8s.io",
@@ -21,8 +21,8 @@ const ASKED_CORE_RESOURCES: &[&str] = &["*", "configmaps", "namespaces"];
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct PartReader<'a> {
-    /// The template as it is written, and its lines on which an action yields further lines.
-    pub template: Option<(&'a Tree, &'a [u32])>,
+    /// The template as it is written, and as it is masked.
+    pub template: Option<(&'a Tree, &'a Masked)>,
 }
 
 impl PartReader<'_> {
@@ -64,37 +64,42 @@ impl PartReader<'_> {
         parts.0.push(part);
     }
 
-    /// What is left out is empty, and has the place of the nearest map that is written.
+    /// A missing value is an empty word, placed at the nearest map that exists.
     pub fn word(self, mut node: Node<'_>, path: &[&str]) -> WrittenWord {
         for key in path {
             let Some(below) = node.get(key) else { return WrittenWord::new("", Spot::of(node)) };
             node = below;
         }
         let (text, spot) = (node.as_str().unwrap_or(node.spelling()), Spot::of(node));
-        let Some((written, _)) = self.template.filter(|_| text.contains(UNKNOWN)) else {
+        let Some((written, _)) = self.template.filter(|_| self.is_hole(node)) else {
             return WrittenWord::new(if node.is_null() { "" } else { text }, spot);
         };
-        // The text of an action stands for what it yields. The brace keeps it from passing for a known name.
         let start = spot.start_in(written);
         let action = &written.text()[start..written.line_span(start).end.max(start)];
-        let text: String = action.split([' ', '"', '\'']).collect();
-        WrittenWord::new(&format!("{{{text}"), spot)
+        WrittenWord::hole(action, spot)
+    }
+
+    /// Whether an action yields the value, or a part of it.
+    pub fn is_hole(self, value: Node<'_>) -> bool {
+        self.template.is_some_and(|(_, masked)| masked.has_hole_in(value.span()))
     }
 
     /// Whether an action may add lines to a value, or to the map that would hold it.
-    fn is_open(self, holder: Node<'_>, key: &str) -> bool {
-        let Some((_, holes)) = self.template else { return false };
-        let line = |offset| holder.tree().position(offset).line;
-        let Some(entry) = holder.get(key) else { return false };
+    fn is_open(self, parent: Node<'_>, key: &str) -> bool {
+        let Some((_, masked)) = self.template else { return false };
+        let line = |offset| parent.tree().position(offset).line;
+        let Some(entry) = parent.get(key) else { return false };
         let first = line(entry.key().unwrap_or(entry).span().start);
-        let starts =
-            holder.entries().filter_map(|own| own.value.key()).map(|own| line(own.span().start));
-        let next = starts.filter(|own| *own > first).min().unwrap_or(u32::MAX);
-        holes.iter().any(|hole| (first..next).contains(hole))
+        let starts = parent
+            .entries()
+            .filter_map(|entry| entry.value.key())
+            .map(|key| line(key.span().start));
+        let next = starts.filter(|start| *start > first).min().unwrap_or(u32::MAX);
+        masked.holes.iter().any(|hole| hole.yields_lines && (first..next).contains(&hole.line))
     }
 
-    pub fn call(self, holder: Node<'_>) -> Option<ServiceCall> {
-        let service = holder.get("service").filter(|service| !service.is_null())?;
+    pub fn call(self, parent: Node<'_>) -> Option<ServiceCall> {
+        let service = parent.get("service").filter(|service| !service.is_null())?;
         let [name, namespace, port] =
             ["name", "namespace", "port"].map(|key| self.word(service, &[key]));
         Some(ServiceCall { name, namespace, port })
@@ -148,7 +153,7 @@ impl PartReader<'_> {
     fn webhook(self, node: Node<'_>, name_key: &str) -> Webhook {
         Webhook {
             name: self.word(node, &[name_key]),
-            call: node.get("clientConfig").and_then(|own| self.call(own)),
+            call: node.get("clientConfig").and_then(|client| self.call(client)),
             rules: self.rules(node),
             mutates: false,
         }
@@ -213,34 +218,33 @@ impl PartReader<'_> {
         }
     }
 
-    fn rules(self, holder: Node<'_>) -> Vec<AccessRule> {
+    fn rules(self, parent: Node<'_>) -> Vec<AccessRule> {
         fn texts<'t>(rule: Node<'t>, key: &str) -> impl Iterator<Item = &'t str> + use<'t> {
             items(rule, &[key]).filter_map(Node::as_str)
         }
         let is_of_interest = |rule: &Node<'_>| {
             texts(*rule, "apiGroups").any(|group| match group {
-                "" => texts(*rule, "resources").any(|own| ASKED_CORE_RESOURCES.contains(&own)),
+                "" => texts(*rule, "resources")
+                    .any(|resource| ASKED_CORE_RESOURCES.contains(&resource)),
                 _ => !is_built_in(group) || ASKED_GROUPS.contains(&group),
             })
         };
         let read = |rule| {
             let [groups, resources, versions, resource_names] =
                 ["apiGroups", "resources", "apiVersions", "resourceNames"]
-                    .map(|key| items(rule, &[key]).map(|own| self.word(own, &[])).collect());
-            let is_unknown = |verb: &str| verb.contains(UNKNOWN);
-            let verbs = Verbs::of(
-                texts(rule, "verbs").map(|verb| if is_unknown(verb) { "*" } else { verb }),
-            );
+                    .map(|key| items(rule, &[key]).map(|item| self.word(item, &[])).collect());
+            let verb = |verb| if self.is_hole(verb) { Some("*") } else { verb.as_str() };
+            let verbs = Verbs::of(items(rule, &["verbs"]).filter_map(verb));
             AccessRule { groups, resources, verbs, versions, resource_names }
         };
-        items(holder, &["rules"]).filter(is_of_interest).map(read).collect()
+        items(parent, &["rules"]).filter(is_of_interest).map(read).collect()
     }
 
     fn binding(self, object: Manifest<'_>) -> Binding {
         let node = object.node();
         let text = |node: Node<'_>, key| self.word(node, &[key]).text;
-        let (accounts, others): (Vec<_>, Vec<_>) =
-            items(node, &["subjects"]).partition(|own| &*text(*own, "kind") == "ServiceAccount");
+        let (accounts, others): (Vec<_>, Vec<_>) = items(node, &["subjects"])
+            .partition(|subject| &*text(*subject, "kind") == "ServiceAccount");
         let may_be_an_account = |subject: &Node<'_>| {
             self.word(*subject, &["name"]).known().is_none_or(|name| {
                 name.starts_with("system:serviceaccount") || name == "system:authenticated"
@@ -254,7 +258,9 @@ impl PartReader<'_> {
             is_to_cluster_role: &*self.word(node, &["roleRef", "kind"]).text != "Role",
             accounts: accounts
                 .iter()
-                .map(|own| (self.word(*own, &["name"]), self.word(*own, &["namespace"])))
+                .map(|account| {
+                    (self.word(*account, &["name"]), self.word(*account, &["namespace"]))
+                })
                 .collect(),
             is_open: others.iter().any(may_be_an_account) || self.is_open(node, "subjects"),
         }

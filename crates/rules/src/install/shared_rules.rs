@@ -1,5 +1,5 @@
-//! Successive releases of a bundle mostly have the same permissions, on other lines. Kept for each of them, the
-//! rules would take a third of the memory of a catalog's audit.
+//! Stores equal RBAC rules once. Releases of a bundle mostly have the same rules on different lines, and
+//! a copy for each would take a third of the memory of a catalog's audit.
 
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -22,7 +22,7 @@ pub(super) static RULE: Rule = Rule {
 enum RoleEvidence {
     /// It is bound to a workload.
     Binding,
-    /// controller-gen has written it, so it counts only if a marker bears it out.
+    /// controller-gen generated it. That counts only if a marker confirms the permission.
     Marker,
 }
 
@@ -100,25 +100,29 @@ fn report(
 ) {
     let (group, plural, kind) = (&*crd.group, &*crd.plural.text, &crd.kind);
     let status = format!("{plural}/status");
-    // Often one component writes the object, and another its status. An operator may start that one itself.
-    let may_equip_another = |rule: &AccessRule| {
+    // Often one component writes the object and another its status. An operator may create that one's
+    // role at run time.
+    let may_grant_access = |rule: &AccessRule| {
         rule.verbs.has(Verb::Escalate)
-            && ["roles", "clusterroles"].iter().any(|own| rule.may_cover(RBAC, own))
+            && ["roles", "clusterroles"].iter().any(|resource| rule.may_cover(RBAC, resource))
     };
     let writes_status = |role: &RbacRole| {
         role.is_open
             || role.rules.iter().any(|rule| {
-                may_equip_another(rule) || (rule.verbs.writes() && rule.may_cover(group, &status))
+                may_grant_access(rule) || (rule.verbs.writes() && rule.may_cover(group, &status))
             })
     };
     let mut roles =
         installation.roles().map(|(_, role)| role).filter(|role| is_bound(installation, role));
     if roles.any(writes_status)
-        || [&*status, "}}/status", "*/status"].iter().any(|own| installation.may_also_say(own))
+        || [&*status, "}}/status", "*/status"]
+            .iter()
+            .any(|resource| installation.unread_has_value(resource))
     {
         return;
     }
-    let writes = |marker: &AccessMarker| Verbs::of(marker.verbs.iter().map(|own| &**own)).writes();
+    let writes =
+        |marker: &AccessMarker| Verbs::of(marker.verbs.iter().map(|verb| &**verb)).writes();
     let marker_for =
         |resource| installation.marker(place.0, (MarkerOutput::Role, group, resource), writes);
     // A role that lacks what a marker asks for is stale, and the marker is not at fault.

@@ -1,7 +1,7 @@
 //! What a chart installs, as far as its templates show without Helm.
 
 use crdvet_document::Tree;
-use crdvet_document::template::{Dialect, UNKNOWN, mask};
+use crdvet_document::template::{Dialect, mask};
 use crdvet_schema::{DocumentKind, Manifest};
 
 use super::parts::Parts;
@@ -14,7 +14,7 @@ use crate::helm::dependencies;
 pub struct ChartParts<'c> {
     /// By the name of each template.
     pub templates: Vec<(&'c str, Parts)>,
-    /// The values, the helpers, and the templates that say more than their parts.
+    /// The values, the helpers, and the templates that may yield more than was read from them.
     pub unread: Vec<&'c [u8]>,
     /// A dependency is not at hand, or only packaged.
     pub lacks_subchart: bool,
@@ -34,10 +34,10 @@ impl<'c> ChartParts<'c> {
         let mut chart = Self { lacks_subchart: lacks_subchart(files), ..Self::default() };
         for file in files {
             let is_read = may_yield_objects(file) && chart.read_template(file);
-            let has_a_say = may_yield_objects(file)
+            let may_add_objects = may_yield_objects(file)
                 || file.name.ends_with("values.yaml")
                 || file.name.split('/').any(|name| name == "files");
-            if has_a_say && !is_read {
+            if may_add_objects && !is_read {
                 chart.unread.push(&file.bytes);
             }
         }
@@ -54,16 +54,15 @@ impl<'c> ChartParts<'c> {
         }
         let written = Tree::of_go_text(file.bytes.clone());
         let Ok(masked) = mask(written.text(), Dialect::Go) else { return false };
-        let holes: Vec<_> =
-            masked.holes.iter().filter(|hole| hole.yields_lines).map(|hole| hole.line).collect();
-        let reader = PartReader { template: Some((&written, &holes)) };
-        let (tree, mut parts) = (Tree::read(masked.text.into_bytes()), Parts::default());
+        let reader = PartReader { template: Some((&written, &masked)) };
+        let (tree, mut parts) = (Tree::read(masked.text.clone().into_bytes()), Parts::default());
         let objects =
             tree.documents().filter(|node| DocumentKind::of(*node) == DocumentKind::Manifest);
         let mut has_unknown_kind = false;
         for object in objects.map(Manifest::new) {
-            has_unknown_kind |=
-                [object.api_version(), object.kind()].iter().any(|own| own.contains(UNKNOWN));
+            let mut header =
+                ["apiVersion", "kind"].into_iter().filter_map(|key| object.node().get(key));
+            has_unknown_kind |= header.any(|value| reader.is_hole(value));
             reader.read(object, &mut parts);
         }
         self.templates.push((&file.name, parts));
@@ -73,7 +72,7 @@ impl<'c> ChartParts<'c> {
     }
 }
 
-/// Helm's `renderResources` takes out what it has made of `NOTES.txt`.
+/// Helm's `renderResources` drops the output of `NOTES.txt`.
 fn may_yield_objects(file: &ChartFile) -> bool {
     file.is_template() && !file.name.ends_with("NOTES.txt")
 }
@@ -83,7 +82,7 @@ fn lacks_subchart(files: &[ChartFile]) -> bool {
         let (folder, "Chart.yaml") = file.split_subchart() else { return false };
         dependencies(&file.tree()).iter().any(|(name, _)| {
             let metadata = format!("{folder}charts/{name}/Chart.yaml");
-            files.iter().all(|other| other.name != metadata)
+            files.iter().all(|file| file.name != metadata)
         })
     };
     files.iter().any(lacks_dependency)

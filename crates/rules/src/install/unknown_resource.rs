@@ -19,14 +19,14 @@ pub(super) static RULE: Rule = Rule {
 
 /// A role or a webhook.
 #[derive(Clone, Copy)]
-struct Holder<'a> {
+struct RuleOwner<'a> {
     file: FileId,
     output: MarkerOutput,
     rules: &'a [AccessRule],
 }
 
 /// What a rule names, and why no CRD has it.
-struct Miss<'a> {
+struct UnknownName<'a> {
     word: &'a WrittenWord,
     group: &'a str,
     resource: &'a str,
@@ -37,30 +37,30 @@ struct Miss<'a> {
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     for (file, role) in installation.roles() {
-        let holder = Holder { file, output: MarkerOutput::Role, rules: &role.rules };
-        check_holder(findings, installation, holder);
+        let owner = RuleOwner { file, output: MarkerOutput::Role, rules: &role.rules };
+        check_rules_of(findings, installation, owner);
     }
     for (file, webhook) in installation.webhooks() {
-        let holder = Holder { file, output: MarkerOutput::Webhook, rules: &webhook.rules };
-        check_holder(findings, installation, holder);
+        let owner = RuleOwner { file, output: MarkerOutput::Webhook, rules: &webhook.rules };
+        check_rules_of(findings, installation, owner);
     }
 }
 
-fn check_holder<'a>(
+fn check_rules_of<'a>(
     findings: &mut ScopeFindings,
     installation: &Installation<'a>,
-    holder: Holder<'a>,
+    owner: RuleOwner<'a>,
 ) {
     let mut seen = HashSet::default();
-    for rule in holder.rules {
-        if holder.output == MarkerOutput::Role && rule.verbs.is_empty() {
+    for rule in owner.rules {
+        if owner.output == MarkerOutput::Role && rule.verbs.is_empty() {
             continue;
         }
         for resource in &rule.resources {
-            if let Some(miss) = miss(installation, holder, rule, resource)
-                && seen.insert((miss.group, plural_of(miss.resource)))
+            if let Some(unknown) = unknown_name(installation, owner, rule, resource)
+                && seen.insert((unknown.group, plural_of(unknown.resource)))
             {
-                report(findings, installation, holder, miss);
+                report(findings, installation, owner, unknown);
             }
         }
     }
@@ -69,10 +69,10 @@ fn check_holder<'a>(
 fn report(
     findings: &mut ScopeFindings,
     installation: &Installation<'_>,
-    holder: Holder<'_>,
-    miss: Miss<'_>,
+    owner: RuleOwner<'_>,
+    unknown: UnknownName<'_>,
 ) {
-    let (field, because) = if holder.output == MarkerOutput::Role {
+    let (field, because) = if owner.output == MarkerOutput::Role {
         (
             "rules",
             "the rule allows nothing: a controller that needs it cannot start, and a user is refused",
@@ -81,49 +81,49 @@ fn report(
         ("webhooks", "the webhook is never called for it, and nothing says so")
     };
     let finding = installation
-        .report(findings, (holder.file, miss.word.spot), miss.headline)
-        .level(miss.level)
-        .subject(Subject::crd(format!("{}.{}", plural_of(miss.resource), miss.group)))
+        .report(findings, (owner.file, unknown.word.spot), unknown.headline)
+        .level(unknown.level)
+        .subject(Subject::crd(format!("{}.{}", plural_of(unknown.resource), unknown.group)))
         .field(field)
         .because(because)
-        .help(miss.help)
-        .told_apart_by(&miss.word.text);
-    let marked = (holder.output, miss.group, miss.resource);
-    if let Some(marker) = installation.marker(holder.file, marked, |_| true) {
+        .help(unknown.help)
+        .told_apart_by(&unknown.word.text);
+    let marked = (owner.output, unknown.group, unknown.resource);
+    if let Some(marker) = installation.marker(owner.file, marked, |_| true) {
         finding.source(marker);
     }
 }
 
-fn miss<'a>(
+fn unknown_name<'a>(
     installation: &Installation<'a>,
-    holder: Holder<'a>,
+    owner: RuleOwner<'a>,
     rule: &'a AccessRule,
     word: &'a WrittenWord,
-) -> Option<Miss<'a>> {
+) -> Option<UnknownName<'a>> {
     let inventory = installation.inventory;
-    let resource = word.known().filter(|own| !own.starts_with('*'))?;
+    let resource = word.known().filter(|name| !name.starts_with('*'))?;
     let plural = plural_of(resource);
     // A rule with several groups names the resources of each.
-    let mut own_groups = Vec::new();
+    let mut crd_groups = Vec::new();
     for group in &rule.groups {
         let name = group.known().filter(|name| {
             *name != "*" && !is_built_in(name) && !inventory.other_apis.contains(name)
         })?;
         let Some(kinds) = inventory.crds.get(name) else {
             return (rule.groups.len() == 1)
-                .then(|| miss_of_group(installation, holder, group, resource))?;
+                .then(|| unknown_group(installation, owner, group, resource))?;
         };
         match kinds.get(plural) {
-            Some(copies) => return miss_of_version(rule, (name, resource), copies),
+            Some(copies) => return unknown_version(rule, (name, resource), copies),
             None if inventory.other_apis.contains(&*format!("{plural}.{name}")) => return None,
-            None => own_groups.push((name, kinds)),
+            None => crd_groups.push((name, kinds)),
         }
     }
-    let crds = own_groups.iter().flat_map(|(_, kinds)| kinds.values().map(|copies| copies[0]));
-    let meant = crds.filter(|crd| is_slip_for(plural, crd)).min_by_key(|crd| &crd.plural.text);
-    let group = meant.map_or(own_groups.first()?.0, |crd| &crd.group);
+    let crds = crd_groups.iter().flat_map(|(_, kinds)| kinds.values().map(|copies| copies[0]));
+    let meant = crds.filter(|crd| is_mistake_for(plural, crd)).min_by_key(|crd| &crd.plural.text);
+    let group = meant.map_or(crd_groups.first()?.0, |crd| &crd.group);
     let (level, help) = match meant {
-        Some(crd) if is_covered(installation, holder, crd) => {
+        Some(crd) if is_covered(installation, owner, crd) => {
             (Level::Note, format!("remove it: `{}` is named too", crd.plural.text))
         }
         Some(crd) => (
@@ -132,7 +132,7 @@ fn miss<'a>(
         ),
         None if ships_all_of(installation, group) => {
             // A controller that watches a kind with no CRD does not start. Other leftovers do little harm.
-            let is_needed = holder.output == MarkerOutput::Webhook || rule.verbs.has(Verb::Watch);
+            let is_needed = owner.output == MarkerOutput::Webhook || rule.verbs.has(Verb::Watch);
             (
                 if is_needed { Level::Warning } else { Level::Note },
                 "ship its CRD, or else remove it here".to_owned(),
@@ -142,9 +142,9 @@ fn miss<'a>(
     };
     let is_unread = [format!("plural: {plural}"), format!("{plural}.{group}")]
         .iter()
-        .any(|own| installation.may_also_say(own));
+        .any(|name| installation.unread_has_value(name));
     let headline = format!("no CRD of the group `{group}` has the plural `{plural}`");
-    (!is_unread).then_some(Miss { word, group, resource, headline, help, level })
+    (!is_unread).then_some(UnknownName { word, group, resource, headline, help, level })
 }
 
 /// Some operators, such as KubeVirt's, create most of their CRDs once they run.
@@ -158,51 +158,54 @@ fn ships_all_of(installation: &Installation<'_>, group: &str) -> bool {
         && !installation.roles().any(|(_, role)| role.rules.iter().any(creates_crds))
 }
 
-/// For a group with no CRD, where one of a like name has that very resource.
-fn miss_of_group<'a>(
+/// For a group with no CRD, where a group with a similar name has the resource.
+fn unknown_group<'a>(
     installation: &Installation<'a>,
-    holder: Holder<'a>,
+    owner: RuleOwner<'a>,
     word: &'a WrittenWord,
     resource: &'a str,
-) -> Option<Miss<'a>> {
+) -> Option<UnknownName<'a>> {
     let group = &*word.text;
-    let is_like = |own: &str| {
+    let is_like = |shipped: &str| {
         let starts = |long: &str, short: &str| {
             long.strip_prefix(short).is_some_and(|rest| rest.starts_with(['.', '/']))
         };
-        starts(group, own) || starts(own, group) || strsim::osa_distance(group, own) <= 1
+        starts(group, shipped)
+            || starts(shipped, group)
+            || strsim::osa_distance(group, shipped) <= 1
     };
     let is_meant =
         |crd: &&ShippedCrd| &*crd.plural.text == plural_of(resource) && is_like(&crd.group);
     let shipped = installation.crds().map(|(_, crd)| crd);
-    // A role by itself has only the other inputs to go by.
+    // Outside a whole installation, the CRDs of all inputs count.
     let groups =
         (!installation.is_whole).then(|| installation.inventory.groups_with(plural_of(resource)));
     let others = groups.into_iter().flatten().copied();
     let meant = shipped.chain(others).filter(is_meant).min_by_key(|crd| &crd.group)?;
-    Some(Miss {
+    Some(UnknownName {
         word,
         group,
         resource,
         headline: format!("no CRD has the group `{group}`"),
         help: format!("write `{}`, the group of {}", meant.group, meant.kind),
-        level: if is_covered(installation, holder, meant) { Level::Note } else { Level::Warning },
+        level: if is_covered(installation, owner, meant) { Level::Note } else { Level::Warning },
     })
 }
 
 /// Under the default `matchPolicy`, one served version is enough for a webhook to see them all.
-fn miss_of_version<'a>(
+fn unknown_version<'a>(
     rule: &'a AccessRule,
     (group, resource): (&'a str, &'a str),
     copies: &[&ShippedCrd],
-) -> Option<Miss<'a>> {
+) -> Option<UnknownName<'a>> {
     let is_served = |version: &WrittenWord| {
         version.known().is_none_or(|name| {
-            name == "*" || copies.iter().any(|crd| crd.served.iter().any(|own| &**own == name))
+            name == "*"
+                || copies.iter().any(|crd| crd.served.iter().any(|served| &**served == name))
         })
     };
     let word = rule.versions.first().filter(|_| !rule.versions.iter().any(is_served))?;
-    Some(Miss {
+    Some(UnknownName {
         word,
         group,
         resource,
@@ -217,7 +220,7 @@ fn plural_of(resource: &str) -> &str {
 }
 
 /// kubectl takes a kind, a singular and a short name too. RBAC and webhooks do not.
-fn is_slip_for(typed: &str, crd: &ShippedCrd) -> bool {
+fn is_mistake_for(typed: &str, crd: &ShippedCrd) -> bool {
     const SHORTEST_FOR_A_TYPO: usize = 5;
     let (typed, kind) = (typed.to_lowercase(), crd.kind.to_lowercase());
     typed.strip_prefix(&kind).is_some_and(|ending| matches!(ending, "" | "s" | "es"))
@@ -226,11 +229,11 @@ fn is_slip_for(typed: &str, crd: &ShippedCrd) -> bool {
             && strsim::osa_distance(&typed, &crd.plural.text) <= 1)
 }
 
-/// Then the slip does no harm.
-fn is_covered(installation: &Installation<'_>, holder: Holder<'_>, crd: &ShippedCrd) -> bool {
+/// Whether another rule names the CRD correctly, so that the mistake does no harm.
+fn is_covered(installation: &Installation<'_>, owner: RuleOwner<'_>, crd: &ShippedCrd) -> bool {
     let beside = installation
         .roles()
-        .filter(|(file, _)| holder.output == MarkerOutput::Role && *file == holder.file);
-    let mut rules = holder.rules.iter().chain(beside.flat_map(|(_, role)| role.rules.iter()));
+        .filter(|(file, _)| owner.output == MarkerOutput::Role && *file == owner.file);
+    let mut rules = owner.rules.iter().chain(beside.flat_map(|(_, role)| role.rules.iter()));
     rules.any(|rule| rule.may_cover(&crd.group, &crd.plural.text))
 }

@@ -56,7 +56,7 @@ impl<'a> Audit<'a> {
         let installation = Installation {
             form: ManifestForm::Templates,
             is_whole: !lacks_subchart && own.iter().any(|(_, parts)| parts.has_workload()),
-            own,
+            files: own,
             nearby: Vec::new(),
             unread,
             inventory,

@@ -79,7 +79,7 @@ impl<'a> Audit<'a> {
         let installation = Installation {
             form,
             is_whole: is_closed && own.iter().any(|(_, parts)| parts.has_workload()),
-            own,
+            files: own,
             nearby,
             unread: texts.iter().map(Vec::as_slice).collect(),
             inventory,
