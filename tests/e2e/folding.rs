@@ -151,7 +151,7 @@ fn a_comment_fits_and_says_what_it_left_out() {
 }
 
 #[test]
-fn the_places_of_a_habit_name_files_that_exist() {
+fn the_places_of_a_merged_go_finding_name_files_that_exist() {
     let scratch = Scratch::with(&[("go.mod", "module example.com/kilns\n")]);
     scratch.write("api/v1/types.go", corpus("rules/go/undecodable-value/bad/types.go"));
     scratch

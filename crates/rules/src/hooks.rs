@@ -49,7 +49,7 @@ pub(crate) enum Check {
     OpenApi(fn(&mut Findings<'_>, &OpenApi<'_>)),
     JsonSchema(fn(&mut Findings<'_>, &JsonSchema<'_>)),
     Chart(fn(&mut Findings<'_>, &Chart<'_>)),
-    /// What a chart's templates render, and that beside its earlier release.
+    /// A chart's release, and its upgrade from an earlier one.
     Release(fn(&mut ScopeFindings, &crate::ChartRelease)),
     Upgrade(fn(&mut ScopeFindings, &crate::ChartUpgrade<'_>)),
     /// The CRDs that are installed together: those of one chart or one folder.
@@ -92,7 +92,7 @@ pub(crate) enum Check {
 
     /// Go that keeps controller-gen from doing its job.
     GoFault(fn(&mut Findings<'_>, GoFault<'_>)),
-    /// What is amiss in Go types that do give a CRD.
+    /// A fault in Go types from which a CRD can still be generated.
     GoFlaw(fn(&mut Findings<'_>, GoFlaw<'_>)),
     /// Each difference between generated OpenAPI and its Go types.
     StaleModel(fn(&mut Findings<'_>, StaleModel<'_>)),
@@ -101,7 +101,7 @@ pub(crate) enum Check {
     Change(crdvet_diff::Topic, fn(&mut Findings<'_>, &LocatedChange<'_>)),
     /// What an upgrade does to the objects of a cluster.
     Stored(fn(&mut Findings<'_>, crate::stored::StoredFact<'_>)),
-    /// What a generator leaves different, beyond the changes that `diff` can name.
+    /// A difference in a generated file that is not a change to a schema.
     Drift(fn(&mut Findings<'_>, DriftFact<'_>)),
     /// What came of running test suites.
     Suite(fn(&mut Findings<'_>, SuiteOutcome<'_>)),

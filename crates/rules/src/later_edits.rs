@@ -49,7 +49,11 @@ impl LaterEdits {
 
     /// Takes out of a refusal the causes that these edits may cure. If none is left, says why the
     /// verdict is unknown.
-    pub(crate) fn excuse(&self, object: Manifest<'_>, verdict: &mut Verdict) -> Option<String> {
+    pub(crate) fn drop_curable_causes(
+        &self,
+        object: Manifest<'_>,
+        verdict: &mut Verdict,
+    ) -> Option<String> {
         let refusal = verdict.outcome.as_mut().err()?;
         let patches: Vec<_> = self.patches.iter().filter(|patch| patch.selects(object)).collect();
         let cure_at = |path: &FieldPath| match patches.iter().find(|patch| patch.touches(path)) {
@@ -108,8 +112,8 @@ impl Placeholders {
 
 /// Whether a value or its key holds a `${NAME}`.
 fn has_variable(value: Node<'_>) -> bool {
-    let has_one = |node: Node<'_>| node.spelling().contains("${");
-    has_one(value) || value.key().is_some_and(has_one)
+    let has_dollar_brace = |node: Node<'_>| node.spelling().contains("${");
+    has_dollar_brace(value) || value.key().is_some_and(has_dollar_brace)
 }
 
 fn disables_substitution(object: Manifest<'_>) -> bool {
@@ -122,12 +126,13 @@ fn disables_substitution(object: Manifest<'_>) -> bool {
 /// Such as `<name>`, `$NAME`, `[PROJECT_ID]` or `SECRET_NAME`.
 fn is_placeholder(value: Node<'_>) -> bool {
     const MARKS: [&str; 5] = ["$", "<", "{{", "...", "**"];
-    let is_shouted =
+    let is_upper_snake_case =
         |text: &str| text.contains('_') && text.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     if value.kind() == Kind::List {
-        return value.len() == 1 && value.item(0).and_then(Node::as_str).is_some_and(is_shouted);
+        return value.len() == 1
+            && value.item(0).and_then(Node::as_str).is_some_and(is_upper_snake_case);
     }
-    value
-        .as_str()
-        .is_some_and(|text| MARKS.iter().any(|mark| text.contains(mark)) || is_shouted(text))
+    value.as_str().is_some_and(|text| {
+        MARKS.iter().any(|mark| text.contains(mark)) || is_upper_snake_case(text)
+    })
 }

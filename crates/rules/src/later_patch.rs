@@ -50,8 +50,8 @@ impl LaterPatch {
         self.target.selects(object)
     }
 
-    /// For a CRD, which has no list that a strategic merge treats otherwise than a plain one. A patch
-    /// that does not apply changes nothing here: `--render` reports that.
+    /// Only for CRDs, where a strategic merge equals a JSON merge patch. A patch that fails is skipped
+    /// here, and `--render` reports it.
     pub fn apply(&self, crd: &mut Value) {
         match serde_json::from_value::<json_patch::Patch>(self.body.clone()) {
             Ok(operations) => drop(json_patch::patch(crd, &operations)),
@@ -62,12 +62,12 @@ impl LaterPatch {
 
     /// Whether it changes the value at a path, or something above or below it.
     pub(crate) fn touches(&self, path: &FieldPath) -> bool {
-        let is_same = |(own, step): (&String, &Step)| match step {
-            Step::Field(name) => own == name,
+        let is_same = |(token, step): (&String, &Step)| match step {
+            Step::Field(name) => token == name,
             // Other operations may have moved the item.
             Step::Index(_) => true,
         };
-        self.paths.iter().any(|own| own.iter().zip(path.steps()).all(is_same))
+        self.paths.iter().any(|patched| patched.iter().zip(path.steps()).all(is_same))
     }
 }
 

@@ -27,11 +27,11 @@ pub(crate) fn in_trees(
     tree: Option<&Tree>,
     other_files: &[(FileId, &Tree)],
 ) -> Vec<Finding> {
-    findings.into_iter().map(|finding| one(finding, tree, other_files)).collect()
+    findings.into_iter().map(|finding| single(finding, tree, other_files)).collect()
 }
 
 /// Like [`in_trees`], for a single finding.
-pub(crate) fn one(
+pub(crate) fn single(
     finding: UnlocatedFinding,
     tree: Option<&Tree>,
     other_files: &[(FileId, &Tree)],

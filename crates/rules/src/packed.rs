@@ -24,7 +24,7 @@ impl PackedValue {
 
     pub fn get(&self, name: &str) -> Option<&Self> {
         let Self::Map(entries) = self else { return None };
-        entries.iter().find(|(own, _)| **own == *name).map(|(_, value)| value)
+        entries.iter().find(|(key, _)| **key == *name).map(|(_, value)| value)
     }
 }
 

@@ -120,7 +120,7 @@ impl Rule {
         matches!(self.check, Check::UnservedCrd(_))
     }
 
-    /// Whether its harm comes only to a file that a GitOps tool compares with the cluster.
+    /// Whether it matters only for a file that a GitOps tool compares with the cluster.
     pub fn is_about_committed_files(&self) -> bool {
         self.id == "crd/unstored-zero"
     }

@@ -62,9 +62,9 @@ mod tests {
 
     #[test]
     fn finds_every_name_within_the_edits() {
-        let mut dice = fastrand::Rng::with_seed(7);
+        let mut random = fastrand::Rng::with_seed(7);
         let mut word =
-            || -> String { (0..dice.usize(1..7)).map(|_| dice.char('a'..='c')).collect() };
+            || -> String { (0..random.usize(1..7)).map(|_| random.char('a'..='c')).collect() };
         let names: Vec<_> = (0..60).map(|_| word()).collect();
         for edits in [1, 2] {
             let index = SpellingIndex::new(names.iter().enumerate(), edits);

@@ -1,4 +1,4 @@
-//! The little that is kept of a file for the rules across files.
+//! What is kept of a file after its scan, for the rules across files.
 
 use crdvet_document::Node;
 use crdvet_schema::Crd;
@@ -30,7 +30,7 @@ pub struct CrdSummary {
     pub name: String,
     pub group: String,
     pub kind: String,
-    /// What makes it differ on purpose from another CRD of its name. It is empty for most.
+    /// Its channel or feature set, by which it may differ from another CRD of its name. Usually empty.
     pub variant: String,
     pub(crate) names: Box<[ClaimedName]>,
     pub versions: Vec<VersionSummary>,
@@ -84,10 +84,10 @@ impl CrdSummary {
             name(NameRole::ListKind, &list_kind, "listKind"),
         ];
         let short = |node: Node<'_>| Some(ClaimedName::new(NameRole::Short, node.as_str()?, node));
-        let version = |own: crdvet_schema::Version<'_>| VersionSummary {
-            name: own.name().into(),
-            is_served: own.is_served(),
-            is_storage: own.is_storage(),
+        let version = |version: crdvet_schema::Version<'_>| VersionSummary {
+            name: version.name().into(),
+            is_served: version.is_served(),
+            is_storage: version.is_storage(),
         };
         Self {
             versions: crd.versions().map(version).collect(),
@@ -102,11 +102,13 @@ impl CrdSummary {
 
 /// Gateway API's channels, and OpenShift's feature sets and profiles.
 fn variant(crd: &Crd<'_>) -> String {
-    let annotations =
-        crd.node().at(&["metadata", "annotations"]).into_iter().flat_map(|own| own.entries());
-    let tells = |name: &str| name.ends_with("/channel") || name.contains("release.openshift.io/");
-    let telling = annotations.filter(|entry| tells(entry.name));
-    telling
-        .flat_map(|entry| [entry.name, entry.value.spelling().trim_matches(['"', '\''])])
-        .collect()
+    let annotations = crd
+        .node()
+        .at(&["metadata", "annotations"])
+        .into_iter()
+        .flat_map(|annotations| annotations.entries());
+    let marks_variant =
+        |name: &str| name.ends_with("/channel") || name.contains("release.openshift.io/");
+    let marks = annotations.filter(|entry| marks_variant(entry.name));
+    marks.flat_map(|entry| [entry.name, entry.value.spelling().trim_matches(['"', '\''])]).collect()
 }

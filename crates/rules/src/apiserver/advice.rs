@@ -194,7 +194,7 @@ fn pattern(fault: ErrorKind) -> &'static str {
     }
 }
 
-/// The fields of a CRD, beside a schema's keywords, that are worth suggesting.
+/// The fields of a CRD that are not schema keywords, for suggestions.
 const OTHER_FIELDS: &str = "additionalPrinterColumns annotations categories clientConfig conversion \
     conversionReviewVersions deprecationWarning fieldPath jsonPath labelSelectorPath labels listKind \
     message messageExpression openAPIV3Schema optionalOldSelf plural priority reason rule schema \
@@ -257,7 +257,7 @@ fn compilation(objection: &Objection<'_>, fault: &CompileFault) -> String {
 
 const CORRECT_THE_EXPRESSION: &str = "correct the expression at the marked place";
 
-/// One slip often causes several issues, so this answers the most telling of them.
+/// One mistake often causes several issues, so this picks the most specific.
 fn issues_in_expression(issues: &[IssueKind], schema: Option<Schema<'_>>) -> String {
     for issue in issues {
         if let (IssueKind::UndefinedField(name), Some(schema)) = (issue, schema) {
@@ -280,7 +280,10 @@ fn issues_in_expression(issues: &[IssueKind], schema: Option<Schema<'_>>) -> Str
 const MAX_SUGGESTED_FROM: usize = 500;
 
 fn undefined_field(name: &str, schema: Schema<'_>) -> String {
-    let names = schema.descendants().take(MAX_SUGGESTED_FROM).filter_map(|own| own.edge().name());
+    let names = schema
+        .descendants()
+        .take(MAX_SUGGESTED_FROM)
+        .filter_map(|descendant| descendant.edge().name());
     match closest(name, names).and_then(crdvet_cel::escape) {
         Some(known) if known != name => format!("did you mean `{known}`?"),
         _ => "a rule sees only the typed fields below its schema, and of `metadata` only `name` and `generateName`".to_owned(),

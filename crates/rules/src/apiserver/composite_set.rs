@@ -19,7 +19,11 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
     // The server refuses a set whose items are not atomic, and `apiserver/list-type` says so.
     let what = match items.declared_type() {
         Some(Type::Object) if items.text(Keyword::MapType) == Some("atomic") => "objects",
-        Some(Type::Array) if items.list_type().is_none_or(|own| own == ListType::Atomic) => "lists",
+        Some(Type::Array)
+            if items.list_type().is_none_or(|list_type| list_type == ListType::Atomic) =>
+        {
+            "lists"
+        }
         _ => return,
     };
     findings

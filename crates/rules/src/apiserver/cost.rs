@@ -1,4 +1,4 @@
-//! `apiserver/cel-cost`: the figures that the server keeps to itself, and the bounds that would fit.
+//! `apiserver/cel-cost`: the estimates that the server does not print, and the bounds that would fit.
 
 use crdvet_apiserver::{Cost, CrdFault, Objection, SizeBound};
 

@@ -28,8 +28,8 @@ pub(super) fn report_as<'a>(
         // A map or list can run for pages, so its key stands for it.
         None => findings.add(node.key().filter(|_| !node.is_empty()).unwrap_or(*node), headline),
     };
-    for other in &objection.others {
-        draft = draft.related(None, Place::of(*other), "also unknown");
+    for unknown_field in &objection.others {
+        draft = draft.related(None, Place::of(*unknown_field), "also unknown");
     }
     for bound in objection.cost.iter().flat_map(|cost| &cost.bounds) {
         let place = bound.schema.keyword(bound.keyword).or(bound.schema.node().key());
@@ -55,7 +55,8 @@ pub(super) fn report_as<'a>(
         .cause(ServerCause::from(cause));
 }
 
-/// Outside schemas, the server's field; it has none for what it cannot decode.
+/// The field of a fault outside the schemas. The server gives none for a decoding error, so the node's
+/// path is used then.
 fn written_field(crd: &Crd<'_>, objection: &Objection<'_>) -> String {
     if !objection.cause.field.is_empty() {
         return objection.cause.field.clone();

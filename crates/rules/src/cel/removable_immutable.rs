@@ -20,37 +20,37 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn select(schema: Schema<'_>) -> bool {
-    let Some((holder, name)) = schema.parent().zip(schema.edge().name()) else { return false };
-    let is_top_level = holder.parent().is_none();
+    let Some((parent, name)) = schema.parent().zip(schema.edge().name()) else { return false };
+    let is_top_level = parent.parent().is_none();
     if is_top_level
-        || holder.requires(name)
+        || parent.requires(name)
         || schema.has(Keyword::Default)
-        || freezing(schema).is_none()
+        || immutability_rule(schema).is_none()
     {
         return false;
     }
     let escaped = escape(name).unwrap_or(name.into());
-    let watches = |rule: Validation<'_>| {
+    let guards_field = |rule: Validation<'_>| {
         rule.is_transition() && (rule.text.contains(name) || rule.text.contains(&*escaped))
     };
-    !holder
-        .ancestors()
-        .any(|above| freezing(above).is_some() || Validation::all_of(above).any(watches))
+    !parent.ancestors().any(|above| {
+        immutability_rule(above).is_some() || Validation::all_of(above).any(guards_field)
+    })
 }
 
 /// The rule that says `self == oldSelf`, if there is one.
-fn freezing(schema: Schema<'_>) -> Option<Validation<'_>> {
+fn immutability_rule(schema: Schema<'_>) -> Option<Validation<'_>> {
     Validation::all_of(schema).filter(|rule| rule.is_transition()).find(|rule| {
-        let tight: String =
+        let compact: String =
             rule.text.chars().filter(|c| !c.is_whitespace() && !"()".contains(*c)).collect();
-        tight.split("||").any(|term| term == "self==oldSelf" || term == "oldSelf==self")
+        compact.split("||").any(|term| term == "self==oldSelf" || term == "oldSelf==self")
     })
 }
 
 fn report(findings: &mut Findings<'_>, schemas: &[Schema<'_>]) {
     let paths: Vec<_> = schemas.iter().map(|schema| schema.field_path()).collect();
     let name = schemas[0].edge().name().and_then(escape).unwrap_or("field".into());
-    let place = freezing(schemas[0]).map_or(schemas[0].node(), |rule| rule.node);
+    let place = immutability_rule(schemas[0]).map_or(schemas[0].node(), |rule| rule.node);
     let verb = if paths.len() == 1 { "is" } else { "are" };
     findings
         .add(place, format!("{} {verb} immutable but optional", words::listed(&paths)))

@@ -33,14 +33,14 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
     }
     for rule in Validation::all_of(schema).filter(|rule| rule.text.len() <= LONGEST_RULE) {
         let Some(ast) = rule.parse() else { continue };
-        let Some((mut slots, own)) = FieldSlots::around(schema) else { continue };
-        let usage = FieldUsage::of(ast, Variables::SelfAt(own), &mut slots);
+        let Some((mut slots, self_slot)) = FieldSlots::around(schema) else { continue };
+        let usage = FieldUsage::of(ast, Variables::SelfAt(self_slot), &mut slots);
         // A rule that reads an undeclared field does not compile, which is reported already.
         if slots.undeclared_count() > 0 {
             continue;
         }
         for access in usage.suspects(&slots).into_iter().take(MOST_FIELDS) {
-            if let Some(witness) = witness(&mut slots, rule, own, access.field) {
+            if let Some(witness) = witness(&mut slots, rule, self_slot, access.field) {
                 report(findings, rule, (&usage, access.expr), &witness)
                     .field(slots.path(access.field.slot));
                 break;
@@ -49,7 +49,7 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
     }
 }
 
-/// An object, or an update, that the rule fails on for lack of one field and that the other rules let through.
+/// An object or an update that passes the other rules, and makes this one fail with "no such key".
 struct Counterexample {
     value: String,
     old_value: Option<String>,
@@ -59,36 +59,39 @@ struct Counterexample {
 fn witness(
     slots: &mut FieldSlots<'_>,
     rule: Validation<'_>,
-    own: FieldSlotId,
+    self_slot: FieldSlotId,
     absent: SlotRef,
 ) -> Option<Counterexample> {
-    let holder = slots[slots[absent.slot].parent?].declared.schema()?;
+    let parent = slots[slots[absent.slot].parent?].declared.schema()?;
     let name = slots[absent.slot].name.clone()?;
-    if may_be_demanded(holder, &name) || matches!(slots[absent.slot].declared, Declaration::Open) {
+    if may_be_required(parent, &name) || matches!(slots[absent.slot].declared, Declaration::Open) {
         return None;
     }
-    let neighbours = neighbours(slots, rule, own, absent.slot);
+    let neighbours = neighbours(slots, rule, self_slot, absent.slot);
     let slots = &*slots;
     let compile =
         |(rule, slot): (Validation<'_>, FieldSlotId)| RunnableRule::new(slots, rule, slot);
     let (rule, neighbours): (_, Vec<_>) =
-        (compile((rule, own))?, neighbours.into_iter().filter_map(compile).collect());
-    let (lacking, any) = (Goal::without(slots, absent.slot), Goal::with(slots, own));
+        (compile((rule, self_slot))?, neighbours.into_iter().filter_map(compile).collect());
+    let (lacking, any) = (Goal::without(slots, absent.slot), Goal::with(slots, self_slot));
     let (new_goal, old_goal) = if absent.is_old { (any, lacking) } else { (lacking, any) };
 
-    search(|dice| {
-        let new = slots.sample(&new_goal, dice);
+    search(|choices| {
+        let new = slots.sample(&new_goal, choices);
         let is_update = rule.is_transition
-            && (absent.is_old || !rule.has_optional_old_self || dice.throw(2) == 1);
-        let old = is_update.then(|| slots.sample(&old_goal, dice));
+            && (absent.is_old || !rule.has_optional_old_self || choices.choose(2) == 1);
+        let old = is_update.then(|| slots.sample(&old_goal, choices));
         let error = rule.run(slots, &new, old.as_ref())?.err()?;
         let key = error.strip_prefix("no such key: ")?;
-        let refuses = |other: &RunnableRule| {
-            other.run(slots, &new, old.as_ref()) == Some(Ok(false))
-                || old.as_ref().is_some_and(|old| other.run(slots, old, None) == Some(Ok(false)))
+        let refuses = |neighbour: &RunnableRule| {
+            neighbour.run(slots, &new, old.as_ref()) == Some(Ok(false))
+                || old
+                    .as_ref()
+                    .is_some_and(|old| neighbour.run(slots, old, None) == Some(Ok(false)))
         };
         let is_that_field = key == name || unescape(key).as_deref() == Some(&name);
-        let shown = |object| Some(words::shortened(&slots.value_in(own, object)?.to_string(), 120));
+        let shown =
+            |object| Some(words::shortened(&slots.value_in(self_slot, object)?.to_string(), 120));
         let witness = || {
             Some(Counterexample {
                 value: shown(&new)?,
@@ -100,12 +103,12 @@ fn witness(
     })
 }
 
-/// Whether the schema may insist on the field in a way that samples do not follow.
-fn may_be_demanded(holder: Schema<'_>, name: &str) -> bool {
-    let counts = holder.keyword(Keyword::MinProperties).and_then(|least| least.as_i64()) > Some(0);
+/// Whether `minProperties` or a junctor may require the field. Samples do not model those.
+fn may_be_required(parent: Schema<'_>, name: &str) -> bool {
+    let counts = parent.keyword(Keyword::MinProperties).and_then(|least| least.as_i64()) > Some(0);
     const JUNCTORS: Keywords =
         Keywords::of(&[Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf, Keyword::Not]);
-    let constrained = holder.ancestors().filter(|above| above.keywords().intersects(JUNCTORS));
+    let constrained = parent.ancestors().filter(|above| above.keywords().intersects(JUNCTORS));
     let mut branches = constrained.flat_map(Schema::children).filter(|child| child.in_junctor());
     counts || branches.any(|branch| branch.descendants().any(|part| part.requires(name)))
 }
@@ -114,26 +117,28 @@ fn may_be_demanded(holder: Schema<'_>, name: &str) -> bool {
 fn neighbours<'a>(
     slots: &mut FieldSlots<'a>,
     rule: Validation<'_>,
-    own: FieldSlotId,
+    self_slot: FieldSlotId,
     absent: FieldSlotId,
 ) -> Vec<(Validation<'a>, FieldSlotId)> {
     let name = slots[absent].name.clone().unwrap_or_default();
     let escaped = crdvet_cel::escape(&name).unwrap_or_default();
     let mut found = Vec::new();
     for slot in slots.route(absent).skip(1) {
-        let is_near = slot == own || Some(slot) == slots[absent].parent;
-        let matters = |other: &Validation<'_>| {
-            let text = other.text;
-            let is_about_it = text.contains(&name)
+        let is_near = slot == self_slot || Some(slot) == slots[absent].parent;
+        let matters = |neighbour: &Validation<'_>| {
+            let text = neighbour.text;
+            let is_about_field = text.contains(&name)
                 || text.contains(&*escaped)
                 || (is_near && text.contains("has("));
-            other.node.id() != rule.node.id() && text.len() <= LONGEST_RULE && is_about_it
+            neighbour.node.id() != rule.node.id() && text.len() <= LONGEST_RULE && is_about_field
         };
         let others =
             slots[slot].declared.schema().into_iter().flat_map(Validation::all_of).filter(matters);
-        found.extend(others.take(MOST_NEIGHBOURS - found.len()).map(|other| (other, slot)));
+        found.extend(others.take(MOST_NEIGHBOURS - found.len()).map(|neighbour| (neighbour, slot)));
     }
-    for (ast, slot) in found.iter().filter_map(|(other, slot)| Some((other.parse()?, *slot))) {
+    for (ast, slot) in
+        found.iter().filter_map(|(neighbour, slot)| Some((neighbour.parse()?, *slot)))
+    {
         FieldUsage::of(ast, Variables::SelfAt(slot), slots);
     }
     found

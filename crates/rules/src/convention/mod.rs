@@ -29,8 +29,8 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/list-type",
         "list_type.md",
-        |schema| is(schema, Type::Array) && !schema.has(Keyword::ListType),
-        Words {
+        |schema| has_type(schema, Type::Array) && !schema.has(Keyword::ListType),
+        ConventionWording {
             fault: ["has no list type", "have no list type"],
             because: "server-side apply treats such a list as one value, so two writers replace each other's items",
             help: "set `x-kubernetes-list-type` to `map`, `set` or `atomic` (`+listType=`)",
@@ -40,7 +40,7 @@ pub(crate) const RULES: &[&Rule] = &[
         "convention/unbounded-string",
         "unbounded_string.md",
         is_unbounded_string,
-        Words {
+        ConventionWording {
             fault: ["has no `maxLength`", "have no `maxLength`"],
             because: "a bound cannot be added later without a break, and CEL rules are costed as if it held 3 MiB",
             help: "set `maxLength` (`+kubebuilder:validation:MaxLength=`)",
@@ -49,8 +49,8 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/unbounded-list",
         "unbounded_list.md",
-        |schema| is(schema, Type::Array) && !schema.has(Keyword::MaxItems),
-        Words {
+        |schema| has_type(schema, Type::Array) && !schema.has(Keyword::MaxItems),
+        ConventionWording {
             fault: ["has no `maxItems`", "have no `maxItems`"],
             because: "a bound cannot be added later without a break, and CEL rules on the items soon exceed the cost limit",
             help: "set `maxItems` (`+kubebuilder:validation:MaxItems=`)",
@@ -59,8 +59,8 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/boolean",
         "boolean.md",
-        |schema| is(schema, Type::Boolean),
-        Words {
+        |schema| has_type(schema, Type::Boolean),
+        ConventionWording {
             fault: ["is a boolean", "are booleans"],
             because: "a third state cannot be added without a break",
             help: "use a string with an enum",
@@ -69,8 +69,8 @@ pub(crate) const RULES: &[&Rule] = &[
     convention!(
         "convention/float",
         "float.md",
-        |schema| is(schema, Type::Number),
-        Words {
+        |schema| has_type(schema, Type::Number),
+        ConventionWording {
             fault: ["is a floating-point number", "are floating-point numbers"],
             because: "such values do not come through every encoding and language unchanged",
             help: "use an integer in a smaller unit, or a quantity",
@@ -80,7 +80,7 @@ pub(crate) const RULES: &[&Rule] = &[
         "convention/map",
         "map.md",
         is_map_of_structures,
-        Words {
+        ConventionWording {
             fault: ["is a map of structured values", "are maps of structured values"],
             because: "users cannot tell its keys from the API's own field names",
             help: "use a list of objects with a `name`, with `x-kubernetes-list-type: map`",
@@ -90,7 +90,7 @@ pub(crate) const RULES: &[&Rule] = &[
         "convention/unsigned-format",
         "unsigned_format.md",
         |schema| schema.text(Keyword::Format).is_some_and(|format| format.starts_with("uint")),
-        Words {
+        ConventionWording {
             fault: ["has an unsigned format", "have an unsigned format"],
             because: "the server does not know such formats, and takes negative values all the same",
             help: "use `int32` or `int64` with `minimum: 0`",
@@ -100,7 +100,7 @@ pub(crate) const RULES: &[&Rule] = &[
         "convention/description",
         "description.md",
         |schema| schema.edge().name().is_some() && !schema.has(Keyword::Description),
-        Words {
+        ConventionWording {
             fault: ["has no description", "have no description"],
             because: "`kubectl explain` and editors have nothing to tell users",
             help: "add one; generators take it from the field's comment",
@@ -108,13 +108,13 @@ pub(crate) const RULES: &[&Rule] = &[
     ),
 ];
 
-struct Words {
+struct ConventionWording {
     fault: [&'static str; 2],
     because: &'static str,
     help: &'static str,
 }
 
-fn report(findings: &mut Findings<'_>, schemas: &[Schema<'_>], words: Words) {
+fn report(findings: &mut Findings<'_>, schemas: &[Schema<'_>], words: ConventionWording) {
     let fields = distinct_fields(schemas);
     let headline = fields_are(&fields, words.fault[0], words.fault[1]);
     findings
@@ -133,14 +133,14 @@ fn is_authors_field(schema: Schema<'_>) -> bool {
     !schema.in_junctor() && !schema.ancestors().take(2).any(is_standard)
 }
 
-fn is(schema: Schema<'_>, wanted: Type) -> bool {
+fn has_type(schema: Schema<'_>, wanted: Type) -> bool {
     schema.declared_type() == Some(wanted)
 }
 
 fn is_unbounded_string(schema: Schema<'_>) -> bool {
     let has_fixed_size =
         matches!(schema.text(Keyword::Format), Some("date" | "date-time" | "duration" | "uuid"));
-    is(schema, Type::String)
+    has_type(schema, Type::String)
         && !schema.has(Keyword::MaxLength)
         && !schema.has(Keyword::Enum)
         && !has_fixed_size
@@ -149,5 +149,5 @@ fn is_unbounded_string(schema: Schema<'_>) -> bool {
 fn is_map_of_structures(schema: Schema<'_>) -> bool {
     schema
         .additional_properties()
-        .is_some_and(|value| is(value, Type::Object) || is(value, Type::Array))
+        .is_some_and(|value| has_type(value, Type::Object) || has_type(value, Type::Array))
 }

@@ -86,12 +86,17 @@ fn differences(copies: CrdCopies<'_>) -> Vec<Difference<'_>> {
     let CrdCopies { copy, original, only_version, .. } = copies;
     let counts = |version: &str| only_version.is_none_or(|only| only == version);
     let mut all = Vec::new();
-    for (own, other, is_copy) in [(copy, original, true), (original, copy, false)] {
-        for version in own.versions().filter(|v| v.is_served() && counts(v.name())) {
-            let kind = match served(other, version.name()) {
+    for (crd, counterpart, is_copy) in [(copy, original, true), (original, copy, false)] {
+        for version in
+            crd.versions().filter(|version| version.is_served() && counts(version.name()))
+        {
+            let kind = match served(counterpart, version.name()) {
                 None if is_copy => DifferenceKind::ExtraVersion,
                 None => DifferenceKind::LacksVersion,
-                Some(twin) if twin.has_status_subresource() != version.has_status_subresource() => {
+                Some(same_version)
+                    if same_version.has_status_subresource()
+                        != version.has_status_subresource() =>
+                {
                     DifferenceKind::Subresource
                 }
                 Some(_) => continue,
@@ -109,7 +114,7 @@ fn differences(copies: CrdCopies<'_>) -> Vec<Difference<'_>> {
         let (old, new) = (change.old?, change.new?);
         let kind = match change.topic {
             _ if change.class == ChangeClass::Docs || !is_in_schema(old) => return None,
-            // An installer may add the conversion webhook, on which this one turns.
+            // This depends on the conversion webhook, which an installer may add.
             Topic::LostInStorage => return None,
             Topic::FieldAdded => DifferenceKind::LacksField,
             Topic::FieldRemoved => DifferenceKind::ExtraField,

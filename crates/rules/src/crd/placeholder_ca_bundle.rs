@@ -23,17 +23,18 @@ const INJECTORS: [&str; 2] =
 
 fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
     let Some(node) = crd.node().at(&PATH) else { return };
-    // What is no base64 is for `apiserver/crd-decoding`.
+    // `apiserver/crd-decoding` reports invalid base64.
     let decode = |text: &str| BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok();
     let Some(bundle) = node.as_str().and_then(decode) else { return };
     let releases: Vec<_> =
-        findings.settings().releases.iter().filter(|own| *own >= Release::V1_31).collect();
+        findings.settings().releases.iter().filter(|release| *release >= Release::V1_31).collect();
     if bundle.is_empty() || check_bundle(&bundle).is_ok() || releases.is_empty() {
         return;
     }
     let annotations = crd.node().at(&["metadata", "annotations"]);
     let mut annotations = annotations.into_iter().flat_map(|all| all.entries());
-    let is_injected = annotations.any(|own| INJECTORS.iter().any(|key| own.name.starts_with(key)));
+    let is_injected =
+        annotations.any(|annotation| INJECTORS.iter().any(|key| annotation.name.starts_with(key)));
     let (level, effect) = match is_injected {
         true => (
             Level::Warning,

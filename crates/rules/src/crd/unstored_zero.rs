@@ -38,7 +38,7 @@ const IN_SCHEMA: Keywords = Keywords::of(&[
 ]);
 
 fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
-    // Of an XRD, Argo CD compares the XRD itself.
+    // Argo CD compares an XRD itself, and not the CRDs derived from it.
     let is_compared = crd.api() == CrdApi::V1 && !crd.node().is_derived();
     let Some(spec) = crd.node().get("spec").filter(|_| is_compared) else { return };
     let mut zeros: Vec<_> = zeros_among(spec, &["preserveUnknownFields"]).collect();
@@ -61,8 +61,8 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
 }
 
 fn add_zeros_of<'a>(version: Version<'a>, zeros: &mut Vec<Node<'a>>) {
-    let own = &["deprecated", "additionalPrinterColumns", "selectableFields"];
-    zeros.extend(zeros_among(version.node(), own));
+    let optional_keys = &["deprecated", "additionalPrinterColumns", "selectableFields"];
+    zeros.extend(zeros_among(version.node(), optional_keys));
     for column in version.printer_columns() {
         zeros.extend(zeros_among(column, &["priority", "description", "format"]));
     }

@@ -36,7 +36,7 @@ fn check(findings: &mut Findings<'_>, xrd: Xrd<'_>) {
                         .to_owned(),
                 ),
             };
-            // From the version's schema on, so that a new version does not change it.
+            // The path starts at the version's schema, so that adding a version keeps the fingerprint.
             let path = key.path().to_string();
             let field = path.split_once("openAPIV3Schema.").map_or(&*path, |(_, rest)| rest);
             findings

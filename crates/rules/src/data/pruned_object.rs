@@ -35,15 +35,20 @@ fn keeps_nothing(schema: Schema<'_>) -> bool {
     !schema.in_junctor()
         && !is_kept_by_server
         && !schema.keeps_unknown_fields()
-        && !is_marker(schema, parent)
+        && !is_presence_flag(schema, parent)
 }
 
-/// An empty object whose presence is all that it says: a member of a union, or an unused `spec` or `status`.
-fn is_marker(schema: Schema<'_>, parent: Schema<'_>) -> bool {
+/// Whether only the object's presence matters: it is a member of a union, or an unused `spec` or
+/// `status`.
+fn is_presence_flag(schema: Schema<'_>, parent: Schema<'_>) -> bool {
     let Some(name) = schema.edge().name().filter(|name| *name != "metadata") else { return false };
-    let is_choice =
-        || parent.descendants().take(MOST_SEARCHED).any(|s| s.in_junctor() && s.requires(name));
-    let names_it =
+    let is_choice = || {
+        parent
+            .descendants()
+            .take(MOST_SEARCHED)
+            .any(|branch| branch.in_junctor() && branch.requires(name))
+    };
+    let is_its_name =
         |value: Node<'_>| value.as_str().is_some_and(|value| value.eq_ignore_ascii_case(name));
     let is_tested = |rule: Node<'_>| {
         rule.get("rule")
@@ -55,7 +60,7 @@ fn is_marker(schema: Schema<'_>, parent: Schema<'_>) -> bool {
             && is_choice())
         || MARKER_NAMES.contains(&name)
         || name.starts_with("disable")
-        || parent.property("type").is_some_and(|kind| kind.list(Keyword::Enum).any(names_it))
+        || parent.property("type").is_some_and(|kind| kind.list(Keyword::Enum).any(is_its_name))
         || parent.has(Keyword::MaxProperties)
         || parent.list(Keyword::Validations).any(is_tested)
 }

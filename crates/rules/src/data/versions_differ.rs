@@ -23,8 +23,9 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
         crd.versions().filter(|version| version.is_served() && version.index() != storage.index())
     };
     // What never reaches storage is worse than what an update through another version drops.
-    let pairs =
-        others().map(|other| (other, storage)).chain(others().map(|other| (storage, other)));
+    let pairs = others()
+        .map(|version| (version, storage))
+        .chain(others().map(|version| (storage, version)));
     let losses: Vec<_> = pairs
         .map(|(from, to)| (from, to, lost(from, to)))
         .filter(|(.., lost)| !lost.is_empty())
@@ -60,9 +61,11 @@ fn lost<'a>(from: Version<'a>, to: Version<'a>) -> Vec<Schema<'a>> {
 }
 
 fn compare<'a>(from: Schema<'a>, to: Schema<'a>, lost: &mut Vec<Schema<'a>>) {
-    if let (Some(one), Some(other)) = (from.declared_type(), to.declared_type())
-        && one != other
-        && ![one, other].iter().all(|t| matches!(t, Type::Integer | Type::Number))
+    if let (Some(from_type), Some(to_type)) = (from.declared_type(), to.declared_type())
+        && from_type != to_type
+        && ![from_type, to_type]
+            .iter()
+            .all(|declared| matches!(declared, Type::Integer | Type::Number))
     {
         return lost.push(from);
     }

@@ -21,7 +21,7 @@ pub struct DiffOptions {
     pub witnesses: bool,
     /// A break in an alpha version is a warning.
     pub allow_alpha: bool,
-    /// Nobody is shown the changes that hurt nobody, so they are not put in words.
+    /// Skip the wording of compatible changes, which the run does not show.
     pub omits_notes: bool,
 }
 
@@ -34,19 +34,19 @@ pub struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     /// The file to blame if the comparison itself fails.
     pub fn file(&self) -> FileId {
-        self.any().file.id
+        self.any_document().file.id
     }
 
     /// The name of the CRD; `None` for other documents.
     pub fn crd(&self) -> Option<&'a str> {
-        let node = self.any().node;
+        let node = self.any_document().node;
         (DocumentKind::of(node) == DocumentKind::Crd).then(|| Manifest::new(node).name())
     }
 
     /// Each side's CRD, with its file.
     pub fn crds(&self) -> [Option<(FileId, Crd<'a>)>; 2] {
         let of_side = |side: &Vec<ComparedDocument<'a>>| {
-            self.crd().and(side.first()).map(|own| (own.file.id, own.crd()))
+            self.crd().and(side.first()).map(|document| (document.file.id, document.crd()))
         };
         [&self.old, &self.new].map(of_side)
     }
@@ -69,7 +69,7 @@ impl<'a> Comparison<'a> {
             compared,
             is_all_alpha: false,
         };
-        match DocumentKind::of(self.any().node) {
+        match DocumentKind::of(self.any_document().node) {
             DocumentKind::Crd => self.run_crds(wording(Compared::Crds)),
             DocumentKind::JsonSchema => json_schemas::compare(&wording(Compared::JsonSchemas)),
             _ => self.run_openapi(&wording(Compared::OpenApi)),
@@ -107,24 +107,26 @@ impl<'a> Comparison<'a> {
         changes.into_iter().flat_map(|change| wording.findings(&change)).collect()
     }
 
-    /// Unless the server must judge the whole CRD, or one version is held against another, what has not
-    /// changed is left out.
+    /// Leaves the unchanged properties out, for speed, unless the server must judge the whole CRD or the
+    /// storage settings changed.
     fn models(&self) -> [Option<Crd<'a>>; 2] {
-        let storage = |own: &ComparedDocument<'a>| {
-            let versions = own.node.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
-            let mut stored =
-                versions.filter(|own| own.get("storage").and_then(Node::as_bool) == Some(true));
-            let strategy = own.node.at(&["spec", "conversion", "strategy"]).and_then(Node::as_str);
-            let name = stored.next().and_then(|own| own.get("name")?.as_str());
-            (name, strategy, own.is_converted(), Crd::prunes_at(own.node))
+        let storage = |document: &ComparedDocument<'a>| {
+            let versions =
+                document.node.at(&["spec", "versions"]).into_iter().flat_map(Node::items);
+            let mut stored = versions
+                .filter(|version| version.get("storage").and_then(Node::as_bool) == Some(true));
+            let strategy =
+                document.node.at(&["spec", "conversion", "strategy"]).and_then(Node::as_str);
+            let name = stored.next().and_then(|version| version.get("name")?.as_str());
+            (name, strategy, document.is_converted(), Crd::prunes_at(document.node))
         };
         match (&self.old[..], &self.new[..]) {
             ([old], [new]) if new.file.is_admitted && storage(old) == storage(new) => {
                 let [before, after] = untouched_properties([old.node, new.node]);
-                [(old, before), (new, after)].map(|(own, left_out)| {
+                [(old, before), (new, after)].map(|(document, left_out)| {
                     Some(
-                        Crd::without(own.node, left_out)
-                            .with_installed_conversion(own.is_converted()),
+                        Crd::without(document.node, left_out)
+                            .with_installed_conversion(document.is_converted()),
                     )
                 })
             }
@@ -132,7 +134,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Where both sides hold the same forms (v2, v3, Go), each form is compared with its like.
+    /// Compares v2 with v2, v3 with v3 and Go with Go, where both sides have them.
     fn run_openapi(&self, wording: &Wording<'_, 'a>) -> Vec<(FileId, Finding)> {
         const FLAVORS: [Flavor; 3] = [Flavor::V3, Flavor::V2, Flavor::Go];
         let [old, new] = [&self.old, &self.new].map(|side| {
@@ -157,7 +159,7 @@ impl<'a> Comparison<'a> {
         changes.flat_map(|change| wording.findings(&change)).collect()
     }
 
-    fn any(&self) -> ComparedDocument<'a> {
+    fn any_document(&self) -> ComparedDocument<'a> {
         *self.new.first().unwrap_or_else(|| &self.old[0])
     }
 }
@@ -181,7 +183,7 @@ fn compare_form<'a>(
             };
             let is_new = match (models, change.topic) {
                 ([None, None], _) => true,
-                // One document has begun or ceased to use it.
+                // The model only moved between documents.
                 ([Some(text), None], Topic::ApiRemoved) if is_in(new, text) => false,
                 ([None, Some(text)], Topic::ApiAdded) if is_in(old, text) => false,
                 _ => *reported.entry((change.subject, models)).or_insert(position) == position,

@@ -1,7 +1,7 @@
 //! Pairs the OpenAPI documents of two sides.
 //!
-//! The documents of one server make one API, between whose files models and paths move freely, so they
-//! are compared as one. Documents that each mean something else by a name are compared one by one.
+//! The documents of one server form one API, and models and paths move between its files, so they are
+//! compared together. Documents that define one name differently are compared one by one.
 
 use crdvet_document::Node;
 use crdvet_schema::OpenApi;
@@ -15,10 +15,10 @@ pub(super) fn pair<'d, 'a>(
     old: &[Named<'d, 'a>],
     new: &[Named<'d, 'a>],
 ) -> Vec<[Vec<&'d OpenApi<'a>>; 2]> {
-    let [is_old_apart, is_new_apart] = [old, new].map(standing_apart);
+    let [old_clashes, new_clashes] = [old, new].map(has_name_clash);
     let mut partners = by_path(old, new);
     by_shared_names(old, new, &mut partners);
-    partners.retain(|&(old, new)| is_old_apart[old] || is_new_apart[new]);
+    partners.retain(|&(old, new)| old_clashes[old] || new_clashes[new]);
     let rest = |side: &[Named<'d, 'a>], paired: HashSet<usize>| -> Vec<_> {
         let left = side.iter().enumerate().filter(|(position, _)| !paired.contains(position));
         left.map(|(_, (_, document))| *document).collect()
@@ -48,8 +48,8 @@ fn names<'a>(
 }
 
 /// Says of each document whether another has one of its paths, or another model under one of its names.
-fn standing_apart<'a>(side: &[Named<'_, 'a>]) -> Vec<bool> {
-    struct NameHolders<'a> {
+fn has_name_clash<'a>(side: &[Named<'_, 'a>]) -> Vec<bool> {
+    struct NameUses<'a> {
         first: Node<'a>,
         positions: Vec<usize>,
         clash: bool,
@@ -57,7 +57,7 @@ fn standing_apart<'a>(side: &[Named<'_, 'a>]) -> Vec<bool> {
     let mut by_name = HashMap::default();
     for (position, (_, document)) in side.iter().enumerate() {
         for (name, node) in names(document) {
-            let holders = by_name.entry(name).or_insert(NameHolders {
+            let holders = by_name.entry(name).or_insert(NameUses {
                 first: node,
                 positions: Vec::new(),
                 clash: false,
@@ -69,13 +69,13 @@ fn standing_apart<'a>(side: &[Named<'_, 'a>]) -> Vec<bool> {
             holders.positions.push(position);
         }
     }
-    let mut is_apart = vec![false; side.len()];
+    let mut clashes = vec![false; side.len()];
     for holders in by_name.into_values().filter(|holders| holders.clash) {
         for position in holders.positions {
-            is_apart[position] = true;
+            clashes[position] = true;
         }
     }
-    is_apart
+    clashes
 }
 
 fn by_path(old: &[Named<'_, '_>], new: &[Named<'_, '_>]) -> Vec<(usize, usize)> {
@@ -95,7 +95,7 @@ fn by_shared_names<'a>(
     new: &[Named<'_, 'a>],
     partners: &mut Vec<(usize, usize)>,
 ) {
-    /// A name that more documents have tells nothing of which is which.
+    /// A name that more documents share does not help to pair them.
     const MOST_HOLDERS: usize = 64;
     let (mut old_paired, mut new_paired): (HashSet<_>, HashSet<_>) =
         partners.iter().copied().unzip();

@@ -8,7 +8,7 @@ use super::matching::ComparedDocument;
 use super::wording::Wording;
 use crate::{FileId, Finding};
 
-/// By path; then a file that moved unchanged; then the last one on each side.
+/// Pairs by path, then by equal content. If one file is then left on each side, those two are a pair.
 pub(super) fn pair<'a>(
     [old, new]: [Vec<ComparedDocument<'a>>; 2],
 ) -> Vec<[Option<ComparedDocument<'a>>; 2]> {

@@ -26,8 +26,8 @@ pub struct ComparedFile<'a> {
 
 impl<'a> ComparedFile<'a> {
     pub fn new(id: FileId, relative: &'a str, tree: &'a Tree) -> Self {
-        let has_slip = tree.documents().any(crate::input::has_misspelt_header);
-        let is_damaged = has_slip || !tree.faults().is_empty();
+        let has_misspelt_header = tree.documents().any(crate::input::has_misspelt_header);
+        let is_damaged = has_misspelt_header || !tree.faults().is_empty();
         Self { id, relative, tree, is_damaged, is_admitted: false, converted_crds: &[] }
     }
 }

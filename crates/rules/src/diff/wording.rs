@@ -51,10 +51,10 @@ impl LocatedChange<'_> {
                 class: change.class,
                 hurts: change.hurts,
                 updates: change.updates.clone(),
-                witness: change.witness.as_ref().map(|own| Witness {
-                    object: (&own.object).into(),
-                    before: own.before.as_ref().map(Into::into),
-                    outcome: own.outcome.clone(),
+                witness: change.witness.as_ref().map(|witness| Witness {
+                    object: (&witness.object).into(),
+                    before: witness.before.as_ref().map(Into::into),
+                    outcome: witness.outcome.clone(),
                 }),
             });
         if let Some(effect) = effect(change) {
@@ -70,8 +70,8 @@ impl LocatedChange<'_> {
 }
 
 impl Wording<'_, '_> {
-    /// A finding is on the new side, and points back at the old; unless only the old has a place.
-    /// Every rule is asked, since a change's level follows its class and not its rule.
+    /// A finding points at the new side, with the old as a related place. For a removal it points at the
+    /// old. Every rule runs, since a change's level depends on its class and not on its rule.
     pub fn findings(&self, change: &crdvet_diff::Change<'_>) -> Vec<(FileId, Finding)> {
         if self.options.omits_notes && change.class <= ChangeClass::Compatible {
             return Vec::new();
@@ -155,7 +155,7 @@ fn digests(change: &crdvet_diff::Change<'_>) -> Vec<FaultDigest> {
         let lost = old.items().map(json).filter(|value| !kept.contains(value));
         return lost.map(|value| FaultDigest::of([&*value])).collect();
     }
-    // A map is only the nearest place that is written, and changes for reasons of its own.
+    // A map is only the parent of the changed value. Its other entries must not affect the digest.
     let is_value = |node: &Node<'_>| {
         node.kind() != Kind::Map || node.key().and_then(Node::name) == Some("default")
     };

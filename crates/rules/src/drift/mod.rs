@@ -1,6 +1,6 @@
-//! What a generator leaves different, beyond the changes that `diff` can name.
+//! The differences in generated files that are not changes to a schema.
 //!
-//! These rules are always asked, since a stale file must not pass.
+//! These rules cannot be switched off, since a stale file must not pass.
 
 mod commit;
 mod file;
@@ -33,7 +33,7 @@ pub fn commit(id: &str, title: &str, differences: usize) -> Finding {
 
 fn report(drift: DriftFact<'_>, tree: Option<&Tree>) -> Finding {
     let finding = collect_one(|collector| call_hook!(crate::rules(), Drift, collector, drift));
-    locate::one(finding, tree, &[])
+    locate::single(finding, tree, &[])
 }
 
 /// Rewords a finding of `diff` between the repository and the generator's output.

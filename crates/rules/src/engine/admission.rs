@@ -9,7 +9,7 @@ use crate::sink::Collector;
 use crate::{Excerpt, Finding, Place, Role, Rule, Subject, locate};
 
 pub struct CrdVerdict<P = Excerpt> {
-    /// By each release of the run.
+    /// Every release of the run accepts it.
     pub is_accepted: bool,
     /// The causes of a refusal, or the server's warnings.
     pub findings: Vec<Finding<P>>,
@@ -58,7 +58,8 @@ impl Engine {
         if crd.node().is_derived() {
             return;
         }
-        // The metadata that a server has set is no fault in a file that was read from one.
+        // Only repeated keys are reported: a file that was read from a server has that server's
+        // metadata, which is no fault.
         let how = Apply::Server { manager: "" };
         for objection in apply_objections(crd, None, how, self.settings.releases.newest()) {
             if objection.fault == CrdFault::Apply(ApplyFault::RepeatedKey) {

@@ -172,7 +172,8 @@ impl Engine {
         }
     }
 
-    /// The author cannot mend what Crossplane adds, and mends a fault of composite and claim only once.
+    /// Drops findings in what Crossplane adds, which the author cannot change, and reports a fault that
+    /// composite and claim share once.
     fn check_xrds(&self, collector: &mut Collector<'_>, tree: &Tree) {
         let mut anchors = HashSet::default();
         for xrd in tree.documents().filter_map(Xrd::of) {
@@ -181,8 +182,8 @@ impl Engine {
         }
         let mut first_subjects = HashMap::default();
         for crd in tree.documents().filter(|node| node.is_derived()).map(Crd::new) {
-            let check = |own: &mut Collector<'_>| self.check_crd(own, &crd);
-            collector.about(Subject::crd(crd.name()), None).keeping(check, |finding| {
+            let check = |collector: &mut Collector<'_>| self.check_crd(collector, &crd);
+            collector.about(Subject::crd(crd.name()), None).filtered(check, |finding| {
                 let place = finding.place.start();
                 let first = first_subjects.entry((finding.rule.id, place)).or_insert(crd.name());
                 *first == crd.name() && (finding.level == Level::Error || !anchors.contains(&place))

@@ -10,7 +10,7 @@ use crdvet_gosource::{
 };
 
 use super::Engine;
-use crate::go::{GoFault, GoFlaw, fold_habits};
+use crate::go::{GoFault, GoFlaw, merge_by_group};
 use crate::hooks::call_hook;
 use crate::openapi::{StaleModel, go_site};
 use crate::sink::Collector;
@@ -75,10 +75,10 @@ impl Engine {
         for missing in &client.missing_constants {
             check(&missing.site.file, GoFlaw::MissingConstant(missing));
         }
-        fold_habits(findings, file_name)
+        merge_by_group(findings, file_name)
     }
 
-    /// Takes those of one CRD, and gives findings in its file.
+    /// Takes the disagreements of one CRD, and returns findings in its file.
     pub fn check_disagreements(
         &self,
         disagreements: &[Disagreement<'_>],
@@ -115,7 +115,7 @@ impl Engine {
     fn in_go_file(&self, file: &Arc<GoFile>, work: impl FnOnce(&mut Collector<'_>)) -> InGoFiles {
         self.collect(Role::Plain, work)
             .into_iter()
-            .map(|finding| (Arc::clone(file), locate::one(finding, Some(file.lines()), &[])))
+            .map(|finding| (Arc::clone(file), locate::single(finding, Some(file.lines()), &[])))
             .collect()
     }
 }

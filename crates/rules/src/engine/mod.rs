@@ -73,8 +73,8 @@ impl Engine {
         collect(&self.settings, role, work)
     }
 
-    /// The rules on how a file is written, whatever it holds. `is_settled` picks the scalars of
-    /// which a schema says more than their spelling does.
+    /// Runs the rules on how a file is written. `is_settled` picks the scalars whose type a schema
+    /// decides, which need no guess.
     fn check_text(
         &self,
         collector: &mut Collector<'_>,

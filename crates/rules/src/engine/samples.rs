@@ -40,8 +40,8 @@ impl Engine {
     }
 }
 
-/// Leaves out of a refusal the warnings, and a last cause that only says that the others kept the
-/// server from running the CEL rules.
+/// Keeps the errors of a refusal. Drops warnings, and the closing cause that only says that the CEL
+/// rules were skipped.
 pub(super) fn faults_among(mut causes: Vec<UnlocatedFinding>) -> Vec<UnlocatedFinding> {
     let is_alone = causes.len() == 1;
     causes.retain(|cause| cause.level == Level::Error && (cause.field.is_some() || is_alone));

@@ -140,8 +140,8 @@ impl Engine {
         ValidatedObject { object: judged, findings, unquoted }
     }
 
-    /// The rules on how a file is written, once its objects have been judged. They do not guess at
-    /// a scalar of which its schema or a refusal says more.
+    /// Runs the rules on how a file is written, after its objects are judged. Skips the scalars whose
+    /// type a schema or a refusal has settled.
     pub fn validate_text<'a>(
         &self,
         tree: &'a Tree,
@@ -177,7 +177,7 @@ impl Engine {
             old["apiVersion"] = object.api_version().into();
         }
         let request = old.as_ref().map_or(Request::Create, Request::Update);
-        let (mut is_refused, mut newest_stored, mut doubt) = (false, None, None);
+        let (mut is_refused, mut newest_stored, mut undecided_reason) = (false, None, None);
         collector.per_release(|collector, release| {
             let resource = resources.on(release);
             let (manifest, fields) = (object.node().to_value(), submission.field_validation);
@@ -185,8 +185,8 @@ impl Engine {
                 Some(how) => resource.apply(manifest, old.as_ref(), how, fields),
                 None => resource.judge(manifest, request, fields),
             };
-            if let Some(reason) = submission.edits.excuse(object, &mut verdict) {
-                doubt = Some(reason);
+            if let Some(reason) = submission.edits.drop_curable_causes(object, &mut verdict) {
+                undecided_reason = Some(reason);
                 return verdict.holds_from;
             }
             let answer = ServerAnswer { object: object.node(), resource, verdict: &verdict };
@@ -201,7 +201,7 @@ impl Engine {
             }
             verdict.holds_from
         });
-        match doubt {
+        match undecided_reason {
             _ if is_refused => Outcome::Refused,
             Some(reason) => Outcome::Undecided { reason },
             None => Outcome::Accepted { stored: newest_stored },

@@ -63,12 +63,12 @@ impl ParsedEntry<'_> {
             .and_then(Expression::compile)
     }
 
-    /// An object of which `is_wanted` holds.
+    /// Searches for a sample object that `is_wanted` accepts.
     pub(super) fn find(&self, mut goal: Goal, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
         [1, 2].into_iter().find_map(|most_items| {
             goal.most_items = most_items;
-            search(|dice| {
-                Some(self.slots.sample(&goal, dice))
+            search(|choices| {
+                Some(self.slots.sample(&goal, choices))
                     .filter(|sample| !repeats_a_condition(sample) && is_wanted(sample))
             })
         })

@@ -46,11 +46,11 @@ impl GroupNames {
             return KindMatch::Unknown;
         }
         let allowed = if typed.len() > 4 { 2 } else { 1 };
-        let is_slip = |names: &&[String; 2]| {
+        let is_typo = |names: &&[String; 2]| {
             (typed.len() < 64 && strsim::osa_distance(typed, &names[0]) <= allowed)
                 || names.iter().any(|name| name.eq_ignore_ascii_case(typed))
         };
         let mut near = self.index.candidates(typed).into_iter().map(|number| &self.names[number]);
-        KindMatch::NotInGroup { meant: near.find(is_slip).map(|[kind, _]| kind.as_str()) }
+        KindMatch::NotInGroup { meant: near.find(is_typo).map(|[kind, _]| kind.as_str()) }
     }
 }

@@ -88,9 +88,9 @@ fn outside_values(schema: Schema<'_>, value: &Value) -> Option<(String, String)>
     if members.items().any(is_member) {
         return None;
     }
-    let meant = value
-        .as_str()
-        .and_then(|text| words::closest(text, members.items().filter_map(|m| m.as_str())));
+    let meant = value.as_str().and_then(|text| {
+        words::closest(text, members.items().filter_map(|member| member.as_str()))
+    });
     let spellings: Vec<_> =
         members.items().map(|member| member.as_str().unwrap_or(member.spelling())).collect();
     let help = meant.map_or_else(

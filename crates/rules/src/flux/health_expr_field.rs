@@ -54,19 +54,21 @@ fn why_undefined(parsed: &ParsedEntry<'_>, slot: FieldSlotId) -> Option<(String,
                 "the variables are the object's top-level fields, such as `status` and `metadata`";
             Some(("which Flux does not define".to_owned(), help.to_owned()))
         }
-        Declaration::Not(holder) => {
-            Some((format!("which {} does not have", parsed.entry.kind()), instead_of(name, holder)))
+        Declaration::Not(parent) => {
+            Some((format!("which {} does not have", parsed.entry.kind()), instead_of(name, parent)))
         }
         Declaration::Open | Declaration::As(_) => None,
     }
 }
 
-fn instead_of(name: &str, holder: Schema<'_>) -> String {
-    let names: Vec<_> = holder.properties().map(|(name, _)| name).collect();
-    match (words::closest(name, names.iter().copied()), holder.declared_type()) {
+fn instead_of(name: &str, parent: Schema<'_>) -> String {
+    let names: Vec<_> = parent.properties().map(|(name, _)| name).collect();
+    match (words::closest(name, names.iter().copied()), parent.declared_type()) {
         (Some(meant), _) => format!("did you mean `{meant}`?"),
         _ if !names.is_empty() => format!("there are {}", words::listed(&names)),
-        (_, Some(other)) => format!("its parent is of type {} and has no fields", other.as_str()),
+        (_, Some(declared)) => {
+            format!("its parent is of type {} and has no fields", declared.as_str())
+        }
         (_, None) => "its parent has no fields".to_owned(),
     }
 }

@@ -16,7 +16,7 @@ pub(super) static RULE: Rule = Rule {
     check: Check::HealthEntry(check),
 };
 
-const MOST_TRAPS: usize = 4;
+const MOST_CHECKED: usize = 4;
 
 fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
     if !super::is_sound(parsed) {
@@ -24,11 +24,11 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
     }
     for (stage, usage) in &parsed.usages {
         let outside_loops = entry::parts(&usage.ast).filter(|&(_, depth)| depth == 0);
-        let traps = outside_loops.filter_map(|(id, _)| Trap::at(parsed, *stage, usage, id));
-        let harms = traps.take(MOST_TRAPS).filter_map(|trap| trap.harm(parsed));
+        let calls = outside_loops.filter_map(|(id, _)| VacuousAll::at(parsed, *stage, usage, id));
+        let harms = calls.take(MOST_CHECKED).filter_map(|call| call.harm(parsed));
         // The first of the worst.
         let Some(worst) = harms.min_by_key(|harm| std::cmp::Reverse(harm.level)) else { continue };
-        let offset = usage.ast.span(worst.trap).start;
+        let offset = usage.ast.span(worst.call).start;
         let headline =
             format!("`{stage}` uses `filter(...).all(...)`, which is true when nothing matches");
         entry::add_within(findings, (parsed.entry, *stage), offset, headline)
@@ -41,30 +41,31 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
 }
 
 /// One `filter(...).all(...)`.
-struct Trap {
+struct VacuousAll {
     id: ExprId,
     stage: Stage,
     whole: Expression,
-    /// The whole, with this part false unless something matches.
-    mended: Expression,
-    /// Whether it asks for a condition to be true. One that tells of trouble is commonly absent without it.
+    /// The whole expression, with this call made false when nothing matches.
+    repaired: Expression,
+    /// Whether it tests that a condition is "True". A condition that reports trouble is often absent
+    /// when all is well.
     asks_for_true: bool,
 }
 
-struct TrapHarm {
-    trap: ExprId,
+struct Harm {
+    call: ExprId,
     level: Level,
     because: String,
 }
 
-impl Trap {
+impl VacuousAll {
     fn at(parsed: &ParsedEntry<'_>, stage: Stage, usage: &FieldUsage, id: ExprId) -> Option<Self> {
         let ast = &usage.ast;
         let all = ast.written(id).filter(|call| call.kind == MacroKind::All)?;
         ast.written(all.target).filter(|call| call.kind == MacroKind::Filter)?;
         let whole = parsed.expression(stage)?;
         let (text, span, body) = (ast.source(), ast.span(id), ast.span(all.body));
-        let mended = format!(
+        let repaired = format!(
             "{}(size({}) > 0 && {}){}",
             &text[..span.start],
             ast.text(all.target),
@@ -74,17 +75,17 @@ impl Trap {
         let mut tests =
             usage.comparisons.iter().filter(|test| body.contains(&ast.offset(test.literal)));
         let asks_for_true = tests.any(|test| test.is_match && test.value == "True");
-        Some(Self { id, stage, whole, mended: Expression::compile(&mended)?, asks_for_true })
+        Some(Self { id, stage, whole, repaired: Expression::compile(&repaired)?, asks_for_true })
     }
 
-    fn is_sprung(&self, object: &Value) -> bool {
-        run(&self.whole, object) == Ok(true) && run(&self.mended, object) == Ok(false)
+    fn is_vacuously_true(&self, object: &Value) -> bool {
+        run(&self.whole, object) == Ok(true) && run(&self.repaired, object) == Ok(false)
     }
 
-    /// The worst that comes of it for this CRD.
-    fn harm(&self, parsed: &ParsedEntry<'_>) -> Option<TrapHarm> {
+    /// The worst consequence for objects of this CRD.
+    fn harm(&self, parsed: &ParsedEntry<'_>) -> Option<Harm> {
         let status = self.stage.status();
-        let harm = |level, because| Some(TrapHarm { trap: self.id, level, because });
+        let harm = |level, because| Some(Harm { call: self.id, level, because });
         if let Some(new) = parsed.version.map(new_object)
             && self.misjudges_new(parsed, &new)
         {
@@ -97,7 +98,9 @@ impl Trap {
         let anything = || Goal::with(&parsed.slots, FieldSlots::ROOT);
         let current = parsed.expression(Stage::Current)?;
         let is_misjudged = |sample: &Value| {
-            run(&current, sample) == Ok(true) && self.is_sprung(sample) && has_condition(sample)
+            run(&current, sample) == Ok(true)
+                && self.is_vacuously_true(sample)
+                && has_condition(sample)
         };
         if self.stage != Stage::Current
             && self.asks_for_true
@@ -109,7 +112,7 @@ impl Trap {
             return harm(Level::Warning, because);
         }
         if self.stage != Stage::InProgress
-            && parsed.find(anything(), |sample| self.is_sprung(sample)).is_some()
+            && parsed.find(anything(), |sample| self.is_vacuously_true(sample)).is_some()
         {
             let because = format!(
                 "if the controller writes other conditions first, Flux calls the object {status} too early"
@@ -123,12 +126,12 @@ impl Trap {
     fn misjudges_new(&self, parsed: &ParsedEntry<'_>, new: &Value) -> bool {
         let verdict = || parsed.entry.compile()?.evaluate(new).ok();
         self.stage != Stage::InProgress
-            && self.is_sprung(new)
+            && self.is_vacuously_true(new)
             && verdict().is_some_and(|health| health.status == self.stage.status())
     }
 }
 
-/// Whether `current` had something to go by.
+/// Whether the sample has a true condition, or no list of conditions.
 fn has_condition(sample: &Value) -> bool {
     let conditions = sample["status"]["conditions"].as_array();
     conditions

@@ -64,7 +64,8 @@ impl<'a> EntryParser<'a> {
         };
         let name = Manifest::new(entry.0).version();
         let versions = crds.iter().rev().filter_map(|crd| crd.version(name));
-        let served: Vec<_> = versions.filter(|v| v.is_served()).take(MOST_RELEASES).collect();
+        let served: Vec<_> =
+            versions.filter(|version| version.is_served()).take(MOST_RELEASES).collect();
         match served.is_empty() {
             true => (KindMatch::OtherVersion(newest), Vec::from_iter(newest.storage_version())),
             false => (KindMatch::Served, served),

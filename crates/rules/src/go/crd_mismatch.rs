@@ -50,10 +50,9 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         .because(because)
         .help(help);
     if !others.is_empty() {
-        let lines = others
-            .iter()
-            .take(MOST_LISTED)
-            .map(|other| format!("{}: {}", other.version.name(), clause(other)));
+        let lines = others.iter().take(MOST_LISTED).map(|disagreement| {
+            format!("{}: {}", disagreement.version.name(), clause(disagreement))
+        });
         finding.detail(lines.collect::<Vec<_>>().join("\n"));
     }
 }

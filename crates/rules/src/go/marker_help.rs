@@ -1,4 +1,4 @@
-//! Advice on a generated CRD, in the words of those who write its Go.
+//! Rewords the advice on a generated CRD in terms of Go markers.
 
 use crdvet_gosource::SourceKind;
 

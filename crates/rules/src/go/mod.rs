@@ -5,8 +5,8 @@ mod dead_marker;
 mod dropped_zero;
 mod enum_constant;
 mod generator_error;
-mod habits;
 mod marker_help;
+mod merge;
 mod null_collection;
 mod refused_zero;
 mod syntax;
@@ -19,7 +19,7 @@ use crdvet_gosource::{
     Suspect,
 };
 
-pub(crate) use habits::fold_habits;
+pub(crate) use merge::merge_by_group;
 
 use crate::{Draft, Excerpt, FileId, Finding, Findings, Place, Rule, SourceLine, Subject};
 
@@ -44,9 +44,9 @@ pub(crate) enum GoFault<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum GoFlaw<'a> {
     DeadMarker(&'a DeadMarker, GeneratorRelease),
-    /// All those of one CRD. Their finding is in the CRD's file, and the first is in this Go file.
+    /// All the disagreements of one CRD, and the Go file of the first. The finding is in the CRD's file.
     Disagreements(&'a [Disagreement<'a>], FileId),
-    /// All the places of one Go field that run one hazard.
+    /// Each place in the CRDs where one Go field has one hazard.
     Suspects(&'a [&'a Suspect<'a>]),
     MissingConstant(&'a MissingConstant),
 }
@@ -68,7 +68,7 @@ fn place_of(site: &Site) -> Place {
     Place::span(site.span.clone())
 }
 
-/// A finding at a Go field, named after the first of its places.
+/// A finding at a Go field. Its subject and field are those of `suspect`.
 fn about_field<'f>(
     findings: &'f mut Findings<'_>,
     suspect: &Suspect<'_>,

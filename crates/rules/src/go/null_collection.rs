@@ -18,7 +18,7 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     let GoFlaw::Suspects(places @ [first, ..]) = flaw else { return };
-    // Where an empty one is refused too, nil is rightly refused.
+    // If an empty collection is refused too, refusing nil is intended.
     let wants_members = [Keyword::MinItems, Keyword::MinProperties].iter().any(|&keyword| {
         first
             .schema
@@ -47,7 +47,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         .help("add `omitempty` to its tag, and `+optional` if a marker requires it");
 }
 
-/// A controller's first write of the status meets it.
+/// A direct field of `status`, so the controller's first write of the status fails.
 fn is_in_every_status(suspect: &Suspect<'_>) -> bool {
     is_in_status(suspect) && suspect.schema.ancestors().count() == 3
 }

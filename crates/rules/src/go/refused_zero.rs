@@ -56,7 +56,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         .help(help(suspect, zero.is_object()));
 }
 
-/// It spares compiling a large schema whose parts the zero value never reaches.
+/// A quick test that avoids compiling a large schema for nothing.
 fn may_refuse(schema: crdvet_schema::Schema<'_>, zero: &serde_json::Value) -> bool {
     let mut members = zero.as_object().into_iter().flatten();
     schema.keywords().intersects(REFUSING)

@@ -18,14 +18,16 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
     let ChartUpgrade { old, new, .. } = upgrade;
     let is_crd = |object: &&ReleaseObject| object.defines.is_some();
-    // What an action yields at the top of a template may be any CRD.
+    // A template that is only actions may yield any CRD.
     let yields_objects = |template: &Template| {
         template.objects.is_empty()
             && template.masked.as_ref().is_none_or(|masked| !masked.holes.is_empty())
     };
     let is_unnamed = |crd: &ReleaseObject| crd.name.is_empty() && crd.is_rendered > Certainty::No;
     let is_new = |template: &&Template| {
-        old.templates.iter().all(|own| own.written.text() != template.written.text())
+        old.templates
+            .iter()
+            .all(|old_template| old_template.written.text() != template.written.text())
     };
     if new.objects().filter(is_crd).any(is_unnamed)
         || new.templates.iter().filter(is_new).any(yields_objects)
@@ -36,22 +38,25 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
     for crd in
         old.objects().filter(is_crd).filter(|crd| !crd.name.is_empty() && crd.hooks.is_none())
     {
-        let twins = || new.objects().filter(is_crd).filter(|twin| twin.name == crd.name);
+        let same_crds =
+            || new.objects().filter(is_crd).filter(|same_crd| same_crd.name == crd.name);
         if crd.is_rendered != Certainty::Yes
             || crd.is_kept != Certainty::No
-            || twins().any(|twin| twin.is_rendered > Certainty::No && !twin.is_hook)
+            || same_crds().any(|same_crd| same_crd.is_rendered > Certainty::No && !same_crd.is_hook)
         {
             continue;
         }
-        let (how, now) =
-            match (new.unmanaged.iter().find(|twin| twin.name == crd.name), twins().next()) {
-                (Some(moved), _) => ("moves from `templates/` to `crds/`", Some(moved)),
-                (None, Some(hook)) if hook.is_hook => {
-                    ("becomes a hook, and so leaves the release", Some(hook))
-                }
-                (None, Some(off)) => ("is now switched off by default", Some(off)),
-                (None, None) => ("leaves the chart", None),
-            };
+        let (how, now) = match (
+            new.unmanaged.iter().find(|same_crd| same_crd.name == crd.name),
+            same_crds().next(),
+        ) {
+            (Some(moved), _) => ("moves from `templates/` to `crds/`", Some(moved)),
+            (None, Some(hook)) if hook.is_hook => {
+                ("becomes a hook, and so leaves the release", Some(hook))
+            }
+            (None, Some(off)) => ("is now switched off by default", Some(off)),
+            (None, None) => ("leaves the chart", None),
+        };
         let place = now.unwrap_or(crd);
         let finding = findings
             .add(place.file, place.place, format!("the CRD {how}, and the old release does not keep it"))

@@ -16,13 +16,12 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
     let ChartUpgrade { old, new, changed_crds } = upgrade;
-    let applies_crds =
-        |template: &Template| {
-            let is_hook = |hooks: &String| hooks.contains("upgrade");
-            template.objects.iter().any(|own| {
-                own.is_rendered > Certainty::No && own.hooks.as_ref().is_some_and(is_hook)
-            }) && template.written.text().to_lowercase().contains("crd")
-        };
+    let applies_crds = |template: &Template| {
+        let is_hook = |hooks: &String| hooks.contains("upgrade");
+        template.objects.iter().any(|object| {
+            object.is_rendered > Certainty::No && object.hooks.as_ref().is_some_and(is_hook)
+        }) && template.written.text().to_lowercase().contains("crd")
+    };
     let was_there =
         |name: &String| old.unmanaged.iter().chain(old.objects()).any(|crd| crd.name == *name);
     let is_templated = |name: &String| {

@@ -9,10 +9,10 @@ pub struct HelmIgnore(Vec<IgnoreLine>);
 
 struct IgnoreLine {
     pattern: String,
-    /// It leaves out everything that does not fit, where git would take back what does.
+    /// Helm ignores everything that does not match. In git, `!` includes what matches.
     is_negated: bool,
     is_for_folders: bool,
-    /// It is held against the whole path, and not against the last name in it.
+    /// The pattern is matched against the whole path, and not only its last name.
     is_anchored: bool,
 }
 

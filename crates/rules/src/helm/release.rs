@@ -100,7 +100,7 @@ impl From<bool> for Certainty {
 const POLICY: &str = "helm.sh/resource-policy";
 
 impl ChartRelease {
-    /// Without one, no rule on a release has anything to say but for an upgrade.
+    /// Without one, only the rules on upgrades apply to the release.
     pub fn has_templated_crd(files: &[ChartFile]) -> bool {
         files.iter().any(|file| file.is_template() && file.mentions("CustomResourceDefinition"))
     }

@@ -18,7 +18,7 @@ fn check(findings: &mut Findings<'_>, chart: &Chart<'_>) {
     if oversized.peek().is_some() {
         return oversized.for_each(|file| report_file(findings, chart, file));
     }
-    if ReleaseSecret::is_out_of_reach(chart.files) {
+    if ReleaseSecret::is_far_below_limit(chart.files) {
         return;
     }
     let secret = ReleaseSecret::of(chart.files);

@@ -23,11 +23,11 @@ pub(super) const LIMIT: usize = 1 << 20;
 const PACKED_LIMIT: usize = LIMIT / 4 * 3;
 
 /// The parts of a release's JSON that can be large.
-pub(super) struct ReleaseSecret<'c>(Vec<(Spelling, Cow<'c, [u8]>)>);
+pub(super) struct ReleaseSecret<'c>(Vec<(JsonEncoding, Cow<'c, [u8]>)>);
 
-/// How a part stands in the JSON.
+/// How a part is encoded in the release's JSON.
 #[derive(Clone, Copy, PartialEq)]
-enum Spelling {
+enum JsonEncoding {
     Base64,
     /// Parsed, and so without its comments.
     Values,
@@ -36,12 +36,13 @@ enum Spelling {
 
 impl<'c> ReleaseSecret<'c> {
     /// Whether the files would fit even if each stood in the release twice, and did not shrink.
-    pub fn is_out_of_reach(files: &[ChartFile]) -> bool {
-        at_most(2 * files.iter().map(|file| file.bytes.len()).sum::<usize>()) <= PACKED_LIMIT
+    pub fn is_far_below_limit(files: &[ChartFile]) -> bool {
+        max_packed_size(2 * files.iter().map(|file| file.bytes.len()).sum::<usize>())
+            <= PACKED_LIMIT
     }
 
-    /// The chart's own files are stored, and those of subcharts are not. Then comes what all templates
-    /// render to, for which their text, and the files that they read, stand in here.
+    /// Helm stores the chart's files, but not those of subcharts, and then the rendered manifests. The
+    /// size of those is estimated from the templates and the files that they read.
     pub fn of(files: &'c [ChartFile]) -> Self {
         let (mut stored, mut rendered) = (Vec::new(), Vec::new());
         let mut is_off = HashMap::default();
@@ -56,11 +57,11 @@ impl<'c> ReleaseSecret<'c> {
                 continue;
             }
             match inside {
-                "values.yaml" => stored.push((Spelling::Values, file)),
+                "values.yaml" => stored.push((JsonEncoding::Values, file)),
                 "Chart.yaml" | "Chart.lock" if chart.is_empty() => {
-                    stored.push((Spelling::Text, file))
+                    stored.push((JsonEncoding::Text, file))
                 }
-                _ if !file.name.starts_with("charts/") => stored.push((Spelling::Base64, file)),
+                _ if !file.name.starts_with("charts/") => stored.push((JsonEncoding::Base64, file)),
                 _ => {}
             }
             if file.is_template() {
@@ -71,35 +72,38 @@ impl<'c> ReleaseSecret<'c> {
             }
         }
         let parts =
-            stored.into_iter().chain(rendered.into_iter().map(|file| (Spelling::Text, file)));
-        Self(parts.map(|(spelling, file)| (spelling, Cow::Borrowed(&file.bytes[..]))).collect())
+            stored.into_iter().chain(rendered.into_iter().map(|file| (JsonEncoding::Text, file)));
+        Self(parts.map(|(encoding, file)| (encoding, Cow::Borrowed(&file.bytes[..]))).collect())
     }
 
     pub fn edited(&self, edit: impl Fn(&[u8]) -> Vec<u8>) -> Self {
-        Self(self.0.iter().map(|(spelling, bytes)| (*spelling, edit(bytes).into())).collect())
+        Self(self.0.iter().map(|(encoding, bytes)| (*encoding, edit(bytes).into())).collect())
     }
 
-    /// Rules most charts out far sooner than [`Self::size`] can: it packs fast, and only until the rest
-    /// would fit if it did not shrink at all.
+    /// A quicker test than [`Self::size`]. It compresses at a low level, and stops once the rest would
+    /// fit uncompressed.
     pub fn surely_fits(&self) -> bool {
         const STEP: usize = 3 << 15;
         let mut unpacked: usize = self.0.iter().map(|(_, bytes)| bytes.len()).sum();
-        if at_most(unpacked) <= PACKED_LIMIT {
+        if max_packed_size(unpacked) <= PACKED_LIMIT {
             return true;
         }
         let mut packed = GzEncoder::new(Vec::new(), Compression::new(2));
-        for (spelling, bytes) in &self.0 {
+        for (encoding, bytes) in &self.0 {
             for piece in bytes.chunks(STEP) {
-                let spelling =
-                    if *spelling == Spelling::Base64 { Spelling::Base64 } else { Spelling::Text };
+                let encoding = if *encoding == JsonEncoding::Base64 {
+                    JsonEncoding::Base64
+                } else {
+                    JsonEncoding::Text
+                };
                 unpacked -= piece.len();
-                if packed.write_all(&spelling.of(piece)).is_err()
+                if packed.write_all(&encoding.of(piece)).is_err()
                     || packed.get_ref().len() > PACKED_LIMIT
                 {
                     return false;
                 }
                 // The encoder holds back up to a block.
-                if packed.get_ref().len() + STEP + at_most(unpacked) <= PACKED_LIMIT {
+                if packed.get_ref().len() + STEP + max_packed_size(unpacked) <= PACKED_LIMIT {
                     return true;
                 }
             }
@@ -109,9 +113,9 @@ impl<'c> ReleaseSecret<'c> {
 
     pub fn size(&self) -> usize {
         let mut packed = GzEncoder::new(Vec::new(), Compression::best());
-        for (spelling, bytes) in &self.0 {
+        for (encoding, bytes) in &self.0 {
             // Past this much, the exact figure tells nothing more and takes long.
-            if packed.get_ref().len() > 8 * LIMIT || packed.write_all(&spelling.of(bytes)).is_err()
+            if packed.get_ref().len() > 8 * LIMIT || packed.write_all(&encoding.of(bytes)).is_err()
             {
                 break;
             }
@@ -120,12 +124,12 @@ impl<'c> ReleaseSecret<'c> {
     }
 }
 
-/// What so many bytes can pack to. Huffman codes take back nearly all that base64 and escapes add.
-fn at_most(bytes: usize) -> usize {
+/// An upper bound on the compressed size. Huffman coding removes nearly all that base64 and escapes add.
+fn max_packed_size(bytes: usize) -> usize {
     bytes + bytes / 16
 }
 
-impl Spelling {
+impl JsonEncoding {
     fn of(self, bytes: &[u8]) -> Vec<u8> {
         match self {
             Self::Base64 => BASE64_STANDARD.encode(bytes).into(),
@@ -162,13 +166,13 @@ fn files_read_by<'c>(
     };
     let calls = || memchr::memmem::find_iter(&template.bytes, CALL);
     // A template that parses or hashes what it reads mostly prints only a small part of it.
-    let is_digested = |start: usize| {
+    let is_parsed_or_hashed = |start: usize| {
         let rest = &template.bytes[start..template.bytes.len().min(start + LONGEST_ACTION)];
         let line =
             String::from_utf8_lossy(rest.split(|&byte| byte == b'\n').next().unwrap_or(rest));
         ["fromYaml", "fromJson", "sha1sum", "sha256sum"].iter().any(|step| line.contains(step))
     };
-    if calls().any(is_digested) {
+    if calls().any(is_parsed_or_hashed) {
         return Vec::new();
     }
     let matchers: Vec<_> = calls().filter_map(pattern).filter_map(matcher).collect();
@@ -176,8 +180,8 @@ fn files_read_by<'c>(
         return Vec::new();
     }
     let is_read = |file: &&ChartFile| {
-        let (own, inside) = file.split_subchart();
-        own == chart
+        let (file_chart, inside) = file.split_subchart();
+        file_chart == chart
             && !file.is_template()
             && matchers.iter().any(|matcher| matcher.is_match(inside))
     };

@@ -29,12 +29,13 @@ fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
     for template in &release.templates {
         let Some(masked) = &template.masked else { continue };
         for hole in masked.holes.iter().filter(|hole| !hole.yields_lines) {
-            let mut crds = template.objects.iter().filter(|own| own.defines.is_some());
+            let mut crds = template.objects.iter().filter(|object| object.defines.is_some());
             let action = template.written.text()[hole.action.clone()].trim_matches(['-', ' ']);
-            let Some(cause) = failure(action, || keeps_the_dot(template, masked, hole.line)) else {
+            let Some(cause) = failure(action, || is_dot_the_root(template, masked, hole.line))
+            else {
                 continue;
             };
-            let Some(crd) = crds.find(|own| own.lines.contains(&hole.line)) else { continue };
+            let Some(crd) = crds.find(|object| object.lines.contains(&hole.line)) else { continue };
             findings
                 .add(
                     template.file,
@@ -49,7 +50,7 @@ fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
     }
 }
 
-fn failure(action: &str, keeps_the_dot: impl Fn() -> bool) -> Option<&'static str> {
+fn failure(action: &str, is_dot_the_root: impl Fn() -> bool) -> Option<&'static str> {
     let first_word = action.split([' ', '|']).next()?;
     let is_name = |text: &str| {
         text.starts_with(char::is_alphabetic)
@@ -57,7 +58,7 @@ fn failure(action: &str, keeps_the_dot: impl Fn() -> bool) -> Option<&'static st
     };
     if let Some(path) = first_word.strip_prefix('.') {
         let (object, _) = path.split_once('.')?;
-        let is_unknown = is_name(object) && !OBJECTS.contains(&object) && keeps_the_dot();
+        let is_unknown = is_name(object) && !OBJECTS.contains(&object) && is_dot_the_root();
         return is_unknown.then_some("it reads a field of something that Helm does not have");
     }
     let function = first_word.split('.').next()?;
@@ -67,7 +68,7 @@ fn failure(action: &str, keeps_the_dot: impl Fn() -> bool) -> Option<&'static st
 }
 
 /// Inside a `with` or a `range`, the dot can be anything.
-fn keeps_the_dot(template: &Template, masked: &Masked, line: u32) -> bool {
+fn is_dot_the_root(template: &Template, masked: &Masked, line: u32) -> bool {
     let mut around = masked
         .branches
         .iter()

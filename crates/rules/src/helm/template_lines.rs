@@ -14,7 +14,8 @@ pub(super) fn block<'l, 't>(
     key: &str,
 ) -> Option<&'l [(u32, &'t str)]> {
     let (position, indent) = find_key(lines, key)?;
-    let is_inside = |(_, line): &&(u32, &str)| indent_of(line).is_none_or(|own| own > indent);
+    let is_inside =
+        |(_, line): &&(u32, &str)| indent_of(line).is_none_or(|line_indent| line_indent > indent);
     let below = &lines[position + 1..];
     Some(&below[..below.iter().take_while(is_inside).count()])
 }
@@ -33,7 +34,7 @@ pub(super) fn value_at<'t>(lines: &[(u32, &'t str)], path: &[&str]) -> Option<(u
                 value.split(['{', ',', '}']).filter_map(|member| member.split_once(':'));
             members
                 .find(|(name, _)| unquoted(name) == *last)
-                .map(|(_, own)| (number, unquoted(own)))
+                .map(|(_, value)| (number, unquoted(value)))
         }
     }
 }
@@ -45,7 +46,7 @@ fn find_key(lines: &[(u32, &str)], key: &str) -> Option<(usize, usize)> {
         indent_of(line) == Some(indent)
             && line
                 .split_once(':')
-                .is_some_and(|(own, _)| own.trim().trim_matches(['"', '\'']) == key)
+                .is_some_and(|(name, _)| name.trim().trim_matches(['"', '\'']) == key)
     };
     Some((lines.iter().position(is_key)?, indent))
 }

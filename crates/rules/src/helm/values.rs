@@ -16,18 +16,19 @@ pub(super) struct Values {
 impl Values {
     /// `chart` is empty, or the folder of a subchart such as `charts/a/`.
     pub fn of(files: &[ChartFile], chart: &str) -> Self {
-        let own = tree_of(files, &format!("{chart}values.yaml")).map(|tree| (tree, Vec::new()));
+        let chart_values =
+            tree_of(files, &format!("{chart}values.yaml")).map(|tree| (tree, Vec::new()));
         let Some((parent, name)) =
-            chart.strip_suffix('/').and_then(|own| own.rsplit_once("charts/"))
+            chart.strip_suffix('/').and_then(|folder| folder.rsplit_once("charts/"))
         else {
-            return Self { layers: Vec::from_iter(own), is_enabled: Certainty::Yes };
+            return Self { layers: Vec::from_iter(chart_values), is_enabled: Certainty::Yes };
         };
         let mut values = Self::of(files, parent);
         let metadata = tree_of(files, &format!("{parent}Chart.yaml"));
         let mut declared = metadata.as_ref().map(dependencies).unwrap_or_default();
         declared.retain(|(declared_name, _)| *declared_name == name);
         let outer = values.layers.len();
-        values.layers.extend(own);
+        values.layers.extend(chart_values);
         let is_enabled = match declared[..] {
             [] => Certainty::Yes,
             [(_, only)] if only.get("alias").is_none() => values.switch(only, name, outer),
@@ -41,14 +42,14 @@ impl Values {
     /// The first of a dependency's conditions that names a bool decides, as in Helm's
     /// `processDependencyConditions`. The first `outer` layers are those of the charts above it.
     fn switch(&self, dependency: Node<'_>, name: &str, outer: usize) -> Certainty {
-        let (above, own) = self.layers.split_at(outer);
+        let (above, chart_values) = self.layers.split_at(outer);
         let conditions = dependency.get("condition").and_then(Node::as_str).unwrap_or_default();
         if conditions.contains("global.") {
             return Certainty::Unknown;
         }
         let decided = conditions.split(',').find_map(|path| {
             let inside = path.trim().strip_prefix(name).and_then(|rest| rest.strip_prefix('.'));
-            find(above, path.trim()).or_else(|| find(own, inside?))?.as_bool()
+            find(above, path.trim()).or_else(|| find(chart_values, inside?))?.as_bool()
         });
         let untagged =
             || if dependency.get("tags").is_none() { Certainty::Yes } else { Certainty::Unknown };
@@ -65,10 +66,10 @@ impl Values {
                 (self.is_true(value) == Certainty::No).into()
             }
             ["and", ref values @ ..] => {
-                values.iter().map(|own| self.is_true(own)).fold(Certainty::Yes, Certainty::min)
+                values.iter().map(|value| self.is_true(value)).fold(Certainty::Yes, Certainty::min)
             }
             ["or", ref values @ ..] => {
-                values.iter().map(|own| self.is_true(own)).fold(Certainty::No, Certainty::max)
+                values.iter().map(|value| self.is_true(value)).fold(Certainty::No, Certainty::max)
             }
             _ => Certainty::Unknown,
         }

@@ -19,7 +19,7 @@ const GROUP: &str = "apiextensions.k8s.io";
 const API_VERSIONS: [&str; 2] = ["apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1beta1"];
 const KIND: &str = "CustomResourceDefinition";
 
-/// Crossplane's `CompositeResourceDefinition`, the nearest real kind, is further off.
+/// The nearest real kind, Crossplane's `CompositeResourceDefinition`, needs more edits than this.
 const MOST_EDITS: usize = 3;
 
 fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {

@@ -1,6 +1,6 @@
 //! Files that cannot be read as what they claim to be, or are past a limit.
 //!
-//! These rules are always asked, since a command must know what it could not check.
+//! These rules cannot be switched off, since a command must know what it could not check.
 
 mod crd_header;
 mod internal_error;
@@ -53,7 +53,8 @@ pub fn faults(tree: &Tree, kinds: &[DocumentKind]) -> Vec<Finding> {
     let faults = collect_plain(|collector| call_hook!(crate::rules(), Read, collector, result));
     let mut faults = locate::in_tree(faults, tree);
     if !faults.is_empty() {
-        // Whatever is written behind such a fault goes unchecked, so any change to it is new.
+        // The text after such a fault is unchecked, so any edit of the file makes the finding new to a
+        // baseline.
         let content = FaultDigest::of([tree.text()]);
         faults.iter_mut().for_each(|fault| fault.digests = vec![content]);
     }
@@ -97,7 +98,7 @@ pub fn internal_error(cause: &str) -> Finding {
 
 /// For a failure that leaves no text to point at.
 fn failure(result: ReadResult<'_>) -> Finding {
-    locate::one(unlocated(result), None, &[])
+    locate::single(unlocated(result), None, &[])
 }
 
 pub(crate) fn unlocated(result: ReadResult<'_>) -> UnlocatedFinding {
@@ -115,7 +116,8 @@ mod tests {
 
     #[test]
     fn each_failure_has_its_rule() {
-        let rules = [past_limit("x"), unreadable("x"), internal_error("x")].map(|f| f.rule.id);
+        let rules =
+            [past_limit("x"), unreadable("x"), internal_error("x")].map(|finding| finding.rule.id);
         assert_eq!(rules, ["input/limit", "input/unreadable", "input/internal-error"]);
     }
 }

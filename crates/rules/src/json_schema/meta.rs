@@ -181,13 +181,13 @@ impl SchemaDraft {
         }
         let vocabularies = schema.get("$vocabulary").filter(|_| self >= Self::Of2019);
         for entry in
-            vocabularies.into_iter().flat_map(Node::entries).filter(|own| !is_uri(own.name))
+            vocabularies.into_iter().flat_map(Node::entries).filter(|entry| !is_uri(entry.name))
         {
             faults.push(MetaFault { node: entry.value, demand: "must be a whole URI".to_owned() });
         }
     }
 
-    /// Of a list or a map, only the outside is judged here.
+    /// Checks the node itself, and not its items or entries.
     fn allows(self, node: Node<'_>, form: Form) -> bool {
         let (kind, text, number) = (node.kind(), node.as_str(), node.as_f64());
         let is_set = || {
@@ -206,8 +206,8 @@ impl SchemaDraft {
             Form::Choices | Form::List => kind == Kind::List,
             Form::Boolean => kind == Kind::Bool,
             Form::Number => number.is_some(),
-            Form::Positive => number.is_some_and(|own| own > 0.0),
-            Form::Count => number.is_some_and(|own| own >= 0.0 && own.fract() == 0.0),
+            Form::Positive => number.is_some_and(|number| number > 0.0),
+            Form::Count => number.is_some_and(|number| number >= 0.0 && number.fract() == 0.0),
             Form::Text => text.is_some(),
             Form::Uri => text.is_some_and(is_uri),
             Form::UriReference => text.is_some_and(is_uri_reference),

@@ -17,7 +17,7 @@ pub(super) static RULE: Rule = Rule {
 type NameUse<'a> = (FileId, &'a CrdSummary, &'a ClaimedName);
 
 fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
-    // Resource names are one space of names, and kinds another.
+    // Resource names and kinds are separate namespaces.
     let mut first_anywhere = HashMap::<(bool, &str), NameUse<'_>>::default();
     let mut first_in_group = HashMap::<(bool, &str, &str), NameUse<'_>>::default();
     let mut seen = HashSet::default();
@@ -33,8 +33,8 @@ fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
                 *first_in_group.entry((is_kind, &crd.group, &name.text)).or_insert(claim);
             let anywhere = *first_anywhere.entry((is_kind, &name.text)).or_insert(claim);
             let rival =
-                [in_group, anywhere].into_iter().find(|(_, other, _)| other.name != crd.name);
-            if let Some(rival) = rival.filter(|(_, other, _)| rivals.insert(&other.name)) {
+                [in_group, anywhere].into_iter().find(|(_, rival, _)| rival.name != crd.name);
+            if let Some(rival) = rival.filter(|(_, rival, _)| rivals.insert(&rival.name)) {
                 report(findings, claim, rival);
             }
         }
@@ -44,10 +44,10 @@ fn check(findings: &mut ScopeFindings, scope: &Scope<'_>) {
 fn report(
     findings: &mut ScopeFindings,
     (file, crd, name): NameUse<'_>,
-    (other_file, other, other_name): NameUse<'_>,
+    (rival_file, rival, rival_name): NameUse<'_>,
 ) {
     let text = &name.text;
-    let (level, because) = match crd.group == other.group {
+    let (level, because) = match crd.group == rival.group {
         true => (
             Level::Error,
             "the CRD that is installed second gets NamesAccepted=False, and is never served"
@@ -60,8 +60,8 @@ fn report(
     };
     let (role, key) = words(name.role);
     let headline =
-        format!("the {role} `{text}` is also the {} of `{}`", words(other_name.role).0, other.name);
-    let help = match [name.role, other_name.role].contains(&NameRole::Short) {
+        format!("the {role} `{text}` is also the {} of `{}`", words(rival_name.role).0, rival.name);
+    let help = match [name.role, rival_name.role].contains(&NameRole::Short) {
         true => "change or remove the short name",
         false => "rename one, or have scripts use the name with its group",
     };
@@ -69,9 +69,9 @@ fn report(
         .add(file, name.place, headline)
         .subject(Subject::crd(&*crd.name))
         .field(format!("spec.names.{key}"))
-        .related(Some(other_file), other_name.place, &other.name)
+        .related(Some(rival_file), rival_name.place, &rival.name)
         .told_apart_by(text)
-        .told_apart_by(&other.name)
+        .told_apart_by(&rival.name)
         .level(level)
         .because(because)
         .help(help);

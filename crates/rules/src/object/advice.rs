@@ -34,11 +34,11 @@ pub(super) fn for_unknown_field(resource: &Resource, path: &FieldPath) -> String
     // A field that belongs one level up or down is a slip of indentation.
     let parent: FieldPath =
         path.steps()[..path.steps().len().saturating_sub(1)].iter().cloned().collect();
-    let has_it = |sibling: &&str| {
+    let has_field = |sibling: &&str| {
         spec_at(resource, &parent.clone().field(*sibling))
-            .is_some_and(|s| s.property(typed).is_some())
+            .is_some_and(|spec| spec.property(typed).is_some())
     };
-    match resource.fields_beside(path).into_iter().find(has_it) {
+    match resource.fields_beside(path).into_iter().find(has_field) {
         Some(sibling) => format!("did you mean to put it under `{sibling}`?"),
         None if !parent.steps().is_empty() && resource.fields_beside(&parent).contains(&typed) => {
             "did you mean to put it one level up?".to_owned()

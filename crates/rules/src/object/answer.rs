@@ -91,8 +91,9 @@ impl<'a> ServerAnswer<'a> {
             let finding = finding
                 .because(format!("{REFUSES}, because the unquoted `{typed}` arrives as {sent}"))
                 .help(format!("quote it: `\"{typed}\"`"));
-            let alike = with_its_kin(violation, node).into_iter();
-            let unquoted = alike.filter(|own| advice::unquoted_scalar(violation, *own).is_some());
+            let alike = with_string_siblings(violation, node).into_iter();
+            let unquoted =
+                alike.filter(|scalar| advice::unquoted_scalar(violation, *scalar).is_some());
             unquoted.fold(finding, Draft::fix_by_quoting);
         }
     }
@@ -103,20 +104,20 @@ impl<'a> ServerAnswer<'a> {
 }
 
 /// The server stops decoding at the first label that is no string, and would refuse the others next.
-fn with_its_kin<'t>(violation: &Violation, node: Node<'t>) -> Vec<Node<'t>> {
-    let holds_strings = |holder: &Node<'_>| {
-        let name = holder.key().and_then(Node::name);
+fn with_string_siblings<'t>(violation: &Violation, node: Node<'t>) -> Vec<Node<'t>> {
+    let holds_strings = |parent: &Node<'_>| {
+        let name = parent.key().and_then(Node::name);
         violation.check == ServerStep::Decoding
             && matches!(name, Some("labels" | "annotations" | "finalizers"))
     };
     match node.parent().filter(holds_strings) {
-        Some(holder) => holder.entries().map(|entry| entry.value).chain(holder.items()).collect(),
+        Some(parent) => parent.entries().map(|entry| entry.value).chain(parent.items()).collect(),
         None => vec![node],
     }
 }
 
-/// Whether the schema settles what a scalar is meant to be, so that a guess from its spelling adds
-/// nothing: either it is what the schema wants, or the refusal says so.
+/// Whether the schema declares the scalar's type. Then it either fits or the server's refusal reports
+/// it, and no guess is needed.
 pub(crate) fn is_settled_by_schema(scalar: Node<'_>, resource: &Resource) -> bool {
     let declared = || advice::spec_at(resource, &scalar.path())?.declared_type;
     !scalar.is_key()

@@ -1,4 +1,4 @@
-//! The kinds that have a schema at hand, and which of them an unknown kind is a slip for.
+//! The kinds that have a schema, and which of them an unknown kind is a typo of.
 
 use std::sync::OnceLock;
 
@@ -42,12 +42,12 @@ impl KnownKinds {
     }
 
     pub(super) fn in_group(&self, group: &str) -> impl Iterator<Item = &str> {
-        let start = self.kinds.partition_point(|(own, _)| own.as_str() < group);
-        let own = self.kinds[start..].iter().take_while(move |(own, _)| own == group);
-        own.map(|(_, kind)| kind.as_str())
+        let start = self.kinds.partition_point(|(known, _)| known.as_str() < group);
+        let of_group = self.kinds[start..].iter().take_while(move |(known, _)| known == group);
+        of_group.map(|(_, kind)| kind.as_str())
     }
 
-    /// Those that may be a slip away, or that have this kind where `group` is empty.
+    /// The kinds that may be one typo away. With an empty `group`, those of this name in any group.
     fn near(&self, group: &str, kind: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
         let spellings = |(number, (group, kind)): (usize, &(String, String))| {
             let plural = plural(kind);
@@ -77,13 +77,17 @@ impl<'a> Misspelling<'a> {
         if near.contains(&(group, kind)) {
             return None;
         }
-        let is_kind = |&&(own_group, own): &&_| own_group == group && is_slip_in_kind(kind, own);
-        let is_group = |&&(own_group, own): &&_| own == kind && is_slip_in_group(object, own_group);
+        let is_kind = |&&(known_group, known_kind): &&_| {
+            known_group == group && is_typo_in_kind(kind, known_kind)
+        };
+        let is_group = |&&(known_group, known_kind): &&_| {
+            known_kind == kind && is_typo_in_group(object, known_group)
+        };
         let meant_kind = near.iter().find(is_kind).map(|&(_, kind)| Self::Kind(kind));
-        // A group that has schemas of its own is no slip for another.
+        // A group that has schemas is not a typo.
         let is_unknown_group = group.is_empty() || known.in_group(group).next().is_none();
         let meant_group = near.iter().find(is_group).filter(|_| is_unknown_group);
-        let group_alone = near.iter().find(|&&own| own == (object.api_version(), kind));
+        let group_alone = near.iter().find(|&&candidate| candidate == (object.api_version(), kind));
         let no_version = group_alone.map(|&(group, _)| Self::NoVersion(group));
         no_version.or(meant_kind).or(meant_group.map(|&(group, _)| Self::Group(group)))
     }
@@ -97,7 +101,7 @@ impl<'a> Misspelling<'a> {
     }
 }
 
-fn is_slip_in_kind(typed: &str, meant: &str) -> bool {
+fn is_typo_in_kind(typed: &str, meant: &str) -> bool {
     if [meant, &plural(meant)].iter().any(|name| name.eq_ignore_ascii_case(typed)) {
         return true;
     }
@@ -112,7 +116,7 @@ fn is_slip_in_kind(typed: &str, meant: &str) -> bool {
     !edit.has(char::is_uppercase) || edit.is_swap() || edit.is_doubling()
 }
 
-fn is_slip_in_group(object: Manifest<'_>, meant: &str) -> bool {
+fn is_typo_in_group(object: Manifest<'_>, meant: &str) -> bool {
     let typed = object.group();
     if typed.is_empty() {
         let lacks_group =
@@ -193,7 +197,7 @@ mod tests {
         };
         let trees = [tree(typed), tree(at_hand)];
         let [typed, at_hand] =
-            trees.each_ref().map(|t| Manifest::new(t.documents().next().unwrap()));
+            trees.each_ref().map(|tree| Manifest::new(tree.documents().next().unwrap()));
         let known = KnownKinds::new([(at_hand.group(), at_hand.kind())]);
         Misspelling::of(typed, &known).map(Misspelling::question)
     }

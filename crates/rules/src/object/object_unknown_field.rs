@@ -15,23 +15,22 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Verdict(check),
 };
 
-/// The server names all unknown fields in one message. Up to this many bytes, each field's finding
-/// quotes the whole of it. Of a longer one only the first does, and the others quote their own part,
-/// or else a report would grow with the square of their number.
+/// The server names all unknown fields in one message. Each field's finding quotes all of it, up to this
+/// many bytes. Beyond that only the first does, so that the report does not grow quadratically.
 const LONGEST_REPEATED_MESSAGE: usize = 2_048;
 
 fn check(findings: &mut Findings<'_>, answer: ServerAnswer<'_>) {
     for violation in answer.violations_of(Concern::UnknownFields) {
         let whole = &violation.cause;
         for (index, unknown) in answer.verdict.unknown_fields.iter().enumerate() {
-            let own_part = format!("unknown field \"{}\"", unknown.field);
+            let field_message = format!("unknown field \"{}\"", unknown.field);
             let quotes_all = index == 0 || whole.message.len() <= LONGEST_REPEATED_MESSAGE;
             let cause = ServerCause {
                 field: whole.field.clone(),
                 reason: whole.reason.as_str().to_owned(),
-                message: if quotes_all { &whole.message } else { &own_part }.clone(),
+                message: if quotes_all { &whole.message } else { &field_message }.clone(),
             };
-            add(findings, answer, &unknown.path, own_part)
+            add(findings, answer, &unknown.path, field_message)
                 .cause(cause)
                 .because(format!("with kubectl's strict field validation, {REFUSES}"));
         }

@@ -90,7 +90,7 @@ impl BundledCrd<'_> {
 
     /// All versions that it lacks have one answer.
     fn key(&self, version: &str) -> (NodeId, String) {
-        (self.node.id(), self.summary.version(version).map_or("", |own| &own.name).to_owned())
+        (self.node.id(), self.summary.version(version).map_or("", |known| &known.name).to_owned())
     }
 
     /// A schema that gives this example the same verdict, where that is quicker to make than the whole.
@@ -116,7 +116,7 @@ impl BundledCrd<'_> {
 }
 
 fn compile(crd: &Crd<'_>, version: &str, releases: Releases) -> Rc<KindSchema> {
-    Rc::new(match crd.version(version).filter(|own| own.is_served()) {
+    Rc::new(match crd.version(version).filter(|version| version.is_served()) {
         Some(version) => KindSchema::of_crd(version, releases),
         None => KindSchema::not_served(crd),
     })

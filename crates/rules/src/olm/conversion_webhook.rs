@@ -23,7 +23,7 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
         return;
     }
     check_install_modes(findings, bundle);
-    let owned: HashSet<_> = bundle.csv.owned_crds().map(|own| own.name()).collect();
+    let owned: HashSet<_> = bundle.csv.owned_crds().map(|crd| crd.name()).collect();
     for webhook in webhooks {
         check_definition(findings, webhook);
         for node in webhook.conversion_crds() {
@@ -51,7 +51,7 @@ fn check_install_modes(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     let wrong: Vec<_> = wrong.collect();
     let Some((first, _)) = wrong.first() else { return };
     let others: Vec<_> =
-        wrong.iter().filter(|(mode, _)| is_supported(*mode)).map(|own| own.1).collect();
+        wrong.iter().filter(|(mode, _)| is_supported(*mode)).map(|(_, name)| *name).collect();
     let fault = match &others[..] {
         [] => "`AllNamespaces` is not supported".to_owned(),
         others => format!("the install modes include {}", listed(others)),

@@ -19,7 +19,7 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     let mut models = HashMap::default();
-    for owned in bundle.csv.owned_crds().filter(|own| own.descriptor_paths().next().is_some()) {
+    for owned in bundle.csv.owned_crds().filter(|owned| owned.descriptor_paths().next().is_some()) {
         let Some(crd) = bundle.crd_named(owned.name()).filter(|crd| Crd::prunes_at(crd.node))
         else {
             continue;
@@ -47,7 +47,9 @@ fn declares_each<'t>(schema: Node<'t>, owned: OwnedCrd<'_>) -> bool {
 }
 
 fn check_version(findings: &mut Findings<'_>, owned: OwnedCrd<'_>, crd: &Crd<'_>) {
-    let Some(schema) = crd.version(owned.version()).and_then(|own| own.schema()) else { return };
+    let Some(schema) = crd.version(owned.version()).and_then(|version| version.schema()) else {
+        return;
+    };
     let (mut faults, mut seen) = (Vec::new(), HashSet::default());
     for (top, node) in owned.descriptor_paths() {
         let Some(path) = node.as_str().map(|path| format!("{top}.{path}")) else { continue };

@@ -25,10 +25,10 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
             .because(FAILS)
             .help("write them as one JSON list of objects");
     }
-    let crds = bundle.csv.owned_crds().map(|own| [own.group(), own.version(), own.kind()]);
-    let services = bundle.csv.owned_api_services().map(|own| {
+    let crds = bundle.csv.owned_crds().map(|crd| [crd.group(), crd.version(), crd.kind()]);
+    let services = bundle.csv.owned_api_services().map(|service| {
         ["group", "version", "kind"]
-            .map(|key| own.get(key).and_then(|value| value.as_str()).unwrap_or_default())
+            .map(|key| service.get(key).and_then(|value| value.as_str()).unwrap_or_default())
     });
     let provided: foldhash::HashSet<_> = crds.chain(services).collect();
     for example in examples.objects() {

@@ -18,10 +18,10 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     let names: Vec<_> = bundle.csv.deployment_names().collect();
     let mut known: HashSet<_> = names.iter().copied().collect();
     let webhooks = bundle.csv.webhooks().map(|webhook| (webhook.0, "a webhook"));
-    for (holder, what) in
-        webhooks.chain(bundle.csv.owned_api_services().map(|own| (own, "an API service")))
+    for (definition, what) in
+        webhooks.chain(bundle.csv.owned_api_services().map(|service| (service, "an API service")))
     {
-        let Some(node) = holder.get("deploymentName") else { continue };
+        let Some(node) = definition.get("deploymentName") else { continue };
         // One renamed deployment is one cause, however many webhooks it has.
         let Some(name) = node.as_str().filter(|name| known.insert(name)) else { continue };
         findings

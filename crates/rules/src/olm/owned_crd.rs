@@ -22,7 +22,8 @@ const MOST_COMPARED: usize = 500;
 
 fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     // OLM's `GetAllCRDDescriptions` keeps only the last item of each name.
-    let last: HashMap<_, _> = bundle.csv.owned_crds().map(|own| (own.name(), own.0.id())).collect();
+    let last: HashMap<_, _> =
+        bundle.csv.owned_crds().map(|owned| (owned.name(), owned.0.id())).collect();
     for owned in bundle.csv.owned_crds() {
         let findings = &mut findings.about(Subject::crd(owned.name()));
         let is_required = last[owned.name()] == owned.0.id();
@@ -73,12 +74,16 @@ fn compare(
     }
     let (fault, because) = match summary.version(version) {
         None => ("has no version", NOT_LOADED),
-        Some(own) if !own.is_served && is_required => {
+        Some(declared) if !declared.is_served && is_required => {
             ("does not serve", "OLM leaves the operator pending, with \"CRD version not served\"")
         }
         Some(_) => return,
     };
-    let served = summary.versions.iter().filter(|own| own.is_served).map(|own| &own.name);
+    let served = summary
+        .versions
+        .iter()
+        .filter(|declared| declared.is_served)
+        .map(|declared| &declared.name);
     findings
         .add(owned.place_of("version"), format!("the owned CRD `{name}` {fault} `{version}`"))
         .api_version(Some(version))

@@ -21,14 +21,14 @@ pub struct CsvSummary {
 impl CsvSummary {
     pub(crate) fn of(document: Node<'_>) -> Option<Self> {
         let csv = ClusterServiceVersion::of(document)?;
-        let other =
-            |name: Node<'_>| Some(name.as_str().filter(|own| *own != csv.name())?.to_owned());
+        let unless_itself =
+            |name: Node<'_>| Some(name.as_str().filter(|name| *name != csv.name())?.to_owned());
         Some(Self {
             name: csv.name().to_owned(),
             version: csv.version(),
             is_template: csv.is_template(),
-            replaces: csv.replaces().and_then(other),
-            skips: csv.skips().filter_map(other).collect(),
+            replaces: csv.replaces().and_then(unless_itself),
+            skips: csv.skips().filter_map(unless_itself).collect(),
             skip_range: csv.skip_range().and_then(|range| range.as_str()?.parse().ok()),
             converted_crds: csv.converted_crds().map(str::to_owned).collect(),
         })

@@ -31,14 +31,14 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     }
 }
 
-/// Whether the server has something to convert, by a Service that nothing makes it trust.
+/// Whether the CRD needs conversions, from a Service for which nothing supplies a CA bundle.
 fn waits_for_a_certificate(crd: &BundledCrd<'_>) -> bool {
     let Some(client) = crd.node.at(&["spec", "conversion", "webhook", "clientConfig"]) else {
         return false;
     };
     let mut annotations =
         crd.node.at(&["metadata", "annotations"]).into_iter().flat_map(Node::entries);
-    crd.summary.versions.iter().any(|own| own.is_served && !own.is_storage)
+    crd.summary.versions.iter().any(|version| version.is_served && !version.is_storage)
         && !crd.is_refused
         && client.get("service").is_some()
         && client.get("caBundle").and_then(Node::as_str).is_none_or(str::is_empty)

@@ -14,9 +14,9 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
-    // An item that has only one of the two right is reported as an owned CRD.
-    let names: HashSet<_> = bundle.csv.owned_crds().map(|own| own.name()).collect();
-    let kinds: HashSet<_> = bundle.csv.owned_crds().map(|own| own.kind()).collect();
+    // If only the name or only the kind matches, `olm/owned-crd` reports it.
+    let names: HashSet<_> = bundle.csv.owned_crds().map(|owned| owned.name()).collect();
+    let kinds: HashSet<_> = bundle.csv.owned_crds().map(|owned| owned.kind()).collect();
     for crd in bundle.crds.iter().filter(|_| bundle.is_whole) {
         let (name, kind) = (&*crd.summary.name, &*crd.summary.kind);
         if kind.is_empty() || names.contains(name) || kinds.contains(kind) {

@@ -77,7 +77,7 @@ fn check_served(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
     }
 }
 
-/// Who meets a reference first.
+/// The first reader that follows a reference.
 #[derive(Clone, Copy, PartialEq)]
 enum ReadBy {
     ModelParser,

@@ -61,8 +61,9 @@ impl<'a> GeneratedFile<'a> {
             && START_UP_MODELS.iter().any(|name| self.respelled(&dotted_name(name)).is_some())
     }
 
-    /// The project's own kinds: as near as the file comes to saying what is served.
-    pub fn own_kinds(&self) -> impl Iterator<Item = &'a Model> {
+    /// The kinds that are not from Kubernetes' libraries. The file does not say which of them are
+    /// served.
+    pub fn project_kinds(&self) -> impl Iterator<Item = &'a Model> {
         self.generated.models.iter().filter(|model| {
             let definition =
                 self.key_node(model).name().and_then(|name| self.document.definition(name));
@@ -73,7 +74,7 @@ impl<'a> GeneratedFile<'a> {
     /// The models that the project's own kinds lead to. In a file without kinds, its own models
     /// stand in for them.
     pub fn reachable(&self) -> Vec<&'a Model> {
-        let mut models: Vec<_> = self.own_kinds().collect();
+        let mut models: Vec<_> = self.project_kinds().collect();
         if models.is_empty() {
             models.extend(self.generated.models.iter().filter(|model| !is_library(&model.key)));
         }
@@ -105,7 +106,7 @@ pub(crate) fn is_library(key: &str) -> bool {
     )
 }
 
-/// For want of a declared group: the dotted name `com.example.loom.v1` suggests `loom.example.com`.
+/// Where no group is declared: the dotted name `com.example.loom.v1` suggests `loom.example.com`.
 pub(crate) fn suggests_group(dotted: &str, group: &str) -> bool {
     let labels = group.rsplit_once('.').map_or(group, |(labels, _)| labels);
     labels.split('.').all(|label| dotted.split('.').any(|part| part == label))

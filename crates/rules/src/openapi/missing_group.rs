@@ -44,6 +44,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
 
 /// Where no package at hand declares a group, the models' names are all there is to go by.
 fn names_suggest(generated: &Generated, group: &str) -> bool {
-    let mut own = generated.models.iter().filter(|model| !is_library(&model.key));
-    generated.groups.is_empty() && own.any(|model| suggests_group(&dotted_name(&model.key), group))
+    let mut project_models = generated.models.iter().filter(|model| !is_library(&model.key));
+    generated.groups.is_empty()
+        && project_models.any(|model| suggests_group(&dotted_name(&model.key), group))
 }

@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule {
     check: Check::OpenApi(check),
 };
 
-/// What routes ask for if they have certain verbs, so that only the wrong spelling is a fault.
+/// Models that only routes with certain verbs need. Their absence is fine, but the wrong spelling is a
+/// fault.
 const MODELS_OF_VERBS: [&str; 5] = [
     "k8s.io/apimachinery/pkg/apis/meta/v1.Patch",
     "k8s.io/apimachinery/pkg/apis/meta/v1.DeleteOptions",
@@ -50,7 +51,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
             .help("add k8s.io/apimachinery/pkg/version and k8s.io/apimachinery/pkg/apis/meta/v1 to openapi-gen's inputs");
     }
     if matches!(go.generated.naming.era, Era::Verbatim | Era::Escaped) {
-        for kind in go.own_kinds() {
+        for kind in go.project_kinds() {
             if let Some(name) = kind.asked_as.as_ref().filter(|name| go.model(name).is_none()) {
                 misnamed(findings, &go, name, kind);
             }

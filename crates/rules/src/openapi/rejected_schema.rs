@@ -51,7 +51,7 @@ pub(super) fn parsed_children(schema: Schema<'_>) -> Vec<Schema<'_>> {
     match types(schema)[..] {
         _ if schema.has(Keyword::Ref) => Vec::new(),
         [] | ["object"] if schema.has(Keyword::Properties) => {
-            schema.properties().map(|(_, own)| own).collect()
+            schema.properties().map(|(_, property)| property).collect()
         }
         ["object"] => schema.additional_properties().into_iter().collect(),
         ["array"] => schema.items().into_iter().collect(),

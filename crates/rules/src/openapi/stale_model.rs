@@ -35,8 +35,10 @@ fn check(findings: &mut Findings<'_>, stale: StaleModel<'_>) {
             let (Some(first), Some(document)) = (types.first(), stale.tree.document(0)) else {
                 return;
             };
-            let (names, package) =
-                (types.iter().map(|it| it.name()).collect::<Vec<_>>(), &first.package.import_path);
+            let (names, package) = (
+                types.iter().map(|go_type| go_type.name()).collect::<Vec<_>>(),
+                &first.package.import_path,
+            );
             let headline = format!(
                 "this file lacks {} of {package}: {}",
                 words::count(names.len(), "model"),

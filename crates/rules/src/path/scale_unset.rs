@@ -20,12 +20,14 @@ fn check(findings: &mut Findings<'_>, version: Version<'_>) {
     let names: Vec<_> = field.split('.').collect();
     // A path to no field, or to one of another type, is for `path/scale`.
     let replicas = version.schema().and_then(|root| root.field(&names));
-    let Some(replicas) = replicas.filter(|own| own.declared_type() == Some(Type::Integer)) else {
+    let Some(replicas) = replicas.filter(|schema| schema.declared_type() == Some(Type::Integer))
+    else {
         return;
     };
     // Generators leave `spec` itself optional, and hardly an object is without one.
     let mut below_spec = replicas.ancestors().take(names.len() - 1);
-    let Some(optional) = below_spec.find(|own| may_be_unset(*own)).filter(|_| version.is_served())
+    let Some(optional) =
+        below_spec.find(|schema| may_be_unset(*schema)).filter(|_| version.is_served())
     else {
         return;
     };
@@ -38,6 +40,6 @@ fn check(findings: &mut Findings<'_>, version: Version<'_>) {
 }
 
 fn may_be_unset(schema: Schema<'_>) -> bool {
-    let Some((holder, name)) = schema.parent().zip(schema.edge().name()) else { return false };
-    !holder.requires(name) && !schema.has(Keyword::Default)
+    let Some((parent, name)) = schema.parent().zip(schema.edge().name()) else { return false };
+    !parent.requires(name) && !schema.has(Keyword::Default)
 }

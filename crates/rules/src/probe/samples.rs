@@ -12,51 +12,52 @@ use super::{Declaration, FieldSlotId, FieldSlots};
 /// How many samples are tried in order, simplest first, and then as many again at random.
 const TRIES: usize = 128;
 
-/// Calls `attempt` with new dice until it finds something. The same input always gives the same result.
-pub(crate) fn search<T>(mut attempt: impl FnMut(&mut Dice) -> Option<T>) -> Option<T> {
-    let mut dice = Dice { throws: Vec::new(), next: 0, random: None };
+/// Calls `attempt` with one sequence of choices after another, until it finds something. It is
+/// deterministic.
+pub(crate) fn search<T>(mut attempt: impl FnMut(&mut Choices) -> Option<T>) -> Option<T> {
+    let mut choices = Choices { made: Vec::new(), next: 0, random: None };
     for number in 0..2 * TRIES {
-        if let Some(found) = attempt(&mut dice) {
+        if let Some(found) = attempt(&mut choices) {
             return Some(found);
         }
         if number + 1 == TRIES {
-            dice.random = Some(fastrand::Rng::with_seed(1));
+            choices.random = Some(fastrand::Rng::with_seed(1));
         }
-        dice.advance()?;
+        choices.advance()?;
     }
     None
 }
 
-/// Makes a sample's choices. A low throw is a simple one.
-pub(crate) struct Dice {
-    /// Each throw so far, and how many sides that die had.
-    throws: Vec<(usize, usize)>,
+/// The choices that make up one sample. A lower number means a simpler sample.
+pub(crate) struct Choices {
+    /// Each choice so far, and its number of options.
+    made: Vec<(usize, usize)>,
     next: usize,
     random: Option<fastrand::Rng>,
 }
 
-impl Dice {
-    pub fn throw(&mut self, sides: usize) -> usize {
+impl Choices {
+    pub fn choose(&mut self, options: usize) -> usize {
         // Past this, a sample gets no optional parts, so that lists in lists cannot blow it up.
-        const MOST_THROWS: usize = 256;
-        if sides < 2 || self.next >= MOST_THROWS {
+        const MOST_CHOICES: usize = 256;
+        if options < 2 || self.next >= MOST_CHOICES {
             return 0;
         }
         self.next += 1;
         if let Some(random) = &mut self.random {
-            return random.usize(..sides);
+            return random.usize(..options);
         }
-        self.throws.resize(self.throws.len().max(self.next), (0, sides));
-        self.throws[self.next - 1].0
+        self.made.resize(self.made.len().max(self.next), (0, options));
+        self.made[self.next - 1].0
     }
 
     /// `None` once every sample has been made.
     fn advance(&mut self) -> Option<()> {
         self.next = 0;
         if self.random.is_none() {
-            let last = self.throws.iter().rposition(|(throw, sides)| throw + 1 < *sides)?;
-            self.throws.truncate(last + 1);
-            self.throws[last].0 += 1;
+            let last = self.made.iter().rposition(|(chosen, options)| chosen + 1 < *options)?;
+            self.made.truncate(last + 1);
+            self.made[last].0 += 1;
         }
         Some(())
     }
@@ -83,11 +84,11 @@ impl Goal {
 
 impl FieldSlots<'_> {
     /// An object that has no other parts than these slots.
-    pub fn sample(&self, goal: &Goal, dice: &mut Dice) -> Value {
-        self.sample_at(Self::ROOT, goal, dice)
+    pub fn sample(&self, goal: &Goal, choices: &mut Choices) -> Value {
+        self.sample_at(Self::ROOT, goal, choices)
     }
 
-    fn sample_at(&self, id: FieldSlotId, goal: &Goal, dice: &mut Dice) -> Value {
+    fn sample_at(&self, id: FieldSlotId, goal: &Goal, choices: &mut Choices) -> Value {
         let slot = &self[id];
         let schema = slot.declared.schema();
         let declared_type = schema.and_then(Schema::declared_type);
@@ -97,24 +98,24 @@ impl FieldSlots<'_> {
                 schema.and_then(|list| list.keyword(Keyword::MinItems)?.as_i64()) > Some(0);
             let least =
                 usize::from(needs_one || item.is_some_and(|item| goal.present.contains(&item)));
-            let count = least + dice.throw(goal.most_items + 1 - least);
+            let count = least + choices.choose(goal.most_items + 1 - least);
             return (0..count)
-                .map(|_| item.map_or(json!({}), |item| self.sample_at(item, goal, dice)))
+                .map(|_| item.map_or(json!({}), |item| self.sample_at(item, goal, choices)))
                 .collect();
         }
         if slot.children.is_empty() && declared_type != Some(Type::Object) {
             let mut values = scalars(schema, &slot.literals);
-            return values.swap_remove(dice.throw(values.len()));
+            return values.swap_remove(choices.choose(values.len()));
         }
         let mut fields = serde_json::Map::new();
         for &child in &slot.children {
             let is_possible =
                 goal.absent != Some(child) && !matches!(self[child].declared, Declaration::Not(_));
             let is_needed = !self[child].is_optional || goal.present.contains(&child);
-            if is_possible && (is_needed || dice.throw(2) == 1) {
+            if is_possible && (is_needed || choices.choose(2) == 1) {
                 fields.insert(
                     self[child].name.clone().unwrap_or_default(),
-                    self.sample_at(child, goal, dice),
+                    self.sample_at(child, goal, choices),
                 );
             }
         }

@@ -55,13 +55,13 @@ impl<'a> FieldSlots<'a> {
         let route: Vec<_> = schema.ancestors().collect();
         let mut slots = Self::new(route.last().copied());
         let mut steps = route.iter().rev().skip(1);
-        let own = steps.try_fold(Self::ROOT, |slot, step| match step.edge() {
+        let slot_of_schema = steps.try_fold(Self::ROOT, |slot, step| match step.edge() {
             Edge::Property(name) => Some(slots.field(slot, name)),
             Edge::AdditionalProperties => Some(slots.field(slot, "key")),
             Edge::Items => slots.item(slot),
             _ => None,
         })?;
-        Some((slots, own))
+        Some((slots, slot_of_schema))
     }
 
     pub fn field(&mut self, parent: FieldSlotId, name: &str) -> FieldSlotId {
@@ -70,7 +70,9 @@ impl<'a> FieldSlots<'a> {
             return known;
         }
         let (declared, is_optional) = match self[parent].declared {
-            Declaration::As(holder) if !is_standard_field(holder, name) => member(holder, name),
+            Declaration::As(parent_schema) if !is_standard_field(parent_schema, name) => {
+                member(parent_schema, name)
+            }
             _ => (Declaration::Open, self.is_commonly_absent(parent, name)),
         };
         self.push(Some(parent), step.1, declared, is_optional)
@@ -113,8 +115,8 @@ impl<'a> FieldSlots<'a> {
     /// What an object holds there, taking the first item of each list.
     pub fn value_in<'v>(&self, slot: FieldSlotId, object: &'v Value) -> Option<&'v Value> {
         let Some(parent) = self[slot].parent else { return Some(object) };
-        let holder = self.value_in(parent, object)?;
-        self[slot].name.as_ref().map_or(holder.get(0), |name| holder.get(name))
+        let parent_value = self.value_in(parent, object)?;
+        self[slot].name.as_ref().map_or(parent_value.get(0), |name| parent_value.get(name))
     }
 
     pub fn undeclared_count(&self) -> usize {
@@ -165,25 +167,27 @@ impl<'a> Index<FieldSlotId> for FieldSlots<'a> {
 }
 
 /// Every object has these, whatever its schema says of them.
-fn is_standard_field(holder: Schema<'_>, name: &str) -> bool {
-    let is_resource = holder.parent().is_none() || holder.flag(Keyword::EmbeddedResource);
+fn is_standard_field(parent_schema: Schema<'_>, name: &str) -> bool {
+    let is_resource =
+        parent_schema.parent().is_none() || parent_schema.flag(Keyword::EmbeddedResource);
     is_resource && ["apiVersion", "kind", "metadata"].contains(&name)
 }
 
 /// What a schema says of a member, and whether an object may lack it.
-fn member<'a>(holder: Schema<'a>, name: &str) -> (Declaration<'a>, bool) {
-    if let Some(property) = holder.property(name) {
+fn member<'a>(parent_schema: Schema<'a>, name: &str) -> (Declaration<'a>, bool) {
+    if let Some(property) = parent_schema.property(name) {
         // Nobody writes an object without its `spec`, required or not.
-        let is_spec = holder.parent().is_none() && name == "spec";
-        let is_set = is_spec || holder.requires(name) || property.has(Keyword::Default);
+        let is_spec = parent_schema.parent().is_none() && name == "spec";
+        let is_set = is_spec || parent_schema.requires(name) || property.has(Keyword::Default);
         return (Declaration::As(property), !is_set);
     }
-    let is_open = holder.preserves_unknown_fields() || holder.flag(Keyword::AdditionalProperties);
-    let is_object = holder.declared_type().is_none_or(|declared| declared == Type::Object);
-    let declared = match holder.additional_properties() {
+    let is_open = parent_schema.preserves_unknown_fields()
+        || parent_schema.flag(Keyword::AdditionalProperties);
+    let is_object = parent_schema.declared_type().is_none_or(|declared| declared == Type::Object);
+    let declared = match parent_schema.additional_properties() {
         Some(values) => Declaration::As(values),
         None if is_open && is_object => Declaration::Open,
-        None => Declaration::Not(holder),
+        None => Declaration::Not(parent_schema),
     };
-    (declared, !holder.requires(name))
+    (declared, !parent_schema.requires(name))
 }

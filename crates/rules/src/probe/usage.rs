@@ -36,11 +36,11 @@ pub(crate) struct SlotRef {
 pub(crate) struct Access {
     pub expr: ExprId,
     pub field: SlotRef,
-    pub manner: Manner,
+    pub kind: AccessKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Manner {
+pub(crate) enum AccessKind {
     /// Fails where the field is absent.
     Strict,
     /// `has` and `in`.
@@ -98,7 +98,7 @@ impl FieldUsage {
     pub fn suspects(&self, slots: &FieldSlots<'_>) -> Vec<&Access> {
         const MOST: usize = 64;
         let mut firsts: Vec<&Access> = Vec::new();
-        for access in self.accesses.iter().filter(|access| access.manner == Manner::Strict) {
+        for access in self.accesses.iter().filter(|access| access.kind == AccessKind::Strict) {
             let is_new = || firsts.iter().all(|first| first.field != access.field);
             if slots[access.field.slot].is_optional && firsts.len() < MOST && is_new() {
                 firsts.push(access);
@@ -112,9 +112,9 @@ impl FieldUsage {
 
     fn when_absent(&self, id: ExprId, absent: SlotRef) -> WhenAbsent {
         let access = self.by_expr.get(&id).map(|&index| &self.accesses[index]);
-        match access.filter(|access| access.field == absent).map(|access| access.manner) {
-            Some(Manner::Strict) => return WhenAbsent::MayFail,
-            Some(Manner::Test) => return WhenAbsent::Is(false),
+        match access.filter(|access| access.field == absent).map(|access| access.kind) {
+            Some(AccessKind::Strict) => return WhenAbsent::MayFail,
+            Some(AccessKind::Test) => return WhenAbsent::Is(false),
             _ => {}
         }
         let children = self.ast.written_children(id);
@@ -153,21 +153,21 @@ struct UsageVisitor<'r, 'a> {
 impl<'r> UsageVisitor<'r, '_> {
     fn visit(&mut self, id: ExprId) -> Option<SlotValue> {
         if let Some(call) = self.ast.written(id) {
-            return self.looped(call);
+            return self.visit_macro(call);
         }
         match &self.ast[id] {
             Expr::Ident(name) => self.name(id, name),
             Expr::Select { operand, field } if !self.is_type(id) => {
-                let holder = self.visit(*operand)?;
-                self.field(id, holder, field, Manner::Strict)
+                let operand_value = self.visit(*operand)?;
+                self.field(id, operand_value, field, AccessKind::Strict)
             }
             Expr::Select { .. } => None,
             Expr::Has { operand, field } => {
-                let holder = self.visit(*operand)?;
-                self.field(id, holder, field, Manner::Test).and(None)
+                let operand_value = self.visit(*operand)?;
+                self.field(id, operand_value, field, AccessKind::Test).and(None)
             }
             Expr::Call(call) => self.call(id, call),
-            other => self.visit_all(other.children()),
+            expr => self.visit_all(expr.children()),
         }
     }
 
@@ -203,7 +203,7 @@ impl<'r> UsageVisitor<'r, '_> {
                 id,
                 at(FieldSlots::ROOT, false),
                 name.trim_start_matches('.'),
-                Manner::Strict,
+                AccessKind::Strict,
             ),
             _ => None,
         }
@@ -212,12 +212,12 @@ impl<'r> UsageVisitor<'r, '_> {
     fn field(
         &mut self,
         expr: ExprId,
-        holder: SlotValue,
+        operand_value: SlotValue,
         written: &str,
-        manner: Manner,
+        kind: AccessKind,
     ) -> Option<SlotValue> {
         const DEEPEST: usize = 64;
-        let parent = holder.reference.slot;
+        let parent = operand_value.reference.slot;
         if self.slots.route(parent).count() > DEEPEST {
             return None;
         }
@@ -225,13 +225,16 @@ impl<'r> UsageVisitor<'r, '_> {
             self.slots[parent].declared.schema().is_some_and(|schema| schema.property_count() > 0);
         let is_escaped = has_properties && matches!(self.variables, Variables::SelfAt(_));
         let name = if is_escaped { unescape(written)? } else { written.into() };
-        let field = SlotRef { slot: self.slots.field(parent, &name), ..holder.reference };
-        let manner =
-            if holder.is_optional && manner == Manner::Strict { Manner::Optional } else { manner };
-        self.accesses.push(Access { expr, field, manner });
+        let field = SlotRef { slot: self.slots.field(parent, &name), ..operand_value.reference };
+        let kind = if operand_value.is_optional && kind == AccessKind::Strict {
+            AccessKind::Optional
+        } else {
+            kind
+        };
+        self.accesses.push(Access { expr, field, kind });
         Some(SlotValue {
             reference: field,
-            is_optional: manner == Manner::Optional,
+            is_optional: kind == AccessKind::Optional,
             fallback: None,
         })
     }
@@ -241,7 +244,7 @@ impl<'r> UsageVisitor<'r, '_> {
         Some(SlotValue { reference: SlotRef { slot, ..list.reference }, fallback: None, ..list })
     }
 
-    fn looped(&mut self, call: &'r MacroCall) -> Option<SlotValue> {
+    fn visit_macro(&mut self, call: &'r MacroCall) -> Option<SlotValue> {
         let range = self.visit(call.target);
         let each = match call.kind {
             MacroKind::OptMap | MacroKind::OptFlatMap => {
@@ -262,14 +265,14 @@ impl<'r> UsageVisitor<'r, '_> {
         let known: Vec<_> = operands.iter().map(|&operand| self.visit(operand)).collect();
         let key = operands.iter().find_map(|&operand| self.ast.string_literal(operand));
         match (&*call.function, &known[..], key) {
-            (operator::INDEX, &[Some(holder), _], Some(key)) => {
-                self.field(id, holder, key, Manner::Strict)
+            (operator::INDEX, &[Some(operand_value), _], Some(key)) => {
+                self.field(id, operand_value, key, AccessKind::Strict)
             }
             (
                 operator::OPTIONAL_INDEX | operator::OPTIONAL_SELECT,
-                &[Some(holder), _],
+                &[Some(operand_value), _],
                 Some(key),
-            ) => self.field(id, holder, key, Manner::Optional),
+            ) => self.field(id, operand_value, key, AccessKind::Optional),
             (operator::INDEX, &[Some(list), _], None)
                 if self.is_list(list) || self.is_number(operands[1]) =>
             {
@@ -281,7 +284,7 @@ impl<'r> UsageVisitor<'r, '_> {
                 None
             }
             (operator::IN, &[_, Some(map)], Some(key)) => {
-                self.field(id, map, key, Manner::Test).and(None)
+                self.field(id, map, key, AccessKind::Test).and(None)
             }
             (operator::IN, &[Some(item), None], _)
                 if matches!(self.ast[operands[1]], Expr::List(_)) =>
@@ -301,8 +304,8 @@ impl<'r> UsageVisitor<'r, '_> {
                 &[Some(field), None] | &[None, Some(field)],
                 _,
             ) => {
-                let other = if known[0].is_some() { operands[1] } else { operands[0] };
-                self.note_comparison(field, other, name);
+                let literal = if known[0].is_some() { operands[1] } else { operands[0] };
+                self.note_comparison(field, literal, name);
                 None
             }
             ("value" | "orValue" | "dyn", &[Some(inner), ..], _) => {

@@ -24,5 +24,5 @@ pub fn failure(failure: RenderFailure<'_>) -> Finding {
         RenderFailure::Remote(_) => None,
     };
     let finding = collect_one(|collector| call_hook!(crate::rules(), Render, collector, failure));
-    locate::one(finding, tree, &[])
+    locate::single(finding, tree, &[])
 }

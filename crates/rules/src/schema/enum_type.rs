@@ -20,14 +20,14 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
         return;
     };
     let values = || schema.list(Keyword::Enum).filter(|value| !value.is_null());
-    let mut strays: Vec<_> = values().filter(|value| !fits(*value, declared)).collect();
-    let none_fits = strays.len() == values().count();
+    let mut mistyped: Vec<_> = values().filter(|value| !fits(*value, declared)).collect();
+    let none_fits = mistyped.len() == values().count();
     if !none_fits {
-        // `yaml/lossy-scalar` tells of these, and more to the point.
-        strays.retain(|value| changed_value(*value).is_none());
+        // `yaml/lossy-scalar` reports these, with better advice.
+        mistyped.retain(|value| changed_value(*value).is_none());
     }
-    let Some(&first) = strays.first() else { return };
-    let spellings: Vec<_> = strays.iter().map(|value| shortened(value.spelling(), 40)).collect();
+    let Some(&first) = mistyped.first() else { return };
+    let spellings: Vec<_> = mistyped.iter().map(|value| shortened(value.spelling(), 40)).collect();
     let (level, because) = match none_fits {
         true => (
             Level::Error,
@@ -35,14 +35,14 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
         ),
         false => (Level::Warning, "the server refuses an object that uses such a value"),
     };
-    let verb = if strays.len() == 1 { "is" } else { "are" };
+    let verb = if mistyped.len() == 1 { "is" } else { "are" };
     let finding = findings
         .add(first, format!("{} in the enum {verb} not of type {declared}", listed(&spellings)))
         .field_of(schema)
         .level(level)
         .because(because);
-    if declared == Type::String && strays.iter().all(|value| value.style() == Style::Plain) {
-        strays
+    if declared == Type::String && mistyped.iter().all(|value| value.style() == Style::Plain) {
+        mistyped
             .into_iter()
             .fold(finding.help("quote the values"), |finding, value| finding.fix_by_quoting(value));
     } else {

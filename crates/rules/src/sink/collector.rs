@@ -47,7 +47,7 @@ pub(crate) fn collect_one(work: impl FnOnce(&mut Collector<'_>)) -> UnlocatedFin
     collect_plain(work).pop().expect("a rule reports this fact")
 }
 
-/// A file's findings, as seen from one subject. It takes none itself: only [`Findings`] do.
+/// Collects a file's findings about one subject. Rules add to it through [`Findings`].
 pub(crate) struct Collector<'c> {
     settings: &'c EngineSettings,
     role: Role,
@@ -77,7 +77,7 @@ impl<'c> Collector<'c> {
     }
 
     /// Runs `check`, and keeps those of its findings that are wanted.
-    pub fn keeping(
+    pub fn filtered(
         &mut self,
         check: impl FnOnce(&mut Self),
         is_wanted: impl FnMut(&UnlocatedFinding) -> bool,
@@ -127,7 +127,7 @@ impl<'c> Collector<'c> {
     }
 
     pub(super) fn push(&mut self, finding: UnlocatedFinding) -> &mut UnlocatedFinding {
-        // The one past the limit only marks that there are more.
+        // The finding past the limit only marks that there are more.
         self.list.truncate(MOST_FINDINGS);
         self.list.push_mut(UnlocatedFinding {
             subject: Subject::clone(&self.subject),

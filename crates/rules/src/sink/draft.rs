@@ -57,7 +57,7 @@ impl Draft<'_> {
     pub fn fields(self, paths: Vec<String>) -> Self {
         self.0.field = paths.first().cloned();
         self.0.fields = paths;
-        // The fields tell it apart, and its place moves with the first of them.
+        // The fields identify the finding. The digest of its place would change with the first of them.
         self.0.digests.clear();
         self
     }
@@ -74,8 +74,8 @@ impl Draft<'_> {
         told_apart
     }
 
-    /// A fact of the input by which another fault at the same field is new to a baseline. The
-    /// scalar that a finding points at, and its object's namespace, count already.
+    /// Adds a fact to the digest, so that a baseline sees a different fault at this field as new. The
+    /// digest already has the scalar that the finding points at, and its object's namespace.
     pub fn told_apart_by(self, fact: &str) -> Self {
         let known = self.0.digests.pop().unwrap_or(FaultDigest::of([]));
         self.0.digests.push(known.and(fact));

@@ -20,9 +20,9 @@ const ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
     // An annotation counts twice: by itself, and in the copy.
-    let own =
+    let annotations_bytes =
         crd.node().at(&["metadata", "annotations"]).map_or(0, |annotations| annotations.json_len());
-    if !can_reach(crd, LIMIT.saturating_sub(own)) {
+    if !can_reach(crd, LIMIT.saturating_sub(annotations_bytes)) {
         return;
     }
     let size = annotation_bytes(crd);

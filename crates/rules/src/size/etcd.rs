@@ -46,7 +46,7 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
         (stored, ETCD_LIMIT, "\"etcdserver: request is too large\", although a dry run passes")
     };
     let state = if limit == REQUEST_LIMIT { "sent" } else { "stored" };
-    // Under a higher limit it is not yet installed, so the advice aims at the lowest that it passes.
+    // The advice aims at the lowest limit that is exceeded, since the CRD must pass them all.
     let advice = if stored > ETCD_LIMIT {
         let schemas =
             shared_schema(crd).map_or_else(|| written_schemas(crd), |schema| vec![schema]);

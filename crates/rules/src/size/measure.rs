@@ -10,8 +10,8 @@ pub(crate) const ETCD_LIMIT: usize = 1_572_864;
 /// What the server adds: managed fields, accepted names and conditions. Measured on 1.34.3.
 const SERVER_ADDS: usize = 1_450;
 
-/// Whether the JSON can reach a size, which spares most CRDs the measuring. It is mostly half as long as the
-/// YAML, and twice as long only for lists of single letters. Go spells three characters with six bytes.
+/// A quick upper bound that spares most CRDs the measuring. The JSON is at most twice as long as the
+/// YAML, except that Go escapes `<`, `>` and `&` with six bytes each.
 pub(super) fn can_reach(crd: &Crd<'_>, bytes: usize) -> bool {
     let text = crd.node().spelling().as_bytes();
     // A sum of bytes compiles to vector instructions.
@@ -44,7 +44,7 @@ pub(super) fn shared_schema<'a>(crd: &'a Crd<'_>) -> Option<Schema<'a>> {
     let schemas = written_schemas(crd);
     let (first, others) = schemas.split_first()?;
     let is_shared = others.len() + 1 == crd.versions().len()
-        && others.iter().all(|other| other.node().same_value(first.node()));
+        && others.iter().all(|schema| schema.node().same_value(first.node()));
     (is_shared && !others.is_empty()).then_some(*first)
 }
 

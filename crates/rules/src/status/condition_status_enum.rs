@@ -17,7 +17,7 @@ pub(super) static RULE: Rule = Rule {
 fn check(findings: &mut Findings<'_>, resource: ResourceSchema<'_>) {
     let Some((_, condition)) = conditions(resource).filter(|_| is_crd(resource)) else { return };
     let Some(status) =
-        condition.property("status").filter(|s| s.declared_type() == Some(Type::String))
+        condition.property("status").filter(|status| status.declared_type() == Some(Type::String))
     else {
         return;
     };

@@ -19,11 +19,14 @@ fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
     let is_served = |name: &str| new.version(name).is_some_and(|version| version.is_served());
     let unserved: Vec<_> = old
         .versions()
-        .filter(|own| own.is_served() && !is_served(own.name()))
-        .map(|own| own.name())
+        .filter(|version| version.is_served() && !is_served(version.name()))
+        .map(|version| version.name())
         .collect();
-    let dropped: Vec<_> =
-        old.versions().map(|own| own.name()).filter(|name| new.version(name).is_none()).collect();
+    let dropped: Vec<_> = old
+        .versions()
+        .map(|version| version.name())
+        .filter(|name| new.version(name).is_none())
+        .collect();
     let (place, from, to) = (to.node().get("name").unwrap_or(to.node()), from.name(), to.name());
     if from == to && unserved.is_empty() && dropped.is_empty() {
         return;
@@ -38,7 +41,8 @@ fn check(findings: &mut Findings<'_>, fact: StoredFact<'_>) {
     let mut steps = Vec::new();
     // The server refuses a CRD that lacks a version which `storedVersions` lists.
     let needs_interim = dropped.contains(&from)
-        || (!unserved.is_empty() && !old.versions().any(|own| own.name() == to && own.is_served()));
+        || (!unserved.is_empty()
+            && !old.versions().any(|version| version.name() == to && version.is_served()));
     if needs_interim {
         steps.push(format!(
             "install a CRD that still serves `{from}`, and has `{to}` as its storage version"

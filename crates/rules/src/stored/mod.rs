@@ -33,7 +33,7 @@ pub(crate) enum StoredFact<'a> {
 
 /// The objects on which one change has the same effect.
 pub(crate) struct ImpactGroup {
-    /// That on the first of them.
+    /// The impact on the first object.
     impact: Impact,
     kind: String,
     /// The change, as a clause, and where it is written.

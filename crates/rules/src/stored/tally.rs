@@ -91,7 +91,7 @@ impl<'a> ImpactTally<'a> {
             let Some(TalliedGroup { group, cause, .. }) = self.groups.get_mut(&key) else {
                 continue;
             };
-            if causes.iter().any(|own| Arc::ptr_eq(own, cause)) {
+            if causes.iter().any(|known| Arc::ptr_eq(known, cause)) {
                 continue;
             }
             causes.push(cause.clone());
@@ -134,14 +134,18 @@ impl<'a> ImpactTally<'a> {
     fn new_group(&self, impact: &Impact) -> TalliedGroup {
         let change = self.change_behind(impact);
         let node: Node<'_> = match self.new {
-            None => change.and_then(|own| own.old).unwrap_or(self.old.1.node()),
+            None => change.and_then(|change| change.old).unwrap_or(self.old.1.node()),
             Some((_, crd)) => {
                 let constraint = impact.constraint.map(|id| crd.node().tree().node(id));
-                let version = crd.version(&impact.version).map(|own| own.node());
-                change.and_then(|own| own.new).or(constraint).or(version).unwrap_or(crd.node())
+                let version = crd.version(&impact.version).map(|version| version.node());
+                change
+                    .and_then(|change| change.new)
+                    .or(constraint)
+                    .or(version)
+                    .unwrap_or(crd.node())
             }
         };
-        let change = change.map(|own| own.summary.clone()).unwrap_or_default();
+        let change = change.map(|change| change.summary.clone()).unwrap_or_default();
         let cause = StoredCause {
             outcome: StoredOutcome::of(impact.kind),
             field: impact.field.clone(),
@@ -160,7 +164,8 @@ impl<'a> ImpactTally<'a> {
         TalliedGroup { group, cause: Arc::new(cause) }
     }
 
-    /// The change of a fitting topic that is nearest to the field; failing that, one to the versions.
+    /// The change that explains an impact: the nearest to its field with a fitting topic, or else a move
+    /// of the storage version.
     fn change_behind(&self, impact: &Impact) -> Option<&Change<'a>> {
         let is_within = |inner: &str, outer: &str| {
             inner.strip_prefix(outer).is_some_and(|rest| {
@@ -205,7 +210,7 @@ impl<'a> ImpactTally<'a> {
             )
         };
         let of_versions =
-            || self.changes.iter().find(|own| matches!(own.topic, Topic::StorageMoved));
+            || self.changes.iter().find(|change| matches!(change.topic, Topic::StorageMoved));
         self.changes.iter().filter(fits).max_by_key(nearness).or_else(of_versions)
     }
 }

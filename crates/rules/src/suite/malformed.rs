@@ -59,11 +59,11 @@ fn report(
 
 /// The headline and the help.
 fn describe(fault: &SuiteFault<'_>) -> (String, String) {
-    let own_key = fault.node.key().unwrap_or(fault.node).name().unwrap_or_default();
-    describe_kind(&fault.kind, own_key)
+    let node_key = fault.node.key().unwrap_or(fault.node).name().unwrap_or_default();
+    describe_kind(&fault.kind, node_key)
 }
 
-fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
+fn describe_kind(kind: &Malformation, node_key: &str) -> (String, String) {
     let pair = |headline: &str, help: &str| (headline.to_owned(), help.to_owned());
     match kind {
         Malformation::NoCrdNamed => {
@@ -79,14 +79,14 @@ fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
             pair("`tests` is not a map", "give it `onCreate` or `onUpdate`")
         }
         Malformation::TableNotAList => {
-            pair(&format!("`{own_key}` is not a list"), "start each case with `- name:`")
+            pair(&format!("`{node_key}` is not a list"), "start each case with `- name:`")
         }
         Malformation::UnknownKey(known) => {
-            let help = match closest(own_key, known.iter().copied()) {
+            let help = match closest(node_key, known.iter().copied()) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("the keys here are {}", known.join(", ")),
             };
-            (format!("unknown key `{own_key}`"), help)
+            (format!("unknown key `{node_key}`"), help)
         }
         Malformation::DuplicateKey(key) => pair(
             &format!("the key `{key}` appears twice in one map, and the earlier value is dropped"),
@@ -107,23 +107,29 @@ fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
         Malformation::NotAString(key) => {
             pair(&format!("`{key}` is not a string"), "put it in quotes")
         }
-        Malformation::NotOneOf(_) if own_key == "accepted" => pair(
+        Malformation::NotOneOf(_) if node_key == "accepted" => pair(
             "`accepted` can only be true",
             "for a refusal, write `expectedError` with a part of its text",
         ),
         Malformation::NotOneOf(words) => {
-            let wanted =
-                if own_key == "expectedHealth" { "no status of kstatus" } else { "no known value" };
-            pair(&format!("`{own_key}` is {wanted}"), &format!("write one of {}", words.join(", ")))
+            let wanted = if node_key == "expectedHealth" {
+                "no status of kstatus"
+            } else {
+                "no known value"
+            };
+            pair(
+                &format!("`{node_key}` is {wanted}"),
+                &format!("write one of {}", words.join(", ")),
+            )
         }
-        Malformation::RivalKey(other) => {
-            pair(&format!("the case has both `{other}` and `{own_key}`"), "keep one")
+        Malformation::RivalKey(rival) => {
+            pair(&format!("the case has both `{rival}` and `{node_key}`"), "keep one")
         }
         Malformation::ExpectsNothing => {
             pair("the case expects nothing", &format!("add one of {}", EXPECTATION_KEYS.join(", ")))
         }
         Malformation::ExpectsBoth => pair(
-            &format!("the case expects an error, and also has `{own_key}`"),
+            &format!("the case expects an error, and also has `{node_key}`"),
             "keep one; a refused object is not stored",
         ),
         Malformation::NotASubset => pair(
@@ -132,10 +138,10 @@ fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
         ),
         Malformation::UnreadableFile(cause) => pair(
             &format!("cannot use {cause}"),
-            &format!("`{own_key}` is a path from the suite's folder"),
+            &format!("`{node_key}` is a path from the suite's folder"),
         ),
         Malformation::InFile(line, kind) => {
-            let (headline, help) = describe_kind(kind, own_key);
+            let (headline, help) = describe_kind(kind, node_key);
             (format!("line {line} of this file: {headline}"), help)
         }
         Malformation::ObjectPatchFails => pair(
@@ -154,7 +160,7 @@ fn describe_kind(kind: &Malformation, own_key: &str) -> (String, String) {
             "it needs `apiVersion` and `kind`, and any `metadata` is a map",
         ),
         Malformation::SecondDocument => pair(
-            &format!("`{own_key}` holds a second document"),
+            &format!("`{node_key}` holds a second document"),
             "remove the `---` before it, or give each object a case of its own",
         ),
         Malformation::PatchesNotAList => pair("`initialCRDPatches` is not a list", PATCH_HELP),

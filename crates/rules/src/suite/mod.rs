@@ -24,7 +24,7 @@ pub(crate) enum SuiteOutcome<'a> {
     /// A file that is named as a suite is something else, which is given in words.
     NotASuite(&'a str),
     Malformed(&'a SuiteFault<'a>),
-    /// A slip that loses cases, in a suite that passes the harness of openshift/api in spite of it.
+    /// A mistake that loses cases, but which openshift/api's harness accepts.
     Tolerated(&'a SuiteFault<'a>),
     /// The node names a CRD that the cases cannot be run on.
     NoCrd(Node<'a>, MissingCrd<'a>),

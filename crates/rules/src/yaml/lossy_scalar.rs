@@ -35,7 +35,7 @@ fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
     let typed = node.spelling();
     let expected = expected_type(node);
     let (level, wants_string) = match expected {
-        ExpectedType::Meant => return,
+        ExpectedType::AsParsed => return,
         ExpectedType::Unknown => (Level::Warning, false),
         ExpectedType::String | ExpectedType::LikelyString => (Level::Warning, true),
         ExpectedType::PropertyName => (Level::Error, true),
@@ -56,14 +56,14 @@ fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
             finding.help(quote).fix_by_quoting(node)
         }
         ExpectedType::LikelyString => finding.help(quote),
-        ExpectedType::Meant | ExpectedType::Unknown => {
+        ExpectedType::AsParsed | ExpectedType::Unknown => {
             finding.help(format!("write `\"{typed}\"` for the text, or `{sent}` for the {kind}"))
         }
     };
 }
 
 pub(crate) fn is_reported_as_lossy(node: Node<'_>) -> bool {
-    changed_value(node).is_some() && !matches!(expected_type(node), ExpectedType::Meant)
+    changed_value(node).is_some() && !matches!(expected_type(node), ExpectedType::AsParsed)
 }
 
 /// What a boolean or a number arrives as, where that reads differently from what was typed.
@@ -81,9 +81,9 @@ fn is_canonical_integer(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// What the place of a value says of its type.
+/// What a value's position says about its type.
 enum ExpectedType {
-    Meant,
+    AsParsed,
     String,
     /// Only the names of the keys above suggest a string, which is too little for `--fix`.
     LikelyString,
@@ -110,7 +110,7 @@ fn expected_type(node: Node<'_>) -> ExpectedType {
             [.., "metadata", "name" | "namespace"] | [.., "metadata", "labels" | "annotations", _],
         ) => by_name,
         (DocumentKind::Chart, ["version" | "appVersion"]) => ExpectedType::String,
-        (DocumentKind::OpenApi, ["swagger" | "openapi"]) => ExpectedType::Meant,
+        (DocumentKind::OpenApi, ["swagger" | "openapi"]) => ExpectedType::AsParsed,
         (DocumentKind::Crd | DocumentKind::OpenApi | DocumentKind::JsonSchema, _) => {
             expected_type_in_schema(node)
         }
@@ -131,7 +131,7 @@ fn expected_type(node: Node<'_>) -> ExpectedType {
 }
 
 fn expected_type_by_spelling(node: Node<'_>) -> ExpectedType {
-    if is_plainly_meant(node) { ExpectedType::Meant } else { ExpectedType::Unknown }
+    if is_plainly_meant(node) { ExpectedType::AsParsed } else { ExpectedType::Unknown }
 }
 
 fn expected_type_in_schema(node: Node<'_>) -> ExpectedType {
@@ -142,7 +142,7 @@ fn expected_type_in_schema(node: Node<'_>) -> ExpectedType {
             ExpectedType::PropertyName
         }
         ("enum" | "default" | "example", Some("string")) => ExpectedType::String,
-        ("enum" | "default" | "example", Some("boolean" | "number")) => ExpectedType::Meant,
+        ("enum" | "default" | "example", Some("boolean" | "number")) => ExpectedType::AsParsed,
         (
             "description" | "title" | "pattern" | "message" | "name" | "shortNames" | "categories",
             _,
@@ -151,8 +151,8 @@ fn expected_type_in_schema(node: Node<'_>) -> ExpectedType {
             "minimum" | "maximum" | "multipleOf" | "served" | "storage" | "referenceable"
             | "nullable",
             _,
-        ) => ExpectedType::Meant,
-        (keyword, _) if keyword.starts_with("x-kubernetes-") => ExpectedType::Meant,
+        ) => ExpectedType::AsParsed,
+        (keyword, _) if keyword.starts_with("x-kubernetes-") => ExpectedType::AsParsed,
         _ => expected_type_by_spelling(node),
     };
     match expected {

@@ -26,7 +26,7 @@ pub(crate) fn locate<'f>(
             };
             finding
                 .subject(Subject::crd(manifest.name()))
-                .api_version(version.get("name").and_then(|n| n.as_str()))
+                .api_version(version.get("name").and_then(|name| name.as_str()))
                 .field(field)
         }
         (DocumentKind::Crd, _) => finding.subject(Subject::crd(manifest.name())).field(tail(0)),

@@ -65,8 +65,8 @@ function sorted(rows, columns, order) {
 function tableRow(row, columns, onChoice) {
   const name = element("button", { className: "link", onclick: () => onChoice(row.name) }, row.name);
   const cell = ({ value, show, tone, tip }) => {
-    const own = value(row);
-    return own === null ? element("td", {}, "–") : element("td", { className: tone?.(own) || "", title: tip?.(row) ?? "" }, show(own));
+    const content = value(row);
+    return content === null ? element("td", {}, "–") : element("td", { className: tone?.(content) || "", title: tip?.(row) ?? "" }, show(content));
   };
   return element("tr", {}, element("th", { scope: "row" }, name), ...columns.slice(1).map(cell));
 }

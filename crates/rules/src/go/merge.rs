@@ -1,4 +1,4 @@
-//! Some faults are a habit: an API that has one has dozens. Each habit of an API group is one finding.
+//! An API that has one of these faults usually has dozens, so each API group gets one finding for them.
 
 use std::sync::Arc;
 
@@ -9,12 +9,12 @@ use super::{null_collection, undecodable_value};
 use crate::words::count;
 use crate::{CrdName, Finding, Subject};
 
-/// It stays at the first field, and lists the others.
-pub(crate) fn fold_habits(
+/// The merged finding points at the first field, and lists the others.
+pub(crate) fn merge_by_group(
     findings: Vec<(Arc<GoFile>, Finding)>,
     file_name: &dyn Fn(&GoFile) -> String,
 ) -> Vec<(Arc<GoFile>, Finding)> {
-    let (mut kept, mut habits) = (Vec::new(), HashMap::<_, (usize, Vec<String>)>::default());
+    let (mut kept, mut groups) = (Vec::new(), HashMap::<_, (usize, Vec<String>)>::default());
     for (file, mut finding) in findings {
         if ![&null_collection::RULE, &undecodable_value::RULE].contains(&finding.rule) {
             kept.push((file, finding));
@@ -22,20 +22,20 @@ pub(crate) fn fold_habits(
         }
         let group = finding.subject.as_crd().map_or("", CrdName::group).to_owned();
         let field = finding.field.clone().unwrap_or_default();
-        let (position, others) = habits
+        let (position, others) = groups
             .entry((finding.rule.id, finding.level, finding.help.clone(), group.clone()))
             .or_insert((kept.len(), Vec::new()));
         if let Some((_, first)) = kept.get_mut(*position) {
             others.push(format!("{}:{}: {field}", file_name(&file), finding.place.line));
             first.fields.push(field);
         } else {
-            // A baseline must still know it once its first field is mended.
+            // The subject is the group, so that the fingerprint stays when the first field is fixed.
             (finding.subject, finding.api_version, finding.fields) =
                 (Subject::Group(group), None, vec![field]);
             kept.push((file, finding));
         }
     }
-    for (position, others) in habits.into_values().filter(|(_, others)| !others.is_empty()) {
+    for (position, others) in groups.into_values().filter(|(_, others)| !others.is_empty()) {
         let finding = &mut kept[position].1;
         finding.headline += &format!(" (and likewise {})", count(others.len(), "more field"));
         finding.detail = Some(others.join("\n"));
