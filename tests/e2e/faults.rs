@@ -23,6 +23,7 @@ macro_rules! topics {
 }
 
 topics! {
+    deploy,
     gates,
     repository,
     shipping,
