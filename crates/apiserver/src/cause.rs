@@ -24,7 +24,7 @@ pub struct Cause {
 pub enum Reason {
     /// The request could not be decoded. Such a cause has no field, and stands alone.
     BadRequest,
-    /// The request is about another object than the one that is there. It has no field either.
+    /// The request's `uid` or `resourceVersion` does not match the live object. It has no field either.
     Conflict,
     Duplicate,
     Forbidden,

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::trail::Trail;
 
-/// A Go type, as far as decoding can tell it from others. Null fits all.
+/// A Go type, in as much detail as decoding needs. Every type accepts null.
 #[derive(Clone, Copy)]
 pub(crate) enum GoType {
     Any,
@@ -111,7 +111,8 @@ pub(crate) struct Decoding {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Mismatch {
-    /// An ordinary mismatch is noted while decoding goes on; one in a custom type ends it, and wins.
+    /// Go goes on decoding after an ordinary mismatch. A custom type's error ends it, and is the one
+    /// reported.
     deferred: bool,
     pub path: FieldPath,
     pub message: String,

@@ -47,7 +47,7 @@ const MANAGED_FIELDS: GoType = GoType::Struct("ManagedFieldsEntry", |name| match
 const OWNER_IDENTITY: [&str; 4] = ["apiVersion", "kind", "name", "uid"];
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
-/// Makes a value what it is after a trip through its Go type: no unknown or empty fields.
+/// Round-trips a value through its Go type, which drops unknown and empty fields.
 pub(crate) fn round_trip(value: &mut Value, go_type: GoType) {
     match (go_type, &mut *value) {
         (GoType::Text(_), Value::Null) => *value = "".into(),
@@ -106,7 +106,7 @@ pub(crate) fn subdomain_name(name: &str, is_prefix: bool) -> Vec<String> {
     }
 }
 
-/// The faults of decoded metadata, but for a missing name.
+/// The faults of decoded metadata. The caller checks for a missing name.
 pub(crate) fn faults(
     metadata: &Value,
     check_name: NameCheck<'_>,

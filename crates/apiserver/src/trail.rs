@@ -1,4 +1,4 @@
-//! Where a walk is. It lives on the stack, so that a valid value costs no path.
+//! The current path of a walk. It lives on the stack, so valid values need no allocation.
 //!
 //! Upstream: apimachinery's `util/validation/field/path.go`.
 

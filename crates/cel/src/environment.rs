@@ -22,7 +22,7 @@ enum Host {
     Flux,
 }
 
-/// The two sides of a change in cel-go's own functions.
+/// The versions of cel-go whose built-in functions differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CelGo {
     Until0_26,

@@ -64,7 +64,7 @@ pub enum Topic {
     StorageMoved,
     /// A served version has a field that the storage version lacks.
     LostInStorage,
-    /// No check claims it.
+    /// No specific check covers it.
     Other,
 }
 

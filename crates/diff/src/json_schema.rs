@@ -8,7 +8,7 @@ use crate::log::Log;
 use crate::pair::Pair;
 use crate::schema::{Enforcer, Reference, Walk};
 
-/// Two loops of unrelated definitions can pair each of one with each of the other.
+/// Bounds the work: two cycles of unrelated definitions can pair every definition with every other.
 const MOST_FOLLOWED: usize = 20_000;
 
 /// A definition that keeps its name is reported once, however many fields refer to it.
@@ -57,7 +57,7 @@ pub enum Presence {
     Removed,
 }
 
-/// A schema that goes refuses nothing more, but takes with it any API that was built from it.
+/// A removed schema refuses no new value, but breaks any API that was generated from it.
 pub fn json_schema_on_one_side<'a>(
     schema: &'a JsonSchema<'a>,
     presence: Presence,

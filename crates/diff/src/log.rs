@@ -85,7 +85,7 @@ impl<'a> Log<'a> {
         outcome
     }
 
-    /// Gives the length to cut `field` back to.
+    /// Appends a name to `field`, and returns the length to truncate it to afterwards.
     pub fn enter(&mut self, name: &str) -> usize {
         let length = self.field.len();
         if length > 0 && !name.starts_with('[') {

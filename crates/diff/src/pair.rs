@@ -29,9 +29,9 @@ impl<T> Pair<T> {
 }
 
 impl<T> Pair<Option<T>> {
-    /// Falls back, side by side, on something that is written.
+    /// On each side, uses the fallback if there is no value.
     pub fn or(self, fallback: Pair<T>) -> Pair<T> {
-        self.zip(fallback).map(|(own, fallback)| own.unwrap_or(fallback))
+        self.zip(fallback).map(|(value, fallback)| value.unwrap_or(fallback))
     }
 
     pub fn both(self) -> Option<Pair<T>> {

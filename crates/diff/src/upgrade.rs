@@ -40,7 +40,7 @@ pub struct Impact {
     pub constraint: Option<crdvet_document::NodeId>,
 }
 
-/// The worst last.
+/// In order of severity, the worst last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ImpactKind {
     /// The server mends it by a default, but OLM checks it before that.
@@ -82,7 +82,7 @@ impl CompiledCrd {
         Self {
             versions: crd
                 .versions()
-                .map(|own| (own.name().to_owned(), Resource::from_crd(own, release)))
+                .map(|version| (version.name().to_owned(), Resource::from_crd(version, release)))
                 .collect(),
             served: served.map(|version| version.name().to_owned()).collect(),
             storage: crd
@@ -105,7 +105,7 @@ impl Upgrade {
             unchanged: old
                 .versions()
                 .filter(is_unchanged)
-                .map(|own| own.name().to_owned())
+                .map(|version| version.name().to_owned())
                 .collect(),
             old: CompiledCrd::new(old, release),
             new: new.map(|crd| CompiledCrd::new(crd, release)),
@@ -123,7 +123,7 @@ impl Upgrade {
         let has_webhook = self.old.has_webhook || new.has_webhook;
         let choices =
             [version, &new.storage].into_iter().chain(new.served.iter().map(String::as_str));
-        let mut served = choices.filter(|name| new.served.iter().any(|own| own == name));
+        let mut served = choices.filter(|name| new.served.iter().any(|served| served == name));
         let read_as = served.next().unwrap_or(&new.storage);
         if has_webhook && read_as != version {
             return Err(Undecidable::Webhook);
@@ -176,7 +176,7 @@ impl Impact {
 
     fn of(kind: ImpactKind, resource: &Resource, violation: Violation) -> Self {
         Self {
-            constraint: violation.constraint.map(|own| own.source),
+            constraint: violation.constraint.map(|constraint| constraint.source),
             cause: Some(violation.cause),
             ..Self::new(kind, &resource.gvk().version, schema_path(resource, &violation.path))
         }
@@ -198,7 +198,7 @@ impl Rehearsal {
         });
     }
 
-    /// What the object broke before is no work of the upgrade.
+    /// Adds only the violations that the object did not have under the old CRD.
     fn add_refusals(
         &mut self,
         (old, before): (&Resource, &Value),
@@ -207,13 +207,15 @@ impl Rehearsal {
         let mut violations = new.standing_violations(after);
         if !violations.is_empty() {
             let earlier = old.standing_violations(before);
-            violations.retain(|own| earlier.iter().all(|other| other.cause != own.cause));
+            violations
+                .retain(|violation| earlier.iter().all(|known| known.cause != violation.cause));
         }
         if !violations.is_empty() {
             self.writes = Some(Writes::tried(new, after, &violations));
         }
-        self.impacts
-            .extend(violations.into_iter().map(|own| Impact::of(ImpactKind::Refused, new, own)));
+        self.impacts.extend(
+            violations.into_iter().map(|violation| Impact::of(ImpactKind::Refused, new, violation)),
+        );
     }
 
     /// `validateExistingCRs`, in operator-lifecycle-manager's `pkg/controller/operators/catalog`, takes each
@@ -224,7 +226,9 @@ impl Rehearsal {
         self.blocks_olm = !violations.is_empty();
         if self.writes.is_none() {
             self.impacts.extend(
-                violations.into_iter().map(|own| Impact::of(ImpactKind::RefusedByOlm, new, own)),
+                violations
+                    .into_iter()
+                    .map(|violation| Impact::of(ImpactKind::RefusedByOlm, new, violation)),
             );
         }
     }
@@ -242,7 +246,7 @@ impl Writes {
             }
             object
         };
-        // The write brings a member of the status that is not at fault, as a controller's next one would.
+        // Write a status field that is not at fault, as a controller's next update would.
         let is_at_fault = |name: &str| {
             violations.iter().any(|violation| match violation.path.steps() {
                 [Step::Field(top), Step::Field(member), ..] => top == "status" && member == name,
@@ -275,7 +279,7 @@ fn converted(resource: &Resource, object: Value) -> Value {
     fn drop_additions(read: &mut Value, original: &Value) {
         match read {
             Value::Object(members) => members.retain(|name, member| {
-                original.get(name).inspect(|own| drop_additions(member, own)).is_some()
+                original.get(name).inspect(|before| drop_additions(member, before)).is_some()
             }),
             Value::Array(items) => items
                 .iter_mut()
@@ -332,18 +336,19 @@ fn schema_path(resource: &Resource, path: &FieldPath) -> String {
     let (schema, mut text) = (resource.schema(), String::new());
     let mut spec = Some(Compiled::ROOT);
     for step in path.steps() {
-        let own = spec.map(|id| &schema[id]);
+        let current = spec.map(|id| &schema[id]);
         spec = match step {
             Step::Index(_) => {
                 text += "[*]";
-                own.and_then(|own| own.items)
+                current.and_then(|current| current.items)
             }
             Step::Field(name) => {
-                let is_map_key =
-                    own.is_some_and(|own| own.property(name).is_none() && own.values().is_some());
+                let is_map_key = current.is_some_and(|current| {
+                    current.property(name).is_none() && current.values().is_some()
+                });
                 text += if text.is_empty() { "" } else { "." };
                 text += if is_map_key { "*" } else { name };
-                own.and_then(|own| own.member(name))
+                current.and_then(|current| current.member(name))
             }
         };
     }

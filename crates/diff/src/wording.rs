@@ -27,7 +27,7 @@ pub(crate) fn quote(text: &str) -> String {
     format!("`{text:.LONGEST_QUOTE$}{ellipsis}`")
 }
 
-/// "changes from `a` to `b`". Long texts are shown from just before they part.
+/// "changes from `a` to `b`". Long texts are shown from just before their first difference.
 pub(crate) fn contrast(texts: Pair<&str>) -> String {
     const LEAD_IN: usize = 30;
     let Pair { old, new } = texts.map(one_line);

@@ -27,18 +27,18 @@ pub fn is_match(pattern: &str, name: &str) -> bool {
 /// Fits the first character of the name, and gives what is left of both.
 fn step<'p, 'n>(pattern: &'p str, name: &'n str) -> Option<(&'p str, &'n str)> {
     let (mut pattern, mut name) = (pattern.chars(), name.chars());
-    let own = name.next()?;
+    let character = name.next()?;
     let fits = match pattern.next()? {
-        '?' => own != '/',
-        '[' => class(&mut pattern, own)?,
-        '\\' => pattern.next()? == own,
-        literal => literal == own,
+        '?' => character != '/',
+        '[' => class(&mut pattern, character)?,
+        '\\' => pattern.next()? == character,
+        literal => literal == character,
     };
     fits.then_some((pattern.as_str(), name.as_str()))
 }
 
-/// Takes a class up to and with its `]`.
-fn class(pattern: &mut std::str::Chars<'_>, own: char) -> Option<bool> {
+/// Reads a class up to and including its `]`.
+fn class(pattern: &mut std::str::Chars<'_>, character: char) -> Option<bool> {
     let take = |pattern: &mut std::str::Chars<'_>, sign| {
         pattern.as_str().starts_with(sign) && pattern.next().is_some()
     };
@@ -51,7 +51,7 @@ fn class(pattern: &mut std::str::Chars<'_>, own: char) -> Option<bool> {
     loop {
         let low = member(pattern)?;
         let high = if take(pattern, '-') { member(pattern)? } else { low };
-        fits |= (low..=high).contains(&own);
+        fits |= (low..=high).contains(&character);
         if take(pattern, ']') {
             return Some(fits != is_negated);
         }

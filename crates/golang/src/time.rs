@@ -218,7 +218,7 @@ fn civil_from_days(days: i64) -> (i64, i64, i64) {
     (era * 400 + year + i64::from(month <= 2), month, day_of_year - (153 * from_march + 2) / 5 + 1)
 }
 
-/// The `time` package quotes on its own, writing all but printable ASCII as bytes.
+/// Go's `time` package has its own quoting, which escapes all but printable ASCII byte by byte.
 fn time_quote(text: &str) -> String {
     let escape = |byte: u8| match byte {
         b'"' | b'\\' => format!("\\{}", char::from(byte)),

@@ -98,7 +98,9 @@ impl<'t> CheckList<'t> {
     /// A Kustomization that acts as another account, or on another cluster, tries the expressions first.
     pub(crate) fn puts_job_rule_first(self) -> bool {
         let is_set = |key| {
-            self.settings.get(key).is_some_and(|own| !own.is_null() && own.as_str() != Some(""))
+            self.settings
+                .get(key)
+                .is_some_and(|setting| !setting.is_null() && setting.as_str() != Some(""))
         };
         self.is_in_kustomization() && !is_set("serviceAccountName") && !is_set("kubeConfig")
     }

@@ -113,7 +113,7 @@ impl Judges {
         }
     }
 
-    /// A Job that names no Flux object is taken to be for one of those at hand, as any other object is.
+    /// A Job without Flux's labels is assumed to belong to one of the known Flux objects.
     fn awaits_job(&self, job: &Value, owner: Option<FluxOwner>) -> bool {
         match owner {
             Some(owner) => owner.waits_for_jobs,

@@ -35,7 +35,7 @@ pub(crate) fn good_phases<'v>(phases: &[&'v str]) -> Vec<&'v str> {
         phases.iter().copied().filter(is_among).collect::<Vec<_>>()
     };
     let good = among(&[GOOD_PHASES, FINISHED_PHASES].concat());
-    // A job that is running is not yet done, nor a service that can also be ready.
+    // `Running` counts as success only if there is no better phase, such as `Ready` or `Succeeded`.
     if good.is_empty() { among(&["running"]) } else { good }
 }
 

@@ -247,13 +247,13 @@ fn hints<'a>(
         .flat_map(Node::items)
         .filter_map(|item| item.get("type")?.as_str());
     // Kubernetes's own Condition type and kubebuilder's scaffold name types only as examples.
-    let is_own = |text: &&str| {
+    let is_specific = |text: &&str| {
         !text.contains("in CamelCase") && !text.contains("Standard condition types include")
     };
     let descriptions = [list, kind]
         .into_iter()
         .filter_map(|schema| schema.text(Keyword::Description))
-        .filter(is_own);
+        .filter(is_specific);
 
     let texts = (columns.map(|text| (text, "a printer column")))
         .chain(defaults.map(|text| (text, "the default status")))

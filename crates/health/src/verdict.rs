@@ -38,7 +38,7 @@ pub enum Status {
 /// What decided.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Basis {
-    /// It may be absent.
+    /// This field decided, by its value or by its absence.
     Field(FieldPath),
     Expression(Stage),
     /// No expression was true.

@@ -153,11 +153,11 @@ fn an_object_is_judged_by_the_expressions_that_flux_would_use() {
     assert_eq!(judge("b.example", "Pump", "exact"), None);
 }
 
-/// What judges an object, and the verdict, beside one Flux object that is called `own`.
+/// What judges an object, and the verdict, beside one Flux object that is called `apps`.
 fn beside_flux(kind: &str, spec: &str, object: &str) -> String {
     let group = if kind == "HelmRelease" { "helm" } else { "kustomize" };
     let owner = format!(
-        "{{apiVersion: {group}.toolkit.fluxcd.io/v1, kind: {kind}, metadata: {{name: own}}, spec: {{{spec}}}}}"
+        "{{apiVersion: {group}.toolkit.fluxcd.io/v1, kind: {kind}, metadata: {{name: apps}}, spec: {{{spec}}}}}"
     );
     let mut judges = Judges::default();
     Tree::read(owner.into()).documents().for_each(|node| judges.add(Manifest::new(node)));
@@ -177,7 +177,7 @@ fn flux_waits_for_a_job_unless_an_expression_comes_first() {
             "wait: true, healthCheckExprs: [{{apiVersion: batch/v1, kind: '{kind}', current: 'true'}}]"
         )
     };
-    let by_entry = |kind| format!("Expressions(\"{kind}/own\"): Current by Expression(Current): ");
+    let by_entry = |kind| format!("Expressions(\"{kind}/apps\"): Current by Expression(Current): ");
     let skips = "install: {disableWaitForJobs: true}";
     let cases = [
         ("Kustomization", entry("Job"), waits.clone()),

@@ -37,8 +37,8 @@ impl<'t> Crd<'t> {
         Self::without(node, HashSet::default())
     }
 
-    /// As if the properties that have these schemas were not written. For work that they have no bearing
-    /// on, it is far quicker to build and to compile.
+    /// Builds the CRD without the properties whose schemas are in `left_out`. That is much faster where
+    /// they cannot affect the result.
     pub fn without(node: Node<'t>, left_out: HashSet<NodeId>) -> Self {
         let api = match text(node, &["apiVersion"]) {
             "apiextensions.k8s.io/v1beta1" => CrdApi::V1beta1,
@@ -53,8 +53,8 @@ impl<'t> Crd<'t> {
             nodes.extend(legacy(&["spec", "version"]));
         }
         let version = |node| {
-            let own = written(node, &["schema", "openAPIV3Schema"]);
-            VersionData { node, root: own.map(|schema| arena.add_root(schema)).or(shared) }
+            let schema = written(node, &["schema", "openAPIV3Schema"]);
+            VersionData { node, root: schema.map(|schema| arena.add_root(schema)).or(shared) }
         };
         let versions = nodes.into_iter().map(version).collect();
         Self {

@@ -39,7 +39,7 @@ impl DocumentKind {
             Self::Chart
         } else if !api_version.is_empty() && (is("metadata", Kind::Map) || is("items", Kind::List))
         {
-            // It has lost its `kind`, as a list does that is cut short.
+            // A manifest that lacks `kind`, such as a truncated list.
             Self::Manifest
         } else if is_json_schema(node) {
             Self::JsonSchema
@@ -55,7 +55,8 @@ fn is_version_number(value: Node<'_>) -> bool {
     spelling.starts_with("2.") || spelling.starts_with("3.")
 }
 
-/// Any two of a CRD's name, `tests` and a table will do, so that a slip in the third is reported.
+/// Two of the three signs (a CRD's name, `tests`, a table) are enough, so a typo in the third gets
+/// reported.
 fn is_suite(node: Node<'_>) -> bool {
     let has = |node: Node<'_>, keys: [&str; 2]| keys.iter().any(|key| node.get(key).is_some());
     let has_table = |node: Node<'_>| has(node, ["onCreate", "onUpdate"]);

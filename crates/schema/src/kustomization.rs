@@ -54,10 +54,10 @@ impl<'t> Kustomization<'t> {
             };
             let target = entry.get("target").filter(|target| target.kind() == Kind::Map);
             let field = |target, key| text(target, &[key]).to_owned();
-            let target = target.map(|own| PatchTarget {
-                group: field(own, "group"),
-                kind: field(own, "kind"),
-                name: field(own, "name"),
+            let target = target.map(|target| PatchTarget {
+                group: field(target, "group"),
+                kind: field(target, "kind"),
+                name: field(target, "name"),
             });
             Patch { body, target }
         };
@@ -92,7 +92,7 @@ impl<'t> Kustomization<'t> {
 }
 
 impl PatchTarget {
-    /// What a strategic merge patch says that it is.
+    /// The target that a strategic merge patch names in its own header.
     pub fn of_patch(patch: Manifest<'_>) -> Self {
         let [group, kind, name] = [patch.group(), patch.kind(), patch.name()].map(str::to_owned);
         Self { group, kind, name }
@@ -101,8 +101,10 @@ impl PatchTarget {
     /// Selectors of labels and namespaces are taken to match, since a build can add those.
     pub fn selects(&self, object: Manifest<'_>) -> bool {
         let fits = |pattern: &str, text: &str| {
-            let whole =
-                || Pattern::new(&format!("^(?:{pattern})$")).is_ok_and(|own| own.is_match(text));
+            let whole = || {
+                Pattern::new(&format!("^(?:{pattern})$"))
+                    .is_ok_and(|anchored| anchored.is_match(text))
+            };
             pattern.is_empty()
                 || pattern == text
                 || (pattern.contains(['*', '+', '?', '|', '[']) && whole())

@@ -1,4 +1,5 @@
-//! The properties of a CRD that have no bearing on one object, or on a change, for [`Crd::without`](crate::Crd::without).
+//! Finds the properties of a CRD that cannot affect one object or one change, for
+//! [`Crd::without`](crate::Crd::without).
 //!
 //! An example or a release touches a few dozen of a large CRD's thousands of fields. Modelling and compiling
 //! the others would be most of the work on a catalog.
@@ -10,7 +11,7 @@ use crate::lookup::{items, text};
 
 /// The schema of a version of a `v1` CRD, as it is written.
 pub fn written_schema<'t>(crd: Node<'t>, version: &str) -> Option<Node<'t>> {
-    schema_of(versions(crd).find(|own| text(*own, &["name"]) == version)?)
+    schema_of(versions(crd).find(|entry| text(*entry, &["name"]) == version)?)
 }
 
 fn versions(crd: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -22,7 +23,11 @@ fn schema_of(version: Node<'_>) -> Option<Node<'_>> {
 }
 
 fn properties(schema: Node<'_>) -> impl Iterator<Item = (&str, Node<'_>)> {
-    schema.get("properties").into_iter().flat_map(Node::entries).map(|own| (own.name, own.value))
+    schema
+        .get("properties")
+        .into_iter()
+        .flat_map(Node::entries)
+        .map(|entry| (entry.name, entry.value))
 }
 
 /// The texts of the CEL rules at a schema and above it.
@@ -30,9 +35,9 @@ fn properties(schema: Node<'_>) -> impl Iterator<Item = (&str, Node<'_>)> {
 struct RulesInScope<'t>(Vec<&'t str>);
 
 impl<'t> RulesInScope<'t> {
-    fn and_those_of(&self, schema: Node<'t>) -> Self {
-        let own = items(schema, &["x-kubernetes-validations"]);
-        let texts = own.flat_map(Node::entries).filter_map(|entry| entry.value.as_str());
+    fn extended_by(&self, schema: Node<'t>) -> Self {
+        let rules = items(schema, &["x-kubernetes-validations"]);
+        let texts = rules.flat_map(Node::entries).filter_map(|entry| entry.value.as_str());
         Self(self.0.iter().copied().chain(texts).collect())
     }
 
@@ -45,9 +50,9 @@ impl<'t> RulesInScope<'t> {
 /// Without these, the CRD gives the object the same verdict, and the same names to suggest for an unknown field.
 pub fn unreached_properties<'t>(crd: Node<'t>, version: &str, object: Node<'t>) -> HashSet<NodeId> {
     let mut found = HashSet::default();
-    for own in versions(crd) {
-        let values = Vec::from_iter((text(own, &["name"]) == version).then_some(object));
-        if let Some(schema) = schema_of(own) {
+    for entry in versions(crd) {
+        let values = Vec::from_iter((text(entry, &["name"]) == version).then_some(object));
+        if let Some(schema) = schema_of(entry) {
             add_unreached(
                 schema,
                 values,
@@ -60,8 +65,9 @@ pub fn unreached_properties<'t>(crd: Node<'t>, version: &str, object: Node<'t>) 
     found
 }
 
-/// Those that none of the values has, no default fills in, and no rule can name. An unknown field may be a slip
-/// for any name beside it, or may belong one level up or down: `strays_above` are those of the parent.
+/// Adds the properties that no value has, no default fills in, and no rule can name. Names that may be
+/// suggested for an unknown field are kept: its siblings, and those one level up or down.
+/// `strays_above` are the parent's unknown fields.
 fn add_unreached<'t>(
     schema: Node<'t>,
     mut values: Vec<Node<'t>>,
@@ -70,7 +76,7 @@ fn add_unreached<'t>(
     found: &mut HashSet<NodeId>,
 ) {
     values.extend(schema.get("default"));
-    let (rules, declared) = (above.and_those_of(schema), schema.get("properties"));
+    let (rules, declared) = (above.extended_by(schema), schema.get("properties"));
     let (mut strays, mut names_below) = (HashSet::default(), HashSet::default());
     for member in values.iter().flat_map(|value| value.entries()) {
         if declared.is_some_and(|all| all.get(member.name).is_none()) {
@@ -78,59 +84,63 @@ fn add_unreached<'t>(
         }
         names_below.extend(member.value.entries().map(|below| below.name));
     }
-    for (name, own) in properties(schema) {
+    for (name, property) in properties(schema) {
         let members: Vec<_> = values.iter().filter_map(|value| value.get(name)).collect();
         let may_be_meant =
             !strays.is_empty() || strays_above.contains(name) || names_below.contains(name);
         if !members.is_empty()
-            || own.get("default").is_some()
+            || property.get("default").is_some()
             || rules.may_name(name)
             || may_be_meant
         {
-            add_unreached(own, members, &strays, &rules, found);
+            add_unreached(property, members, &strays, &rules, found);
         } else {
-            found.insert(own.id());
+            found.insert(property.id());
         }
     }
-    if let Some(own) = schema.get("items") {
+    if let Some(item_schema) = schema.get("items") {
         let items = values.iter().flat_map(|list| list.items());
-        add_unreached(own, items.collect(), &HashSet::default(), &rules, found);
+        add_unreached(item_schema, items.collect(), &HashSet::default(), &rules, found);
     }
-    if let Some(own) = schema.get("additionalProperties") {
+    if let Some(value_schema) = schema.get("additionalProperties") {
         let members = values.iter().flat_map(|map| map.entries()).map(|entry| entry.value);
-        add_unreached(own, members.collect(), &HashSet::default(), &rules, found);
+        add_unreached(value_schema, members.collect(), &HashSet::default(), &rules, found);
     }
 }
 
 /// For an old and a new CRD, the properties that are the same in both, and that no witness of a change needs.
-/// They have no bearing as long as the versions are stored and converted as before.
+/// Leaving them out is safe as long as the versions are stored and converted as before.
 pub fn untouched_properties(crds: [Node<'_>; 2]) -> [HashSet<NodeId>; 2] {
     let mut found = Default::default();
     for (old, new) in versions(crds[0]).zip(versions(crds[1])) {
-        if let (Some(one), Some(other)) = (schema_of(old), schema_of(new))
+        if let (Some(old_schema), Some(new_schema)) = (schema_of(old), schema_of(new))
             && text(old, &["name"]) == text(new, &["name"])
         {
-            add_untouched([one, other], &RulesInScope::default(), &mut found);
+            add_untouched([old_schema, new_schema], &RulesInScope::default(), &mut found);
         }
     }
     found
 }
 
-/// Whether what these two say of their own value is the same, and can be met with the required properties alone.
+/// Whether the two schemas constrain their own value alike, and the required properties alone can
+/// satisfy them.
 fn is_passed_through(schemas: [Node<'_>; 2]) -> bool {
     let [old, new] = schemas;
     let is_harmless = |keyword: &str| match keyword {
         "description" | "properties" | "items" | "required" => true,
         "additionalProperties"
-            if schemas.iter().all(|own| own.get(keyword).is_some_and(|map| !map.is_empty())) =>
+            if schemas
+                .iter()
+                .all(|schema| schema.get(keyword).is_some_and(|map| !map.is_empty())) =>
         {
             true
         }
         "default" | "enum" | "minProperties" | "maxProperties" | "allOf" | "anyOf" | "oneOf"
         | "not" => false,
-        _ => {
-            old.get(keyword).zip(new.get(keyword)).is_some_and(|(one, other)| one.same_value(other))
-        }
+        _ => old
+            .get(keyword)
+            .zip(new.get(keyword))
+            .is_some_and(|(before, after)| before.same_value(after)),
     };
     old.entries().chain(new.entries()).all(|entry| is_harmless(entry.name))
         && old.get("type").is_some()
@@ -147,8 +157,8 @@ fn add_untouched<'t>(
     if is_leaf || !is_passed_through(schemas) {
         return;
     }
-    let ([old, new], rules) = (schemas, above.and_those_of(schemas[0]));
-    let required = schemas.into_iter().flat_map(|own| items(own, &["required"]));
+    let ([old, new], rules) = (schemas, above.extended_by(schemas[0]));
+    let required = schemas.into_iter().flat_map(|schema| items(schema, &["required"]));
     let required: HashSet<_> = required.filter_map(Node::as_str).collect();
     let new_properties = new.get("properties");
     for (name, before) in properties(old) {

@@ -67,14 +67,15 @@ impl<'t> OpenApi<'t> {
         let is_of_another_tool = title.ends_with(".proto")
             || title.split_whitespace().any(|word| word.eq_ignore_ascii_case("sdk"))
             || entries(self.definitions_node()).any(|model| model.name == "protobufAny");
-        // Models alone are what openapi-gen gives, and a broken server's may show no other sign.
+        // openapi-gen writes models and no paths, and a broken server's document may look the same.
         let has_models_alone = entries(self.node.get("paths")).next().is_none();
         self.flavor == Flavor::Go
             || (has_models_alone && !is_of_another_tool)
             || entries(self.definitions_node())
                 .any(|model| claims_a_kind(model.value) || is_object_meta(model.name))
             || entries(self.node.get("paths")).any(|path| {
-                is_group_path(path.name) || path.value.entries().any(|own| claims_a_kind(own.value))
+                is_group_path(path.name)
+                    || path.value.entries().any(|operation| claims_a_kind(operation.value))
             })
     }
 

@@ -17,7 +17,7 @@ pub struct Schema<'a> {
     index: u32,
 }
 
-/// How a schema hangs from its parent.
+/// How a schema is attached to its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edge<'a> {
     Root,
@@ -90,7 +90,7 @@ impl<'a> Schema<'a> {
         self.slot().keywords_below
     }
 
-    /// Whether a key is no [`Keyword`].
+    /// Whether the schema has a key that is not a [`Keyword`].
     #[inline]
     pub fn has_unknown_keys(self) -> bool {
         self.slot().has_unknown_keys
@@ -126,7 +126,7 @@ impl<'a> Schema<'a> {
         self.flag(Keyword::PreserveUnknownFields)
     }
 
-    /// Whether the server keeps unknown fields here. What a list says reaches its items.
+    /// Whether the server keeps unknown fields here. A list's setting applies to its items.
     pub fn keeps_unknown_fields(self) -> bool {
         self.preserves_unknown_fields()
             || (self.edge() == Edge::Items && self.parent().is_some_and(Self::keeps_unknown_fields))
@@ -191,7 +191,7 @@ impl<'a> Schema<'a> {
 
     pub fn property(self, name: &str) -> Option<Self> {
         if self.property_count() <= LINEAR_SEARCH_LIMIT {
-            return self.properties().find(|(own, _)| *own == name).map(|(_, schema)| schema);
+            return self.properties().find(|(key, _)| *key == name).map(|(_, schema)| schema);
         }
         let sorted = &self.arena.by_name[self.slot().first_by_name as usize..];
         let sorted = &sorted[..self.property_count()];

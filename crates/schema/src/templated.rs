@@ -11,7 +11,7 @@ use crdvet_document::{Kind, Node, Position, Step, Tree};
 
 use crate::{DocumentKind, Manifest, items};
 
-/// The server takes it, and it makes no claim about versions that differ.
+/// Stands in for a templated `conversion`. The server accepts it, and versions may differ under it.
 const SOME_CONVERSION: &str = "conversion: {strategy: Webhook, webhook: \
     {conversionReviewVersions: [v1], clientConfig: {url: 'https://unknown'}}}";
 
@@ -19,11 +19,11 @@ pub struct CrdTemplate {
     /// Has the lines of the template, with all but its readable CRDs left blank.
     pub tree: Tree,
     pub unread: Vec<UnreadCrd>,
-    /// The lines whose content is unknown. Whatever is found there, the masking may have caused.
+    /// The lines whose content is unknown. A finding there may be an artefact of the masking.
     pub unknown_lines: Vec<RangeInclusive<u32>>,
     /// Each keyword that is left out since its value is unknown, with the line on which its schema starts.
     pub unknown_keywords: Vec<(u32, String)>,
-    /// No action has a say in the schemas, so they are Helm's under any values.
+    /// No action affects the schemas, so Helm renders them the same with any values.
     pub has_exact_schemas: bool,
 }
 
@@ -60,11 +60,11 @@ impl CrdTemplate {
             None => reader.give_up("", first, Obstacle::Syntax),
             Some(masked) => {
                 for piece in pieces(&masked.text) {
-                    let own = &masked.text[piece.bytes.clone()];
+                    let piece_text = &masked.text[piece.bytes.clone()];
                     let from = kind_lines.partition_point(|line| *line < piece.lines.start);
                     let to = kind_lines.partition_point(|line| *line < piece.lines.end);
                     let read = reader.piece(template, &masked, &piece, &kind_lines[from..to]);
-                    text += &read.unwrap_or_else(|| "\n".repeat(own.matches('\n').count()));
+                    text += &read.unwrap_or_else(|| "\n".repeat(piece_text.matches('\n').count()));
                 }
             }
         }
@@ -146,13 +146,14 @@ impl TemplateReader {
         let tree = Tree::read(masked.text[piece.bytes.clone()].into());
         let crd = tree.document(0).filter(|node| DocumentKind::of(*node) == DocumentKind::Crd);
         let Some(crd) = crd.filter(|_| tree.faults().is_empty()) else {
-            // With no fault, the masking has left it out: it is in an `else` or a `define`.
+            // If there is no syntax fault, the masking dropped the CRD: it is in an `else` or a
+            // `define`.
             let lines = template
                 .lines()
                 .skip(kind_line as usize)
                 .take_while(|line| !line.starts_with("---"));
             let has = |key| lines.clone().any(|line| line.trim_start().starts_with(key));
-            // A chart that runs kustomize in a hook keeps its patches so.
+            // This is a conversion patch, kept by a chart that runs kustomize in a hook.
             if tree.faults().is_empty() && has("conversion:") && !has("group:") && !has("versions:")
             {
                 return None;
@@ -162,7 +163,7 @@ impl TemplateReader {
             self.give_up("", kind_line, obstacle);
             return None;
         };
-        let mut one = OneCrd {
+        let mut filler = HoleFiller {
             crd,
             piece,
             edits: Vec::new(),
@@ -173,8 +174,8 @@ impl TemplateReader {
         let holes = masked.holes.iter().skip_while(|hole| hole.line < piece.lines.start);
         let mut holes = holes.take_while(|hole| hole.line < piece.lines.end);
         let outcome = holes
-            .try_for_each(|hole| one.fill(hole, &template[hole.action.clone()]))
-            .and_then(|()| one.weigh_branches(masked, kind_lines));
+            .try_for_each(|hole| filler.fill(hole, &template[hole.action.clone()]))
+            .and_then(|()| filler.weigh_branches(masked, kind_lines));
         if let Err(Blocked { line, obstacle }) = outcome {
             let is_computed = crd.at(&["metadata", "name"]).is_some_and(|name| {
                 masked.has_hole_in(
@@ -184,10 +185,10 @@ impl TemplateReader {
             self.give_up(if is_computed { "" } else { Manifest::new(crd).name() }, line, obstacle);
             return None;
         }
-        self.unknown_lines.append(&mut one.unknown);
-        self.unknown_keywords.append(&mut one.keywords);
-        self.has_exact_schemas &= one.is_exact;
-        Some(one.edited_text())
+        self.unknown_lines.append(&mut filler.unknown);
+        self.unknown_keywords.append(&mut filler.keywords);
+        self.has_exact_schemas &= filler.is_exact;
+        Some(filler.edited_text())
     }
 }
 
@@ -197,7 +198,7 @@ struct Blocked {
     obstacle: Obstacle,
 }
 
-struct OneCrd<'a> {
+struct HoleFiller<'a> {
     crd: Node<'a>,
     piece: &'a MaskedPiece,
     /// Spans of the piece, and what takes their place.
@@ -237,7 +238,7 @@ impl CrdSection {
     }
 }
 
-impl<'a> OneCrd<'a> {
+impl<'a> HoleFiller<'a> {
     fn fill(&mut self, hole: &Hole, action: &str) -> Result<(), Blocked> {
         let offset = hole.offset - self.piece.bytes.start;
         let node = self.crd.last_before(offset);
@@ -314,7 +315,7 @@ impl<'a> OneCrd<'a> {
         self.unknown.push(self.lines_of(conversion));
     }
 
-    /// Text under a condition is taken as present, unless that makes a CRD which no values would.
+    /// Treats conditional text as present, unless that gives a CRD that no values could produce.
     fn weigh_branches(&mut self, masked: &Masked, kind_lines: &[u32]) -> Result<(), Blocked> {
         let lines = self.lines_of(self.crd);
         for branch in &masked.branches {
@@ -360,13 +361,13 @@ impl<'a> OneCrd<'a> {
             && versions.filter(is_storage).count() <= 1
     }
 
-    /// Of the end of a line of the template, in the piece.
+    /// The offset in the piece of the end of a template line.
     fn offset_of(&self, line: u32) -> usize {
         let line = (line + 1).saturating_sub(self.piece.lines.start);
         self.crd.tree().offset(Position { line, column: u32::MAX })
     }
 
-    /// In the template, with the node's key.
+    /// The template lines of a node, including its key.
     fn lines_of(&self, node: Node<'a>) -> RangeInclusive<u32> {
         let line = |offset| self.piece.lines.start - 1 + node.tree().position(offset).line;
         let start = node.key().unwrap_or(node).span().start;

@@ -87,8 +87,8 @@ impl<'t> TestCase<'t> {
         Ok(script)
     }
 
-    /// The harness passes over `expected` beside an error, so that is let be. Any other expectation of
-    /// the stored object would be passed over in silence.
+    /// The harness ignores `expected` beside an error, so that is allowed. Any other expectation of the
+    /// stored object beside an error is refused, as it would never be checked.
     fn require_expectation(&self, script: &Script<'t>) -> Result<(), SuiteFault<'t>> {
         let accepted = present(self.node, "accepted");
         if let Some(other) = accepted.filter(|value| value.to_value() != true) {
@@ -129,7 +129,7 @@ impl<'t> TestCase<'t> {
         }
     }
 
-    /// An empty text in a list would hold of any answer.
+    /// An empty text in a list is refused, since every answer contains it.
     fn texts(&self, key: &'static str) -> Result<Option<Vec<&'t str>>, SuiteFault<'t>> {
         let text = |value: Node<'t>| {
             let text = value.as_str().filter(|text| !text.is_empty());

@@ -15,6 +15,9 @@ pub(crate) fn counted_constraints(resource: &Resource) -> impl Iterator<Item = C
 
 /// Each constraint that counts, and whether a passing case made it fail.
 pub fn made_to_fail(resource: &Resource, outcomes: &[CaseOutcome<'_>]) -> Vec<(Constraint, bool)> {
-    let failed: HashSet<_> = outcomes.iter().flatten().flatten().map(|one| one.source).collect();
-    counted_constraints(resource).map(|one| (one, failed.contains(&one.source))).collect()
+    let failed: HashSet<_> =
+        outcomes.iter().flatten().flatten().map(|constraint| constraint.source).collect();
+    counted_constraints(resource)
+        .map(|constraint| (constraint, failed.contains(&constraint.source)))
+        .collect()
 }

@@ -20,10 +20,10 @@ const SERVER_SET: &[&str] = &[
     "generateName",
 ];
 
-/// What came of the last write of a case.
+/// The result of a case's last write.
 pub(crate) struct CaseAnswer<'a, 't> {
     pub outcome: Result<Value, Refusal>,
-    /// The errors that are wanted of that write.
+    /// The errors that the case expects of that write.
     pub wanted: &'a [&'t str],
     pub warnings: Vec<Warning>,
 }
@@ -53,7 +53,7 @@ pub enum Surprise<'t> {
     Accepted {
         wanted: &'t str,
     },
-    /// With nothing `wanted`, there was to be no warning.
+    /// `wanted` is `None` if the case expects no warning.
     OtherWarnings {
         wanted: Option<&'t str>,
         actual: Vec<String>,
@@ -63,7 +63,8 @@ pub enum Surprise<'t> {
         status: &'static str,
         message: String,
     },
-    /// Both are without the metadata that the server sets, or without what a subset does not speak of.
+    /// Both lack the metadata that the server sets. For a subset, they have only the fields that it
+    /// names.
     OtherObject {
         expected: Value,
         stored: Value,
@@ -78,7 +79,7 @@ impl Surprise<'_> {
 }
 
 impl<'t> CaseAnswer<'_, 't> {
-    /// Gives the constraints that failed as they were meant to.
+    /// Returns the constraints that failed as expected.
     pub fn check(self, script: &Script<'t>) -> Result<Vec<Constraint>, Surprise<'t>> {
         let failed = match (self.outcome, self.wanted.first()) {
             (Err(refusal), None) => return Err(Surprise::Refused { actual: refusal.message }),
@@ -125,7 +126,7 @@ fn check_stored<'t>(script: &Script<'t>, stored: Value) -> Result<(), Surprise<'
     expected.map_or(Ok(()), |expected| require_equal(comparable(expected), comparable(stored)))
 }
 
-/// The part of a value that a subset speaks of, with null for what is absent. Lists keep their length.
+/// The fields of a value that a subset names, with null for absent ones. Lists keep their length.
 fn narrowed(stored: &Value, subset: &Value) -> Value {
     match (stored, subset) {
         (Value::Object(_), Value::Object(wanted)) => {

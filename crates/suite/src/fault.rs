@@ -5,7 +5,7 @@ use crdvet_document::Node;
 #[derive(Clone)]
 pub struct SuiteFault<'t> {
     pub node: Node<'t>,
-    /// A byte of the node's text, where that holds an object.
+    /// The offset of the fault in the node's text, if that text holds an object.
     pub offset: Option<usize>,
     pub kind: Malformation,
 }
@@ -13,31 +13,31 @@ pub struct SuiteFault<'t> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Malformation {
     NoCrdNamed,
-    /// With the versions that the CRD has.
+    /// Carries the versions that the CRD has.
     NoSuchVersion(Vec<String>),
     NoTests,
     TestsNotAMap,
     /// The node is the value of `onCreate` or `onUpdate`.
     TableNotAList,
-    /// The node is the key. With the keys that may stand there.
+    /// The node is the key. Carries the keys that are allowed there.
     UnknownKey(Vec<&'static str>),
-    /// With the key's name. The later value replaces the earlier.
+    /// Carries the key's name. The later value replaces the earlier.
     DuplicateKey(String),
     /// A case, or a table of them, stands where no suite looks for one.
     MisplacedCase,
-    /// A document beside a suite holds cases, or a part of one, and is no suite.
+    /// A document next to a suite has cases, or part of one, but is not a suite.
     CutOff,
     MissingObject(&'static str),
     NotAString(&'static str),
-    /// With the words that may stand there.
+    /// Carries the allowed values.
     NotOneOf(&'static [&'static str]),
-    /// With the key beside it that says the same thing another way.
+    /// Carries the other key, which sets the same thing.
     RivalKey(&'static str),
     ExpectsNothing,
     /// It expects an error, and also something of the stored object.
     ExpectsBoth,
     NotASubset,
-    /// With the file's name and the cause.
+    /// Carries the file's name and the cause.
     UnreadableFile(String),
     /// A fault in an object's file, with its line there.
     InFile(u32, Box<Malformation>),
@@ -45,14 +45,14 @@ pub enum Malformation {
     ObjectPatchFails,
     /// An update changes the version, and the CRD converts by a webhook.
     NeedsWebhook,
-    /// With the parser's message.
+    /// Carries the parser's message.
     InvalidYaml(String),
     NotAnObject,
     /// An object's text goes on after a `---`.
     SecondDocument,
     PatchesNotAList,
     PatchDoesNotApply,
-    /// With the version's name.
+    /// Carries the version's name.
     PatchesRemoveVersion(String),
 }
 

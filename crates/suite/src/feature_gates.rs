@@ -50,8 +50,8 @@ pub(crate) fn admit(wanted: &[&str], crd: Node<'_>, manifests: &[FeatureGates]) 
     let profile = profiles(crd).filter(|(_, value)| *value == "true").map(|(name, _)| name).min();
     let versions = list(crd, MAJOR_VERSIONS);
     let Some(manifest) = manifests.iter().find(|manifest| {
-        let has_version = |own: &String| versions.contains(&own.as_str());
-        manifest.profiles.iter().any(|own| Some(own.as_str()) == profile)
+        let has_version = |version: &String| versions.contains(&version.as_str());
+        manifest.profiles.iter().any(|name| Some(name.as_str()) == profile)
             && feature_sets.contains(&manifest.feature_set.as_str())
             && (versions.is_empty() || manifest.major_versions.iter().any(has_version))
     }) else {

@@ -32,10 +32,10 @@ impl StartingCases {
         let constructor = Constructor::new(&resource);
         let mut cases = Self::default();
         let minimal = constructor.minimal()?;
-        let takes_crd = |other: &Release| admit(version.crd(), *other).objections.is_empty();
+        let takes_crd = |server: &Release| admit(version.crd(), *server).objections.is_empty();
         let releases: Vec<_> = Releases::ALL.iter().collect();
         let servers = releases.into_par_iter().filter(takes_crd);
-        let servers: Vec<_> = servers.map(|other| Resource::from_crd(version, other)).collect();
+        let servers: Vec<_> = servers.map(|server| Resource::from_crd(version, server)).collect();
         cases.add_accepted(&resource, minimal);
         let constraints: Vec<_> = counted_constraints(&resource).collect();
         let lasting_breach = |constraint: &Constraint| {
@@ -93,7 +93,7 @@ impl StartingCases {
         errors: &[String],
     ) {
         let key = if breach.rejection.at_status { "expectedStatusError" } else { "expectedError" };
-        let error = (key, if let [one] = errors { json!(one) } else { json!(errors) });
+        let error = (key, if let [only] = errors { json!(only) } else { json!(errors) });
         let name = Value::from(name);
         // A status can be written only to an object that exists.
         let initial = breach.old.clone().or_else(|| {

@@ -1,4 +1,4 @@
-//! Finds the cases that a slip of YAML has taken out of their tables, and that would never run.
+//! Finds cases that a YAML mistake has moved out of their tables, so that they would never run.
 
 use crdvet_document::{Node, Tree};
 use crdvet_schema::DocumentKind;
@@ -8,7 +8,7 @@ use crate::case::is_case_key;
 use crate::suite::{TABLES, name_of, suites_in};
 use crate::{Malformation, SuiteFault, TestCase};
 
-/// Why a case is not run in a repository that the harness of openshift/api tests, which passes over it too.
+/// Why a case is not run. This applies only where openshift/api's harness skips the case too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LeftOutReason {
     OutsideTests,
@@ -65,15 +65,15 @@ pub(crate) fn duplicate_keys(tree: &Tree) -> impl Iterator<Item = SuiteFault<'_>
     })
 }
 
-/// Pairs of a key and a later one whose value replaces it. One that only repeats it loses nothing.
+/// Pairs of a key and a later duplicate with a different value.
 fn replacing_keys(tree: &Tree) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
     tree.duplicate_keys().filter(|(earlier, later)| {
         earlier.value().zip(later.value()).is_none_or(|(a, b)| !a.same_value(b))
     })
 }
 
-/// A suite's other keys are passed over, so a case under one of them would be too. One that is
-/// only written there, and that an alias brings into `tests`, is in use.
+/// Cases under any key other than `tests` would be ignored. A case does not count if an alias also
+/// brings it into `tests`.
 pub(crate) fn cases_outside_tests(suite: Node<'_>) -> Vec<SuiteFault<'_>> {
     // What an alias brings in keeps the span at which it is written.
     let in_tests = suite.get("tests").into_iter().flat_map(Node::descendants);

@@ -30,7 +30,7 @@ pub(crate) fn from_file<'t>(
     with_metadata(object).ok_or(Malformation::NotAnObject.at(node))
 }
 
-/// An empty one would hold of any object.
+/// An empty subset is refused, since every object matches it.
 pub(crate) fn subset(node: Node<'_>) -> Result<Value, SuiteFault<'_>> {
     let has_members = |value: &Value| value.as_object().is_some_and(|members| !members.is_empty());
     Some(value(node)?).filter(has_members).ok_or(Malformation::NotASubset.at(node))

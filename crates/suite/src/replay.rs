@@ -17,7 +17,7 @@ use crate::{Malformation, Suite, SuiteFault, TestCase, patch};
 
 const NO_SUBRESOURCE: &str =
     "the server could not find the requested resource (the CRD has no status subresource)";
-/// Not the one that created the object, so an apply removes no field.
+/// Differs from the manager that created the object, so an apply removes no field.
 const FIELD_MANAGER: &str = "test";
 
 /// Of a case that passes, the constraints that it made fail on purpose.
@@ -238,7 +238,7 @@ impl<'a, 't> Client<'a, 't> {
             (Ok(stored), Some(status)) if script.expected_errors.is_empty() => {
                 (self.send_status(&stored, &status), &script.expected_status_errors)
             }
-            // With no status to write, an error that is wanted of that write never comes.
+            // There is no status to write, so an expected status error must fail the case.
             (Ok(stored), None)
                 if script.expected_errors.is_empty() && script.expected.is_none() =>
             {

@@ -21,7 +21,7 @@ pub struct Suite<'t> {
     pub cases: Vec<TestCase<'t>>,
     /// Written, but not in its tables. Empty unless [`Self::follow_harness`] is called.
     pub left_out: Vec<(TestCase<'t>, LeftOutReason)>,
-    /// The harness of openshift/api runs this suite, and what it passes over fails no run there.
+    /// Whether openshift/api's harness runs this suite. What the harness skips is then not an error.
     pub is_run_by_harness: bool,
     pub(crate) files: ObjectFiles<'t>,
     /// What is wrong outside the cases.
@@ -90,7 +90,7 @@ impl<'t> Suite<'t> {
         }
     }
 
-    /// Leaves out the cases that a slip of YAML has lost, as the harness does, and counts them.
+    /// Moves the cases that a YAML mistake has lost to `left_out`, since the harness skips them.
     pub fn follow_harness(&mut self) {
         self.is_run_by_harness = true;
         self.left_out = lost::lost_cases(self.node, &self.faults);
@@ -108,7 +108,7 @@ impl<'t> Suite<'t> {
         feature_gates::admit(&self.feature_gates, crd.node(), manifests)
     }
 
-    /// Keeps the cases that have the text, in any case, in their own name or the suite's.
+    /// Keeps the cases whose name, or whose suite's name, contains the text. Case is ignored.
     pub fn keep_matching(&mut self, text: &str) {
         let text = text.to_lowercase();
         if !self.name.to_lowercase().contains(&text) {
@@ -130,9 +130,9 @@ impl<'t> Suite<'t> {
     /// The suite's `version` wins, so that a case can show that another `apiVersion` is refused.
     pub(crate) fn version_for<'c>(&self, object: &Value, default: Version<'c>) -> Version<'c> {
         let name = object["apiVersion"].as_str().and_then(|text| Some(text.split_once('/')?.1));
-        let own =
+        let of_object =
             name.filter(|_| self.version.is_none()).and_then(|name| default.crd().version(name));
-        own.unwrap_or(default)
+        of_object.unwrap_or(default)
     }
 
     /// The one named, or else the first. In that case, an object's `apiVersion` can choose another.

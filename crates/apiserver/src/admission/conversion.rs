@@ -127,7 +127,7 @@ impl<'a> CrdValidator<'a, '_> {
     }
 
     fn service(&mut self, service: &CrdField<'a>) {
-        // The server mixes these two up.
+        // The server swaps the two field names in its messages.
         for (written, key) in [("namespace", "name"), ("name", "namespace")] {
             let place = service.at_renamed(written, key);
             if place.text().is_empty() {
@@ -197,12 +197,12 @@ impl<'a> CrdValidator<'a, '_> {
     }
 }
 
-/// An empty bundle is no fault.
+/// An empty bundle is valid.
 pub(super) fn ca_bundle_fault(base64: &str) -> Option<BundleFault> {
     if base64.is_empty() { None } else { check_bundle(&decoded(base64)).err() }
 }
 
-/// Go skips line breaks.
+/// Decodes as Go does, which skips line breaks.
 fn decoded(base64: &str) -> Vec<u8> {
     BASE64_STANDARD.decode(base64.replace(['\r', '\n'], "")).unwrap_or_default()
 }

@@ -14,7 +14,7 @@ use crate::cel::{Declared, RuleExpression, SchemaOutline, TypeForm, size_keyword
 pub(super) const RULE_LIMIT: u64 = 10_000_000;
 pub(super) const SCHEMA_LIMIT: u64 = 100_000_000;
 const REQUEST_BYTES: u64 = 3 << 20;
-/// A request less the brackets or quotes around its one value.
+/// The size of a request, minus the brackets or quotes around its value.
 const CONTENT_BYTES: u64 = REQUEST_BYTES - 2;
 /// How many fields are tried one at a time in the search for bounds that fit.
 const MAX_TRIED: usize = 16;
@@ -22,7 +22,7 @@ const MAX_TRIED: usize = 16;
 #[derive(Clone)]
 pub struct Cost<'a> {
     pub estimate: u64,
-    /// For an expression that only adds to too high a total, its share of the total's limit.
+    /// If only the schema's total is too high, this expression's share of the total limit.
     pub limit: u64,
     /// Bounds that together bring the estimate within the limit. Empty if none can.
     pub bounds: Vec<SizeBound<'a>>,
@@ -39,8 +39,8 @@ pub struct SizeBound<'a> {
     pub fits: u64,
 }
 
-/// A checked expression in its place.
-pub(super) struct Costed<'a> {
+/// A checked expression, with the schema that it is attached to.
+pub(super) struct CostedExpression<'a> {
     pub checked: CheckedExpression,
     pub expression: RuleExpression,
     /// The type of `self`.
@@ -49,7 +49,7 @@ pub(super) struct Costed<'a> {
     pub release: Release,
 }
 
-impl<'a> Costed<'a> {
+impl<'a> CostedExpression<'a> {
     pub fn estimate(&self) -> u64 {
         Estimation { costed: self, assumed: &[], consulted: None }.cost()
     }
@@ -61,13 +61,14 @@ impl<'a> Costed<'a> {
         reads_metadata || self.checked.compiles_differently_by_release()
     }
 
-    /// One bound for all the unbounded fields that the cost depends on, or else one lower bound.
+    /// Suggests one size for all unbounded fields that affect the cost. Failing that, it lowers one
+    /// existing bound.
     pub fn bounds_within(&self, limit: u64) -> Vec<SizeBound<'a>> {
         let consulted = RefCell::default();
         Estimation { costed: self, assumed: &[], consulted: Some(&consulted) }.cost();
         let (mut unbounded, bounded): (Vec<_>, Vec<SizeBound<'a>>) =
             consulted.into_inner().into_iter().partition(|field| field.written.is_none());
-        // Leave out a field whose size was asked for, but does not move the cost.
+        // Leave out the fields whose size the estimate reads, but hardly depends on.
         for position in (0..unbounded.len().min(MAX_TRIED)).rev() {
             let mut others = unbounded.clone();
             others.remove(position);
@@ -114,9 +115,9 @@ fn all_sized<'a>(fields: &[SizeBound<'a>], fits: u64) -> Vec<SizeBound<'a>> {
 
 /// The cost under some assumed bounds.
 struct Estimation<'t, 'a> {
-    costed: &'t Costed<'a>,
+    costed: &'t CostedExpression<'a>,
     assumed: &'t [SizeBound<'a>],
-    /// Collects the bounds, written or not, that the estimate asks for.
+    /// Collects each size that the estimate reads, whether or not the schema bounds it.
     consulted: Option<&'t RefCell<Vec<SizeBound<'a>>>>,
 }
 
@@ -139,15 +140,19 @@ impl<'a> Estimation<'_, 'a> {
     }
 
     fn bound(&self, schema: Schema<'a>, keyword: Keyword) -> Option<u64> {
-        let is_this = |other: &SizeBound<'a>| other.schema.index() == schema.index();
+        let is_for_schema = |bound: &SizeBound<'a>| bound.schema.index() == schema.index();
         let written =
             schema.keyword(keyword).and_then(Node::as_i64).map(|bound| bound.max(0).unsigned_abs());
         if let Some(mut consulted) =
-            self.consulted.map(RefCell::borrow_mut).filter(|all| !all.iter().any(is_this))
+            self.consulted.map(RefCell::borrow_mut).filter(|all| !all.iter().any(is_for_schema))
         {
             consulted.push(SizeBound { schema, keyword, written, fits: 0 });
         }
-        self.assumed.iter().find(|other| is_this(other)).map(|assumed| assumed.fits).or(written)
+        self.assumed
+            .iter()
+            .find(|bound| is_for_schema(bound))
+            .map(|assumed| assumed.fits)
+            .or(written)
     }
 
     fn size(&self, declared: Declared<Schema<'a>>) -> Option<u64> {
@@ -167,9 +172,9 @@ impl<'a> Estimation<'_, 'a> {
             TypeForm::Scalar(CelType::Dyn) => bound().map_or(CONTENT_BYTES, in_bytes),
             TypeForm::Scalar(CelType::String) => {
                 let choices = schema
-                    .filter(|own| !own.has(Keyword::MaxLength))
+                    .filter(|string| !string.has(Keyword::MaxLength))
                     .into_iter()
-                    .flat_map(|own| own.list(Keyword::Enum));
+                    .flat_map(|string| string.list(Keyword::Enum));
                 let longest =
                     choices.map(|choice| choice.as_str().map_or(0, str::len) as u64).max();
                 longest.or_else(|| bound().map(in_bytes)).unwrap_or(CONTENT_BYTES)
@@ -190,7 +195,8 @@ impl Sizes for Estimation<'_, '_> {
                 && position + 1 == path.len()
                 && let Some((schema, limit)) = declared.name_limit(name)
             {
-                let written = schema.and_then(|own| self.bound(own, Keyword::MaxLength));
+                let written =
+                    schema.and_then(|name_schema| self.bound(name_schema, Keyword::MaxLength));
                 return Some(4 * written.map_or(limit, |written| written.min(limit)));
             }
             declared = match step {
@@ -207,7 +213,7 @@ impl Sizes for Estimation<'_, '_> {
     }
 }
 
-/// The length of the shortest JSON that the server reckons with for a type.
+/// The server's minimum size of a value of this type, as JSON.
 fn least_bytes(declared: Declared<Schema<'_>>) -> u64 {
     let schema = declared.schema();
     match declared.form() {
@@ -215,7 +221,7 @@ fn least_bytes(declared: Declared<Schema<'_>>) -> u64 {
         Some(TypeForm::Scalar(CelType::Bool)) => 4,
         Some(TypeForm::Scalar(CelType::Duration)) => 3,
         Some(TypeForm::Scalar(CelType::Timestamp))
-            if schema.is_some_and(|own| own.format() == "date") =>
+            if schema.is_some_and(|schema| schema.format() == "date") =>
         {
             12
         }
@@ -225,9 +231,9 @@ fn least_bytes(declared: Declared<Schema<'_>>) -> u64 {
             names.sort_unstable();
             names.dedup();
             let member = |name: &str| {
-                let field = declared
-                    .field(name)
-                    .filter(|field| field.schema().is_none_or(|own| !own.has(Keyword::Default)))?;
+                let field = declared.field(name).filter(|field| {
+                    field.schema().is_none_or(|schema| !schema.has(Keyword::Default))
+                })?;
                 Some(name.len() as u64 + least_bytes(field) + 4)
             };
             2 + names.into_iter().filter_map(member).sum::<u64>()

@@ -17,7 +17,7 @@ use crate::object::{
 };
 use crate::trail::Trail;
 
-/// Stands for the path of the default until a cause needs it.
+/// Placeholder for the default's path, which is built only when a cause needs it.
 const BASE: &str = "default";
 
 impl<'a> CrdValidator<'a, '_> {
@@ -25,7 +25,7 @@ impl<'a> CrdValidator<'a, '_> {
         let mut budget = REQUEST_BUDGET;
         for schema in root.descendants() {
             let Some(node) = schema.keyword(Keyword::Default) else { continue };
-            if schema.ancestors().any(|own| own.edge() == Edge::AdditionalProperties) {
+            if schema.ancestors().any(|ancestor| ancestor.edge() == Edge::AdditionalProperties) {
                 continue;
             }
             let (faults, left) = self.default_faults(schema, node, budget);
@@ -47,7 +47,7 @@ impl<'a> CrdValidator<'a, '_> {
     ) -> (Vec<(CrdFault, Cause, FieldPath)>, Option<u64>) {
         let mut value = node.to_value();
         let is_resource = schema.parent().is_none() || schema.flag(Keyword::EmbeddedResource);
-        // Only a rule can look at schemas that the value does not reach.
+        // Without CEL rules, only the schemas that the value reaches need compiling.
         let depth = if schema.keywords_below().contains(Keyword::Validations) {
             usize::MAX
         } else {
@@ -130,15 +130,15 @@ impl<'a> CrdValidator<'a, '_> {
     }
 }
 
-/// For a default in a resource's `apiVersion`, `kind` or `metadata`: a resource that holds only it.
+/// For a default inside `apiVersion`, `kind` or `metadata`, builds a resource that has only that value.
 fn surrounding_resource(schema: Schema<'_>, default: &Value) -> Option<Value> {
     let inside = || {
-        schema
-            .ancestors()
-            .take_while(|own| own.parent().is_some() && !own.flag(Keyword::EmbeddedResource))
+        schema.ancestors().take_while(|ancestor| {
+            ancestor.parent().is_some() && !ancestor.flag(Keyword::EmbeddedResource)
+        })
     };
     let field = envelope_field(inside().last()?)?;
-    let wrapped = inside().fold(default.clone(), |inner, own| match own.edge().name() {
+    let wrapped = inside().fold(default.clone(), |inner, ancestor| match ancestor.edge().name() {
         Some(name) => json!({ name: inner }),
         None => json!([inner]),
     });

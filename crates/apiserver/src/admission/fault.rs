@@ -14,7 +14,7 @@ pub enum CrdFault {
         wants_string: bool,
     },
 
-    /// A group of Kubernetes' own, without the annotation that approves it.
+    /// A group under `k8s.io` or `kubernetes.io` lacks the approval annotation.
     Unapproved,
     AnnotationsTooLong,
     /// A label, an annotation's key, a finalizer or an owner.
@@ -26,7 +26,7 @@ pub enum CrdFault {
     Scope,
     /// `kind` or `listKind`.
     KindName,
-    /// Any of the names in lower case.
+    /// A name that must be in lower case, such as the plural.
     ResourceName,
 
     MissingSchema,
@@ -37,7 +37,7 @@ pub enum CrdFault {
     StorageCount,
 
     ConversionStrategy,
-    /// Webhook settings under another strategy.
+    /// Webhook settings are given, but the strategy is not `Webhook`.
     UnusedWebhook,
     /// Not exactly one of `url` and `service`.
     WebhookTarget,
@@ -61,7 +61,8 @@ pub enum CrdFault {
 
     UnsupportedKeyword(Keyword),
 
-    /// A junctor holds what may only stand where a field is declared.
+    /// A junctor (`allOf`, `anyOf`, `oneOf` or `not`) has a keyword that is allowed only outside
+    /// junctors.
     DeclaredInJunctor,
     /// A junctor constrains a field that is not declared outside it.
     OnlyInJunctor,
@@ -75,7 +76,7 @@ pub enum CrdFault {
     /// `spec.preserveUnknownFields`, from `v1beta1`.
     PreservesEverywhere,
     PropertiesBesideAdditional,
-    /// A keyword that is sound elsewhere.
+    /// A keyword that is valid, but not in this position.
     MisplacedKeyword,
 
     Pattern(regexp::ErrorKind),
@@ -114,7 +115,7 @@ pub enum CrdFault {
     CostContribution,
     SchemaCost,
 
-    /// An update changes a field that an established CRD keeps.
+    /// An update changes a field that is immutable once the CRD is established.
     ImmutableField,
     /// An update drops a version that `status.storedVersions` lists.
     StoredVersionDropped,

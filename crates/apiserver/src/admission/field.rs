@@ -7,7 +7,7 @@ use crdvet_schema::{Edge, Schema};
 pub(super) struct CrdField<'a> {
     /// The value, unless it is missing or null.
     pub value: Option<Node<'a>>,
-    /// The value, or else the nearest thing above it.
+    /// The value, or its nearest ancestor that is written.
     pub node: Node<'a>,
     pub field: String,
 }

@@ -171,7 +171,8 @@ fn schema_or_any(kind: Kind) -> GoType {
 }
 
 pub(super) fn decode(crd: &Crd<'_>, release: Release) -> Decoding {
-    // Schemas are nearly all of a CRD, and their model can vouch for them without looking up a key.
+    // Schemas are most of a CRD. Their model tells cheaply whether they decode, so skip them if they
+    // do.
     let mut schemas =
         crd.versions().filter_map(|version| version.schema()).flat_map(Schema::descendants);
     let wanted = if schemas.all(decodes_cleanly) { definition!(Any) } else { definition!(SCHEMA) };
@@ -230,13 +231,13 @@ fn is_zero(value: Node<'_>) -> bool {
         Kind::Null => true,
         Kind::Bool => value.as_bool() == Some(false),
         Kind::Int | Kind::Float => value.as_i64() == Some(0),
-        // Only a short text can be empty, which spares the decoding of a long one.
+        // Check the length first, to avoid decoding a long string.
         Kind::String => value.spelling().trim_end().len() <= 4 && value.as_str() == Some(""),
         Kind::List | Kind::Map => value.is_empty(),
     }
 }
 
-/// Whether a keyword says anything once it is decoded: `nullable: false` and `allOf: []` do not.
+/// Whether a keyword differs from its zero value in Go: `nullable: false` and `allOf: []` do not.
 pub(super) fn is_set(schema: Schema<'_>, keyword: Keyword) -> bool {
     schema
         .keyword(keyword)
@@ -244,40 +245,40 @@ pub(super) fn is_set(schema: Schema<'_>, keyword: Keyword) -> bool {
 }
 
 /// Whether two structs of one type have equal values in a field.
-pub(super) fn same_field(ours: Node<'_>, theirs: Node<'_>, owner: GoType, field: &str) -> bool {
+pub(super) fn same_field(left: Node<'_>, right: Node<'_>, owner: GoType, field: &str) -> bool {
     let Struct(_, field_type) = owner else { return false };
     let Some(inner) = field_type(field) else { return true };
     let matters =
         |value: &Node<'_>| !value.is_null() && (is_pointer(field, inner) || !is_zero(*value));
-    match (ours.get(field).filter(matters), theirs.get(field).filter(matters)) {
-        (Some(ours), Some(theirs)) => same(ours, theirs, inner),
-        (ours, theirs) => ours.is_none() && theirs.is_none(),
+    match (left.get(field).filter(matters), right.get(field).filter(matters)) {
+        (Some(left), Some(right)) => same(left, right, inner),
+        (left, right) => left.is_none() && right.is_none(),
     }
 }
 
-fn same(ours: Node<'_>, theirs: Node<'_>, go_type: GoType) -> bool {
-    let same_size = ours.len() == theirs.len();
-    ours.written_alike(theirs)
+fn same(left: Node<'_>, right: Node<'_>, go_type: GoType) -> bool {
+    let same_size = left.len() == right.len();
+    left.written_alike(right)
         || match go_type {
             Struct(..) => {
-                let only_theirs = theirs.entries().filter(|entry| ours.get(entry.name).is_none());
-                ours.entries()
-                    .chain(only_theirs)
-                    .all(|entry| same_field(ours, theirs, go_type, entry.name))
+                let only_right = right.entries().filter(|entry| left.get(entry.name).is_none());
+                left.entries()
+                    .chain(only_right)
+                    .all(|entry| same_field(left, right, go_type, entry.name))
             }
             List(item) => {
-                same_size && ours.items().zip(theirs.items()).all(|(a, b)| same(a, b, *item))
+                same_size && left.items().zip(right.items()).all(|(a, b)| same(a, b, *item))
             }
             Map(inner) | NamedMap(_, inner) => {
-                let has_twin = |own: Entry<'_>| {
-                    theirs.get(own.name).is_some_and(|other| same(own.value, other, *inner))
+                let is_in_right = |entry: Entry<'_>| {
+                    right.get(entry.name).is_some_and(|value| same(entry.value, value, *inner))
                 };
-                same_size && ours.entries().all(has_twin)
+                same_size && left.entries().all(is_in_right)
             }
             Custom(choose) => {
-                ours.kind() == theirs.kind()
-                    && choose(ours.kind()).is_ok_and(|chosen| same(ours, theirs, chosen))
+                left.kind() == right.kind()
+                    && choose(left.kind()).is_ok_and(|chosen| same(left, right, chosen))
             }
-            _ => ours.same_value(theirs),
+            _ => left.same_value(right),
         }
 }

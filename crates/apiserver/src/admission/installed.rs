@@ -20,7 +20,7 @@ pub(super) struct InstalledCrd<'a> {
     /// The texts of its CEL expressions.
     rules: HashSet<&'a str>,
     message_expressions: HashSet<&'a str>,
-    /// The checks that are newer than the installed CRD, which fails them.
+    /// Faults that the installed CRD already has, and that an update may therefore keep.
     tolerated: Vec<CrdFault>,
     is_structural: bool,
 }
@@ -34,18 +34,20 @@ impl<'a> InstalledCrd<'a> {
         };
         let mut validator = CrdValidator::new(crd, release);
         validator.versions();
-        let has = |fault: &CrdFault| validator.objections.iter().any(|own| own.fault == *fault);
+        let has = |fault: &CrdFault| {
+            validator.objections.iter().any(|objection| objection.fault == *fault)
+        };
         // One fault of a group switches off the checks for the whole group.
         let together: [&[CrdFault]; 3] = [
             &[CrdFault::GranularSetItem],
             &[CrdFault::OptionalListKey, CrdFault::NullableListItem],
             &[CrdFault::UnknownFieldInDefault],
         ];
-        let is_structural = validator.objections.iter().all(|own| {
+        let is_structural = validator.objections.iter().all(|objection| {
             !matches!(
-                own.fault.topic(),
+                objection.fault.topic(),
                 FaultTopic::Structure | FaultTopic::Pattern | FaultTopic::UnsupportedKeyword
-            ) || own.fault == CrdFault::PreservesEverywhere
+            ) || objection.fault == CrdFault::PreservesEverywhere
         });
         let tolerated = together
             .into_iter()
@@ -75,11 +77,12 @@ impl<'a> InstalledCrd<'a> {
         if known.contains(text) { RuleAge::Stored } else { RuleAge::New }
     }
 
-    /// A file without conditions stands for a CRD that works.
+    /// A CRD without conditions is taken to be established.
     fn is_established(&self) -> bool {
         let conditions = CrdField::root(self.crd.node()).at("status.conditions");
-        let established = conditions.items().find(|own| own.at("type").text() == "Established");
-        established.is_none_or(|own| own.at("status").text() == "True")
+        let established =
+            conditions.items().find(|condition| condition.at("type").text() == "Established");
+        established.is_none_or(|condition| condition.at("status").text() == "True")
     }
 
     /// A placeholder may stay until a real certificate has been set once.
@@ -104,7 +107,8 @@ impl CrdValidator<'_, '_> {
         old.is_some_and(|old| same_field(old.node(), version.node(), VERSION, field))
     }
 
-    /// Whether the current version keeps its schema, in which then no single expression costs too much.
+    /// Whether the update leaves this version's schema unchanged, which waives the cost limit per
+    /// expression.
     pub(super) fn keeps_schema(&self) -> bool {
         let version = self.version.and_then(|index| self.crd.versions().nth(index));
         version.is_some_and(|version| self.is_unchanged(version, "schema"))
@@ -114,14 +118,16 @@ impl CrdValidator<'_, '_> {
         self.release >= Release::V1_37 && self.is_unchanged(version, "selectableFields")
     }
 
-    /// A CRD from the time of `v1beta1` may go on without a schema, unless that would prune all.
+    /// If an installed version has no schema, the update may lack one too, unless that would prune
+    /// every field.
     pub(super) fn may_lack_schema(&self, version: Version<'_>) -> bool {
-        let lacked_one =
-            |old: &InstalledCrd<'_>| old.crd.versions().any(|own| own.schema().is_none());
-        self.installed.is_some_and(lacked_one) && !(self.crd.prunes() && version.is_served())
+        let lacked_schema =
+            |old: &InstalledCrd<'_>| old.crd.versions().any(|version| version.schema().is_none());
+        self.installed.is_some_and(lacked_schema) && !(self.crd.prunes() && version.is_served())
     }
 
-    /// Nor need its schemas become structural, until it uses something that depends on that.
+    /// A CRD with a non-structural schema may keep it, until it uses a feature that needs a structural
+    /// one.
     pub(super) fn may_be_unstructured(&self) -> bool {
         use Keyword as K;
         const DEPENDENT: Keywords = Keywords::of(&[

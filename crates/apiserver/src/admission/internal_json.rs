@@ -55,13 +55,13 @@ pub(super) fn internal_json(value: Option<Node<'_>>, go_type: GoType, cleared: &
         (Struct(owner, field_type), _) => {
             let fields = layout(owner).split_whitespace().filter_map(|field| {
                 let inner = field_type(field)?;
-                let own = value
+                let member = value
                     .and_then(|value| value.get(field))
-                    .filter(|own| !own.is_null() && !cleared.contains(&field));
-                let text = match own {
+                    .filter(|member| !member.is_null() && !cleared.contains(&field));
+                let text = match member {
                     None if is_pointer(field, inner) => "null".to_owned(),
-                    Some(own) if matches!(inner, Custom(_)) => union_json(field, own),
-                    own => internal_json(own, inner, &[]),
+                    Some(member) if matches!(inner, Custom(_)) => union_json(field, member),
+                    member => internal_json(member, inner, &[]),
                 };
                 Some(format!("\"{}\":{text}", go_name(field)))
             });
@@ -69,14 +69,18 @@ pub(super) fn internal_json(value: Option<Node<'_>>, go_type: GoType, cleared: &
         }
         (List(item), Some(list)) => {
             let items: Vec<_> =
-                list.items().map(|own| internal_json(Some(own), *item, cleared)).collect();
+                list.items().map(|element| internal_json(Some(element), *item, cleared)).collect();
             format!("[{}]", items.join(","))
         }
         (Map(inner) | NamedMap(_, inner), Some(map)) => {
             let mut entries: Vec<_> = map.entries().collect();
             entries.sort_by_key(|entry| entry.name);
-            let member = |own: Entry<'_>| {
-                format!("{}:{}", json_string(own.name), internal_json(Some(own.value), *inner, &[]))
+            let member = |entry: Entry<'_>| {
+                format!(
+                    "{}:{}",
+                    json_string(entry.name),
+                    internal_json(Some(entry.value), *inner, &[])
+                )
             };
             format!("{{{}}}", entries.into_iter().map(member).collect::<Vec<_>>().join(","))
         }

@@ -1,4 +1,4 @@
-//! The walk over each schema's keywords, which no other fault hides.
+//! Checks the keywords of each schema. These checks run whatever other faults the CRD has.
 //!
 //! Upstream: apiextensions-apiserver's `apis/apiextensions/validation/validation.go`
 //! (`ValidateCustomResourceDefinitionOpenAPISchema`, `specStandardValidatorV3`),
@@ -26,7 +26,7 @@ const UNSUPPORTED: Keywords = Keywords::of(&[
 const TOPOLOGY: Keywords = Keywords::of(&[K::ListType, K::ListMapKeys, K::MapType]);
 const TYPES: [&str; 6] = ["array", "boolean", "integer", "number", "object", "string"];
 
-/// The first thing that keeps the server from reading a schema as a structural one at all.
+/// The first keyword that stops the server from converting the schema to its structural form.
 pub(super) fn unsupported(root: Schema<'_>) -> Option<(Schema<'_>, Keyword)> {
     root.descendants().find_map(|schema| Some((schema, unsupported_keyword(schema)?)))
 }
@@ -64,7 +64,7 @@ pub(super) fn envelope_field(schema: Schema<'_>) -> Option<&str> {
 }
 
 impl<'a> CrdValidator<'a, '_> {
-    /// Gives the indexes of the schemas that have a fault at or below them.
+    /// Returns the indexes of the schemas that have a fault at or below them.
     pub(super) fn keywords(&mut self, root: Schema<'a>) -> HashSet<u32> {
         let mut faulty = HashSet::default();
         for schema in root.descendants() {
@@ -165,17 +165,17 @@ impl<'a> CrdValidator<'a, '_> {
     /// What may not stand in the `apiVersion`, `kind` or `metadata` of a resource.
     fn placement(&mut self, schema: Schema<'a>) {
         let (mut in_envelope, mut crossed_map, mut no_defaults) = (false, false, None);
-        for own in schema.ancestors() {
-            if let Some(name) = envelope_field(own) {
+        for ancestor in schema.ancestors() {
+            if let Some(name) = envelope_field(ancestor) {
                 in_envelope = true;
                 if crossed_map {
                     no_defaults =
                         Some("inside additionalProperties applying to object metadata".to_owned());
-                } else if own.parent().is_some_and(|owner| owner.parent().is_none()) {
+                } else if ancestor.parent().is_some_and(|owner| owner.parent().is_none()) {
                     no_defaults = Some(format!("in top-level {name}"));
                 }
             }
-            crossed_map |= own.edge() == Edge::AdditionalProperties;
+            crossed_map |= ancestor.edge() == Edge::AdditionalProperties;
         }
         if let Some(place) = no_defaults.filter(|_| schema.has(K::Default)) {
             self.object_to(

@@ -59,10 +59,10 @@ impl<'a> CrdValidator<'a, '_> {
             (Some("set"), Some(items)) if type_name(schema) == "array" => self.set_items(items),
             _ => {}
         }
-        if let (Some(own @ ("set" | "map")), Some(items)) = (list_type, schema.items())
+        if let (Some(unique_type @ ("set" | "map")), Some(items)) = (list_type, schema.items())
             && items.flag(K::Nullable)
         {
-            let detail = format!("cannot be nullable when x-kubernetes-list-type is {own}");
+            let detail = format!("cannot be nullable when x-kubernetes-list-type is {unique_type}");
             self.object_to(
                 CrdFault::NullableListItem,
                 items,
@@ -74,7 +74,9 @@ impl<'a> CrdValidator<'a, '_> {
 
     fn set_items(&mut self, items: Schema<'a>) {
         let keyword = match type_name(items) {
-            "array" if items.text(K::ListType).is_some_and(|own| own != "atomic") => K::ListType,
+            "array" if items.text(K::ListType).is_some_and(|list_type| list_type != "atomic") => {
+                K::ListType
+            }
             "object" if items.text(K::MapType) != Some("atomic") => K::MapType,
             _ => return,
         };

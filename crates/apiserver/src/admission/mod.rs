@@ -61,11 +61,11 @@ pub struct Objection<'a> {
     pub cost: Option<Cost<'a>>,
     /// For an expression that does not compile, the first later release in which it does.
     pub compiles_from: Option<Release>,
-    /// For unknown fields, which make one cause together, the keys after the first.
+    /// All unknown fields form one cause. These are the keys after the first.
     pub others: Vec<Node<'a>>,
 }
 
-/// Judges a `v1` CRD. No release serves `v1beta1`, so one of those never gets this far.
+/// Judges a `v1` CRD. Callers deal with `v1beta1`, which no modelled release serves.
 pub fn admit<'a>(crd: &'a Crd<'a>, release: Release) -> Admission<'a> {
     CrdValidator::new(crd, release).validate()
 }
@@ -76,7 +76,7 @@ pub fn admit_update<'a>(installed: &Crd<'_>, new: &'a Crd<'a>, release: Release)
     CrdValidator { installed: Some(&installed), ..CrdValidator::new(new, release) }.validate()
 }
 
-/// What an apply has against a CRD, beyond what [`admit`] or [`admit_update`] finds in it.
+/// The objections that only an apply raises, in addition to those of [`admit`] or [`admit_update`].
 pub fn apply_objections<'a>(
     crd: &'a Crd<'a>,
     installed: Option<&Crd<'_>>,
@@ -224,7 +224,7 @@ impl<'a> CrdValidator<'a, '_> {
         self.push(fault, place.node, complaint.at(place.field.clone(), self.release))
     }
 
-    /// Objects to a keyword of a schema, be it written or missing.
+    /// Objects to a keyword of a schema, whether it is written or missing.
     fn object_to(
         &mut self,
         fault: CrdFault,
@@ -253,7 +253,7 @@ impl<'a> CrdValidator<'a, '_> {
     }
 }
 
-/// The text of `type`, be it a known one or not.
+/// The text of `type`, even if it names no known type.
 fn type_name(schema: Schema<'_>) -> &str {
     schema
         .declared_type()
@@ -262,7 +262,7 @@ fn type_name(schema: Schema<'_>) -> &str {
         .unwrap_or_default()
 }
 
-/// The complaint about a value that is not the one it must be: missing, or else invalid.
+/// "Required" if `found` is empty, and "Invalid" otherwise.
 fn required_or_invalid(found: &str, detail: impl Into<String>) -> Complaint {
     if found.is_empty() { Complaint::required(detail) } else { Complaint::invalid(found, detail) }
 }

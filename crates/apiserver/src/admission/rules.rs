@@ -12,7 +12,7 @@ use crdvet_golang::strconv::quote;
 use crdvet_schema::{Edge, Keyword, ListType, Release, Releases, Schema};
 use foldhash::HashSet;
 
-use super::cost::{Cost, Costed, RULE_LIMIT, SCHEMA_LIMIT, excess};
+use super::cost::{Cost, CostedExpression, RULE_LIMIT, SCHEMA_LIMIT, excess};
 use super::go_types::RULE;
 use super::internal_json::internal_json;
 use super::keywords::unsupported;
@@ -52,7 +52,7 @@ impl<'a> RuleEntry<'a> {
 #[derive(Default)]
 struct SchemaCost<'a> {
     sum: u64,
-    contributors: Vec<(u64, RuleEntry<'a>, Costed<'a>)>,
+    contributors: Vec<(u64, RuleEntry<'a>, CostedExpression<'a>)>,
 }
 
 impl RuleExpression {
@@ -183,7 +183,13 @@ impl<'a> CrdValidator<'a, '_> {
                     let (root, schema, release) = (scope.root, entry.schema, self.release);
                     self.charge(
                         entry,
-                        Costed { checked: compiled.checked, expression, root, schema, release },
+                        CostedExpression {
+                            checked: compiled.checked,
+                            expression,
+                            root,
+                            schema,
+                            release,
+                        },
                         total,
                     );
                 }
@@ -228,7 +234,12 @@ impl<'a> CrdValidator<'a, '_> {
         }
     }
 
-    fn charge(&mut self, entry: RuleEntry<'a>, costed: Costed<'a>, total: &mut SchemaCost<'a>) {
+    fn charge(
+        &mut self,
+        entry: RuleEntry<'a>,
+        costed: CostedExpression<'a>,
+        total: &mut SchemaCost<'a>,
+    ) {
         let (estimate, key) = (costed.estimate(), costed.expression.key());
         self.is_release_specific |= costed.is_release_specific();
         total.sum = total.sum.saturating_add(estimate);
@@ -252,7 +263,7 @@ impl<'a> CrdValidator<'a, '_> {
     fn over_total(&mut self, root: Schema<'a>, mut total: SchemaCost<'a>) {
         total.contributors.sort_by_key(|(estimate, ..)| Reverse(*estimate));
         for (estimate, entry, costed) in total.contributors.into_iter().take(NAMED_CONTRIBUTORS) {
-            // Its share of the limit, were all expressions to shrink alike.
+            // The expression's share of the limit, if all expressions shrank by the same factor.
             let share = (estimate as f64 / total.sum as f64 * SCHEMA_LIMIT as f64) as u64;
             let limit = if estimate > RULE_LIMIT { RULE_LIMIT } else { share };
             let detail = "contributed to estimated rule cost total exceeding cost limit for entire \
@@ -298,26 +309,28 @@ fn has_rules(schema: Schema<'_>) -> bool {
     schema.keyword(Keyword::Validations).is_some_and(|rules| !rules.is_empty())
 }
 
-/// The type comes from the topmost ancestor that has rules, as far as that one can see.
+/// The server derives the type from the topmost ancestor that has rules. Where that ancestor's type
+/// cannot reach a property, it starts again from the property.
 fn type_of_self(schema: Schema<'_>) -> Result<Declared<Schema<'_>>, &'static str> {
     const UNTYPED: &str = "internal error: failed to construct type information for \
                            x-kubernetes-validations rules: unable to convert structural schema to \
                            CEL declarations";
     const NO_ELEMENT: &str = "failed to convert to declType for CEL validation rules";
-    let afresh = |own| {
-        Some(Declared::new(own, Schema::parent(own).is_none()))
-            .filter(|own| own.has_type())
+    let from_scratch = |schema| {
+        Some(Declared::new(schema, Schema::parent(schema).is_none()))
+            .filter(|declared| declared.has_type())
             .ok_or(UNTYPED)
     };
     let lineage: Vec<_> = schema.ancestors().collect();
     let top = lineage.iter().rposition(|ancestor| has_rules(*ancestor)).unwrap_or(0);
-    lineage[..top].iter().rev().try_fold(afresh(lineage[top])?, |parent, &child| {
-        match child.edge().name() {
-            Some(name) => crdvet_cel::escape(name)
-                .and_then(|_| parent.field(name))
-                .map_or_else(|| afresh(child), Ok),
-            None => parent.element().ok_or(NO_ELEMENT),
-        }
+    lineage[..top].iter().rev().try_fold(from_scratch(lineage[top])?, |parent, &child| match child
+        .edge()
+        .name()
+    {
+        Some(name) => crdvet_cel::escape(name)
+            .and_then(|_| parent.field(name))
+            .map_or_else(|| from_scratch(child), Ok),
+        None => parent.element().ok_or(NO_ELEMENT),
     })
 }
 

@@ -59,7 +59,7 @@ const WITH_STATUS: Keywords = Keywords::of(&[
 const IF_STATUS: &str = "at the root of the schema if the status subresource is enabled";
 
 impl<'a> CrdValidator<'a, '_> {
-    /// The checks of the root that no other fault hides.
+    /// The checks of the root schema, which run whatever other faults the CRD has.
     pub(super) fn root(&mut self, root: Schema<'a>, has_status: bool) {
         // Here the server also counts a list or map that is empty.
         let is_written = |keyword: &Keyword| {
@@ -144,7 +144,7 @@ impl<'a> CrdValidator<'a, '_> {
         }
     }
 
-    /// A schema outside all junctors.
+    /// Checks a schema outside all junctors.
     fn declaration(&mut self, schema: Schema<'a>) {
         if schema.declared_type() == Some(Type::Array)
             && schema.keyword(K::Items).is_none_or(|items| items.kind() != Kind::Map)
@@ -253,7 +253,7 @@ impl<'a> CrdValidator<'a, '_> {
         }
     }
 
-    /// The first keyword outside `allowed` that leaves a trace in the server's structural form.
+    /// The first keyword outside `allowed` that the server's structural form keeps.
     fn first_beyond(&self, schema: Schema<'a>, allowed: Keywords) -> Option<Keyword> {
         schema.keywords().without(allowed).iter().find(|&keyword| match keyword {
             K::Example | K::ExternalDocs => self.release >= Release::V1_36,
@@ -271,7 +271,8 @@ impl<'a> CrdValidator<'a, '_> {
             .is_some_and(|value| value.as_bool() != Some(false) || self.release < Release::V1_31)
     }
 
-    /// The two branches that spell out an int-or-string, and what lies below a junctor's map values.
+    /// The server skips the two `anyOf` branches of an int-or-string, and all below
+    /// `additionalProperties` in a junctor.
     fn is_exempt(&self, schema: Schema<'a>) -> bool {
         let spells_int_or_string = |owner: Schema<'a>| {
             let is_plain = |branch| self.first_beyond(branch, Keywords::of(&[K::Type])).is_none();
@@ -290,11 +291,11 @@ impl<'a> CrdValidator<'a, '_> {
         }
         schema
             .ancestors()
-            .take_while(|own| own.in_junctor())
-            .any(|own| own.edge() == Edge::AdditionalProperties)
+            .take_while(|ancestor| ancestor.in_junctor())
+            .any(|ancestor| ancestor.edge() == Edge::AdditionalProperties)
     }
 
-    /// A schema inside a junctor.
+    /// Checks a schema inside a junctor.
     fn constraint(&mut self, schema: Schema<'a>) {
         let opens = self.opens_junctor(schema).then_some((K::AdditionalProperties, "undefined"));
         for (keyword, state) in

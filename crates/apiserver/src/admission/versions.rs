@@ -22,7 +22,7 @@ use crate::decode::GoType;
 const HOISTABLE: [&str; 4] =
     ["schema", "subresources", "additionalPrinterColumns", "selectableFields"];
 const MAX_SELECTABLE_FIELDS: usize = 8;
-/// How many clean schemas a later one is compared with, in the hope of skipping it.
+/// A schema that equals one of this many valid earlier ones is not checked again.
 const MAX_REMEMBERED: usize = 4;
 
 impl<'a> CrdValidator<'a, '_> {
@@ -67,12 +67,13 @@ impl<'a> CrdValidator<'a, '_> {
                         false => version.has_status_subresource(),
                     };
                     self.root(schema, has_status);
-                    let is_twin = |other: &Version<'a>| {
-                        same_field(other.node(), version.node(), VERSION, "schema")
+                    let is_twin = |earlier: &Version<'a>| {
+                        same_field(earlier.node(), version.node(), VERSION, "schema")
                     };
                     if !clean.iter().any(is_twin) {
                         self.schema(schema, before);
-                        // A schema that an update keeps is spared a check, so it vouches for no other.
+                        // An unchanged schema skips the cost check, so it does not show that an equal
+                        // one is valid.
                         let is_clean = self.objections.len() == before && !self.keeps_schema();
                         if is_clean && clean.len() < MAX_REMEMBERED {
                             clean.push(version);
@@ -104,7 +105,7 @@ impl<'a> CrdValidator<'a, '_> {
         self.preserve_unknown_fields(&spec.at("preserveUnknownFields"));
     }
 
-    /// Each step hides the next, but for the walk over keywords, which always runs.
+    /// A fault in one step skips the later steps. Only the walk over keywords always runs.
     fn schema(&mut self, root: Schema<'a>, first_objection: usize) {
         let before = self.objections.len();
         if self.may_be_unstructured() {
@@ -274,11 +275,11 @@ impl<'a> CrdValidator<'a, '_> {
             (!choices.split(',').any(|choice| choice == text))
                 .then(|| required_or_invalid(text, format!("must be one of {choices}")))
         };
-        let [name, own_type, format] = ["name", "type", "format"].map(|key| column.at(key));
+        let [name, declared_type, format] = ["name", "type", "format"].map(|key| column.at(key));
         let path = column.at_renamed("jsonPath", "JSONPath");
         for (fault, place, complaint) in [
             (CrdFault::ColumnName, &name, name.text().is_empty().then(|| Complaint::required(""))),
-            (CrdFault::ColumnType, &own_type, outside(own_type.text(), TYPES)),
+            (CrdFault::ColumnType, &declared_type, outside(declared_type.text(), TYPES)),
             (
                 CrdFault::ColumnFormat,
                 &format,
@@ -334,8 +335,9 @@ impl<'a> CrdValidator<'a, '_> {
                         complaints
                             .push(Complaint::invalid(text, "must not point to fields in metadata"));
                     }
-                    let own_type = target.schema.and_then(Schema::declared_type);
-                    if !matches!(own_type, Some(Type::String | Type::Boolean | Type::Integer)) {
+                    let declared_type = target.schema.and_then(Schema::declared_type);
+                    if !matches!(declared_type, Some(Type::String | Type::Boolean | Type::Integer))
+                    {
                         let detail = "must point to a field of type string, boolean or integer. \
                                       Enum string fields and strings with formats are allowed.";
                         complaints.push(Complaint::invalid(text, detail));

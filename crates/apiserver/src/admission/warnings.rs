@@ -56,8 +56,10 @@ fn composite_set(schema: Schema<'_>, release: Release) -> Option<String> {
     if release < Release::V1_37 || schema.list_type() != Some(ListType::Set) {
         return None;
     }
-    let items =
-        schema.items()?.declared_type().filter(|own| matches!(own, Type::Object | Type::Array))?;
+    let items = schema
+        .items()?
+        .declared_type()
+        .filter(|item_type| matches!(item_type, Type::Object | Type::Array))?;
     Some(format!(
         "x-kubernetes-list-type: set for items of type {} is not supported by server-side apply or CEL validation rules",
         quote(items.as_str())

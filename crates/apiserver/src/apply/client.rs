@@ -89,12 +89,12 @@ fn deletions(original: &Value, modified: &Value) -> Map<String, Value> {
     patch
 }
 
-/// What the manifest has and the live object lacks or has otherwise, less its nulls.
+/// The members of the manifest that the live object lacks or has another value for. Nulls are left out.
 fn changes(current: &Value, modified: &Value) -> Map<String, Value> {
     let change = |(name, value): (&String, &Value)| {
         let change = match value {
             Value::Null => None,
-            Value::Object(own) if !own.is_empty() || current[name].is_object() => {
+            Value::Object(members) if !members.is_empty() || current[name].is_object() => {
                 Some(changes(&current[name], value))
                     .filter(|below| !below.is_empty())
                     .map(Value::from)
@@ -110,7 +110,7 @@ fn changes(current: &Value, modified: &Value) -> Map<String, Value> {
 fn through_floats(value: Value) -> Value {
     match value {
         Value::Object(members) => {
-            members.into_iter().map(|(name, own)| (name, through_floats(own))).collect()
+            members.into_iter().map(|(name, member)| (name, through_floats(member))).collect()
         }
         Value::Array(items) => items.into_iter().map(through_floats).collect(),
         _ => match value.as_i64().map(|integer| integer as f64) {

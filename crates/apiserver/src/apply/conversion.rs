@@ -26,7 +26,7 @@ pub(super) enum Duplicates {
 pub(super) struct ConversionError {
     pub fault: ApplyFault,
     pub path: FieldPath,
-    /// With the server's path before it.
+    /// Starts with the path, as the server prints it.
     pub message: String,
     pub wants_string: bool,
 }
@@ -138,7 +138,8 @@ impl ValidatingWalker {
     fn keyed_items(&mut self, list: MergeType<'_>, items: &[Value]) {
         let (mut seen, release, duplicates) = (HashSet::default(), self.release, self.duplicates);
         for (index, item) in items.iter().enumerate() {
-            // The server blames the list for these, and the item is the better line.
+            // The server names the list in these errors. We point at the item, which is the line to
+            // edit.
             let mut blame = |fault, detail: String| {
                 self.below(Step::Index(index), "", |walker| walker.fail(fault, &detail, false))
             };

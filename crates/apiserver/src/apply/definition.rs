@@ -1,4 +1,4 @@
-//! What keeps a CRD itself from being applied, beyond what keeps it from being created.
+//! The faults that stop an apply of a CRD, but not its creation.
 //!
 //! Upstream: the list types in apiextensions-apiserver's `apis/apiextensions/v1/types.go` and
 //! `types_jsonschema.go`.
@@ -59,7 +59,7 @@ fn is_typed(schema: Schema<'_>) -> bool {
     schema.has(Keyword::Validations)
         && schema
             .ancestors()
-            .all(|own| !matches!(own.edge(), Edge::Items | Edge::AdditionalProperties))
+            .all(|ancestor| !matches!(ancestor.edge(), Edge::Items | Edge::AdditionalProperties))
 }
 
 fn repeated_keys(crd: &Crd<'_>, list: Option<Node<'_>>, key: &str) -> Vec<ConversionError> {

@@ -75,7 +75,7 @@ impl FieldSet {
         }
     }
 
-    /// Makes a member of each field that the schema names, if anything below it is one.
+    /// Adds each field that the schema names, if the set has a member below it.
     pub fn with_named_fields(mut self, of: MergeType<'_>) -> Self {
         for (element, child) in &mut self.children {
             *child = std::mem::take(child).with_named_fields(of.child(element));
@@ -85,7 +85,7 @@ impl FieldSet {
         self
     }
 
-    /// Who owned a part of a value that has since become atomic owns all of it.
+    /// If a value has become atomic, a manager that owned part of it now owns all of it.
     ///
     /// Upstream: structured-merge-diff's `typed/reconcile_schema.go`.
     pub fn reconciled(mut self, of: MergeType<'_>) -> Self {
@@ -120,13 +120,13 @@ impl FieldSet {
         let is_member = self.is_member && other.is_some_and(|other| other.is_member) == is_in_other;
         let mut set = Self { is_member, children: BTreeMap::new() };
         for (element, child) in &self.children {
-            let theirs = other.and_then(|other| other.children.get(element));
-            set.insert(element.clone(), child.filtered(theirs, is_in_other));
+            let other_child = other.and_then(|other| other.children.get(element));
+            set.insert(element.clone(), child.filtered(other_child, is_in_other));
         }
         set
     }
 
-    /// A value less these fields. A list or map that loses all it has becomes null.
+    /// Removes these fields from a value. A list or map that ends up empty becomes null.
     pub fn removed_from(&self, of: MergeType<'_>, value: &Value) -> Value {
         let remainder = |element: PathElement, value: &Value| match self.children.get(&element) {
             None => Some(value.clone()),

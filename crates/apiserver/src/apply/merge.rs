@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::types::{Atom, MergeType};
 
-/// The manifest wins. Its null replaces a scalar or an atomic value, and removes nothing from any other.
+/// The manifest wins. Its null replaces a scalar or an atomic value, and leaves other values unchanged.
 pub(super) fn merge(of: MergeType<'_>, live: &Value, manifest: &Value) -> Value {
     match (of.atom(manifest), live) {
         (Atom::Map { is_atomic: false }, Value::Object(members)) if !members.is_empty() => {
@@ -28,7 +28,8 @@ pub(super) fn merge(of: MergeType<'_>, live: &Value, manifest: &Value) -> Value 
     }
 }
 
-/// The manifest's items keep its order, and the others stay behind the shared item that they followed.
+/// Keeps the order of the manifest's items. Each other live item stays after the shared item that it
+/// followed.
 fn merge_items(list: MergeType<'_>, live: &[Value], manifest: &[Value]) -> Vec<Value> {
     let keys = |items: &[Value]| items.iter().map(|item| list.key_of(item)).collect::<Vec<_>>();
     let (live_keys, manifest_keys) = (keys(live), keys(manifest));

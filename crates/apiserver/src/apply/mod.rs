@@ -91,7 +91,7 @@ impl Resource {
         verdict.unwrap_or_else(|refusal| self.without_validation(Err(refusal)))
     }
 
-    /// The manifest as it is sent, with its namespace, unless its metadata stands in the way.
+    /// Checks the manifest's metadata, and sets its namespace.
     fn addressed(
         &self,
         mut manifest: Value,

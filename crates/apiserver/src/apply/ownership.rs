@@ -72,7 +72,7 @@ impl Managers {
         }
         let owned = all.difference(&kept).removed_from(root, &merged);
 
-        // What nobody owns, such as a default, goes only with a parent that this manager let go.
+        // An unowned field, such as a default, is removed only with a parent that this manager gave up.
         all.difference(&fields(&owned)).intersection(&last).removed_from(root, &merged)
     }
 }
@@ -81,7 +81,7 @@ pub(super) fn entries(live: &Value) -> impl Iterator<Item = &Value> {
     live["metadata"]["managedFields"].as_array().into_iter().flatten()
 }
 
-/// A manager's updates, and its writes to a subresource, count as another's.
+/// A manager's updates, and its writes to a subresource, count as those of a different manager.
 pub(super) fn is_apply_by(entry: &Value, manager: &str) -> bool {
     entry["manager"] == manager
         && entry["operation"] == "Apply"

@@ -34,9 +34,9 @@ impl From<Violation> for Refusal {
     }
 }
 
-/// What kubectl, or the server's handler of patches, has against a manifest's metadata.
+/// The first fault that kubectl, or the server's patch handler, finds in a manifest's metadata.
 pub(super) fn metadata_violation(
-    own: &Value,
+    metadata: &Value,
     live: Option<&Value>,
     how: Apply<'_>,
     release: Release,
@@ -51,8 +51,10 @@ pub(super) fn metadata_violation(
             FieldPath::default().field("metadata").field(key),
         ))
     };
-    if text(own, "name").is_none() && (own["name"].is_null() || own["name"].is_string()) {
-        let message = match text(own, "generateName") {
+    if text(metadata, "name").is_none()
+        && (metadata["name"].is_null() || metadata["name"].is_string())
+    {
+        let message = match text(metadata, "generateName") {
             Some(prefix) => format!("from {prefix}: cannot use generate name with apply"),
             None => "resource name may not be empty".to_owned(),
         };
@@ -66,7 +68,8 @@ pub(super) fn metadata_violation(
     let belongs_to_server = |key, reason, message| {
         refuse(ApplyFault::ServerMetadata, key, Cause::without_field(reason, message))
     };
-    if on_server && own["managedFields"].as_array().is_some_and(|entries| !entries.is_empty()) {
+    if on_server && metadata["managedFields"].as_array().is_some_and(|entries| !entries.is_empty())
+    {
         return belongs_to_server(
             "managedFields",
             Reason::BadRequest,
@@ -74,14 +77,14 @@ pub(super) fn metadata_violation(
         );
     }
     let Some(live) = live else {
-        let uid = text(own, "uid").filter(|_| on_server)?;
+        let uid = text(metadata, "uid").filter(|_| on_server)?;
         let message = format!(
             "uid mismatch: the provided object specified uid {uid}, and no existing object was found"
         );
         return belongs_to_server("uid", Reason::Conflict, message);
     };
     let differing =
-        |key| text(own, key).filter(|own| text(live, key).is_some_and(|live| live != *own));
+        |key| text(metadata, key).filter(|sent| text(live, key).is_some_and(|live| live != *sent));
     if differing("resourceVersion").is_some_and(|version| version != "0") {
         let message = "the object has been modified; please apply your changes to the latest version and try again";
         return belongs_to_server("resourceVersion", Reason::Conflict, message.to_owned());

@@ -101,7 +101,7 @@ impl<'s> MergeType<'s> {
         if let Self::Declared { schema, id, .. } = self { Some(&schema[id]) } else { None }
     }
 
-    /// A schema with no type goes by the value.
+    /// If the schema has no type, the value's own type decides.
     pub fn atom(self, value: &Value) -> Atom {
         let is_atomic_list = self.list_type() == ListType::Atomic;
         let list = Atom::List { is_atomic: is_atomic_list };
@@ -136,7 +136,7 @@ impl<'s> MergeType<'s> {
         }
     }
 
-    /// Any format but `byte` lets a string be any scalar.
+    /// With any format other than `byte`, a string field accepts any scalar.
     fn is_plain_string(self) -> bool {
         !matches!(self, Self::Go(GoType::Time))
             && self.spec().is_none_or(|spec| matches!(spec.format.as_deref(), None | Some("byte")))
@@ -205,7 +205,7 @@ impl<'s> MergeType<'s> {
         }
     }
 
-    /// The type at a step; that of a value which the schema does not know is deduced.
+    /// The type one step down. It is `Deduced` where the schema does not know the step.
     pub fn child(self, element: &PathElement) -> Self {
         match element {
             PathElement::Field(name) => self.member(name).unwrap_or(Self::Deduced),

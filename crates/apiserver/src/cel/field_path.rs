@@ -42,7 +42,7 @@ pub(crate) fn resolve_field_path<'a, S: SchemaOutline<'a>>(
         let no_such_field = "does not refer to a valid field";
         let parent = target
             .schema
-            .filter(|own| own.has_properties() || own.is_open())
+            .filter(|schema| schema.has_properties() || schema.is_open())
             .ok_or(no_such_field)?;
         if parent.has_properties() {
             target.schema = Some(parent.member(&name).ok_or(no_such_field)?);

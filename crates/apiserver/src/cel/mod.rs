@@ -57,8 +57,9 @@ impl<'a, S: SchemaOutline<'a>> RuleScope<S> {
             offset,
             uses_old_self,
         };
-        let own = self.self_type();
-        let old = if optional_old_self { Type::optional(own.clone()) } else { own.clone() };
+        let self_type = self.self_type();
+        let old =
+            if optional_old_self { Type::optional(self_type.clone()) } else { self_type.clone() };
         let environment = Environment::kubernetes(release.minor().into(), age);
         let (prefix, maker, wanted, wrong_type) = match expression {
             RuleExpression::Rule => {
@@ -71,7 +72,7 @@ impl<'a, S: SchemaOutline<'a>> RuleScope<S> {
                 "messageExpression must evaluate to a string",
             ),
         };
-        let variables = [("self", own), ("oldSelf", old)];
+        let variables = [("self", self_type), ("oldSelf", old)];
         let checked = environment.compile(text, &variables, self).map_err(|issues| {
             let kinds = issues.all().iter().map(|issue| issue.kind.clone()).collect();
             let detail = format!("{prefix}compilation failed: {issues}");
@@ -141,7 +142,7 @@ impl CompiledRule {
 /// How the rules on a compiled schema see their `self`: a [`Declared`] without its schema.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum View {
-    /// It holds no rules, or its parent cannot see it, so that the server never runs them.
+    /// The server never runs rules here: there are none, or the parent's CEL type cannot reach them.
     #[default]
     Hidden,
     Schema,
@@ -175,12 +176,12 @@ pub(crate) fn assign_views(schema: &mut Compiled, is_resource: bool) {
             continue;
         }
         views.push((id, declared.view()));
-        let own = |id| (id, Declared::new((shared, id), false));
-        pending.extend(spec.items.into_iter().chain(spec.values()).map(own));
+        let standalone = |id| (id, Declared::new((shared, id), false));
+        pending.extend(spec.items.into_iter().chain(spec.values()).map(standalone));
         for (name, id) in spec.properties.iter().filter(|(_, id)| shared[*id].holds.rules) {
             match crdvet_cel::escape(name) {
                 Some(_) => pending.extend(declared.field(name).map(|field| (*id, field))),
-                None => pending.push(own(*id)),
+                None => pending.push(standalone(*id)),
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::compiled::{Additional, Compiled, Spec, SpecId};
 pub(crate) trait SchemaOutline<'a>: Copy {
     /// Tells the schemas of one document apart.
     fn number(self) -> u32;
-    fn own_type(self) -> Option<Type>;
+    fn schema_type(self) -> Option<Type>;
     fn int_or_string(self) -> bool;
     fn embeds_resource(self) -> bool;
     fn format(self) -> &'a str;
@@ -25,7 +25,7 @@ impl<'a> SchemaOutline<'a> for Schema<'a> {
         self.index()
     }
 
-    fn own_type(self) -> Option<Type> {
+    fn schema_type(self) -> Option<Type> {
         self.declared_type()
     }
 
@@ -71,7 +71,7 @@ impl<'a> SchemaOutline<'a> for (&'a Compiled, SpecId) {
         self.1.number()
     }
 
-    fn own_type(self) -> Option<Type> {
+    fn schema_type(self) -> Option<Type> {
         spec(self).declared_type
     }
 

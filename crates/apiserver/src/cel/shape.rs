@@ -47,12 +47,12 @@ fn kind(schema: &Compiled, id: SpecId) -> ShapeKind {
         Some(Type::Object) => match spec.values() {
             Some(values) if spec.properties.is_empty() => ShapeKind::Map(child(values)),
             _ => {
-                let own = spec.properties.iter().map(|(name, id)| (name.clone(), child(*id)));
+                let declared = spec.properties.iter().map(|(name, id)| (name.clone(), child(*id)));
                 let is_root = spec.view == super::View::Resource;
                 let is_resource =
                     matches!(Declared::new((schema, id), is_root), Declared::Resource(_));
                 ShapeKind::Object(
-                    own.chain(is_resource.then(envelope).into_iter().flatten()).collect(),
+                    declared.chain(is_resource.then(envelope).into_iter().flatten()).collect(),
                 )
             }
         },

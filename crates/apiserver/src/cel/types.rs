@@ -18,7 +18,7 @@ pub(crate) enum Declared<S> {
     Resource(S),
     /// The metadata of such a resource: `name` and `generateName`.
     Metadata(S),
-    /// An unbounded string among those.
+    /// One of those fields that is a string. It has no length limit.
     Text,
 }
 
@@ -33,7 +33,7 @@ pub(crate) enum TypeForm<S> {
 impl<'a, S: SchemaOutline<'a>> Declared<S> {
     pub fn new(schema: S, is_root: bool) -> Self {
         let declares = |parent: S, name, wanted| {
-            parent.member(name).filter(|own| own.own_type() == Some(wanted))
+            parent.member(name).filter(|member| member.schema_type() == Some(wanted))
         };
         let declares_envelope = || {
             let metadata = declares(schema, "metadata", Type::Object)?;
@@ -76,7 +76,7 @@ impl<'a, S: SchemaOutline<'a>> Declared<S> {
         if schema.int_or_string() {
             return Some(TypeForm::Scalar(CelType::Dyn));
         }
-        Some(match schema.own_type()? {
+        Some(match schema.schema_type()? {
             Type::Array => TypeForm::List(Self::new(schema.item_schema()?, false)),
             Type::Object => schema
                 .value_schema()
@@ -93,7 +93,7 @@ impl<'a, S: SchemaOutline<'a>> Declared<S> {
         })
     }
 
-    /// A schema with no type has none in CEL, and nor has a list or map of such.
+    /// A schema without `type` has no CEL type, and neither has a list or map of such schemas.
     pub fn has_type(self) -> bool {
         match self.form() {
             Some(TypeForm::List(inner) | TypeForm::Map(inner)) => inner.has_type(),
@@ -124,7 +124,9 @@ impl<'a, S: SchemaOutline<'a>> Declared<S> {
     /// A field of an object, by its name in CEL.
     pub fn escaped_field(self, escaped: &str) -> Option<Self> {
         let name = unescape(escaped)?;
-        crdvet_cel::escape(&name).filter(|own| own == escaped).and_then(|_| self.field(&name))
+        crdvet_cel::escape(&name)
+            .filter(|respelled| respelled == escaped)
+            .and_then(|_| self.field(&name))
     }
 
     fn identity(self) -> Option<(u32, bool)> {
@@ -159,7 +161,7 @@ impl<'a, S: SchemaOutline<'a>> Declared<S> {
 
 /// The keyword that bounds how often the schemas directly below this one can occur.
 pub(crate) fn size_keyword<'a>(schema: impl SchemaOutline<'a>) -> Option<Keyword> {
-    match schema.own_type()? {
+    match schema.schema_type()? {
         Type::Array => Some(Keyword::MaxItems),
         Type::Object if schema.is_open() => Some(Keyword::MaxProperties),
         _ => None,
@@ -197,7 +199,7 @@ impl<'a, S: SchemaOutline<'a>> RuleScope<S> {
                     .objects
                     .borrow()
                     .iter()
-                    .position(|(own, _)| own.identity() == declared.identity());
+                    .position(|(met, _)| met.identity() == declared.identity());
                 let position = known.unwrap_or_else(|| {
                     let name = name();
                     let mut objects = self.objects.borrow_mut();

@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::{
-    Additional, Bound, Compiled, CompiledRule, HeldBelow, Limits, Merging, Spec, SpecId, Types,
+    Additional, Bound, Compiled, CompiledRule, FeaturesBelow, Limits, Merging, Spec, SpecId, Types,
 };
 use crate::cel;
 
@@ -23,7 +23,8 @@ pub(crate) enum SchemaPurpose {
     CustomResource,
     /// A `default`, when its CRD is admitted.
     Default,
-    /// A kind that is decoded into a Go struct, of which an OpenAPI document is only a picture.
+    /// A built-in or aggregated kind. The server decodes it into a Go struct, which OpenAPI only
+    /// approximates.
     Typed,
 }
 
@@ -36,10 +37,10 @@ impl Compiled {
         depth: usize,
         release: Release,
     ) -> Self {
-        // A `Spec` is large, so a list that grew would copy megabytes for a large CRD.
+        // Reserve the exact capacity: a `Spec` is large, and growing the list would copy megabytes.
         let count = schema
             .filter(|_| purpose == SchemaPurpose::CustomResource && depth == usize::MAX)
-            .map(|own| own.descendants().len());
+            .map(|root| root.descendants().len());
         let compiled = Self { specs: Vec::with_capacity(count.unwrap_or(0)), release, purpose };
         let mut builder = SpecBuilder {
             compiled,
@@ -80,7 +81,7 @@ impl Compiled {
     fn summarize(&mut self) {
         for position in (0..self.specs.len()).rev() {
             let spec = &self.specs[position];
-            let mut holds = HeldBelow {
+            let mut holds = FeaturesBelow {
                 defaults: spec.default.is_some(),
                 resources: spec.embedded_resource,
                 unique_lists: matches!(spec.list_type, Some(ListType::Set | ListType::Map)),
@@ -109,7 +110,7 @@ fn anything() -> Spec {
 
 struct SpecBuilder<'a> {
     compiled: Compiled,
-    /// In the order of their ids, each with its depth. `None` is the target of a `$ref` that leads nowhere.
+    /// Schemas to compile, in the order of their ids, each with its depth. `None` is a broken `$ref`.
     pending: VecDeque<(Option<Schema<'a>>, usize)>,
     reserved: u32,
     /// The targets of `$ref`s, by their index.
@@ -180,7 +181,7 @@ impl<'a> SpecBuilder<'a> {
     fn link(&mut self, spec: &mut Spec, schema: Schema<'a>, depth: usize) {
         spec.additional = match schema.keyword(Keyword::AdditionalProperties).map(Node::as_bool) {
             None => Additional::Unspecified,
-            // The structural form, against which defaults are checked, has no place for this.
+            // Defaults are checked against the structural form, which drops this keyword in a junctor.
             Some(Some(false))
                 if schema.in_junctor() && self.compiled.purpose == SchemaPurpose::Default =>
             {
@@ -191,8 +192,9 @@ impl<'a> SpecBuilder<'a> {
         };
         if let Some(below) = depth.checked_sub(1) {
             let properties = schema.properties();
-            spec.properties =
-                properties.map(|(name, own)| (name.into(), self.reserve(own, below))).collect();
+            spec.properties = properties
+                .map(|(name, property)| (name.into(), self.reserve(property, below)))
+                .collect();
             spec.properties.sort_unstable();
             spec.items = schema.items().map(|items| self.reserve(items, below));
             if let Some(values) = schema.additional_properties() {
@@ -253,9 +255,9 @@ fn as_go_type(spec: &mut Spec, schema: Schema<'_>) {
         spec.preserves_unknown_fields = true;
         spec.additional = spec.values().map_or(Additional::Unspecified, Additional::Schema);
     }
-    // The generator writes each type's zero value as a default; only a real one fills a gap.
+    // openapi-gen writes zero values as defaults. Only a non-zero default makes a field optional.
     let is_filled = |name: &str| {
-        let default = schema.property(name).and_then(|own| own.keyword(Keyword::Default));
+        let default = schema.property(name).and_then(|property| property.keyword(Keyword::Default));
         default.is_some_and(|default| match default.kind() {
             Kind::List | Kind::Map => !default.is_empty(),
             _ => ![Value::from(""), 0.into(), false.into()].contains(&default.to_value()),
@@ -277,7 +279,7 @@ fn merging(schema: Schema<'_>) -> Merging {
             .filter(|value| !matches!(value.kind(), Kind::List | Kind::Map))
             .map(Node::to_value),
     };
-    // Lists that are older than list types go by their strategy for patches.
+    // Built-in lists without a list type fall back on their patch strategy.
     if merging.list_type.is_none() && schema.has_unknown_keys() {
         let text = |key| schema.node().get(key).and_then(Node::as_str);
         if let Some("merge" | "merge,retainKeys") = text("x-kubernetes-patch-strategy") {
@@ -336,7 +338,7 @@ fn sources(spec: &Spec, schema: Schema<'_>) -> Vec<(Keyword, crdvet_document::No
             K::Required => {
                 let kept = spec.required.len() == value.len();
                 let is_kept = |name: &Node<'_>| {
-                    kept || spec.required.iter().any(|own| Some(&**own) == name.as_str())
+                    kept || spec.required.iter().any(|required| Some(&**required) == name.as_str())
                 };
                 found.extend(value.items().filter(is_kept).map(|name| (keyword, name.id())));
                 false

@@ -62,21 +62,21 @@ pub struct Spec {
     pub(crate) allowed_strings: OnceLock<HashSet<Box<str>>>,
     /// Whether one of its rules uses `oldSelf`.
     pub(crate) has_transition_rule: OnceLock<bool>,
-    /// No CRD with this is admitted, but its defaults are checked against it first.
+    /// The server refuses `uniqueItems` in a CRD, but still checks defaults against it.
     pub(crate) unique_items: bool,
     pub(crate) misspelt_type: Option<Box<str>>,
-    /// Whether `format` reaches the validator, which the server shields from those it does not list.
+    /// Whether `format` reaches the validator. The server strips the formats that it does not know.
     pub(crate) keeps_format: bool,
     pub(crate) string_format: Option<StringFormat>,
     /// The positions in `properties` of those that have a default.
     pub(crate) defaulted: Vec<usize>,
-    /// The same for those that hold rules.
+    /// The positions in `properties` of those that have CEL rules at or below them.
     pub(crate) ruled: Vec<usize>,
-    pub(crate) holds: HeldBelow,
+    pub(crate) holds: FeaturesBelow,
     pub(crate) view: View,
     pub(crate) shape: OnceLock<Arc<Shape>>,
     matcher: OnceLock<Option<Pattern>>,
-    /// Where each constraint is written: one entry a keyword, a required name or a rule.
+    /// Where each constraint is written: one entry per keyword, required name or rule.
     sources: Vec<(Keyword, NodeId)>,
 }
 
@@ -142,7 +142,7 @@ pub(crate) enum Types {
     IntOrString,
     /// A built-in `Quantity`.
     NumberOrString,
-    /// A name that is no type, which no value has. It is in [`Spec::misspelt_type`].
+    /// `type` names no known type, so no value passes. The name is in [`Spec::misspelt_type`].
     Nothing,
 }
 
@@ -158,13 +158,13 @@ pub(crate) struct Merging {
     pub list_type: Option<ListType>,
     pub keys: Vec<Box<str>>,
     pub is_atomic_map: bool,
-    /// The default of a scalar, which stands in for it where it is the key of an item.
+    /// A scalar's default. It is used as the key of a list item that omits the field.
     pub key_default: Option<Value>,
 }
 
 /// What a schema has at or below it, so that each pass can skip the rest.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct HeldBelow {
+pub(crate) struct FeaturesBelow {
     pub defaults: bool,
     pub resources: bool,
     pub unique_lists: bool,
@@ -221,7 +221,7 @@ impl Compiled {
         index: usize,
     ) -> Option<Constraint> {
         let sources = &self[spec].sources;
-        let first = sources.iter().position(|(own, _)| *own == keyword)?;
+        let first = sources.iter().position(|(written, _)| *written == keyword)?;
         Some(Constraint { source: sources.get(first + index)?.1, spec, keyword, index })
     }
 
@@ -253,9 +253,9 @@ impl Spec {
     pub fn property(&self, name: &str) -> Option<SpecId> {
         const LINEAR_SEARCH_LIMIT: usize = 24;
         if self.properties.len() <= LINEAR_SEARCH_LIMIT {
-            return self.properties.iter().find(|(own, _)| same_text(own, name)).map(|(_, id)| *id);
+            return self.properties.iter().find(|(key, _)| same_text(key, name)).map(|(_, id)| *id);
         }
-        let position = self.properties.binary_search_by(|(own, _)| (**own).cmp(name)).ok()?;
+        let position = self.properties.binary_search_by(|(key, _)| (**key).cmp(name)).ok()?;
         Some(self.properties[position].1)
     }
 
@@ -264,7 +264,7 @@ impl Spec {
         if let Additional::Schema(id) = self.additional { Some(id) } else { None }
     }
 
-    /// The schema of an object's member, be it a property or a map's value.
+    /// The schema of an object's member: a property, or else a map's value.
     pub fn member(&self, name: &str) -> Option<SpecId> {
         self.property(name).or_else(|| self.values())
     }

@@ -8,13 +8,13 @@ use super::values::{MOST_CHARACTERS, MOST_ITEMS, number};
 use super::{Constructor, Hints, Rejection, SearchBudget, submit, value_at};
 use crate::{Bound, Cause, Constraint, ServerStep};
 
-/// How many more objects are tried once one fails the constraint among others.
-const TRIES_FOR_A_CLEANER: usize = 40;
+/// Once an object fails the constraint and others too, this many more are tried for a cleaner one.
+const EXTRA_TRIES: usize = 40;
 
 /// An object that the server refuses because of a constraint.
 pub struct Breach {
     pub object: Value,
-    /// For a rule on a change, the accepted object that comes first.
+    /// For a transition rule, the accepted object that the update starts from.
     pub old: Option<Value>,
     pub cause: Cause,
     pub rejection: Rejection,
@@ -47,7 +47,7 @@ impl Constructor<'_> {
         self.first_breach(constraint, None, direct.chain(searched), &SearchBudget::default())
     }
 
-    /// A rule on a change may need the old object to have the fields that it names.
+    /// A transition rule may need the old object to have the fields that it names.
     fn breaking_change(
         &self,
         constraint: Constraint,
@@ -61,7 +61,7 @@ impl Constructor<'_> {
         let hints = hints.or_all_members(&self.schema()[constraint.spec]);
         let others = self
             .variations(base, path, &hints)
-            .take(TRIES_FOR_A_CLEANER)
+            .take(EXTRA_TRIES)
             .take_while(|old| budget.spend(old));
         let accepted = |old: Value| Some((submit(self.resource, &old, None).ok()?, old));
         let olds = std::iter::once(base.clone()).chain(others).filter_map(accepted);
@@ -102,7 +102,7 @@ impl Constructor<'_> {
                 continue;
             };
             if best.as_ref().is_none_or(|best| causes(&rejection) < causes(&best.rejection)) {
-                tries_left = tries_left.min(TRIES_FOR_A_CLEANER);
+                tries_left = tries_left.min(EXTRA_TRIES);
                 best =
                     Some(Breach { object, old: None, cause: violation.cause.clone(), rejection });
             }
@@ -110,7 +110,8 @@ impl Constructor<'_> {
         best
     }
 
-    /// Values just past a keyword, to stand in place of `current`. A rule or a junctor has none: they take a search.
+    /// Replacements for `current` that just violate a keyword. Rules and junctors get none: they need a
+    /// search.
     pub fn offenders(&self, constraint: Constraint, current: &Value) -> Vec<Value> {
         let (id, spec) = (constraint.spec, &self.schema()[constraint.spec]);
         let size = |limit: Option<i64>, step: i64, most| {
@@ -133,7 +134,7 @@ impl Constructor<'_> {
             Some(Value::Object(members))
         };
         let limits = &spec.limits;
-        let one = match constraint.keyword {
+        let offender = match constraint.keyword {
             Keyword::Required => {
                 changed(&|members| drop(members.remove(&*spec.required[constraint.index])))
             }
@@ -162,7 +163,7 @@ impl Constructor<'_> {
             }
             _ => None,
         };
-        one.into_iter().collect()
+        offender.into_iter().collect()
     }
 
     /// Values of the right type that an enum, a pattern or a format is unlikely to know.

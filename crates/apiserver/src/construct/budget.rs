@@ -9,7 +9,7 @@ use serde_json::Value;
 pub struct SearchBudget(Cell<usize>);
 
 const VALUES_PER_SEARCH: usize = 40_000;
-/// A long string costs its pattern about as much as one more value for each this many bytes.
+/// Matching this many bytes against a pattern costs about as much as judging one value.
 const BYTES_PER_VALUE: usize = 64;
 
 impl Default for SearchBudget {
@@ -19,7 +19,7 @@ impl Default for SearchBudget {
 }
 
 impl SearchBudget {
-    /// Charges for a value, and gives whether anything was left to pay with.
+    /// Charges for a value. Returns `false` if the budget was already used up.
     pub fn spend(&self, value: &Value) -> bool {
         self.0.replace(self.0.get().saturating_sub(size(value))) > 0
     }

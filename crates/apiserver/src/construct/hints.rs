@@ -63,7 +63,7 @@ impl Hints {
         }
     }
 
-    /// Reads a CEL rule as a row of words, which is enough to guess from.
+    /// Splits a CEL rule into words and literals. Hints are only guesses, so it need not be parsed.
     fn for_rule(rule: &str) -> Self {
         let mut hints = Self::default();
         hints.add_rule(rule);
@@ -114,14 +114,14 @@ impl Hints {
         }
     }
 
-    /// `self == oldSelf` names no field, and then any will do.
+    /// A rule such as `self == oldSelf` names no field, so every member may matter.
     pub fn or_all_members(mut self, spec: &Spec) -> Self {
         self.all_members |= !spec.properties.iter().any(|(name, _)| self.mentions(name));
         self
     }
 
     pub fn mentions(&self, name: &str) -> bool {
-        self.names.iter().any(|own| own == name)
+        self.names.iter().any(|known| known == name)
     }
 
     /// Each number, and those on either side of it.

@@ -119,7 +119,7 @@ impl<'r> Constructor<'r> {
 
     fn search_reaching(&self, path: &[Step]) -> Option<Value> {
         let reaches = |object: &Value| value_at(object, path).is_some();
-        // What is required comes with its parent, so the search for that one serves.
+        // A required field exists wherever its parent does, so reuse the search for the parent.
         if let Some((_, parent)) = path.split_last()
             && reaches(&self.first_guess(parent)?)
         {
@@ -139,7 +139,8 @@ impl<'r> Constructor<'r> {
         Some(object)
     }
 
-    /// An accepted object made from `base` that has just this at the path; for `None`, nothing in its parent.
+    /// An accepted variant of `base` that has `value` at the path, or lacks the field if `value` is
+    /// `None`.
     pub fn with(&self, base: &Value, path: &FieldPath, value: Option<&Value>) -> Option<Value> {
         let mut object = base.clone();
         self.place(&mut object, path.steps(), value.cloned());
@@ -190,11 +191,11 @@ impl<'r> Constructor<'r> {
         }
     }
 
-    /// The value that a failed constraint is about, and what might change its mind.
+    /// The path of the value that a violation is about, and hints for values that might pass.
     fn around(&self, violation: &Violation) -> Option<(FieldPath, Hints)> {
         let constraint = violation.constraint?;
         let steps = violation.path.steps();
-        // A rule may blame a field below its own value, and a junctor's branch has no place of its own.
+        // Find the value that the constraint is on: a rule may blame a field below it.
         let owner =
             (0..=steps.len()).find(|&end| self.spec_at(&steps[..end]) == Some(constraint.spec));
         let path: FieldPath = steps[..owner.unwrap_or(steps.len())].iter().cloned().collect();

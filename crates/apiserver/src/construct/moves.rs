@@ -11,7 +11,7 @@ const MOST_PLACES: usize = 32;
 const MOST_LEVELS: usize = 7;
 const RANDOM_COMBINATIONS: usize = 600;
 
-/// A place that the hints speak of, and what could stand there. `None` removes it.
+/// A path that the hints name, and the values to try there. `None` removes the field.
 struct Alternatives {
     path: Vec<Step>,
     values: Vec<Option<Value>>,
@@ -31,7 +31,7 @@ pub fn value_at<'v>(object: &'v Value, path: &[Step]) -> Option<&'v Value> {
 }
 
 impl Constructor<'_> {
-    /// Sets a value, and makes what leads to it; or, for `None`, removes it.
+    /// Sets a value, creating its parents as needed. `None` removes it.
     pub fn place(&self, object: &mut Value, path: &[Step], value: Option<Value>) {
         let Some((last, parents)) = path.split_last() else { return };
         if value.is_none() && value_at(object, path).is_none() {
@@ -187,7 +187,7 @@ fn combined_picks(sizes: Vec<usize>) -> impl Iterator<Item = Vec<Pick>> {
     let combinations = (0..rounds).map(move |round| {
         let mut picks = Vec::new();
         for (place, &size) in sizes.iter().enumerate() {
-            // Early values are the plain ones, so half of the picks are among them.
+            // The first values are the simplest, so half of the picks come from them.
             let among = if random.bool() { size.min(3) } else { size };
             if random.usize(..4) <= round % 3 {
                 picks.push(Pick { place, choice: random.usize(..among) });

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{Constructor, Hints, MAP_KEY};
 use crate::{Bound, Spec, SpecId};
 
-/// Past these sizes a constructed object is no longer small, and is not made.
+/// Larger values are not constructed.
 pub(super) const MOST_ITEMS: i64 = 1_100;
 pub(super) const MOST_CHARACTERS: i64 = 70_000;
 pub(super) const MOST_VALUES: usize = 20_000;
@@ -49,7 +49,7 @@ impl Constructor<'_> {
         matching.unwrap_or_else(|| "a".repeat(length)).into()
     }
 
-    /// Values worth trying in this place: those at the schema's own edges, and those near the hints' literals.
+    /// Values worth trying: those at the schema's bounds, and those near the literals in the hints.
     pub fn candidates(&self, id: SpecId, hints: &Hints) -> Vec<Value> {
         let spec = &self.schema()[id];
         let sizes = |most: i64| {

@@ -20,13 +20,13 @@ pub(super) fn deprecation_warning(version: Version<'_>) -> Option<String> {
     }
     let crd = version.crd();
     let name = |version: Version<'_>| format!("{}/{} {}", crd.group(), version.name(), crd.kind());
-    let successors = crd.versions().filter(|other| {
-        other.is_served()
-            && !is_deprecated(*other)
-            && priority(other.name()) > priority(version.name())
+    let successors = crd.versions().filter(|successor| {
+        successor.is_served()
+            && !is_deprecated(*successor)
+            && priority(successor.name()) > priority(version.name())
     });
-    let advice = successors.max_by_key(|other| priority(other.name()));
-    let advice = advice.map(|other| format!("; use {}", name(other))).unwrap_or_default();
+    let advice = successors.max_by_key(|successor| priority(successor.name()));
+    let advice = advice.map(|successor| format!("; use {}", name(successor))).unwrap_or_default();
     Some(format!("{} is deprecated{advice}", name(version)))
 }
 

@@ -71,7 +71,9 @@ impl Resource {
         let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) else {
             return;
         };
-        let is_unset = metadata.get("namespace").is_none_or(|own| own.is_null() || own == "");
+        let is_unset = metadata
+            .get("namespace")
+            .is_none_or(|namespace| namespace.is_null() || namespace == "");
         match self.namespaced {
             Some(true) if is_unset => _ = metadata.insert("namespace".to_owned(), "default".into()),
             Some(false) => _ = metadata.remove("namespace"),
@@ -100,11 +102,11 @@ pub(super) fn prepare_status_update(object: &mut Value, old: &Value) {
 
 /// The finalizers that an object gains, with their positions, sorted by name.
 fn new_finalizers<'v>(object: &'v Value, old: Option<&Value>) -> Vec<(&'v str, usize)> {
-    let Some(own) = object["metadata"].get("finalizers") else { return Vec::new() };
+    let Some(finalizers) = object["metadata"].get("finalizers") else { return Vec::new() };
     let old = old.map(|old| strings(&old["metadata"]["finalizers"]));
     let mut seen: HashSet<_> = old.into_iter().flatten().collect();
     let mut added: Vec<_> =
-        strings(own).into_iter().zip(0..).filter(|(name, _)| seen.insert(name)).collect();
+        strings(finalizers).into_iter().zip(0..).filter(|(name, _)| seen.insert(name)).collect();
     added.sort_unstable();
     added
 }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::normalize::{is_collection, step_into};
 use super::{ServerStep, ViolationLog};
 use crate::cause::Complaint;
-use crate::compiled::{Compiled, HeldBelow, SpecId};
+use crate::compiled::{Compiled, FeaturesBelow, SpecId};
 use crate::metadata;
 use crate::trail::Trail;
 
@@ -22,7 +22,7 @@ fn walk(
     id: SpecId,
     value: &Value,
     at: &Trail<'_>,
-    wanted: fn(HeldBelow) -> bool,
+    wanted: fn(FeaturesBelow) -> bool,
     visit: &mut impl FnMut(SpecId, &Value, &Trail<'_>),
 ) {
     let spec = &schema[id];
@@ -93,7 +93,7 @@ fn check_resource(resource: &Value, at: &Trail<'_>, report: &mut ViolationLog<'_
     report.add_metadata(ServerStep::EmbeddedResource, at, faults);
 }
 
-/// Finds repeated items. One in the old object turns the check off for the whole of the new.
+/// Finds repeated items. If the old object has any, the server skips this check entirely.
 pub(super) fn check_lists(object: &Value, old: Option<&Value>, report: &mut ViolationLog<'_>) {
     let schema = report.schema;
     let faults = |object| {

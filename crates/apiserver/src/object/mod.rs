@@ -178,12 +178,12 @@ impl Resource {
         self.has_status
     }
 
-    /// Whether the kind comes from an OpenAPI document, so that passing proves less.
+    /// Whether the kind comes from an OpenAPI document, so that only its schema is checked.
     pub fn is_schema_only(&self) -> bool {
         self.schema.purpose == SchemaPurpose::Typed
     }
 
-    /// The names that the schema has in the place of an unknown field.
+    /// The valid field names at the position of an unknown field.
     pub fn fields_beside(&self, unknown: &FieldPath) -> Vec<&str> {
         let parents = unknown.steps().split_last().map_or(&[][..], |(_, parents)| parents);
         if matches!(parents, [Step::Field(only)] if only == "metadata") {
@@ -262,7 +262,7 @@ impl Resource {
         self.new_log().into_verdict(outcome)
     }
 
-    /// With the warning that any request gets.
+    /// Starts a log, with the deprecation warning if the version has one.
     fn new_log(&self) -> ViolationLog<'_> {
         let mut log = ViolationLog::new(&self.schema, "");
         if let Some(text) = &self.deprecation {

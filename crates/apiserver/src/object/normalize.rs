@@ -256,7 +256,7 @@ impl<'a> Normalizer<'a> {
     }
 }
 
-/// The schema of an object's member, and the way to it.
+/// The schema of an object's member, and the path to it.
 pub(super) fn step_into<'t>(
     spec: &crate::Spec,
     name: &'t str,
@@ -268,11 +268,11 @@ pub(super) fn step_into<'t>(
     }
 }
 
-/// In a small object, a look at each name is faster than a search of the tree.
+/// For a small object, a linear scan is faster than the map's search.
 pub(super) fn has_member(members: &Map<String, Value>, name: &str) -> bool {
     const SMALL: usize = 11;
     match members.len() {
-        ..=SMALL => members.keys().any(|own| same_text(own, name)),
+        ..=SMALL => members.keys().any(|key| same_text(key, name)),
         _ => members.contains_key(name),
     }
 }

@@ -60,7 +60,7 @@ impl SchemaValidator<'_> {
         }
     }
 
-    /// A keyword's number as it is used on `value`: cut to an integer if that is one.
+    /// A keyword's number as it is compared with `value`: truncated, if `value` is an integer.
     fn operand(
         &mut self,
         site: ValueSite<'_>,
@@ -87,7 +87,7 @@ impl SchemaValidator<'_> {
         let float = number.as_f64().unwrap_or_default();
         let format = site.spec.format.as_deref().unwrap_or_default();
         let is_whole = number.is_i64() || float.fract() == 0.0 && float.abs() < TWO_TO_63;
-        let (own_type, fits) = match (site.spec.types, format) {
+        let (type_name, fits) = match (site.spec.types, format) {
             (Types::One(Type::Integer), "int32") => {
                 ("integer", is_whole && float == f64::from(float as i32))
             }
@@ -97,13 +97,15 @@ impl SchemaValidator<'_> {
         };
         if !fits {
             self.is_release_specific = true;
-            self.fail_unplaced(site, keyword, |name| match (own_type, format) {
+            self.fail_unplaced(site, keyword, |name| match (type_name, format) {
                 ("number", _) | (_, "int32" | "int64") => {
                     format!(
-                        "{title} value must be of type {own_type} with format {format} in {name}"
+                        "{title} value must be of type {type_name} with format {format} in {name}"
                     )
                 }
-                _ => format!("{title} value must be of type {own_type} (default format) in {name}"),
+                _ => {
+                    format!("{title} value must be of type {type_name} (default format) in {name}")
+                }
             });
         }
         fits
@@ -130,7 +132,7 @@ fn is_multiple(value: &Value, factor: &Value) -> bool {
     is_nearly_whole(if factor < 1.0 { 1.0 / factor * value } else { value / factor })
 }
 
-/// Whether the server takes a float for an integer: it is whole, or a hair above a positive one.
+/// Whether the server accepts a float as an integer: it is whole, or barely above a positive integer.
 pub(super) fn is_nearly_whole(number: f64) -> bool {
     const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;
     let whole = number.trunc();

@@ -34,8 +34,8 @@ fn key<'v>(list: &Spec, item: &'v Value) -> Option<KeyValues<'v>> {
     list.list_map_keys.iter().map(|name| item.get(&**name).filter(is_scalar)).collect()
 }
 
-/// Whether ratcheting takes a value for its old self. A map list may be reordered, and an
-/// object with a member that has no schema always counts as changed.
+/// Whether ratcheting counts a value as unchanged. A map list may be reordered, and an object with a
+/// member that has no schema always counts as changed.
 pub(super) fn is_unchanged(schema: &Compiled, id: SpecId, new: &Value, old: &Value) -> bool {
     let spec = &schema[id];
     match (new, old) {

@@ -12,7 +12,7 @@ use crate::trail::Trail;
 
 pub(crate) struct ViolationLog<'a> {
     pub schema: &'a Compiled,
-    /// What the server prints before each path; empty but for a default in a CRD.
+    /// The prefix of each path. It is empty except for a default in a CRD.
     pub base: &'a str,
     pub violations: Vec<Violation>,
     pub warnings: Vec<Warning>,
@@ -58,8 +58,8 @@ impl<'a> ViolationLog<'a> {
 
     /// Makes a warning of each required field that is missing, since the server may fill it in.
     pub fn doubt_missing_fields(&mut self) {
-        let is_missing = |own: &mut Violation| {
-            own.check == ServerStep::Schema && own.cause.reason == Reason::Required
+        let is_missing = |violation: &mut Violation| {
+            violation.check == ServerStep::Schema && violation.cause.reason == Reason::Required
         };
         for Violation { path, cause, .. } in self.violations.extract_if(.., is_missing) {
             self.warnings.push(Warning {

@@ -26,7 +26,7 @@ const CALL_LIMIT: u64 = 1_000_000;
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
 const STOPPING: &str = "no further validation rules will be run";
 
-/// Runs every rule, and gives what is left of the budget: nothing, if a limit stopped the run.
+/// Runs every rule. Returns the remaining budget, or `None` if a cost limit stopped the run.
 pub(crate) fn check_rules(
     object: &Value,
     old: Option<&Value>,
@@ -44,7 +44,7 @@ pub(crate) fn check_rules(
     is_complete.then_some(runner.budget)
 }
 
-/// A value and its old self.
+/// A value, and the value at the same place in the old object.
 struct Correlated<'v> {
     id: SpecId,
     new: &'v Value,
@@ -66,7 +66,7 @@ struct RuleRun<'a> {
     rule: &'a CompiledRule,
     index: usize,
     pair: &'a Correlated<'a>,
-    /// The nearest value, from this one upwards, that has an old self. It decides on ratcheting.
+    /// The nearest value, from this one upwards, that has an old value. Ratcheting compares that pair.
     anchor: Option<&'a Correlated<'a>>,
     at: &'a Trail<'a>,
 }
@@ -105,7 +105,8 @@ impl RuleRunner<'_, '_> {
                 }
             }
             (Value::Object(members), _) if !spec.ruled.is_empty() || spec.values().is_some() => {
-                // Few fields lead to a rule, and most others can be told by the length of their name.
+                // Few fields have rules below them, and comparing names is cheaper than a property
+                // lookup.
                 const FEW: usize = 8;
                 let may_have_rules = |name: &str| {
                     spec.values().is_some()
@@ -126,7 +127,7 @@ impl RuleRunner<'_, '_> {
         Continue(())
     }
 
-    /// Pays for a rule that plainly holds. Any other is left to be run in full.
+    /// If the shortcut shows that the rule holds, charges for it and returns `true`.
     #[inline]
     fn passes_by_shortcut(&mut self, rule: &CompiledRule, pair: &Correlated<'_>) -> bool {
         let programs = rule.programs(self.report.schema, pair.id);
@@ -138,7 +139,7 @@ impl RuleRunner<'_, '_> {
         };
         self.affix_cost += affix_cost;
         self.report.is_release_specific |= programs.is_release_specific;
-        // So every test that runs a rule also compares the two ways.
+        // In debug builds, every test that runs a rule also checks the shortcut against the machine.
         debug_assert!(
             programs.rule.as_ref().is_ok_and(|program| {
                 let full = evaluate(self.report.schema, program, pair, OldSelf::Unbound);
@@ -192,7 +193,7 @@ impl RuleRunner<'_, '_> {
                 );
                 self.broke(run, ServerStep::RuleCost, detail)
             }
-            // The server, too, goes by the start of cel-go's text.
+            // The server also recognises this error by the start of its text.
             Err(cause) if cause.to_string().starts_with("no such overload") => {
                 let mismatch = "call arguments did not match a supported operator, function or macro signature";
                 self.broke(
@@ -219,7 +220,7 @@ impl RuleRunner<'_, '_> {
         )
     }
 
-    /// Reports a rule that gave no answer, which is never forgiven.
+    /// Reports a rule that ended in an error. Ratcheting never forgives that.
     fn broke(&mut self, run: RuleRun<'_>, check: ServerStep, detail: String) -> ControlFlow<()> {
         let constraint =
             self.report.schema.constraint(run.pair.id, Keyword::Validations, run.index);
@@ -328,7 +329,7 @@ impl RuleRunner<'_, '_> {
     }
 }
 
-/// An optional `oldSelf` passes through cel-go's type adapter, which does not know an error for one.
+/// cel-go's type adapter rewords an error inside an optional `oldSelf` like this.
 fn as_adapted(error: EvalError) -> EvalError {
     format!("unsupported conversion to ref.Val: (*errors.errorString){error}").into()
 }

@@ -18,7 +18,7 @@ impl Resource {
         report.violations
     }
 
-    /// All that the object breaks. A rule with `oldSelf` sees it unchanged.
+    /// Every violation of the object. A transition rule gets the object itself as `oldSelf`.
     pub fn standing_violations(&self, object: &Value) -> Vec<Violation> {
         let mut report = self.new_log();
         check_values(Compiled::ROOT, object, None, None, &mut report);
@@ -31,8 +31,10 @@ impl Resource {
         if self.runs_rules {
             check_rules(object, Some(object), false, REQUEST_BUDGET, &mut report);
         }
-        // A rule that stumbles on a value which the schema refuses adds nothing to that refusal.
-        report.violations.retain(|own| is_well_typed || own.check != ServerStep::RuleError);
+        // A rule's error on a value that the schema refuses would only repeat that refusal.
+        report
+            .violations
+            .retain(|violation| is_well_typed || violation.check != ServerStep::RuleError);
         report.violations
     }
 }

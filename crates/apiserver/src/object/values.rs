@@ -116,11 +116,11 @@ impl SchemaValidator<'_> {
             return;
         }
         let name = site.at.dotted();
-        let own = if placed { name.strip_prefix('.').unwrap_or(&name) } else { "" };
-        let field = if own.is_empty() {
+        let relative = if placed { name.strip_prefix('.').unwrap_or(&name) } else { "" };
+        let field = if relative.is_empty() {
             Trail::ROOT.below(self.base)
         } else {
-            Trail::ROOT.field(own).below(self.base)
+            Trail::ROOT.field(relative).below(self.base)
         };
         let cause = words(&name).at(field, self.schema.release);
         let takes_strings =
@@ -199,7 +199,7 @@ impl SchemaValidator<'_> {
 
     fn has_type(&mut self, site: ValueSite<'_>, value: &Value) -> bool {
         let types = site.spec.types;
-        let (own, go_format) = match value {
+        let (value_type, go_format) = match value {
             Value::String(_) => (Type::String, ""),
             Value::Array(_) => (Type::Array, ""),
             Value::Object(_) => (Type::Object, ""),
@@ -207,8 +207,8 @@ impl SchemaValidator<'_> {
             Value::Number(_) => (Type::Number, "float64"),
             _ => (Type::Boolean, ""),
         };
-        if types.admits(own)
-            || own == Type::Integer && types.admits(Type::Number)
+        if types.admits(value_type)
+            || value_type == Type::Integer && types.admits(Type::Number)
             || types.admits(Type::Integer) && value.as_f64().is_some_and(is_nearly_whole)
         {
             return true;
@@ -216,8 +216,8 @@ impl SchemaValidator<'_> {
         // 1.36 changed which formats reach the validator.
         self.is_release_specific |= site.spec.format.is_some();
         match site.spec.format.as_deref().filter(|_| site.spec.keeps_format) {
-            // A format lets any string or list stand in for a type that is no number.
-            Some(_) if matches!(own, Type::String | Type::Array) => {
+            // With a format, kube-openapi accepts any string or list for a non-numeric type.
+            Some(_) if matches!(value_type, Type::String | Type::Array) => {
                 let is_numeric = types.admits(Type::Integer) || types.admits(Type::Number);
                 if !is_numeric && self.schema.purpose != SchemaPurpose::Typed {
                     return true;
@@ -229,7 +229,7 @@ impl SchemaValidator<'_> {
             }
             _ => {}
         }
-        self.wrong_type(site, type_keyword(site.spec), type_name(site.spec), own.as_str());
+        self.wrong_type(site, type_keyword(site.spec), type_name(site.spec), value_type.as_str());
         false
     }
 
@@ -279,9 +279,9 @@ impl SchemaValidator<'_> {
                 false => invalid(name, format!("be at least {min} chars long")),
             });
         } else if let Some(pattern) = &spec.pattern
-            && !spec
-                .matcher()
-                .map_or(self.schema.purpose == SchemaPurpose::Typed, |own| own.is_match(text))
+            && !spec.matcher().map_or(self.schema.purpose == SchemaPurpose::Typed, |matcher| {
+                matcher.is_match(text)
+            })
         {
             self.fail(site, Keyword::Pattern, |name| {
                 let fault = Pattern::new(pattern)
@@ -379,10 +379,10 @@ impl SchemaValidator<'_> {
                 let old = old.and_then(|old| old.get(name)).filter(|_| !names_the_type);
                 score += self.ratcheted(id, member, old, &inner);
             } else if spec.additional == Additional::Forbidden {
-                self.fail(site, Keyword::AdditionalProperties, |own| {
+                self.fail(site, Keyword::AdditionalProperties, |parent| {
                     Complaint::invalid(
                         name.as_str(),
-                        format!("{own}.{name} in body is a forbidden property"),
+                        format!("{parent}.{name} in body is a forbidden property"),
                     )
                 });
             }
@@ -470,12 +470,12 @@ impl SchemaValidator<'_> {
 }
 
 impl Types {
-    fn admits(self, own: Type) -> bool {
+    fn admits(self, value_type: Type) -> bool {
         match self {
             Self::Any | Self::Nothing => false,
-            Self::One(only) => only == own,
-            Self::IntOrString => matches!(own, Type::Integer | Type::String),
-            Self::NumberOrString => matches!(own, Type::Number | Type::String),
+            Self::One(only) => only == value_type,
+            Self::IntOrString => matches!(value_type, Type::Integer | Type::String),
+            Self::NumberOrString => matches!(value_type, Type::Number | Type::String),
         }
     }
 }

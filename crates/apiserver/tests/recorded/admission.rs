@@ -13,15 +13,19 @@ fn stable(field: &str, reason: &str, message: &str) -> String {
 
 pub fn compare(crd: &Crd<'_>, release: Release, recorded: &Value) -> Result<(), String> {
     let admission = admit(crd, release);
-    let ours = admission.objections.iter().map(|objection| &objection.cause);
-    let ours = ours.map(|cause| stable(&cause.field, cause.reason.as_str(), &cause.message));
-    let theirs = items(&recorded["causes"]).map(|cause| {
+    let modelled = admission.objections.iter().map(|objection| &objection.cause);
+    let modelled =
+        modelled.map(|cause| stable(&cause.field, cause.reason.as_str(), &cause.message));
+    let expected = items(&recorded["causes"]).map(|cause| {
         stable(text(&cause["field"]), text(&cause["reason"]), text(&cause["message"]))
     });
-    same_items(ours.collect(), theirs.collect())?;
+    same_items(modelled.collect(), expected.collect())?;
     let Some(warnings) = recorded.get("warnings") else { return Ok(()) };
-    let ours = admission.warnings.into_iter().map(|warning| warning.message);
-    same_items(ours.collect(), items(warnings).map(|warning| text(warning).to_owned()).collect())
+    let modelled = admission.warnings.into_iter().map(|warning| warning.message);
+    same_items(
+        modelled.collect(),
+        items(warnings).map(|warning| text(warning).to_owned()).collect(),
+    )
 }
 
 #[test]

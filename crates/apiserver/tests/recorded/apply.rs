@@ -10,31 +10,32 @@ use crate::{same_items, text, with_crd};
 /// The table cuts a message here.
 const RECORDED_CHARACTERS: usize = 400;
 
-fn same_refusal(ours: &Refusal, theirs: &str) -> Result<(), String> {
-    let is_typed = theirs.starts_with("failed to create");
+fn same_refusal(refusal: &Refusal, server_message: &str) -> Result<(), String> {
+    let is_typed = server_message.starts_with("failed to create");
     // The server names only some of a map's undeclared fields, in any order.
     let mut recorded = if is_typed {
-        theirs
+        server_message
             .split(": errors:\n")
             .flat_map(|part| part.lines())
             .map(|line| line.trim().to_owned())
             .collect()
     } else {
-        parts(theirs)
+        parts(server_message)
     };
-    if theirs.chars().count() >= RECORDED_CHARACTERS {
+    if server_message.chars().count() >= RECORDED_CHARACTERS {
         recorded.pop();
     } else if !is_typed {
-        return same_items(parts(&ours.message), recorded);
+        return same_items(parts(&refusal.message), recorded);
     }
-    let is_ours = |part: &String| {
+    let is_in_refusal = |part: &String| {
         let part = part.trim_start_matches('[');
-        ours.message.contains(part) || ours.violations.iter().any(|own| own.cause.message == part)
+        refusal.message.contains(part)
+            || refusal.violations.iter().any(|violation| violation.cause.message == part)
     };
-    if recorded.iter().all(is_ours) {
+    if recorded.iter().all(is_in_refusal) {
         Ok(())
     } else {
-        Err(format!("\n   crdvet: {}\n   server: {theirs}", ours.message))
+        Err(format!("\n   crdvet: {}\n   server: {server_message}", refusal.message))
     }
 }
 

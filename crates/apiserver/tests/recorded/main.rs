@@ -24,12 +24,12 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// Passes if two collections hold the same, in any order.
-fn same_items(mut ours: Vec<String>, mut theirs: Vec<String>) -> Result<(), String> {
-    ours.sort();
-    theirs.sort();
-    if ours == theirs {
+fn same_items(mut modelled: Vec<String>, mut recorded: Vec<String>) -> Result<(), String> {
+    modelled.sort();
+    recorded.sort();
+    if modelled == recorded {
         Ok(())
     } else {
-        Err(format!("\n   crdvet: {ours:?}\n   server: {theirs:?}"))
+        Err(format!("\n   crdvet: {modelled:?}\n   server: {recorded:?}"))
     }
 }

@@ -1,4 +1,4 @@
-//! What no server here can confirm: releases read from source, kinds from OpenAPI, and our own advice.
+//! Tests without recorded answers: releases read from source, kinds from OpenAPI, and our advice.
 
 use crdvet_apiserver::{
     Apply, CrdFault, Request, Resource, ValidationDirective, admit, admit_update,
@@ -260,7 +260,7 @@ fn an_update_lets_an_installed_rule_stand() {
                 admit_update(old, new, Release::V1_34)
                     .objections
                     .into_iter()
-                    .map(|own| own.fault)
+                    .map(|objection| objection.fault)
                     .collect::<Vec<_>>()
             })
         })

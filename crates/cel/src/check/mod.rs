@@ -63,7 +63,7 @@ impl CheckedExpression {
         &self.types[id.index()]
     }
 
-    /// Whether any variable of this name is read, be it a loop's.
+    /// Whether any variable of this name is read, including a loop variable.
     pub fn mentions(&self, variable: &str) -> bool {
         self.meanings
             .iter()
@@ -75,7 +75,7 @@ impl CheckedExpression {
         cost::estimate(self, sizes)
     }
 
-    /// Fails where a literal pattern or a conversion of a literal is bound to.
+    /// Fails if a literal pattern is invalid, or the conversion of a literal always fails.
     pub fn program(&self) -> Result<CelProgram, EvalError> {
         eval::plan(self.environment, &self.ast, Some(self))
     }

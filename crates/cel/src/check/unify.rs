@@ -25,7 +25,7 @@ impl Unifier {
         first as u32
     }
 
-    /// Whether each left type can be assigned to its right one. What that teaches is kept only if all can.
+    /// Whether each left type can be assigned to its right one. New bindings are kept only on success.
     pub fn unify<'t>(&mut self, pairs: impl IntoIterator<Item = (&'t Type, &'t Type)>) -> bool {
         let holds = pairs.into_iter().all(|(left, right)| {
             self.steps_left = MAX_STEPS;
@@ -39,13 +39,13 @@ impl Unifier {
         holds
     }
 
-    /// With what is known of its variables filled in.
+    /// The type, with its bound variables replaced.
     pub fn resolve(&mut self, of: &Type) -> Type {
         self.steps_left = MAX_STEPS;
         self.substitute(of, false)
     }
 
-    /// Likewise, and with `dyn` for those that are still unknown.
+    /// As [`Self::resolve`], and unbound variables become `dyn`.
     pub fn settle(&mut self, of: &Type) -> Type {
         self.steps_left = MAX_STEPS;
         self.substitute(of, true)

@@ -90,9 +90,9 @@ impl<'a> Estimator<'a> {
             (ExprMeaning::Variable(name), _) => self.name(id, name),
             (ExprMeaning::Type(name), _) => self.name(id, name),
             (_, Expr::Literal(_) | Expr::Ident(_)) => 0,
-            (_, Expr::Message(_, fields)) => fields
-                .iter()
-                .fold(MESSAGE_COST, |sum, own| sum.saturating_add(self.cost(own.element.value))),
+            (_, Expr::Message(_, fields)) => fields.iter().fold(MESSAGE_COST, |sum, field| {
+                sum.saturating_add(self.cost(field.element.value))
+            }),
             (_, Expr::Has { operand, .. }) => self.cost(*operand),
             (_, Expr::Select { operand, field }) => self.select(id, *operand, field),
             (_, Expr::Call(call)) => self.call(id, call),
@@ -126,17 +126,17 @@ impl<'a> Estimator<'a> {
     fn call(&mut self, id: ExprId, call: &Call) -> u64 {
         let (overloads, operands) = self.checked.resolved_call(id, call);
         let mut costs = SmallVec::<[u64; 4]>::from_elem(0, operands.len());
-        // The target comes last, which decides whose path is overwritten.
+        // cel-go visits the target last. The order matters: see [`SizePaths`].
         let targets = operands.len() - call.args.len();
         for index in (targets..operands.len()).chain(0..targets) {
             costs[index] = self.cost(operands[index]);
             self.size(operands[index]);
         }
-        let mut own = if overloads.is_empty() { 1 } else { 0 };
+        let mut call_cost = if overloads.is_empty() { 1 } else { 0 };
         let mut size = None;
         for overload in overloads {
             let (cost, result) = self.charge(overload.charge, &operands);
-            own = cost.max(own);
+            call_cost = cost.max(call_cost);
             size = [size, result].into_iter().flatten().reduce(Size::union);
             self.follow(id, overload.charge, &operands, &mut size);
         }
@@ -146,7 +146,7 @@ impl<'a> Estimator<'a> {
         {
             return condition.saturating_add(then.max(otherwise));
         }
-        costs.into_iter().fold(own, u64::saturating_add)
+        costs.into_iter().fold(call_cost, u64::saturating_add)
     }
 
     /// Carries the operands' paths and entry sizes over to a call's result.
@@ -231,7 +231,7 @@ impl<'a> Estimator<'a> {
         } else if name.starts_with('@') {
             Known::default()
         } else {
-            // The variable of an `optMap` was taken for one from outside, and so for `self`.
+            // Older cel-go mistakes the variable of an `optMap` for `self`.
             return;
         };
         self.scope.push(Local { name, known, step: None });
@@ -273,8 +273,8 @@ impl<'a> Estimator<'a> {
     }
 
     fn entries(&self, id: ExprId) -> Option<EntrySizes> {
-        let own = self.known[id.index()].entries;
-        self.tracks_entries.then(|| own.or_else(|| self.local_at(id)?.entries))?
+        let computed = self.known[id.index()].entries;
+        self.tracks_entries.then(|| computed.or_else(|| self.local_at(id)?.entries))?
     }
 
     pub fn size_or_unknown(&mut self, id: ExprId) -> Size {

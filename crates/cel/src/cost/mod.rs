@@ -63,7 +63,7 @@ pub(crate) enum Charge {
     Range,
     Reverse,
     Distinct,
-    /// Quadratic in the last operand, and dearer if that holds strings or bytes.
+    /// Quadratic in the last operand, and more expensive if that holds strings or bytes.
     Sort {
         has_text_keys: bool,
     },
@@ -75,7 +75,7 @@ pub(crate) enum Charge {
 pub(crate) enum ServerCharge {
     /// One pass over a list or a string.
     Traverse,
-    /// As `Traverse`, but what is no list counts as one.
+    /// As `Traverse`, but a value that is not a list counts as one.
     Includes,
     /// One pass over a string.
     Parse,

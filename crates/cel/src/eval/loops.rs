@@ -24,7 +24,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     pub(super) fn looped(&mut self, looped: &'a Loop) -> EvalResult<'a> {
         let range = LoopRange::of(self.eval(&looped.range)?, looped)?;
-        // For reading the accumulator at the end.
+        // The cost of reading the accumulator at the end.
         self.cost += 1;
         match looped.kind {
             MacroKind::All => self.quantify(looped, &range, false).map(Value::Bool),
@@ -60,7 +60,8 @@ impl<'a> Machine<'a> {
             self.enter(looped, range, index);
             match self.test(&looped.body) {
                 Ok(value) if value == decisive => {
-                    // cel-go notices only when it tests the condition for the next item.
+                    // cel-go stops only when it tests the loop condition for the next item, which costs
+                    // extra.
                     self.cost += if index + 1 < range.len() { condition_cost } else { 0 };
                     return Ok(decisive);
                 }
@@ -110,7 +111,7 @@ impl<'a> Machine<'a> {
     }
 
     fn take(&mut self, looped: &'a Loop, gathered: &mut Accumulator<'a>) -> Result<(), EvalError> {
-        // For reading the accumulator, and for the call that adds to it.
+        // The cost of reading the accumulator, and of the call that adds to it.
         self.cost += 2;
         match gathered {
             Accumulator::Count(count) => *count += 1,

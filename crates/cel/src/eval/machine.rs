@@ -42,12 +42,13 @@ impl<'a> Machine<'a> {
 
     /// Adds to the cost and checks the limit. Small fees are just added, and checked at the next loop or call.
     pub fn spend(&mut self, cost: u64) -> Result<(), EvalError> {
-        // Half the range is left for those fees.
+        // Leave headroom, so that adding the small fees cannot overflow.
         self.cost = self.cost.saturating_add(cost).min(u64::MAX / 2);
         if self.cost > self.cost_limit { Err(EvalError::cost_limit()) } else { Ok(()) }
     }
 
-    /// Ends a turn of a loop. One whose filter is constant is free on the server, but not of time.
+    /// Ends a loop iteration. It counts towards our footprint limit, as the server may charge nothing
+    /// for it.
     pub fn turn(&mut self) -> Result<(), EvalError> {
         self.footprint += 8;
         self.count_footprint(&Value::Null).and(self.spend(0))

@@ -30,7 +30,8 @@ pub(super) enum PlanNode {
     },
     /// `in` a literal list of scalars.
     Member(Box<PlanNode>, HashSet<ScalarKey<'static>>),
-    /// `or`, or `orValue` if it `unwraps`. Unless it `is_strict`, it passes on what is no optional.
+    /// `or`, or `orValue` if it `unwraps`. Unless it `is_strict`, a non-optional operand is returned as
+    /// it is.
     Fallback {
         unwraps: bool,
         is_strict: bool,

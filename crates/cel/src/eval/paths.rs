@@ -57,7 +57,7 @@ impl<'a> Machine<'a> {
         self.path(path)?.as_bool().ok_or_else(EvalError::no_overload)
     }
 
-    /// The string that a usual path leads to, charged for.
+    /// The string at a path that [`Self::peek`] can follow. Charges for the path.
     #[inline]
     pub(super) fn string_at(&mut self, node: &'a PlanNode) -> Option<&'a str> {
         let path = match node {
@@ -186,7 +186,7 @@ fn item<'a>(list: &List<'a>, key: &Value<'a>) -> Result<Option<Value<'a>>, EvalE
         .transpose()
 }
 
-/// cel-go gives the longest name that it tried.
+/// cel-go's error names the longest dotted name that it tried.
 #[cold]
 fn unbound<'a>(name: &str, steps: &[PathStep]) -> EvalResult<'a> {
     let fields = steps.iter().map_while(|step| match &step.selector {

@@ -168,10 +168,11 @@ impl<'a> Planner<'a> {
         let Some(first) = overloads.first() else {
             return Ok(PlanNode::Unknown(args, format!("no such overload: {name}").into()));
         };
-        // cel-go knows what to charge only if it knows the overload; Kubernetes goes by the name.
+        // cel-go charges by overload, so it must know which one runs. Kubernetes charges by function
+        // name.
         let charge = match resolved {
             [only] => only.charge,
-            [one, ..] if matches!(one.charge, Charge::Kubernetes(_)) => one.charge,
+            [first, ..] if matches!(first.charge, Charge::Kubernetes(_)) => first.charge,
             _ => Charge::Unit,
         };
         if first.is_shared {
@@ -283,7 +284,7 @@ fn can_bind(overloads: &Overloads, operands: usize) -> bool {
     !has_fixed_arity || overloads.iter().any(|overload| overload.parameters.len() == operands)
 }
 
-/// The node of a function that the machine runs itself, or else the arguments back.
+/// The node of a function that the machine runs itself. For any other, `Err` returns the arguments.
 fn special_form(
     name: &str,
     cel_go: CelGo,

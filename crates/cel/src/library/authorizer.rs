@@ -20,7 +20,7 @@ pub(super) fn declare(registry: &mut Registry) {
     for (name, result) in [("allowed", Bool), ("errored", Bool), ("reason", Str), ("error", Str)] {
         registry.method(name, &[AUTHORIZER], result, special_form);
     }
-    // They came with the same release.
+    // The selectors came in the same release as the format library.
     registry.library(Library::Formats);
     for name in ["fieldSelector", "labelSelector"] {
         registry.method(name, &[AUTHORIZER, Str], AUTHORIZER, special_form);

@@ -41,7 +41,7 @@ impl Decimal {
         let sign = if self.sign() < 0 { "-0" } else { "0" };
         let digits: String =
             self.digits.iter().rev().map(|digit| char::from(b'0' + digit)).collect();
-        // No type that is asked for holds more.
+        // 400 zeros already overflow every type that `T` can be.
         let zeros = "0".repeat(zeros.clamp(0, 400) as usize);
         format!("{sign}{digits}{zeros}").parse().ok()
     }

@@ -111,7 +111,7 @@ fn distinct<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     Ok(kept.into())
 }
 
-/// The first operand, in the order of the last.
+/// Sorts the first operand by the keys in the last.
 fn sort<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let keys = args[args.len() - 1].list()?.values()?;
     if keys.first().is_some_and(|first| !first.is_ordered()) {

@@ -99,7 +99,7 @@ fn is_sorted<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     Ok(ordered_items(&args[0])?.is_sorted_by(|a, b| a.compare(b) != Ok(Ordering::Greater)).into())
 }
 
-/// An item takes the lead from one that compares to it as `worse`.
+/// `min` or `max`. An item replaces the best so far if that compares to it as `worse`.
 fn extreme<'a>(name: &str, args: &[Value<'a>], worse: Ordering) -> EvalResult<'a> {
     let items = ordered_items(&args[0])?.into_iter();
     let best =

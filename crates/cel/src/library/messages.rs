@@ -19,7 +19,7 @@ impl Message {
     pub fn named(name: &str) -> Option<Self> {
         [Self::Duration, Self::Timestamp]
             .into_iter()
-            .find(|own| own.result_type().runtime_name() == name.trim_start_matches('.'))
+            .find(|message| message.result_type().runtime_name() == name.trim_start_matches('.'))
     }
 
     pub fn result_type(self) -> Type {

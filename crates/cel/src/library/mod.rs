@@ -135,7 +135,9 @@ pub(crate) fn overloads(
         .into_iter()
         .flatten()
         .filter(move |overload| environment.offers(overload.library))
-        .filter(move |overload| overload.cel_go.is_none_or(|own| own == environment.cel_go()))
+        .filter(move |overload| {
+            overload.cel_go.is_none_or(|version| version == environment.cel_go())
+        })
 }
 
 /// Whether some overload of the function differs between versions of cel-go.
@@ -246,7 +248,7 @@ impl Registry {
 /// The error of a shared implementation whose first operand has no such operation.
 fn unsupported<'a>(function: &str, operand: &Value<'_>) -> EvalResult<'a> {
     match operand {
-        // cel-go asks these types for a method of that name, and their refusal does not repeat it.
+        // For these types, cel-go's error omits the function's name.
         Value::String(_) | Value::Duration(_) | Value::Timestamp(_) => {
             Err(EvalError::no_overload())
         }

@@ -71,7 +71,7 @@ fn matches<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
         .run(&Pattern::new(args[1].text()?).map_err(|error| error.to_string())?, args)
 }
 
-/// With a pattern that is known only now.
+/// Searches with a pattern that is not a literal, and so is compiled at run time.
 fn late<'a>(search: PatternSearch, args: &[Value<'a>]) -> EvalResult<'a> {
     search.run(
         &Pattern::new(args[1].text()?).map_err(|error| format!("Illegal regex: {error}"))?,

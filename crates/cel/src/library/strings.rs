@@ -115,7 +115,7 @@ fn last_index_of<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     })
 }
 
-/// Keeps the search for an empty string, which otherwise gives its offset back, inside the text.
+/// From cel-go 0.29, the search for an empty string never returns an offset past the end.
 fn within_text<'a>(args: &[Value<'a>], search: Implementation) -> EvalResult<'a> {
     let length = args[0].text()?.chars().count() as i64;
     match args[2].int()? {

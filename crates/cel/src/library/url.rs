@@ -46,7 +46,7 @@ fn url<'v>(args: &'v [Value<'_>]) -> Result<&'v Url, EvalError> {
 
 fn parse<'a>(args: &[Value<'a>]) -> EvalResult<'a> {
     let text = args[0].text()?;
-    // The first decides what is accepted; only the second knows of fragments.
+    // The server validates with `ParseRequestURI`, then calls `Parse`, which splits off the fragment.
     match Url::parse_request_uri(text).and_then(|_| Url::parse(text)) {
         Ok(url) => Ok(Extension::Url(url).into()),
         Err(cause) => fail!("URL parse error during conversion from string: {cause}"),

@@ -268,7 +268,7 @@ impl Expr {
     pub fn children(&self) -> SmallVec<[ExprId; 4]> {
         match self {
             Self::Literal(_) | Self::Ident(_) => SmallVec::new(),
-            Self::Message(_, fields) => fields.iter().map(|own| own.element.value).collect(),
+            Self::Message(_, fields) => fields.iter().map(|field| field.element.value).collect(),
             Self::Select { operand, .. } | Self::Has { operand, .. } => {
                 smallvec::smallvec![*operand]
             }

@@ -68,7 +68,7 @@ impl AstBuilder {
         self.add(Expr::Call(call), place)
     }
 
-    /// Reports a fault, and stands in for the expression that has it.
+    /// Reports a fault, and returns a placeholder for the faulty expression.
     pub fn fault(&mut self, place: SourceRange, message: impl Into<String>) -> ExprId {
         self.fault_of_kind(place, message, IssueKind::Other)
     }

@@ -307,7 +307,7 @@ impl CelParser<'_> {
         Ok(Element { value: self.bracketed()?, optional })
     }
 
-    /// Items up to and with `close`, and perhaps a last comma.
+    /// Items up to and including `close`, with an optional trailing comma.
     fn separated<T>(
         &mut self,
         close: CelTokenKind,

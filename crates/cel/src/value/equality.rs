@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use super::{EvalError, Extension, Value, fail};
 
 impl Value<'_> {
-    /// `==`. cel-go's own types are just unequal to one another; those of Kubernetes object.
+    /// `==`. Different cel-go types are unequal. Kubernetes's types return an error instead.
     pub fn equals(&self, other: &Self) -> Result<bool, EvalError> {
         Ok(match (self, other) {
             (Self::String(left), Self::String(right)) => left == right,

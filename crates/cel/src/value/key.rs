@@ -50,7 +50,7 @@ impl<'a> ScalarKey<'a> {
         })
     }
 
-    /// Of a plain value as it was decoded, before any schema has had its say.
+    /// The key of a plain value as it was decoded, ignoring its schema.
     pub fn plain(json: &'a Json) -> Option<Self> {
         Self::exact(&Value::dynamic(json))
     }

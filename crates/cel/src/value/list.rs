@@ -23,9 +23,9 @@ pub enum List<'a> {
 
 #[derive(Debug)]
 pub struct ListItems<'a> {
-    /// In a sum, an item that does not fit its schema is an error only once it is read.
+    /// After `+`, an item that does not fit its schema is an error only once it is read.
     values: Vec<EvalResult<'a>>,
-    /// A sum keeps the shape of the object's list on its left.
+    /// The result of `+` keeps the shape of its left operand.
     shape: Option<&'a ListShape>,
     footprint: Footprint,
 }
@@ -140,10 +140,10 @@ impl<'a> List<'a> {
                 Ok(is_covered && (!self.uses_typed_items() || seen.len() == positions.len()))
             }
             Some(ListKind::Atomic) => {
-                all(self.iter().zip(other.iter()), |(own, other)| own?.equals(&other?))
+                all(self.iter().zip(other.iter()), |(left, right)| left?.equals(&right?))
             }
-            None => all(self.iter().zip(other.iter()), |(own, other)| {
-                Ok(own?.equals(&other?) != Ok(false))
+            None => all(self.iter().zip(other.iter()), |(left, right)| {
+                Ok(left?.equals(&right?) != Ok(false))
             }),
         }
     }

@@ -65,7 +65,7 @@ pub(crate) fn field_of<'a>(
     fields: &'a serde_json::Map<String, Json>,
     name: &str,
 ) -> Option<&'a Json> {
-    // Most objects are small, and most names differ in length, which a search of the tree cannot use.
+    // Most objects are small, and for those a linear scan is faster than the map's search.
     const SMALL: usize = 11;
     let json = if fields.len() <= SMALL {
         fields.iter().find(|(known, _)| same_text(known, name))?.1
@@ -144,22 +144,25 @@ impl<'a> Map<'a> {
             return Ok(false);
         }
         let (Self::Plain(fields, shape), true) = (self, self.has_schema()) else {
-            return all(self.entries(), |(key, own)| match other.get(&key) {
-                Some(theirs) => Ok(theirs.and_then(|theirs| own?.equals(&theirs)) != Ok(false)),
+            return all(self.entries(), |(key, left)| match other.get(&key) {
+                Some(right) => Ok(right.and_then(|right| left?.equals(&right)) != Ok(false)),
                 None => Ok(false),
             });
         };
         all(*fields, |(name, json)| {
             if matches!(shape, ShapeKind::Object(declared) if !declared.contains_key(name.as_str()))
             {
-                // Preserved, and so compared as it stands; one that the other lacks is overlooked.
-                let Self::Plain(theirs, _) = other else { return Err(EvalError::no_overload()) };
-                return Ok(theirs.get(name).is_none_or(|theirs| theirs == json));
+                // An unknown, preserved field is compared as JSON. It is ignored if the other object
+                // lacks it.
+                let Self::Plain(other_fields, _) = other else {
+                    return Err(EvalError::no_overload());
+                };
+                return Ok(other_fields.get(name).is_none_or(|right| right == json));
             }
             let key = Text::Borrowed(name).into();
             match (self.get(&key), other.get(&key)) {
-                (Some(own), Some(theirs)) => own?.equals(&theirs?),
-                (own, theirs) => Ok(own.is_none() && theirs.is_none()),
+                (Some(left), Some(right)) => left?.equals(&right?),
+                (left, right) => Ok(left.is_none() && right.is_none()),
             }
         })
     }

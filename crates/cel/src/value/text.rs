@@ -29,7 +29,7 @@ impl Text<'_> {
     }
 }
 
-/// `==` for the short names and values of objects, on which a call of `memcmp` costs more than its work.
+/// `==` for short strings, where the overhead of calling `memcmp` would dominate.
 #[inline(always)]
 pub fn same_text(left: &str, right: &str) -> bool {
     /// The two ends overlap, and so cover any length up to twice `N`.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{RuleAst, Term};
 
-/// So many rules are read for one change, which keeps the time linear.
+/// At most this many rules are read for one change, which keeps the time linear.
 const MAX_RULES: usize = 200;
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl Guarantees {
                     found.add(rule.root(), &path);
                 }
             }
-            // A rule above a list or a map reaches its values only through a loop.
+            // Stop at a list or map: a rule above it reaches its values only through a loop.
             let Some(name) = holder.edge().name() else { break };
             path.insert(1, name);
         }

@@ -23,7 +23,7 @@ struct Prover {
 }
 
 impl Prover {
-    /// Whether there was one left to take.
+    /// Uses up one step. Returns `false` if none was left.
     fn take_step(&self) -> bool {
         self.steps_left.replace(self.steps_left.get().saturating_sub(1)) > 0
     }
@@ -56,13 +56,13 @@ impl Prover {
     }
 
     fn loop_implies(&self, old: Term<'_>, new: Term<'_>) -> bool {
-        let Some((ours, theirs)) = old.ast.written(old.id).zip(new.ast.written(new.id)) else {
+        let Some((left, right)) = old.ast.written(old.id).zip(new.ast.written(new.id)) else {
             return false;
         };
-        matches!(ours.kind, MacroKind::All | MacroKind::Exists)
-            && (ours.kind, &ours.variables) == (theirs.kind, &theirs.variables)
-            && self.agrees(old.at(ours.target), new.at(theirs.target))
-            && self.implies(old.at(ours.body), new.at(theirs.body))
+        matches!(left.kind, MacroKind::All | MacroKind::Exists)
+            && (left.kind, &left.variables) == (right.kind, &right.variables)
+            && self.agrees(old.at(left.target), new.at(right.target))
+            && self.implies(old.at(left.body), new.at(right.body))
     }
 
     /// Where `old` has a value, `new` has the same: they differ at most in guards against errors.
@@ -83,10 +83,10 @@ impl Prover {
                 return true;
             }
         }
-        let (ours, theirs) = (old.children(), new.children());
+        let (left, right) = (old.children(), new.children());
         same_node(old, new)
-            && ours.len() == theirs.len()
-            && ours.into_iter().zip(theirs).all(|(old, new)| self.agrees(old, new))
+            && left.len() == right.len()
+            && left.into_iter().zip(right).all(|(old, new)| self.agrees(old, new))
     }
 
     fn chains_agree(&self, old: Term<'_>, new: Term<'_>, function: &str) -> bool {
@@ -106,20 +106,20 @@ impl Prover {
 
 /// Whether two terms are equal but for their children.
 fn same_node(old: Term<'_>, new: Term<'_>) -> bool {
-    if let (Some(ours), Some(theirs)) = (old.ast.written(old.id), new.ast.written(new.id)) {
-        return (ours.kind, &ours.variables) == (theirs.kind, &theirs.variables);
+    if let (Some(left), Some(right)) = (old.ast.written(old.id), new.ast.written(new.id)) {
+        return (left.kind, &left.variables) == (right.kind, &right.variables);
     }
     match (old.expr(), new.expr()) {
-        (Expr::Literal(ours), Expr::Literal(theirs)) => ours == theirs,
-        (Expr::Ident(ours), Expr::Ident(theirs))
-        | (Expr::Select { field: ours, .. }, Expr::Select { field: theirs, .. })
-        | (Expr::Has { field: ours, .. }, Expr::Has { field: theirs, .. }) => ours == theirs,
-        (Expr::Call(ours), Expr::Call(theirs)) => ours.function == theirs.function,
-        (Expr::List(ours), Expr::List(theirs)) => {
-            ours.iter().map(|item| item.optional).eq(theirs.iter().map(|item| item.optional))
+        (Expr::Literal(left), Expr::Literal(right)) => left == right,
+        (Expr::Ident(left), Expr::Ident(right))
+        | (Expr::Select { field: left, .. }, Expr::Select { field: right, .. })
+        | (Expr::Has { field: left, .. }, Expr::Has { field: right, .. }) => left == right,
+        (Expr::Call(left), Expr::Call(right)) => left.function == right.function,
+        (Expr::List(left), Expr::List(right)) => {
+            left.iter().map(|item| item.optional).eq(right.iter().map(|item| item.optional))
         }
-        (Expr::Map(ours), Expr::Map(theirs)) => {
-            ours.iter().map(|entry| entry.optional).eq(theirs.iter().map(|entry| entry.optional))
+        (Expr::Map(left), Expr::Map(right)) => {
+            left.iter().map(|entry| entry.optional).eq(right.iter().map(|entry| entry.optional))
         }
         _ => false,
     }
@@ -132,7 +132,7 @@ fn reads(term: Term<'_>, path: &[&str]) -> bool {
     }
     let mut children = term.children().into_iter();
     match term.expr() {
-        Expr::Select { .. } if term.selection().is_some_and(|own| own == path) => true,
+        Expr::Select { .. } if term.selection().is_some_and(|selected| selected == path) => true,
         Expr::Call(call) if [AND, OR].contains(&&*call.function) => {
             children.all(|child| reads(child, path))
         }

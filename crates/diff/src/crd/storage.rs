@@ -13,7 +13,7 @@ pub(super) fn compare<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>) {
     if names.differs() && crds.new.version(names.old).is_some() {
         moved(log, storage);
     }
-    // Where the same version goes on storing as before, what it loses is a removed field of its own.
+    // If the storage version is unchanged, a field that it loses is reported as removed instead.
     if crds.new.converts_by_webhook() || !(names.differs() || crds.old.converts_by_webhook()) {
         return;
     }
@@ -25,8 +25,11 @@ pub(super) fn compare<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>) {
         };
         let Some(root) = old.schema() else { continue };
         log.version = Some(old.name());
-        let kept =
-            Passage { stored_before, served_now: Kept::by(new), stored_now: Kept::by(storage.new) };
+        let kept = SchemaChain {
+            stored_before,
+            served_now: Kept::by(new),
+            stored_now: Kept::by(storage.new),
+        };
         find_losses(log, root, kept, names.new);
     }
 }
@@ -67,7 +70,7 @@ impl<'a> Kept<'a> {
             other => return other,
         };
         let is_resource = schema.parent().is_none() || schema.flag(Keyword::EmbeddedResource);
-        let own = match edge {
+        let child = match edge {
             Edge::Property("apiVersion" | "kind" | "metadata") if is_resource => {
                 return Self::Everything;
             }
@@ -77,8 +80,8 @@ impl<'a> Kept<'a> {
                 .and_then(|name| schema.property(name))
                 .or(schema.additional_properties()),
         };
-        match own {
-            Some(own) => Self::By(own),
+        match child {
+            Some(child) => Self::By(child),
             None if schema.keeps_unknown_fields() => Self::Everything,
             None if edge == Edge::Items || schema.has(Keyword::AdditionalProperties) => {
                 Self::Emptied
@@ -90,13 +93,13 @@ impl<'a> Kept<'a> {
 
 /// The schemas that a value of a served version passes through.
 #[derive(Clone, Copy)]
-struct Passage<'a> {
+struct SchemaChain<'a> {
     stored_before: Kept<'a>,
     served_now: Kept<'a>,
     stored_now: Kept<'a>,
 }
 
-impl Passage<'_> {
+impl SchemaChain<'_> {
     /// `None` where the value was lost before, or is removed from its own version.
     fn below(self, edge: Edge<'_>) -> Option<Self> {
         let [stored_before, served_now, stored_now] =
@@ -110,13 +113,13 @@ impl Passage<'_> {
     }
 }
 
-fn find_losses<'a>(log: &mut Log<'a>, schema: Schema<'a>, passage: Passage<'a>, storage: &str) {
+fn find_losses<'a>(log: &mut Log<'a>, schema: Schema<'a>, passage: SchemaChain<'a>, storage: &str) {
     let place = match passage.stored_now {
         Kept::Everything => return,
         Kept::By(stored) => Some(stored.keyword_or_self(Keyword::Properties)),
         Kept::Emptied | Kept::Nothing => None,
     };
-    let is_lost = |passage: Passage<'_>| matches!(passage.stored_now, Kept::Nothing);
+    let is_lost = |passage: SchemaChain<'_>| matches!(passage.stored_now, Kept::Nothing);
     let unnamed = passage.below(Edge::AdditionalProperties);
     if schema.keeps_unknown_fields() && schema.items().is_none() && unnamed.is_some_and(is_lost) {
         let what = format!("the unknown fields of {}", log.here());

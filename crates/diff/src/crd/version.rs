@@ -130,9 +130,9 @@ fn schemas<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
 fn subresources<'a>(log: &mut Log<'a>, versions: Pair<Version<'a>>) {
     let all = versions.map(Version::subresources);
     for name in ["status", "scale"] {
-        let own = all.map(|all| all?.get(name).filter(|value| !value.is_null()));
-        let places = own.or(all.or(versions.map(Version::node)));
-        log.within(name, |log| match (own.old, own.new) {
+        let subresource = all.map(|all| all?.get(name).filter(|value| !value.is_null()));
+        let places = subresource.or(all.or(versions.map(Version::node)));
+        log.within(name, |log| match (subresource.old, subresource.new) {
             (Some(old), Some(new)) => unclaimed::value(log, Pair { old, new }),
             (Some(_), None) => {
                 let summary = format!(
@@ -237,7 +237,7 @@ fn column_members<'a>(log: &mut Log<'a>, columns: Pair<Node<'a>>) {
     unclaimed::members(log, columns, &claimed);
 }
 
-/// As `[?(@.type=="Ready")]` and `[?(@.type == "Ready")]` do.
+/// Whether two paths differ only in blanks, as `[?(@.type=="Ready")]` and `[?(@.type == "Ready")]` do.
 fn differ_in_blanks(paths: Pair<&str>) -> bool {
     let without_blanks = |path: &str| {
         let mut quote = None;

@@ -18,8 +18,8 @@ use crate::unclaimed;
 
 pub(crate) const KIND_EXTENSION: &str = "x-kubernetes-group-version-kind";
 
-/// Two loops of unrelated models can pair each of one with each of the other. Past these bounds, a
-/// field that refers to another model is still reported, but not compared through the reference.
+/// Two cycles of unrelated models can pair every model with every other. Past these bounds, a changed
+/// reference is still reported, but not followed.
 const MOST_FOLLOWED: usize = 20_000;
 const LONGEST_FIELD: usize = 1024;
 
@@ -101,7 +101,7 @@ impl<'a> ModelComparison<'a> {
         }
     }
 
-    /// Takes two models for one, if each is still without a partner.
+    /// Records two models as a rename, if neither is matched yet.
     fn rename(&mut self, models: Pair<Definition<'a>>) {
         let Pair { old, new } = models.map(|model| model.name);
         let free = self.sides.new.model(old).is_none() && self.sides.old.model(new).is_none();
@@ -223,7 +223,7 @@ impl<'a> ModelComparison<'a> {
             sides.new.model(model.name).is_none() && !renames.contains_key(model.name)
         }) {
             log.subject = old.name;
-            // A part of a kind breaks nobody by itself: the field that held it is reported.
+            // Removing a nested model is only risky: the field that used it is reported separately.
             let class = if old.is_resource() { ChangeClass::Breaking } else { ChangeClass::Risky };
             let places = Pair { old: Some(old.schema.node()), ..maps };
             let summary = format!("the model `{}` is removed", old.name);

@@ -45,7 +45,7 @@ pub(super) fn compare<'a>(
     if let ([old], [new], false) = (documents.old, documents.new, flavors.differs()) {
         rest(log, Pair { old: old.node(), new: new.node() });
     }
-    // A `$ref` that follows a renamed model is the rename, and that is reported.
+    // Drop `$ref` changes that only follow a renamed model. The rename itself is reported.
     let later = log.changes.split_off(first);
     log.changes.extend(later.into_iter().filter(|change| {
         let name = |place: Option<Node<'a>>| {

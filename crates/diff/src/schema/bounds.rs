@@ -58,7 +58,7 @@ impl<'a> Walk<'_, 'a> {
             let flipped = bound.exclusive.filter(|&keyword| {
                 !schemas
                     .keyword(keyword)
-                    .map(|value| value.filter(|own| own.as_bool() != Some(false)))
+                    .map(|value| value.filter(|node| node.as_bool() != Some(false)))
                     .same_value()
             });
             let (keyword, values) = match flipped {
@@ -120,8 +120,8 @@ impl BoundKeyword {
         let is_exclusive = self.exclusive.is_some_and(|keyword| schema.flag(keyword));
         let plain = number(self.keyword).map_or((none, true), |limit| signed(limit, is_exclusive));
         // In later drafts of JSON Schema, an exclusive bound is a number of its own.
-        let own = self.exclusive.and_then(number).map(|limit| signed(limit, true));
-        own.filter(|own| *own < plain).unwrap_or(plain)
+        let exclusive = self.exclusive.and_then(number).map(|limit| signed(limit, true));
+        exclusive.filter(|exclusive| *exclusive < plain).unwrap_or(plain)
     }
 
     /// Whether the rest of the old schema already kept every value within the new limit.
@@ -159,11 +159,11 @@ impl BoundKeyword {
         let guarantees = Guarantees::of(old);
         let is_whole = self.of != Type::Number || old.declared_type() == Some(Type::Integer);
         let is_within = |rule: &Inequality| {
-            let own = match self.sign * rule.limit {
+            let rule_limit = match self.sign * rule.limit {
                 edge if is_whole && !rule.is_inclusive => (edge.ceil() - 1.0, true),
                 edge => (edge, rule.is_inclusive),
             };
-            rule.is_upper == (self.sign > 0.0) && own <= limit
+            rule.is_upper == (self.sign > 0.0) && rule_limit <= limit
         };
         let demanded = if self.of == Type::Number { guarantees.value } else { guarantees.size };
         // CEL takes the size of `format: byte` after decoding.

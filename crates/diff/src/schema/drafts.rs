@@ -29,7 +29,7 @@ pub(super) const CLAIMED: [&str; 12] = [
 const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
 
 impl<'a> Walk<'_, 'a> {
-    /// Gives whether the types have nothing in common.
+    /// Returns whether the types have nothing in common.
     pub(super) fn changes_type_list(&mut self, schemas: SchemaPair<'a>) -> bool {
         let types = schemas.map(types_of);
         if !types.differs() {

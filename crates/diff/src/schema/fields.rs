@@ -107,7 +107,7 @@ impl<'a> Walk<'_, 'a> {
             return self.log.compatible(topic, places, summary + reason);
         }
         let was_demanded = demands(objects.old, &|part| part.requires(name))
-            || Guarantees::of(objects.old).required.iter().any(|own| own == name);
+            || Guarantees::of(objects.old).required.iter().any(|required| required == name);
         if was_demanded {
             return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
         }
@@ -120,7 +120,8 @@ impl<'a> Walk<'_, 'a> {
             summary,
             objects.probe(Probe::Omit(name)),
         );
-        // The controller that writes status ships with the CRD, so a witness would prove too much.
+        // The controller that writes the status ships with the CRD, so a witness would overstate the
+        // break.
         change.target = change.target.filter(|_| !in_status);
     }
 
@@ -214,7 +215,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    /// A JSON Schema takes what it does not name, but whatever is built from it no longer has the field.
+    /// A JSON Schema accepts unnamed fields, but code that is generated from it loses them.
     fn keeps_unknown_fields(&self, object: Schema<'_>) -> bool {
         self.enforcer == (Enforcer::CustomResources { prunes: false })
             || !matches!(Unnamed::of(object), Unnamed::Dropped | Unnamed::Refused)

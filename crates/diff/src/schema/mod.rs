@@ -92,7 +92,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         self.structure(schemas);
     }
 
-    /// All but what is written beside a `$ref` for that one field.
+    /// Compares everything except the keywords that may stand beside a `$ref`.
     pub fn structure(&mut self, schemas: SchemaPair<'a>) {
         let references = schemas.map(|schema| schema.reference().filter(|_| !self.is_modelled()));
         if references.differs() {
@@ -157,7 +157,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         unreadable
     }
 
-    /// Gives whether the types have so little in common that the rest is not worth comparing.
+    /// Returns whether the types have so little in common that the rest is not worth comparing.
     fn changes_type(&mut self, schemas: SchemaPair<'a>) -> bool {
         let types = schemas.map(Accepts::of);
         if !types.differs() {

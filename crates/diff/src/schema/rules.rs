@@ -14,7 +14,7 @@ use crate::pair::Pair;
 use crate::unclaimed;
 use crate::wording::{contrast, quote};
 
-/// A new rule is compared with so many old ones, which keeps the time linear.
+/// A new rule is compared with at most this many old ones, which keeps the time linear.
 const MOST_COMPARED: usize = 32;
 
 impl<'a> Walk<'_, 'a> {

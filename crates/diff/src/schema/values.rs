@@ -83,7 +83,7 @@ impl<'a> Walk<'_, 'a> {
             })
         };
         let was_demanded = demands(schemas.old, &|part| part.text(Keyword::Pattern) == Some(new))
-            || Guarantees::of(schemas.old).patterns.iter().any(|own| own == new);
+            || Guarantees::of(schemas.old).patterns.iter().any(|pattern| pattern == new);
         if new.is_empty() || was_demanded || Pattern::new(new).is_ok_and(takes_the_enum) {
             return self.log.compatible(Topic::Loosened, places, summary);
         }
@@ -135,7 +135,7 @@ impl<'a> Walk<'_, 'a> {
         if flags.new {
             self.log.compatible(Topic::Loosened, places, format!("{here} may now be null"));
         } else {
-            // Null fails every enum, so with one it never got in.
+            // An enum never accepts null, so with one no stored object has a null here.
             let class = if schemas.old.has(Keyword::Enum) {
                 ChangeClass::Risky
             } else {
@@ -211,7 +211,7 @@ pub(super) fn all_enum_values(schema: Schema<'_>, test: impl Fn(Node<'_>) -> boo
 /// Whether a rule lets only some of these values through.
 fn is_chosen_among(schema: Schema<'_>, values: &BTreeSet<String>) -> bool {
     let is_within = |choices: &Vec<serde_json::Value>| {
-        choices.iter().all(|own| values.contains(&own.to_string()))
+        choices.iter().all(|choice| values.contains(&choice.to_string()))
     };
     Guarantees::of(schema).choices.iter().any(is_within)
 }

@@ -17,8 +17,9 @@ impl<'t> Trial<'t> {
         let itself = std::iter::once_with(|| base.clone());
         let plain_values = move || {
             let spec = old.spec_at(self.focus.steps());
-            let own = spec.map(|spec| old.candidates(spec, &Hints::default())).unwrap_or_default();
-            own.into_iter().chain([
+            let fitting =
+                spec.map(|spec| old.candidates(spec, &Hints::default())).unwrap_or_default();
+            fitting.into_iter().chain([
                 json!("a"),
                 json!(1),
                 json!(1.5),
@@ -78,7 +79,7 @@ impl<'t> Trial<'t> {
         self.sides.zip(self.specs).map(|(side, spec)| &side.resource().schema()[spec])
     }
 
-    /// The edge of what the old rules let through is as telling as that of the new one.
+    /// Includes the old rules' hints: values at their limits make good witnesses too.
     fn hints(&self, constraint: Constraint) -> Hints {
         let mut hints = Hints::for_constraint(self.sides.new.resource().schema(), constraint);
         let specs = self.compiled();
@@ -109,10 +110,11 @@ impl<'t> Trial<'t> {
             for (name, member) in
                 item.as_object_mut().into_iter().flatten().filter(|(_, member)| member.is_string())
             {
-                if let Some(own) =
-                    schema[id].property(name).filter(|own| schema[*own].allowed.is_empty())
+                if let Some(property) = schema[id]
+                    .property(name)
+                    .filter(|property| schema[*property].allowed.is_empty())
                 {
-                    *member = old.value(own, variant);
+                    *member = old.value(property, variant);
                 }
             }
             item
@@ -195,7 +197,8 @@ fn strings_between(old: &Spec, new: &Spec) -> Vec<Value> {
     let (least, most) =
         (size(old.limits.min_length).unwrap_or(0), size(old.limits.max_length).unwrap_or(1100));
     let lengths = [(0, 8), (0, 0), (9, 40), (most.min(70), most.min(300)), (most, most)];
-    // A count such as `{1,62}` marks an edge, and a few characters beside it may shift that.
+    // Try lengths near each repeat count, such as `{1,62}`, since the rest of the pattern adds a few
+    // characters.
     let counts = new.pattern.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_digit()));
     let counts = counts.filter_map(|digits| digits.parse().ok()).filter(|&count| count > 1).take(4);
     let edges =

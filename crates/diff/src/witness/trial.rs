@@ -15,7 +15,7 @@ use crate::cel::is_transition_rule;
 use crate::change::{Loss, Probe, SearchTarget};
 use crate::pair::Pair;
 
-/// How many objects that only the old CRD stands in the way of are mended.
+/// How many candidates that the old CRD refuses are repaired and tried again.
 const REPAIRS: usize = 3;
 /// How many stored objects are tried as the start of a transition.
 const STARTS: usize = 6;
@@ -52,12 +52,13 @@ impl<'t> Trial<'t> {
         let position = |keyword, found: Option<usize>| Some((keyword, found?));
         let expected = match target.probe {
             Probe::Against(keyword) => Some((keyword, 0)),
-            Probe::Omit(name) => {
-                position(Keyword::Required, target.new.required().position(|own| own == name))
-            }
+            Probe::Omit(name) => position(
+                Keyword::Required,
+                target.new.required().position(|required| required == name),
+            ),
             Probe::Rule(rule) => position(
                 Keyword::Validations,
-                target.new.list(Keyword::Validations).position(|own| own.id() == rule.id()),
+                target.new.list(Keyword::Validations).position(|entry| entry.id() == rule.id()),
             ),
             Probe::Set(_) | Probe::UnknownField | Probe::Null => None,
         };
@@ -139,7 +140,7 @@ impl<'t> Trial<'t> {
             }
             if chances > 0 {
                 chances -= 1;
-                refused.extend(Some(object).filter(|own| !self.breaks_its_forerunner(own)));
+                refused.extend(Some(object).filter(|object| !self.fails_old_constraint(object)));
             }
         }
         refused.into_iter().find_map(|object| {
@@ -149,25 +150,29 @@ impl<'t> Trial<'t> {
         })
     }
 
-    /// Whether the old CRD refuses an object by the very rule or junctor that has changed. To mend that would
-    /// be to repeat the search that has just failed.
-    fn breaks_its_forerunner(&self, object: &Value) -> bool {
+    /// Whether the old CRD refuses an object by the old form of the changed rule or junctor. Repairing
+    /// that would repeat the search that has just failed.
+    fn fails_old_constraint(&self, object: &Value) -> bool {
         let Some(changed) = self.constraint else { return false };
         let outcome = submit(self.sides.old.resource(), object, None);
-        let violations = outcome.err().into_iter().flat_map(|own| own.refusal.violations);
+        let violations =
+            outcome.err().into_iter().flat_map(|rejection| rejection.refusal.violations);
         let new_rules = &self.sides.new.resource().schema()[self.specs.new].rules;
         let old_rules = &self.sides.old.resource().schema()[self.specs.old].rules;
-        let is_forerunner = |own: Constraint| match own.keyword {
-            _ if (own.spec, own.keyword) != (self.specs.old, changed.keyword) => false,
+        let is_old_form = |constraint: Constraint| match constraint.keyword {
+            _ if (constraint.spec, constraint.keyword) != (self.specs.old, changed.keyword) => {
+                false
+            }
             Keyword::Validations => {
-                new_rules.iter().all(|new| new.text != old_rules[own.index].text)
+                new_rules.iter().all(|new| new.text != old_rules[constraint.index].text)
             }
             keyword => matches!(keyword, Keyword::AnyOf | Keyword::OneOf | Keyword::Not),
         };
-        violations.filter_map(|violation| violation.constraint).any(is_forerunner)
+        violations.filter_map(|violation| violation.constraint).any(is_old_form)
     }
 
-    /// Under kubectl's strict validation, and with the value in focus kept where its loss is the point.
+    /// Uses strict field validation. If the change drops a value, the old CRD must also keep that
+    /// value.
     fn old_accepts(&self, object: &Value, before: Option<&Value>) -> bool {
         let old = self.sides.old.resource();
         let stored = before.map(|before| submit(old, before, None)).transpose();

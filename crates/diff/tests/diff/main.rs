@@ -24,8 +24,8 @@ fn changes<'a>(old: &'a Crd<'a>, new: &'a Crd<'a>) -> Vec<Change<'a>> {
 
 /// Each change as `CLASS TOPIC`, with `+` where it has a witness.
 fn outline(changes: &[Change<'_>]) -> String {
-    let one = |c: &Change<'_>| {
+    let describe = |c: &Change<'_>| {
         format!("{} {:?}{}", c.class, c.topic, if c.witness.is_some() { "+" } else { "" })
     };
-    changes.iter().map(one).collect::<Vec<_>>().join(", ")
+    changes.iter().map(describe).collect::<Vec<_>>().join(", ")
 }

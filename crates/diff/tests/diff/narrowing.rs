@@ -92,7 +92,7 @@ fn assert_same_changes(file: &std::path::Path, seeds: std::ops::Range<u64>) -> u
             Vec::from_iter(
                 changes
                     .into_iter()
-                    .map(|own| format!("{:?}", (own.summary, own.class, own.witness))),
+                    .map(|change| format!("{:?}", (change.summary, change.class, change.witness))),
             )
         });
         assert_eq!(narrow, whole, "{} with the seed {seed}", file.display());

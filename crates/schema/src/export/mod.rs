@@ -117,7 +117,7 @@ struct Exporter<'a> {
 
 #[derive(Clone, Copy)]
 struct ValueContext<'a> {
-    /// The schema that declares the value; inside a junctor, not the one at hand.
+    /// The schema that declares the value. Inside a junctor, that is the one outside it.
     declared: Option<Schema<'a>>,
     /// The server drops a null here, or puts the default in its place.
     takes_null: bool,
@@ -176,7 +176,7 @@ impl<'a> Exporter<'a> {
         if let Value::Object(out) = out { out } else { Map::new() }
     }
 
-    /// A reference to nothing says nothing.
+    /// A broken `$ref` becomes a schema that accepts anything.
     fn reference(&mut self, reference: &str, schema: Schema<'a>) -> Option<String> {
         let target = schema.resolved()?;
         let last = reference
@@ -199,7 +199,7 @@ impl<'a> Exporter<'a> {
         out: &mut Map<String, Value>,
     ) {
         let declared = |name| context.declared.and_then(|declared| declared.property(name));
-        // Generated documents give required fields a default of their own type's zero, which fills nothing in.
+        // Generated OpenAPI gives required fields a zero default, which does not make them optional.
         let is_custom = self.options.is_custom;
         let is_defaulted =
             |name| is_custom && declared(name).is_some_and(|field| field.has(Keyword::Default));
@@ -210,7 +210,7 @@ impl<'a> Exporter<'a> {
             let mut field =
                 self.schema(child, ValueContext { declared: declared(name), takes_null }).into();
             if self.options.ignores_status && schema.edge() == Edge::Root && name == "status" {
-                // Anything passes, and an editor still knows the fields.
+                // Accept any value, but keep the schema so that editors can complete its fields.
                 field = json!({"anyOf": [field, {}]});
             }
             properties.insert(name.to_owned(), field);

@@ -76,7 +76,7 @@ fn push_escape(escaped: char, rest: &mut &str, out: &mut String) -> Option<()> {
     Some(())
 }
 
-/// Reads up to and with the closing bracket.
+/// Reads up to and including the closing bracket.
 fn push_class(rest: &mut &str, out: &mut String) -> Option<()> {
     out.push('[');
     if let Some(after) = rest.strip_prefix('^') {
@@ -120,7 +120,7 @@ fn push_member(rest: &mut &str, out: &mut String) -> Option<()> {
             out.extend(['\\', 'x', take(rest)?, take(rest)?])
         }
         '-' | '[' | ']' | '^' => out.extend(['\\', c]),
-        // Doubled, these are operators on sets to some readers.
+        // Some regex engines read `&&`, `~~` and `||` as set operators.
         '&' | '~' | '|' if out.ends_with(c) => out.push_str(&format!(r"\x{:02X}", c as u8)),
         c if is_escaped => push_escape(c, rest, out)?,
         c => out.push(c),

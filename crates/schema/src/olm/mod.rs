@@ -68,7 +68,7 @@ impl<'t> ClusterServiceVersion<'t> {
     pub fn replaces(self) -> Option<Node<'t>> {
         self.0
             .at(&["spec", "replaces"])
-            .filter(|name| name.as_str().is_some_and(|own| !own.is_empty()))
+            .filter(|name| name.as_str().is_some_and(|name| !name.is_empty()))
     }
 
     pub fn skips(self) -> impl Iterator<Item = Node<'t>> {
@@ -116,7 +116,8 @@ impl<'t> ClusterServiceVersion<'t> {
     }
 
     pub fn deployment_names(self) -> impl Iterator<Item = &'t str> {
-        items(self.0, &["spec", "install", "spec", "deployments"]).map(|own| text(own, &["name"]))
+        items(self.0, &["spec", "install", "spec", "deployments"])
+            .map(|deployment| text(deployment, &["name"]))
     }
 
     /// Whether its operator may change CRDs, and so can set up their conversion by itself.
@@ -132,7 +133,7 @@ impl<'t> ClusterServiceVersion<'t> {
 
 /// Whether a list of an RBAC or a webhook rule has a name, or `*`.
 fn covers(rule: Node<'_>, list: &str, name: &str) -> bool {
-    items(rule, &[list]).filter_map(Node::as_str).any(|own| own == name || own == "*")
+    items(rule, &[list]).filter_map(Node::as_str).any(|listed| listed == name || listed == "*")
 }
 
 impl<'t> OwnedCrd<'t> {
@@ -161,7 +162,8 @@ impl<'t> OwnedCrd<'t> {
     pub fn descriptor_paths(self) -> impl Iterator<Item = (&'static str, Node<'t>)> {
         let lists = [("spec", "specDescriptors"), ("status", "statusDescriptors")];
         lists.into_iter().flat_map(move |(top, list)| {
-            items(self.0, &[list]).filter_map(move |own| Some((top, own.get("path")?)))
+            items(self.0, &[list])
+                .filter_map(move |descriptor| Some((top, descriptor.get("path")?)))
         })
     }
 }

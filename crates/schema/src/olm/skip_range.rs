@@ -25,7 +25,9 @@ enum Operand {
 
 impl SkipRange {
     pub fn contains(&self, version: &Version) -> bool {
-        self.0.iter().any(|conditions| conditions.iter().all(|own| own.holds_for(version)))
+        self.0
+            .iter()
+            .any(|conditions| conditions.iter().all(|condition| condition.holds_for(version)))
     }
 }
 
@@ -80,7 +82,7 @@ impl FromStr for VersionCondition {
 impl VersionCondition {
     fn holds_for(&self, version: &Version) -> bool {
         self.allowed.contains(&match &self.operand {
-            Operand::Exact(own) => version.cmp_precedence(own),
+            Operand::Exact(exact) => version.cmp_precedence(exact),
             Operand::Wildcard(range) if range.contains(version) => Ordering::Equal,
             Operand::Wildcard(range) => version.cmp(&range.start),
         })
@@ -119,8 +121,9 @@ mod tests {
             ("1.2.x", "1.2.0 1.2.7"),
         ] {
             let parsed: SkipRange = range.parse().unwrap();
-            let held = versions.iter().filter(|own| parsed.contains(&own.parse().unwrap()));
-            assert_eq!(held.copied().collect::<Vec<_>>().join(" "), expected, "{range}");
+            let contained =
+                versions.iter().filter(|version| parsed.contains(&version.parse().unwrap()));
+            assert_eq!(contained.copied().collect::<Vec<_>>().join(" "), expected, "{range}");
         }
     }
 

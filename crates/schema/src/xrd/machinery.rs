@@ -133,12 +133,12 @@ fn strings(required: &[&str], optional: &[&str]) -> Value {
     json!({"type": "object", "required": required, "properties": properties})
 }
 
-fn columns(own: Vec<Value>) -> Vec<Value> {
+fn columns(specific: Vec<Value>) -> Vec<Value> {
     let condition = |kind: &str| {
         column(&kind.to_uppercase(), &format!(".status.conditions[?(@.type=='{kind}')].status"))
     };
     let age = json!({"name": "AGE", "type": "date", "jsonPath": ".metadata.creationTimestamp"});
-    ["Synced", "Ready"].map(condition).into_iter().chain(own).chain([age]).collect()
+    ["Synced", "Ready"].map(condition).into_iter().chain(specific).chain([age]).collect()
 }
 
 fn column(name: &str, path: &str) -> Value {

@@ -2,8 +2,8 @@
 //!
 //! Upstream: `pkg/xcrd/crd.go` in crossplane-runtime, and `xrd_types.go` in crossplane.
 
+mod author_schema;
 mod machinery;
-mod own_schema;
 
 use std::sync::LazyLock;
 
@@ -11,9 +11,9 @@ use crdvet_document::{Derived, Node, Tree};
 use serde_json::{Value, json};
 
 use crate::lookup::{items, text, written};
+use author_schema::AuthorSchema;
+pub use author_schema::LostKey;
 use machinery::Machinery;
-pub use own_schema::LostKey;
-use own_schema::OwnSchema;
 
 #[derive(Clone, Copy)]
 pub struct Xrd<'t> {
@@ -70,7 +70,7 @@ impl<'t> Xrd<'t> {
         text(self.node, &["metadata", "name"])
     }
 
-    /// Where all that Crossplane adds to the CRDs is placed.
+    /// The node that stands as the source of everything that Crossplane adds.
     pub fn anchor(self) -> Node<'t> {
         self.node.get("kind").unwrap_or(self.node)
     }
@@ -79,9 +79,9 @@ impl<'t> Xrd<'t> {
     pub fn lost_keys(self) -> impl Iterator<Item = (&'t str, Vec<LostKey<'t>>)> {
         let machinery = Machinery::of_composite(self);
         items(self.spec, &["versions"]).filter_map(move |version| {
-            let mut own = OwnSchema::default();
-            own.root(written(version, &["schema", "openAPIV3Schema"])?, &machinery);
-            Some((text(version, &["name"]), own.lost))
+            let mut author_schema = AuthorSchema::default();
+            author_schema.root(written(version, &["schema", "openAPIV3Schema"])?, &machinery);
+            Some((text(version, &["name"]), author_schema.lost))
         })
     }
 
@@ -148,7 +148,7 @@ impl<'t> Xrd<'t> {
         static HEADER: LazyLock<[Value; 2]> =
             LazyLock::new(|| [json!("apiextensions.k8s.io/v1"), json!("CustomResourceDefinition")]);
         let versions = self.spec.get("versions").map(|all| {
-            let each = all.items().map(|own| version(own, machinery));
+            let each = all.items().map(|entry| version(entry, machinery));
             Derived::List(Some(all.id()), each.collect())
         });
         let spec = [
@@ -189,18 +189,18 @@ fn with_category<'m>(names: Node<'_>, category: &'m Value) -> Derived<'m> {
 }
 
 /// Upstream: `genCrdVersion`. Without a schema Crossplane makes no CRD; the server would refuse this one.
-fn version<'m>(own: Node<'_>, machinery: &'m Machinery) -> Derived<'m> {
+fn version<'m>(entry: Node<'_>, machinery: &'m Machinery) -> Derived<'m> {
     static EMPTY: LazyLock<Value> = LazyLock::new(|| json!({}));
-    let copied = |key| own.get(key).map(copy);
-    let schema = written(own, &["schema", "openAPIV3Schema"]).map(|root| {
-        let root = OwnSchema::default().root(root, machinery);
-        map(own.get("schema"), [("openAPIV3Schema", Some(root))])
+    let copied = |key| entry.get(key).map(copy);
+    let schema = written(entry, &["schema", "openAPIV3Schema"]).map(|root| {
+        let root = AuthorSchema::default().root(root, machinery);
+        map(entry.get("schema"), [("openAPIV3Schema", Some(root))])
     });
     let subresources = [
         ("status", Some(Derived::Supplied(&EMPTY))),
-        ("scale", own.at(&["subresources", "scale"]).map(copy)),
+        ("scale", entry.at(&["subresources", "scale"]).map(copy)),
     ];
-    let columns = appended(own.get("additionalPrinterColumns"), &machinery.columns);
+    let columns = appended(entry.get("additionalPrinterColumns"), &machinery.columns);
     let entries = [
         ("name", copied("name")),
         ("served", copied("served")),
@@ -209,9 +209,9 @@ fn version<'m>(own: Node<'_>, machinery: &'m Machinery) -> Derived<'m> {
         ("deprecationWarning", copied("deprecationWarning")),
         ("additionalPrinterColumns", schema.is_some().then_some(columns)),
         ("schema", schema),
-        ("subresources", Some(map(own.get("subresources"), subresources))),
+        ("subresources", Some(map(entry.get("subresources"), subresources))),
     ];
-    map(Some(own), entries)
+    map(Some(entry), entries)
 }
 
 fn copy<'m>(node: Node<'_>) -> Derived<'m> {
@@ -228,6 +228,6 @@ fn map<'k, 'm>(
 }
 
 fn appended<'m>(list: Option<Node<'_>>, more: &'m [Value]) -> Derived<'m> {
-    let own = list.into_iter().flat_map(Node::items).map(copy);
-    Derived::List(list.map(Node::id), own.chain(more.iter().map(Derived::Supplied)).collect())
+    let authored = list.into_iter().flat_map(Node::items).map(copy);
+    Derived::List(list.map(Node::id), authored.chain(more.iter().map(Derived::Supplied)).collect())
 }

@@ -1,9 +1,9 @@
 //! A second, faster way to run the rules that CRDs mostly have: logic, comparisons and loops over fields of
 //! `self` that are objects, lists, strings, integers and bools.
 //!
-//! It works on the JSON itself, with each type settled beforehand, and so makes no [`crate::Value`]. It gives
-//! the machine's result and cost, or gives up: on any error, and near any limit. It never has the last word
-//! on a failure.
+//! It reads the JSON directly, with all types resolved beforehand, and builds no [`crate::Value`]. It
+//! returns the machine's result and cost, or gives up on any error and near any limit. A rule that
+//! fails is always run again by the machine.
 
 mod plan;
 mod run;
@@ -25,7 +25,7 @@ pub struct Shortcut {
     slot: usize,
 }
 
-/// For the variable, and those of its loops.
+/// Slots for `self` and for loop variables.
 const MOST_SLOTS: usize = 16;
 
 #[derive(Debug)]

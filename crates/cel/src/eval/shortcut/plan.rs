@@ -29,7 +29,7 @@ impl CelProgram {
 }
 
 struct Fitter<'s> {
-    /// Of what each slot holds.
+    /// The shape of each slot's value.
     shapes: [Option<&'s Arc<Shape>>; MOST_SLOTS],
 }
 
@@ -110,7 +110,7 @@ impl<'s> Fitter<'s> {
         }
     }
 
-    /// The branches come first: they show at once whether the type is the wanted one.
+    /// Plans the branches first, since a branch of the wrong type rules the shortcut out early.
     fn choice<T>(
         &mut self,
         [condition, then, otherwise]: &[PlanNode; 3],

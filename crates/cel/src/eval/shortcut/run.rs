@@ -10,12 +10,12 @@ use crate::cost::{LIST_COST, comparing_strings};
 use crate::value::{characters, field_of, same_text};
 use crate::{Shape, ShapeKind, Value};
 
-/// Some loops are free of charge. The machine's own limit on those is far higher.
+/// Limits loops that cost nothing. The machine's limit on those is far higher.
 const MOST_TURNS: usize = 100_000;
 
 impl Shortcut {
     /// The result and the cost that [`crate::CelProgram::evaluate`] gives for this value of the variable.
-    /// `None` where only that can tell.
+    /// `None` if the shortcut gives up.
     pub fn evaluate(&self, variable: &Json, cost_limit: u64) -> Option<ShortcutResult> {
         let mut run = ShortcutRun {
             slots: [&Json::Null; MOST_SLOTS],
@@ -169,7 +169,7 @@ impl<'a> ShortcutRun<'a> {
         Some(!decisive)
     }
 
-    /// With the call that looks at the count afterwards.
+    /// The cost includes the call that reads the count afterwards.
     #[inline(never)]
     fn count(&mut self, over: &'a Sweep, cost_of_each: u64) -> Option<i64> {
         let mut count = 0;

@@ -15,7 +15,7 @@ use crate::Keyword::{self, Description, OneOf, Properties, Required, Validations
 /// A key of an XRD's schema that is not in the CRDs.
 #[derive(Clone, Copy)]
 pub enum LostKey<'t> {
-    /// It is no keyword.
+    /// The key is not a schema keyword.
     Unknown(Node<'t>),
     /// A key of a CEL rule that is none of [`LostKey::RULE_KEYS`].
     UnknownInRule(Node<'t>),
@@ -38,18 +38,18 @@ static BASE: LazyLock<Value> = LazyLock::new(|| {
 type DerivedEntries<'m> = Vec<(&'static str, Option<Derived<'m>>)>;
 
 #[derive(Default)]
-pub(super) struct OwnSchema<'t> {
+pub(super) struct AuthorSchema<'t> {
     pub lost: Vec<LostKey<'t>>,
 }
 
-impl<'t> OwnSchema<'t> {
+impl<'t> AuthorSchema<'t> {
     pub fn root<'m>(&mut self, root: Node<'t>, machinery: &'m Machinery) -> Derived<'m> {
         const IN_SPEC: &[Keyword] =
             &[Description, Required, Validations, OneOf, Keyword::PreserveUnknownFields];
         const IN_STATUS: &[Keyword] = &[Description, Required, Validations, OneOf];
         let mut entries = self.taken(Some(root), &[Description, Validations]);
-        let own = value_of(root, Properties);
-        let field = |name| own.and_then(|own| own.get(name));
+        let written = value_of(root, Properties);
+        let field = |name| written.and_then(|written| written.get(name));
         let properties = [
             ("apiVersion", Some(Derived::Supplied(&BASE["text"]))),
             ("kind", Some(Derived::Supplied(&BASE["text"]))),
@@ -57,9 +57,9 @@ impl<'t> OwnSchema<'t> {
             ("spec", Some(self.part(field("spec"), IN_SPEC, &machinery.spec))),
             ("status", Some(self.part(field("status"), IN_STATUS, &machinery.status))),
         ];
-        self.lose_fields_but(own, &properties.each_ref().map(|(name, _)| *name));
+        self.lose_fields_but(written, &properties.each_ref().map(|(name, _)| *name));
         entries.push(("required", Some(Derived::Supplied(&BASE["required"]))));
-        entries.push(("properties", Some(map(own, properties))));
+        entries.push(("properties", Some(map(written, properties))));
         map(Some(root), entries)
     }
 
@@ -71,24 +71,26 @@ impl<'t> OwnSchema<'t> {
         supplied: &'m Map<String, Value>,
     ) -> Derived<'m> {
         let mut entries = self.taken(part, wanted);
-        let own = part.and_then(|part| value_of(part, Properties));
-        let kept = own.into_iter().flat_map(Node::entries);
+        let written = part.and_then(|part| value_of(part, Properties));
+        let kept = written.into_iter().flat_map(Node::entries);
         let kept = kept.filter(|field| !supplied.contains_key(field.name));
         let kept = kept.map(|field| (field.name, Some(self.schema(field.value))));
-        let supplied = supplied.iter().map(|(name, own)| (&**name, Some(Derived::Supplied(own))));
-        entries.push(("properties", Some(map(own, kept.chain(supplied)))));
+        let supplied =
+            supplied.iter().map(|(name, schema)| (&**name, Some(Derived::Supplied(schema))));
+        entries.push(("properties", Some(map(written, kept.chain(supplied)))));
         map(part, entries)
     }
 
     /// Only a lower `maxLength` of the name is taken.
     fn metadata<'m>(&mut self, metadata: Option<Node<'t>>) -> Derived<'m> {
         let mut entries = self.taken(metadata, &[]);
-        let fields = metadata.and_then(|own| value_of(own, Properties));
+        let fields = metadata.and_then(|metadata| value_of(metadata, Properties));
         self.lose_fields_but(fields, &["name"]);
         let name = fields.and_then(|fields| fields.get("name"));
         self.taken(name, &[Keyword::MaxLength]);
         let longest = name.and_then(|name| value_of(name, Keyword::MaxLength));
-        let longest = longest.filter(|own| own.as_i64().is_none_or(|own| own < LONGEST_NAME));
+        let longest =
+            longest.filter(|limit| limit.as_i64().is_none_or(|limit| limit < LONGEST_NAME));
         let name = [
             ("type", Some(Derived::Supplied(&BASE["text"]["type"]))),
             ("maxLength", Some(longest.map_or(Derived::Supplied(&BASE["longestName"]), copy))),
@@ -103,10 +105,10 @@ impl<'t> OwnSchema<'t> {
         for entry in schema.into_iter().flat_map(Node::entries) {
             let is_spec = |name: Node<'_>| name.as_str() == Some("spec");
             match keyword(entry.name) {
-                Some(own) if wanted.contains(&own) => {
-                    entries.push((own.as_str(), Some(self.value(own, entry.value))));
+                Some(known) if wanted.contains(&known) => {
+                    entries.push((known.as_str(), Some(self.value(known, entry.value))));
                 }
-                // These are seen to elsewhere, or no object is the worse for their loss.
+                // These are handled elsewhere, or losing them affects no object.
                 Some(Keyword::Type | Properties | Description | Keyword::Title) => {}
                 Some(Keyword::Example | Keyword::ExternalDocs | Keyword::Schema) => {}
                 Some(Required) if entry.value.items().all(is_spec) => {}
@@ -131,7 +133,7 @@ impl<'t> OwnSchema<'t> {
         let mut entries = Vec::new();
         for entry in schema.entries() {
             match keyword(entry.name) {
-                Some(own) => entries.push((own.as_str(), Some(self.value(own, entry.value)))),
+                Some(known) => entries.push((known.as_str(), Some(self.value(known, entry.value)))),
                 None => self.lost.push(LostKey::Unknown(entry.key)),
             }
         }
@@ -145,7 +147,8 @@ impl<'t> OwnSchema<'t> {
                 self.schema(value)
             }
             (Properties, Kind::Map) => {
-                let fields = value.entries().map(|own| (own.name, Some(self.schema(own.value))));
+                let fields =
+                    value.entries().map(|field| (field.name, Some(self.schema(field.value))));
                 map(Some(value), fields)
             }
             (Keyword::AllOf | Keyword::AnyOf | OneOf, Kind::List) => {
@@ -172,7 +175,7 @@ impl<'t> OwnSchema<'t> {
 }
 
 fn keyword(name: &str) -> Option<Keyword> {
-    let in_any_case = |own: &Keyword| own.as_str().eq_ignore_ascii_case(name);
+    let in_any_case = |keyword: &Keyword| keyword.as_str().eq_ignore_ascii_case(name);
     Keyword::parse(name).or_else(|| Keyword::ALL.iter().copied().find(in_any_case))
 }
 
