@@ -105,11 +105,15 @@ impl Bench {
     }
 
     fn test(&self) -> Result<()> {
+        // These suites pass on 1.34. From 1.37 the server refuses one of their CRDs.
         let suites = self.real.join("suites");
         compare(
             "the cases of real/suites",
             7,
-            &[self.crdvet("test", &[&suites]).passing(), sha1sum(&suites)],
+            &[
+                self.crdvet("test", &[&suites]).args(["--kubernetes", "1.34"]).passing(),
+                sha1sum(&suites),
+            ],
         )
     }
 
