@@ -27,14 +27,10 @@ const MODULES: &[&str] = &[
     "settings",
     "destination",
     "interrupt",
-    "disk",
-    "parallel",
     "baseline_entry",
-    "skipped",
     "finding",
     "options",
     "error",
-    "ordering",
 ];
 
 /// The module that a name after `crate::` belongs to, which for a public type is not `lib`.

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
+use crdvet_project::{Repository, SkipReason, Skipped};
 use crdvet_rules::{self as rules, CrdMetrics, FileId, words};
 
 use crate::error::{Error, Result};
-use crate::ordering::Arrange;
-use crate::report::{Details, StoredObject};
+use crate::report::{Counts, Details, StoredObject};
 use crate::settings::InlineIgnore;
-use crate::skipped::{SkipReason, Skipped};
 use crate::workspace::{Dumps, Scan, Schemas, Workspace};
 
 #[derive(Default)]
@@ -20,6 +19,9 @@ pub(crate) struct Checked {
     pub consulted: Vec<FileId>,
     pub documents: usize,
     pub crds: usize,
+    pub counts: Counts,
+    /// That of the inputs, or for `diff` of the new side.
+    pub repository: Option<Arc<Repository>>,
     pub skipped: Vec<Skipped>,
     /// Things to know that are no finding.
     pub notices: Vec<String>,
@@ -48,13 +50,17 @@ impl Checked {
 
     /// Counts a scan's files, and takes in what was skipped or could not be read.
     pub fn take_in<T>(&mut self, workspace: &Workspace, scan: &Scan<T>) {
+        self.repository = Some(scan.repository.clone());
         for file in &scan.files {
             let content = &file.content;
             self.files.push(file.id);
             self.documents += content.documents;
             self.crds += content.crds;
+            self.counts.models += content.models;
+            self.counts.objects += content.objects;
             self.add(file.id, content.faults.iter().cloned());
-            self.inline_ignores.extend(content.ignores.iter().map(|i| (file.id, i.clone())));
+            self.inline_ignores
+                .extend(content.ignores.iter().map(|ignore| (file.id, ignore.clone())));
             self.notices.extend(content.encrypted.iter().map(|line| {
                 let document = format!("the document at {}:{line}", workspace.name(file.id));
                 format!("skipped: {}", SkipReason::Encrypted.sentence(&document))
@@ -67,7 +73,9 @@ impl Checked {
         self.skipped.extend(&scan.skipped);
         self.notices.extend(scan.notices.iter().cloned());
         // A file that is named and skipped has a line of its own.
-        let is_listed = |id: &FileId| scan.skipped.iter().any(|s| s.is_named && s.file == *id);
+        let is_listed = |id: &FileId| {
+            scan.skipped.iter().any(|skipped| skipped.is_named && skipped.file == *id)
+        };
         for input in scan.barren.iter().filter(|input| !input.is_absent()) {
             if !input.files.first().is_some_and(is_listed) {
                 self.notices.push(format!("found nothing to check in {}", input.name));
@@ -124,16 +132,7 @@ impl Checked {
         workspace: &'w Workspace,
         inputs: &Scan<T>,
     ) -> Result<Schemas<'w>> {
-        self.schemas_with(workspace, workspace.scan_schemas()?, inputs)
-    }
-
-    /// As [`Self::schemas`], where `--schemas` has been scanned already.
-    pub fn schemas_with<'w, T>(
-        &mut self,
-        workspace: &'w Workspace,
-        configured: Option<Scan<()>>,
-        inputs: &Scan<T>,
-    ) -> Result<Schemas<'w>> {
+        let configured = workspace.scan_schemas()?;
         if let Some(scan) = &configured {
             self.consult(workspace, scan, ("CRD, OpenAPI document or JSON Schema", "--schemas"))?;
         }
@@ -167,7 +166,7 @@ impl Checked {
 pub(crate) fn nothing_to_check(workspace: &Workspace, skipped: &[Skipped], wanted: &str) -> Error {
     const MOST: usize = 5;
     let mut skipped = skipped.to_vec();
-    skipped.arrange_by_key(|file| (!file.is_named, !file.reason.is_remarkable()));
+    skipped.sort_by_key(|file| (!file.is_named, !file.reason.is_remarkable()));
     let mut message = format!("nothing to check: found no {wanted}");
     for Skipped { file, reason, .. } in skipped.iter().take(MOST) {
         message += &format!("\n  {}", reason.sentence(workspace.name(*file)));

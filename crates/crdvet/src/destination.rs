@@ -4,8 +4,10 @@ use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use crdvet_project::disk;
+
 use crate::error::{Error, Result};
-use crate::{disk, interrupt};
+use crate::interrupt;
 
 /// Whether output to this path is appended to a stream, so that it replaces no file.
 pub(crate) fn is_stream(path: &Path) -> bool {

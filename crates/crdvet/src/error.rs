@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use crdvet_project::AccessError;
+
 /// crdvet could not do its job: a bad option or config, a path that cannot be opened, or nothing to check.
 ///
 /// The program exits with status 2 on it.
@@ -41,6 +43,12 @@ impl Error {
     /// The next thing to try.
     pub fn help(&self) -> Option<&str> {
         self.help.as_deref()
+    }
+}
+
+impl From<AccessError> for Error {
+    fn from(cause: AccessError) -> Self {
+        Self { message: cause.to_string(), help: cause.help() }
     }
 }
 

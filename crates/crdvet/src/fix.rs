@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::{Encoding, Kind, Node, Style, Tree};
+use crdvet_project::{Overlay, group_by_key};
 use crdvet_rules::words::count;
 use crdvet_rules::{FileId, Fix, FixEdit};
 
 use crate::error::Result;
-use crate::ordering::by_key;
 use crate::output::printable;
-use crate::workspace::{Overlay, Workspace};
+use crate::workspace::Workspace;
 use crate::{Report, destination};
 
 /// The repairs of one run, read back and checked but not yet written.
@@ -41,7 +41,7 @@ impl Repairs {
             wanted.extend(finding.facts.fixes.iter().map(|fix| (finding.file, fix)));
         }
         let mut has_repaired = false;
-        for (file, fixes) in by_key(wanted) {
+        for (file, fixes) in group_by_key(wanted) {
             let mut spans = Spans::new();
             spans.extend(fixes.into_iter().map(|fix| (fix.span.start, fix.clone())));
             match repair(workspace, file, &spans) {

@@ -32,13 +32,13 @@
 //! # Ok::<(), crdvet::Error>(())
 //! ```
 #![warn(missing_docs)]
+#![deny(clippy::disallowed_methods)]
 
 mod baseline_entry;
 mod checked;
 mod cli;
 mod commands;
 mod destination;
-mod disk;
 mod error;
 mod filter;
 mod finding;
@@ -48,13 +48,10 @@ mod init;
 mod interrupt;
 mod locate;
 mod options;
-mod ordering;
 mod output;
-mod parallel;
 mod pipeline;
 mod report;
 mod settings;
-mod skipped;
 mod work_tree;
 mod workspace;
 

@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use crdvet_project::Input;
 use crdvet_rules::{ChangeClass, Finding, Level};
 
 /// The inputs and settings of a command. Each method matches the flag of the same name, and a command
@@ -44,23 +44,6 @@ pub struct Options {
     pub(crate) min_coverage: Option<f64>,
     /// Measure what the HTML report's table of projects shows.
     pub(crate) measures_crds: bool,
-}
-
-/// One PATH, or a text in its place.
-#[derive(Clone, Debug)]
-pub(crate) enum Input {
-    Path(PathBuf),
-    Text { name: String, bytes: Arc<[u8]> },
-}
-
-impl Input {
-    /// As the user wrote it.
-    pub(crate) fn name(&self) -> String {
-        match self {
-            Self::Path(path) => path.to_string_lossy().into_owned(),
-            Self::Text { name, .. } => name.clone(),
-        }
-    }
 }
 
 /// The lowest level that fails a run.

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crdvet_project::Overlay;
 use crdvet_rules::{Command, words};
 
 use crate::checked::Checked;
 use crate::error::Result;
 use crate::fix::Repairs;
 use crate::settings::{Baseline, Settings};
-use crate::workspace::{Overlay, Workspace};
+use crate::workspace::Workspace;
 use crate::{Error, Options, Report, filter, fold, locate, work_tree};
 
 /// Room for the deepest walk that the stated limits allow. Only what is used is ever backed by memory.
@@ -80,9 +81,11 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
     let Checked { mut files, mut skipped, mut details, mut stored, .. } = checked;
     let names = workspace.names();
     let (mut findings, hidden) = filter::filter(found, checked.inline_ignores, &names, settings);
-    if !settings.options.history {
-        fold::mark_copies(&mut findings, workspace);
+    if let Some(repository) = checked.repository.filter(|_| !settings.options.history) {
+        fold::mark_copies(&mut findings, &repository);
     }
+    let mut guesses = workspace.guesses();
+    guesses.sort_by_key(|guess| names.get(guess.file));
     files.sort_by_key(|file| names.get(*file));
     skipped.sort_by_key(|skipped| names.get(skipped.file));
     details.sort(&names);
@@ -105,6 +108,8 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
         files,
         documents: checked.documents,
         crds: checked.crds,
+        counts: checked.counts,
+        guesses,
         skipped,
         hidden,
         notices: checked.notices,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crdvet_project::{Guess, Skipped};
 use crdvet_rules::stored::{StoredCause, StoredOutcome};
 use crdvet_rules::suite::Coverage;
 use crdvet_rules::{
@@ -16,7 +17,6 @@ use foldhash::HashMap;
 use crate::baseline_entry::BaselineEntry;
 use crate::finding::{FileNames, Finding};
 use crate::options::FailOn;
-use crate::skipped::Skipped;
 
 /// What a command found. It prints as the `text` format does.
 pub struct Report {
@@ -34,7 +34,10 @@ pub struct Report {
     pub(crate) files: Vec<FileId>,
     pub(crate) documents: usize,
     pub(crate) crds: usize,
+    pub(crate) counts: Counts,
     pub(crate) skipped: Vec<Skipped>,
+    /// The checks that a name has kept from running, by file.
+    pub(crate) guesses: Vec<Guess>,
     pub(crate) hidden: Hidden,
     /// Remarks that are not findings.
     pub(crate) notices: Vec<String>,
@@ -44,6 +47,16 @@ pub struct Report {
     pub(crate) stored: Option<Vec<StoredObject>>,
     /// The files that `--output` must not overwrite.
     pub(crate) inputs_on_disk: Vec<PathBuf>,
+}
+
+/// What was checked beside the CRDs.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    /// Those of OpenAPI documents, and JSON Schemas.
+    pub models: usize,
+    pub objects: usize,
+    /// The objects that were not judged by a schema, since none was at hand.
+    pub objects_without_schema: usize,
 }
 
 /// The file in the work tree that stands for a file of the run. It may have been deleted.

@@ -1,12 +1,13 @@
 //! Finds the work tree's file for each file with a finding, since a code host can annotate only those.
 
+use crdvet_project::Store;
+use crdvet_project::disk::read_limited;
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 use crate::Finding;
-use crate::disk::read_limited;
 use crate::report::{Details, WorkTreeFile};
-use crate::workspace::{Store, Workspace};
+use crate::workspace::Workspace;
 
 pub(crate) fn files(
     findings: &[Finding],

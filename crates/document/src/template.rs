@@ -65,6 +65,7 @@ pub struct Hole {
     pub action: Range<usize>,
 }
 
+#[derive(Clone)]
 pub struct Branch {
     /// From the line of the opening action to that of its `end`.
     pub lines: Range<u32>,

@@ -52,6 +52,8 @@ pub struct CrdCopies<'a> {
     /// The one that the copy is made from, or that is used in its place.
     pub original: &'a Crd<'a>,
     pub original_file: FileId,
+    /// For the copy and the original: the chart's template that it was read from in place.
+    pub templates: [Option<&'a crdvet_schema::CrdTemplate>; 2],
     /// Where objects of one version were judged by the original.
     pub only_version: Option<&'a str>,
 }

@@ -23,6 +23,8 @@ pub struct FileSummary {
     pub is_foreign_openapi: bool,
     /// The API groups of its objects, each once.
     pub object_groups: Vec<String>,
+    /// It holds an object with a `kind` but no `apiVersion`, whose group is thus unknown.
+    pub has_ungrouped_object: bool,
     pub parts: crate::install::Parts,
 }
 

@@ -6,7 +6,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crdvet_document::template::{Dialect, Hole, Masked, mask};
+use crdvet_document::template::{Branch, Dialect, Hole, Masked, mask};
 use crdvet_document::{Kind, Node, Position, Step, Tree};
 
 use crate::{DocumentKind, Manifest, items};
@@ -23,8 +23,8 @@ pub struct CrdTemplate {
     pub unknown_lines: Vec<RangeInclusive<u32>>,
     /// Each keyword that is left out since its value is unknown, with the line on which its schema starts.
     pub unknown_keywords: Vec<(u32, String)>,
-    /// No action affects the schemas, so Helm renders them the same with any values.
-    pub has_exact_schemas: bool,
+    /// The conditions among the versions and their schemas. Each was taken as true.
+    pub schema_branches: Vec<Branch>,
 }
 
 pub struct UnreadCrd {
@@ -53,7 +53,7 @@ impl CrdTemplate {
             unread: Vec::new(),
             unknown_lines: Vec::new(),
             unknown_keywords: Vec::new(),
-            has_exact_schemas: true,
+            schema_branches: Vec::new(),
         };
         let mut text = String::new();
         match mask(template, Dialect::Go).ok().filter(|masked| masked.is_balanced) {
@@ -68,9 +68,9 @@ impl CrdTemplate {
                 }
             }
         }
-        let TemplateReader { unread, unknown_lines, unknown_keywords, has_exact_schemas } = reader;
+        let TemplateReader { unread, unknown_lines, unknown_keywords, schema_branches } = reader;
         let tree = Tree::read(text.into_bytes());
-        Some(Self { tree, unread, unknown_lines, unknown_keywords, has_exact_schemas })
+        Some(Self { tree, unread, unknown_lines, unknown_keywords, schema_branches })
     }
 }
 
@@ -126,7 +126,7 @@ struct TemplateReader {
     unread: Vec<UnreadCrd>,
     unknown_lines: Vec<RangeInclusive<u32>>,
     unknown_keywords: Vec<(u32, String)>,
-    has_exact_schemas: bool,
+    schema_branches: Vec<Branch>,
 }
 
 impl TemplateReader {
@@ -169,7 +169,7 @@ impl TemplateReader {
             edits: Vec::new(),
             unknown: Vec::new(),
             keywords: Vec::new(),
-            is_exact: true,
+            branches: Vec::new(),
         };
         let holes = masked.holes.iter().skip_while(|hole| hole.line < piece.lines.start);
         let mut holes = holes.take_while(|hole| hole.line < piece.lines.end);
@@ -187,7 +187,7 @@ impl TemplateReader {
         }
         self.unknown_lines.append(&mut filler.unknown);
         self.unknown_keywords.append(&mut filler.keywords);
-        self.has_exact_schemas &= filler.is_exact;
+        self.schema_branches.append(&mut filler.branches);
         Some(filler.edited_text())
     }
 }
@@ -205,7 +205,7 @@ struct HoleFiller<'a> {
     edits: Vec<(Range<usize>, String)>,
     unknown: Vec<RangeInclusive<u32>>,
     keywords: Vec<(u32, String)>,
-    is_exact: bool,
+    branches: Vec<Branch>,
 }
 
 /// Where in a CRD an action stands.
@@ -280,7 +280,6 @@ impl<'a> HoleFiller<'a> {
                 self.unknown.push(self.lines_of(node));
                 let schema = node.parent().map(|schema| *self.lines_of(schema).start());
                 self.keywords.extend(schema.map(|line| (line, key.to_owned())));
-                self.is_exact = false;
             }
             // It follows the last version, and adds a member to `spec`.
             (CrdSection::Versions, _)
@@ -335,15 +334,17 @@ impl<'a> HoleFiller<'a> {
                 (CrdSection::Metadata, CrdSection::Metadata) => self.unknown.push(start..=end),
                 (CrdSection::Conversion, CrdSection::Conversion) => {}
                 (CrdSection::Versions, CrdSection::Versions) if self.is_plausible() => {
-                    self.is_exact = false
+                    self.branches.push(branch.clone())
                 }
                 _ if branch.has_alternative || !self.is_plausible() => {
                     return Err(Blocked { line: start, obstacle: Obstacle::Choice });
                 }
-                _ => {
-                    self.is_exact &= first.id() == last.id()
-                        || ![first, last].map(CrdSection::of).contains(&CrdSection::Versions)
+                sections
+                    if sections.0 == CrdSection::Versions || sections.1 == CrdSection::Versions =>
+                {
+                    self.branches.extend((first.id() != last.id()).then(|| branch.clone()))
                 }
+                _ => {}
             }
         }
         Ok(())

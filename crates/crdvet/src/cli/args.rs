@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use crdvet_project::Input;
 
 use super::earlier_output::Printout;
-use crate::options::Input;
 use crate::settings::Config;
 use crate::{FailOn, Format, Options};
 

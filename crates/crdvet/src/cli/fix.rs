@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::process::ExitCode;
 
+use crdvet_project::Input;
 use crdvet_rules::Command;
 
 use super::args::CommonFlags;
 use super::{exit_code, print, print_report, spare_inputs};
 use crate::error::Result;
-use crate::options::Input;
 use crate::pipeline::{self, CommandWork};
 use crate::{Error, Options};
 

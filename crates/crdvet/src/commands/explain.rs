@@ -5,7 +5,6 @@ use std::fmt::Write;
 use crdvet_rules::{Rule, rules};
 
 use crate::Error;
-use crate::ordering::Arrange;
 use crate::settings::Selector;
 
 /// The page of one rule, in Markdown. For a group, or for `None`, a list of rules with one on each line.
@@ -29,7 +28,7 @@ fn page(rule: &Rule) -> String {
 }
 
 fn list(mut rules: Vec<&Rule>) -> String {
-    rules.arrange_by_key(|rule| rule.id);
+    rules.sort_by_key(|rule| rule.id);
     let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
     rules.iter().fold(String::new(), |mut text, rule| {
         let _ = writeln!(text, "{:width$}  {:7}  {}", rule.id, rule.level, rule.title());

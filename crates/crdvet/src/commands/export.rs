@@ -1,18 +1,18 @@
 //! `crdvet export`: JSON Schemas for kubeconform and editors.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use crdvet_project::parallel::InParallel;
 use crdvet_rules::export::{SchemaFile, omissions};
 use crdvet_rules::words;
 use crdvet_schema::DocumentKind;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::destination;
 use crate::error::{Error, Result};
-use crate::ordering::{Arrange, arranged};
-use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
 
@@ -25,8 +25,8 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings, out: &Path) -> Res
     let mut checked = Checked::of(workspace, &scan);
     // As `Schemas` settles rivals: a CRD wins over an OpenAPI model, and then the last wins.
     let mut files: Vec<_> = scan.files.iter().collect();
-    files.arrange_by_key(|file| file.content.crds > 0);
-    let (mut chosen, mut contested) = (HashMap::default(), HashMap::default());
+    files.sort_by_key(|file| file.content.crds > 0);
+    let (mut chosen, mut contested) = (BTreeMap::new(), BTreeMap::new());
     for file in files {
         let (schemas, findings) = &*file.value;
         checked.add(file.id, findings.iter().cloned());
@@ -39,8 +39,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings, out: &Path) -> Res
             }
         }
     }
-    let mut chosen: Vec<_> = chosen.into_values().collect();
-    chosen.arrange_by_key(|schema| &schema.path);
+    let chosen: Vec<_> = chosen.into_values().collect();
     if chosen.is_empty() && checked.findings.is_empty() {
         let wanted = "served kind in a CRD or an OpenAPI document";
         return Err(nothing_to_check(workspace, &checked.skipped, wanted));
@@ -53,7 +52,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings, out: &Path) -> Res
     chosen.iter().map_in_parallel(|schema| write(schema, out)).collect::<Result<()>>()?;
     let written = words::count(chosen.len(), "schema");
     checked.notices.push(format!("wrote {written} to {}", out.display()));
-    let contested = arranged(contested).into_iter();
+    let contested = contested.into_iter();
     checked.notices.extend(
         contested.map(|(path, file)| format!("the inputs differ on {path}; it comes from {file}")),
     );

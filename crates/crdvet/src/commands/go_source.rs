@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use crdvet_document::{Node, Position, Tree};
 use crdvet_gosource::{ApiKind, Dependencies, GeneratorRelease, Generators, Program, Provenance};
+use crdvet_project::go::GoProject;
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::{Crd, DocumentKind};
 use foldhash::HashMap;
 
 use crate::checked::{Checked, Found};
-use crate::workspace::go_types::GoProject;
 use crate::workspace::{Workspace, confined};
 
 pub(super) type CrdFiles = [(FileId, Arc<Tree>)];
@@ -80,11 +80,10 @@ pub(super) fn lead(
                         .find(|kind| kind.group == crd.group() && kind.name == crd.kind())?;
                     let release =
                         Provenance::of(document).release().unwrap_or(GeneratorRelease::NEWEST);
-                    Some(
-                        generators
-                            .of(release)
-                            .crd(&kind.narrowed(Some((&project.path_of(found.file), &crd)))),
-                    )
+                    Some(generators.of(release).crd(&kind.narrowed(Some((
+                        &project.repository.sources.whole_path(found.file),
+                        &crd,
+                    )))))
                 }),
             ),
         };

@@ -5,11 +5,11 @@ use std::time::SystemTime;
 
 use crdvet_document::Tree;
 use crdvet_health::Judges;
+use crdvet_project::parallel::InParallel;
 use crdvet_schema::{DocumentKind, Manifest};
 
 use crate::checked::Checked;
 use crate::error::Result;
-use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::workspace::{Scanned, Workspace, confined};

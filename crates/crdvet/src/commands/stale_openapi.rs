@@ -3,13 +3,13 @@
 use crdvet_document::Tree;
 use crdvet_gosource::openapi::{self, Generated};
 use crdvet_gosource::{Dependencies, Program};
+use crdvet_project::go::{GoProject, module_cache};
+use crdvet_project::{SkipReason, Skipped};
 use crdvet_rules::words::count;
 use crdvet_rules::{self as rules, FileId};
 
 use crate::checked::Checked;
 use crate::settings::Settings;
-use crate::skipped::{SkipReason, Skipped};
-use crate::workspace::go_types::{GoProject, module_cache};
 use crate::workspace::{Workspace, confined};
 
 /// What is in a module cache differs from machine to machine, and `audit`'s findings must not.
@@ -68,6 +68,7 @@ pub(super) fn drift(
         checked.notices.push(notice);
         checked.files.push(id);
         checked.documents += 1;
+        checked.counts.models += compared.models;
         has_compared |= compared.models > 0;
         compared.add_to(checked, id);
     }

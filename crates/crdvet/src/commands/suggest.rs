@@ -2,12 +2,12 @@
 
 use crdvet_document::{Tree, to_yaml};
 use crdvet_health::{Advice, Following, advise};
+use crdvet_project::group_by_key;
 use crdvet_schema::{Document, DocumentKind, Gvk};
 use serde_json::{Value, json};
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::Result;
-use crate::ordering::by_key;
 use crate::output::printable;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
@@ -26,7 +26,9 @@ pub(crate) fn run(
         .scan_rendered(&settings.inputs, &[DocumentKind::Crd], |tree, _| advise_all(&tree))?;
     let checked = Checked::of(workspace, &scan);
     let all = scan.files.iter().flat_map(|file| file.value.iter());
-    for (_, rivals) in by_key(all.map(|own| ((&own.0.group, &own.0.kind), own))) {
+    for (_, rivals) in
+        group_by_key(all.map(|advised| ((&advised.0.group, &advised.0.kind), advised)))
+    {
         into.0.extend(rivals.last().copied().cloned());
     }
     if into.0.is_empty() && checked.findings.is_empty() {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use crdvet_project::ReleasePath;
 use crdvet_rules::{ChangeClass, Command, Level};
 use foldhash::HashMap;
 
 use super::{RepeatedFinding, merge_by_key};
 use crate::Finding;
-use crate::workspace::ReleasePath;
 
 /// Up to this many findings of a cause stay apart, unless they are one change to fields of one name.
 const MOST_UNGROUPED: usize = 5;

@@ -1,20 +1,23 @@
 //! One fault in several copies of a CRD.
 
+use crdvet_project::{ReleasePath, Repository};
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 use super::{merge_by_key, next_ordinal};
 use crate::Finding;
-use crate::workspace::{ReleasePath, Workspace};
 
 /// The finding in the file nearest to the original lists the places of the others, which are marked as repeats.
-pub(crate) fn mark_copies(findings: &mut [Finding], workspace: &Workspace) {
-    let mut locations = HashMap::default();
+pub(crate) fn mark_copies(findings: &mut [Finding], repository: &Repository) {
+    // The findings of one CRD mostly have the same copies.
+    let mut orders = HashMap::default();
     for mut group in same_faults(findings).into_iter().filter(|group| group.len() > 1) {
-        group.sort_by_key(|&position| {
-            let file = findings[position].file;
-            *locations.entry(file).or_insert_with(|| workspace.keeping(file))
+        let files: Vec<_> = group.iter().map(|&position| findings[position].file).collect();
+        let crd = findings[group[0]].subject().to_owned();
+        let order = orders.entry((crd, files)).or_insert_with_key(|(crd, files)| {
+            HashMap::from_iter(repository.by_likelihood(crd, files).into_iter().zip(0_usize..))
         });
+        group.sort_by_key(|&position| order[&findings[position].file]);
         let (original, copies) = (group[0], &group[1..]);
         findings[original].copies =
             copies.iter().map(|&copy| (findings[copy].file, findings[copy].line())).collect();

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use crdvet_project::ReleasePath;
 use crdvet_rules::{ChangeClass, Subject};
 use foldhash::HashMap;
 
 use super::{merge_by_key, next_ordinal};
 use crate::Finding;
-use crate::workspace::ReleasePath;
 
 /// A finding, and those that only repeat it.
 pub(crate) struct RepeatedFinding<'r> {

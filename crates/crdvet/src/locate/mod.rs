@@ -6,13 +6,14 @@ mod template;
 use std::sync::Arc;
 
 use crdvet_document::{Position, Tree};
+use crdvet_project::Origin;
 use crdvet_rules::{Excerpt, FileId};
 use foldhash::HashSet;
 
 use crate::checked::{Checked, Found};
 use crate::report::Details;
 use crate::settings::InlineIgnore;
-use crate::workspace::{Origin, Workspace};
+use crate::workspace::Workspace;
 use rendered::SourceMaps;
 use template::MaskedTemplates;
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use crdvet_document::template::{Dialect, Masked, mask};
 use crdvet_document::{FieldPath, Node, Position, Step, Tree};
+use crdvet_project::{ChartMembers, Origin};
 use crdvet_rules::{Excerpt, FileId};
 use crdvet_schema::Manifest;
 use foldhash::HashMap;
 
-use crate::workspace::{ChartMembers, Origin, Workspace};
+use crate::workspace::Workspace;
 
 const SOURCE_COMMENT: &str = "# Source: ";
 

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crdvet_document::{Position, Tree};
-use crdvet_rules::{self as rules, Excerpt, FileId, Role};
+use crdvet_rules::{self as rules, Excerpt, FileId};
 use crdvet_schema::CrdTemplate;
 use foldhash::HashMap;
 
 use crate::checked::Found;
-use crate::workspace::{Workspace, is_template};
+use crate::workspace::Workspace;
 
 pub(super) struct MaskedTemplates<'w> {
     workspace: &'w Workspace,
@@ -71,10 +71,7 @@ impl<'w> MaskedTemplates<'w> {
 
     fn of(&mut self, id: FileId) -> Option<&MaskedTemplate> {
         let read = || {
-            let role = self.workspace.file(id).role();
-            let may_be_template = matches!(role, Role::ChartTemplate | Role::ChartFile);
-            let written = Tree::read(may_be_template.then(|| self.workspace.bytes(id).ok())??);
-            let read = is_template(&written, role).then(|| CrdTemplate::read(written.text()))??;
+            let (written, read) = self.workspace.crd_template(id)?;
             Some(MaskedTemplate { written, read })
         };
         self.by_file.entry(id).or_insert_with(read).as_ref()
@@ -95,8 +92,8 @@ impl MaskedTemplate {
         };
         let is_unknown = is_unknown
             || (finding.change.is_some() && self.read.unknown_keywords.iter().any(is_the_change));
-        // A default, a bound or a condition that is unknown may make two copies differ anywhere.
-        is_unknown || (!self.read.has_exact_schemas && finding.rule.compares_copies())
+        // The rule on copies has weighed each of its differences against the template.
+        is_unknown && !finding.rule.compares_copies()
     }
 
     fn as_written(&self, place: &Excerpt) -> Excerpt {

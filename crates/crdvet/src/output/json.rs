@@ -6,7 +6,7 @@ use crdvet_rules::{CaseResult, FileId, JudgedObject, LeftOutCase, Level, Outcome
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{changes, summary};
+use super::{changes, guesses, summary};
 use crate::baseline_entry::BaselineEntry;
 use crate::finding::FileNames;
 use crate::report::{Details, StoredObject};
@@ -18,6 +18,11 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         file: report.names.get(skipped.file),
         reason: skipped.reason.id(),
         message: skipped.reason.description(),
+    });
+    let guesses = report.guesses.iter().map(|guess| JsonGuess {
+        file: report.names.get(guess.file),
+        purpose: guess.purpose.id(),
+        message: guesses::reason(guess),
     });
     let unused = report.hidden.unused_ignores.iter().map(|ignore| JsonUnusedIgnore {
         file: &ignore.file,
@@ -36,6 +41,9 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
             files: report.files.len(),
             documents: report.documents,
             crds: report.crds,
+            models: report.counts.models,
+            objects: report.counts.objects,
+            objects_without_schema: report.counts.objects_without_schema,
             kubernetes: report.releases.to_string(),
             config: report.config.as_ref().map(|file| file.to_string_lossy().into_owned()),
             skipped: report.skipped.len(),
@@ -56,6 +64,7 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         left_out: Vec::new(),
         coverage: None,
         skipped: skipped.collect(),
+        guesses: guesses.collect(),
         unused_ignores: unused.collect(),
         fixed: &report.hidden.fixed,
         notices: &report.notices,
@@ -109,6 +118,8 @@ struct JsonReport<'a> {
     coverage: Option<JsonCoverage<'a>>,
     skipped: Vec<JsonSkipped<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    guesses: Vec<JsonGuess<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     unused_ignores: Vec<JsonUnusedIgnore<'a>>,
     /// The entries of the baseline that no finding matches.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -129,6 +140,9 @@ struct JsonSummary {
     files: usize,
     documents: usize,
     crds: usize,
+    models: usize,
+    objects: usize,
+    objects_without_schema: usize,
     kubernetes: String,
     config: Option<String>,
     skipped: usize,
@@ -139,6 +153,13 @@ struct JsonSummary {
     in_baseline: usize,
     #[serde(flatten)]
     cases: Option<CaseCounts>,
+}
+
+#[derive(Serialize)]
+struct JsonGuess<'a> {
+    file: &'a str,
+    purpose: &'static str,
+    message: String,
 }
 
 #[derive(Serialize)]

@@ -6,6 +6,7 @@ mod diagnostic;
 mod github;
 mod gitlab;
 mod groups;
+mod guesses;
 mod html;
 mod json;
 mod junit;
@@ -20,6 +21,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
 
+use crdvet_project::group_by_key;
 use crdvet_rules::Rule;
 
 use crate::{Finding, Format, Report};
@@ -127,12 +129,6 @@ fn rules_of(findings: &[&Finding]) -> Vec<&'static Rule> {
     let by_id: BTreeMap<_, _> =
         findings.iter().map(|finding| (finding.rule(), finding.facts.rule)).collect();
     by_id.into_values().collect()
-}
-
-fn group_by_key<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> BTreeMap<K, Vec<V>> {
-    let mut groups = BTreeMap::<K, Vec<V>>::new();
-    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
-    groups
 }
 
 fn count_each<K: Ord>(keys: impl Iterator<Item = K>) -> BTreeMap<K, usize> {

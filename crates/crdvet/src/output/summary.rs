@@ -4,7 +4,7 @@ use crdvet_rules::words::{count, enumerated, grouped};
 use crdvet_rules::{JudgedObject, Level, Outcome};
 
 use super::count_each;
-use crate::report::{Details, StoredObject};
+use crate::report::{Counts, Details, StoredObject};
 use crate::{Finding, Report};
 
 pub(super) fn closing_lines(report: &Report) -> impl Iterator<Item = String> {
@@ -32,10 +32,25 @@ pub(super) fn closing_line_for(report: &Report, listed: &[&Finding]) -> String {
     let (files, asides) = (count(report.files.len(), "file"), asides.join("; "));
     let config = report.config.as_ref().map_or("no config".into(), |file| file.to_string_lossy());
     let (crds, releases, config) =
-        (count(report.crds, "CRD"), report.releases, super::printable(&config));
+        (what_was_checked(report), report.releases, super::printable(&config));
     format!(
         "{found} in {files} ({asides}); checked {crds} for Kubernetes {releases}, with {config}"
     )
+}
+
+/// For example `2 CRDs and 12 objects (9 with no schema)`.
+fn what_was_checked(report: &Report) -> String {
+    let Counts { models, objects, objects_without_schema } = report.counts;
+    let without_schema = match objects_without_schema {
+        0 => String::new(),
+        some => format!(" ({} with no schema)", grouped(some as u64)),
+    };
+    let parts = [
+        (report.crds > 0 || models + objects == 0).then(|| count(report.crds, "CRD")),
+        (models > 0).then(|| count(models, "OpenAPI model")),
+        (objects > 0).then(|| count(objects, "object") + &without_schema),
+    ];
+    enumerated(&Vec::from_iter(parts.into_iter().flatten()))
 }
 
 /// For example `2 errors and 1 warning`.
@@ -137,6 +152,7 @@ pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
     lines.extend(count_each(unlisted.into_iter()).iter().map(|(what, n)| {
         format!("skipped as {what}: {}, which --verbose lists", count(*n, "file"))
     }));
+    lines.extend(super::guesses::notices(report, verbose));
     let unused = report.hidden.unused_ignores.iter();
     lines.extend(
         unused.map(|ignore| format!("{}:{}: {}", ignore.file, ignore.line, ignore.message)),

@@ -1,16 +1,17 @@
 //! `.crdvet.yaml`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crdvet_document::{FieldPath, Node, Tree};
+use crdvet_project::Statements;
+use crdvet_project::disk::absolute;
 use crdvet_rules::{Excerpt, Level, Rule, words};
 use crdvet_schema::Releases;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::config_format::{FORMAT_VERSION, Written, WrittenIgnore, WrittenRender, WrittenValues};
 use super::deserialize::{Mismatch, MismatchCause, from_node};
-use super::{GoConfig, Ignore, Ignores, Selector};
-use crate::disk::without_detours;
+use super::{Ignore, Ignores, Selector};
 use crate::error::Result;
 use crate::{Error, FailOn};
 
@@ -26,11 +27,11 @@ pub(crate) struct Config {
     pub pedantic: bool,
     pub renders: bool,
     pub ignores: Ignores,
-    pub go: GoConfig,
+    /// What it says of files, and of how CRDs are generated.
+    pub statements: Arc<Statements>,
     /// Helm's values files, each with its chart, or with `None` if it is for all charts.
     values: Vec<(Option<PathBuf>, PathBuf)>,
     levels: Vec<(Selector, RuleLevel)>,
-    excludes: Option<Gitignore>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,19 +87,6 @@ impl Config {
         });
         applicable.map(|(_, file)| file)
     }
-
-    pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
-        let Some(excludes) = &self.excludes else { return false };
-        let path = absolute(path);
-        let inside = path.strip_prefix(excludes.path());
-        inside
-            .is_ok_and(|inside| excludes.matched_path_or_any_parents(inside, is_folder).is_ignore())
-    }
-}
-
-/// Resolves `..` without the disk, so that links do not change what a pattern means.
-fn absolute(path: &Path) -> PathBuf {
-    without_detours(&std::path::absolute(path).unwrap_or_default())
 }
 
 /// Turns what was written into settings, with a line for each fault.
@@ -149,6 +137,19 @@ impl ConfigFile<'_> {
             Some(WrittenRender::With { values }) => self.values(folder, values)?,
             _ => Vec::new(),
         };
+        let go = written
+            .go
+            .resolve(folder)
+            .map_err(|error| self.at(&key("go").field("controller-gen"), error))?;
+        let mut statements = Statements::new(folder, go);
+        let bad_pattern =
+            |key: FieldPath, cause: ignore::Error| self.at(&key, Error::new(cause.to_string()));
+        statements.exclude(&written.exclude).map_err(|cause| bad_pattern(key("exclude"), cause))?;
+        for (statement, patterns) in written.files.statements() {
+            statements
+                .state(statement, patterns)
+                .map_err(|cause| bad_pattern(key("files"), cause))?;
+        }
         Ok(Config {
             renders: !matches!(written.render, None | Some(WrittenRender::Switch(false))),
             values,
@@ -160,14 +161,11 @@ impl ConfigFile<'_> {
                 .map_err(|e| self.at(&key("kubernetes"), Error::new(e.to_string())))?,
             fail_on: fail_on.map_err(|error| self.at(&key("fail-on"), error))?,
             pedantic: written.pedantic,
-            go: GoConfig::resolve(written.go, folder)
-                .map_err(|error| self.at(&key("go").field("controller-gen"), error))?,
+            statements: Arc::new(statements),
             levels: written.rules.iter().map(level).collect::<Result<_>>()?,
             ignores: Ignores::new(
                 written.ignore.into_iter().enumerate().map(ignore).collect::<Result<_>>()?,
             ),
-            excludes: excludes(folder, &written.exclude)
-                .map_err(|cause| self.at(&key("exclude"), Error::new(cause.to_string())))?,
         })
     }
 
@@ -244,15 +242,4 @@ fn suggestion(typed: &str, known: &[&str]) -> String {
         Some(name) => format!("did you mean `{name}`?"),
         None => format!("write one of: {}", known.join(", ")),
     }
-}
-
-fn excludes(folder: &Path, patterns: &[String]) -> Result<Option<Gitignore>, ignore::Error> {
-    let mut builder = GitignoreBuilder::new(absolute(&folder.join(".")));
-    for pattern in patterns {
-        builder.add_line(
-            None,
-            pattern.strip_prefix('.').filter(|p| p.starts_with('/')).unwrap_or(pattern),
-        )?;
-    }
-    (!patterns.is_empty()).then(|| builder.build()).transpose()
 }

@@ -28,6 +28,8 @@ pub(super) struct Written {
     pub paths: Vec<PathBuf>,
     /// Files and folders to leave out, as patterns of .gitignore.
     pub exclude: Vec<String>,
+    /// What files are for, where crdvet would infer otherwise. Each value is a list of patterns of .gitignore.
+    pub files: super::files::WrittenFiles,
     /// Where to look up CRDs when --schemas is not given.
     pub schemas: Vec<PathBuf>,
     /// The baseline to use when --baseline is not given.

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crdvet_gosource::{Edits, GeneratorRelease, GeneratorSettings};
+use crdvet_gosource::{GeneratorRelease, GeneratorSettings};
+use crdvet_project::{EditedCrd, GoConfig};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -23,8 +24,8 @@ pub(super) struct WrittenGo {
     generate_embedded_object_meta: Option<bool>,
     /// Its option ignoreUnexportedFields.
     ignore_unexported_fields: Option<bool>,
-    /// The CRDs that a script edits after controller-gen. Without this key, it is inferred from their layout and the Makefile.
-    edited: Option<Vec<EditedCrd>>,
+    /// The CRDs that a script edits after controller-gen. Without this key, it is read from the Makefile and the scripts.
+    edited: Option<Vec<WrittenEdit>>,
     /// Kinds, such as WithTriggers, that have no CRD of their own here.
     without_crd: Vec<String>,
 }
@@ -32,7 +33,7 @@ pub(super) struct WrittenGo {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(inline)]
-struct EditedCrd {
+struct WrittenEdit {
     /// Its name. It may have keywords and rules that the Go does not give it, and lack descriptions.
     crd: String,
     /// Fields, such as spec.ports[*].name, that are changed in other ways and are not compared.
@@ -40,17 +41,9 @@ struct EditedCrd {
     fields: Vec<String>,
 }
 
-#[derive(Default)]
-pub(crate) struct GoConfig {
-    pub crds: Vec<PathBuf>,
-    pub generator: GeneratorSettings,
-    pub without_crd: Vec<String>,
-    edited: Option<Vec<EditedCrd>>,
-}
-
-impl GoConfig {
+impl WrittenGo {
     /// Fails only if `controller-gen` names no release.
-    pub(super) fn resolve(written: WrittenGo, folder: &Path) -> Result<Self> {
+    pub fn resolve(self, folder: &Path) -> Result<GoConfig> {
         let release = |text: String| {
             let unknown = || {
                 Error::new(format!("`{text}` is no release of controller-gen"))
@@ -58,30 +51,17 @@ impl GoConfig {
             };
             GeneratorRelease::parse(&text).ok_or_else(unknown)
         };
-        Ok(Self {
-            crds: written.crds.iter().map(|path| folder.join(path)).collect(),
+        let edited = |WrittenEdit { crd, fields }| EditedCrd { name: crd, fields };
+        Ok(GoConfig {
+            crds: self.crds.iter().map(|path| folder.join(path)).collect(),
             generator: GeneratorSettings {
-                release: written.controller_gen.map(release).transpose()?,
-                max_desc_len: written.max_desc_len,
-                generate_embedded_object_meta: written.generate_embedded_object_meta,
-                ignore_unexported_fields: written.ignore_unexported_fields,
+                release: self.controller_gen.map(release).transpose()?,
+                max_desc_len: self.max_desc_len,
+                generate_embedded_object_meta: self.generate_embedded_object_meta,
+                ignore_unexported_fields: self.ignore_unexported_fields,
             },
-            without_crd: written.without_crd,
-            edited: written.edited,
-        })
-    }
-
-    pub fn states_edits(&self) -> bool {
-        self.edited.is_some()
-    }
-
-    /// `None` where the config does not say which CRDs are edited.
-    pub fn edits(&self, crd: &str) -> Option<Edits> {
-        let edited = self.edited.as_ref()?;
-        let entries: Vec<_> = edited.iter().filter(|entry| entry.crd == crd).collect();
-        Some(Edits {
-            are_additions_allowed: !entries.is_empty(),
-            fields: entries.iter().flat_map(|entry| entry.fields.clone()).collect(),
+            without_crd: self.without_crd,
+            edited: self.edited.map(|entries| entries.into_iter().map(edited).collect()),
         })
     }
 }

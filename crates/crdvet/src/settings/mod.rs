@@ -5,6 +5,7 @@ mod baseline_matching;
 mod config;
 mod config_format;
 mod deserialize;
+mod files;
 mod go;
 mod ignores;
 mod inline;
@@ -13,19 +14,18 @@ mod selector;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::Tree;
+use crdvet_project::Input;
 use crdvet_rules::{self as rules, Command, Engine, Level, Rule};
 use crdvet_schema::Releases;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use config::{Config, RuleLevel};
 pub(crate) use config_format::config_schema;
-pub(crate) use go::GoConfig;
 pub(crate) use ignores::{Ignore, Ignores};
 pub(crate) use inline::InlineIgnore;
 pub(crate) use selector::Selector;
 
 use crate::error::Result;
-use crate::options::Input;
 use crate::{Error, FailOn, Options};
 
 pub(crate) struct Settings {
@@ -134,7 +134,7 @@ fn level(
 
 /// A settings file, in whatever encoding an editor saved it.
 fn read_tree(path: &Path) -> Result<Tree> {
-    let bytes = crate::disk::read_limited(path);
+    let bytes = crdvet_project::disk::read_limited(path);
     bytes.map(Tree::read).map_err(|cause| Error::cannot("read", path.display(), cause))
 }
 

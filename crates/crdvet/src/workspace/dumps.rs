@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use crdvet_document::Tree;
 use crdvet_document::dump::{DumpPiece, MAX_OBJECT_BYTES, is_list_with_no_kind, split_dump};
+use crdvet_project::disk::is_descriptor;
+use crdvet_project::parallel::InParallel;
+use crdvet_project::recognise::{Claim, is_encrypted};
+use crdvet_project::{Input, Spooled, Store};
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::{DocumentKind, Manifest};
 
-use super::recognise::{Claim, is_encrypted};
-use super::{Scan, Store, Workspace, confined};
-use crate::disk::is_descriptor;
+use super::{Scan, Workspace, confined};
 use crate::error::{Error, Result};
-use crate::options::Input;
-use crate::parallel::InParallel;
 
 const MAX_DUMP_BYTES: u64 = 2 << 30;
 
@@ -123,12 +123,6 @@ impl Workspace {
             .spooled(path, copy)
             .map_err(|cause: io::Error| Error::cannot("read", path.display(), cause))
     }
-}
-
-#[derive(Clone)]
-pub(super) enum Spooled {
-    Small(Arc<[u8]>),
-    Large(Arc<File>),
 }
 
 fn is_stream(path: &Path) -> bool {

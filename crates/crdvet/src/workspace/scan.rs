@@ -2,28 +2,27 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 
 use crdvet_document::Tree;
+use crdvet_project::parallel::InParallel;
+use crdvet_project::{
+    ContentKey, Input, Listed, ListedInput, Listing, Outline, Reading, Repository, SkipReason,
+    Skipped,
+};
 use crdvet_rules::{self as rules, FileId, Role};
 use crdvet_schema::DocumentKind;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::kustomizations::Kustomizations;
-use super::listing::{Listed, ListedInput, Listing};
+use super::Workspace;
 use super::progress::Progress;
-use super::purpose::{Purpose, WalkedPath};
-use super::scanner::{Erased, FileOutcome, Outcomes, Scanner, Setting};
+use super::scanner::{FileOutcome, Scanner, Setting};
 use super::schemas::Defined;
-use super::{Workspace, locked};
 use crate::error::{Error, Result};
-use crate::options::Input;
-use crate::parallel::InParallel;
 use crate::settings::InlineIgnore;
-use crate::skipped::{SkipReason, Skipped};
 
 /// What came of reading a command's inputs. Each list is in the order of the inputs.
-pub(crate) struct Scan<T: ?Sized> {
+pub(crate) struct Scan<T> {
     pub files: Vec<Scanned<T>>,
     pub skipped: Vec<Skipped>,
     /// Files that could not be read at all.
@@ -31,19 +30,15 @@ pub(crate) struct Scan<T: ?Sized> {
     /// The inputs that gave no file, with the files of packaged charts in their place.
     pub barren: Vec<ListedInput>,
     pub notices: Vec<String>,
-    pub kustomizations: Kustomizations,
+    pub repository: Arc<Repository>,
 }
 
-pub(crate) struct Scanned<T: ?Sized> {
+pub(crate) struct Scanned<T> {
     pub id: FileId,
     pub role: Role,
-    pub purpose: Purpose,
+    pub reading: Reading,
     /// The user named this very file.
     pub is_named: bool,
-    /// How many names of its path a walk has come upon.
-    pub depth: usize,
-    /// As [`WalkedPath::is_in_tests`].
-    pub is_in_tests: bool,
     /// Shared by the files of equal content.
     pub content: Arc<Content>,
     /// What the command made of that content.
@@ -52,16 +47,28 @@ pub(crate) struct Scanned<T: ?Sized> {
 
 /// What every command keeps of a file.
 pub(crate) struct Content {
-    /// How many documents are of a kind that the command wants, and how many of those are CRDs.
+    pub key: ContentKey,
+    /// How many documents are of a kind that the command wants.
     pub documents: usize,
+    /// Among those: the CRDs, the models of OpenAPI documents and JSON Schemas, and the other objects.
     pub crds: usize,
+    pub models: usize,
+    pub objects: usize,
     /// The parts that could not be read.
     pub faults: Vec<Arc<rules::Finding>>,
     /// The first line of each document that is encrypted, and left out.
     pub encrypted: Vec<u32>,
     pub ignores: Vec<InlineIgnore>,
     pub(super) defines: Vec<Defined>,
-    pub(super) tree: Weak<Tree>,
+    pub(super) outline: Outline,
+}
+
+/// What came of one listed file, or of one file in it.
+type Visit<T> = Result<Scanned<T>, Unscanned>;
+
+enum Unscanned {
+    Failed(FileId, Arc<rules::Finding>),
+    Skipped(Skipped),
 }
 
 impl Workspace {
@@ -86,135 +93,75 @@ impl Workspace {
         self.scan_listing(self.render(self.list(inputs)?.require_present()?)?, wanted, work)
     }
 
-    pub fn walked_path<T>(&self, file: &Scanned<T>) -> WalkedPath<'_> {
-        WalkedPath::new(self.file(file.id), file.depth)
-    }
-
     pub fn scan_listing<T: Any + Send + Sync>(
         &self,
         listing: Listing,
         wanted: &[DocumentKind],
         work: impl Fn(Arc<Tree>, Role) -> T + Sync,
     ) -> Result<Scan<T>> {
-        Ok(self.scan_erased(listing, wanted, &|tree, role| Arc::new(work(tree, role)))?.typed())
+        Ok(self.scan_by_folder(listing, wanted, work, |_| ())?.0)
     }
 
-    fn scan_erased(
+    /// As [`Self::scan_listing`], and calls `after_folder` on the files of each folder as soon as they are
+    /// read. Their trees are then still in the cache.
+    pub fn scan_by_folder<T: Any + Send + Sync, U: Send>(
         &self,
         listing: Listing,
         wanted: &[DocumentKind],
-        work: ScanWork<'_>,
-    ) -> Result<Scan<Erased>> {
-        let pass = Pass::new(self, &listing, wanted, work);
-        let visit = |listed: &Listed| pass.visit(*listed, &|_| {});
-        let visits = listing.files.iter().map_in_parallel(visit).collect();
-        drop(pass);
-        Scan::of(listing, visits)
-    }
-}
-
-/// What came of one listed file: of itself, or of each file in it.
-pub(super) type Visit = Vec<Result<Scanned<Erased>, Unscanned>>;
-
-pub(super) type ScanWork<'a> = &'a (dyn Fn(Arc<Tree>, Role) -> Arc<Erased> + Sync);
-
-pub(super) enum Unscanned {
-    Failed(FileId, Arc<rules::Finding>),
-    Skipped(Skipped),
-}
-
-/// One reading of a listing, in whatever order.
-pub(super) struct Pass<'a> {
-    workspace: &'a Workspace,
-    listing: &'a Listing,
-    wanted: &'a [DocumentKind],
-    work: ScanWork<'a>,
-    seen: Mutex<Outcomes>,
-    progress: Progress,
-}
-
-impl<'a> Pass<'a> {
-    pub fn new(
-        workspace: &'a Workspace,
-        listing: &'a Listing,
-        wanted: &'a [DocumentKind],
-        work: ScanWork<'a>,
-    ) -> Self {
-        let progress =
-            Progress::new(listing.files.len(), workspace.settings.options.shows_progress);
-        Self { workspace, listing, wanted, work, seen: Mutex::default(), progress }
-    }
-
-    /// `hold` is shown each tree that is new, and may keep it.
-    pub fn visit(&self, listed: Listed, hold: &dyn Fn(&Arc<Tree>)) -> Visit {
-        let scanner = Scanner {
-            workspace: self.workspace,
-            kustomizations: &self.listing.kustomizations,
-            rendered: &self.listing.rendered,
-            is_selective: self.listing.is_selective,
-            wanted: self.wanted,
-            work: &|tree, role| {
-                hold(&tree);
-                (self.work)(tree, role)
-            },
-            seen: &self.seen,
+        work: impl Fn(Arc<Tree>, Role) -> T + Sync,
+        after_folder: impl Fn(&[&Scanned<T>]) -> U + Sync,
+    ) -> Result<(Scan<T>, Vec<U>)> {
+        let progress = Progress::new(listing.files.len(), self.settings.options.shows_progress);
+        let (work, seen) = (|tree, role| Arc::new(work(tree, role)) as _, Mutex::default());
+        let scanner =
+            Scanner { workspace: self, listing: &listing, wanted, work: &work, seen: &seen };
+        let visit = |position: usize| {
+            let outcomes = scanner.visit(listing.files[position]);
+            progress.advance();
+            (position, outcomes.into_iter().map(settle).collect::<Vec<Visit<T>>>())
         };
-        let outcomes = scanner.visit(listed);
-        self.progress.advance();
-        let settle =
-            |(Listed { file, is_named, depth }, outcome): (Listed, FileOutcome)| match outcome {
-                FileOutcome::Read(Setting { role, purpose, .. }, content, value) => {
-                    let own = self.workspace.file(file);
-                    *locked(&own.tree) = content.tree.clone();
-                    let is_in_tests = WalkedPath::new(own, depth).is_in_tests();
-                    Ok(Scanned {
-                        id: file,
-                        role,
-                        purpose,
-                        is_named,
-                        depth,
-                        is_in_tests,
-                        content,
-                        value,
-                    })
-                }
-                FileOutcome::Failed(failure) => Err(Unscanned::Failed(file, failure)),
-                FileOutcome::Skipped(reason) => {
-                    Err(Unscanned::Skipped(Skipped { file, reason, is_named }))
-                }
-            };
-        outcomes.into_iter().map(settle).collect()
+        let scan_folder = |positions: Vec<usize>| {
+            let visits: Vec<_> = positions.map_in_parallel(visit).collect();
+            let files: Vec<_> = visits.iter().flat_map(|(_, visits)| visits).flatten().collect();
+            (after_folder(&files), visits)
+        };
+        let (results, visits): (Vec<_>, Vec<_>) =
+            self.by_folder(&listing).map_in_parallel(scan_folder).unzip();
+        let mut visits: Vec<_> = visits.into_iter().flatten().collect();
+        visits.sort_by_key(|(position, _)| *position);
+        drop(progress);
+        Ok((Scan::of(listing, visits.into_iter().map(|(_, visit)| visit))?, results))
     }
-}
 
-impl Scanned<Erased> {
-    /// `T` is what the work of its scan gives.
-    pub(super) fn typed<T: Any + Send + Sync>(&self) -> Scanned<T> {
-        let Self { id, role, purpose, is_named, depth, is_in_tests, .. } = *self;
-        let value = self.value.clone().downcast().expect("one scan has one kind of work");
-        Scanned {
-            id,
-            role,
-            purpose,
-            is_named,
-            depth,
-            is_in_tests,
-            content: self.content.clone(),
-            value,
+    /// The positions in a listing of each folder's files.
+    fn by_folder(&self, listing: &Listing) -> Vec<Vec<usize>> {
+        let (mut folders, mut numbers) = (Vec::<Vec<usize>>::new(), HashMap::default());
+        for (position, listed) in listing.files.iter().enumerate() {
+            let number = *numbers.entry(self.file(listed.file).folder()).or_insert(folders.len());
+            folders.resize_with(numbers.len(), Vec::new);
+            folders[number].push(position);
         }
+        folders
     }
 }
 
-impl Scan<Erased> {
-    pub(super) fn typed<T: Any + Send + Sync>(self) -> Scan<T> {
-        let Self { files, skipped, failures, barren, notices, kustomizations } = self;
-        let files = files.iter().map(Scanned::typed).collect();
-        Scan { files, skipped, failures, barren, notices, kustomizations }
+fn settle<T: Any + Send + Sync>(
+    (Listed { file, is_named, .. }, outcome): (Listed, FileOutcome),
+) -> Visit<T> {
+    match outcome {
+        FileOutcome::Read(Setting { role, reading, .. }, content, value) => {
+            let value = value.downcast().expect("one scan has one kind of work");
+            Ok(Scanned { id: file, role, reading, is_named, content, value })
+        }
+        FileOutcome::Failed(failure) => Err(Unscanned::Failed(file, failure)),
+        FileOutcome::Skipped(reason) => Err(Unscanned::Skipped(Skipped { file, reason, is_named })),
     }
+}
 
-    /// Takes a visit for each file of the listing, in its order.
-    pub(super) fn of(listing: Listing, visits: Vec<Visit>) -> Result<Self> {
-        let Listing { files, inputs, skipped, mut failures, notices, kustomizations, .. } = listing;
+impl<T> Scan<T> {
+    /// Takes the visits of each file of the listing, in its order.
+    fn of(listing: Listing, visits: impl Iterator<Item = Vec<Visit<T>>>) -> Result<Self> {
+        let Listing { files, inputs, skipped, mut failures, notices, repository, .. } = listing;
         failures.extend(listing.render_failures);
         let mut fruitful: HashSet<_> = failures.iter().map(|(file, _)| *file).collect();
         let mut scan = Scan {
@@ -223,7 +170,7 @@ impl Scan<Erased> {
             failures,
             barren: Vec::new(),
             notices,
-            kustomizations,
+            repository,
         };
         for (outer, visit) in files.iter().zip(visits) {
             for outcome in visit {
@@ -244,11 +191,22 @@ impl Scan<Erased> {
         Ok(scan)
     }
 
+    /// Takes files out that turn out not to be for this command, and counts them as skipped.
+    pub fn set_aside(&mut self, reason: SkipReason, is_aside: impl Fn(&Scanned<T>) -> bool) {
+        let files = self.files.extract_if(.., |file| is_aside(file));
+        self.skipped.extend(files.map(|file| Skipped {
+            file: file.id,
+            reason,
+            is_named: file.is_named,
+        }));
+    }
+
     /// A stream is empty where the command before the pipe has failed.
     fn require_streams_to_hold_something(&self) -> Result<()> {
         let is_empty = |input: &&ListedInput| {
-            let mut own = self.skipped.iter().filter(|skipped| input.files.contains(&skipped.file));
-            input.is_stream && own.any(|skipped| skipped.reason == SkipReason::Empty)
+            let mut skipped =
+                self.skipped.iter().filter(|skipped| input.files.contains(&skipped.file));
+            input.is_stream && skipped.any(|skipped| skipped.reason == SkipReason::Empty)
         };
         match self.barren.iter().find(is_empty) {
             None => Ok(()),

@@ -1,25 +1,24 @@
 //! One file of a scan: what it is for, whether it is input, and what a command makes of it.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crdvet_document::{Node, Tree};
 use crdvet_gosource::openapi;
+use crdvet_project::disk::ReadFailure;
+use crdvet_project::recognise::{self, Claim, Parsed};
+use crdvet_project::store::is_gzip;
+use crdvet_project::{
+    ContentKey, Listed, Listing, Outline, Reading, RenderedAs, SkipReason, locked,
+};
 use crdvet_rules::{self as rules, Role};
 use crdvet_schema::DocumentKind;
 use foldhash::HashMap;
 
-use super::kustomizations::{Kustomizations, Location, location};
-use super::listing::{Listed, RenderedAs};
-use super::purpose::{Purpose, WalkedPath};
-use super::recognise::{self, Claim, Parsed};
+use super::Workspace;
 use super::scan::{Content, confined};
-use super::schemas::Defined;
-use super::store::is_gzip;
-use super::{Workspace, go_module, locked};
-use crate::disk::ReadFailure;
+use super::schemas::{Defined, models};
 use crate::settings::InlineIgnore;
-use crate::skipped::SkipReason;
 
 /// What a command has made of a tree. With its type left out, the scanner is compiled once for all commands.
 pub(super) type Erased = dyn Any + Send + Sync;
@@ -35,19 +34,17 @@ pub(super) enum FileOutcome {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Setting {
     pub role: Role,
-    pub purpose: Purpose,
+    pub reading: Reading,
     claim: Claim,
 }
 
-pub(super) type Outcomes = HashMap<(u128, Setting), Arc<OnceLock<FileOutcome>>>;
+pub(super) type Outcomes = HashMap<(ContentKey, Setting), Arc<OnceLock<FileOutcome>>>;
 
 pub(super) struct Scanner<'a> {
     pub workspace: &'a Workspace,
-    pub kustomizations: &'a Kustomizations,
-    pub rendered: &'a HashMap<Location, RenderedAs>,
-    pub is_selective: bool,
+    pub listing: &'a Listing,
     pub wanted: &'a [DocumentKind],
-    pub work: &'a dyn Fn(Arc<Tree>, Role) -> Arc<Erased>,
+    pub work: &'a (dyn Fn(Arc<Tree>, Role) -> Arc<Erased> + Sync),
     pub seen: &'a Mutex<Outcomes>,
 }
 
@@ -58,6 +55,11 @@ impl Scanner<'_> {
             Ok(setting) => setting,
             Err(reason) => return vec![(listed, FileOutcome::Skipped(reason))],
         };
+        let is_other_go =
+            || self.workspace.go_outline(listed.file).is_some_and(|go| !go.is_generated_openapi);
+        if !listed.is_named && self.workspace.name(listed.file).ends_with(".go") && is_other_go() {
+            return vec![(listed, FileOutcome::Skipped(SkipReason::Unrelated))];
+        }
         let is_chart_by_name =
             || listed.is_named || self.workspace.name(listed.file).ends_with(".tgz");
         let outcome = match self.workspace.bytes(listed.file) {
@@ -68,6 +70,7 @@ impl Scanner<'_> {
                             let depth =
                                 listed.depth + self.workspace.file(file).path.iter().count();
                             let member = Listed { file, is_named: false, depth };
+                            self.listing.repository.add(member);
                             let outcome = self
                                 .setting(member)
                                 .map(|setting| self.open(member, setting, bytes));
@@ -97,35 +100,29 @@ impl Scanner<'_> {
 
     /// Or why the file need not be read at all.
     fn setting(&self, listed: Listed) -> Result<Setting, SkipReason> {
-        let file = self.workspace.file(listed.file);
-        let role = file.role();
-        let purpose = match self.rendered_as(listed) {
-            Some(RenderedAs::Part) => Purpose::Built,
-            _ => Purpose::of(file, role, listed, self.kustomizations, self.is_selective)?,
+        let Listing { repository, is_selective, .. } = self.listing;
+        let reading = match self.rendered_as(listed) {
+            Some(RenderedAs::Part) => Reading::Built,
+            _ => repository.reading(listed.file, *is_selective)?,
         };
-        let is_among_crds = || WalkedPath::new(file, usize::MAX).mentions(3, &["crd", "crds"]);
-        let claim = match (Claim::of(&file.path, listed.is_named), purpose) {
-            (Claim::Yaml, Purpose::Illustration) => Claim::Fragment,
-            (Claim::Yaml, Purpose::Open | Purpose::Unlisted)
-                if self.is_selective && !is_among_crds() =>
-            {
-                Claim::StrayYaml
-            }
-            (claim, _) => claim,
-        };
-        Ok(Setting { role, purpose, claim })
+        let claim = repository.claim(listed.file, reading, *is_selective);
+        Ok(Setting { role: self.workspace.file(listed.file).role(), reading, claim })
     }
 
     fn rendered_as(&self, listed: Listed) -> Option<RenderedAs> {
         let file = self.workspace.file(listed.file);
-        (!self.rendered.is_empty())
-            .then(|| self.rendered.get(&location(&file.store, &file.path)).copied())?
+        let rendered = &self.listing.rendered;
+        (!rendered.is_empty()).then(|| rendered.get(&file.location()).copied())?
     }
 
     fn open(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> Option<FileOutcome> {
         match (self.rendered_as(listed), bytes) {
             (Some(RenderedAs::Output), _) => None,
             (rendered, bytes) => Some(match self.read(listed, setting, bytes) {
+                FileOutcome::Read(setting, content, value) => {
+                    self.workspace.note_content(listed.file, content.key, content.outline);
+                    FileOutcome::Read(setting, content, value)
+                }
                 FileOutcome::Skipped(SkipReason::Template)
                     if rendered == Some(RenderedAs::Nothing) =>
                 {
@@ -138,39 +135,44 @@ impl Scanner<'_> {
 
     fn read(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> FileOutcome {
         let file = self.workspace.file(listed.file);
-        // What generated Go means depends on the module around it, so equal content proves nothing.
         if openapi::declares_definitions(&bytes) {
-            if !listed.is_named && go_module::is_vendored(&file.store, &file.path) {
+            if !listed.is_named && file.is_vendored() {
                 return FileOutcome::Skipped(SkipReason::Vendored);
             }
-            let analyse = || match go_module::read_generated(&file.store, &file.path, bytes) {
+            let analyse = || match file.read_generated_openapi(bytes) {
                 tree if tree.documents().next().is_none() && tree.faults().is_empty() => {
                     FileOutcome::Skipped(SkipReason::ComputedGo)
                 }
-                tree => self.analyse(Parsed { tree, template: None }, setting),
+                tree => self.analyse(
+                    Parsed { tree, template: None },
+                    ContentKey::GeneratedGo(listed.file),
+                    setting,
+                ),
             };
             return confined(analyse).unwrap_or_else(FileOutcome::Failed);
         }
-        if !listed.is_named && file.name.ends_with(".go") {
-            file.may_hold_api.get_or_init(|| crdvet_gosource::may_hold_api(&bytes));
-            return FileOutcome::Skipped(SkipReason::Unrelated);
-        }
-        let key = (xxhash_rust::xxh3::xxh3_128(&bytes), setting);
-        let outcome = locked(self.seen).entry(key).or_default().clone();
+        let key = ContentKey::of_text(&bytes, setting.role);
+        let outcome = locked(self.seen).entry((key, setting)).or_default().clone();
         let analyse = || match recognise::parse(bytes, setting.role, setting.claim) {
-            Ok(parsed) => self.analyse(parsed, setting),
+            Ok(parsed) => self.analyse(parsed, key, setting),
             Err(reason) => FileOutcome::Skipped(reason),
         };
         outcome.get_or_init(|| confined(analyse).unwrap_or_else(FileOutcome::Failed)).clone()
     }
 
-    fn analyse(&self, Parsed { mut tree, template }: Parsed, setting: Setting) -> FileOutcome {
+    fn analyse(
+        &self,
+        Parsed { mut tree, template }: Parsed,
+        key: ContentKey,
+        setting: Setting,
+    ) -> FileOutcome {
+        let outline = Outline::of(&tree);
         let encrypted = tree.documents().filter(|node| recognise::is_encrypted(*node));
         let encrypted: Vec<_> =
             encrypted.map(|node| tree.position(node.span().start).line).collect();
         let aside = |node: Node<'_>| match recognise::is_encrypted(node) {
             true => Some(SkipReason::Encrypted),
-            false => setting.purpose.sets_aside(node, self.is_selective),
+            false => setting.reading.sets_aside(node, self.listing.is_selective),
         };
         let first_aside = tree.documents().find_map(aside);
         if first_aside.is_some() {
@@ -199,17 +201,27 @@ impl Scanner<'_> {
             );
         }
         let tree = Arc::new(tree);
+        self.workspace.offer(key, &tree);
+        let count_of =
+            |wanted| kinds.iter().filter(is_wanted).filter(|kind| **kind == wanted).count();
+        let openapi = tree
+            .documents()
+            .zip(&kinds)
+            .filter(|(_, kind)| **kind == DocumentKind::OpenApi && is_wanted(kind));
         let content = Content {
+            key,
+            outline,
             documents,
-            crds: kinds.iter().filter(is_wanted).filter(|kind| **kind == DocumentKind::Crd).count(),
+            crds: count_of(DocumentKind::Crd),
+            models: count_of(DocumentKind::JsonSchema)
+                + openapi.map(|(node, _)| models(node).count()).sum::<usize>(),
+            objects: count_of(DocumentKind::Manifest),
             faults: faults.into_iter().map(Arc::new).collect(),
             encrypted,
             ignores: InlineIgnore::find_all(
                 template.as_ref().map_or(&tree, |(written, _)| written),
             ),
             defines: Defined::all_in(&tree, &kinds, self.wanted),
-            // Who asks for the file again gets all of it, whether or not the command keeps this tree.
-            tree: if tree.is_whole() { Arc::downgrade(&tree) } else { Weak::new() },
         };
         FileOutcome::Read(setting, Arc::new(content), (self.work)(tree, setting.role))
     }

@@ -3,18 +3,19 @@
 //! Every command settles rivals alike. An input wins over `--schemas`, and among those the last wins, as
 //! it does when they are applied in turn. A CRD wins over an OpenAPI model, and that over a JSON Schema.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use crdvet_document::{Node, NodeId, Tree};
+use crdvet_document::{Entry, Node, NodeId, Tree};
+use crdvet_project::group_by_key;
+use crdvet_project::parallel::InParallel;
 use crdvet_rules::{Crds, FileId, KindSchema};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, JsonSchema, OpenApi};
 use foldhash::HashMap;
 
 use super::{Scan, Scanned, Workspace};
 use crate::error::Result;
-use crate::ordering::{arranged, by_key};
-use crate::parallel::InParallel;
 
 const IN_SCHEMAS: &[DocumentKind] =
     &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
@@ -53,19 +54,27 @@ impl Defined {
                     kind: text(&["spec", "names", "kind"]),
                 }),
                 DocumentKind::OpenApi => {
-                    let models = node.get("definitions").or(node.at(&["components", "schemas"]));
-                    for model in models.into_iter().flat_map(Node::entries) {
+                    for model in models(node) {
                         claimed_kinds(model.value).for_each(|kind| {
                             add(DefinedBy::Model { name: model.name.into(), kind })
                         });
                     }
                 }
-                DocumentKind::JsonSchema => add(DefinedBy::JsonSchema(own_kind(node))),
+                DocumentKind::JsonSchema => add(DefinedBy::JsonSchema(declared_kind(node))),
                 _ => {}
             }
         }
         all
     }
+}
+
+/// The definitions of an OpenAPI document, in version 2 or 3.
+pub(crate) fn models(document: Node<'_>) -> impl Iterator<Item = Entry<'_>> {
+    document
+        .get("definitions")
+        .or(document.at(&["components", "schemas"]))
+        .into_iter()
+        .flat_map(Node::entries)
 }
 
 fn claimed_kinds(schema: Node<'_>) -> impl Iterator<Item = Gvk> {
@@ -74,7 +83,7 @@ fn claimed_kinds(schema: Node<'_>) -> impl Iterator<Item = Gvk> {
 }
 
 /// From the extension that Kubernetes' own schemas have, or from the enums that `export` writes.
-fn own_kind(schema: Node<'_>) -> Option<Gvk> {
+fn declared_kind(schema: Node<'_>) -> Option<Gvk> {
     let only = |name| {
         schema.at(&["properties", name, "enum"]).filter(|all| all.len() == 1)?.item(0)?.as_str()
     };
@@ -150,11 +159,6 @@ impl<'w> Schemas<'w> {
         schemas
     }
 
-    /// Those of `--schemas` alone.
-    pub fn configured(workspace: &'w Workspace, configured: Option<&Scan<()>>) -> Self {
-        Self::new::<()>(workspace, configured, &[])
-    }
-
     fn add<'d>(&mut self, id: FileId, defines: impl Iterator<Item = &'d Defined>) {
         let file = self.files.len();
         self.files.push((id, OnceLock::new()));
@@ -195,17 +199,9 @@ impl<'w> Schemas<'w> {
 
     /// The CRDs that serve a version of a kind, the one that wins first.
     pub fn serving<'s>(&'s self, kind: &'s Gvk) -> impl Iterator<Item = (FileId, Crd<'s>)> {
-        let serves = |crd: &Crd<'_>| crd.version(&kind.version).is_some_and(|v| v.is_served());
+        let serves =
+            |crd: &Crd<'_>| crd.version(&kind.version).is_some_and(|version| version.is_served());
         self.crds(&kind.group, &kind.kind).filter(move |(_, crd)| serves(crd))
-    }
-
-    /// Whether both have the same CRDs for a kind, in the same order. It reads none of them.
-    pub fn has_the_crds_of(&self, other: &Schemas<'w>, kind: &Gvk) -> bool {
-        let [ours, theirs] = [self, other].map(|own| {
-            let sites = own.crds.get(&kind.group).and_then(|kinds| kinds.get(&kind.kind));
-            sites.into_iter().flatten().map(|site| (own.files[site.file].0, site.document))
-        });
-        ours.eq(theirs)
     }
 
     /// Each group and kind that a CRD or an OpenAPI model defines.
@@ -230,7 +226,7 @@ impl<'w> Schemas<'w> {
                 _ => {}
             }
         }
-        for (site, kinds) in by_key(by_document) {
+        for (site, kinds) in group_by_key(by_document) {
             let Some(document) = self.document(site).map(OpenApi::new) else { continue };
             kinds.map_in_parallel(|(kind, name, lookup)| {
                 if let Some(model) = document.definition(name) {
@@ -247,7 +243,7 @@ impl<'w> Schemas<'w> {
         found
     }
 
-    pub fn in_crds(&self, kind: &Gvk) -> KindSchema {
+    fn in_crds(&self, kind: &Gvk) -> KindSchema {
         if let Some((_, crd)) = self.serving(kind).next()
             && let Some(version) = crd.version(&kind.version)
         {
@@ -285,6 +281,6 @@ impl Crds for Schemas<'_> {
     fn in_group(&self, group: &str) -> Vec<Crd<'_>> {
         let Some(kinds) = self.crds.get(group) else { return Vec::new() };
         let winner = |kind: &String| Some(self.crds(group, kind).next()?.1);
-        arranged(kinds.keys()).into_iter().filter_map(winner).collect()
+        BTreeSet::from_iter(kinds.keys()).into_iter().filter_map(winner).collect()
     }
 }

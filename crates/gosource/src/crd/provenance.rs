@@ -19,7 +19,7 @@ pub struct Provenance {
 
 impl Provenance {
     pub fn of(crd: Node<'_>) -> Self {
-        let stamp = crd.at(&["metadata", "annotations", RELEASE_ANNOTATION]).and_then(Node::as_str);
+        let stamp = Self::stamp(crd);
         let versions = crd.at(&["spec", "versions"]);
         let first = versions.and_then(|versions| versions.item(0));
         let root = first.and_then(|version| version.at(&["schema", "openAPIV3Schema"]));
@@ -46,6 +46,10 @@ impl Provenance {
             is_generated: stamp.is_some() || is_sorted(first) && is_sorted(root),
             is_rewritten: crd.tree().syntax() != Syntax::Yaml || !is_flush,
         }
+    }
+
+    pub fn stamp(crd: Node<'_>) -> Option<&str> {
+        crd.at(&["metadata", "annotations", RELEASE_ANNOTATION])?.as_str()
     }
 
     pub fn release(&self) -> Option<GeneratorRelease> {

@@ -2,7 +2,7 @@
 
 use crdvet_diff::{Change, ChangeClass, Topic, compare_crds};
 use crdvet_document::Node;
-use crdvet_schema::{Crd, Version};
+use crdvet_schema::{Crd, CrdTemplate, Version};
 
 use crate::hooks::Check;
 use crate::words::listed;
@@ -35,8 +35,50 @@ enum DifferenceKind {
     Constraints,
 }
 
+impl Difference<'_> {
+    /// Whether a chart's values may make both sides alike here. The rest of a template is compared as any copy.
+    fn may_come_from_values(&self, [copy, original]: [Option<&CrdTemplate>; 2]) -> bool {
+        use DifferenceKind::*;
+        let is_open =
+            |template: &CrdTemplate, node: Node<'_>, other: Node<'_>, is_lacking: bool| {
+                let line = |offset| node.tree().position(offset).line;
+                let first_line = |node: Node<'_>| line(node.key().unwrap_or(node).span().start);
+                let is_the_keyword = |(schema_line, keyword): &(u32, String)| match self.kind {
+                    LacksVersion | ExtraVersion => {
+                        keyword == "served" && node.parent().map(first_line) == Some(*schema_line)
+                    }
+                    _ => {
+                        other.key().and_then(Node::name) == Some(keyword)
+                            && [Some(node), node.parent()]
+                                .into_iter()
+                                .flatten()
+                                .any(|schema| first_line(schema) == *schema_line)
+                    }
+                };
+                // What a condition leaves out is present, so only its alternative can supply what is lacking.
+                let mut branches = template
+                    .schema_branches
+                    .iter()
+                    .filter(|branch| !is_lacking || branch.has_alternative);
+                template.unknown_keywords.iter().any(is_the_keyword)
+                    || branches.any(|branch| {
+                        branch.lines.start <= line(node.span().end)
+                            && first_line(node) <= branch.lines.end
+                    })
+            };
+        let (lacks, has_more) = (
+            matches!(self.kind, LacksField | LacksVersion),
+            matches!(self.kind, ExtraField | ExtraVersion),
+        );
+        copy.is_some_and(|template| is_open(template, self.in_copy, self.in_original, lacks))
+            || original
+                .is_some_and(|template| is_open(template, self.in_original, self.in_copy, has_more))
+    }
+}
+
 fn check(findings: &mut Findings<'_>, copies: CrdCopies<'_>) {
     let mut differences = differences(copies);
+    differences.retain(|difference| !difference.may_come_from_values(copies.templates));
     differences.sort_by_key(|difference| difference.kind);
     let Some(worst) = differences.first() else { return };
     let clause = |alike: &[Difference<'_>]| {

@@ -48,6 +48,7 @@ impl Engine {
                     }
                     Document::Manifest(object) => {
                         groups.push(object.group());
+                        summary.has_ungrouped_object |= object.api_version().is_empty();
                         summary.parts.add_object(object);
                         summary.csvs.extend(crate::olm::CsvSummary::of(node));
                     }

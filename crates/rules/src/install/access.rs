@@ -209,7 +209,7 @@ impl<'a> Installation<'a> {
 }
 
 /// The groups that kube-apiserver serves itself, and OpenShift's.
-pub(crate) fn is_built_in(group: &str) -> bool {
+pub fn is_built_in(group: &str) -> bool {
     matches!(
         group,
         "" | "apps"

@@ -17,6 +17,7 @@ use crdvet_gosource::openapi::ServerOptions;
 use crdvet_gosource::{AccessMarker, MarkerOutput};
 use foldhash::{HashMap, HashSet};
 
+pub use access::is_built_in;
 pub use parts::Parts;
 pub use templates::ChartParts;
 pub use unlisted_crd::UnlistedCrd;
@@ -68,8 +69,8 @@ pub enum ManifestForm {
 pub trait Surroundings: Sync {
     /// The Go of the project that a file lies in.
     fn go(&self, file: FileId) -> Option<Arc<ProjectCode>>;
-    /// Whether it has the name under which controller-gen writes roles.
-    fn is_generated_role(&self, file: FileId) -> bool;
+    /// Whether controller-gen is known to write the role of this name in this file.
+    fn is_generated_role(&self, file: FileId, role: &str) -> bool;
 }
 
 #[derive(Default)]

@@ -18,12 +18,14 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// How a role is known to be a controller's.
-#[derive(Clone, Copy, PartialEq)]
-enum RoleEvidence {
+#[derive(Clone, Copy)]
+enum RoleEvidence<'a> {
     /// It is bound to a workload.
     Binding,
     /// controller-gen generated it. That counts only if a marker confirms the permission.
-    Marker,
+    Generated,
+    /// It counts if it has all that the markers ask for, as controller-gen's would.
+    MayBeGenerated(&'a RbacRole),
 }
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
@@ -62,18 +64,22 @@ fn controller_roles<'a>(installation: &Installation<'a>) -> Vec<(FileId, &'a Rba
 /// The markers say that a role is a controller's, also where nothing at hand binds it.
 fn check_generated_roles(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     let mut seen = HashSet::default();
-    for (file, role) in installation.roles() {
-        if !installation.surroundings.is_generated_role(file) {
-            continue;
-        }
+    let (generated, others): (Vec<_>, Vec<_>) = installation.roles().partition(|(file, role)| {
+        installation.surroundings.is_generated_role(*file, &role.name.text)
+    });
+    let generated = generated.into_iter().map(|(file, role)| (file, role, RoleEvidence::Generated));
+    let others =
+        others.into_iter().map(|(file, role)| (file, role, RoleEvidence::MayBeGenerated(role)));
+    for (file, role, evidence) in generated.chain(others) {
         for group in role.rules.iter().flat_map(|rule| &rule.groups) {
             let Some(kinds) = installation.inventory.crds.get(&*group.text) else { continue };
             for crd in kinds.values().map(|copies| copies[0]) {
                 if let Some(spot) = place_of_write(role, crd)
                     && watches(role, crd)
-                    && seen.insert((&crd.group, &crd.plural.text))
+                    && !seen.contains(&(&crd.group, &crd.plural.text))
+                    && report(findings, installation, crd, (file, spot), evidence)
                 {
-                    report(findings, installation, crd, (file, spot), RoleEvidence::Marker);
+                    seen.insert((&crd.group, &crd.plural.text));
                 }
             }
         }
@@ -91,13 +97,14 @@ fn watches(role: &RbacRole, crd: &ShippedCrd) -> bool {
         .any(|rule| rule.verbs.has(Verb::Watch) && rule.may_cover(&crd.group, &crd.plural.text))
 }
 
+/// Says whether there was a fault to report.
 fn report(
     findings: &mut ScopeFindings,
     installation: &Installation<'_>,
     crd: &ShippedCrd,
     place: (FileId, Spot),
-    evidence: RoleEvidence,
-) {
+    evidence: RoleEvidence<'_>,
+) -> bool {
     let (group, plural, kind) = (&*crd.group, &*crd.plural.text, &crd.kind);
     let status = format!("{plural}/status");
     // Often one component writes the object and another its status. An operator may create that one's
@@ -119,7 +126,7 @@ fn report(
             .iter()
             .any(|resource| installation.unread_has_value(resource))
     {
-        return;
+        return false;
     }
     let writes =
         |marker: &AccessMarker| Verbs::of(marker.verbs.iter().map(|verb| &**verb)).writes();
@@ -127,8 +134,14 @@ fn report(
         |resource| installation.marker(place.0, (MarkerOutput::Role, group, resource), writes);
     // A role that lacks what a marker asks for is stale, and the marker is not at fault.
     let (marker, is_stale) = (marker_for(plural), marker_for(&status).is_some());
-    if evidence == RoleEvidence::Marker && (marker.is_none() || is_stale) {
-        return;
+    let is_borne_out = match evidence {
+        RoleEvidence::Binding => true,
+        _ if marker.is_none() || is_stale => false,
+        RoleEvidence::Generated => true,
+        RoleEvidence::MayBeGenerated(role) => covers_all_markers(installation, place.0, role),
+    };
+    if !is_borne_out {
+        return false;
     }
     let finding = installation
         .report(findings, place, format!("the controller may write `{plural}`, but not `{status}`"))
@@ -144,6 +157,28 @@ fn report(
         )),
         None => finding.help(format!("allow `update` and `patch` on `{status}`")),
     };
+    true
+}
+
+fn covers_all_markers(installation: &Installation<'_>, file: FileId, role: &RbacRole) -> bool {
+    let covers = |group: &str, resource: &str| {
+        // controller-gen takes `core` for the group with no name.
+        let group = if group == "core" { "" } else { group };
+        role.rules.iter().any(|rule| rule.may_cover(group, resource))
+    };
+    installation.surroundings.go(file).is_some_and(|code| {
+        let mut markers = code
+            .markers
+            .iter()
+            .map(|(_, marker)| marker)
+            .filter(|marker| marker.output == MarkerOutput::Role);
+        markers.all(|marker| {
+            marker
+                .groups
+                .iter()
+                .all(|group| marker.resources.iter().all(|resource| covers(group, resource)))
+        })
+    })
 }
 
 /// A role for people, such as Kubebuilder's `kiln-admin-role`, is bound to nothing that is shipped.

@@ -1,7 +1,7 @@
 //! What the rules on bundles are handed.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::cell::OnceCell;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crdvet_document::{Node, NodeId};
 use crdvet_schema::{ClusterServiceVersion, Crd, Manifest, Releases, unreached_properties};
@@ -33,9 +33,9 @@ pub struct BundledCrd<'a> {
 /// The schemas of one file's CRDs. They serve for as long as successive releases ship that file.
 #[derive(Default)]
 pub struct CompiledVersions {
-    whole: RefCell<HashMap<(NodeId, String), Rc<KindSchema>>>,
+    whole: Mutex<HashMap<(NodeId, String), Arc<KindSchema>>>,
     /// By CRD, and by the hash of the example that each is narrowed to.
-    narrowed: RefCell<HashMap<(NodeId, u128), Rc<KindSchema>>>,
+    narrowed: Mutex<HashMap<(NodeId, u128), Arc<KindSchema>>>,
 }
 
 /// Narrowing a CRD pays only where it is large, and has few examples.
@@ -75,13 +75,13 @@ impl<'a> Bundle<'a> {
 }
 
 impl BundledCrd<'_> {
-    pub(crate) fn schema_for(&self, example: Manifest<'_>, releases: Releases) -> Rc<KindSchema> {
+    pub(crate) fn schema_for(&self, example: Manifest<'_>, releases: Releases) -> Arc<KindSchema> {
         let whole = || self.whole_schema(example.version(), releases);
         self.narrowed_schema(example, releases).unwrap_or_else(whole)
     }
 
-    fn whole_schema(&self, version: &str, releases: Releases) -> Rc<KindSchema> {
-        let mut compiled = self.compiled.whole.borrow_mut();
+    fn whole_schema(&self, version: &str, releases: Releases) -> Arc<KindSchema> {
+        let mut compiled = locked(&self.compiled.whole);
         compiled
             .entry(self.key(version))
             .or_insert_with(|| compile(&Crd::new(self.node), version, releases))
@@ -94,14 +94,18 @@ impl BundledCrd<'_> {
     }
 
     /// A schema that gives this example the same verdict, where that is quicker to make than the whole.
-    fn narrowed_schema(&self, example: Manifest<'_>, releases: Releases) -> Option<Rc<KindSchema>> {
+    fn narrowed_schema(
+        &self,
+        example: Manifest<'_>,
+        releases: Releases,
+    ) -> Option<Arc<KindSchema>> {
         let (text, version) = (example.node().spelling(), example.version());
-        let mut compiled = self.compiled.narrowed.borrow_mut();
+        let mut compiled = locked(&self.compiled.narrowed);
         let key = (self.node.id(), xxhash_rust::xxh3::xxh3_128(text.as_bytes()));
         let pays = || {
             self.node.span().len() > LEAST_NARROWED_BYTES
                 && compiled.len() < MOST_NARROWINGS
-                && !self.compiled.whole.borrow().contains_key(&self.key(version))
+                && !locked(&self.compiled.whole).contains_key(&self.key(version))
         };
         if !compiled.contains_key(&key) && pays() {
             let left_out = unreached_properties(self.node, version, example.node());
@@ -115,9 +119,14 @@ impl BundledCrd<'_> {
     }
 }
 
-fn compile(crd: &Crd<'_>, version: &str, releases: Releases) -> Rc<KindSchema> {
-    Rc::new(match crd.version(version).filter(|version| version.is_served()) {
+fn compile(crd: &Crd<'_>, version: &str, releases: Releases) -> Arc<KindSchema> {
+    Arc::new(match crd.version(version).filter(|version| version.is_served()) {
         Some(version) => KindSchema::of_crd(version, releases),
         None => KindSchema::not_served(crd),
     })
+}
+
+/// A panic is confined to its bundle, and leaves the map whole.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

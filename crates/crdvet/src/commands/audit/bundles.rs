@@ -1,68 +1,82 @@
 //! Finds OLM bundles, which are folders with one ClusterServiceVersion, and hands each to its rules.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use crdvet_document::Node;
+use crdvet_project::{CachedFile, Repository, Store};
 use crdvet_rules::olm::{Bundle, BundledCrd, CsvSummary};
 use crdvet_rules::{self as rules, FileId, Role, words};
-use crdvet_schema::{ClusterServiceVersion, DocumentKind, Kustomization};
+use crdvet_schema::{ClusterServiceVersion, DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 
-use super::follower::ByFiles;
-use super::shelf::Shelf;
 use super::{Audit, Audited, compact};
-use crate::parallel::InParallel;
 use crate::settings::Settings;
-use crate::workspace::{Purpose, Scanned, Store, Workspace, confined};
+use crate::workspace::{Scanned, Workspace, confined};
 
 /// The files of a folder that hold a ClusterServiceVersion or a CRD. There is at least one of the former.
-pub(super) struct BundleFolder<'s> {
+struct BundleFolder<'s> {
     files: Vec<&'s Scanned<Audited>>,
 }
 
-#[derive(Default)]
 pub(super) struct BundleOutcome {
+    /// Its first ClusterServiceVersion.
+    file: FileId,
     findings: Vec<(FileId, Arc<rules::Finding>)>,
     /// A CRD that it owns may be in a file of its folder that the run has left out.
     is_partial: bool,
 }
 
+/// Checks the bundles among the files of one folder.
+pub(super) fn check(
+    workspace: &Workspace,
+    settings: &Settings,
+    repository: &Repository,
+    files: &[&Scanned<Audited>],
+) -> Vec<BundleOutcome> {
+    let check = |folder: BundleFolder<'_>| {
+        let mut outcome =
+            BundleOutcome { file: folder.files[0].id, findings: Vec::new(), is_partial: false };
+        if let Err(failure) =
+            confined(|| folder.check(workspace, settings, repository, &mut outcome))
+        {
+            outcome.findings.push((outcome.file, failure));
+        }
+        outcome
+    };
+    BundleFolder::all_among(workspace, files.iter().copied()).into_iter().map(check).collect()
+}
+
 impl Audit<'_> {
-    pub(super) fn check_bundles(&mut self, mut early: ByFiles<BundleOutcome>) {
-        let (workspace, settings) = (self.workspace, self.settings);
-        let folders = BundleFolder::all_among(workspace, self.scan.files.iter());
-        self.drop_what_olm_cures(&folders);
-        let pending: Vec<_> = folders.iter().map(|own| (own, early.remove(&own.ids()))).collect();
-        let settle = |(folder, known): (&BundleFolder<'_>, Option<_>)| {
-            known.unwrap_or_else(|| folder.check(workspace, settings, &mut Shelf::new(workspace)))
-        };
-        let outcomes: Vec<_> = pending.map_in_parallel(settle).collect();
-        let partial = outcomes.iter().filter(|own| own.is_partial).count();
+    pub(super) fn add_bundle_findings(&mut self, mut outcomes: Vec<BundleOutcome>) {
+        self.drop_what_olm_cures(&BundleFolder::all_among(self.workspace, self.scan.files.iter()));
+        // An old release is set aside only after the scan.
+        let kept: HashSet<_> = self.scan.files.iter().map(|file| file.id).collect();
+        outcomes.retain(|outcome| kept.contains(&outcome.file));
+        let partial = outcomes.iter().filter(|outcome| outcome.is_partial).count();
         self.checked.notices.extend((partial > 0).then(|| {
             let bundles = words::count(partial, "OLM bundle");
             format!("not all owned CRDs of {bundles} were checked: their files are unreadable or not among the inputs")
         }));
-        self.checked.add_each(outcomes.into_iter().flat_map(|own| own.findings));
+        self.checked.add_each(outcomes.into_iter().flat_map(|outcome| outcome.findings));
     }
 
     fn drop_what_olm_cures(&mut self, folders: &[BundleFolder<'_>]) {
-        let converting =
-            folders.iter().filter(|own| own.csvs().any(|(_, csv)| !csv.converted_crds.is_empty()));
+        let converting = folders
+            .iter()
+            .filter(|folder| folder.csvs().any(|(_, csv)| !csv.converted_crds.is_empty()));
         let by_file: HashMap<_, _> = converting
             .flat_map(|folder| folder.files.iter().map(move |file| (file.id, folder)))
             .collect();
         self.checked.findings.retain(|found| {
             !by_file
                 .get(&found.file)
-                .is_some_and(|own| own.csvs().any(|(_, csv)| csv.cures(&found.facts)))
+                .is_some_and(|folder| folder.csvs().any(|(_, csv)| csv.cures(&found.facts)))
         });
     }
 }
 
 impl<'s> BundleFolder<'s> {
-    pub fn all_among(
+    fn all_among(
         workspace: &Workspace,
         files: impl Iterator<Item = &'s Scanned<Audited>> + Clone,
     ) -> Vec<Self> {
@@ -88,10 +102,6 @@ impl<'s> BundleFolder<'s> {
         folders
     }
 
-    pub fn ids(&self) -> Vec<FileId> {
-        self.files.iter().map(|file| file.id).collect()
-    }
-
     fn csvs(&self) -> impl Iterator<Item = (&'s Scanned<Audited>, &'s CsvSummary)> {
         let in_file = |&file: &&'s Scanned<Audited>| {
             file.value.summary.csvs.iter().map(move |csv| (file, csv))
@@ -99,119 +109,85 @@ impl<'s> BundleFolder<'s> {
         self.files.iter().flat_map(in_file).filter(|(_, csv)| !csv.is_template)
     }
 
-    pub fn check(
+    fn check(
         &self,
         workspace: &Workspace,
         settings: &Settings,
-        shelf: &mut Shelf<'_>,
-    ) -> BundleOutcome {
-        confined(|| self.check_unconfined(workspace, settings, shelf)).unwrap_or_else(|failure| {
-            BundleOutcome { findings: vec![(self.files[0].id, failure)], is_partial: false }
-        })
-    }
-
-    fn check_unconfined(
-        &self,
-        workspace: &Workspace,
-        settings: &Settings,
-        shelf: &mut Shelf<'_>,
-    ) -> BundleOutcome {
+        repository: &Repository,
+        outcome: &mut BundleOutcome,
+    ) {
         let first = workspace.file(self.files[0].id);
-        let folder =
-            Folder { store: &first.store, path: first.path.parent().unwrap_or(Path::new("")) };
-        let has_metadata = folder.path.ends_with("manifests")
-            && folder
-                .store
-                .is_file(&folder.path.with_file_name("metadata").join("annotations.yaml"));
-        let is_shipped = |&(file, csv): &(_, _)| has_metadata || !folder.is_source(file, csv);
-        let mut outcome = BundleOutcome::default();
-        if !self.csvs().any(|own| is_shipped(&own)) {
-            return outcome;
+        let has_metadata = first.has_bundle_metadata();
+        let is_shipped = |file: &Scanned<Audited>, csv: &CsvSummary| {
+            // Operator SDK scaffolds the version 0.0.0.
+            let is_scaffold = csv.version == Some(semver::Version::new(0, 0, 0));
+            has_metadata || !is_scaffold && repository.is_finished_bundle(file.id)
+        };
+        if !self.csvs().any(|(file, csv)| is_shipped(file, csv)) {
+            return;
         }
-        let shelved: Vec<_> =
-            self.files.iter().filter_map(|&file| Some((file, shelf.get(file)?))).collect();
+        let parsed: Vec<_> = self
+            .files
+            .iter()
+            .filter_map(|&file| Some((file, workspace.cached(file.id).ok()?)))
+            .collect();
         // Several releases in one folder do not say which copy of a CRD is whose.
         let is_alone = self.csvs().count() == 1;
-        let mut crds = Vec::new();
-        for (file, own) in shelved.iter().filter(|_| is_alone) {
-            let (audited, is_crd) =
-                (&file.value, |node: &Node<'_>| DocumentKind::of(*node) == DocumentKind::Crd);
-            let nodes: HashMap<_, _> = own
-                .tree
-                .documents()
-                .filter(is_crd)
-                .map(|node| (crdvet_schema::Manifest::new(node).name(), node))
-                .collect();
-            crds.extend(audited.summary.crds.iter().filter_map(|summary| {
-                let (node, is_refused) =
-                    (*nodes.get(&*summary.name)?, audited.is_refused(&summary.name));
-                Some(BundledCrd {
-                    file: file.id,
-                    node,
-                    summary,
-                    is_refused,
-                    compiled: &own.compiled,
-                })
-            }));
-        }
+        let crds = parsed
+            .iter()
+            .filter(|_| is_alone)
+            .flat_map(|(file, cached)| bundled_crds(file, cached));
+        let crds: Vec<_> = crds.collect();
         let names: HashSet<_> = crds.iter().map(|crd| &*crd.summary.name).collect();
-        for (file, own) in &shelved {
-            let summaries = &file.value.summary.csvs;
-            for (csv, summary) in
-                own.tree.documents().filter_map(ClusterServiceVersion::of).zip(summaries)
-            {
-                if summary.is_template || !is_shipped(&(*file, summary)) {
+        for (file, cached) in &parsed {
+            let csvs = cached.tree.documents().filter_map(ClusterServiceVersion::of);
+            for (csv, summary) in csvs.zip(&file.value.summary.csvs) {
+                if summary.is_template || !is_shipped(file, summary) {
                     continue;
                 }
-                let is_at_hand = || csv.owned_crds().map(|owned| names.contains(owned.name()));
+                let at_hand: Vec<_> =
+                    csv.owned_crds().map(|owned| names.contains(owned.name())).collect();
                 let is_laid_out = has_metadata
-                    || is_at_hand().any(|own| own)
-                    || (folder.path.ends_with("manifests") && !crds.is_empty());
-                let is_partial =
-                    is_at_hand().any(|own| !own) && self.has_unread_crds(workspace, &folder);
+                    || at_hand.contains(&true)
+                    || (first.is_in_manifests_folder() && !crds.is_empty());
+                let is_partial = at_hand.contains(&false) && self.has_unread_crds(workspace);
                 let is_whole = is_alone
                     && is_laid_out
                     && !is_partial
-                    && !matches!(folder.store, Store::Memory(_));
+                    && !matches!(first.store, Store::Memory(_));
                 let findings = settings.engine.check_bundle(&Bundle::new(csv, &crds, is_whole));
-                outcome.findings.extend(findings.iter().map(|own| (file.id, compact(own))));
+                outcome.findings.extend(findings.iter().map(|finding| (file.id, compact(finding))));
                 outcome.is_partial |= is_partial;
             }
         }
-        outcome
     }
 
     /// Such as one that is excluded, or that a hook has not named.
-    fn has_unread_crds(&self, workspace: &Workspace, folder: &Folder<'_>) -> bool {
+    fn has_unread_crds(&self, workspace: &Workspace) -> bool {
         let whole = self.files.iter().filter(|file| file.content.faults.is_empty());
         let read: HashSet<_> = whole.map(|file| workspace.file(file.id).path.file_name()).collect();
-        let others = folder
+        let first = workspace.file(self.files[0].id);
+        let others = first
             .store
-            .files_in(folder.path)
+            .files_in(first.folder().root)
             .into_iter()
             .filter(|path| !read.contains(&path.file_name()));
-        let mut texts = others.map(|path| folder.store.read_if_present(&path));
+        let mut texts = others.map(|path| first.store.read_if_present(&path));
         texts.any(|text| {
             text.is_none_or(|text| memmem::find(&text, b"CustomResourceDefinition").is_some())
         })
     }
 }
 
-struct Folder<'w> {
-    store: &'w Store,
-    path: &'w Path,
-}
-
-impl Folder<'_> {
-    /// Whether a bundle is yet to be made from this ClusterServiceVersion, or it only illustrates one.
-    fn is_source(&self, file: &Scanned<Audited>, csv: &CsvSummary) -> bool {
-        let is_listed =
-            !file.is_named && !matches!(file.purpose, Purpose::Open | Purpose::Unlisted);
-        is_listed
-            || self.path.ends_with("bases")
-            || self.path.ends_with("templates")
-            // What Operator SDK scaffolds.
-            || csv.version == Some(semver::Version::new(0, 0, 0))
-            || Kustomization::FILE_NAMES.iter().any(|name| self.store.is_file(&self.path.join(name)))
-    }
+fn bundled_crds<'a>(
+    file: &'a Scanned<Audited>,
+    cached: &'a CachedFile,
+) -> impl Iterator<Item = BundledCrd<'a>> {
+    let crds = cached.tree.documents().filter(|node| DocumentKind::of(*node) == DocumentKind::Crd);
+    let nodes: HashMap<_, _> = crds.map(|node| (Manifest::new(node).name(), node)).collect();
+    file.value.summary.crds.iter().filter_map(move |summary| {
+        let (node, is_refused) =
+            (*nodes.get(&*summary.name)?, file.value.is_refused(&summary.name));
+        Some(BundledCrd { file: file.id, node, summary, is_refused, compiled: &cached.compiled })
+    })
 }

@@ -26,17 +26,19 @@ impl<'a> Audit<'a> {
         let (tree, files) = (workspace.tree(chart).ok(), workspace.file(chart).chart_files());
         let mut findings = ChartFindings::default();
         if let Some(metadata) = tree.as_ref().and_then(|tree| tree.document(0)) {
-            let own = engine.check_chart(&Chart { metadata, files: &files });
-            findings.own.extend(own.into_iter().map(|finding| (chart, finding)));
+            let of_chart = engine.check_chart(&Chart { metadata, files: &files });
+            findings.of_chart.extend(of_chart.into_iter().map(|finding| (chart, finding)));
         }
         if ChartRelease::has_templated_crd(&files)
             && let Some(release) = workspace.chart_release(chart, &files)
         {
-            findings.own.extend(engine.check_release(&release, workspace));
+            findings.of_chart.extend(engine.check_release(&release, workspace));
         }
-        if let Some(own) = members.filter(|own| !own.is_empty() || ChartParts::aggregates(&files)) {
+        if let Some(members) =
+            members.filter(|members| !members.is_empty() || ChartParts::aggregates(&files))
+        {
             findings.of_installation =
-                self.check_templates((chart, &files), own, inventory, lookups);
+                self.check_templates((chart, &files), members, inventory, lookups);
         }
         findings
     }
@@ -49,14 +51,14 @@ impl<'a> Audit<'a> {
         lookups: &Lookups<'_>,
     ) -> Vec<(FileId, rules::Finding)> {
         let ChartParts { templates, unread, lacks_subchart } = ChartParts::read(files);
-        let mut own: Vec<Member<'_>> = members;
-        own.extend(
+        let mut members: Vec<Member<'_>> = members;
+        members.extend(
             templates.iter().map(|(name, parts)| (self.workspace.neighbour(chart, name), parts)),
         );
         let installation = Installation {
             form: ManifestForm::Templates,
-            is_whole: !lacks_subchart && own.iter().any(|(_, parts)| parts.has_workload()),
-            files: own,
+            is_whole: !lacks_subchart && members.iter().any(|(_, parts)| parts.has_workload()),
+            files: members,
             nearby: Vec::new(),
             unread,
             inventory,
@@ -68,6 +70,6 @@ impl<'a> Audit<'a> {
 
 #[derive(Default)]
 pub(super) struct ChartFindings {
-    pub own: Vec<(FileId, rules::Finding)>,
+    pub of_chart: Vec<(FileId, rules::Finding)>,
     pub of_installation: Vec<(FileId, rules::Finding)>,
 }

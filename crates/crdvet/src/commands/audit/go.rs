@@ -1,37 +1,34 @@
 //! The rules that need a project's Go types, and the Go behind the other findings.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{
     ClientFacts, Dependencies, GeneratorRelease, Generators, Program, Provenance,
 };
+use crdvet_project::SkipReason;
+use crdvet_project::go::{GoProject, Originals};
 use crdvet_schema::Crd;
 use foldhash::{HashMap, HashSet};
 
 use super::{Audit, Audited};
 use crate::checked::Found;
 use crate::commands::go_source;
-use crate::settings::{InlineIgnore, Settings};
-use crate::skipped::SkipReason;
-use crate::workspace::go_types::{GoProject, Originals};
+use crate::settings::InlineIgnore;
 use crate::workspace::{Scan, Workspace, confined};
 
 /// The Go API among the inputs. A PATH that holds a part of it is not barren.
 pub(super) fn project<'w>(
     workspace: &'w Workspace,
-    settings: &Settings,
     scan: &mut Scan<Audited>,
 ) -> Option<GoProject<'w>> {
-    let is_own = |reason| {
+    let is_the_projects = |reason| {
         !matches!(reason, SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored)
     };
-    let passed_over = scan.skipped.iter().filter(|skipped| is_own(skipped.reason));
+    let passed_over = scan.skipped.iter().filter(|skipped| is_the_projects(skipped.reason));
     let files =
         passed_over.map(|skipped| skipped.file).chain(scan.files.iter().map(|file| file.id));
-    let roots: Vec<_> = settings.inputs.iter().map(|input| PathBuf::from(input.name())).collect();
-    let project = GoProject::of_files(workspace, files, &roots)?;
+    let project = GoProject::of_files(workspace, &scan.repository, files)?;
     scan.barren.retain(|input| !project.api_files().any(|file| input.files.contains(&file)));
     Some(project)
 }
@@ -76,7 +73,7 @@ impl Audit<'_> {
         });
         let committed =
             || originals.kinds.iter().filter_map(|(kind, crd)| Some((kind, crd.as_ref()?)));
-        let release = (self.settings.config.go.generator.release)
+        let release = (self.settings.config.statements.go.generator.release)
             .or_else(|| {
                 committed().filter_map(|(_, crd)| Provenance::of(crd.node()).release()).max()
             })
@@ -148,7 +145,7 @@ impl Audit<'_> {
         // The walk of a module may reach an input by another path.
         let with_crds = self.summaries().filter(|(_, summary)| !summary.crds.is_empty());
         let inputs: HashMap<_, _> =
-            with_crds.map(|(file, _)| (project.path_of(file.id), file.id)).collect();
+            with_crds.map(|(file, _)| (self.workspace.whole_path(file.id), file.id)).collect();
         let files: Vec<_> =
             crds.filter_map(|crd| Some((*inputs.get(&crd.path)?, Arc::clone(&crd.tree)))).collect();
         let findings = &mut self.checked.findings;

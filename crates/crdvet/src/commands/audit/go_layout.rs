@@ -1,24 +1,19 @@
-//! Where a repository keeps its Go types, and what is done to their CRDs, for `crdvet init`.
+//! What is done to a repository's CRDs after they are generated, for `crdvet init`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crdvet_document::{Node, Tree};
-use crdvet_gosource::{Dependencies, Generators, Program, compare_kinds};
+use crdvet_gosource::{Dependencies, Generators, Program, Provenance, compare_kinds};
+use crdvet_project::go::{CrdOrigin, GoProject, Pairing, module_cache};
+use crdvet_project::store::git::Git;
 use crdvet_schema::Crd;
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::settings::Settings;
 use crate::workspace::Workspace;
-use crate::workspace::go_types::{GoProject, Pairing, Standing, module_cache};
-use crate::workspace::store::git::Repository;
 
 #[derive(Default)]
 pub(crate) struct GoLayout {
-    /// The files of the packages that the CRDs are made from.
-    pub files: Vec<String>,
-    /// How many CRDs controller-gen makes of them.
-    pub generated: usize,
     /// The CRDs that are edited afterwards, each with the fields in which more is done than adding.
     /// `None` if nothing suggests edits, so that the config need not speak of them.
     pub edited: Option<BTreeMap<String, BTreeSet<String>>>,
@@ -27,34 +22,27 @@ pub(crate) struct GoLayout {
 }
 
 impl GoLayout {
-    pub fn of(workspace: &Workspace, settings: &Settings) -> Result<Self> {
+    pub fn of(workspace: &Workspace) -> Result<Self> {
         let Some(project) = GoProject::below(workspace, ".".into())? else {
             return Ok(Self::default());
         };
         let program = Program::new(&project, Dependencies::AtHand { module_cache: module_cache() });
         let originals = project.originals(&project.kinds(&program), |_, _| true);
-        let pairing = Pairing::new(&project, &settings.config.go, &originals);
+        let pairing = Pairing::new(&project, &originals);
         let committed =
             || originals.kinds.iter().filter_map(|(kind, crd)| Some((kind, crd.as_ref()?)));
         let generated: Vec<_> = committed()
-            .filter(|(kind, crd)| pairing.standing(kind, Some(crd)) == Standing::Generated)
+            .filter(|(kind, crd)| pairing.origin(kind, Some(crd)) == CrdOrigin::Generated)
             .collect();
         let pairs: Vec<_> =
             generated.iter().map(|(kind, crd)| pairing.pair(kind, Some(crd))).collect();
         let drifts =
-            compare_kinds(&mut Generators::new(&program), &pairs, settings.config.go.generator);
-        let mut layout = Self { generated: generated.len(), ..Self::default() };
-        let files = committed()
-            .flat_map(|(kind, _)| &kind.versions)
-            .flat_map(|version| &version.declared.package.files);
-        layout.files = files
-            .filter_map(|file| project.listed(&file.path))
-            .map(|id| workspace.name(id).to_owned())
-            .collect();
+            compare_kinds(&mut Generators::new(&program), &pairs, pairing.generator_settings());
+        let mut layout = Self::default();
         // What is committed has passed the project's own checks. What is not may be work in progress.
         let is_committed = |crd| {
-            Repository::Current
-                .git(&["diff", "--quiet", "HEAD", "--", "*.go", workspace.name(crd)])
+            Git::Current
+                .run(&["diff", "--quiet", "HEAD", "--", "*.go", workspace.name(crd)])
                 .is_ok()
         };
         for ((_, crd), drift) in generated.iter().zip(&drifts) {
@@ -63,7 +51,9 @@ impl GoLayout {
                 .as_ref()
                 .map(|expected| changed_fields(crd.node(), expected))
                 .unwrap_or_default();
-            let seems_edited = pairing.seems_edited(crd);
+            // `drift` does not go by a layout. Here the user is told, and can take the entry out.
+            let seems_edited =
+                pairing.editor(crd).is_some() || Provenance::of(crd.node()).is_rewritten;
             let are_edits = || seems_edited && !fields.contains("") && is_committed(crd.file);
             if !fields.is_empty() && !are_edits() {
                 layout.stale.push(crd.name().to_owned());

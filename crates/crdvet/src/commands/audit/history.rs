@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
+use crdvet_project::parallel::InParallel;
+use crdvet_project::{ReleaseFolder, group_by_key};
 use crdvet_rules::olm::CsvSummary;
 use crdvet_rules::{self as rules, FileId, Level, diff, words};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
 
-use super::follower::ByFiles;
-use super::shelf::{ContentId, Shelf};
 use super::upgrade_graph::UpgradeGraph;
 use super::{Audited, compact, skipping};
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
-use crate::ordering::by_key;
-use crate::parallel::InParallel;
 use crate::settings::Settings;
-use crate::workspace::{RELEASES_IN_A_RUN, ReleaseFolder, Scan, Scanned, Workspace, confined};
+use crate::workspace::{Scan, Scanned, Workspace, confined};
+
+/// A project with more steps is split, so that it does not keep one thread busy after the others are done.
+const STEPS_IN_A_RUN: usize = 32;
 
 /// The files of one `NAME/VERSION` folder.
 pub(super) struct ProjectRelease<'s> {
@@ -41,7 +42,6 @@ impl<'s> History<'s> {
         workspace: &'s Workspace,
         settings: &Settings,
         scan: &'s Scan<Audited>,
-        early: ByFiles<Vec<Found>>,
     ) -> Result<Self> {
         let projects = projects(workspace, scan.files.iter());
         if projects.is_empty() {
@@ -50,7 +50,7 @@ impl<'s> History<'s> {
         }
         let graphs: Vec<_> =
             projects.iter().map_in_parallel(|releases| UpgradeGraph::of(releases)).collect();
-        let changes = changes(workspace, settings, &projects, &graphs, early);
+        let changes = changes(workspace, settings, &projects, &graphs);
         Ok(Self { projects, graphs, changes })
     }
 
@@ -63,9 +63,9 @@ impl<'s> History<'s> {
             "compared {releases} of {} step by step",
             words::count(projects.len(), "project")
         ));
-        let firsts = graphs
-            .iter()
-            .map(|graph| graph.predecessors.iter().filter(|own| own.is_none()).count());
+        let firsts = graphs.iter().map(|graph| {
+            graph.predecessors.iter().filter(|predecessor| predecessor.is_none()).count()
+        });
         let unreached = firsts.sum::<usize>() - projects.len();
         checked.notices.extend((unreached > 0).then(|| {
             format!(
@@ -81,39 +81,21 @@ fn changes(
     settings: &Settings,
     projects: &[Vec<ProjectRelease<'_>>],
     graphs: &[UpgradeGraph],
-    mut early: ByFiles<Vec<Found>>,
 ) -> Vec<Found> {
-    let mut pending = Vec::new();
-    for (releases, graph) in projects.iter().zip(graphs) {
+    // One thread takes successive steps, so that the new side of one is still in the cache for the next.
+    let compare_run = |run: &[UpgradeStep<'_, '_>]| {
+        Vec::from_iter(run.iter().flat_map(|step| step.compare(workspace, settings)))
+    };
+    let of_project = |(releases, graph): (&Vec<ProjectRelease<'_>>, &UpgradeGraph)| {
         let step =
             |(new, old): (_, &Option<usize>)| Some(UpgradeStep { old: &releases[(*old)?], new });
-        let steps = releases.iter().zip(&graph.predecessors).filter_map(step);
-        let steps: Vec<_> = steps.map(|step| (early.remove(&step.ids()), step)).collect();
-        pending.push((releases, graph, steps));
-    }
-    let compare_run = |run: &mut [(Option<Vec<Found>>, UpgradeStep<'_, '_>)]| {
-        let (mut shelf, mut changes) = (Shelf::new(workspace), Vec::new());
-        for (known, step) in run {
-            changes.extend(known.take().unwrap_or_else(|| {
-                shelf.turn_to(&step.new.files.iter().map(|(_, file)| *file).collect::<Vec<_>>());
-                step.compare(settings, &mut shelf)
-            }));
-        }
+        let steps: Vec<_> = releases.iter().zip(&graph.predecessors).filter_map(step).collect();
+        let mut changes: Vec<_> =
+            steps.chunks(STEPS_IN_A_RUN).map_in_parallel(compare_run).flatten().collect();
+        skipping::add_changes(workspace, settings, releases, graph, &mut changes);
         changes
     };
-    let changes = pending
-        .iter_mut()
-        .map_in_parallel(|(releases, graph, steps)| {
-            let mut changes: Vec<_> = steps
-                .chunks_mut(RELEASES_IN_A_RUN)
-                .map_in_parallel(compare_run)
-                .flatten()
-                .collect();
-            skipping::add_changes(workspace, settings, releases, graph, &mut changes);
-            changes
-        })
-        .flatten();
-    changes.collect()
+    projects.iter().zip(graphs).map_in_parallel(of_project).flatten().collect()
 }
 
 pub(super) fn release_of(file: &str) -> Option<Version> {
@@ -135,16 +117,11 @@ fn projects<'s>(
         let csv = csvs.find(|csv| !csv.is_template);
         ProjectRelease { label: label.into(), version, files, csv }
     };
-    let releases = |(_, files)| by_key(files).into_iter().map(release).collect();
-    by_key(released).map_in_parallel(releases).collect()
+    let releases = |(_, files)| group_by_key(files).into_iter().map(release).collect();
+    group_by_key(released).map_in_parallel(releases).collect()
 }
 
 impl<'s> ProjectRelease<'s> {
-    /// The first release that these files are a part of.
-    pub fn of(workspace: &'s Workspace, files: &[&'s Scanned<Audited>]) -> Option<Self> {
-        projects(workspace, files.iter().copied()).into_iter().flatten().next()
-    }
-
     fn converted_crds(&self) -> &'s [String] {
         self.csv.map_or(&[], |csv| &csv.converted_crds)
     }
@@ -191,22 +168,18 @@ pub(super) struct UpgradeStep<'r, 's> {
 }
 
 impl<'s> UpgradeStep<'_, 's> {
-    pub fn ids(&self) -> Vec<FileId> {
-        self.old.files.iter().chain(&self.new.files).map(|(_, file)| file.id).collect()
-    }
-
-    pub fn compare(&self, settings: &Settings, shelf: &mut Shelf<'_>) -> Vec<Found> {
+    pub fn compare(&self, workspace: &Workspace, settings: &Settings) -> Vec<Found> {
         let files = [(self.old, self.new), (self.new, self.old)]
-            .map(|(own, other)| changed_files(own, other));
-        self.compare_files(files, settings, shelf)
+            .map(|(release, other)| changed_files(release, other));
+        self.compare_files(files, workspace, settings)
     }
 
     /// Takes some files of the old release, and some of the new.
     pub fn compare_files(
         &self,
         [old, new]: [Vec<ReleasedFile<'s>>; 2],
+        workspace: &Workspace,
         settings: &Settings,
-        shelf: &mut Shelf<'_>,
     ) -> Vec<Found> {
         let is_diff = |rule: &&rules::Rule| rule.group() == "diff";
         let options = diff::DiffOptions {
@@ -219,19 +192,20 @@ impl<'s> UpgradeStep<'_, 's> {
         };
         let knows_admission = settings.engine.reports_each_refusal();
         let compare = || {
-            let mut read =
-                |(relative, file): ReleasedFile<'s>| Some((relative, file, shelf.get(file)?));
+            let read = |(relative, file): ReleasedFile<'s>| {
+                Some((relative, file, workspace.tree(file.id).ok()?))
+            };
             let sides = [(self.old, old), (self.new, new)].map(|(release, files)| {
-                (release, files.into_iter().filter_map(&mut read).collect::<Vec<_>>())
+                (release, files.into_iter().filter_map(read).collect::<Vec<_>>())
             });
             let [old, new] = sides.each_ref().map(|(release, files)| {
-                Vec::from_iter(files.iter().map(|(relative, file, shelved)| diff::ComparedFile {
+                Vec::from_iter(files.iter().map(|(relative, file, tree)| diff::ComparedFile {
                     id: file.id,
                     relative,
-                    tree: &shelved.tree,
+                    tree,
                     is_damaged: !file.content.faults.is_empty(),
                     is_admitted: knows_admission
-                        && file.value.findings.iter().all(|own| own.cause.is_none()),
+                        && file.value.findings.iter().all(|finding| finding.cause.is_none()),
                     converted_crds: release.converted_crds(),
                 }))
             });
@@ -252,19 +226,19 @@ impl<'s> UpgradeStep<'_, 's> {
 
 /// The schema files of a release whose content the other release lacks, or converts in another way.
 fn changed_files<'s>(
-    own: &ProjectRelease<'s>,
+    release: &ProjectRelease<'s>,
     other: &ProjectRelease<'_>,
 ) -> Vec<ReleasedFile<'s>> {
-    let unchanged: HashSet<_> = other.files.iter().map(|(_, file)| ContentId::of(file)).collect();
+    let unchanged: HashSet<_> = other.files.iter().map(|(_, file)| file.content.key).collect();
     let is_converted_alike =
-        |name| own.converted_crds().contains(name) == other.converted_crds().contains(name);
+        |name| release.converted_crds().contains(name) == other.converted_crds().contains(name);
     let is_wanted = |file: &'s Scanned<Audited>| {
         let summary = &file.value.summary;
         let holds_schemas =
             summary.has_openapi || !summary.crds.is_empty() || !file.content.faults.is_empty();
-        let is_unchanged = unchanged.contains(&ContentId::of(file))
+        let is_unchanged = unchanged.contains(&file.content.key)
             && summary.crds.iter().all(|crd| is_converted_alike(&crd.name));
         holds_schemas && !is_unchanged
     };
-    own.files.iter().copied().filter(|(_, file)| is_wanted(file)).collect()
+    release.files.iter().copied().filter(|(_, file)| is_wanted(file)).collect()
 }

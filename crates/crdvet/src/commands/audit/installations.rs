@@ -1,18 +1,20 @@
 //! Finds what is installed together, for the rules on references among manifests.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use crdvet_project::kustomizations::Build;
+use crdvet_project::parallel::InParallel;
+use crdvet_project::{Check, Origin, Package, Reading, group_by_key};
 use crdvet_rules::install::{Installation, Inventory, ManifestForm, Parts};
 use crdvet_rules::{self as rules, FileId, Role};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::charts::ChartFindings;
 use super::surroundings::Lookups;
 use super::{Audit, Audited};
-use crate::ordering::by_key;
-use crate::parallel::InParallel;
-use crate::workspace::{Build, Origin, Package, Purpose, Scanned, confined};
+use crate::workspace::{Scanned, confined};
 
 pub(super) type Member<'a> = (FileId, &'a Parts);
 
@@ -22,7 +24,7 @@ type ChartCandidate<'a> = (FileId, Option<Vec<Member<'a>>>);
 /// An installation before its patches are read.
 struct Candidate<'a> {
     form: ManifestForm,
-    own: Vec<Member<'a>>,
+    members: Vec<Member<'a>>,
     nearby: Vec<Member<'a>>,
     /// False where a part is known to be elsewhere.
     is_closed: bool,
@@ -31,8 +33,8 @@ struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    fn of(form: ManifestForm, own: Vec<Member<'a>>) -> Self {
-        Self { form, own, nearby: Vec::new(), is_closed: true, edits: Vec::new() }
+    fn of(form: ManifestForm, members: Vec<Member<'a>>) -> Self {
+        Self { form, members, nearby: Vec::new(), is_closed: true, edits: Vec::new() }
     }
 
     fn open(self) -> Self {
@@ -43,17 +45,17 @@ impl<'a> Candidate<'a> {
 impl<'a> Audit<'a> {
     pub(super) fn check_installations(&mut self) {
         let all = self.scan.files.iter().map(member).filter(|(_, parts)| !parts.is_empty());
-        let (inventory, lookups) = (Inventory::new(all), Lookups::new(self.workspace));
+        let (inventory, lookups) = (Inventory::new(all), Lookups::new(self.repository));
         let check_chart = |(chart, members): ChartCandidate<'a>| {
             let failed = |failure| ChartFindings {
-                own: vec![(chart, Arc::unwrap_or_clone(failure))],
+                of_chart: vec![(chart, Arc::unwrap_or_clone(failure))],
                 ..ChartFindings::default()
             };
             confined(|| self.check_chart(chart, members, &inventory, &lookups))
                 .unwrap_or_else(failed)
         };
         let check = |group: Candidate<'a>| {
-            let first = group.own.first().map(|(file, _)| *file);
+            let first = group.members.first().map(|(file, _)| *file);
             let failed = |failure| Vec::from_iter(first.zip(Some(Arc::unwrap_or_clone(failure))));
             confined(|| self.check_group(group, &inventory, &lookups)).unwrap_or_else(failed)
         };
@@ -61,8 +63,8 @@ impl<'a> Audit<'a> {
         let (of_charts, of_groups) =
             (charts.map_in_parallel(check_chart), groups.map_in_parallel(check));
         let mut findings = Vec::new();
-        for ChartFindings { own, of_installation } in of_charts {
-            self.checked.add_each(own);
+        for ChartFindings { of_chart, of_installation } in of_charts {
+            self.checked.add_each(of_chart);
             findings.extend(of_installation);
         }
         findings.extend(of_groups.flatten());
@@ -71,15 +73,15 @@ impl<'a> Audit<'a> {
 
     fn check_group(
         &self,
-        Candidate { form, own, nearby, is_closed, edits }: Candidate<'a>,
+        Candidate { form, members, nearby, is_closed, edits }: Candidate<'a>,
         inventory: &Inventory<'a>,
         lookups: &Lookups<'_>,
     ) -> Vec<(FileId, rules::Finding)> {
         let texts: Vec<_> = edits.iter().filter_map(|id| self.workspace.bytes(*id).ok()).collect();
         let installation = Installation {
             form,
-            is_whole: is_closed && own.iter().any(|(_, parts)| parts.has_workload()),
-            files: own,
+            is_whole: is_closed && members.iter().any(|(_, parts)| parts.has_workload()),
+            files: members,
             nearby,
             unread: texts.iter().map(Vec::as_slice).collect(),
             inventory,
@@ -89,72 +91,86 @@ impl<'a> Audit<'a> {
     }
 
     fn candidates(&self) -> (Vec<ChartCandidate<'a>>, Vec<Candidate<'a>>) {
-        let (workspace, kustomizations) = (self.workspace, &self.scan.kustomizations);
+        let (workspace, kustomizations) = (self.workspace, &self.repository.kustomizations);
         let (mut groups, mut named) = (Vec::new(), Vec::new());
         let [mut rendered, mut in_charts, mut plain] = [(); 3].map(|_| Vec::new());
-        for scanned in self.scan.files.iter().filter(|own| is_shipped(own)) {
-            let (file, own) = (workspace.file(scanned.id), member(scanned));
+        for scanned in self.scan.files.iter().filter(|file| self.is_shipped(file)) {
+            let (file, member) = (workspace.file(scanned.id), member(scanned));
             match file.origin {
-                Origin::Built { .. } => groups.push(Candidate::of(ManifestForm::Final, vec![own])),
+                Origin::Built { .. } => {
+                    groups.push(Candidate::of(ManifestForm::Final, vec![member]))
+                }
                 Origin::Rendered { template } => {
-                    rendered.push((workspace.file(template).package(), own))
+                    rendered.push((workspace.file(template).package(), member))
                 }
-                _ if scanned.role != Role::Plain => in_charts.push((file.package(), own)),
+                _ if scanned.role != Role::Plain => in_charts.push((file.package(), member)),
                 _ if kustomizations.lists(file) => {}
-                _ if kustomizations.is_near(file) && !own.1.is_install_file() => {
-                    groups.push(Candidate::of(ManifestForm::Unbuilt, vec![own]).open())
+                _ if kustomizations.governs(file) && !member.1.is_install_file() => {
+                    groups.push(Candidate::of(ManifestForm::Unbuilt, vec![member]).open())
                 }
-                _ if scanned.is_named => named.push(own),
-                _ => plain.push((file.package(), own)),
+                _ if scanned.is_named => named.push(member),
+                _ => plain.push((file.package(), member)),
             }
         }
-        let (rendered, mut in_charts) = (by_key(rendered), HashMap::from_iter(by_key(in_charts)));
+        let (rendered, mut in_charts) = (group_by_key(rendered), group_by_key(in_charts));
         let chart = |chart: &Scanned<Audited>| {
             let package = workspace.file(chart.id).package();
-            let is_rendered = rendered.binary_search_by_key(&package, |(own, _)| *own).is_ok();
+            let is_rendered = rendered.contains_key(&package);
             let members = || in_charts.remove(&package).unwrap_or_default();
-            (chart.id, (!chart.is_in_tests && !is_rendered).then(members))
+            let is_installed =
+                !is_rendered && self.repository.admits(chart.id, Check::Installation);
+            (chart.id, is_installed.then(members))
         };
-        let charts = self.scan.files.iter().filter(|own| self.is_chart(own)).map(chart).collect();
+        let charts = self.scan.files.iter().filter(|file| self.is_chart(file)).map(chart).collect();
         groups.extend(
-            rendered.into_iter().map(|(_, own)| Candidate::of(ManifestForm::Rendered, own)),
+            rendered.into_values().map(|members| Candidate::of(ManifestForm::Rendered, members)),
         );
         groups.extend(self.unbuilt_groups());
         groups.extend(named_groups(&named));
-        groups.extend(folder_groups(by_key(plain)));
+        groups.extend(folder_groups(group_by_key(plain)));
         (charts, groups)
     }
 
     /// One for each kustomization that no other includes, unless `--render` has built it.
     fn unbuilt_groups(&self) -> Vec<Candidate<'a>> {
-        let (workspace, kustomizations) = (self.workspace, &self.scan.kustomizations);
-        let listed = self.scan.files.iter().filter(|own| {
-            own.purpose != Purpose::Built && kustomizations.lists(workspace.file(own.id))
+        let (workspace, kustomizations) = (self.workspace, &self.repository.kustomizations);
+        let listed = self.scan.files.iter().filter(|file| {
+            file.reading != Reading::Built && kustomizations.lists(workspace.file(file.id))
         });
         let listed: HashMap<_, _> =
-            listed.map(|own| (workspace.file(own.id).location(), own)).collect();
-        let tests = self.scan.files.iter().filter(|own| own.is_in_tests);
-        let tests: HashSet<_> = tests.map(|own| workspace.file(own.id).location()).collect();
+            listed.map(|file| (workspace.file(file.id).location(), file)).collect();
         let group = |build: Build| {
-            let files: Vec<_> =
-                build.resources.iter().filter_map(|own| listed.get(own).copied()).collect();
-            let own = files.iter().copied().filter(|own| is_shipped(own)).map(member).collect();
-            let is_closed = build.is_closed && files.len() == build.resources.len();
-            Candidate { is_closed, edits: build.edits, ..Candidate::of(ManifestForm::Unbuilt, own) }
+            let files: Vec<_> = build
+                .resources
+                .iter()
+                .filter_map(|resource| listed.get(resource).copied())
+                .collect();
+            let members: Vec<_> =
+                files.iter().copied().filter(|file| self.is_shipped(file)).map(member).collect();
+            let is_closed = build.is_closed
+                && files.len() == build.resources.len()
+                && members.iter().any(|(_, parts)| parts.has_workload())
+                && self.repository.is_finished_build(&build);
+            Candidate {
+                is_closed,
+                edits: build.edits,
+                ..Candidate::of(ManifestForm::Unbuilt, members)
+            }
         };
-        let builds = kustomizations.builds(workspace, |file| tests.contains(&file.location()));
-        builds.into_iter().map(group).filter(|group| !group.own.is_empty()).collect()
+        self.repository
+            .builds()
+            .into_iter()
+            .map(group)
+            .filter(|group| !group.members.is_empty())
+            .collect()
     }
-}
 
-/// Nobody installs a test's manifests, a fragment in the manual, or a patch.
-fn is_shipped(file: &Scanned<Audited>) -> bool {
-    !file.value.summary.parts.is_empty()
-        && !matches!(
-            file.purpose,
-            Purpose::Patch | Purpose::ScaffoldedPatch | Purpose::Illustration | Purpose::Built
-        )
-        && !file.is_in_tests
+    /// Nobody installs a test's manifests, a fragment in the manual, or a patch.
+    fn is_shipped(&self, file: &Scanned<Audited>) -> bool {
+        !file.value.summary.parts.is_empty()
+            && !matches!(file.reading, Reading::Patch | Reading::UnlistedPatch | Reading::Built)
+            && self.repository.admits(file.id, Check::Installation)
+    }
 }
 
 fn member(file: &Scanned<Audited>) -> Member<'_> {
@@ -165,8 +181,10 @@ fn member(file: &Scanned<Audited>) -> Member<'_> {
 fn named_groups<'a>(named: &[Member<'a>]) -> Vec<Candidate<'a>> {
     let (whole, rest): (Vec<_>, Vec<_>) =
         named.iter().partition(|(_, parts)| parts.is_install_file());
-    let with_the_rest =
-        |own| Candidate { nearby: rest.clone(), ..Candidate::of(ManifestForm::Final, vec![own]) };
+    let with_the_rest = |member| Candidate {
+        nearby: rest.clone(),
+        ..Candidate::of(ManifestForm::Final, vec![member])
+    };
     whole
         .into_iter()
         .map(with_the_rest)
@@ -176,7 +194,7 @@ fn named_groups<'a>(named: &[Member<'a>]) -> Vec<Candidate<'a>> {
 
 /// A folder that has a workload is installed with the folders below it. Those beside it that have none,
 /// such as `crds` and `rbac`, may be installed with it too.
-fn folder_groups<'a>(folders: Vec<(Package<'_>, Vec<Member<'a>>)>) -> Vec<Candidate<'a>> {
+fn folder_groups<'a>(folders: BTreeMap<Package<'_>, Vec<Member<'a>>>) -> Vec<Candidate<'a>> {
     let (mut roots, mut loose) = (Vec::<(Package<'_>, Vec<_>)>::new(), Vec::new());
     // In their order, those below a folder follow it.
     for (folder, members) in folders {
@@ -188,13 +206,13 @@ fn folder_groups<'a>(folders: Vec<(Package<'_>, Vec<Member<'a>>)>) -> Vec<Candid
             _ => loose.push((folder, members)),
         }
     }
-    let with_neighbours = |(root, own): (Package<'_>, _)| {
+    let with_neighbours = |(root, members): (Package<'_>, _)| {
         let parent = root.at(root.root.parent().unwrap_or(Path::new("")));
         let from_parent = &loose[loose.partition_point(|(other, _)| *other < parent)..];
         let beside = from_parent.iter().take_while(|(other, _)| other.is_within(parent));
         Candidate {
             nearby: beside.flat_map(|(_, members)| members.iter().copied()).collect(),
-            ..Candidate::of(ManifestForm::Final, own)
+            ..Candidate::of(ManifestForm::Final, members)
         }
     };
     let alone =

@@ -3,7 +3,6 @@
 mod bundles;
 mod charts;
 mod copies;
-mod follower;
 mod go;
 mod go_layout;
 mod history;
@@ -12,7 +11,6 @@ mod layout;
 mod patches;
 mod releases;
 mod samples;
-mod shelf;
 mod skipping;
 mod surroundings;
 mod unlisted;
@@ -20,23 +18,20 @@ mod unserved;
 mod upgrade_graph;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crdvet_document::{Syntax, Tree};
-use crdvet_rules::{self as rules, FileId, FileSummary, Scope};
+use crdvet_project::go::GoProject;
+use crdvet_project::parallel::{InParallel, drop_in_background};
+use crdvet_project::{Check, Repository, SkipReason, group_by_key};
+use crdvet_rules::{self as rules, FileId, FileSummary, Level, Scope};
 use crdvet_schema::DocumentKind;
 
 use super::stale_openapi;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
-use crate::ordering::{Arrange, by_key};
-use crate::parallel::{InParallel, drop_in_background};
 use crate::settings::Settings;
-use crate::skipped::{SkipReason, Skipped};
-use crate::workspace::go_types::GoProject;
 use crate::workspace::{Scan, Scanned, Workspace, confined};
 use bundles::BundleOutcome;
-use follower::ByFiles;
 use history::History;
 
 pub(crate) use layout::Layout;
@@ -49,15 +44,11 @@ const WANTED: &[DocumentKind] = &[
     DocumentKind::Chart,
 ];
 
-/// The text of the CRDs whose trees a run holds on to.
-const HELD_BYTES: usize = 16 << 20;
-
 /// All that is kept of a file.
 struct Audited {
     findings: Vec<Arc<rules::Finding>>,
     summary: FileSummary,
-    /// Generated OpenAPI is kept to be compared with its Go types, and a few CRDs so as not to be parsed again.
-    tree: Option<Arc<Tree>>,
+    is_generated_go: bool,
 }
 
 /// For a finding that is kept to the end of the run. A copy has none of the spare room that its texts and
@@ -69,8 +60,9 @@ fn compact(finding: &rules::Finding) -> Arc<rules::Finding> {
 impl Audited {
     /// Whether the server refuses the CRD of this name, or has ceased to serve its `apiVersion`.
     fn is_refused(&self, crd: &str) -> bool {
-        let refuses =
-            |own: &rules::Finding| own.cause.is_some() || own.rule.is_about_unserved_crds();
+        let refuses = |finding: &rules::Finding| {
+            finding.cause.is_some() || finding.rule.is_about_unserved_crds()
+        };
         self.findings.iter().any(|finding| finding.subject.is_crd(crd) && refuses(finding))
     }
 }
@@ -79,20 +71,21 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     if settings.options.history && settings.options.latest {
         return Err(Error::new("--latest leaves out the releases that --history compares"));
     }
-    let (mut scan, early) = scan(workspace, settings)?;
+    let (mut scan, bundles) = scan(workspace, settings)?;
     if !settings.options.history {
-        releases::set_old_ones_aside(workspace, &mut scan);
+        releases::set_old_ones_aside(&mut scan);
     }
-    let go_project = go::project(workspace, settings, &mut scan);
+    let go_project = go::project(workspace, &mut scan);
     let checked = Checked::of(workspace, &scan);
     if go_project.is_none() {
         checked.require_input(workspace, "CRD, OpenAPI document or Kubernetes manifest")?;
     }
-    let mut audit = Audit { workspace, settings, scan: &scan, checked };
-    let compare = || History::of(workspace, settings, &scan, early.steps);
-    // Much of the one is work for a single thread, so the other goes on beside it.
+    let mut audit =
+        Audit { workspace, settings, scan: &scan, repository: &scan.repository, checked };
+    let compare = || History::of(workspace, settings, &scan);
+    // Cross-file checks are mostly serial, so compare the history in parallel.
     let (outcome, history) = rayon::join(
-        || audit.check_across_files(early.bundles, go_project.as_ref()),
+        || audit.check_across_files(bundles, go_project.as_ref()),
         || settings.options.history.then(compare),
     );
     outcome?;
@@ -104,48 +97,40 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     Ok(checked)
 }
 
-fn scan(
-    workspace: &Workspace,
-    settings: &Settings,
-) -> Result<(Scan<Audited>, follower::EarlyResults)> {
+/// Checks each file by itself, and each bundle while its files are in the cache.
+fn scan(workspace: &Workspace, settings: &Settings) -> Result<(Scan<Audited>, Vec<BundleOutcome>)> {
     let mut listing = workspace.list(&settings.inputs)?.require_present()?.selective();
     if settings.options.latest {
-        listing = workspace.without_old_releases(listing);
+        listing = listing.without_old_releases();
     }
     let listing = workspace.render(listing)?;
-    // In a repository, later steps go back to most CRDs: for their copies, their samples and their Go.
-    let is_repository = listing.any(|file| workspace.file(file).path.ends_with("go.mod"));
-    let held_bytes = AtomicUsize::new(0);
-    let has_room = |tree: &Tree| {
-        is_repository && held_bytes.fetch_add(tree.text().len(), Ordering::Relaxed) < HELD_BYTES
-    };
-    let (mut scan, early) = follower::scan(workspace, settings, listing, |tree, role| {
+    let repository = listing.repository.clone();
+    let audit_file = |tree: Arc<Tree>, role| {
         let (findings, summary) = settings.engine.audit(&tree, role);
-        let is_held = tree.syntax() == Syntax::Go || (!summary.crds.is_empty() && has_room(&tree));
         Audited {
             findings: findings.iter().map(compact).collect(),
             summary,
-            tree: is_held.then_some(tree),
+            is_generated_go: tree.syntax() == Syntax::Go,
         }
+    };
+    let (mut scan, bundles) = workspace.scan_by_folder(listing, WANTED, audit_file, |files| {
+        bundles::check(workspace, settings, &repository, files)
     })?;
+    scan.set_aside(SkipReason::TestData, |file| {
+        let has_error = file.value.findings.iter().any(|finding| finding.level == Level::Error);
+        (has_error || !file.content.faults.is_empty())
+            && !repository.admits(file.id, Check::Soundness)
+    });
     if settings.options.expected_groups.is_empty() {
-        set_foreign_openapi_aside(&mut scan);
+        // No Kubernetes client reads the OpenAPI of another kind of server.
+        scan.set_aside(SkipReason::ForeignOpenApi, |file| {
+            !file.is_named
+                && file.value.summary.is_foreign_openapi
+                && file.content.faults.is_empty()
+        });
         unserved::set_aside(workspace, &mut scan);
     }
-    Ok((scan, early))
-}
-
-/// No Kubernetes client reads the OpenAPI of another kind of server.
-fn set_foreign_openapi_aside(scan: &mut Scan<Audited>) {
-    let is_foreign = |file: &mut Scanned<Audited>| {
-        !file.is_named && file.value.summary.is_foreign_openapi && file.content.faults.is_empty()
-    };
-    let skipped = |file: Scanned<_>| Skipped {
-        file: file.id,
-        reason: SkipReason::ForeignOpenApi,
-        is_named: false,
-    };
-    scan.skipped.extend(scan.files.extract_if(.., is_foreign).map(skipped));
+    Ok((scan, bundles.into_iter().flatten().collect()))
 }
 
 /// The steps after each file has been checked by itself.
@@ -153,35 +138,41 @@ struct Audit<'a> {
     workspace: &'a Workspace,
     settings: &'a Settings,
     scan: &'a Scan<Audited>,
+    repository: &'a Repository,
     checked: Checked,
 }
 
 impl<'a> Audit<'a> {
     fn check_across_files(
         &mut self,
-        bundles: ByFiles<BundleOutcome>,
+        bundles: Vec<BundleOutcome>,
         go_project: Option<&GoProject<'_>>,
     ) -> Result<()> {
-        self.add_own_findings();
-        self.check_bundles(bundles);
+        self.add_file_findings();
+        self.add_bundle_findings(bundles);
         self.require_expected_groups()?;
         self.check_with_crds()?;
         self.check_packages();
         self.check_file_references();
         self.add_metrics();
-        // The Go types are much work for one thread, and nothing that is found beside them leads to one.
+        // No installation finding needs a Go type's position, so run both at once.
         let mut beside = Audit { checked: Checked::default(), ..*self };
-        rayon::join(|| self.check_go_types(go_project), || beside.check_what_ships());
+        let ((), samples) =
+            rayon::join(|| self.check_go_types(go_project), || beside.check_what_ships());
+        self.checked.counts.objects_without_schema =
+            self.checked.counts.objects.saturating_sub(samples);
+        self.checked.notices.extend(self.advice_to_validate());
         self.checked.findings.append(&mut beside.checked.findings);
         self.checked.consulted.append(&mut beside.checked.consulted);
-        for file in &self.scan.files {
-            if let Some(tree) = file.value.tree.as_ref().filter(|own| own.syntax() == Syntax::Go) {
-                stale_openapi::audit(
+        for file in self.scan.files.iter().filter(|file| file.value.is_generated_go) {
+            match self.workspace.tree(file.id) {
+                Ok(tree) => stale_openapi::audit(
                     self.workspace,
                     self.settings,
-                    (file.id, tree),
+                    (file.id, &tree),
                     &mut self.checked,
-                );
+                ),
+                Err(cause) => self.checked.add(file.id, [rules::input::unreadable(cause)]),
             }
         }
         Ok(())
@@ -189,11 +180,6 @@ impl<'a> Audit<'a> {
 
     fn summaries(&self) -> impl Iterator<Item = (&'a Scanned<Audited>, &'a FileSummary)> + use<'a> {
         self.scan.files.iter().map(|file| (file, &file.value.summary))
-    }
-
-    /// Whether it is a part of the API as it is today: of no test, and of no published release.
-    fn is_current(&self, file: &Scanned<Audited>) -> bool {
-        !file.is_in_tests && releases::release_of(self.workspace, file).is_none()
     }
 
     /// A rule looks for the groups in each OpenAPI document. With no such document, it would pass in silence.
@@ -227,15 +213,16 @@ impl<'a> Audit<'a> {
         Ok(())
     }
 
-    fn check_what_ships(&mut self) {
+    /// Returns how many objects were judged as samples.
+    fn check_what_ships(&mut self) -> usize {
         self.check_installations();
         self.check_unlisted_crds();
         let crds = self.current_crds();
         self.check_copies(&crds);
-        self.check_samples(&crds);
+        self.check_samples(&crds)
     }
 
-    /// Reads the chosen files again, since the first pass keeps few trees.
+    /// Checks the trees of the chosen files, which the cache has or reads again.
     fn revisit(
         &self,
         is_chosen: impl Fn(&Scanned<Audited>) -> bool,
@@ -249,7 +236,7 @@ impl<'a> Audit<'a> {
         let chosen: Vec<_> = self.scan.files.iter().filter(|file| is_chosen(file)).collect();
         chosen
             .iter()
-            .map_in_parallel(|file| check(file).into_iter().map(|own| (file.id, own)))
+            .map_in_parallel(|file| check(file).into_iter().map(|finding| (file.id, finding)))
             .flatten()
             .collect()
     }
@@ -261,7 +248,7 @@ impl<'a> Audit<'a> {
             crds.extend(summary.crds.iter().map(|crd| (package, (file.id, crd))));
         }
         let check = |(_, crds)| self.settings.engine.check_scope(&Scope { crds }, self.workspace);
-        let findings: Vec<_> = by_key(crds).map_in_parallel(check).flatten().collect();
+        let findings: Vec<_> = group_by_key(crds).map_in_parallel(check).flatten().collect();
         self.checked.add_each(findings);
     }
 
@@ -273,7 +260,7 @@ impl<'a> Audit<'a> {
                 all.push((target, (file.id, reference)));
             }
         }
-        for (target, references) in by_key(all) {
+        for (target, references) in group_by_key(all) {
             let tree = self.workspace.tree(target).ok();
             self.checked.consulted.push(target);
             for (file, reference) in references {
@@ -285,9 +272,11 @@ impl<'a> Audit<'a> {
     /// Oldest release first.
     fn add_metrics(&mut self) {
         for (file, summary) in self.summaries() {
-            self.checked.metrics.extend(summary.metrics.iter().map(|own| (file.id, own.clone())));
+            self.checked
+                .metrics
+                .extend(summary.metrics.iter().map(|metrics| (file.id, metrics.clone())));
         }
         let metrics = &mut self.checked.metrics;
-        metrics.arrange_by_key(|(file, _)| history::release_of(self.workspace.name(*file)));
+        metrics.sort_by_cached_key(|(file, _)| history::release_of(self.workspace.name(*file)));
     }
 }

@@ -3,36 +3,33 @@
 use std::sync::Arc;
 
 use crdvet_document::Tree;
-use crdvet_rules::{self as rules, CrdSummary, FileId, Role};
+use crdvet_project::parallel::InParallel;
+use crdvet_project::{Origin, Store};
+use crdvet_rules::{self as rules, CrdSummary, FileId, LaterPatch, Role};
 use crdvet_schema::Manifest;
 use foldhash::{HashMap, HashSet};
 
 use super::copies::document_of_crd;
 use super::{Audit, Audited};
-use crate::parallel::InParallel;
-use crate::workspace::{Origin, Scanned, Store, confined};
+use crate::workspace::{Scanned, confined};
 
 impl Audit<'_> {
-    /// Each file's own findings, less those that its CRDs no longer have once they are patched.
-    pub(super) fn add_own_findings(&mut self) {
+    /// The findings of each file by itself, less those that the patches of every build cure.
+    pub(super) fn add_file_findings(&mut self) {
         let of_file = |file: &Scanned<Audited>| {
             let mut findings = file.value.findings.clone();
             // kube-rs writes empty lists into each CRD that a test hands to the library.
-            let own = self.workspace.file(file.id);
-            if matches!((&own.store, &own.origin), (Store::Memory(_), Origin::Stored)) {
+            let source = self.workspace.file(file.id);
+            if matches!((&source.store, &source.origin), (Store::Memory(_), Origin::Stored)) {
                 findings.retain(|finding| !finding.rule.is_about_committed_files());
             }
             if file.content.crds > 0 && !findings.is_empty() {
                 let patched = confined(|| self.after_patches(file, &findings)).unwrap_or_default();
-                let stands = |finding: &Arc<rules::Finding>| {
-                    let left = finding
-                        .subject
-                        .as_crd()
-                        .and_then(|crd| patched.get(crd.as_str()))
-                        .filter(|_| !finding.rule.is_about_text());
-                    left.is_none_or(|left| left.contains(&finding.fingerprint("")))
-                };
-                findings.retain(stands);
+                findings.retain(|finding| {
+                    let left = finding.subject.as_crd().and_then(|crd| patched.get(crd.as_str()));
+                    finding.rule.is_about_text()
+                        || left.is_none_or(|left| left.contains(&finding.fingerprint("")))
+                });
             }
             (file.id, findings)
         };
@@ -41,39 +38,55 @@ impl Audit<'_> {
         }
     }
 
-    /// For each CRD that has findings and patches, the fingerprints of what is found with the patches.
+    /// For each CRD that has findings and that every build patches, the fingerprints of what any build leaves.
     fn after_patches(
         &self,
         file: &Scanned<Audited>,
         findings: &[Arc<rules::Finding>],
     ) -> HashMap<String, HashSet<String>> {
-        let has_patches = !self.scan.kustomizations.patches_for(self.workspace, file.id).is_empty();
+        let has_patches =
+            !self.repository.kustomizations.patches_for(self.workspace, file.id).is_empty();
         let Some(tree) = has_patches.then(|| self.workspace.tree(file.id).ok()).flatten() else {
             return HashMap::default();
         };
         let audit_patched = |crd: &CrdSummary| {
-            let mut own =
-                findings.iter().filter(|finding| finding.subject.is_crd(&crd.name)).peekable();
-            own.peek()?;
-            let (left, _) =
-                self.settings.engine.audit(&self.patched(file.id, &tree, &crd.name)?, Role::Plain);
-            // A patch with a placeholder in it may make a CRD that cannot be decoded, and that hides the rest.
-            let is_judged =
-                left.iter().all(|own| own.cause.is_none()) || own.all(|own| own.cause.is_none());
-            is_judged
-                .then(|| (crd.name.clone(), left.iter().map(|own| own.fingerprint("")).collect()))
+            let before: Vec<_> =
+                findings.iter().filter(|finding| finding.subject.is_crd(&crd.name)).collect();
+            before.first()?;
+            let mut fingerprints = HashSet::default();
+            for patched in self.patched(file.id, &tree, &crd.name) {
+                let (left, _) = self.settings.engine.audit(&patched?, Role::Plain);
+                // A patch with a placeholder in it may make a CRD that cannot be decoded, and that hides the rest.
+                let is_judged = left.iter().all(|finding| finding.cause.is_none())
+                    || before.iter().all(|finding| finding.cause.is_none());
+                fingerprints.extend(
+                    is_judged.then_some(left)?.iter().map(|finding| finding.fingerprint("")),
+                );
+            }
+            Some((crd.name.clone(), fingerprints))
         };
         file.value.summary.crds.iter().filter_map(audit_patched).collect()
     }
 
-    /// One CRD of a file as its kustomizations leave it, unless none of them has a patch for it.
-    pub(super) fn patched(&self, file: FileId, tree: &Tree, name: &str) -> Option<Tree> {
-        let patches = self.scan.kustomizations.patches_for(self.workspace, file);
-        let crd = (!patches.is_empty()).then(|| document_of_crd(tree, name)).flatten()?;
-        let mut own = patches.iter().filter(|patch| patch.selects(Manifest::new(crd))).peekable();
-        own.peek()?;
-        let mut value = crd.to_value();
-        own.for_each(|patch| patch.apply(&mut value));
-        Some(Tree::read(value.to_string().into_bytes()))
+    /// One CRD of a file as each build leaves it: `None` for a build with no patch for it. There is at least one.
+    pub(super) fn patched(&self, file: FileId, tree: &Tree, name: &str) -> Vec<Option<Tree>> {
+        let Some(crd) = document_of_crd(tree, name) else { return vec![None] };
+        let mut builds = self.repository.patches_by_build(file);
+        builds
+            .iter_mut()
+            .for_each(|patches| patches.retain(|patch| patch.selects(Manifest::new(crd))));
+        // Overlays mostly share the patches of one base.
+        let identity =
+            |patches: &Vec<Arc<LaterPatch>>| Vec::from_iter(patches.iter().map(Arc::as_ptr));
+        builds.sort_by_key(identity);
+        builds.dedup_by_key(|patches| identity(patches));
+        builds.resize_with(builds.len().max(1), Vec::new);
+        let apply = |patches: Vec<Arc<LaterPatch>>| {
+            patches.first()?;
+            let mut value = crd.to_value();
+            patches.iter().for_each(|patch| patch.apply(&mut value));
+            Some(Tree::read(value.to_string().into_bytes()))
+        };
+        builds.into_iter().map(apply).collect()
     }
 }

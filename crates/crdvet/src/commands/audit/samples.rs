@@ -1,102 +1,141 @@
 //! The repository's examples of its own kinds.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crdvet_document::Tree;
-use crdvet_rules::{KindSchema, KnownKinds, LaterEdits, Placeholders, Role, Submission};
+use crdvet_project::{Check, Reading};
+use crdvet_rules::install::is_built_in;
+use crdvet_rules::{
+    FileId, KindSchema, KnownKinds, LaterEdits, Placeholders, Role, Submission, words,
+};
 use crdvet_schema::{DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
 
-use super::copies::{CrdInFile, crd_named};
+use super::copies::{CrdInFile, CurrentCrds, crd_named};
 use super::{Audit, Audited};
-use crate::workspace::{Purpose, Scanned};
+use crate::workspace::Scanned;
 
-/// What has one of these in its path is wrong on purpose, or shows an API that was only proposed.
-#[rustfmt::skip]
-const NO_EXAMPLES: &[&str] = &[
-    "invalid", "bad", "broken", "wrong", "negative", "fail", "failing", "deprecated",
-    "proposal", "proposals", "keps", "geps", "design", "enhancements",
-];
-
-/// More are the copies of one of them.
+/// Check a sample against at most this many copies of its CRD.
 const MOST_VARIANTS: usize = 3;
 
-/// One kind of the repository's own.
-struct OwnKind<'a> {
-    variants: Vec<CrdInFile<'a>>,
-    /// For each variant, the schema of each version by its name, and then that of any other name.
-    compiled: OnceLock<Vec<(HashMap<String, KindSchema>, KindSchema)>>,
+/// A kind that the repository defines.
+struct DefinedKind<'a> {
+    holders: &'a [CrdInFile<'a>],
+    variants: OnceLock<Vec<Variant>>,
+}
+
+/// One copy of a CRD, as one build patches it.
+struct Variant {
+    served: HashMap<String, KindSchema>,
+    /// For any other version.
+    not_served: KindSchema,
 }
 
 impl<'a> Audit<'a> {
-    pub(super) fn check_samples(&mut self, crds: &[(&str, Vec<CrdInFile<'a>>)]) {
+    /// Returns how many objects it has judged.
+    pub(super) fn check_samples(&mut self, crds: &CurrentCrds<'a>) -> usize {
         if !self.settings.engine.checks_samples() {
-            return;
+            return 0;
         }
-        let mut groups = HashMap::<&str, HashMap<&str, OwnKind<'a>>>::default();
-        for (_, holdings) in crds {
-            let (crd, keeping) = (holdings[0].crd, holdings[0].keeping);
-            let variants = holdings.iter().filter(|own| own.keeping == keeping).take(MOST_VARIANTS);
-            let kind = OwnKind { variants: variants.copied().collect(), compiled: OnceLock::new() };
-            groups.entry(&crd.group).or_default().insert(&crd.kind, kind);
+        let mut groups = HashMap::<&str, HashMap<&str, DefinedKind<'_>>>::default();
+        for holders in crds.values() {
+            let kind = DefinedKind { holders, variants: OnceLock::new() };
+            groups.entry(&holders[0].crd.group).or_default().insert(&holders[0].crd.kind, kind);
         }
         let is_sample = |file: &Scanned<Audited>| {
-            file.value.summary.object_groups.iter().any(|group| groups.contains_key(&**group))
+            let summary = &file.value.summary;
+            let is_of_a_group =
+                summary.object_groups.iter().any(|group| groups.contains_key(&**group));
+            (is_of_a_group || summary.has_ungrouped_object && !groups.is_empty())
                 && file.role == Role::Plain
-                && !matches!(
-                    file.purpose,
-                    Purpose::Patch | Purpose::ScaffoldedPatch | Purpose::Built
-                )
-                && self.is_current(file)
-                && !self.workspace.walked_path(file).mentions(usize::MAX, NO_EXAMPLES)
+                && !matches!(file.reading, Reading::Patch | Reading::UnlistedPatch | Reading::Built)
+                && self.repository.admits(file.id, Check::Example)
+        };
+        // An object that has lost its `apiVersion` or its `kind` is still known by the other.
+        let kind_of = |object: Manifest<'_>| match (object.api_version(), object.kind()) {
+            ("", kind) => groups.values().find_map(|kinds| kinds.get(kind)),
+            (_, "") => groups.get(object.group())?.values().next(),
+            (_, kind) => groups.get(object.group())?.get(kind),
         };
         let mutated: HashSet<_> =
-            self.summaries().flat_map(|(_, own)| own.parts.mutated_crds()).collect();
-        let known_kinds = KnownKinds::new([]);
+            self.summaries().flat_map(|(_, summary)| summary.parts.mutated_crds()).collect();
+        let (known_kinds, judged) = (KnownKinds::new([]), AtomicUsize::new(0));
         let findings = self.revisit(is_sample, |file, tree| {
-            let patches = self.scan.kustomizations.patches_for(self.workspace, file.id);
+            let patches = self.repository.kustomizations.patches_for(self.workspace, file.id);
             let check = |object: Manifest<'_>| {
-                let kind = groups.get(object.group())?.get(object.kind())?;
+                let kind = kind_of(object)?;
                 let edits = LaterEdits {
                     patches: patches.clone(),
                     placeholders: Placeholders::LeftToTheReader,
-                    is_defaulted: mutated.contains(&kind.variants[0].crd.name),
+                    is_defaulted: mutated.contains(&kind.holders[0].crd.name),
                 };
-                let schemas = kind.compiled.get_or_init(|| self.compile(&kind.variants)).iter();
-                let schemas =
-                    schemas.map(|(served, other)| served.get(object.version()).unwrap_or(other));
-                let variants: Vec<_> =
+                let variants = kind.variants.get_or_init(|| self.variants(kind.holders)).iter();
+                let schemas = variants.map(|variant| {
+                    variant.served.get(object.version()).unwrap_or(&variant.not_served)
+                });
+                let submissions: Vec<_> =
                     schemas.map(|schema| Submission::new(schema, &known_kinds, &edits)).collect();
-                Some(self.settings.engine.check_sample(object, &variants))
+                judged.fetch_add(usize::from(!submissions.is_empty()), Ordering::Relaxed);
+                Some(self.settings.engine.check_sample(object, &submissions))
             };
             named_objects(tree).filter_map(check).flatten().collect()
         });
         self.checked.add_each(findings);
+        judged.into_inner()
     }
 
-    /// A CRD that the server refuses has findings of its own, and says nothing of its objects.
-    fn compile(
-        &self,
-        variants: &[CrdInFile<'_>],
-    ) -> Vec<(HashMap<String, KindSchema>, KindSchema)> {
-        let compile = |own: &CrdInFile<'_>| {
-            let is_refused = |finding: &std::sync::Arc<crdvet_rules::Finding>| {
-                finding.cause.is_some() && finding.subject.is_crd(&own.crd.name)
-            };
-            let tree = self
-                .workspace
-                .tree(own.file.id)
-                .ok()
-                .filter(|_| !own.file.value.findings.iter().any(is_refused))?;
-            let patched = self.patched(own.file.id, &tree, &own.crd.name);
-            let crd = crd_named(patched.as_ref().unwrap_or(&tree), &own.crd.name)?;
-            let served = crd.versions().filter(|version| version.is_served());
-            let served = served.map(|own| {
-                (own.name().to_owned(), KindSchema::of_crd(own, self.settings.releases))
-            });
-            Some((served.collect(), KindSchema::not_served(&crd)))
+    /// The original of a CRD, and the copies that lie in a like place, which may be other editions of it.
+    fn variants(&self, holders: &[CrdInFile<'_>]) -> Vec<Variant> {
+        let (name, files) =
+            (&holders[0].crd.name, Vec::from_iter(holders.iter().map(|holder| holder.file.id)));
+        let files = self.repository.by_likelihood(name, &files);
+        let location = |file: FileId| self.repository.crd_location(file).value;
+        let alike =
+            files.iter().filter(|file| location(**file) == location(files[0])).take(MOST_VARIANTS);
+        let chosen = alike.filter_map(|file| holders.iter().find(|holder| holder.file.id == *file));
+        // A CRD that the server refuses has findings of its own, and says nothing of its objects.
+        let is_refused = |holder: &&CrdInFile<'_>| {
+            holder
+                .file
+                .value
+                .findings
+                .iter()
+                .any(|finding| finding.cause.is_some() && finding.subject.is_crd(name))
         };
-        variants.iter().filter_map(compile).collect()
+        let compile = |tree: &Tree| {
+            let crd = crd_named(tree, name)?;
+            let served = crd.versions().filter(|version| version.is_served());
+            let served = served.map(|version| {
+                (version.name().to_owned(), KindSchema::of_crd(version, self.settings.releases))
+            });
+            Some(Variant { served: served.collect(), not_served: KindSchema::not_served(&crd) })
+        };
+        let mut variants = Vec::new();
+        for holder in chosen.filter(|holder| !is_refused(holder)) {
+            let Ok(tree) = self.workspace.tree(holder.file.id) else { continue };
+            let builds = self.patched(holder.file.id, &tree, name);
+            variants.extend(
+                builds
+                    .iter()
+                    .take(MOST_VARIANTS)
+                    .filter_map(|patched| compile(patched.as_ref().unwrap_or(&tree))),
+            );
+        }
+        variants
+    }
+
+    /// A pass on objects alone, as in a GitOps repository, must not read as if the server would take them.
+    pub(super) fn advice_to_validate(&self) -> Option<String> {
+        let groups = self.summaries().flat_map(|(_, summary)| &summary.object_groups);
+        let custom =
+            groups.filter(|group| !is_built_in(group) && *group != "kustomize.config.k8s.io");
+        let custom = Vec::from_iter(BTreeSet::from_iter(custom));
+        (self.checked.crds + self.checked.counts.models == 0 && !custom.is_empty()).then(|| {
+            let groups = words::listed(&custom);
+            format!("the objects of {groups} were checked against no schema; `crdvet validate --schemas CRDS` does that")
+        })
     }
 }
 

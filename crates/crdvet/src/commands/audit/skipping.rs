@@ -8,7 +8,6 @@ use crdvet_rules::CrdSummary;
 use foldhash::{HashMap, HashSet};
 
 use super::history::{ProjectRelease, ReleasedFile, UpgradeStep};
-use super::shelf::Shelf;
 use super::upgrade_graph::UpgradeGraph;
 use crate::checked::Found;
 use crate::settings::Settings;
@@ -27,29 +26,28 @@ pub(super) fn add_changes(
     }
     let identity = |found: &Found| (found.facts.fingerprint(""), found.facts.digests.clone());
     let mut reported: HashSet<_> = changes.iter().map(identity).collect();
-    let (mut shelf, mut dropped_versions) = (Shelf::new(workspace), HashSet::default());
+    let mut dropped_versions = HashSet::default();
     // For each release, those that it has been compared with whole.
-    let mut sources: Vec<_> = graph.predecessors.iter().map(|own| Vec::from_iter(*own)).collect();
+    let mut sources: Vec<_> =
+        graph.predecessors.iter().map(|predecessor| Vec::from_iter(*predecessor)).collect();
     for (position, new) in
         releases.iter().enumerate().filter(|(at, _)| !graph.skipped[*at].is_empty())
     {
         let crds: HashMap<_, _> = crds(new).map(|(file, crd)| (&crd.name, (file, crd))).collect();
         let mut behind = vec![false; releases.len()];
         mark_behind(position, &sources, &mut behind);
-        shelf.turn_to(&[]);
         for &skipped in &graph.skipped[position] {
             let step = UpgradeStep { old: &releases[skipped], new };
             let found = if behind[skipped] {
-                stranded_objects(&step, &crds, &mut dropped_versions, settings, &mut shelf)
+                stranded_objects(&step, &crds, &mut dropped_versions, workspace, settings)
             } else {
                 // It is the newest of another branch.
                 sources[position].push(skipped);
                 mark_behind(skipped, &sources, &mut behind);
-                shelf.turn_to(&[]);
-                step.compare(settings, &mut shelf)
+                step.compare(workspace, settings)
             };
-            let unreported = found.into_iter().filter(|own| reported.insert(identity(own)));
-            changes.extend(unreported.map(|own| naming_the_step(own, &step)));
+            let unreported = found.into_iter().filter(|change| reported.insert(identity(change)));
+            changes.extend(unreported.map(|change| naming_the_step(change, &step)));
         }
     }
 }
@@ -58,7 +56,7 @@ fn crds<'s>(
     release: &ProjectRelease<'s>,
 ) -> impl Iterator<Item = (ReleasedFile<'s>, &'s CrdSummary)> {
     let in_file =
-        |&own: &ReleasedFile<'s>| own.1.value.summary.crds.iter().map(move |crd| (own, crd));
+        |&file: &ReleasedFile<'s>| file.1.value.summary.crds.iter().map(move |crd| (file, crd));
     release.files.iter().flat_map(in_file)
 }
 
@@ -77,8 +75,8 @@ fn stranded_objects<'s>(
     step: &UpgradeStep<'_, 's>,
     new_crds: &HashMap<&'s String, (ReleasedFile<'s>, &'s CrdSummary)>,
     known: &mut HashSet<(&'s str, &'s str)>,
+    workspace: &Workspace,
     settings: &Settings,
-    shelf: &mut Shelf<'_>,
 ) -> Vec<Found> {
     let mut found = Vec::new();
     for (old_file, old) in crds(step.old) {
@@ -87,10 +85,10 @@ fn stranded_objects<'s>(
         };
         let Some(&(new_file, new)) = new_crds.get(&old.name) else { continue };
         if new.version(&storage.name).is_none() && known.insert((&old.name, &storage.name)) {
-            let changes = step.compare_files([vec![old_file], vec![new_file]], settings, shelf);
-            found.extend(changes.into_iter().filter(|own| {
-                own.facts.subject.is_crd(&old.name)
-                    && own.facts.api_version.as_deref() == Some(&storage.name)
+            let changes = step.compare_files([vec![old_file], vec![new_file]], workspace, settings);
+            found.extend(changes.into_iter().filter(|change| {
+                change.facts.subject.is_crd(&old.name)
+                    && change.facts.api_version.as_deref() == Some(&storage.name)
             }));
         }
     }
@@ -101,7 +99,11 @@ fn naming_the_step(mut found: Found, step: &UpgradeStep<'_, '_>) -> Found {
     let (facts, old, new) = (Arc::make_mut(&mut found.facts), &step.old.label, &step.new.label);
     let path = format!("OLM upgrades {old} straight to {new}");
     facts.because = Some(
-        facts.because.take().map_or(path.clone(), |own| format!("{path}, which {own}")).into(),
+        facts
+            .because
+            .take()
+            .map_or(path.clone(), |reason| format!("{path}, which {reason}"))
+            .into(),
     );
     found
 }

@@ -3,35 +3,34 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use crdvet_project::{Repository, locked};
 use crdvet_rules::FileId;
 use crdvet_rules::install::{ProjectCode, Surroundings};
 use foldhash::HashMap;
 
-use crate::workspace::{Workspace, locked};
-
 pub(super) struct Lookups<'w> {
-    workspace: &'w Workspace,
+    repository: &'w Repository,
     /// By the outermost go.mod.
     projects: Mutex<HashMap<PathBuf, Arc<ProjectCode>>>,
 }
 
 impl<'w> Lookups<'w> {
-    pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, projects: Mutex::default() }
+    pub fn new(repository: &'w Repository) -> Self {
+        Self { repository, projects: Mutex::default() }
     }
 }
 
 impl Surroundings for Lookups<'_> {
     fn go(&self, file: FileId) -> Option<Arc<ProjectCode>> {
-        let file = self.workspace.stored(file);
-        let top = self.workspace.file(file).outermost_module_file()?;
+        let file = self.repository.sources.stored(file);
+        let top = self.repository.sources.file(file).outermost_module_file()?;
         // The lock is not held during the parallel work, which may run another rule on this thread.
         let known = locked(&self.projects).get(&top).cloned();
-        let code = known.unwrap_or_else(|| Arc::new(self.workspace.project_code(file, &top)));
+        let code = known.unwrap_or_else(|| Arc::new(self.repository.project_code(file, &top)));
         Some(locked(&self.projects).entry(top).or_insert(code).clone())
     }
 
-    fn is_generated_role(&self, file: FileId) -> bool {
-        self.workspace.file(file).path.ends_with("role.yaml")
+    fn is_generated_role(&self, file: FileId, role: &str) -> bool {
+        self.repository.is_generated_role(file, role)
     }
 }

@@ -8,7 +8,6 @@ use std::iter::successors;
 use foldhash::HashMap;
 
 use super::history::ProjectRelease;
-use crate::ordering::Arrange;
 
 /// Releases are known by their positions, which are in the order of their versions.
 pub(super) struct UpgradeGraph {
@@ -22,7 +21,8 @@ pub(super) struct UpgradeGraph {
 
 impl UpgradeGraph {
     pub fn of(releases: &[ProjectRelease<'_>]) -> Self {
-        let named = releases.iter().enumerate().filter_map(|(at, own)| Some((&*own.csv?.name, at)));
+        let named =
+            releases.iter().enumerate().filter_map(|(at, release)| Some((&*release.csv?.name, at)));
         let by_name: HashMap<_, _> = named.collect();
         let mut graph = Self {
             predecessors: vec![None; releases.len()],
@@ -37,7 +37,7 @@ impl UpgradeGraph {
             let mut skipped: Vec<_> =
                 skips.filter_map(|name| by_name.get(&**name).copied()).collect();
             skipped.extend((0..position).filter(|&older| is_in_range(release, &releases[older])));
-            skipped.arrange_by(|a, b| b.cmp(a));
+            skipped.sort_by(|a, b| b.cmp(a));
             skipped.dedup();
             let is_linked = replaced.iter().chain(&skipped).any(|&old| graph.link(old, position));
             // A range that holds no release starts a line of its own. A name may be of one that is not kept.
@@ -51,37 +51,26 @@ impl UpgradeGraph {
             (0..position).rev().any(|older| graph.link(older, position));
         }
         let mut order = Vec::from_iter(0..releases.len());
-        order.arrange_by_key(|&position| graph.lineage(position).count());
+        order.sort_by_cached_key(|&position| graph.lineage(position).count());
         Self { order, ..graph }
     }
 
     /// Refuses to close a cycle.
     fn link(&mut self, old: usize, new: usize) -> bool {
-        let is_open = self.lineage(old).all(|own| own != new);
+        let is_open = self.lineage(old).all(|ancestor| ancestor != new);
         self.predecessors[new] = is_open.then_some(old);
         is_open
     }
 
     /// A release, then its predecessor, and so on.
     pub fn lineage(&self, position: usize) -> impl Iterator<Item = usize> {
-        successors(Some(position), |&own| self.predecessors[own])
+        successors(Some(position), |&release| self.predecessors[release])
     }
 }
 
 fn is_in_range(new: &ProjectRelease<'_>, old: &ProjectRelease<'_>) -> bool {
     let range = new.csv.and_then(|csv| csv.skip_range.as_ref());
-    range.is_some_and(|own| {
-        own.contains(old.csv.and_then(|csv| csv.version.as_ref()).unwrap_or(&old.version))
+    range.is_some_and(|range| {
+        range.contains(old.csv.and_then(|csv| csv.version.as_ref()).unwrap_or(&old.version))
     })
-}
-
-/// Whether the release just before another is likely to be its predecessor, from those two alone.
-pub(super) fn may_follow(new: &ProjectRelease<'_>, old: &ProjectRelease<'_>) -> bool {
-    match new.csv.zip(old.csv) {
-        Some((own, before)) if own.replaces.is_some() => {
-            own.replaces.as_ref() == Some(&before.name)
-        }
-        Some((own, _)) if own.skip_range.is_some() => is_in_range(new, old),
-        _ => true,
-    }
 }

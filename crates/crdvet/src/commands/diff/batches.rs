@@ -26,9 +26,9 @@ enum Link<'s> {
 }
 
 fn links(file: &SideFile) -> impl Iterator<Item = Link<'_>> {
-    let crds = file.holding.crd_names.iter().map(|name| Link::Crd(name));
+    let crds = file.definitions.crd_names.iter().map(|name| Link::Crd(name));
     crds.chain([Link::Path(&file.relative)])
-        .chain(file.holding.has_other_schemas.then_some(Link::OtherSchemas))
+        .chain(file.definitions.has_other_schemas.then_some(Link::OtherSchemas))
 }
 
 impl<'s> Batch<'s> {
@@ -80,8 +80,9 @@ impl LoadedBatch<'_> {
             .each_ref()
             .map(|side| Vec::from_iter(side.iter().map(|(file, tree)| file.with(tree))));
         let mut comparisons = changes::comparisons(&old, &new);
-        comparisons.retain(|own| {
-            !(own.is_removal() && own.crd().is_some_and(|crd| kept_elsewhere.contains(crd)))
+        comparisons.retain(|comparison| {
+            !(comparison.is_removal()
+                && comparison.crd().is_some_and(|crd| kept_elsewhere.contains(crd)))
         });
         comparisons
     }

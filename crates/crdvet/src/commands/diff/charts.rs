@@ -36,12 +36,18 @@ pub(super) fn compare(
     let (old_charts, mut findings) = (named(old), Vec::new());
     for (name, chart) in named(new) {
         // Of several charts of one name, only one at the same path is surely its earlier release.
-        let namesakes: Vec<_> =
-            old_charts.iter().filter(|(own, _)| *own == name).map(|(_, id)| *id).collect();
-        let is_earlier =
-            |own: &&FileId| namesakes.len() == 1 || relative(old, **own) == relative(new, chart);
-        let Some(&earlier) =
-            namesakes.iter().find(is_earlier).filter(|own| has_crds(own) || has_crds(&chart))
+        let namesakes: Vec<_> = old_charts
+            .iter()
+            .filter(|(old_name, _)| *old_name == name)
+            .map(|(_, id)| *id)
+            .collect();
+        let is_earlier = |namesake: &&FileId| {
+            namesakes.len() == 1 || relative(old, **namesake) == relative(new, chart)
+        };
+        let Some(&earlier) = namesakes
+            .iter()
+            .find(is_earlier)
+            .filter(|earlier| has_crds(earlier) || has_crds(&chart))
         else {
             continue;
         };

@@ -9,13 +9,13 @@ mod side;
 
 use std::sync::Arc;
 
+use crdvet_project::parallel::InParallel;
 use crdvet_rules::diff::{self as changes, Comparison};
 use crdvet_rules::{self as rules, FileId};
 use foldhash::HashSet;
 
 use crate::checked::Checked;
 use crate::error::{Error, Result};
-use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::workspace::{Workspace, confined};
@@ -68,7 +68,7 @@ fn lead_to_go(workspace: &Workspace, new: &Side, checked: &mut Checked) -> Resul
     let changed: HashSet<_> = checked.findings.iter().map(|found| found.file).collect();
     let mut trees = Vec::new();
     for file in new.files.iter().filter(|file| changed.contains(&file.id)) {
-        if file.holding.tree.is_some() || workspace.file(file.id).is_below_go_mod() {
+        if workspace.file(file.id).is_below_go_mod() {
             trees.push((file.id, file.tree(workspace)?));
         }
     }

@@ -1,21 +1,21 @@
 //! Finds the old definitions where the old revision has no such path: it was mistyped, or the files have moved.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crdvet_document::{Node, Tree};
+use crdvet_project::disk::{openable, without_detours};
+use crdvet_project::store::Revision;
+use crdvet_project::{Input, Store};
 use crdvet_rules::diff::is_schema;
 use crdvet_rules::{FileId, words};
 use crdvet_schema::{DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
 
-use super::side::{Holding, Side, SideFile, WANTED};
+use super::side::{Definitions, Side, SideFile, WANTED};
 use crate::checked::Checked;
-use crate::disk::{openable, without_detours};
 use crate::error::{Error, Result};
-use crate::options::Input;
-use crate::ordering::distinct;
-use crate::workspace::store::Revision;
-use crate::workspace::{Store, Workspace};
+use crate::workspace::{Workspace, models};
 
 /// What marks a document as the same in another place.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -40,7 +40,7 @@ pub(super) fn look_elsewhere(
     for file in &new.files {
         wanted.extend(identities(&*file.tree(workspace)?));
     }
-    let everything = holdings(workspace, whole(&revision))?;
+    let everything = identities_by_file(workspace, whole(&revision))?;
     let new_tree = NewTree::of(new, &revision);
     let chosen = choose(workspace, &everything, &wanted, &new_tree);
 
@@ -52,10 +52,16 @@ pub(super) fn look_elsewhere(
         let relative = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         checked.files.push(id);
         checked.documents += tree.documents().filter(|node| is_schema(*node)).count();
-        let (is_damaged, holding) = (!tree.faults().is_empty(), Holding::of(tree));
-        old.files.push(SideFile { id, relative, holding, is_damaged, converted_crds: Vec::new() });
+        let (is_damaged, definitions) = (!tree.faults().is_empty(), Definitions::of(tree));
+        old.files.push(SideFile {
+            id,
+            relative,
+            definitions,
+            is_damaged,
+            converted_crds: Vec::new(),
+        });
     }
-    let places = distinct(places);
+    let places = Vec::from_iter(BTreeSet::from_iter(places));
     checked.notices.push(match &places[..] {
         [] => format!("{} is absent, and that revision has these definitions nowhere else, so they are additions", old.name),
         places => format!("{} is absent, so the same definitions in {} were compared", old.name, words::listed(places)),
@@ -65,7 +71,7 @@ pub(super) fn look_elsewhere(
     if others.all(|identity| wanted.contains(identity)) {
         return Ok(HashSet::default());
     }
-    let still_there = holdings(workspace, new_tree.everything)?.into_values().flatten();
+    let still_there = identities_by_file(workspace, new_tree.everything)?.into_values().flatten();
     let crd_name = |identity| if let Identity::Crd(name) = identity { Some(name) } else { None };
     Ok(still_there.filter_map(crd_name).collect())
 }
@@ -108,7 +114,10 @@ fn whole(revision: &Revision) -> Input {
     Input::Path(format!("{}:", revision.name).into())
 }
 
-fn holdings(workspace: &Workspace, input: Input) -> Result<HashMap<FileId, Vec<Identity>>> {
+fn identities_by_file(
+    workspace: &Workspace,
+    input: Input,
+) -> Result<HashMap<FileId, Vec<Identity>>> {
     let scan = workspace.scan(&[input], WANTED, |tree, _| identities(&tree))?;
     Ok(scan.files.iter().map(|file| (file.id, file.value.to_vec())).collect())
 }
@@ -122,17 +131,16 @@ fn identities(tree: &Tree) -> Vec<Identity> {
         }
         if DocumentKind::of(document) == DocumentKind::JsonSchema {
             let fields = document.get("properties").into_iter().flat_map(Node::entries);
-            let own = fields.filter(|field| {
+            let custom = fields.filter(|field| {
                 !["apiVersion", "kind", "metadata", "spec", "status"].contains(&field.name)
             });
-            identities.extend(own.map(|field| Identity::Field(field.name.to_owned())));
+            identities.extend(custom.map(|field| Identity::Field(field.name.to_owned())));
             continue;
         }
-        let models = document.get("definitions").or(document.at(&["components", "schemas"]));
-        let names = models.into_iter().flat_map(Node::entries).map(|model| model.name);
-        let own =
+        let names = models(document).map(|model| model.name);
+        let custom =
             names.filter(|name| !name.starts_with("io.k8s.api") && !name.starts_with("k8s.io"));
-        identities.extend(own.map(|name| Identity::Model(name.to_owned())));
+        identities.extend(custom.map(|name| Identity::Model(name.to_owned())));
     }
     identities
 }
@@ -148,7 +156,8 @@ fn choose(
     let mut matches = HashMap::<_, HashSet<_>>::default();
     let mut holders = HashMap::<_, Vec<_>>::default();
     for (&id, identities) in everything {
-        let shared: Vec<_> = identities.iter().filter(|own| wanted.contains(own)).collect();
+        let shared: Vec<_> =
+            identities.iter().filter(|identity| wanted.contains(identity)).collect();
         // One model of a common name does not make two documents the same.
         let is_crd = shared.iter().any(|identity| matches!(identity, Identity::Crd(_)));
         if is_crd || shared.len() * 2 > identities.len() {
@@ -171,7 +180,9 @@ fn choose(
         holds_crds && folders.contains(folder(path(**id))) && new_tree.stands_for(path(**id))
     });
     chosen.extend(beside.map(|(id, _)| *id));
-    distinct(chosen)
+    chosen.sort();
+    chosen.dedup();
+    chosen
 }
 
 fn folder(file: &Path) -> &Path {

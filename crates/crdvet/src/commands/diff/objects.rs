@@ -1,8 +1,10 @@
 //! `diff --objects`: what the change does to each stored object.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crdvet_diff::upgrade::{Rehearsal, Undecidable, Upgrade};
+use crdvet_project::{Repository, group_by_key};
 use crdvet_rules::diff::Comparison;
 use crdvet_rules::stored::{ImpactTally, StoredOutcome};
 use crdvet_rules::{FileId, ObjectRef, words};
@@ -11,7 +13,6 @@ use foldhash::HashMap;
 
 use crate::checked::Checked;
 use crate::error::{Error, Result};
-use crate::ordering::{Arrange, arranged};
 use crate::report::StoredObject;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
@@ -38,11 +39,11 @@ pub(super) fn rehearse(
     comparisons: &[Comparison<'_>],
     checked: &mut Checked,
 ) -> Result<()> {
-    let kinds = upgraded_kinds(workspace, comparisons);
+    let kinds = upgraded_kinds(checked.repository.as_deref(), comparisons);
     let positions: HashMap<_, _> = kinds
         .iter()
         .enumerate()
-        .map(|(at, own)| ((own.old.1.group(), own.old.1.kind()), at))
+        .map(|(at, kind)| ((kind.old.1.group(), kind.old.1.kind()), at))
         .collect();
     let judge = |object: Manifest<'_>| {
         let rehearse = |&position: &usize| {
@@ -67,7 +68,7 @@ pub(super) fn rehearse(
         ImpactTally::new((old.0, &old.1), new.as_ref().map(|(file, crd)| (*file, crd)))
     };
     let (mut tallies, mut unknown, mut objects) =
-        (HashMap::default(), HashMap::<_, usize>::default(), Vec::new());
+        (BTreeMap::new(), BTreeMap::<_, usize>::new(), Vec::new());
     let keep = |file, line, judged: &Judged| {
         let (kind, name) = (judged.subject.kind(), judged.subject.name());
         let mut count_unknown = |reason| {
@@ -78,7 +79,7 @@ pub(super) fn rehearse(
             None => count_unknown(None),
             Some((position, rehearsal)) => {
                 let tally = tallies.entry(*position).or_insert_with(|| new_tally(*position));
-                let namespace = judged.namespace.iter().map(|own| format!("{own}/"));
+                let namespace = judged.namespace.iter().map(|namespace| format!("{namespace}/"));
                 let shown = || {
                     format!(
                         "{}{name} ({}:{line})",
@@ -106,7 +107,7 @@ pub(super) fn rehearse(
         });
     };
     let dumps = workspace.read_dumps(&settings.options.objects, judge, keep)?;
-    let unknown = arranged(unknown);
+    let unknown = Vec::from_iter(unknown);
     let is_whole = dumps.faults.is_empty()
         && dumps.scan.files.iter().all(|file| file.content.faults.is_empty());
     checked.consult_dumps(workspace, dumps, "--objects")?;
@@ -118,8 +119,8 @@ pub(super) fn rehearse(
         ))
         .with_help("see that --objects holds objects of the CRDs that are compared"));
     }
-    for position in arranged(tallies.keys()) {
-        checked.add_each(tallies[position].findings());
+    for tally in tallies.values() {
+        checked.add_each(tally.findings());
     }
     checked.notices.extend(unknown_in_words(&unknown));
     checked.stored = Some(objects);
@@ -128,19 +129,23 @@ pub(super) fn rehearse(
 
 /// Of the copies of a CRD, the original.
 fn upgraded_kinds<'a>(
-    workspace: &Workspace,
+    repository: Option<&Repository>,
     comparisons: &[Comparison<'a>],
 ) -> Vec<UpgradedKind<'a>> {
     let with_old = comparisons.iter().filter_map(|comparison| {
         let [old, new] = comparison.crds();
         Some(UpgradedKind { old: old?, new, upgrade: OnceLock::new() })
     });
-    let mut kinds: Vec<_> = with_old.collect();
-    kinds.arrange_by_key(|own| {
-        (own.old.1.name(), workspace.keeping(own.new.as_ref().unwrap_or(&own.old).0))
-    });
-    kinds.dedup_by_key(|own| own.old.1.name());
-    kinds
+    let file = |kind: &UpgradedKind<'_>| kind.new.as_ref().unwrap_or(&kind.old).0;
+    let original = |(name, copies): (String, Vec<UpgradedKind<'a>>)| {
+        let files: Vec<_> = copies.iter().map(file).collect();
+        let original = repository?.by_likelihood(&name, &files)[0];
+        copies.into_iter().find(|kind| file(kind) == original)
+    };
+    group_by_key(with_old.map(|kind| (kind.old.1.name().to_owned(), kind)))
+        .into_iter()
+        .filter_map(original)
+        .collect()
 }
 
 /// Why objects of one kind are unknown, the kind with its version, and their number.

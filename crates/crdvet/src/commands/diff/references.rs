@@ -1,17 +1,17 @@
 //! Follows the `$ref`s of OpenAPI documents into other files, and compares what they lead to.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crdvet_document::{NodeId, Syntax, Tree};
+use crdvet_project::disk::without_detours;
 use crdvet_rules::diff::{self as changes, ComparedFile, Target};
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::DocumentKind;
 use foldhash::{HashMap, HashSet};
 
 use crate::checked::Checked;
-use crate::disk::without_detours;
-use crate::ordering::arranged;
 use crate::workspace::Workspace;
 
 /// By `PATH#POINTER`, where the path starts at the top of the side.
@@ -24,7 +24,7 @@ pub(super) fn compare(
     checked: &mut Checked,
 ) {
     let [old, new] = sides.map(|files| targets(workspace, files));
-    for name in arranged(new.keys()) {
+    for name in BTreeSet::from_iter(new.keys()) {
         let (id, target) = &new[name];
         checked.consulted.push(*id);
         match (old.get(name), target) {
@@ -49,9 +49,9 @@ fn targets(workspace: &Workspace, side: &[ComparedFile<'_>]) -> Targets {
     let documents: HashSet<_> = side.iter().map(|file| file.id).collect();
     let mut pending = Vec::new();
     for file in side.iter().filter(|file| file.tree.syntax() != Syntax::Go) {
-        let own =
+        let openapi =
             file.tree.documents().filter(|node| DocumentKind::of(*node) == DocumentKind::OpenApi);
-        let outward = own.flat_map(Target::all_below).filter(|target| !target.path.is_empty());
+        let outward = openapi.flat_map(Target::all_below).filter(|target| !target.path.is_empty());
         pending.extend(outward.map(|target| (file.id, PathBuf::from(file.relative), target)));
     }
     let (mut targets, mut trees) = (Targets::default(), HashMap::default());

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crdvet_document::Tree;
+use crdvet_project::store::Revision;
+use crdvet_project::{Check, Input, Package, SkipReason, Skipped};
 use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{FileId, Role};
 use crdvet_schema::{ClusterServiceVersion, DocumentKind, Manifest};
@@ -12,10 +13,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
-use crate::options::Input;
-use crate::skipped::{SkipReason, Skipped};
-use crate::workspace::store::Revision;
-use crate::workspace::{Package, Scan, Workspace};
+use crate::workspace::{Scan, Workspace};
 
 pub(super) const WANTED: &[DocumentKind] =
     &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
@@ -40,32 +38,35 @@ pub(super) struct SideFile {
     pub id: FileId,
     /// From the side's root.
     pub relative: String,
-    pub holding: Holding,
+    pub definitions: Definitions,
     /// A part of it could not be read.
     pub is_damaged: bool,
     /// The names of the CRDs that a ClusterServiceVersion beside it gives a conversion webhook.
     pub converted_crds: Vec<String>,
 }
 
-/// The text of one side whose trees are kept. The CRDs past it are read again, a few at a time.
-const KEPT_BYTES: usize = 4 << 20;
-
+/// What is kept of a file until it is compared.
 #[derive(Clone)]
-pub(super) struct Holding {
-    /// It is always kept if it holds anything but CRDs.
+pub(super) struct Definitions {
+    /// Kept only where reading the file again would give more documents, or where every step needs it.
     pub tree: Option<Arc<Tree>>,
     pub crd_names: Vec<String>,
     pub has_other_schemas: bool,
 }
 
-impl Holding {
+impl Definitions {
     pub fn of(tree: Arc<Tree>) -> Self {
         let schemas = tree.documents().filter(|node| changes::is_schema(*node));
         let (crds, others): (Vec<_>, Vec<_>) =
             schemas.partition(|node| DocumentKind::of(*node) == DocumentKind::Crd);
         let crd_names =
             crds.into_iter().map(|node| Manifest::new(node).name().to_owned()).collect();
-        Self { crd_names, has_other_schemas: !others.is_empty(), tree: Some(tree) }
+        let has_other_schemas = !others.is_empty();
+        Self {
+            crd_names,
+            has_other_schemas,
+            tree: (has_other_schemas || !tree.is_whole()).then_some(tree),
+        }
     }
 }
 
@@ -76,7 +77,7 @@ impl SideFile {
                 .tree(self.id)
                 .map_err(|cause| Error::cannot("read", workspace.name(self.id), cause))
         };
-        self.holding.tree.clone().map_or_else(read, Ok)
+        self.definitions.tree.clone().map_or_else(read, Ok)
     }
 
     pub fn with<'a>(&'a self, tree: &'a Tree) -> ComparedFile<'a> {
@@ -94,20 +95,13 @@ impl SideFile {
 
 impl Side {
     pub fn read(workspace: &Workspace, input: &Input, checked: &mut Checked) -> Result<Self> {
-        let listing = workspace.render(workspace.list(std::slice::from_ref(input))?)?;
-        let listed = &listing.inputs()[0];
+        let listing = workspace.render(workspace.list(std::slice::from_ref(input))?.selective())?;
+        let listed = &listing.inputs[0];
         let (revision, root, is_absent) =
             (listed.revision.clone(), listed.root.clone(), listed.is_absent());
-        let seen_bytes = AtomicUsize::new(0);
-        let scan = workspace.scan_listing(listing, WANTED, |tree, role| {
-            let has_room = seen_bytes.fetch_add(tree.text().len(), Ordering::Relaxed) < KEPT_BYTES;
-            let mut holding = Holding::of(tree);
-            // A file of a packaged chart would cost unpacking it again.
-            holding
-                .tree
-                .take_if(|_| !has_room && !holding.has_other_schemas && role == Role::Plain);
-            holding
-        })?;
+        let repository = listing.repository.clone();
+        let mut scan = workspace.scan_listing(listing, WANTED, |tree, _| Definitions::of(tree))?;
+        scan.set_aside(SkipReason::TestData, |file| !repository.admits(file.id, Check::Comparison));
         let conversions = conversions(workspace, &scan);
         checked.take_in(workspace, &scan);
         let files = scan.files.iter().map(|file| SideFile {
@@ -117,19 +111,19 @@ impl Side {
                 .path_below(&root)
                 .to_string_lossy()
                 .into_owned(),
-            holding: Holding::clone(&file.value),
+            definitions: Definitions::clone(&file.value),
             converted_crds: conversions
                 .get(&workspace.file(file.id).package())
                 .cloned()
                 .unwrap_or_default(),
             is_damaged: !file.content.faults.is_empty(),
         });
-        let is_chart = |own: &&Skipped| {
-            own.reason == SkipReason::Holds(DocumentKind::Chart)
-                && workspace.file(own.file).is_outermost_chart()
+        let is_chart = |skipped: &&Skipped| {
+            skipped.reason == SkipReason::Holds(DocumentKind::Chart)
+                && workspace.file(skipped.file).is_outermost_chart()
         };
         Ok(Self {
-            charts: scan.skipped.iter().filter(is_chart).map(|own| own.file).collect(),
+            charts: scan.skipped.iter().filter(is_chart).map(|skipped| skipped.file).collect(),
             name: input.name(),
             files: files.collect(),
             revision,
@@ -145,8 +139,8 @@ impl Side {
         if self.is_absent {
             return Err(Error::cannot("open", &self.name, "that revision has no such path"));
         }
-        let has_input = |SideFile { is_damaged, holding, .. }: &SideFile| {
-            *is_damaged || holding.has_other_schemas || !holding.crd_names.is_empty()
+        let has_input = |SideFile { is_damaged, definitions, .. }: &SideFile| {
+            *is_damaged || definitions.has_other_schemas || !definitions.crd_names.is_empty()
         };
         if self.has_failures || self.files.iter().any(has_input) {
             return Ok(());
@@ -157,22 +151,24 @@ impl Side {
 
     /// Those that hold more than CRDs.
     pub fn other_files(&self) -> Vec<ComparedFile<'_>> {
-        let others = self.files.iter().filter(|file| file.holding.has_other_schemas);
-        others.filter_map(|file| Some(file.with(file.holding.tree.as_deref()?))).collect()
+        let others = self.files.iter().filter(|file| file.definitions.has_other_schemas);
+        others.filter_map(|file| Some(file.with(file.definitions.tree.as_deref()?))).collect()
     }
 }
 
 /// By folder, the CRDs that OLM converts. The scan has passed over the ClusterServiceVersions, as over any object.
 fn conversions<'w>(
     workspace: &'w Workspace,
-    scan: &Scan<Holding>,
+    scan: &Scan<Definitions>,
 ) -> HashMap<Package<'w>, Vec<String>> {
     let with_crds =
         scan.files.iter().filter(|file| file.role == Role::Plain && file.content.crds > 0);
     let folders: HashSet<_> = with_crds.map(|file| workspace.file(file.id).package()).collect();
     let mut conversions = HashMap::<_, Vec<_>>::default();
-    for skipped in
-        scan.skipped.iter().filter(|own| own.reason == SkipReason::Holds(DocumentKind::Manifest))
+    for skipped in scan
+        .skipped
+        .iter()
+        .filter(|skipped| skipped.reason == SkipReason::Holds(DocumentKind::Manifest))
     {
         let folder = workspace.file(skipped.file).package();
         let Some(Ok(tree)) = folders.contains(&folder).then(|| workspace.tree(skipped.file)) else {

@@ -10,6 +10,7 @@ mod unseen;
 use std::sync::Arc;
 
 use crdvet_document::{Node, Tree};
+use crdvet_project::{Origin, SkipReason, Skipped, Store};
 use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{self as rules, FileId};
 use foldhash::HashSet;
@@ -18,8 +19,7 @@ use super::{diff, go_source};
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
 use crate::settings::Settings;
-use crate::skipped::{SkipReason, Skipped};
-use crate::workspace::{Origin, Store, Workspace};
+use crate::workspace::Workspace;
 use scratch::{Changed, Scratch};
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
@@ -95,22 +95,27 @@ impl Drift<'_> {
         let name =
             |path: &str| commit.map_or_else(|| scratch.shown(path), |id| format!("{id}:{path}"));
         // Generated Go is read in its module, which the copy has as the generator left it.
-        let add = |path: &str, name, origin| {
-            workspace.push(&Store::Disk, scratch.copy_of(path), name, origin)
+        let add = |path: &str, name, origin, content: Option<Vec<u8>>| {
+            let is_present = content.is_some();
+            let id = workspace.push_content(
+                scratch.copy_of(path),
+                name,
+                origin,
+                content.unwrap_or_default(),
+            );
+            (id, is_present.then(|| workspace.tree(id).ok()).flatten())
         };
         let mut drifted = Vec::new();
         for Changed { path, old, new } in changes {
-            let committed = add(&path, name(&path), Origin::Stored);
-            if self.settings.config.excludes(&scratch.original(&path), false) {
+            let (committed, old) = add(&path, name(&path), Origin::Stored, old);
+            if self.settings.config.statements.excludes(&scratch.original(&path), false) {
                 let reason = SkipReason::Excluded;
                 self.checked.skipped.push(Skipped { file: committed, reason, is_named: false });
                 continue;
             }
             let label = format!("{} (generated)", name(&path));
-            let generated = add(&path, label, Origin::Generated { of: committed });
+            let (generated, new) = add(&path, label, Origin::Generated { of: committed }, new);
             paths.extend(old.is_none().then(|| path.clone()));
-            let old = old.map(|bytes| workspace.parse(committed, bytes));
-            let new = new.map(|bytes| workspace.parse(generated, bytes));
             drifted.push(Drifted { path, committed, generated, old, new });
         }
         let original = |path: &String| {

@@ -1,7 +1,8 @@
 //! The commits of `--each-commit`.
 
+use crdvet_project::store::git::{DEEPEN, Git};
+
 use crate::error::{Error, Result};
-use crate::workspace::store::git::{DEEPEN, Repository};
 
 /// The id and title of each commit of `A..B`, oldest first.
 pub(super) fn commits(range: &str) -> Result<Vec<(String, String)>> {
@@ -9,12 +10,12 @@ pub(super) fn commits(range: &str) -> Result<Vec<(String, String)>> {
         return Err(Error::new(format!("--each-commit: `{range}` is not a range"))
             .with_help("write it as `origin/main..HEAD`"));
     };
-    let repository = Repository::Current;
+    let repository = Git::Current;
     let resolve =
         |end: &str| repository.resolve(if end.is_empty() { "HEAD" } else { end }, "commit");
-    repository.git(&["rev-parse", "--git-dir"])?;
+    repository.run(&["rev-parse", "--git-dir"])?;
     let range_of_ids = format!("{}..{}", resolve(from)?, resolve(to)?);
-    let listing = repository.git(&[
+    let listing = repository.run(&[
         "rev-list",
         "--reverse",
         "--topo-order",

@@ -8,9 +8,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crdvet_project::store::git::{Git, REPOSITORY_VARIABLES};
+
 use super::copy::{copy_work_tree, make_removable};
 use crate::error::Result;
-use crate::workspace::store::git::{REPOSITORY_VARIABLES, Repository};
 use crate::{Error, interrupt};
 
 /// The settings by which git decides whether a file on disk differs from its commit.
@@ -90,7 +91,7 @@ impl Scratch {
             let (name, value) = setting.split_once(' ').unwrap_or((setting, "true"));
             self.git(&["config", name, value], b"")?;
         }
-        let refs = Repository::Current.git(&[
+        let refs = Git::Current.run(&[
             "for-each-ref",
             "--format=update %(refname) %(objectname)",
             "refs/heads",
@@ -108,7 +109,7 @@ impl Scratch {
         let top = self.top.to_string_lossy();
         self.git(
             &["update-index", "-z", "--index-info"],
-            &Repository::Current.git(&["-C", &top, "ls-files", "--stage", "-z"])?,
+            &Git::Current.run(&["-C", &top, "ls-files", "--stage", "-z"])?,
         )
         .map(drop)
     }
@@ -116,7 +117,7 @@ impl Scratch {
     /// The files that a sparse checkout leaves out are neither deleted nor new, and a generator may need them.
     fn fill_sparse_checkout(&self) -> Result<()> {
         let top = self.top.to_string_lossy();
-        let listing = Repository::Current.git(&["-C", &top, "ls-files", "-t", "-z"])?;
+        let listing = Git::Current.run(&["-C", &top, "ls-files", "-t", "-z"])?;
         let entries = listing.split_inclusive(|&byte| byte == 0);
         let is_absent = |path: &&[u8]| {
             let path = String::from_utf8_lossy(path);
@@ -270,7 +271,7 @@ impl Scratch {
 
 /// One line that git prints about the user's repository.
 fn ask(arguments: &[&str]) -> Result<String> {
-    Repository::Current.ask(arguments)
+    Ok(Git::Current.ask(arguments)?)
 }
 
 fn feed(mut git: Command, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {

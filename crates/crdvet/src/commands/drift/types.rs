@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use crdvet_document::{Tree, to_yaml};
 use crdvet_gosource::{ApiKind, Dependencies, Generators, KindDrift, Program, compare_kinds};
+use crdvet_project::go::{CommittedCrd, CrdOrigin, GoProject, Originals, Pairing, module_cache};
+use crdvet_project::{Origin, Store};
 use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::DocumentKind;
@@ -16,10 +18,7 @@ use crate::commands::{diff, go_source, stale_openapi};
 use crate::error::{Error, Result};
 use crate::report::Details;
 use crate::settings::Settings;
-use crate::workspace::go_types::{
-    CommittedCrd, GoProject, Originals, Pairing, Standing, module_cache,
-};
-use crate::workspace::{Origin, Store, Workspace, confined};
+use crate::workspace::{Workspace, confined};
 
 /// Checks a commit, or else the work tree, from the config's folder or else the working one.
 pub(super) fn check(
@@ -49,7 +48,7 @@ pub(super) fn check(
         unchecked: Unchecked::default(),
     };
     confined(|| comparison.run()).unwrap_or_else(|failure| Err(Error::new(failure.message())))?;
-    let notices = comparison.unchecked.notices(settings.config.go.states_edits());
+    let notices = comparison.unchecked.notices(workspace);
     checked.notices.extend(
         notices.into_iter().filter(|notice| !checked.notices.contains(notice)).collect::<Vec<_>>(),
     );
@@ -93,28 +92,33 @@ impl TypeDrift<'_> {
         );
         let known = self.checked.findings.len();
         self.report_unreadable(&originals);
-        let pairing = Pairing::new(self.project, &self.settings.config.go, &originals);
+        let pairing = Pairing::new(self.project, &originals);
         let mut chosen = Vec::new();
         for (kind, crd) in &originals.kinds {
-            match pairing.standing(kind, crd.as_ref()) {
-                Standing::Generated => chosen.push((kind, crd)),
+            match pairing.origin(kind, crd.as_ref()) {
+                CrdOrigin::Generated => chosen.push((kind, crd.as_ref())),
                 other => self.unchecked.pass_over(kind, other),
             }
         }
-        let pairs = chosen.iter().map(|&(kind, crd)| pairing.pair(kind, crd.as_ref()));
+        // A name may have picked the wrong file for the original, and a guess must not make a failure pass.
+        let rivals = originals.rivals.iter().map(|(kind, crd)| (kind, Some(crd)));
+        chosen.extend(
+            rivals.filter(|&(kind, crd)| pairing.origin(kind, crd) == CrdOrigin::Generated),
+        );
+        let pairs = chosen.iter().map(|&(kind, crd)| pairing.pair(kind, crd));
         let mut generators = Generators::new(&program);
         let drifts = compare_kinds(
             &mut generators,
             &pairs.collect::<Vec<_>>(),
-            self.settings.config.go.generator,
+            pairing.generator_settings(),
         );
         let is_whole = self.report_go_faults(&program, &mut generators, &drifts);
 
         let mut differing = Vec::new();
         for ((kind, crd), drift) in chosen.into_iter().zip(&drifts) {
-            self.unchecked.take_in(crd.as_ref(), drift);
-            differing.extend(self.sides(kind, crd.as_ref(), drift, &pairing));
-            self.count(crd.as_ref());
+            self.unchecked.take_in(crd.map(|crd| (crd, pairing.evidence_of_edits(crd))), drift);
+            differing.extend(self.sides(kind, crd, drift, &pairing));
+            self.count(crd);
         }
         let gone = originals.strays.iter().filter(|crd| is_whole && pairing.is_left_over(crd));
         differing.extend(gone.map(|crd| Sides {
@@ -126,7 +130,7 @@ impl TypeDrift<'_> {
         let has_models =
             stale_openapi::drift(self.workspace, self.settings, self.project, self.checked);
         if drifts.is_empty() && !has_models && self.checked.findings.len() == known {
-            return Err(nothing_to_check(&self.unchecked.notices(false)));
+            return Err(nothing_to_check(&self.unchecked.notices(self.workspace)));
         }
         self.report_changes(&differing);
         let files: Vec<_> = differing
@@ -212,6 +216,9 @@ impl TypeDrift<'_> {
         if !kind.versions.iter().all(|version| version.declared.package.is_whole()) {
             return None;
         }
+        if crd.is_none() && pairing.is_removed(kind, name) {
+            return None;
+        }
         let file =
             crd.map_or_else(|| self.project.id_of(&pairing.usual_path(kind, name)), |crd| crd.file);
         let label = format!("{} (generated)", self.workspace.name(file));
@@ -243,7 +250,7 @@ impl TypeDrift<'_> {
             });
             let all = changes::comparisons(&old, &new).into_iter();
             all.filter(|comparison| {
-                comparison.crd().is_some_and(|name| sides.names.iter().any(|own| own == name))
+                comparison.crd().is_some_and(|name| sides.names.iter().any(|wanted| wanted == name))
             })
         });
         let comparisons: Vec<_> = comparisons.collect();

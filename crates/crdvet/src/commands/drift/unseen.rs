@@ -1,55 +1,62 @@
 //! What a comparison with the Go types could not see, in words.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crdvet_gosource::{ApiKind, Gap, GeneratorRelease, KindDrift};
+use crdvet_project::go::{CommittedCrd, CrdOrigin};
+use crdvet_project::{Evidence, group_by_key};
 use crdvet_rules::words::{count, listed};
-use foldhash::HashMap;
 
-use crate::ordering::{Arrange, arranged, by_key, distinct};
-use crate::workspace::go_types::{CommittedCrd, Standing};
+use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub(super) struct Unchecked {
     /// Each with a number of places. One gap may come again, for another kind.
     gaps: Vec<(Gap, usize)>,
-    /// By CRD.
-    edits: HashMap<String, Vec<String>>,
-    other_releases: Vec<GeneratorRelease>,
+    /// By CRD: the places, and why they may be edits.
+    edits: BTreeMap<String, (Vec<String>, Option<Evidence>)>,
+    other_releases: BTreeSet<GeneratorRelease>,
     kept_by_hand: Vec<String>,
     without_crd: Vec<String>,
 }
 
 impl Unchecked {
-    pub fn take_in(&mut self, crd: Option<&CommittedCrd>, drift: &KindDrift) {
+    pub fn take_in(&mut self, crd: Option<(&CommittedCrd, Option<Evidence>)>, drift: &KindDrift) {
         self.gaps.extend(drift.unseen.gaps.iter().map(|(gap, places)| (gap.clone(), *places)));
         self.other_releases.extend(Some(drift.release).filter(|release| !release.is_modelled()));
-        if let Some(crd) = crd.filter(|_| !drift.unseen.edits.is_empty()) {
+        if let Some((crd, evidence)) = crd.filter(|_| !drift.unseen.edits.is_empty()) {
             let place = |(field, key): &(String, String)| {
                 if field.is_empty() { key.clone() } else { format!("{field}: {key}") }
             };
-            self.edits
-                .insert(crd.name().to_owned(), drift.unseen.edits.iter().map(place).collect());
+            self.edits.insert(
+                crd.name().to_owned(),
+                (drift.unseen.edits.iter().map(place).collect(), evidence),
+            );
         }
     }
 
-    pub fn pass_over(&mut self, kind: &ApiKind, standing: Standing) {
-        let list = match standing {
-            Standing::MadeOtherwise => &mut self.kept_by_hand,
-            Standing::Unmatched => &mut self.without_crd,
-            Standing::Generated | Standing::NoApi => return,
+    pub fn pass_over(&mut self, kind: &ApiKind, origin: CrdOrigin) {
+        let list = match origin {
+            CrdOrigin::MadeOtherwise => &mut self.kept_by_hand,
+            CrdOrigin::Unmatched => &mut self.without_crd,
+            CrdOrigin::Generated | CrdOrigin::NoApi => return,
         };
         list.push(format!("{}.{}", kind.name, kind.group));
     }
 
-    pub fn notices(&self, are_edits_stated: bool) -> Vec<String> {
+    pub fn notices(&self, workspace: &Workspace) -> Vec<String> {
         let mut notices = self.gap_notices();
-        let why = if are_edits_stated {
-            ""
-        } else {
-            "; `go.edited` in the config says which CRDs are edited"
-        };
-        notices.extend(arranged(&self.edits).into_iter().map(|(crd, places)| {
+        notices.extend(self.edits.iter().map(|(crd, (places, evidence))| {
+            let why = match evidence {
+                Some(Evidence::Config) => String::new(),
+                Some(Evidence::Declared(line)) => format!(
+                    "; {}:{} rewrites it, and `go.edited` in the config overrules that",
+                    workspace.name(line.file),
+                    line.number
+                ),
+                _ => "; `go.edited` in the config says which CRDs are edited".to_owned(),
+            };
             format!(
                 "took {} in {crd} for edits after generation: {}{why}",
                 count(places.len(), "difference"),
@@ -57,7 +64,7 @@ impl Unchecked {
             )
         }));
         let (oldest, newest) = (GeneratorRelease::OLDEST, GeneratorRelease::NEWEST);
-        notices.extend(distinct(&self.other_releases).into_iter().map(|&release| match release < oldest {
+        notices.extend(self.other_releases.iter().map(|&release| match release < oldest {
             true => format!("controller-gen {release} is older than those that crdvet models ({oldest} to {newest}), so descriptions, and keywords that only the CRDs have, were not compared"),
             false => format!("the CRDs are from a controller-gen after those that crdvet models ({oldest} to {newest}), so a change may be the generator's own"),
         }));
@@ -74,10 +81,10 @@ impl Unchecked {
     }
 
     fn gap_notices(&self) -> Vec<String> {
-        let gaps = by_key(self.gaps.iter().map(|(gap, places)| (gap, *places))).into_iter();
+        let gaps = group_by_key(self.gaps.iter().map(|(gap, places)| (gap, *places))).into_iter();
         let mut gaps: Vec<_> =
             gaps.map(|(gap, places)| (gap, places.iter().sum::<usize>())).collect();
-        gaps.arrange_by_key(|&(_, places)| Reverse(places));
+        gaps.sort_by_key(|&(_, places)| Reverse(places));
         let (unknown, others): (Vec<_>, Vec<_>) =
             gaps.into_iter().partition(|(gap, _)| matches!(gap, Gap::Unknown(_)));
         let name = |(gap, _): &(&Gap, _)| match gap {

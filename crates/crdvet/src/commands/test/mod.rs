@@ -7,6 +7,8 @@ mod runner;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
+use crdvet_project::parallel::InParallel;
+use crdvet_project::{Check, SkipReason, Skipped, group_by_key};
 use crdvet_rules::suite::Coverage;
 use crdvet_rules::{FileId, LeftOutCase, Level, words};
 use crdvet_schema::DocumentKind;
@@ -15,11 +17,8 @@ use foldhash::HashSet;
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
-use crate::ordering::{Arrange, counted};
-use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
-use crate::skipped::{SkipReason, Skipped};
 use crate::workspace::{Scan, Scanned, Workspace};
 use openshift::OpenShiftLayout;
 use runner::{Runner, SuiteRun};
@@ -35,7 +34,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
             suites_in(&tree).next().is_some() || (!tree.faults().is_empty() && has_table());
         may_have_suites.then_some(tree)
     })?;
-    set_broken_data_aside(workspace, &mut scan);
+    set_broken_data_aside(&mut scan);
     let mut checked = Checked::of(workspace, &scan);
     report_unrecognised(workspace, settings, &mut checked);
     let schemas = checked.schemas(workspace, &scan)?;
@@ -68,7 +67,9 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
             left_out.extend(result.left_out.into_iter().map(|case| (file, case)));
             rivals.extend(rivalled.zip(crd_file).map(|(name, crd)| (file, name, crd)));
             crds.extend(crd_file.zip(result.crd));
-            covered.extend(result.coverage.into_iter().filter_map(|own| Some((crd_file?, own))));
+            covered.extend(
+                result.coverage.into_iter().filter_map(|coverage| Some((crd_file?, coverage))),
+            );
         }
     }
     checked.notices.extend(rival_notices(workspace, &layout, &rivals));
@@ -85,7 +86,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     }
     let mut coverage = options.measures_coverage().then(|| Coverage::of(covered));
     if let Some(coverage) = &mut coverage {
-        coverage.uncovered.arrange_by_key(|constraint| workspace.name(constraint.file));
+        coverage.uncovered.sort_by_key(|constraint| workspace.name(constraint.file));
         let findings =
             options.min_coverage.map(|least| engine.require_coverage(coverage, least, workspace));
         checked.add_each(findings.into_iter().flatten());
@@ -107,17 +108,13 @@ fn report_unrecognised(workspace: &Workspace, settings: &Settings, checked: &mut
 }
 
 /// Test data may be broken on purpose. A suite that needs such a file says so itself.
-fn set_broken_data_aside(workspace: &Workspace, scan: &mut Scan<Option<Arc<Tree>>>) {
-    let is_data = |file: &mut Scanned<Option<Arc<Tree>>>| {
-        let path = &workspace.file(file.id).path;
-        !file.is_named
-            && file.value.is_none()
+fn set_broken_data_aside(scan: &mut Scan<Option<Arc<Tree>>>) {
+    let repository = scan.repository.clone();
+    scan.set_aside(SkipReason::TestData, |file| {
+        file.value.is_none()
             && file.content.documents == 0
-            && path.iter().rev().take(file.depth).any(|name| name == "testdata")
-    };
-    let skipped =
-        |file: Scanned<_>| Skipped { file: file.id, reason: SkipReason::TestData, is_named: false };
-    scan.skipped.extend(scan.files.extract_if(.., is_data).map(skipped));
+            && !repository.admits(file.id, Check::Reading)
+    });
 }
 
 /// Each suite that several CRDs fit, with their name and the file of the one that was used.
@@ -143,8 +140,11 @@ fn rival_notices(
 }
 
 fn left_out_notices(left_out: &[(FileId, LeftOutCase)]) -> impl Iterator<Item = String> {
-    let counts = counted(left_out.iter().map(|(_, case)| case.explanation().1));
-    counts.into_iter().map(|(why, n)| {
-        format!("left out, as by openshift/api's harness: {} {why}", words::count(n, "case"))
+    let by_reason = group_by_key(left_out.iter().map(|(_, case)| (case.explanation().1, case)));
+    by_reason.into_iter().map(|(why, cases)| {
+        format!(
+            "left out, as by openshift/api's harness: {} {why}",
+            words::count(cases.len(), "case")
+        )
     })
 }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crdvet_document::Tree;
+use crdvet_project::disk::without_detours;
+use crdvet_project::{File, Store};
 use crdvet_rules::FileId;
 use crdvet_suite::FeatureGates;
 use foldhash::HashMap;
 
-use crate::disk::without_detours;
-use crate::workspace::{File, Store, Workspace};
+use crate::workspace::Workspace;
 
 /// Beside an API version's `tests`.
 const CRD_FOLDER: &str = "zz_generated.crd-manifests";

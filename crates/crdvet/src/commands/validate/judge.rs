@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crdvet_apiserver::Apply;
 use crdvet_document::Tree;
+use crdvet_project::parallel::InParallel;
 use crdvet_rules::{
     self as rules, JudgedObject, KindSchema, KnownKinds, LaterEdits, Role, Submission,
     ValidatedObject,
@@ -14,12 +15,11 @@ use foldhash::HashMap;
 use super::OBJECTS;
 use super::olds::Olds;
 use crate::options::FieldValidation;
-use crate::parallel::InParallel;
 use crate::settings::Settings;
 use crate::workspace::confined;
 
 /// So many objects are judged on one thread.
-pub(super) const BATCH: usize = 32;
+const BATCH: usize = 32;
 
 /// An `apiVersion` and a kind, as they are written.
 pub(super) type WrittenType<'t> = (&'t str, &'t str);
@@ -89,6 +89,7 @@ impl Judge<'_> {
 pub(super) fn typed_objects(tree: &Tree) -> Vec<Typed<'_>> {
     let objects =
         tree.written_documents().filter(|node| OBJECTS.contains(&DocumentKind::of(*node)));
-    let sent = objects.map(Manifest::new).filter(|own| own.group() != "kustomize.config.k8s.io");
+    let sent =
+        objects.map(Manifest::new).filter(|object| object.group() != "kustomize.config.k8s.io");
     sent.map(|object| ((object.api_version(), object.kind()), object)).collect()
 }

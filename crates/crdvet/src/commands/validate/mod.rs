@@ -1,134 +1,117 @@
 //! `crdvet validate`: would the API server take these objects?
 
-mod early;
 mod judge;
 mod olds;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crdvet_apiserver::Apply;
 use crdvet_document::Tree;
+use crdvet_project::parallel::InParallel;
 use crdvet_rules::{
     self as rules, CrdCopies, FileId, JudgedObject, KindSchema, KnownKinds, LaterEdits, Outcome,
     words,
 };
-use crdvet_schema::{DocumentKind, Gvk};
+use crdvet_schema::{DocumentKind, Gvk, Kustomization};
 use foldhash::{HashMap, HashSet};
 
 use crate::checked::{Checked, Found, nothing_to_check};
 use crate::error::{Error, Result};
 use crate::options::{ApplyMode, Options};
-use crate::ordering::{arranged, distinct};
-use crate::parallel::InParallel;
 use crate::report::Details;
 use crate::settings::Settings;
-use crate::workspace::{Scan, Scanned, Schemas, Workspace};
-use early::{AcceptedFile, EarlyJudge};
+use crate::workspace::{Scanned, Schemas, Workspace};
 use judge::{Judge, typed_objects};
-use olds::Olds;
+use olds::{Identity, Olds, identity};
 
 const OBJECTS: &[DocumentKind] = &[DocumentKind::Manifest, DocumentKind::Crd];
 
-/// All that the scan keeps of a file.
-enum KeptFile {
-    Accepted(AcceptedFile),
-    Pending(Arc<Tree>),
+/// What must be known of every file before any object can be judged.
+struct Summary {
+    /// Each `apiVersion` and kind as it is written, and as it is meant.
+    types: Vec<((String, String), Gvk)>,
+    /// Empty without `--old`.
+    identities: Vec<Identity>,
+    /// Kept where reading the file again would give more documents, or where Flux edits other files by it.
+    tree: Option<Arc<Tree>>,
+}
+
+impl Summary {
+    fn of(tree: Arc<Tree>, settings: &Settings) -> Self {
+        let objects = typed_objects(&tree);
+        let types = BTreeMap::from_iter(objects.iter().copied()).into_iter();
+        let types = types
+            .map(|((api_version, kind), object)| ((api_version.into(), kind.into()), object.gvk()));
+        let with_olds = objects.iter().filter(|_| !settings.options.old.is_empty());
+        let has_flux = objects.iter().any(|(_, object)| Kustomization::of_flux(*object).is_some());
+        Self {
+            types: types.collect(),
+            identities: with_olds.filter_map(|(_, object)| identity(*object)).collect(),
+            tree: (has_flux || !tree.is_whole()).then(|| tree.clone()),
+        }
+    }
 }
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
     let apply = how_applied(&settings.options)?;
-    let listing = workspace.render(workspace.list(&settings.inputs)?.require_present()?)?;
-    let configured = workspace.scan_schemas()?;
-    let early =
-        EarlyJudge::new(settings, apply, Schemas::configured(workspace, configured.as_ref()));
-    let scan = workspace.scan_listing(listing, OBJECTS, |tree, role| {
-        early.accept(&tree, role).map_or(KeptFile::Pending(tree), KeptFile::Accepted)
-    })?;
+    let scan = workspace
+        .scan_rendered(&settings.inputs, OBJECTS, |tree, _| Summary::of(tree, settings))?;
     let mut checked = Checked::of(workspace, &scan);
     checked.require_input(workspace, "Kubernetes object")?;
-    let schemas = checked.schemas_with(workspace, configured, &scan)?;
+    let schemas = checked.schemas(workspace, &scan)?;
 
-    let replaced = early.replaced_kinds(&schemas);
-    let (mut objects, mut kinds, mut pending) = (Vec::new(), HashSet::default(), Vec::new());
-    for file in &scan.files {
-        match &*file.value {
-            KeptFile::Pending(tree) => pending.push((file, tree.clone())),
-            KeptFile::Accepted(own) if own.kinds.iter().any(|kind| replaced.contains(kind)) => {
-                match workspace.tree(file.id) {
-                    Ok(tree) => pending.push((file, tree)),
-                    Err(cause) => checked.add(file.id, [rules::input::unreadable(cause)]),
-                }
-            }
-            KeptFile::Accepted(own) => {
-                objects.extend(own.objects.iter().map(|object| (file.id, object.clone())));
-                kinds.extend(&own.kinds);
-            }
-        }
+    let summaries = || scan.files.iter().map(|file| &*file.value);
+    let types: HashMap<_, _> =
+        summaries().flat_map(|file| &file.types).map(|(written, kind)| (written, kind)).collect();
+    let kinds = BTreeSet::from_iter(types.values().copied());
+    let compiled = schemas.look_up(kinds.iter().copied().cloned().collect());
+    let identities: Vec<_> = summaries().flat_map(|file| &file.identities).collect();
+    let kept = summaries().filter_map(|file| file.tree.as_deref());
+    let by_flux = LaterEdits::by_flux(kept.flat_map(typed_objects).map(|(_, object)| object));
+    let judge = Judge {
+        settings,
+        apply,
+        kinds: types
+            .iter()
+            .map(|((api_version, kind), gvk)| ((&**api_version, &**kind), &compiled[*gvk]))
+            .collect(),
+        olds: &Olds::read(workspace, settings, &identities, &mut checked)?,
+        known_kinds: &KnownKinds::new(schemas.all_kinds()),
+    };
+    let judge_file = |file: &Scanned<Summary>| {
+        let tree = match file.value.tree.clone().map_or_else(|| workspace.tree(file.id), Ok) {
+            Ok(tree) => tree,
+            Err(cause) => return (vec![rules::input::unreadable(cause)], Vec::new()),
+        };
+        let mut edits = by_flux.clone();
+        edits.patches.extend(scan.repository.kustomizations.patches_for(workspace, file.id));
+        judge.file((&tree, file.role), &typed_objects(&tree), &edits)
+    };
+    let (results, ()) = rayon::join(
+        || scan.files.iter().map_in_parallel(judge_file),
+        || check_schemas(workspace, settings, &schemas, kinds, &mut checked),
+    );
+    let mut objects = Vec::new();
+    for (file, (findings, verdicts)) in scan.files.iter().zip(results) {
+        checked.add(file.id, findings);
+        objects.extend(verdicts.into_iter().map(|verdict| (file.id, verdict)));
     }
-    let run = Run { workspace, settings, apply, scan: &scan, schemas: &schemas };
-    objects.extend(run.judge(&pending, kinds, &mut checked)?);
+    checked.notices.extend(schema_only_notice(&compiled));
+    checked.notices.extend(judge.olds.notices(&identities, apply));
     require_a_verdict(workspace, &checked, &objects)?;
+    let unknown =
+        objects.iter().filter(|(_, object)| matches!(object.outcome, Outcome::Unknown { .. }));
+    // A CRD among the inputs is judged as an object too.
+    (checked.counts.objects, checked.counts.objects_without_schema) =
+        (objects.len(), unknown.count());
     checked.details = Details::Objects(objects);
     Ok(checked)
 }
 
-/// What is known once all inputs have been read.
-struct Run<'a> {
-    workspace: &'a Workspace,
-    settings: &'a Settings,
-    apply: Option<Apply<'a>>,
-    scan: &'a Scan<KeptFile>,
-    schemas: &'a Schemas<'a>,
-}
-
-impl Run<'_> {
-    /// Judges these files, and the CRDs behind their kinds and behind `earlier_kinds`.
-    fn judge(
-        &self,
-        files: &[(&Scanned<KeptFile>, Arc<Tree>)],
-        earlier_kinds: HashSet<&Gvk>,
-        checked: &mut Checked,
-    ) -> Result<Vec<(FileId, JudgedObject)>> {
-        let Self { workspace, settings, apply, scan, schemas } = *self;
-        let by_file: Vec<_> =
-            files.iter().map_in_parallel(|(_, tree)| typed_objects(tree)).collect();
-        let all: Vec<_> = by_file.iter().flatten().map(|(_, object)| *object).collect();
-        let used: HashMap<_, _> = by_file.iter().flatten().copied().collect();
-        let used = arranged(used.into_iter().map(|(name, object)| (name, object.gvk())));
-        let compiled = schemas.look_up(used.iter().map(|(_, kind)| kind.clone()).collect());
-        let flux = by_file.iter().flatten().filter(|((_, kind), _)| *kind == "Kustomization");
-        let by_flux = LaterEdits::by_flux(flux.map(|(_, object)| *object));
-        let judge = Judge {
-            settings,
-            apply,
-            kinds: used.iter().map(|(name, kind)| (*name, &compiled[kind])).collect(),
-            olds: &Olds::read(workspace, settings, &all, checked)?,
-            known_kinds: &KnownKinds::new(schemas.all_kinds()),
-        };
-        let judge_file = |position: usize| {
-            let ((file, tree), mut edits) = (&files[position], by_flux.clone());
-            edits.patches.extend(scan.kustomizations.patches_for(workspace, file.id));
-            (file.id, judge.file((tree, file.role), &by_file[position], &edits))
-        };
-        let kinds = distinct(used.iter().map(|(_, kind)| kind).chain(earlier_kinds));
-        let (results, ()) = rayon::join(
-            || (0..files.len()).map_in_parallel(judge_file),
-            || check_schemas(settings, schemas, kinds, checked),
-        );
-        let mut objects = Vec::new();
-        for (file, (findings, verdicts)) in results {
-            checked.add(file, findings);
-            objects.extend(verdicts.into_iter().map(|verdict| (file, verdict)));
-        }
-        checked.notices.extend(schema_only_notice(&compiled));
-        checked.notices.extend(judge.olds.notices(&all, apply));
-        Ok(objects)
-    }
-}
-
 fn schema_only_notice(schemas: &HashMap<Gvk, KindSchema>) -> Option<String> {
     let kinds = schemas.iter().filter(|(_, schema)| schema.is_schema_only());
-    let kinds = arranged(kinds.map(|(gvk, _)| &gvk.kind));
+    let kinds = Vec::from_iter(BTreeSet::from_iter(kinds.map(|(gvk, _)| &gvk.kind)));
     (!kinds.is_empty()).then(|| {
         let kinds = words::listed(&kinds);
         format!("schema checks only for {kinds}: an OpenAPI document or a JSON Schema does not hold what a server checks in code")
@@ -150,9 +133,10 @@ fn how_applied(options: &Options) -> Result<Option<Apply<'_>>> {
 
 /// A verdict is worth nothing if the server would refuse the CRD behind it, or may have another copy.
 fn check_schemas(
+    workspace: &Workspace,
     settings: &Settings,
     schemas: &Schemas<'_>,
-    kinds: Vec<&Gvk>,
+    kinds: BTreeSet<&Gvk>,
     checked: &mut Checked,
 ) {
     /// A catalog has a copy for each release, and one difference is enough to tell of them.
@@ -165,8 +149,16 @@ fn check_schemas(
         let (original_file, original) = crds.next()?;
         let difference = crds.take(MOST_RIVALS).find_map(|(file, copy)| {
             let only_version = Some(&*kind.version);
-            let copies =
-                CrdCopies { copy: &copy, original: &original, original_file, only_version };
+            let templates = [file, original_file].map(|file| workspace.crd_template(file));
+            let templates =
+                templates.each_ref().map(|template| template.as_ref().map(|(_, read)| read));
+            let copies = CrdCopies {
+                copy: &copy,
+                original: &original,
+                original_file,
+                templates,
+                only_version,
+            };
             Some((file, engine.check_copies(copies).pop()?))
         });
         let is_an_object = inputs.contains(&original_file) && !original.node().is_derived();
@@ -189,13 +181,13 @@ fn require_a_verdict(
     checked: &Checked,
     objects: &[(FileId, JudgedObject)],
 ) -> Result<()> {
-    let mut kinds = Vec::new();
+    let mut kinds = BTreeSet::new();
     for (_, object) in objects {
         let Outcome::Unknown { api_version, kind } = &object.outcome else { return Ok(()) };
-        kinds.push(format!("{kind} in {api_version}"));
+        kinds.insert(format!("{kind} in {api_version}"));
     }
     let mut unread = checked.findings.iter().filter(|found| found.facts.rule.is_about_reading());
-    match (&distinct(kinds)[..], unread.next()) {
+    match (&Vec::from_iter(kinds)[..], unread.next()) {
         ([], Some(_)) => Ok(()),
         ([], None) => Err(nothing_to_check(workspace, &checked.skipped, "Kubernetes object")),
         (kinds, fault) => {

@@ -19,17 +19,19 @@ impl Olds {
     pub fn read(
         workspace: &Workspace,
         settings: &Settings,
-        objects: &[Manifest<'_>],
+        identities: &[&Identity],
         checked: &mut Checked,
     ) -> Result<Self> {
         let mut olds = HashMap::default();
         if settings.options.old.is_empty() {
             return Ok(Self(olds));
         }
-        let named = objects.iter().filter(|own| !own.name().is_empty());
-        let wanted: HashSet<_> = named.copied().map(identity).collect();
+        let wanted: HashSet<_> = identities.iter().copied().collect();
         let read = |old: Manifest<'_>| {
-            Some(Box::new((wanted.get(&identity(old))?.clone(), old.node().to_value())))
+            Some(Box::new((
+                identity(old).filter(|identity| wanted.contains(identity))?,
+                old.node().to_value(),
+            )))
         };
         let keep = |_, _, old: &Option<Box<_>>| olds.extend(old.as_deref().cloned());
         let dumps = workspace.read_dumps(&settings.options.old, read, keep)?;
@@ -38,14 +40,14 @@ impl Olds {
     }
 
     pub fn namesake_of(&self, object: Manifest<'_>) -> Option<&Value> {
-        (!self.0.is_empty()).then(|| self.0.get(&identity(object)))?
+        (!self.0.is_empty()).then(|| self.0.get(&identity(object)?))?
     }
 
-    pub fn notices(&self, objects: &[Manifest<'_>], apply: Option<Apply<'_>>) -> Vec<String> {
+    pub fn notices(&self, identities: &[&Identity], apply: Option<Apply<'_>>) -> Vec<String> {
         if self.0.is_empty() {
             return Vec::new();
         }
-        let olds: Vec<_> = objects.iter().filter_map(|object| self.namesake_of(*object)).collect();
+        let olds: Vec<_> = identities.iter().filter_map(|identity| self.0.get(*identity)).collect();
         let found = format!(
             "{} found in --old, and judged as updates; any others as creates",
             words::count(olds.len(), "object")
@@ -55,12 +57,14 @@ impl Olds {
 }
 
 /// Group, kind, namespace and name.
-type Identity = [String; 4];
+pub(super) type Identity = [String; 4];
 
-fn identity(object: Manifest<'_>) -> Identity {
+/// An object with only a `generateName` has none.
+pub(super) fn identity(object: Manifest<'_>) -> Option<Identity> {
     let namespace =
         Some(object.namespace()).filter(|namespace| *namespace != "default").unwrap_or_default();
-    [object.group(), object.kind(), namespace, object.name()].map(str::to_owned)
+    let name = Some(object.name()).filter(|name| !name.is_empty())?;
+    Some([object.group(), object.kind(), namespace, name].map(str::to_owned))
 }
 
 /// An apply removes only what the live object records as applied before.

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use crdvet_project::disk::read_limited;
 use crdvet_rules::words::{count, grouped, shortened};
 use crdvet_rules::{Excerpt, FileId, Rule};
 use foldhash::{HashMap, HashSet};
@@ -13,7 +14,6 @@ use serde_json::{Value, json};
 
 use super::paths::Paths;
 use super::{message_with_help, rules_of, summary};
-use crate::disk::read_limited;
 use crate::{Finding, Report};
 use line_hash::LineHashes;
 

@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use crdvet_project::disk::openable;
+use crdvet_project::store::{Store, StoreId, WalkedKind};
+use crdvet_project::{File, locked};
 use foldhash::HashMap;
 
-use crate::disk::openable;
 use crate::error::{Error, Result};
 use crate::interrupt;
-use crate::workspace::store::{Store, StoreId, WalkedKind};
-use crate::workspace::{File, locked};
 
 /// They are removed with it.
 #[derive(Default)]

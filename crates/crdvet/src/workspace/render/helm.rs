@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crdvet_document::Tree;
+use crdvet_project::{Origin, RenderedAs};
 use crdvet_rules::render::{RenderFailure, failure};
 use crdvet_rules::{FileId, Role};
 
 use super::checkout::Checkouts;
 use super::{NOWHERE, Rendering, offline, refused, run};
 use crate::error::{Error, Result};
-use crate::ordering::Arrange;
-use crate::workspace::kustomizations::location;
-use crate::workspace::listing::RenderedAs;
-use crate::workspace::{Origin, Workspace};
+use crate::workspace::Workspace;
 
 const COMMAND: &str = "helm template";
 
@@ -80,11 +78,11 @@ pub(super) fn render(
     let source = |id: FileId| {
         let (file, has_output) = (workspace.file(id), by_template.contains_key(&id));
         let outcome = if has_output { RenderedAs::Output } else { RenderedAs::Nothing };
-        (file.role() == Role::ChartTemplate).then(|| (location(&file.store, &file.path), outcome))
+        (file.role() == Role::ChartTemplate).then(|| (file.location(), outcome))
     };
     let sources = members.all().filter_map(source).collect();
     let mut outputs = Vec::from_iter(by_template);
-    outputs.arrange_by_key(|(template, _)| (workspace.name(*template), *template));
+    outputs.sort_by_key(|(template, _)| (workspace.name(*template), *template));
     let outputs = outputs.into_iter().map(|(template, text)| (Origin::Rendered { template }, text));
     Ok(Rendering { sources, outputs: outputs.collect(), ..Rendering::default() })
 }

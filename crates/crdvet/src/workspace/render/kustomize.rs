@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use crdvet_project::kustomizations::{Kustomizations, Loaded, location};
+use crdvet_project::{Origin, RenderedAs};
 use crdvet_rules::FileId;
 use crdvet_rules::render::{RenderFailure, failure};
 use crdvet_schema::Kustomization;
@@ -10,9 +12,7 @@ use foldhash::HashMap;
 use super::checkout::Checkouts;
 use super::{Rendering, offline, refused, run};
 use crate::error::{Error, Result};
-use crate::workspace::kustomizations::{Kustomizations, Loaded, location};
-use crate::workspace::listing::RenderedAs;
-use crate::workspace::{Origin, Workspace};
+use crate::workspace::Workspace;
 
 /// Those among the inputs that no other there includes, by their file.
 pub(super) fn roots(
@@ -68,7 +68,7 @@ pub(super) fn build(
         (command, Err(words)) => {
             let words = words.split_once("rror: ").map_or(&*words, |(_, words)| words);
             // kustomize spells each path out, and the top of the machine is of no use to a reader.
-            let top = crate::disk::repository_top(&folder).or(folder.canonicalize().ok());
+            let top = crdvet_project::disk::repository_top(&folder).or(folder.canonicalize().ok());
             let top = top.unwrap_or(folder).to_string_lossy().into_owned();
             return failed(refused(&command, &innermost(words).replace(&top, ".")));
         }

@@ -9,15 +9,14 @@ use std::io;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use crdvet_project::kustomizations::Location;
+use crdvet_project::parallel::InParallel;
+use crdvet_project::{Check, Listed, Listing, Origin, RenderedAs, Store};
 use crdvet_rules::render::{RenderFailure, failure};
 use crdvet_rules::{self as rules, FileId};
 
-use super::kustomizations::Location;
-use super::listing::{Listed, Listing, RenderedAs};
-use super::purpose::{Purpose, WalkedPath};
-use super::{Origin, Store, Workspace};
+use super::Workspace;
 use crate::error::{Error, Result};
-use crate::parallel::InParallel;
 use checkout::Checkouts;
 
 /// What came of one chart or kustomization.
@@ -42,8 +41,10 @@ impl Workspace {
             return Ok(listing);
         }
         let mut jobs = Vec::new();
-        let kustomizations = &listing.kustomizations;
-        let roots = kustomize::roots(kustomizations, |file| listing.contains(file));
+        let repository = listing.repository.clone();
+        let kustomizations = &repository.kustomizations;
+        let inputs: foldhash::HashSet<_> = listing.files.iter().map(|listed| listed.file).collect();
+        let roots = kustomize::roots(kustomizations, |file| inputs.contains(&file));
         for &listed in &listing.files {
             let file = self.file(listed.file);
             let is_chart = || file.is_outermost_chart() || self.is_packaged_chart(listed.file);
@@ -52,11 +53,8 @@ impl Workspace {
                 None if is_chart() => Job::Chart(listed.file),
                 None => continue,
             };
-            let purpose =
-                Purpose::of(file, file.role(), listed, kustomizations, listing.is_selective);
             // A test's harness often completes its kustomization first.
-            let is_test = listing.is_selective && WalkedPath::new(file, listed.depth).is_in_tests();
-            if purpose.is_ok() && !is_test {
+            if !listing.is_selective || repository.admits(listed.file, Check::Rendering) {
                 jobs.push((listed, job));
             }
         }

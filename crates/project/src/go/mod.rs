@@ -1,0 +1,199 @@
+//! A project's Go source, served to `gosource` from the disk or from a git revision.
+
+mod generated_openapi;
+mod originals;
+mod pairing;
+mod project_code;
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crdvet_gosource::files::{folder_of, name_of};
+use crdvet_gosource::syntax::is_built_name;
+use crdvet_gosource::{ApiKind, Program, SourceFiles, api_kinds};
+use crdvet_rules::FileId;
+use foldhash::HashMap;
+
+pub use originals::{CommittedCrd, Originals};
+pub use pairing::{CrdOrigin, Pairing};
+
+use crate::disk::{path_from, slashed, without_detours};
+use crate::error::Result;
+use crate::parallel::InParallel;
+use crate::{Input, Repository, Sources, Store, names};
+
+/// The files of one store, by their [whole paths](Sources::whole_path).
+pub struct GoProject<'w> {
+    sources: &'w Sources,
+    pub repository: Arc<Repository>,
+    store: Store,
+    /// The Go and YAML files among the inputs.
+    listed: HashMap<String, FileId>,
+    /// Those of them that may declare a kind or hold markers, sorted.
+    api_files: Vec<(String, FileId)>,
+    /// Those that openapi-gen wrote, sorted.
+    generated_openapi: Vec<FileId>,
+}
+
+impl<'w> GoProject<'w> {
+    /// `None` unless there is a Go API among the files. They are taken from the first store that has Go.
+    pub fn of_files(
+        sources: &'w Sources,
+        repository: &Arc<Repository>,
+        files: impl Iterator<Item = FileId> + Clone,
+    ) -> Option<Self> {
+        let extension = |id: &FileId| {
+            sources.file(*id).path.extension().and_then(|extension| extension.to_str())
+        };
+        let mut stores = files
+            .clone()
+            .filter(|id| extension(id) == Some("go"))
+            .map(|id| &sources.file(id).store);
+        let store = stores.find(|store| matches!(store, Store::Disk | Store::Revision(_)))?.clone();
+        let is_wanted = |id: &FileId| {
+            let file = sources.file(*id);
+            let is_built = || !is_passed_over_by_go(&file.path, repository.listed(*id).depth);
+            file.store.id() == store.id()
+                && matches!(extension(id), Some("go" | "yaml" | "yml"))
+                && (extension(id) != Some("go") || is_built())
+        };
+        let listed: HashMap<_, _> =
+            files.filter(is_wanted).map(|id| (sources.whole_path(id), id)).collect();
+        let mut go_files: Vec<_> =
+            listed.iter().filter(|(path, _)| is_built_name(name_of(path))).collect();
+        go_files.sort();
+        let (mut api_files, mut generated_openapi) = (Vec::new(), Vec::new());
+        let outlines = go_files.iter().map_in_parallel(|(_, id)| sources.go_outline(**id));
+        for ((path, &id), outline) in go_files.into_iter().zip(outlines) {
+            let Some(outline) = outline else { continue };
+            generated_openapi.extend(outline.is_generated_openapi.then_some(id));
+            api_files.extend(outline.may_hold_api.then(|| (path.clone(), id)));
+        }
+        let repository = repository.clone();
+        (!api_files.is_empty()).then_some(Self {
+            sources,
+            repository,
+            store,
+            listed,
+            api_files,
+            generated_openapi,
+        })
+    }
+
+    /// Lists a folder, or a `REV:path`.
+    pub fn below(sources: &'w Arc<Sources>, root: PathBuf) -> Result<Option<Self>> {
+        let listing = sources.list_without(&[Input::Path(root)], names::DEPENDENCIES)?;
+        Ok(Self::of_files(
+            sources,
+            &listing.repository,
+            listing.files.iter().map(|listed| listed.file),
+        ))
+    }
+
+    /// The module that a file lies in, if any.
+    pub fn around(sources: &'w Arc<Sources>, id: FileId) -> Option<Self> {
+        let file = sources.file(id);
+        let root = match &file.store {
+            Store::Disk => {
+                let folder =
+                    std::path::absolute(&file.path).ok().map(|path| without_detours(&path))?;
+                let mut folders = folder.ancestors().skip(1);
+                // A go.mod outside the repository is another project's.
+                let top = folders.find(|folder| {
+                    folder.join("go.mod").is_file() || folder.join(".git").exists()
+                })?;
+                let top = Some(top).filter(|top| top.join("go.mod").is_file())?;
+                if file.path.is_absolute() {
+                    top.to_owned()
+                } else {
+                    path_from(&std::env::current_dir().ok()?, top)
+                }
+            }
+            Store::Revision(revision) => {
+                let top = file
+                    .path
+                    .ancestors()
+                    .skip(1)
+                    .find(|folder| file.store.is_file(&folder.join("go.mod")))?;
+                format!("{}:{}", revision.name, top.display()).into()
+            }
+            _ => return None,
+        };
+        Self::below(sources, if root.as_os_str().is_empty() { ".".into() } else { root }).ok()?
+    }
+
+    /// `None` unless the file is among the inputs.
+    pub fn listed(&self, path: &str) -> Option<FileId> {
+        self.listed.get(path).copied()
+    }
+
+    /// The file at a path, whether or not it is listed or exists.
+    pub fn id_of(&self, path: &str) -> FileId {
+        self.listed(path).unwrap_or_else(|| self.sources.at_whole_path(self.api_files[0].1, path))
+    }
+
+    /// Parses the listed packages that declare kinds or hold markers.
+    pub fn kinds(&self, program: &Program<'_>) -> Vec<ApiKind> {
+        let folders: BTreeSet<_> = self.api_files.iter().map(|(path, _)| folder_of(path)).collect();
+        let packages: Vec<_> =
+            folders.iter().map_in_parallel(|folder| program.package(folder)).flatten().collect();
+        api_kinds(program, &packages)
+    }
+
+    pub fn generated_openapi(&self) -> &[FileId] {
+        &self.generated_openapi
+    }
+
+    pub fn go_files(&self) -> Vec<FileId> {
+        self.listed.iter().filter(|(path, _)| path.ends_with(".go")).map(|(_, id)| *id).collect()
+    }
+
+    /// There is at least one.
+    pub fn api_files(&self) -> impl Iterator<Item = FileId> {
+        self.api_files.iter().map(|(_, id)| *id)
+    }
+
+    /// The module cache is on disk, also for a revision.
+    fn store_of(&self, path: &str) -> &Store {
+        if Path::new(path).is_absolute() { &Store::Disk } else { &self.store }
+    }
+}
+
+impl SourceFiles for GoProject<'_> {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        match self.listed(path) {
+            Some(id) => self.sources.bytes(id).ok(),
+            None => self.store_of(path).read_if_present(Path::new(path)),
+        }
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let files = self.store_of(folder).files_in(Path::new(folder));
+        files.iter().filter_map(|file| Some(file.file_name()?.to_str()?.to_owned())).collect()
+    }
+}
+
+/// Where Go keeps the modules that it has downloaded (`go help environment`).
+pub fn module_cache() -> Option<String> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    let go_path = || match variable("GOPATH") {
+        Some(paths) => std::env::split_paths(&paths).next(),
+        None => Some(std::env::home_dir()?.join("go")),
+    };
+    let folder =
+        variable("GOMODCACHE").map(PathBuf::from).or_else(|| Some(go_path()?.join("pkg/mod")))?;
+    folder.is_absolute().then(|| slashed(&folder))
+}
+
+/// Whether `./...` passes over one of the last `depth` names in a file's path (`go help packages`).
+fn is_passed_over_by_go(path: &Path, depth: usize) -> bool {
+    path.components().rev().take(depth).skip(1).any(|part| match part {
+        Component::Normal(name) => {
+            name == "vendor"
+                || name == "testdata"
+                || matches!(name.as_encoded_bytes(), [b'.' | b'_', ..])
+        }
+        _ => false,
+    })
+}

@@ -1,0 +1,104 @@
+//! What a command does to files, for the programs that recipes use on a generator's output.
+
+use super::controller_gen::GeneratorRun;
+use super::shell::Invocation;
+use super::word::{PathPattern, is_program};
+
+pub(super) enum Effect {
+    Generates(GeneratorRun),
+    /// It changes what these files say, and not only their layout.
+    Edits(PathPattern),
+    /// `cp`, `mv`, or a redirection of what was made from `from`.
+    Writes {
+        from: Vec<PathPattern>,
+        to: PathPattern,
+    },
+    Removes(PathPattern),
+    /// A program that is kept in the project, which may do anything.
+    RunsProjectProgram,
+}
+
+/// `exists` says whether a path is a file or a folder of the project.
+pub(super) fn effects(
+    invocation: &Invocation,
+    resolve: &dyn Fn(&str) -> PathPattern,
+    exists: &dyn Fn(&PathPattern) -> bool,
+) -> Vec<Effect> {
+    let output = invocation.output.as_deref().map(resolve);
+    let (mut effects, mut read) = (Vec::new(), Vec::new());
+    let (mut is_generated, mut is_filtered) = (false, false);
+    for words in invocation.commands.iter().map(|words| without_launcher(words)) {
+        let Some((program, arguments)) = words.split_first() else { continue };
+        let operands = arguments.iter().filter(|word| !word.starts_with('-'));
+        let operands: Vec<_> = operands.map(|word| resolve(word)).collect();
+        let is = |name| is_program(program, name);
+        if let Some(run) = GeneratorRun::of(words, output.clone(), resolve) {
+            effects.push(Effect::Generates(run));
+            is_generated = true;
+        } else if changes_text(program, arguments) {
+            is_filtered = true;
+            if is_in_place(arguments) {
+                effects.extend(operands.iter().cloned().map(Effect::Edits));
+            }
+        } else if is("rm") {
+            effects.extend(operands.iter().cloned().map(Effect::Removes));
+        } else if let Some((target, sources)) =
+            operands.split_last().filter(|_| is("cp") || is("mv"))
+        {
+            // The target is either the new file or the folder to put it in.
+            for source in sources {
+                let is_file = target.name().rsplit_once('.').is_some_and(|(_, end)| end.len() <= 4);
+                let to = if is_file { target.clone() } else { target.join(source.name()) };
+                effects.push(Effect::Writes { from: vec![source.clone()], to });
+            }
+        } else if program.contains('.') && exists(&resolve(program)) {
+            effects.push(Effect::RunsProjectProgram);
+        }
+        read.extend(operands);
+    }
+    match output {
+        Some(file) if is_generated => effects.extend(is_filtered.then_some(Effect::Edits(file))),
+        Some(to) => effects.push(Effect::Writes { from: read, to }),
+        None => {}
+    }
+    effects
+}
+
+/// The program that `go run`, `go tool` or an interpreter starts, and its arguments.
+fn without_launcher(words: &[String]) -> &[String] {
+    let is_interpreter =
+        |word| ["python", "python3", "node", "ruby"].iter().any(|name| is_program(word, name));
+    let rest = match words {
+        [go, verb, rest @ ..] if is_program(go, "go") && (verb == "run" || verb == "tool") => rest,
+        [interpreter, rest @ ..] if is_interpreter(interpreter) => rest,
+        _ => return words,
+    };
+    let mut options = 0;
+    while let Some(option) = rest.get(options).filter(|word| word.starts_with('-')) {
+        // These take the next word as their value.
+        options += 1 + usize::from(["-tags", "-modfile", "-mod", "-C"].contains(&option.as_str()));
+    }
+    rest.get(options..).unwrap_or_default()
+}
+
+/// yq is also used to select documents and to format them, which changes no value.
+fn changes_text(program: &str, arguments: &[String]) -> bool {
+    let assigns = |expression: &String| {
+        let operators = expression.replace("==", "").replace("!=", "");
+        !expression.starts_with('-')
+            && ["=", "del(", "load(", " *"].iter().any(|operator| operators.contains(operator))
+    };
+    let has_script_file = || arguments.iter().any(|word| word.starts_with("--from-file"));
+    ["sed", "gsed", "perl", "awk"].iter().any(|name| is_program(program, name))
+        || is_program(program, "yq") && (arguments.iter().any(assigns) || has_script_file())
+}
+
+/// `-i`, also among other letters or with a suffix for the backup, or its long form.
+fn is_in_place(arguments: &[String]) -> bool {
+    arguments.iter().filter_map(|word| word.strip_prefix('-')).any(|option| {
+        let mut letters = option.chars().take_while(char::is_ascii_alphanumeric);
+        option.starts_with("-in-place")
+            || option == "-inplace"
+            || letters.any(|letter| letter == 'i')
+    })
+}
