@@ -122,12 +122,12 @@ impl GeneratedCrd {
                         {
                             return GoSource { site, kind: SourceKind::Type };
                         }
-                        None => return nearest.as_holder(),
+                        None => return nearest.into_holder(),
                     }
                 }
                 _ => return keyword_source(&flat, keyword, member).unwrap_or(nearest),
             };
-            let Some((below, written)) = below.zip(written) else { return nearest.as_holder() };
+            let Some((below, written)) = below.zip(written) else { return nearest.into_holder() };
             (flat, node, steps) = (below.flattened(self.release), written, &steps[length..]);
         }
         nearest
@@ -156,7 +156,7 @@ fn keyword_source(flat: &Props, keyword: Keyword, member: Option<Node<'_>>) -> O
 }
 
 impl GoSource {
-    fn as_holder(self) -> Self {
+    fn into_holder(self) -> Self {
         Self {
             kind: if self.kind == SourceKind::Field { SourceKind::Holder } else { self.kind },
             ..self
