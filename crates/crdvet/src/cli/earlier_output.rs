@@ -54,6 +54,7 @@ struct ExistingFile {
 }
 
 impl ExistingFile {
+    #[expect(clippy::disallowed_methods, reason = "a report can be past the limit on inputs")]
     fn open(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
         let size = file.metadata()?.len();

@@ -44,6 +44,7 @@ pub(crate) struct Dumps<T> {
 impl Workspace {
     /// Calls `judge` on each object, in parallel, and hands what it gives to `keep`, in the order of each
     /// file, with the object's place.
+    #[expect(clippy::disallowed_methods, reason = "a dump is streamed, under a limit of its own")]
     pub fn read_dumps<T: Send + Sync + 'static>(
         &self,
         inputs: &[Input],
@@ -104,6 +105,7 @@ impl Workspace {
     }
 
     /// A stream can be read only once, and `--fix` runs a command again. The copy has no name on disk.
+    #[expect(clippy::disallowed_methods, reason = "a dump is streamed, under a limit of its own")]
     fn spool(&self, path: &Path) -> Result<Spooled> {
         let copy = || {
             let stream: Box<dyn Read> = if path == Path::new("-") {
