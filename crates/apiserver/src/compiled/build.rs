@@ -349,7 +349,8 @@ fn sources(spec: &Spec, schema: Schema<'_>) -> Vec<(Keyword, crdvet_document::No
             }
             K::Type => !spec.int_or_string,
             K::IntOrString => spec.int_or_string,
-            K::Format => spec.keeps_format && spec.format.as_deref() != Some("password"),
+            // Whether the release checks the format is left to `Spec::checks`.
+            K::Format => spec.format.as_deref() != Some("password"),
             K::Pattern => spec.pattern.is_some(),
             K::Enum | K::AllOf | K::OneOf => !value.is_empty(),
             // On an int-or-string, `anyOf` only repeats the type.

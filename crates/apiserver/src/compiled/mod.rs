@@ -210,6 +210,7 @@ impl Compiled {
             }
             pending.extend(self[spec].children());
         }
+        found.retain(|constraint| self[constraint.spec].checks(constraint.keyword));
         found.sort();
         found
     }
@@ -220,7 +221,7 @@ impl Compiled {
         keyword: Keyword,
         index: usize,
     ) -> Option<Constraint> {
-        let sources = &self[spec].sources;
+        let sources = self[spec].checks(keyword).then_some(&self[spec].sources)?;
         let first = sources.iter().position(|(written, _)| *written == keyword)?;
         Some(Constraint { source: sources.get(first + index)?.1, spec, keyword, index })
     }
@@ -257,6 +258,11 @@ impl Spec {
         }
         let position = self.properties.binary_search_by(|(key, _)| (**key).cmp(name)).ok()?;
         Some(self.properties[position].1)
+    }
+
+    /// Whether the release checks a keyword that is written. Only formats differ by release.
+    fn checks(&self, keyword: Keyword) -> bool {
+        keyword != Keyword::Format || self.keeps_format
     }
 
     /// The schema of a map's values.

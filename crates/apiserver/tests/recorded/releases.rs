@@ -31,7 +31,9 @@ fn claim_on_object(compile: impl Fn(Release) -> Resource, object: &Value) -> Rel
     // A copy must not keep the CEL that this compiles.
     judge(copies.any());
     checked_claim(|release| {
-        let answer = judge(&compile(release));
+        let compiled = compile(release);
+        assert_eq!(copies.on(release).schema().constraints(), compiled.schema().constraints());
+        let answer = judge(&compiled);
         assert_eq!(judge(copies.on(release)), answer, "the copy for {release}");
         answer
     })
