@@ -1,78 +1,86 @@
-//! The markers from which controller-gen writes roles and webhook rules (`pkg/rbac` and `pkg/webhook` in
-//! kubernetes-sigs/controller-tools).
+//! The markers from which controller-gen writes roles and webhook configurations (`pkg/rbac` and
+//! `pkg/webhook` in controller-tools).
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use memchr::memmem;
+use serde_json::Value;
 
-#[derive(Debug, PartialEq, Eq)]
+use crate::markers::{self, MarkerError, MarkerMeaning, MarkerOutput, MarkerTarget, parse_marker};
+use crate::release::GeneratorRelease;
+use crate::syntax::{GoFile, Site};
+
+#[derive(Clone, Debug)]
 pub struct AccessMarker {
     pub output: MarkerOutput,
     pub groups: Vec<String>,
     pub resources: Vec<String>,
     pub verbs: Vec<String>,
+    /// All its arguments by name, each of the type that the marker's definition gives it.
+    pub arguments: Value,
     /// From the `+` to the end of the line.
-    pub span: Range<usize>,
+    pub site: Site,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MarkerOutput {
-    Role,
-    Webhook,
+/// A marker that makes its generator fail.
+#[derive(Clone, Debug)]
+pub struct UnreadableMarker {
+    pub output: MarkerOutput,
+    pub error: MarkerError,
+    pub site: Site,
 }
 
 impl AccessMarker {
-    /// Looks only at the lines that hold one, so that no controller has to be parsed.
-    pub fn all_in(text: &str) -> Vec<Self> {
-        let read = |start: usize| {
-            let before = text[..start].rsplit('\n').next()?.trim();
-            let marker = text[start..].lines().next().filter(|_| before == "//")?.trim_end();
-            let (name, arguments) = marker.strip_prefix(PREFIX)?.split_once(':')?;
-            let output = match name {
-                "rbac" => MarkerOutput::Role,
-                "webhook" => MarkerOutput::Webhook,
-                _ => return None,
-            };
-            let [groups, resources, verbs] =
-                ["groups", "resources", "verbs"].map(|key| list(arguments, key));
-            Some(Self { output, groups, resources, verbs, span: start..start + marker.len() })
-        };
-        memmem::find_iter(text.as_bytes(), PREFIX).filter_map(read).collect()
+    /// Whether a file is worth parsing for them.
+    pub fn may_be_in(bytes: &[u8]) -> bool {
+        const PREFIX: &str = "+kubebuilder:";
+        let mut names = memmem::find_iter(bytes, PREFIX).map(|at| &bytes[at + PREFIX.len()..]);
+        names.any(|name| name.starts_with(b"rbac") || name.starts_with(b"webhook"))
+    }
+
+    /// Those that a release of controller-gen collects from a file, in its order.
+    pub fn collected_from(
+        file: &Arc<GoFile>,
+        release: GeneratorRelease,
+    ) -> impl Iterator<Item = Result<Self, UnreadableMarker>> {
+        let spans = markers::package_marker_spans(file, release).into_iter();
+        spans.filter_map(move |span| Self::read(Site::new(file, span), release))
+    }
+
+    /// Those that some release of controller-gen collects and can read.
+    pub fn readable_in(file: &Arc<GoFile>) -> Vec<Self> {
+        Self::collected_from(file, GeneratorRelease::NEXT).flatten().collect()
+    }
+
+    /// `None` if it is another marker.
+    pub(crate) fn read(
+        site: Site,
+        release: GeneratorRelease,
+    ) -> Option<Result<Self, UnreadableMarker>> {
+        let (definition, arguments) = parse_marker(site.text(), MarkerTarget::Package, release)?;
+        let MarkerMeaning::Access(output) = definition.meaning else { return None };
+        Some(match arguments {
+            Ok(arguments) => {
+                let [groups, resources, verbs] =
+                    ["groups", "resources", "verbs"].map(|name| texts(&arguments[name]));
+                Ok(Self { output, groups, resources, verbs, arguments, site })
+            }
+            Err(error) => Err(UnreadableMarker { output, error, site }),
+        })
+    }
+
+    /// An argument that is a list. Empty if it is not given.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        texts(&self.arguments[name])
+    }
+
+    /// An argument that is a string. Empty if it is not given.
+    pub fn text(&self, name: &str) -> &str {
+        self.arguments[name].as_str().unwrap_or_default()
     }
 }
 
-const PREFIX: &str = "+kubebuilder:";
-
-/// A list is `a;b` or `{a,b}`.
-fn list(arguments: &str, key: &str) -> Vec<String> {
-    let is_key =
-        |at: &usize| matches!(arguments[..*at].trim_end().chars().last(), None | Some(','));
-    let mut values = arguments.match_indices(key).map(|(at, _)| at).filter(is_key);
-    let Some(value) = values.find_map(|at| arguments[at + key.len()..].strip_prefix('=')) else {
-        return Vec::new();
-    };
-    let items = match value.strip_prefix('{') {
-        Some(inside) => inside.split('}').next(),
-        None => value.split(',').next(),
-    };
-    let items = items.unwrap_or_default().split([';', ',']);
-    items.map(|item| item.trim().trim_matches(['"', '`']).to_owned()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_both_forms_of_list_and_only_comments() {
-        let text = "// +kubebuilder:rbac:groups=a.io,resources=kilns;glazes,verbs=get\r\n\
-            \t//+kubebuilder:webhook:path=/x,resources={\"kilns\", pots},groups=\"b.io\"\n\
-            var s = \"+kubebuilder:rbac:groups=c.io\"\n// +kubebuilder:object:root=true\n";
-        let [role, webhook] = &AccessMarker::all_in(text)[..] else { panic!("two markers") };
-        assert_eq!((role.output, webhook.output), (MarkerOutput::Role, MarkerOutput::Webhook));
-        assert_eq!(role.resources, ["kilns", "glazes"]);
-        assert!(text[role.span.clone()].ends_with("verbs=get"));
-        assert_eq!(webhook.resources, ["kilns", "pots"]);
-        assert_eq!(webhook.groups, ["b.io"]);
-    }
+fn texts(list: &Value) -> Vec<String> {
+    let items = list.as_array().into_iter().flatten();
+    items.filter_map(|item| Some(item.as_str()?.to_owned())).collect()
 }

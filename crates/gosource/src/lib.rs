@@ -18,16 +18,18 @@ mod program;
 mod release;
 pub mod syntax;
 
-pub use access_markers::{AccessMarker, MarkerOutput};
+pub use access_markers::{AccessMarker, UnreadableMarker};
 pub use client::{ClientFacts, Disagreement, Hazard, MissingConstant, Suspect};
 pub use crd::{
     ApiKind, Edits, GeneratedCrd, GeneratorSettings, GoSource, KindDrift, KindPair, KindVersion,
     Provenance, SourceKind, Unseen, api_kinds, compare_kinds, may_hold_api,
 };
-pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair};
+pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair, dead_access_markers};
 pub use files::SourceFiles;
 pub use generator::{Gap, Generator, GeneratorFailure, GeneratorObstacle, Generators, Misuse};
-pub use markers::{MarkerDefinition, MarkerError, MarkerTarget, parse_marker};
+pub use markers::{
+    MarkerDefinition, MarkerError, MarkerOutput, MarkerTarget, marked_groups, parse_marker,
+};
 pub use module::Module;
 pub use package::{GoPackage, Owner, TypeRef};
 pub use program::{Dependencies, Program, UnknownType};

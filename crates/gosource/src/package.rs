@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use crate::module::Module;
-use crate::syntax::{Constant, FieldDecl, GoFile, Method, Site, TypeDecl};
+use crate::syntax::{Constant, FieldDecl, Function, GoFile, Site, TypeDecl};
 
 #[derive(Debug)]
 pub struct GoPackage {
@@ -21,9 +21,14 @@ pub struct GoPackage {
     pub files: Vec<Arc<GoFile>>,
     /// The main module, whose go.mod says what this package's imports stand for.
     pub module: Option<Arc<Module>>,
-    /// The file and position of each type.
-    types: HashMap<String, (usize, usize)>,
+    types: HashMap<String, Position>,
+    /// By the name of their type.
+    methods: OnceLock<HashMap<String, Vec<Position>>>,
+    constants: OnceLock<HashMap<String, Vec<Position>>>,
 }
+
+/// The index of a file in its package, and of a declaration among those of its kind in that file.
+type Position = (usize, usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
@@ -39,7 +44,7 @@ pub enum Owner {
 #[derive(Clone)]
 pub struct TypeRef {
     pub package: Arc<GoPackage>,
-    position: (usize, usize),
+    position: Position,
 }
 
 impl GoPackage {
@@ -65,7 +70,26 @@ impl GoPackage {
             files,
             module,
             types,
+            methods: OnceLock::new(),
+            constants: OnceLock::new(),
         }
+    }
+
+    /// Groups declarations by the type that each belongs to.
+    fn index_by_type<T>(
+        &self,
+        declarations: fn(&GoFile) -> &[T],
+        type_name: fn(&T) -> Option<&String>,
+    ) -> HashMap<String, Vec<Position>> {
+        let mut by_type = HashMap::<_, Vec<_>>::default();
+        for (file_index, file) in self.files.iter().enumerate() {
+            for (index, declaration) in declarations(file).iter().enumerate() {
+                if let Some(name) = type_name(declaration) {
+                    by_type.entry(name.clone()).or_default().push((file_index, index));
+                }
+            }
+        }
+        by_type
     }
 
     pub fn get(self: &Arc<Self>, name: &str) -> Option<TypeRef> {
@@ -113,21 +137,33 @@ impl TypeRef {
         Site::new(self.file(), field.span.clone())
     }
 
-    /// A method that it declares itself, on a value or a pointer.
-    pub(crate) fn method(&self, name: &str) -> Option<(&Arc<GoFile>, &Method)> {
-        let mut all =
-            self.package.files.iter().flat_map(|file| file.methods.iter().map(move |m| (file, m)));
-        all.find(|(_, method)| method.name == name && method.receiver == self.name())
+    /// The methods that it declares itself, on a value or a pointer.
+    pub fn methods(&self) -> impl Iterator<Item = (&Arc<GoFile>, &Function)> {
+        let package = &*self.package;
+        let by_type = package.methods.get_or_init(|| {
+            package.index_by_type(
+                |file| &file.functions,
+                |function| Some(&function.receiver.as_ref()?.type_name),
+            )
+        });
+        let positions = by_type.get(self.name()).into_iter().flatten();
+        positions
+            .map(|&(file, index)| (&package.files[file], &package.files[file].functions[index]))
+    }
+
+    pub fn method(&self, name: &str) -> Option<(&Arc<GoFile>, &Function)> {
+        self.methods().find(|(_, method)| method.name == name)
     }
 
     /// The constants of this type in its package.
     pub(crate) fn constants(&self) -> impl Iterator<Item = (&Arc<GoFile>, &Constant)> {
-        let all = self
-            .package
-            .files
-            .iter()
-            .flat_map(|file| file.constants.iter().map(move |c| (file, c)));
-        all.filter(|(_, constant)| constant.type_name.as_deref() == Some(self.name()))
+        let package = &*self.package;
+        let by_type = package.constants.get_or_init(|| {
+            package.index_by_type(|file| &file.constants, |constant| constant.type_name.as_ref())
+        });
+        let positions = by_type.get(self.name()).into_iter().flatten();
+        positions
+            .map(|&(file, index)| (&package.files[file], &package.files[file].constants[index]))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The little of a file's content that is evidence of what it is for. It is kept for the whole run.
 
 use crdvet_document::{Node, Tree};
-use crdvet_gosource::{Provenance, may_hold_api, openapi};
+use crdvet_gosource::{AccessMarker, Provenance, may_hold_api, openapi};
 use crdvet_schema::{DocumentKind, Manifest};
 
 #[derive(Clone, Copy, Default)]
@@ -45,6 +45,7 @@ fn is_workload(document: Node<'_>) -> bool {
 pub struct GoOutline {
     /// It may declare a kind, or hold markers for CRDs.
     pub(crate) may_hold_api: bool,
+    pub(crate) may_hold_access_markers: bool,
     /// openapi-gen wrote it.
     pub is_generated_openapi: bool,
     pub(crate) has_generate_directive: bool,
@@ -54,6 +55,7 @@ impl GoOutline {
     pub(crate) fn of(bytes: &[u8]) -> Self {
         Self {
             may_hold_api: may_hold_api(bytes),
+            may_hold_access_markers: AccessMarker::may_be_in(bytes),
             is_generated_openapi: openapi::declares_definitions(bytes),
             has_generate_directive: memchr::memmem::find(bytes, b"//go:generate ").is_some(),
         }

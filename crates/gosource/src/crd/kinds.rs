@@ -12,7 +12,7 @@ use crate::markers::{self, CrdPart, MarkerMeaning};
 use crate::package::{GoPackage, TypeRef};
 use crate::program::{Program, ResolvedType};
 use crate::release::GeneratorRelease;
-use crate::syntax::{TypeExpr, TypeName, literal_end, unquote};
+use crate::syntax::{Expr, Node, TypeExpr, TypeName};
 
 #[derive(Clone, Debug)]
 pub struct ApiKind {
@@ -200,18 +200,25 @@ impl GroupVersion {
 
 /// The group in `GroupVersion{Group: …}`, as a string or a constant, for CRDs that are kept by hand.
 fn registered_group(package: &GoPackage) -> Option<String> {
-    package.files.iter().find_map(|file| {
-        let (_, literal) = file.text.split_once("GroupVersion{")?;
-        let value = literal.trim_start().strip_prefix("Group:")?.trim_start();
-        if value.starts_with('"') {
-            return unquote(&value[..literal_end(value, 0)?]);
-        }
-        let name = value.split([',', '}']).next()?.trim();
-        let constant = package
-            .files
-            .iter()
-            .flat_map(|file| &file.constants)
-            .find(|constant| constant.name == name)?;
-        Some(constant.value.as_ref()?.as_str()?.to_owned())
+    let string = |value: &Expr<'_>| {
+        let mut constants = package.files.iter().flat_map(|file| &file.constants);
+        value.string().or_else(|| {
+            let constant = constants.find(|constant| value.name() == Some(&constant.name))?;
+            Some(constant.value.as_ref()?.as_str()?.to_owned())
+        })
+    };
+    // The search spares most files the parsing of their bodies.
+    let mut files = package.files.iter().filter(|file| file.text.contains("GroupVersion{"));
+    files.find_map(|file| {
+        let mut first = None;
+        let walked = file.walk(|node| {
+            if let Node::Expr(literal) = node
+                && let Some((Some(of_type), _)) = literal.composite()
+                && of_type.last_name() == Some("GroupVersion")
+            {
+                first.get_or_insert_with(|| literal.field("Group").and_then(string));
+            }
+        });
+        walked.ok().and(first?)
     })
 }

@@ -1,5 +1,6 @@
 //! Markers that controller-gen passes over in silence, and those that it cannot read.
 
+mod access;
 mod effect;
 mod repair;
 
@@ -8,13 +9,14 @@ use std::sync::Arc;
 use crdvet_schema::Keyword;
 use foldhash::HashMap;
 
+pub use access::dead_access_markers;
 pub use repair::MarkerRepair;
 
 use crate::crd::is_kind;
 use crate::generator::{Generator, GeneratorFailure, GeneratorObstacle};
 use crate::markers::{
-    self, CrdPart, FieldPresence, Marker, MarkerDefinition, MarkerMeaning, MarkerTarget,
-    parse_marker, registry,
+    self, CrdPart, FieldPresence, Marker, MarkerDefinition, MarkerMeaning, MarkerOutput,
+    MarkerTarget, parse_marker, registry,
 };
 use crate::package::{GoPackage, TypeRef};
 use crate::release::GeneratorRelease;
@@ -28,7 +30,7 @@ pub struct DeadMarker {
     pub bearer: Option<String>,
     pub cause: DeadCause,
     pub repair: Option<MarkerRepair>,
-    /// A CRD would be different if it worked.
+    /// A generated file would be different if it worked.
     pub is_missed: bool,
 }
 
@@ -49,6 +51,11 @@ pub enum DeadCause {
     Trailing,
     /// Its comment belongs to no field and no type.
     Detached,
+    /// It is for a role or a webhook, and controller-gen does not look for those where it stands.
+    Uncollected {
+        output: MarkerOutput,
+        is_in_doc_comment: bool,
+    },
     /// This later marker undoes it.
     Overridden(Site),
 }
@@ -165,7 +172,7 @@ impl<'a> MarkerScan<'a, '_> {
         let later =
             targets.find_map(|target| registry::lookup(name, target, GeneratorRelease::NEXT));
         let cause = match (bearer, later) {
-            _ if known.meaning == MarkerMeaning::Foreign || name.starts_with("k8s:") => return,
+            _ if known.meaning.is_for_another_generator() || name.starts_with("k8s:") => return,
             (Some(_), _) if is_shared => return,
             (_, Some(later)) => DeadCause::TooNew(later.since),
             (Some(bearer), None) => {
@@ -238,7 +245,7 @@ impl<'a> MarkerScan<'a, '_> {
             .filter_map(as_meant);
         match marker.meaning() {
             // What another generator would do with it is not known here.
-            MarkerMeaning::Foreign => false,
+            meaning if meaning.is_for_another_generator() => false,
             // Another version may have become the storage version since.
             MarkerMeaning::Crd(CrdPart::StorageVersion) => false,
             // It would bind the list as a whole, so that no list is valid.
@@ -256,7 +263,7 @@ impl<'a> MarkerScan<'a, '_> {
         let text = format!("+{}", site.text());
         let found = parse_marker(&text, bearer.target(), self.generator.release);
         if found.is_some_and(|(definition, value)| {
-            value.is_ok() && definition.meaning != MarkerMeaning::Foreign
+            value.is_ok() && !definition.meaning.is_for_another_generator()
         }) {
             let effect = self.generator.effect(bearer, &text, &site);
             self.add(

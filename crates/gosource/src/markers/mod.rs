@@ -11,11 +11,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub(crate) use registry::{CrdPart, FieldPresence, MarkerMeaning, OneOfCount};
-pub use registry::{MarkerDefinition, MarkerTarget};
+pub use registry::{MarkerDefinition, MarkerOutput, MarkerTarget};
 
 use crate::package::{GoPackage, TypeRef};
 use crate::release::GeneratorRelease;
-use crate::syntax::{CommentGroup, CommentRole, GoFile, Site};
+use crate::syntax::{CommentGroup, CommentRole, GoFile, Site, Span};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Marker {
@@ -120,25 +120,56 @@ pub(crate) fn applies_to_package(file: &GoFile, group: &CommentGroup) -> bool {
         CommentRole::Doc => is_header,
         CommentRole::Trailing => false,
         // controller-gen also reads package markers above a type inside `type (…)`.
-        CommentRole::Closest => {
-            group.is_top_level || file.types.iter().any(|declared| declared.start == group.next)
-        }
+        CommentRole::Closest => group.is_top_level || is_closest_to_type(file, group),
     }
 }
 
-pub(crate) fn package_markers(package: &GoPackage, release: GeneratorRelease) -> Vec<Marker> {
-    let mut markers = Vec::new();
-    for file in &package.files {
-        for group in file.comments.iter().filter(|group| applies_to_package(file, group)) {
-            markers.extend(file.markers_in(group).filter_map(|span| {
-                Marker::read(
-                    &file.text[span.clone()],
-                    Site::new(file, span),
-                    MarkerTarget::Package,
-                    release,
-                )
-            }));
+fn is_closest_to_type(file: &GoFile, group: &CommentGroup) -> bool {
+    group.role == CommentRole::Closest
+        && file.types.binary_search_by_key(&group.next, |declared| declared.start).is_ok()
+}
+
+/// The marker comments that a file gives its package, in controller-gen's order
+/// (`associateFileMarkers`). Those above a type come last, and only if they mean nothing on a type.
+pub(crate) fn package_marker_spans(file: &GoFile, release: GeneratorRelease) -> Vec<Span> {
+    let (mut free, mut above_types) = (Vec::new(), Vec::new());
+    let is_for_types = |span: &Span| {
+        registry::lookup(&file.text[span.start + 1..span.end], MarkerTarget::Type, release)
+            .is_some()
+    };
+    for group in file.comments.iter().filter(|group| applies_to_package(file, group)) {
+        if is_closest_to_type(file, group) {
+            above_types.extend(file.markers_in(group).filter(|span| !is_for_types(span)));
+        } else {
+            free.extend(file.markers_in(group));
         }
     }
-    markers
+    free.append(&mut above_types);
+    free
+}
+
+/// The package markers in one file which controller-gen knows and can parse.
+pub(crate) fn of_file(
+    file: &Arc<GoFile>,
+    release: GeneratorRelease,
+) -> impl Iterator<Item = Marker> {
+    package_marker_spans(file, release).into_iter().filter_map(move |span| {
+        Marker::read(
+            &file.text[span.clone()],
+            Site::new(file, span),
+            MarkerTarget::Package,
+            release,
+        )
+    })
+}
+
+pub(crate) fn package_markers(package: &GoPackage, release: GeneratorRelease) -> Vec<Marker> {
+    package.files.iter().flat_map(|file| of_file(file, release)).collect()
+}
+
+/// The API groups that a file's `+groupName` markers give its package.
+pub fn marked_groups(file: &Arc<GoFile>) -> Vec<String> {
+    let markers = of_file(file, GeneratorRelease::NEWEST);
+    let groups = markers.filter(|marker| marker.meaning() == MarkerMeaning::GroupName);
+    groups.filter_map(|marker| Some(marker.value.as_str()?.to_owned())).collect()
 }

@@ -1,4 +1,4 @@
-//! The markers that controller-gen knows (pkg/crd/markers), with the release that brought each.
+//! The markers that controller-gen knows (pkg/crd/markers, pkg/rbac, pkg/webhook), with the release that brought each.
 
 use std::sync::LazyLock;
 
@@ -40,8 +40,24 @@ pub(crate) enum MarkerMeaning {
     VersionName,
     SkipPackage,
     Crd(CrdPart),
+    Access(MarkerOutput),
     /// Of controller-gen's other generators, or of kubebuilder itself.
     Foreign,
+}
+
+impl MarkerMeaning {
+    /// Whether it has no bearing on a CRD.
+    pub fn is_for_another_generator(self) -> bool {
+        matches!(self, Self::Access(_) | Self::Foreign)
+    }
+}
+
+/// What the `rbac` or the `webhook` generator makes of a marker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MarkerOutput {
+    Role,
+    Webhook,
+    WebhookConfiguration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -144,6 +160,38 @@ const METADATA: &[Argument] =
     &[takes("annotations", ValueType::Texts), takes("labels", ValueType::Texts)];
 const SELECTABLE: &[Argument] = &[needs("JSONPath")];
 const DOCS: &[Argument] = &[needs("url"), takes("description", ValueType::Text)];
+const RBAC: &[Argument] = &[
+    takes("groups", ValueType::Texts),
+    takes("resources", ValueType::Texts),
+    takes("resourceNames", ValueType::Texts),
+    Argument { value: ValueType::Texts, ..needs("verbs") },
+    takes("urls", ValueType::Texts),
+    takes("namespace", ValueType::Text),
+    Argument { since: release(21, 0), ..takes("roleName", ValueType::Text) },
+];
+const WEBHOOK: &[Argument] = &[
+    Argument { value: ValueType::Bool, ..needs("mutating") },
+    needs("failurePolicy"),
+    takes("matchPolicy", ValueType::Text),
+    takes("sideEffects", ValueType::Text),
+    takes("timeoutSeconds", ValueType::Integer),
+    Argument { value: ValueType::Texts, ..needs("groups") },
+    Argument { value: ValueType::Texts, ..needs("resources") },
+    Argument { value: ValueType::Texts, ..needs("verbs") },
+    Argument { value: ValueType::Texts, ..needs("versions") },
+    needs("name"),
+    Argument { since: release(17, 2), ..takes("serviceName", ValueType::Text) },
+    Argument { since: release(17, 2), ..takes("serviceNamespace", ValueType::Text) },
+    Argument { since: release(17, 2), ..takes("servicePort", ValueType::Integer) },
+    takes("path", ValueType::Text),
+    takes("webhookVersions", ValueType::Texts),
+    Argument { value: ValueType::Texts, ..needs("admissionReviewVersions") },
+    takes("reinvocationPolicy", ValueType::Text),
+    takes("url", ValueType::Text),
+    Argument { since: GeneratorRelease::NEXT, ..takes("patch", ValueType::Text) },
+];
+const WEBHOOK_CONFIGURATION: &[Argument] =
+    &[Argument { value: ValueType::Bool, ..needs("mutating") }, takes("name", ValueType::Text)];
 
 /// Each is `kubebuilder:validation:NAME` and `kubebuilder:validation:items:NAME`, on fields and types.
 const VALIDATIONS: &[(&str, Keyword, Signature)] = {
@@ -227,9 +275,9 @@ const OTHERS: &[(&str, &[MarkerTarget], GeneratorRelease, MarkerMeaning, Signatu
         ("kubebuilder:object:generate", TYPE_OR_PACKAGE, ALWAYS, Foreign, Unchecked),
         ("kubebuilder:ac:generate", TYPE_OR_PACKAGE, ALWAYS, Foreign, Unchecked),
         ("kubebuilder:ac:output:package", PACKAGE, ALWAYS, Foreign, Unchecked),
-        ("kubebuilder:rbac", PACKAGE, ALWAYS, Foreign, Unchecked),
-        ("kubebuilder:webhook", PACKAGE, ALWAYS, Foreign, Unchecked),
-        ("kubebuilder:webhookconfiguration", PACKAGE, ALWAYS, Foreign, Unchecked),
+        ("kubebuilder:rbac", PACKAGE, ALWAYS, Access(MarkerOutput::Role), Named(RBAC)),
+        ("kubebuilder:webhook", PACKAGE, ALWAYS, Access(MarkerOutput::Webhook), Named(WEBHOOK)),
+        ("kubebuilder:webhookconfiguration", PACKAGE, release(16, 3), Access(MarkerOutput::WebhookConfiguration), Named(WEBHOOK_CONFIGURATION)),
     ]
 };
 

@@ -1,33 +1,37 @@
 //! Converts the literals of a generated file into the nodes of a Swagger 2 document.
 
-use std::ops::Range;
-
 use crdvet_document::{Fault, Kind, Transcriber, limits};
 use crdvet_schema::{UNREADABLE, dotted_name};
+use foldhash::HashMap;
 
-use super::file::Declarations;
 use super::model_names::ModelNames;
 use super::naming::Naming;
-use super::tokens::Tokens;
 use super::{FUNCTION, Generated, GoName, Model, Need};
+use crate::syntax::{Expr, ExprKind, Function, GoFile, Span, TypeExpr};
 
 pub(super) fn convert<'c>(
     nodes: &'c mut Transcriber<'_>,
-    file: &'c Declarations<'c>,
+    file: &'c GoFile,
     naming: Naming,
     names: ModelNames<'c>,
 ) -> Result<Generated, Fault> {
+    file.fault.clone().map_or(Ok(()), Err)?;
     let generated = Generated { naming, ..Generated::default() };
-    let result = file.results.get(FUNCTION).filter(|map| map.word(0) == "map");
-    let Some((&map, (head, _))) = result.and_then(|map| Some((map, map.ending_in("}")?))) else {
-        return Ok(generated);
+    let functions = file.functions.iter().filter(|function| function.receiver.is_none());
+    let functions = functions.map(|function| (function.name.as_str(), function)).collect();
+    let mut converter =
+        Converter { nodes, file, functions, names, generated, needs: Vec::new(), work: 0 };
+    let result = converter.result_of(FUNCTION)?;
+    let literal = result.as_ref().and_then(|map| Some((map, map.composite()?.0?)));
+    let Some((map, head)) = literal.filter(|(_, head)| matches!(head.kind, ExprKind::Type(_)))
+    else {
+        return Ok(converter.generated);
     };
-    let mut converter = Converter { nodes, file, names, generated, needs: Vec::new(), work: 0 };
     converter.map(map, |this| {
         this.key("swagger", head);
         this.text("2.0", head);
         this.key("definitions", head);
-        this.map(map, |this| map.fields().try_for_each(|(key, value)| this.model(key, value)))
+        this.map(map, |this| map.entries().try_for_each(|(key, value)| this.model(key, value)))
     })?;
     let package_groups = converter.names.groups;
     let groups = package_groups.values().flatten().cloned().collect();
@@ -36,34 +40,27 @@ pub(super) fn convert<'c>(
 
 struct Converter<'c, 's> {
     nodes: &'c mut Transcriber<'s>,
-    file: &'c Declarations<'c>,
+    file: &'c GoFile,
+    functions: HashMap<&'c str, &'c Function>,
     names: ModelNames<'c>,
     generated: Generated,
     needs: Vec<Need>,
-    /// Bytes of source converted so far. Many keys may name one function.
+    /// Bytes of source parsed so far. Many keys may name one function.
     work: usize,
 }
 
 type Transcribed = Result<(), Fault>;
 
 impl<'c> Converter<'c, '_> {
-    fn model(&mut self, key: Tokens<'c>, value: Tokens<'c>) -> Transcribed {
+    fn model(&mut self, key: &Expr<'c>, value: &Expr<'c>) -> Transcribed {
         let name = self.model_name(key);
-        let node = self.nodes.key(&self.generated.naming.era.published_name(&name), key.span());
-        let definition = self.definition(value);
-        self.work += definition.span().len();
-        if self.work > limits::FILE_BYTES {
-            let megabytes = limits::FILE_BYTES >> 20;
-            return Err(Fault::limit(
-                key.span().start,
-                "the size of all definitions",
-                megabytes,
-                "MiB",
-            ));
-        }
+        let node =
+            self.nodes.key(&self.generated.naming.era.published_name(&name), key.span.clone());
+        let called = value.call().and_then(|(function, _)| function.name());
+        let result = called.map(|function| self.result_of(function)).transpose()?.flatten();
+        let definition = v2_definition(result.as_ref().unwrap_or(value));
         self.schema(definition.field("Schema").unwrap_or(definition))?;
-        let dependencies = definition.field("Dependencies").and_then(|list| list.ending_in("}"));
-        for dependency in dependencies.into_iter().flat_map(|(_, inside)| inside.elements()) {
+        for dependency in definition.field("Dependencies").into_iter().flat_map(items) {
             self.need(dependency);
         }
         let go_type = name.rsplit_once('.').filter(|(package, _)| package.contains('/'));
@@ -80,28 +77,31 @@ impl<'c> Converter<'c, '_> {
         Ok(())
     }
 
-    /// The literal that a map value refers to, if it is in this file.
-    fn definition(&self, value: Tokens<'c>) -> Tokens<'c> {
-        let function =
-            value.ending_in(")").and_then(|(name, _)| self.file.results.get(name.text()));
-        let result = function.copied().unwrap_or(value);
-        let v2 = result
-            .ending_in(")")
-            .filter(|(name, _)| name.last_word() == "EmbedOpenAPIDefinitionIntoV2Extension")
-            .and_then(|(_, versions)| versions.elements().nth(1));
-        v2.unwrap_or(result)
+    /// What a function of this file returns.
+    fn result_of(&mut self, name: &str) -> Result<Option<Expr<'c>>, Fault> {
+        let Some(function) = self.functions.get(name) else { return Ok(None) };
+        self.work += function.span.len();
+        if self.work > limits::FILE_BYTES {
+            let (what, megabytes) = ("the size of all definitions", limits::FILE_BYTES >> 20);
+            return Err(Fault::limit(function.span.start, what, megabytes, "MiB"));
+        }
+        Ok(self.file.body(function)?.into_result())
+    }
+
+    fn source(&self, expression: &Expr<'_>) -> &'c str {
+        &self.file.text[expression.span.clone()]
     }
 
     /// If the source of an `OpenAPIModelName` method is not available, uses the type's dotted name.
     /// That is right for Kubernetes' packages, and for others it still makes keys and references
     /// agree.
-    fn model_name(&mut self, expression: Tokens<'_>) -> String {
+    fn model_name(&mut self, expression: &Expr<'_>) -> String {
         let method = method_call(expression).filter(|call| call.method == "OpenAPIModelName");
         let Some(MethodCall { alias, go_type, .. }) = method else {
-            let words = (0..expression.len()).map(|index| expression.word(index));
-            return expression.string().unwrap_or_else(|| words.collect());
+            let written = || self.source(expression).split_whitespace().collect();
+            return expression.string().unwrap_or_else(written);
         };
-        let package = self.file.imports.get(alias).map_or(alias, String::as_str);
+        let package = self.file.imported_as(alias).unwrap_or(alias);
         let package_path = if package.is_empty() { "local" } else { package };
         self.names
             .get(package, go_type)
@@ -109,13 +109,13 @@ impl<'c> Converter<'c, '_> {
     }
 
     /// The type that a model's name is written for: by its method, or by its import path.
-    fn go_type(&self, expression: Tokens<'_>) -> Option<GoName> {
+    fn go_type(&self, expression: &Expr<'_>) -> Option<GoName> {
         match method_call(expression) {
             Some(MethodCall { alias: "", go_type, .. }) => {
                 Some(GoName::new(&self.names.generated_import_path(), go_type))
             }
             Some(MethodCall { alias, go_type, .. }) => {
-                Some(GoName::new(self.file.imports.get(alias)?, go_type))
+                Some(GoName::new(self.file.imported_as(alias)?, go_type))
             }
             None => {
                 let name = expression.string().filter(|name| name.contains('/'))?;
@@ -124,24 +124,24 @@ impl<'c> Converter<'c, '_> {
         }
     }
 
-    fn need(&mut self, name: Tokens<'_>) -> String {
+    fn need(&mut self, name: &Expr<'_>) -> String {
         let key = self.model_name(name);
         let reference = self.generated.naming.era.reference(&key);
-        self.needs.push(Need { key, go_type: self.go_type(name), span: name.span() });
+        self.needs.push(Need { key, go_type: self.go_type(name), span: name.span.clone() });
         reference
     }
 
-    fn schema(&mut self, literal: Tokens<'c>) -> Transcribed {
-        if literal.ending_in("}").is_none() {
+    fn schema(&mut self, literal: &Expr<'c>) -> Transcribed {
+        if literal.composite().is_none() {
             return self.unreadable(literal);
         }
         self.map(literal, |this| {
-            for (group, members) in literal.fields() {
-                match (group.text(), members.field("Extensions")) {
+            for (group, members) in literal.entries() {
+                match (this.source(group), members.field("Extensions")) {
                     (_, Some(extensions)) => this.entries(extensions, Self::value)?,
                     ("ExtraProps", _) => this.entries(members, Self::value)?,
                     _ => {
-                        members.fields().try_for_each(|(name, value)| this.keyword(name, value))?
+                        members.entries().try_for_each(|(name, value)| this.keyword(name, value))?
                     }
                 }
             }
@@ -149,10 +149,10 @@ impl<'c> Converter<'c, '_> {
         })
     }
 
-    fn keyword(&mut self, name: Tokens<'c>, value: Tokens<'c>) -> Transcribed {
-        let keyword = name.text();
+    fn keyword(&mut self, name: &Expr<'c>, value: &Expr<'c>) -> Transcribed {
+        let keyword = self.source(name);
         // `omitempty` leaves these values out of the document.
-        if keyword != "Default" && matches!(value.text(), "\"\"" | "nil" | "false") {
+        if keyword != "Default" && matches!(self.source(value), "\"\"" | "nil" | "false") {
             return Ok(());
         }
         if let Some(call) = method_call(value) {
@@ -163,20 +163,17 @@ impl<'c> Converter<'c, '_> {
         let lowered: String =
             letters.next().map(|c| c.to_ascii_lowercase()).into_iter().chain(letters).collect();
         self.key(if keyword == "Ref" { "$ref" } else { &lowered }, name);
-        let listed = value.ending_in("}").map(|(_, inside)| inside);
-        match (keyword, value.ending_in(")")) {
-            ("Ref", Some((callee, target))) if callee.len() == 1 => {
+        match (keyword, value.call()) {
+            ("Ref", Some((callee, [target]))) if callee.name().is_some() => {
                 let reference = self.need(target);
                 self.text(&reference, target);
                 Ok(())
             }
-            ("Ref", Some((_, literal))) => self.value(literal),
-            ("Type", None) => self.value(
-                listed
-                    .filter(|list| list.elements().count() == 1)
-                    .and_then(|list| list.elements().next())
-                    .unwrap_or(value),
-            ),
+            ("Ref", Some((_, [literal]))) => self.value(literal),
+            ("Type", None) => match value.composite() {
+                Some((_, [only])) => self.value(&only.value),
+                _ => self.value(value),
+            },
             ("Properties" | "PatternProperties", None) => {
                 self.map(value, |this| this.entries(value, Self::schema))
             }
@@ -194,9 +191,9 @@ impl<'c> Converter<'c, '_> {
     }
 
     /// A type or format that a method gives. Those of Kubernetes' own types are known.
-    fn computed(&mut self, name: Tokens<'_>, value: Tokens<'_>, call: &MethodCall<'_>) {
+    fn computed(&mut self, name: &Expr<'_>, value: &Expr<'_>, call: &MethodCall<'_>) {
         let known =
-            self.file.imports.get(call.alias).is_some_and(|path| path.starts_with("k8s.io/"));
+            self.file.imported_as(call.alias).is_some_and(|path| path.starts_with("k8s.io/"));
         let (keyword, text) = match (call.method, call.go_type) {
             (
                 "OpenAPISchemaType",
@@ -212,28 +209,31 @@ impl<'c> Converter<'c, '_> {
         self.text(text, value);
     }
 
-    fn value(&mut self, expression: Tokens<'c>) -> Transcribed {
+    fn value(&mut self, expression: &Expr<'c>) -> Transcribed {
         let mut literal = expression;
         // `ptr.To[int64](1)` and conversions such as `float64(1)`.
-        while let Some((callee, inside)) = literal.ending_in(")")
-            && (callee.word(0) == "ptr"
-                || callee.text().ends_with("64")
-                || callee.text().ends_with("Pointer"))
+        while let Some((callee, [argument])) = literal.call()
+            && let callee = self.source(callee)
+            && (callee.starts_with("ptr.") || callee.ends_with("64") || callee.ends_with("Pointer"))
         {
-            literal = inside;
+            literal = argument;
         }
         if let Some(text) = literal.string() {
             self.text(&text, literal);
-        } else if let Some((kind, _)) = literal.ending_in("}") {
-            if kind.word(0) == "[" || kind.last_word().ends_with("OrArray") {
+        } else if let Some((of_type, _)) = literal.composite() {
+            if of_type.is_some_and(is_list_type) {
                 return self.list(literal, Self::value);
             }
             return self.map(literal, |this| this.entries(literal, Self::value));
         } else {
-            match literal.text() {
-                "nil" | "interface {}(nil)" | "interface{}(nil)" => self.nodes.null(literal.span()),
-                word @ ("true" | "false") => self.nodes.boolean(word == "true", literal.span()),
-                _ if self.nodes.number(literal.span()) => {}
+            match self.source(literal) {
+                "nil" | "interface {}(nil)" | "interface{}(nil)" => {
+                    self.nodes.null(literal.span.clone())
+                }
+                word @ ("true" | "false") => {
+                    self.nodes.boolean(word == "true", literal.span.clone())
+                }
+                _ if self.nodes.number(literal.span.clone()) => {}
                 _ => return self.unreadable(expression),
             }
         }
@@ -241,57 +241,58 @@ impl<'c> Converter<'c, '_> {
     }
 
     /// Keeps the expression, so that a comparison still sees it change.
-    fn unreadable(&mut self, expression: Tokens<'c>) -> Transcribed {
+    fn unreadable(&mut self, expression: &Expr<'c>) -> Transcribed {
         self.map(expression, |this| {
             this.mark_unreadable(expression);
             this.key("x-crdvet-go", expression);
             // An import's alias is the generator's choice, and changes when other packages come and go.
-            let text = expression.text();
+            let text = this.source(expression);
             let qualified = text.split_once('.').and_then(|(alias, name)| {
-                Some(format!("{}.{name}", this.file.imports.get(alias)?))
+                Some(format!("{}.{name}", this.file.imported_as(alias)?))
             });
             this.text(qualified.as_deref().unwrap_or(text), expression);
             Ok(())
         })
     }
 
-    fn mark_unreadable(&mut self, place: Tokens<'_>) {
+    fn mark_unreadable(&mut self, place: &Expr<'_>) {
         self.key(UNREADABLE, place);
-        self.nodes.boolean(true, place.span());
+        self.nodes.boolean(true, place.span.clone());
     }
 
     fn entries(
         &mut self,
-        map: Tokens<'c>,
-        add: fn(&mut Self, Tokens<'c>) -> Transcribed,
+        map: &Expr<'c>,
+        add: fn(&mut Self, &Expr<'c>) -> Transcribed,
     ) -> Transcribed {
-        map.fields().try_for_each(|(key, value)| {
-            self.key(key.string().as_deref().unwrap_or(key.text()), key);
+        map.entries().try_for_each(|(key, value)| {
+            self.key(key.string().as_deref().unwrap_or(self.source(key)), key);
             add(self, value)
         })
     }
 
     fn list(
         &mut self,
-        list: Tokens<'c>,
-        add: fn(&mut Self, Tokens<'c>) -> Transcribed,
+        list: &Expr<'c>,
+        add: fn(&mut Self, &Expr<'c>) -> Transcribed,
     ) -> Transcribed {
-        let mut items = list.ending_in("}").into_iter().flat_map(|(_, inside)| inside.elements());
-        self.collection(Kind::List, list.span(), |this| items.try_for_each(|item| add(this, item)))
+        self.collection(Kind::List, list.span.clone(), |this| {
+            items(list).try_for_each(|item| add(this, item))
+        })
     }
 
     fn map(
         &mut self,
-        place: Tokens<'_>,
+        place: &Expr<'_>,
         fill: impl FnOnce(&mut Self) -> Transcribed,
     ) -> Transcribed {
-        self.collection(Kind::Map, place.span(), fill)
+        self.collection(Kind::Map, place.span.clone(), fill)
     }
 
     fn collection(
         &mut self,
         kind: Kind,
-        span: Range<usize>,
+        span: Span,
         fill: impl FnOnce(&mut Self) -> Transcribed,
     ) -> Transcribed {
         self.nodes.open(kind, span.start)?;
@@ -300,12 +301,12 @@ impl<'c> Converter<'c, '_> {
         Ok(())
     }
 
-    fn key(&mut self, name: &str, place: Tokens<'_>) {
-        self.nodes.key(name, place.span());
+    fn key(&mut self, name: &str, place: &Expr<'_>) {
+        self.nodes.key(name, place.span.clone());
     }
 
-    fn text(&mut self, text: &str, place: Tokens<'_>) {
-        self.nodes.string(text, place.span());
+    fn text(&mut self, text: &str, place: &Expr<'_>) {
+        self.nodes.string(text, place.span.clone());
     }
 }
 
@@ -316,9 +317,31 @@ struct MethodCall<'s> {
     method: &'s str,
 }
 
-fn method_call(expression: Tokens<'_>) -> Option<MethodCall<'_>> {
-    let (callee, _) = expression.ending_in(")")?;
-    let (go_type, _) = callee.part(0..callee.len().checked_sub(2)?).ending_in("}")?;
-    let alias = if go_type.len() == 3 { go_type.word(0) } else { "" };
-    Some(MethodCall { alias, go_type: go_type.last_word(), method: callee.last_word() })
+fn method_call<'t>(expression: &Expr<'t>) -> Option<MethodCall<'t>> {
+    let ExprKind::Selector { operand, name: method } = &expression.call()?.0.kind else {
+        return None;
+    };
+    let (alias, go_type) = operand.composite()?.0?.qualified_name()?;
+    Some(MethodCall { alias: alias.unwrap_or_default(), go_type, method })
+}
+
+/// A type that has both a v3 and a v2 definition passes them to one function, in that order.
+fn v2_definition<'e, 't>(definition: &'e Expr<'t>) -> &'e Expr<'t> {
+    const EMBED: Option<&str> = Some("EmbedOpenAPIDefinitionIntoV2Extension");
+    match definition.call() {
+        Some((function, [_, v2])) if function.last_name() == EMBED => v2,
+        _ => definition,
+    }
+}
+
+fn items<'e, 't>(list: &'e Expr<'t>) -> impl Iterator<Item = &'e Expr<'t>> {
+    list.composite().into_iter().flat_map(|(_, elements)| elements).map(|element| &element.value)
+}
+
+/// `spec.StringOrArray` is a slice too.
+fn is_list_type(of_type: &Expr<'_>) -> bool {
+    match &of_type.kind {
+        ExprKind::Type(written) => matches!(**written, TypeExpr::Slice(_) | TypeExpr::Array(_)),
+        _ => of_type.last_name().is_some_and(|name| name.ends_with("OrArray")),
+    }
 }

@@ -5,11 +5,9 @@ mod committed;
 mod document;
 mod drift;
 mod expected;
-mod file;
 mod model_names;
 mod naming;
 mod server_options;
-mod tokens;
 mod users;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,6 +25,7 @@ pub use users::{Mentions, OpenApiUsage, links_package, usage};
 use crate::files::{SourceFiles, folder_of};
 use crate::package::TypeRef;
 use crate::program::{Dependencies, Program};
+use crate::syntax::GoFile;
 use model_names::ModelNames;
 
 /// The function that openapi-gen writes.
@@ -88,7 +87,8 @@ impl fmt::Display for GoName {
     }
 }
 
-/// Whether a file is Go, and declares the function that openapi-gen writes.
+/// Whether a file is worth [reading](read): it looks like Go that declares the function that
+/// openapi-gen writes.
 pub fn declares_definitions(bytes: &[u8]) -> bool {
     let start = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
     [&b"//"[..], b"/*", b"package "].iter().any(|opening| start.starts_with(opening))
@@ -106,8 +106,7 @@ pub fn read(files: &dyn SourceFiles, path: &str, bytes: Vec<u8>) -> Tree {
     let naming = module.as_ref().map_or(Naming::default(), |module| Naming::of(module, files));
     let names = ModelNames::new(&program, folder_of(path));
     Tree::transcribe_go(bytes, |text, transcriber| {
-        let tokens = tokens::tokenize(text)?;
-        let file = file::Declarations::new(tokens::Tokens::new(text, &tokens));
+        let file = GoFile::of_text(path.to_owned(), text.to_owned());
         document::convert(transcriber, &file, naming, names)
     })
 }

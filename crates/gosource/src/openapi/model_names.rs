@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::tokens::{Tokens, tokenize};
 use crate::package::GoPackage;
 use crate::program::Program;
 
@@ -52,13 +51,14 @@ impl<'p> ModelNames<'p> {
 fn declared_names(package: &GoPackage) -> HashMap<String, String> {
     let mut names = HashMap::default();
     for file in &package.files {
-        // The server asks a value for its name, so a pointer receiver's method is not seen.
-        let methods = file.methods.iter().filter(|method| !method.is_on_pointer);
-        for method in methods.filter(|method| method.name == "OpenAPIModelName") {
-            let body = &file.text[method.body.clone()];
-            let tokens = tokenize(body).unwrap_or_default();
-            let name = Tokens::new(body, &tokens).inside(0).last_result().and_then(Tokens::string);
-            names.extend(name.map(|name| (method.receiver.clone(), name)));
+        for method in file.functions.iter().filter(|method| method.name == "OpenAPIModelName") {
+            // The server asks a value for its name, so a pointer receiver's method is not seen.
+            if let Some(receiver) = method.receiver.as_ref().filter(|receiver| !receiver.is_pointer)
+                && let Some(name) =
+                    file.body(method).ok().and_then(|body| body.into_result()?.string())
+            {
+                names.insert(receiver.type_name.clone(), name);
+            }
         }
     }
     names

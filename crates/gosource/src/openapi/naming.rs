@@ -4,6 +4,7 @@ use crdvet_schema::dotted_name;
 
 use crate::files::{SourceFiles, join};
 use crate::module::Module;
+use crate::syntax::{GoFile, TokenKind};
 
 const APISERVER: &str = "k8s.io/apiserver";
 
@@ -42,10 +43,11 @@ impl Naming {
         let apiserver = apiserver.as_deref();
         let folder =
             apiserver.and(module.replacement(APISERVER)).filter(|new| new.version.is_none());
-        let source =
-            folder.and_then(|new| files.read(&join(&new.path, "pkg/endpoints/openapi/openapi.go")));
-        let converts =
-            source.map(|source| memchr::memmem::find(&source, b"ToRESTFriendlyName").is_some());
+        let converts = folder.and_then(|new| {
+            let path = join(&new.path, "pkg/endpoints/openapi/openapi.go");
+            let namer = GoFile::parse(path.clone(), files.read(&path)?);
+            Some(namer.words(TokenKind::Identifier).any(|name| name == "ToRESTFriendlyName"))
+        });
         let escapes = match version("k8s.io/kube-openapi").as_deref().and_then(commit_time) {
             Some(time) => time >= 20260330154417,
             None => apiserver.is_some_and(|version| reaches(version, 37) == Some(true)),

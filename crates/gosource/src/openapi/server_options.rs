@@ -1,9 +1,13 @@
 //! Which of k8s.io/apiserver's stock options a project's server applies (`pkg/server/options` there).
 
+use std::collections::BTreeSet;
+
 use memchr::memmem;
 
-use super::tokens::{Tokens, tokenize};
 use crate::module::Module;
+use crate::syntax::{
+    Assignment, Expr, ExprKind, GoFile, LiteralKind, Node, Operator, StatementKind, TokenKind,
+};
 
 const LIBRARY: &str = "k8s.io/apiserver";
 
@@ -14,8 +18,36 @@ const PARTS: &[&str] = &[
     "EgressSelector", "Traces", "ServerRunOptions", "GenericServerRunOptions",
 ];
 
-/// The tokens of a file that sets a server up, with one blank around each and no comments.
-pub struct ServerCode(String);
+/// What a file that sets a server up does.
+#[derive(Default)]
+pub struct ServerCode {
+    /// The last names of the functions that it calls.
+    calls: BTreeSet<String>,
+    /// What it calls `ApplyTo` on.
+    applied: BTreeSet<Applied>,
+    /// The fields that it assigns to.
+    assigned: BTreeSet<(String, AssignedValue)>,
+    identifiers: BTreeSet<String>,
+    /// With their quotes. Import paths are among them.
+    strings: BTreeSet<String>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Applied {
+    Part(&'static str),
+    /// Anything else may be the whole of the options.
+    Whole,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum AssignedValue {
+    Nil,
+    /// `&T{…}`
+    Address,
+    /// `append(x.Field, …)`, of the same field.
+    Extended,
+    Other,
+}
 
 #[derive(Debug)]
 pub struct ServerOptions {
@@ -24,31 +56,76 @@ pub struct ServerOptions {
     /// The stock admission plugins are on, but for those that the code [names](Self::names).
     pub has_admission: bool,
     pub has_priority_and_fairness: bool,
-    code: String,
+    /// The identifiers and strings in the code.
+    words: BTreeSet<String>,
 }
 
 impl ServerCode {
-    /// `None` unless the file imports the server packages of k8s.io/apiserver. One search settles
-    /// that.
-    pub fn find(bytes: &[u8]) -> Option<Self> {
-        let imports = |at: usize| {
-            let package = &bytes[at + LIBRARY.len()..];
-            [&b"/pkg/server"[..], b"/pkg/features"]
-                .iter()
-                .any(|server_package| package.starts_with(server_package))
+    /// Whether a file is worth parsing for [`Self::of`].
+    pub fn may_be_in(bytes: &[u8]) -> bool {
+        memmem::find(bytes, b"k8s.io/apiserver/pkg/").is_some()
+    }
+
+    /// `None` unless the file imports the server packages of k8s.io/apiserver, and parses.
+    pub fn of(file: &GoFile) -> Option<Self> {
+        let mut packages =
+            file.imports.iter().filter_map(|import| import.path.strip_prefix(LIBRARY));
+        packages
+            .find(|path| path.starts_with("/pkg/server") || path.starts_with("/pkg/features"))?;
+        let words = |kind| file.words(kind).map(str::to_owned).collect();
+        let mut code = Self {
+            identifiers: words(TokenKind::Identifier),
+            strings: words(TokenKind::Literal(LiteralKind::String)),
+            ..Self::default()
         };
-        memmem::find_iter(bytes, LIBRARY).find(|at| imports(*at))?;
-        let text = String::from_utf8_lossy(bytes);
-        let text = text.trim_start_matches('\u{feff}');
-        let tokens = tokenize(text).ok()?;
-        let tokens = Tokens::new(text, &tokens);
-        Some(Self((0..tokens.len()).flat_map(|at| [" ", tokens.word(at)]).chain([" "]).collect()))
+        file.walk(|node| code.add(node)).ok()?;
+        Some(code)
+    }
+
+    fn add(&mut self, node: Node<'_, '_>) {
+        match node {
+            Node::Expr(expression) if let Some((function, _)) = expression.call() => {
+                self.calls.extend(function.last_name().map(str::to_owned));
+                if let ExprKind::Selector { operand, name: "ApplyTo" } = &function.kind {
+                    let part = PARTS.iter().find(|&&part| operand.last_name() == Some(part));
+                    self.applied.insert(part.map_or(Applied::Whole, |part| Applied::Part(part)));
+                }
+            }
+            Node::Statement(statement)
+                if let StatementKind::Assign { targets, assignment: Assignment::Plain, values } =
+                    &statement.kind =>
+            {
+                for (index, target) in targets.iter().enumerate() {
+                    if let ExprKind::Selector { name, .. } = target.kind {
+                        let value = AssignedValue::of(name, values.get(index));
+                        self.assigned.insert((name.to_owned(), value));
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 
     pub fn makes_options(&self) -> bool {
         ["NewRecommendedOptions", "NewAdmissionOptions", "NewFeatureOptions"]
             .iter()
-            .any(|name| self.0.contains(&format!(" . {name} ( ")))
+            .any(|&name| self.calls.contains(name))
+    }
+}
+
+impl AssignedValue {
+    fn of(field: &str, value: Option<&Expr<'_>>) -> Self {
+        match value.map(|value| &value.kind) {
+            Some(ExprKind::Name("nil")) => Self::Nil,
+            Some(ExprKind::Unary { operator: Operator::Ampersand, .. }) => Self::Address,
+            Some(ExprKind::Call { function, arguments, .. })
+                if function.name() == Some("append")
+                    && arguments.first().and_then(Expr::last_name) == Some(field) =>
+            {
+                Self::Extended
+            }
+            _ => Self::Other,
+        }
     }
 }
 
@@ -59,46 +136,49 @@ impl ServerOptions {
         let version = replaced.and_then(|new| new.version);
         let version = version.as_deref().or(module.required(LIBRARY))?;
         let library = version.strip_prefix("v0.")?.split('.').next()?.parse().ok()?;
-        let code: String = files.map(|file| &*file.0).collect();
-        let has = |words: &str| code.contains(&format!(" {words} "));
-        let mut receivers =
-            code.match_indices(" . ApplyTo ( ").map(|(at, _)| code[..at].rsplit(' ').next());
-        let applies_all = has("NewRecommendedOptions (")
-            && receivers.any(|receiver| receiver.is_some_and(|name| !PARTS.contains(&name)));
-        let applies = |part: &str| {
-            (applies_all || has(&format!("{part} . ApplyTo (")))
-                && !has(&format!(". {part} = nil"))
-                && !has(". CoreAPI = nil")
+        let files: Vec<_> = files.collect();
+        let any = |holds: &dyn Fn(&ServerCode) -> bool| files.iter().any(|file| holds(file));
+        let assigns = |field: &str, is_wanted: fn(AssignedValue) -> bool| {
+            any(&|file| {
+                file.assigned.iter().any(|(name, value)| name == field && is_wanted(*value))
+            })
         };
-        let keeps_order = code.split(" RecommendedPluginOrder = ").skip(1).all(|value| {
-            value.starts_with("append (")
-                && value
-                    .split(',')
-                    .next()
-                    .is_some_and(|first| first.contains("RecommendedPluginOrder"))
-        });
-        // A list of disabled plugins that is built elsewhere may name any plugin.
-        let disables_unseen = (has("DisablePlugins") || has("DefaultOffPlugins"))
-            && !has("PluginName")
-            && !["AdmissionPolicy\"", "AdmissionWebhook\"", "Lifecycle\""]
+        let clears = |field| assigns(field, |value| value == AssignedValue::Nil);
+        let mentions = |name: &str| any(&|file| file.identifiers.contains(name));
+        let applies_all = any(&|file| file.calls.contains("NewRecommendedOptions"))
+            && any(&|file| file.applied.contains(&Applied::Whole));
+        let applies = |part| {
+            (applies_all || any(&|file| file.applied.contains(&Applied::Part(part))))
+                && !clears(part)
+                && !clears("CoreAPI")
+        };
+        let is_plugin = |string: &String| {
+            ["AdmissionPolicy\"", "AdmissionWebhook\"", "Lifecycle\""]
                 .iter()
-                .any(|end| code.contains(end));
+                .any(|end| string.ends_with(end))
+        };
+        // A list of disabled plugins that is built elsewhere may name any plugin.
+        let disables_unseen = (mentions("DisablePlugins") || mentions("DefaultOffPlugins"))
+            && !mentions("PluginName")
+            && !any(&|file| file.strings.iter().any(is_plugin));
+        let words = files.iter().flat_map(|file| file.identifiers.iter().chain(&file.strings));
+        let words: BTreeSet<_> = words.cloned().collect();
         Some(Self {
             library,
             has_admission: applies("Admission")
-                && keeps_order
-                && !disables_unseen
-                && !has(". Admission = &"),
+                && !assigns("RecommendedPluginOrder", |value| value != AssignedValue::Extended)
+                && !assigns("Admission", |value| value == AssignedValue::Address)
+                && !disables_unseen,
             has_priority_and_fairness: applies("Features")
-                && !code.contains("PriorityAndFairness")
-                && !has(". FlowControl ="),
-            code,
+                && !words.iter().any(|word| word.contains("PriorityAndFairness"))
+                && !assigns("FlowControl", |_| true),
+            words,
         })
     }
 
     /// Whether the code has this in a name, a string or an import. There is little reason to name a
     /// stock plugin but to switch it off.
-    pub fn names(&self, word: &str) -> bool {
-        self.code.contains(word)
+    pub fn names(&self, part: &str) -> bool {
+        self.words.iter().any(|word| word.contains(part))
     }
 }

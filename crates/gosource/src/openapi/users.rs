@@ -6,10 +6,9 @@ use std::collections::BTreeSet;
 use memchr::memmem;
 
 use super::FUNCTION;
-use super::file::Declarations;
-use super::tokens::{Tokens, tokenize};
 use crate::files::{folder_of, name_of};
 use crate::program::Program;
+use crate::syntax::{ExprKind, GoFile, Node, TokenKind};
 
 /// Parts of the names by which definitions reach a server: k8s.io/apiserver's `DefaultOpenAPIConfig` and
 /// `Config.OpenAPIConfig` with their v3 forms, apiserver-runtime's `WithOpenAPIDefinitions`, and the
@@ -54,32 +53,27 @@ impl Mentions {
         if !memmem::find_iter(bytes, FUNCTION).any(is_use) && !SERVER_WORDS.into_iter().any(has) {
             return None;
         }
-        let text = String::from_utf8_lossy(bytes);
-        let text = text.trim_start_matches('\u{feff}');
-        let Ok(tokens) = tokenize(text) else {
-            // Code that cannot be read may be a server's.
-            return Some(Self { uses: BTreeSet::new(), configures_server: true });
-        };
-        let tokens = Tokens::new(text, &tokens);
-        let imports = Declarations::new(tokens).imports;
-        let is_server_word = |word: &str| {
-            !word.starts_with(['"', '`']) && SERVER_WORDS.iter().any(|part| word.contains(part))
-        };
+        let file = GoFile::parse(String::new(), bytes.to_vec());
+        let imported = |qualifier| Some(UsedPackage::Imported(file.imported_as(qualifier)?.into()));
         let mut uses = BTreeSet::new();
-        for at in (2..tokens.len()).filter(|&at| tokens.word(at) == FUNCTION) {
-            match (tokens.word(at - 1), imports.get(tokens.word(at - 2))) {
-                ("func", _) => {}
-                (".", Some(path)) => _ = uses.insert(UsedPackage::Imported(path.clone())),
-                (".", None) => {
-                    uses.insert(UsedPackage::OneOf(imports.values().cloned().collect()));
+        let walked = file.walk(|node| {
+            let Node::Expr(expression) = node else { return };
+            match &expression.kind {
+                ExprKind::Name(FUNCTION) => {
+                    uses.extend(imported(".").into_iter().chain([UsedPackage::Same]))
                 }
-                _ => {
-                    uses.insert(UsedPackage::Same);
-                    uses.extend(imports.get(".").cloned().map(UsedPackage::Imported));
+                ExprKind::Selector { operand, name: FUNCTION } => {
+                    let paths = file.imports.iter().map(|import| import.path.clone());
+                    let package = operand.name().and_then(imported);
+                    uses.insert(package.unwrap_or_else(|| UsedPackage::OneOf(paths.collect())));
                 }
+                _ => {}
             }
-        }
-        let configures_server = (0..tokens.len()).any(|at| is_server_word(tokens.word(at)));
+        });
+        let is_server_word = |name: &str| SERVER_WORDS.iter().any(|part| name.contains(part));
+        // Code that cannot be read may be a server's.
+        let configures_server =
+            walked.is_err() || file.words(TokenKind::Identifier).any(is_server_word);
         Some(Self { uses, configures_server })
     }
 }

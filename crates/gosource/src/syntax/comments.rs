@@ -1,6 +1,7 @@
-//! Groups of comments, their markers, and their text as `ast.CommentGroup.Text` gives it.
+//! Groups of comments as go/parser forms them, their markers, and their text as
+//! `ast.CommentGroup.Text` gives it.
 
-use super::{GoFile, Span};
+use super::{GoFile, Span, Token};
 
 /// Comments with no token and no empty line between them.
 #[derive(Clone, Debug)]
@@ -22,8 +23,65 @@ pub(crate) enum CommentRole {
     Closest,
     /// Further up.
     Far,
-    /// At the end of the line of the code before.
+    /// At the end of the line of a field, or of one import, type, constant or variable. go/ast gives
+    /// such a comment to what it follows. After anything else, as after a function, it is free.
     Trailing,
+}
+
+/// What the parser knows of the space between two tokens.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Between {
+    /// It lies between two declarations.
+    pub is_top_level: bool,
+    /// It follows something that takes a [trailing](CommentRole::Trailing) comment.
+    pub takes_trailing: bool,
+}
+
+/// Groups comments while a file is parsed (`parser.next` in go/parser).
+#[derive(Default)]
+pub(super) struct CommentGrouper {
+    pub groups: Vec<CommentGroup>,
+    /// The groups from this one on have had no token after them yet.
+    first_open: usize,
+    /// The first open group starts on the line of the token before it.
+    starts_on_code_line: bool,
+}
+
+impl CommentGrouper {
+    pub fn add(&mut self, comment: Token, follows_token: bool) {
+        let open = &mut self.groups[self.first_open..];
+        // A group that starts after code ends with that line.
+        let reach = u32::from(!(open.len() == 1 && self.starts_on_code_line));
+        match open.last_mut() {
+            Some(group) if comment.line_ends <= reach => group.span.end = comment.end,
+            last => {
+                if last.is_none() {
+                    self.starts_on_code_line = follows_token && comment.line_ends == 0;
+                }
+                let (span, role) = (comment.span(), CommentRole::Far);
+                self.groups.push(CommentGroup { span, next: 0, role, is_top_level: false });
+            }
+        }
+    }
+
+    /// Gives the open groups their roles, now that the token after them is known.
+    pub fn close(&mut self, next: Token, between: Between) {
+        let open = &mut self.groups[self.first_open..];
+        let is_end = next.span().is_empty();
+        let has_doc =
+            next.line_ends == 1 && !is_end && !(open.len() == 1 && self.starts_on_code_line);
+        let mut roles =
+            [CommentRole::Doc, CommentRole::Closest].into_iter().skip(usize::from(!has_doc));
+        for (index, group) in open.iter_mut().enumerate().rev() {
+            (group.next, group.is_top_level) = (next.start, between.is_top_level);
+            group.role = if index == 0 && self.starts_on_code_line && between.takes_trailing {
+                CommentRole::Trailing
+            } else {
+                roles.next().unwrap_or(CommentRole::Far)
+            };
+        }
+        self.first_open = self.groups.len();
+    }
 }
 
 impl GoFile {
@@ -50,11 +108,7 @@ impl GoFile {
 
     /// The markers of a group, each from its `+` on (`isMarkerComment` in controller-tools).
     pub(crate) fn markers_in(&self, group: &CommentGroup) -> impl Iterator<Item = Span> {
-        self.comments_in(group).filter_map(|(start, comment)| {
-            let marker = marker_of(comment)?;
-            let end = start + comment.trim_end().len();
-            Some(end - marker.len()..end)
-        })
+        self.comments_in(group).filter_map(|(start, comment)| marker_span(start, comment))
     }
 
     /// The lines of the doc comment of the token at `start`, less markers and directives.
@@ -82,6 +136,13 @@ impl GoFile {
         }
         lines
     }
+}
+
+/// Where the marker is in a comment that starts at `start`, if it is one.
+pub(super) fn marker_span(start: usize, comment: &str) -> Option<Span> {
+    let marker = marker_of(comment)?;
+    let end = start + comment.trim_end().len();
+    Some(end - marker.len()..end)
 }
 
 fn marker_of(comment: &str) -> Option<&str> {

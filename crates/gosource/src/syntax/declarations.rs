@@ -1,212 +1,172 @@
-//! Parses a file's skeleton with gosyn, and reads names and literals back from the source.
+//! What a Go file declares.
 
-use gosyn::ast::{self, Declaration, Expression};
-use gosyn::token::{LitKind, Operator};
-use serde_json::Value;
+use std::fmt;
 
-use super::literal::{JsonTag, literal_end, unquote};
-use super::outline::Outline;
-use super::{
-    Constant, FieldDecl, GoFile, Import, Method, Span, SyntaxFault, TypeDecl, TypeExpr, TypeName,
-};
+use super::{JsonTag, Span};
 
-pub(super) fn parse(text: &str, outline: Outline) -> Result<GoFile, SyntaxFault> {
-    let reader = SkeletonReader { text, outline: &outline };
-    let parsed = gosyn::parse_source(&outline.skeleton)
-        .map_err(|error| reader.fault(error.downcast_ref()))?;
-    let mut file = GoFile {
-        package: reader.name(&parsed.pkg_name),
-        clause: outline.clause,
-        ..GoFile::default()
-    };
-    for import in &parsed.imports {
-        let name = import.name.as_ref().map(|name| reader.name(name));
-        file.imports.extend(reader.string(import.path.pos).map(|path| Import { name, path }));
-    }
-    let mut bodies = outline.bodies.iter().cloned();
-    for declaration in &parsed.decl {
-        match declaration {
-            Declaration::Type(group) => {
-                let keyword = group.pos1.is_none().then_some(group.pos0);
-                file.types.extend(group.specs.iter().map(|spec| reader.type_decl(spec, keyword)));
-            }
-            Declaration::Const(group) => reader.constants(&group.specs, &mut file.constants),
-            Declaration::Function(function) => {
-                file.methods.extend(bodies.next().and_then(|body| reader.method(function, body)));
-            }
-            Declaration::Variable(_) => {}
-        }
-    }
-    Ok(GoFile { comments: outline.comments, ..file })
+#[derive(Debug)]
+pub struct Import {
+    /// As written before the path, which may be `.` or `_`.
+    pub name: Option<String>,
+    pub path: String,
 }
 
-struct SkeletonReader<'a> {
-    text: &'a str,
-    outline: &'a Outline,
+#[derive(Debug)]
+pub struct TypeDecl {
+    pub name: String,
+    pub name_span: Span,
+    pub is_alias: bool,
+    pub parameters: Vec<String>,
+    pub definition: TypeExpr,
+    /// Where its comments end: at `type`, or at the name inside `type (…)`.
+    pub(crate) start: usize,
 }
 
-impl SkeletonReader<'_> {
-    fn fault(&self, error: Option<&gosyn::Error>) -> SyntaxFault {
-        let ((line, column), message) = match error {
-            Some(gosyn::Error::UnexpectedToken { location, actual, .. }) => {
-                (*location, if actual.is_some() { "unexpected token" } else { "unexpected EOF" })
-            }
-            Some(gosyn::Error::Else { location, reason, .. }) => (*location, reason.as_str()),
-            _ => ((0, 0), "syntax error"),
-        };
-        // gosyn counts the line ends before a place, and one more at the very start of a line.
-        let line_ends = line.saturating_sub(usize::from(column == 0));
-        let lines = self.outline.skeleton.split_inclusive('\n').take(line_ends);
-        let offset = self.outline.source_offset(lines.map(str::len).sum::<usize>() + column);
-        let offset = self.text.floor_char_boundary(offset.min(self.text.trim_end().len()));
-        SyntaxFault { offset, message: message.to_owned() }
-    }
+#[derive(Clone, Debug)]
+pub enum TypeExpr {
+    Named(TypeName),
+    Pointer(Box<TypeExpr>),
+    Slice(Box<TypeExpr>),
+    Array(Box<TypeExpr>),
+    Map(Box<TypeExpr>, Box<TypeExpr>),
+    Struct(Vec<FieldDecl>),
+    Interface,
+    /// A function or a channel, which JSON cannot hold.
+    Other,
+}
 
-    fn span(&self, name: &ast::Ident) -> Span {
-        let start = self.text.floor_char_boundary(self.outline.source_offset(name.pos));
-        start..self.text.floor_char_boundary(start + name.name.len())
-    }
+/// `name`, `qualifier.name` or `name[arguments]`.
+#[derive(Clone, Debug)]
+pub struct TypeName {
+    pub qualifier: Option<String>,
+    pub name: String,
+    pub arguments: Vec<TypeExpr>,
+}
 
-    fn name(&self, name: &ast::Ident) -> String {
-        self.text[self.span(name)].to_owned()
-    }
+#[derive(Clone, Debug)]
+pub struct FieldDecl {
+    /// `None` if it is embedded.
+    pub name: Option<String>,
+    pub definition: TypeExpr,
+    pub json: Option<JsonTag>,
+    /// From its start to the end of its name, or of the name of an embedded type.
+    pub span: Span,
+}
 
-    fn string(&self, position: usize) -> Option<String> {
-        let start = self.outline.source_offset(position);
-        unquote(self.text.get(start..literal_end(self.text, start)?)?)
-    }
+#[derive(Debug)]
+pub struct Constant {
+    pub name: String,
+    pub name_span: Span,
+    /// A type of the same package, from the declaration or from a conversion.
+    pub type_name: Option<String>,
+    /// `None` if it takes arithmetic or another constant to work it out.
+    pub value: Option<serde_json::Value>,
+    /// The value is written as one bare literal.
+    pub is_literal: bool,
+}
 
-    fn type_decl(&self, spec: &ast::TypeSpec, keyword: Option<usize>) -> TypeDecl {
-        let parameters = spec.params.list.iter().flat_map(|parameter| &parameter.name);
-        TypeDecl {
-            name: self.name(&spec.name),
-            name_span: self.span(&spec.name),
-            is_alias: spec.alias,
-            parameters: parameters.map(|name| self.name(name)).collect(),
-            definition: self.type_expr(&spec.typ),
-            start: self.outline.source_offset(keyword.unwrap_or(spec.name.pos)),
+/// One line of a `var` declaration.
+#[derive(Debug)]
+pub struct Variables {
+    pub names: Vec<String>,
+    pub definition: Option<TypeExpr>,
+    /// What follows `=`. [`GoFile::values`](super::GoFile::values) parses it.
+    pub values: Option<Span>,
+}
+
+/// A function or a method.
+#[derive(Debug)]
+pub struct Function {
+    pub name: String,
+    pub name_span: Span,
+    pub receiver: Option<Receiver>,
+    pub type_parameters: Vec<String>,
+    pub signature: Signature,
+    /// With its braces. [`GoFile::body`](super::GoFile::body) parses it. `None` if the function is
+    /// written in assembly.
+    pub body: Option<Span>,
+    /// From `func` to the end of the body.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Receiver {
+    pub name: Option<String>,
+    pub type_name: String,
+    pub is_pointer: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Signature {
+    pub parameters: Vec<Parameter>,
+    pub results: Vec<Parameter>,
+    /// The last parameter is written `...T`. Its definition is `[]T`.
+    pub is_variadic: bool,
+}
+
+/// `a, b int` is two of these.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Option<String>,
+    pub definition: TypeExpr,
+}
+
+impl Import {
+    /// The name that qualifies what it declares, provided that the package is named as its folder.
+    pub fn qualifier(&self) -> &str {
+        self.name.as_deref().unwrap_or_else(|| crate::files::name_of(&self.path))
+    }
+}
+
+impl TypeDecl {
+    /// Empty unless it is written as a struct.
+    pub fn fields(&self) -> &[FieldDecl] {
+        match &self.definition {
+            TypeExpr::Struct(fields) => fields,
+            _ => &[],
         }
     }
+}
 
-    fn type_expr(&self, expression: &Expression) -> TypeExpr {
-        let boxed = |inner| Box::new(self.type_expr(inner));
-        let named = |qualifier: Option<&ast::Ident>, name| {
-            let qualifier = qualifier.map(|qualifier| self.name(qualifier));
-            TypeExpr::Named(TypeName { qualifier, name: self.name(name), arguments: Vec::new() })
-        };
-        let instance = |generic, arguments: &[Expression]| match self.type_expr(generic) {
-            TypeExpr::Named(name) => {
-                let arguments = arguments.iter().map(|argument| self.type_expr(argument)).collect();
-                TypeExpr::Named(TypeName { arguments, ..name })
-            }
-            _ => TypeExpr::Other,
-        };
-        match expression {
-            Expression::Ident(name) => named(None, name),
-            Expression::Selector(selector) => match &*selector.x {
-                Expression::Ident(qualifier) => named(Some(qualifier), &selector.sel),
-                _ => TypeExpr::Other,
-            },
-            Expression::Index(index) => match &*index.index {
-                Expression::List(arguments) => instance(&index.left, arguments),
-                argument => instance(&index.left, std::slice::from_ref(argument)),
-            },
-            Expression::IndexList(list) => instance(&list.left, &list.indices),
-            Expression::Paren(inner) => self.type_expr(&inner.expr),
-            Expression::TypePointer(pointer) => TypeExpr::Pointer(boxed(&pointer.typ)),
-            Expression::Star(pointer) => TypeExpr::Pointer(boxed(&pointer.right)),
-            Expression::Operation(unary) if unary.op == Operator::Star && unary.y.is_none() => {
-                TypeExpr::Pointer(boxed(&unary.x))
-            }
-            Expression::TypeSlice(slice) => TypeExpr::Slice(boxed(&slice.typ)),
-            Expression::TypeArray(array) => TypeExpr::Array(boxed(&array.typ)),
-            Expression::TypeMap(map) => TypeExpr::Map(boxed(&map.key), boxed(&map.val)),
-            Expression::TypeStruct(body) => {
-                TypeExpr::Struct(body.fields.iter().flat_map(|field| self.fields(field)).collect())
-            }
-            Expression::TypeInterface(_) => TypeExpr::Interface,
-            _ => TypeExpr::Other,
-        }
-    }
-
-    /// `A, B int` is two fields that start at one place.
-    fn fields(&self, field: &ast::Field) -> Vec<FieldDecl> {
-        let tag = field.tag.as_ref().and_then(|tag| self.string(tag.pos));
-        let json = tag.as_deref().and_then(JsonTag::find);
-        let definition = self.type_expr(&field.typ);
-        let Some(first) = field.name.first() else {
-            let span = self.embedded_span(&field.typ);
-            return vec![FieldDecl { name: None, definition, json, span }];
-        };
-        let copies = std::iter::repeat_n((definition, json), field.name.len());
-        let declared = field.name.iter().zip(copies).map(|(name, (definition, json))| {
-            let span = self.span(first).start..self.span(name).end;
-            FieldDecl { name: Some(self.name(name)), definition, json, span }
-        });
-        declared.collect()
-    }
-
-    fn embedded_span(&self, expression: &Expression) -> Span {
-        match expression {
-            Expression::Ident(name) => self.span(name),
-            Expression::Selector(name) => {
-                self.embedded_span(&name.x).start..self.span(&name.sel).end
-            }
-            Expression::TypePointer(pointer) => {
-                let name = self.embedded_span(&pointer.typ);
-                self.outline.source_offset(pointer.pos).min(name.end)..name.end
-            }
-            Expression::Index(index) => self.embedded_span(&index.left),
-            Expression::IndexList(list) => self.embedded_span(&list.left),
-            _ => 0..0,
-        }
-    }
-
-    fn constants(&self, specs: &[ast::ConstSpec], found: &mut Vec<Constant>) {
-        // A line with no value repeats the type and value of the last one that has them.
-        let mut last_with_values = None;
-        for (iota, spec) in specs.iter().enumerate() {
-            last_with_values = if spec.values.is_empty() { last_with_values } else { Some(spec) };
-            let Some(last_with_values) = last_with_values else { continue };
-            for (name, written) in spec.name.iter().zip(&last_with_values.values) {
-                let (declared, value) = match written {
-                    Expression::Call(call) if call.args.len() == 1 => {
-                        (last_with_values.typ.as_ref().or(Some(&call.func)), &call.args[0])
-                    }
-                    _ => (last_with_values.typ.as_ref(), written),
-                };
-                found.push(Constant {
-                    name: self.name(name),
-                    name_span: self.span(name),
-                    type_name: match declared {
-                        Some(Expression::Ident(name)) => Some(self.name(name)),
-                        _ => None,
-                    },
-                    value: self.constant_value(value, iota),
-                    is_literal: matches!(written, Expression::BasicLit(_)),
-                });
-            }
-        }
-    }
-
-    fn constant_value(&self, expression: &Expression, iota: usize) -> Option<Value> {
-        match expression {
-            Expression::BasicLit(literal) => match literal.kind {
-                LitKind::String => self.string(literal.pos).map(Value::from),
-                LitKind::Integer if literal.value == "0" || !literal.value.starts_with('0') => {
-                    literal.value.parse::<i64>().ok().map(Value::from)
-                }
-                _ => None,
-            },
-            Expression::Ident(name) if name.name == "iota" => Some(iota.into()),
+impl TypeExpr {
+    /// The name of `T` or `*T`.
+    pub fn pointee_name(&self) -> Option<&TypeName> {
+        match self {
+            Self::Named(name) => Some(name),
+            Self::Pointer(inner) => inner.pointee_name(),
             _ => None,
         }
     }
+}
 
-    fn method(&self, function: &ast::FuncDecl, body: Span) -> Option<Method> {
-        let receiver = self.type_expr(&function.recv.as_ref()?.list.first()?.typ);
-        let is_on_pointer = matches!(receiver, TypeExpr::Pointer(_));
-        let receiver = receiver.pointee_name()?.name.clone();
-        Some(Method { receiver, is_on_pointer, name: self.name(&function.name), body })
+impl FieldDecl {
+    /// Its name, which for an embedded field is that of its type.
+    pub fn go_name(&self) -> &str {
+        let embedded = || self.definition.pointee_name().map(|name| name.name.as_str());
+        self.name.as_deref().or_else(embedded).unwrap_or_default()
+    }
+
+    pub fn is_exported(&self) -> bool {
+        self.go_name().starts_with(char::is_uppercase)
+    }
+}
+
+impl fmt::Display for TypeExpr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(TypeName { qualifier, name, arguments }) => {
+                qualifier.iter().try_for_each(|qualifier| write!(f, "{qualifier}."))?;
+                f.write_str(name)?;
+                let arguments: Vec<_> = arguments.iter().map(Self::to_string).collect();
+                if arguments.is_empty() { Ok(()) } else { write!(f, "[{}]", arguments.join(", ")) }
+            }
+            Self::Pointer(inner) => write!(f, "*{inner}"),
+            Self::Slice(item) => write!(f, "[]{item}"),
+            Self::Array(item) => write!(f, "[...]{item}"),
+            Self::Map(key, value) => write!(f, "map[{key}]{value}"),
+            Self::Struct(_) => f.write_str("struct{...}"),
+            Self::Interface => f.write_str("interface{}"),
+            Self::Other => f.write_str("func or chan"),
+        }
     }
 }

@@ -1,26 +1,41 @@
-//! One Go file, as far as types need it: imports, types, constants, some methods, and comments.
+//! The Go front end: one lexer and one parser for all that crdvet reads of Go.
 //!
-//! `outline` sets aside comments, function bodies and variables, which are most of a file. The
-//! gosyn parser reads what is left, and `declarations` keeps its result with places in the source.
+//! Parsing a file gives its declarations and comments. Function bodies and the values of variables
+//! are most of a file and are seldom needed, so they are only checked for matching brackets, and
+//! are parsed when a caller asks for them.
 
+mod code;
 mod comments;
 mod constraint;
 mod declarations;
+mod lexer;
 mod literal;
-mod outline;
+mod parser;
+mod token;
+mod walk;
 
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crdvet_document::Tree;
+use crdvet_document::{Fault, FaultKind, Tree};
 
+pub use code::{
+    Assignment, Block, Branch, Case, Communication, Element, Expr, ExprKind, Statement,
+    StatementKind, ValueSpec,
+};
 pub(crate) use comments::{CommentGroup, CommentRole};
 pub(crate) use constraint::is_built;
 pub use constraint::is_built_name;
+pub use declarations::{
+    Constant, FieldDecl, Function, Import, Parameter, Receiver, Signature, TypeDecl, TypeExpr,
+    TypeName, Variables,
+};
+pub use lexer::Lexer;
 pub use literal::JsonTag;
 pub(crate) use literal::{literal_end, unquote};
-pub(crate) use outline::is_word;
+pub use token::{Bracket, Keyword, LiteralKind, Operator, Token, TokenKind};
+pub use walk::Node;
 
 /// Bytes of a file's text.
 pub type Span = Range<usize>;
@@ -38,14 +53,17 @@ pub struct GoFile {
     pub imports: Vec<Import>,
     pub types: Vec<TypeDecl>,
     pub constants: Vec<Constant>,
-    /// Only the methods that affect JSON or OpenAPI.
-    pub methods: Vec<Method>,
+    pub variables: Vec<Variables>,
+    /// Methods are among them.
+    pub functions: Vec<Function>,
     /// A file with a fault has no declarations.
     pub fault: Option<SyntaxFault>,
     /// Where the package clause starts.
     pub(crate) clause: usize,
-    /// In source order, without the comments inside functions and variable declarations.
+    /// In source order, without the comments inside function bodies and the values of variables.
     pub(crate) comments: Vec<CommentGroup>,
+    /// The markers in those other comments, each from its `+` on.
+    pub(crate) markers_in_code: Vec<Span>,
     lines: OnceLock<Tree>,
 }
 
@@ -53,77 +71,8 @@ pub struct GoFile {
 pub struct SyntaxFault {
     pub offset: usize,
     pub message: String,
-}
-
-#[derive(Debug)]
-pub struct Import {
-    /// As written before the path, which may be `.` or `_`.
-    pub name: Option<String>,
-    pub path: String,
-}
-
-#[derive(Debug)]
-pub struct TypeDecl {
-    pub name: String,
-    pub name_span: Span,
-    pub is_alias: bool,
-    pub parameters: Vec<String>,
-    pub definition: TypeExpr,
-    /// Where its comments end: at `type`, or at the name inside `type (…)`.
-    pub(crate) start: usize,
-}
-
-#[derive(Clone, Debug)]
-pub enum TypeExpr {
-    Named(TypeName),
-    Pointer(Box<TypeExpr>),
-    Slice(Box<TypeExpr>),
-    Array(Box<TypeExpr>),
-    Map(Box<TypeExpr>, Box<TypeExpr>),
-    Struct(Vec<FieldDecl>),
-    Interface,
-    /// A function or a channel, which JSON cannot hold.
-    Other,
-}
-
-/// `name`, `qualifier.name` or `name[arguments]`.
-#[derive(Clone, Debug)]
-pub struct TypeName {
-    pub qualifier: Option<String>,
-    pub name: String,
-    pub arguments: Vec<TypeExpr>,
-}
-
-#[derive(Clone, Debug)]
-pub struct FieldDecl {
-    /// `None` if it is embedded.
-    pub name: Option<String>,
-    pub definition: TypeExpr,
-    pub json: Option<JsonTag>,
-    /// From its start to the end of its name, or of the name of an embedded type.
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub struct Constant {
-    pub name: String,
-    pub name_span: Span,
-    /// A type of the same package, from the declaration or from a conversion.
-    pub type_name: Option<String>,
-    /// `None` if it takes arithmetic or another constant to work it out.
-    pub value: Option<serde_json::Value>,
-    /// The value is written as one bare literal.
-    pub is_literal: bool,
-}
-
-#[derive(Debug)]
-pub struct Method {
-    /// The name of the receiver's type.
-    pub receiver: String,
-    pub is_on_pointer: bool,
-    pub name: String,
-    /// With its braces.
-    pub body: Span,
+    /// The Go may be sound, but is beyond what crdvet reads.
+    pub is_limit: bool,
 }
 
 /// A place in a Go file.
@@ -140,18 +89,51 @@ impl GoFile {
         }
         if bytes.len() > MAX_FILE_BYTES {
             let message = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
-            return Self {
-                path,
-                fault: Some(SyntaxFault { offset: 0, message }),
-                ..Self::default()
-            };
+            return Self { path, fault: Some(SyntaxFault::limit(0, message)), ..Self::default() };
         }
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        let parsed =
-            outline::outline(&text).and_then(|outline| declarations::parse(&text, outline));
-        let file = parsed.unwrap_or_else(|fault| Self { fault: Some(fault), ..Self::default() });
+        Self::of_text(path, text)
+    }
+
+    pub(crate) fn of_text(path: String, text: String) -> Self {
+        let file = parser::file(&text)
+            .unwrap_or_else(|fault| Self { fault: Some(fault), ..Self::default() });
         Self { path, text, ..file }
+    }
+
+    /// Parses the body of one of its functions. Nothing is kept, as the result borrows the text.
+    pub fn body(&self, function: &Function) -> Result<Block<'_>, SyntaxFault> {
+        function.body.clone().map_or(Ok(Block::default()), |span| parser::body(&self.text, span))
+    }
+
+    /// Parses the values of one of its variable declarations.
+    pub fn values(&self, variables: &Variables) -> Result<Vec<Expr<'_>>, SyntaxFault> {
+        variables.values.clone().map_or(Ok(Vec::new()), |span| parser::values(&self.text, span))
+    }
+
+    /// Parses all values of variables and then all bodies, and visits each node in them.
+    pub fn walk<'t>(&'t self, mut visit: impl FnMut(Node<'_, 't>)) -> Result<(), SyntaxFault> {
+        self.fault.clone().map_or(Ok(()), Err)?;
+        for variables in &self.variables {
+            self.values(variables)?.iter().for_each(|value| value.walk(&mut visit));
+        }
+        for function in &self.functions {
+            self.body(function)?.walk(&mut visit);
+        }
+        Ok(())
+    }
+
+    /// The text of each token of a kind, anywhere in the file.
+    pub fn words(&self, kind: TokenKind) -> impl Iterator<Item = &str> {
+        let tokens = Lexer::new(&self.text).tokens().filter(move |token| token.kind == kind);
+        tokens.map(|token| &self.text[token.span()])
+    }
+
+    /// The path of the import that has this [qualifier](Import::qualifier).
+    pub fn imported_as(&self, qualifier: &str) -> Option<&str> {
+        let import = self.imports.iter().rfind(|import| import.qualifier() == qualifier)?;
+        Some(&import.path)
     }
 
     /// The text as a tree with no documents, which knows lines and columns.
@@ -160,56 +142,19 @@ impl GoFile {
     }
 }
 
-impl TypeDecl {
-    /// Empty unless it is written as a struct.
-    pub fn fields(&self) -> &[FieldDecl] {
-        match &self.definition {
-            TypeExpr::Struct(fields) => fields,
-            _ => &[],
-        }
+impl SyntaxFault {
+    fn new(offset: usize, message: impl Into<String>) -> Self {
+        Self { offset, message: message.into(), is_limit: false }
+    }
+
+    fn limit(offset: usize, message: impl Into<String>) -> Self {
+        Self { is_limit: true, ..Self::new(offset, message) }
     }
 }
 
-impl TypeExpr {
-    /// The name of `T` or `*T`.
-    pub fn pointee_name(&self) -> Option<&TypeName> {
-        match self {
-            Self::Named(name) => Some(name),
-            Self::Pointer(inner) => inner.pointee_name(),
-            _ => None,
-        }
-    }
-}
-
-impl FieldDecl {
-    /// Its name, which for an embedded field is that of its type.
-    pub fn go_name(&self) -> &str {
-        let embedded = || self.definition.pointee_name().map(|name| name.name.as_str());
-        self.name.as_deref().or_else(embedded).unwrap_or_default()
-    }
-
-    pub fn is_exported(&self) -> bool {
-        self.go_name().starts_with(char::is_uppercase)
-    }
-}
-
-impl fmt::Display for TypeExpr {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Named(TypeName { qualifier, name, arguments }) => {
-                qualifier.iter().try_for_each(|qualifier| write!(f, "{qualifier}."))?;
-                f.write_str(name)?;
-                let arguments: Vec<_> = arguments.iter().map(Self::to_string).collect();
-                if arguments.is_empty() { Ok(()) } else { write!(f, "[{}]", arguments.join(", ")) }
-            }
-            Self::Pointer(inner) => write!(f, "*{inner}"),
-            Self::Slice(item) => write!(f, "[]{item}"),
-            Self::Array(item) => write!(f, "[...]{item}"),
-            Self::Map(key, value) => write!(f, "map[{key}]{value}"),
-            Self::Struct(_) => f.write_str("struct{...}"),
-            Self::Interface => f.write_str("interface{}"),
-            Self::Other => f.write_str("func or chan"),
-        }
+impl From<SyntaxFault> for Fault {
+    fn from(SyntaxFault { offset, message, is_limit }: SyntaxFault) -> Self {
+        Self { offset, kind: if is_limit { FaultKind::Limit } else { FaultKind::Syntax }, message }
     }
 }
 

@@ -7,6 +7,7 @@ mod openapi;
 mod openapi_drift;
 mod recorded;
 mod sources;
+mod syntax;
 
 use std::collections::{BTreeMap, BTreeSet};
 

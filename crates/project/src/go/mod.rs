@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crdvet_gosource::files::{folder_of, name_of};
-use crdvet_gosource::syntax::is_built_name;
+use crdvet_gosource::syntax::{GoFile, is_built_name};
 use crdvet_gosource::{ApiKind, Program, SourceFiles, api_kinds};
 use crdvet_rules::FileId;
 use foldhash::HashMap;
@@ -32,6 +32,8 @@ pub struct GoProject<'w> {
     listed: HashMap<String, FileId>,
     /// Those of them that may declare a kind or hold markers, sorted.
     api_files: Vec<(String, FileId)>,
+    /// Those that may hold markers for roles or webhooks, sorted.
+    access_files: Vec<(String, FileId)>,
     /// Those that openapi-gen wrote, sorted.
     generated_openapi: Vec<FileId>,
 }
@@ -64,10 +66,12 @@ impl<'w> GoProject<'w> {
             listed.iter().filter(|(path, _)| is_built_name(name_of(path))).collect();
         go_files.sort();
         let (mut api_files, mut generated_openapi) = (Vec::new(), Vec::new());
+        let mut access_files = Vec::new();
         let outlines = go_files.iter().map_in_parallel(|(_, id)| sources.go_outline(**id));
         for ((path, &id), outline) in go_files.into_iter().zip(outlines) {
             let Some(outline) = outline else { continue };
             generated_openapi.extend(outline.is_generated_openapi.then_some(id));
+            access_files.extend(outline.may_hold_access_markers.then(|| (path.clone(), id)));
             api_files.extend(outline.may_hold_api.then(|| (path.clone(), id)));
         }
         let repository = repository.clone();
@@ -77,6 +81,7 @@ impl<'w> GoProject<'w> {
             store,
             listed,
             api_files,
+            access_files,
             generated_openapi,
         })
     }
@@ -139,6 +144,14 @@ impl<'w> GoProject<'w> {
         let packages: Vec<_> =
             folders.iter().map_in_parallel(|folder| program.package(folder)).flatten().collect();
         api_kinds(program, &packages)
+    }
+
+    /// Parses the listed files that may hold markers for roles or webhooks, without their packages.
+    pub fn access_files(&self) -> Vec<Arc<GoFile>> {
+        let parse = |(path, id): &(String, FileId)| {
+            Some(Arc::new(GoFile::parse(path.clone(), self.sources.bytes(*id).ok()?)))
+        };
+        self.access_files.iter().map_in_parallel(parse).flatten().collect()
     }
 
     pub fn generated_openapi(&self) -> &[FileId] {

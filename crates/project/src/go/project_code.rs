@@ -1,10 +1,12 @@
 //! What a project's Go says about its manifests: RBAC and webhook markers, and how its API server is set up.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crdvet_gosource::files::folder_of;
 use crdvet_gosource::openapi::{ServerCode, ServerOptions};
-use crdvet_gosource::{AccessMarker, Dependencies, Program};
+use crdvet_gosource::syntax::GoFile;
+use crdvet_gosource::{AccessMarker, Dependencies, Program, marked_groups};
 use crdvet_rules::FileId;
 use crdvet_rules::install::ProjectCode;
 
@@ -32,17 +34,9 @@ impl Repository {
         let mut paths: Vec<_> = files_below(store, folder).into_iter().filter(is_built).collect();
         paths.sort();
         let read = |path: &PathBuf| {
-            let bytes = store.read(path).unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes);
-            let text = text.trim_start_matches('\u{feff}');
-            let groups = memchr::memmem::find_iter(text.as_bytes(), GROUP_MARKER);
-            let groups =
-                groups.filter_map(|at| text[at + GROUP_MARKER.len()..].split_whitespace().next());
-            (
-                AccessMarker::all_in(text),
-                ServerCode::find(&bytes),
-                groups.map(str::to_owned).collect::<Vec<_>>(),
-            )
+            let bytes = store.read(path).ok().filter(|bytes| is_worth_parsing(bytes))?;
+            let file = Arc::new(GoFile::parse(source_path(store, path), bytes));
+            Some((AccessMarker::readable_in(&file), ServerCode::of(&file), marked_groups(&file)))
         };
         // The way to the top from the manifest, so that a Go file is named as the inputs are.
         let depth = Path::new(&file.go_path())
@@ -50,9 +44,8 @@ impl Repository {
             .map_or(0, |rest| rest.iter().count().saturating_sub(1));
         let program = Program::new(store, Dependencies::Unread);
         let mut modules = Vec::new();
-        for (path, (markers, server, groups)) in
-            paths.iter().zip(paths.iter().map_in_parallel(read))
-        {
+        for (path, facts) in paths.iter().zip(paths.iter().map_in_parallel(read)) {
+            let Some((markers, server, groups)) = facts else { continue };
             if markers.is_empty() && server.is_none() && groups.is_empty() {
                 continue;
             }
@@ -79,4 +72,8 @@ impl Repository {
     }
 }
 
-const GROUP_MARKER: &str = "+groupName=";
+fn is_worth_parsing(bytes: &[u8]) -> bool {
+    AccessMarker::may_be_in(bytes)
+        || ServerCode::may_be_in(bytes)
+        || memchr::memmem::find(bytes, b"+groupName=").is_some()
+}

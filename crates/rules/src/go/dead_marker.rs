@@ -1,6 +1,6 @@
 //! `go/dead-marker`.
 
-use crdvet_gosource::{DeadCause, DeadMarker, GeneratorRelease, MarkerTarget};
+use crdvet_gosource::{DeadCause, DeadMarker, GeneratorRelease, MarkerOutput, MarkerTarget};
 
 use super::{GoFlaw, place_of};
 use crate::hooks::Check;
@@ -21,6 +21,11 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     let written = shortened(dead.site.text(), SHOWN_CHARACTERS);
     let (why, help) = words(dead, release);
     let consequence = match &dead.repair {
+        _ if let DeadCause::Uncollected { output, .. } = dead.cause => match output {
+            _ if !dead.is_missed => "though other markers say the same",
+            MarkerOutput::Role => "so the generated role lacks what it says",
+            _ => "so the generated webhook configuration lacks what it says",
+        },
         _ if dead.is_missed => "so the CRD lacks what it says",
         None if matches!(dead.cause, DeadCause::Unknown) => {
             "though nothing is known to be missing from a CRD"
@@ -83,6 +88,14 @@ fn words(dead: &DeadMarker, release: GeneratorRelease) -> (String, String) {
         ),
         DeadCause::Trailing => ("it ends a line of code".into(), move_up()),
         DeadCause::Detached => ("its comment is attached to no field or type".into(), move_up()),
+        DeadCause::Uncollected { is_in_doc_comment: true, .. } => (
+            "it is in the doc comment of a declaration".into(),
+            "move it above that comment, with an empty line after it".into(),
+        ),
+        DeadCause::Uncollected { .. } => (
+            "it is part of a declaration".into(),
+            "move it between two declarations, with an empty line after it".into(),
+        ),
         DeadCause::Overridden(_) => (
             "a later marker of the same name undoes it".into(),
             "join the two into one marker".into(),

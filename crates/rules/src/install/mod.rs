@@ -217,6 +217,6 @@ impl<'a> Installation<'a> {
                 && marker.resources.iter().any(|listed| listed == resource)
                 && is_wanted(marker)
         })?;
-        Some(SourceLine { file: *file, place: Place::span(marker.span.clone()) })
+        Some(SourceLine { file: *file, place: Place::span(marker.site.span.clone()) })
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{
     ClientFacts, Dependencies, GeneratorRelease, Generators, Program, Provenance,
+    dead_access_markers,
 };
 use crdvet_project::SkipReason;
 use crdvet_project::go::{GoProject, Originals};
@@ -93,10 +94,12 @@ impl Audit<'_> {
             &committed().map(|(kind, _)| kind).zip(&crds).collect::<Vec<_>>(),
         );
         let (engine, loaded) = (&self.settings.engine, program.loaded());
-        let (failures, dead) = (
+        let (failures, mut dead) = (
             generators.of(release).failures(&loaded),
             generators.of(release).dead_markers(&loaded),
         );
+        let access_files = project.access_files();
+        dead.extend(dead_access_markers(&access_files));
         let file_name = |file: &GoFile| self.workspace.name(project.id_of(&file.path)).to_owned();
         let findings = engine
             .check_go_faults(&loaded, &failures, release)
@@ -114,11 +117,15 @@ impl Audit<'_> {
         }
         self.lead_to_sources(project, &originals, &mut generators);
 
+        // A controller counts as checked only where a finding, or an ignore of one, may be in it.
+        let with_dead_markers = dead.iter().map(|marker| &marker.site.file);
+        let mut seen = HashSet::default();
         let read: HashSet<_> = loaded
             .iter()
             .flat_map(|package| &package.files)
+            .chain(with_dead_markers)
             .filter_map(|file| {
-                let id = project.listed(&file.path)?;
+                let id = project.listed(&file.path).filter(|&id| seen.insert(id))?;
                 self.checked.inline_ignores.extend(
                     InlineIgnore::find_in_go(&file.text).into_iter().map(|ignore| (id, ignore)),
                 );
