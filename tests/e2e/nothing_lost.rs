@@ -69,6 +69,7 @@ fn no_output_replaces_a_file_that_crdvet_did_not_write() {
     for line in [
         "init --output .crdvet.yaml",
         "init --output .crdvet-baseline.json",
+        "init --output .crdvet-validate-baseline.json",
         "audit --also json=.crdvet.yml",
         "audit --write-baseline .crdvet.yaml",
     ] {
@@ -145,7 +146,7 @@ fn what_is_no_report_is_replaced_only_by_the_same_command() {
     }
     for _ in 0..2 {
         scratch.expect(0, "init --output account");
-        for name in [".crdvet.yaml", ".crdvet-baseline.json"] {
+        for name in [".crdvet.yaml", ".crdvet-baseline.json", ".crdvet-validate-baseline.json"] {
             let _ = std::fs::remove_file(scratch.path().join(name));
         }
     }

@@ -23,7 +23,7 @@ pub(super) fn require_harmless(common: &CommonFlags, printout: Printout) -> Resu
     let main = common.output.iter().map(|file| ("--output", file, printout));
     let further = common.also.iter().map(|(_, file)| ("--also", file, Printout::Report));
     for (flag, file, printout) in main.chain(further) {
-        require_other_name(file, &[Baseline::FILE_NAME], "baseline")?;
+        require_other_name(file, &[Baseline::FILE_NAME, Baseline::VALIDATE_FILE_NAME], "baseline")?;
         require_replaceable(flag, file, printout)?;
     }
     Ok(())

@@ -19,7 +19,7 @@ use crate::settings::{Baseline, Config};
 use crate::{Options, Report, pipeline};
 
 const BASELINE: &str = Baseline::FILE_NAME;
-const VALIDATE_BASELINE: &str = ".crdvet-validate-baseline.json";
+const VALIDATE_BASELINE: &str = Baseline::VALIDATE_FILE_NAME;
 
 /// Gives an account of what it found and chose.
 pub(crate) fn run(options: &Options) -> Result<String> {

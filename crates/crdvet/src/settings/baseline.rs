@@ -32,6 +32,8 @@ pub(crate) struct Baseline {
 impl Baseline {
     /// The name that `init` gives it.
     pub const FILE_NAME: &str = ".crdvet-baseline.json";
+    /// The same, for the findings of `validate`.
+    pub const VALIDATE_FILE_NAME: &str = ".crdvet-validate-baseline.json";
 
     pub fn read(path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
