@@ -21,7 +21,7 @@ fn a_fault_is_shown_once_at_the_original_and_json_keeps_each() {
     assert_says(&printed, &format!("--> config/crd/bases/pump.yaml:{FAULTY_LINE}"));
     assert_says(
         &printed,
-        &format!("copies: chart/crds/pump.yaml:{FAULTY_LINE}, bundle.yaml:{}", FAULTY_LINE + 1),
+        &format!("copies: bundle.yaml:{}, chart/crds/pump.yaml:{FAULTY_LINE}", FAULTY_LINE + 1),
     );
     assert_eq!(findings(&scratch.report(&["audit"])).len(), 3);
 }

@@ -121,7 +121,7 @@ fn what_a_script_adds_passes_only_in_a_crd_that_is_edited() {
         "                maxLength: 9\n                enum:",
     );
     assert_eq!(drift(&project), ["diff/loosened spec.fuel"]);
-    project.write("Makefile", format!("manifests:\n\tyq -i '…' {CRD}\n"));
+    project.write("Makefile", format!("manifests:\n\tyq -i '.spec.x = 1' {CRD}\n"));
     assert_says(
         &project.expect(0, "drift"),
         "took 1 difference in kilns.example.com for edits after generation",
@@ -251,7 +251,7 @@ fn a_marker_in_the_go_ignores_a_finding() {
 #[test]
 fn init_notices_edits_that_are_committed_and_no_others() {
     let project = project();
-    project.write("Makefile", format!("manifests:\n\tyq -i '…' {CRD}\n"));
+    project.write("Makefile", format!("manifests:\n\tyq -i '.spec.x = 1' {CRD}\n"));
     project.git(&["init", "--quiet"]);
     project.commit_all();
     let init = || {
@@ -259,7 +259,7 @@ fn init_notices_edits_that_are_committed_and_no_others() {
         project.expect(0, "init") + &project.read(".crdvet.yaml")
     };
     let strict = init();
-    for part in ["edited: []", "- api\n", "  crdvet drift\n"] {
+    for part in ["edited: []", "  crdvet drift\n"] {
         assert_says(&strict, part);
     }
     replace(&project, CRD, "            required:\n            - fuel\n", "");

@@ -14,13 +14,13 @@ fn afterwards_audit_passes_and_fails_on_anything_new() {
     scratch.commit_all();
     scratch.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
     let printed = scratch.expect(0, "init");
-    assert_says(&printed, "Found 1 CRD, in `config` and `examples`");
+    assert_says(&printed, "Found 1 CRD, with the originals in `config/crd/bases`");
     assert_says(&printed, "crdvet drift -- make manifests");
     let diff = printed.lines().find_map(|line| line.strip_prefix("  crdvet diff ")).unwrap();
     assert_says(&scratch.expect(0, &format!("diff {diff}")), "checked 1 CRD");
     let audit = scratch.expect(0, "audit --fail-on warning");
     assert_says(&audit, "1 finding in the baseline");
-    assert_says(&audit, "checked 1 CRD for Kubernetes 1.35-1.37");
+    assert_says(&audit, "checked 1 CRD and 1 object for Kubernetes 1.35-1.37");
     scratch.write(
         "config/crd/bases/tap.yaml",
         faulty_pump_crd().replace("pumps", "taps").replace("Pump", "Tap"),
@@ -39,6 +39,20 @@ fn where_there_are_only_releases_the_newest_and_those_to_come_are_checked() {
     assert_says(&scratch.expect(0, "audit"), "checked 1 CRD");
     scratch.write("deploy/v1.11.0/pump.yaml", faulty_pump_crd());
     scratch.expect(1, "audit");
+}
+
+#[test]
+fn in_a_gitops_repository_it_sets_up_validate_with_the_crds_that_are_there() {
+    let scratch = Scratch::with(&[
+        ("infrastructure/crds/pump.yaml", &pump_crd()),
+        ("apps/old.yaml", &pump("name: old", "litres: 900")),
+    ]);
+    let printed = scratch.expect(0, "init");
+    let line = printed.lines().find_map(|line| line.strip_prefix("  crdvet validate ")).unwrap();
+    scratch.expect(0, &format!("validate {line}"));
+    scratch.write("apps/new.yaml", pump("name: new", "litres: 900"));
+    assert_says(&scratch.expect(1, &format!("validate {line}")), "apps/new.yaml");
+    assert_says(&scratch.expect(1, "validate apps/new.yaml"), "litres");
 }
 
 #[test]

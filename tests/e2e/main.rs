@@ -15,6 +15,7 @@ mod crossplane;
 mod diff;
 mod docs;
 mod drift;
+mod evidence;
 mod export;
 #[cfg(target_os = "linux")]
 mod faults;
@@ -31,6 +32,7 @@ mod nothing_unseen;
 mod olm;
 mod openapi;
 mod output;
+mod renaming;
 mod render;
 #[cfg(target_os = "linux")]
 mod render_offline;

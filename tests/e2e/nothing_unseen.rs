@@ -86,12 +86,14 @@ fn the_summary_says_what_was_checked_and_how() {
     let scratch = Scratch::with(&[("a.yaml", &pump_crd()), ("b.yaml", &pump("name: a", ""))]);
     assert_says(
         &scratch.expect(0, "audit"),
-        "checked 1 CRD for Kubernetes 1.35-1.37, with no config",
+        "checked 1 CRD and 1 object for Kubernetes 1.35-1.37, with no config",
     );
-    assert_says(&scratch.expect(0, "audit b.yaml"), "checked 0 CRDs");
+    assert_says(&scratch.expect(0, "audit b.yaml"), "checked 1 object (1 with no schema)");
     scratch.write(".crdvet.yaml", "kubernetes: 1.31-1.33");
     for line in ["audit", "validate --schemas a.yaml b.yaml", "diff a.yaml a.yaml"] {
-        assert_says(&scratch.expect(0, line), "1 CRD for Kubernetes 1.31-1.33, with .crdvet.yaml");
+        let printed = scratch.expect(0, line);
+        assert_says(&printed, "checked 1 CRD ");
+        assert_says(&printed, " for Kubernetes 1.31-1.33, with .crdvet.yaml");
     }
     assert_eq!(scratch.report(&["audit"])["summary"]["crds"], 1);
 }

@@ -150,7 +150,10 @@ impl Kustomizations {
             self.list(index, &file.store, path, Use::Patch);
         }
         let comments = tree.text().lines().filter_map(|line| Some(line.split_once('#')?.1));
-        for word in comments.flat_map(str::split_whitespace).filter(|word| names::is_data(word)) {
+        for word in comments
+            .flat_map(|text| text.split([' ', '[', ']', ',', '"', '\'']))
+            .filter(|word| names::is_data(word))
+        {
             let path = beside(word);
             self.governed_folders.extend(path.parent().map(|folder| location(&file.store, folder)));
             self.mentioned.insert(location(&file.store, &path));
@@ -209,8 +212,8 @@ impl Kustomizations {
         Some(Line { file: *lister, number: tree.position(offset).line })
     }
 
-    /// The nearest kustomization at or above a file's folder.
-    fn around(&self, file: &File) -> impl Iterator<Item = usize> {
+    /// The kustomizations at or above a file's folder, the nearest first.
+    pub(crate) fn around(&self, file: &File) -> impl Iterator<Item = usize> {
         let (store, path) = file.location();
         let folders: Vec<_> = path.ancestors().skip(1).map(Path::to_owned).collect();
         folders.into_iter().filter_map(move |folder| self.by_folder.get(&(store, folder)).copied())

@@ -100,7 +100,7 @@ impl Gates {
         })
     }
 
-    fn ci_lines(&self, layout: &Layout) -> impl Iterator<Item = String> {
+    fn ci_lines(&self) -> impl Iterator<Item = String> {
         let validate = self.validate.as_ref().map(|report| match report.findings.is_empty() {
             true => "crdvet validate .".to_owned(),
             false => format!("crdvet validate --baseline {VALIDATE_BASELINE} ."),
@@ -108,7 +108,7 @@ impl Gates {
         let lines = [
             Some("crdvet audit".to_owned()),
             validate,
-            layout.has_definitions().then(ci::diff_line),
+            Some(ci::diff_line()),
             self.has_drift.then(|| "crdvet drift".to_owned()).or_else(ci::generator_line),
             self.has_tests.then(|| "crdvet test .".to_owned()),
         ];
@@ -161,10 +161,7 @@ fn account(layout: &Layout, gates: &Gates) -> String {
         found.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
     let originals = Vec::from_iter(&layout.originals);
     let mut lines = vec![match (found.join(" and "), &originals[..]) {
-        (found, _) if found.is_empty() && layout.needs_render => {
-            "Found templates of CRDs.".to_owned()
-        }
-        (found, _) if found.is_empty() => "Found objects of custom kinds, and no CRD.".to_owned(),
+        (found, _) if found.is_empty() => "Found templates of CRDs.".to_owned(),
         (found, []) => format!("Found {found}."),
         (found, originals) => {
             format!("Found {found}, with the originals in {}.", listed(originals))
@@ -207,6 +204,6 @@ fn account(layout: &Layout, gates: &Gates) -> String {
         lines.push("Some CRDs in the charts were not checked. For those, install helm and set `render: true`.".into());
     }
     lines.push("\nRun these in CI, on a checkout with its history:".into());
-    lines.extend(gates.ci_lines(layout).map(|line| format!("  {line}")));
+    lines.extend(gates.ci_lines().map(|line| format!("  {line}")));
     lines.join("\n") + "\n"
 }

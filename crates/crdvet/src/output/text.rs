@@ -125,7 +125,7 @@ impl Printer<'_> {
                 }
             }
         }
-        for ((api_version, kind), places) in group_by_key(unknown.into_iter()) {
+        for ((api_version, kind), places) in group_by_key(unknown) {
             let shown = if self.style.verbose { &places[..] } else { &places[..1] };
             let more = if shown.len() < places.len() { ", …" } else { "" };
             let count = words::count(places.len(), "object");

@@ -84,7 +84,9 @@ fn without_launcher(words: &[String]) -> &[String] {
 /// yq is also used to select documents and to format them, which changes no value.
 fn changes_text(program: &str, arguments: &[String]) -> bool {
     let assigns = |expression: &String| {
-        let operators = expression.replace("==", "").replace("!=", "");
+        let operators = ["==", "!=", "style="]
+            .iter()
+            .fold(expression.clone(), |text, other| text.replace(other, ""));
         !expression.starts_with('-')
             && ["=", "del(", "load(", " *"].iter().any(|operator| operators.contains(operator))
     };

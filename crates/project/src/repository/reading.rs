@@ -7,6 +7,7 @@ use crdvet_schema::{DocumentKind, Kustomization, Manifest};
 use super::Repository;
 use crate::evidence::{Check, Purpose};
 use crate::kustomizations::Use;
+use crate::names::WalkedPath;
 use crate::recognise::Claim;
 use crate::statements::Statement;
 use crate::{SkipReason, names};
@@ -59,6 +60,11 @@ impl Repository {
             }
         }
         let is_among_kustomized = || self.kustomizations.governs(file);
+        // A hook names each changed file, and must get the verdict of a walk.
+        let is_scaffolded = || {
+            WalkedPath { path: &file.path, depth: 2 }.patch_word().is_some()
+                && self.kustomizations.around(file).next().is_some()
+        };
         let is_for_helm_or_kustomize = !matches!(role, Role::Plain | Role::ChartFile)
             || name == "Chart.yaml"
             || Kustomization::FILE_NAMES.contains(&name);
@@ -68,8 +74,8 @@ impl Repository {
             (_, Some(Use::Resource)) => Reading::Certain,
             (_, Some(Use::Patch)) if is_named => Reading::Unlisted,
             (_, Some(Use::Patch)) => Reading::Patch,
-            _ if is_named && !is_among_kustomized() => Reading::Certain,
-            _ if is_named => Reading::Unlisted,
+            _ if is_named && (is_among_kustomized() || is_scaffolded()) => Reading::Unlisted,
+            _ if is_named => Reading::Certain,
             _ if is_helper => Reading::Open,
             _ if is_for_helm_or_kustomize => Reading::Certain,
             (None, _) if self.is_unlisted_patch(id) => Reading::UnlistedPatch,

@@ -60,7 +60,7 @@ impl Layout {
         }
         let deploys_objects =
             !has_go_types && current.iter().any(|file| deploys_custom_objects(file));
-        if !deploys_objects && !current.iter().any(|file| defines(file)) {
+        if !current.iter().any(|file| defines(file)) {
             return Err(nothing_to_check(workspace, &scan.skipped, "CRD or OpenAPI document"));
         }
         let holders = group_by_key(
@@ -90,10 +90,6 @@ impl Layout {
                 .any(|file| file.reason == SkipReason::Holds(DocumentKind::Suite)),
             go: GoLayout::of(workspace)?,
         })
-    }
-
-    pub fn has_definitions(&self) -> bool {
-        self.crds + self.openapi_files > 0 || self.needs_render
     }
 }
 

@@ -41,6 +41,10 @@ pub(super) fn copy_work_tree(
 }
 
 /// Keeps the time of the last change, by which `make` decides what to run.
+#[expect(
+    clippy::disallowed_methods,
+    reason = "it copies the work tree as it is, whatever the size"
+)]
 fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     let metadata = fs::metadata(from)?;
     let mut copy = File::create(to)?;

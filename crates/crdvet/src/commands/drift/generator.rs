@@ -71,6 +71,7 @@ fn wait(mut child: Child) -> io::Result<ExitStatus> {
     }
 }
 
+#[expect(clippy::disallowed_methods, reason = "the log is the generator's output, and no input")]
 fn tail(log: &Path) -> io::Result<String> {
     let (mut file, mut bytes) = (File::open(log)?, Vec::new());
     let skipped = file.metadata()?.len().saturating_sub(TAIL_BYTES);

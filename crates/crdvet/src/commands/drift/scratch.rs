@@ -65,6 +65,7 @@ impl Scratch {
         Ok(scratch)
     }
 
+    #[expect(clippy::disallowed_methods, reason = "it reads git's own data, and no input")]
     fn borrow_history(&self) -> Result<()> {
         let format = format!("--object-format={}", ask(&["rev-parse", "--show-object-format"])?);
         self.git(&["init", "--quiet", "--template=", &format], b"")?;
