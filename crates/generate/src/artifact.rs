@@ -6,6 +6,8 @@ use std::sync::Arc;
 use crdvet_document::Tree;
 use crdvet_gosource::{Gap, GeneratorRelease, GoPackage, Program, Site};
 
+use crate::ManifestFact;
+
 /// One of controller-gen's generators, with its options (`genall.Generator`).
 pub trait Generator: Sync {
     /// The failures are those at which controller-gen exits with 1.
@@ -76,4 +78,6 @@ pub struct Difference {
 }
 
 /// What differs, by generator. `rules` words it.
-pub enum Fact {}
+pub enum Fact {
+    Manifest(ManifestFact),
+}

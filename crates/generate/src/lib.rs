@@ -6,8 +6,14 @@
 //! Internal to crdvet: this API may change in any release.
 
 mod artifact;
+mod manifests;
+mod rbac;
+mod webhook;
 pub mod yaml;
 
 pub use artifact::{
     Artifact, Committed, Content, Context, Difference, Drift, Fact, Failure, Generator, Header,
 };
+pub use manifests::{FieldDifference, ManifestFact, ObjectName};
+pub use rbac::{Permission, PermissionTarget, RbacGenerator};
+pub use webhook::WebhookGenerator;

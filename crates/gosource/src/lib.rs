@@ -33,5 +33,5 @@ pub use markers::{
 pub use module::Module;
 pub use package::{GoPackage, Owner, TypeRef};
 pub use program::{Dependencies, Program, UnknownType};
-pub use release::GeneratorRelease;
+pub use release::{GeneratorRelease, release};
 pub use syntax::Site;

@@ -1,5 +1,6 @@
 //! Packages, read when they are first asked for, and what the names in them stand for.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -148,6 +149,29 @@ impl<'f> Program<'f> {
         let mut packages: Vec<_> = self.project_packages.values().into_iter().flatten().collect();
         packages.sort_by(|a, b| a.folder.cmp(&b.folder));
         packages
+    }
+
+    /// Orders the packages that one pattern matches as `go list -deps` does, and so controller-gen:
+    /// by folder, but each after those that it imports, directly or not.
+    pub fn in_load_order(&self, matched: &[Arc<GoPackage>]) -> Vec<Arc<GoPackage>> {
+        let mut pending: Vec<_> = matched.iter().map(|root| (Arc::clone(root), false)).collect();
+        pending.sort_by(|(a, _), (b, _)| b.folder.split('/').cmp(a.folder.split('/')));
+        let folders: HashSet<_> = matched.iter().map(|root| &root.folder).collect();
+        let (mut seen, mut ordered) = (HashSet::default(), Vec::new());
+        while let Some((package, has_imports_done)) = pending.pop() {
+            if has_imports_done {
+                ordered.extend(folders.contains(&package.folder).then_some(package));
+            } else if seen.insert(package.folder.clone()) {
+                let imports = package.files.iter().flat_map(|file| &file.imports);
+                let paths: BTreeSet<_> = imports.map(|import| &import.path).collect();
+                let imported = paths.into_iter().rev().filter_map(|path| {
+                    Some((self.package(&package.module.as_ref()?.project_folder(path)?)?, false))
+                });
+                pending.push((Arc::clone(&package), true));
+                pending.extend(imported);
+            }
+        }
+        ordered
     }
 
     /// The package that `from` means by an import path.

@@ -9,7 +9,7 @@ pub struct GeneratorRelease {
     patch: u16,
 }
 
-pub(crate) const fn release(minor: u16, patch: u16) -> GeneratorRelease {
+pub const fn release(minor: u16, patch: u16) -> GeneratorRelease {
     GeneratorRelease { minor, patch }
 }
 

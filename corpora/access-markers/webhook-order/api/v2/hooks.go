@@ -1,0 +1,3 @@
+package v2
+
+// +kubebuilder:webhook:name=a.example.com,path=/a,mutating=true,groups=example.com,resources=kilns,verbs=create,versions=v1,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1

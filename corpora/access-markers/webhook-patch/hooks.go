@@ -1,0 +1,5 @@
+package pottery
+
+// +kubebuilder:webhook:name=a.example.com,path=/a,mutating=true,groups=example.com,resources=kilns,verbs=create,versions=v1,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,patch=`{"namespaceSelector":{"matchLabels":{"fired":"true"}},"objectSelector":{},"timeoutSeconds":25,"colour":"red"}`
+// +kubebuilder:webhook:name=b.example.com,path=/b,mutating=true,groups=example.com,resources=kilns,verbs=create,versions=v1,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,patch=`{"name":"0.example.com","failurePolicy":null,"rules":[{"scope":"Cluster"},{"resources":["pots"]}],"clientConfig":{"service":{"port":8443}}}`
+// +kubebuilder:webhook:name=c.example.com,path=/c,mutating=false,groups=example.com,resources=kilns,verbs=create,versions=v1,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,patch=`{"matchConditions":[{"name":"hot","expression":"object.spec.heat > 900"},{"name":"cold"}],"objectSelector":{"matchExpressions":[{"key":"tier","operator":"Exists","values":[]}]},"reinvocationPolicy":"Never"}`

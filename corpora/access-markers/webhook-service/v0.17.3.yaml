@@ -1,0 +1,46 @@
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: mutating-webhook-configuration
+webhooks:
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: kiln
+      namespace: shed
+      path: /a
+      port: 9443
+  failurePolicy: Fail
+  name: a.example.com
+  rules:
+  - apiGroups:
+    - example.com
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    resources:
+    - kilns
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /b
+      port: 0
+  failurePolicy: Fail
+  name: b.example.com
+  rules:
+  - apiGroups:
+    - example.com
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    resources:
+    - kilns
+  sideEffects: None
