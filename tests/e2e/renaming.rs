@@ -98,7 +98,8 @@ fn try_renames(top: &Path, seed: u64) -> Result<bool, String> {
         }
         let after = Verdict::of(&renamed(&files, old, &new), "project");
         let lost: Vec<_> = before.audit.difference(&after.audit).collect();
-        let is_counted = words == TELLING && after.passed_over > before.passed_over;
+        let has_new_name = |file: &String| file.split('/').any(|name| name == new);
+        let is_counted = words == TELLING && after.passed_over.is_none_or(|files| files.iter().any(has_new_name));
         if !lost.is_empty() && !is_counted {
             return Err(format!("with `{old}` as `{new}`, audit loses {lost:?}"));
         }
@@ -157,8 +158,8 @@ fn renamed(files: &Files, old: &str, new: &str) -> Files {
 struct Verdict {
     /// The findings, numbered within each rule. A subject may be a file's name, or depend on the order of files.
     audit: BTreeSet<(String, usize)>,
-    /// The guesses, and the files that were skipped for a reason that the run prints.
-    passed_over: usize,
+    /// The files of the guesses, and those that were skipped for a reason that the run prints. `None` if it could not run.
+    passed_over: Option<Vec<String>>,
     drift: Option<i32>,
 }
 
@@ -175,7 +176,7 @@ impl Verdict {
         let drift = has_go.then(|| crdvet(&top, &["drift"]).code);
         let Ok(report) = serde_json::from_str::<Value>(&audit.stdout) else {
             // A run that is left with nothing to check fails, which is no silence.
-            return Self { audit: BTreeSet::new(), passed_over: usize::MAX, drift };
+            return Self { audit: BTreeSet::new(), passed_over: None, drift };
         };
         let mut rules: Vec<_> =
             findings(&report).iter().map(|finding| text(&finding["rule"]).to_owned()).collect();
@@ -186,10 +187,11 @@ impl Verdict {
             ["kustomize-patch", "old-release", "vendored"].contains(&text(&file["reason"]))
                 || text(&file["message"]).contains("broken")
         };
+        let passed_over = list("guesses").into_iter().chain(list("skipped").into_iter().filter(is_printed));
+        let below_top = |entry: Value| text(&entry["file"]).replace(top.to_str().unwrap(), "");
         Self {
             audit: numbered.collect(),
-            passed_over: list("guesses").len()
-                + list("skipped").into_iter().filter(is_printed).count(),
+            passed_over: Some(passed_over.map(below_top).collect()),
             drift,
         }
     }
