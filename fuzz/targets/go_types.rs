@@ -4,10 +4,8 @@
 use std::collections::BTreeMap;
 
 use crdvet_document::Tree;
-use crdvet_gosource::{
-    ClientFacts, Dependencies, GeneratorRelease, Generators, KindPair, Program, api_kinds,
-    compare_kinds,
-};
+use crdvet_generate::{ClientFacts, CrdParsers, KindPair, api_kinds, compare_kinds};
+use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_schema::Crd;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -15,11 +13,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let files = BTreeMap::from(files.map(|(path, text)| (path.to_owned(), text.to_owned())));
     let program = Program::new(&files, Dependencies::Unread);
     let packages: Vec<_> = program.package("v1").into_iter().collect();
-    let mut generators = Generators::new(&program);
+    let mut parsers = CrdParsers::new(&program);
     for kind in api_kinds(&program, &packages) {
         let mut compare = |committed| {
             let pair = KindPair { kind: kind.clone(), committed, edits: Default::default() };
-            compare_kinds(&mut generators, &[pair], Default::default()).remove(0)
+            compare_kinds(&mut parsers, &[pair], Default::default()).remove(0)
         };
         let expected = compare(None).expected.expect("no CRD is a difference");
         let tree = Tree::read(expected.to_string().into_bytes());
@@ -27,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         compare(Some(document));
         ClientFacts::gather(&program, &[(&kind, &Crd::new(document))]);
     }
-    let generator = generators.of(GeneratorRelease::NEWEST);
+    let generator = parsers.of(GeneratorRelease::NEWEST);
     let dead = generator.dead_markers(&packages).into_iter().map(|dead| dead.site);
     for site in dead.chain(generator.failures(&packages).into_iter().map(|failure| failure.site)) {
         assert!(site.file.text.get(site.span.clone()).is_some());

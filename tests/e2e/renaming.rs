@@ -99,7 +99,8 @@ fn try_renames(top: &Path, seed: u64) -> Result<bool, String> {
         let after = Verdict::of(&renamed(&files, old, &new), "project");
         let lost: Vec<_> = before.audit.difference(&after.audit).collect();
         let has_new_name = |file: &String| file.split('/').any(|name| name == new);
-        let is_counted = words == TELLING && after.passed_over.is_none_or(|files| files.iter().any(has_new_name));
+        let is_counted = words == TELLING
+            && after.passed_over.is_none_or(|files| files.iter().any(has_new_name));
         if !lost.is_empty() && !is_counted {
             return Err(format!("with `{old}` as `{new}`, audit loses {lost:?}"));
         }
@@ -187,7 +188,8 @@ impl Verdict {
             ["kustomize-patch", "old-release", "vendored"].contains(&text(&file["reason"]))
                 || text(&file["message"]).contains("broken")
         };
-        let passed_over = list("guesses").into_iter().chain(list("skipped").into_iter().filter(is_printed));
+        let passed_over =
+            list("guesses").into_iter().chain(list("skipped").into_iter().filter(is_printed));
         let below_top = |entry: Value| text(&entry["file"]).replace(top.to_str().unwrap(), "");
         Self {
             audit: numbered.collect(),

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
-use crdvet_gosource::{Gap, GeneratorRelease, GoPackage, Program, Site};
+use crdvet_gosource::{GeneratorRelease, GoPackage, Program, Site};
+
+use crate::Gap;
 
 use crate::ManifestFact;
 

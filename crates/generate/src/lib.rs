@@ -1,4 +1,4 @@
-//! controller-gen's generators, and how their output differs from what is committed. It opens no file.
+//! controller-gen's parsers, and how their output differs from what is committed. It opens no file.
 //!
 //! A [`Generator`] makes [`Artifact`]s from Go source alone. Only an artifact's [`Content`] sees the committed
 //! file: to fill the gaps that types with no source leave, and to compare.
@@ -6,7 +6,11 @@
 //! Internal to crdvet: this API may change in any release.
 
 mod artifact;
+mod client;
+mod crd;
+mod dead_markers;
 mod manifests;
+mod parser;
 mod rbac;
 mod webhook;
 pub mod yaml;
@@ -14,6 +18,13 @@ pub mod yaml;
 pub use artifact::{
     Artifact, Committed, Content, Context, Difference, Drift, Fact, Failure, Generator, Header,
 };
+pub use client::{ClientFacts, Disagreement, Hazard, MissingConstant, Suspect};
+pub use crd::{
+    ApiKind, Edits, GeneratedCrd, GeneratorSettings, GoSource, KindDrift, KindPair, KindVersion,
+    Provenance, SourceKind, Unseen, api_kinds, compare_kinds, may_hold_api,
+};
+pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair, dead_access_markers};
 pub use manifests::{FieldDifference, ManifestFact, ObjectName};
+pub use parser::{CrdParser, CrdParsers, Gap, GeneratorFailure, GeneratorObstacle, Misuse};
 pub use rbac::{Permission, PermissionTarget, RbacGenerator};
 pub use webhook::WebhookGenerator;

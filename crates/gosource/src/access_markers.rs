@@ -53,10 +53,7 @@ impl AccessMarker {
     }
 
     /// `None` if it is another marker.
-    pub(crate) fn read(
-        site: Site,
-        release: GeneratorRelease,
-    ) -> Option<Result<Self, UnreadableMarker>> {
+    pub fn read(site: Site, release: GeneratorRelease) -> Option<Result<Self, UnreadableMarker>> {
         let (definition, arguments) = parse_marker(site.text(), MarkerTarget::Package, release)?;
         let MarkerMeaning::Access(output) = definition.meaning else { return None };
         Some(match arguments {

@@ -7,7 +7,7 @@ use crate::files::name_of;
 use crate::package::{GoPackage, Owner, TypeRef};
 use crate::syntax::GoFile;
 
-pub(crate) const META_V1: &str = "k8s.io/apimachinery/pkg/apis/meta/v1";
+pub const META_V1: &str = "k8s.io/apimachinery/pkg/apis/meta/v1";
 const UNSTRUCTURED: &str = "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured";
 const RESOURCE: &str = "k8s.io/apimachinery/pkg/api/resource";
 const RUNTIME: &str = "k8s.io/apimachinery/pkg/runtime";
@@ -17,7 +17,7 @@ const APIEXTENSIONS_V1BETA1: &str = "k8s.io/apiextensions-apiserver/pkg/apis/api
 
 /// A library type whose schema is not that of its fields (`KnownPackages` in controller-tools).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum KnownType {
+pub enum KnownType {
     ObjectMeta,
     Time,
     Duration,
@@ -82,7 +82,7 @@ type Condition struct {
 }
 "#;
 
-pub(crate) fn package(import_path: &str) -> Option<Arc<GoPackage>> {
+pub fn package(import_path: &str) -> Option<Arc<GoPackage>> {
     static PARSED: [OnceLock<Arc<GoPackage>>; OUTLINES.len()] =
         [const { OnceLock::new() }; OUTLINES.len()];
     let index = OUTLINES.iter().position(|(path, ..)| *path == import_path)?;

@@ -49,7 +49,7 @@ pub fn name_of(path: &str) -> &str {
 }
 
 /// A folder, then each one around it.
-pub(crate) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| {
         (!matches!(name_of(folder), "" | "..")).then(|| folder_of(folder))
     })

@@ -1,16 +1,11 @@
-//! Go modules, types and markers, to the schemas that they stand for. It models controller-gen and
-//! encoding/json, opens no file, and needs no Go.
+//! Go's syntax, modules, types and markers, and what openapi-gen writes. It opens no file, and needs no Go.
 //!
 //! Internal to crdvet: this API may change in any release.
 
 mod access_markers;
-mod built_in;
-mod client;
-mod crd;
-mod dead_markers;
+pub mod built_in;
 pub mod files;
-mod generator;
-mod markers;
+pub mod markers;
 mod module;
 pub mod openapi;
 mod package;
@@ -19,19 +14,12 @@ mod release;
 pub mod syntax;
 
 pub use access_markers::{AccessMarker, UnreadableMarker};
-pub use client::{ClientFacts, Disagreement, Hazard, MissingConstant, Suspect};
-pub use crd::{
-    ApiKind, Edits, GeneratedCrd, GeneratorSettings, GoSource, KindDrift, KindPair, KindVersion,
-    Provenance, SourceKind, Unseen, api_kinds, compare_kinds, may_hold_api,
-};
-pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair, dead_access_markers};
 pub use files::SourceFiles;
-pub use generator::{Gap, Generator, GeneratorFailure, GeneratorObstacle, Generators, Misuse};
 pub use markers::{
     MarkerDefinition, MarkerError, MarkerOutput, MarkerTarget, marked_groups, parse_marker,
 };
 pub use module::Module;
-pub use package::{GoPackage, Owner, TypeRef};
-pub use program::{Dependencies, Program, UnknownType};
+pub use package::{GoPackage, Owner, TypeRef, is_version_name};
+pub use program::{Basic, Dependencies, MAX_INDIRECTIONS, Program, ResolvedType, UnknownType};
 pub use release::{GeneratorRelease, release};
 pub use syntax::Site;

@@ -16,7 +16,7 @@ struct ModFile {
 
 /// A module at a version. Without a version, `path` is a folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct ModuleVersion {
+pub struct ModuleVersion {
     pub path: String,
     pub version: Option<String>,
 }
@@ -89,7 +89,7 @@ pub struct Module {
 
 /// Where the source of an imported package may be.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum PackageLocation {
+pub enum PackageLocation {
     /// In a main module, or a folder that a `replace` names.
     Project(String),
     /// In the first of these folders that exists.
@@ -98,7 +98,7 @@ pub(crate) enum PackageLocation {
 
 impl Module {
     /// `None` unless the folder holds a go.mod.
-    pub(crate) fn at(files: &dyn SourceFiles, folder: &str) -> Option<Self> {
+    pub fn at(files: &dyn SourceFiles, folder: &str) -> Option<Self> {
         let mut main = vec![ModFile::read(files, folder, "go.mod")?];
         let workspace =
             ancestors(folder).find_map(|around| ModFile::read(files, around, "go.work"));
@@ -118,7 +118,7 @@ impl Module {
     }
 
     /// The version that go.mod asks for. In a workspace, the highest of all its modules.
-    pub(crate) fn required(&self, path: &str) -> Option<&str> {
+    pub fn required(&self, path: &str) -> Option<&str> {
         let wanted = self
             .main
             .iter()
@@ -130,24 +130,20 @@ impl Module {
     }
 
     /// What a `replace` puts in the place of a module. That of go.work wins.
-    pub(crate) fn replacement(&self, path: &str) -> Option<ModuleVersion> {
+    pub fn replacement(&self, path: &str) -> Option<ModuleVersion> {
         let required = self.required(path);
         self.workspace.iter().chain(&self.main).find_map(|file| file.replacement(path, required))
     }
 
     /// The folder of an imported package, if it is the project's own.
-    pub(crate) fn project_folder(&self, import_path: &str) -> Option<String> {
+    pub fn project_folder(&self, import_path: &str) -> Option<String> {
         match self.location(import_path, None) {
             PackageLocation::Project(folder) => Some(folder),
             PackageLocation::Dependency(_) => None,
         }
     }
 
-    pub(crate) fn location(
-        &self,
-        import_path: &str,
-        module_cache: Option<&str>,
-    ) -> PackageLocation {
+    pub fn location(&self, import_path: &str, module_cache: Option<&str>) -> PackageLocation {
         let holds = |module: &&str| {
             import_path
                 .strip_prefix(*module)

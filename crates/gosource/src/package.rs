@@ -48,7 +48,7 @@ pub struct TypeRef {
 }
 
 impl GoPackage {
-    pub(crate) fn new(
+    pub fn new(
         folder: String,
         import_path: String,
         owner: Owner,
@@ -117,7 +117,7 @@ impl TypeRef {
         &self.package.files[self.position.0]
     }
 
-    pub(crate) fn declaration(&self) -> &TypeDecl {
+    pub fn declaration(&self) -> &TypeDecl {
         &self.file().types[self.position.1]
     }
 
@@ -125,7 +125,7 @@ impl TypeRef {
         &self.declaration().name
     }
 
-    pub(crate) fn is(&self, import_path: &str, name: &str) -> bool {
+    pub fn is(&self, import_path: &str, name: &str) -> bool {
         self.name() == name && self.package.import_path == import_path
     }
 
@@ -133,7 +133,7 @@ impl TypeRef {
         Site::new(self.file(), self.declaration().name_span.clone())
     }
 
-    pub(crate) fn field_site(&self, field: &FieldDecl) -> Site {
+    pub fn field_site(&self, field: &FieldDecl) -> Site {
         Site::new(self.file(), field.span.clone())
     }
 
@@ -156,7 +156,7 @@ impl TypeRef {
     }
 
     /// The constants of this type in its package.
-    pub(crate) fn constants(&self) -> impl Iterator<Item = (&Arc<GoFile>, &Constant)> {
+    pub fn constants(&self) -> impl Iterator<Item = (&Arc<GoFile>, &Constant)> {
         let package = &*self.package;
         let by_type = package.constants.get_or_init(|| {
             package.index_by_type(|file| &file.constants, |constant| constant.type_name.as_ref())
@@ -185,4 +185,9 @@ impl fmt::Debug for TypeRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.package.import_path, self.name())
     }
+}
+
+/// Whether a package is named as a version of an API, and not as its internal form.
+pub fn is_version_name(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'v', b'0'..=b'9', ..])
 }

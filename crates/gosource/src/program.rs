@@ -13,7 +13,7 @@ use crate::package::{GoPackage, Owner, TypeRef};
 use crate::syntax::{GoFile, TypeExpr, TypeName, is_built, is_built_name};
 
 /// How many aliases and definitions in a row are followed. A longer chain is a loop.
-pub(crate) const MAX_INDIRECTIONS: usize = 32;
+pub const MAX_INDIRECTIONS: usize = 32;
 
 /// The Go source below one root. Threads may share it.
 pub struct Program<'f> {
@@ -39,7 +39,7 @@ pub enum Dependencies {
 
 /// What a type's name stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum ResolvedType {
+pub enum ResolvedType {
     Basic(Basic),
     /// `any` or `error`.
     Interface,
@@ -57,7 +57,7 @@ pub struct UnknownType {
 
 /// A predeclared type that JSON can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Basic {
+pub enum Basic {
     Bool,
     String,
     /// `int` and `uint` have no stated size.
@@ -106,11 +106,11 @@ impl<'f> Program<'f> {
     }
 
     /// Also reads generated files, as the compiler does.
-    pub(crate) fn with_generated_files(self) -> Self {
+    pub fn with_generated_files(self) -> Self {
         Self { is_generating: false, ..self }
     }
 
-    pub(crate) fn files(&self) -> &'f dyn SourceFiles {
+    pub fn files(&self) -> &'f dyn SourceFiles {
         self.files
     }
 
@@ -138,7 +138,7 @@ impl<'f> Program<'f> {
     }
 
     /// The import path of a folder. Without a go.mod above it, that is the folder itself.
-    pub(crate) fn import_path_of(&self, folder: &str) -> String {
+    pub fn import_path_of(&self, folder: &str) -> String {
         self.module(folder).map_or(folder.to_owned(), |module| {
             join(module.path(), folder[module.folder().len()..].trim_start_matches('/'))
         })
@@ -185,11 +185,7 @@ impl<'f> Program<'f> {
         })
     }
 
-    pub(crate) fn find_source(
-        &self,
-        module: &Arc<Module>,
-        import_path: &str,
-    ) -> Option<Arc<GoPackage>> {
+    pub fn find_source(&self, module: &Arc<Module>, import_path: &str) -> Option<Arc<GoPackage>> {
         let module_cache = match &self.dependencies {
             Dependencies::AtHand { module_cache } => module_cache.as_deref(),
             Dependencies::Unread => None,
@@ -224,7 +220,7 @@ impl<'f> Program<'f> {
     }
 
     /// What a name means in the declaration of `scope`. The caller must handle type parameters.
-    pub(crate) fn resolve(&self, scope: &TypeRef, name: &TypeName) -> ResolvedType {
+    pub fn resolve(&self, scope: &TypeRef, name: &TypeName) -> ResolvedType {
         let (package, file) = (&scope.package, scope.file());
         let imported = |path: &str| self.import(package, path)?.get(&name.name);
         let unknown = |path: &str| {
@@ -280,7 +276,7 @@ impl<'f> Program<'f> {
     }
 
     /// The import that a qualifier stands for. A package is read only if no alias or path matches.
-    pub(crate) fn import_path<'a>(
+    pub fn import_path<'a>(
         &self,
         from: &GoPackage,
         file: &'a GoFile,
@@ -301,12 +297,12 @@ impl<'f> Program<'f> {
     }
 
     /// As [`Self::resolve`], but through aliases of other names.
-    pub(crate) fn resolve_through_aliases(&self, scope: &TypeRef, name: &TypeName) -> ResolvedType {
+    pub fn resolve_through_aliases(&self, scope: &TypeRef, name: &TypeName) -> ResolvedType {
         self.follow(self.resolve(scope, name), |declared| declared.declaration().is_alias)
     }
 
     /// Follows `type A B` and `type A = B` to a predeclared type, or to one that is spelled out.
-    pub(crate) fn underlying(&self, declared: &TypeRef) -> ResolvedType {
+    pub fn underlying(&self, declared: &TypeRef) -> ResolvedType {
         self.follow(ResolvedType::Declared(declared.clone()), |_| true)
     }
 
@@ -329,7 +325,7 @@ impl<'f> Program<'f> {
 
     /// The type whose method of this name `declared` has: itself, or one that it embeds. Embedded
     /// types that are not at hand are taken to add none.
-    pub(crate) fn method_owner(&self, declared: &TypeRef, method: &str) -> Option<TypeRef> {
+    pub fn method_owner(&self, declared: &TypeRef, method: &str) -> Option<TypeRef> {
         let unaliased =
             self.follow(ResolvedType::Declared(declared.clone()), |t| t.declaration().is_alias);
         let ResolvedType::Declared(declared) = unaliased else { return None };

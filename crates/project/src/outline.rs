@@ -1,7 +1,8 @@
 //! The little of a file's content that is evidence of what it is for. It is kept for the whole run.
 
 use crdvet_document::{Node, Tree};
-use crdvet_gosource::{AccessMarker, Provenance, may_hold_api, openapi};
+use crdvet_generate::{Provenance, may_hold_api};
+use crdvet_gosource::{AccessMarker, openapi};
 use crdvet_schema::{DocumentKind, Manifest};
 
 #[derive(Clone, Copy, Default)]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crdvet_gosource::{Edits, GeneratorSettings};
+use crdvet_generate::{Edits, GeneratorSettings};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::disk::absolute;

@@ -4,7 +4,8 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use crdvet_document::{Node, Position, Tree};
-use crdvet_gosource::{ApiKind, Dependencies, GeneratorRelease, Generators, Program, Provenance};
+use crdvet_generate::{ApiKind, CrdParsers, Provenance};
+use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_project::go::GoProject;
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::{Crd, DocumentKind};
@@ -49,14 +50,14 @@ fn lead_with(project: Option<GoProject<'_>>, files: &CrdFiles, checked: &mut Che
     let _ = confined(|| {
         let program = Program::new(&project, Dependencies::Unread);
         let kinds = project.kinds(&program);
-        lead(&project, &kinds, &mut Generators::new(&program), files, &mut checked.findings);
+        lead(&project, &kinds, &mut CrdParsers::new(&program), files, &mut checked.findings);
     });
 }
 
 pub(super) fn lead(
     project: &GoProject<'_>,
     kinds: &[ApiKind],
-    generators: &mut Generators<'_>,
+    parsers: &mut CrdParsers<'_>,
     files: &CrdFiles,
     findings: &mut [Found],
 ) {
@@ -80,7 +81,7 @@ pub(super) fn lead(
                         .find(|kind| kind.group == crd.group() && kind.name == crd.kind())?;
                     let release =
                         Provenance::of(document).release().unwrap_or(GeneratorRelease::NEWEST);
-                    Some(generators.of(release).crd(&kind.narrowed(Some((
+                    Some(parsers.of(release).crd(&kind.narrowed(Some((
                         &project.repository.sources.whole_path(found.file),
                         &crd,
                     )))))

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crdvet_gosource::{GeneratorRelease, GeneratorSettings};
+use crdvet_generate::GeneratorSettings;
+use crdvet_gosource::GeneratorRelease;
 use crdvet_project::{EditedCrd, GoConfig};
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -6,13 +6,13 @@ mod rules;
 use std::collections::BTreeMap;
 
 use crdvet_document::Node;
-use crdvet_gosource::{AccessMarker, Gap, MarkerOutput, Site};
+use crdvet_gosource::{AccessMarker, MarkerOutput, Site};
 use serde_json::{Value, json};
 
 pub use permissions::{Permission, PermissionTarget};
 
 use crate::manifests::{self, Comparison, Manifest, ObjectName, failure};
-use crate::{Artifact, Committed, Content, Context, Drift, Failure, Generator, Header};
+use crate::{Artifact, Committed, Content, Context, Drift, Failure, Gap, Generator, Header};
 use rules::PolicyRule;
 
 pub struct RbacGenerator {

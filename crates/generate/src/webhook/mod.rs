@@ -4,13 +4,13 @@ mod marker;
 mod unmarshal;
 
 use crdvet_document::Node;
-use crdvet_gosource::{AccessMarker, Gap, GeneratorRelease, MarkerOutput, Site, release};
+use crdvet_gosource::{AccessMarker, GeneratorRelease, MarkerOutput, Site, release};
 use serde_json::{Value, json};
 
 use crate::manifests::{
     self, Comparison, Manifest, ManifestFact, ObjectName, Scope, failure, heading,
 };
-use crate::{Artifact, Committed, Content, Context, Drift, Failure, Generator, Header};
+use crate::{Artifact, Committed, Content, Context, Drift, Failure, Gap, Generator, Header};
 
 /// From here on, the webhooks of all packages are sorted together.
 const SORTS_ACROSS_PACKAGES: GeneratorRelease = release(20, 0);

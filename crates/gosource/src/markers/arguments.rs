@@ -13,11 +13,7 @@ const MAX_DEPTH: usize = 32;
 type ArgumentResult<T = Value> = Result<T, MarkerError>;
 
 /// `Definition.Parse`. Named arguments come back as an object.
-pub(super) fn parse(
-    signature: Signature,
-    marker: &str,
-    release: GeneratorRelease,
-) -> ArgumentResult {
+pub fn parse(signature: Signature, marker: &str, release: GeneratorRelease) -> ArgumentResult {
     let (head, rest) = marker.split_once('=').unwrap_or((marker, ""));
     // In `a:b:c=1`, `c` is the name of the first argument, if the marker has such.
     let text = match (signature, head.rfind(':')) {

@@ -1,8 +1,8 @@
 //! Marker comments: which declaration each belongs to (pkg/markers/collect.go in controller-tools),
 //! and what it says.
 
-mod arguments;
-pub(crate) mod registry;
+pub mod arguments;
+pub mod registry;
 mod scanner;
 
 use std::fmt;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub(crate) use registry::{CrdPart, FieldPresence, MarkerMeaning, OneOfCount};
+pub use registry::{CrdPart, FieldPresence, MarkerMeaning, OneOfCount};
 pub use registry::{MarkerDefinition, MarkerOutput, MarkerTarget};
 
 use crate::package::{GoPackage, TypeRef};
@@ -18,7 +18,7 @@ use crate::release::GeneratorRelease;
 use crate::syntax::{CommentGroup, CommentRole, GoFile, Site, Span};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Marker {
+pub struct Marker {
     pub definition: &'static MarkerDefinition,
     /// `true` for a marker without arguments, and an object for named ones.
     pub value: Value,
@@ -69,7 +69,7 @@ pub fn parse_marker(
 }
 
 impl Marker {
-    pub(crate) fn read(
+    pub fn read(
         text: &str,
         site: Site,
         target: MarkerTarget,
@@ -79,26 +79,26 @@ impl Marker {
         Some(Self { definition, value: value.ok()?, site })
     }
 
-    pub(crate) fn meaning(&self) -> MarkerMeaning {
+    pub fn meaning(&self) -> MarkerMeaning {
         self.definition.meaning
     }
 }
 
 impl CommentGroup {
     /// Whether its markers apply to the field or type after it.
-    pub(crate) fn is_near(&self) -> bool {
+    pub fn is_near(&self) -> bool {
         matches!(self.role, CommentRole::Doc | CommentRole::Closest)
     }
 }
 
 /// The marker comments, of any tool, of the field or type that starts at `start`.
-pub(crate) fn marker_sites(file: &Arc<GoFile>, start: usize) -> impl Iterator<Item = Site> {
+pub fn marker_sites(file: &Arc<GoFile>, start: usize) -> impl Iterator<Item = Site> {
     let near = file.groups_before(start).iter().filter(|group| group.is_near());
     near.flat_map(|group| file.markers_in(group)).map(|span| Site::new(file, span))
 }
 
 /// The markers of that field or type which controller-gen knows and can parse.
-pub(crate) fn attached(
+pub fn attached(
     file: &Arc<GoFile>,
     start: usize,
     target: MarkerTarget,
@@ -108,12 +108,12 @@ pub(crate) fn attached(
     marker_sites(file, start).filter_map(read).collect()
 }
 
-pub(crate) fn of_type(declared: &TypeRef, release: GeneratorRelease) -> Vec<Marker> {
+pub fn of_type(declared: &TypeRef, release: GeneratorRelease) -> Vec<Marker> {
     attached(declared.file(), declared.declaration().start, MarkerTarget::Type, release)
 }
 
 /// Whether controller-gen reads the markers of a comment group as markers of the package.
-pub(crate) fn applies_to_package(file: &GoFile, group: &CommentGroup) -> bool {
+pub fn applies_to_package(file: &GoFile, group: &CommentGroup) -> bool {
     let is_header = group.next == file.clause;
     match group.role {
         CommentRole::Far => group.is_top_level,
@@ -131,7 +131,7 @@ fn is_closest_to_type(file: &GoFile, group: &CommentGroup) -> bool {
 
 /// The marker comments that a file gives its package, in controller-gen's order
 /// (`associateFileMarkers`). Those above a type come last, and only if they mean nothing on a type.
-pub(crate) fn package_marker_spans(file: &GoFile, release: GeneratorRelease) -> Vec<Span> {
+pub fn package_marker_spans(file: &GoFile, release: GeneratorRelease) -> Vec<Span> {
     let (mut free, mut above_types) = (Vec::new(), Vec::new());
     let is_for_types = |span: &Span| {
         registry::lookup(&file.text[span.start + 1..span.end], MarkerTarget::Type, release)
@@ -149,10 +149,7 @@ pub(crate) fn package_marker_spans(file: &GoFile, release: GeneratorRelease) -> 
 }
 
 /// The package markers in one file which controller-gen knows and can parse.
-pub(crate) fn of_file(
-    file: &Arc<GoFile>,
-    release: GeneratorRelease,
-) -> impl Iterator<Item = Marker> {
+pub fn of_file(file: &Arc<GoFile>, release: GeneratorRelease) -> impl Iterator<Item = Marker> {
     package_marker_spans(file, release).into_iter().filter_map(move |span| {
         Marker::read(
             &file.text[span.clone()],
@@ -163,7 +160,7 @@ pub(crate) fn of_file(
     })
 }
 
-pub(crate) fn package_markers(package: &GoPackage, release: GeneratorRelease) -> Vec<Marker> {
+pub fn package_markers(package: &GoPackage, release: GeneratorRelease) -> Vec<Marker> {
     package.files.iter().flat_map(|file| of_file(file, release)).collect()
 }
 

@@ -12,10 +12,10 @@ pub struct MarkerDefinition {
     pub name: String,
     pub target: MarkerTarget,
     pub since: GeneratorRelease,
-    pub(crate) meaning: MarkerMeaning,
+    pub meaning: MarkerMeaning,
     /// It is the `items:` form, which applies to the items of a list.
-    pub(crate) is_for_items: bool,
-    pub(crate) signature: Signature,
+    pub is_for_items: bool,
+    pub signature: Signature,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,7 +26,7 @@ pub enum MarkerTarget {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MarkerMeaning {
+pub enum MarkerMeaning {
     Sets(Keyword),
     StructType,
     /// `+default`, whose value is JSON.
@@ -61,7 +61,7 @@ pub enum MarkerOutput {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum OneOfCount {
+pub enum OneOfCount {
     AtMost,
     Exactly,
     AtLeast,
@@ -69,7 +69,7 @@ pub(crate) enum OneOfCount {
 
 /// Where a field has several, the first of these wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum FieldPresence {
+pub enum FieldPresence {
     KubebuilderOptional,
     KubebuilderRequired,
     Optional,
@@ -77,7 +77,7 @@ pub(crate) enum FieldPresence {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum CrdPart {
+pub enum CrdPart {
     Status,
     Scale,
     PrintColumn,
@@ -91,7 +91,7 @@ pub(crate) enum CrdPart {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Signature {
+pub enum Signature {
     Flag,
     One(ValueType),
     OptionalText,
@@ -101,7 +101,7 @@ pub(crate) enum Signature {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ValueType {
+pub enum ValueType {
     Integer,
     Number,
     Text,
@@ -112,7 +112,7 @@ pub(crate) enum ValueType {
 }
 
 #[derive(Debug)]
-pub(crate) struct Argument {
+pub struct Argument {
     pub name: &'static str,
     pub value: ValueType,
     pub is_required: bool,
@@ -317,13 +317,13 @@ static REGISTRY: LazyLock<HashMap<String, Vec<MarkerDefinition>>> = LazyLock::ne
 
 /// The definitions, for any target and release, that a marker (less its `+`) may name. What stands
 /// before `=` is tried whole, then without its last part (`tryAnonLookup`).
-pub(crate) fn candidates(marker: &str) -> impl Iterator<Item = &'static MarkerDefinition> + Clone {
+pub fn candidates(marker: &str) -> impl Iterator<Item = &'static MarkerDefinition> + Clone {
     let head = marker.split_once('=').map(|(head, _)| head);
     let names = [head.or(Some(marker)), head.and_then(|head| Some(head.rsplit_once(':')?.0))];
     names.into_iter().flatten().filter_map(|name| REGISTRY.get(name)).flatten()
 }
 
-pub(crate) fn lookup(
+pub fn lookup(
     marker: &str,
     target: MarkerTarget,
     release: GeneratorRelease,
@@ -332,6 +332,6 @@ pub(crate) fn lookup(
 }
 
 /// One definition of each name, in no order.
-pub(crate) fn all_names() -> impl Iterator<Item = &'static MarkerDefinition> {
+pub fn all_names() -> impl Iterator<Item = &'static MarkerDefinition> {
     REGISTRY.values().filter_map(|definitions| definitions.first())
 }

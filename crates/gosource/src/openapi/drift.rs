@@ -12,8 +12,8 @@ use super::expected::{
 };
 use super::naming::commit_time;
 use super::{Generated, GoName, Model};
-use crate::crd::is_version_name;
 use crate::files::{folder_of, join, name_of};
+use crate::is_version_name;
 use crate::package::{GoPackage, TypeRef};
 use crate::program::Program;
 use crate::syntax::{GoFile, Site, is_built_name};

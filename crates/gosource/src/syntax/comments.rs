@@ -5,7 +5,7 @@ use super::{GoFile, Span, Token};
 
 /// Comments with no token and no empty line between them.
 #[derive(Clone, Debug)]
-pub(crate) struct CommentGroup {
+pub struct CommentGroup {
     pub span: Span,
     /// Where the next token starts.
     pub next: usize,
@@ -16,7 +16,7 @@ pub(crate) struct CommentGroup {
 
 /// Where a group is, relative to the token after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum CommentRole {
+pub enum CommentRole {
     /// Directly above it.
     Doc,
     /// The nearest one that is not directly above it.
@@ -86,13 +86,13 @@ impl CommentGrouper {
 
 impl GoFile {
     /// The groups between the token at `start` and the one before it.
-    pub(crate) fn groups_before(&self, start: usize) -> &[CommentGroup] {
+    pub fn groups_before(&self, start: usize) -> &[CommentGroup] {
         let rest = &self.comments[self.comments.partition_point(|group| group.next < start)..];
         &rest[..rest.iter().take_while(|group| group.next == start).count()]
     }
 
     /// Each comment of a group with its offset, delimiters included.
-    pub(crate) fn comments_in(&self, group: &CommentGroup) -> impl Iterator<Item = (usize, &str)> {
+    pub fn comments_in(&self, group: &CommentGroup) -> impl Iterator<Item = (usize, &str)> {
         let (mut rest, end) = (&self.text[group.span.clone()], group.span.end);
         std::iter::from_fn(move || {
             rest = rest.trim_ascii_start();
@@ -107,12 +107,12 @@ impl GoFile {
     }
 
     /// The markers of a group, each from its `+` on (`isMarkerComment` in controller-tools).
-    pub(crate) fn markers_in(&self, group: &CommentGroup) -> impl Iterator<Item = Span> {
+    pub fn markers_in(&self, group: &CommentGroup) -> impl Iterator<Item = Span> {
         self.comments_in(group).filter_map(|(start, comment)| marker_span(start, comment))
     }
 
     /// The lines of the doc comment of the token at `start`, less markers and directives.
-    pub(crate) fn doc_lines(&self, start: usize) -> Vec<&str> {
+    pub fn doc_lines(&self, start: usize) -> Vec<&str> {
         let doc = self.groups_before(start).last().filter(|group| group.role == CommentRole::Doc);
         let (mut lines, mut has_block) = (Vec::<&str>::new(), false);
         for (_, comment) in doc.into_iter().flat_map(|group| self.comments_in(group)) {

@@ -19,7 +19,7 @@ pub struct TypeDecl {
     pub parameters: Vec<String>,
     pub definition: TypeExpr,
     /// Where its comments end: at `type`, or at the name inside `type (…)`.
-    pub(crate) start: usize,
+    pub start: usize,
 }
 
 #[derive(Clone, Debug)]

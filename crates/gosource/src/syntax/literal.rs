@@ -34,7 +34,7 @@ impl JsonTag {
     }
 
     /// openapi-gen recognises `inline` and `string` only as the first option.
-    pub(crate) fn first_option(&self) -> Option<&str> {
+    pub fn first_option(&self) -> Option<&str> {
         self.text.split(',').nth(1)
     }
 
@@ -54,7 +54,7 @@ impl JsonTag {
 }
 
 /// The offset after the string or rune literal that starts at `start`.
-pub(crate) fn literal_end(text: &str, start: usize) -> Option<usize> {
+pub fn literal_end(text: &str, start: usize) -> Option<usize> {
     let (bytes, mut at) = (text.as_bytes(), start + 1);
     let quote = *bytes.get(start)?;
     if quote == b'`' {
@@ -70,7 +70,7 @@ pub(crate) fn literal_end(text: &str, start: usize) -> Option<usize> {
 }
 
 /// The value of a `"…"` or `` `…` `` literal. Bytes that are no UTF-8 become U+FFFD, as in JSON.
-pub(crate) fn unquote(literal: &str) -> Option<String> {
+pub fn unquote(literal: &str) -> Option<String> {
     if let Some(raw) = literal.strip_prefix('`') {
         return Some(raw.strip_suffix('`')?.replace('\r', ""));
     }

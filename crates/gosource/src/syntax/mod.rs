@@ -24,7 +24,7 @@ pub use code::{
     Assignment, Block, Branch, Case, Communication, Element, Expr, ExprKind, Statement,
     StatementKind, ValueSpec,
 };
-pub(crate) use comments::{CommentGroup, CommentRole};
+pub use comments::{CommentGroup, CommentRole};
 pub(crate) use constraint::is_built;
 pub use constraint::is_built_name;
 pub use declarations::{
@@ -33,7 +33,7 @@ pub use declarations::{
 };
 pub use lexer::Lexer;
 pub use literal::JsonTag;
-pub(crate) use literal::{literal_end, unquote};
+pub use literal::{literal_end, unquote};
 pub use token::{Bracket, Keyword, LiteralKind, Operator, Token, TokenKind};
 pub use walk::Node;
 
@@ -59,11 +59,11 @@ pub struct GoFile {
     /// A file with a fault has no declarations.
     pub fault: Option<SyntaxFault>,
     /// Where the package clause starts.
-    pub(crate) clause: usize,
+    pub clause: usize,
     /// In source order, without the comments inside function bodies and the values of variables.
-    pub(crate) comments: Vec<CommentGroup>,
+    pub comments: Vec<CommentGroup>,
     /// The markers in those other comments, each from its `+` on.
-    pub(crate) markers_in_code: Vec<Span>,
+    pub markers_in_code: Vec<Span>,
     lines: OnceLock<Tree>,
 }
 
@@ -96,7 +96,7 @@ impl GoFile {
         Self::of_text(path, text)
     }
 
-    pub(crate) fn of_text(path: String, text: String) -> Self {
+    pub fn of_text(path: String, text: String) -> Self {
         let file = parser::file(&text)
             .unwrap_or_else(|fault| Self { fault: Some(fault), ..Self::default() });
         Self { path, text, ..file }

@@ -1,17 +1,11 @@
-//! The model against answers recorded from controller-gen, and on Go that no generator would take.
+//! The reader of Go, modules, and generated OpenAPI.
 
-mod dead_markers;
-mod hostile;
 mod modules;
 mod openapi;
 mod openapi_drift;
-mod recorded;
-mod sources;
 mod syntax;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use crdvet_gosource::{ApiKind, Program, api_kinds, files};
+use std::collections::BTreeMap;
 
 type Sources = BTreeMap<String, String>;
 
@@ -19,28 +13,4 @@ const MODULE: (&str, &str) = ("go.mod", "module example.com/shop\n");
 
 fn sources(files: &[(&str, &str)]) -> Sources {
     files.iter().map(|&(path, text)| (path.to_owned(), text.to_owned())).collect()
-}
-
-/// A file that declares the kind `Kiln`, whose spec is of the type `Spec`.
-fn kiln(imports: &str, declarations: &str) -> String {
-    format!(
-        "// +groupName=example.com
-package v1
-import metav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"
-{imports}
-type Kiln struct {{
-    metav1.TypeMeta `json:\",inline\"`
-    metav1.ObjectMeta `json:\"metadata\"`
-    Spec Spec `json:\"spec\"`
-}}
-{declarations}"
-    )
-}
-
-/// The kinds of all packages whose folders start with `below`.
-fn kinds_below(program: &Program<'_>, sources: &Sources, below: &str) -> Vec<ApiKind> {
-    let paths = sources.keys().filter(|path| path.starts_with(below));
-    let folders: BTreeSet<_> = paths.map(|path| files::folder_of(path)).collect();
-    let packages: Vec<_> = folders.iter().filter_map(|folder| program.package(folder)).collect();
-    api_kinds(program, &packages)
 }

@@ -1,11 +1,8 @@
 //! The parser's reading of declarations and bodies, and where markers are collected.
 
-use std::sync::Arc;
-
 use crdvet_gosource::syntax::{
     Expr, ExprKind, GoFile, Node, Parameter, StatementKind, SyntaxFault,
 };
-use crdvet_gosource::{AccessMarker, dead_access_markers};
 
 fn parse(declarations: &str) -> GoFile {
     let file = GoFile::parse("a.go".into(), format!("package a\n{declarations}").into_bytes());
@@ -159,84 +156,4 @@ fn depth_is_bounded_and_length_is_not() {
     }
     let doubling = format!("package a\ntype A {}int{}", "struct{a, b ".repeat(60), "}".repeat(60));
     assert!(GoFile::parse("a.go".into(), doubling.into_bytes()).fault.unwrap().is_limit);
-}
-
-/// controller-gen 0.21.0 collects the markers that are written `YES` here, and none of the others.
-const PLACES: &str = "// YES
-package a // YES
-
-import \"fmt\" // NO
-
-// YES
-
-// YES
-
-// NO
-func f() {
-	// NO
-
-	fmt.Println()
-} // YES
-
-// NO
-var a = []int{
-	// NO
-
-} // NO
-
-// YES
-
-// NO
-type A struct {
-	// NO
-
-	B int // NO
-} // NO
-
-// NO
-type (
-	// NO
-
-	// YES
-
-	// NO
-	C int
-) // YES
-
-const (
-	// NO
-
-	D = 1
-)
-
-// YES
-";
-
-#[test]
-fn a_marker_for_a_role_counts_only_between_declarations() {
-    let marker = |word| format!("+kubebuilder:rbac:groups=a,resources={word},verbs=get");
-    for line_end in ["\n", "\r\n"] {
-        let text = PLACES.replace("YES", &marker("yes")).replace("NO", &marker("no"));
-        let file = Arc::new(GoFile::parse("a.go".into(), text.replace('\n', line_end).into()));
-        let collected = AccessMarker::readable_in(&file);
-        let collected: Vec<_> = collected.iter().map(|marker| &marker.resources[0]).collect();
-        assert_eq!(collected, vec!["yes"; PLACES.matches("YES").count()]);
-        let dead = dead_access_markers(&[file]);
-        assert_eq!(dead.len(), PLACES.matches("NO").count());
-        assert!(dead.iter().all(|dead| dead.is_missed && dead.site.text() == marker("no")));
-    }
-}
-
-#[test]
-fn an_uncollected_marker_is_not_missed_if_others_grant_as_much() {
-    let is_missed = |live: &str| {
-        let file = parse(&format!(
-            "\n// +kubebuilder:rbac:{live}\n\n\
-             // +kubebuilder:rbac:groups=core,resources=pods,verbs=get;list\nfunc f() {{}}"
-        ));
-        dead_access_markers(&[Arc::new(file)])[0].is_missed
-    };
-    assert!(!is_missed("groups=\"\",resources={pods, nodes},verbs=*"));
-    assert!(is_missed("groups=\"\",resources=pods,verbs=get"));
-    assert!(is_missed("groups=\"\",resources=pods,verbs=*,namespace=a"));
 }

@@ -9,9 +9,10 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crdvet_generate::{ApiKind, api_kinds};
 use crdvet_gosource::files::{folder_of, name_of};
 use crdvet_gosource::syntax::{GoFile, is_built_name};
-use crdvet_gosource::{ApiKind, Program, SourceFiles, api_kinds};
+use crdvet_gosource::{Program, SourceFiles};
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crdvet_document::{Node, Tree};
-use crdvet_gosource::ApiKind;
+use crdvet_generate::ApiKind;
 use crdvet_gosource::files::{folder_of, name_of};
 use crdvet_rules::FileId;
 use crdvet_schema::{Crd, DocumentKind};

@@ -1,7 +1,7 @@
 //! Which kinds controller-gen is run on, and what happens to its output.
 
+use crdvet_generate::{ApiKind, Edits, GeneratorSettings, KindPair, Provenance};
 use crdvet_gosource::files::{folder_of, join};
-use crdvet_gosource::{ApiKind, Edits, GeneratorSettings, KindPair, Provenance};
 use crdvet_schema::Crd;
 
 use super::{CommittedCrd, GoProject, Originals};

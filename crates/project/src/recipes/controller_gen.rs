@@ -2,7 +2,7 @@
 //!
 //! Upstream: `FromOptions` in controller-tools' `pkg/genall/options.go`, and `OutputRules` in `output.go`.
 
-use crdvet_gosource::GeneratorSettings;
+use crdvet_generate::GeneratorSettings;
 
 use super::word::{PathPattern, has_hole, is_program};
 

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use crdvet_document::Tree;
+use crdvet_generate::{ClientFacts, DeadMarker, Disagreement, GeneratorFailure};
 use crdvet_gosource::openapi::Staleness;
 use crdvet_gosource::syntax::GoFile;
-use crdvet_gosource::{
-    ClientFacts, DeadMarker, Disagreement, GeneratorFailure, GeneratorRelease, GoPackage,
-};
+use crdvet_gosource::{GeneratorRelease, GoPackage};
 
 use super::Engine;
 use crate::go::{GoFault, GoFlaw, merge_by_group};

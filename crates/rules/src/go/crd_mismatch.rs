@@ -1,6 +1,6 @@
 //! `go/crd-mismatch`.
 
-use crdvet_gosource::{Disagreement, Provenance};
+use crdvet_generate::{Disagreement, Provenance};
 use crdvet_schema::Keyword;
 
 use super::{GoFlaw, source_line};

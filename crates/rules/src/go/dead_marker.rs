@@ -1,6 +1,7 @@
 //! `go/dead-marker`.
 
-use crdvet_gosource::{DeadCause, DeadMarker, GeneratorRelease, MarkerOutput, MarkerTarget};
+use crdvet_generate::{DeadCause, DeadMarker};
+use crdvet_gosource::{GeneratorRelease, MarkerOutput, MarkerTarget};
 
 use super::{GoFlaw, place_of};
 use crate::hooks::Check;

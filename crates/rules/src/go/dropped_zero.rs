@@ -1,6 +1,6 @@
 //! `go/dropped-zero`.
 
-use crdvet_gosource::{Hazard, Suspect};
+use crdvet_generate::{Hazard, Suspect};
 use serde_json::Value;
 
 use super::trial::FieldTrial;

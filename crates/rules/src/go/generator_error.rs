@@ -1,6 +1,7 @@
 //! `go/generator-error`.
 
-use crdvet_gosource::{GeneratorObstacle, MarkerError, Misuse};
+use crdvet_generate::{GeneratorObstacle, Misuse};
+use crdvet_gosource::MarkerError;
 
 use super::{GoFault, place_of};
 use crate::hooks::Check;

@@ -1,6 +1,6 @@
 //! Rewords the advice on a generated CRD in terms of Go markers.
 
-use crdvet_gosource::SourceKind;
+use crdvet_generate::SourceKind;
 
 use crate::Finding;
 

@@ -13,11 +13,11 @@ mod syntax;
 mod trial;
 mod undecodable_value;
 
-use crdvet_gosource::syntax::GoFile;
-use crdvet_gosource::{
-    DeadMarker, Disagreement, GeneratorFailure, GeneratorRelease, GoSource, MissingConstant, Site,
-    Suspect,
+use crdvet_generate::{
+    DeadMarker, Disagreement, GeneratorFailure, GoSource, MissingConstant, Suspect,
 };
+use crdvet_gosource::syntax::GoFile;
+use crdvet_gosource::{GeneratorRelease, Site};
 
 pub(crate) use merge::merge_by_group;
 

@@ -1,6 +1,6 @@
 //! `go/refused-zero`.
 
-use crdvet_gosource::{Hazard, Suspect};
+use crdvet_generate::{Hazard, Suspect};
 use crdvet_schema::{Keyword, Keywords};
 
 use super::trial::FieldTrial;

@@ -2,7 +2,7 @@
 
 use crdvet_apiserver::{Request, Resource, ValidationDirective, Violation};
 use crdvet_document::{Kind, Node, Tree};
-use crdvet_gosource::Suspect;
+use crdvet_generate::Suspect;
 use crdvet_schema::{Crd, Release};
 use serde_json::{Value, json};
 

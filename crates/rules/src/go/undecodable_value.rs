@@ -1,6 +1,6 @@
 //! `go/undecodable-value`.
 
-use crdvet_gosource::{Hazard, Suspect};
+use crdvet_generate::{Hazard, Suspect};
 use crdvet_schema::Keyword;
 use serde_json::{Value, json};
 

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
+use crdvet_generate::{ClientFacts, CrdParsers, Provenance, dead_access_markers};
 use crdvet_gosource::syntax::GoFile;
-use crdvet_gosource::{
-    ClientFacts, Dependencies, GeneratorRelease, Generators, Program, Provenance,
-    dead_access_markers,
-};
+use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_project::SkipReason;
 use crdvet_project::go::{GoProject, Originals};
 use crdvet_schema::Crd;
@@ -57,7 +55,7 @@ impl Audit<'_> {
         let _ = confined(|| {
             let program = Program::new(&project, Dependencies::Unread);
             let originals = project.originals(&project.kinds(&program), |_, _| true);
-            self.lead_to_sources(&project, &originals, &mut Generators::new(&program));
+            self.lead_to_sources(&project, &originals, &mut CrdParsers::new(&program));
         });
     }
 
@@ -79,13 +77,13 @@ impl Audit<'_> {
                 committed().filter_map(|(_, crd)| Provenance::of(crd.node()).release()).max()
             })
             .unwrap_or(GeneratorRelease::NEWEST);
-        let mut generators = Generators::new(&program);
+        let mut parsers = CrdParsers::new(&program);
         for (kind, crd) in originals.kinds.iter().filter(|(kind, _)| kind.is_generated()) {
             if crd
                 .as_ref()
                 .map_or(kind.has_crd_marker(), |crd| Provenance::of(crd.node()).is_generated)
             {
-                generators.of(release).crd(kind);
+                parsers.of(release).crd(kind);
             }
         }
         let crds: Vec<_> = committed().map(|(_, crd)| Crd::new(crd.node())).collect();
@@ -94,10 +92,8 @@ impl Audit<'_> {
             &committed().map(|(kind, _)| kind).zip(&crds).collect::<Vec<_>>(),
         );
         let (engine, loaded) = (&self.settings.engine, program.loaded());
-        let (failures, mut dead) = (
-            generators.of(release).failures(&loaded),
-            generators.of(release).dead_markers(&loaded),
-        );
+        let (failures, mut dead) =
+            (parsers.of(release).failures(&loaded), parsers.of(release).dead_markers(&loaded));
         let access_files = project.access_files();
         dead.extend(dead_access_markers(&access_files));
         let file_name = |file: &GoFile| self.workspace.name(project.id_of(&file.path)).to_owned();
@@ -115,7 +111,7 @@ impl Audit<'_> {
                 first.into_iter().flat_map(|file| engine.check_disagreements(disagreements, file)),
             );
         }
-        self.lead_to_sources(project, &originals, &mut generators);
+        self.lead_to_sources(project, &originals, &mut parsers);
 
         // A controller counts as checked only where a finding, or an ignore of one, may be in it.
         let with_dead_markers = dead.iter().map(|marker| &marker.site.file);
@@ -145,7 +141,7 @@ impl Audit<'_> {
         &mut self,
         project: &GoProject<'_>,
         originals: &Originals,
-        generators: &mut Generators<'_>,
+        parsers: &mut CrdParsers<'_>,
     ) {
         let kinds: Vec<_> = originals.kinds.iter().map(|(kind, _)| kind.clone()).collect();
         let crds = originals.kinds.iter().filter_map(|(_, crd)| crd.as_ref());
@@ -156,7 +152,7 @@ impl Audit<'_> {
         let files: Vec<_> =
             crds.filter_map(|crd| Some((*inputs.get(&crd.path)?, Arc::clone(&crd.tree)))).collect();
         let findings = &mut self.checked.findings;
-        go_source::lead(project, &kinds, generators, &files, findings);
+        go_source::lead(project, &kinds, parsers, &files, findings);
         let key = |found: &Found| (found.facts.fingerprint(""), found.facts.headline.clone());
         let led = findings.iter().filter(|found| found.facts.source.is_some());
         let led: HashMap<_, _> = led.map(|found| (key(found), Arc::clone(&found.facts))).collect();

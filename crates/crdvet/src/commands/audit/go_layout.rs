@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crdvet_document::{Node, Tree};
-use crdvet_gosource::{Dependencies, Generators, Program, Provenance, compare_kinds};
+use crdvet_generate::{CrdParsers, Provenance, compare_kinds};
+use crdvet_gosource::{Dependencies, Program};
 use crdvet_project::go::{CrdOrigin, GoProject, Pairing, module_cache};
 use crdvet_project::store::git::Git;
 use crdvet_schema::Crd;
@@ -37,7 +38,7 @@ impl GoLayout {
         let pairs: Vec<_> =
             generated.iter().map(|(kind, crd)| pairing.pair(kind, Some(crd))).collect();
         let drifts =
-            compare_kinds(&mut Generators::new(&program), &pairs, pairing.generator_settings());
+            compare_kinds(&mut CrdParsers::new(&program), &pairs, pairing.generator_settings());
         let mut layout = Self::default();
         // What is committed has passed the project's own checks. What is not may be work in progress.
         let is_committed = |crd| {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crdvet_document::{Tree, to_yaml};
-use crdvet_gosource::{ApiKind, Dependencies, Generators, KindDrift, Program, compare_kinds};
+use crdvet_generate::{ApiKind, CrdParsers, KindDrift, compare_kinds};
+use crdvet_gosource::{Dependencies, Program};
 use crdvet_project::go::{CommittedCrd, CrdOrigin, GoProject, Originals, Pairing, module_cache};
 use crdvet_project::{Origin, Store};
 use crdvet_rules::diff::{self as changes, ComparedFile};
@@ -106,13 +107,10 @@ impl TypeDrift<'_> {
             rivals.filter(|&(kind, crd)| pairing.origin(kind, crd) == CrdOrigin::Generated),
         );
         let pairs = chosen.iter().map(|&(kind, crd)| pairing.pair(kind, crd));
-        let mut generators = Generators::new(&program);
-        let drifts = compare_kinds(
-            &mut generators,
-            &pairs.collect::<Vec<_>>(),
-            pairing.generator_settings(),
-        );
-        let is_whole = self.report_go_faults(&program, &mut generators, &drifts);
+        let mut parsers = CrdParsers::new(&program);
+        let drifts =
+            compare_kinds(&mut parsers, &pairs.collect::<Vec<_>>(), pairing.generator_settings());
+        let is_whole = self.report_go_faults(&program, &mut parsers, &drifts);
 
         let mut differing = Vec::new();
         for ((kind, crd), drift) in chosen.into_iter().zip(&drifts) {
@@ -141,7 +139,7 @@ impl TypeDrift<'_> {
         go_source::lead(
             self.project,
             &kinds,
-            &mut generators,
+            &mut parsers,
             &files,
             &mut self.checked.findings[known..],
         );
@@ -164,7 +162,7 @@ impl TypeDrift<'_> {
     fn report_go_faults(
         &mut self,
         program: &Program<'_>,
-        generators: &mut Generators<'_>,
+        parsers: &mut CrdParsers<'_>,
         drifts: &[KindDrift],
     ) -> bool {
         let loaded = program.loaded();
@@ -173,7 +171,7 @@ impl TypeDrift<'_> {
             .map(|drift| drift.release)
             .max()
             .unwrap_or(crdvet_gosource::GeneratorRelease::NEWEST);
-        let failures = generators.of(release).failures(&loaded);
+        let failures = parsers.of(release).failures(&loaded);
         let faults = self.settings.engine.check_go_faults(&loaded, &failures, release);
         self.checked.add_each(
             faults

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crdvet_gosource::{ApiKind, Gap, GeneratorRelease, KindDrift};
+use crdvet_generate::{ApiKind, Gap, KindDrift};
+use crdvet_gosource::GeneratorRelease;
 use crdvet_project::go::{CommittedCrd, CrdOrigin};
 use crdvet_project::{Evidence, group_by_key};
 use crdvet_rules::words::{count, listed};

@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crdvet_gosource::built_in::META_V1;
+use crdvet_gosource::files::folder_of;
+use crdvet_gosource::markers::{self, CrdPart, MarkerMeaning};
+use crdvet_gosource::syntax::{Expr, Node, TypeExpr, TypeName};
+use crdvet_gosource::{
+    GeneratorRelease, GoPackage, Program, ResolvedType, TypeRef, is_version_name,
+};
 use crdvet_schema::Crd;
 use memchr::memmem;
-
-use crate::built_in::META_V1;
-use crate::files::folder_of;
-use crate::markers::{self, CrdPart, MarkerMeaning};
-use crate::package::{GoPackage, TypeRef};
-use crate::program::{Program, ResolvedType};
-use crate::release::GeneratorRelease;
-use crate::syntax::{Expr, Node, TypeExpr, TypeName};
 
 #[derive(Clone, Debug)]
 pub struct ApiKind {
@@ -129,10 +128,6 @@ impl ApiKind {
     pub fn is_generated(&self) -> bool {
         self.versions.iter().any(|version| version.has_group_marker && !version.is_skipped)
     }
-}
-
-pub(crate) fn is_version_name(name: &str) -> bool {
-    matches!(name.as_bytes(), [b'v', b'0'..=b'9', ..])
 }
 
 pub(crate) fn is_kind(program: &Program<'_>, declared: &TypeRef) -> bool {

@@ -4,13 +4,11 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
+use crdvet_gosource::built_in::KnownType;
+use crdvet_gosource::syntax::{FieldDecl, JsonTag, Site, TypeExpr};
+use crdvet_gosource::{Basic, Owner, Program, ResolvedType, TypeRef};
 use foldhash::HashMap;
 use serde_json::{Map, Value, json};
-
-use crate::built_in::KnownType;
-use crate::package::{Owner, TypeRef};
-use crate::program::{Basic, Program, ResolvedType};
-use crate::syntax::{FieldDecl, JsonTag, Site, TypeExpr};
 
 /// Bounds the work on one type expression, struct or zero value, so that recursive types end.
 const FUEL: usize = 256;

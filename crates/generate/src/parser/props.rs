@@ -3,13 +3,11 @@
 
 use std::sync::Arc;
 
+use crdvet_gosource::built_in::KnownType;
+use crdvet_gosource::syntax::Site;
+use crdvet_gosource::{GeneratorRelease, UnknownType, release};
 use crdvet_schema::Keyword;
 use serde_json::Value;
-
-use crate::built_in::KnownType;
-use crate::program::UnknownType;
-use crate::release::{GeneratorRelease, release};
-use crate::syntax::Site;
 
 /// `JSONSchemaProps`. Sites are kept only where they lie in the project.
 #[derive(Clone, Debug, Default)]

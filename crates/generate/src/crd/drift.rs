@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crdvet_document::Node;
+use crdvet_gosource::{GeneratorRelease, release};
 use serde_json::Value;
 
 use super::descriptions::{self, Truncations};
 use super::reconciled::Reconciled;
 use super::schema::Reconciler;
 use super::{ApiKind, GeneratedCrd, Provenance};
-use crate::generator::{Gap, Generators};
-use crate::release::{GeneratorRelease, release};
+use crate::parser::{CrdParsers, Gap};
 
 /// The releases to try, in order, when nothing names one. Those in between differ little from
 /// these.
@@ -74,19 +74,19 @@ impl Unseen {
 
 /// One result for each pair, in order.
 pub fn compare_kinds(
-    generators: &mut Generators<'_>,
+    parsers: &mut CrdParsers<'_>,
     pairs: &[KindPair<'_>],
     stated: GeneratorSettings,
 ) -> Vec<KindDrift> {
     let usual = pairs.iter().find_map(|pair| Provenance::of(pair.committed?).release());
-    let compare = |generators: &mut Generators<'_>, pair: &KindPair<'_>, settings| {
+    let compare = |parsers: &mut CrdParsers<'_>, pair: &KindPair<'_>, settings| {
         let stamped = || pair.committed.map_or(usual, |crd| Provenance::of(crd).release());
         let named = stated.release.or_else(stamped);
         let releases = named.map_or_else(|| guesses(&pair.kind), |release| vec![release]);
-        compare_under_any(generators, pair, settings, &releases)
+        compare_under_any(parsers, pair, settings, &releases)
     };
     let (mut drifts, mut truncations) = (Vec::new(), Truncations::default());
-    for (drift, found) in pairs.iter().filter_map(|pair| compare(generators, pair, stated)) {
+    for (drift, found) in pairs.iter().filter_map(|pair| compare(parsers, pair, stated)) {
         truncations.pairs.extend(found.pairs);
         truncations.longest = truncations.longest.max(found.longest);
         drifts.push(drift);
@@ -101,21 +101,21 @@ pub fn compare_kinds(
     let settings = GeneratorSettings { max_desc_len: Some(limit), ..stated };
     pairs
         .iter()
-        .filter_map(|pair| compare(generators, pair, settings))
+        .filter_map(|pair| compare(parsers, pair, settings))
         .map(|(drift, _)| drift)
         .collect()
 }
 
 /// Compares under the first release that gives no drift. If all give some, uses the first.
 fn compare_under_any(
-    generators: &mut Generators<'_>,
+    parsers: &mut CrdParsers<'_>,
     pair: &KindPair<'_>,
     settings: GeneratorSettings,
     releases: &[GeneratorRelease],
 ) -> Option<(KindDrift, Truncations)> {
     let mut attempts = releases
         .iter()
-        .map(|&release| compare_kind(generators.of(release).crd(&pair.kind), pair, settings));
+        .map(|&release| compare_kind(parsers.of(release).crd(&pair.kind), pair, settings));
     let is_in_step = |(drift, _): &(KindDrift, Truncations)| drift.expected.is_none();
     let first = attempts.next()?;
     if is_in_step(&first) || pair.committed.is_none() {

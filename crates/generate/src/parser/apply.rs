@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
+use crdvet_gosource::markers::{Marker, MarkerMeaning, OneOfCount};
+use crdvet_gosource::{GeneratorRelease, TypeRef, release};
 use crdvet_schema::{Keyword, ListType};
 use serde_json::{Value, json};
 
 use super::props::{KeywordSetting, Props};
-use super::{Generator, GeneratorObstacle, Misuse, site_in_project};
-use crate::markers::{Marker, MarkerMeaning, OneOfCount};
-use crate::package::TypeRef;
-use crate::release::{GeneratorRelease, release};
+use super::{CrdParser, GeneratorObstacle, Misuse, site_in_project};
 
 const RULE_REASONS: [&str; 4] =
     ["FieldValueRequired", "FieldValueInvalid", "FieldValueForbidden", "FieldValueDuplicate"];
 
-impl Generator<'_> {
+impl CrdParser<'_> {
     /// `scope` is the type that the markers stand on, or whose field they stand on.
     pub(super) fn apply_markers(&mut self, props: &mut Props, markers: &[Marker], scope: &TypeRef) {
         let mut ordered: Vec<_> = markers.iter().collect();
@@ -190,7 +189,7 @@ fn constant_values(marker: &Marker, scope: &TypeRef) -> Result<Value, Misuse> {
     let literals = scope.constants().filter(|(_, constant)| constant.is_literal);
     let mut values: Vec<_> =
         literals.filter_map(|(_, constant)| constant.value.as_ref()?.as_str()).collect();
-    if values.is_empty() || marker.definition.target != crate::MarkerTarget::Type {
+    if values.is_empty() || marker.definition.target != crdvet_gosource::MarkerTarget::Type {
         return Err(Misuse::NoConstants);
     }
     values.sort_by_cached_key(|value| crdvet_golang::fmt::json_string(value));

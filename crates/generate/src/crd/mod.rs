@@ -13,16 +13,16 @@ mod source;
 
 use std::sync::Arc;
 
+use crdvet_gosource::markers::{self, CrdPart, Marker, MarkerMeaning};
+use crdvet_gosource::{GeneratorRelease, TypeRef};
+
 pub use drift::{Edits, GeneratorSettings, KindDrift, KindPair, Unseen, compare_kinds};
+pub(crate) use kinds::is_kind;
 pub use kinds::{ApiKind, KindVersion, api_kinds, may_hold_api};
-pub(crate) use kinds::{is_kind, is_version_name};
 pub use provenance::Provenance;
 pub use source::{GoSource, SourceKind};
 
-use crate::generator::{Generator, GeneratorObstacle, Misuse, Props};
-use crate::markers::{self, CrdPart, Marker, MarkerMeaning};
-use crate::package::TypeRef;
-use crate::release::GeneratorRelease;
+use crate::parser::{CrdParser, GeneratorObstacle, Misuse, Props};
 
 /// What controller-gen makes of one kind (`NeedCRDFor` in pkg/crd/spec.go).
 pub struct GeneratedCrd {
@@ -41,7 +41,7 @@ struct GeneratedVersion {
     markers: Vec<Marker>,
 }
 
-impl Generator<'_> {
+impl CrdParser<'_> {
     pub fn crd(&mut self, kind: &ApiKind) -> GeneratedCrd {
         let versions = kind.versions.iter().map(|version| {
             let declared = &version.declared;

@@ -1,4 +1,4 @@
-//! controller-gen's `crd` generator: from Go types to schemas and CRDs.
+//! From Go types to schemas (`Parser` in controller-tools' pkg/crd).
 
 mod apply;
 mod known;
@@ -8,33 +8,30 @@ mod types;
 
 use std::sync::Arc;
 
+use crdvet_gosource::markers::MarkerError;
+use crdvet_gosource::syntax::Site;
+use crdvet_gosource::{GeneratorRelease, Owner, Program, TypeRef};
 use foldhash::{HashMap, HashSet};
 
 pub(crate) use known::embedded_object_meta;
 pub use props::Gap;
 pub(crate) use props::{KeywordSetting, Property, Props};
 
-use crate::markers::MarkerError;
-use crate::package::{Owner, TypeRef};
-use crate::program::Program;
-use crate::release::GeneratorRelease;
-use crate::syntax::Site;
-
 /// The releases of controller-gen that a repository needs.
-pub struct Generators<'p> {
+pub struct CrdParsers<'p> {
     program: &'p Program<'p>,
-    all: Vec<Generator<'p>>,
+    all: Vec<CrdParser<'p>>,
 }
 
-impl<'p> Generators<'p> {
+impl<'p> CrdParsers<'p> {
     pub fn new(program: &'p Program<'p>) -> Self {
         Self { program, all: Vec::new() }
     }
 
-    pub fn of(&mut self, release: GeneratorRelease) -> &mut Generator<'p> {
+    pub fn of(&mut self, release: GeneratorRelease) -> &mut CrdParser<'p> {
         let known = self.all.iter().position(|generator| generator.release == release);
         let index = known.unwrap_or_else(|| {
-            self.all.push(Generator::new(self.program, release));
+            self.all.push(CrdParser::new(self.program, release));
             self.all.len() - 1
         });
         &mut self.all[index]
@@ -42,7 +39,7 @@ impl<'p> Generators<'p> {
 }
 
 /// One release of controller-gen. It caches the schema of each type.
-pub struct Generator<'p> {
+pub struct CrdParser<'p> {
     pub(crate) program: &'p Program<'p>,
     pub(crate) release: GeneratorRelease,
     schemas: HashMap<TypeRef, Arc<Props>>,
@@ -91,7 +88,7 @@ pub enum Misuse {
     NoConstants,
 }
 
-impl<'p> Generator<'p> {
+impl<'p> CrdParser<'p> {
     fn new(program: &'p Program<'p>, release: GeneratorRelease) -> Self {
         Self {
             program,

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use crdvet_document::Node;
-
-use crate::release::{GeneratorRelease, release};
+use crdvet_gosource::{GeneratorRelease, release};
 
 /// How many limits are tried, counting up from the length of the longest description.
 const LENGTHS_TRIED: usize = 1000;

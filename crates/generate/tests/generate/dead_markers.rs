@@ -1,6 +1,10 @@
 //! What a marker that does nothing is taken to mean.
 
-use crdvet_gosource::{Dependencies, GeneratorRelease, Generators, Program};
+use std::sync::Arc;
+
+use crdvet_generate::{CrdParsers, dead_access_markers};
+use crdvet_gosource::syntax::GoFile;
+use crdvet_gosource::{AccessMarker, Dependencies, GeneratorRelease, Program};
 
 use crate::{MODULE, kiln, kinds_below, sources};
 
@@ -16,8 +20,8 @@ fn judged_on(go_type: &str, comment: &str, release: &str) -> String {
         format!("type Spec struct {{\n// {comment}\nSite {go_type} `json:\"site,omitempty\"`\n}}");
     let sources = sources(&[MODULE, ("v1/types.go", &kiln("", &types))]);
     let program = Program::new(&sources, Dependencies::Unread);
-    let mut generators = Generators::new(&program);
-    let generator = generators.of(GeneratorRelease::parse(release).unwrap());
+    let mut parsers = CrdParsers::new(&program);
+    let generator = parsers.of(GeneratorRelease::parse(release).unwrap());
     generator.crd(&kinds_below(&program, &sources, "")[0]);
     let Some(dead) = generator.dead_markers(&program.loaded()).pop() else { return String::new() };
     let cause: String =
@@ -109,4 +113,85 @@ fn no_repair_is_sure_that_could_change_what_is_meant() {
 #[test]
 fn a_marker_can_be_newer_than_the_generator() {
     assert_eq!(judged("+kubebuilder:title=Site", "v0.17.0"), "TooNew harmless");
+}
+
+#[test]
+fn an_uncollected_marker_is_not_missed_if_others_grant_as_much() {
+    let is_missed = |live: &str| {
+        let text = format!(
+            "package a\n\n// +kubebuilder:rbac:{live}\n\n\
+             // +kubebuilder:rbac:groups=core,resources=pods,verbs=get;list\nfunc f() {{}}"
+        );
+        let file = GoFile::parse("a.go".into(), text.into_bytes());
+        dead_access_markers(&[Arc::new(file)])[0].is_missed
+    };
+    assert!(!is_missed("groups=\"\",resources={pods, nodes},verbs=*"));
+    assert!(is_missed("groups=\"\",resources=pods,verbs=get"));
+    assert!(is_missed("groups=\"\",resources=pods,verbs=*,namespace=a"));
+}
+
+/// controller-gen 0.21.0 collects the markers that are written `YES` here, and none of the others.
+const PLACES: &str = "// YES
+package a // YES
+
+import \"fmt\" // NO
+
+// YES
+
+// YES
+
+// NO
+func f() {
+	// NO
+
+	fmt.Println()
+} // YES
+
+// NO
+var a = []int{
+	// NO
+
+} // NO
+
+// YES
+
+// NO
+type A struct {
+	// NO
+
+	B int // NO
+} // NO
+
+// NO
+type (
+	// NO
+
+	// YES
+
+	// NO
+	C int
+) // YES
+
+const (
+	// NO
+
+	D = 1
+)
+
+// YES
+";
+
+#[test]
+fn a_marker_for_a_role_counts_only_between_declarations() {
+    let marker = |word| format!("+kubebuilder:rbac:groups=a,resources={word},verbs=get");
+    for line_end in ["\n", "\r\n"] {
+        let text = PLACES.replace("YES", &marker("yes")).replace("NO", &marker("no"));
+        let file = Arc::new(GoFile::parse("a.go".into(), text.replace('\n', line_end).into()));
+        let collected = AccessMarker::readable_in(&file);
+        let collected: Vec<_> = collected.iter().map(|marker| &marker.resources[0]).collect();
+        assert_eq!(collected, vec!["yes"; PLACES.matches("YES").count()]);
+        let dead = dead_access_markers(&[file]);
+        assert_eq!(dead.len(), PLACES.matches("NO").count());
+        assert!(dead.iter().all(|dead| dead.is_missed && dead.site.text() == marker("no")));
+    }
 }

@@ -1,12 +1,12 @@
 //! From a place in a generated CRD back to the Go that it comes from.
 
 use crdvet_document::{Node, Step};
+use crdvet_gosource::markers::{CrdPart, Marker};
+use crdvet_gosource::syntax::Site;
 use crdvet_schema::Keyword;
 
 use super::{GeneratedCrd, GeneratedVersion};
-use crate::generator::Props;
-use crate::markers::{CrdPart, Marker};
-use crate::syntax::Site;
+use crate::parser::Props;
 
 /// Always a place in the project. Inside a type of another module, it is the field that holds it.
 #[derive(Clone, Debug)]

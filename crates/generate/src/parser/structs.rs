@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
+use crdvet_gosource::markers::{self, FieldPresence, Marker, MarkerMeaning, MarkerTarget};
+use crdvet_gosource::syntax::{FieldDecl, JsonTag};
+use crdvet_gosource::{GeneratorRelease, TypeRef, release};
 use crdvet_schema::Keyword;
 use serde_json::json;
 
 use super::types::TypeUsage;
-use super::{Generator, GeneratorObstacle, KeywordSetting, Property, Props, site_in_project};
-use crate::markers::{self, FieldPresence, Marker, MarkerMeaning, MarkerTarget};
-use crate::package::TypeRef;
-use crate::release::{GeneratorRelease, release};
-use crate::syntax::{FieldDecl, JsonTag};
+use super::{CrdParser, GeneratorObstacle, KeywordSetting, Property, Props, site_in_project};
 
-impl Generator<'_> {
+impl CrdParser<'_> {
     pub(super) fn struct_schema(
         &mut self,
         scope: &TypeRef,

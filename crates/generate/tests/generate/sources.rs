@@ -1,9 +1,8 @@
 //! From each kind of place in a CRD back to the Go.
 
 use crdvet_document::{Tree, to_yaml};
-use crdvet_gosource::{
-    Dependencies, Edits, GeneratorSettings, Generators, KindPair, Program, compare_kinds,
-};
+use crdvet_generate::{CrdParsers, Edits, GeneratorSettings, KindPair, compare_kinds};
+use crdvet_gosource::{Dependencies, Program};
 
 use crate::{MODULE, kiln, kinds_below, sources};
 
@@ -33,7 +32,7 @@ fn a_place_leads_to_its_marker_field_or_type() {
     let kind = kinds_below(&program, &sources, "").remove(0);
     let pair = KindPair { kind, committed: None, edits: Edits::default() };
     let drift =
-        compare_kinds(&mut Generators::new(&program), &[pair], GeneratorSettings::default())
+        compare_kinds(&mut CrdParsers::new(&program), &[pair], GeneratorSettings::default())
             .remove(0);
     let tree = Tree::read(to_yaml(drift.expected.as_ref().unwrap()).into_bytes());
     let spec = "spec/versions/0/schema/openAPIV3Schema/properties/spec";

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
+use crdvet_gosource::markers::{MarkerOutput, applies_to_package};
+use crdvet_gosource::syntax::{CommentRole, GoFile, Site};
+use crdvet_gosource::{AccessMarker, GeneratorRelease};
 use foldhash::HashSet;
 
 use super::{DeadCause, DeadMarker};
-use crate::access_markers::AccessMarker;
-use crate::markers::{MarkerOutput, applies_to_package};
-use crate::release::GeneratorRelease;
-use crate::syntax::{CommentRole, GoFile, Site};
 
 /// Takes all of a project's files that hold such markers, as one may make up for another.
 pub fn dead_access_markers(files: &[Arc<GoFile>]) -> Vec<DeadMarker> {

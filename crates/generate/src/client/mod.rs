@@ -4,17 +4,15 @@
 
 mod encoding;
 
+use crdvet_gosource::built_in::KnownType;
+use crdvet_gosource::markers::{self, MarkerMeaning};
+use crdvet_gosource::syntax::Site;
+use crdvet_gosource::{Basic, GeneratorRelease, Owner, Program, TypeRef};
 use crdvet_schema::{Crd, Keyword, Schema, Type, Version};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use crate::built_in::KnownType;
 use crate::crd::ApiKind;
-use crate::markers::{self, MarkerMeaning};
-use crate::package::{Owner, TypeRef};
-use crate::program::{Basic, Program};
-use crate::release::GeneratorRelease;
-use crate::syntax::Site;
 use encoding::{Encoder, JsonEncoding, JsonField, StructType};
 
 #[derive(Default)]

@@ -1,8 +1,7 @@
 //! What a committed CRD tells of how it was made.
 
 use crdvet_document::{Node, Syntax};
-
-use crate::release::GeneratorRelease;
+use crdvet_gosource::GeneratorRelease;
 
 pub(super) const RELEASE_ANNOTATION: &str = "controller-gen.kubebuilder.io/version";
 

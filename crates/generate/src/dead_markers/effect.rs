@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use crdvet_gosource::markers::{self, CrdPart, Marker, MarkerMeaning, MarkerTarget};
+use crdvet_gosource::syntax::{FieldDecl, Site};
+use crdvet_gosource::{GeneratorRelease, TypeRef};
 use crdvet_schema::Keyword;
 use serde_json::Value;
 
 use crate::crd::is_kind;
-use crate::generator::{Generator, Props};
-use crate::markers::{self, CrdPart, Marker, MarkerMeaning, MarkerTarget};
-use crate::package::TypeRef;
-use crate::release::GeneratorRelease;
-use crate::syntax::{FieldDecl, Site};
+use crate::parser::{CrdParser, Props};
 
 /// A type, or one of its fields.
 #[derive(Clone, Copy)]
@@ -49,7 +48,7 @@ impl MarkedDeclaration<'_> {
     }
 }
 
-impl Generator<'_> {
+impl CrdParser<'_> {
     pub(super) fn effect(
         &mut self,
         bearer: MarkedDeclaration<'_>,

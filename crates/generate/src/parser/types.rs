@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
+use crdvet_gosource::built_in::KnownType;
+use crdvet_gosource::markers::{self, Marker};
+use crdvet_gosource::syntax::{Site, TypeExpr, TypeName};
+use crdvet_gosource::{Basic, GeneratorRelease, Owner, ResolvedType, TypeRef, release};
 use crdvet_schema::Keyword;
 use serde_json::Value;
 
-use super::{Gap, Generator, GeneratorObstacle, Props, known, site_in_project};
-use crate::built_in::KnownType;
-use crate::markers::{self, Marker};
-use crate::package::{Owner, TypeRef};
-use crate::program::{Basic, ResolvedType};
-use crate::release::{GeneratorRelease, release};
-use crate::syntax::{Site, TypeExpr, TypeName};
+use super::{CrdParser, Gap, GeneratorObstacle, Props, known, site_in_project};
 
 /// A type past these limits counts as unknown. Real types are a tenth as deep, and embed few
 /// structs.
@@ -24,7 +22,7 @@ pub(super) struct TypeUsage<'a> {
     pub site: &'a Site,
 }
 
-impl Generator<'_> {
+impl CrdParser<'_> {
     /// `NeedSchemaFor`.
     pub(crate) fn schema_of(&mut self, declared: &TypeRef) -> Arc<Props> {
         if let Some(schema) = self.schemas.get(declared) {

@@ -1,10 +1,10 @@
 //! The schemas that controller-gen has built in (pkg/crd/known_types.go).
 
+use crdvet_gosource::built_in::KnownType;
 use crdvet_schema::Keyword;
 use serde_json::{Value, json};
 
 use super::Props;
-use crate::built_in::KnownType;
 
 const QUANTITY: &str = r"^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$";
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use crdvet_document::Tree;
-use crdvet_gosource::syntax::GoFile;
-use crdvet_gosource::{
-    ClientFacts, Dependencies, Edits, Gap, GeneratorRelease, GeneratorSettings, Generators,
-    KindPair, Program, compare_kinds,
+use crdvet_generate::{
+    ClientFacts, CrdParsers, Edits, Gap, GeneratorSettings, KindPair, compare_kinds,
 };
+use crdvet_gosource::syntax::GoFile;
+use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_schema::Crd;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -23,9 +23,9 @@ fn gaps(files: &[(&str, &str)]) -> BTreeSet<Gap> {
         .iter()
         .map(|kind| KindPair { kind: kind.clone(), committed: None, edits: Edits::default() })
         .collect();
-    let mut generators = Generators::new(&program);
-    let drifts = compare_kinds(&mut generators, &pairs, GeneratorSettings::default());
-    generators.of(GeneratorRelease::NEWEST).dead_markers(&program.loaded());
+    let mut parsers = CrdParsers::new(&program);
+    let drifts = compare_kinds(&mut parsers, &pairs, GeneratorSettings::default());
+    parsers.of(GeneratorRelease::NEWEST).dead_markers(&program.loaded());
     for (kind, drift) in kinds
         .iter()
         .zip(&drifts)

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use crate::markers::registry::{self, Signature, ValueType};
-use crate::markers::{MarkerDefinition, parse_marker};
-use crate::release::GeneratorRelease;
+use crdvet_gosource::GeneratorRelease;
+use crdvet_gosource::markers::registry::{self, Signature, ValueType};
+use crdvet_gosource::markers::{MarkerDefinition, parse_marker};
 
 const PREFIX: &str = "kubebuilder";
 /// No name comes near this, so nothing longer is compared.

@@ -6,6 +6,12 @@ mod repair;
 
 use std::sync::Arc;
 
+use crdvet_gosource::markers::{
+    self, CrdPart, FieldPresence, Marker, MarkerDefinition, MarkerMeaning, MarkerOutput,
+    MarkerTarget, parse_marker, registry,
+};
+use crdvet_gosource::syntax::{CommentGroup, CommentRole, FieldDecl, GoFile, Site};
+use crdvet_gosource::{GeneratorRelease, GoPackage, TypeRef};
 use crdvet_schema::Keyword;
 use foldhash::HashMap;
 
@@ -13,14 +19,7 @@ pub use access::dead_access_markers;
 pub use repair::MarkerRepair;
 
 use crate::crd::is_kind;
-use crate::generator::{Generator, GeneratorFailure, GeneratorObstacle};
-use crate::markers::{
-    self, CrdPart, FieldPresence, Marker, MarkerDefinition, MarkerMeaning, MarkerOutput,
-    MarkerTarget, parse_marker, registry,
-};
-use crate::package::{GoPackage, TypeRef};
-use crate::release::GeneratorRelease;
-use crate::syntax::{CommentGroup, CommentRole, FieldDecl, GoFile, Site};
+use crate::parser::{CrdParser, GeneratorFailure, GeneratorObstacle};
 use effect::{Effect, MarkedDeclaration};
 
 #[derive(Debug)]
@@ -60,7 +59,7 @@ pub enum DeadCause {
     Overridden(Site),
 }
 
-impl Generator<'_> {
+impl CrdParser<'_> {
     /// Call this after generating the CRDs: a marker on a type that no CRD uses is harmless.
     pub fn dead_markers(&mut self, packages: &[Arc<GoPackage>]) -> Vec<DeadMarker> {
         let mut dead = Vec::new();
@@ -125,7 +124,7 @@ fn bearers<'a>(file: &Arc<GoFile>, types: &'a [TypeRef]) -> HashMap<usize, Marke
 }
 
 struct MarkerScan<'a, 'p> {
-    generator: &'a mut Generator<'p>,
+    generator: &'a mut CrdParser<'p>,
     package: &'a GoPackage,
     file: &'a Arc<GoFile>,
     bearers: &'a HashMap<usize, MarkedDeclaration<'a>>,

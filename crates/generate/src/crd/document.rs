@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crdvet_document::Node;
+use crdvet_gosource::markers::{CrdPart, Marker};
 use serde_json::{Map, Value, json};
 
 use super::plural::plural_of;
@@ -10,7 +11,6 @@ use super::provenance::RELEASE_ANNOTATION;
 use super::reconciled::{Reconciled, equals};
 use super::schema::{ReconciledMembers, Reconciler};
 use super::{GeneratedCrd, GeneratedVersion};
-use crate::markers::{CrdPart, Marker};
 
 impl GeneratedCrd {
     pub(super) fn document<'t>(

@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 
 use crdvet_document::{Tree, to_yaml};
-use crdvet_gosource::{
-    Dependencies, Edits, Gap, GeneratorRelease, GeneratorSettings, Generators, KindPair,
-    MarkerTarget, Program, compare_kinds, parse_marker,
-};
+use crdvet_generate::{CrdParsers, Edits, Gap, GeneratorSettings, KindPair, compare_kinds};
+use crdvet_gosource::{Dependencies, GeneratorRelease, MarkerTarget, Program, parse_marker};
 use crdvet_testkit::{Tally, files_below, json_lines, repository};
 use serde_json::{Value, json};
 
@@ -54,10 +52,10 @@ fn check(
         }
     });
     let pairs: Vec<_> = pairs.collect();
-    let mut generators = Generators::new(&program);
+    let mut parsers = CrdParsers::new(&program);
     let settings = GeneratorSettings { release: Some(release), ..GeneratorSettings::default() };
-    let drifts = compare_kinds(&mut generators, &pairs, settings);
-    let failures = generators.of(release).failures(&program.loaded());
+    let drifts = compare_kinds(&mut parsers, &pairs, settings);
+    let failures = parsers.of(release).failures(&program.loaded());
     // controller-gen names the line of the field, which is the one after these cases' markers.
     let lines = failures
         .iter()

@@ -2,15 +2,15 @@
 //! cannot be worked out from the Go.
 
 use crdvet_document::Node;
+use crdvet_gosource::GeneratorRelease;
+use crdvet_gosource::built_in::{KnownType, META_V1};
 use crdvet_schema::Keyword;
 use serde_json::Value;
 
 use super::descriptions::{Truncations, truncated};
 use super::drift::{Edits, GeneratorSettings, Unseen};
 use super::reconciled::{Reconciled, equals};
-use crate::built_in::{KnownType, META_V1};
-use crate::generator::{Gap, KeywordSetting, Props, embedded_object_meta};
-use crate::release::GeneratorRelease;
+use crate::parser::{Gap, KeywordSetting, Props, embedded_object_meta};
 
 /// Schemas can grow exponentially with nested types. Past these limits, the rest counts as unknown.
 const MAX_SCHEMAS: usize = 200_000;
