@@ -172,6 +172,9 @@ type (
 	C int
 ) // YES
 
+const raw = `
+` // YES
+
 const (
 	// NO
 

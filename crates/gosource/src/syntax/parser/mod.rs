@@ -40,8 +40,8 @@ struct Parser<'t> {
     lexer: Lexer<'t>,
     /// The next token, which is never a comment.
     token: Token,
-    /// Where the token before it ends.
-    previous_end: usize,
+    /// The last token before it that is not empty.
+    previous: Span,
     token_count: usize,
     comments: CommentGrouper,
     markers_in_code: Vec<Span>,
@@ -60,7 +60,7 @@ impl<'t> Parser<'t> {
             text,
             lexer: Lexer::within(text, span),
             token: Token { kind: TokenKind::End, start, end: start, line_ends: 0 },
-            previous_end: start,
+            previous: start..start,
             token_count: 0,
             comments: CommentGrouper::default(),
             markers_in_code: Vec::new(),
@@ -77,9 +77,13 @@ impl<'t> Parser<'t> {
         self.advance_over(Between::default())
     }
 
-    fn advance_over(&mut self, between: Between) -> Parsed<()> {
+    fn advance_over(&mut self, mut between: Between) -> Parsed<()> {
         if self.token.end > self.token.start {
-            self.previous_end = self.token.end;
+            self.previous = self.token.span();
+        }
+        // For go/parser, a comment trails a token only on the line where that token starts.
+        if between.takes_trailing && self.text[self.previous.clone()].starts_with('`') {
+            between.takes_trailing = !self.text[self.previous.clone()].contains('\n');
         }
         loop {
             self.token = self.lexer.next_token()?;
@@ -180,7 +184,7 @@ impl<'t> Parser<'t> {
     }
 
     fn since(&self, start: usize) -> Span {
-        start..self.previous_end
+        start..self.previous.end
     }
 
     /// Every cycle of calls in the parser goes through this.
@@ -221,7 +225,7 @@ impl<'t> Parser<'t> {
     }
 
     fn fault_offset(&self) -> usize {
-        if self.is_at(TokenKind::End) { self.previous_end } else { self.token.start }
+        if self.is_at(TokenKind::End) { self.previous.end } else { self.token.start }
     }
 }
 

@@ -34,7 +34,7 @@ impl Parser<'_> {
         if self.eat(Dot)? {
             (qualifier, name) = (Some(name.to_owned()), self.name()?.0);
         }
-        let (name_end, mut arguments) = (self.previous_end, Vec::new());
+        let (name_end, mut arguments) = (self.previous.end, Vec::new());
         if self.eat(Open(Square))? {
             self.comma_list(Square, |parser| {
                 parser.type_expr().map(|argument| arguments.push(argument))
