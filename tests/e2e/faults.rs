@@ -25,6 +25,7 @@ macro_rules! topics {
 topics! {
     deploy,
     gates,
+    generate,
     repository,
     shipping,
     trust,

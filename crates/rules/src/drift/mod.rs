@@ -4,14 +4,16 @@
 
 mod commit;
 mod file;
+mod manifest;
 
 use crdvet_document::Tree;
+use crdvet_generate::Difference;
 
 use crate::hooks::call_hook;
 use crate::sink::collect_one;
-use crate::{Finding, Rule, locate};
+use crate::{FileId, Finding, Rule, locate};
 
-pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &file::RULE];
+pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &file::RULE, &manifest::RULE];
 
 const REGENERATE: &str = "run the generator, and commit what it writes";
 
@@ -19,6 +21,7 @@ const REGENERATE: &str = "run the generator, and commit what it writes";
 pub(crate) enum DriftFact<'a> {
     File { old: Option<&'a Tree>, new: Option<&'a Tree> },
     Commit { id: &'a str, title: &'a str, differences: usize },
+    Generated { difference: &'a Difference, source_file: Option<FileId> },
 }
 
 /// A file that the generator writes, changes or deletes. A side that lacks it is `None`.
@@ -29,6 +32,20 @@ pub fn file(old: Option<&Tree>, new: Option<&Tree>) -> Finding {
 /// A commit at which the generator makes `differences` that fail the run.
 pub fn commit(id: &str, title: &str, differences: usize) -> Finding {
     report(DriftFact::Commit { id, title, differences }, None)
+}
+
+/// How a committed file, if there is one, differs from what one of crdvet's generators makes.
+/// `file_id` names a Go file by its path.
+pub fn generated(
+    difference: &Difference,
+    committed: Option<&Tree>,
+    file_id: &dyn Fn(&str) -> FileId,
+) -> Finding {
+    let source =
+        difference.source.as_ref().map(|site| (file_id(&site.file.path), site.file.lines()));
+    let drift = DriftFact::Generated { difference, source_file: source.map(|(file, _)| file) };
+    let finding = collect_one(|collector| call_hook!(crate::rules(), Drift, collector, drift));
+    locate::single(finding, committed, source.as_slice())
 }
 
 fn report(drift: DriftFact<'_>, tree: Option<&Tree>) -> Finding {
