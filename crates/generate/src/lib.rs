@@ -1,4 +1,4 @@
-//! controller-gen's parsers, and how their output differs from what is committed. It opens no file.
+//! controller-gen's generators, and how their output differs from what is committed. It opens no file.
 //!
 //! A [`Generator`] makes [`Artifact`]s from Go source alone. Only an artifact's [`Content`] sees the committed
 //! file: to fill the gaps that types with no source leave, and to compare.

@@ -17,6 +17,7 @@ type KilnSpec struct {
 }
 
 // +kubebuilder:rbac:groups=example.com,resources=kilns,verbs=get
+
 // +kubebuilder:scaffold:imports
 func init() {}
 

@@ -209,6 +209,7 @@ impl<'t> Parser<'t> {
         let found = match self.token.kind {
             TokenKind::End => "EOF",
             TokenKind::Semicolon if self.token.span().is_empty() => "newline",
+            TokenKind::Comma => "comma",
             TokenKind::Identifier => "name",
             TokenKind::Literal(_) => "literal",
             _ => &self.text[self.token.span()],
