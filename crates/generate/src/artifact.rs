@@ -8,7 +8,7 @@ use crdvet_gosource::{GeneratorRelease, GoPackage, Program, Site};
 
 use crate::Gap;
 
-use crate::ManifestFact;
+use crate::{CopyDifference, ManifestFact};
 
 /// One of controller-gen's generators, with its options (`genall.Generator`).
 pub trait Generator: Sync {
@@ -82,4 +82,5 @@ pub struct Difference {
 /// What differs, by generator. `rules` words it.
 pub enum Fact {
     Manifest(ManifestFact),
+    Copy(CopyDifference),
 }

@@ -10,6 +10,7 @@ mod client;
 mod crd;
 mod dead_markers;
 mod manifests;
+mod object;
 mod parser;
 mod rbac;
 mod webhook;
@@ -25,6 +26,7 @@ pub use crd::{
 };
 pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair, dead_access_markers};
 pub use manifests::{FieldDifference, ManifestFact, ObjectName};
+pub use object::{CopyDifference, CopyFault, CopyMethod, ObjectGenerator};
 pub use parser::{CrdParser, CrdParsers, Gap, GeneratorFailure, GeneratorObstacle, Misuse};
 pub use rbac::{Permission, PermissionTarget, RbacGenerator};
 pub use webhook::WebhookGenerator;

@@ -91,6 +91,7 @@ fn drift(case: &str, edit: impl Fn(&str) -> String) -> Vec<String> {
         Fact::Manifest(ManifestFact::MissingWebhook(_, name)) => format!("lacks {name}"),
         Fact::Manifest(ManifestFact::SurplusWebhook(_, name)) => format!("has {name}"),
         Fact::Manifest(ManifestFact::Field(field)) => field.path,
+        Fact::Copy(difference) => panic!("{difference:?}"),
         _ => "unreadable".into(),
     };
     let described = drift.differences.into_iter().map(|difference| {

@@ -10,7 +10,7 @@ use crate::built_in::{self, KnownType};
 use crate::files::{SourceFiles, ancestors, join, name_of};
 use crate::module::{Module, PackageLocation};
 use crate::package::{GoPackage, Owner, TypeRef};
-use crate::syntax::{GoFile, TypeExpr, TypeName, is_built, is_built_name};
+use crate::syntax::{GoFile, TypeExpr, TypeName, is_built, is_built_name, is_generated_name};
 
 /// How many aliases and definitions in a row are followed. A longer chain is a loop.
 pub const MAX_INDIRECTIONS: usize = 32;
@@ -207,16 +207,27 @@ impl<'f> Program<'f> {
     }
 
     fn read_folder(&self, folder: &str) -> Option<Vec<Arc<GoFile>>> {
+        let files = self.read_files(folder, is_built_name);
+        (!files.is_empty()).then(|| files.into_iter().map(Arc::new).collect())
+    }
+
+    /// Those of a package's [generated files](is_generated_name) that are wanted, and whose build
+    /// constraint holds. They are not among [`GoPackage::files`].
+    pub fn generated_files(&self, package: &GoPackage, is_wanted: fn(&str) -> bool) -> Vec<GoFile> {
+        self.read_files(&package.folder, |name| is_generated_name(name) && is_wanted(name))
+    }
+
+    fn read_files(&self, folder: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<GoFile> {
         let mut names = self.files.list(folder);
-        names.retain(|name| is_built_name(name));
+        names.retain(|name| is_wanted(name));
         names.sort();
         let files = names.iter().filter_map(|name| {
             let path = join(folder, name);
             let bytes =
                 self.files.read(&path).filter(|bytes| is_built(bytes, self.is_generating))?;
-            Some(Arc::new(GoFile::parse(path, bytes)))
+            Some(GoFile::parse(path, bytes))
         });
-        Some(files.collect::<Vec<_>>()).filter(|files| !files.is_empty())
+        files.collect()
     }
 
     /// What a name means in the declaration of `scope`. The caller must handle type parameters.

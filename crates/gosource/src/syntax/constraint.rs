@@ -33,19 +33,24 @@ const OTHER_PLATFORMS: &[&str] = &[
 ];
 const MAX_DEPTH: usize = 32;
 
-/// Whether a file of this name can declare a type of its package. The output of deepcopy-gen,
-/// go-to-protobuf and similar generators never does, and is large.
+/// Whether a file of this name can declare a type of its package.
 pub fn is_built_name(name: &str) -> bool {
     let Some(stem) = name.strip_suffix(".go") else { return false };
-    let generated =
-        stem.strip_prefix("zz_generated").map(|rest| rest.trim_start_matches(['.', '_']));
     let suffix =
         stem.split('.').next().and_then(|stem| stem.rsplit_once('_')).map(|(_, suffix)| suffix);
     !name.starts_with(['.', '_'])
         && !stem.ends_with("_test")
-        && !matches!(stem, "generated.pb" | "types_swagger_doc_generated")
-        && !matches!(generated, Some("deepcopy" | "conversion" | "defaults"))
+        && !is_generated_name(name)
         && !suffix.is_some_and(|suffix| OTHER_PLATFORMS.contains(&suffix))
+}
+
+/// Whether it is the output of deepcopy-gen, go-to-protobuf or a similar generator, which is large and
+/// declares no type.
+pub fn is_generated_name(name: &str) -> bool {
+    let generated =
+        name.strip_prefix("zz_generated").map(|rest| rest.trim_start_matches(['.', '_']));
+    matches!(name, "generated.pb.go" | "types_swagger_doc_generated.go")
+        || matches!(generated, Some("deepcopy.go" | "conversion.go" | "defaults.go"))
 }
 
 /// Whether the `//go:build` line of a file holds, for a generator or else for the compiler.

@@ -26,7 +26,7 @@ pub use code::{
 };
 pub use comments::{CommentGroup, CommentRole};
 pub(crate) use constraint::is_built;
-pub use constraint::is_built_name;
+pub use constraint::{is_built_name, is_generated_name};
 pub use declarations::{
     Constant, FieldDecl, Function, Import, Parameter, Receiver, Signature, TypeDecl, TypeExpr,
     TypeName, Variables,

@@ -26,7 +26,7 @@ const UNDONE: &str = "the next run of the generator changes it";
 
 fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
     let DriftFact::Generated { difference, source_file } = drift else { return };
-    let Fact::Manifest(fact) = &difference.fact;
+    let Fact::Manifest(fact) = &difference.fact else { return };
     let (headline, because) = words(fact);
     let place = difference.span.clone().map_or(Place::File, Place::span);
     let finding = findings.add_at(place, &*headline).told_apart_by(&headline).because(because);

@@ -3,6 +3,7 @@
 //! These rules cannot be switched off, since a stale file must not pass.
 
 mod commit;
+mod deepcopy;
 mod file;
 mod manifest;
 
@@ -13,7 +14,7 @@ use crate::hooks::call_hook;
 use crate::sink::collect_one;
 use crate::{FileId, Finding, Rule, locate};
 
-pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &file::RULE, &manifest::RULE];
+pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &deepcopy::RULE, &file::RULE, &manifest::RULE];
 
 const REGENERATE: &str = "run the generator, and commit what it writes";
 

@@ -1,0 +1,5 @@
+module example.com/pottery
+
+go 1.24
+
+require example.com/glaze v1.0.0
