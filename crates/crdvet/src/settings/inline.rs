@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crdvet_document::{Syntax, Tree};
+use crdvet_gosource::syntax::{Lexer, TokenKind};
 
 #[derive(Clone)]
 pub(crate) struct InlineIgnore {
@@ -57,15 +58,24 @@ impl InlineIgnore {
         if !text.contains("+crdvet:") {
             return Vec::new();
         }
-        let lines: Vec<_> =
-            (1..).zip(text.lines().map(|line| line.trim_start().strip_prefix("//"))).collect();
+        // Each comment that has a line to itself, with the number of that line.
+        let (mut comments, mut line) = (Vec::new(), 1);
+        for token in Lexer::new(text).tokens() {
+            let (written, is_first) =
+                (&text[token.span()], token.line_ends > 0 || token.start == 0);
+            line += token.line_ends;
+            if token.kind == TokenKind::Comment && is_first {
+                comments.extend(written.strip_prefix("//").map(|comment| (line, comment.trim())));
+            }
+            line += written.matches('\n').count() as u32;
+        }
         let mut ignores = Vec::new();
-        for block in lines.split_inclusive(|(_, comment)| comment.is_none()) {
+        for block in comments.chunk_by(|(above, _), (below, _)| above + 1 == *below) {
             for &(line, comment) in block {
-                let marker = comment.and_then(|comment| comment.trim_start().strip_prefix('+'));
+                let marker = comment.strip_prefix('+');
                 let rules = marker.and_then(|marker| ignored_rules(&format!("# {marker}")));
                 let (rules, reason) = rules.unwrap_or_default();
-                let lines = block[0].0..=block[block.len() - 1].0;
+                let lines = block[0].0..=block[block.len() - 1].0 + 1;
                 ignores.extend(rules.into_iter().map(|rule| Self {
                     rule,
                     reason: reason.clone(),
@@ -140,5 +150,12 @@ mod tests {
         assert_eq!(covered("# crdvet: ignore x/y\na: 1\nb: 1\n---\nc: 1\n"), rule(2..=3));
         assert_eq!(covered("a: see#crdvet: ignore x/y\n"), []);
         assert_eq!(covered("a: 1 # crdvet: ignore x/y, z/w because\n").len(), 2);
+    }
+
+    #[test]
+    fn a_go_comment_covers_its_block_and_the_line_below() {
+        let text = "var a = `\n// +crdvet:ignore in/string\n`\n\n// A is one.\n// +crdvet:ignore x/y\ntype A int";
+        let [ignore] = &InlineIgnore::find_in_go(text)[..] else { panic!("one ignore") };
+        assert_eq!((&*ignore.rule, ignore.line, ignore.lines.clone()), ("x/y", 6, 5..=7));
     }
 }

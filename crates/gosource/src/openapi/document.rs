@@ -19,8 +19,9 @@ pub(super) fn convert<'c>(
     let generated = Generated { naming, ..Generated::default() };
     let functions = file.functions.iter().filter(|function| function.receiver.is_none());
     let functions = functions.map(|function| (function.name.as_str(), function)).collect();
+    let imports = file.import_paths();
     let mut converter =
-        Converter { nodes, file, functions, names, generated, needs: Vec::new(), work: 0 };
+        Converter { nodes, file, imports, functions, names, generated, needs: Vec::new(), work: 0 };
     let result = converter.result_of(FUNCTION)?;
     let literal = result.as_ref().and_then(|map| Some((map, map.composite()?.0?)));
     let Some((map, head)) = literal.filter(|(_, head)| matches!(head.kind, ExprKind::Type(_)))
@@ -41,6 +42,7 @@ pub(super) fn convert<'c>(
 struct Converter<'c, 's> {
     nodes: &'c mut Transcriber<'s>,
     file: &'c GoFile,
+    imports: HashMap<&'c str, &'c str>,
     functions: HashMap<&'c str, &'c Function>,
     names: ModelNames<'c>,
     generated: Generated,
@@ -101,7 +103,7 @@ impl<'c> Converter<'c, '_> {
             let written = || self.source(expression).split_whitespace().collect();
             return expression.string().unwrap_or_else(written);
         };
-        let package = self.file.imported_as(alias).unwrap_or(alias);
+        let package = self.imports.get(alias).copied().unwrap_or(alias);
         let package_path = if package.is_empty() { "local" } else { package };
         self.names
             .get(package, go_type)
@@ -115,7 +117,7 @@ impl<'c> Converter<'c, '_> {
                 Some(GoName::new(&self.names.generated_import_path(), go_type))
             }
             Some(MethodCall { alias, go_type, .. }) => {
-                Some(GoName::new(self.file.imported_as(alias)?, go_type))
+                Some(GoName::new(self.imports.get(alias)?, go_type))
             }
             None => {
                 let name = expression.string().filter(|name| name.contains('/'))?;
@@ -192,8 +194,7 @@ impl<'c> Converter<'c, '_> {
 
     /// A type or format that a method gives. Those of Kubernetes' own types are known.
     fn computed(&mut self, name: &Expr<'_>, value: &Expr<'_>, call: &MethodCall<'_>) {
-        let known =
-            self.file.imported_as(call.alias).is_some_and(|path| path.starts_with("k8s.io/"));
+        let known = self.imports.get(call.alias).is_some_and(|path| path.starts_with("k8s.io/"));
         let (keyword, text) = match (call.method, call.go_type) {
             (
                 "OpenAPISchemaType",
@@ -247,9 +248,9 @@ impl<'c> Converter<'c, '_> {
             this.key("x-crdvet-go", expression);
             // An import's alias is the generator's choice, and changes when other packages come and go.
             let text = this.source(expression);
-            let qualified = text.split_once('.').and_then(|(alias, name)| {
-                Some(format!("{}.{name}", this.file.imported_as(alias)?))
-            });
+            let qualified = text
+                .split_once('.')
+                .and_then(|(alias, name)| Some(format!("{}.{name}", this.imports.get(alias)?)));
             this.text(qualified.as_deref().unwrap_or(text), expression);
             Ok(())
         })

@@ -54,7 +54,8 @@ impl Mentions {
             return None;
         }
         let file = GoFile::parse(String::new(), bytes.to_vec());
-        let imported = |qualifier| Some(UsedPackage::Imported(file.imported_as(qualifier)?.into()));
+        let imports = file.import_paths();
+        let imported = |qualifier| Some(UsedPackage::Imported(imports.get(qualifier)?.to_string()));
         let mut uses = BTreeSet::new();
         let walked = file.walk(|node| {
             let Node::Expr(expression) = node else { return };

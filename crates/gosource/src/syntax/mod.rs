@@ -19,6 +19,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crdvet_document::{Fault, FaultKind, Tree};
+use foldhash::HashMap;
 
 pub use code::{
     Assignment, Block, Branch, Case, Communication, Element, Expr, ExprKind, Statement,
@@ -130,10 +131,9 @@ impl GoFile {
         tokens.map(|token| &self.text[token.span()])
     }
 
-    /// The path of the import that has this [qualifier](Import::qualifier).
-    pub fn imported_as(&self, qualifier: &str) -> Option<&str> {
-        let import = self.imports.iter().rfind(|import| import.qualifier() == qualifier)?;
-        Some(&import.path)
+    /// The path of each import, by its [qualifier](Import::qualifier).
+    pub fn import_paths(&self) -> HashMap<&str, &str> {
+        self.imports.iter().map(|import| (import.qualifier(), import.path.as_str())).collect()
     }
 
     /// The text as a tree with no documents, which knows lines and columns.

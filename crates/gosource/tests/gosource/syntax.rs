@@ -3,6 +3,8 @@
 use crdvet_gosource::syntax::{
     Expr, ExprKind, GoFile, Node, Parameter, StatementKind, SyntaxFault,
 };
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 
 fn parse(declarations: &str) -> GoFile {
     let file = GoFile::parse("a.go".into(), format!("package a\n{declarations}").into_bytes());
@@ -156,4 +158,22 @@ fn depth_is_bounded_and_length_is_not() {
     }
     let doubling = format!("package a\ntype A {}int{}", "struct{a, b ".repeat(60), "}".repeat(60));
     assert!(GoFile::parse("a.go".into(), doubling.into_bytes()).fault.unwrap().is_limit);
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn each_place_in_a_body_of_any_tokens_lies_in_its_file(
+        body in "(if |for |switch |case |range |func|é|1e| |\n|:=|\\(a?\\)|\\[a?:?\\]|\\{a?\\}|[a.,;:*+]){0,12}",
+    ) {
+        let file = GoFile::parse("a.go".into(), format!("package a\nfunc f() {{{body}}}").into());
+        let mut spans = Vec::new();
+        let walked = file.walk(|node| match node {
+            Node::Statement(statement) => spans.push(statement.span.clone()),
+            Node::Expr(expression) => spans.push(expression.span.clone()),
+        });
+        spans.extend(walked.err().map(|fault| fault.offset..fault.offset));
+        prop_assert!(spans.into_iter().all(|span| file.text.get(span).is_some()));
+    }
 }
