@@ -131,7 +131,13 @@ impl GoFile {
         tokens.map(|token| &self.text[token.span()])
     }
 
-    /// The path of each import, by its [qualifier](Import::qualifier).
+    /// The path of the import that has this [qualifier](Import::qualifier).
+    pub fn imported_as(&self, qualifier: &str) -> Option<&str> {
+        let import = self.imports.iter().rfind(|import| import.qualifier() == qualifier)?;
+        Some(&import.path)
+    }
+
+    /// The same for all qualifiers, where a large file asks many times.
     pub fn import_paths(&self) -> HashMap<&str, &str> {
         self.imports.iter().map(|import| (import.qualifier(), import.path.as_str())).collect()
     }
