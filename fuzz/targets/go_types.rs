@@ -16,8 +16,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut parsers = CrdParsers::new(&program);
     for kind in api_kinds(&program, &packages) {
         let mut compare = |committed| {
-            let pair = KindPair { kind: kind.clone(), committed, edits: Default::default() };
-            compare_kinds(&mut parsers, &[pair], Default::default()).remove(0)
+            let pair = KindPair { kind: kind.clone(), committed, edits: Default::default(), settings: Default::default() };
+            compare_kinds(&mut parsers, &[pair]).remove(0)
         };
         let expected = compare(None).expected.expect("no CRD is a difference");
         let tree = Tree::read(expected.to_string().into_bytes());

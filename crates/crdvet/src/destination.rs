@@ -1,7 +1,7 @@
 //! Writes to a stream as it goes, and to a file whole or not at all.
 
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crdvet_project::disk;
@@ -62,7 +62,7 @@ pub(crate) fn write(
         OpenOptions::new().append(true).open(path).and_then(|stream| buffered(stream, fill))
     } else {
         let _hold = interrupt::Hold::new()?;
-        replace(path, fill)
+        Staged::fill(path, fill).and_then(Staged::replace)
     };
     interrupt::check()?;
     match outcome {
@@ -81,26 +81,61 @@ fn buffered(
     out.flush()
 }
 
-/// Writes beside `path` and then renames, keeping the owner and permissions of what was there, and
-/// any link to it.
-fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let target = resolved(path).unwrap_or_else(|| path.to_owned());
-    let folder = disk::openable(target.parent().unwrap_or(&target));
-    // `File::create_new` gives the usual permissions. A temporary file would be private.
-    let create = |path: &Path| File::create_new(path);
-    let mut scratch = tempfile::Builder::new().prefix(".crdvet-").make_in(folder, create)?;
-    let mut can_rename = true;
-    if let Ok(existing) = fs::metadata(&target) {
-        // In this order, since a change of owner clears some permissions.
-        can_rename = can_replace_by_rename(scratch.as_file(), &existing);
-        scratch.as_file().set_permissions(existing.permissions())?;
+/// Fills every file before it replaces any, so that a full disk or a read-only folder changes nothing.
+pub(crate) fn write_all<'a>(files: impl Iterator<Item = (&'a Path, &'a [u8])>) -> Result<()> {
+    let _hold = interrupt::Hold::new()?;
+    let stage = |(path, bytes): (&'a Path, &[u8])| {
+        let folder = disk::openable(path.parent().unwrap_or(path));
+        let staged =
+            fs::create_dir_all(folder).and_then(|()| match path.exists() && !path.is_file() {
+                true => Err(io::Error::other("it is no regular file")),
+                false => Staged::fill(path, |out| out.write_all(bytes)),
+            });
+        staged
+            .map(|staged| (path, staged))
+            .map_err(|cause| Error::cannot("write", path.display(), cause))
+    };
+    for (path, staged) in files.map(stage).collect::<Result<Vec<_>>>()? {
+        staged.replace().map_err(|cause| Error::cannot("write", path.display(), cause))?;
     }
-    buffered(scratch.as_file(), fill)?;
-    if can_rename {
-        return scratch.persist(&target).map(drop).map_err(|failure| failure.error);
+    interrupt::check()
+}
+
+/// The new content of a file, written beside it. Replacing keeps the owner and permissions of what was
+/// there, and any link to it.
+struct Staged {
+    scratch: tempfile::TempPath,
+    target: PathBuf,
+    can_rename: bool,
+}
+
+impl Staged {
+    fn fill(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Self> {
+        let target = resolved(path).unwrap_or_else(|| path.to_owned());
+        let folder = disk::openable(target.parent().unwrap_or(&target));
+        // `File::create_new` gives the usual permissions. A temporary file would be private.
+        let create = |path: &Path| File::create_new(path);
+        let scratch = tempfile::Builder::new().prefix(".crdvet-").make_in(folder, create)?;
+        let mut can_rename = true;
+        if let Ok(existing) = fs::metadata(&target) {
+            // In this order, since a change of owner clears some permissions.
+            can_rename = can_replace_by_rename(scratch.as_file(), &existing);
+            scratch.as_file().set_permissions(existing.permissions())?;
+        }
+        buffered(scratch.as_file(), fill)?;
+        Ok(Self { scratch: scratch.into_temp_path(), target, can_rename })
     }
-    scratch.rewind()?;
-    io::copy(&mut scratch, &mut File::create(&target)?).map(drop)
+
+    fn replace(self) -> io::Result<()> {
+        match self.can_rename {
+            true => self.scratch.persist(&self.target).map_err(|failure| failure.error),
+            false => io::copy(
+                &mut OpenOptions::new().read(true).open(&self.scratch)?,
+                &mut File::create(&self.target)?,
+            )
+            .map(drop),
+        }
+    }
 }
 
 /// Gives `new` the owner of `old`. False if a rename would lose the owner, or detach the file from

@@ -44,6 +44,7 @@ mod filter;
 mod finding;
 mod fix;
 mod fold;
+mod generation;
 mod init;
 mod interrupt;
 mod locate;
@@ -64,6 +65,7 @@ pub use cli::command_line;
 pub use commands::explain::explain;
 pub use error::Error;
 pub use finding::{Finding, Level};
+pub use generation::Generation;
 pub use options::{ApplyMode, FailOn, FieldValidation, Format, Options};
 pub use report::Report;
 
@@ -99,9 +101,15 @@ pub fn diff(options: &Options) -> Result<Report, Error> {
 
 /// Runs [`Options::generator`] on a copy of the git repository around the working folder, and
 /// reports how its output differs from what is there. With no generator, it reads the Go types below
-/// the working folder, and reports how the committed CRDs differ from what controller-gen makes of them.
+/// the working folder, and reports how the committed files differ from what the generators make of them.
 pub fn drift(options: &Options) -> Result<Report, Error> {
     pipeline::run(Command::Drift, options, &mut commands::drift::run)
+}
+
+/// Writes what controller-gen would for [`Options::arguments`], in the working folder. With none, it writes
+/// what the project's own runs do. Where it cannot know the text of one file, it writes none.
+pub fn generate(options: &Options) -> Result<Generation, Error> {
+    pipeline::run_unreported(Command::Drift, options, commands::generate::run)
 }
 
 /// Writes `.crdvet.yaml` for the repository in the working folder, and a baseline if it has findings.

@@ -28,6 +28,8 @@ pub struct Options {
     pub(crate) allow_alpha: bool,
     pub(crate) objects: Vec<Input>,
     pub(crate) generator: Vec<OsString>,
+    pub(crate) arguments: Vec<String>,
+    pub(crate) is_dry_run: bool,
     pub(crate) each_commit: Option<String>,
     pub(crate) allowed: Option<ChangeClass>,
     pub(crate) history: bool,
@@ -245,6 +247,18 @@ impl Options {
     /// For `drift`: the program that generates the files, and its arguments.
     pub fn generator(mut self, command: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.generator = command.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// For `generate`: controller-gen's arguments, such as `crd` and `paths=./...`.
+    pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.arguments = arguments.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// For `generate`: works out the changes, and writes nothing.
+    pub fn dry_run(mut self, on: bool) -> Self {
+        self.is_dry_run = on;
         self
     }
 

@@ -36,6 +36,16 @@ pub(crate) fn run(
     Ok(report)
 }
 
+/// For work that gives no report. It reads the config as `command` does.
+pub(crate) fn run_unreported<T: Send>(
+    command: Command,
+    options: &Options,
+    work: impl FnOnce(&Workspace, &Settings) -> Result<T> + Send,
+) -> Result<T> {
+    let settings = Arc::new(Settings::resolve(command, options)?);
+    on_threads(options, || work(&Workspace::new(&settings, &Arc::default()), &settings))
+}
+
 /// Runs a command with its repairs in the place of the files, until it finds no more to make: the
 /// server names only the first value that it cannot decode. Nothing is written.
 ///

@@ -6,9 +6,7 @@ use std::sync::Arc;
 use crdvet_document::Tree;
 use crdvet_gosource::{GeneratorRelease, GoPackage, Program, Site};
 
-use crate::Gap;
-
-use crate::{CopyDifference, ManifestFact};
+use crate::{Gap, CopyDifference, ManifestFact};
 
 /// One of controller-gen's generators, with its options (`genall.Generator`).
 pub trait Generator: Sync {
@@ -79,8 +77,17 @@ pub struct Difference {
     pub fact: Fact,
 }
 
+impl Fact {
+    /// Scripts rename, and add to, the manifests that they edit. They seldom take out a permission or a webhook.
+    pub fn may_be_an_edit(&self) -> bool {
+        matches!(self, Self::Manifest(fact) if !matches!(fact, ManifestFact::MissingPermissions(..) | ManifestFact::MissingWebhook(..)))
+    }
+}
+
 /// What differs, by generator. `rules` words it.
 pub enum Fact {
+    /// `compare_kinds` gives the expected CRD, so that `diff` can say what the change means.
+    Crd,
     Manifest(ManifestFact),
     Copy(CopyDifference),
 }

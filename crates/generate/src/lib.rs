@@ -5,6 +5,7 @@
 //!
 //! Internal to crdvet: this API may change in any release.
 
+mod arguments;
 mod artifact;
 mod client;
 mod crd;
@@ -16,13 +17,15 @@ mod rbac;
 mod webhook;
 pub mod yaml;
 
+pub use arguments::{ArgumentError, Arguments, GeneratorKind, OutputRule, Request};
 pub use artifact::{
     Artifact, Committed, Content, Context, Difference, Drift, Fact, Failure, Generator, Header,
 };
 pub use client::{ClientFacts, Disagreement, Hazard, MissingConstant, Suspect};
 pub use crd::{
-    ApiKind, Edits, GeneratedCrd, GeneratorSettings, GoSource, KindDrift, KindPair, KindVersion,
-    Provenance, SourceKind, Unseen, api_kinds, compare_kinds, may_hold_api,
+    ApiKind, CrdFamily, CrdFile, CrdGenerator, CrdOptions, Edits, GeneratedCrd, GeneratorSettings,
+    GoSource, ImportedType, KindDrift, KindPair, KindVersion, Provenance, SourceKind, Unseen,
+    api_kinds, compare_kinds, imported_types, may_hold_api,
 };
 pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair, dead_access_markers};
 pub use manifests::{FieldDifference, ManifestFact, ObjectName};

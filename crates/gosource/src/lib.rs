@@ -18,7 +18,7 @@ pub use files::SourceFiles;
 pub use markers::{
     MarkerDefinition, MarkerError, MarkerOutput, MarkerTarget, marked_groups, parse_marker,
 };
-pub use module::Module;
+pub use module::{Module, PackageLocation};
 pub use package::{GoPackage, Owner, TypeRef, is_version_name};
 pub use program::{Basic, Dependencies, MAX_INDIRECTIONS, Program, ResolvedType, UnknownType};
 pub use release::{GeneratorRelease, release};

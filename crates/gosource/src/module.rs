@@ -135,6 +135,23 @@ impl Module {
         self.workspace.iter().chain(&self.main).find_map(|file| file.replacement(path, required))
     }
 
+    /// The module that provides an imported package, and the version of it that is used. A `replace` names its module too.
+    pub fn provider(&self, import_path: &str) -> Option<(&str, String)> {
+        let requirements = self.main.iter().flat_map(|file| &file.requirements);
+        let paths = requirements
+            .map(|module| module.path.as_str())
+            .filter(|module| is_within(import_path, module));
+        let path = paths.max_by_key(|module| module.len())?;
+        let version = match self.replacement(path) {
+            Some(ModuleVersion { path: replacement, version }) if replacement != path => {
+                format!("{replacement} {}", version?)
+            }
+            Some(replacement) => replacement.version?,
+            None => self.required(path)?.to_owned(),
+        };
+        Some((path, version))
+    }
+
     /// The folder of an imported package, if it is the project's own.
     pub fn project_folder(&self, import_path: &str) -> Option<String> {
         match self.location(import_path, None) {
@@ -144,11 +161,7 @@ impl Module {
     }
 
     pub fn location(&self, import_path: &str, module_cache: Option<&str>) -> PackageLocation {
-        let holds = |module: &&str| {
-            import_path
-                .strip_prefix(*module)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
+        let holds = |module: &&str| is_within(import_path, module);
         let named = self.main.iter().chain(&self.workspace).flat_map(|file| {
             let replaced = file.replacements.iter().map(|(old, _)| old);
             file.requirements.iter().chain(replaced).map(|module| &module.path).chain([&file.path])
@@ -182,6 +195,10 @@ impl Module {
         }
         PackageLocation::Dependency(folders)
     }
+}
+
+fn is_within(import_path: &str, module: &str) -> bool {
+    import_path.strip_prefix(module).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The module cache writes `A` as `!a`.

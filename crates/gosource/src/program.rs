@@ -55,6 +55,12 @@ pub struct UnknownType {
     pub name: String,
 }
 
+impl std::fmt::Display for UnknownType {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.{}", self.import_path, self.name)
+    }
+}
+
 /// A predeclared type that JSON can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basic {
@@ -182,6 +188,13 @@ impl<'f> Program<'f> {
             let source =
                 from.module.as_ref().and_then(|module| self.find_source(module, import_path));
             source.or_else(|| built_in::package(import_path))
+        })
+    }
+
+    /// As [`Self::import`], for a package that a command line names. Only one whose source is at hand is found.
+    pub fn import_from(&self, module: &Arc<Module>, import_path: &str) -> Option<Arc<GoPackage>> {
+        self.imported.get((module.folder().to_owned(), import_path.to_owned()), || {
+            self.find_source(module, import_path)
         })
     }
 

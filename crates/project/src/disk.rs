@@ -67,7 +67,7 @@ pub fn absolute(path: &Path) -> PathBuf {
 }
 
 /// With `/` between the names, on any system.
-pub(crate) fn slashed(path: &Path) -> String {
+pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 

@@ -44,5 +44,5 @@ pub use release_path::{ReleaseFolder, ReleasePath};
 pub use repository::{CrdHolder, CrdLocation, Lineage, Reading, Repository};
 pub use skipped::{SkipReason, Skipped};
 pub use sources::{File, Origin, Sources, locked};
-pub use statements::{EditedCrd, GoConfig, Statement, Statements};
+pub use statements::{EditedCrd, GoConfig, StatedRun, Statement, Statements};
 pub use store::Store;

@@ -71,6 +71,23 @@ impl ListedInput {
 }
 
 impl Listing {
+    /// Of files that were made from a repository's.
+    pub fn of_derived(repository: &Arc<Repository>, files: Vec<Listed>) -> Self {
+        files.iter().for_each(|listed| repository.add(*listed));
+        let (inputs, skipped, failures, notices, rendered, render_failures) = Default::default();
+        Self {
+            files,
+            inputs,
+            skipped,
+            failures,
+            notices,
+            repository: repository.clone(),
+            is_selective: false,
+            rendered,
+            render_failures,
+        }
+    }
+
     pub fn require_present(self) -> Result<Self> {
         match self.inputs.iter().find(|input| input.is_absent()) {
             Some(input) => {
@@ -153,6 +170,15 @@ impl Sources {
         self.list_without(inputs, &[])
     }
 
+    /// A repository of no more than the Makefiles at and above the working folder, and what they run.
+    pub fn repository_around(self: &Arc<Self>) -> Result<Arc<Repository>> {
+        let anchor =
+            ["go.mod"].iter().chain(names::MAKEFILES).find(|name| Path::new(name).is_file());
+        Ok(self
+            .list(Vec::from_iter(anchor.map(|name| Input::Path(name.into()))).as_slice())?
+            .repository)
+    }
+
     /// On disk, it does not enter folders of these names.
     pub(crate) fn list_without(
         self: &Arc<Self>,
@@ -203,7 +229,7 @@ impl Sources {
     }
 
     /// `A...B` is the merge base of the two, and an end that is left out is `HEAD`.
-    fn revision(&self, name: &str) -> Result<Arc<Revision>> {
+    pub(crate) fn revision(&self, name: &str) -> Result<Arc<Revision>> {
         if let Some(revision) = locked(&self.revisions).get(name) {
             return Ok(revision.clone());
         }

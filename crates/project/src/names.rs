@@ -51,6 +51,10 @@ pub(crate) const MAKEFILES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
 /// The file that controller-gen's `rbac` generator writes.
 pub(crate) const GENERATED_ROLE: &str = "role.yaml";
 
+/// Those that its `object` and `webhook` generators write.
+pub(crate) const GENERATED_DEEPCOPY: &str = "zz_generated.deepcopy.go";
+pub(crate) const GENERATED_WEBHOOKS: &str = "manifests.yaml";
+
 /// What one name in a path suggests.
 #[derive(Clone, Copy)]
 pub(crate) struct NameHint {

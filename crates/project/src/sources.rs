@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crdvet_document::Tree;
+use crdvet_generate::GeneratedCrd;
 use crdvet_gosource::openapi;
 use crdvet_rules::FileId;
 use foldhash::HashMap;
@@ -60,17 +61,19 @@ pub enum Origin {
     Rendered { template: FileId },
     /// What kustomize makes of a kustomization, with the files that it reads for that.
     Built { kustomization: FileId, sources: Vec<FileId> },
+    /// What controller-gen would make of a kind, which that Go file declares.
+    GoTypes { file: FileId, crd: Arc<GeneratedCrd> },
     /// A stream, which may be the output of `helm template`.
     Piped,
 }
 
 impl Origin {
-    /// For what `--render` has made: the file that it stands for.
+    /// For what was made from a file that people edit: the file that it stands for.
     pub fn source(&self) -> Option<FileId> {
         match self {
-            Self::Rendered { template: file } | Self::Built { kustomization: file, .. } => {
-                Some(*file)
-            }
+            Self::Rendered { template: file }
+            | Self::Built { kustomization: file, .. }
+            | Self::GoTypes { file, .. } => Some(*file),
             Self::Stored | Self::Generated { .. } | Self::Piped => None,
         }
     }
@@ -127,6 +130,22 @@ impl Sources {
             }
             File { path, .. } => slashed(path),
         }
+    }
+
+    /// The whole path in a store of a path from the working folder, as the config has them.
+    pub fn whole_path_in(&self, store: &Store, path: &Path) -> String {
+        let absolute = without_detours(&self.working_folder.join(path));
+        slashed(&match store {
+            Store::Revision(revision) => without_detours(
+                &revision.working_folder.join(path_from(&self.working_folder, &absolute)),
+            ),
+            _ => absolute,
+        })
+    }
+
+    /// The way from the working folder to a whole path on disk.
+    pub fn relative_path(&self, whole_path: &str) -> PathBuf {
+        path_from(&self.working_folder, Path::new(whole_path))
     }
 
     /// The file at a [whole path](Self::whole_path) in the store of `anchor`, named in the way that `anchor` is.

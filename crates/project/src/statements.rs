@@ -28,10 +28,18 @@ pub enum Statement {
 pub struct GoConfig {
     /// The files and folders that controller-gen writes its CRDs to.
     pub crds: Vec<PathBuf>,
+    /// `None` where the config leaves them to the recipes.
+    pub runs: Option<Vec<StatedRun>>,
     pub generator: GeneratorSettings,
     pub without_crd: Vec<String>,
     /// `None` where the config does not say which CRDs are edited.
     pub edited: Option<Vec<EditedCrd>>,
+}
+
+pub struct StatedRun {
+    /// From the working folder.
+    pub folder: PathBuf,
+    pub arguments: Vec<String>,
 }
 
 pub struct EditedCrd {
@@ -76,6 +84,11 @@ impl Statements {
             .is_ok_and(|inside| excludes.matched_path_or_any_parents(inside, is_folder).is_ignore())
     }
 
+    /// `None` without a config.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        Some(&*self.folder).filter(|folder| folder.is_absolute())
+    }
+
     pub(crate) fn is_silent_on_files(&self) -> bool {
         self.files.is_empty() && self.go.crds.is_empty()
     }
@@ -102,6 +115,8 @@ impl GoConfig {
             self.edited.as_ref()?.iter().filter(|entry| entry.name == crd).collect();
         Some(Edits {
             are_additions_allowed: !entries.is_empty(),
+            are_extras_allowed: !entries.is_empty(),
+            commands: None,
             fields: entries.iter().flat_map(|entry| entry.fields.clone()).collect(),
         })
     }

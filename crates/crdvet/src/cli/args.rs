@@ -51,8 +51,10 @@ pub(super) enum CliCommand {
     Audit(super::audit::AuditFlags),
     /// What changed, and whom does it break?
     Diff(super::diff::DiffFlags),
-    /// Are the committed schemas what the generator makes?
+    /// Are the committed files what the generators make?
     Drift(super::diff::DriftFlags),
+    /// Write the CRDs, deep copy methods, roles and webhook configurations that controller-gen would
+    Generate(super::generate::GenerateFlags),
     /// Would the API server take these objects?
     Validate(super::validate::ValidateFlags),
     /// Run *.testsuite.yaml files against their CRDs
@@ -83,6 +85,7 @@ impl CliCommand {
         match self {
             Self::Audit(audit) if audit.fix.dry_run => Printout::Patch,
             Self::Validate(validate) if validate.fix.dry_run => Printout::Patch,
+            Self::Generate(_) => Printout::Patch,
             Self::Health(health) if health.suggest => Printout::Suggestions,
             Self::Test(test) if test.init.is_some() => Printout::StartingSuite,
             Self::Audit(_)

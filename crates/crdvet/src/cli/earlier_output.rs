@@ -21,7 +21,7 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 #[derive(Clone, Copy)]
 pub(super) enum Printout {
     Report,
-    /// `--fix --dry-run`.
+    /// `--dry-run`.
     Patch,
     /// `health --suggest`.
     Suggestions,
@@ -111,7 +111,7 @@ impl ExistingFile {
         let first = self.first_line();
         match printout {
             Printout::Report | Printout::StartingSuite => false,
-            Printout::Patch => first.starts_with("--- a/"),
+            Printout::Patch => first.starts_with("--- a/") || first == "--- /dev/null",
             Printout::Suggestions => {
                 first.starts_with("# kstatus ")
                     || self.head.starts_with("healthCheckExprs:\n# kstatus ")

@@ -6,6 +6,7 @@ mod diff;
 mod earlier_output;
 mod export;
 mod fix;
+mod generate;
 mod health;
 mod outputs;
 mod terminal;
@@ -54,6 +55,7 @@ fn dispatch(command: CliCommand, common: &CommonFlags) -> Result<ExitCode> {
         CliCommand::Audit(audit) => audit.run(common),
         CliCommand::Diff(diff) => diff.run(common),
         CliCommand::Drift(drift) => drift.run(common),
+        CliCommand::Generate(generate) => generate.run(common),
         CliCommand::Health(health) => health.run(common),
         CliCommand::Validate(validate) => validate.run(common),
         CliCommand::Test(test) => test.run(common),

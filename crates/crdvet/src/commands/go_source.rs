@@ -76,9 +76,9 @@ pub(super) fn lead(
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => slot.insert(
                 is_generated_crd(document).then(|| Crd::new(document)).and_then(|crd| {
-                    let kind = kinds
-                        .iter()
-                        .find(|kind| kind.group == crd.group() && kind.name == crd.kind())?;
+                    let kind = kinds.iter().find(|kind| {
+                        kind.group == crd.group() && kind.name.eq_ignore_ascii_case(crd.kind())
+                    })?;
                     let release =
                         Provenance::of(document).release().unwrap_or(GeneratorRelease::NEWEST);
                     Some(parsers.of(release).crd(&kind.narrowed(Some((
@@ -99,7 +99,7 @@ pub(super) fn lead(
 }
 
 /// The value that a finding points at, or at whose key it points.
-fn node_at(tree: &Tree, place: Position) -> Option<Node<'_>> {
+pub(crate) fn node_at(tree: &Tree, place: Position) -> Option<Node<'_>> {
     let start = |node: Node<'_>| tree.position(node.key().unwrap_or(node).span().start);
     let mut node = tree.documents().take_while(|&document| start(document) <= place).last()?;
     while start(node) != place {

@@ -7,16 +7,17 @@ use std::io::Write as _;
 use std::path::Path;
 
 use crdvet_document::to_yaml;
+use crdvet_project::go::ImportRecord;
 use crdvet_rules::Command;
 use crdvet_rules::words::{count, listed};
 use crdvet_schema::Releases;
 
-use crate::checked::Checked;
 use crate::commands::audit::{self, Layout};
 use crate::commands::{drift, test, validate};
 use crate::error::{Error, Result};
-use crate::settings::{Baseline, Config};
-use crate::{Options, Report, pipeline};
+use crate::settings::{Baseline, Config, Settings};
+use crate::workspace::Workspace;
+use crate::{Options, Report, destination, pipeline};
 
 const BASELINE: &str = Baseline::FILE_NAME;
 const VALIDATE_BASELINE: &str = Baseline::VALIDATE_FILE_NAME;
@@ -34,21 +35,21 @@ pub(crate) fn run(options: &Options) -> Result<String> {
         shows_progress: options.shows_progress,
         ..Options::default()
     };
-    let mut layout = Layout::default();
-    pipeline::run(
-        Command::Audit,
-        &bare.clone().kubernetes(&releases),
-        &mut |workspace, settings| {
-            layout = Layout::of(workspace, settings)?;
-            Ok(Checked::default())
-        },
-    )?;
+    let read = |workspace: &Workspace, settings: &Settings| {
+        Ok((Layout::of(workspace, settings)?, ImportRecord::path(workspace)))
+    };
+    let (layout, record) =
+        pipeline::run_unreported(Command::Audit, &bare.clone().kubernetes(&releases), read)?;
+    let imports = layout.go.imports.as_ref().filter(|_| record.symlink_metadata().is_err());
     let config = Path::new(Config::FILE_NAMES[0]);
     let cannot_write = |cause| Error::cannot("write", config.display(), cause);
     let mut file = fs::File::create_new(config).map_err(cannot_write)?;
     let configured = bare.config(config);
     let mut complete = || {
         file.write_all(config_text(&layout, &releases).as_bytes()).map_err(cannot_write)?;
+        imports.map_or(Ok(()), |imports| {
+            destination::write(&record, |out| out.write_all(imports.text().as_bytes()))
+        })?;
         let gates = Gates::try_out(&layout, &configured)?;
         if !gates.audit.findings.is_empty() {
             let comment =
@@ -58,8 +59,11 @@ pub(crate) fn run(options: &Options) -> Result<String> {
         gates.write_baselines().map(|()| gates)
     };
     // Half a config would keep the next try from running.
-    let gates = complete().inspect_err(|_: &Error| drop(fs::remove_file(config)))?;
-    Ok(account(&layout, &gates))
+    let written = [Some(config), imports.map(|_| &*record)];
+    let gates = complete().inspect_err(|_: &Error| {
+        written.iter().flatten().for_each(|file| drop(fs::remove_file(file)))
+    })?;
+    Ok(account(&layout, &gates, written[1]))
 }
 
 /// What the commands say of the repository today. One that has nothing to check is left out of CI.
@@ -79,7 +83,8 @@ impl Gates {
                 .deploys_objects
                 .then(|| pipeline::run(Command::Validate, &everything, &mut validate::run).ok())
                 .flatten(),
-            has_drift: pipeline::run(Command::Drift, options, &mut drift::run).is_ok(),
+            has_drift: !layout.go.doubts.is_empty()
+                || pipeline::run(Command::Drift, options, &mut drift::run).is_ok(),
             has_tests: layout.has_suites
                 && pipeline::run(Command::Test, &everything, &mut test::run).is_ok(),
         })
@@ -140,13 +145,38 @@ fn config_text(layout: &Layout, releases: &str) -> String {
         );
     }
     text += &entry("The Kubernetes releases that your users run.", "kubernetes", releases.into());
+    let mut go = String::new();
+    if !layout.go.runs.is_empty() {
+        let mut runs: Vec<_> = layout
+            .go
+            .runs
+            .iter()
+            .map(|run| match crdvet_project::disk::slashed(&run.folder) {
+                folder if matches!(&*folder, "" | ".") => {
+                    serde_json::json!({"arguments": run.arguments})
+                }
+                folder => serde_json::json!({"folder": folder, "arguments": run.arguments}),
+            })
+            .collect();
+        let mut seen = foldhash::HashSet::default();
+        runs.retain(|run| seen.insert(run.to_string()));
+        go += &entry(
+            "How controller-gen is run, for `crdvet generate` and `crdvet drift`.",
+            "runs",
+            runs.into(),
+        );
+    }
     if let Some(edited) = &layout.go.edited {
         let entries = edited.iter().map(|(crd, fields)| match fields.is_empty() {
             true => serde_json::json!({"crd": crd}),
             false => serde_json::json!({"crd": crd, "fields": fields}),
         });
         let comment = "The CRDs that a script edits after controller-gen. `crdvet drift` lets what it adds pass,\n# and does not compare any fields that are listed.";
-        text += &entry(comment, "go", serde_json::json!({"edited": entries.collect::<Vec<_>>()}));
+        go += &entry(comment, "edited", entries.collect());
+    }
+    if !go.is_empty() {
+        text += "\ngo:\n";
+        text.extend(go.lines().filter(|line| !line.is_empty()).map(|line| format!("  {line}\n")));
     }
     if layout.needs_render {
         text +=
@@ -155,7 +185,7 @@ fn config_text(layout: &Layout, releases: &str) -> String {
     text
 }
 
-fn account(layout: &Layout, gates: &Gates) -> String {
+fn account(layout: &Layout, gates: &Gates, record: Option<&Path>) -> String {
     let found = [(layout.crds, "CRD"), (layout.openapi_files, "OpenAPI file")];
     let found: Vec<_> =
         found.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
@@ -186,6 +216,24 @@ fn account(layout: &Layout, gates: &Gates) -> String {
         Config::FILE_NAMES[0],
         gates.audit.releases
     ));
+    lines.extend(
+        layout
+            .go
+            .doubts
+            .iter()
+            .map(|doubt| format!("{doubt}. Run `go mod download` and `crdvet generate`.")),
+    );
+    lines.extend(record.map(|file| {
+        let trust = if layout.go.lacks_history {
+            " This clone is shallow, so the CRDs were taken to be fresh."
+        } else {
+            ""
+        };
+        format!(
+            "Wrote {}, with the imported types that the CRDs are made from; commit it.{trust}",
+            file.display()
+        )
+    }));
     lines.extend(gates.baselines().map(|(file, report)| {
         let findings = crate::output::by_level(&report.distinct_findings().collect::<Vec<_>>());
         let how = match report.command {

@@ -63,6 +63,12 @@ fn point_at_the_sources(found: &mut Found, maps: &mut SourceMaps<'_>) -> Option<
     }
     let (file, place) = source_of(rendered, &found.facts.place)?;
     let facts = Arc::make_mut(&mut found.facts);
+    if let Some((source, _)) =
+        maps.go_source(rendered, Position { line: facts.place.line, column: facts.place.column })
+    {
+        crdvet_rules::go::lead_to_source(facts, &source, file);
+        facts.source = None;
+    }
     (found.file, facts.place) = (file, place);
     // A fix has offsets into the rendered text, which is not a file.
     facts.fixes.clear();
@@ -77,7 +83,11 @@ fn read_ignores_of_sources(
 ) {
     let has_ignores: HashSet<_> = checked.inline_ignores.iter().map(|(file, _)| *file).collect();
     for &file in sources.difference(&has_ignores) {
-        let ignores = workspace.bytes(file).map(|bytes| InlineIgnore::find_all(&Tree::read(bytes)));
+        let ignores =
+            workspace.bytes(file).map(|bytes| match workspace.name(file).ends_with(".go") {
+                true => InlineIgnore::find_in_go(Tree::of_go_text(bytes).text()),
+                false => InlineIgnore::find_all(&Tree::read(bytes)),
+            });
         checked.inline_ignores.extend(ignores.into_iter().flatten().map(|ignore| (file, ignore)));
     }
     checked.consulted.extend(sources);

@@ -1,14 +1,16 @@
-//! Maps a place in the output of Helm or kustomize to the file that it comes from.
+//! Maps a place in the output of Helm, kustomize or the CRD generator to the file that it comes from.
 
 use std::sync::Arc;
 
 use crdvet_document::template::{Dialect, Masked, mask};
 use crdvet_document::{FieldPath, Node, Position, Step, Tree};
+use crdvet_generate::GoSource;
 use crdvet_project::{ChartMembers, Origin};
 use crdvet_rules::{Excerpt, FileId};
 use crdvet_schema::Manifest;
 use foldhash::HashMap;
 
+use crate::commands::go_source::node_at;
 use crate::workspace::Workspace;
 
 const SOURCE_COMMENT: &str = "# Source: ";
@@ -47,6 +49,12 @@ impl<'w> SourceMaps<'w> {
         if matches!(origin, Origin::Stored | Origin::Generated { .. }) {
             return None;
         }
+        if let Origin::GoTypes { file: declaring, .. } = origin {
+            let found = self.go_source(file, at);
+            return Some(found.map_or((*declaring, Excerpt::unread()), |(source, go_file)| {
+                (go_file, crdvet_rules::go::excerpt_of(&source.site))
+            }));
+        }
         let output = self.output(file)?;
         let offset = output.tree.offset(at);
         let node = output.tree.document_at(offset).map(|document| document.last_before(offset));
@@ -81,6 +89,17 @@ impl<'w> SourceMaps<'w> {
         let fallback =
             || Some((origin.source().or(candidates.first().copied())?, Excerpt::unread()));
         best.map(|(_, id, place)| (id, place)).or_else(fallback)
+    }
+
+    /// For a place in a CRD that was made from Go types: the Go that it comes from, and its file.
+    pub fn go_source(&mut self, file: FileId, at: Position) -> Option<(GoSource, FileId)> {
+        let Origin::GoTypes { file: declaring, crd } = &self.workspace.file(file).origin else {
+            return None;
+        };
+        let output = self.output(file)?;
+        let source = crd.source(node_at(&output.tree, at).or(output.tree.document(0))?)?;
+        let go_file = self.workspace.at_whole_path(*declaring, &source.site.file.path);
+        Some((source, go_file))
     }
 
     fn output(&mut self, file: FileId) -> Option<Output> {

@@ -140,7 +140,7 @@ impl ConfigFile<'_> {
         let go = written
             .go
             .resolve(folder)
-            .map_err(|error| self.at(&key("go").field("controller-gen"), error))?;
+            .map_err(|(name, error)| self.at(&key("go").field(name), error))?;
         let mut statements = Statements::new(folder, go);
         let bad_pattern =
             |key: FieldPath, cause: ignore::Error| self.at(&key, Error::new(cause.to_string()));

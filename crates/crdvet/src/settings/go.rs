@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crdvet_generate::GeneratorSettings;
 use crdvet_gosource::GeneratorRelease;
-use crdvet_project::{EditedCrd, GoConfig};
+use crdvet_project::{EditedCrd, GoConfig, StatedRun};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,6 +17,8 @@ use crate::error::Result;
 pub(super) struct WrittenGo {
     /// The files or folders that controller-gen writes its CRDs to.
     crds: Vec<PathBuf>,
+    /// How controller-gen is run. Without this key, that is read from the Makefile, the scripts and the committed files.
+    runs: Option<Vec<WrittenRun>>,
     /// The release of controller-gen, such as v0.19.0.
     controller_gen: Option<String>,
     /// Its option maxDescLen.
@@ -34,6 +36,17 @@ pub(super) struct WrittenGo {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(inline)]
+struct WrittenRun {
+    /// The folder that it runs in. The default is that of this file.
+    #[serde(default)]
+    folder: PathBuf,
+    /// controller-gen's arguments, such as crd and paths=./api/...
+    arguments: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
 struct WrittenEdit {
     /// Its name. It may have keywords and rules that the Go does not give it, and lack descriptions.
     crd: String,
@@ -43,17 +56,26 @@ struct WrittenEdit {
 }
 
 impl WrittenGo {
-    /// Fails only if `controller-gen` names no release.
-    pub fn resolve(self, folder: &Path) -> Result<GoConfig> {
+    /// An error comes with the key that it is about.
+    pub fn resolve(self, folder: &Path) -> Result<GoConfig, (&'static str, Error)> {
         let release = |text: String| {
             let unknown = || {
                 Error::new(format!("`{text}` is no release of controller-gen"))
                     .with_help("write it as `v0.19.0`")
             };
-            GeneratorRelease::parse(&text).ok_or_else(unknown)
+            GeneratorRelease::parse(&text).ok_or_else(|| ("controller-gen", unknown()))
         };
         let edited = |WrittenEdit { crd, fields }| EditedCrd { name: crd, fields };
+        let run = |WrittenRun { folder: inside, arguments }| {
+            crate::commands::generate::parse_arguments(&arguments)
+                .map_err(|error| ("runs", error))?;
+            Ok(StatedRun { folder: folder.join(inside), arguments })
+        };
         Ok(GoConfig {
+            runs: self
+                .runs
+                .map(|runs| runs.into_iter().map(run).collect::<Result<_, _>>())
+                .transpose()?,
             crds: self.crds.iter().map(|path| folder.join(path)).collect(),
             generator: GeneratorSettings {
                 release: self.controller_gen.map(release).transpose()?,

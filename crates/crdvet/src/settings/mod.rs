@@ -105,6 +105,12 @@ impl Settings {
         level(self.command, &self.config, self.shows_notes, rule, found_as)
     }
 
+    /// Whether a finding fails the run, unless something hides it.
+    pub fn fails(&self, finding: &rules::Finding) -> bool {
+        let level = self.level(finding.rule, finding.level);
+        level.is_some_and(|level| self.fail_on.is_reached(finding, level, self.options.allowed))
+    }
+
     /// An ignore accepts a change to an API. It does not accept that a file is stale, so `drift` has none.
     pub fn heeds_ignores(&self) -> bool {
         self.command != Command::Drift

@@ -1,6 +1,7 @@
 //! Hands the files of a run to a command: scanned, rendered, streamed, or looked up as schemas.
 
 mod dumps;
+mod go_types;
 mod progress;
 mod render;
 mod scan;

@@ -5,11 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use crdvet_document::Tree;
+use crdvet_gosource::{Dependencies, Program};
+use crdvet_project::go::module_cache;
 use crdvet_project::parallel::InParallel;
-use crdvet_project::{
-    ContentKey, Input, Listed, ListedInput, Listing, Outline, Reading, Repository, SkipReason,
-    Skipped,
-};
+use crdvet_project::{ContentKey, Input, Listed, ListedInput, Listing, Outline, Reading, Repository, SkipReason, Skipped};
 use crdvet_rules::{self as rules, FileId, Role};
 use crdvet_schema::DocumentKind;
 use foldhash::{HashMap, HashSet};
@@ -93,16 +92,25 @@ impl Workspace {
         self.scan_listing(self.render(self.list(inputs)?.require_present()?)?, wanted, work)
     }
 
+    /// Where CRDs are wanted, Go types stand in for those that are not committed.
     pub fn scan_listing<T: Any + Send + Sync>(
         &self,
         listing: Listing,
         wanted: &[DocumentKind],
         work: impl Fn(Arc<Tree>, Role) -> T + Sync,
     ) -> Result<Scan<T>> {
-        Ok(self.scan_by_folder(listing, wanted, work, |_| ())?.0)
+        let (mut scan, _) = self.scan_by_folder(listing, wanted, &work, |_| ())?;
+        if let Some(project) =
+            wanted.contains(&DocumentKind::Crd).then(|| self.go_project(&scan)).flatten()
+        {
+            let program =
+                Program::new(&project, Dependencies::AtHand { module_cache: module_cache() });
+            self.add_crds_of_types(&mut scan, (&project, &program), wanted, work)?;
+        }
+        Ok(scan)
     }
 
-    /// As [`Self::scan_listing`], and calls `after_folder` on the files of each folder as soon as they are
+    /// Scans the listed files alone, and calls `after_folder` on the files of each folder as soon as they are
     /// read. Their trees are then still in the cache.
     pub fn scan_by_folder<T: Any + Send + Sync, U: Send>(
         &self,

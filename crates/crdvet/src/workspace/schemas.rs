@@ -41,6 +41,17 @@ enum DefinedBy {
 }
 
 impl Defined {
+    /// With the kind in lower case, as a script may have respelt it.
+    pub fn group_kind(&self) -> Option<(&str, String)> {
+        match &self.by {
+            DefinedBy::Crd { group, kind, .. }
+            | DefinedBy::Model { kind: Gvk { group, kind, .. }, .. } => {
+                Some((group, kind.to_ascii_lowercase()))
+            }
+            DefinedBy::JsonSchema(_) => None,
+        }
+    }
+
     pub fn all_in(tree: &Tree, kinds: &[DocumentKind], wanted: &[DocumentKind]) -> Vec<Self> {
         let mut all = Vec::new();
         for (node, kind) in tree.documents().zip(kinds) {

@@ -9,17 +9,26 @@ use serde_json::{Map, Value, json};
 use super::plural::plural_of;
 use super::provenance::RELEASE_ANNOTATION;
 use super::reconciled::{Reconciled, equals};
-use super::schema::{ReconciledMembers, Reconciler};
+use super::schema::{Aim, ReconciledMembers, Reconciler};
 use super::{GeneratedCrd, GeneratedVersion};
 
 impl GeneratedCrd {
     pub(super) fn document<'t>(
         &self,
-        reconciler: &mut Reconciler<'_>,
+        reconciler: &mut Reconciler<'_, 't>,
         committed: Option<Node<'t>>,
     ) -> Reconciled<'t> {
         let at = |path: &[&str]| committed.and_then(|node| node.at(path));
-        let (names, scope) = self.names(at(&["spec"]));
+        let (mut names, scope) = self.names(at(&["spec"]));
+        for key in ["kind", "listKind"] {
+            let committed = at(&["spec", "names", key]).and_then(Node::as_str).unwrap_or_default();
+            let is_respelt = names[key]
+                .as_str()
+                .is_some_and(|name| name != committed && name.eq_ignore_ascii_case(committed));
+            if is_respelt && reconciler.takes_as_edit(&format!("names.{key}")) {
+                names[key] = committed.into();
+            }
+        }
         let name = format!("{}.{}", names["plural"].as_str().unwrap_or_default(), self.group);
         let mut metadata = generated_members([("name", name.into())], at(&["metadata"]));
         for key in ["annotations", "labels"] {
@@ -37,7 +46,21 @@ impl GeneratedCrd {
                     .find(|node| node.get("name").and_then(Node::as_str) == Some(&version.name)),
             )
         });
-        let versions = Reconciled::list(versions.collect(), at(&["spec", "versions"]));
+        let mut versions: Vec<_> = versions.collect();
+        // A version with no Go package is put back, unserved, for the clusters that once stored it.
+        for retired in at(&["spec", "versions"]).into_iter().flat_map(Node::items) {
+            let name = retired.get("name").and_then(Node::as_str).unwrap_or_default();
+            let is_unserved = retired.get("served").and_then(Node::as_bool) == Some(false);
+            if is_unserved
+                && self.written().all(|version| version.name != name)
+                && reconciler.takes_as_edit(&format!("versions[{name}]"))
+            {
+                versions.push(Reconciled::Kept(retired));
+            }
+        }
+        let is_comparing = reconciler.aim == Aim::Compare;
+        let versions =
+            Reconciled::list(versions, at(&["spec", "versions"]).filter(|_| is_comparing));
         let mut spec = generated_members(
             [("group", self.group.clone().into()), ("names", names), ("scope", scope)],
             at(&["spec"]),
@@ -48,10 +71,14 @@ impl GeneratedCrd {
             ("kind", "CustomResourceDefinition".into()),
         ];
         let mut document = generated_members(header, committed);
-        // No marker writes `conversion`, `status` and the like, so they are never drift.
-        document.push(("metadata", with_others(metadata, at(&["metadata"]), |_| true)));
-        document.push(("spec", with_others(spec, at(&["spec"]), |_| true)));
-        with_others(document, committed, |_| true)
+        // The server ignores the first two, and an option writes the third.
+        let keeps = |name: &str| {
+            is_comparing && ["status", "creationTimestamp", "preserveUnknownFields"].contains(&name)
+                || reconciler.keeps_extra()
+        };
+        document.push(("metadata", with_others(metadata, at(&["metadata"]), keeps)));
+        document.push(("spec", with_others(spec, at(&["spec"]), keeps)));
+        with_others(document, committed, keeps)
     }
 
     /// The names and the scope. controller-gen takes the versions in a random order and the last
@@ -68,6 +95,15 @@ impl GeneratedCrd {
         };
         (candidates.clone().find(is_committed).or_else(|| candidates.next()))
             .unwrap_or_else(|| self.names_by(None))
+    }
+
+    /// Its `metadata.name`, where no committed CRD says which version's marker won.
+    pub fn name(&self) -> String {
+        format!("{}.{}", self.plural(), self.group)
+    }
+
+    pub(super) fn plural(&self) -> String {
+        self.names(None).0["plural"].as_str().unwrap_or_default().to_owned()
     }
 
     fn names_by(&self, last: Option<&GeneratedVersion>) -> (Value, Value) {
@@ -96,12 +132,11 @@ impl GeneratedCrd {
         (names, scope.unwrap_or("Namespaced").into())
     }
 
-    /// Labels or annotations. Scripts often add these, so one that no marker gives counts as an
-    /// edit and not as drift.
+    /// Labels or annotations. The stamp is no drift, since the rest is compared under the right release.
     fn pairs<'t>(
         &self,
         key: &str,
-        reconciler: &mut Reconciler<'_>,
+        reconciler: &mut Reconciler<'_, 't>,
         committed: Option<Node<'t>>,
     ) -> Option<Reconciled<'t>> {
         let markers = self.versions.iter().flat_map(|version| version.all(CrdPart::Metadata));
@@ -117,21 +152,23 @@ impl GeneratedCrd {
                 pairs.insert(name, written);
             }
         }
-        if pairs.is_empty() && committed.is_none() {
-            return None;
-        }
-        Some(with_others(pairs.into_iter().collect(), committed, |name| {
-            if name != RELEASE_ANNOTATION {
+        let mut is_empty = pairs.is_empty();
+        let pairs = with_others(pairs.into_iter().collect(), committed, |name| {
+            let is_extra = name != RELEASE_ANNOTATION && reconciler.keeps_extra();
+            if is_extra {
                 reconciler.note_edit(&format!("metadata.{key}[{name}]"));
             }
-            true
-        }))
+            let stays = is_extra || name == RELEASE_ANNOTATION && reconciler.aim == Aim::Compare;
+            is_empty &= !stays;
+            stays
+        });
+        (!is_empty || reconciler.aim == Aim::Compare && pairs.is_kept()).then_some(pairs)
     }
 
     fn version<'t>(
         &self,
         version: &GeneratedVersion,
-        reconciler: &mut Reconciler<'_>,
+        reconciler: &mut Reconciler<'_, 't>,
         committed: Option<Node<'t>>,
     ) -> Reconciled<'t> {
         let mut generated = vec![

@@ -1,6 +1,7 @@
 //! Compares kinds with their committed CRDs, and infers how controller-gen was run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crdvet_document::Node;
 use crdvet_gosource::{GeneratorRelease, release};
@@ -8,8 +9,8 @@ use serde_json::Value;
 
 use super::descriptions::{self, Truncations};
 use super::reconciled::Reconciled;
-use super::schema::Reconciler;
-use super::{ApiKind, GeneratedCrd, Provenance};
+use super::schema::{Aim, Reconciler};
+use super::{ApiKind, CrdOptions, GeneratedCrd, Provenance};
 use crate::parser::{CrdParsers, Gap};
 
 /// The releases to try, in order, when nothing names one. Those in between differ little from
@@ -26,6 +27,7 @@ const LIKELY_RELEASES: [GeneratorRelease; 5] = [
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GeneratorSettings {
     pub release: Option<GeneratorRelease>,
+    /// `usize::MAX` for no limit.
     pub max_desc_len: Option<usize>,
     pub generate_embedded_object_meta: Option<bool>,
     pub ignore_unexported_fields: Option<bool>,
@@ -38,17 +40,42 @@ pub struct Edits {
     pub are_additions_allowed: bool,
     /// Fields, written as `spec.ports[*].name`, that may be changed in any way.
     pub fields: Vec<String>,
+    /// Labels, annotations and parts such as `conversion` are added.
+    pub are_extras_allowed: bool,
+    /// The text of each command that makes the additions, if all of them spell out what they add.
+    pub commands: Option<Vec<String>>,
+}
+
+impl Edits {
+    /// `text` is that of a rule, in which quoting may differ.
+    pub(super) fn may_add(&self, field: &str, keyword: &str, text: &str) -> bool {
+        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+        let name =
+            field.trim_end_matches(['[', '*', ']', '.']).rsplit('.').next().unwrap_or_default();
+        let adds = |command: &String| {
+            // yq is told the path to the field. sed finds it by some line nearby.
+            let is_elsewhere = command.contains(".properties.")
+                && !command.contains(name)
+                && !command.contains("..");
+            command.contains(keyword) && !is_elsewhere && letters(command).contains(&letters(text))
+        };
+        self.commands.as_ref().is_none_or(|commands| commands.iter().any(adds))
+    }
 }
 
 pub struct KindPair<'t> {
     pub kind: ApiKind,
     pub committed: Option<Node<'t>>,
     pub edits: Edits,
+    /// Those of the run that writes it.
+    pub settings: GeneratorSettings,
 }
 
 pub struct KindDrift {
-    pub generated: GeneratedCrd,
+    pub generated: Arc<GeneratedCrd>,
     pub release: GeneratorRelease,
+    /// As stated, or as inferred.
+    pub settings: GeneratorSettings,
     /// The CRD as it should be, unless that is the committed one.
     pub expected: Option<Value>,
     pub unseen: Unseen,
@@ -63,6 +90,29 @@ pub struct Unseen {
     pub edits: BTreeSet<(String, String)>,
     /// A new field has an unknown type, so the expected CRD only approximates its schema.
     pub has_stand_ins: bool,
+    /// The gaps that the committed CRD had nothing for.
+    pub(super) unfilled: BTreeSet<Gap>,
+    /// The committed CRD has what `generateEmbeddedObjectMeta` adds, or what `ignoreUnexportedFields` leaves out.
+    pub has_embedded_metadata: bool,
+    pub has_unexported_fields: bool,
+}
+
+impl KindDrift {
+    /// The options that explain the committed CRD, for a run that is not declared.
+    pub fn inferred_options(&self) -> CrdOptions {
+        let Self { settings, unseen, .. } = self;
+        CrdOptions {
+            max_desc_len: settings.max_desc_len.filter(|limit| *limit != usize::MAX),
+            generate_embedded_object_meta: settings
+                .generate_embedded_object_meta
+                .unwrap_or(unseen.has_embedded_metadata),
+            ignore_unexported_fields: settings
+                .ignore_unexported_fields
+                .unwrap_or(unseen.has_unexported_fields),
+            allow_dangerous_types: true,
+            preserve_unknown_fields: None,
+        }
+    }
 }
 
 impl Unseen {
@@ -73,20 +123,17 @@ impl Unseen {
 }
 
 /// One result for each pair, in order.
-pub fn compare_kinds(
-    parsers: &mut CrdParsers<'_>,
-    pairs: &[KindPair<'_>],
-    stated: GeneratorSettings,
-) -> Vec<KindDrift> {
+pub fn compare_kinds(parsers: &mut CrdParsers<'_>, pairs: &[KindPair<'_>]) -> Vec<KindDrift> {
     let usual = pairs.iter().find_map(|pair| Provenance::of(pair.committed?).release());
-    let compare = |parsers: &mut CrdParsers<'_>, pair: &KindPair<'_>, settings| {
-        let stamped = || pair.committed.map_or(usual, |crd| Provenance::of(crd).release());
-        let named = stated.release.or_else(stamped);
-        let releases = named.map_or_else(|| guesses(&pair.kind), |release| vec![release]);
-        compare_under_any(parsers, pair, settings, &releases)
-    };
+    let compare =
+        |parsers: &mut CrdParsers<'_>, pair: &KindPair<'_>, settings: GeneratorSettings| {
+            let stamped = || pair.committed.map_or(usual, |crd| Provenance::of(crd).release());
+            let named = settings.release.or_else(stamped);
+            let releases = named.map_or_else(|| guesses(&pair.kind), |release| vec![release]);
+            compare_under_any(parsers, pair, settings, &releases)
+        };
     let (mut drifts, mut truncations) = (Vec::new(), Truncations::default());
-    for (drift, found) in pairs.iter().filter_map(|pair| compare(parsers, pair, stated)) {
+    for (drift, found) in pairs.iter().filter_map(|pair| compare(parsers, pair, pair.settings)) {
         truncations.pairs.extend(found.pairs);
         truncations.longest = truncations.longest.max(found.longest);
         drifts.push(drift);
@@ -94,14 +141,17 @@ pub fn compare_kinds(
     // Where descriptions look cut, and one limit explains that, all are compared again under it.
     let sample =
         pairs.iter().zip(&drifts).find_map(|(pair, drift)| Some((pair.committed?, drift.release)));
-    let limit = sample.filter(|_| stated.max_desc_len.is_none() && !truncations.pairs.is_empty());
+    let limit = sample.filter(|_| !truncations.pairs.is_empty());
     let Some(limit) = limit.and_then(|(crd, release)| truncations.limit(crd, release)) else {
         return drifts;
     };
-    let settings = GeneratorSettings { max_desc_len: Some(limit), ..stated };
+    let limited = |stated: GeneratorSettings| GeneratorSettings {
+        max_desc_len: stated.max_desc_len.or(Some(limit)),
+        ..stated
+    };
     pairs
         .iter()
-        .filter_map(|pair| compare(parsers, pair, settings))
+        .filter_map(|pair| compare(parsers, pair, limited(pair.settings)))
         .map(|(drift, _)| drift)
         .collect()
 }
@@ -145,12 +195,18 @@ fn compare_kind(
     if settings.max_desc_len.is_none() && pair.committed.is_some_and(descriptions::are_dropped) {
         settings.max_desc_len = Some(0);
     }
-    let mut reconciler = Reconciler::new(generated.release, settings, &pair.edits);
+    let mut reconciler = Reconciler::new(Aim::Compare, generated.release, settings, &pair.edits);
     let expected = Some(generated.document(&mut reconciler, pair.committed))
         .filter(|document| !document.is_kept());
     let expected = expected.map(Reconciled::into_value);
     (
-        KindDrift { release: generated.release, generated, expected, unseen: reconciler.unseen },
+        KindDrift {
+            release: generated.release,
+            generated: Arc::new(generated),
+            settings,
+            expected,
+            unseen: reconciler.unseen,
+        },
         reconciler.truncations,
     )
 }

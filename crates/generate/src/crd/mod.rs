@@ -1,10 +1,15 @@
 //! Whole CRDs: the kinds that the Go declares, what controller-gen writes for each, and how that
 //! differs from the committed CRD.
 
+mod approximate;
+mod borrowed;
 mod descriptions;
 mod document;
 mod drift;
+mod file;
+mod imports;
 mod kinds;
+mod kubernetes_types;
 mod plural;
 mod provenance;
 mod reconciled;
@@ -17,6 +22,8 @@ use crdvet_gosource::markers::{self, CrdPart, Marker, MarkerMeaning};
 use crdvet_gosource::{GeneratorRelease, TypeRef};
 
 pub use drift::{Edits, GeneratorSettings, KindDrift, KindPair, Unseen, compare_kinds};
+pub use file::{CrdFamily, CrdFile, CrdGenerator, CrdOptions};
+pub use imports::{ImportedType, imported_types};
 pub(crate) use kinds::is_kind;
 pub use kinds::{ApiKind, KindVersion, api_kinds, may_hold_api};
 pub use provenance::Provenance;

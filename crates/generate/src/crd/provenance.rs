@@ -51,6 +51,12 @@ impl Provenance {
         crd.at(&["metadata", "annotations", RELEASE_ANNOTATION])?.as_str()
     }
 
+    /// As [`Self::stamp`], for a file that need not be parsed, and may be a template.
+    pub fn stamp_in(text: &str) -> Option<&str> {
+        let (_, rest) = text.split_once(RELEASE_ANNOTATION)?;
+        Some(rest.lines().next()?.trim_matches([':', ' ', '"', '\'', ',']))
+    }
+
     pub fn release(&self) -> Option<GeneratorRelease> {
         GeneratorRelease::parse(self.stamp.as_deref()?)
     }

@@ -1,14 +1,16 @@
-//! Builds the expected schema from the generated one. The committed schema supplies the parts that
-//! cannot be worked out from the Go.
+//! Turns a generated schema into the one that should be committed. This is the only step that sees the committed
+//! CRD: it fills the gaps that types with no source leave, and it alone is lenient about edits.
 
 use crdvet_document::Node;
-use crdvet_gosource::GeneratorRelease;
+use crdvet_gosource::{GeneratorRelease, UnknownType};
 use crdvet_gosource::built_in::{KnownType, META_V1};
 use crdvet_schema::Keyword;
 use serde_json::Value;
 
+use super::borrowed::Borrowed;
 use super::descriptions::{Truncations, truncated};
 use super::drift::{Edits, GeneratorSettings, Unseen};
+use super::kubernetes_types;
 use super::reconciled::{Reconciled, equals};
 use crate::parser::{Gap, KeywordSetting, Props, embedded_object_meta};
 
@@ -16,24 +18,58 @@ use crate::parser::{Gap, KeywordSetting, Props, embedded_object_meta};
 const MAX_SCHEMAS: usize = 200_000;
 const MAX_DEPTH: usize = 120;
 
+/// Marks a schema that stands in for one of an unknown type. No CRD that is written has it.
+pub(super) const STAND_IN: &str = "x-crdvet-stand-in";
+
 pub(super) type ReconciledMembers<'k, 't> = Vec<(&'k str, Reconciled<'t>)>;
 
-pub(super) struct Reconciler<'a> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Aim {
+    /// What means the same, or is an edit, stays as it is committed.
+    Compare,
+    /// controller-gen's own output. Nothing but a gap is filled from what is committed.
+    Write,
+}
+
+pub(super) struct Reconciler<'a, 't> {
+    pub aim: Aim,
     pub release: GeneratorRelease,
     pub settings: GeneratorSettings,
     pub edits: &'a Edits,
     pub unseen: Unseen,
     pub truncations: Truncations,
+    pub borrowed: Borrowed<'t>,
     /// The field that is being written, as `spec.ports[*].name`.
     field: String,
     depth: usize,
     written: usize,
 }
 
-impl<'a> Reconciler<'a> {
-    pub fn new(release: GeneratorRelease, settings: GeneratorSettings, edits: &'a Edits) -> Self {
-        let (unseen, truncations, field) = Default::default();
-        Self { release, settings, edits, unseen, truncations, field, depth: 0, written: 0 }
+impl<'a, 't> Reconciler<'a, 't> {
+    pub fn new(
+        aim: Aim,
+        release: GeneratorRelease,
+        settings: GeneratorSettings,
+        edits: &'a Edits,
+    ) -> Self {
+        let (unseen, truncations, borrowed, field) = Default::default();
+        Self {
+            aim,
+            release,
+            settings,
+            edits,
+            unseen,
+            truncations,
+            borrowed,
+            field,
+            depth: 0,
+            written: 0,
+        }
+    }
+
+    /// The committed list, where its order does not matter or cannot be known.
+    fn unordered(&self, flat: &Props, committed: Option<Node<'t>>) -> Option<Node<'t>> {
+        committed.filter(|_| self.aim == Aim::Compare || !flat.gaps.is_empty())
     }
 
     fn is_too_old(&self) -> bool {
@@ -49,15 +85,33 @@ impl<'a> Reconciler<'a> {
         is_edit
     }
 
+    /// As [`Self::takes_as_edit`], for a keyword of a schema. A script can add only what it spells out, so any
+    /// other is left over from a marker that is gone. `text` is that of a rule.
+    fn takes_as_addition(&mut self, keyword: &str, text: &str) -> bool {
+        self.edits.may_add(&self.field, keyword, text) && self.takes_as_edit(keyword)
+    }
+
+    /// Whether a label, an annotation or a part such as `conversion` stays, although no marker gives it.
+    pub fn keeps_extra(&self) -> bool {
+        self.edits.are_extras_allowed || self.is_too_old()
+    }
+
     pub fn note_edit(&mut self, name: &str) {
         self.unseen.edits.insert((self.field.clone(), name.to_owned()));
     }
 
-    pub fn schema<'t>(&mut self, props: &Props, committed: Option<Node<'t>>) -> Reconciled<'t> {
+    pub fn schema(&mut self, props: &Props, committed: Option<Node<'t>>) -> Reconciled<'t> {
         self.written += 1;
         let is_too_large = self.written > MAX_SCHEMAS || self.depth > MAX_DEPTH;
         let flat =
             if is_too_large { Props::gap(Gap::TooLarge) } else { props.flattened(self.release) };
+        let committed = committed.filter(|node| kubernetes_types::may_be_schema_of(&flat, *node));
+        let committed = match self.aim {
+            Aim::Compare => committed,
+            Aim::Write => {
+                self.borrowed.schema(&flat, committed, self.settings.max_desc_len == Some(0))
+            }
+        };
         if let Some(node) = committed.filter(|&node| self.keeps_whole_schema(&flat, node)) {
             return Reconciled::Kept(node);
         }
@@ -93,11 +147,21 @@ impl<'a> Reconciler<'a> {
             }
         }
         let is_unknown = flat.gaps.iter().any(|gap| matches!(gap, Gap::Unknown(_)));
-        if committed.is_none() && is_unknown && flat.setting(Keyword::Type).is_none() {
-            members.push((Keyword::PreserveUnknownFields.as_str(), Reconciled::New(true.into())));
-        }
         if committed.is_none() && is_unknown {
+            members.push((Keyword::PreserveUnknownFields.as_str(), Reconciled::New(true.into())));
+            members
+                .extend((self.aim == Aim::Write).then(|| (STAND_IN, Reconciled::New(true.into()))));
             self.unseen.has_stand_ins = true;
+        }
+        // An embedded struct of which the CRD has no field was embedded later.
+        let has_others =
+            |node: Node<'_>| node.entries().any(|entry| flat.property(entry.name).is_none());
+        if committed.is_none()
+            || !flat.properties.is_empty() && !at(Keyword::Properties).is_some_and(has_others)
+        {
+            self.unseen
+                .unfilled
+                .extend(flat.gaps.iter().filter(|gap| !matches!(gap, Gap::Recursive(_))).cloned());
         }
         for gap in &flat.gaps {
             *self.unseen.gaps.entry(gap.clone()).or_default() += 1;
@@ -128,12 +192,7 @@ impl<'a> Reconciler<'a> {
         })
     }
 
-    fn below<'t>(
-        &mut self,
-        step: &str,
-        props: &Props,
-        committed: Option<Node<'t>>,
-    ) -> Reconciled<'t> {
+    fn below(&mut self, step: &str, props: &Props, committed: Option<Node<'t>>) -> Reconciled<'t> {
         let length = self.field.len();
         self.field.push_str(step);
         self.depth += 1;
@@ -143,7 +202,7 @@ impl<'a> Reconciler<'a> {
         schema
     }
 
-    fn setting<'t>(
+    fn setting(
         &mut self,
         setting: &KeywordSetting,
         flat: &Props,
@@ -152,6 +211,19 @@ impl<'a> Reconciler<'a> {
         let name = setting.keyword.as_str();
         let committed = schema.and_then(|node| node.get(name));
         if setting.keyword == Keyword::Description {
+            let lender = || {
+                Some(UnknownType {
+                    import_path: setting.value[0].as_str()?.into(),
+                    name: setting.value[1].as_str()?.into(),
+                })
+            };
+            if let Some(lender) =
+                lender().filter(|_| self.aim == Aim::Write && self.settings.max_desc_len != Some(0))
+            {
+                let borrowed = self.borrowed.description(setting, schema);
+                self.unseen.unfilled.extend(borrowed.is_none().then_some(Gap::Unknown(lender)));
+                return borrowed.flatten().map(Reconciled::Kept);
+            }
             return self.description(setting.value.as_str(), committed, schema.is_some());
         }
         let is_said =
@@ -172,7 +244,7 @@ impl<'a> Reconciler<'a> {
         (!has_moved).then(|| Reconciled::value(&setting.value, committed))
     }
 
-    fn description<'t>(
+    fn description(
         &mut self,
         comment: Option<&str>,
         committed: Option<Node<'t>>,
@@ -182,7 +254,7 @@ impl<'a> Reconciler<'a> {
         if self.settings.max_desc_len == Some(0) {
             return None;
         }
-        if let Some(written) = written {
+        if let Some(written) = written.filter(|_| self.settings.max_desc_len.is_none()) {
             self.truncations.note(comment.unwrap_or(written), written);
         }
         let Some(comment) = comment.filter(|_| !self.is_too_old()) else {
@@ -201,7 +273,7 @@ impl<'a> Reconciler<'a> {
         }
     }
 
-    fn all_of<'t>(&mut self, flat: &Props, committed: Option<Node<'t>>) -> Option<Reconciled<'t>> {
+    fn all_of(&mut self, flat: &Props, committed: Option<Node<'t>>) -> Option<Reconciled<'t>> {
         let branches = flat.all_of.iter().enumerate();
         let branches = branches.map(|(index, branch)| {
             self.below("", branch, committed.and_then(|node| node.item(index)))
@@ -211,12 +283,9 @@ impl<'a> Reconciler<'a> {
             .map(|branches| Reconciled::list(branches, committed))
     }
 
-    fn properties<'t>(
-        &mut self,
-        flat: &Props,
-        committed: Option<Node<'t>>,
-    ) -> Option<Reconciled<'t>> {
+    fn properties(&mut self, flat: &Props, committed: Option<Node<'t>>) -> Option<Reconciled<'t>> {
         if flat.known == Some(KnownType::ObjectMeta) && flat.properties.is_empty() {
+            self.unseen.has_embedded_metadata |= committed.is_some();
             let is_generated =
                 self.settings.generate_embedded_object_meta.unwrap_or(committed.is_some());
             return is_generated.then(|| Reconciled::value(&embedded_object_meta(), committed));
@@ -224,6 +293,7 @@ impl<'a> Reconciler<'a> {
         let mut members = ReconciledMembers::new();
         for property in &flat.properties {
             let node = committed.and_then(|node| node.get(&property.name));
+            self.unseen.has_unexported_fields |= !property.is_exported && node.is_some();
             if !property.is_exported
                 && self.settings.ignore_unexported_fields.unwrap_or(node.is_none())
             {
@@ -259,10 +329,10 @@ impl<'a> Reconciler<'a> {
         Some(Reconciled::map(members, committed))
     }
 
-    fn required<'t>(&self, flat: &Props, schema: Option<Node<'t>>) -> Option<Reconciled<'t>> {
+    fn required(&self, flat: &Props, schema: Option<Node<'t>>) -> Option<Reconciled<'t>> {
         let committed = schema.and_then(|node| node.get("required"));
         let is_written = |name| schema.is_some_and(|node| node.at(&["properties", name]).is_some());
-        let generated = flat.properties.iter().filter(|property| {
+        let generated = flat.properties.iter().chain(&flat.required_inline).filter(|property| {
             property.is_required
                 && !self.is_edited(&property.name)
                 && (property.is_exported
@@ -278,11 +348,13 @@ impl<'a> Reconciler<'a> {
         let mut names: Vec<_> =
             generated.map(|property| property.name.as_str()).chain(kept).collect();
         names.sort_unstable();
+        names.dedup();
+        let committed = committed.filter(|_| self.aim == Aim::Compare);
         (!names.is_empty())
             .then(|| Reconciled::set(names.into_iter().map(Value::from).collect(), committed))
     }
 
-    fn rules<'t>(&mut self, flat: &Props, schema: Option<Node<'t>>) -> Option<Reconciled<'t>> {
+    fn rules(&mut self, flat: &Props, schema: Option<Node<'t>>) -> Option<Reconciled<'t>> {
         let name = Keyword::Validations.as_str();
         let committed = schema.and_then(|node| node.get(name));
         let moved = || branches(schema).filter_map(|branch| branch.get(name)).flat_map(Node::items);
@@ -301,17 +373,16 @@ impl<'a> Reconciler<'a> {
                 (shares("rule", rule) || shares("message", rule))
                     && !committed.into_iter().flat_map(Node::items).any(|node| equals(node, rule))
             });
-            let guards_removal = committed_rule
-                .get("rule")
-                .and_then(Node::as_str)
-                .is_some_and(|rule| rule.starts_with("!has(oldSelf."));
+            let text = committed_rule.get("rule").and_then(Node::as_str).unwrap_or_default();
+            let guards_removal = text.starts_with("!has(oldSelf.");
             let is_borrowed =
                 flat.gaps.iter().any(|gap| guards_removal || !is_kubernetes_type(gap));
-            if !is_generated && !is_replaced && (is_borrowed || self.takes_as_edit(name)) {
+            if !is_generated && !is_replaced && (is_borrowed || self.takes_as_addition(name, text))
+            {
                 rules.push(committed_rule.to_value());
             }
         }
-        (!rules.is_empty()).then(|| Reconciled::set(rules, committed))
+        (!rules.is_empty()).then(|| Reconciled::set(rules, self.unordered(flat, committed)))
     }
 
     /// Whether a keyword that only the committed schema has stays.
@@ -334,7 +405,7 @@ impl<'a> Reconciler<'a> {
             keyword,
             Some(Type | Properties | Items | AdditionalProperties | Required | Validations)
         );
-        flat.gaps.iter().any(may_bring) || !is_structure && self.takes_as_edit(name)
+        flat.gaps.iter().any(may_bring) || !is_structure && self.takes_as_addition(name, "")
     }
 }
 
@@ -358,8 +429,12 @@ mod tests {
     fn an_edited_field_is_matched_by_whole_names() {
         let fields = vec!["spec.hostname".to_owned(), "status".to_owned()];
         let edits = Edits { fields, ..Edits::default() };
-        let mut reconciler =
-            Reconciler::new(GeneratorRelease::NEWEST, GeneratorSettings::default(), &edits);
+        let mut reconciler = Reconciler::new(
+            Aim::Compare,
+            GeneratorRelease::NEWEST,
+            GeneratorSettings::default(),
+            &edits,
+        );
         for (parent, name, is_edited) in
             [("", "status", true), ("spec", "hostname", true), ("spec.host", "name", false)]
         {

@@ -146,7 +146,8 @@ fn keyword_source(flat: &Props, keyword: Keyword, member: Option<Node<'_>>) -> O
             (&rule.marker, SourceKind::Marker)
         }
         Keyword::Required if let Some(name) = member.and_then(Node::as_str) => {
-            (&flat.property(name)?.field, SourceKind::Field)
+            let inline = || flat.required_inline.iter().find(|field| field.name == name);
+            (&flat.property(name).or_else(inline)?.field, SourceKind::Field)
         }
         Keyword::Properties | Keyword::Required => (&flat.declared, SourceKind::Type),
         Keyword::Description => (&flat.setting(keyword)?.marker, SourceKind::Comment),

@@ -6,6 +6,7 @@ mod props;
 mod structs;
 mod types;
 
+use std::fmt;
 use std::sync::Arc;
 
 use crdvet_gosource::markers::MarkerError;
@@ -50,6 +51,9 @@ pub struct CrdParser<'p> {
     /// Whether each package, by its folder, makes fields optional unless they say otherwise.
     optional_by_default: HashMap<String, bool>,
     pub(crate) failures: Vec<GeneratorFailure>,
+    /// The fields that fail without `allowDangerousTypes`, and those that fail without `ignoreUnexportedFields`.
+    pub(crate) floats: Vec<Site>,
+    pub(crate) untagged_unexported: Vec<Site>,
 }
 
 /// Something in the project that makes controller-gen report an error and exit with 1.
@@ -64,6 +68,8 @@ pub enum GeneratorObstacle {
     Unreadable(MarkerError),
     Misused(Misuse),
     NoJsonTag,
+    /// A name that its package does not declare.
+    UndeclaredType(String),
     /// An interface, a generic type, an anonymous struct and the like, as it is written.
     UnsupportedType(String),
     /// The type of a map's keys, which is no string.
@@ -72,6 +78,33 @@ pub enum GeneratorObstacle {
     RequiredChoice,
     NoStorageVersion,
     NoServedVersion,
+}
+
+impl fmt::Display for GeneratorObstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreadable(error) => write!(f, "the marker cannot be read: {error}"),
+            Self::Misused(Misuse::WrongType { wanted, .. }) => {
+                write!(f, "the marker is only for {wanted}")
+            }
+            Self::Misused(Misuse::WrongValue(wanted)) => write!(f, "the marker takes {wanted}"),
+            Self::Misused(Misuse::KeyWithoutMapList) => {
+                f.write_str("the marker needs `+listType=map`")
+            }
+            Self::Misused(Misuse::NoConstants) => {
+                f.write_str("the marker needs a type with string constants")
+            }
+            Self::NoJsonTag => f.write_str("the field has no `json` tag"),
+            Self::UndeclaredType(name) => write!(f, "the package declares no type `{name}`"),
+            Self::UnsupportedType(name) => write!(f, "`{name}` has no schema"),
+            Self::MapKey(key) => write!(f, "a map's keys must be strings, not `{key}`"),
+            Self::RequiredChoice => {
+                f.write_str("the field is required, and is also one of a choice of fields")
+            }
+            Self::NoStorageVersion => f.write_str("no version is the storage version"),
+            Self::NoServedVersion => f.write_str("no version is served"),
+        }
+    }
 }
 
 /// Why a marker cannot be applied where it stands.
@@ -99,6 +132,8 @@ impl<'p> CrdParser<'p> {
             depth: 0,
             optional_by_default: HashMap::default(),
             failures: Vec::new(),
+            floats: Vec::new(),
+            untagged_unexported: Vec::new(),
         }
     }
 

@@ -18,6 +18,8 @@ pub(crate) struct Props {
     pub settings: Vec<Arc<KeywordSetting>>,
     pub rules: Vec<Arc<KeywordSetting>>,
     pub properties: Vec<Arc<Property>>,
+    /// The inline fields that a marker makes required. controller-gen requires their JSON name, mostly "".
+    pub required_inline: Vec<Arc<Property>>,
     pub items: Option<Arc<Props>>,
     /// `additionalProperties`.
     pub values: Option<Arc<Props>>,
@@ -36,7 +38,7 @@ pub(crate) struct Props {
 #[derive(Debug)]
 pub(crate) struct KeywordSetting {
     pub keyword: Keyword,
-    /// Null for a description that exists but whose text is not available.
+    /// For a description whose text is not available: the import path and the name of the type that has it.
     pub value: Value,
     /// The marker, or for a description the field or type that has the comment.
     pub marker: Option<Site>,
@@ -60,6 +62,16 @@ pub enum Gap {
     /// controller-gen has no schema for the type that is written so.
     Unsupported(String),
     TooLarge,
+}
+
+impl std::fmt::Display for Gap {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Unknown(unknown) => unknown.fmt(f),
+            Self::Recursive(name) | Self::Unsupported(name) => f.write_str(name),
+            Self::TooLarge => f.write_str("a type past crdvet's limits"),
+        }
+    }
 }
 
 /// For these keywords, a field's value replaces that of its type.
@@ -187,6 +199,7 @@ impl Props {
             (present, values) => present.or_else(|| values.clone()),
         };
         self.merge_properties(source, generator);
+        self.required_inline.extend(source.required_inline.iter().cloned());
         self.gaps.extend(source.gaps.iter().cloned());
         self.known = self.known.or(source.known);
         self.is_cyclic |= source.is_cyclic;

@@ -29,6 +29,8 @@ impl CrdParser<'_> {
                 // Assumes `ignoreUnexportedFields`, under which an unexported field needs no tag.
                 if field.is_exported() || field.name.is_none() {
                     self.fail(scope, scope.field_site(field), GeneratorObstacle::NoJsonTag);
+                } else {
+                    self.untagged_unexported.push(scope.field_site(field));
                 }
                 continue;
             };
@@ -43,7 +45,8 @@ impl CrdParser<'_> {
             );
             let property = self.property(scope, field, tag, &markers);
             if tag.is_inline || tag.name.is_empty() {
-                props.all_of.push(property.schema);
+                props.all_of.push(property.schema.clone());
+                props.required_inline.extend(property.is_required.then(|| Arc::new(property)));
                 continue;
             }
             if property.is_required && choices.iter().any(|&name| *name == tag.name) {
@@ -108,8 +111,10 @@ impl CrdParser<'_> {
                 _ => None,
             })
         };
-        let is_omitted =
-            tag.omits_empty || tag.omits_zero && self.release >= GeneratorRelease::NEXT;
+        let is_omitted = tag.is_inline
+            || tag.name.is_empty()
+            || tag.omits_empty
+            || tag.omits_zero && self.release >= GeneratorRelease::NEXT;
         let optional_by_default = self.is_optional_by_default(scope);
         match marked().min() {
             // Before 0.16, `Required` had an effect only in a package whose fields are optional by

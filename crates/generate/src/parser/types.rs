@@ -7,7 +7,7 @@ use crdvet_gosource::markers::{self, Marker};
 use crdvet_gosource::syntax::{Site, TypeExpr, TypeName};
 use crdvet_gosource::{Basic, GeneratorRelease, Owner, ResolvedType, TypeRef, release};
 use crdvet_schema::Keyword;
-use serde_json::Value;
+use serde_json::json;
 
 use super::{CrdParser, Gap, GeneratorObstacle, Props, known, site_in_project};
 
@@ -90,7 +90,8 @@ impl CrdParser<'_> {
     /// `extractDoc`.
     pub(super) fn describe(&self, props: &mut Props, scope: &TypeRef, start: usize, site: &Site) {
         if scope.package.owner == Owner::BuiltIn {
-            return props.set(Keyword::Description, Value::Null, None);
+            let owner = json!([scope.package.import_path, scope.name()]);
+            return props.set(Keyword::Description, owner, None);
         }
         let mut lines = scope.file().doc_lines(start);
         if self.release < release(16, 0) {
@@ -202,11 +203,25 @@ impl CrdParser<'_> {
         };
         Some(match resolved {
             ResolvedType::Interface => return None,
-            ResolvedType::Unknown(unknown) => Props {
-                reference: Some(Props::gap(Gap::Unknown(unknown)).into()),
-                ..Props::default()
-            },
+            ResolvedType::Unknown(unknown) => {
+                let TypeUsage { scope, site } = usage;
+                let has_dot_import =
+                    scope.file().imports.iter().any(|import| import.name.as_deref() == Some("."));
+                if is_local && alias.is_none() && scope.package.is_whole() && !has_dot_import {
+                    self.fail(
+                        scope,
+                        (*site).clone(),
+                        GeneratorObstacle::UndeclaredType(name.name.clone()),
+                    );
+                }
+                Props {
+                    reference: Some(Props::gap(Gap::Unknown(unknown)).into()),
+                    ..Props::default()
+                }
+            }
             ResolvedType::Basic(basic) => {
+                self.floats
+                    .extend(matches!(basic, Basic::Float { .. }).then(|| usage.site.clone()));
                 let keeps_markers = alias.filter(|_| self.release >= release(16, 5));
                 Props {
                     reference: keeps_markers.map(|alias| self.schema_of(&alias)),

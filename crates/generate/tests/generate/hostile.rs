@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use crdvet_document::Tree;
-use crdvet_generate::{
-    ClientFacts, CrdParsers, Edits, Gap, GeneratorSettings, KindPair, compare_kinds,
-};
+use crdvet_generate::{ClientFacts, CrdParsers, Edits, Gap, GeneratorSettings, KindPair, compare_kinds};
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_schema::Crd;
@@ -21,10 +19,15 @@ fn gaps(files: &[(&str, &str)]) -> BTreeSet<Gap> {
     let kinds = kinds_below(&program, &sources, "");
     let pairs: Vec<_> = kinds
         .iter()
-        .map(|kind| KindPair { kind: kind.clone(), committed: None, edits: Edits::default() })
+        .map(|kind| KindPair {
+            kind: kind.clone(),
+            committed: None,
+            edits: Edits::default(),
+            settings: GeneratorSettings::default(),
+        })
         .collect();
     let mut parsers = CrdParsers::new(&program);
-    let drifts = compare_kinds(&mut parsers, &pairs, GeneratorSettings::default());
+    let drifts = compare_kinds(&mut parsers, &pairs);
     parsers.of(GeneratorRelease::NEWEST).dead_markers(&program.loaded());
     for (kind, drift) in kinds
         .iter()

@@ -49,12 +49,12 @@ fn check(
             committed: index.and_then(|index| trees[index].documents().next()),
             kind,
             edits: Edits::default(),
+            settings: GeneratorSettings { release: Some(release), ..GeneratorSettings::default() },
         }
     });
     let pairs: Vec<_> = pairs.collect();
     let mut parsers = CrdParsers::new(&program);
-    let settings = GeneratorSettings { release: Some(release), ..GeneratorSettings::default() };
-    let drifts = compare_kinds(&mut parsers, &pairs, settings);
+    let drifts = compare_kinds(&mut parsers, &pairs);
     let failures = parsers.of(release).failures(&program.loaded());
     // controller-gen names the line of the field, which is the one after these cases' markers.
     let lines = failures

@@ -30,10 +30,13 @@ fn a_place_leads_to_its_marker_field_or_type() {
     let sources = sources(&[MODULE, ("v1/types.go", &kiln("", TYPES))]);
     let program = Program::new(&sources, Dependencies::Unread);
     let kind = kinds_below(&program, &sources, "").remove(0);
-    let pair = KindPair { kind, committed: None, edits: Edits::default() };
-    let drift =
-        compare_kinds(&mut CrdParsers::new(&program), &[pair], GeneratorSettings::default())
-            .remove(0);
+    let pair = KindPair {
+        kind,
+        committed: None,
+        edits: Edits::default(),
+        settings: GeneratorSettings::default(),
+    };
+    let drift = compare_kinds(&mut CrdParsers::new(&program), &[pair]).remove(0);
     let tree = Tree::read(to_yaml(drift.expected.as_ref().unwrap()).into_bytes());
     let spec = "spec/versions/0/schema/openAPIV3Schema/properties/spec";
     for (path, wanted) in [

@@ -9,8 +9,6 @@ use std::collections::BTreeMap;
 
 type Sources = BTreeMap<String, String>;
 
-const MODULE: (&str, &str) = ("go.mod", "module example.com/shop\n");
-
 fn sources(files: &[(&str, &str)]) -> Sources {
     files.iter().map(|&(path, text)| (path.to_owned(), text.to_owned())).collect()
 }

@@ -1,9 +1,13 @@
 //! A project's Go source, served to `gosource` from the disk or from a git revision.
 
+mod crd_plan;
 mod generated_openapi;
+mod imports;
 mod originals;
 mod pairing;
+mod plan;
 mod project_code;
+mod roots;
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
@@ -16,8 +20,12 @@ use crdvet_gosource::{Program, SourceFiles};
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 
+pub use crd_plan::{ComparedKind, stamp_for};
+pub use imports::{Doubt, ImportRecord, Imports};
 pub use originals::{CommittedCrd, Originals};
 pub use pairing::{CrdOrigin, Pairing};
+pub use plan::{Editor, Plan, PlannedFile, resembles_output};
+pub use roots::root_packages;
 
 use crate::disk::{path_from, slashed, without_detours};
 use crate::error::Result;
@@ -28,7 +36,7 @@ use crate::{Input, Repository, Sources, Store, names};
 pub struct GoProject<'w> {
     sources: &'w Sources,
     pub repository: Arc<Repository>,
-    store: Store,
+    pub store: Store,
     /// The Go and YAML files among the inputs.
     listed: HashMap<String, FileId>,
     /// Those of them that may declare a kind or hold markers, sorted.
@@ -40,7 +48,7 @@ pub struct GoProject<'w> {
 }
 
 impl<'w> GoProject<'w> {
-    /// `None` unless there is a Go API among the files. They are taken from the first store that has Go.
+    /// `None` unless a file declares a kind or has markers. They are taken from the first store that has Go.
     pub fn of_files(
         sources: &'w Sources,
         repository: &Arc<Repository>,
@@ -76,7 +84,7 @@ impl<'w> GoProject<'w> {
             api_files.extend(outline.may_hold_api.then(|| (path.clone(), id)));
         }
         let repository = repository.clone();
-        (!api_files.is_empty()).then_some(Self {
+        (api_files.len() + access_files.len() > 0).then_some(Self {
             sources,
             repository,
             store,
@@ -136,7 +144,12 @@ impl<'w> GoProject<'w> {
 
     /// The file at a path, whether or not it is listed or exists.
     pub fn id_of(&self, path: &str) -> FileId {
-        self.listed(path).unwrap_or_else(|| self.sources.at_whole_path(self.api_files[0].1, path))
+        self.listed(path).unwrap_or_else(|| {
+            self.sources.at_whole_path(
+                self.api_files.iter().chain(&self.access_files).next().expect("there is one").1,
+                path,
+            )
+        })
     }
 
     /// Parses the listed packages that declare kinds or hold markers.
@@ -155,6 +168,11 @@ impl<'w> GoProject<'w> {
         self.access_files.iter().map_in_parallel(parse).flatten().collect()
     }
 
+    /// Whether any file declares a kind, or has markers for one.
+    pub fn has_api(&self) -> bool {
+        !self.api_files.is_empty()
+    }
+
     pub fn generated_openapi(&self) -> &[FileId] {
         &self.generated_openapi
     }
@@ -163,7 +181,6 @@ impl<'w> GoProject<'w> {
         self.listed.iter().filter(|(path, _)| path.ends_with(".go")).map(|(_, id)| *id).collect()
     }
 
-    /// There is at least one.
     pub fn api_files(&self) -> impl Iterator<Item = FileId> {
         self.api_files.iter().map(|(_, id)| *id)
     }
@@ -203,11 +220,11 @@ pub fn module_cache() -> Option<String> {
 /// Whether `./...` passes over one of the last `depth` names in a file's path (`go help packages`).
 fn is_passed_over_by_go(path: &Path, depth: usize) -> bool {
     path.components().rev().take(depth).skip(1).any(|part| match part {
-        Component::Normal(name) => {
-            name == "vendor"
-                || name == "testdata"
-                || matches!(name.as_encoded_bytes(), [b'.' | b'_', ..])
-        }
+        Component::Normal(name) => name.to_str().is_some_and(is_hidden_from_go),
         _ => false,
     })
+}
+
+fn is_hidden_from_go(folder_name: &str) -> bool {
+    matches!(folder_name, "vendor" | "testdata") || folder_name.starts_with(['.', '_'])
 }

@@ -45,7 +45,8 @@ impl CommittedCrd {
     }
 
     fn defines(&self, kind: &ApiKind) -> bool {
-        self.group() == kind.group && self.text_at(&["spec", "names", "kind"]) == kind.name
+        self.group() == kind.group
+            && self.text_at(&["spec", "names", "kind"]).eq_ignore_ascii_case(&kind.name)
     }
 }
 
@@ -149,7 +150,10 @@ impl<'a> Search<'a> {
             let has = |text: &str| is_utf16 || memmem::find(&bytes, text.as_bytes()).is_some();
             let (is_crd, is_wanted) = (
                 has("CustomResourceDefinition"),
-                kinds.is_empty() || kinds.iter().any(|kind| has(kind)),
+                kinds.is_empty()
+                    || kinds
+                        .iter()
+                        .any(|kind| has(kind) || has(&format!(": {}", kind.to_ascii_lowercase()))),
             );
             is_wanted.then(|| (path, is_crd.then(|| sources.parse(id, bytes).tree.clone())))
         };

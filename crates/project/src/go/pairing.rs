@@ -1,20 +1,23 @@
 //! Which kinds controller-gen is run on, and what happens to its output.
 
-use crdvet_generate::{ApiKind, Edits, GeneratorSettings, KindPair, Provenance};
+use crdvet_generate::{ApiKind, Edits, GeneratorSettings, KindPair, Provenance, CrdOptions, Header};
 use crdvet_gosource::files::{folder_of, join};
 use crdvet_schema::Crd;
+use crdvet_gosource::GeneratorRelease;
 
 use super::{CommittedCrd, GoProject, Originals};
 use crate::evidence::{Evidence, Line};
 use crate::names;
-use crate::recipes::{GeneratorRun, Output, Recipes};
+use crate::recipes::{DeclaredGenerator, GeneratorRun, Output, Recipes};
 use crate::statements::GoConfig;
 
 pub struct Pairing<'a> {
-    project: &'a GoProject<'a>,
+    pub(super) project: &'a GoProject<'a>,
     config: &'a GoConfig,
     recipes: &'a Recipes,
     originals: &'a Originals,
+    /// The originals that controller-gen wrote.
+    generated: Vec<(&'a ApiKind, &'a CommittedCrd)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,12 +34,37 @@ pub enum CrdOrigin {
 
 impl<'a> Pairing<'a> {
     pub fn new(project: &'a GoProject<'a>, originals: &'a Originals) -> Self {
-        Self {
-            project,
-            config: &project.sources.statements.go,
-            recipes: project.repository.recipes(),
-            originals,
-        }
+        let (config, recipes) = (&project.sources.statements.go, project.repository.recipes());
+        let mut pairing = Self { project, config, recipes, originals, generated: Vec::new() };
+        let committed =
+            originals.kinds.iter().filter_map(|(kind, crd)| Some((kind, crd.as_ref()?)));
+        pairing.generated =
+            committed.filter(|(kind, crd)| pairing.is_made_from(kind, crd)).collect();
+        pairing
+    }
+
+    /// The kinds whose CRDs are controller-gen's, each with its original and then with any rivals of that.
+    /// A name may have picked the wrong file for the original, and a guess must not make a failure pass.
+    pub fn chosen(&self) -> Vec<(&'a ApiKind, Option<&'a CommittedCrd>)> {
+        let originals = self.originals.kinds.iter().map(|(kind, crd)| (kind, crd.as_ref()));
+        let rivals = self.originals.rivals.iter().map(|(kind, crd)| (kind, Some(crd)));
+        originals
+            .chain(rivals)
+            .filter(|&(kind, crd)| self.origin(kind, crd) == CrdOrigin::Generated)
+            .collect()
+    }
+
+    /// The release that the config or a recipe names, or else the newest that a CRD does.
+    pub fn release(&self) -> GeneratorRelease {
+        self.project
+            .repository
+            .pinned_release()
+            .or_else(|| self.stamped_release())
+            .unwrap_or(GeneratorRelease::NEWEST)
+    }
+
+    pub fn stamped_release(&self) -> Option<GeneratorRelease> {
+        self.generated().filter_map(|(_, crd)| Provenance::of(crd.node()).release()).max()
     }
 
     pub fn origin(&self, kind: &ApiKind, crd: Option<&CommittedCrd>) -> CrdOrigin {
@@ -60,11 +88,11 @@ impl<'a> Pairing<'a> {
     fn should_have_a_crd(&self, kind: &ApiKind) -> bool {
         let is_marked = kind.has_crd_marker() && !kind.has_internal_version;
         if self.generated().next().is_none() {
-            return is_marked;
+            return is_marked || !kind.has_internal_version && self.runs_for(kind).next().is_some();
         }
         self.generated().any(|(other, crd)| {
             let writes_both = |run: &GeneratorRun| {
-                run.crd.as_ref().is_some_and(|generator| generator.output.holds(&crd.path))
+                run.crd().is_some_and(|generator| generator.output.holds(&crd.path))
             };
             // Where a run is known to make the other's CRD, its `paths` settle the matter.
             let is_generated_alike = match self.runs_for(other).next() {
@@ -78,8 +106,13 @@ impl<'a> Pairing<'a> {
     /// The declared runs of the `crd` generator that load one of a kind's packages.
     fn runs_for(&self, kind: &ApiKind) -> impl Iterator<Item = &'a GeneratorRun> {
         self.recipes.runs.iter().map(|run| &run.value).filter(move |run| {
-            run.crd.is_some()
-                && kind.versions.iter().any(|version| run.covers(&version.declared.package.folder))
+            run.crd().is_some()
+                && kind.versions.iter().any(|version| {
+                    run.covers(
+                        &version.declared.package.folder,
+                        &version.declared.package.import_path,
+                    )
+                })
         })
     }
 
@@ -106,7 +139,11 @@ impl<'a> Pairing<'a> {
         // The run would write over this very file, whatever has become of its stamp and the order of its keys.
         let is_overwritten =
             is_declared && crd.has_generated_name() && self.runs_for(kind).next().is_some();
+        // Sorted keys alone may be those of the project's own generator.
+        let is_by_controller_gen =
+            provenance.stamp.is_some() || is_in_place || self.runs_for(kind).next().is_some();
         kind.has_group_marker()
+            && is_by_controller_gen
             && (is_overwritten || provenance.is_generated)
             && (is_in_place || !has_other_stamp() && !is_mirror())
             && (is_declared || !self.is_another_projects(kind, crd))
@@ -114,60 +151,70 @@ impl<'a> Pairing<'a> {
 
     /// The name of a folder is not enough: no run loads the kind, or controller-gen never wrote such a file.
     fn is_another_projects(&self, kind: &ApiKind, crd: &CommittedCrd) -> bool {
-        let has_runs = self.recipes.runs.iter().any(|run| run.value.crd.is_some());
+        let has_runs = self.recipes.runs.iter().any(|run| run.value.crd().is_some());
         self.project.repository.is_called_third_party(crd.file)
             && self.runs_for(kind).next().is_none()
             && (has_runs || !crd.has_generated_name())
     }
 
-    fn generated(&self) -> impl Iterator<Item = (&ApiKind, &CommittedCrd)> {
-        let committed =
-            self.originals.kinds.iter().filter_map(|(kind, crd)| Some((kind, crd.as_ref()?)));
-        committed.filter(|(kind, crd)| self.is_made_from(kind, crd))
+    pub(super) fn generated(&self) -> impl Iterator<Item = (&'a ApiKind, &'a CommittedCrd)> {
+        self.generated.iter().copied()
     }
 
-    /// The config's options, and those on which the runs that wrote the CRDs agree.
-    pub fn generator_settings(&self) -> GeneratorSettings {
-        let writers = self.generated().flat_map(|(_, crd)| {
-            let generators = self.recipes.runs.iter().filter_map(|run| run.value.crd.as_ref());
-            let mut settings: Vec<_> = generators
-                .filter(|generator| generator.output.holds(&crd.path))
-                .map(|generator| generator.settings)
-                .collect();
-            settings.extend(settings.is_empty().then(GeneratorSettings::default));
-            settings
-        });
-        let declared: Vec<_> = writers.collect();
-        fn agreed<T: PartialEq>(
-            all: &[GeneratorSettings],
-            option: fn(&GeneratorSettings) -> Option<T>,
-        ) -> Option<T> {
-            option(all.first()?)
-                .filter(|first| all.iter().all(|settings| option(settings).as_ref() == Some(first)))
-        }
-        let stated = self.config.generator;
-        GeneratorSettings {
-            release: stated.release,
-            max_desc_len: stated.max_desc_len.or(agreed(&declared, |run| run.max_desc_len)),
-            generate_embedded_object_meta: stated
-                .generate_embedded_object_meta
-                .or(agreed(&declared, |run| run.generate_embedded_object_meta)),
-            ignore_unexported_fields: stated
-                .ignore_unexported_fields
-                .or(agreed(&declared, |run| run.ignore_unexported_fields)),
-        }
+    /// The declared generator that writes a kind's CRD to its file, unless several do so with different options.
+    fn writer(&self, kind: &ApiKind, crd: Option<&CommittedCrd>) -> Option<&'a DeclaredGenerator> {
+        let mut writers = self.runs_for(kind).filter_map(GeneratorRun::crd);
+        let writes = |generator: &&DeclaredGenerator| {
+            crd.is_none_or(|crd| generator.output.holds(&crd.path))
+        };
+        let first = writers.find(writes)?;
+        (crd.is_none()
+            || writers.filter(writes).all(|other| other.request.crd == first.request.crd))
+        .then_some(first)
+    }
+
+    /// The options and the header of that generator.
+    pub fn declared_options(
+        &self,
+        kind: &ApiKind,
+        crd: Option<&CommittedCrd>,
+    ) -> Option<(CrdOptions, Header)> {
+        let (writer, stated) = (self.writer(kind, crd)?, self.config.generator);
+        Some((writer.request.crd.overruled_by(stated), self.project.header_of(writer)))
     }
 
     pub fn pair<'t>(&self, kind: &ApiKind, crd: Option<&'t CommittedCrd>) -> KindPair<'t> {
-        let edits = crd.map(|crd| {
-            let inferred =
-                || Edits { are_additions_allowed: self.editor(crd).is_some(), fields: Vec::new() };
-            self.config.edits(crd.name()).unwrap_or_else(inferred)
-        });
-        KindPair {
-            kind: kind.clone(),
-            committed: crd.map(CommittedCrd::node),
-            edits: edits.unwrap_or_default(),
+        let declared =
+            self.writer(kind, crd).map(|writer| writer.request.crd.settings()).unwrap_or_default();
+        let stated = self.config.generator;
+        let settings = GeneratorSettings {
+            release: self.project.repository.pinned_release(),
+            max_desc_len: stated.max_desc_len.or(declared.max_desc_len),
+            generate_embedded_object_meta: stated
+                .generate_embedded_object_meta
+                .or(declared.generate_embedded_object_meta),
+            ignore_unexported_fields: stated
+                .ignore_unexported_fields
+                .or(declared.ignore_unexported_fields),
+        };
+        let edits = crd.map(|crd| self.edits(crd)).unwrap_or_default();
+        KindPair { kind: kind.clone(), committed: crd.map(CommittedCrd::node), edits, settings }
+    }
+
+    fn edits(&self, crd: &CommittedCrd) -> Edits {
+        let is_edited = self.editor(crd).is_some();
+        let stated = self.config.edits(crd.name());
+        let is_stated = stated.as_ref().is_some_and(|edits| edits.are_additions_allowed);
+        // With no run to read, a CRD that something has printed anew may well have got a label on the way.
+        let may_be_labelled =
+            || !self.project.is_declared_output(crd) && Provenance::of(crd.node()).is_rewritten;
+        Edits {
+            are_extras_allowed: is_stated || is_edited || may_be_labelled(),
+            commands: self
+                .recipes
+                .scripts_for(&crd.path)
+                .filter(|_| self.recipes.program_after(&crd.path).is_none()),
+            ..stated.unwrap_or(Edits { are_additions_allowed: is_edited, ..Edits::default() })
         }
     }
 
@@ -189,7 +236,12 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// Whether a command deletes the file of a CRD right after it is generated.
+    /// Whether git ignores the file that a CRD would go to.
+    pub fn is_ignored(&self, kind: &ApiKind, name: &str) -> bool {
+        self.project.store.is_ignored(std::path::Path::new(&self.usual_path(kind, name)))
+    }
+
+    /// Whether a command deletes that file.
     pub fn is_removed(&self, kind: &ApiKind, name: &str) -> bool {
         self.recipes.remover_of(&self.usual_path(kind, name)).is_some()
     }
@@ -217,7 +269,7 @@ impl<'a> Pairing<'a> {
             (other.group == kind.group, self.project_of(kind) == self.project_of(other))
         });
         let declared = || {
-            self.runs_for(kind).find_map(|run| match &run.crd.as_ref()?.output {
+            self.runs_for(kind).find_map(|run| match &run.crd()?.output {
                 Output::Folder(folder) => folder.exact().map(str::to_owned),
                 _ => None,
             })

@@ -1,37 +1,33 @@
-//! A run of controller-gen, from its command line.
-//!
-//! Upstream: `FromOptions` in controller-tools' `pkg/genall/options.go`, and `OutputRules` in `output.go`.
+//! A run of controller-gen that a recipe or the config declares.
 
-use crdvet_generate::GeneratorSettings;
+use crdvet_generate::{ArgumentError, Arguments, GeneratorKind, OutputRule, Request};
 
 use super::word::{PathPattern, has_hole, is_program};
 
-const GENERATORS: &[&str] = &["crd", "object", "rbac", "webhook"];
-
 #[derive(Debug)]
 pub struct GeneratorRun {
+    /// Where it runs, and the arguments that it gets there.
+    pub(crate) folder: PathPattern,
+    pub(crate) words: Vec<String>,
     /// The folders of `paths=`. One that ends in `...` stands for all below it.
-    pub packages: Vec<PathPattern>,
-    pub crd: Option<CrdGenerator>,
-    pub rbac: Option<RbacGenerator>,
+    packages: Vec<PathPattern>,
+    /// Those of them that are written as import paths.
+    import_paths: Vec<String>,
+    generators: Vec<DeclaredGenerator>,
 }
 
 #[derive(Debug)]
-pub struct CrdGenerator {
+pub struct DeclaredGenerator {
+    pub request: Request,
     pub output: Output,
-    /// Those that the command line gives.
-    pub settings: GeneratorSettings,
-}
-
-#[derive(Debug)]
-pub struct RbacGenerator {
-    pub output: Output,
-    pub role_name: Option<String>,
+    pub header_file: Option<PathPattern>,
 }
 
 #[derive(Debug)]
 pub enum Output {
     Folder(PathPattern),
+    /// Go code goes into its package.
+    Package,
     /// Standard output is sent there.
     File(PathPattern),
     Discarded,
@@ -43,7 +39,7 @@ impl Output {
         match self {
             Self::Folder(folder) => Some(folder.join("*")),
             Self::File(file) => Some(file.clone()),
-            Self::Discarded => None,
+            Self::Package | Self::Discarded => None,
         }
     }
 
@@ -54,82 +50,121 @@ impl Output {
 
 impl GeneratorRun {
     /// The program is often a variable that only make could expand, so its arguments are enough to know it by.
-    pub(super) fn of(
+    pub(super) fn of_command(
         words: &[String],
         redirection: Option<PathPattern>,
         resolve: &dyn Fn(&str) -> PathPattern,
     ) -> Option<Self> {
-        let arguments = words.get(1..)?;
-        let value = |key: &str| {
-            arguments.iter().rev().find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
+        let (program, arguments) = words.split_first()?;
+        let has_paths = || arguments.iter().any(|word| word.starts_with("paths="));
+        let is_one =
+            is_program(program, "controller-gen") || has_paths() && !is_program(program, "echo");
+        let arguments = arguments.strip_prefix(&["generate".to_owned()]).unwrap_or(arguments);
+        is_one
+            .then(|| Self::new(arguments, redirection, resolve))
+            .filter(|run| !run.generators.is_empty())
+    }
+
+    /// Generators that crdvet lacks, such as `applyconfiguration`, are passed over.
+    pub(super) fn new(
+        words: &[String],
+        redirection: Option<PathPattern>,
+        resolve: &dyn Fn(&str) -> PathPattern,
+    ) -> Self {
+        let (arguments, errors) = Arguments::parse(words);
+        let is_lacking = |word: &&String| {
+            errors.iter().any(|error| matches!(error, ArgumentError::Unknown(unknown) if unknown == *word && !has_hole(word)))
         };
-        let options = |generator: &str| {
-            let mut rests = arguments.iter().filter_map(|word| word.strip_prefix(generator));
-            rests.find_map(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix(':') })
-        };
-        let is_named = is_program(&words[0], "controller-gen");
-        if !GENERATORS.iter().any(|name| options(name).is_some())
-            || !(is_named || value("paths").is_some() && !is_program(&words[0], "echo"))
-        {
-            return None;
-        }
-        let rule = |prefix: &str| {
-            let has = |rule: &str| arguments.contains(&format!("{prefix}:{rule}"));
-            let artifacts = || {
-                let start = format!("{prefix}:artifacts:");
-                option(arguments.iter().find_map(|word| word.strip_prefix(&start))?, "config")
-            };
-            match value(&format!("{prefix}:dir")).or_else(artifacts) {
-                Some(folder) => Some(Output::Folder(resolve(folder.trim_matches('"')))),
-                None if has("stdout") => {
-                    Some(redirection.clone().map_or(Output::Discarded, Output::File))
+        let declare = |request: Request| {
+            let output = match (&request.output, request.kind) {
+                (OutputRule::Folders { code: None, .. }, GeneratorKind::Object) => Output::Package,
+                (OutputRule::Folders { code: Some(folder), .. }, GeneratorKind::Object)
+                | (OutputRule::Folders { config: folder, .. }, _) => {
+                    Output::Folder(resolve(folder))
                 }
-                None => has("none").then_some(Output::Discarded),
+                (OutputRule::Stdout, _) => {
+                    redirection.clone().map_or(Output::Discarded, Output::File)
+                }
+                (OutputRule::Nothing, _) => Output::Discarded,
+            };
+            DeclaredGenerator {
+                output,
+                header_file: request.header_file.as_deref().map(resolve),
+                request,
             }
         };
-        let output = |generator: &str| {
-            let default = || Output::Folder(resolve(&format!("config/{generator}")));
-            rule(&format!("output:{generator}")).or_else(|| rule("output")).unwrap_or_else(default)
-        };
-        let lists = arguments.iter().filter_map(|word| word.strip_prefix("paths="));
-        let paths = lists.flat_map(|list| list.split([';', ',']));
-        let mut packages: Vec<_> =
-            paths.map(|path| resolve(path.trim_matches(['{', '}', '"', ' ']))).collect();
-        packages.extend(packages.is_empty().then(|| resolve(".")));
-        Some(Self {
-            packages,
-            crd: options("crd").map(|options| CrdGenerator {
-                output: output("crd"),
-                settings: crd_settings(options),
-            }),
-            rbac: options("rbac").map(|options| RbacGenerator {
-                output: output("rbac"),
-                role_name: option(options, "roleName")
-                    .filter(|name| !has_hole(name))
-                    .map(str::to_owned),
-            }),
-        })
+        let is_folder = |path: &String| path.starts_with(['.', '/']) || has_hole(path);
+        let (folders, import_paths): (Vec<_>, _) = arguments.paths.into_iter().partition(is_folder);
+        Self {
+            folder: resolve("."),
+            words: words.iter().filter(|word| !is_lacking(word)).cloned().collect(),
+            packages: folders.iter().map(|path| resolve(path)).collect(),
+            import_paths,
+            generators: arguments.requests.into_iter().map(declare).collect(),
+        }
     }
 
-    /// Whether it loads the package in a folder.
-    pub fn covers(&self, folder: &str) -> bool {
-        self.packages.iter().any(|pattern| match pattern.name() {
+    pub fn generator(&self, kind: GeneratorKind) -> Option<&DeclaredGenerator> {
+        self.generators.iter().find(|generator| generator.request.kind == kind)
+    }
+
+    pub fn crd(&self) -> Option<&DeclaredGenerator> {
+        self.generator(GeneratorKind::Crd)
+    }
+
+    /// Whether the packages that it loads are known.
+    pub(crate) fn has_known_packages(&self) -> bool {
+        self.packages.iter().all(|pattern| !has_hole(pattern.as_str()))
+    }
+
+    /// Whether no part of it is left to make or the shell, so that the config could hold it.
+    pub fn is_self_contained(&self) -> bool {
+        self.folder.exact().is_some()
+            && !self.words.iter().any(|word| has_hole(word))
+            && self
+                .generators
+                .iter()
+                .all(|generator| generator.request.output != OutputRule::Stdout)
+    }
+
+    /// The whole path of the folder that it runs in.
+    pub fn folder(&self) -> &str {
+        self.folder.as_str()
+    }
+
+    /// Its arguments with no path of this machine, which `$(CURDIR)` and the like put there.
+    pub fn relative_words(&self) -> Vec<String> {
+        let folders = std::iter::successors(Some(self.folder.as_str()), |folder| {
+            folder.rsplit_once('/').map(|(above, _)| above)
+        });
+        let relative = |word: &String| {
+            let mut starts = folders
+                .clone()
+                .filter(|folder| folder.starts_with('/'))
+                .map(|folder| format!("{folder}/"))
+                .enumerate();
+            let is_in_word = |(_, start): &(usize, String)| {
+                ["=", ";", "\""].iter().any(|before| word.contains(&format!("{before}{start}")))
+            };
+            starts.find(is_in_word).map_or(word.clone(), |(up, start)| {
+                word.replace(&start, &format!("./{}", "../".repeat(up)))
+            })
+        };
+        self.words.iter().map(relative).collect()
+    }
+
+    /// Whether it loads the package in a folder, which has this import path.
+    pub fn covers(&self, folder: &str, import_path: &str) -> bool {
+        let by_folder = |pattern: &PathPattern| match pattern.name() {
             "..." => pattern.join("..").encloses(folder),
             _ => pattern.matches(folder),
-        })
-    }
-}
-
-fn option<'t>(options: &'t str, name: &str) -> Option<&'t str> {
-    options.split(',').find_map(|option| option.strip_prefix(name)?.strip_prefix('='))
-}
-
-fn crd_settings(options: &str) -> GeneratorSettings {
-    let flag = |name| option(options, name)?.parse().ok();
-    GeneratorSettings {
-        release: None,
-        max_desc_len: option(options, "maxDescLen").and_then(|length| length.parse().ok()),
-        generate_embedded_object_meta: flag("generateEmbeddedObjectMeta"),
-        ignore_unexported_fields: flag("ignoreUnexportedFields"),
+        };
+        let by_import_path = |pattern: &String| match pattern.strip_suffix("/...") {
+            Some(top) => import_path
+                .strip_prefix(top)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
+            None => pattern == import_path,
+        };
+        self.packages.iter().any(by_folder) || self.import_paths.iter().any(by_import_path)
     }
 }

@@ -1,13 +1,18 @@
 //! What a command does to files, for the programs that recipes use on a generator's output.
 
+use std::sync::Arc;
+
 use super::controller_gen::GeneratorRun;
 use super::shell::Invocation;
-use super::word::{PathPattern, is_program};
+use super::word::{PathPattern, has_hole, is_program};
+
+/// The arguments of an editing command. `None` if they leave out some of what it adds.
+pub(super) type Script = Option<Arc<str>>;
 
 pub(super) enum Effect {
     Generates(GeneratorRun),
     /// It changes what these files say, and not only their layout.
-    Edits(PathPattern),
+    Edits(PathPattern, Script),
     /// `cp`, `mv`, or a redirection of what was made from `from`.
     Writes {
         from: Vec<PathPattern>,
@@ -32,13 +37,16 @@ pub(super) fn effects(
         let operands = arguments.iter().filter(|word| !word.starts_with('-'));
         let operands: Vec<_> = operands.map(|word| resolve(word)).collect();
         let is = |name| is_program(program, name);
-        if let Some(run) = GeneratorRun::of(words, output.clone(), resolve) {
+        if let Some(run) = GeneratorRun::of_command(words, output.clone(), resolve) {
             effects.push(Effect::Generates(run));
             is_generated = true;
         } else if changes_text(program, arguments) {
             is_filtered = true;
             if is_in_place(arguments) {
-                effects.extend(operands.iter().cloned().map(Effect::Edits));
+                let script = script_of(arguments);
+                effects.extend(
+                    operands.iter().map(|file| Effect::Edits(file.clone(), script.clone())),
+                );
             }
         } else if is("rm") {
             effects.extend(operands.iter().cloned().map(Effect::Removes));
@@ -57,7 +65,9 @@ pub(super) fn effects(
         read.extend(operands);
     }
     match output {
-        Some(file) if is_generated => effects.extend(is_filtered.then_some(Effect::Edits(file))),
+        Some(file) if is_generated => {
+            effects.extend(is_filtered.then_some(Effect::Edits(file, None)))
+        }
         Some(to) => effects.push(Effect::Writes { from: read, to }),
         None => {}
     }
@@ -93,6 +103,15 @@ fn changes_text(program: &str, arguments: &[String]) -> bool {
     let has_script_file = || arguments.iter().any(|word| word.starts_with("--from-file"));
     ["sed", "gsed", "perl", "awk"].iter().any(|name| is_program(program, name))
         || is_program(program, "yq") && (arguments.iter().any(assigns) || has_script_file())
+}
+
+/// A variable, or another file, can bring any text.
+fn script_of(arguments: &[String]) -> Script {
+    let script = arguments.join(" ");
+    let reads_a_file = ["load", "env(", "--from-file", "-f ", "/r ", "import"]
+        .iter()
+        .any(|sign| script.contains(sign));
+    (!reads_a_file && !has_hole(&script)).then(|| script.into())
 }
 
 /// `-i`, also among other letters or with a suffix for the backup, or its long form.

@@ -10,16 +10,19 @@ mod make;
 mod shell;
 mod word;
 
+use crdvet_generate::GeneratorKind;
+use crdvet_gosource::GeneratorRelease;
 use crdvet_gosource::files::folder_of;
 use crdvet_rules::FileId;
 use foldhash::HashSet;
 
 pub use controller_gen::GeneratorRun;
-pub(crate) use controller_gen::Output;
+pub(crate) use controller_gen::{DeclaredGenerator, Output};
+pub(crate) use word::has_hole;
 
 use crate::Sources;
 use crate::evidence::{Evidence, Inferred, Line};
-use effects::Effect;
+use effects::{Effect, Script};
 use files::{Budget, RecipeFiles};
 use shell::{Invocation, Shell};
 use word::{PathPattern, hole};
@@ -36,7 +39,11 @@ pub(crate) enum RecipeKind {
 #[derive(Default)]
 pub(crate) struct Recipes {
     pub runs: Vec<Inferred<GeneratorRun>>,
-    edits: Vec<(PathPattern, Line)>,
+    /// The runs that the recipes have, where those of the config take their place.
+    pub overruled: Vec<Inferred<GeneratorRun>>,
+    /// The release of controller-gen that a recipe installs.
+    pub pinned_release: Option<GeneratorRelease>,
+    edits: Vec<(PathPattern, Line, Script)>,
     writes: Vec<Write>,
     /// Those that follow a generator. Others clean up, or make room for it.
     removals: Vec<(PathPattern, Line)>,
@@ -86,6 +93,7 @@ impl Recipes {
                     }
                 }
             }
+            found.pinned_release = found.pinned_release.or_else(|| installed_release(&invocations));
             found.take_in(sequence(&files, &invocations), Vec::new());
         }
         found
@@ -93,7 +101,7 @@ impl Recipes {
 
     fn read_makefile(&mut self, files: &RecipeFiles<'_>, budget: &Budget, path: &str) {
         let rules = make::rules(files, budget, path);
-        let run = |rule: &make::Rule| {
+        let mut run = |rule: &make::Rule| {
             let mut invocations = Vec::new();
             for (line, text) in &rule.recipe {
                 Shell::new(files, budget, folder_of(path).into()).run(
@@ -102,9 +110,10 @@ impl Recipes {
                     &mut invocations,
                 );
             }
+            self.pinned_release = self.pinned_release.or_else(|| installed_release(&invocations));
             sequence(files, &invocations)
         };
-        let sequences: Vec<_> = rules.iter().map(run).collect();
+        let sequences: Vec<_> = rules.iter().map(&mut run).collect();
         let outputs = |sequence: &Sequence| -> Vec<_> {
             sequence.iter().filter_map(|(effect, _)| crd_files(effect)).collect()
         };
@@ -128,7 +137,7 @@ impl Recipes {
                 Effect::Generates(value) => {
                     self.runs.push(Inferred { value, because: Evidence::Declared(written_at) })
                 }
-                Effect::Edits(files) => self.edits.push((files, written_at)),
+                Effect::Edits(files, script) => self.edits.push((files, written_at, script)),
                 Effect::Writes { from, to } => self.writes.push(Write { from, to, written_at }),
                 Effect::Removes(files)
                     if generated.iter().any(|output| output.overlaps(&files)) =>
@@ -145,14 +154,20 @@ impl Recipes {
     }
 
     fn crd_outputs(&self) -> impl Iterator<Item = PathPattern> {
-        self.runs.iter().filter_map(|run| run.value.crd.as_ref()?.output.files())
+        self.runs.iter().filter_map(|run| run.value.crd()?.output.files())
+    }
+
+    fn is_output(&self, path: &str) -> bool {
+        let generators = self
+            .runs
+            .iter()
+            .flat_map(|run| GeneratorKind::ALL.map(|kind| run.value.generator(kind)));
+        generators.flatten().any(|generator| generator.output.holds(path))
     }
 
     /// The run that writes a CRD to this path.
     pub fn writer_of(&self, path: &str) -> Option<&Inferred<GeneratorRun>> {
-        self.runs
-            .iter()
-            .find(|run| run.value.crd.as_ref().is_some_and(|crd| crd.output.holds(path)))
+        self.runs.iter().find(|run| run.value.crd().is_some_and(|crd| crd.output.holds(path)))
     }
 
     /// The command that makes this file out of generated CRDs.
@@ -171,28 +186,50 @@ impl Recipes {
 
     /// The command that changes a generated CRD: in place, on its way there, or by writing over it.
     pub fn editor_of(&self, path: &str) -> Option<Line> {
-        let in_place = self.edits.iter().find(|(files, _)| files.matches(path));
+        let in_place = self.edits.iter().find(|(files, ..)| files.matches(path));
         let on_the_way = || {
             let mut sources = self.writes_to(path).flat_map(|write| &write.from);
             sources.find_map(|source| {
                 self.edits
                     .iter()
-                    .find(|(files, _)| files.name().contains('.') && files.overlaps(source))
+                    .find(|(files, ..)| files.name().contains('.') && files.overlaps(source))
             })
         };
         let replacing = || {
             let is_plain_copy =
                 |write: &Write| write.from.len() == 1 && self.is_of_generated_crds(write);
             let mut writes = self.writes.iter().filter(|write| write.to.matches(path));
-            writes.find(|write| self.writer_of(path).is_some() && !is_plain_copy(write))
+            writes.find(|write| self.is_output(path) && !is_plain_copy(write))
         };
-        let edit = in_place.or_else(on_the_way).map(|(_, line)| *line);
+        let edit = in_place.or_else(on_the_way).map(|(_, line, _)| *line);
         edit.or_else(|| Some(replacing()?.written_at))
+    }
+
+    /// The text of each command that edits a file. `None` unless those are all, and say all that they add.
+    pub fn scripts_for(&self, path: &str) -> Option<Vec<String>> {
+        let in_place = self.edits.iter().filter(|(files, ..)| files.matches(path));
+        let scripts: Option<Vec<_>> =
+            in_place.map(|(.., script)| script.as_deref().map(str::to_owned)).collect();
+        scripts.filter(|scripts| !scripts.is_empty() && self.writes_to(path).next().is_none())
+    }
+
+    /// Puts the config's runs in the place of those that were found. Each has its folder, and its arguments.
+    pub fn overrule(&mut self, runs: impl Iterator<Item = (String, Vec<String>)>) {
+        let declare = |(folder, words): (String, Vec<String>)| {
+            let resolve = |word: &str| PathPattern::resolve(&folder, word, &folder, &|_| false);
+            Inferred { value: GeneratorRun::new(&words, None, &resolve), because: Evidence::Config }
+        };
+        self.overruled = std::mem::replace(&mut self.runs, runs.map(declare).collect());
     }
 
     /// A program of the project's that runs right after the generator of this file.
     pub fn program_after(&self, path: &str) -> Option<Line> {
         self.handed_over.iter().find(|(files, _)| files.matches(path)).map(|(_, line)| *line)
+    }
+
+    /// Whether a command takes this file somewhere else, so that it need not be there.
+    pub fn is_moved(&self, path: &str) -> bool {
+        self.writes.iter().flat_map(|write| &write.from).any(|source| source.matches(path))
     }
 
     /// The command that deletes this very file once it is generated. `rm *.yaml` singles out none.
@@ -213,9 +250,15 @@ fn sequence(files: &RecipeFiles<'_>, invocations: &[Invocation]) -> Sequence {
     sequence
 }
 
+/// As in `go install sigs.k8s.io/controller-tools/cmd/controller-gen@v0.19.0`, or `go run` of the same.
+fn installed_release(invocations: &[Invocation]) -> Option<GeneratorRelease> {
+    let mut words = invocations.iter().flat_map(|invocation| invocation.commands.iter().flatten());
+    words.find_map(|word| GeneratorRelease::parse(word.split_once("/cmd/controller-gen@")?.1))
+}
+
 fn crd_files(effect: &Effect) -> Option<PathPattern> {
     match effect {
-        Effect::Generates(run) => run.crd.as_ref()?.output.files(),
+        Effect::Generates(run) => run.crd()?.output.files(),
         _ => None,
     }
 }

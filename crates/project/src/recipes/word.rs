@@ -12,7 +12,7 @@ pub(super) fn hole(name: &str) -> String {
     format!("{HOLE_START}{name}{HOLE_END}")
 }
 
-pub(super) fn has_hole(text: &str) -> bool {
+pub(crate) fn has_hole(text: &str) -> bool {
     text.contains(HOLE_START)
 }
 
@@ -109,8 +109,11 @@ fn parts_match(pattern: &str, path: &str) -> bool {
 
 fn starts_with(path: &str, pattern: &str) -> bool {
     let mut names = path.split('/');
-    !pattern.starts_with(HOLE_START)
-        && pattern.split('/').all(|part| names.next().is_some_and(|name| name_matches(part, name)))
+    pattern.is_empty()
+        || !pattern.starts_with(HOLE_START)
+            && pattern
+                .split('/')
+                .all(|part| names.next().is_some_and(|name| name_matches(part, name)))
 }
 
 fn name_matches(pattern: &str, name: &str) -> bool {

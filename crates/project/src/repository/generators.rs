@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use crdvet_generate::GeneratorKind;
+use crdvet_gosource::GeneratorRelease;
 use crdvet_gosource::files::folder_of;
 use crdvet_gosource::syntax::is_built_name;
 use crdvet_rules::FileId;
 
 use super::Repository;
 use crate::disk::slashed;
-use crate::evidence::{Evidence, Inferred, Purpose};
+use crate::evidence::{Evidence, Inferred, Line, Purpose};
 use crate::parallel::InParallel;
 use crate::recipes::{GeneratorRun, RecipeKind, Recipes};
 use crate::{Store, names};
@@ -37,10 +39,10 @@ impl Repository {
     /// Whether controller-gen is known to write the role of this name in this file.
     pub fn is_generated_role(&self, file: FileId, role: &str) -> bool {
         let path = self.sources.whole_path(file);
-        let mut generators = self.generator_runs().iter().filter_map(|run| run.value.rbac.as_ref());
+        let mut generators =
+            self.generator_runs().iter().filter_map(|run| run.value.generator(GeneratorKind::Rbac));
         names::file_name(Path::new(&path)) == names::GENERATED_ROLE
-            || generators
-                .any(|rbac| rbac.output.holds(&path) && rbac.role_name.as_deref() == Some(role))
+            || generators.any(|rbac| rbac.output.holds(&path) && rbac.request.role_name == role)
     }
 
     /// Reads the Go files on all threads. The recipes are read on one, and would otherwise do that.
@@ -59,7 +61,45 @@ impl Repository {
     }
 
     pub(crate) fn recipes(&self) -> &Recipes {
-        self.recipes.get_or_init(|| Recipes::read(&self.sources, self.recipe_files()))
+        self.recipes.get_or_init(|| {
+            let mut recipes = Recipes::read(&self.sources, self.recipe_files());
+            if let Some((runs, &file)) =
+                self.sources.statements.go.runs.as_ref().zip(self.files.first())
+            {
+                let store = &self.sources.file(file).store;
+                recipes.overrule(runs.iter().map(|run| {
+                    (self.sources.whole_path_in(store, &run.folder), run.arguments.clone())
+                }));
+            }
+            recipes
+        })
+    }
+
+    /// Whether a command rewrites the file at a whole path after its generator.
+    pub fn is_edited(&self, path: &str) -> bool {
+        self.recipes().editor_of(path).is_some()
+    }
+
+    /// The release of controller-gen that the config names, or else that a recipe installs.
+    pub fn pinned_release(&self) -> Option<GeneratorRelease> {
+        self.sources.statements.go.generator.release.or_else(|| self.recipes().pinned_release)
+    }
+
+    /// Where a recipe has a run that could be in the config, and is not although the config lists runs.
+    pub fn unrecorded_run(&self) -> Option<Line> {
+        let Recipes { runs, overruled, .. } = self.recipes();
+        let is_recorded = |run: &GeneratorRun| {
+            runs.iter().any(|stated| {
+                stated.value.folder == run.folder && stated.value.words == run.relative_words()
+            })
+        };
+        overruled
+            .iter()
+            .filter(|run| run.value.is_self_contained() && !is_recorded(&run.value))
+            .find_map(|run| match run.because {
+                Evidence::Declared(line) => Some(line),
+                _ => None,
+            })
     }
 
     fn recipe_files(&self) -> Vec<(RecipeKind, FileId)> {

@@ -114,7 +114,7 @@ impl Repository {
         self.ranked(crd, holders).into_iter().map(|(_, file)| file).collect()
     }
 
-    /// The original, and the rivals that only a name has put behind it.
+    /// The original, and its rivals: other outputs of the generator, and files that only a name has put behind it.
     pub fn original(
         &self,
         crd: &str,
@@ -123,17 +123,19 @@ impl Repository {
         let ranked = self.ranked(crd, holders);
         let (&(best, value), others) = ranked.split_first()?;
         let is_rival = |(rank, file): &&(Rank, FileId)| {
-            best.declared == CrdLocation::Standalone
-                && (rank.location, rank.lacks_stamp) == (best.location, best.lacks_stamp)
-                && rank.lacks_generated_name <= best.lacks_generated_name
-                && !matches!(
-                    self.purpose(*file),
-                    Inferred { because: Evidence::Config, .. }
-                        | Inferred { value: Purpose::Released, .. }
-                )
+            // Each output of a declared run is generated, so each can be stale.
+            rank.declared <= CrdLocation::OutputInChart
+                || best.declared == CrdLocation::Standalone
+                    && (rank.location, rank.lacks_stamp) == (best.location, best.lacks_stamp)
+                    && rank.lacks_generated_name <= best.lacks_generated_name
+                    && !matches!(
+                        self.purpose(*file),
+                        Inferred { because: Evidence::Config, .. }
+                            | Inferred { value: Purpose::Released, .. }
+                    )
         };
         let rivals: Vec<_> = others.iter().filter(is_rival).map(|(_, file)| *file).collect();
-        let because = match rivals.is_empty() {
+        let because = match rivals.is_empty() || best.declared != CrdLocation::Standalone {
             true => self.crd_location(value).because,
             false => Evidence::Name(Hint::Word(best.folder.word())),
         };

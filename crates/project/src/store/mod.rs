@@ -70,6 +70,32 @@ impl Store {
         }
     }
 
+    /// Whether a `.gitignore` leaves out the file at a whole path, which need not exist.
+    pub(crate) fn is_ignored(&self, path: &Path) -> bool {
+        for folder in path.ancestors().skip(1) {
+            let mut patterns = ignore::gitignore::GitignoreBuilder::new("");
+            for line in String::from_utf8_lossy(
+                &self.read_if_present(&folder.join(".gitignore")).unwrap_or_default(),
+            )
+            .lines()
+            {
+                // git passes over a line that it cannot read, too.
+                let _ = patterns.add_line(None, line);
+            }
+            let inside = path.strip_prefix(folder).unwrap_or(path);
+            let verdict = patterns
+                .build()
+                .ok()
+                .map(|patterns| patterns.matched_path_or_any_parents(inside, false).map(drop));
+            match verdict {
+                Some(verdict) if !verdict.is_none() => return verdict.is_ignore(),
+                _ if self.exists(&folder.join(".git")) => break,
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// Enough of a file to tell what it is.
     pub(crate) fn read_head(&self, path: &Path) -> Option<Vec<u8>> {
         match self {

@@ -32,6 +32,10 @@ fn check(findings: &mut Findings<'_>, fault: GoFault<'_>) {
             format!("`{written}` has no `json` tag"),
             "give it one, or `json:\"-\"` to leave it out",
         ),
+        GeneratorObstacle::UndeclaredType(name) => (
+            format!("`{written}` uses `{name}`, which its package does not declare"),
+            "check its spelling, and that no build tag hides its file",
+        ),
         GeneratorObstacle::UnsupportedType(name) => (
             format!("`{written}` uses `{}`, which has no schema", shortened(name, 80)),
             "use a named type without type parameters, `apiextensionsv1.JSON`, or `+kubebuilder:validation:Schemaless`",

@@ -13,9 +13,7 @@ mod syntax;
 mod trial;
 mod undecodable_value;
 
-use crdvet_generate::{
-    DeadMarker, Disagreement, GeneratorFailure, GoSource, MissingConstant, Suspect,
-};
+use crdvet_generate::{DeadMarker, Disagreement, GeneratorFailure, GoSource, MissingConstant, Suspect};
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{GeneratorRelease, Site};
 
@@ -53,11 +51,15 @@ pub(crate) enum GoFlaw<'a> {
 
 /// Gives a finding in a generated CRD its line of Go, and advice that `make manifests` does not undo.
 pub fn lead_to_source(finding: &mut Finding, source: &GoSource, file: FileId) {
-    let place = Excerpt::of_place(source.site.file.lines(), place_of(&source.site));
+    let place = excerpt_of(&source.site);
     finding.source = Some(Box::new(SourceLine { file, place }));
     marker_help::reword(finding, source.kind);
     // A repair of the generated file would be lost.
     finding.fixes.clear();
+}
+
+pub fn excerpt_of(site: &Site) -> Excerpt {
+    Excerpt::of_place(site.file.lines(), place_of(site))
 }
 
 pub(crate) fn source_line(site: &Site, file: FileId) -> SourceLine<Place> {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use crdvet_generate::{ClientFacts, CrdParsers, Provenance, dead_access_markers};
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
-use crdvet_project::SkipReason;
 use crdvet_project::go::{GoProject, Originals};
 use crdvet_schema::Crd;
 use foldhash::{HashMap, HashSet};
@@ -21,21 +20,15 @@ pub(super) fn project<'w>(
     workspace: &'w Workspace,
     scan: &mut Scan<Audited>,
 ) -> Option<GoProject<'w>> {
-    let is_the_projects = |reason| {
-        !matches!(reason, SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored)
-    };
-    let passed_over = scan.skipped.iter().filter(|skipped| is_the_projects(skipped.reason));
-    let files =
-        passed_over.map(|skipped| skipped.file).chain(scan.files.iter().map(|file| file.id));
-    let project = GoProject::of_files(workspace, &scan.repository, files)?;
+    let project = workspace.go_project(scan).filter(|project| project.has_api())?;
     scan.barren.retain(|input| !project.api_files().any(|file| input.files.contains(&file)));
     Some(project)
 }
 
 impl Audit<'_> {
-    pub(super) fn check_go_types(&mut self, among_inputs: Option<&GoProject<'_>>) {
-        let Some(project) = among_inputs else { return self.lead_to_go_elsewhere() };
-        if let Err(failure) = confined(|| self.check_project(project)) {
+    pub(super) fn check_go_types(&mut self, among_inputs: Option<(&GoProject<'_>, &Program<'_>)>) {
+        let Some((project, program)) = among_inputs else { return self.lead_to_go_elsewhere() };
+        if let Err(failure) = confined(|| self.check_project(project, program)) {
             self.checked.add_each(project.api_files().next().map(|file| (file, failure)));
         }
     }
@@ -59,15 +52,16 @@ impl Audit<'_> {
         });
     }
 
-    fn check_project(&mut self, project: &GoProject<'_>) {
-        // What is in a module cache differs from machine to machine, and findings must not.
-        let program = Program::new(project, Dependencies::Unread);
-        let kinds = project.kinds(&program);
+    fn check_project(&mut self, project: &GoProject<'_>, program: &Program<'_>) {
+        let kinds = project.kinds(program);
         let summaries: HashMap<_, _> =
             self.summaries().map(|(file, summary)| (file.id, summary)).collect();
         let originals = project.originals(&kinds, |file, kind| {
             summaries.get(&file).is_some_and(|summary| {
-                summary.crds.iter().any(|crd| crd.group == kind.group && crd.kind == kind.name)
+                summary
+                    .crds
+                    .iter()
+                    .any(|crd| crd.group == kind.group && crd.kind.eq_ignore_ascii_case(&kind.name))
             })
         });
         let committed =
@@ -77,7 +71,7 @@ impl Audit<'_> {
                 committed().filter_map(|(_, crd)| Provenance::of(crd.node()).release()).max()
             })
             .unwrap_or(GeneratorRelease::NEWEST);
-        let mut parsers = CrdParsers::new(&program);
+        let mut parsers = CrdParsers::new(program);
         for (kind, crd) in originals.kinds.iter().filter(|(kind, _)| kind.is_generated()) {
             if crd
                 .as_ref()
@@ -88,7 +82,7 @@ impl Audit<'_> {
         }
         let crds: Vec<_> = committed().map(|(_, crd)| Crd::new(crd.node())).collect();
         let client = ClientFacts::gather(
-            &program,
+            program,
             &committed().map(|(kind, _)| kind).zip(&crds).collect::<Vec<_>>(),
         );
         let (engine, loaded) = (&self.settings.engine, program.loaded());

@@ -1,12 +1,13 @@
-//! What is done to a repository's CRDs after they are generated, for `crdvet init`.
+//! How a repository's CRDs are generated, and what is done to them afterwards, for `crdvet init`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crdvet_document::{Node, Tree};
-use crdvet_generate::{CrdParsers, Provenance, compare_kinds};
+use crdvet_generate::{CrdParsers, Provenance};
 use crdvet_gosource::{Dependencies, Program};
-use crdvet_project::go::{CrdOrigin, GoProject, Pairing, module_cache};
+use crdvet_project::go::{ComparedKind, Doubt, GoProject, ImportRecord, Pairing, module_cache};
 use crdvet_project::store::git::Git;
+use crdvet_project::{GeneratorRun, StatedRun};
 use crdvet_schema::Crd;
 use serde_json::Value;
 
@@ -20,6 +21,13 @@ pub(crate) struct GoLayout {
     pub edited: Option<BTreeMap<String, BTreeSet<String>>>,
     /// The CRDs that differ from their types in ways that no edit explains.
     pub stale: Vec<String>,
+    /// The runs of controller-gen. Empty unless the config can hold them all.
+    pub runs: Vec<StatedRun>,
+    /// `None` if the CRDs hold no imported type, or there are doubts.
+    pub imports: Option<ImportRecord>,
+    pub doubts: BTreeSet<Doubt>,
+    /// git cannot confirm that the CRDs were generated from those imports.
+    pub lacks_history: bool,
 }
 
 impl GoLayout {
@@ -30,23 +38,33 @@ impl GoLayout {
         let program = Program::new(&project, Dependencies::AtHand { module_cache: module_cache() });
         let originals = project.originals(&project.kinds(&program), |_, _| true);
         let pairing = Pairing::new(&project, &originals);
-        let committed =
-            || originals.kinds.iter().filter_map(|(kind, crd)| Some((kind, crd.as_ref()?)));
-        let generated: Vec<_> = committed()
-            .filter(|(kind, crd)| pairing.origin(kind, Some(crd)) == CrdOrigin::Generated)
-            .collect();
-        let pairs: Vec<_> =
-            generated.iter().map(|(kind, crd)| pairing.pair(kind, Some(crd))).collect();
-        let drifts =
-            compare_kinds(&mut CrdParsers::new(&program), &pairs, pairing.generator_settings());
-        let mut layout = Self::default();
+        let compared = pairing.compare(&mut CrdParsers::new(&program));
+        let runs = project.repository.generator_runs().iter().map(|run| &run.value);
+        let stated = |run: &GeneratorRun| {
+            let folder = workspace.relative_path(run.folder());
+            run.is_self_contained().then(|| StatedRun { folder, arguments: run.relative_words() })
+        };
+        let imports = pairing.imports(&program);
+        let (unsure, doubts): (BTreeSet<_>, _) = imports
+            .doubts()?
+            .into_iter()
+            .partition(|doubt| matches!(doubt, Doubt::NoHistory { .. }));
+        let mut layout = Self {
+            runs: runs.map(stated).collect::<Option<_>>().unwrap_or_default(),
+            imports: Some(imports.record())
+                .filter(|record| !record.is_empty() && doubts.is_empty()),
+            lacks_history: !unsure.is_empty(),
+            doubts,
+            ..Self::default()
+        };
         // What is committed has passed the project's own checks. What is not may be work in progress.
         let is_committed = |crd| {
             Git::Current
                 .run(&["diff", "--quiet", "HEAD", "--", "*.go", workspace.name(crd)])
                 .is_ok()
         };
-        for ((_, crd), drift) in generated.iter().zip(&drifts) {
+        for ComparedKind { committed, drift, .. } in &compared {
+            let Some(crd) = committed else { continue };
             let mut fields = drift
                 .expected
                 .as_ref()

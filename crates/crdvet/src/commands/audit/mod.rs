@@ -20,10 +20,11 @@ mod upgrade_graph;
 use std::sync::Arc;
 
 use crdvet_document::{Syntax, Tree};
+use crdvet_gosource::{Dependencies, Program};
 use crdvet_project::go::GoProject;
 use crdvet_project::parallel::{InParallel, drop_in_background};
 use crdvet_project::{Check, Repository, SkipReason, group_by_key};
-use crdvet_rules::{self as rules, FileId, FileSummary, Level, Scope};
+use crdvet_rules::{self as rules, FileId, FileSummary, Level, Role, Scope};
 use crdvet_schema::DocumentKind;
 
 use super::stale_openapi;
@@ -58,6 +59,15 @@ fn compact(finding: &rules::Finding) -> Arc<rules::Finding> {
 }
 
 impl Audited {
+    fn of(settings: &Settings, tree: &Tree, role: Role) -> Self {
+        let (findings, summary) = settings.engine.audit(tree, role);
+        Self {
+            findings: findings.iter().map(compact).collect(),
+            summary,
+            is_generated_go: tree.syntax() == Syntax::Go,
+        }
+    }
+
     /// Whether the server refuses the CRD of this name, or has ceased to serve its `apiVersion`.
     fn is_refused(&self, crd: &str) -> bool {
         let refuses = |finding: &rules::Finding| {
@@ -76,6 +86,14 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         releases::set_old_ones_aside(&mut scan);
     }
     let go_project = go::project(workspace, &mut scan);
+    // What is in a module cache differs from machine to machine, and findings must not.
+    let program = go_project.as_ref().map(|project| Program::new(project, Dependencies::Unread));
+    let go = go_project.as_ref().zip(program.as_ref());
+    if let Some(go) = go {
+        workspace.add_crds_of_types(&mut scan, go, WANTED, |tree, role| {
+            Audited::of(settings, &tree, role)
+        })?;
+    }
     let checked = Checked::of(workspace, &scan);
     if go_project.is_none() {
         checked.require_input(workspace, "CRD, OpenAPI document or Kubernetes manifest")?;
@@ -85,7 +103,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let compare = || History::of(workspace, settings, &scan);
     // Cross-file checks are mostly serial, so compare the history in parallel.
     let (outcome, history) = rayon::join(
-        || audit.check_across_files(bundles, go_project.as_ref()),
+        || audit.check_across_files(bundles, go),
         || settings.options.history.then(compare),
     );
     outcome?;
@@ -105,14 +123,7 @@ fn scan(workspace: &Workspace, settings: &Settings) -> Result<(Scan<Audited>, Ve
     }
     let listing = workspace.render(listing)?;
     let repository = listing.repository.clone();
-    let audit_file = |tree: Arc<Tree>, role| {
-        let (findings, summary) = settings.engine.audit(&tree, role);
-        Audited {
-            findings: findings.iter().map(compact).collect(),
-            summary,
-            is_generated_go: tree.syntax() == Syntax::Go,
-        }
-    };
+    let audit_file = |tree: Arc<Tree>, role| Audited::of(settings, &tree, role);
     let (mut scan, bundles) = workspace.scan_by_folder(listing, WANTED, audit_file, |files| {
         bundles::check(workspace, settings, &repository, files)
     })?;
@@ -146,7 +157,7 @@ impl<'a> Audit<'a> {
     fn check_across_files(
         &mut self,
         bundles: Vec<BundleOutcome>,
-        go_project: Option<&GoProject<'_>>,
+        go: Option<(&GoProject<'_>, &Program<'_>)>,
     ) -> Result<()> {
         self.add_file_findings();
         self.add_bundle_findings(bundles);
@@ -157,8 +168,7 @@ impl<'a> Audit<'a> {
         self.add_metrics();
         // No installation finding needs a Go type's position, so run both at once.
         let mut beside = Audit { checked: Checked::default(), ..*self };
-        let ((), samples) =
-            rayon::join(|| self.check_go_types(go_project), || beside.check_what_ships());
+        let ((), samples) = rayon::join(|| self.check_go_types(go), || beside.check_what_ships());
         self.checked.counts.objects_without_schema =
             self.checked.counts.objects.saturating_sub(samples);
         self.checked.notices.extend(self.advice_to_validate());

@@ -2,6 +2,7 @@
 
 mod copy;
 mod generator;
+mod planned;
 mod range;
 mod scratch;
 mod types;
@@ -15,12 +16,16 @@ use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{self as rules, FileId};
 use foldhash::HashSet;
 
+pub(super) use planned::plan_notices;
+
 use super::{diff, go_source};
-use crate::checked::{Checked, Found};
+use crate::checked::Checked;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::workspace::Workspace;
 use scratch::{Changed, Scratch};
+
+pub(super) use types::project_root;
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
     let options = &settings.options;
@@ -44,11 +49,8 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         let (known, short) = (checked.findings.len(), short_id(&id));
         let at_commit = |error: Error| error.within(&format!("at commit {short} ({title})"));
         check(Some(&id), &mut checked).map_err(at_commit)?;
-        let fails = |Found { facts, .. }: &&Found| {
-            let level = settings.level(facts.rule, facts.level);
-            level.is_some_and(|level| settings.fail_on.is_reached(facts, level, options.allowed))
-        };
-        let differences = checked.findings[known..].iter().filter(fails).count();
+        let differences =
+            checked.findings[known..].iter().filter(|found| settings.fails(&found.facts)).count();
         if differences > 0 {
             let commit = workspace.add(&Store::Memory(Arc::default()), short.into(), short);
             checked.add(commit, [rules::drift::commit(&id, &title, differences)]);

@@ -1,21 +1,23 @@
-//! `crdvet drift` with no command: are the committed CRDs what controller-gen makes of the Go types?
+//! `crdvet drift` with no command: are the committed files what controller-gen makes of the Go types?
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crdvet_document::{Tree, to_yaml};
-use crdvet_generate::{ApiKind, CrdParsers, KindDrift, compare_kinds};
+use crdvet_generate::{ApiKind, CrdParsers, Failure, KindDrift};
 use crdvet_gosource::{Dependencies, Program};
-use crdvet_project::go::{CommittedCrd, CrdOrigin, GoProject, Originals, Pairing, module_cache};
+use crdvet_project::go::{CommittedCrd, ComparedKind, Doubt, GoProject, Originals, Pairing, module_cache};
 use crdvet_project::{Origin, Store};
 use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::DocumentKind;
+use foldhash::HashSet;
 
+use super::planned;
 use super::unseen::Unchecked;
 use crate::checked::Checked;
-use crate::commands::{diff, go_source, stale_openapi};
+use crate::commands::{diff, generate, go_source, stale_openapi};
 use crate::error::{Error, Result};
 use crate::report::Details;
 use crate::settings::Settings;
@@ -28,13 +30,7 @@ pub(super) fn check(
     commit: Option<&str>,
     checked: &mut Checked,
 ) -> Result<()> {
-    let above = settings
-        .config
-        .file
-        .as_deref()
-        .and_then(Path::parent)
-        .filter(|folder| folder.iter().all(|part| part == ".."));
-    let folder = above.filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = project_root(settings);
     let root = commit.map_or(folder.to_owned(), |commit| {
         PathBuf::from(format!("{commit}:{}/", folder.display()))
     });
@@ -56,9 +52,17 @@ pub(super) fn check(
     Ok(())
 }
 
+/// The config's folder if that is above the working one.
+pub(in crate::commands) fn project_root(settings: &Settings) -> &Path {
+    let folder = settings.config.file.as_deref().and_then(Path::parent);
+    let is_above =
+        |folder: &&Path| !folder.as_os_str().is_empty() && folder.iter().all(|part| part == "..");
+    folder.filter(is_above).unwrap_or(Path::new("."))
+}
+
 fn nothing_to_check(notices: &[String]) -> Error {
     let reasons: String = notices.iter().map(|notice| format!("\n  {notice}")).collect();
-    Error::new(format!("nothing to check: found no Go type that a committed CRD is generated from{reasons}"))
+    Error::new(format!("nothing to check: found no Go type that a committed file is generated from{reasons}"))
         .with_help("run it at the top of the project, or name a generator after `--`: crdvet drift -- make generate")
 }
 
@@ -94,29 +98,25 @@ impl TypeDrift<'_> {
         let known = self.checked.findings.len();
         self.report_unreadable(&originals);
         let pairing = Pairing::new(self.project, &originals);
-        let mut chosen = Vec::new();
         for (kind, crd) in &originals.kinds {
-            match pairing.origin(kind, crd.as_ref()) {
-                CrdOrigin::Generated => chosen.push((kind, crd.as_ref())),
-                other => self.unchecked.pass_over(kind, other),
-            }
+            self.unchecked.pass_over(kind, pairing.origin(kind, crd.as_ref()));
         }
-        // A name may have picked the wrong file for the original, and a guess must not make a failure pass.
-        let rivals = originals.rivals.iter().map(|(kind, crd)| (kind, Some(crd)));
-        chosen.extend(
-            rivals.filter(|&(kind, crd)| pairing.origin(kind, crd) == CrdOrigin::Generated),
-        );
-        let pairs = chosen.iter().map(|&(kind, crd)| pairing.pair(kind, crd));
-        let mut parsers = CrdParsers::new(&program);
-        let drifts =
-            compare_kinds(&mut parsers, &pairs.collect::<Vec<_>>(), pairing.generator_settings());
-        let is_whole = self.report_go_faults(&program, &mut parsers, &drifts);
+        let (project, release, mut parsers) =
+            (self.project, pairing.release(), CrdParsers::new(&program));
+        let (plan, compared) =
+            rayon::join(|| project.plan(&program, release), || pairing.compare(&mut parsers));
+        let is_whole = self.report_go_faults(&program, &mut parsers, &compared);
+        if is_whole {
+            let gaps = planned::report(self.workspace, project, &plan, self.checked);
+            self.unchecked.take_in_gaps(gaps);
+        }
 
         let mut differing = Vec::new();
-        for ((kind, crd), drift) in chosen.into_iter().zip(&drifts) {
-            self.unchecked.take_in(crd.map(|crd| (crd, pairing.evidence_of_edits(crd))), drift);
-            differing.extend(self.sides(kind, crd, drift, &pairing));
-            self.count(crd);
+        for &ComparedKind { kind, committed, ref drift } in &compared {
+            self.unchecked
+                .take_in(committed.map(|crd| (crd, pairing.evidence_of_edits(crd))), drift);
+            differing.extend(self.sides(kind, committed, drift, &pairing));
+            self.count(committed);
         }
         let gone = originals.strays.iter().filter(|crd| is_whole && pairing.is_left_over(crd));
         differing.extend(gone.map(|crd| Sides {
@@ -127,7 +127,10 @@ impl TypeDrift<'_> {
         }));
         let has_models =
             stale_openapi::drift(self.workspace, self.settings, self.project, self.checked);
-        if drifts.is_empty() && !has_models && self.checked.findings.len() == known {
+        let has_files =
+            plan.files.iter().any(|planned| !planned.is_ignored) || !plan.failures.is_empty();
+        if compared.is_empty() && !has_files && !has_models && self.checked.findings.len() == known
+        {
             return Err(nothing_to_check(&self.unchecked.notices(self.workspace)));
         }
         self.report_changes(&differing);
@@ -143,7 +146,43 @@ impl TypeDrift<'_> {
             &files,
             &mut self.checked.findings[known..],
         );
-        Ok(())
+        let mut seen = HashSet::default();
+        self.checked.files.retain(|file| seen.insert(*file));
+        self.refuse_to_vouch(known, &plan.failures, &pairing.imports(&program).doubts()?)
+    }
+
+    /// A run that could not compare everything must not pass. One that fails anyway keeps its findings.
+    fn refuse_to_vouch(
+        &mut self,
+        known: usize,
+        failures: &[Failure],
+        doubts: &BTreeSet<Doubt>,
+    ) -> Result<()> {
+        let name = |path: &str| self.workspace.name(self.project.id_of(path)).to_owned();
+        let failures = failures.iter().map(|failure| {
+            format!("controller-gen fails at {}", generate::describe(failure, &name))
+        });
+        let causes: Vec<_> = failures
+            .chain(doubts.iter().map(|doubt| format!("{doubt}, and its source is not at hand")))
+            .collect();
+        if causes.is_empty()
+            || self.checked.findings[known..].iter().any(|found| self.settings.fails(&found.facts))
+        {
+            self.checked.notices.extend(causes);
+            return Ok(());
+        }
+        let help = match doubts.first() {
+            None => "mend the Go",
+            Some(Doubt::NoHistory { .. }) => {
+                "fetch the history, or run `go mod download`, or commit the .crdvet-imports.json that `crdvet init` and `crdvet generate` write"
+            }
+            Some(_) => "run `go mod download` and `crdvet generate`, and commit what that writes",
+        };
+        Err(Error::new(format!(
+            "cannot tell whether the generated files are fresh\n  {}",
+            causes.join("\n  ")
+        ))
+        .with_help(help))
     }
 
     /// A template is no original. Any other file that does not parse may be one.
@@ -163,12 +202,12 @@ impl TypeDrift<'_> {
         &mut self,
         program: &Program<'_>,
         parsers: &mut CrdParsers<'_>,
-        drifts: &[KindDrift],
+        compared: &[ComparedKind<'_>],
     ) -> bool {
         let loaded = program.loaded();
-        let release = drifts
+        let release = compared
             .iter()
-            .map(|drift| drift.release)
+            .map(|compared| compared.drift.release)
             .max()
             .unwrap_or(crdvet_gosource::GeneratorRelease::NEWEST);
         let failures = parsers.of(release).failures(&loaded);
@@ -190,9 +229,7 @@ impl TypeDrift<'_> {
     fn count(&mut self, crd: Option<&CommittedCrd>) {
         self.checked.documents += 1;
         let Some(crd) = crd else { return };
-        if !self.checked.files.contains(&crd.file) {
-            self.checked.files.push(crd.file);
-        }
+        self.checked.files.push(crd.file);
         let mut names = match std::mem::take(&mut self.checked.details) {
             Details::Compared(earlier) => earlier,
             _ => BTreeSet::new(),
@@ -214,7 +251,7 @@ impl TypeDrift<'_> {
         if !kind.versions.iter().all(|version| version.declared.package.is_whole()) {
             return None;
         }
-        if crd.is_none() && pairing.is_removed(kind, name) {
+        if crd.is_none() && (pairing.is_removed(kind, name) || pairing.is_ignored(kind, name)) {
             return None;
         }
         let file =
@@ -255,12 +292,15 @@ impl TypeDrift<'_> {
         diff::count_compared(&comparisons, self.checked);
         for (file, mut finding) in diff::compare(self.settings, &comparisons).into_iter().flatten()
         {
-            let is_approximate = differing.iter().any(|sides| {
-                sides.has_stand_ins && sides.names.iter().any(|name| finding.subject.is_crd(name))
-            });
-            if is_approximate
-                && finding.rule.id == "diff/update-refused"
+            let is_approximate = || {
+                differing.iter().any(|sides| {
+                    sides.has_stand_ins
+                        && sides.names.iter().any(|name| finding.subject.is_crd(name))
+                })
+            };
+            if finding.rule.id == "diff/update-refused"
                 && finding.api_version.is_some()
+                && is_approximate()
             {
                 continue;
             }

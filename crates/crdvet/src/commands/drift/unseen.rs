@@ -37,6 +37,10 @@ impl Unchecked {
         }
     }
 
+    pub fn take_in_gaps(&mut self, gaps: Vec<Gap>) {
+        self.gaps.extend(gaps.into_iter().map(|gap| (gap, 1)));
+    }
+
     pub fn pass_over(&mut self, kind: &ApiKind, origin: CrdOrigin) {
         let list = match origin {
             CrdOrigin::MadeOtherwise => &mut self.kept_by_hand,
@@ -88,11 +92,6 @@ impl Unchecked {
         gaps.sort_by_key(|&(_, places)| Reverse(places));
         let (unknown, others): (Vec<_>, Vec<_>) =
             gaps.into_iter().partition(|(gap, _)| matches!(gap, Gap::Unknown(_)));
-        let name = |(gap, _): &(&Gap, _)| match gap {
-            Gap::Unknown(unknown) => format!("{}.{}", unknown.import_path, unknown.name),
-            Gap::Recursive(name) | Gap::Unsupported(name) => name.clone(),
-            Gap::TooLarge => "a type past crdvet's limits".to_owned(),
-        };
         let reasons = [
             (
                 unknown,
@@ -103,7 +102,7 @@ impl Unchecked {
         let notices =
             reasons.into_iter().filter(|(gaps, _)| !gaps.is_empty()).map(|(gaps, reason)| {
                 let places = count(gaps.iter().map(|(_, places)| places).sum(), "place");
-                let names: Vec<_> = gaps.iter().map(name).collect();
+                let names: Vec<_> = gaps.iter().map(|(gap, _)| gap.to_string()).collect();
                 format!(
                     "took {places} as committed, for {} {reason}: {}",
                     count(names.len(), "unknown type"),

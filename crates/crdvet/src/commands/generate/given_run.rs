@@ -1,0 +1,167 @@
+//! `crdvet generate ARG...`: one run of controller-gen, in the working folder.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use crdvet_document::Tree;
+use crdvet_generate::{ApiKind, Arguments, Artifact, Committed, Context, Failure, GeneratorKind, Header, OutputRule, Provenance, Request, api_kinds};
+use crdvet_gosource::files::join;
+use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
+use crdvet_project::disk::read_limited;
+use crdvet_project::go::{Imports, module_cache, resembles_output, root_packages, stamp_for};
+use crdvet_project::parallel::InParallel;
+use crdvet_project::{Repository, Store};
+
+use super::{Draft, Obstacle, require_modelled, require_sound_go};
+use crate::error::{Error, Result};
+use crate::generation::Generation;
+use crate::workspace::Workspace;
+
+pub(super) fn generate(workspace: &Workspace, arguments: &Arguments) -> Result<Generation> {
+    let here = workspace.whole_path_in(&Store::Disk, Path::new("."));
+    let program = Program::new(&Store::Disk, Dependencies::AtHand { module_cache: module_cache() });
+    let (roots, repository) = rayon::join(
+        || root_packages(&program, &here, &arguments.paths),
+        || workspace.repository_around(),
+    );
+    let run = Run { workspace, repository: &*repository?, here };
+    let roots = roots?;
+    let kinds = api_kinds(&program, &roots);
+    let (release, stamp) = run.release(&program, arguments, &kinds);
+    require_modelled(release)?;
+    let context = Context { program: &program, roots: &roots, release };
+    let generate =
+        |request: &Request| Ok(request.generator(header(request)?, &stamp).generate(&context));
+    let outcomes: Vec<_> =
+        arguments.requests.iter().map_in_parallel(generate).collect::<Result<_>>()?;
+    let failures: Vec<Failure> =
+        outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).flatten().cloned().collect();
+    require_sound_go(workspace, &program, &failures)?;
+
+    let (mut draft, mut crds) = (Draft::default(), Vec::new());
+    for (request, artifacts) in arguments.requests.iter().zip(outcomes.into_iter().flatten()) {
+        let paths = run.add(request, &artifacts, &mut draft);
+        crds.extend(paths.into_iter().filter(|_| request.kind == GeneratorKind::Crd));
+    }
+    if !crds.is_empty() && draft.obstacles.is_empty() {
+        let generated = kinds.iter().filter(|kind| kind.is_generated());
+        let imports = Imports::of(
+            workspace,
+            &Store::Disk,
+            &program,
+            generated,
+            crds.iter().map(String::as_str).collect(),
+        );
+        super::project_runs::require_no_doubts(&imports.doubts()?)?;
+        draft.record(workspace, |old| old.updated(imports.record()), || Ok(false))?;
+    }
+    draft.finish(release)
+}
+
+fn header(request: &Request) -> Result<Header> {
+    let Some(path) = &request.header_file else { return Ok(request.header("")) };
+    let bytes =
+        read_limited(Path::new(path)).map_err(|cause| Error::cannot("read", path, cause))?;
+    Ok(request.header(&Tree::of_go_text(bytes).text().replace("\r\n", "\n")))
+}
+
+struct Run<'a> {
+    workspace: &'a Workspace,
+    repository: &'a Repository,
+    /// The whole path of the working folder.
+    here: String,
+}
+
+impl Run<'_> {
+    /// The project's release of controller-gen, and the stamp that it leaves in a CRD.
+    fn release(
+        &self,
+        program: &Program<'_>,
+        arguments: &Arguments,
+        kinds: &[ApiKind],
+    ) -> (GeneratorRelease, String) {
+        let folder = match arguments.request(GeneratorKind::Crd).map(|request| &request.output) {
+            Some(OutputRule::Folders { config, .. }) => config,
+            _ => "config/crd/bases",
+        };
+        let prefixes: BTreeSet<_> = kinds.iter().map(|kind| format!("{}_", kind.group)).collect();
+        let is_ours = |path: &&std::path::PathBuf| {
+            path.file_name().is_some_and(|name| {
+                prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
+            })
+        };
+        let stamp_in = |path: &std::path::PathBuf| {
+            Provenance::stamp_in(&String::from_utf8_lossy(&Store::Disk.read_if_present(path)?))
+                .map(str::to_owned)
+        };
+        let committed =
+            Store::Disk.files_in(Path::new(folder)).iter().filter(is_ours).find_map(stamp_in);
+        let required = || {
+            GeneratorRelease::parse(
+                program.module(&self.here)?.required("sigs.k8s.io/controller-tools")?,
+            )
+        };
+        let release = (self.repository.pinned_release())
+            .or_else(|| GeneratorRelease::parse(committed.as_deref()?))
+            .or_else(required)
+            .unwrap_or(GeneratorRelease::NEWEST);
+        let is_stated = self.workspace.statements.go.generator.release.is_some();
+        (release, stamp_for(release, committed.as_deref().filter(|_| !is_stated)))
+    }
+
+    /// Returns the whole paths of the files.
+    fn add(&self, request: &Request, artifacts: &[Artifact], draft: &mut Draft) -> Vec<String> {
+        let path_of = |artifact: &Artifact| {
+            let OutputRule::Folders { config, code } = &request.output else { return None };
+            let folder = artifact
+                .package
+                .as_ref()
+                .map_or(config, |package| code.as_ref().unwrap_or(package));
+            Some(join(&join(&self.here, folder), &artifact.name))
+        };
+        let read = |artifact: &Artifact| {
+            let bytes = Store::Disk.read_if_present(Path::new(&path_of(artifact)?))?;
+            Some(Arc::new(if artifact.package.is_some() {
+                Tree::of_go_text(bytes)
+            } else {
+                Tree::read(bytes)
+            }))
+        };
+        let committed: Vec<_> = artifacts.iter().map_in_parallel(read).collect();
+        let siblings: Vec<_> = committed.iter().filter_map(Option::as_deref).collect();
+        let text_of = |(artifact, file): (&Artifact, &Option<Arc<Tree>>)| {
+            artifact
+                .content
+                .text(&Committed { file: file.as_deref(), siblings: &siblings })
+                .map_err(Obstacle::Gaps)
+        };
+        let texts = artifacts.iter().zip(&committed).map_in_parallel(text_of);
+        for ((artifact, file), text) in artifacts.iter().zip(&committed).zip(texts) {
+            match (path_of(artifact), text) {
+                (Some(path), text) => {
+                    // A recipe that edits the file is taken to be what runs this command, and so to edit it again.
+                    let is_by_hand = |old: &Tree| {
+                        text.as_ref().is_ok_and(|text| !text.lines().eq(old.text().lines()))
+                            && !resembles_output(request.kind, old)
+                            && !self.repository.is_edited(&path)
+                    };
+                    let text = if file.as_deref().is_some_and(is_by_hand) {
+                        Err(Obstacle::WrittenByHand)
+                    } else {
+                        text
+                    };
+                    draft.add(self.workspace.relative_path(&path), file.as_deref(), text);
+                }
+                (None, Ok(text)) if request.output == OutputRule::Stdout => {
+                    draft.generation.printed += &text
+                }
+                (None, Ok(_)) => {}
+                (None, Err(obstacle)) => {
+                    draft.obstacles.push((artifact.name.as_str().into(), obstacle))
+                }
+            }
+        }
+        artifacts.iter().filter_map(path_of).collect()
+    }
+}

@@ -1,0 +1,90 @@
+//! The packages that controller-gen's `paths=` name (`LoadRootsWithConfig` in pkg/loader/loader.go).
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crdvet_gosource::files::join;
+use crdvet_gosource::{GoPackage, PackageLocation, Program};
+
+use crate::error::{AccessError, Result};
+use crate::parallel::InParallel;
+
+/// `here` is the whole path of the working folder. The packages are sorted by folder.
+pub fn root_packages(
+    program: &Program<'_>,
+    here: &str,
+    patterns: &[String],
+) -> Result<Vec<Arc<GoPackage>>> {
+    let mut roots: Vec<Arc<GoPackage>> = Vec::new();
+    for pattern in patterns {
+        let (start, is_recursive) =
+            pattern.strip_suffix("/...").map_or((&**pattern, false), |start| (start, true));
+        let module = program.module(here);
+        let folder = match start.starts_with('.') || Path::new(start).is_absolute() {
+            true => Some(join(here, start)),
+            false => module.as_ref().and_then(|module| module.project_folder(start)),
+        };
+        let matched: Vec<_> = match (folder, module) {
+            (Some(folder), _) if is_recursive => {
+                let mut folders = Vec::new();
+                add_folders(folder, &mut folders);
+                folders.iter().map_in_parallel(|folder| program.package(folder)).flatten().collect()
+            }
+            (Some(folder), _) => Vec::from_iter(program.package(&folder)),
+            (None, Some(module)) => {
+                let mut folders = Vec::new();
+                let PackageLocation::Dependency(places) =
+                    module.location(start, super::module_cache().as_deref())
+                else {
+                    continue;
+                };
+                let top = places.into_iter().find(|folder| Path::new(folder).is_dir());
+                top.iter().for_each(|top| {
+                    if is_recursive {
+                        add_folders(top.clone(), &mut folders)
+                    } else {
+                        folders.push(top.clone())
+                    }
+                });
+                let import_path = |folder: &String| {
+                    format!("{start}{}", &folder[top.as_ref().map_or(0, String::len)..])
+                };
+                folders
+                    .iter()
+                    .filter_map(|folder| program.import_from(&module, &import_path(folder)))
+                    .collect()
+            }
+            (None, None) => Vec::new(),
+        };
+        if matched.is_empty() {
+            return Err(AccessError::cannot(
+                "load",
+                format!("paths={pattern}"),
+                "there is no Go package there",
+            ));
+        }
+        if matched.iter().any(|package| package.module.is_none()) {
+            return Err(AccessError::cannot(
+                "load",
+                format!("paths={pattern}"),
+                "there is no go.mod in that folder or above it",
+            ));
+        }
+        roots.extend(matched);
+    }
+    roots.sort_by(|a, b| a.folder.cmp(&b.folder));
+    roots.dedup_by(|a, b| a.folder == b.folder);
+    Ok(roots)
+}
+
+/// As `./...` does (`go help packages`), though controller-gen also enters nested modules.
+fn add_folders(top: String, folders: &mut Vec<String>) {
+    let entries = Path::new(&top).read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())) {
+        let name = entry.file_name();
+        if let Some(name) = name.to_str().filter(|name| !super::is_hidden_from_go(name)) {
+            add_folders(join(&top, name), folders);
+        }
+    }
+    folders.push(top);
+}
