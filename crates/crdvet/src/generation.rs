@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::destination;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::output::printable;
 
 /// What [`generate`](crate::generate) wrote, or would write with [`Options::dry_run`](crate::Options::dry_run).
@@ -14,6 +14,8 @@ pub struct Generation {
     pub(crate) unchanged: usize,
     pub(crate) printed: String,
     pub(crate) notices: Vec<String>,
+    /// Why the files that stay as they are may be stale.
+    pub(crate) doubt: Option<Error>,
 }
 
 #[derive(Debug)]

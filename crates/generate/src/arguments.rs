@@ -7,7 +7,9 @@ use crdvet_gosource::markers::registry::{Argument, Signature, ValueType};
 use crdvet_gosource::{GeneratorRelease, MarkerError, release};
 use serde_json::Value;
 
-use crate::{CrdGenerator, CrdOptions, Generator, Header, ObjectGenerator, RbacGenerator, WebhookGenerator};
+use crate::{
+    CrdGenerator, CrdOptions, Generator, Header, ObjectGenerator, RbacGenerator, WebhookGenerator,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Arguments {

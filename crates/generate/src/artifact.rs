@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crdvet_document::Tree;
 use crdvet_gosource::{GeneratorRelease, GoPackage, Program, Site};
 
-use crate::{Gap, CopyDifference, ManifestFact};
+use crate::{CopyDifference, Gap, ManifestFact};
 
 /// One of controller-gen's generators, with its options (`genall.Generator`).
 pub trait Generator: Sync {

@@ -8,7 +8,10 @@ use crdvet_document::Tree;
 use crdvet_gosource::{Dependencies, Program};
 use crdvet_project::go::module_cache;
 use crdvet_project::parallel::InParallel;
-use crdvet_project::{ContentKey, Input, Listed, ListedInput, Listing, Outline, Reading, Repository, SkipReason, Skipped};
+use crdvet_project::{
+    ContentKey, Input, Listed, ListedInput, Listing, Outline, Reading, Repository, SkipReason,
+    Skipped,
+};
 use crdvet_rules::{self as rules, FileId, Role};
 use crdvet_schema::DocumentKind;
 use foldhash::{HashMap, HashSet};

@@ -12,7 +12,10 @@ use super::borrowed::Borrowed;
 use super::provenance::RELEASE_ANNOTATION;
 use super::schema::{Aim, Reconciler};
 use super::{ApiKind, Edits, GeneratedCrd, GeneratorSettings, api_kinds};
-use crate::{Artifact, Committed, Content, Context, CrdParser, CrdParsers, Difference, Drift, Fact, Failure, Gap, Generator, Header, yaml};
+use crate::{
+    Artifact, Committed, Content, Context, CrdParser, CrdParsers, Difference, Drift, Fact, Failure,
+    Gap, Generator, Header, yaml,
+};
 
 #[derive(Clone, Debug)]
 pub struct CrdGenerator {

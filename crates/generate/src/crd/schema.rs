@@ -2,8 +2,8 @@
 //! CRD: it fills the gaps that types with no source leave, and it alone is lenient about edits.
 
 use crdvet_document::Node;
-use crdvet_gosource::{GeneratorRelease, UnknownType};
 use crdvet_gosource::built_in::{KnownType, META_V1};
+use crdvet_gosource::{GeneratorRelease, UnknownType};
 use crdvet_schema::Keyword;
 use serde_json::Value;
 

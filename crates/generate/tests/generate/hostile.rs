@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use crdvet_document::Tree;
-use crdvet_generate::{ClientFacts, CrdParsers, Edits, Gap, GeneratorSettings, KindPair, compare_kinds};
+use crdvet_generate::{
+    ClientFacts, CrdParsers, Edits, Gap, GeneratorSettings, KindPair, compare_kinds,
+};
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_schema::Crd;

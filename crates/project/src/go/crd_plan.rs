@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crdvet_generate::{ApiKind, CrdFamily, CrdFile, CrdGenerator, CrdOptions, CrdParsers, GeneratorKind, Header, KindDrift, Provenance, compare_kinds};
+use crdvet_generate::{
+    ApiKind, CrdFamily, CrdFile, CrdGenerator, CrdOptions, CrdParsers, GeneratorKind, Header,
+    KindDrift, Provenance, compare_kinds,
+};
 use crdvet_gosource::{GeneratorRelease, Program};
 
 use super::{CommittedCrd, Editor, Imports, Pairing, Plan};

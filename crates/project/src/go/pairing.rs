@@ -1,9 +1,11 @@
 //! Which kinds controller-gen is run on, and what happens to its output.
 
-use crdvet_generate::{ApiKind, Edits, GeneratorSettings, KindPair, Provenance, CrdOptions, Header};
+use crdvet_generate::{
+    ApiKind, CrdOptions, Edits, GeneratorSettings, Header, KindPair, Provenance,
+};
+use crdvet_gosource::GeneratorRelease;
 use crdvet_gosource::files::{folder_of, join};
 use crdvet_schema::Crd;
-use crdvet_gosource::GeneratorRelease;
 
 use super::{CommittedCrd, GoProject, Originals};
 use crate::evidence::{Evidence, Line};

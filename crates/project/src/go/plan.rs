@@ -5,8 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crdvet_document::{Kind, Node, Syntax, Tree};
-use crdvet_generate::{Committed, Content, Context, Drift, Failure, GeneratorKind, Header, Provenance, Request};
+use crdvet_generate::{
+    Committed, Content, Context, Drift, Failure, GeneratorKind, Header, Provenance, Request,
+};
 use crdvet_gosource::files::{folder_of, join, name_of};
+use crdvet_gosource::syntax::is_built_name;
 use crdvet_gosource::{GeneratorRelease, Program, SourceFiles};
 use crdvet_rules::FileId;
 use crdvet_schema::Manifest;
@@ -152,10 +155,8 @@ impl GoProject<'_> {
 
     /// The folders of the Go files that may have a say in a generator's output.
     fn packages_with(&self, is_wanted: fn(GoOutline) -> bool) -> BTreeSet<&str> {
-        let go_files = self
-            .listed
-            .iter()
-            .filter(|(path, _)| crdvet_gosource::syntax::is_built_name(name_of(path)));
+        let is_read = |name| is_built_name(name) || name == names::GENERATED_DEEPCOPY;
+        let go_files = self.listed.iter().filter(|(path, _)| is_read(name_of(path)));
         go_files
             .filter(|(_, id)| self.sources.go_outline(**id).is_some_and(is_wanted))
             .map(|(path, _)| folder_of(path))

@@ -13,7 +13,9 @@ mod syntax;
 mod trial;
 mod undecodable_value;
 
-use crdvet_generate::{DeadMarker, Disagreement, GeneratorFailure, GoSource, MissingConstant, Suspect};
+use crdvet_generate::{
+    DeadMarker, Disagreement, GeneratorFailure, GoSource, MissingConstant, Suspect,
+};
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{GeneratorRelease, Site};
 

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use crdvet_document::{Tree, to_yaml};
 use crdvet_generate::{ApiKind, CrdParsers, Failure, KindDrift};
 use crdvet_gosource::{Dependencies, Program};
-use crdvet_project::go::{CommittedCrd, ComparedKind, Doubt, GoProject, Originals, Pairing, module_cache};
+use crdvet_project::go::{
+    CommittedCrd, ComparedKind, Doubt, GoProject, Originals, Pairing, module_cache,
+};
 use crdvet_project::{Origin, Store};
 use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{self as rules, FileId};
@@ -162,9 +164,7 @@ impl TypeDrift<'_> {
         let failures = failures.iter().map(|failure| {
             format!("controller-gen fails at {}", generate::describe(failure, &name))
         });
-        let causes: Vec<_> = failures
-            .chain(doubts.iter().map(|doubt| format!("{doubt}, and its source is not at hand")))
-            .collect();
+        let causes: Vec<_> = failures.chain(generate::doubt_lines(doubts)).collect();
         if causes.is_empty()
             || self.checked.findings[known..].iter().any(|found| self.settings.fails(&found.facts))
         {

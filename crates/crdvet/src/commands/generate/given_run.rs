@@ -5,7 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
-use crdvet_generate::{ApiKind, Arguments, Artifact, Committed, Context, Failure, GeneratorKind, Header, OutputRule, Provenance, Request, api_kinds};
+use crdvet_generate::{
+    ApiKind, Arguments, Artifact, Committed, Context, Failure, GeneratorKind, Header, OutputRule,
+    Provenance, Request, api_kinds,
+};
 use crdvet_gosource::files::join;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_project::disk::read_limited;
@@ -13,7 +16,9 @@ use crdvet_project::go::{Imports, module_cache, resembles_output, root_packages,
 use crdvet_project::parallel::InParallel;
 use crdvet_project::{Repository, Store};
 
-use super::{Draft, Obstacle, require_modelled, require_sound_go};
+use super::{
+    DOWNLOAD, Draft, Obstacle, doubt_lines, nothing_written, require_modelled, require_sound_go,
+};
 use crate::error::{Error, Result};
 use crate::generation::Generation;
 use crate::workspace::Workspace;
@@ -53,7 +58,10 @@ pub(super) fn generate(workspace: &Workspace, arguments: &Arguments) -> Result<G
             generated,
             crds.iter().map(String::as_str).collect(),
         );
-        super::project_runs::require_no_doubts(&imports.doubts()?)?;
+        let doubts = imports.doubts()?;
+        if !doubts.is_empty() {
+            return Err(nothing_written(doubt_lines(&doubts)).with_help(DOWNLOAD));
+        }
         draft.record(workspace, |old| old.updated(imports.record()), || Ok(false))?;
     }
     draft.finish(release)

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use crdvet_document::Tree;
 use crdvet_generate::{ArgumentError, Arguments, Failure, Gap, GeneratorKind};
 use crdvet_gosource::{GeneratorRelease, Program, Site};
-use crdvet_project::go::ImportRecord;
+use crdvet_project::go::{Doubt, ImportRecord};
 use crdvet_project::{Sources, Store};
 use crdvet_rules::words::{count, listed};
 
@@ -18,15 +18,22 @@ use crate::generation::{Generation, Rewrite};
 use crate::settings::Settings;
 use crate::workspace::Workspace;
 
+const DOWNLOAD: &str = "run `go mod download`, or keep the modules in vendor/";
+
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Generation> {
-    let generation = match &settings.options.arguments[..] {
+    let mut generation = match &settings.options.arguments[..] {
         [] => project_runs::generate(workspace, settings)?,
         words => given_run::generate(workspace, &parse_arguments(words)?)?,
     };
-    if !settings.options.is_dry_run {
-        generation.write()?;
+    if settings.options.is_dry_run {
+        generation.notices.extend(generation.doubt.take().map(|doubt| doubt.message().to_owned()));
+        return Ok(generation);
     }
-    Ok(generation)
+    generation.write()?;
+    let written: Vec<_> = generation.changed().map(|path| path.display().to_string()).collect();
+    generation.doubt.take().map_or(Ok(generation), |doubt| {
+        Err(doubt.within(&format!("after writing {}", listed(&written))))
+    })
 }
 
 pub(crate) fn parse_arguments(words: &[String]) -> Result<Arguments> {
@@ -102,7 +109,7 @@ impl Draft {
         let Some((_, first)) = self.obstacles.first() else { return Ok(self.generation) };
         let help = match first {
             Obstacle::Gaps(gaps) if gaps.iter().any(|gap| matches!(gap, Gap::Unknown(_))) => {
-                "run `go mod download`, or keep the modules in vendor/"
+                DOWNLOAD
             }
             Obstacle::Gaps(_) => "change the type, or run controller-gen",
             Obstacle::WrittenByHand => "if it should be generated, remove it first",
@@ -145,6 +152,10 @@ fn nothing_written(causes: Vec<String>) -> Error {
             .chain(more)
             .fold("wrote nothing".to_owned(), |text, cause| format!("{text}\n  {cause}")),
     )
+}
+
+pub(super) fn doubt_lines(doubts: &BTreeSet<Doubt>) -> Vec<String> {
+    doubts.iter().map(|doubt| format!("{doubt}, and its source is not at hand")).collect()
 }
 
 fn require_modelled(release: GeneratorRelease) -> Result<()> {

@@ -1,13 +1,13 @@
 //! `crdvet generate` with no arguments: what the project's own runs of controller-gen write.
 
-use std::collections::BTreeSet;
-
 use crdvet_document::Syntax;
 use crdvet_generate::{Committed, CrdParsers, GeneratorKind};
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
-use crdvet_project::go::{Doubt, Editor, GoProject, Pairing, PlannedFile, module_cache, resembles_output};
+use crdvet_project::go::{Editor, GoProject, Pairing, PlannedFile, module_cache, resembles_output};
 
-use super::{Draft, Obstacle, nothing_written, require_modelled, require_sound_go};
+use super::{
+    DOWNLOAD, Draft, Obstacle, doubt_lines, nothing_written, require_modelled, require_sound_go,
+};
 use crate::commands::drift::{plan_notices, project_root};
 use crate::error::{Error, Result};
 use crate::generation::Generation;
@@ -29,7 +29,7 @@ pub(super) fn generate(workspace: &Workspace, settings: &Settings) -> Result<Gen
         return Err(nothing_to_generate());
     }
     let imports = pairing.imports(&program);
-    require_no_doubts(&imports.doubts()?)?;
+    let doubts = imports.doubts()?;
 
     let knows_layout = release >= GeneratorRelease::OLDEST
         && (project.repository.pinned_release().is_some() || pairing.stamped_release().is_some());
@@ -50,6 +50,18 @@ pub(super) fn generate(workspace: &Workspace, settings: &Settings) -> Result<Gen
     }
     if !draft.generation.rewrites.is_empty() {
         require_modelled(release)?;
+    }
+    if !doubts.is_empty() {
+        // The other files do not depend on imported schemas, and can still be written.
+        if has_new_crd || draft.generation.rewrites.is_empty() {
+            return Err(nothing_written(doubt_lines(&doubts)).with_help(DOWNLOAD));
+        }
+        let message = format!(
+            "cannot tell whether the CRDs are fresh\n  {}",
+            doubt_lines(&doubts).join("\n  ")
+        );
+        draft.generation.doubt = Some(Error::new(message).with_help(DOWNLOAD));
+        return draft.finish(release);
     }
     // Where a newer module changes no CRD, git's history cannot show that they were generated again.
     draft.record(
@@ -106,15 +118,6 @@ fn text_of(
         }
     }
     Some(obstacle.map_or_else(|| planned.content.text(committed).map_err(Obstacle::Gaps), Err))
-}
-
-pub(super) fn require_no_doubts(doubts: &BTreeSet<Doubt>) -> Result<()> {
-    if doubts.is_empty() {
-        return Ok(());
-    }
-    let causes = doubts.iter().map(|doubt| format!("{doubt}, and its source is not at hand"));
-    Err(nothing_written(causes.collect())
-        .with_help("run `go mod download`, or keep the modules in vendor/"))
 }
 
 fn nothing_to_generate() -> Error {
