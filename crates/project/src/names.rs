@@ -120,7 +120,7 @@ impl<'p> WalkedPath<'p> {
 }
 
 /// `test`, `e2e-tests` and `test_manifests` are for tests. `load-test-runner` is a product.
-fn test_word(folder: &str) -> Option<&'static str> {
+pub(crate) fn test_word(folder: &str) -> Option<&'static str> {
     let mut parts = folder.split(['-', '_']).filter(|part| !part.is_empty());
     [parts.next(), parts.next_back()].into_iter().flatten().find_map(|part| among(TESTS, part))
 }

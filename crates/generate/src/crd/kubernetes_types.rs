@@ -20,6 +20,18 @@ static SHAPES: LazyLock<HashMap<(&str, &str), &str>> = LazyLock::new(|| {
     include_str!("kubernetes_types.txt").lines().filter_map(entry).collect()
 });
 
+fn shape_of(import_path: &str, name: &str) -> Option<&'static str> {
+    let package = import_path
+        .strip_prefix("k8s.io/api/")
+        .or(import_path.strip_prefix("k8s.io/apimachinery/pkg/apis/"))?;
+    SHAPES.get(&(package, name)).copied()
+}
+
+/// Whether it is one of k8s.io/api's named strings. apimachinery has structs that are written as strings.
+pub(crate) fn is_string(import_path: &str, name: &str) -> bool {
+    import_path.starts_with("k8s.io/api/") && shape_of(import_path, name) == Some("=string")
+}
+
 /// False only if the field is of such a type, and had another when the CRD was generated.
 pub(super) fn may_be_schema_of(flat: &Props, committed: Node<'_>) -> bool {
     let ([Gap::Unknown(unknown)], [], None) =
@@ -27,14 +39,7 @@ pub(super) fn may_be_schema_of(flat: &Props, committed: Node<'_>) -> bool {
     else {
         return true;
     };
-    let path = &unknown.import_path;
-    let package =
-        path.strip_prefix("k8s.io/api/").or(path.strip_prefix("k8s.io/apimachinery/pkg/apis/"));
-    let Some(shape) =
-        package.and_then(|package| SHAPES.get(&(package, unknown.name.as_str())).copied())
-    else {
-        return true;
-    };
+    let Some(shape) = shape_of(&unknown.import_path, &unknown.name) else { return true };
     let Some(found) = committed.get("type").and_then(Node::as_str) else { return true };
     match shape.strip_prefix('=') {
         Some(scalar) => found == scalar,

@@ -9,7 +9,7 @@ mod drift;
 mod file;
 mod imports;
 mod kinds;
-mod kubernetes_types;
+pub(crate) mod kubernetes_types;
 mod plural;
 mod provenance;
 mod reconciled;

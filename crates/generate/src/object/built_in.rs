@@ -2,6 +2,7 @@
 //! the standard library is never read.
 
 use super::types::{Contents, Declaration, ManualMethods, Name, Receiver, Type};
+use crate::crd::kubernetes_types;
 
 const META_V1: &str = "k8s.io/apimachinery/pkg/apis/meta/v1";
 pub(super) const RUNTIME: &str = "k8s.io/apimachinery/pkg/runtime";
@@ -49,6 +50,7 @@ pub(super) fn declaration(name: &Name) -> Option<Declaration> {
         ("net/http", "Header") | ("net/url", "Values") => {
             Type::Map(basic("string").into(), Type::Slice(basic("string").into()).into())
         }
+        _ if kubernetes_types::is_string(&name.import_path, &name.name) => basic("string"),
         _ => return None,
     };
     Some(Declaration { definition, is_alias, manual })

@@ -278,7 +278,14 @@ impl Reader<'_> {
 
     fn named(&self, qualifier: Option<&str>, name: &str) -> Option<Type> {
         let import_path: Arc<str> = match (qualifier, self.root) {
-            (Some(qualifier), _) => self.file.imported_as(qualifier)?.into(),
+            (Some(qualifier), _) => self
+                .file
+                .imports
+                .iter()
+                .rfind(|import| import.qualifier() == qualifier)?
+                .path
+                .as_str()
+                .into(),
             (None, Some(root)) if root.declared.get(name).is_some() => {
                 Arc::clone(&root.import_path)
             }

@@ -147,10 +147,20 @@ impl GoProject<'_> {
             file,
             committed,
             content,
-            editor: recipes.editor_of(path).map(Editor::Command),
+            editor: self.editor_of(generator, path).map(Editor::Command),
             is_ignored: self.listed(path).is_none() && self.store.is_ignored(Path::new(path)),
         };
         (!is_left_out && !is_anothers).then_some(planned)
+    }
+
+    /// Leaves out a test's commands, whose edits nobody commits, and those for all Go files alike.
+    fn editor_of(&self, generator: GeneratorKind, path: &str) -> Option<Line> {
+        let recipes = self.repository.recipes();
+        let for_all_go: Vec<_> = recipes.editors_of(&join(folder_of(path), "other.go")).collect();
+        recipes.editors_of(path).find(|line| {
+            generator == GeneratorKind::Crd
+                || !for_all_go.contains(line) && !self.repository.is_called_a_test(line.file)
+        })
     }
 
     /// The folders of the Go files that may have a say in a generator's output.
@@ -221,7 +231,8 @@ impl GoProject<'_> {
         &self,
         DeclaredGenerator { request, header_file, .. }: &DeclaredGenerator,
     ) -> Header {
-        let Some(file) = header_file else { return request.header("") };
+        // Another tool may have put a licence above the file.
+        let Some(file) = header_file else { return Header::Committed };
         let template =
             file.exact().and_then(|path| self.read(path)).filter(|_| !has_hole(&request.year));
         template.map_or(Header::Committed, |bytes| {

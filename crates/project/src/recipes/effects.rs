@@ -17,6 +17,8 @@ pub(super) enum Effect {
     Writes {
         from: Vec<PathPattern>,
         to: PathPattern,
+        /// It is `cat`, so the last of `from` ends up whole below the others.
+        is_joined: bool,
     },
     Removes(PathPattern),
     /// A program that is kept in the project, which may do anything.
@@ -57,7 +59,7 @@ pub(super) fn effects(
             for source in sources {
                 let is_file = target.name().rsplit_once('.').is_some_and(|(_, end)| end.len() <= 4);
                 let to = if is_file { target.clone() } else { target.join(source.name()) };
-                effects.push(Effect::Writes { from: vec![source.clone()], to });
+                effects.push(Effect::Writes { from: vec![source.clone()], to, is_joined: false });
             }
         } else if program.contains('.') && exists(&resolve(program)) {
             effects.push(Effect::RunsProjectProgram);
@@ -68,7 +70,10 @@ pub(super) fn effects(
         Some(file) if is_generated => {
             effects.extend(is_filtered.then_some(Effect::Edits(file, None)))
         }
-        Some(to) => effects.push(Effect::Writes { from: read, to }),
+        Some(to) => {
+            let is_joined = matches!(&invocation.commands[..], [words] if words.first().is_some_and(|word| is_program(word, "cat")));
+            effects.push(Effect::Writes { from: read, to, is_joined })
+        }
         None => {}
     }
     effects

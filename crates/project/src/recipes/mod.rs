@@ -54,6 +54,7 @@ pub(crate) struct Recipes {
 struct Write {
     from: Vec<PathPattern>,
     to: PathPattern,
+    is_joined: bool,
     written_at: Line,
 }
 
@@ -138,7 +139,9 @@ impl Recipes {
                     self.runs.push(Inferred { value, because: Evidence::Declared(written_at) })
                 }
                 Effect::Edits(files, script) => self.edits.push((files, written_at, script)),
-                Effect::Writes { from, to } => self.writes.push(Write { from, to, written_at }),
+                Effect::Writes { from, to, is_joined } => {
+                    self.writes.push(Write { from, to, is_joined, written_at })
+                }
                 Effect::Removes(files)
                     if generated.iter().any(|output| output.overlaps(&files)) =>
                 {
@@ -186,23 +189,35 @@ impl Recipes {
 
     /// The command that changes a generated CRD: in place, on its way there, or by writing over it.
     pub fn editor_of(&self, path: &str) -> Option<Line> {
-        let in_place = self.edits.iter().find(|(files, ..)| files.matches(path));
-        let on_the_way = || {
-            let mut sources = self.writes_to(path).flat_map(|write| &write.from);
-            sources.find_map(|source| {
-                self.edits
-                    .iter()
-                    .find(|(files, ..)| files.name().contains('.') && files.overlaps(source))
-            })
+        self.editors_of(path).next()
+    }
+
+    pub fn editors_of(&self, path: &str) -> impl Iterator<Item = Line> {
+        let in_place = self.edits.iter().filter(move |(files, ..)| files.matches(path));
+        let on_the_way = self.writes_to(path).flat_map(|write| &write.from).filter_map(|source| {
+            self.edits
+                .iter()
+                .find(|(files, ..)| files.name().contains('.') && files.overlaps(source))
+        });
+        let replacing = self.writes.iter().filter(move |write| {
+            let is_plain_copy = || write.from.len() == 1 && self.is_of_generated_crds(write);
+            write.to.matches(path)
+                && self.is_output(path)
+                && !is_plain_copy()
+                && !self.adds_header(write, path)
+        });
+        in_place
+            .chain(on_the_way)
+            .map(|(_, line, _)| *line)
+            .chain(replacing.map(|write| write.written_at))
+    }
+
+    /// As in `cat LICENSE.txt role.yaml >tmp; mv tmp role.yaml`, of which `write` is the second command.
+    fn adds_header(&self, write: &Write, path: &str) -> bool {
+        let is_join = |join: &Write| {
+            join.is_joined && join.from.last().is_some_and(|last| last.matches(path))
         };
-        let replacing = || {
-            let is_plain_copy =
-                |write: &Write| write.from.len() == 1 && self.is_of_generated_crds(write);
-            let mut writes = self.writes.iter().filter(|write| write.to.matches(path));
-            writes.find(|write| self.is_output(path) && !is_plain_copy(write))
-        };
-        let edit = in_place.or_else(on_the_way).map(|(_, line, _)| *line);
-        edit.or_else(|| Some(replacing()?.written_at))
+        self.writes.iter().any(|join| write.from == [join.to.clone()] && is_join(join))
     }
 
     /// The text of each command that edits a file. `None` unless those are all, and say all that they add.
