@@ -1,20 +1,19 @@
 //! The members of an object: named, required, and unnamed.
 
+use std::cell::LazyCell;
+
 use crdvet_document::Node;
 use crdvet_schema::{Keyword, Schema};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::{ALREADY_MET, Enforcer, SchemaPair, Walk, demands};
+use super::{ALREADY_MET, Enforcer, SchemaPair, Walk};
 use crate::cel::Guarantees;
 use crate::change::{ChangeClass, Hurts, Loss, Probe, Topic};
 use crate::pair::Pair;
 
 impl<'a> Walk<'_, 'a> {
     pub(super) fn fields(&mut self, objects: SchemaPair<'a>) {
-        let required = objects.map(|object| {
-            let names = object.list(Keyword::Required);
-            names.filter_map(|item| Some((item.as_str()?, item))).collect::<HashMap<_, _>>()
-        });
+        let required = objects.map(RequiredField::by_name);
         let newly_required =
             |name: &str| required.new.contains_key(name) && !required.old.contains_key(name);
         for (name, new) in objects.new.properties() {
@@ -31,17 +30,20 @@ impl<'a> Walk<'_, 'a> {
             self.descend(name, |walk| walk.removed(objects, name, old));
         }
         let lists = objects.places(Keyword::Required);
-        let listed = |names: &HashMap<&'a str, Node<'a>>| {
-            let mut names: Vec<_> = names.iter().map(|(&name, &item)| (name, item)).collect();
-            names.sort_unstable_by_key(|(_, item)| item.id());
-            names
+        let listed = |fields: &HashMap<&'a str, RequiredField<'a>>| {
+            let mut fields: Vec<_> = fields.values().copied().collect();
+            fields.sort_unstable_by_key(|field| field.index);
+            fields
         };
-        for (name, new) in
-            listed(&required.new).into_iter().filter(|(name, _)| newly_required(name))
-        {
-            self.descend(name, |walk| walk.now_required(objects, name, Pair { new, ..lists }));
+        let ensured = LazyCell::new(|| {
+            Guarantees::of(objects.old).required.into_iter().collect::<HashSet<_>>()
+        });
+        let demanded = LazyCell::new(|| demanded_names(objects.old));
+        for field in listed(&required.new).into_iter().filter(|field| newly_required(field.name)) {
+            let was_demanded = demanded.contains(field.name) || ensured.contains(field.name);
+            self.descend(field.name, |walk| walk.now_required(objects, field, was_demanded));
         }
-        for (name, old) in listed(&required.old) {
+        for RequiredField { name, item: old, .. } in listed(&required.old) {
             let gone = objects.old.property(name).is_some() && objects.new.property(name).is_none();
             if !required.new.contains_key(name) && !gone {
                 self.descend(name, |walk| {
@@ -90,7 +92,14 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn now_required(&mut self, objects: SchemaPair<'a>, name: &'a str, places: Pair<Node<'a>>) {
+    fn now_required(
+        &mut self,
+        objects: SchemaPair<'a>,
+        field: RequiredField<'a>,
+        was_demanded: bool,
+    ) {
+        let RequiredField { name, item, .. } = field;
+        let places = Pair { new: item, ..objects.places(Keyword::Required) };
         let property = objects.map(|object| object.property(name));
         let is_new = property.old.is_none() && property.new.is_some();
         let summary = match is_new {
@@ -106,8 +115,6 @@ impl<'a> Walk<'_, 'a> {
             let topic = if is_new { Topic::FieldAdded } else { Topic::NewlyRequired };
             return self.log.compatible(topic, places, summary + reason);
         }
-        let was_demanded = demands(objects.old, &|part| part.requires(name))
-            || Guarantees::of(objects.old).required.iter().any(|required| required == name);
         if was_demanded {
             return self.log.compatible(Topic::Loosened, places, summary + ALREADY_MET);
         }
@@ -233,6 +240,37 @@ impl<'a> Walk<'_, 'a> {
             && ((is_resource(object) && matches!(name, "apiVersion" | "kind" | "metadata"))
                 || in_metadata(object))
     }
+}
+
+/// A name in a `required` list.
+#[derive(Clone, Copy)]
+struct RequiredField<'a> {
+    name: &'a str,
+    /// Its position among the names.
+    index: usize,
+    item: Node<'a>,
+}
+
+impl<'a> RequiredField<'a> {
+    /// Of a name that is listed twice, the first.
+    fn by_name(object: Schema<'a>) -> HashMap<&'a str, Self> {
+        let names = object.list(Keyword::Required).filter_map(|item| Some((item.as_str()?, item)));
+        let mut fields = HashMap::default();
+        for (index, (name, item)) in names.enumerate() {
+            fields.entry(name).or_insert(Self { name, index, item });
+        }
+        fields
+    }
+}
+
+/// The fields that each valid value has, by the schema's `required` or by that of its combinators.
+fn demanded_names(schema: Schema<'_>) -> HashSet<&str> {
+    let in_each = |junctor| {
+        schema.branches(junctor).map(demanded_names).reduce(|common, next| &common & &next)
+    };
+    let alternatives = [Keyword::AnyOf, Keyword::OneOf].into_iter().filter_map(in_each);
+    let of_branches = schema.branches(Keyword::AllOf).map(demanded_names).chain(alternatives);
+    schema.required().chain(of_branches.flatten()).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,7 @@
 //! Objects that prove a change. Each is replayed on the model of the server, with both CRDs.
 
 mod candidates;
+mod replays;
 mod storage;
 mod trial;
 
@@ -9,6 +10,7 @@ use std::cell::OnceCell;
 use crdvet_apiserver::Resource;
 use crdvet_apiserver::construct::Constructor;
 use crdvet_schema::{Crd, Release, Releases, Version};
+use replays::Replayer;
 use serde_json::Value;
 use trial::Trial;
 
@@ -30,6 +32,9 @@ pub struct Witness<Object = Value> {
 
 /// Searches in one version of a CRD. Real releases stay far below it, and it keeps the time linear.
 const MOST_SEARCHES: usize = 2000;
+/// Each witness holds all the required fields, so together they can be far larger than the CRD. Past this many
+/// values in one version, a change that is breaking anyway gets none.
+const MOST_SHOWN_VALUES: usize = 100_000;
 
 /// Puts the changes between two CRDs to the model of the server. A change that gets a witness is
 /// breaking, and so is a new CRD that the server refuses.
@@ -84,8 +89,10 @@ fn prove_in_version(
     let constructors =
         Pair { old: Constructor::new(&resources.old), new: Constructor::new(&resources.new) };
     let sides = Pair { old: &constructors.old, new: &constructors.new };
+    let replayers = sides.map(|side| Replayer::new(side.resource()));
+    let replayers = Pair { old: &replayers.old, new: &replayers.new };
     let storage = OnceCell::new();
-    let mut lacked_base = false;
+    let (mut lacked_base, mut shown_values) = (false, 0);
     let searched = changes.iter_mut().filter(|change| change.target.is_some()).take(MOST_SEARCHES);
     for change in searched.filter(|change| change.witness.is_none()) {
         let Some(target) = change.target else { continue };
@@ -98,10 +105,14 @@ fn prove_in_version(
                 .and_then(|storage| storage::lost_in_storage(sides.old, storage, target));
             continue;
         }
-        let Some(trial) = Trial::new(sides, target) else { continue };
+        if shown_values > MOST_SHOWN_VALUES && change.class == ChangeClass::Breaking {
+            continue;
+        }
+        let Some(trial) = Trial::new(sides, replayers, target) else { continue };
         let base = trial.base();
         lacked_base |= base.is_none();
         let Some(proof) = base.and_then(|base| trial.search(&base)) else { continue };
+        shown_values += count_values(&proof.witness.object);
         if proof.is_never_forgiven && proof.witness.before.is_none() {
             change.updates = Some(Updates::All);
         } else if proof.loss.is_none()
@@ -113,4 +124,12 @@ fn prove_in_version(
             (ChangeClass::Breaking, proof.loss, Some(proof.witness));
     }
     lacked_base
+}
+
+fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(members) => members.values().map(count_values).sum(),
+        _ => 0,
+    }
 }

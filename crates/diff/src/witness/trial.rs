@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use crdvet_apiserver::construct::{Constructor, SearchBudget, submit, value_at};
-use crdvet_apiserver::{Constraint, Request, ServerStep, SpecId, ValidationDirective, Violation};
+use crdvet_apiserver::{Constraint, ServerStep, SpecId, Violation};
 use crdvet_document::{FieldPath, Step};
 use crdvet_schema::{Edge, Keyword, Schema};
 use foldhash::HashSet;
@@ -11,18 +11,22 @@ use foldhash::quality::FixedState;
 use serde_json::Value;
 
 use super::Witness;
+use super::replays::Replayer;
 use crate::cel::is_transition_rule;
 use crate::change::{Loss, Probe, SearchTarget};
 use crate::pair::Pair;
 
 /// How many candidates that the old CRD refuses are repaired and tried again.
 const REPAIRS: usize = 3;
+/// Mending takes a step for each fault, and each step judges the whole object.
+const MOST_MENDED_FAULTS: usize = 100;
 /// How many stored objects are tried as the start of a transition.
 const STARTS: usize = 6;
 const TRIES_PER_START: usize = 100;
 
 pub(super) struct Trial<'t> {
     pub sides: Pair<&'t Constructor<'t>>,
+    replayers: Pair<&'t Replayer<'t>>,
     pub target: SearchTarget<'t>,
     /// Where objects hold a value of the target's schemas, and those schemas as compiled.
     pub path: FieldPath,
@@ -46,7 +50,11 @@ pub(super) struct Proof {
 pub(super) const UNKNOWN_FIELD: &str = "undeclared";
 
 impl<'t> Trial<'t> {
-    pub fn new(sides: Pair<&'t Constructor<'t>>, target: SearchTarget<'t>) -> Option<Self> {
+    pub fn new(
+        sides: Pair<&'t Constructor<'t>>,
+        replayers: Pair<&'t Replayer<'t>>,
+        target: SearchTarget<'t>,
+    ) -> Option<Self> {
         let path = path_to(target.old)?;
         let specs = sides.map(|side| side.spec_at(path.steps())).both()?;
         let position = |keyword, found: Option<usize>| Some((keyword, found?));
@@ -75,6 +83,7 @@ impl<'t> Trial<'t> {
         };
         Some(Self {
             sides,
+            replayers,
             target,
             path,
             specs,
@@ -112,9 +121,10 @@ impl<'t> Trial<'t> {
         let reached =
             if matches!(self.target.probe, Probe::Set(_)) { &self.focus } else { &self.path };
         let base = self.sides.old.reaching(reached)?;
-        let is_blamed = self.harm(&base, None).is_some();
+        let is_worth_mending = self.harm(&base, None).is_none()
+            && self.replayers.new.replay(&base, None).violations().len() <= MOST_MENDED_FAULTS;
         let keeps = |object: &Value| value_at(object, reached.steps()).is_some();
-        let mended = (!is_blamed).then(|| self.sides.new.repair(base.clone(), keeps)).flatten();
+        let mended = is_worth_mending.then(|| self.sides.new.repair(base.clone(), keeps)).flatten();
         Some(
             mended
                 .filter(|mended| *mended != base && self.old_accepts(mended, None))
@@ -174,29 +184,21 @@ impl<'t> Trial<'t> {
     /// Uses strict field validation. If the change drops a value, the old CRD must also keep that
     /// value.
     fn old_accepts(&self, object: &Value, before: Option<&Value>) -> bool {
-        let old = self.sides.old.resource();
-        let stored = before.map(|before| submit(old, before, None)).transpose();
-        let Ok(stored) = stored.and_then(|stored| submit(old, object, stored.as_ref())) else {
-            return false;
-        };
-        (self.constraint.is_some() || value_at(&stored, self.focus.steps()).is_some())
-            && old
-                .judge(object.clone(), Request::Create, ValidationDirective::Ignore)
-                .unknown_fields
-                .is_empty()
+        let replay = self.replayers.old.replay(object, before);
+        let Some(Ok(stored)) = &replay.outcome else { return false };
+        (self.constraint.is_some() || value_at(stored, self.focus.steps()).is_some())
+            && replay.unknown_fields().is_empty()
     }
 
     /// What the new CRD does to an object because of this change.
     fn harm(&self, object: &Value, before: Option<&Value>) -> Option<Proof> {
-        let new = self.sides.new.resource();
         let proof = |outcome, loss| {
             let witness = Witness { object: object.clone(), before: before.cloned(), outcome };
             Proof { witness, loss, is_never_forgiven: false }
         };
-        let stored = before.map(|before| submit(new, before, None)).transpose().ok()?;
-        let outcome = submit(new, object, stored.as_ref());
-        let mut violations =
-            outcome.as_ref().err().into_iter().flat_map(|rejection| &rejection.refusal.violations);
+        let replay = self.replayers.new.replay(object, before);
+        let outcome = replay.outcome.as_ref()?;
+        let mut violations = replay.violations().iter();
         if let Some(violation) = violations.find(|violation| self.is_to_blame(violation)) {
             let is_never_forgiven = violation.check == ServerStep::RuleError;
             return Some(Proof { is_never_forgiven, ..proof(violation.cause.to_string(), None) });
@@ -211,10 +213,8 @@ impl<'t> Trial<'t> {
                 Some(proof(format!("the null at {} {effect}", self.focus), Some(Loss::Nulls)))
             }
             Probe::Set(_) | Probe::UnknownField => {
-                let pruned = new
-                    .judge(object.clone(), Request::Create, ValidationDirective::Ignore)
-                    .unknown_fields;
-                let lost = pruned
+                let lost = replay
+                    .unknown_fields()
                     .iter()
                     .find(|unknown| unknown.path.steps().starts_with(self.focus.steps()))?;
                 let outcome = format!(
