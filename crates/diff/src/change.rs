@@ -21,6 +21,8 @@ pub struct Change<'a> {
     /// The place on each side, or the nearest that is written there.
     pub old: Option<Node<'a>>,
     pub new: Option<Node<'a>>,
+    /// For a change to documentation, the old text and the new. A missing one is empty.
+    pub texts: Option<[&'a str; 2]>,
     pub hurts: Hurts,
     /// Which updates of a stored object fail, where the server newly refuses values.
     pub updates: Option<Updates>,

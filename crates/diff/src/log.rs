@@ -21,6 +21,18 @@ impl<'a> Log<'a> {
         self.add(ChangeClass::Docs, Topic::Docs, places, summary);
     }
 
+    /// For a summary that does not quote the values. `around` is the place on a side that has none.
+    pub fn reworded(
+        &mut self,
+        values: Pair<Option<Node<'a>>>,
+        around: Pair<Node<'a>>,
+        summary: String,
+    ) {
+        let texts = values.map(|value| value.map_or(Some(""), Node::as_str)).both();
+        self.add(ChangeClass::Docs, Topic::Docs, values.or(around), summary).texts =
+            texts.map(|texts| [texts.old, texts.new]);
+    }
+
     pub fn compatible(&mut self, topic: Topic, places: Pair<Node<'a>>, summary: String) {
         self.add(ChangeClass::Compatible, topic, places, summary);
     }
@@ -70,6 +82,7 @@ impl<'a> Log<'a> {
             old: places.old,
             new: places.new,
             hurts: if class < ChangeClass::Risky { Hurts::NOBODY } else { usually_hurts(topic) },
+            texts: None,
             updates: None,
             loss: None,
             witness: None,

@@ -32,7 +32,7 @@ fn refusal<'a>(
     let first = objections.first().filter(|_| admit(crds.old, release).objections.is_empty())?;
     let more = match objections.len() {
         1 => String::new(),
-        count => format!(" (one of {count} causes; `crdvet audit` lists them)"),
+        count => format!(" (one of {count} causes, which an audit of the new CRD lists)"),
     };
     let mut log = Log {
         subject: crds.new.name(),

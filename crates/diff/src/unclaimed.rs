@@ -35,7 +35,7 @@ pub(crate) fn member<'a>(log: &mut Log<'a>, maps: Pair<Node<'a>>, name: &str) {
     log.within(name, |log| match values.both() {
         _ if DOCS.contains(&name) => {
             if !same_text(values) {
-                log.docs(values.or(maps), format!("{} changes", log.here()));
+                log.reworded(values, maps, format!("{} changes", log.here()));
             }
         }
         Some(values) => value(log, values),

@@ -85,7 +85,10 @@ fn worst_classes<'r>(
     worst
 }
 
-/// A line for each compatible change, and one for all changes to a subject's documentation.
+/// How many of a subject's changes to documentation get a line, where they fail the run.
+const MOST_NAMED_DOCS: usize = 10;
+
+/// A line for each compatible change. Changes to documentation are only counted, unless they fail the run.
 pub(super) fn write_brief(
     printer: &mut Printer<'_>,
     report: &Report,
@@ -99,18 +102,23 @@ pub(super) fn write_brief(
         for (Reverse(class), findings) in group_by_key(classed) {
             let label = printer.paint(Colour::Level(Level::Note), format_args!("{class}:"));
             let changes = fold::across_versions(findings.into_iter());
-            if class == ChangeClass::Docs {
-                printer.print(&format!(
-                    "  {label} {} to descriptions and other documentation (--verbose lists them)",
-                    count(changes.len(), "change")
-                ))?;
-                continue;
-            }
-            for shown in changes {
+            let named = match class {
+                ChangeClass::Docs if report.fails_on(changes[0].finding) => MOST_NAMED_DOCS,
+                ChangeClass::Docs => 0,
+                _ => usize::MAX,
+            };
+            for shown in changes.iter().take(named) {
                 let place = paths.edited_place(shown.finding);
                 let places = [shown.versions(), vec![&place]].concat().join(", ");
                 let line = format!("{} ({places})", shown.finding.facts.headline);
                 printer.print(&format!("  {label} {}", printable(&line)))?;
+            }
+            if changes.len() > named {
+                let noun = if named == 0 { "change" } else { "more change" };
+                printer.print(&format!(
+                    "  {label} {} to descriptions and other documentation (--verbose lists them)",
+                    count(changes.len() - named, noun)
+                ))?;
             }
         }
         printer.print("")?;

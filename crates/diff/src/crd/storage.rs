@@ -1,5 +1,7 @@
 //! The storage version: its move, and the fields of other versions that it no longer keeps.
 
+use std::collections::BTreeSet;
+
 use crdvet_document::Node;
 use crdvet_schema::{Crd, Edge, Keyword, Schema, Version};
 
@@ -8,6 +10,11 @@ use crate::log::Log;
 use crate::pair::Pair;
 
 pub(super) fn compare<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>) {
+    let marked =
+        crds.map(|crd| crd.versions().filter(|version| version.is_storage()).collect::<Vec<_>>());
+    if marked.old.len() != 1 || marked.new.len() != 1 {
+        return not_exactly_one(log, crds, marked);
+    }
     let Some(storage) = crds.map(Crd::storage_version).both() else { return };
     let names = storage.map(Version::name);
     if names.differs() && crds.new.version(names.old).is_some() {
@@ -32,6 +39,37 @@ pub(super) fn compare<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>) {
         };
         find_losses(log, root, kept, names.new);
     }
+}
+
+/// The server takes no CRD with several storage versions or none, so nothing moves from or to one.
+fn not_exactly_one<'a>(log: &mut Log<'a>, crds: Pair<&'a Crd<'a>>, marked: Pair<Vec<Version<'a>>>) {
+    let names = Pair { old: &marked.old, new: &marked.new }
+        .map(|versions| versions.iter().map(|version| version.name()).collect::<BTreeSet<_>>());
+    let Some(changed) =
+        names.new.difference(&names.old).chain(names.old.difference(&names.new)).next()
+    else {
+        return;
+    };
+    let flag = |crd: &'a Crd<'a>| {
+        let version = crd.version(changed).map_or(crd.node(), Version::node);
+        version.get("storage").unwrap_or(version)
+    };
+    let quoted: Vec<_> = names.new.iter().map(|name| format!("`{name}`")).collect();
+    let fault = match &quoted[..] {
+        [] => "no version is the storage version".to_owned(),
+        [only] => {
+            let summary = format!("{only} is now the one storage version");
+            return log.within("storage", |log| {
+                _ = log.risky(Topic::StorageMoved, crds.map(flag), summary)
+            });
+        }
+        [others @ .., last] => {
+            format!("{} and {last} are each marked as the storage version", others.join(", "))
+        }
+    };
+    let summary = format!("{fault}, and the server refuses a CRD without exactly one");
+    log.version = None;
+    log.within("storage", |log| _ = log.breaking(Topic::UpdateRefused, crds.map(flag), summary));
 }
 
 fn moved<'a>(log: &mut Log<'a>, storage: Pair<Version<'a>>) {

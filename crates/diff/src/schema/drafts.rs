@@ -72,8 +72,11 @@ impl<'a> Walk<'_, 'a> {
         ] {
             let values = nodes.get(name);
             if !unclaimed::same_text(values) {
-                self.log
-                    .docs(values.or(nodes), format!("`{name}` of {here} {}", super::verb(values)));
+                self.log.reworded(
+                    values,
+                    nodes,
+                    format!("`{name}` of {here} {}", super::verb(values)),
+                );
             }
         }
         let constants = nodes.map(|node| node.get("const"));

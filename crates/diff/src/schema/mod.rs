@@ -137,7 +137,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             let values = schemas.keyword(keyword);
             if !unclaimed::same_text(values) {
                 let summary = format!("the {keyword} of {} {}", self.log.here(), verb(values));
-                self.log.docs(schemas.places(keyword), summary);
+                self.log.reworded(values, schemas.nodes(), summary);
             }
         }
     }

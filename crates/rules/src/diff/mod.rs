@@ -15,7 +15,12 @@ pub use references::{Target, compare_targets};
 pub(crate) use wording::LocatedChange;
 
 use crate::hooks::Check;
-use crate::{Level, Rule};
+use crate::{Finding, Level, Rule};
+
+/// Whether the new CRD has several storage versions, or none.
+pub(crate) fn lacks_one_storage_version(finding: &Finding) -> bool {
+    *finding.rule == UPDATE_REFUSED && finding.field.as_deref() == Some("storage")
+}
 
 /// One rule for each topic of change, with what to do about a risky or breaking one. The level
 /// is the usual one: a finding's follows its class.

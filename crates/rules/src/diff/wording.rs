@@ -8,7 +8,9 @@ use super::DiffOptions;
 use super::matching::ComparedDocument;
 use crate::hooks::Check;
 use crate::sink::collect_plain;
-use crate::{ChangeVerdict, FaultDigest, FileId, Finding, Findings, Level, Place, Subject, locate};
+use crate::{
+    ChangeVerdict, FaultDigest, FileId, Finding, Findings, Level, Place, Subject, locate, text_diff,
+};
 
 pub(super) struct Wording<'c, 'a> {
     pub old: &'c [ComparedDocument<'a>],
@@ -65,6 +67,8 @@ impl LocatedChange<'_> {
         }
         if let Some(witness) = &change.witness {
             finding.detail(witness_yaml(witness));
+        } else if let Some([old, new]) = change.texts {
+            finding.detail(text_diff::differing_words(old, new));
         }
     }
 }

@@ -56,7 +56,11 @@ fn report(drift: DriftFact<'_>, tree: Option<&Tree>) -> Finding {
 
 /// Rewords a finding of `diff` between the repository and the generator's output.
 pub fn advise_to_regenerate(finding: &mut Finding) {
-    if finding.change.is_some() {
+    if crate::diff::lacks_one_storage_version(finding) {
+        finding.help =
+            "put `+kubebuilder:storageversion` on exactly one version, and run the generator"
+                .into();
+    } else if finding.change.is_some() {
         finding.help = match finding.because {
             Some(_) => {
                 format!("{REGENERATE}; if the change is not intended: {}", finding.help).into()

@@ -65,6 +65,7 @@ impl CommentEntry {
             folded(&format!("The other {}", grouped(rest.len() as u64)), &list)
         });
         let detail = facts.detail.as_ref().map(|detail| match facts.change {
+            Some(_) if changes::is_documentation(finding) => format!("\n{}\n", block(detail, "")),
             Some(_) => folded("An object that shows it", &block(detail, "yaml")),
             None => folded("Details", &block(detail, "")),
         });
@@ -75,7 +76,7 @@ impl CommentEntry {
         }
     }
 
-    /// Changes to documentation are only counted.
+    /// Changes to documentation that do not fail the run are only counted.
     pub fn for_each_subject(changes: &[RepeatedFinding<'_>]) -> Vec<Self> {
         let subjects = count_each(changes.iter().map(|change| change.finding.subject()));
         let entry = |(subject, number)| Self {

@@ -102,8 +102,8 @@ fn sections(report: &Report) -> Vec<Section> {
         let is_open = heading <= Heading::Errors || findings.iter().any(|f| report.fails_on(f));
         let shown = fold::across_versions(findings.into_iter());
         let entries = match heading {
-            Heading::Docs => CommentEntry::for_each_subject(&shown),
-            Heading::Compatible => shown
+            Heading::Docs if !is_open => CommentEntry::for_each_subject(&shown),
+            Heading::Docs | Heading::Compatible => shown
                 .into_iter()
                 .map(|first| CommentEntry::of(&FindingGroup::alone(first), &paths))
                 .collect(),
