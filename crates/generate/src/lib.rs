@@ -21,13 +21,15 @@ pub use arguments::{ArgumentError, Arguments, GeneratorKind, OutputRule, Request
 pub use artifact::{
     Artifact, Committed, Content, Context, Difference, Drift, Fact, Failure, Generator, Header,
 };
-pub use client::{ClientFacts, Disagreement, Hazard, MissingConstant, Suspect};
+pub use client::{
+    ClientFacts, Disagreement, EmptyStructs, Hazard, Mismatch, MissingConstant, Suspect, TypedCrd,
+};
 pub use crd::{
     ApiKind, CrdFamily, CrdFile, CrdGenerator, CrdOptions, Edits, GeneratedCrd, GeneratorSettings,
-    GoSource, ImportedType, KindDrift, KindPair, KindVersion, Provenance, SourceKind, Unseen,
-    api_kinds, compare_kinds, imported_types, may_hold_api,
+    GoSource, ImportedType, KindDrift, KindKey, KindPair, KindVersion, Provenance, SourceKind,
+    Unseen, api_kinds, compare_kinds, imported_types, may_hold_api,
 };
-pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair, dead_access_markers};
+pub use dead_markers::{DeadCause, DeadMarker, MarkerRepair, RepairFit, dead_access_markers};
 pub use manifests::{FieldDifference, ManifestFact, ObjectName};
 pub use object::{CopyDifference, CopyFault, CopyMethod, ObjectGenerator};
 pub use parser::{CrdParser, CrdParsers, Gap, GeneratorFailure, GeneratorObstacle, Misuse};

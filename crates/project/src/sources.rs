@@ -32,6 +32,8 @@ pub struct Sources {
     pub(crate) revisions: Mutex<HashMap<String, Arc<Revision>>>,
     /// By the file of each packaged chart that has been opened.
     pub(crate) archives: Mutex<HashMap<FileId, Store>>,
+    /// Whether each folder that has been asked about holds a ClusterServiceVersion.
+    has_csv: Mutex<HashMap<(StoreId, PathBuf), bool>>,
     cache: Cache,
     guesses: Mutex<BTreeSet<Guess>>,
 }
@@ -89,6 +91,7 @@ impl Sources {
             ids: Mutex::default(),
             revisions: Mutex::default(),
             archives: Mutex::default(),
+            has_csv: Mutex::default(),
             cache: Cache::default(),
             guesses: Mutex::default(),
         }
@@ -110,6 +113,17 @@ impl Sources {
     /// By [`FileId`].
     pub fn all_names(&self) -> impl Iterator<Item = Arc<str>> {
         (0..self.files.count()).map(|index| self.files[index].name.clone())
+    }
+
+    /// The older package format has no metadata. Operator SDK names its ClusterServiceVersions for their kind.
+    pub(crate) fn is_in_bundle(&self, id: FileId) -> bool {
+        let file = self.file(id);
+        let folder = file.path.parent().unwrap_or(Path::new(""));
+        let has_csv = || file.store.files_in(folder).iter().any(|path| crate::names::is_csv(path));
+        file.has_bundle_metadata()
+            || *locked(&self.has_csv)
+                .entry((file.store.id(), folder.to_owned()))
+                .or_insert_with(has_csv)
     }
 
     pub(crate) fn record(&self, guess: Guess) {
@@ -331,12 +345,6 @@ impl File {
     pub fn has_bundle_metadata(&self) -> bool {
         let annotations = || self.folder().root.with_file_name("metadata").join("annotations.yaml");
         self.is_in_manifests_folder() && self.store.is_file(&annotations())
-    }
-
-    /// The older package format has no metadata. Operator SDK names its ClusterServiceVersions for their kind.
-    pub(crate) fn is_in_bundle(&self) -> bool {
-        let siblings = || self.store.files_in(self.path.parent().unwrap_or(Path::new("")));
-        self.has_bundle_metadata() || siblings().iter().any(|path| crate::names::is_csv(path))
     }
 
     /// Where it is on disk, if it is a file of its own there.

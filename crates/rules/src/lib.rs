@@ -63,6 +63,7 @@ mod yaml;
 
 pub use catalogue::{find_rule, rules};
 pub use change::{ChangeClass, ChangeVerdict};
+pub use data::is_about_fieldless_objects;
 pub use engine::{
     CaseResult, CrdVerdict, Engine, EngineSettings, KindSchema, LeftOutCase, Submission, SuiteCrd,
     SuiteResult, ValidatedObject,

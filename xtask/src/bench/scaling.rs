@@ -33,6 +33,9 @@ const DIRECTIONS: &[Direction] = &[
     ("kustomizations", "audit", 200, kustomizations),
     ("CRDs with copies", "audit", 200, copied_crds),
     ("CRDs of one template", "audit", 200, templated_crds),
+    ("newly required fields", "diff {}/old {}/new", 2_000, newly_required),
+    ("Go kinds, audited", "audit", 200, go_kinds),
+    ("Go kinds, for drift", "drift", 200, go_kinds),
 ];
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
@@ -43,8 +46,13 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             write(&folder, make(size))?;
             let mut words =
                 command.split(' ').map(|word| word.replace("{}", &folder.to_string_lossy()));
-            let job =
-                bench.crdvet(&words.next().unwrap_or_default(), &[]).args(words).args([&folder]);
+            let verb = words.next().unwrap_or_default();
+            let job = bench.crdvet(&verb, &[]).args(words);
+            let job = match &*verb {
+                "diff" => job,
+                "drift" => job.in_folder(&folder).passing(),
+                _ => job.args([&folder]),
+            };
             // The search for a valid object is bounded, so giving up is an expected outcome.
             let job = if command.ends_with("--init") { job.any_status() } else { job };
             Ok((
@@ -259,4 +267,57 @@ fn templated_crds(count: usize) -> Files {
         .replace("\nmetadata:\n", "\nmetadata:\n  labels: {{ .Values.labels }}\n");
     let chart = "apiVersion: v2\nname: pumps\nversion: 1.0.0\n".to_owned();
     vec![("Chart.yaml".to_owned(), chart), ("templates/crds.yaml".to_owned(), text)]
+}
+
+fn newly_required(count: usize) -> Files {
+    let new = fields(count, |_| json!({"type": "string"}));
+    let old = json!({"type": "object", "properties": new["properties"]});
+    [("old", old), ("new", new)]
+        .map(|(side, spec)| (format!("{side}/crd.yaml"), to_yaml(&crd(0, spec))))
+        .into()
+}
+
+/// One package with a file for each kind, and the CRDs that controller-gen makes of it. Each kind has a method, a
+/// constant and a dead marker.
+fn go_kinds(count: usize) -> Files {
+    let kind = |number| {
+        let types = format!(
+            "package v1
+import metav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"
+// +kubebuilder:resource:path=pump{number}s
+type Pump{number} struct {{
+\tmetav1.TypeMeta `json:\",inline\"`
+\tmetav1.ObjectMeta `json:\"metadata,omitempty\"`
+\t// +kubebuilder:validation:maxLength=9
+\tSpec Mode{number} `json:\"spec,omitempty\"`
+}}
+type Mode{number} string
+const Idle{number} Mode{number} = \"Idle\"
+func (*Pump{number}) Hub() {{}}
+"
+        );
+        let mut crd = crd(number, json!({"type": "string"}));
+        crd["metadata"]["annotations"] =
+            json!({"controller-gen.kubebuilder.io/version": "v0.21.0"});
+        crd["spec"]["names"]["listKind"] = format!("Pump{number}List").into();
+        crd["spec"]["names"]["singular"] = format!("pump{number}").into();
+        let root = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"];
+        for (name, of_type) in
+            [("apiVersion", "string"), ("kind", "string"), ("metadata", "object")]
+        {
+            root[name] = json!({"type": of_type});
+        }
+        [
+            (format!("api/v1/pump{number}_types.go"), types),
+            (format!("config/crd/bases/example.com_pump{number}s.yaml"), to_yaml(&crd)),
+        ]
+    };
+    let module = [
+        ("go.mod", "module example.com/pumps\n"),
+        ("api/v1/doc.go", "// +groupName=example.com\npackage v1\n"),
+    ];
+    (0..count)
+        .flat_map(kind)
+        .chain(module.map(|(name, text)| (name.to_owned(), text.to_owned())))
+        .collect()
 }

@@ -3,13 +3,13 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use crdvet_document::{Node, Position, Tree};
-use crdvet_generate::{ApiKind, CrdParsers, Provenance};
+use crdvet_document::{Node, NodeId, Position, Tree};
+use crdvet_generate::{ApiKind, CrdParsers, KindKey, Provenance};
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_project::go::GoProject;
 use crdvet_rules::{self as rules, FileId};
 use crdvet_schema::{Crd, DocumentKind};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::checked::{Checked, Found};
 use crate::workspace::{Workspace, confined};
@@ -33,9 +33,9 @@ pub(super) fn lead_from_working_folder(
 
 /// The files that hold both a generated CRD and a finding.
 fn concerned(files: &CrdFiles, checked: &Checked) -> impl Iterator<Item = FileId> {
-    let is_concerned = |(id, tree): &&(FileId, Arc<Tree>)| {
-        tree.documents().any(is_generated_crd)
-            && checked.findings.iter().any(|found| found.file == *id)
+    let flagged: HashSet<_> = checked.findings.iter().map(|found| found.file).collect();
+    let is_concerned = move |(id, tree): &&(FileId, Arc<Tree>)| {
+        flagged.contains(id) && tree.documents().any(is_generated_crd)
     };
     files.iter().filter(is_concerned).map(|(id, _)| *id)
 }
@@ -61,14 +61,17 @@ pub(super) fn lead(
     files: &CrdFiles,
     findings: &mut [Found],
 ) {
-    let trees: HashMap<_, _> = files.iter().map(|(id, tree)| (*id, tree)).collect();
+    let mut finders: HashMap<_, _> =
+        files.iter().map(|(id, tree)| (*id, NodeFinder::new(tree))).collect();
+    let kinds: HashMap<_, _> = kinds.iter().map(|kind| (kind.key(), kind)).collect();
     let mut generated = HashMap::default();
     for found in findings
         .iter_mut()
         .filter(|found| found.facts.source.is_none() && found.facts.rule.is_about_schemas())
     {
         let place = Position { line: found.facts.place.line, column: found.facts.place.column };
-        let Some(node) = trees.get(&found.file).and_then(|tree| node_at(tree, place)) else {
+        let Some(node) = finders.get_mut(&found.file).and_then(|finder| finder.node_at(place))
+        else {
             continue;
         };
         let document = node.document();
@@ -76,9 +79,7 @@ pub(super) fn lead(
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => slot.insert(
                 is_generated_crd(document).then(|| Crd::new(document)).and_then(|crd| {
-                    let kind = kinds.iter().find(|kind| {
-                        kind.group == crd.group() && kind.name.eq_ignore_ascii_case(crd.kind())
-                    })?;
+                    let kind = *kinds.get(&KindKey::new(crd.group(), crd.kind()))?;
                     let release =
                         Provenance::of(document).release().unwrap_or(GeneratorRelease::NEWEST);
                     Some(parsers.of(release).crd(&kind.narrowed(Some((
@@ -98,14 +99,51 @@ pub(super) fn lead(
     }
 }
 
-/// The value that a finding points at, or at whose key it points.
-pub(crate) fn node_at(tree: &Tree, place: Position) -> Option<Node<'_>> {
-    let start = |node: Node<'_>| tree.position(node.key().unwrap_or(node).span().start);
-    let mut node = tree.documents().take_while(|&document| start(document) <= place).last()?;
-    while start(node) != place {
-        let children = node.entries().map(|entry| entry.value).chain(node.items());
-        let Some(child) = children.take_while(|&child| start(child) <= place).last() else { break };
-        node = child;
+/// Finds the nodes of one tree by their places. It lists the children of a node once, however many findings are below it.
+pub(crate) struct NodeFinder<'t> {
+    tree: &'t Tree,
+    /// By the parent, or `None` for the documents. Each has the furthest start so far, which keeps the list
+    /// sorted where an alias stands for an earlier node.
+    children: HashMap<Option<NodeId>, Vec<(usize, Node<'t>)>>,
+}
+
+impl<'t> NodeFinder<'t> {
+    pub fn new(tree: &'t Tree) -> Self {
+        Self { tree, children: HashMap::default() }
     }
-    Some(node)
+
+    /// The value that a finding points at, or at whose key it points.
+    pub fn node_at(&mut self, place: Position) -> Option<Node<'t>> {
+        let offset = self.tree.offset(place);
+        let mut node = self.child_at(None, offset)?;
+        while start(node) != offset
+            && let Some(child) = self.child_at(Some(node), offset)
+        {
+            node = child;
+        }
+        Some(node)
+    }
+
+    /// The last child that starts at or before `offset`.
+    fn child_at(&mut self, parent: Option<Node<'t>>, offset: usize) -> Option<Node<'t>> {
+        let children = self.children.entry(parent.map(Node::id)).or_insert_with(|| {
+            let nodes: Vec<_> = match parent {
+                Some(parent) => {
+                    parent.entries().map(|entry| entry.value).chain(parent.items()).collect()
+                }
+                None => self.tree.documents().collect(),
+            };
+            let with_start = nodes.into_iter().scan(0, |furthest, node| {
+                *furthest = start(node).max(*furthest);
+                Some((*furthest, node))
+            });
+            with_start.collect()
+        });
+        let before = children.partition_point(|&(furthest, _)| furthest <= offset);
+        Some(children[..before].last()?.1)
+    }
+}
+
+fn start(node: Node<'_>) -> usize {
+    node.key().unwrap_or(node).span().start
 }

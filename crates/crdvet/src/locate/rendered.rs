@@ -10,7 +10,7 @@ use crdvet_rules::{Excerpt, FileId};
 use crdvet_schema::Manifest;
 use foldhash::HashMap;
 
-use crate::commands::go_source::node_at;
+use crate::commands::go_source::NodeFinder;
 use crate::workspace::Workspace;
 
 const SOURCE_COMMENT: &str = "# Source: ";
@@ -97,7 +97,8 @@ impl<'w> SourceMaps<'w> {
             return None;
         };
         let output = self.output(file)?;
-        let source = crd.source(node_at(&output.tree, at).or(output.tree.document(0))?)?;
+        let source =
+            crd.source(NodeFinder::new(&output.tree).node_at(at).or(output.tree.document(0))?)?;
         let go_file = self.workspace.at_whole_path(*declaring, &source.site.file.path);
         Some((source, go_file))
     }

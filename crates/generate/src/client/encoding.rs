@@ -30,7 +30,7 @@ pub(super) enum JsonEncoding {
 #[derive(Clone)]
 pub(super) struct StructType {
     /// The struct itself or, for an anonymous struct, the declaration that contains it.
-    scope: TypeRef,
+    pub scope: TypeRef,
     anonymous: Option<Rc<[FieldDecl]>>,
     arguments: Rc<[JsonEncoding]>,
 }

@@ -2,6 +2,7 @@
 //! two disagree, and the values that may be refused or changed on the way. `apiserver` decides
 //! whether they are.
 
+mod empty_structs;
 mod encoding;
 
 use crdvet_gosource::built_in::KnownType;
@@ -9,15 +10,17 @@ use crdvet_gosource::markers::{self, MarkerMeaning};
 use crdvet_gosource::syntax::Site;
 use crdvet_gosource::{Basic, GeneratorRelease, Owner, Program, TypeRef};
 use crdvet_schema::{Crd, Keyword, Schema, Type, Version};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
+
+pub use empty_structs::EmptyStructs;
 
 use crate::crd::ApiKind;
 use encoding::{Encoder, JsonEncoding, JsonField, StructType};
 
 #[derive(Default)]
 pub struct ClientFacts<'a> {
-    /// One list for each CRD, in order.
+    /// One list for each CRD, in order. In each, the fields that only the CRD has come last.
     pub disagreements: Vec<Vec<Disagreement<'a>>>,
     pub suspects: Vec<Suspect<'a>>,
     pub missing_constants: Vec<MissingConstant>,
@@ -25,15 +28,37 @@ pub struct ClientFacts<'a> {
 
 pub struct Disagreement<'a> {
     pub version: Version<'a>,
+    /// The Go field, or the struct that lacks it.
     pub field: Site,
-    /// As it is written in Go.
+    /// The type of the field, as it is written in Go; for [`Mismatch::MissingInGo`], the struct's name.
     pub go_type: String,
-    /// The schema of the wrong type, or the one that lacks `pruned`.
+    /// The schema of the field; for [`Mismatch::MissingInCrd`], that of the object.
     pub schema: Schema<'a>,
-    /// The JSON name of a field that the server drops.
-    pub pruned: Option<String>,
-    /// The field has a name and is tagged `inline`, which only generators heed.
-    pub is_inline: bool,
+    pub mismatch: Mismatch,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    /// Go reads no value of the schema's type.
+    Type,
+    /// The schema is a list, and Go writes a slice of `uint8` as a base64 string.
+    Bytes,
+    /// The server drops the field of this JSON name.
+    MissingInCrd {
+        name: String,
+        /// The field has a name and is tagged `inline`, which only generators heed.
+        is_inline: bool,
+    },
+    /// The CRD offers a field that Go does not read, and so erases with each update.
+    MissingInGo,
+}
+
+/// A CRD, with the Go types that it stands for.
+pub struct TypedCrd<'k, 'a> {
+    pub kind: &'k ApiKind,
+    pub crd: &'a Crd<'a>,
+    /// It is the project's, and `drift` does not compare it with the types.
+    pub is_kept_by_hand: bool,
 }
 
 /// A Go field, at one place in a CRD, with a value that may not survive a round trip.
@@ -78,10 +103,10 @@ pub struct MissingConstant {
 }
 
 impl<'a> ClientFacts<'a> {
-    pub fn gather(program: &Program<'_>, crds: &[(&ApiKind, &'a Crd<'a>)]) -> Self {
+    pub fn gather(program: &Program<'_>, crds: &[TypedCrd<'_, 'a>]) -> Self {
         let (mut facts, mut encoder, mut uses) =
             (Self::default(), Encoder::new(program), HashMap::default());
-        for (kind, crd) in crds {
+        for &TypedCrd { kind, crd, is_kept_by_hand } in crds {
             let mut disagreements = Vec::new();
             for version in crd.versions().filter(|version| version.is_served()) {
                 let declared =
@@ -94,12 +119,14 @@ impl<'a> ClientFacts<'a> {
                 ClientWalk {
                     encoder,
                     version,
+                    is_kept_by_hand,
                     disagreements: &mut disagreements,
                     suspects,
                     uses: &mut uses,
                 }
                 .members(&root, schema);
             }
+            disagreements.sort_by_key(|found| found.mismatch == Mismatch::MissingInGo);
             facts.disagreements.push(disagreements);
         }
         facts.missing_constants = uses
@@ -149,6 +176,7 @@ fn missing_constants(declared: &TypeRef, schemas: &[Schema<'_>]) -> Vec<MissingC
 struct ClientWalk<'w, 'p, 'a> {
     encoder: &'w mut Encoder<'p>,
     version: Version<'a>,
+    is_kept_by_hand: bool,
     disagreements: &'w mut Vec<Disagreement<'a>>,
     suspects: &'w mut Vec<Suspect<'a>>,
     /// The schemas of each declared string or number type.
@@ -161,28 +189,65 @@ impl<'a> ClientWalk<'_, '_, 'a> {
         let keeps_all = !self.version.crd().prunes()
             || schema.keeps_unknown_fields()
             || schema.has(Keyword::AdditionalProperties);
-        for field in &self.encoder.fields(outer).fields {
-            if is_resource && matches!(&*field.name, "apiVersion" | "kind" | "metadata") {
-                continue;
-            }
+        let is_the_servers =
+            |name: &str| is_resource && matches!(name, "apiVersion" | "kind" | "metadata");
+        let (members, required) =
+            (self.encoder.fields(outer), schema.required().collect::<HashSet<_>>());
+        for field in members.fields.iter().filter(|field| !is_the_servers(&field.name)) {
             match schema.property(&field.name) {
                 Some(property) => {
-                    let hazard = self.write_hazard(field, property, schema.requires(&field.name));
+                    let hazard =
+                        self.write_hazard(field, property, required.contains(&*field.name));
                     self.suspect(field, property, hazard);
                     self.value(&field.encoding, property, field);
                 }
                 None if keeps_all => {}
-                None => self.disagree(field, schema, Some(field.name.clone())),
+                None => {
+                    let (name, is_inline) = (field.name.clone(), field.tag.is_inline);
+                    self.disagree(field, schema, Mismatch::MissingInCrd { name, is_inline })
+                }
             }
+        }
+        // A named field that is tagged `inline`, or a name in another case, is reported above.
+        let has_inline = members.fields.iter().any(|field| field.tag.is_inline);
+        if self.is_kept_by_hand
+            && !members.is_open
+            && !has_inline
+            && outer.scope.package.owner == Owner::Project
+        {
+            let misspelt = members
+                .fields
+                .iter()
+                .filter(|field| schema.property(&field.name).is_none() && !keeps_all);
+            let misspelt: HashSet<_> = misspelt.map(|field| field.name.to_lowercase()).collect();
+            let read: HashSet<_> = members.fields.iter().map(|field| &*field.name).collect();
+            let unread = schema.properties().filter(|(name, _)| {
+                !read.contains(name)
+                    && !is_the_servers(name)
+                    && !misspelt.contains(&name.to_lowercase())
+            });
+            self.disagreements.extend(unread.map(|(_, property)| Disagreement {
+                version: self.version,
+                field: outer.scope.site(),
+                go_type: outer.scope.name().to_owned(),
+                schema: property,
+                mismatch: Mismatch::MissingInGo,
+            }));
         }
     }
 
     fn value(&mut self, encoding: &JsonEncoding, schema: Schema<'a>, field: &JsonField) {
         let encoding = encoding.pointee();
         if schema.declared_type().is_some_and(|found| !self.decodes(encoding, found, field)) {
-            return self.disagree(field, schema, None);
+            return self.disagree(field, schema, Mismatch::Type);
         }
         match encoding {
+            JsonEncoding::Slice(item)
+                if matches!(**item, JsonEncoding::Basic(Basic::BYTE, _))
+                    && schema.declared_type() == Some(Type::Array) =>
+            {
+                self.disagree(field, schema, Mismatch::Bytes)
+            }
             JsonEncoding::Struct(inner) => self.members(inner, schema),
             JsonEncoding::Slice(item) => {
                 schema.items().into_iter().for_each(|items| self.value(item, items, field))
@@ -282,15 +347,14 @@ impl<'a> ClientWalk<'_, '_, 'a> {
         });
     }
 
-    fn disagree(&mut self, field: &JsonField, schema: Schema<'a>, pruned: Option<String>) {
+    fn disagree(&mut self, field: &JsonField, schema: Schema<'a>, mismatch: Mismatch) {
         let Some((site, go_type)) = field.declared.clone() else { return };
         self.disagreements.push(Disagreement {
             version: self.version,
-            is_inline: field.tag.is_inline,
             field: site,
             go_type,
             schema,
-            pruned,
+            mismatch,
         });
     }
 }

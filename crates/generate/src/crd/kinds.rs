@@ -34,6 +34,19 @@ pub struct KindVersion {
     pub has_crd_marker: bool,
 }
 
+/// What a Go kind and its CRD have in common. A script may change the case of the name in the CRD.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct KindKey {
+    group: String,
+    lowercase_name: String,
+}
+
+impl KindKey {
+    pub fn new(group: &str, name: &str) -> Self {
+        Self { group: group.to_owned(), lowercase_name: name.to_ascii_lowercase() }
+    }
+}
+
 /// Whether a Go file may declare a kind or hold CRD markers. Other files need not be parsed.
 pub fn may_hold_api(bytes: &[u8]) -> bool {
     let after = |needle: &'static str| {
@@ -51,21 +64,23 @@ pub fn may_hold_api(bytes: &[u8]) -> bool {
 pub fn api_kinds(program: &Program<'_>, packages: &[Arc<GoPackage>]) -> Vec<ApiKind> {
     let versioned: Vec<_> =
         packages.iter().filter_map(|package| Some((package, GroupVersion::of(package)?))).collect();
-    let mut kinds = BTreeMap::new();
-    for (package, group_version) in &versioned {
-        for declared in package.types().filter(|declared| is_kind(program, declared)) {
-            kinds.entry((group_version.group.clone(), declared.name().to_owned())).or_insert_with(
-                || {
-                    // A type of the kind's name is a version of it, whatever it embeds.
-                    let of_group = versioned
-                        .iter()
-                        .filter(|(_, sibling)| sibling.group == group_version.group);
-                    let versions = of_group.filter_map(|(package, sibling)| {
-                        Some(sibling.version_of(package.get(declared.name())?))
-                    });
-                    versions.collect::<Vec<_>>()
-                },
-            );
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    let types = || {
+        versioned
+            .iter()
+            .flat_map(|(package, of)| package.types().map(move |declared| (of, declared)))
+    };
+    for (group_version, declared) in types().filter(|(_, declared)| is_kind(program, declared)) {
+        kinds.entry((group_version.group.clone(), declared.name().to_owned())).or_default();
+    }
+    // A type of the kind's name is a version of it, whatever it embeds. Of two in one package, the first counts.
+    let is_first =
+        |declared: &TypeRef| declared.package.get(declared.name()).as_ref() == Some(declared);
+    for (group_version, declared) in types().filter(|(_, declared)| is_first(declared)) {
+        if let Some(versions) =
+            kinds.get_mut(&(group_version.group.clone(), declared.name().to_owned()))
+        {
+            versions.push(group_version.version_of(declared));
         }
     }
     let kinds = kinds.into_iter().map(|((group, name), mut versions)| {
@@ -77,6 +92,10 @@ pub fn api_kinds(program: &Program<'_>, packages: &[Arc<GoPackage>]) -> Vec<ApiK
 }
 
 impl ApiKind {
+    pub fn key(&self) -> KindKey {
+        KindKey::new(&self.group, &self.name)
+    }
+
     /// Keeps only the packages that the committed CRD is generated from. controller-gen gets them
     /// from `paths`, but a repository may also hold internal versions, and copies in other folders.
     pub fn narrowed(&self, committed: Option<(&str, &Crd<'_>)>) -> Self {

@@ -25,7 +25,7 @@ pub use drift::{Edits, GeneratorSettings, KindDrift, KindPair, Unseen, compare_k
 pub use file::{CrdFamily, CrdFile, CrdGenerator, CrdOptions};
 pub use imports::{ImportedType, imported_types};
 pub(crate) use kinds::is_kind;
-pub use kinds::{ApiKind, KindVersion, api_kinds, may_hold_api};
+pub use kinds::{ApiKind, KindKey, KindVersion, api_kinds, may_hold_api};
 pub use provenance::Provenance;
 pub use source::{GoSource, SourceKind};
 

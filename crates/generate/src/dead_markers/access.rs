@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crdvet_gosource::markers::{MarkerOutput, applies_to_package};
 use crdvet_gosource::syntax::{CommentRole, GoFile, Site};
 use crdvet_gosource::{AccessMarker, GeneratorRelease};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{DeadCause, DeadMarker};
 
@@ -16,14 +16,28 @@ pub fn dead_access_markers(files: &[Arc<GoFile>]) -> Vec<DeadMarker> {
         return Vec::new();
     }
     let collected: Vec<_> = files.iter().flat_map(AccessMarker::readable_in).collect();
+    let mut by_resource = ByResource::default();
+    for live in &collected {
+        for resource in resources_of(live) {
+            by_resource.entry(resource).or_default().push(live);
+        }
+    }
     let dead = uncollected.into_iter().map(|(marker, is_in_doc_comment)| DeadMarker {
-        is_missed: !is_repeated(&marker, &collected),
+        is_missed: !is_repeated(&marker, &by_resource),
         cause: DeadCause::Uncollected { output: marker.output, is_in_doc_comment },
         site: marker.site,
         bearer: None,
         repair: None,
     });
     dead.collect()
+}
+
+/// The collected markers that name each resource.
+type ByResource<'m> = HashMap<&'m str, Vec<&'m AccessMarker>>;
+
+/// A marker that names none counts as naming the empty one.
+fn resources_of(marker: &AccessMarker) -> impl Iterator<Item = &str> {
+    marker.resources.iter().map(String::as_str).chain(marker.resources.is_empty().then_some(""))
 }
 
 /// Each with whether it is in the doc comment of a declaration. One that does not parse is prose.
@@ -40,8 +54,12 @@ fn uncollected_in(file: &Arc<GoFile>) -> impl Iterator<Item = (AccessMarker, boo
 }
 
 /// Whether the collected markers say all that this one does.
-fn is_repeated(marker: &AccessMarker, collected: &[AccessMarker]) -> bool {
-    let alike = || collected.iter().filter(|live| live.output == marker.output);
+fn is_repeated(marker: &AccessMarker, collected: &ByResource<'_>) -> bool {
+    let alike = || {
+        let names = resources_of(marker).chain(["*"]);
+        let naming = names.filter_map(|resource| collected.get(resource)).flatten().copied();
+        naming.filter(|live| live.output == marker.output)
+    };
     if marker.output != MarkerOutput::Role || marker.resources.is_empty() {
         return alike().any(|live| live.arguments == marker.arguments);
     }

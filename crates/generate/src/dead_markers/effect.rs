@@ -8,6 +8,7 @@ use crdvet_gosource::{GeneratorRelease, TypeRef};
 use crdvet_schema::Keyword;
 use serde_json::Value;
 
+use super::lookups::Lookups;
 use crate::crd::is_kind;
 use crate::parser::{CrdParser, Props};
 
@@ -54,6 +55,7 @@ impl CrdParser<'_> {
         bearer: MarkedDeclaration<'_>,
         text: &str,
         site: &Site,
+        lookups: &Lookups<'_>,
     ) -> Effect {
         if !self.is_in_a_schema(bearer.declared) {
             return Effect::Nothing;
@@ -65,7 +67,7 @@ impl CrdParser<'_> {
             (Some(marker), _) => self.effect_on(bearer, marker),
             // `+optional` or `+required` on a type says nothing about the fields of that type.
             (None, Some(marker)) if !matches!(marker.meaning(), MarkerMeaning::Presence(_)) => {
-                self.effect_on_fields(bearer.declared, &marker)
+                self.effect_on_fields(bearer.declared, &marker, lookups)
             }
             _ => Effect::Nothing,
         }
@@ -78,19 +80,17 @@ impl CrdParser<'_> {
     }
 
     /// A field's marker on a type is meant for the fields of that type.
-    fn effect_on_fields(&mut self, of_type: &TypeRef, marker: &Marker) -> Effect {
-        let holders: Vec<_> =
-            of_type.package.types().filter(|declared| self.is_in_a_schema(declared)).collect();
-        let mut fields = holders.iter().flat_map(|declared| {
-            let has_type = |field: &&FieldDecl| {
-                field.definition.pointee_name().is_some_and(|name| name.name == of_type.name())
-            };
-            declared
-                .declaration()
-                .fields()
-                .iter()
-                .filter(has_type)
-                .map(move |field| MarkedDeclaration { declared, field: Some(field) })
+    fn effect_on_fields(
+        &mut self,
+        of_type: &TypeRef,
+        marker: &Marker,
+        lookups: &Lookups<'_>,
+    ) -> Effect {
+        let mut fields = lookups.fields_of_type(of_type);
+        fields.retain(|(holder, _)| self.is_in_a_schema(holder));
+        let mut fields = fields.iter().map(|(declared, position)| MarkedDeclaration {
+            declared,
+            field: declared.declaration().fields().get(*position),
         });
         if fields.any(|field| self.effect_on(field, marker.clone()) == Effect::Change) {
             Effect::Change

@@ -2,6 +2,7 @@
 
 mod access;
 mod effect;
+mod lookups;
 mod repair;
 
 use std::sync::Arc;
@@ -10,17 +11,17 @@ use crdvet_gosource::markers::{
     self, CrdPart, FieldPresence, Marker, MarkerDefinition, MarkerMeaning, MarkerOutput,
     MarkerTarget, parse_marker, registry,
 };
-use crdvet_gosource::syntax::{CommentGroup, CommentRole, FieldDecl, GoFile, Site};
-use crdvet_gosource::{GeneratorRelease, GoPackage, TypeRef};
+use crdvet_gosource::syntax::{CommentGroup, CommentRole, GoFile, Site};
+use crdvet_gosource::{GeneratorRelease, GoPackage};
 use crdvet_schema::Keyword;
-use foldhash::HashMap;
 
 pub use access::dead_access_markers;
-pub use repair::MarkerRepair;
+pub use repair::{MarkerRepair, RepairFit};
 
 use crate::crd::is_kind;
 use crate::parser::{CrdParser, GeneratorFailure, GeneratorObstacle};
 use effect::{Effect, MarkedDeclaration};
+use lookups::{Bearers, Lookups};
 
 #[derive(Debug)]
 pub struct DeadMarker {
@@ -63,19 +64,19 @@ impl CrdParser<'_> {
     /// Call this after generating the CRDs: a marker on a type that no CRD uses is harmless.
     pub fn dead_markers(&mut self, packages: &[Arc<GoPackage>]) -> Vec<DeadMarker> {
         let mut dead = Vec::new();
+        let lookups = Lookups::new(self.program);
         for package in packages {
             let types: Vec<_> = package.types().collect();
-            for file in &package.files {
-                let bearers = bearers(file, &types);
+            for bearers in Bearers::of_each_file(package, &types) {
                 let mut scan = MarkerScan {
                     generator: self,
-                    package,
-                    file,
+                    lookups: &lookups,
+                    file: bearers.file,
                     bearers: &bearers,
                     dead: &mut dead,
                 };
-                file.comments.iter().for_each(|group| scan.group(group));
-                bearers.values().for_each(|&bearer| scan.overridden(bearer));
+                bearers.file.comments.iter().for_each(|group| scan.group(group));
+                bearers.all().for_each(|bearer| scan.overridden(bearer));
             }
         }
         dead.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
@@ -88,13 +89,12 @@ impl CrdParser<'_> {
         for package in packages {
             let types: Vec<_> = package.types().collect();
             // controller-gen may never read a package that no CRD needs.
-            for file in package
-                .files
-                .iter()
-                .filter(|_| types.iter().any(|declared| self.is_in_a_schema(declared)))
-            {
-                let sites = bearers(file, &types).into_values().flat_map(|bearer| {
-                    markers::marker_sites(file, bearer.start())
+            if !types.iter().any(|declared| self.is_in_a_schema(declared)) {
+                continue;
+            }
+            for bearers in Bearers::of_each_file(package, &types) {
+                let sites = bearers.all().flat_map(|bearer| {
+                    markers::marker_sites(bearers.file, bearer.start())
                         .map(move |site| (site, bearer.target()))
                 });
                 failures.extend(sites.filter_map(|(site, target)| {
@@ -109,32 +109,18 @@ impl CrdParser<'_> {
     }
 }
 
-/// The types and fields of a file, by where each starts.
-fn bearers<'a>(file: &Arc<GoFile>, types: &'a [TypeRef]) -> HashMap<usize, MarkedDeclaration<'a>> {
-    let in_file = types.iter().filter(|declared| Arc::ptr_eq(declared.file(), file));
-    in_file
-        .flat_map(|declared| {
-            let fields = declared.declaration().fields().iter().map(Some);
-            fields
-                .chain([None])
-                .map(move |field: Option<&FieldDecl>| MarkedDeclaration { declared, field })
-        })
-        .map(|bearer| (bearer.start(), bearer))
-        .collect()
-}
-
 struct MarkerScan<'a, 'p> {
     generator: &'a mut CrdParser<'p>,
-    package: &'a GoPackage,
+    lookups: &'a Lookups<'p>,
     file: &'a Arc<GoFile>,
-    bearers: &'a HashMap<usize, MarkedDeclaration<'a>>,
+    bearers: &'a Bearers<'a>,
     dead: &'a mut Vec<DeadMarker>,
 }
 
 impl<'a> MarkerScan<'a, '_> {
     fn group(&mut self, group: &CommentGroup) {
         let file = self.file;
-        let bearer = self.bearers.get(&group.next).copied().filter(|_| group.is_near());
+        let bearer = self.bearers.at(group.next).filter(|_| group.is_near());
         for (start, comment) in file.comments_in(group) {
             let Some(text) = comment.strip_prefix("//").map(str::trim) else { continue };
             let end = start + comment.trim_end().len();
@@ -183,7 +169,7 @@ impl<'a> MarkerScan<'a, '_> {
             (None, None) => DeadCause::Detached,
         };
         let meant_for = bearer.or_else(|| self.nearest(group));
-        let effect = meant_for.map(|bearer| self.generator.effect(bearer, site.text(), &site));
+        let effect = meant_for.map(|bearer| self.effect(bearer, site.text(), &site));
         self.add(site, meant_for, cause, None, effect);
     }
 
@@ -195,7 +181,7 @@ impl<'a> MarkerScan<'a, '_> {
         } else {
             group.next
         };
-        self.bearers.get(&start).copied()
+        self.bearers.at(start)
     }
 
     fn unknown(&mut self, site: Site, group: &CommentGroup, bearer: Option<MarkedDeclaration<'a>>) {
@@ -208,52 +194,72 @@ impl<'a> MarkerScan<'a, '_> {
         }
         let is_ours = repair::has_our_prefix(name);
         let could_be_ours = is_ours || bearer.is_some() && !name.starts_with("k8s:");
-        let Some((known, mut repair)) = could_be_ours.then(|| repair::repair(name)).flatten()
-        else {
+        let repairs = if could_be_ours { repair::repairs(name) } else { Vec::new() };
+        let meant_for = bearer.or_else(|| self.nearest(group));
+        let tried = repairs.into_iter().map(|(known, repair)| {
+            (known, meant_for.map(|bearer| self.effect(bearer, &repair.text, &site)), repair)
+        });
+        // `Min` is `Minimum` on a number, and `MinItems` on a list.
+        let Some((known, effect, mut repair)) = tried.min_by_key(|(_, effect, repair)| {
+            repair.fit == RepairFit::Refused || *effect == Some(Effect::Failure)
+        }) else {
             if is_ours {
                 self.add(site, bearer, DeadCause::Unknown, None, None);
             }
             return;
         };
-        let meant_for = bearer.or_else(|| self.nearest(group));
-        let effect = meant_for.map(|bearer| self.generator.effect(bearer, &repair.text, &site));
-        repair.is_sure &= effect != Some(Effect::Failure)
-            && bearer.is_some_and(|bearer| self.is_safe_on(bearer, &repair.text, &site));
+        let release = self.generator.release;
+        let respelled = bearer.and_then(|bearer| {
+            Some((bearer, Marker::read(&repair.text, site.clone(), bearer.target(), release)?))
+        });
+        if effect == Some(Effect::Failure) {
+            repair.fit = RepairFit::Refused;
+        } else if respelled.as_ref().is_some_and(|(bearer, marker)| self.conflicts(*bearer, marker))
+        {
+            repair.fit = RepairFit::Conflicts;
+        }
+        repair.is_sure &= repair.fit == RepairFit::Works
+            && respelled.is_some_and(|(bearer, marker)| self.is_safe_on(bearer, &marker));
         // The server refuses a CRD with `uniqueItems: true`.
         if known.meaning == MarkerMeaning::Sets(Keyword::UniqueItems)
             && repair.text.ends_with("=true")
         {
-            repair = MarkerRepair { text: "+listType=set".into(), is_sure: false };
+            repair = MarkerRepair::unsure("+listType=set".into());
         }
         self.add(site, meant_for, DeadCause::Unknown, Some(repair), effect);
     }
 
-    /// Whether a respelled marker works there, and does no more than it says.
-    fn is_safe_on(&mut self, bearer: MarkedDeclaration<'a>, respelled: &str, site: &Site) -> bool {
-        let release = self.generator.release;
-        let read =
-            |text: &str, site: &Site| Marker::read(text, site.clone(), bearer.target(), release);
-        let Some(marker) = read(respelled, site) else { return false };
-        // A neighbour that is misspelt too counts, as the same run may respell it.
+    fn effect(&mut self, bearer: MarkedDeclaration<'_>, text: &str, site: &Site) -> Effect {
+        self.generator.effect(bearer, text, site, self.lookups)
+    }
+
+    /// Whether a respelled marker is at odds with one beside it. A neighbour that is misspelt too counts, as
+    /// the same run may respell it.
+    fn conflicts(&self, bearer: MarkedDeclaration<'a>, respelled: &Marker) -> bool {
+        let read = |text: &str, site: &Site| {
+            Marker::read(text, site.clone(), bearer.target(), self.generator.release)
+        };
         let as_meant = |site: Site| {
             read(site.text(), &site)
-                .or_else(|| read(&repair::repair(&site.text()[1..])?.1.text, &site))
+                .or_else(|| read(&repair::repairs(&site.text()[1..]).first()?.1.text, &site))
         };
-        let mut neighbours = markers::marker_sites(self.file, bearer.start())
-            .filter(|neighbour| neighbour.span != site.span)
-            .filter_map(as_meant);
-        match marker.meaning() {
-            // What another generator would do with it is not known here.
-            meaning if meaning.is_for_another_generator() => false,
+        markers::marker_sites(self.file, bearer.start())
+            .filter(|neighbour| neighbour.span != respelled.site.span)
+            .filter_map(as_meant)
+            .any(|neighbour| conflict(respelled, &neighbour))
+    }
+
+    /// Whether a respelled marker does no more than it says.
+    fn is_safe_on(&mut self, bearer: MarkedDeclaration<'a>, respelled: &Marker) -> bool {
+        match respelled.meaning() {
             // Another version may have become the storage version since.
             MarkerMeaning::Crd(CrdPart::StorageVersion) => false,
             // It would bind the list as a whole, so that no list is valid.
-            MarkerMeaning::Sets(Keyword::Enum)
-                if !marker.definition.is_for_items && self.generator.is_list(bearer) =>
-            {
-                false
+            MarkerMeaning::Sets(Keyword::Enum) => {
+                respelled.definition.is_for_items || !self.generator.is_list(bearer)
             }
-            _ => !neighbours.any(|neighbour| conflict(&marker, &neighbour)),
+            // What another generator would do with it is not known here.
+            meaning => !meaning.is_for_another_generator(),
         }
     }
 
@@ -264,12 +270,12 @@ impl<'a> MarkerScan<'a, '_> {
         if found.is_some_and(|(definition, value)| {
             value.is_ok() && !definition.meaning.is_for_another_generator()
         }) {
-            let effect = self.generator.effect(bearer, &text, &site);
+            let effect = self.effect(bearer, &text, &site);
             self.add(
                 site,
                 Some(bearer),
                 DeadCause::NoPlus,
-                Some(MarkerRepair { text, is_sure: false }),
+                Some(MarkerRepair::unsure(text)),
                 Some(effect),
             );
         }
@@ -287,32 +293,18 @@ impl<'a> MarkerScan<'a, '_> {
         if is_kind(program, bearer.declared) {
             return;
         }
-        let kinds: Vec<_> = self
-            .bearers
-            .values()
-            .filter(|candidate| candidate.field.is_none() && is_kind(program, candidate.declared))
-            .collect();
         let lacks_it = |kind: &MarkedDeclaration<'_>| {
             kind.markers(self.generator.release)
                 .iter()
                 .all(|marker| marker.meaning() != definition.meaning)
         };
-        let effect = match kinds[..] {
-            [&kind] if lacks_it(&kind) => Some(self.generator.effect(kind, site.text(), &site)),
+        let effect = match self.bearers.only_kind(program) {
+            Some(kind) if lacks_it(&kind) => Some(self.effect(kind, site.text(), &site)),
             _ => None,
         };
-        if !self.is_named_as_version(bearer.declared) {
+        if !self.lookups.is_named_as_version(bearer.declared) {
             self.add(site, Some(bearer), DeadCause::NotAKind, None, effect);
         }
-    }
-
-    /// A type that embeds no metadata is still a version of the kind that has its name.
-    fn is_named_as_version(&self, declared: &TypeRef) -> bool {
-        let packages = self.generator.program.loaded();
-        let packages = packages.iter().filter(|candidate| candidate.folder != self.package.folder);
-        packages
-            .filter_map(|candidate| candidate.get(declared.name()))
-            .any(|candidate| is_kind(self.generator.program, &candidate))
     }
 
     fn overridden(&mut self, bearer: MarkedDeclaration<'a>) {

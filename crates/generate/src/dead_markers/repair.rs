@@ -22,6 +22,23 @@ pub struct MarkerRepair {
     pub text: String,
     /// Nothing else can have been meant, and controller-gen takes it as it is.
     pub is_sure: bool,
+    pub fit: RepairFit,
+}
+
+/// What becomes of a repaired marker where the dead one stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RepairFit {
+    Works,
+    /// controller-gen cannot read its arguments, or does not take it on that type.
+    Refused,
+    /// Only one of it and another marker there can have its way.
+    Conflicts,
+}
+
+impl MarkerRepair {
+    pub(super) fn unsure(text: String) -> Self {
+        Self { text, is_sure: false, fit: RepairFit::Works }
+    }
 }
 
 /// Whether a marker, less its `+`, starts with `kubebuilder` or a slip of it.
@@ -39,8 +56,8 @@ fn edits_within(typed: &str, wanted: &str, limit: usize) -> Option<usize> {
     may_be_near.then(|| strsim::osa_distance(typed, wanted)).filter(|&edits| edits <= limit)
 }
 
-/// `marker` has no `+`.
-pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, MarkerRepair)> {
+/// The nearest markers, all equally near, with the shortest name first. `marker` has no `+`.
+pub(super) fn repairs(marker: &str) -> Vec<(&'static MarkerDefinition, MarkerRepair)> {
     let is_ours = has_our_prefix(marker);
     // `+ optional` may be an item of a list in a description.
     let may_be_prose = !is_ours && marker.starts_with(['+', ' ']);
@@ -55,16 +72,25 @@ pub(super) fn repair(marker: &str) -> Option<(&'static MarkerDefinition, MarkerR
         let name = head[..cut].to_lowercase().replace(' ', "");
         let near =
             names.iter().filter_map(|&known| Some((distance(&name, known, is_ours)?, known)));
+        // Only a name that nothing follows can be short for one with other parts before it.
+        let near =
+            near.filter(|&(distance, _)| distance < BEGINNING_OF_LAST_PART || cut == head.len());
         matches.extend(near.map(|(distance, known)| (distance, std::cmp::Reverse(cut), known)));
     }
-    matches.sort_by_key(|&(distance, cut, known)| (distance, cut, &known.name));
-    let &(nearness, std::cmp::Reverse(cut), known) = matches.first()?;
+    matches.sort_by_key(|&(distance, cut, known)| (distance, cut, known.name.len(), &known.name));
+    let Some(&(nearness, cut, first)) = matches.first() else { return Vec::new() };
     let is_alone =
-        matches.iter().all(|&(distance, _, rival)| distance > nearness || rival.name == known.name);
-    let (name, rest) = marker.split_at(cut);
-    let (text, keeps_arguments) = rewritten(known, rest);
-    let is_sure = is_alone && keeps_arguments && !may_be_prose && is_same_name(name, &known.name);
-    Some((known, MarkerRepair { text, is_sure }))
+        matches.iter().all(|&(distance, _, rival)| distance > nearness || rival.name == first.name);
+    let (name, rest) = marker.split_at(cut.0);
+    let nearest = matches.iter().take_while(|found| (found.0, found.1) == (nearness, cut));
+    let repair = |&(_, _, known): &(_, _, &'static MarkerDefinition)| {
+        let (text, keeps_arguments) = rewritten(known, rest);
+        let is_sure =
+            is_alone && keeps_arguments && !may_be_prose && is_same_name(name, &known.name);
+        let fit = if parses(known, &text) { RepairFit::Works } else { RepairFit::Refused };
+        (known, MarkerRepair { text, is_sure, fit })
+    };
+    nearest.map(repair).collect()
 }
 
 /// Whether two names have the same parts, but for slips of the hand. Any other difference may be
@@ -103,6 +129,8 @@ fn is_slip_of(typed: &str, word: &str) -> bool {
 
 /// The distance of a name that is only the beginning of a known one.
 const BEGINNING: usize = 4;
+/// The same, where the parts before the last differ too: `kubebuilder:Min`.
+const BEGINNING_OF_LAST_PART: usize = 5;
 
 /// `name` is in lower case. A marker without our prefix may be another tool's, so it must be nearer.
 fn distance(name: &str, known: &MarkerDefinition, is_ours: bool) -> Option<usize> {
@@ -113,16 +141,18 @@ fn distance(name: &str, known: &MarkerDefinition, is_ours: bool) -> Option<usize
         return edits(usize::from(wanted.len() > "default".len()));
     }
     // A part in the middle is missing, or is one too many.
-    let has_same_end =
-        last(name) == last(&wanted) && known.is_for_items == name.contains(":items:");
-    let is_beginning = last(name).len() >= 3
-        && name.contains(':')
-        && wanted.strip_prefix(name).is_some_and(|rest| !rest.contains(':'));
+    let is_for_same_place = known.is_for_items == name.contains(":items:");
+    let has_same_end = last(name) == last(&wanted) && is_for_same_place;
+    let begins_last_part =
+        last(name).len() >= 3 && name.contains(':') && last(&wanted).starts_with(&last(name));
+    let is_beginning =
+        begins_last_part && wanted.strip_prefix(name).is_some_and(|rest| !rest.contains(':'));
     match edits(2) {
         Some(0) => Some(0),
         _ if has_same_end => Some(if wanted.starts_with(PREFIX) { 1 } else { 2 }),
         Some(edits) => Some(edits + 1),
-        None => is_beginning.then_some(BEGINNING),
+        None if is_beginning => Some(BEGINNING),
+        None => (begins_last_part && is_for_same_place).then_some(BEGINNING_OF_LAST_PART),
     }
 }
 
@@ -130,28 +160,31 @@ fn distance(name: &str, known: &MarkerDefinition, is_ours: bool) -> Option<usize
 /// whether those are certainly its arguments, and are kept as they were written.
 fn rewritten(known: &MarkerDefinition, rest: &str) -> (String, bool) {
     let name = &known.name;
-    let parses = |text: &str| {
-        parse_marker(text, known.target, GeneratorRelease::NEWEST)
-            .is_some_and(|(_, value)| value.is_ok())
-    };
+    let parses = |text: &str| parses(known, text);
     // Only one separator goes, since a pattern or a default may itself start with `:` or `=`.
-    let rest = rest.trim_start();
-    let separator = [":=", "=", ":"].into_iter().find(|separator| rest.starts_with(separator));
+    let rest = rest.trim();
+    let separator =
+        [":=", "=", ":", ",", ";"].into_iter().find(|separator| rest.starts_with(separator));
     let arguments = rest[separator.map_or(0, str::len)..].trim_start();
     let text = match known.signature {
         Signature::Flag => {
-            let is_set = arguments.is_empty() || (separator.is_some() && arguments == "true");
+            let is_set = matches!(rest, "" | ":" | "=" | ":=")
+                || (matches!(separator, Some(":=" | "=" | ":")) && arguments == "true");
             return (format!("+{name}"), is_set);
         }
         Signature::Named(_) if arguments.is_empty() => format!("+{name}"),
+        // The first argument has `:` for its `=`, as in `resource:scope:Cluster`.
+        Signature::Named(_) if !arguments.contains('=') => {
+            format!("+{name}:{}", arguments.replacen(':', "=", 1))
+        }
         Signature::Named(_) => format!("+{name}:{arguments}"),
         Signature::Unchecked if arguments.contains('=') => format!("+{name}:{arguments}"),
         _ => format!("+{name}={arguments}"),
     };
     let is_unmistakable = match (known.signature, separator) {
         (Signature::Named(_), _) => true,
-        // After a blank it may be a sentence: `default is 5`.
-        (_, None) => false,
+        // After a blank or a comma it may be a sentence: `default is 5`.
+        (_, None | Some("," | ";")) => false,
         // After a colon the name may go on: `enum:not=root`.
         (_, Some(":")) if arguments.contains([':', '=']) => false,
         _ => !arguments.is_empty(),
@@ -162,4 +195,8 @@ fn rewritten(known: &MarkerDefinition, rest: &str) -> (String, bool) {
         }
         _ => (text.clone(), is_unmistakable && parses(&text)),
     }
+}
+
+fn parses(known: &MarkerDefinition, text: &str) -> bool {
+    parse_marker(text, known.target, GeneratorRelease::NEXT).is_some_and(|(_, value)| value.is_ok())
 }

@@ -75,6 +75,36 @@ fn a_slip_gets_its_repair_and_a_sure_one_only_without_doubt() {
 }
 
 #[test]
+fn a_short_name_stands_for_the_marker_that_fits_the_type() {
+    for (go_type, written, wanted) in [
+        ("int32", "validation:Min=1", "Minimum=1"),
+        ("int32", "Max=1", "Maximum=1"),
+        ("string", "validation:Min=1", "MinLength=1"),
+        ("[]string", "validation:Max=3", "MaxItems=3"),
+        ("[]int32", "validation:items:Max=3", "items:Maximum=3"),
+        ("map[string]string", "validation:Min=1", "MinProperties=1"),
+    ] {
+        assert_eq!(
+            judged_on(go_type, &format!("+kubebuilder:{written}"), "v0.21.0"),
+            format!("Unknown missed +kubebuilder:validation:{wanted}"),
+        );
+    }
+}
+
+#[test]
+fn a_wrong_separator_is_not_kept_in_the_repair() {
+    for (written, wanted) in [
+        ("resource,categories={studio}", "resource:categories={studio}"),
+        ("resource;scope=Cluster", "resource:scope=Cluster"),
+        ("resource:scope:Cluster", "resource:scope=Cluster"),
+        ("validation:MaxLength,3", "validation:MaxLength=3"),
+    ] {
+        let judged = judged(&format!("+kubebuilder:{written}"), "v0.21.0");
+        assert!(judged.ends_with(&format!(" +kubebuilder:{wanted}")), "{judged}");
+    }
+}
+
+#[test]
 fn a_sure_repair_keeps_each_character_of_the_value() {
     for value in [":[0-9]+$", "=a", "^a=b$", "`: a`"] {
         let judged = judged(&format!("+kubebuilder:validation:pattern={value}"), "v0.21.0");

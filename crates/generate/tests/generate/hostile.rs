@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crdvet_document::Tree;
 use crdvet_generate::{
-    ClientFacts, CrdParsers, Edits, Gap, GeneratorSettings, KindPair, compare_kinds,
+    ClientFacts, CrdParsers, Edits, Gap, GeneratorSettings, KindPair, TypedCrd, compare_kinds,
 };
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
@@ -37,7 +37,8 @@ fn gaps(files: &[(&str, &str)]) -> BTreeSet<Gap> {
         .filter(|(_, drift)| !drift.unseen.gaps.contains_key(&Gap::TooLarge))
     {
         let tree = Tree::read(drift.expected.as_ref().unwrap().to_string().into_bytes());
-        ClientFacts::gather(&program, &[(kind, &Crd::new(tree.documents().next().unwrap()))]);
+        let crd = &Crd::new(tree.documents().next().unwrap());
+        ClientFacts::gather(&program, &[TypedCrd { kind, crd, is_kept_by_hand: true }]);
     }
     drifts.into_iter().flat_map(|drift| drift.unseen.gaps.into_keys()).collect()
 }

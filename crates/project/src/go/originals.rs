@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crdvet_document::{Node, Tree};
-use crdvet_generate::ApiKind;
+use aho_corasick::AhoCorasick;
+use crdvet_document::{Node, NodeId, Tree};
+use crdvet_generate::{ApiKind, KindKey};
 use crdvet_gosource::files::{folder_of, name_of};
 use crdvet_rules::FileId;
 use crdvet_schema::{Crd, DocumentKind};
+use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 
 use super::GoProject;
@@ -20,12 +22,12 @@ pub struct CommittedCrd {
     pub file: FileId,
     pub path: String,
     pub tree: Arc<Tree>,
-    position: usize,
+    root: NodeId,
 }
 
 impl CommittedCrd {
     pub fn node(&self) -> Node<'_> {
-        self.tree.documents().nth(self.position).expect("it was found there")
+        self.tree.node(self.root)
     }
 
     fn text_at(&self, path: &[&str]) -> &str {
@@ -44,9 +46,8 @@ impl CommittedCrd {
         names::is_generated_crd_name(name_of(&self.path), self.group())
     }
 
-    fn defines(&self, kind: &ApiKind) -> bool {
-        self.group() == kind.group
-            && self.text_at(&["spec", "names", "kind"]).eq_ignore_ascii_case(&kind.name)
+    fn key(&self) -> KindKey {
+        KindKey::new(self.group(), self.text_at(&["spec", "names", "kind"]))
     }
 }
 
@@ -71,11 +72,11 @@ enum Tier {
 }
 
 impl GoProject<'_> {
-    /// `may_hold` says whether a file can hold the CRD of a kind, where that is known already.
+    /// `may_hold` says whether a file can hold the CRD of one of these kinds, where that is known already.
     pub fn originals(
         &self,
         kinds: &[ApiKind],
-        may_hold: impl Fn(FileId, &ApiKind) -> bool,
+        may_hold: impl Fn(FileId, &HashSet<KindKey>) -> bool,
     ) -> Originals {
         let manifests = self.listed.iter().filter(|(path, _)| !path.ends_with(".go"));
         let files = manifests.filter_map(|(path, &id)| Some((path.as_str(), (id, self.tier(id)?))));
@@ -84,16 +85,25 @@ impl GoProject<'_> {
         for tier in [Tier::Declared, Tier::Current, Tier::Released] {
             let mut missing: Vec<_> =
                 kinds.iter().zip(&mut found).filter(|(_, crds)| crds.is_empty()).collect();
-            let candidates = search.files.iter().filter(|(_, (id, file_tier))| {
-                *file_tier == tier && missing.iter().any(|(kind, _)| may_hold(*id, kind))
-            });
+            let wanted: HashSet<_> = missing.iter().map(|(kind, _)| kind.key()).collect();
+            if wanted.is_empty() {
+                break;
+            }
+            let candidates = search
+                .files
+                .iter()
+                .filter(|(_, (id, file_tier))| *file_tier == tier && may_hold(*id, &wanted));
             let candidates: Vec<_> = candidates.map(|(path, _)| *path).collect();
-            let names: Vec<_> = missing.iter().map(|(kind, _)| kind.name.as_str()).collect();
-            search.read_all(candidates.iter().copied(), &names);
+            let names = AhoCorasick::builder()
+                .ascii_case_insensitive(true)
+                .build(missing.iter().map(|(kind, _)| &kind.name))
+                .ok();
+            search.read_all(candidates.iter().copied(), names.as_ref());
             let crds: Vec<_> = candidates.iter().flat_map(|path| search.crds_in(path)).collect();
+            let holders = by_kind(&crds);
             for (kind, found) in &mut missing {
                 **found =
-                    self.original_and_rivals(crds.iter().filter(|crd| crd.defines(kind)).collect());
+                    self.original_and_rivals(holders.get(&kind.key()).map_or(&[], Vec::as_slice));
             }
         }
         search.finish(kinds, found)
@@ -113,7 +123,7 @@ impl GoProject<'_> {
         }
     }
 
-    fn original_and_rivals(&self, holders: Vec<&CommittedCrd>) -> Vec<CommittedCrd> {
+    fn original_and_rivals(&self, holders: &[&CommittedCrd]) -> Vec<CommittedCrd> {
         let files: Vec<_> = holders.iter().map(|crd| crd.file).collect();
         let original = holders.first().and_then(|crd| self.repository.original(crd.name(), &files));
         let chosen = original
@@ -141,20 +151,14 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// With `kinds`, a file is parsed only if it names one of them.
-    fn read_all(&mut self, paths: impl Iterator<Item = &'a str>, kinds: &[&str]) {
+    fn read_all(&mut self, paths: impl Iterator<Item = &'a str>, kinds: Option<&AhoCorasick>) {
         let sources = self.project.sources;
         let read = |path: &'a str| {
             let (id, _) = self.files[path];
             let bytes = sources.bytes(id).ok()?;
             let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
-            let has = |text: &str| is_utf16 || memmem::find(&bytes, text.as_bytes()).is_some();
-            let (is_crd, is_wanted) = (
-                has("CustomResourceDefinition"),
-                kinds.is_empty()
-                    || kinds
-                        .iter()
-                        .any(|kind| has(kind) || has(&format!(": {}", kind.to_ascii_lowercase()))),
-            );
+            let is_crd = is_utf16 || memmem::find(&bytes, b"CustomResourceDefinition").is_some();
+            let is_wanted = !is_crd || is_utf16 || kinds.is_none_or(|kinds| kinds.is_match(&bytes));
             is_wanted.then(|| (path, is_crd.then(|| sources.parse(id, bytes).tree.clone())))
         };
         let trees: Vec<_> = paths
@@ -173,12 +177,12 @@ impl<'a> Search<'a> {
                 && node.get("apiVersion").and_then(Node::as_str) == Some("apiextensions.k8s.io/v1")
                 && ["versions", "names"].iter().all(|key| node.at(&["spec", key]).is_some())
         };
-        let crds = tree.written_documents().enumerate().filter(|(_, node)| is_whole_crd(*node));
-        let committed = |(position, _)| CommittedCrd {
+        let crds = tree.written_documents().filter(|node| is_whole_crd(*node));
+        let committed = |node: Node<'_>| CommittedCrd {
             file: self.files[path].0,
             path: path.into(),
             tree: tree.clone(),
-            position,
+            root: node.id(),
         };
         crds.map(committed).collect()
     }
@@ -194,35 +198,40 @@ impl<'a> Search<'a> {
             .copied()
             .filter(|path| all_folders.contains(folder_of(path)))
             .collect();
-        self.read_all(neighbours.iter().copied(), &[]);
+        self.read_all(neighbours.iter().copied(), None);
         let neighbours: Vec<_> = neighbours.iter().flat_map(|path| self.crds_in(path)).collect();
         // A folder with a copy of a sibling's CRD holds only copies, so this kind's original is gone.
+        let holders = by_kind(&neighbours);
+        let mut folders_of_copies = HashSet::default();
+        for (sibling, original_folder) in kinds.iter().zip(&folders) {
+            let Some(original_folder) = original_folder else { continue };
+            let folders =
+                holders.get(&sibling.key()).into_iter().flatten().map(|crd| folder_of(&crd.path));
+            for folder in folders.filter(|folder| folder != original_folder) {
+                folders_of_copies.extend(package_folders(sibling).map(|package| (package, folder)));
+            }
+        }
         for (kind, crds) in kinds.iter().zip(&mut found) {
-            let Some(crd) = crds.first().filter(|crd| !self.project.is_declared_output(crd)) else {
-                continue;
+            let is_copy = |crd: &CommittedCrd| {
+                !self.project.is_declared_output(crd)
+                    && package_folders(kind)
+                        .any(|package| folders_of_copies.contains(&(package, folder_of(&crd.path))))
             };
-            let folder = folder_of(&crd.path);
-            let is_copied_here = |(sibling, original_folder): (&ApiKind, &Option<String>)| {
-                shares_a_package(sibling, kind)
-                    && original_folder.as_ref().is_some_and(|original| original != folder)
-                    && neighbours
-                        .iter()
-                        .any(|other| other.defines(sibling) && folder_of(&other.path) == folder)
-            };
-            if kinds.iter().zip(&folders).any(is_copied_here) {
+            if crds.first().is_some_and(is_copy) {
                 crds.clear();
             }
         }
-        let is_stray = |crd: &CommittedCrd| {
-            let mut originals = found.iter().filter_map(|crds| crds.first());
-            originals.any(|original| folder_of(&original.path) == folder_of(&crd.path))
-                && !kinds.iter().any(|kind| crd.defines(kind))
+        let with_originals: HashSet<_> =
+            found.iter().filter_map(|crds| Some(folder_of(&crds.first()?.path))).collect();
+        let declared: HashSet<_> = kinds.iter().map(ApiKind::key).collect();
+        let is_stray = |crd: &&CommittedCrd| {
+            with_originals.contains(folder_of(&crd.path)) && !declared.contains(&crd.key())
         };
         let broken = self.read.iter().filter_map(|(path, tree)| {
             Some((self.files[path].0, tree.clone().filter(|tree| !tree.faults().is_empty())?))
         });
         let mut originals = Originals {
-            strays: neighbours.into_iter().filter(is_stray).collect(),
+            strays: neighbours.iter().filter(is_stray).cloned().collect(),
             unreadable: broken.collect(),
             ..Originals::default()
         };
@@ -240,9 +249,12 @@ impl<'a> Search<'a> {
     }
 }
 
-fn shares_a_package(left: &ApiKind, right: &ApiKind) -> bool {
-    let mut packages = left.versions.iter().map(|version| &version.declared.package);
-    packages.any(|package| {
-        right.versions.iter().any(|version| Arc::ptr_eq(package, &version.declared.package))
-    })
+fn by_kind(crds: &[CommittedCrd]) -> HashMap<KindKey, Vec<&CommittedCrd>> {
+    let mut by_kind = HashMap::<_, Vec<_>>::default();
+    crds.iter().for_each(|crd| by_kind.entry(crd.key()).or_default().push(crd));
+    by_kind
+}
+
+fn package_folders(kind: &ApiKind) -> impl Iterator<Item = &str> {
+    kind.versions.iter().map(|version| version.declared.package.folder.as_str())
 }

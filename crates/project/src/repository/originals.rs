@@ -86,7 +86,9 @@ impl Repository {
             let location = match file.role() {
                 Role::ChartCrd => CrdLocation::ChartCrds,
                 _ if is_in_chart => CrdLocation::ChartTemplate,
-                _ if !is_built && (outline().has_other_documents || file.is_in_bundle()) => {
+                _ if !is_built
+                    && (outline().has_other_documents || self.sources.is_in_bundle(stored)) =>
+                {
                     CrdLocation::Packaged
                 }
                 _ => CrdLocation::Standalone,
@@ -252,7 +254,7 @@ impl Repository {
     }
 
     /// Whether the path of a file, or of a Go package's file, says that it is another project's.
-    pub(crate) fn is_called_third_party(&self, file: FileId) -> bool {
+    pub fn is_called_third_party(&self, file: FileId) -> bool {
         match self.statement(file) {
             Some(statement) => statement == Statement::Has(Purpose::Dependency),
             None => self.walked_path(file).third_party_word().is_some(),

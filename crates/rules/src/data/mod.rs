@@ -1,6 +1,6 @@
 //! Data that the server accepts and then drops.
 
-mod pruned_object;
+pub(crate) mod pruned_object;
 mod versions_differ;
 
 use crate::{Finding, Rule};
@@ -10,4 +10,9 @@ pub(crate) const RULES: &[&Rule] = &[&pruned_object::RULE, &versions_differ::RUL
 /// Whether a conversion webhook would mend it.
 pub(crate) fn lacks_conversion(finding: &Finding) -> bool {
     *finding.rule == versions_differ::RULE
+}
+
+/// Whether it is of `data/pruned-object`, which the Go types may answer.
+pub fn is_about_fieldless_objects(finding: &Finding) -> bool {
+    *finding.rule == pruned_object::RULE
 }

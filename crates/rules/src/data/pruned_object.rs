@@ -7,7 +7,7 @@ use crate::folded::{distinct_fields, fields_are};
 use crate::hooks::{Check, Fold};
 use crate::{Findings, Level, Rule};
 
-pub(super) static RULE: Rule = Rule {
+pub(crate) static RULE: Rule = Rule {
     id: "data/pruned-object",
     level: Level::Warning,
     page: include_str!("pruned_object.md"),
@@ -19,7 +19,7 @@ pub(super) static RULE: Rule = Rule {
     },
 };
 
-fn keeps_nothing(schema: Schema<'_>) -> bool {
+pub(crate) fn keeps_nothing(schema: Schema<'_>) -> bool {
     // Any of these shows that the object has content, or that the author means it to have none.
     const CONTENT: Keywords =
         Keywords::of(&[Keyword::AdditionalProperties, Keyword::MaxProperties, Keyword::Ref]);
@@ -69,7 +69,7 @@ fn is_presence_flag(schema: Schema<'_>, parent: Schema<'_>) -> bool {
 const MARKER_NAMES: &[&str] = &["none", "anonymous", "insecure", "blank", "selfSigned", "fieldsV1"];
 const MOST_SEARCHED: usize = 10_000;
 
-fn report(findings: &mut Findings<'_>, schemas: &[Schema<'_>]) {
+pub(crate) fn report(findings: &mut Findings<'_>, schemas: &[Schema<'_>]) {
     let prunes = |schema: &Schema<'_>| Crd::prunes_at(schema.node().document());
     let Some(first) = schemas.first().filter(|schema| prunes(schema)) else { return };
     let fields = distinct_fields(schemas);

@@ -7,13 +7,15 @@ use crdvet_generate::{ClientFacts, DeadMarker, Disagreement, GeneratorFailure};
 use crdvet_gosource::openapi::Staleness;
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{GeneratorRelease, GoPackage};
+use crdvet_schema::{Crd, Schema, Version};
 
 use super::Engine;
+use crate::data::pruned_object;
 use crate::go::{GoFault, GoFlaw, merge_by_group};
 use crate::hooks::call_hook;
 use crate::openapi::{StaleModel, go_site};
 use crate::sink::Collector;
-use crate::{FileId, Finding, Role, locate};
+use crate::{FileId, Finding, Role, Subject, locate};
 
 /// Findings, each with the Go file that it is in.
 type InGoFiles = Vec<(Arc<GoFile>, Finding)>;
@@ -89,6 +91,29 @@ impl Engine {
             .collect(Role::Plain, |collector| call_hook!(self.rules(), GoFlaw, collector, flaw));
         let go_file = (first_file, first.field.file.lines());
         locate::in_trees(findings, Some(first.schema.node().tree()), &[go_file])
+    }
+
+    /// `data/pruned-object` on a CRD, less the objects that Go shows to be empty on purpose.
+    pub fn check_fieldless_objects(
+        &self,
+        crd: &Crd<'_>,
+        mut is_empty_in_go: impl FnMut(Version<'_>, Schema<'_>) -> bool,
+    ) -> Option<Finding> {
+        let schemas = crd.versions().flat_map(|version| {
+            let schemas = version.schema().into_iter().flat_map(Schema::descendants);
+            schemas.map(move |schema| (version, schema))
+        });
+        let fieldless = schemas.filter(|&(version, schema)| {
+            !schema.node().is_supplied()
+                && pruned_object::keeps_nothing(schema)
+                && !is_empty_in_go(version, schema)
+        });
+        let fieldless: Vec<_> = fieldless.map(|(_, schema)| schema).collect();
+        let mut findings = self.collect(Role::Plain, |collector| {
+            let mut collector = collector.about(Subject::crd(crd.name()), None);
+            pruned_object::report(&mut collector.for_rule(&pruned_object::RULE), &fieldless);
+        });
+        Some(locate::single(findings.pop()?, Some(crd.node().tree()), &[]))
     }
 
     /// Gives findings in the generated file. `file_id` names a Go file by its path.

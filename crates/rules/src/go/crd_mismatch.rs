@@ -1,7 +1,7 @@
 //! `go/crd-mismatch`.
 
-use crdvet_generate::{Disagreement, Provenance};
-use crdvet_schema::Keyword;
+use crdvet_generate::{Disagreement, Mismatch, Provenance};
+use crdvet_schema::{Keyword, Type};
 
 use super::{GoFlaw, source_line};
 use crate::hooks::Check;
@@ -20,23 +20,41 @@ const MOST_LISTED: usize = 10;
 fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     let GoFlaw::Disagreements(all @ [first, others @ ..], file) = flaw else { return };
     let crd = first.version.crd();
-    let (node, because) = match first.pruned {
-        Some(_) => (
-            first.schema.keyword_or_self(Keyword::Properties),
-            "the server drops what a Go client writes there",
-        ),
-        None => (
-            first.schema.keyword_or_self(Keyword::Type),
-            "the server refuses what a Go client writes, and the controller cannot decode what the server takes",
-        ),
+    let node = match first.mismatch {
+        Mismatch::Type | Mismatch::Bytes => first.schema.keyword_or_self(Keyword::Type),
+        Mismatch::MissingInCrd { .. } => first.schema.keyword_or_self(Keyword::Properties),
+        Mismatch::MissingInGo => first.schema.node(),
     };
-    let help = match Provenance::of(crd.node()).is_generated {
-        _ if first.is_inline => {
+    let because = match first.mismatch {
+        Mismatch::Type => {
+            "the server refuses what a Go client writes, and the controller cannot decode what the server takes"
+        }
+        Mismatch::Bytes => {
+            "encoding/json writes a slice of `uint8` as a base64 string, which the server refuses"
+        }
+        Mismatch::MissingInCrd { .. } => "the server drops what a Go client writes there",
+        Mismatch::MissingInGo => {
+            "the controller ignores what users set there, and erases it with each update of the whole object"
+        }
+    };
+    let help = match (&first.mismatch, Provenance::of(crd.node()).is_generated) {
+        (Mismatch::MissingInCrd { is_inline: true, .. }, _) => {
             "embed the struct: encoding/json does not know `inline`, and writes a named field under its name"
         }
-        true => "regenerate the CRD; if that changes nothing, a marker contradicts the Go type",
-        false => "make the CRD say what the Go type does",
+        (Mismatch::MissingInGo, _) => "give the Go type the field, or take it out of the CRD",
+        (Mismatch::Bytes, true) => {
+            "use `[]byte` for binary data, or `[]int32` for a list of numbers"
+        }
+        (Mismatch::Bytes, false) => {
+            "declare `type: string` and `format: byte`, or use `[]int32` for a list of numbers"
+        }
+        (_, true) => {
+            "regenerate the CRD; if that changes nothing, a marker contradicts the Go type"
+        }
+        (_, false) => "make the CRD say what the Go type does",
     };
+    // The field may be one that is kept for old manifests, and that nothing needs any more.
+    let level = if first.mismatch == Mismatch::MissingInGo { Level::Warning } else { Level::Error };
     let more = if others.is_empty() {
         String::new()
     } else {
@@ -44,6 +62,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     };
     let finding = findings
         .add(node, clause(first) + &more)
+        .level(level)
         .subject(Subject::crd(crd.name()))
         .fields(all.iter().map(field_of).collect())
         .source(source_line(&first.field, file))
@@ -58,14 +77,24 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
 }
 
 fn field_of(disagreement: &Disagreement<'_>) -> String {
-    let parts = [Some(disagreement.schema.field_path()), disagreement.pruned.clone()];
-    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
+    let path = disagreement.schema.field_path();
+    match &disagreement.mismatch {
+        Mismatch::MissingInCrd { name, .. } if path.is_empty() => name.clone(),
+        Mismatch::MissingInCrd { name, .. } => format!("{path}.{name}"),
+        _ => path,
+    }
 }
 
 fn clause(disagreement: &Disagreement<'_>) -> String {
     let (field, go_type) = (field_of(disagreement), &disagreement.go_type);
-    match disagreement.schema.declared_type().filter(|_| disagreement.pruned.is_none()) {
-        Some(found) => format!("`{field}` is `{found}` in the CRD, and `{go_type}` in Go"),
-        None => format!("the Go type has `{field}`, and the CRD does not"),
+    match disagreement.mismatch {
+        Mismatch::Type | Mismatch::Bytes => {
+            let found = disagreement.schema.declared_type().map_or("", Type::as_str);
+            format!("`{field}` is `{found}` in the CRD, and `{go_type}` in Go")
+        }
+        Mismatch::MissingInCrd { .. } => format!("the Go type has `{field}`, and the CRD does not"),
+        Mismatch::MissingInGo => {
+            format!("the CRD has `{field}`, and the Go type `{go_type}` does not")
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! `go/dead-marker`.
 
-use crdvet_generate::{DeadCause, DeadMarker};
+use crdvet_generate::{DeadCause, DeadMarker, RepairFit};
 use crdvet_gosource::{GeneratorRelease, MarkerOutput, MarkerTarget};
 
 use super::{GoFlaw, place_of};
@@ -31,6 +31,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         None if matches!(dead.cause, DeadCause::Unknown) => {
             "though nothing is known to be missing from a CRD"
         }
+        Some(repair) if repair.fit == RepairFit::Refused => "and respelling it is not enough",
         _ => "though the CRDs would take the same objects if it worked",
     };
     // Without its `+`, a marker has most often been switched off on purpose.
@@ -60,7 +61,18 @@ fn words(dead: &DeadMarker, release: GeneratorRelease) -> (String, String) {
         MarkerTarget::Type => "a type",
         MarkerTarget::Package => "a package",
     };
-    let repair = dead.repair.as_ref().map(|repair| format!("write `{}`", repair.text));
+    let repair = dead.repair.as_ref().map(|repair| {
+        let text = &repair.text;
+        match repair.fit {
+            RepairFit::Works => format!("write `{text}`"),
+            RepairFit::Refused => {
+                format!("correct it or remove it; the nearest marker is `{text}`, which controller-gen refuses here")
+            }
+            RepairFit::Conflicts => {
+                format!("it stands for `{text}`, which is at odds with another marker here: join the two, or remove one")
+            }
+        }
+    });
     let move_up = || match &dead.bearer {
         Some(bearer) => format!("move it into the comment directly above `{bearer}`"),
         None => {

@@ -1,7 +1,10 @@
 //! `go/undecodable-value`.
 
+use crdvet_document::Node;
 use crdvet_generate::{Hazard, Suspect};
-use crdvet_schema::Keyword;
+use crdvet_golang::regexp::Pattern;
+use crdvet_golang::time::parse_duration;
+use crdvet_schema::{Keyword, Schema};
 use serde_json::{Value, json};
 
 use super::trial::FieldTrial;
@@ -17,7 +20,9 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// What people write for a duration, and `time.ParseDuration` refuses.
-const NO_DURATIONS: [&str; 6] = ["1d", "1w", "30", "5min", "1 h", "P1D"];
+const COMMON_MISTAKES: [&str; 7] = ["1d", "1w", "30", "5min", "1 h", "P1D", ""];
+/// How many strings are drawn from a pattern.
+const SAMPLES: u64 = 48;
 
 fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     let GoFlaw::Suspects(places) = flaw else { return };
@@ -28,7 +33,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     };
     let (values, help): (Vec<Value>, _) = match suspect.hazard {
         Hazard::Duration => (
-            NO_DURATIONS.map(Value::from).into(),
+            malformed_durations(suspect.schema),
             r#"add `+kubebuilder:validation:Type=string` and `+kubebuilder:validation:Pattern="^([0-9]+(\\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$"`"#,
         ),
         Hazard::Unsigned => {
@@ -46,6 +51,29 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         .help(help);
 }
 
+/// Strings that are no durations, and that the schema may take: common mistakes, the values that it names, and
+/// samples of its pattern.
+fn malformed_durations(schema: Schema<'_>) -> Vec<Value> {
+    let named = schema.list(Keyword::Enum).chain(schema.keyword(Keyword::Default));
+    let written = COMMON_MISTAKES.into_iter().chain(named.filter_map(Node::as_str));
+    let pattern =
+        schema.keyword(Keyword::Pattern).and_then(|text| Pattern::new(text.as_str()?).ok());
+    let samples = pattern.iter().flat_map(|pattern| {
+        (0..SAMPLES).filter_map(|seed| pattern.sample(seed, 1..=2 + seed as usize / 4))
+    });
+    let texts = written.map(str::to_owned).chain(samples);
+    texts.filter(|text| is_malformed_duration(text)).map(Value::from).collect()
+}
+
+/// A duration of more than 292 years is refused too, but nobody writes one, and few patterns rule it out.
+fn is_malformed_duration(text: &str) -> bool {
+    let is_same_number = |left: &u8, right: &u8| left.is_ascii_digit() && right.is_ascii_digit();
+    let parts = text.as_bytes().chunk_by(is_same_number);
+    let with_ones: Vec<_> =
+        parts.map(|part| if part[0].is_ascii_digit() { b'1' } else { part[0] }).collect();
+    parse_duration(text).is_err() && parse_duration(&String::from_utf8_lossy(&with_ones)).is_err()
+}
+
 /// A rule further up may check the field, and a trial of the field alone would not show that.
 fn is_in_outer_rule(suspect: &Suspect<'_>) -> bool {
     let Some(name) = suspect.schema.ancestors().find_map(|schema| schema.edge().name()) else {
@@ -56,4 +84,19 @@ fn is_in_outer_rule(suspect: &Suspect<'_>) -> bool {
     rules
         .filter_map(|rule| rule.get("rule")?.as_str())
         .any(|rule| rule.contains(&format!(".{name}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_that_is_only_too_long_is_not_malformed() {
+        for text in ["0", "1.5h30m", "9999999999h", "5µs"] {
+            assert!(!is_malformed_duration(text), "{text}");
+        }
+        for text in ["", "30", "h", "1y", "1..5s"] {
+            assert!(is_malformed_duration(text), "{text}");
+        }
+    }
 }

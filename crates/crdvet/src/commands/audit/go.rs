@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crdvet_generate::{ClientFacts, CrdParsers, Provenance, dead_access_markers};
+use crdvet_generate::{
+    ClientFacts, CrdParsers, KindKey, Provenance, TypedCrd, dead_access_markers,
+};
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
-use crdvet_project::go::{GoProject, Originals};
+use crdvet_project::go::{CrdOrigin, GoProject, Originals, Pairing};
 use crdvet_schema::Crd;
 use foldhash::{HashMap, HashSet};
 
@@ -21,7 +23,8 @@ pub(super) fn project<'w>(
     scan: &mut Scan<Audited>,
 ) -> Option<GoProject<'w>> {
     let project = workspace.go_project(scan).filter(|project| project.has_api())?;
-    scan.barren.retain(|input| !project.api_files().any(|file| input.files.contains(&file)));
+    let api_files: HashSet<_> = project.api_files().collect();
+    scan.barren.retain(|input| !input.files.iter().any(|file| api_files.contains(file)));
     Some(project)
 }
 
@@ -48,6 +51,7 @@ impl Audit<'_> {
         let _ = confined(|| {
             let program = Program::new(&project, Dependencies::Unread);
             let originals = project.originals(&project.kinds(&program), |_, _| true);
+            self.excuse_empty_structs(&program, &originals);
             self.lead_to_sources(&project, &originals, &mut CrdParsers::new(&program));
         });
     }
@@ -56,12 +60,9 @@ impl Audit<'_> {
         let kinds = project.kinds(program);
         let summaries: HashMap<_, _> =
             self.summaries().map(|(file, summary)| (file.id, summary)).collect();
-        let originals = project.originals(&kinds, |file, kind| {
+        let originals = project.originals(&kinds, |file, wanted| {
             summaries.get(&file).is_some_and(|summary| {
-                summary
-                    .crds
-                    .iter()
-                    .any(|crd| crd.group == kind.group && crd.kind.eq_ignore_ascii_case(&kind.name))
+                summary.crds.iter().any(|crd| wanted.contains(&KindKey::new(&crd.group, &crd.kind)))
             })
         });
         let committed =
@@ -81,10 +82,16 @@ impl Audit<'_> {
             }
         }
         let crds: Vec<_> = committed().map(|(_, crd)| Crd::new(crd.node())).collect();
-        let client = ClientFacts::gather(
-            program,
-            &committed().map(|(kind, _)| kind).zip(&crds).collect::<Vec<_>>(),
-        );
+        let pairing = Pairing::new(project, &originals);
+        let typed = committed().zip(&crds).map(|((kind, file), crd)| {
+            // A project may declare only the fields that it uses of another project's kind.
+            let is_the_projects = Provenance::stamp(file.node()).is_none()
+                && !project.repository.is_called_third_party(file.file);
+            let is_kept_by_hand =
+                is_the_projects && pairing.origin(kind, Some(file)) == CrdOrigin::MadeOtherwise;
+            TypedCrd { kind, crd, is_kept_by_hand }
+        });
+        let client = ClientFacts::gather(program, &typed.collect::<Vec<_>>());
         let (engine, loaded) = (&self.settings.engine, program.loaded());
         let (failures, mut dead) =
             (parsers.of(release).failures(&loaded), parsers.of(release).dead_markers(&loaded));
@@ -105,6 +112,7 @@ impl Audit<'_> {
                 first.into_iter().flat_map(|file| engine.check_disagreements(disagreements, file)),
             );
         }
+        self.excuse_empty_structs(program, &originals);
         self.lead_to_sources(project, &originals, &mut parsers);
 
         // A controller counts as checked only where a finding, or an ignore of one, may be in it.

@@ -3,6 +3,7 @@
 mod bundles;
 mod charts;
 mod copies;
+mod empty_structs;
 mod go;
 mod go_layout;
 mod history;
