@@ -54,8 +54,41 @@ const OUTLINES: &[(&str, &str, &[&str])] = &[
     (APIEXTENSIONS_V1, "", &["JSON"]),
     (APIEXTENSIONS_V1BETA1, "", &["JSON"]),
     ("k8s.io/apimachinery/pkg/types", "type UID string", &[]),
-    ("time", "type Duration int64", &[]),
+    ("time", TIME_TYPES, &[]),
+    ("encoding/json", JSON_TYPES, &[]),
+    ("net", "type IP []byte\nfunc (IP) MarshalText() {}\nfunc (*IP) UnmarshalText() {}", &[]),
+    ("net/http", "type Header map[string][]string", &[]),
+    ("net/url", "type Values map[string][]string", &[]),
+    ("io/fs", "type FileMode uint32", &[]),
 ];
+
+// The standard library is in no module cache. Its comments are here because controller-gen copies them into a CRD,
+// for a field that has none of its own.
+const TIME_TYPES: &str = "
+// A Duration represents the elapsed time between two instants
+// as an int64 nanosecond count. The representation limits the
+// largest representable duration to approximately 290 years.
+type Duration int64
+
+// A Month specifies a month of the year (January = 1, ...).
+type Month int
+
+// A Weekday specifies a day of the week (Sunday = 0, ...).
+type Weekday int
+";
+
+const JSON_TYPES: &str = "
+// RawMessage is a raw encoded JSON value.
+// It implements [Marshaler] and [Unmarshaler] and can
+// be used to delay JSON decoding or precompute a JSON encoding.
+type RawMessage []byte
+
+func (RawMessage) MarshalJSON() {}
+func (*RawMessage) UnmarshalJSON() {}
+
+// A Number represents a JSON number literal.
+type Number string
+";
 
 const META_V1_TYPES: &str = r#"
 type ObjectMeta struct{}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crdvet_document::Node;
+use crdvet_document::{Kind, Node};
 use crdvet_gosource::markers::{CrdPart, Marker};
 use serde_json::{Map, Value, json};
 
@@ -139,6 +139,8 @@ impl GeneratedCrd {
         reconciler: &mut Reconciler<'_, 't>,
         committed: Option<Node<'t>>,
     ) -> Option<Reconciled<'t>> {
+        // A chart's template may leave the key with no value.
+        let committed = committed.filter(|pairs| pairs.kind() == Kind::Map);
         let markers = self.versions.iter().flat_map(|version| version.all(CrdPart::Metadata));
         let texts = markers
             .filter_map(|marker| marker.value[key].as_array())

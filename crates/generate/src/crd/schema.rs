@@ -221,6 +221,11 @@ impl<'a, 't> Reconciler<'a, 't> {
                 lender().filter(|_| self.aim == Aim::Write && self.settings.max_desc_len != Some(0))
             {
                 let borrowed = self.borrowed.description(setting, schema);
+                if let Some(outlined) =
+                    setting.value[2].as_str().filter(|text| borrowed.is_none() && !text.is_empty())
+                {
+                    return self.description(Some(outlined), None, false);
+                }
                 self.unseen.unfilled.extend(borrowed.is_none().then_some(Gap::Unknown(lender)));
                 return borrowed.flatten().map(Reconciled::Kept);
             }

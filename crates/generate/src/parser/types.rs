@@ -90,7 +90,12 @@ impl CrdParser<'_> {
     /// `extractDoc`.
     pub(super) fn describe(&self, props: &mut Props, scope: &TypeRef, start: usize, site: &Site) {
         if scope.package.owner == Owner::BuiltIn {
-            let owner = json!([scope.package.import_path, scope.name()]);
+            // The text differs between releases of the library, so a committed one wins over the outline's.
+            let owner = json!([
+                scope.package.import_path,
+                scope.name(),
+                scope.file().doc_lines(start).join("\n")
+            ]);
             return props.set(Keyword::Description, owner, None);
         }
         let mut lines = scope.file().doc_lines(start);

@@ -56,7 +56,10 @@ pub fn root_packages(
             }
             (None, None) => Vec::new(),
         };
-        if matched.is_empty() {
+        // controller-gen takes a folder whose only Go is tests, or is left out by build tags.
+        let has_go =
+            || program.files().list(&join(here, start)).iter().any(|name| name.ends_with(".go"));
+        if matched.is_empty() && !has_go() {
             return Err(AccessError::cannot(
                 "load",
                 format!("paths={pattern}"),

@@ -77,7 +77,10 @@ impl Repository {
 
     pub(crate) fn is_called_a_test(&self, file: FileId) -> bool {
         self.walked_path(file).hints().any(|hint| hint.purpose <= Purpose::Test)
-            || names::test_word(names::file_name(&self.sources.file(file).path)).is_some()
+            || names::test_word(
+                names::file_name(&self.sources.file(file).path).trim_end_matches(".sh"),
+            )
+            .is_some()
     }
 
     /// Whether a command rewrites the file at a whole path after its generator.

@@ -159,7 +159,12 @@ impl Run<'_> {
                     } else {
                         text
                     };
-                    draft.add(self.workspace.relative_path(&path), file.as_deref(), text);
+                    let relative = self.workspace.relative_path(&path);
+                    draft.add(
+                        if relative.starts_with("../..") { path.into() } else { relative },
+                        file.as_deref(),
+                        text,
+                    );
                 }
                 (None, Ok(text)) if request.output == OutputRule::Stdout => {
                     draft.generation.printed += &text
