@@ -139,8 +139,6 @@ impl GeneratedCrd {
         reconciler: &mut Reconciler<'_, 't>,
         committed: Option<Node<'t>>,
     ) -> Option<Reconciled<'t>> {
-        // A chart's template may leave the key with no value.
-        let committed = committed.filter(|pairs| pairs.kind() == Kind::Map);
         let markers = self.versions.iter().flat_map(|version| version.all(CrdPart::Metadata));
         let texts = markers
             .filter_map(|marker| marker.value[key].as_array())
@@ -155,6 +153,10 @@ impl GeneratedCrd {
             }
         }
         let mut is_empty = pairs.is_empty();
+        // A chart's template may leave the key with no value.
+        if let Some(unset) = committed.filter(|pairs| is_empty && pairs.kind() != Kind::Map) {
+            return (reconciler.aim == Aim::Compare).then_some(Reconciled::Kept(unset));
+        }
         let pairs = with_others(pairs.into_iter().collect(), committed, |name| {
             let is_extra = name != RELEASE_ANNOTATION && reconciler.keeps_extra();
             if is_extra {
