@@ -17,7 +17,7 @@ pub trait Generator: Sync {
 /// `genall.GenerationContext`.
 pub struct Context<'a> {
     pub program: &'a Program<'a>,
-    /// The packages of `paths=`, sorted by folder.
+    /// The packages of `paths=`, sorted by folder, unless a generator asks for another order.
     pub roots: &'a [Arc<GoPackage>],
     pub release: GeneratorRelease,
 }

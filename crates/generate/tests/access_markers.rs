@@ -33,6 +33,7 @@ fn generate(is_rbac: bool, sources: &Sources, release: &str) -> Result<Artifact,
     let program = Program::new(sources, Dependencies::Unread);
     let folders: BTreeSet<_> = sources.keys().map(|path| files::folder_of(path)).collect();
     let roots: Vec<_> = folders.iter().filter_map(|folder| program.package(folder)).collect();
+    let roots = program.in_load_order(&[roots]);
     let release = GeneratorRelease::parse(release).unwrap();
     let (context, header) =
         (Context { program: &program, roots: &roots, release }, Header::Committed);

@@ -157,9 +157,15 @@ impl<'f> Program<'f> {
         packages
     }
 
-    /// Orders the packages that one pattern matches as `go list -deps` does, and so controller-gen:
-    /// by folder, but each after those that it imports, directly or not.
-    pub fn in_load_order(&self, matched: &[Arc<GoPackage>]) -> Vec<Arc<GoPackage>> {
+    /// Orders the packages that each pattern matches as controller-gen does: pattern by pattern.
+    pub fn in_load_order(&self, by_pattern: &[Vec<Arc<GoPackage>>]) -> Vec<Arc<GoPackage>> {
+        let mut seen = HashSet::default();
+        let listed = by_pattern.iter().flat_map(|matched| self.in_list_order(matched));
+        listed.filter(|package| seen.insert(package.folder.clone())).collect()
+    }
+
+    /// As `go list -deps`: by folder, but each package after those that it imports, directly or not.
+    fn in_list_order(&self, matched: &[Arc<GoPackage>]) -> Vec<Arc<GoPackage>> {
         let mut pending: Vec<_> = matched.iter().map(|root| (Arc::clone(root), false)).collect();
         pending.sort_by(|(a, _), (b, _)| b.folder.split('/').cmp(a.folder.split('/')));
         let folders: HashSet<_> = matched.iter().map(|root| &root.folder).collect();

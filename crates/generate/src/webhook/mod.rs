@@ -3,8 +3,10 @@
 mod marker;
 mod unmarshal;
 
+use std::sync::Arc;
+
 use crdvet_document::Node;
-use crdvet_gosource::{AccessMarker, GeneratorRelease, MarkerOutput, Site, release};
+use crdvet_gosource::{AccessMarker, GeneratorRelease, GoPackage, MarkerOutput, Site, release};
 use serde_json::{Value, json};
 
 use crate::manifests::{
@@ -37,11 +39,23 @@ enum Phase {
     Validating,
 }
 
+impl WebhookGenerator {
+    /// Whether the output may depend on the order of the roots. They must then be given in
+    /// [load order](crdvet_gosource::Program::in_load_order), which takes reading more packages.
+    pub fn depends_on_order(roots: &[Arc<GoPackage>]) -> bool {
+        let has_webhooks = |root: &&Arc<GoPackage>| {
+            let mut markers = root.files.iter().flat_map(AccessMarker::readable_in);
+            markers.any(|marker| marker.output != MarkerOutput::Role)
+        };
+        roots.iter().filter(has_webhooks).nth(1).is_some()
+    }
+}
+
 impl Generator for WebhookGenerator {
     fn generate(&self, context: &Context<'_>) -> Result<Vec<Artifact>, Vec<Failure>> {
         let mut failures = Vec::new();
         let outputs = [MarkerOutput::Webhook, MarkerOutput::WebhookConfiguration];
-        let by_package: Vec<_> = (context.program.in_load_order(context.roots).iter())
+        let by_package: Vec<_> = (context.roots.iter())
             .map(|root| manifests::collect(root, &outputs, context.release, &mut failures))
             .collect();
         let configurations: Vec<_> = [Phase::Mutating, Phase::Validating]

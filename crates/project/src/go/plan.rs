@@ -1,16 +1,17 @@
 //! The files that a project's `object`, `rbac` and `webhook` generators write. `Pairing` has the CRDs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use crdvet_document::{Kind, Node, Syntax, Tree};
 use crdvet_generate::{
     Committed, Content, Context, Drift, Failure, GeneratorKind, Header, Provenance, Request,
+    WebhookGenerator,
 };
 use crdvet_gosource::files::{folder_of, join, name_of};
 use crdvet_gosource::syntax::is_built_name;
-use crdvet_gosource::{GeneratorRelease, Program, SourceFiles};
+use crdvet_gosource::{GeneratorRelease, GoPackage, Program, SourceFiles};
 use crdvet_rules::FileId;
 use crdvet_schema::Manifest;
 use serde_json::json;
@@ -19,7 +20,7 @@ use super::GoProject;
 use crate::evidence::{Check, Line};
 use crate::outline::GoOutline;
 use crate::parallel::InParallel;
-use crate::recipes::{DeclaredGenerator, Output, has_hole};
+use crate::recipes::{DeclaredGenerator, GeneratorRun, Output, has_hole};
 use crate::{group_by_key, names};
 
 #[derive(Default)]
@@ -80,6 +81,8 @@ struct Job<'a> {
     packages: BTreeSet<&'a str>,
     /// `None` for each package's own folder.
     folder: Option<String>,
+    /// `None` if it is inferred from the committed files.
+    run: Option<&'a GeneratorRun>,
 }
 
 impl GoProject<'_> {
@@ -89,9 +92,12 @@ impl GoProject<'_> {
         for kind in [GeneratorKind::Object, GeneratorKind::Rbac, GeneratorKind::Webhook] {
             let mut jobs = self.declared_jobs(program, kind, &mut plan.piped);
             jobs.extend(self.inferred_job(program, kind, &jobs));
-            for Job { request, header, packages, folder } in jobs {
-                let roots: Vec<_> =
+            for Job { request, header, packages, folder, run } in jobs {
+                let mut roots: Vec<_> =
                     packages.map_in_parallel(|folder| program.package(folder)).flatten().collect();
+                if kind == GeneratorKind::Webhook && WebhookGenerator::depends_on_order(&roots) {
+                    roots = self.in_load_order(program, run, &roots);
+                }
                 let artifacts = request.generator(header, "").generate(&Context {
                     program,
                     roots: &roots,
@@ -116,6 +122,27 @@ impl GoProject<'_> {
             .sort_by_key(|(differences, planned)| (self.sources.name(planned.file), *differences));
         ranked.dedup_by_key(|(_, planned)| planned.file);
         Plan { files: ranked.into_iter().map(|(_, planned)| planned).collect(), ..plan }
+    }
+
+    /// The order of some roots depends on the imports of all. With no run, those are `./...`.
+    fn in_load_order(
+        &self,
+        program: &Program<'_>,
+        run: Option<&GeneratorRun>,
+        roots: &[Arc<GoPackage>],
+    ) -> Vec<Arc<GoPackage>> {
+        let load = |folder: &str| {
+            let step =
+                run.map_or(Some(0), |run| run.load_step(folder, &program.import_path_of(folder)));
+            Some((step?, program.package(folder)?))
+        };
+        let mut by_step = BTreeMap::<_, Vec<_>>::new();
+        for (step, package) in self.packages_with(|_| true).map_in_parallel(load).flatten() {
+            by_step.entry(step).or_default().push(package);
+        }
+        let mut ordered = program.in_load_order(&Vec::from_iter(by_step.into_values()));
+        ordered.retain(|package| roots.iter().any(|root| root.folder == package.folder));
+        ordered
     }
 
     /// `None` for a file that the project does not keep, or that is another generator's.
@@ -222,6 +249,7 @@ impl GoProject<'_> {
                 header: self.header_of(generator),
                 packages: packages.collect(),
                 folder,
+                run: Some(run),
             });
         }
         jobs
@@ -258,6 +286,7 @@ impl GoProject<'_> {
                 header: Header::Committed,
                 packages,
                 folder: None,
+                run: None,
             });
         }
         // A project whose runs are known has none of this generator. Its roles are then kept by hand.
@@ -287,6 +316,7 @@ impl GoProject<'_> {
             header: Header::Committed,
             packages,
             folder: Some(folder_of(path).to_owned()),
+            run: None,
         })
     }
 }
@@ -310,7 +340,7 @@ fn first_name(tree: &Tree) -> Option<String> {
 pub fn resembles_output(generator: GeneratorKind, file: &Tree) -> bool {
     fn is_printed(node: Node<'_>) -> bool {
         let is_bracketed = matches!(node.kind(), Kind::Map | Kind::List)
-            && node.len() > 0
+            && !node.is_empty()
             && node.style() != crdvet_document::Style::Block;
         !is_bracketed
             && node.entries().map(|entry| entry.name).is_sorted()

@@ -9,18 +9,21 @@ use crdvet_gosource::{GoPackage, PackageLocation, Program};
 use crate::error::{AccessError, Result};
 use crate::parallel::InParallel;
 
-/// `here` is the whole path of the working folder. The packages are sorted by folder.
+/// `here` is the whole path of the working folder. Gives the packages of each pattern, in the order
+/// in which controller-gen loads the patterns: import paths first.
 pub fn root_packages(
     program: &Program<'_>,
     here: &str,
     patterns: &[String],
-) -> Result<Vec<Arc<GoPackage>>> {
-    let mut roots: Vec<Arc<GoPackage>> = Vec::new();
+) -> Result<Vec<Vec<Arc<GoPackage>>>> {
+    // All import paths are loaded in one go.
+    let mut by_pattern = vec![Vec::new()];
     for pattern in patterns {
         let (start, is_recursive) =
             pattern.strip_suffix("/...").map_or((&**pattern, false), |start| (start, true));
         let module = program.module(here);
-        let folder = match start.starts_with('.') || Path::new(start).is_absolute() {
+        let is_folder = start.starts_with('.') || Path::new(start).is_absolute();
+        let folder = match is_folder {
             true => Some(join(here, start)),
             false => module.as_ref().and_then(|module| module.project_folder(start)),
         };
@@ -73,11 +76,9 @@ pub fn root_packages(
                 "there is no go.mod in that folder or above it",
             ));
         }
-        roots.extend(matched);
+        if is_folder { by_pattern.push(matched) } else { by_pattern[0].extend(matched) }
     }
-    roots.sort_by(|a, b| a.folder.cmp(&b.folder));
-    roots.dedup_by(|a, b| a.folder == b.folder);
-    Ok(roots)
+    Ok(by_pattern)
 }
 
 /// As `./...` does (`go help packages`), though controller-gen also enters nested modules.

@@ -155,6 +155,11 @@ impl GeneratorRun {
 
     /// Whether it loads the package in a folder, which has this import path.
     pub fn covers(&self, folder: &str, import_path: &str) -> bool {
+        self.load_step(folder, import_path).is_some()
+    }
+
+    /// When it first loads that package: all import paths in step 0, and then each folder pattern.
+    pub(crate) fn load_step(&self, folder: &str, import_path: &str) -> Option<usize> {
         let by_folder = |pattern: &PathPattern| match pattern.name() {
             "..." => pattern.join("..").encloses(folder),
             _ => pattern.matches(folder),
@@ -165,6 +170,7 @@ impl GeneratorRun {
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
             None => pattern == import_path,
         };
-        self.packages.iter().any(by_folder) || self.import_paths.iter().any(by_import_path)
+        (self.import_paths.iter().any(by_import_path).then_some(0))
+            .or_else(|| Some(self.packages.iter().position(by_folder)? + 1))
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crdvet_document::Tree;
 use crdvet_generate::{
     ApiKind, Arguments, Artifact, Committed, Context, Failure, GeneratorKind, Header, OutputRule,
-    Provenance, Request, api_kinds,
+    Provenance, Request, WebhookGenerator, api_kinds,
 };
 use crdvet_gosource::files::join;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
@@ -26,18 +26,26 @@ use crate::workspace::Workspace;
 pub(super) fn generate(workspace: &Workspace, arguments: &Arguments) -> Result<Generation> {
     let here = workspace.whole_path_in(&Store::Disk, Path::new("."));
     let program = Program::new(&Store::Disk, Dependencies::AtHand { module_cache: module_cache() });
-    let (roots, repository) = rayon::join(
+    let (by_pattern, repository) = rayon::join(
         || root_packages(&program, &here, &arguments.paths),
         || workspace.repository_around(),
     );
     let run = Run { workspace, repository: &*repository?, here };
-    let roots = roots?;
+    let by_pattern = by_pattern?;
+    let mut roots = by_pattern.concat();
+    roots.sort_by(|a, b| a.folder.cmp(&b.folder));
+    roots.dedup_by(|a, b| a.folder == b.folder);
     let kinds = api_kinds(&program, &roots);
     let (release, stamp) = run.release(&program, arguments, &kinds);
     require_modelled(release)?;
     let context = Context { program: &program, roots: &roots, release };
-    let generate =
-        |request: &Request| Ok(request.generator(header(request)?, &stamp).generate(&context));
+    let generate = |request: &Request| {
+        let needs_order =
+            request.kind == GeneratorKind::Webhook && WebhookGenerator::depends_on_order(&roots);
+        let ordered = needs_order.then(|| program.in_load_order(&by_pattern));
+        let context = Context { roots: ordered.as_ref().unwrap_or(&roots), ..context };
+        Ok(request.generator(header(request)?, &stamp).generate(&context))
+    };
     let outcomes: Vec<_> =
         arguments.requests.iter().map_in_parallel(generate).collect::<Result<_>>()?;
     let failures: Vec<Failure> =

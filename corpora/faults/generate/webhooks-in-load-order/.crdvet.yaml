@@ -1,0 +1,2 @@
+go:
+  controller-gen: v0.19.0

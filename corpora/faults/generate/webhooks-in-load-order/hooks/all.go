@@ -1,0 +1,3 @@
+package hooks
+
+import _ "example.com/pottery/hooks/b"
