@@ -60,6 +60,9 @@ pub struct Committed<'a> {
     pub file: Option<&'a Tree>,
     /// All of the project's files from the same generator. A type that is new to one may be known from another.
     pub siblings: &'a [&'a Tree],
+    /// Gives the project's CRDs, which show what kind of value a field holds. A run asks at most once, and
+    /// only if a type has no source.
+    pub crds: Option<&'a (dyn Fn() -> Vec<Arc<Tree>> + Sync)>,
 }
 
 #[derive(Default)]

@@ -79,7 +79,7 @@ fn drift(case: &str, edit: impl Fn(&str) -> String) -> Vec<String> {
     let (_, recorded) = sources.iter().rfind(|(path, _)| path.ends_with(".yaml")).unwrap();
     let tree = Tree::read(edit(recorded).into_bytes());
     let artifact = generate(case.starts_with("rbac"), sources, "0.21.0").ok().unwrap();
-    let drift = artifact.content.compare(&Committed { file: Some(&tree), siblings: &[] });
+    let drift = artifact.content.compare(&Committed { file: Some(&tree), ..Committed::default() });
     let list = |permissions: &[Permission]| {
         let each = permissions.iter().map(|one| format!("{} {}", one.verbs.join("+"), one.target));
         each.collect::<Vec<_>>().join(", ")

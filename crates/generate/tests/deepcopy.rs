@@ -1,6 +1,7 @@
 //! The `object` generator against output recorded from controller-gen, and its drift.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crdvet_document::Tree;
 use crdvet_generate::{
@@ -51,7 +52,7 @@ fn tree(text: &str) -> Tree {
 }
 
 fn only(file: &Tree) -> Committed<'_> {
-    Committed { file: Some(file), siblings: &[] }
+    Committed { file: Some(file), ..Committed::default() }
 }
 
 /// Each difference, with the text of its source.
@@ -232,7 +233,7 @@ fn what_is_shown_of_a_type_fills_its_new_uses() {
     assert_eq!(content.text(&only(&shown)), Ok(fresh(after)));
     let (stale, elsewhere) =
         (tree(&fresh("type T struct{}")), tree(&fresh(&before.replace(" T ", " U "))));
-    let committed = Committed { file: Some(&stale), siblings: &[&elsewhere] };
+    let committed = Committed { file: Some(&stale), siblings: &[&elsewhere], crds: None };
     assert_eq!(content.text(&committed), Ok(fresh(after)));
 }
 
@@ -256,6 +257,27 @@ fn a_type_that_nothing_shows_is_a_gap() {
     let after = "type T struct{ A *glaze.Colour; B []glaze.Reference; C glaze.Recipe }";
     let drift = package(after, Dependencies::Unread).compare(&only(&file));
     assert_eq!(names(drift.gaps), ["Colour", "Reference", "Recipe"]);
+}
+
+#[test]
+fn a_crd_tells_a_new_field_from_one_of_a_basic_type() {
+    let file = tree(&fresh("type T struct{ A int }"));
+    let go = "type T struct{ A int `json:\"a\"`; B glaze.Recipe `json:\"b\"` }";
+    let cases: [(_, &[&str], _); 3] = [
+        ("b: {type: string}", &[], true),
+        ("b: {type: object}", &["MaybeShared T.B at B"], false),
+        ("", &[], false),
+    ];
+    for (property, expected, is_written) in cases {
+        let spec = format!("spec: {{properties: {{a: {{type: integer}}, {property}}}}}");
+        let schema = format!("schema: {{openAPIV3Schema: {{properties: {{{spec}}}}}}}");
+        let crd = Tree::read(format!("spec: {{versions: [{{{schema}}}]}}").into());
+        let crds = vec![Arc::new(crd)];
+        let committed = Committed { crds: Some(&|| crds.clone()), ..only(&file) };
+        let content = package(go, Dependencies::Unread);
+        assert_eq!(differences(&*content, &committed), expected, "{property}");
+        assert_eq!(content.text(&committed).is_ok(), is_written, "{property}");
+    }
 }
 
 #[test]

@@ -38,6 +38,8 @@ pub enum CopyFault {
     Unwanted(CopyMethod),
     /// A copy shares memory with the original.
     Shared,
+    /// It is of no basic type and is not copied, but what it holds is not known.
+    MaybeShared,
     /// It is copied as the type that it had before.
     Retyped,
     /// The generator writes other code for it.
@@ -220,7 +222,7 @@ impl Comparison<'_> {
             }
             _ if planned == written => return None,
             // Were the type a basic one, the missing statement would have shown that.
-            (Unknown(_), Nothing) => CopyFault::Outdated,
+            (Unknown(_), Nothing) => CopyFault::MaybeShared,
             (Unknown(_), Allocate(_)) if !self.may_resolve_aliases => CopyFault::Outdated,
             (Unknown(_), _) => return None,
             (Allocate(_) | CopyInto | Call | CallIndirect, Nothing | Assign) => CopyFault::Shared,

@@ -97,6 +97,9 @@ impl<'c> Loader<'c> {
         let is_editable = scope.declared.package.owner == Owner::Project;
         let fields = fields.iter().map(|field| Field {
             name: field.go_name().to_owned(),
+            property: (field.json.as_ref())
+                .filter(|tag| !tag.is_skipped && !tag.name.is_empty())
+                .map(|tag| tag.name.clone()),
             of_type: self.lower(&scope, &field.definition),
             site: if is_editable { scope.declared.field_site(field) } else { declared.site() },
         });

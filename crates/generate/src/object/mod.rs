@@ -14,10 +14,11 @@ mod markers;
 mod observed;
 mod planner;
 mod printer;
+mod schemas;
 mod steps;
 mod types;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crdvet_document::Tree;
 use crdvet_gosource::files::name_of;
@@ -32,6 +33,7 @@ use self::compare::{Comparison, Mismatch};
 use self::loader::Loader;
 use self::observed::{Evidence, Observations};
 use self::planner::Planner;
+use self::schemas::InSchemas;
 use self::steps::Methods;
 use self::types::{Dialect, Name, Root, Types};
 use crate::{Artifact, Committed, Content, Context, Drift, Failure, Gap, Generator, Header};
@@ -51,6 +53,7 @@ struct Run {
     header: Option<String>,
     /// By the text of a committed file. Each is asked for by every other.
     observed: Mutex<HashMap<String, Arc<Observations>>>,
+    in_schemas: OnceLock<HashMap<Name, InSchemas>>,
 }
 
 /// The methods of one package.
@@ -85,7 +88,14 @@ impl Generator for ObjectGenerator {
         if !failures.is_empty() {
             return Err(failures);
         }
-        let run = Arc::new(Run { types, roots, dialect, header, observed: Mutex::default() });
+        let run = Arc::new(Run {
+            types,
+            roots,
+            dialect,
+            header,
+            observed: Mutex::default(),
+            in_schemas: OnceLock::new(),
+        });
         let plans = plans.into_iter().enumerate().filter(|(_, plan)| !plan.is_empty());
         let artifacts = plans.map(|(root, plan)| Artifact {
             name: FILE_NAME.to_owned(),
@@ -102,7 +112,9 @@ impl Content for CopyFile {
             return Ok(self.print(&self.plan, committed, &Evidence::default()));
         }
         let file = committed.file.and_then(|tree| self.read(tree).ok());
-        self.with_evidence(file.as_ref(), committed.siblings, |evidence| {
+        // A new field is no proof that the file is stale, but its type may be anything.
+        let doubts = [InSchemas::Absent, InSchemas::ObjectOrList];
+        self.with_evidence(file.as_ref(), committed, &doubts, |evidence| {
             let plan = self.plan_with(evidence, self.run.dialect);
             let gaps = gaps(&plan);
             if gaps.is_empty() { Ok(self.print(&plan, committed, evidence)) } else { Err(gaps) }
@@ -115,9 +127,12 @@ impl Content for CopyFile {
             || self.plan.first().map(|methods| root.enabled[methods.index].site.clone());
         let whole_file = match committed.file.map(|tree| self.read(tree)) {
             Some(Ok(file)) if file.package == root.name => {
-                let mismatches = self.with_evidence(Some(&file), committed.siblings, |evidence| {
-                    self.mismatches(&file, evidence)
-                });
+                let mismatches = self.with_evidence(
+                    Some(&file),
+                    committed,
+                    &[InSchemas::ObjectOrList],
+                    |evidence| self.mismatches(&file, evidence),
+                );
                 return Drift {
                     differences: compare::by_cause(mismatches),
                     gaps: gaps(&self.plan),
@@ -151,17 +166,24 @@ impl CopyFile {
     fn with_evidence<T>(
         &self,
         file: Option<&CommittedFile>,
-        siblings: &[&Tree],
+        committed: &Committed<'_>,
+        doubts: &[InSchemas],
         work: impl FnOnce(&Evidence<'_>) -> T,
     ) -> T {
         if self.is_whole() {
             return work(&Evidence::default());
         }
-        let Run { types, dialect, .. } = &*self.run;
+        let Run { types, roots, dialect, in_schemas, .. } = &*self.run;
         let file = file.map(|file| Observations::of(file, Some(self.root()), types, *dialect));
-        let siblings: Vec<_> = siblings.iter().map(|tree| self.run.observe(tree)).collect();
+        let siblings: Vec<_> =
+            committed.siblings.iter().map(|tree| self.run.observe(tree)).collect();
+        let in_schemas = in_schemas.get_or_init(|| {
+            schemas::survey(types, roots, &committed.crds.map_or(Vec::new(), |read| read()))
+        });
+        let doubted = in_schemas.iter().filter(|(_, shown)| doubts.contains(shown));
         work(&Evidence {
             file: file.as_ref(),
+            doubted: doubted.map(|(name, _)| name).collect(),
             siblings: siblings.iter().map(Arc::as_ref).collect(),
         })
     }

@@ -5,7 +5,7 @@
 //! since. A field with no statement is either of a basic type, or new.
 
 use crdvet_gosource::files::name_of;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::committed::CommittedFile;
 use super::steps::{Allocation, Body, CopyMethod, FieldStep, Place, Step};
@@ -50,14 +50,17 @@ pub(super) struct Observations {
 pub(super) struct Evidence<'e> {
     pub file: Option<&'e Observations>,
     pub siblings: Vec<&'e Observations>,
+    /// The types that are not to be taken for basic ones just because nothing is written for them.
+    pub doubted: HashSet<&'e Name>,
 }
 
 impl Evidence<'_> {
     /// `names` are a type and those that it is defined as. `None` if nothing shows the shape, or if
     /// equally sure signs disagree.
     pub fn shape<'n>(&self, names: impl Iterator<Item = &'n Name>) -> Option<Shape> {
-        let mut signs = Vec::new();
+        let (mut signs, mut is_doubted) = (Vec::new(), false);
         for name in names {
+            is_doubted |= self.doubted.contains(name);
             // Another file may be of a module that requires another version, so it ranks lower.
             let siblings = self.siblings.iter().map(|&sibling| (true, sibling));
             for (is_sibling, file) in
@@ -68,6 +71,7 @@ impl Evidence<'_> {
                 }));
             }
         }
+        signs.retain(|((_, _, sign), _)| !is_doubted || *sign != Sign::NothingIsWritten);
         signs.sort_by_key(|(rank, _)| *rank);
         let &(best_rank, first) = signs.first()?;
         signs.into_iter().try_fold(first.clone(), |shape, (rank, further)| {

@@ -88,6 +88,8 @@ pub(super) struct EnabledType {
 
 pub(super) struct Field {
     pub name: String,
+    /// Its name in JSON, if a tag gives one.
+    pub property: Option<String>,
     pub of_type: Type,
     pub site: Site,
 }

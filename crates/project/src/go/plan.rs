@@ -16,7 +16,7 @@ use crdvet_rules::FileId;
 use crdvet_schema::Manifest;
 use serde_json::json;
 
-use super::GoProject;
+use super::{GoProject, Originals};
 use crate::evidence::{Check, Line};
 use crate::outline::GoOutline;
 use crate::parallel::InParallel;
@@ -29,6 +29,7 @@ pub struct Plan {
     pub failures: Vec<Failure>,
     /// The generators whose output a recipe sends through other programs, so that no file is theirs alone.
     pub piped: BTreeSet<GeneratorKind>,
+    crds: Vec<Arc<Tree>>,
 }
 
 pub struct PlannedFile {
@@ -60,7 +61,8 @@ impl Plan {
         );
         let of_file = |file: &PlannedFile| {
             let siblings = siblings.get(&file.generator).map_or(&[][..], Vec::as_slice);
-            work(file, &Committed { file: file.committed.as_deref(), siblings })
+            let crds = || self.crds.clone();
+            work(file, &Committed { file: file.committed.as_deref(), siblings, crds: Some(&crds) })
         };
         self.files.iter().map_in_parallel(of_file).collect()
     }
@@ -87,8 +89,15 @@ struct Job<'a> {
 
 impl GoProject<'_> {
     /// Follows the declared runs. For a generator that has none, the committed files tell what it was run on.
-    pub fn plan(&self, program: &Program<'_>, release: GeneratorRelease) -> Plan {
-        let mut plan = Plan::default();
+    pub fn plan(
+        &self,
+        program: &Program<'_>,
+        originals: &Originals,
+        release: GeneratorRelease,
+    ) -> Plan {
+        let crds = originals.kinds.iter().filter_map(|(_, crd)| crd.as_ref());
+        let by_file: BTreeMap<_, _> = crds.map(|crd| (&crd.path, Arc::clone(&crd.tree))).collect();
+        let mut plan = Plan { crds: by_file.into_values().collect(), ..Plan::default() };
         for kind in [GeneratorKind::Object, GeneratorKind::Rbac, GeneratorKind::Webhook] {
             let mut jobs = self.declared_jobs(program, kind, &mut plan.piped);
             jobs.extend(self.inferred_job(program, kind, &jobs));

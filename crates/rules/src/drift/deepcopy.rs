@@ -72,6 +72,10 @@ fn words(fault: &CopyFault, name: &str) -> (String, &'static str) {
             format!("a deep copy shares `{name}` with its original"),
             "a controller that changes its copy also changes the object in its cache",
         ),
+        CopyFault::MaybeShared => (
+            format!("`DeepCopyInto` passes over `{name}`, which is of no basic type"),
+            "a deep copy shares the pointers, slices and maps in it with its original",
+        ),
         CopyFault::Retyped => (
             format!("`{name}` is copied as the type that it had before"),
             "code for another type seldom compiles",

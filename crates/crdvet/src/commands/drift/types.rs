@@ -105,8 +105,10 @@ impl TypeDrift<'_> {
         }
         let (project, release, mut parsers) =
             (self.project, pairing.release(), CrdParsers::new(&program));
-        let (plan, compared) =
-            rayon::join(|| project.plan(&program, release), || pairing.compare(&mut parsers));
+        let (plan, compared) = rayon::join(
+            || project.plan(&program, &originals, release),
+            || pairing.compare(&mut parsers),
+        );
         let is_whole = self.report_go_faults(&program, &mut parsers, &compared);
         if is_whole {
             let gaps = planned::report(self.workspace, project, &plan, self.checked);

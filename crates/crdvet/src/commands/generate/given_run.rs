@@ -30,13 +30,17 @@ pub(super) fn generate(workspace: &Workspace, arguments: &Arguments) -> Result<G
         || root_packages(&program, &here, &arguments.paths),
         || workspace.repository_around(),
     );
-    let run = Run { workspace, repository: &*repository?, here };
+    let crd_folder = match arguments.request(GeneratorKind::Crd).map(|request| &request.output) {
+        Some(OutputRule::Folders { config, .. }) => Path::new(config),
+        _ => Path::new("config/crd/bases"),
+    };
+    let run = Run { workspace, repository: &*repository?, here, crd_folder };
     let by_pattern = by_pattern?;
     let mut roots = by_pattern.concat();
     roots.sort_by(|a, b| a.folder.cmp(&b.folder));
     roots.dedup_by(|a, b| a.folder == b.folder);
     let kinds = api_kinds(&program, &roots);
-    let (release, stamp) = run.release(&program, arguments, &kinds);
+    let (release, stamp) = run.release(&program, &kinds);
     require_modelled(release)?;
     let context = Context { program: &program, roots: &roots, release };
     let generate = |request: &Request| {
@@ -87,20 +91,13 @@ struct Run<'a> {
     repository: &'a Repository,
     /// The whole path of the working folder.
     here: String,
+    /// Where the run writes CRDs, or else where kubebuilder keeps them.
+    crd_folder: &'a Path,
 }
 
 impl Run<'_> {
     /// The project's release of controller-gen, and the stamp that it leaves in a CRD.
-    fn release(
-        &self,
-        program: &Program<'_>,
-        arguments: &Arguments,
-        kinds: &[ApiKind],
-    ) -> (GeneratorRelease, String) {
-        let folder = match arguments.request(GeneratorKind::Crd).map(|request| &request.output) {
-            Some(OutputRule::Folders { config, .. }) => config,
-            _ => "config/crd/bases",
-        };
+    fn release(&self, program: &Program<'_>, kinds: &[ApiKind]) -> (GeneratorRelease, String) {
         let prefixes: BTreeSet<_> = kinds.iter().map(|kind| format!("{}_", kind.group)).collect();
         let is_ours = |path: &&std::path::PathBuf| {
             path.file_name().is_some_and(|name| {
@@ -112,7 +109,7 @@ impl Run<'_> {
                 .map(str::to_owned)
         };
         let committed =
-            Store::Disk.files_in(Path::new(folder)).iter().filter(is_ours).find_map(stamp_in);
+            Store::Disk.files_in(self.crd_folder).iter().filter(is_ours).find_map(stamp_in);
         let required = || {
             GeneratorRelease::parse(
                 program.module(&self.here)?.required("sigs.k8s.io/controller-tools")?,
@@ -146,10 +143,15 @@ impl Run<'_> {
         };
         let committed: Vec<_> = artifacts.iter().map_in_parallel(read).collect();
         let siblings: Vec<_> = committed.iter().filter_map(Option::as_deref).collect();
+        let crds = || {
+            let paths = Store::Disk.files_in(self.crd_folder);
+            let contents = paths.iter().filter_map(|path| Store::Disk.read_if_present(path));
+            contents.map(|bytes| Arc::new(Tree::read(bytes))).collect()
+        };
         let text_of = |(artifact, file): (&Artifact, &Option<Arc<Tree>>)| {
             artifact
                 .content
-                .text(&Committed { file: file.as_deref(), siblings: &siblings })
+                .text(&Committed { file: file.as_deref(), siblings: &siblings, crds: Some(&crds) })
                 .map_err(Obstacle::Gaps)
         };
         let texts = artifacts.iter().zip(&committed).map_in_parallel(text_of);

@@ -21,8 +21,10 @@ pub(super) fn generate(workspace: &Workspace, settings: &Settings) -> Result<Gen
     let originals = project.originals(&project.kinds(&program), |_, _| true);
     let pairing = Pairing::new(&project, &originals);
     let (release, mut parsers) = (pairing.release(), CrdParsers::new(&program));
-    let (mut plan, compared) =
-        rayon::join(|| project.plan(&program, release), || pairing.compare(&mut parsers));
+    let (mut plan, compared) = rayon::join(
+        || project.plan(&program, &originals, release),
+        || pairing.compare(&mut parsers),
+    );
     pairing.plan_crds(&compared, &mut parsers, &mut plan);
     require_sound_go(workspace, &program, &plan.failures)?;
     if plan.files.is_empty() {
