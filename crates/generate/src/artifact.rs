@@ -6,6 +6,9 @@ use std::sync::Arc;
 use crdvet_document::Tree;
 use crdvet_gosource::{GeneratorRelease, GoPackage, Program, Site};
 
+use crate::codegen::clients::ClientDifference;
+use crate::codegen::protobuf::ProtoDifference;
+use crate::codegen::scheme::SchemeDifference;
 use crate::{CopyDifference, Gap, ManifestFact};
 
 /// One of controller-gen's generators, with its options (`genall.Generator`).
@@ -45,12 +48,16 @@ pub struct Artifact {
     pub content: Box<dyn Content>,
 }
 
-pub trait Content: Send + Sync {
-    /// The bytes that controller-gen writes, or the gaps that the committed files cannot fill.
-    fn text(&self, committed: &Committed<'_>) -> Result<String, Vec<Gap>>;
-
+/// What a generated file should say.
+pub trait Comparable: Send + Sync {
     /// How the committed file differs in meaning. Layout, order and comments are no difference.
     fn compare(&self, committed: &Committed<'_>) -> Drift;
+}
+
+/// A file that crdvet can also write.
+pub trait Content: Comparable {
+    /// The bytes that controller-gen writes, or the gaps that the committed files cannot fill.
+    fn text(&self, committed: &Committed<'_>) -> Result<String, Vec<Gap>>;
 }
 
 /// Go source is a [text](Tree::of_go_text) with no documents.
@@ -93,4 +100,7 @@ pub enum Fact {
     Crd,
     Manifest(ManifestFact),
     Copy(CopyDifference),
+    Scheme(SchemeDifference),
+    Client(ClientDifference),
+    Protobuf(ProtoDifference),
 }

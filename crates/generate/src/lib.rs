@@ -1,4 +1,5 @@
-//! controller-gen's generators, and how their output differs from what is committed. It opens no file.
+//! controller-gen's and code-generator's generators, and how their output differs from what is committed. It
+//! opens no file.
 //!
 //! A [`Generator`] makes [`Artifact`]s from Go source alone. Only an artifact's [`Content`] sees the committed
 //! file: to fill the gaps that types with no source leave, and to compare.
@@ -8,6 +9,7 @@
 mod arguments;
 mod artifact;
 mod client;
+pub mod codegen;
 mod crd;
 mod dead_markers;
 mod manifests;
@@ -19,7 +21,8 @@ pub mod yaml;
 
 pub use arguments::{ArgumentError, Arguments, GeneratorKind, OutputRule, Request};
 pub use artifact::{
-    Artifact, Committed, Content, Context, Difference, Drift, Fact, Failure, Generator, Header,
+    Artifact, Committed, Comparable, Content, Context, Difference, Drift, Fact, Failure, Generator,
+    Header,
 };
 pub use client::{
     ClientFacts, Disagreement, EmptyStructs, Hazard, Mismatch, MissingConstant, Suspect, TypedCrd,

@@ -13,8 +13,8 @@ use super::provenance::RELEASE_ANNOTATION;
 use super::schema::{Aim, Reconciler};
 use super::{ApiKind, Edits, GeneratedCrd, GeneratorSettings, api_kinds};
 use crate::{
-    Artifact, Committed, Content, Context, CrdParser, CrdParsers, Difference, Drift, Fact, Failure,
-    Gap, Generator, Header, yaml,
+    Artifact, Committed, Comparable, Content, Context, CrdParser, CrdParsers, Difference, Drift,
+    Fact, Failure, Gap, Generator, Header, yaml,
 };
 
 #[derive(Clone, Debug)]
@@ -172,7 +172,9 @@ impl Content for CrdFile {
         };
         Ok(yaml::file(header, [&document]))
     }
+}
 
+impl Comparable for CrdFile {
     fn compare(&self, committed: &Committed<'_>) -> Drift {
         let (crd, mut reconciler) =
             (self.crd.in_file(committed.file), self.reconciler(Aim::Compare, &self.edits));

@@ -36,7 +36,9 @@ use self::planner::Planner;
 use self::schemas::InSchemas;
 use self::steps::Methods;
 use self::types::{Dialect, Name, Root, Types};
-use crate::{Artifact, Committed, Content, Context, Drift, Failure, Gap, Generator, Header};
+use crate::{
+    Artifact, Committed, Comparable, Content, Context, Drift, Failure, Gap, Generator, Header,
+};
 
 const FILE_NAME: &str = "zz_generated.deepcopy.go";
 
@@ -120,7 +122,9 @@ impl Content for CopyFile {
             if gaps.is_empty() { Ok(self.print(&plan, committed, evidence)) } else { Err(gaps) }
         })
     }
+}
 
+impl Comparable for CopyFile {
     fn compare(&self, committed: &Committed<'_>) -> Drift {
         let root = self.root();
         let first_type =

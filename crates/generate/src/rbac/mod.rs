@@ -12,7 +12,9 @@ use serde_json::{Value, json};
 pub use permissions::{Permission, PermissionTarget};
 
 use crate::manifests::{self, Comparison, Manifest, ObjectName, failure};
-use crate::{Artifact, Committed, Content, Context, Drift, Failure, Gap, Generator, Header};
+use crate::{
+    Artifact, Committed, Comparable, Content, Context, Drift, Failure, Gap, Generator, Header,
+};
 use rules::PolicyRule;
 
 pub struct RbacGenerator {
@@ -88,7 +90,9 @@ impl Content for RoleFile {
     fn text(&self, committed: &Committed<'_>) -> Result<String, Vec<Gap>> {
         Ok(manifests::print(&self.header, &self.roles, committed))
     }
+}
 
+impl Comparable for RoleFile {
     fn compare(&self, committed: &Committed<'_>) -> Drift {
         Drift { differences: manifests::compare(&self.roles, committed.file), ..Drift::default() }
     }

@@ -12,7 +12,9 @@ use serde_json::{Value, json};
 use crate::manifests::{
     self, Comparison, Manifest, ManifestFact, ObjectName, Scope, failure, heading,
 };
-use crate::{Artifact, Committed, Content, Context, Drift, Failure, Gap, Generator, Header};
+use crate::{
+    Artifact, Committed, Comparable, Content, Context, Drift, Failure, Gap, Generator, Header,
+};
 
 /// From here on, the webhooks of all packages are sorted together.
 const SORTS_ACROSS_PACKAGES: GeneratorRelease = release(20, 0);
@@ -143,7 +145,9 @@ impl Content for WebhookFile {
     fn text(&self, committed: &Committed<'_>) -> Result<String, Vec<Gap>> {
         Ok(manifests::print(&self.header, &self.configurations, committed))
     }
+}
 
+impl Comparable for WebhookFile {
     fn compare(&self, committed: &Committed<'_>) -> Drift {
         let differences = manifests::compare(&self.configurations, committed.file);
         Drift { differences, ..Drift::default() }

@@ -1,6 +1,7 @@
 //! A project's Go source, served to `gosource` from the disk or from a git revision.
 
 mod crd_plan;
+mod generated_code;
 mod generated_openapi;
 mod imports;
 mod originals;
@@ -13,6 +14,7 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crdvet_generate::codegen::CodeGenerator;
 use crdvet_generate::{ApiKind, api_kinds};
 use crdvet_gosource::files::{folder_of, name_of};
 use crdvet_gosource::syntax::{GoFile, is_built_name};
@@ -21,6 +23,7 @@ use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 pub use crd_plan::{ComparedKind, stamp_for};
+pub use generated_code::ComparedCode;
 pub use imports::{Doubt, ImportRecord, Imports};
 pub use originals::{CommittedCrd, Originals};
 pub use pairing::{CrdOrigin, Pairing};
@@ -37,18 +40,22 @@ pub struct GoProject<'w> {
     sources: &'w Sources,
     pub repository: Arc<Repository>,
     pub store: Store,
-    /// The Go and YAML files among the inputs.
+    /// The Go, YAML and protobuf files among the inputs.
     listed: HashMap<String, FileId>,
+    /// Other files are named as this one is.
+    first_go_file: FileId,
     /// Those of them that may declare a kind or hold markers, sorted.
     api_files: Vec<(String, FileId)>,
     /// Those that may hold markers for roles or webhooks, sorted.
     access_files: Vec<(String, FileId)>,
     /// Those that openapi-gen wrote, sorted.
     generated_openapi: Vec<FileId>,
+    /// Those that code-generator or openapi-gen has signed, sorted.
+    signed: Vec<(CodeGenerator, String)>,
 }
 
 impl<'w> GoProject<'w> {
-    /// `None` unless a file declares a kind or has markers. They are taken from the first store that has Go.
+    /// `None` unless a file declares a kind, has markers or is generated. They are taken from the first store that has Go.
     pub fn of_files(
         sources: &'w Sources,
         repository: &Arc<Repository>,
@@ -66,14 +73,15 @@ impl<'w> GoProject<'w> {
             let file = sources.file(*id);
             let is_built = || !is_passed_over_by_go(&file.path, repository.listed(*id).depth);
             file.store.id() == store.id()
-                && matches!(extension(id), Some("go" | "yaml" | "yml"))
-                && (extension(id) != Some("go") || is_built())
+                && matches!(extension(id), Some("go" | "proto" | "yaml" | "yml"))
+                && (!matches!(extension(id), Some("go" | "proto")) || is_built())
         };
         let listed: HashMap<_, _> =
             files.filter(is_wanted).map(|id| (sources.whole_path(id), id)).collect();
         let mut go_files: Vec<_> =
             listed.iter().filter(|(path, _)| is_built_name(name_of(path))).collect();
         go_files.sort();
+        let first_go_file = *go_files.first()?.1;
         let (mut api_files, mut generated_openapi) = (Vec::new(), Vec::new());
         let mut access_files = Vec::new();
         let outlines = go_files.iter().map_in_parallel(|(_, id)| sources.go_outline(**id));
@@ -83,15 +91,17 @@ impl<'w> GoProject<'w> {
             access_files.extend(outline.may_hold_access_markers.then(|| (path.clone(), id)));
             api_files.extend(outline.may_hold_api.then(|| (path.clone(), id)));
         }
-        let repository = repository.clone();
-        (api_files.len() + access_files.len() > 0).then_some(Self {
+        let (repository, signed) = (repository.clone(), generated_code::signed(sources, &listed));
+        (api_files.len() + access_files.len() + signed.len() > 0).then_some(Self {
             sources,
             repository,
             store,
             listed,
+            first_go_file,
             api_files,
             access_files,
             generated_openapi,
+            signed,
         })
     }
 
@@ -144,12 +154,7 @@ impl<'w> GoProject<'w> {
 
     /// The file at a path, whether or not it is listed or exists.
     pub fn id_of(&self, path: &str) -> FileId {
-        self.listed(path).unwrap_or_else(|| {
-            self.sources.at_whole_path(
-                self.api_files.iter().chain(&self.access_files).next().expect("there is one").1,
-                path,
-            )
-        })
+        self.listed(path).unwrap_or_else(|| self.sources.at_whole_path(self.first_go_file, path))
     }
 
     /// Parses the listed packages that declare kinds or hold markers.

@@ -258,3 +258,12 @@ fn by_kind(crds: &[CommittedCrd]) -> HashMap<KindKey, Vec<&CommittedCrd>> {
 fn package_folders(kind: &ApiKind) -> impl Iterator<Item = &str> {
     kind.versions.iter().map(|version| version.declared.package.folder.as_str())
 }
+
+impl Originals {
+    /// The files that hold them, each once.
+    pub(super) fn trees(&self) -> Vec<Arc<Tree>> {
+        let crds = self.kinds.iter().filter_map(|(_, crd)| crd.as_ref());
+        let by_file: BTreeMap<_, _> = crds.map(|crd| (&crd.path, Arc::clone(&crd.tree))).collect();
+        by_file.into_values().collect()
+    }
+}

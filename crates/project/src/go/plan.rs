@@ -95,9 +95,7 @@ impl GoProject<'_> {
         originals: &Originals,
         release: GeneratorRelease,
     ) -> Plan {
-        let crds = originals.kinds.iter().filter_map(|(_, crd)| crd.as_ref());
-        let by_file: BTreeMap<_, _> = crds.map(|crd| (&crd.path, Arc::clone(&crd.tree))).collect();
-        let mut plan = Plan { crds: by_file.into_values().collect(), ..Plan::default() };
+        let mut plan = Plan { crds: originals.trees(), ..Plan::default() };
         for kind in [GeneratorKind::Object, GeneratorKind::Rbac, GeneratorKind::Webhook] {
             let mut jobs = self.declared_jobs(program, kind, &mut plan.piped);
             jobs.extend(self.inferred_job(program, kind, &jobs));
@@ -200,7 +198,7 @@ impl GoProject<'_> {
     }
 
     /// The folders of the Go files that may have a say in a generator's output.
-    fn packages_with(&self, is_wanted: fn(GoOutline) -> bool) -> BTreeSet<&str> {
+    pub(super) fn packages_with(&self, is_wanted: fn(GoOutline) -> bool) -> BTreeSet<&str> {
         let is_read = |name| is_built_name(name) || name == names::GENERATED_DEEPCOPY;
         let go_files = self.listed.iter().filter(|(path, _)| is_read(name_of(path)));
         go_files

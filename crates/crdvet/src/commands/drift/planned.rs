@@ -1,7 +1,7 @@
-//! The drift of deep copy methods, roles and webhook configurations.
+//! The drift of generated Go, roles and webhook configurations.
 
 use crdvet_generate::Gap;
-use crdvet_project::go::{Editor, GoProject, Plan};
+use crdvet_project::go::{ComparedCode, Editor, GoProject, Plan};
 use crdvet_rules::words::{count, listed};
 use crdvet_rules::{self as rules};
 
@@ -42,6 +42,25 @@ pub(super) fn report(
         gaps.extend(drift.gaps);
     }
     checked.notices.extend(plan_notices(workspace, project, plan));
+    gaps
+}
+
+/// The same for code-generator's files.
+pub(super) fn report_code(
+    project: &GoProject<'_>,
+    compared: Vec<ComparedCode>,
+    checked: &mut Checked,
+) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    for ComparedCode { file, committed, drift, .. } in compared {
+        let finding = |difference| {
+            rules::drift::generated(difference, committed.as_deref(), &|path| project.id_of(path))
+        };
+        checked.add(file, drift.differences.iter().map(finding));
+        checked.files.push(file);
+        checked.documents += 1;
+        gaps.extend(drift.gaps);
+    }
     gaps
 }
 

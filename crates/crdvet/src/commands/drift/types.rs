@@ -1,4 +1,4 @@
-//! `crdvet drift` with no command: are the committed files what controller-gen makes of the Go types?
+//! `crdvet drift` with no command: are the committed files what the generators make of the Go types?
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -105,14 +105,21 @@ impl TypeDrift<'_> {
         }
         let (project, release, mut parsers) =
             (self.project, pairing.release(), CrdParsers::new(&program));
-        let (plan, compared) = rayon::join(
-            || project.plan(&program, &originals, release),
+        let ((plan, code), compared) = rayon::join(
+            || {
+                (
+                    project.plan(&program, &originals, release),
+                    project.compare_generated_code(&program, &originals),
+                )
+            },
             || pairing.compare(&mut parsers),
         );
+        let has_code = !code.is_empty();
         let is_whole = self.report_go_faults(&program, &mut parsers, &compared);
         if is_whole {
             let gaps = planned::report(self.workspace, project, &plan, self.checked);
             self.unchecked.take_in_gaps(gaps);
+            self.unchecked.take_in_gaps(planned::report_code(project, code, self.checked));
         }
 
         let mut differing = Vec::new();
@@ -131,8 +138,9 @@ impl TypeDrift<'_> {
         }));
         let has_models =
             stale_openapi::drift(self.workspace, self.settings, self.project, self.checked);
-        let has_files =
-            plan.files.iter().any(|planned| !planned.is_ignored) || !plan.failures.is_empty();
+        let has_files = has_code
+            || plan.files.iter().any(|planned| !planned.is_ignored)
+            || !plan.failures.is_empty();
         if compared.is_empty() && !has_files && !has_models && self.checked.findings.len() == known
         {
             return Err(nothing_to_check(&self.unchecked.notices(self.workspace)));
