@@ -12,6 +12,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::data::RULES,
     crate::diff::RULES,
     crate::drift::RULES,
+    crate::drift::scheme::RULES,
     crate::export::RULES,
     crate::flux::RULES,
     crate::go::RULES,

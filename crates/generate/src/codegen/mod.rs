@@ -4,6 +4,7 @@
 //! scripts are too varied to read, so the committed files tell what each generator is run on.
 
 pub mod clients;
+pub mod openapi;
 pub mod protobuf;
 pub mod scheme;
 pub mod tags;
@@ -96,7 +97,7 @@ impl CodeGenerator {
                 clients::expected(self, context)
             }
             Self::Protobuf => protobuf::expected(context),
-            Self::OpenApi => Vec::new(),
+            Self::OpenApi => openapi::expected(context),
         }
     }
 }

@@ -6,6 +6,7 @@ mod commit;
 mod deepcopy;
 mod file;
 mod manifest;
+pub(crate) mod scheme;
 
 use crdvet_document::Tree;
 use crdvet_generate::Difference;

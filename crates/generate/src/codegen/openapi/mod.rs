@@ -1,0 +1,7 @@
+//! openapi-gen.
+
+use super::{CodeContext, ExpectedFile};
+
+pub(super) fn expected(_: &CodeContext<'_>) -> Vec<ExpectedFile> {
+    Vec::new()
+}
