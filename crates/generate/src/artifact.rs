@@ -7,6 +7,7 @@ use crdvet_document::Tree;
 use crdvet_gosource::{GeneratorRelease, GoPackage, Program, Site};
 
 use crate::codegen::clients::ClientDifference;
+use crate::codegen::openapi::{Coverage, ModelDifference};
 use crate::codegen::protobuf::ProtoDifference;
 use crate::codegen::scheme::SchemeDifference;
 use crate::{CopyDifference, Gap, ManifestFact};
@@ -52,6 +53,11 @@ pub struct Artifact {
 pub trait Comparable: Send + Sync {
     /// How the committed file differs in meaning. Layout, order and comments are no difference.
     fn compare(&self, committed: &Committed<'_>) -> Drift;
+
+    /// For a file of OpenAPI models, how many of them that looks at.
+    fn coverage(&self) -> Option<Coverage> {
+        None
+    }
 }
 
 /// A file that crdvet can also write.
@@ -103,4 +109,5 @@ pub enum Fact {
     Scheme(SchemeDifference),
     Client(ClientDifference),
     Protobuf(ProtoDifference),
+    Model(ModelDifference),
 }

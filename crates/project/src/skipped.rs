@@ -92,7 +92,7 @@ impl SkipReason {
             Self::Encrypted => "encrypted with SOPS",
             Self::KustomizePatch => "a kustomize patch, not a whole object",
             Self::ComputedGo => "Go whose `GetOpenAPIDefinitions` computes its result",
-            Self::UnservedGo => "generated OpenAPI that only tools use, and no API server",
+            Self::UnservedGo => "generated OpenAPI that no API server uses",
             Self::Vendored => "a part of a dependency",
             Self::TestData => "test data",
             Self::OtherTool => "for another tool than a cluster",

@@ -14,7 +14,6 @@ use crate::go::{GoFault, GoFlaw};
 use crate::health::ObjectHealth;
 use crate::input::ReadResult;
 use crate::object::{ServerAnswer, Unsent};
-use crate::openapi::StaleModel;
 use crate::render::RenderFailure;
 use crate::sink::ScopeFindings;
 use crate::suite::SuiteOutcome;
@@ -95,7 +94,7 @@ pub(crate) enum Check {
     /// A fault in Go types from which a CRD can still be generated.
     GoFlaw(fn(&mut Findings<'_>, GoFlaw<'_>)),
     /// Each difference between generated OpenAPI and its Go types.
-    StaleModel(fn(&mut Findings<'_>, StaleModel<'_>)),
+    StaleModel(fn(&mut Findings<'_>, DriftFact<'_>)),
 
     /// Each change, on the topic, between two sets of definitions.
     Change(crdvet_diff::Topic, fn(&mut Findings<'_>, &LocatedChange<'_>)),

@@ -28,7 +28,7 @@ pub use column_path::{ColumnPathError, ColumnStep, parse_column_path};
 pub use crd::{Crd, CrdApi, Version};
 pub use document::{Document, DocumentKind};
 pub use export::{ExportOptions, Exported, Omission, export};
-pub use generated::{UNREADABLE, dotted_name};
+pub use generated::{PUBLISHED_DOTTED, UNREADABLE, dotted_name};
 pub use import::import;
 pub use json_schema::JsonSchema;
 pub use keyword::{Keyword, Keywords, ListType, Type};

@@ -4,7 +4,7 @@ use crdvet_document::{Node, Syntax};
 
 use crate::arena::Arena;
 use crate::lookup::{items, text};
-use crate::{Gvk, Schema};
+use crate::{Gvk, PUBLISHED_DOTTED, Schema, dotted_name};
 
 pub struct OpenApi<'t> {
     node: Node<'t>,
@@ -101,6 +101,14 @@ impl<'t> OpenApi<'t> {
 }
 
 impl<'a> Definition<'a> {
+    /// The name under which clients see it.
+    pub fn published_name(self) -> String {
+        match self.schema.node().document().get(PUBLISHED_DOTTED) {
+            Some(_) => dotted_name(self.name),
+            None => self.name.to_owned(),
+        }
+    }
+
     /// The kinds that it claims. Clients ignore an extension that is no list.
     pub fn kinds(self) -> impl Iterator<Item = Gvk> {
         items(self.schema.node(), &["x-kubernetes-group-version-kind"])

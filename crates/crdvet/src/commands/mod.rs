@@ -8,7 +8,6 @@ pub(crate) mod export;
 pub(crate) mod generate;
 pub(crate) mod go_source;
 pub(crate) mod health;
-mod stale_openapi;
 pub(crate) mod suggest;
 pub(crate) mod test;
 pub(crate) mod validate;

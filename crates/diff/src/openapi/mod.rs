@@ -131,9 +131,9 @@ impl<'a> ModelComparison<'a> {
     fn models(&mut self, models: Pair<Definition<'a>>) -> Vec<Reference<'a>> {
         let schemas = models.map(|model| model.schema);
         self.log.subject = models.new.name;
-        if models.old.name != models.new.name {
-            let summary =
-                format!("the model `{}` is renamed to `{}`", models.old.name, models.new.name);
+        let names = models.map(Definition::published_name);
+        if models.old.name != models.new.name && names.old != names.new {
+            let summary = format!("the model `{}` is renamed to `{}`", names.old, names.new);
             self.log.risky(Topic::ModelRenamed, schemas.nodes(), summary);
         }
         // Generated Go has no kind extension to compare: the server adds it.

@@ -1,13 +1,29 @@
 //! Converts the literals of a generated file into the nodes of a Swagger 2 document.
 
+use std::collections::BTreeSet;
+
 use crdvet_document::{Fault, Kind, Transcriber, limits};
-use crdvet_schema::{UNREADABLE, dotted_name};
+use crdvet_schema::{PUBLISHED_DOTTED, UNREADABLE, dotted_name};
 use foldhash::HashMap;
+use serde_json::{Value, json};
 
 use super::model_names::ModelNames;
 use super::naming::Naming;
 use super::{FUNCTION, Generated, GoName, Model, Need};
-use crate::syntax::{Expr, ExprKind, Function, GoFile, Span, TypeExpr};
+use crate::syntax::{Expr, ExprKind, Function, GoFile, Node, Span, TypeExpr};
+
+/// Beside [`UNREADABLE`], it holds the Go expression.
+const EXPRESSION: &str = "x-crdvet-go";
+
+/// What stands in the document for the value of a named constant.
+pub fn constant_value(name: &GoName) -> Value {
+    json!({ UNREADABLE: true, EXPRESSION: name.to_string() })
+}
+
+/// The reverse of [`constant_value`].
+pub fn constant_name(value: &Value) -> Option<&str> {
+    value.get(EXPRESSION)?.as_str()
+}
 
 pub(super) fn convert<'c>(
     nodes: &'c mut Transcriber<'_>,
@@ -31,6 +47,10 @@ pub(super) fn convert<'c>(
     converter.map(map, |this| {
         this.key("swagger", head);
         this.text("2.0", head);
+        if naming.predates_model_names {
+            this.key(PUBLISHED_DOTTED, head);
+            this.nodes.boolean(true, head.span.clone());
+        }
         this.key("definitions", head);
         this.map(map, |this| map.entries().try_for_each(|(key, value)| this.model(key, value)))
     })?;
@@ -60,10 +80,11 @@ impl<'c> Converter<'c, '_> {
             self.nodes.key(&self.generated.naming.era.published_name(&name), key.span.clone());
         let called = value.call().and_then(|(function, _)| function.name());
         let result = called.map(|function| self.result_of(function)).transpose()?.flatten();
-        let definition = v2_definition(result.as_ref().unwrap_or(value));
+        let whole = result.as_ref().unwrap_or(value);
+        let definition = v2_definition(whole);
         self.schema(definition.field("Schema").unwrap_or(definition))?;
         for dependency in definition.field("Dependencies").into_iter().flat_map(items) {
-            self.need(dependency);
+            self.need(dependency, true);
         }
         let go_type = name.rsplit_once('.').filter(|(package, _)| package.contains('/'));
         let asked_as = go_type.and_then(|(package, go_type)| self.names.get(package, go_type));
@@ -74,6 +95,8 @@ impl<'c> Converter<'c, '_> {
             go_type: self.go_type(key),
             node,
             asked_as,
+            is_named_by_method: method_call(key).is_some(),
+            schema_methods: schema_methods(whole),
             needs,
         });
         Ok(())
@@ -126,10 +149,11 @@ impl<'c> Converter<'c, '_> {
         }
     }
 
-    fn need(&mut self, name: &Expr<'_>) -> String {
+    fn need(&mut self, name: &Expr<'_>, is_dependency: bool) -> String {
         let key = self.model_name(name);
         let reference = self.generated.naming.era.reference(&key);
-        self.needs.push(Need { key, go_type: self.go_type(name), span: name.span.clone() });
+        let (go_type, span) = (self.go_type(name), name.span.clone());
+        self.needs.push(Need { key, go_type, span, is_dependency });
         reference
     }
 
@@ -167,7 +191,7 @@ impl<'c> Converter<'c, '_> {
         self.key(if keyword == "Ref" { "$ref" } else { &lowered }, name);
         match (keyword, value.call()) {
             ("Ref", Some((callee, [target]))) if callee.name().is_some() => {
-                let reference = self.need(target);
+                let reference = self.need(target, false);
                 self.text(&reference, target);
                 Ok(())
             }
@@ -245,12 +269,14 @@ impl<'c> Converter<'c, '_> {
     fn unreadable(&mut self, expression: &Expr<'c>) -> Transcribed {
         self.map(expression, |this| {
             this.mark_unreadable(expression);
-            this.key("x-crdvet-go", expression);
+            this.key(EXPRESSION, expression);
             // An import's alias is the generator's choice, and changes when other packages come and go.
             let text = this.source(expression);
-            let qualified = text
-                .split_once('.')
-                .and_then(|(alias, name)| Some(format!("{}.{name}", this.imports.get(alias)?)));
+            let qualified = match expression.name() {
+                Some(name) => Some(format!("{}.{name}", this.names.generated_import_path())),
+                None => (text.split_once('.'))
+                    .and_then(|(alias, name)| Some(format!("{}.{name}", this.imports.get(alias)?))),
+            };
             this.text(qualified.as_deref().unwrap_or(text), expression);
             Ok(())
         })
@@ -324,6 +350,19 @@ fn method_call<'t>(expression: &Expr<'t>) -> Option<MethodCall<'t>> {
     };
     let (alias, go_type) = operand.composite()?.0?.qualified_name()?;
     Some(MethodCall { alias: alias.unwrap_or_default(), go_type, method })
+}
+
+fn schema_methods(definition: &Expr<'_>) -> BTreeSet<String> {
+    let mut methods = BTreeSet::new();
+    definition.walk(&mut |node| {
+        if let Node::Expr(expression) = node
+            && let Some(call) =
+                method_call(expression).filter(|call| call.method != "OpenAPIModelName")
+        {
+            methods.insert(call.method.to_owned());
+        }
+    });
+    methods
 }
 
 /// A type that has both a v3 and a v2 definition passes them to one function, in that order.

@@ -1,10 +1,7 @@
 //! Reads the Go file that openapi-gen writes, without Go, as the Swagger 2 document it stands for,
-//! and compares it with the Go types.
+//! and the code that serves it.
 
-mod committed;
 mod document;
-mod drift;
-mod expected;
 mod model_names;
 mod naming;
 mod server_options;
@@ -16,11 +13,10 @@ use std::ops::Range;
 
 use crdvet_document::{NodeId, Tree};
 
-pub use committed::ModelShape;
-pub use drift::{AbsentPackage, FieldDifference, ModelDrift, Staleness, compare};
-pub use naming::{Era, Naming};
+pub use document::{constant_name, constant_value};
+pub use naming::{Era, Naming, library_time};
 pub use server_options::{ServerCode, ServerOptions};
-pub use users::{Mentions, OpenApiUsage, links_package, usage};
+pub use users::{AbsentPackage, Mentions, OpenApiUsage, links_package, usage};
 
 use crate::files::{SourceFiles, folder_of};
 use crate::package::TypeRef;
@@ -53,6 +49,10 @@ pub struct Model {
     pub node: NodeId,
     /// What the Go type's `OpenAPIModelName()` returns, if that is known and is not the key.
     pub asked_as: Option<String>,
+    /// Its key is a call of `OpenAPIModelName`, and no literal.
+    pub is_named_by_method: bool,
+    /// The methods of the Go type, such as `OpenAPISchemaType`, that give its schema or a part of that.
+    pub schema_methods: BTreeSet<String>,
     /// The keys in its `ref(...)` calls, then those in its `Dependencies`.
     pub needs: Vec<Need>,
 }
@@ -62,6 +62,8 @@ pub struct Need {
     pub key: String,
     pub go_type: Option<GoName>,
     pub span: Range<usize>,
+    /// It is an entry of `Dependencies`, and not a `ref(...)` call.
+    pub is_dependency: bool,
 }
 
 /// A Go type, whether or not its source is at hand.
@@ -72,11 +74,11 @@ pub struct GoName {
 }
 
 impl GoName {
-    fn new(import_path: &str, name: &str) -> Self {
+    pub fn new(import_path: &str, name: &str) -> Self {
         Self { import_path: import_path.to_owned(), name: name.to_owned() }
     }
 
-    fn of(declared: &TypeRef) -> Self {
+    pub fn of(declared: &TypeRef) -> Self {
         Self::new(&declared.package.import_path, declared.name())
     }
 }
@@ -100,8 +102,21 @@ pub fn declares_definitions(bytes: &[u8]) -> bool {
 /// There is none if `GetOpenAPIDefinitions` does not return a map literal.
 pub fn read(files: &dyn SourceFiles, path: &str, bytes: Vec<u8>) -> Tree {
     // What is in a module cache differs from machine to machine, and findings must not.
-    let program =
-        Program::new(files, Dependencies::AtHand { module_cache: None }).with_generated_files();
+    read_with(files, Dependencies::AtHand { module_cache: None }, path, bytes)
+}
+
+/// Like [`read`], for a caller that goes by Go types and needs only the project's own models' names.
+pub fn read_outside_dependencies(files: &dyn SourceFiles, path: &str, bytes: Vec<u8>) -> Tree {
+    read_with(files, Dependencies::Unread, path, bytes)
+}
+
+fn read_with(
+    files: &dyn SourceFiles,
+    dependencies: Dependencies,
+    path: &str,
+    bytes: Vec<u8>,
+) -> Tree {
+    let program = Program::new(files, dependencies).with_generated_files();
     let module = program.module(folder_of(path));
     let naming = module.as_ref().map_or(Naming::default(), |module| Naming::of(module, files));
     let names = ModelNames::new(&program, folder_of(path));

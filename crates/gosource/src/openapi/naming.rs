@@ -15,6 +15,9 @@ pub struct Naming {
     /// Whether the server asks for apimachinery's types by dotted names, as from 0.35; `None` if
     /// that is not known.
     pub dotted_library_models: Option<bool>,
+    /// The module has no server, and its apimachinery is before 0.35. The servers that go with that publish
+    /// every name in the dotted form.
+    pub predates_model_names: bool,
 }
 
 /// What becomes of the key `a.io/x.T`.
@@ -33,12 +36,7 @@ pub enum Era {
 
 impl Naming {
     pub(super) fn of(module: &Module, files: &dyn SourceFiles) -> Self {
-        // A fork's version says nothing about the original, so the required version still counts.
-        let version = |path: &str| {
-            let required = module.required(path)?.to_owned();
-            let replacement = module.replacement(path).filter(|new| new.path == path);
-            replacement.and_then(|new| new.version).or(Some(required))
-        };
+        let version = |path| version_of(module, path);
         let apiserver = version(APISERVER);
         let apiserver = apiserver.as_deref();
         let folder =
@@ -48,7 +46,7 @@ impl Naming {
             let namer = GoFile::parse(path.clone(), files.read(&path)?);
             Some(namer.words(TokenKind::Identifier).any(|name| name == "ToRESTFriendlyName"))
         });
-        let escapes = match version("k8s.io/kube-openapi").as_deref().and_then(commit_time) {
+        let escapes = match library_time(module) {
             Some(time) => time >= 20260330154417,
             None => apiserver.is_some_and(|version| reaches(version, 37) == Some(true)),
         };
@@ -58,15 +56,27 @@ impl Naming {
             Some(true) if escapes => Era::Escaped,
             Some(true) => Era::Verbatim,
         };
+        let has_model_names = version("k8s.io/apimachinery").as_deref().and_then(reaches_0_35);
         let dotted_library_models = match era {
             Era::Unknown => None,
-            Era::Converted => {
-                Some(version("k8s.io/apimachinery").as_deref().and_then(reaches_0_35) == Some(true))
-            }
+            Era::Converted => Some(has_model_names == Some(true)),
             Era::Verbatim | Era::Escaped => Some(true),
         };
-        Self { era, dotted_library_models }
+        let predates_model_names = era == Era::Unknown && has_model_names == Some(false);
+        Self { era, dotted_library_models, predates_model_names }
     }
+}
+
+/// A fork's version says nothing about the original, so the required version still counts.
+pub(super) fn version_of(module: &Module, path: &str) -> Option<String> {
+    let required = module.required(path)?.to_owned();
+    let replacement = module.replacement(path).filter(|new| new.path == path);
+    replacement.and_then(|new| new.version).or(Some(required))
+}
+
+/// The commit time of the kube-openapi that a module uses, as `YYYYMMDDhhmmss`.
+pub fn library_time(module: &Module) -> Option<u64> {
+    commit_time(&version_of(module, "k8s.io/kube-openapi")?)
 }
 
 impl Era {
@@ -104,6 +114,6 @@ fn reaches(version: &str, minor: u32) -> Option<bool> {
 }
 
 /// The time in a pseudo-version.
-pub(super) fn commit_time(version: &str) -> Option<u64> {
+fn commit_time(version: &str) -> Option<u64> {
     version.split(['-', '.']).find(|part| part.len() == 14)?.parse().ok()
 }

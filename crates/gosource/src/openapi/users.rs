@@ -2,11 +2,13 @@
 //! apply configurations, and go.mod does not tell them apart; the code that uses the function does.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use memchr::memmem;
 
 use super::FUNCTION;
 use crate::files::{folder_of, name_of};
+use crate::package::GoPackage;
 use crate::program::Program;
 use crate::syntax::{ExprKind, GoFile, Node, TokenKind};
 
@@ -34,10 +36,21 @@ enum UsedPackage {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OpenApiUsage {
+    /// The server may be in another project.
     NoUser,
+    /// Nothing uses it, and the project's server serves another generated file.
+    Unused,
     /// Its users are no servers, and no server is linked with them.
     ToolsOnly,
     Served,
+}
+
+/// A package near those that have models in a generated file, whose tags select kinds, and that has no model there.
+#[derive(Clone)]
+pub struct AbsentPackage {
+    pub package: Arc<GoPackage>,
+    /// It is another version of an API that has models.
+    pub is_sibling: bool,
 }
 
 impl Mentions {
@@ -89,7 +102,14 @@ pub fn usage(program: &Program<'_>, generated: &str, files: &[(String, Mentions)
     let servers = without_tests(files).filter(|(_, mentions)| mentions.configures_server);
     let servers: BTreeSet<_> = servers.map(|(path, _)| folder_of(path)).collect();
     if users.is_empty() {
-        return OpenApiUsage::NoUser;
+        let is_same_module = |path: &str| {
+            let [ours, theirs] = [folder, folder_of(path)].map(|folder| program.module(folder));
+            ours.zip(theirs).is_some_and(|(ours, theirs)| ours.folder() == theirs.folder())
+        };
+        let serves_another = without_tests(files).any(|(path, mentions)| {
+            mentions.configures_server && !mentions.uses.is_empty() && is_same_module(path)
+        });
+        return if serves_another { OpenApiUsage::Unused } else { OpenApiUsage::NoUser };
     }
     let is_library =
         |user: &&str| program.package(user).is_some_and(|package| package.name != "main");

@@ -150,7 +150,7 @@ fn marker_of(comment: &str) -> Option<&str> {
 }
 
 /// `go:generate`, `nolint:lll` and the like, as go/ast's `isDirective` tells them.
-fn is_directive(text: &str) -> bool {
+pub fn is_directive(text: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
     let name = text.bytes().take_while(|&byte| is_plain(byte)).count();
     match &text.as_bytes()[name..] {

@@ -25,7 +25,7 @@ pub use code::{
     Assignment, Block, Branch, Case, Communication, Element, Expr, ExprKind, Statement,
     StatementKind, ValueSpec,
 };
-pub use comments::{CommentGroup, CommentRole};
+pub use comments::{CommentGroup, CommentRole, is_directive};
 pub(crate) use constraint::is_built;
 pub use constraint::{is_built_name, is_generated_name};
 pub use declarations::{

@@ -2,7 +2,6 @@
 
 mod modules;
 mod openapi;
-mod openapi_drift;
 mod syntax;
 
 use std::collections::BTreeMap;

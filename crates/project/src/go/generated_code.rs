@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crdvet_document::Tree;
+use crdvet_generate::codegen::openapi::Coverage;
 use crdvet_generate::codegen::{CodeContext, CodeGenerator, ExpectedFile};
 use crdvet_generate::{Committed, Drift};
 use crdvet_gosource::{Program, SourceFiles};
@@ -20,6 +21,15 @@ pub struct ComparedCode {
     /// `None` if there is no such file. It is kept only if it differs.
     pub committed: Option<Arc<Tree>>,
     pub drift: Drift,
+    pub coverage: Option<Coverage>,
+}
+
+impl ComparedCode {
+    /// Generated OpenAPI may hold nothing but the models of other modules.
+    pub fn has_checked_anything(&self) -> bool {
+        !self.drift.differences.is_empty()
+            || self.coverage.as_ref().is_none_or(|models| models.compared > 0)
+    }
 }
 
 pub(super) fn signed(
@@ -56,9 +66,11 @@ impl GoProject<'_> {
             }
             let committed = self.read(&path).map(|bytes| Arc::new(Tree::of_go_text(bytes)));
             let file = committed.as_deref();
-            let drift = content.compare(&Committed { file, siblings: &[], crds: Some(&crds) });
+            let mut drift = content.compare(&Committed { file, siblings: &[], crds: Some(&crds) });
+            let (id, coverage) = (self.id_of(&path), content.coverage());
+            self.sources.file(id).pass_over_other_apis(program, &mut drift);
             let committed = committed.filter(|_| !drift.differences.is_empty());
-            Some(ComparedCode { generator, file: self.id_of(&path), committed, drift })
+            Some(ComparedCode { generator, file: id, committed, drift, coverage })
         };
         expected.flatten().map_in_parallel(compare).flatten().collect()
     }

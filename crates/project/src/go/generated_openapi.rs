@@ -2,15 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crdvet_document::Tree;
+use crdvet_generate::codegen::CodeGenerator;
+use crdvet_generate::codegen::openapi::{Coverage, Definitions, MissingModels, ModelDifference};
+use crdvet_generate::{Committed, Comparable, Difference, Drift, Fact};
+use crdvet_gosource::files::{folder_of, join, name_of};
 use crdvet_gosource::openapi::{self, AbsentPackage, Mentions, OpenApiUsage};
-use crdvet_gosource::{Dependencies, Program, SourceFiles};
+use crdvet_gosource::{Dependencies, Program, SourceFiles, is_version_name};
 use crdvet_rules::FileId;
 
 use crate::parallel::InParallel;
 use crate::store::{WalkedKind, walk_disk};
-use crate::{File, Sources, Store};
+use crate::{File, SkipReason, Skipped, Sources, Store};
 
 /// Whether a file lies in the `vendor` folder of a module, where it is another project's.
 fn is_vendored(store: &Store, path: &Path) -> bool {
@@ -19,14 +24,19 @@ fn is_vendored(store: &Store, path: &Path) -> bool {
 }
 
 impl Sources {
-    /// Those of the generated files that have users among `inputs`, and that no server serves.
-    /// `is_complete` says that nothing below the inputs' folders was excluded.
+    /// Those of the generated files that no server serves, each with what does use it. The project's other Go is
+    /// among the files that a scan has `skipped`.
     pub fn unserved(
         &self,
         generated: &[FileId],
-        inputs: &[FileId],
-        is_complete: bool,
-    ) -> Vec<FileId> {
+        skipped: &[Skipped],
+    ) -> Vec<(FileId, OpenApiUsage)> {
+        let is_the_projects = |skipped: &&Skipped| {
+            !matches!(skipped.reason, SkipReason::Vendored | SkipReason::TestData)
+        };
+        let others = skipped.iter().filter(is_the_projects).map(|skipped| skipped.file);
+        let inputs: Vec<_> = others.chain(generated.iter().copied()).collect();
+        let is_complete = !skipped.iter().any(|skipped| skipped.reason.is_deliberate());
         let mut unserved = Vec::new();
         for same_store in
             generated.chunk_by(|a, b| self.file(*a).store.id() == self.file(*b).store.id())
@@ -39,27 +49,29 @@ impl Sources {
                 .collect();
             let program = Program::new(store, Dependencies::Unread);
             let among_inputs = mentions(store, &listed);
-            let is_unserved = |id: &&FileId| {
-                let path = source_path(store, &self.file(**id).path);
-                let is_for_tools =
-                    |files| openapi::usage(&program, &path, files) == OpenApiUsage::ToolsOnly;
-                if !is_for_tools(&among_inputs) {
-                    return false;
+            let is_unserved = |&id: &FileId| {
+                let path = source_path(store, &self.file(id).path);
+                let usage = openapi::usage(&program, &path, &among_inputs);
+                if !matches!(usage, OpenApiUsage::ToolsOnly | OpenApiUsage::Unused) {
+                    return None;
                 }
                 // The inputs may be a part of the project that has a tool but not the server.
-                let Some(top) = outermost_module_file(store, Path::new(&path)) else { return true };
+                let Some(top) = outermost_module_file(store, Path::new(&path)) else {
+                    return Some((id, usage));
+                };
                 let is_top = |file: &&Path| {
                     file.file_name() == top.file_name()
                         && Path::new(&source_path(store, file)) == top
                 };
                 if is_complete && listed.iter().any(is_top) {
-                    return true;
+                    return Some((id, usage));
                 }
                 let all = files_below(store, top.parent().unwrap_or(&top));
                 let all: Vec<_> = all.iter().map(PathBuf::as_path).collect();
-                openapi::usage(&program, &path, &mentions(store, &all)) != OpenApiUsage::Served
+                let usage = openapi::usage(&program, &path, &mentions(store, &all));
+                (usage != OpenApiUsage::Served).then_some((id, usage))
             };
-            unserved.extend(same_store.iter().filter(is_unserved));
+            unserved.extend(same_store.iter().filter_map(is_unserved));
         }
         unserved
     }
@@ -79,23 +91,50 @@ impl File {
         source_path(&self.store, &self.path)
     }
 
+    /// Compares generated OpenAPI with its Go types, whether or not those are among the inputs.
+    pub fn compare_models(&self, program: &Program<'_>, tree: Arc<Tree>) -> (Drift, Coverage) {
+        let path = self.go_path();
+        let nearby = self.store.tagged_beside_models(program, &path, &tree);
+        let nearby: Vec<_> = nearby.iter().map(String::as_str).collect();
+        let definitions = Definitions::new(program, &path, tree, &nearby);
+        let mut drift = definitions.compare(&Committed::default());
+        self.pass_over_other_apis(program, &mut drift);
+        (drift, definitions.coverage().unwrap_or_default())
+    }
+
+    /// Drops the packages that this file lacks and that the generator is not meant to read.
+    pub(super) fn pass_over_other_apis(&self, program: &Program<'_>, drift: &mut Drift) {
+        let absent = |difference: &Difference| match &difference.fact {
+            Fact::Model(ModelDifference::Missing(MissingModels { absent, .. })) => absent.clone(),
+            _ => None,
+        };
+        let all: Vec<_> = drift.differences.iter().filter_map(absent).collect();
+        if all.is_empty() {
+            return;
+        }
+        let meant = self.generated_for(program, all);
+        let is_meant = |absent: AbsentPackage| {
+            meant.iter().any(|other| other.package.folder == absent.package.folder)
+        };
+        drift.differences.retain(|difference| absent(difference).is_none_or(is_meant));
+    }
+
     /// Those of the packages whose models belong in this generated file: its server imports them, and no
     /// other generated file has them. With no user at hand, it is the other versions of its APIs.
-    pub fn generated_for(
+    fn generated_for(
         &self,
         program: &Program<'_>,
         mut absent: Vec<AbsentPackage>,
     ) -> Vec<AbsentPackage> {
         let (store, path) = (&self.store, self.go_path());
-        let top = outermost_module_file(store, Path::new(&path)).filter(|_| !absent.is_empty());
-        let Some(top) = top else { return Vec::new() };
+        let Some(top) = outermost_module_file(store, Path::new(&path)) else { return Vec::new() };
         let all = files_below(store, top.parent().unwrap_or(&top));
         let all: Vec<_> = all.iter().map(PathBuf::as_path).collect();
         let mentions = mentions(store, &all);
         let usage = openapi::usage(program, &path, &mentions);
         absent.retain(|absent| match usage {
             OpenApiUsage::NoUser => absent.is_sibling,
-            OpenApiUsage::ToolsOnly => false,
+            OpenApiUsage::ToolsOnly | OpenApiUsage::Unused => false,
             OpenApiUsage::Served => {
                 openapi::links_package(program, &path, &mentions, &absent.package.folder)
             }
@@ -110,7 +149,7 @@ impl File {
             else {
                 continue;
             };
-            let tree = openapi::read(store, &source_path(store, other), bytes);
+            let tree = openapi::read_outside_dependencies(store, &source_path(store, other), bytes);
             let models =
                 openapi::Generated::of(&tree).into_iter().flat_map(|generated| &generated.models);
             for go_type in models.filter_map(|model| model.go_type.as_ref()) {
@@ -122,8 +161,35 @@ impl File {
 }
 
 impl Store {
+    /// The folders `ROOT/GROUP/VERSION` with a generator's tags, for each root that has models in a generated file.
+    fn tagged_beside_models(&self, program: &Program<'_>, path: &str, tree: &Tree) -> Vec<String> {
+        let Some(module) = program.module(folder_of(path)) else { return Vec::new() };
+        let models = openapi::Generated::of(tree).into_iter().flat_map(|file| &file.models);
+        let paths: BTreeSet<_> =
+            models.filter_map(|model| Some(&model.go_type.as_ref()?.import_path)).collect();
+        let folders: Vec<_> =
+            paths.into_iter().filter_map(|path| module.project_folder(path)).collect();
+        let is_version = |folder: &String| is_version_name(name_of(folder));
+        let below = |folder: &str| {
+            self.subfolders(folder).iter().map(|name| join(folder, name)).collect::<Vec<_>>()
+        };
+        let groups =
+            folders.iter().filter(|folder| is_version(folder)).map(|folder| folder_of(folder));
+        let roots: BTreeSet<_> =
+            groups.clone().map(folder_of).filter(|root| program.module(root).is_some()).collect();
+        let groups: BTreeSet<_> =
+            roots.into_iter().flat_map(below).chain(groups.map(str::to_owned)).collect();
+        let has_tags = |folder: &String| {
+            let code =
+                SourceFiles::list(self, folder).into_iter().filter(|name| name.ends_with(".go"));
+            let mut texts = code.filter_map(|name| SourceFiles::read(self, &join(folder, &name)));
+            !folders.contains(folder) && texts.any(|bytes| CodeGenerator::may_be_asked_in(&bytes))
+        };
+        groups.iter().flat_map(|group| below(group)).filter(is_version).filter(has_tags).collect()
+    }
+
     /// The names of the folders directly in one.
-    pub fn subfolders(&self, folder: &str) -> Vec<String> {
+    fn subfolders(&self, folder: &str) -> Vec<String> {
         let name = |part: &std::ffi::OsStr| part.to_str().map(str::to_owned);
         let names: BTreeSet<_> = match self {
             Self::Disk => {

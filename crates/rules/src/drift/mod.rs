@@ -46,7 +46,10 @@ pub fn generated(
     let source =
         difference.source.as_ref().map(|site| (file_id(&site.file.path), site.file.lines()));
     let drift = DriftFact::Generated { difference, source_file: source.map(|(file, _)| file) };
-    let finding = collect_one(|collector| call_hook!(crate::rules(), Drift, collector, drift));
+    let finding = collect_one(|collector| {
+        call_hook!(crate::rules(), Drift, collector, drift);
+        call_hook!(crate::rules(), StaleModel, collector, drift);
+    });
     locate::single(finding, committed, source.as_slice())
 }
 

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_document::Tree;
 use crdvet_generate::{ClientFacts, DeadMarker, Disagreement, GeneratorFailure};
-use crdvet_gosource::openapi::Staleness;
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{GeneratorRelease, GoPackage};
 use crdvet_schema::{Crd, Schema, Version};
@@ -13,7 +11,6 @@ use super::Engine;
 use crate::data::pruned_object;
 use crate::go::{GoFault, GoFlaw, merge_by_group};
 use crate::hooks::call_hook;
-use crate::openapi::{StaleModel, go_site};
 use crate::sink::Collector;
 use crate::{FileId, Finding, Role, Subject, locate};
 
@@ -114,26 +111,6 @@ impl Engine {
             pruned_object::report(&mut collector.for_rule(&pruned_object::RULE), &fieldless);
         });
         Some(locate::single(findings.pop()?, Some(crd.node().tree()), &[]))
-    }
-
-    /// Gives findings in the generated file. `file_id` names a Go file by its path.
-    pub fn check_stale_models(
-        &self,
-        tree: &Tree,
-        stale: &[Staleness<'_>],
-        file_id: &dyn Fn(&str) -> FileId,
-        is_gate: bool,
-    ) -> Vec<Finding> {
-        let findings = self.collect(Role::Plain, |collector| {
-            for staleness in stale {
-                let stale = StaleModel { tree, staleness, file_id, is_gate };
-                call_hook!(self.rules(), StaleModel, collector, stale);
-            }
-        });
-        let sites: Vec<_> = stale.iter().filter_map(go_site).collect();
-        let go_files: Vec<_> =
-            sites.iter().map(|site| (file_id(&site.file.path), site.file.lines())).collect();
-        locate::in_trees(findings, Some(tree), &go_files)
     }
 
     fn in_go_file(&self, file: &Arc<GoFile>, work: impl FnOnce(&mut Collector<'_>)) -> InGoFiles {

@@ -7,6 +7,7 @@ mod export;
 mod go;
 mod health;
 mod olm;
+mod openapi;
 mod samples;
 mod test;
 mod validate;

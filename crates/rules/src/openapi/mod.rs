@@ -11,12 +11,14 @@ mod missing_model;
 mod model_name;
 mod no_definitions;
 mod rejected_schema;
+mod stale_keywords;
 mod stale_model;
+mod stale_names;
 
 use crdvet_document::Node;
 use crdvet_schema::OpenApi;
 
-pub(crate) use stale_model::{StaleModel, go_site};
+pub(crate) use stale_model::level_in_audit;
 
 use crate::Rule;
 

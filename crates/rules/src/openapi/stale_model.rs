@@ -1,12 +1,15 @@
 //! `openapi/stale-model`.
 
 use crdvet_document::Tree;
-use crdvet_gosource::Site;
-use crdvet_gosource::openapi::{Era, FieldDifference, Generated, Model, Staleness};
+use crdvet_generate::codegen::openapi::{MissingModels, ModelChange, ModelDifference, StaleModel};
+use crdvet_generate::{Difference, Fact};
+use crdvet_gosource::openapi::{Era, Generated};
 
+use super::{stale_keywords, stale_names};
+use crate::drift::DriftFact;
 use crate::go::source_line;
 use crate::hooks::Check;
-use crate::{Draft, FileId, Findings, Level, Rule, Subject, words};
+use crate::{FaultDigest, Findings, Level, Place, Rule, Subject, words};
 
 pub(super) static RULE: Rule = Rule {
     id: "openapi/stale-model",
@@ -15,130 +18,170 @@ pub(super) static RULE: Rule = Rule {
     check: Check::StaleModel(check),
 };
 
-const MISLEADS: &str =
+pub(super) const MISLEADS: &str =
     "`kubectl explain`, and clients that are generated from the document, are misled";
+pub(super) const DOES_NOT_COMPILE: &str = "the package does not compile";
 
-/// One difference between a generated file and the Go types.
-#[derive(Clone, Copy)]
-pub(crate) struct StaleModel<'a> {
-    pub tree: &'a Tree,
-    pub staleness: &'a Staleness<'a>,
-    /// The id of a Go file, by its path.
-    pub file_id: &'a dyn Fn(&str) -> FileId,
-    /// In a drift gate every difference is an error, whatever it breaks.
-    pub is_gate: bool,
+/// What is said of one difference.
+pub(super) struct Wording {
+    pub headline: String,
+    pub because: &'static str,
+    /// What tells it from another difference in the same place.
+    pub identity: Option<String>,
 }
 
-fn check(findings: &mut Findings<'_>, stale: StaleModel<'_>) {
-    let (finding, breaks_server) = match stale.staleness {
-        Staleness::MissingModels { types, kinds } => {
-            let (Some(first), Some(document)) = (types.first(), stale.tree.document(0)) else {
-                return;
-            };
-            let (names, package) = (
-                types.iter().map(|go_type| go_type.name()).collect::<Vec<_>>(),
-                &first.package.import_path,
-            );
+impl Wording {
+    /// The headline is its identity.
+    pub fn new(headline: String, because: &'static str) -> Self {
+        Self { identity: Some(headline.clone()), headline, because }
+    }
+
+    fn identified(self, identity: Option<&str>) -> Self {
+        Self { identity: identity.map(str::to_owned), ..self }
+    }
+}
+
+fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
+    let DriftFact::Generated { difference, source_file } = drift else { return };
+    let Fact::Model(fact) = &difference.fact else { return };
+    let package = |import_path: &String| Subject::GoPackage(import_path.clone());
+    let (wording, subject) = match fact {
+        ModelDifference::Unreadable(message) => (
+            Wording::new(format!("this file is not Go: {message}"), DOES_NOT_COMPILE),
+            Subject::File,
+        ),
+        ModelDifference::Missing(missing) => {
+            (about_missing(missing), package(&missing.import_path))
+        }
+        ModelDifference::Stale(stale) => (about_model(stale), Subject::model(&stale.key)),
+        ModelDifference::Library { import_path, types } => {
             let headline = format!(
-                "this file lacks {} of {package}: {}",
-                words::count(names.len(), "model"),
-                words::listed(&names)
+                "this file was generated from another version of {import_path}: {}",
+                words::listed(types)
             );
-            let finding = findings
-                .add(document, headline)
-                .subject(Subject::GoPackage(package.to_string()))
-                .told_apart_by(&names.join(" "));
-            let effect = "if a served kind is or leads to one, the server stops at start-up: cannot find model definition";
-            (finding.because(effect), *kinds > 0)
+            let because = "the server publishes the old models of these types, and server-side apply refuses their new fields";
+            (Wording::new(headline, because), package(import_path))
         }
-        Staleness::LeftOverModel(model) => {
-            let headline = format!("`{}` has no Go type that openapi-gen would read", model.key);
-            (
-                findings
-                    .add(stale.tree.node(model.node), headline)
-                    .subject(Subject::model(&model.key))
-                    .because(MISLEADS),
-                false,
-            )
+        ModelDifference::Naming { import_path, is_named_in_go } => {
+            (stale_names::about_keys(import_path, *is_named_in_go), package(import_path))
         }
-        Staleness::Field { model, name, difference } => {
-            let (finding, breaks_server) = about_field(findings, stale, (model, name), difference);
-            (finding.subject(Subject::model(&model.key)).field(name), breaks_server)
-        }
+        ModelDifference::Name(name) => (stale_names::about_methods(name), Subject::File),
     };
-    let has_server = Generated::of(stale.tree).is_some_and(|file| file.naming.era != Era::Unknown);
-    let is_error = stale.is_gate || (breaks_server && has_server);
-    let finding = finding
-        .level(if is_error { Level::Error } else { Level::Warning })
+    let place = difference.span.clone().map_or(Place::File, Place::span);
+    // Baselines hold the digest of a key, which has no namespace and no value.
+    let mut finding = findings
+        .add_at(place, wording.headline)
+        .digests(vec![FaultDigest::of(["", ""])])
+        .subject(subject)
+        .because(wording.because)
         .help("run openapi-gen, and commit what it writes");
-    if let Some(site) = go_site(stale.staleness) {
-        finding.source(source_line(&site, (stale.file_id)(&site.file.path)));
+    if let Some(identity) = &wording.identity {
+        finding = finding.told_apart_by(identity);
+    }
+    if let ModelDifference::Stale(StaleModel { field: Some(field), .. }) = fact {
+        finding = finding.field(field);
+    }
+    if let Some((site, file)) = difference.source.as_ref().zip(source_file) {
+        finding.source(source_line(site, file));
     }
 }
 
-fn about_field<'f>(
-    findings: &'f mut Findings<'_>,
-    stale: StaleModel<'_>,
-    (model, name): (&Model, &str),
-    difference: &FieldDifference<'_>,
-) -> (Draft<'f>, bool) {
-    let owner = model.go_type.as_ref().map_or(&model.key, |go_type| &go_type.name);
-    match difference {
-        FieldDifference::Missing(_) => {
-            let finding = findings
-                .add(
-                    stale.tree.node(model.node),
-                    format!("the generated model of `{owner}` lacks the field `{name}`"),
-                )
-                .because(
-                    "server-side apply refuses an object that has it: field not declared in schema",
-                );
-            (finding, true)
+fn about_missing(MissingModels { import_path, types, .. }: &MissingModels) -> Wording {
+    let (count, names) = (words::count(types.len(), "model"), words::listed(types));
+    let because = "if a served kind is or leads to one, the server stops at start-up: cannot find model definition";
+    Wording::new(format!("this file lacks {count} of {import_path}: {names}"), because)
+        .identified(Some(&types.join(" ")))
+}
+
+fn about_model(StaleModel { key, go_type, field, change }: &StaleModel) -> Wording {
+    let (owner, name) = (&go_type.name, field.as_deref().unwrap_or_default());
+    match change {
+        ModelChange::LeftOverModel => {
+            Wording::new(format!("`{key}` has no Go type that openapi-gen would read"), MISLEADS)
+                .identified(None)
         }
-        FieldDifference::LeftOver(key) => {
-            let headline = format!(
+        ModelChange::LeftOverPackage => Wording::new(
+            format!(
+                "this file has models of {}, where `+k8s:openapi-gen=true` selects no type",
+                go_type.import_path
+            ),
+            "the next run of the generator drops them, and a server that needs one then stops at start-up",
+        ),
+        ModelChange::MissingField => Wording::new(
+            format!("the generated model of `{owner}` lacks the field `{name}`"),
+            "server-side apply refuses an object that has it: field not declared in schema",
+        )
+        .identified(None),
+        ModelChange::LeftOverField => Wording::new(
+            format!(
                 "the generated model of `{owner}` has the field `{name}`, and the Go type does not"
+            ),
+            MISLEADS,
+        )
+        .identified(None),
+        ModelChange::Type { committed, expected } => {
+            let headline = format!(
+                "`{owner}.{name}` is {expected} in Go, but {committed} in the generated model"
             );
-            (findings.add(*key, headline).because(MISLEADS), false)
-        }
-        FieldDifference::Type { key, committed, expected, .. } => {
-            let breaks_apply = !committed.differs_only_in_format(expected);
-            let finding = findings
-                .add(*key, format!("`{owner}.{name}` is {expected} in Go, but {committed} in the generated model"))
-                .told_apart_by(&expected.to_string())
-                .because(if breaks_apply { "server-side apply checks values against the generated type" } else { MISLEADS });
-            (finding, breaks_apply)
-        }
-        FieldDifference::Required { key, is_required_in_go, .. } => {
-            let [go, generated] = if *is_required_in_go {
-                ["required", "optional"]
-            } else {
-                ["optional", "required"]
+            let because = match committed.differs_only_in_format(expected) {
+                true => MISLEADS,
+                false => "server-side apply checks values against the generated type",
             };
-            let finding = findings
-                .add(
-                    *key,
-                    format!(
-                        "`{owner}.{name}` is {go} in Go, but {generated} in the generated model"
-                    ),
-                )
-                .told_apart_by(go)
-                .because(MISLEADS);
-            (finding, false)
+            Wording::new(headline, because).identified(Some(&expected.to_string()))
         }
+        ModelChange::Required { is_required_in_go } => {
+            let (go, generated) = if *is_required_in_go {
+                ("required", "optional")
+            } else {
+                ("optional", "required")
+            };
+            let headline =
+                format!("`{owner}.{name}` is {go} in Go, but {generated} in the generated model");
+            Wording::new(headline, MISLEADS).identified(Some(go))
+        }
+        ModelChange::Keywords(differences) if field.is_none() => {
+            stale_keywords::about(owner, differences)
+        }
+        ModelChange::Keywords(differences) => {
+            stale_keywords::about(&format!("{owner}.{name}"), differences)
+        }
+        ModelChange::SchemaMethods => Wording::new(
+            format!(
+                "`{owner}` has other methods for its schema, such as `OpenAPISchemaType`, than the generated model calls"
+            ),
+            "a call of a method that is gone does not compile; without the call, server-side apply checks values against the wrong type",
+        ),
+        ModelChange::MissingDependency(needed) => Wording::new(
+            format!(
+                "the generated model of `{owner}` refers to `{needed}`, which its `Dependencies` lack"
+            ),
+            "unless another model needs that one, the server does not publish it, and the reference dangles",
+        ),
+        ModelChange::LeftOverDependency(listed) => Wording::new(
+            format!(
+                "the generated model of `{owner}` has `{listed}` among its `Dependencies`, and does not refer to it"
+            ),
+            "the server publishes a model that nothing uses, or stops at start-up if that is gone",
+        ),
     }
 }
 
-/// The Go type or field that the generated file disagrees with, if it still exists.
-pub(crate) fn go_site(staleness: &Staleness<'_>) -> Option<Site> {
-    match staleness {
-        Staleness::MissingModels { types, .. } => Some(types.first()?.site()),
-        Staleness::LeftOverModel(_) => None,
-        Staleness::Field { difference, .. } => match difference {
-            FieldDifference::Missing(field)
-            | FieldDifference::Type { field, .. }
-            | FieldDifference::Required { field, .. } => Some(field.clone()),
-            FieldDifference::LeftOver(_) => None,
+/// `audit` is no gate for staleness. It reports only what is structural, and as an error only what breaks a server.
+pub(crate) fn level_in_audit(difference: &Difference, file: &Tree) -> Option<Level> {
+    let breaks_server = match &difference.fact {
+        Fact::Model(ModelDifference::Missing(missing)) => missing.has_kinds,
+        Fact::Model(ModelDifference::Stale(stale)) => match &stale.change {
+            ModelChange::MissingField => true,
+            ModelChange::Type { committed, expected } => {
+                !committed.differs_only_in_format(expected)
+            }
+            ModelChange::LeftOverModel
+            | ModelChange::LeftOverField
+            | ModelChange::Required { .. } => false,
+            _ => return None,
         },
-    }
+        _ => return None,
+    };
+    let has_server = Generated::of(file).is_some_and(|file| file.naming.era != Era::Unknown);
+    Some(if breaks_server && has_server { Level::Error } else { Level::Warning })
 }

@@ -13,6 +13,7 @@ mod patches;
 mod releases;
 mod samples;
 mod skipping;
+mod stale_models;
 mod surroundings;
 mod unlisted;
 mod unserved;
@@ -28,7 +29,6 @@ use crdvet_project::{Check, Repository, SkipReason, group_by_key};
 use crdvet_rules::{self as rules, FileId, FileSummary, Level, Role, Scope};
 use crdvet_schema::DocumentKind;
 
-use super::stale_openapi;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
@@ -177,7 +177,7 @@ impl<'a> Audit<'a> {
         self.checked.consulted.append(&mut beside.checked.consulted);
         for file in self.scan.files.iter().filter(|file| file.value.is_generated_go) {
             match self.workspace.tree(file.id) {
-                Ok(tree) => stale_openapi::audit(
+                Ok(tree) => stale_models::check(
                     self.workspace,
                     self.settings,
                     (file.id, &tree),

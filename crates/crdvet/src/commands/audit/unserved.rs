@@ -1,6 +1,6 @@
-//! Passes over generated OpenAPI that only tools read.
+//! Passes over generated OpenAPI that no server serves.
 
-use crdvet_project::{SkipReason, Skipped};
+use crdvet_project::SkipReason;
 
 use super::Audited;
 use crate::workspace::{Scan, Scanned, Workspace};
@@ -19,14 +19,6 @@ pub(super) fn set_aside(workspace: &Workspace, scan: &mut Scan<Audited>) {
             && !is_folder_named()
     };
     let generated: Vec<_> = scan.files.iter().filter(is_in_doubt).map(|file| file.id).collect();
-    if generated.is_empty() {
-        return;
-    }
-    let is_the_projects =
-        |skipped: &&Skipped| !matches!(skipped.reason, SkipReason::Vendored | SkipReason::TestData);
-    let others = scan.skipped.iter().filter(is_the_projects).map(|skipped| skipped.file);
-    let inputs: Vec<_> = others.chain(generated.clone()).collect();
-    let is_complete = !scan.skipped.iter().any(|skipped| skipped.reason.is_deliberate());
-    let unserved = workspace.unserved(&generated, &inputs, is_complete);
-    scan.set_aside(SkipReason::UnservedGo, |file| unserved.contains(&file.id));
+    let unserved = workspace.unserved(&generated, &scan.skipped);
+    scan.set_aside(SkipReason::UnservedGo, |file| unserved.iter().any(|(id, _)| *id == file.id));
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crdvet_document::Tree;
+use crdvet_document::{Syntax, Tree};
+use crdvet_gosource::openapi::OpenApiUsage;
 use crdvet_project::store::Revision;
 use crdvet_project::{Check, Input, Package, SkipReason, Skipped};
 use crdvet_rules::diff::{self as changes, ComparedFile};
@@ -13,7 +14,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
-use crate::workspace::{Scan, Workspace};
+use crate::workspace::{Scan, Scanned, Workspace};
 
 pub(super) const WANTED: &[DocumentKind] =
     &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
@@ -102,6 +103,7 @@ impl Side {
         let repository = listing.repository.clone();
         let mut scan = workspace.scan_listing(listing, WANTED, |tree, _| Definitions::of(tree))?;
         scan.set_aside(SkipReason::TestData, |file| !repository.admits(file.id, Check::Comparison));
+        set_unused_openapi_aside(workspace, &mut scan);
         let conversions = conversions(workspace, &scan);
         checked.take_in(workspace, &scan);
         let files = scan.files.iter().map(|file| SideFile {
@@ -154,6 +156,18 @@ impl Side {
         let others = self.files.iter().filter(|file| file.definitions.has_other_schemas);
         others.filter_map(|file| Some(file.with(file.definitions.tree.as_deref()?))).collect()
     }
+}
+
+/// Generated OpenAPI that nothing calls reaches no client, so no change to it hurts one.
+fn set_unused_openapi_aside(workspace: &Workspace, scan: &mut Scan<Definitions>) {
+    let is_generated = |file: &&Scanned<Definitions>| {
+        !file.is_named && file.value.tree.as_ref().is_some_and(|tree| tree.syntax() == Syntax::Go)
+    };
+    let generated: Vec<_> = scan.files.iter().filter(is_generated).map(|file| file.id).collect();
+    let unserved = workspace.unserved(&generated, &scan.skipped);
+    scan.set_aside(SkipReason::UnservedGo, |file| {
+        unserved.contains(&(file.id, OpenApiUsage::Unused))
+    });
 }
 
 /// By folder, the CRDs that OLM converts. The scan has passed over the ClusterServiceVersions, as over any object.

@@ -8,7 +8,7 @@ use crdvet_document::{Tree, to_yaml};
 use crdvet_generate::{ApiKind, CrdParsers, Failure, KindDrift};
 use crdvet_gosource::{Dependencies, Program};
 use crdvet_project::go::{
-    CommittedCrd, ComparedKind, Doubt, GoProject, Originals, Pairing, module_cache,
+    CommittedCrd, ComparedCode, ComparedKind, Doubt, GoProject, Originals, Pairing, module_cache,
 };
 use crdvet_project::{Origin, Store};
 use crdvet_rules::diff::{self as changes, ComparedFile};
@@ -19,7 +19,7 @@ use foldhash::HashSet;
 use super::planned;
 use super::unseen::Unchecked;
 use crate::checked::Checked;
-use crate::commands::{diff, generate, go_source, stale_openapi};
+use crate::commands::{diff, generate, go_source};
 use crate::error::{Error, Result};
 use crate::report::Details;
 use crate::settings::Settings;
@@ -114,7 +114,8 @@ impl TypeDrift<'_> {
             },
             || pairing.compare(&mut parsers),
         );
-        let has_code = !code.is_empty();
+        let has_code = code.iter().any(ComparedCode::has_checked_anything);
+        self.count_models(&code);
         let is_whole = self.report_go_faults(&program, &mut parsers, &compared);
         if is_whole {
             let gaps = planned::report(self.workspace, project, &plan, self.checked);
@@ -136,13 +137,10 @@ impl TypeDrift<'_> {
             names: vec![crd.name().into()],
             has_stand_ins: false,
         }));
-        let has_models =
-            stale_openapi::drift(self.workspace, self.settings, self.project, self.checked);
         let has_files = has_code
             || plan.files.iter().any(|planned| !planned.is_ignored)
             || !plan.failures.is_empty();
-        if compared.is_empty() && !has_files && !has_models && self.checked.findings.len() == known
-        {
+        if compared.is_empty() && !has_files && self.checked.findings.len() == known {
             return Err(nothing_to_check(&self.unchecked.notices(self.workspace)));
         }
         self.report_changes(&differing);
@@ -234,6 +232,14 @@ impl TypeDrift<'_> {
                 .filter_map(|file| self.project.listed(&file.path)),
         );
         loaded.iter().all(|package| package.is_whole())
+    }
+
+    fn count_models(&mut self, code: &[ComparedCode]) {
+        for compared in code {
+            let Some(coverage) = &compared.coverage else { continue };
+            self.checked.counts.models += coverage.compared;
+            self.unchecked.take_in_models(compared.file, coverage.clone());
+        }
     }
 
     fn count(&mut self, crd: Option<&CommittedCrd>) {

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crdvet_generate::codegen::openapi::Coverage;
 use crdvet_generate::{ApiKind, Gap, KindDrift};
 use crdvet_gosource::GeneratorRelease;
 use crdvet_project::go::{CommittedCrd, CrdOrigin};
 use crdvet_project::{Evidence, group_by_key};
+use crdvet_rules::FileId;
 use crdvet_rules::words::{count, listed};
 
 use crate::workspace::Workspace;
@@ -20,6 +22,8 @@ pub(super) struct Unchecked {
     other_releases: BTreeSet<GeneratorRelease>,
     kept_by_hand: Vec<String>,
     without_crd: Vec<String>,
+    /// By file of generated OpenAPI.
+    models: Vec<(FileId, Coverage)>,
 }
 
 impl Unchecked {
@@ -41,6 +45,10 @@ impl Unchecked {
         self.gaps.extend(gaps.into_iter().map(|gap| (gap, 1)));
     }
 
+    pub fn take_in_models(&mut self, file: FileId, coverage: Coverage) {
+        self.models.push((file, coverage));
+    }
+
     pub fn pass_over(&mut self, kind: &ApiKind, origin: CrdOrigin) {
         let list = match origin {
             CrdOrigin::MadeOtherwise => &mut self.kept_by_hand,
@@ -51,7 +59,16 @@ impl Unchecked {
     }
 
     pub fn notices(&self, workspace: &Workspace) -> Vec<String> {
-        let mut notices = self.gap_notices();
+        let models = self.models.iter().map(|(file, Coverage { compared, others, .. })| {
+            let (file, compared) = (workspace.name(*file), count(*compared, "model"));
+            match others {
+                0 => format!("{file}: compared {compared} with the Go types"),
+                _ => format!(
+                    "{file}: compared {compared} with the Go types, and not the other {others}"
+                ),
+            }
+        });
+        let mut notices: Vec<_> = models.chain(self.gap_notices()).collect();
         notices.extend(self.edits.iter().map(|(crd, (places, evidence))| {
             let why = match evidence {
                 Some(Evidence::Config) => String::new(),
