@@ -95,6 +95,8 @@ pub(crate) enum Check {
     GoFlaw(fn(&mut Findings<'_>, GoFlaw<'_>)),
     /// Each difference between generated OpenAPI and its Go types.
     StaleModel(fn(&mut Findings<'_>, DriftFact<'_>)),
+    /// Go that sets an API server up without OpenAPI v3.
+    ServerSetup(fn(&mut Findings<'_>, &crdvet_gosource::openapi::MissingV3Config)),
 
     /// Each change, on the topic, between two sets of definitions.
     Change(crdvet_diff::Topic, fn(&mut Findings<'_>, &LocatedChange<'_>)),
@@ -135,6 +137,7 @@ impl Check {
             | Self::Chart(_)
             | Self::Scope(_)
             | Self::GoFlaw(_)
+            | Self::ServerSetup(_)
             | Self::UnservedCrd(_)
             | Self::Objection(..)
             | Self::CrdWarning(_)

@@ -6,6 +6,7 @@ mod model_names;
 mod naming;
 mod server_options;
 mod users;
+mod v3_config;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -17,6 +18,7 @@ pub use document::{constant_name, constant_value};
 pub use naming::{Era, Naming, library_time};
 pub use server_options::{ServerCode, ServerOptions};
 pub use users::{AbsentPackage, Mentions, OpenApiUsage, links_package, usage};
+pub use v3_config::{MissingV3Config, ServerSetup, missing_v3_configs};
 
 use crate::files::{SourceFiles, folder_of};
 use crate::package::TypeRef;

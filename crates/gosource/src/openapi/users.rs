@@ -154,7 +154,7 @@ fn without_tests(files: &[(String, Mentions)]) -> impl Iterator<Item = &(String,
 /// Whether a package in `from` imports one in `to`, directly or through other packages of the
 /// project. All are given as folders. The generated package is not followed, since it imports only
 /// types.
-fn leads_to(
+pub(super) fn leads_to(
     program: &Program<'_>,
     from: &BTreeSet<&str>,
     to: &BTreeSet<&str>,

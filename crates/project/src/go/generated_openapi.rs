@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crdvet_document::Tree;
 use crdvet_generate::codegen::CodeGenerator;
-use crdvet_generate::codegen::openapi::{Coverage, Definitions, MissingModels, ModelDifference};
+use crdvet_generate::codegen::openapi::{Definitions, MissingModels, ModelDifference};
 use crdvet_generate::{Committed, Comparable, Difference, Drift, Fact};
 use crdvet_gosource::files::{folder_of, join, name_of};
 use crdvet_gosource::openapi::{self, AbsentPackage, Mentions, OpenApiUsage};
@@ -92,14 +92,14 @@ impl File {
     }
 
     /// Compares generated OpenAPI with its Go types, whether or not those are among the inputs.
-    pub fn compare_models(&self, program: &Program<'_>, tree: Arc<Tree>) -> (Drift, Coverage) {
+    pub fn compare_models(&self, program: &Program<'_>, tree: Arc<Tree>) -> (Definitions, Drift) {
         let path = self.go_path();
         let nearby = self.store.tagged_beside_models(program, &path, &tree);
         let nearby: Vec<_> = nearby.iter().map(String::as_str).collect();
         let definitions = Definitions::new(program, &path, tree, &nearby);
         let mut drift = definitions.compare(&Committed::default());
         self.pass_over_other_apis(program, &mut drift);
-        (drift, definitions.coverage().unwrap_or_default())
+        (definitions, drift)
     }
 
     /// Drops the packages that this file lacks and that the generator is not meant to read.

@@ -9,6 +9,7 @@ mod pairing;
 mod plan;
 mod project_code;
 mod roots;
+mod server_setup;
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};

@@ -2,13 +2,22 @@
 
 use crdvet_document::Tree;
 use crdvet_generate::Difference;
+use crdvet_gosource::openapi::MissingV3Config;
 
 use super::Engine;
-use crate::hooks::Check;
+use crate::hooks::{Check, call_hook};
 use crate::openapi::level_in_audit;
-use crate::{FileId, Finding, drift};
+use crate::{FileId, Finding, Role, drift, locate};
 
 impl Engine {
+    /// Gives findings in the Go file of its site.
+    pub fn check_server_setup(&self, missing: &MissingV3Config) -> Vec<Finding> {
+        let findings = self.collect(Role::Plain, |collector| {
+            call_hook!(self.rules(), ServerSetup, collector, missing)
+        });
+        locate::in_tree(findings, missing.site.file.lines())
+    }
+
     /// Those of `drift`'s findings in a file of generated OpenAPI that `audit` gives too.
     pub fn check_stale_models(
         &self,

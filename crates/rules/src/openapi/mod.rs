@@ -8,12 +8,15 @@ mod invalid_document;
 mod missing_group;
 mod missing_gvk;
 mod missing_model;
+mod missing_v3_config;
 mod model_name;
 mod no_definitions;
 mod rejected_schema;
+mod required_name;
 mod stale_keywords;
 mod stale_model;
 mod stale_names;
+mod unmergeable_list;
 
 use crdvet_document::Node;
 use crdvet_schema::OpenApi;
@@ -30,10 +33,13 @@ pub(crate) const RULES: &[&Rule] = &[
     &missing_group::RULE,
     &missing_gvk::RULE,
     &missing_model::RULE,
+    &missing_v3_config::RULE,
     &model_name::RULE,
     &no_definitions::RULE,
     &rejected_schema::RULE,
+    &required_name::RULE,
     &stale_model::RULE,
+    &unmergeable_list::RULE,
 ];
 
 pub(crate) use generated::{is_library, suggests_group};

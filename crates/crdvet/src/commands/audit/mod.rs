@@ -12,8 +12,8 @@ mod layout;
 mod patches;
 mod releases;
 mod samples;
+mod servers;
 mod skipping;
-mod stale_models;
 mod surroundings;
 mod unlisted;
 mod unserved;
@@ -175,17 +175,7 @@ impl<'a> Audit<'a> {
         self.checked.notices.extend(self.advice_to_validate());
         self.checked.findings.append(&mut beside.checked.findings);
         self.checked.consulted.append(&mut beside.checked.consulted);
-        for file in self.scan.files.iter().filter(|file| file.value.is_generated_go) {
-            match self.workspace.tree(file.id) {
-                Ok(tree) => stale_models::check(
-                    self.workspace,
-                    self.settings,
-                    (file.id, &tree),
-                    &mut self.checked,
-                ),
-                Err(cause) => self.checked.add(file.id, [rules::input::unreadable(cause)]),
-            }
-        }
+        self.check_servers();
         Ok(())
     }
 

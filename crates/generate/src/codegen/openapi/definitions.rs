@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crdvet_document::Tree;
+use crdvet_document::{Node, Tree};
 use crdvet_gosource::files::{folder_of, name_of};
 use crdvet_gosource::openapi::{AbsentPackage, GoName};
 use crdvet_gosource::syntax::GoFile;
@@ -12,11 +12,13 @@ use crdvet_gosource::{GoPackage, Module, Owner, Program, Site, TypeRef, is_versi
 use super::comments::CommentLines;
 use super::committed::{CommittedFile, CommittedModel};
 use super::compare::compare;
+use super::extensions::KEYWORDS_OF_TAGS;
 use super::models::Writer;
 use super::release::{Candidates, Release};
 use super::schema::ExpectedModel;
 use super::universe::{GoType, Universe, is_public};
 use super::{MissingModels, ModelChange, ModelDifference};
+use crate::codegen::tags::Comments;
 use crate::{Committed, Comparable, Difference, Drift, Fact};
 
 /// What a committed file should hold. The file itself tells which packages the generator reads and which release
@@ -63,6 +65,28 @@ impl Definitions {
         let unparsed =
             files.filter(|file| file.fault.is_some()).map(|file| file.path.clone()).collect();
         Self { file, packages, absent, unparsed }
+    }
+
+    /// The Go field behind a node of the committed file, or the tag above it that gives the node's keyword.
+    pub fn source(&self, node: Node<'_>) -> Option<Site> {
+        let mut keys: Vec<_> =
+            std::iter::successors(Some(node), |node| node.parent()).filter_map(Node::key).collect();
+        keys.reverse();
+        let [_, model, properties, property, below @ ..] = &keys[..] else { return None };
+        let own = self.packages.iter().filter(|expected| expected.package.owner == Owner::Project);
+        let (_, expected) = own
+            .flat_map(|expected| &expected.models)
+            .find(|(index, _)| self.file.models[*index].span == model.span())?;
+        let is_meant =
+            |name: &str| properties.name() == Some("properties") && property.name() == Some(name);
+        let (_, field) =
+            expected.as_ref()?.properties.iter().find(|(found, _)| is_meant(&found.name))?;
+        let keyword = below.first().and_then(|key| key.name());
+        let tags = KEYWORDS_OF_TAGS.into_iter().filter(|(_, of_tag)| Some(*of_tag) == keyword);
+        let tags =
+            tags.flat_map(|(tag, _)| Comments::above(&field.file, field.span.start).named(tag));
+        let tag = tags.min_by_key(|tag| Some(tag.value) != node.as_str());
+        Some(tag.map_or_else(|| field.clone(), |tag| tag.site()))
     }
 
     /// The project's packages whose `OpenAPIModelName` methods the file calls, or should.

@@ -10,7 +10,7 @@ use super::schema::{Schema, UNIONS};
 use super::universe::GoType;
 
 const LIST_MAP_KEYS: &str = "x-kubernetes-list-map-keys";
-const KEYWORDS_OF_TAGS: [(&str, &str); 7] = [
+pub(super) const KEYWORDS_OF_TAGS: [(&str, &str); 7] = [
     ("patchMergeKey", "x-kubernetes-patch-merge-key"),
     ("patchStrategy", "x-kubernetes-patch-strategy"),
     ("listMapKey", LIST_MAP_KEYS),
