@@ -200,7 +200,7 @@ fn each_hook_runs_when_only_the_go_module_changes() {
     let hooks = fs::read_to_string(repository().join(".pre-commit-hooks.yaml")).unwrap();
     let patterns: Vec<_> =
         hooks.lines().filter_map(|line| line.strip_prefix("  files: ")).collect();
-    assert_eq!(patterns.len(), 4);
+    assert_eq!(patterns.len(), 6);
     let wanted = "go.mod\napi/go.mod\ngo.work\napi/types.go\nconfig/crd.yaml\n";
     let scratch = Scratch::with(&[("staged", &format!("{wanted}README.md\ncargo.mod\n"))]);
     for pattern in patterns {

@@ -14,6 +14,7 @@ const COMMANDS: &[&str] = &[
     "health",
     "diff",
     "drift",
+    "generate",
     "export",
     "explain",
     "config-schema",
@@ -137,6 +138,12 @@ fn the_library() {
         crdvet::drift,
     ];
     let _: fn(Option<&str>) -> Result<String, Error> = crdvet::explain;
+    let _ = || -> Result<_, Error> {
+        let generation = crdvet::generate(&Options::new().arguments(["crd"]).dry_run(true))?;
+        let _: (String, &str, &[String]) =
+            (generation.patch(), generation.printed(), generation.notices());
+        Ok(generation.changed().map(std::path::Path::to_owned).count())
+    };
     let _ = |options: &Options| -> Outcome { crdvet::export("out", options) };
     let _: [fn(&Finding) -> &str; 4] =
         [Finding::rule, Finding::file, Finding::subject, Finding::help];

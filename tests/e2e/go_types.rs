@@ -122,6 +122,8 @@ fn what_a_script_adds_passes_only_in_a_crd_that_is_edited() {
     );
     assert_eq!(drift(&project), ["diff/loosened spec.fuel"]);
     project.write("Makefile", format!("manifests:\n\tyq -i '.spec.x = 1' {CRD}\n"));
+    assert_eq!(drift(&project), ["diff/loosened spec.fuel"]);
+    project.write("Makefile", format!("manifests:\n\tyq -i '.spec.x.maxLength = 9' {CRD}\n"));
     assert_says(
         &project.expect(0, "drift"),
         "took 1 difference in kilns.example.com for edits after generation",

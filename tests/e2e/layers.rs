@@ -25,6 +25,7 @@ const MODULES: &[&str] = &[
     "report",
     "workspace",
     "settings",
+    "generation",
     "destination",
     "interrupt",
     "baseline_entry",

@@ -20,6 +20,7 @@ mod export;
 #[cfg(target_os = "linux")]
 mod faults;
 mod folding;
+mod generate;
 mod go_types;
 mod health;
 mod init;

@@ -1,14 +1,14 @@
-//! Times `drift` with no command against controller-gen on the same types, with warm caches.
+//! Times `generate` and `drift` against controller-gen on the same types, with warm caches.
 
 use std::fmt::Write;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use crdvet_testkit::files_below;
 
 use super::Bench;
-use super::timing::{compare, on_path};
+use super::timing::{TimedJob, compare, on_path};
 
 const KINDS: usize = 6;
 const STRUCTS_OF_A_KIND: usize = 10;
@@ -17,22 +17,33 @@ const STRUCTS_OF_A_KIND: usize = 10;
 pub(super) fn run(bench: &Bench, vendored: Option<&Path>) -> Result<()> {
     let Some(generator) = on_path("controller-gen") else { return Ok(()) };
     let Some(vendored) = vendored else {
-        println!("(drift needs --go-vendor)");
+        println!("(generate needs --go-vendor)");
         return Ok(());
     };
     let project = bench.scratch.path().join("go-project");
     write_project(&project, vendored)?;
-    let generator = generator
-        .in_folder(&project)
-        .args(["crd", "paths=./api/...", "output:dir=config/crd/bases"])
-        .passing();
+    let arguments = ["crd", "object", "paths=./api/...", "output:crd:dir=config/crd/bases"];
+    let generator = generator.in_folder(&project).args(arguments).passing();
     generator.time()?;
+    let written = generated_files(&project)?;
+    let generate =
+        TimedJob::new("crdvet generate", &bench.program).args(["generate"]).args(arguments);
+    let generate = generate.in_folder(&project).passing();
+    written.iter().try_for_each(|(file, _)| fs::remove_file(file))?;
+    generate.time()?;
+    ensure!(generated_files(&project)? == written, "crdvet and controller-gen write other bytes");
     let drift = bench.crdvet("drift", &[]).in_folder(&project).passing();
     compare(
-        &format!("drift of {KINDS} model-written kinds that use Kubernetes' types"),
+        &format!("`crd object` for {KINDS} model-written kinds that use Kubernetes' types"),
         11,
-        &[drift, generator],
+        &[generate, generator, drift],
     )
+}
+
+fn generated_files(project: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let mut files = files_below(&project.join("config"));
+    files.push(project.join("api/v1/zz_generated.deepcopy.go"));
+    files.into_iter().map(|file| Ok((file.clone(), fs::read(file)?))).collect()
 }
 
 /// git ignores its `vendor/`, as in projects that run `go mod vendor` only to build.
@@ -55,9 +66,11 @@ fn write_project(top: &Path, vendored: &Path) -> Result<()> {
 fn kind_file(kind: usize) -> Result<String> {
     let mut text = format!(
         "// +groupName=example.com
+// +kubebuilder:object:generate=true
 package v1
 import corev1 \"k8s.io/api/core/v1\"
 import metav1 \"k8s.io/apimachinery/pkg/apis/meta/v1\"
+// +kubebuilder:object:root=true
 type Kind{kind} struct {{
 \tmetav1.TypeMeta `json:\",inline\"`
 \tmetav1.ObjectMeta `json:\"metadata,omitempty\"`

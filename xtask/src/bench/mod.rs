@@ -21,10 +21,10 @@ pub struct BenchOptions {
     /// Also audit each git repository that is checked out in this folder
     #[arg(long, value_name = "FOLDER")]
     repositories: Option<PathBuf>,
-    /// For drift: a Go module that vendors k8s.io/api, such as operator-lifecycle-manager
+    /// For generate: a Go module that vendors k8s.io/api, such as operator-lifecycle-manager
     #[arg(long, value_name = "FOLDER")]
     go_vendor: Option<PathBuf>,
-    /// Run only the parts with these names: audit, validate, test, diff, dump, drift, start-up, repositories, catalog, scaling, reader
+    /// Run only the parts with these names: audit, validate, test, diff, dump, generate, start-up, repositories, catalog, scaling, reader
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -45,7 +45,7 @@ pub fn run(options: &BenchOptions) -> Result<()> {
         ("validate", &|| bench.validate()),
         ("test", &|| bench.test()),
         ("diff", &|| bench.diff()),
-        ("drift", &|| go_types::run(&bench, options.go_vendor.as_deref())),
+        ("generate", &|| go_types::run(&bench, options.go_vendor.as_deref())),
         ("dump", &|| bench.dump()),
         ("start-up", &|| bench.start_up()),
         ("repositories", &|| {

@@ -36,6 +36,7 @@ const DIRECTIONS: &[Direction] = &[
     ("newly required fields", "diff {}/old {}/new", 2_000, newly_required),
     ("Go kinds, audited", "audit", 200, go_kinds),
     ("Go kinds, for drift", "drift", 200, go_kinds),
+    ("Go kinds, generated", "generate crd object paths=./... output:none", 200, go_kinds),
 ];
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
@@ -50,7 +51,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             let job = bench.crdvet(&verb, &[]).args(words);
             let job = match &*verb {
                 "diff" => job,
-                "drift" => job.in_folder(&folder).passing(),
+                "drift" | "generate" => job.in_folder(&folder).passing(),
                 _ => job.args([&folder]),
             };
             // The search for a valid object is bounded, so giving up is an expected outcome.

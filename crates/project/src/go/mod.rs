@@ -43,6 +43,8 @@ pub struct GoProject<'w> {
     pub store: Store,
     /// The Go, YAML and protobuf files among the inputs.
     listed: HashMap<String, FileId>,
+    /// The folder that was listed. It is empty where the inputs are several.
+    top: String,
     /// Other files are named as this one is.
     first_go_file: FileId,
     /// Those of them that may declare a kind or hold markers, sorted.
@@ -98,6 +100,7 @@ impl<'w> GoProject<'w> {
             repository,
             store,
             listed,
+            top: String::new(),
             first_go_file,
             api_files,
             access_files,
@@ -109,11 +112,16 @@ impl<'w> GoProject<'w> {
     /// Lists a folder, or a `REV:path`.
     pub fn below(sources: &'w Arc<Sources>, root: PathBuf) -> Result<Option<Self>> {
         let listing = sources.list_without(&[Input::Path(root)], names::DEPENDENCIES)?;
-        Ok(Self::of_files(
-            sources,
-            &listing.repository,
-            listing.files.iter().map(|listed| listed.file),
-        ))
+        let files = listing.files.iter().map(|listed| listed.file);
+        let Some(project) = Self::of_files(sources, &listing.repository, files) else {
+            return Ok(None);
+        };
+        let root = &listing.inputs[0].root;
+        let top = match project.store {
+            Store::Disk => sources.whole_path_in(&project.store, root),
+            _ => slashed(&without_detours(root)),
+        };
+        Ok(Some(Self { top, ..project }))
     }
 
     /// The module that a file lies in, if any.

@@ -27,8 +27,9 @@ use crate::{group_by_key, names};
 pub struct Plan {
     pub files: Vec<PlannedFile>,
     pub failures: Vec<Failure>,
-    /// The generators whose output a recipe sends through other programs, so that no file is theirs alone.
-    pub piped: BTreeSet<GeneratorKind>,
+    /// The generators of the runs that cannot be followed: a recipe sends their output through other programs,
+    /// or they read Go that was not listed.
+    pub passed_over: BTreeSet<GeneratorKind>,
     crds: Vec<Arc<Tree>>,
 }
 
@@ -97,7 +98,7 @@ impl GoProject<'_> {
     ) -> Plan {
         let mut plan = Plan { crds: originals.trees(), ..Plan::default() };
         for kind in [GeneratorKind::Object, GeneratorKind::Rbac, GeneratorKind::Webhook] {
-            let mut jobs = self.declared_jobs(program, kind, &mut plan.piped);
+            let mut jobs = self.declared_jobs(program, kind, &mut plan.passed_over);
             jobs.extend(self.inferred_job(program, kind, &jobs));
             for Job { request, header, packages, folder, run } in jobs {
                 let mut roots: Vec<_> =
@@ -218,7 +219,7 @@ impl GoProject<'_> {
         &self,
         program: &Program<'_>,
         kind: GeneratorKind,
-        piped: &mut BTreeSet<GeneratorKind>,
+        passed_over: &mut BTreeSet<GeneratorKind>,
     ) -> Vec<Job<'_>> {
         let (marked, mut jobs) = (self.marked_packages(kind), Vec::new());
         for run in self.repository.generator_runs().iter().map(|run| &run.value) {
@@ -231,10 +232,15 @@ impl GoProject<'_> {
                     Some(folder.to_owned())
                 }
                 _ => {
-                    piped.insert(kind);
+                    passed_over.insert(kind);
                     continue;
                 }
             };
+            // A role from only some of the markers would lose permissions.
+            if kind != GeneratorKind::Object && !run.stays_within(&self.top) {
+                passed_over.insert(kind);
+                continue;
+            }
             let mut request = generator.request.clone();
             if has_hole(&request.role_name) {
                 let file = join(
@@ -312,7 +318,8 @@ impl GoProject<'_> {
         });
         let [(path, &file)] = candidates.collect::<Vec<_>>()[..] else { return None };
         let tree = self.sources.tree(file).ok().filter(|tree| resembles_output(kind, tree))?;
-        let module = program.module(folder_of(path))?;
+        let module = program.module(folder_of(path));
+        let module = module.filter(|module| Path::new(module.folder()).starts_with(&self.top))?;
         let mut packages = self.marked_packages(kind);
         packages.retain(|folder| {
             program.module(folder).is_some_and(|around| Arc::ptr_eq(&around, &module))

@@ -117,6 +117,12 @@ impl GeneratorRun {
         self.packages.iter().all(|pattern| !has_hole(pattern.as_str()))
     }
 
+    /// Whether it loads no package outside a folder.
+    pub(crate) fn stays_within(&self, folder: &str) -> bool {
+        let by_import_path = (!self.import_paths.is_empty()).then_some(&self.folder);
+        self.packages.iter().chain(by_import_path).all(|pattern| pattern.lies_in(folder))
+    }
+
     /// Whether no part of it is left to make or the shell, so that the config could hold it.
     pub fn is_self_contained(&self) -> bool {
         self.folder.exact().is_some()

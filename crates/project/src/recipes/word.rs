@@ -93,6 +93,10 @@ impl PathPattern {
         self.matches(path) || starts_with(path, &self.0)
     }
 
+    pub(super) fn lies_in(&self, folder: &str) -> bool {
+        std::path::Path::new(&self.0).starts_with(folder)
+    }
+
     /// Whether some file could be named by both, or lie in a folder that one of them names.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
         let mut pairs = self.0.split('/').zip(other.0.split('/')).enumerate();

@@ -70,11 +70,11 @@ pub(in crate::commands) fn plan_notices(
     project: &GoProject<'_>,
     plan: &Plan,
 ) -> impl Iterator<Item = String> {
-    let piped: Vec<_> =
-        plan.piped.iter().map(|generator| format!("`{}`", generator.name())).collect();
-    let piped = (!piped.is_empty()).then(|| format!("passed over a run of {}, whose output goes through other programs or to a folder that only make knows", listed(&piped)));
+    let passed_over: Vec<_> =
+        plan.passed_over.iter().map(|generator| format!("`{}`", generator.name())).collect();
+    let passed_over = (!passed_over.is_empty()).then(|| format!("passed over a run of {}, which reads Go outside this folder, or whose output goes through other programs or to a folder that only make knows", listed(&passed_over)));
     let unrecorded = project.repository.unrecorded_run().map(|line| {
         format!("{}:{} runs controller-gen in a way that `go.runs` in the config lacks, and only the config is followed", workspace.name(line.file), line.number)
     });
-    piped.into_iter().chain(unrecorded)
+    passed_over.into_iter().chain(unrecorded)
 }

@@ -1,0 +1,5 @@
+package pots
+
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get
+
+func Count() {}
