@@ -27,6 +27,7 @@ topics! {
     gates,
     generate,
     repository,
+    servers,
     shipping,
     trust,
     upgrade,

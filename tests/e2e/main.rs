@@ -45,3 +45,4 @@ mod stored;
 mod suites;
 mod support;
 mod validate;
+mod wiring;

@@ -17,6 +17,7 @@ mod object;
 mod parser;
 mod rbac;
 mod webhook;
+pub mod wiring;
 pub mod yaml;
 
 pub use arguments::{ArgumentError, Arguments, GeneratorKind, OutputRule, Request};

@@ -2,6 +2,7 @@
 
 use crdvet_document::{Node, Tree};
 use crdvet_generate::codegen::CodeGenerator;
+use crdvet_generate::wiring::may_hold_wiring;
 use crdvet_generate::{Provenance, may_hold_api};
 use crdvet_gosource::{AccessMarker, openapi};
 use crdvet_schema::{DocumentKind, Manifest};
@@ -57,6 +58,7 @@ pub struct GoOutline {
     /// Which of code-generator's programs wrote it.
     pub(crate) signer: Option<CodeGenerator>,
     pub(crate) may_hold_generator_tags: bool,
+    pub(crate) may_hold_wiring: bool,
     pub(crate) has_generate_directive: bool,
 }
 
@@ -74,6 +76,7 @@ impl GoOutline {
             signer: CodeGenerator::of_output(bytes)
                 .or(is_generated_openapi.then_some(CodeGenerator::OpenApi)),
             may_hold_generator_tags: CodeGenerator::may_be_asked_in(bytes),
+            may_hold_wiring: may_hold_wiring(bytes),
             has_generate_directive: has("//go:generate "),
         }
     }

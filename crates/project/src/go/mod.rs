@@ -10,6 +10,7 @@ mod plan;
 mod project_code;
 mod roots;
 mod server_setup;
+mod wiring;
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};

@@ -4,6 +4,7 @@
 use super::servers;
 use crate::hooks::Check;
 use crate::install::access::{AUTH_DELEGATOR, AUTH_READER, AccessRequest, Binding, Verb};
+use crate::install::parts::Workload;
 use crate::install::{Installation, ManifestForm};
 use crate::sink::ScopeFindings;
 use crate::{Level, Rule, Subject};
@@ -58,19 +59,22 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
         let skips_lookup = ["authentication-skip-lookup", "requestheader-client-ca-file"]
             .iter()
             .any(|flag| workload.arguments.contains(flag) || installation.unread_contains(flag));
-        if !has_misplaced_reader
-            && !skips_lookup
-            && !installation.may_allow(workload, READ_SETTINGS)
-        {
+        let denied = first_denied_on_settings(installation, workload);
+        if let Some(verb) = denied.filter(|_| !has_misplaced_reader && !skips_lookup) {
             let help = format!(
                 "bind the Role `{AUTH_READER}` to {account}, with a RoleBinding in `kube-system`"
             );
-            report(
-                "read its authentication settings",
-                "authentication",
-                "a server on k8s.io/apiserver then exits as it starts",
-                help,
-            );
+            let (what, because) = match verb {
+                Verb::Get => (
+                    "read its authentication settings",
+                    "a server on k8s.io/apiserver then exits as it starts",
+                ),
+                _ => (
+                    "list and watch its authentication settings",
+                    "it gets the front proxy's CA only from an informer, so it trusts no request",
+                ),
+            };
+            report(what, "authentication", because, help);
         }
         if !installation.may_allow(workload, REVIEW_ACCESS) {
             let help = format!(
@@ -84,6 +88,17 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
             );
         }
     }
+}
+
+/// The server gets the ConfigMap as it starts, and then follows it (`ConfigMapCAController` in `pkg/server/dynamiccertificates`).
+fn first_denied_on_settings<'a>(
+    installation: &Installation<'a>,
+    workload: &'a Workload,
+) -> Option<Verb> {
+    let is_denied = |verb: &Verb| {
+        !installation.may_allow(workload, AccessRequest { verb: *verb, ..READ_SETTINGS })
+    };
+    [Verb::Get, Verb::List, Verb::Watch].into_iter().find(is_denied)
 }
 
 /// Reports bindings that miss the reader Role, which exists only in `kube-system`. True if there is one.
@@ -111,7 +126,7 @@ fn check_readers(findings: &mut ScopeFindings, installation: &Installation<'_>) 
             .filter(|workload| binding.accounts.iter().any(|(name, _)| name.is(&workload.account)))
             .peekable();
         if accounts.peek().is_some()
-            && accounts.all(|workload| installation.may_allow(workload, READ_SETTINGS))
+            && accounts.all(|workload| first_denied_on_settings(installation, workload).is_none())
         {
             continue;
         }

@@ -1,6 +1,7 @@
 //! The manifests of an aggregated API server.
 
 mod delegation;
+mod invalid;
 mod name;
 mod published;
 mod unwatchable;
@@ -13,7 +14,7 @@ use crate::install::{Installation, ManifestForm};
 use crate::{FileId, Rule};
 
 pub(crate) const RULES: &[&Rule] =
-    &[&delegation::RULE, &name::RULE, &unwatchable::RULE, &versions::RULE];
+    &[&delegation::RULE, &invalid::RULE, &name::RULE, &unwatchable::RULE, &versions::RULE];
 
 /// The pods behind an APIService.
 struct AggregatedServer<'a> {

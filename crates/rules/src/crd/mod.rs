@@ -6,6 +6,8 @@ mod placeholder_ca_bundle;
 mod unstored_zero;
 mod v1beta1_removed;
 
+pub(crate) use placeholder_ca_bundle::is_injector;
+
 use crate::Rule;
 
 pub(crate) const RULES: &[&Rule] = &[

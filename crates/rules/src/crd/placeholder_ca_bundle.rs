@@ -17,9 +17,12 @@ pub(super) static RULE: Rule = Rule {
 
 const PATH: [&str; 5] = ["spec", "conversion", "webhook", "clientConfig", "caBundle"];
 
-/// The annotations that ask cert-manager or OpenShift to write the bundle.
-const INJECTORS: [&str; 2] =
-    ["cert-manager.io/inject-", "service.beta.openshift.io/inject-cabundle"];
+/// Whether an annotation asks cert-manager or OpenShift to write a `caBundle`.
+pub(crate) fn is_injector(annotation: &str) -> bool {
+    ["cert-manager.io/inject-", "service.beta.openshift.io/inject-cabundle"]
+        .iter()
+        .any(|key| annotation.starts_with(key))
+}
 
 fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
     let Some(node) = crd.node().at(&PATH) else { return };
@@ -33,8 +36,7 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
     }
     let annotations = crd.node().at(&["metadata", "annotations"]);
     let mut annotations = annotations.into_iter().flat_map(|all| all.entries());
-    let is_injected =
-        annotations.any(|annotation| INJECTORS.iter().any(|key| annotation.name.starts_with(key)));
+    let is_injected = annotations.any(|annotation| is_injector(annotation.name));
     let (level, effect) = match is_injected {
         true => (
             Level::Warning,

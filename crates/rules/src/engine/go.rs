@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crdvet_generate::wiring::WiringFault;
 use crdvet_generate::{ClientFacts, DeadMarker, Disagreement, GeneratorFailure};
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{GeneratorRelease, GoPackage};
@@ -74,6 +75,15 @@ impl Engine {
             check(&missing.site.file, GoFlaw::MissingConstant(missing));
         }
         merge_by_group(findings, file_name)
+    }
+
+    pub fn check_go_wiring(&self, faults: &[WiringFault]) -> InGoFiles {
+        let check = |fault: &WiringFault| {
+            self.in_go_file(fault.file(), |collector| {
+                call_hook!(self.rules(), GoFlaw, collector, GoFlaw::Wiring(fault))
+            })
+        };
+        faults.iter().flat_map(check).collect()
     }
 
     /// Takes the disagreements of one CRD, and returns findings in its file.

@@ -1,10 +1,13 @@
 //! Rules that need a project's Go types, and the way from a generated CRD back to them.
 
+mod client_scope;
 mod crd_mismatch;
 mod dead_marker;
 mod dropped_zero;
 mod enum_constant;
 mod generator_error;
+mod idle_defaulter;
+mod lossy_conversion;
 mod marker_help;
 mod merge;
 mod null_collection;
@@ -12,7 +15,9 @@ mod refused_zero;
 mod syntax;
 mod trial;
 mod undecodable_value;
+mod unregistered_kind;
 
+use crdvet_generate::wiring::WiringFault;
 use crdvet_generate::{
     DeadMarker, Disagreement, GeneratorFailure, GoSource, MissingConstant, Suspect,
 };
@@ -24,15 +29,19 @@ pub(crate) use merge::merge_by_group;
 use crate::{Draft, Excerpt, FileId, Finding, Findings, Place, Rule, SourceLine, Subject};
 
 pub(crate) const RULES: &[&Rule] = &[
+    &client_scope::RULE,
     &crd_mismatch::RULE,
     &dead_marker::RULE,
     &dropped_zero::RULE,
     &enum_constant::RULE,
     &generator_error::RULE,
+    &idle_defaulter::RULE,
+    &lossy_conversion::RULE,
     &null_collection::RULE,
     &refused_zero::RULE,
     &syntax::RULE,
     &undecodable_value::RULE,
+    &unregistered_kind::RULE,
 ];
 
 #[derive(Clone, Copy)]
@@ -49,6 +58,7 @@ pub(crate) enum GoFlaw<'a> {
     /// Each place in the CRDs where one Go field has one hazard.
     Suspects(&'a [&'a Suspect<'a>]),
     MissingConstant(&'a MissingConstant),
+    Wiring(&'a WiringFault),
 }
 
 /// Gives a finding in a generated CRD its line of Go, and advice that `make manifests` does not undo.

@@ -23,6 +23,8 @@ pub(crate) struct AccessRule {
     pub verbs: Verbs,
     /// A webhook's.
     pub versions: Vec<WrittenWord>,
+    /// A webhook's, if it has one.
+    pub scope: Option<WrittenWord>,
     pub resource_names: Vec<WrittenWord>,
 }
 

@@ -55,6 +55,8 @@ struct MissedService {
     help: String,
     /// The Service that it nearly reaches.
     near: Option<(FileId, Spot)>,
+    /// The Service is there, so it is not one that the operator makes later.
+    is_wrong_port: bool,
 }
 
 fn check<'a>(findings: &mut ScopeFindings, installation: &Installation<'a>) {
@@ -104,8 +106,10 @@ fn report<'a>(
     if installation.unread_may_define("Service") {
         return;
     }
+    let is_certain = caller == Caller::ApiService && missed.is_wrong_port;
     let finding = installation
         .report(findings, (file, missed.spot), format!("the {} {}", caller.noun(), missed.fault))
+        .level(if is_certain { Level::Error } else { Level::Warning })
         .subject(subject)
         .because(caller.effect())
         .help(missed.help)
@@ -135,6 +139,7 @@ fn missed_service<'a>(
                 words::listed(&ports)
             ),
             near: Some((file, service.ports[0].spot)),
+            is_wrong_port: true,
         });
     }
     if let Some((file, namesake)) =
@@ -148,6 +153,7 @@ fn missed_service<'a>(
             ),
             help: format!("name the namespace `{}`, where the Service is", namesake.namespace.text),
             near: Some((file, namesake.namespace.spot)),
+            is_wrong_port: false,
         });
     }
     let shipped: Vec<_> = installation.services().map(|(_, service)| &service.name.text).collect();
@@ -162,6 +168,7 @@ fn missed_service<'a>(
             ),
         },
         near: None,
+        is_wrong_port: false,
     })
 }
 

@@ -63,6 +63,8 @@ pub(crate) struct ShippedCrd {
     /// Its singular and its short names.
     pub other_names: Vec<Box<str>>,
     pub served: Vec<Box<str>>,
+    pub unserved: Vec<Box<str>>,
+    pub is_namespaced: bool,
     /// It has the subresource, and something to write there.
     pub has_status: bool,
     /// Only where there are versions to convert between.
@@ -98,6 +100,8 @@ pub(crate) struct Webhook {
     pub rules: Vec<AccessRule>,
     /// It is one of a MutatingWebhookConfiguration.
     pub mutates: bool,
+    /// Under `matchPolicy: Exact`, it sees only requests in the versions that it names.
+    pub is_exact: bool,
 }
 
 pub(crate) struct ApiService {
@@ -105,6 +109,18 @@ pub(crate) struct ApiService {
     pub group: WrittenWord,
     pub version: WrittenWord,
     pub call: Option<ServiceCall>,
+    /// `None` where a template's action may add to the spec or leave out a part of it.
+    pub settings: Option<ApiServiceSettings>,
+}
+
+/// The rest of an APIService's spec. A value that is left out is an empty word.
+pub(crate) struct ApiServiceSettings {
+    pub group_priority: WrittenWord,
+    pub version_priority: WrittenWord,
+    pub skips_verification: WrittenWord,
+    pub ca_bundle: WrittenWord,
+    /// An annotation asks another program to write the `caBundle`.
+    pub is_injected: bool,
 }
 
 impl Parts {
@@ -172,6 +188,12 @@ impl Parts {
             other_names: short_names.chain([crd.singular().into()]).collect(),
             has_status: served.clone().any(has_status),
             served: served.map(|version| version.name().into()).collect(),
+            unserved: crd
+                .versions()
+                .filter(|version| !version.is_served())
+                .map(|version| version.name().into())
+                .collect(),
+            is_namespaced: crd.is_namespaced(),
             conversion: webhook.filter(|_| converts).and_then(|client| reader.call(client)),
         })));
     }

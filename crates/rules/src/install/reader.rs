@@ -6,8 +6,10 @@ use crdvet_schema::{ClusterServiceVersion, Manifest, items};
 
 use super::access::{AccessRule, Binding, RBAC, RbacRole, Verbs, is_built_in};
 use super::parts::{
-    ApiService, Parts, Service, ServiceCall, ShippedPart, Spot, Webhook, Workload, WrittenWord,
+    ApiService, ApiServiceSettings, Parts, Service, ServiceCall, ShippedPart, Spot, Webhook,
+    Workload, WrittenWord,
 };
+use crate::crd::is_injector;
 
 /// The built-in groups that crdvet's rules ask about. RBAC rules for the others are not kept.
 const ASKED_GROUPS: &[&str] = &[
@@ -54,6 +56,7 @@ impl PartReader<'_> {
                     group: self.word(node, &["spec", "group"]),
                     version: self.word(node, &["spec", "version"]),
                     call: node.get("spec").and_then(|spec| self.call(spec)),
+                    settings: self.api_service_settings(node),
                 }))
             }
             ("operators.coreos.com", _) if let Some(csv) = ClusterServiceVersion::of(node) => {
@@ -103,6 +106,32 @@ impl PartReader<'_> {
         let [name, namespace, port] =
             ["name", "namespace", "port"].map(|key| self.word(service, &[key]));
         Some(ServiceCall { name, namespace, port })
+    }
+
+    fn api_service_settings(self, node: Node<'_>) -> Option<ApiServiceSettings> {
+        let spec = node.get("spec").filter(|_| !self.is_open(node, "spec"))?;
+        let annotations = node.at(&["metadata", "annotations"]).into_iter().flat_map(Node::entries);
+        let mut injectors = annotations.filter(|annotation| is_injector(annotation.name));
+        let is_conditional = |value: Node<'_>| {
+            let line = |node: Node<'_>| node.tree().position(node.span().start).line;
+            let branches = self.template.iter().flat_map(|(_, masked)| &masked.branches);
+            let mut inner = branches.filter(|branch| !branch.lines.contains(&line(node)));
+            inner.any(|branch| branch.lines.contains(&line(value)))
+        };
+        if spec.entries().any(|entry| is_conditional(entry.value)) {
+            return None;
+        }
+        let [group_priority, version_priority, skips_verification, ca_bundle] =
+            ["groupPriorityMinimum", "versionPriority", "insecureSkipTLSVerify", "caBundle"]
+                .map(|key| self.word(spec, &[key]));
+        let is_injected = injectors.any(|annotation| !is_conditional(annotation.value));
+        Some(ApiServiceSettings {
+            group_priority,
+            version_priority,
+            skips_verification,
+            ca_bundle,
+            is_injected,
+        })
     }
 
     fn service(self, node: Node<'_>) -> Service {
@@ -156,6 +185,7 @@ impl PartReader<'_> {
             call: node.get("clientConfig").and_then(|client| self.call(client)),
             rules: self.rules(node),
             mutates: false,
+            is_exact: node.get("matchPolicy").and_then(Node::as_str) == Some("Exact"),
         }
     }
 
@@ -235,7 +265,8 @@ impl PartReader<'_> {
                     .map(|key| items(rule, &[key]).map(|item| self.word(item, &[])).collect());
             let verb = |verb| if self.is_hole(verb) { Some("*") } else { verb.as_str() };
             let verbs = Verbs::of(items(rule, &["verbs"]).filter_map(verb));
-            AccessRule { groups, resources, verbs, versions, resource_names }
+            let scope = rule.get("scope").map(|scope| self.word(scope, &[]));
+            AccessRule { groups, resources, verbs, versions, scope, resource_names }
         };
         items(parent, &["rules"]).filter(is_of_interest).map(read).collect()
     }

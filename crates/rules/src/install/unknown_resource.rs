@@ -23,6 +23,8 @@ struct RuleOwner<'a> {
     file: FileId,
     output: MarkerOutput,
     rules: &'a [AccessRule],
+    /// It is a webhook with `matchPolicy: Exact`.
+    is_exact: bool,
 }
 
 /// What a rule names, and why no CRD has it.
@@ -37,11 +39,17 @@ struct UnknownName<'a> {
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     for (file, role) in installation.roles() {
-        let owner = RuleOwner { file, output: MarkerOutput::Role, rules: &role.rules };
+        let owner =
+            RuleOwner { file, output: MarkerOutput::Role, rules: &role.rules, is_exact: false };
         check_rules_of(findings, installation, owner);
     }
     for (file, webhook) in installation.webhooks() {
-        let owner = RuleOwner { file, output: MarkerOutput::Webhook, rules: &webhook.rules };
+        let owner = RuleOwner {
+            file,
+            output: MarkerOutput::Webhook,
+            rules: &webhook.rules,
+            is_exact: webhook.is_exact,
+        };
         check_rules_of(findings, installation, owner);
     }
 }
@@ -114,7 +122,10 @@ fn unknown_name<'a>(
                 .then(|| unknown_group(installation, owner, group, resource))?;
         };
         match kinds.get(plural) {
-            Some(copies) => return unknown_version(rule, (name, resource), copies),
+            Some(copies) => {
+                return other_scope(owner, rule, (name, resource), copies)
+                    .or_else(|| unknown_version(owner, rule, (name, resource), copies));
+            }
             None if inventory.other_apis.contains(&*format!("{plural}.{name}")) => return None,
             None => crd_groups.push((name, kinds)),
         }
@@ -192,19 +203,50 @@ fn unknown_group<'a>(
     })
 }
 
-/// Under the default `matchPolicy`, one served version is enough for a webhook to see them all.
-fn unknown_version<'a>(
+/// `Matcher.scope` in k8s.io/apiserver's webhook rules. A rule for several resources may mean its scope for the others.
+fn other_scope<'a>(
+    owner: RuleOwner<'a>,
     rule: &'a AccessRule,
     (group, resource): (&'a str, &'a str),
     copies: &[&ShippedCrd],
 ) -> Option<UnknownName<'a>> {
-    let is_served = |version: &WrittenWord| {
-        version.known().is_none_or(|name| {
-            name == "*"
-                || copies.iter().any(|crd| crd.served.iter().any(|served| &**served == name))
-        })
+    let is_namespaced = copies[0].is_namespaced;
+    let (actual, other) =
+        if is_namespaced { ("Namespaced", "Cluster") } else { ("Cluster", "Namespaced") };
+    let has_other_scope =
+        |rule: &AccessRule| rule.scope.as_ref().is_some_and(|scope| scope.known() == Some(other));
+    let word = rule.scope.as_ref().filter(|_| has_other_scope(rule))?;
+    let is_missed = copies.iter().all(|crd| crd.is_namespaced == is_namespaced)
+        && owner.rules.iter().filter(|rule| rule.may_cover(group, resource)).all(has_other_scope);
+    is_missed.then(|| UnknownName {
+        word,
+        group,
+        resource,
+        headline: format!(
+            "{} has the scope `{actual}`, and this rule is only for `{other}`",
+            copies[0].kind
+        ),
+        help: format!("write `{actual}` or `*`"),
+        level: Level::Warning,
+    })
+}
+
+/// Under the default `matchPolicy`, a webhook for any version of the CRD sees them all, since the CRD handler
+/// registers each as equivalent, served or not (`customresource_handler.go`).
+fn unknown_version<'a>(
+    owner: RuleOwner<'a>,
+    rule: &'a AccessRule,
+    (group, resource): (&'a str, &'a str),
+    copies: &[&ShippedCrd],
+) -> Option<UnknownName<'a>> {
+    let is_called_for = |version: &WrittenWord| {
+        let has = |crd: &&ShippedCrd| {
+            let unserved = crd.unserved.iter().filter(|_| !owner.is_exact);
+            crd.served.iter().chain(unserved).any(|name| *name == version.text)
+        };
+        version.known().is_none_or(|name| name == "*") || copies.iter().any(has)
     };
-    let word = rule.versions.first().filter(|_| !rule.versions.iter().any(is_served))?;
+    let word = rule.versions.first().filter(|_| !rule.versions.iter().any(is_called_for))?;
     Some(UnknownName {
         word,
         group,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crdvet_generate::wiring::WiringFault;
 use crdvet_generate::{
     ClientFacts, CrdParsers, KindKey, Provenance, TypedCrd, dead_access_markers,
 };
@@ -98,10 +99,12 @@ impl Audit<'_> {
         let access_files = project.access_files();
         dead.extend(dead_access_markers(&access_files));
         let file_name = |file: &GoFile| self.workspace.name(project.id_of(&file.path)).to_owned();
+        let miswired = project.wiring_faults(program, &kinds, &crds);
         let findings = engine
             .check_go_faults(&loaded, &failures, release)
             .into_iter()
-            .chain(engine.check_go_types(&dead, &client, release, &file_name));
+            .chain(engine.check_go_types(&dead, &client, release, &file_name))
+            .chain(engine.check_go_wiring(&miswired));
         self.checked.add_each(
             findings.filter_map(|(file, finding)| Some((project.listed(&file.path)?, finding))),
         );
@@ -122,6 +125,7 @@ impl Audit<'_> {
             .iter()
             .flat_map(|package| &package.files)
             .chain(with_dead_markers)
+            .chain(miswired.iter().map(WiringFault::file))
             .filter_map(|file| {
                 let id = project.listed(&file.path).filter(|&id| seen.insert(id))?;
                 self.checked.inline_ignores.extend(

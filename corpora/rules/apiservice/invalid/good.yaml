@@ -1,0 +1,10 @@
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata:
+  name: v1.example.com
+spec:
+  group: example.com
+  version: v1
+  groupPriorityMinimum: 1000
+  versionPriority: 15
+  service: {name: pumps, namespace: pumps}
