@@ -1,5 +1,6 @@
 //! Moves findings from derived text to the file that a person edits.
 
+mod node_finder;
 mod rendered;
 mod template;
 
@@ -14,6 +15,7 @@ use crate::checked::{Checked, Found};
 use crate::report::Details;
 use crate::settings::InlineIgnore;
 use crate::workspace::Workspace;
+pub(crate) use node_finder::NodeFinder;
 use rendered::SourceMaps;
 use template::MaskedTemplates;
 

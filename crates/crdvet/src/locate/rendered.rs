@@ -10,7 +10,7 @@ use crdvet_rules::{Excerpt, FileId};
 use crdvet_schema::Manifest;
 use foldhash::HashMap;
 
-use crate::commands::go_source::NodeFinder;
+use super::NodeFinder;
 use crate::workspace::Workspace;
 
 const SOURCE_COMMENT: &str = "# Source: ";

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crdvet_generate::GeneratorSettings;
+use crdvet_generate::{ArgumentError, Arguments, GeneratorKind, GeneratorSettings};
 use crdvet_gosource::GeneratorRelease;
 use crdvet_project::{EditedCrd, GoConfig, StatedRun};
 use schemars::JsonSchema;
@@ -67,8 +67,7 @@ impl WrittenGo {
         };
         let edited = |WrittenEdit { crd, fields }| EditedCrd { name: crd, fields };
         let run = |WrittenRun { folder: inside, arguments }| {
-            crate::commands::generate::parse_arguments(&arguments)
-                .map_err(|error| ("runs", error))?;
+            parse_arguments(&arguments).map_err(|error| ("runs", error))?;
             Ok(StatedRun { folder: folder.join(inside), arguments })
         };
         Ok(GoConfig {
@@ -86,5 +85,18 @@ impl WrittenGo {
             without_crd: self.without_crd,
             edited: self.edited.map(|entries| entries.into_iter().map(edited).collect()),
         })
+    }
+}
+
+/// controller-gen's, from the command line or from `runs`.
+pub(crate) fn parse_arguments(words: &[String]) -> Result<Arguments> {
+    let (arguments, errors) = Arguments::parse(words);
+    let generators = GeneratorKind::ALL.map(GeneratorKind::name).join(", ");
+    match errors.first() {
+        Some(error @ ArgumentError::Unknown(_)) => Err(Error::new(error.to_string())
+            .with_help(format!("it has the generators {generators}, and the options `paths` and `output`; run controller-gen for others"))),
+        Some(error) => Err(Error::new(error.to_string())),
+        None if arguments.requests.is_empty() => Err(Error::new("no generator is named").with_help(format!("add one of {generators}"))),
+        None => Ok(arguments),
     }
 }

@@ -21,6 +21,7 @@ use crdvet_schema::Releases;
 pub(crate) use baseline::Baseline;
 pub(crate) use config::{Config, RuleLevel};
 pub(crate) use config_format::config_schema;
+pub(crate) use go::parse_arguments;
 pub(crate) use ignores::{Ignore, Ignores};
 pub(crate) use inline::InlineIgnore;
 pub(crate) use selector::Selector;

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crdvet_document::Tree;
-use crdvet_generate::{ArgumentError, Arguments, Failure, Gap, GeneratorKind};
+use crdvet_generate::{Failure, Gap};
 use crdvet_gosource::{GeneratorRelease, Program, Site};
 use crdvet_project::go::{Doubt, ImportRecord};
 use crdvet_project::{Sources, Store};
@@ -15,7 +15,7 @@ use crdvet_rules::words::{count, listed};
 
 use crate::error::{Error, Result};
 use crate::generation::{Generation, Rewrite};
-use crate::settings::Settings;
+use crate::settings::{Settings, parse_arguments};
 use crate::workspace::Workspace;
 
 const DOWNLOAD: &str = "run `go mod download`, or keep the modules in vendor/";
@@ -34,18 +34,6 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Generati
     generation.doubt.take().map_or(Ok(generation), |doubt| {
         Err(doubt.within(&format!("after writing {}", listed(&written))))
     })
-}
-
-pub(crate) fn parse_arguments(words: &[String]) -> Result<Arguments> {
-    let (arguments, errors) = Arguments::parse(words);
-    let generators = GeneratorKind::ALL.map(GeneratorKind::name).join(", ");
-    match errors.first() {
-        Some(error @ ArgumentError::Unknown(_)) => Err(Error::new(error.to_string())
-            .with_help(format!("it has the generators {generators}, and the options `paths` and `output`; run controller-gen for others"))),
-        Some(error) => Err(Error::new(error.to_string())),
-        None if arguments.requests.is_empty() => Err(Error::new("no generator is named").with_help(format!("add one of {generators}"))),
-        None => Ok(arguments),
-    }
 }
 
 /// Why a file cannot be written.

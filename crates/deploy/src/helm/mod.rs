@@ -1,0 +1,1 @@
+//! A chart under its values.

@@ -1,0 +1,6 @@
+//! What Helm, kustomize and Flux deliver to a cluster, worked out without them. It opens no file.
+//!
+//! Internal to crdvet: this API may change in any release.
+
+pub mod helm;
+pub mod kustomize;
