@@ -1,7 +1,7 @@
 //! The files that code-generator and openapi-gen write, beside what the project's types call for.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crdvet_document::Tree;
 use crdvet_generate::codegen::openapi::Coverage;
@@ -12,8 +12,8 @@ use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 use super::{GoProject, Originals};
-use crate::Sources;
 use crate::parallel::InParallel;
+use crate::{Sources, names};
 
 pub struct ComparedCode {
     pub generator: CodeGenerator,
@@ -54,7 +54,10 @@ impl GoProject<'_> {
         let mut generators: Vec<_> = self.signed.iter().map(|(generator, _)| *generator).collect();
         generators.dedup();
         let tagged = Vec::from_iter(self.packages_with(|outline| outline.may_hold_generator_tags));
-        let context = CodeContext { program, outputs: &self.signed, tagged: &tagged };
+        let texts = OnceLock::new();
+        let scripts = || Arc::clone(texts.get_or_init(|| self.script_texts()));
+        let context =
+            CodeContext { program, outputs: &self.signed, tagged: &tagged, scripts: &scripts };
         let expected = generators.into_iter().map_in_parallel(|generator| {
             let files = generator.expected(&context).into_iter();
             files.map(|file| (generator, file)).collect::<Vec<_>>()
@@ -73,6 +76,17 @@ impl GoProject<'_> {
             Some(ComparedCode { generator, file: id, committed, drift, coverage })
         };
         expected.flatten().map_in_parallel(compare).flatten().collect()
+    }
+
+    fn script_texts(&self) -> Arc<[String]> {
+        let is_script = |id: &FileId| {
+            let file = self.sources.file(*id);
+            file.store.id() == self.store.id()
+                && names::recipe_kind(names::file_name(&file.path)).is_some()
+        };
+        let scripts = (0..self.sources.all_names().count()).map(FileId::new).filter(is_script);
+        let texts = scripts.filter_map(|id| self.sources.bytes(id).ok());
+        texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
     }
 
     /// Whether the project would commit a file that is not among the inputs, if a generator wrote it.

@@ -2,10 +2,14 @@
 //!
 //! These rules cannot be switched off, since a stale file must not pass.
 
+mod apply_configuration;
+mod client;
 mod commit;
 mod deepcopy;
 mod file;
 mod manifest;
+mod outline;
+mod protobuf;
 pub(crate) mod scheme;
 
 use crdvet_document::Tree;
@@ -15,7 +19,15 @@ use crate::hooks::call_hook;
 use crate::sink::collect_one;
 use crate::{FileId, Finding, Rule, locate};
 
-pub(crate) const RULES: &[&Rule] = &[&commit::RULE, &deepcopy::RULE, &file::RULE, &manifest::RULE];
+pub(crate) const RULES: &[&Rule] = &[
+    &apply_configuration::RULE,
+    &client::RULE,
+    &commit::RULE,
+    &deepcopy::RULE,
+    &file::RULE,
+    &manifest::RULE,
+    &protobuf::RULE,
+];
 
 const REGENERATE: &str = "run the generator, and commit what it writes";
 

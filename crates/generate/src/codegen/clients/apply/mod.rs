@@ -1,0 +1,229 @@
+//! applyconfiguration-gen's files (generators/targets.go). controller-gen's `applyconfiguration` runs the same
+//! code, once for each package.
+
+mod configuration;
+mod controller_gen;
+mod graph;
+mod schema;
+mod spelling;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crdvet_gosource::UnknownType;
+use crdvet_gosource::files::{folder_of, join, name_of};
+use crdvet_gosource::syntax::GoFile;
+
+use self::graph::ReferenceGraph;
+use super::inputs::{self, Input, Runs, Source, parse};
+use super::outline::{Expected, Found, GeneratedFile, Outline};
+use super::{ClientFile, ClientMember};
+use crate::codegen::gengo_types::group_and_version;
+use crate::codegen::new_packages::apis_folder;
+use crate::codegen::phrases::Phrases;
+use crate::codegen::{CodeContext, CodeGenerator, ExpectedFile};
+
+const GENERATOR: CodeGenerator = CodeGenerator::ApplyConfiguration;
+/// Of the name of an apply configuration.
+const SUFFIX: &str = "ApplyConfiguration";
+
+/// Which program runs the generator.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Runner {
+    Itself,
+    ControllerGen,
+}
+
+pub(super) fn expected(context: &CodeContext<'_>) -> Vec<ExpectedFile> {
+    let (mut own_runs, mut controller_gen_runs) = (Runs::new(), Runs::new());
+    let mut first_files = BTreeMap::new();
+    for path in context.outputs_of(GENERATOR) {
+        first_files.entry(folder_of(path)).or_insert(path);
+    }
+    let mut sources_by_root = BTreeMap::new();
+    for (folder, path) in first_files {
+        let Some(file) = parse(context, path).filter(|file| {
+            file.fault.is_some()
+                || file.types.iter().any(|declared| declared.name.ends_with(SUFFIX))
+        }) else {
+            continue;
+        };
+        let root = apis_folder(folder);
+        let sources =
+            sources_by_root.entry(root).or_insert_with(|| sources_in_for_kind(context, root));
+        let namesake = || inputs::namesake(context, folder).map(Source::AtHand);
+        let source = match sources
+            .remove(group_and_version(folder))
+            .map(|mentioned| Source::of(context, folder, mentioned))
+        {
+            Some(gone @ Source::Gone(_)) => namesake().or(Some(gone)),
+            source => source.or_else(namesake),
+        };
+        let runs = if file.text[..file.clause].contains("by controller-gen") {
+            &mut controller_gen_runs
+        } else {
+            &mut own_runs
+        };
+        if let Some(source) = source {
+            runs.entry(root.to_owned()).or_default().push(Input::new(context, folder, source));
+        }
+    }
+    inputs::add_new_packages(context, GENERATOR, &mut own_runs);
+    controller_gen::follow_markers(context, &mut controller_gen_runs);
+    let own_files = own_runs
+        .iter()
+        .flat_map(|(root, inputs)| files_below(context, root, inputs, Runner::Itself));
+    let others = controller_gen_runs
+        .iter()
+        .flat_map(|(root, inputs)| files_below(context, root, inputs, Runner::ControllerGen));
+    own_files.chain(others).collect()
+}
+
+fn files_below(
+    context: &CodeContext<'_>,
+    root: &str,
+    inputs: &[Input],
+    runner: Runner,
+) -> Vec<ExpectedFile> {
+    let graph = ReferenceGraph::new(context.program, inputs, runner);
+    let mut files = Vec::new();
+    for input in inputs {
+        if input.is_unknown() {
+            files.extend(input.unchecked(context, GENERATOR));
+            continue;
+        }
+        let start = files.len();
+        files.extend(
+            graph.types_of(input).map(|declared| configuration::file(&graph, input, declared)),
+        );
+        let mut left_over =
+            input.left_over_files(context, ClientFile::ApplyConfiguration, &files[start..]);
+        left_over.retain(|file| !is_abandoned(context, root, input, &file.path));
+        files.extend(left_over);
+    }
+    // A project may keep only the packages of types.
+    let (utils, internal) = (join(root, "utils.go"), join(root, "internal/internal.go"));
+    let is_signed = |path: &str| context.outputs_of(GENERATOR).any(|signed| signed == path);
+    let is_wanted = is_signed(&utils) || is_signed(&internal);
+    let source = inputs.iter().find_map(Input::site).filter(|_| is_wanted);
+    if is_wanted {
+        files.push(for_kind(
+            &graph,
+            inputs,
+            runner,
+            GeneratedFile::new(ClientFile::ForKind, "", source.clone()),
+            utils,
+        ));
+        files.push(schema::file(
+            &graph,
+            inputs,
+            runner,
+            GeneratedFile::new(ClientFile::ApplySchema, "", source),
+            internal,
+        ));
+    }
+    files
+}
+
+/// Whether a file is of a type that is still there, and that the last run has already dropped from `ForKind`. The
+/// generator deletes nothing, and the file does no harm.
+fn is_abandoned(context: &CodeContext<'_>, root: &str, input: &Input, path: &str) -> bool {
+    let is_its_type = |name: &str| {
+        name_of(path).strip_suffix(".go").is_some_and(|stem| stem.eq_ignore_ascii_case(name))
+    };
+    let is_listed = |utils: GoFile| {
+        cases_in(&utils)
+            .iter()
+            .any(|(package, kind, _)| *package == input.import_path() && is_its_type(&kind.name))
+    };
+    input
+        .package()
+        .is_some_and(|package| package.types().any(|declared| is_its_type(declared.name())))
+        && parse(context, &join(root, "utils.go")).is_some_and(|utils| !is_listed(utils))
+}
+
+/// The cases of `ForKind`: a type, and the import path of its apply configuration.
+fn cases_in(file: &GoFile) -> Vec<(&str, Found, &str)> {
+    let cases =
+        Phrases::of_file(file).all("case $ . _ . WithKind ( $ ) : return & $ .").into_iter();
+    let cases = cases.filter_map(|[package, kind, output]| {
+        let (kind, span) = kind.string()?;
+        Some((
+            file.imported_as(package.text)?,
+            Found::new(kind, &span),
+            file.imported_as(output.text)?,
+        ))
+    });
+    cases.collect()
+}
+
+/// A type of the package from which each `GROUP/VERSION` below `root` is made.
+fn sources_in_for_kind(context: &CodeContext<'_>, root: &str) -> BTreeMap<String, UnknownType> {
+    let file = parse(context, &join(root, "utils.go")).unwrap_or_default();
+    let source = |(package, kind, output): (&str, Found, &str)| {
+        (
+            group_and_version(output).to_owned(),
+            UnknownType { import_path: package.to_owned(), name: kind.name },
+        )
+    };
+    cases_in(&file).into_iter().rev().map(source).collect()
+}
+
+fn for_kind(
+    graph: &ReferenceGraph<'_>,
+    inputs: &[Input],
+    runner: Runner,
+    generated: GeneratedFile,
+    path: String,
+) -> ExpectedFile {
+    let api_version = |input: &Input| configuration::api_versions(input).values.into_iter().next();
+    let packages = inputs.iter().map(|input| {
+        // Of two packages with one group and version, the generator lists either. Each run of controller-gen
+        // overwrites the file.
+        let has_rival = |other: &Input| {
+            other.output != input.output
+                && (runner == Runner::ControllerGen || api_version(other) == api_version(input))
+        };
+        let types = graph.types_of(input).map(|declared| {
+            Expected::new(declared.name(), declared.site()).optional_if(graph.is_optional(declared))
+        });
+        (
+            input.import_path().to_owned(),
+            input.site(),
+            (!input.is_unknown()).then(|| types.collect::<Vec<_>>()),
+            inputs.iter().any(has_rival),
+        )
+    });
+    let packages: Vec<_> = packages.collect();
+    generated.at(path, move |file| {
+        let mut by_package = BTreeMap::<_, Vec<_>>::new();
+        let mut seen = BTreeSet::new();
+        for (package, found, _) in cases_in(file) {
+            if seen.insert((package, found.name.clone())) {
+                by_package.entry(package).or_default().push(found);
+            }
+        }
+        let function = file
+            .functions
+            .first()
+            .map_or(file.clause..file.clause, |function| function.name_span.clone());
+        let mut outlines = Vec::new();
+        for (import_path, site, types, has_rival) in &packages {
+            let found = by_package.remove(import_path.as_str()).unwrap_or_default();
+            if let Some(types) = types.clone().filter(|_| !has_rival || !found.is_empty()) {
+                outlines.push(Outline::new(ClientMember::Type, types, found).of_owner(
+                    group_and_version(import_path),
+                    site.clone(),
+                    function.clone(),
+                ));
+            }
+        }
+        let others = by_package.into_iter().map(|(path, found)| {
+            Outline::new(ClientMember::Type, [], found).of_owner(
+                group_and_version(path),
+                None,
+                function.clone(),
+            )
+        });
+        outlines.into_iter().chain(others).collect()
+    })
+}
