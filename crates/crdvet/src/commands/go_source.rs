@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use crdvet_document::{Position, Tree};
+use crdvet_document::{Node, Position, Tree};
 use crdvet_generate::{ApiKind, CrdParsers, KindKey, Provenance};
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_project::go::GoProject;

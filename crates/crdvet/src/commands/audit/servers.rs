@@ -10,7 +10,7 @@ use crdvet_project::SkipReason;
 use crdvet_rules::{self as rules, FileId, SourceLine};
 
 use super::Audit;
-use crate::commands::go_source::NodeFinder;
+use crate::locate::NodeFinder;
 use crate::workspace::confined;
 
 impl Audit<'_> {
