@@ -204,3 +204,41 @@ fn a_package_without_models_counts_if_the_server_links_it() {
         scratch.expect(0, "audit pkg/openapi");
     }
 }
+
+#[test]
+fn a_package_without_models_counts_if_a_script_hands_it_to_the_generator() {
+    let scratch = fresh_server(&[]);
+    scratch.write("other/v2/doc.go", format!("// +kubebuilder:skip\n{KIND}"));
+    for (script, code) in [
+        ("openapi-gen --output-dir pkg/openapi \\\n  \"${MODULE}/api/v1\"\n", 0),
+        ("openapi-gen --output-dir pkg/openapi \\\n  \"${MODULE}/other/v2\"\n", 1),
+        ("openapi-gen --output-dir sdk/openapi ./other/v2\n", 0),
+        ("kube::codegen::gen_openapi --output-dir \"$TOP/pkg/openapi\" \"$TOP/other\"\n", 1),
+    ] {
+        scratch.write("hack/update-codegen.sh", script);
+        scratch.expect(code, "drift");
+    }
+}
+
+#[test]
+fn a_fault_in_a_generated_list_leads_to_its_tag() {
+    let case = crdvet_testkit::corpus_path("faults/servers/server-set-of-objects/bad");
+    let report = crate::support::report(&case, &["audit"]);
+    let [finding] = crate::support::findings_of(&report, "openapi/unmergeable-list")[..] else {
+        panic!("{report}")
+    };
+    let source = &finding["source"];
+    assert_eq!((text(&source["file"]), source["line"].as_u64()), ("api/v1/types.go", Some(14)));
+}
+
+#[test]
+fn generated_go_that_nothing_calls_is_still_checked_for_drift_and_is_not_diffed() {
+    let scratch = fresh_server(&[]);
+    let second = scratch.read("pkg/openapi/generated.go");
+    scratch.write("lib/generated.go", &second);
+    scratch.commit_all();
+    scratch.write("lib/generated.go", second.replace("\"colour\"", "\"shade\""));
+    scratch.expect(0, "diff HEAD:. .");
+    scratch.expect(1, "diff HEAD:lib/generated.go lib/generated.go");
+    assert_says(&scratch.expect(1, "drift"), "lacks the field `colour`");
+}

@@ -51,6 +51,8 @@ pub struct AbsentPackage {
     pub package: Arc<GoPackage>,
     /// It is another version of an API that has models.
     pub is_sibling: bool,
+    /// The packages of CRDs often carry the tag for another generated file, or for none.
+    pub is_for_crds: bool,
 }
 
 impl Mentions {

@@ -1,16 +1,10 @@
 //! Generated Go in its module: go.mod gives the naming era, and other files say who serves it.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crdvet_document::Tree;
-use crdvet_generate::codegen::CodeGenerator;
-use crdvet_generate::codegen::openapi::{Definitions, MissingModels, ModelDifference};
-use crdvet_generate::{Committed, Comparable, Difference, Drift, Fact};
-use crdvet_gosource::files::{folder_of, join, name_of};
-use crdvet_gosource::openapi::{self, AbsentPackage, Mentions, OpenApiUsage};
-use crdvet_gosource::{Dependencies, Program, SourceFiles, is_version_name};
+use crdvet_gosource::openapi::{self, Mentions, OpenApiUsage};
+use crdvet_gosource::{Dependencies, Program, SourceFiles};
 use crdvet_rules::FileId;
 
 use crate::parallel::InParallel;
@@ -90,122 +84,6 @@ impl File {
     pub fn go_path(&self) -> String {
         source_path(&self.store, &self.path)
     }
-
-    /// Compares generated OpenAPI with its Go types, whether or not those are among the inputs.
-    pub fn compare_models(&self, program: &Program<'_>, tree: Arc<Tree>) -> (Definitions, Drift) {
-        let path = self.go_path();
-        let nearby = self.store.tagged_beside_models(program, &path, &tree);
-        let nearby: Vec<_> = nearby.iter().map(String::as_str).collect();
-        let definitions = Definitions::new(program, &path, tree, &nearby);
-        let mut drift = definitions.compare(&Committed::default());
-        self.pass_over_other_apis(program, &mut drift);
-        (definitions, drift)
-    }
-
-    /// Drops the packages that this file lacks and that the generator is not meant to read.
-    pub(super) fn pass_over_other_apis(&self, program: &Program<'_>, drift: &mut Drift) {
-        let absent = |difference: &Difference| match &difference.fact {
-            Fact::Model(ModelDifference::Missing(MissingModels { absent, .. })) => absent.clone(),
-            _ => None,
-        };
-        let all: Vec<_> = drift.differences.iter().filter_map(absent).collect();
-        if all.is_empty() {
-            return;
-        }
-        let meant = self.generated_for(program, all);
-        let is_meant = |absent: AbsentPackage| {
-            meant.iter().any(|other| other.package.folder == absent.package.folder)
-        };
-        drift.differences.retain(|difference| absent(difference).is_none_or(is_meant));
-    }
-
-    /// Those of the packages whose models belong in this generated file: its server imports them, and no
-    /// other generated file has them. With no user at hand, it is the other versions of its APIs.
-    fn generated_for(
-        &self,
-        program: &Program<'_>,
-        mut absent: Vec<AbsentPackage>,
-    ) -> Vec<AbsentPackage> {
-        let (store, path) = (&self.store, self.go_path());
-        let Some(top) = outermost_module_file(store, Path::new(&path)) else { return Vec::new() };
-        let all = files_below(store, top.parent().unwrap_or(&top));
-        let all: Vec<_> = all.iter().map(PathBuf::as_path).collect();
-        let mentions = mentions(store, &all);
-        let usage = openapi::usage(program, &path, &mentions);
-        absent.retain(|absent| match usage {
-            OpenApiUsage::NoUser => absent.is_sibling,
-            OpenApiUsage::ToolsOnly | OpenApiUsage::Unused => false,
-            OpenApiUsage::Served => {
-                openapi::links_package(program, &path, &mentions, &absent.package.folder)
-            }
-        });
-        let others = all.iter().filter(|other| is_project_code(store, other));
-        for other in others {
-            if absent.is_empty() {
-                break;
-            }
-            let Some(bytes) =
-                store.read(other).ok().filter(|bytes| openapi::declares_definitions(bytes))
-            else {
-                continue;
-            };
-            let tree = openapi::read_outside_dependencies(store, &source_path(store, other), bytes);
-            let models =
-                openapi::Generated::of(&tree).into_iter().flat_map(|generated| &generated.models);
-            for go_type in models.filter_map(|model| model.go_type.as_ref()) {
-                absent.retain(|absent| absent.package.import_path != go_type.import_path);
-            }
-        }
-        absent
-    }
-}
-
-impl Store {
-    /// The folders `ROOT/GROUP/VERSION` with a generator's tags, for each root that has models in a generated file.
-    fn tagged_beside_models(&self, program: &Program<'_>, path: &str, tree: &Tree) -> Vec<String> {
-        let Some(module) = program.module(folder_of(path)) else { return Vec::new() };
-        let models = openapi::Generated::of(tree).into_iter().flat_map(|file| &file.models);
-        let paths: BTreeSet<_> =
-            models.filter_map(|model| Some(&model.go_type.as_ref()?.import_path)).collect();
-        let folders: Vec<_> =
-            paths.into_iter().filter_map(|path| module.project_folder(path)).collect();
-        let is_version = |folder: &String| is_version_name(name_of(folder));
-        let below = |folder: &str| {
-            self.subfolders(folder).iter().map(|name| join(folder, name)).collect::<Vec<_>>()
-        };
-        let groups =
-            folders.iter().filter(|folder| is_version(folder)).map(|folder| folder_of(folder));
-        let roots: BTreeSet<_> =
-            groups.clone().map(folder_of).filter(|root| program.module(root).is_some()).collect();
-        let groups: BTreeSet<_> =
-            roots.into_iter().flat_map(below).chain(groups.map(str::to_owned)).collect();
-        let has_tags = |folder: &String| {
-            let code =
-                SourceFiles::list(self, folder).into_iter().filter(|name| name.ends_with(".go"));
-            let mut texts = code.filter_map(|name| SourceFiles::read(self, &join(folder, &name)));
-            !folders.contains(folder) && texts.any(|bytes| CodeGenerator::may_be_asked_in(&bytes))
-        };
-        groups.iter().flat_map(|group| below(group)).filter(is_version).filter(has_tags).collect()
-    }
-
-    /// The names of the folders directly in one.
-    fn subfolders(&self, folder: &str) -> Vec<String> {
-        let name = |part: &std::ffi::OsStr| part.to_str().map(str::to_owned);
-        let names: BTreeSet<_> = match self {
-            Self::Disk => {
-                let entries = Path::new(folder).read_dir().into_iter().flatten().flatten();
-                let folders =
-                    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-                folders.filter_map(|entry| name(&entry.file_name())).collect()
-            }
-            _ => {
-                let first =
-                    |file: PathBuf| name(file.strip_prefix(folder).ok()?.parent()?.iter().next()?);
-                files_below(self, Path::new(folder)).into_iter().filter_map(first).collect()
-            }
-        };
-        names.into_iter().collect()
-    }
 }
 
 /// Tests and dependencies are no part of the project's servers.
@@ -214,7 +92,7 @@ pub(crate) fn is_project_code(store: &Store, path: &Path) -> bool {
     name.ends_with(".go") && !name.ends_with("_test.go") && !is_vendored(store, path)
 }
 
-fn mentions(store: &Store, files: &[&Path]) -> Vec<(String, Mentions)> {
+pub(super) fn mentions(store: &Store, files: &[&Path]) -> Vec<(String, Mentions)> {
     let find = |path: &&Path| {
         let mentions = Mentions::find(&store.read(path).ok()?)?;
         Some((source_path(store, path), mentions))

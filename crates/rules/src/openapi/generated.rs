@@ -89,16 +89,11 @@ impl<'a> GeneratedFile<'a> {
     }
 }
 
-/// The definitions that a server may publish and that its authors can mend. In generated Go, those are the ones
-/// that the project's kinds lead to. Kubernetes' own are left out.
-pub(super) fn own_definitions<'a>(document: &'a OpenApi<'a>) -> Vec<Definition<'a>> {
-    let own = document
-        .definitions()
-        .filter(|definition| !is_library(&definition.name.replace("~1", "/")));
-    let Some(go) = GeneratedFile::of(document) else { return own.collect() };
-    let reachable: HashSet<_> =
-        go.reachable().into_iter().filter_map(|model| go.key_node(model).name()).collect();
-    own.filter(|definition| reachable.contains(definition.name)).collect()
+/// The definitions that a server may publish. In generated Go, those are the ones that the project's kinds lead to.
+pub(super) fn published<'a>(document: &'a OpenApi<'a>) -> Vec<Definition<'a>> {
+    let Some(go) = GeneratedFile::of(document) else { return document.definitions().collect() };
+    let reachable = go.reachable().into_iter().filter_map(|model| go.key_node(model).name());
+    reachable.filter_map(|name| document.definition(name)).collect()
 }
 
 /// Whether a key names a type of the Kubernetes libraries that generators are commonly fed whole.

@@ -2,7 +2,7 @@
 
 use crdvet_schema::{Keyword, OpenApi};
 
-use super::generated::own_definitions;
+use super::generated::published;
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule, Subject};
 
@@ -14,7 +14,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
-    for definition in own_definitions(document) {
+    for definition in published(document) {
         let closed = definition.schema.descendants().filter(|schema| {
             schema.property_count() > 0
                 && !schema.in_junctor()

@@ -65,6 +65,9 @@ fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
         ModelDifference::Naming { import_path, is_named_in_go } => {
             (stale_names::about_keys(import_path, *is_named_in_go), package(import_path))
         }
+        ModelDifference::PackageGone { import_path, successor } => {
+            (stale_names::about_package(import_path, successor.as_deref()), package(import_path))
+        }
         ModelDifference::Name(name) => (stale_names::about_methods(name), Subject::File),
     };
     let place = difference.span.clone().map_or(Place::File, Place::span);

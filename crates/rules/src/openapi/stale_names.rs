@@ -23,6 +23,15 @@ pub(super) fn about_keys(import_path: &str, is_named_in_go: bool) -> Wording {
     }
 }
 
+/// The keys of a file of definitions are of a package that is not there.
+pub(super) fn about_package(import_path: &str, successor: Option<&str>) -> Wording {
+    let fate = successor.map_or("is gone".to_owned(), |successor| format!("is now {successor}"));
+    Wording::new(
+        format!("this file has models of {import_path}, which {fate}"),
+        "an import of it does not compile, and a server that asks for its types by another path stops at start-up",
+    )
+}
+
 /// A package's file of model names differs.
 pub(super) fn about_methods(difference: &NameDifference) -> Wording {
     let (headline, because) = match difference {

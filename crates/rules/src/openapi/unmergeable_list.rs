@@ -3,7 +3,7 @@
 use crdvet_document::Node;
 use crdvet_schema::{Flavor, Keyword, ListType, OpenApi, Schema, Type};
 
-use super::generated::own_definitions;
+use super::generated::{is_library, published};
 use crate::hooks::Check;
 use crate::{Findings, Level, Rule, Subject, words};
 
@@ -36,9 +36,12 @@ struct ListFault<'a> {
 }
 
 fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
-    for definition in own_definitions(document) {
+    for definition in published(document) {
+        // A cluster publishes v2 without defaults. Kubernetes has optional keys of its own, which nobody else can mend.
+        let needs_keys =
+            document.flavor() != Flavor::V2 && !is_library(&definition.name.replace("~1", "/"));
         for schema in definition.schema.descendants().filter(|schema| !schema.in_junctor()) {
-            let Some(fault) = fault(schema, document.flavor()) else { continue };
+            let Some(fault) = fault(schema, needs_keys) else { continue };
             let ListFault { place, headline, objects, message, help } = fault;
             findings
                 .add(place, headline)
@@ -67,8 +70,9 @@ fn associative(schema: Schema<'_>) -> Option<AssociativeList<'_>> {
     Some(AssociativeList { place, keys, is_by_patch_strategy: false })
 }
 
-/// Upstream: `listItemToPathElement` in structured-merge-diff's `typed`.
-fn fault(schema: Schema<'_>, flavor: Flavor) -> Option<ListFault<'_>> {
+/// Upstream: `listItemToPathElement` in structured-merge-diff's `typed`. With `needs_keys`, it is a fault that
+/// an item may leave all its keys out.
+fn fault(schema: Schema<'_>, needs_keys: bool) -> Option<ListFault<'_>> {
     let items = schema.items()?.resolved()?;
     let list = associative(schema)?;
     let of_any_item = |headline: String, message, help| {
@@ -96,7 +100,7 @@ fn fault(schema: Schema<'_>, flavor: Flavor) -> Option<ListFault<'_>> {
             "make the list `atomic`",
         ),
         (_, true) => None,
-        (Type::Object, false) => key_fault(schema, items, &list.keys, flavor),
+        (Type::Object, false) => key_fault(schema, items, &list.keys, needs_keys),
         (other, false) => of_any_item(
             format!("`{}` has keys, but its items are of type {other}", schema.field_path()),
             "associative list with keys may not have non-map elements",
@@ -109,7 +113,7 @@ fn key_fault<'a>(
     list: Schema<'a>,
     items: Schema<'a>,
     keys: &[Node<'a>],
-    flavor: Flavor,
+    needs_keys: bool,
 ) -> Option<ListFault<'a>> {
     const MESSAGE: &str = "associative list with keys has an element that omits all key fields";
     let names: Vec<_> = keys.iter().filter_map(|key| Some((*key, key.as_str()?))).collect();
@@ -139,8 +143,7 @@ fn key_fault<'a>(
     let is_always_there = |name: &str| {
         items.requires(name) || items.property(name).is_some_and(|key| key.has(Keyword::Default))
     };
-    // A cluster publishes v2 without defaults.
-    if flavor == Flavor::V2 || names.iter().any(|(_, name)| is_always_there(name)) {
+    if !needs_keys || names.iter().any(|(_, name)| is_always_there(name)) {
         return None;
     }
     let listed = words::listed(&names.iter().map(|(_, name)| name).collect::<Vec<_>>());

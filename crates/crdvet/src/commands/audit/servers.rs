@@ -1,13 +1,15 @@
 //! An API server's Go: its generated OpenAPI beside its types, and the code that sets it up.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
-use crdvet_document::{Position, Tree};
+use crdvet_document::{Node, Position, Tree};
 use crdvet_generate::Comparable;
 use crdvet_generate::codegen::openapi::Definitions;
 use crdvet_gosource::{Dependencies, Program};
 use crdvet_project::SkipReason;
 use crdvet_rules::{self as rules, FileId, SourceLine};
+use foldhash::HashMap;
 
 use super::Audit;
 use crate::locate::NodeFinder;
@@ -61,11 +63,16 @@ impl Audit<'_> {
         definitions: &Definitions,
         file_id: &dyn Fn(&str) -> FileId,
     ) {
-        let mut finder = NodeFinder::new(tree);
+        // A model's nodes are in its function, far from its key, so the tree is not in the order of the text.
+        let by_start = LazyCell::new(|| {
+            let nodes = tree.documents().flat_map(Node::descendants);
+            nodes.map(|node| (node.span().start, node)).collect::<HashMap<_, _>>()
+        });
         let findings = self.checked.findings.iter_mut();
         for found in findings.filter(|found| found.file == id && found.facts.field.is_some()) {
             let place = Position { line: found.facts.place.line, column: found.facts.place.column };
-            if let Some(site) = finder.node_at(place).and_then(|node| definitions.source(node)) {
+            let node = by_start.get(&tree.offset(place)).map(|node| node.value().unwrap_or(*node));
+            if let Some(site) = node.and_then(|node| definitions.source(node)) {
                 let (file, place) = (file_id(&site.file.path), rules::go::excerpt_of(&site));
                 Arc::make_mut(&mut found.facts).source = Some(Box::new(SourceLine { file, place }));
             }

@@ -20,6 +20,12 @@ pub enum ModelDifference {
         import_path: String,
         is_named_in_go: bool,
     },
+    /// The file has models of a package that no module provides. `successor` is the project's package that seems
+    /// to have had that import path.
+    PackageGone {
+        import_path: String,
+        successor: Option<String>,
+    },
     Name(NameDifference),
 }
 

@@ -43,6 +43,13 @@ impl Release {
         (Self::InlinesEmbedded, 20260408000000),
         (Self::NoElementDefaults, 20260509000000),
     ];
+
+    pub fn at(time: u64) -> Self {
+        Self::ALL
+            .into_iter()
+            .rfind(|(_, since)| *since <= time)
+            .map_or(Self::Oldest, |(release, _)| release)
+    }
 }
 
 /// The releases that may have written a file. A project often pins its generator apart from its libraries.
@@ -69,9 +76,7 @@ impl Candidates {
             false => Release::NoElementDefaults,
         };
         let is_possible = |release: &Release| (oldest..=newest.max(oldest)).contains(release);
-        let at = |time| Release::ALL.into_iter().rfind(|(_, since)| *since <= time);
-        let stated = library_time(module).and_then(at).map(|(release, _)| release);
-        let stated = stated.filter(is_possible);
+        let stated = library_time(module).map(Release::at).filter(is_possible);
         let all = Release::ALL.into_iter().rev().map(|(release, _)| release);
         let others = all.filter(is_possible).filter(|release| Some(*release) != stated);
         Self { stated, others: others.collect() }

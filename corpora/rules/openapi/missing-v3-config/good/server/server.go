@@ -1,0 +1,8 @@
+package server
+
+import generic "k8s.io/apiserver/pkg/server"
+
+func Configure(config *generic.Config, namer Namer) {
+	config.OpenAPIConfig = generic.DefaultOpenAPIConfig(definitions, namer)
+	config.OpenAPIV3Config = generic.DefaultOpenAPIV3Config(definitions, namer)
+}

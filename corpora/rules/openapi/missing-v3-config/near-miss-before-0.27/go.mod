@@ -1,0 +1,5 @@
+module example.com/loom
+
+go 1.25
+
+require k8s.io/apiserver v0.26.15

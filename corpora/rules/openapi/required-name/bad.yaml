@@ -1,0 +1,11 @@
+openapi: 3.0.0
+info: {title: Loom, version: v1}
+paths: {}
+components:
+  schemas:
+    com.example.loom.v1.Weave:
+      type: object
+      required: [thread] # expect: warning
+      properties:
+        threads:
+          type: integer
