@@ -197,6 +197,20 @@ fn an_older_release_is_told_by_its_signature() {
 }
 
 #[test]
+fn the_file_shows_which_types_of_another_module_are_structs() {
+    let mut sources = corpus("kiln");
+    sources.retain(|path, _| !path.starts_with("api/shared"));
+    for text in sources.values_mut() {
+        *text = text.replace("example.com/kiln/api/shared", "example.org/shared");
+    }
+    assert_eq!(drift(&sources).definitions, [""; 0]);
+    let after = |from, to| drift(&edited(sources.clone(), TYPES, from, to)).definitions;
+    assert_eq!(after("interface{}", "*shared.Owner"), ["extra: example.org/shared.Owner"]);
+    assert_eq!(after("shared.Owner", "*shared.Owner"), ["owner default"]);
+    assert_eq!(after("shared.Base `json:\",inline\"`", ""), ["-site"]);
+}
+
+#[test]
 fn what_is_not_at_hand_or_has_no_end_is_counted() {
     let after = |from, to| drift(&edited(corpus("mill"), TYPES, from, to));
     let unknown = Outcome { gaps: 1, ..Outcome::default() };

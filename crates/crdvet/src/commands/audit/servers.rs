@@ -12,7 +12,6 @@ use crdvet_rules::{self as rules, FileId, SourceLine};
 use foldhash::HashMap;
 
 use super::Audit;
-use crate::locate::NodeFinder;
 use crate::workspace::confined;
 
 impl Audit<'_> {
@@ -66,7 +65,8 @@ impl Audit<'_> {
         // A model's nodes are in its function, far from its key, so the tree is not in the order of the text.
         let by_start = LazyCell::new(|| {
             let nodes = tree.documents().flat_map(Node::descendants);
-            nodes.map(|node| (node.span().start, node)).collect::<HashMap<_, _>>()
+            let with_keys = nodes.flat_map(|node| [node.key(), Some(node)]).flatten();
+            with_keys.map(|node| (node.span().start, node)).collect::<HashMap<_, _>>()
         });
         let findings = self.checked.findings.iter_mut();
         for found in findings.filter(|found| found.file == id && found.facts.field.is_some()) {

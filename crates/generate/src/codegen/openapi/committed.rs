@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crdvet_document::{Node, Tree};
 use crdvet_gosource::openapi::{Generated, GoName, Model};
 use crdvet_schema::UNREADABLE;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::schema::{DEFAULT, Form, Property, Schema};
 
@@ -28,6 +28,8 @@ pub(super) struct CommittedFile {
     /// In the file's order.
     pub models: Vec<CommittedModel>,
     by_type: HashMap<GoName, usize>,
+    /// The types that its models refer to, which it need not define.
+    referred_to: HashSet<GoName>,
     /// Whether any model lists its `Dependencies`.
     pub has_dependencies: bool,
 }
@@ -64,7 +66,17 @@ impl CommittedFile {
         let indices = models.iter().enumerate();
         let by_type = indices.map(|(index, model)| (model.go_type.clone(), index)).collect();
         let has_dependencies = models.iter().any(|model| !model.dependencies.is_empty());
-        Self { tree, models, by_type, has_dependencies }
+        let needs = Generated::of(&tree)
+            .into_iter()
+            .flat_map(|file| &file.models)
+            .flat_map(|model| &model.needs);
+        let referred_to = needs.filter_map(|need| need.go_type.clone()).collect();
+        Self { tree, models, by_type, referred_to, has_dependencies }
+    }
+
+    /// Only a struct has a model, or is referred to as one.
+    pub fn shows_struct(&self, name: &GoName) -> bool {
+        self.by_type.contains_key(name) || self.referred_to.contains(name)
     }
 
     pub fn model(&self, name: &GoName) -> Option<&CommittedModel> {

@@ -40,7 +40,7 @@ pub(super) enum GoType {
         declared: TypeRef,
         body: Option<TypeRef>,
     },
-    /// A struct that is known by its model alone.
+    /// A struct that is known from the committed file alone.
     Foreign(GoName),
     /// A declared type that is no struct or interface. gengo calls it an alias.
     Defined {
@@ -162,8 +162,7 @@ impl<'a> Universe<'a> {
         let name = GoName::new(&unknown.import_path, &unknown.name);
         match (&*name.import_path, &*name.name) {
             ("time", "Time") => GoType::Time,
-            // Only a struct has a model.
-            _ if self.committed.model(&name).is_some() => GoType::Foreign(name),
+            _ if self.committed.shows_struct(&name) => GoType::Foreign(name),
             _ => GoType::Unknown(Gap::Unknown(unknown)),
         }
     }
