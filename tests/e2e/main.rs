@@ -40,6 +40,7 @@ mod render_offline;
 mod repository;
 mod revisions;
 mod schemas;
+mod scheme_code;
 mod settings;
 mod stored;
 mod suites;

@@ -1,6 +1,10 @@
 //! How the commonest types of apimachinery and of Go's standard library are copied. The source of
 //! the standard library is never read.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 use super::types::{Contents, Declaration, ManualMethods, Name, Receiver, Type};
 use crate::crd::kubernetes_types;
 
@@ -22,6 +26,7 @@ pub(super) fn declaration(name: &Name) -> Option<Declaration> {
         (META_V1, "TypeMeta" | "Duration")
         | ("k8s.io/apimachinery/pkg/util/intstr", "IntOrString")
         | ("sync", "Mutex" | "RWMutex") => shallow,
+        (RUNTIME, "Object") => Type::Interface,
         (META_V1, "Time" | "MicroTime") => {
             manual.has_deep_copy_into = true;
             deep
@@ -54,4 +59,19 @@ pub(super) fn declaration(name: &Name) -> Option<Declaration> {
         _ => return None,
     };
     Some(Declaration { definition, is_alias, manual })
+}
+
+/// Whether it is one of Kubernetes' most embedded structs. A field of such a type always has a statement.
+pub(super) fn is_known_struct(name: &Name) -> bool {
+    static STRUCTS: LazyLock<HashSet<(&str, &str)>> = LazyLock::new(|| {
+        let with_fields = |line: &'static str| {
+            let mut words = line.split(' ');
+            let key = (words.next()?, words.next()?);
+            (!words.next()?.starts_with('=')).then_some(key)
+        };
+        include_str!("../crd/kubernetes_types.txt").lines().filter_map(with_fields).collect()
+    });
+    let package = (name.import_path.strip_prefix("k8s.io/api/"))
+        .or_else(|| name.import_path.strip_prefix("k8s.io/apimachinery/pkg/apis/"));
+    package.is_some_and(|package| STRUCTS.contains(&(package, &*name.name)))
 }

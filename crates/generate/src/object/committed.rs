@@ -1,5 +1,5 @@
-//! Reads a committed file back into [steps](super::steps). It also knows the wording of older releases,
-//! and of k8s.io/code-generator where that means the same.
+//! Reads a committed file back into [steps](super::steps). It knows the wording of controller-gen and of
+//! deepcopy-gen, and that of their older releases.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use foldhash::HashMap;
 
 use super::built_in::RUNTIME;
 use super::steps::{Allocation, Body, CopyMethod, FieldStep, Place, Step};
-use super::types::{Name, Receiver, Root, Type};
+use super::types::{Contents, Dialect, Name, Receiver, Root, Type};
 
 pub(super) struct CommittedFile {
     pub package: String,
@@ -20,7 +20,18 @@ pub(super) struct CommittedFile {
     pub imports: Vec<(String, Option<String>)>,
     /// In the order of the file.
     pub methods: Vec<CommittedMethod>,
+    /// Only in a file of deepcopy-gen's. `DeepCopyObject` is then among these.
+    pub interface_methods: Vec<InterfaceMethod>,
+    pub is_kept_by_hand: bool,
     by_type: HashMap<String, Vec<usize>>,
+}
+
+/// `DeepCopy<Interface>`.
+pub(super) struct InterfaceMethod {
+    pub type_name: String,
+    pub interface: String,
+    pub receiver: Receiver,
+    pub span: Range<usize>,
 }
 
 pub(super) struct CommittedMethod {
@@ -48,12 +59,24 @@ impl CommittedFile {
     }
 }
 
+/// Both generators sort the methods by type. A file in another order only borrows their header, so it is not
+/// for markers to say which types it has.
+pub(super) fn is_kept_by_hand(file: &GoFile) -> bool {
+    let receivers = file.functions.iter().filter_map(|method| method.receiver.as_ref());
+    let names: Vec<_> = receivers.map(|receiver| &receiver.type_name).collect();
+    // One method that was added at the end is an edit.
+    names.windows(2).filter(|pair| pair[0] > pair[1]).count() > 1
+}
+
 impl Reader<'_> {
     pub fn read(&self) -> Result<CommittedFile, SyntaxFault> {
         self.file.fault.clone().map_or(Ok(()), Err)?;
         let (mut methods, mut by_type) = (Vec::new(), HashMap::<_, Vec<_>>::default());
+        let mut interface_methods = Vec::new();
         for function in &self.file.functions {
-            if let Some(method) = self.method(function)? {
+            if let Some(method) = self.interface_method(function) {
+                interface_methods.push(method);
+            } else if let Some(method) = self.method(function)? {
                 by_type.entry(method.type_name.clone()).or_default().push(methods.len());
                 methods.push(method);
             }
@@ -61,7 +84,26 @@ impl Reader<'_> {
         let imports =
             self.file.imports.iter().map(|import| (import.path.clone(), import.name.clone()));
         let package = self.file.package.clone();
-        Ok(CommittedFile { package, imports: imports.collect(), methods, by_type })
+        Ok(CommittedFile {
+            package,
+            imports: imports.collect(),
+            methods,
+            interface_methods,
+            is_kept_by_hand: is_kept_by_hand(self.file),
+            by_type,
+        })
+    }
+
+    fn interface_method(&self, function: &Function) -> Option<InterfaceMethod> {
+        self.root.filter(|root| root.dialect == Dialect::Gengo)?;
+        let (interface, receiver) =
+            (function.name.strip_prefix("DeepCopy")?, function.receiver.as_ref()?);
+        (!matches!(interface, "" | "Into")).then(|| InterfaceMethod {
+            type_name: receiver.type_name.clone(),
+            interface: interface.to_owned(),
+            receiver: if receiver.is_pointer { Receiver::Pointer } else { Receiver::Value },
+            span: function.span.start..function.name_span.end,
+        })
     }
 
     fn method(&self, function: &Function) -> Result<Option<CommittedMethod>, SyntaxFault> {
@@ -147,7 +189,11 @@ impl Reader<'_> {
             let name = words.strip_prefix("in.")?.strip_suffix("!=nil")?.to_owned();
             let inner =
                 self.after(&block.statements, &[&format!("in,out:=&in.{name},&out.{name}")]);
-            let step = inner.and_then(|inner| self.allocation(inner, None));
+            let step = match (inner, &block.statements[..]) {
+                (Some(inner), _) => self.allocation(inner, None),
+                (None, [only]) => self.interface_call(only, &format!("out.{name}=in.{name}"), ""),
+                (None, _) => None,
+            };
             (name, step.unwrap_or(Step::Invalid), statement.span.start..condition.span.end)
         } else {
             let words = self.words(statement.span.clone());
@@ -162,6 +208,14 @@ impl Reader<'_> {
             (name.to_owned(), step.map_or(Step::Invalid, |(_, step)| step), statement.span.clone())
         };
         Some(FieldStep { name, step, span: Some(span) })
+    }
+
+    /// A statement that has `.DeepCopy<Interface>()` between these words.
+    fn interface_call(&self, statement: &Statement<'_>, before: &str, after: &str) -> Option<Step> {
+        let words = self.words(statement.span.clone());
+        let call = words.strip_prefix(before)?.strip_suffix(after)?;
+        let interface = call.strip_prefix(".DeepCopy")?.strip_suffix("()")?;
+        (!interface.is_empty()).then(|| Step::CallInterface(interface.into()))
     }
 
     /// Statements that fill `*out` from a `*in` that is a pointer, a slice or a map.
@@ -218,7 +272,10 @@ impl Reader<'_> {
             }
             ("fori:=range*in", [item]) => {
                 let narrowing = "in,out:=&(*in)[i],&(*out)[i]";
-                Some((Place::Item, self.unless_nil(item, "(*in)[i]!=nil", narrowing)?))
+                let step = (self.unless_nil(item, "(*in)[i]!=nil", narrowing)).or_else(|| {
+                    self.interface_call(item, "if(*in)[i]!=nil{(*out)[i]=(*in)[i]", "}")
+                });
+                Some((Place::Item, step?))
             }
             ("forkey,val:=range*in", value) => Some((Place::MapValue, self.map_value(value)?)),
             _ => None,
@@ -233,7 +290,11 @@ impl Reader<'_> {
                 "(*out)[key]=*val.DeepCopy()" => Some(Step::CopyInto),
                 "(*out)[key]=val.DeepCopy()" => Some(Step::Call),
                 "{x:=val.DeepCopy()(*out)[key]=&x}" => Some(Step::CallIndirect),
-                _ => None,
+                _ => self.interface_call(
+                    only,
+                    "ifval==nil{(*out)[key]=nil}else{(*out)[key]=val",
+                    "}",
+                ),
             };
         };
         let (StatementKind::Variables(specs), StatementKind::If { branches, otherwise }) =
@@ -272,6 +333,7 @@ impl Reader<'_> {
             TypeExpr::Pointer(pointee) => inner(pointee).map(Type::Pointer),
             TypeExpr::Slice(item) => inner(item).map(Type::Slice),
             TypeExpr::Map(key, value) => Some(Type::Map(inner(key)?, inner(value)?)),
+            TypeExpr::Struct(_) => Some(Type::Struct(Contents::References)),
             _ => None,
         }
     }

@@ -7,8 +7,9 @@ use crdvet_gosource::Site;
 use foldhash::{HashMap, HashSet};
 
 use super::committed::{CommittedFile, CommittedMethod};
+use super::interfaces;
 use super::steps::{Allocation, Body, CopyMethod, FieldStep, Methods, Step};
-use super::types::{EnabledType, Root, Type, Types};
+use super::types::{Dialect, EnabledType, Root, Type, Types};
 use crate::{Difference, Fact};
 
 /// A way in which a file of copy methods is not what the generator writes.
@@ -23,6 +24,8 @@ pub struct CopyDifference {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CopyFault {
     NoFile,
+    /// No type of the package asks for the file.
+    LeftOver,
     /// With the parser's message.
     Unreadable(String),
     /// The name that the file gives its package.
@@ -36,6 +39,12 @@ pub enum CopyFault {
     Redeclared(CopyMethod),
     /// The markers no longer ask for the method.
     Unwanted(CopyMethod),
+    /// It lacks `DeepCopy<Interface>` for the interface of this name.
+    MissingFor(String),
+    /// The tags no longer name this interface.
+    UnwantedFor(String),
+    /// deepcopy-gen fails at a value of this type.
+    Uncopyable,
     /// A copy shares memory with the original.
     Shared,
     /// It is of no basic type and is not copied, but what it holds is not known.
@@ -72,7 +81,12 @@ impl CopyFault {
 }
 
 impl Mismatch {
-    fn new(type_name: &str, fault: CopyFault, span: Range<usize>, source: Option<&Site>) -> Self {
+    pub fn new(
+        type_name: &str,
+        fault: CopyFault,
+        span: Range<usize>,
+        source: Option<&Site>,
+    ) -> Self {
         let difference =
             CopyDifference { type_name: Some(type_name.to_owned()), field: None, fault };
         Self { difference, span, source: source.cloned(), follows: None }
@@ -129,11 +143,13 @@ impl Comparison<'_> {
                         CopyFault::Redeclared(method),
                         Some(Site::new(file, manual.name_span.clone())),
                     ),
+                    None if self.file.is_kept_by_hand => continue,
                     None => (CopyFault::Unwanted(method), Some(declared.site())),
                 },
             };
             found.push(Mismatch::new(name, fault, committed.span.clone(), source.as_ref()));
         }
+        interfaces::compare(self, &mut found);
         found
     }
 
@@ -168,7 +184,7 @@ impl Comparison<'_> {
     }
 
     /// The method beside which those of a type belong.
-    fn place_for(&self, name: &str) -> Range<usize> {
+    pub fn place_for(&self, name: &str) -> Range<usize> {
         let methods = &self.file.methods;
         let index = methods.partition_point(|committed| *committed.type_name < *name);
         methods.get(index).or(methods.last()).map_or(0..0, |committed| committed.span.clone())
@@ -214,8 +230,14 @@ impl Comparison<'_> {
     }
 
     fn fault(&self, planned: &Step, written: &Step) -> Option<CopyFault> {
-        use Step::{Allocate, Assign, Call, CallIndirect, CopyInto, Invalid, Nothing, Unknown};
+        use Step::{
+            Allocate, Assign, Call, CallIndirect, CallInterface, CopyInto, Invalid, Nothing,
+            Unknown,
+        };
         Some(match (planned, written) {
+            (Invalid, Nothing) => CopyFault::Uncopyable,
+            // The generator of a project that has code for it is not the one that is modelled.
+            (Invalid, _) => return None,
             (_, Invalid) => CopyFault::Edited(CopyMethod::DeepCopyInto),
             (Allocate(planned), Allocate(written)) => {
                 return self.allocation_fault(planned, written);
@@ -225,7 +247,10 @@ impl Comparison<'_> {
             (Unknown(_), Nothing) => CopyFault::MaybeShared,
             (Unknown(_), Allocate(_)) if !self.may_resolve_aliases => CopyFault::Outdated,
             (Unknown(_), _) => return None,
-            (Allocate(_) | CopyInto | Call | CallIndirect, Nothing | Assign) => CopyFault::Shared,
+            (Allocate(_) | CopyInto | Call | CallIndirect | CallInterface(_), Nothing | Assign) => {
+                CopyFault::Shared
+            }
+            (CallInterface(_), _) | (_, CallInterface(_)) => CopyFault::Retyped,
             (Nothing | Assign | CopyInto, Allocate(_)) | (Nothing | Allocate(_), CopyInto) => {
                 CopyFault::Retyped
             }
@@ -259,6 +284,12 @@ impl Comparison<'_> {
                 if self.may_resolve_aliases && self.types.declaration(planned).is_none() =>
             {
                 name.name == target.name
+            }
+            // gengo has one name for all three.
+            (Type::Basic(name), Type::Basic(target))
+                if self.root.dialect == Dialect::Gengo && &**target == "byte" =>
+            {
+                matches!(&**name, "byte" | "uint8" | "int8")
             }
             _ => planned == written,
         }

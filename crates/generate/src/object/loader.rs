@@ -7,20 +7,22 @@ use crdvet_gosource::files::name_of;
 use crdvet_gosource::syntax::{
     Bracket, FieldDecl, Function, GoFile, Import, Lexer, Parameter, TokenKind, TypeExpr, TypeName,
 };
-use crdvet_gosource::{GoPackage, Owner, ResolvedType, Site, TypeRef};
+use crdvet_gosource::{GoPackage, Owner, Program, ResolvedType, TypeRef};
 use foldhash::{HashMap, HashSet};
 
+use super::built_in;
 use super::types::{
-    Contents, Declaration, EnabledType, Field, ManualMethods, Name, Receiver, Root, Type, Types,
+    Contents, Declaration, Dialect, EnabledType, Field, Interfaces, ManualMethods, Name, Receiver,
+    Root, Type, Types,
 };
-use super::{built_in, markers};
-use crate::{Context, Failure};
+use crate::codegen::CodeGenerator;
 
 /// How many generic types may instantiate one another in a row. Go refuses an endless row.
 const MAX_INSTANTIATIONS: usize = 6;
 
 pub(super) struct Loader<'c> {
-    context: &'c Context<'c>,
+    program: &'c Program<'c>,
+    dialect: Dialect,
     types: Types,
     sources: HashMap<Name, Scope>,
     pending: Vec<Name>,
@@ -38,16 +40,17 @@ struct Scope {
 }
 
 impl<'c> Loader<'c> {
-    pub fn new(context: &'c Context<'c>) -> Self {
+    pub fn new(program: &'c Program<'c>, roots: &'c [Arc<GoPackage>], dialect: Dialect) -> Self {
         let mut types = Types::default();
         types.package_names.insert(built_in::RUNTIME.into(), "runtime".into());
         Self {
-            context,
+            program,
+            dialect,
             types,
             sources: HashMap::default(),
             pending: Vec::new(),
             visible_generated: HashMap::default(),
-            root_folders: context.roots.iter().map(|root| root.folder.as_str()).collect(),
+            root_folders: roots.iter().map(|root| root.folder.as_str()).collect(),
         }
     }
 
@@ -55,36 +58,26 @@ impl<'c> Loader<'c> {
         self.types
     }
 
-    /// `None` if the markers enable no type.
-    pub fn root(&mut self, package: &Arc<GoPackage>, failures: &mut Vec<Failure>) -> Option<Root> {
-        failures.extend(package.files.iter().filter_map(|file| {
-            let fault = file.fault.as_ref()?;
-            let site = Site::new(file, fault.offset..fault.offset);
-            Some(Failure { site: Some(site), cause: fault.message.clone() })
-        }));
-        let enabled = markers::enabled_types(package, self.context.release, failures);
-        if enabled.is_empty() || !package.is_whole() {
-            return None;
-        }
-        let enabled = enabled.into_iter().map(|(declared, is_object)| {
+    pub fn root(&mut self, package: &Arc<GoPackage>, enabled: Vec<(TypeRef, Interfaces)>) -> Root {
+        let enabled = enabled.into_iter().map(|(declared, interfaces)| {
             let name = self.enqueue(&declared, Vec::new(), 0);
             self.load_pending();
             let fields = self.fields(&name, &declared);
             self.load_pending();
-            EnabledType { named: Type::Named(name), site: declared.site(), is_object, fields }
+            EnabledType { named: Type::Named(name), site: declared.site(), interfaces, fields }
         });
         let enabled = enabled.collect();
-        let generated =
-            self.context.program.generated_files(package, |name| !name.contains("deepcopy"));
+        let generated = self.program.generated_files(package, |name| !name.contains("deepcopy"));
         let files = package.files.iter().map(Arc::as_ref).chain(&generated);
         let imports = files.flat_map(|file| &file.imports).map(|import| import.path.clone());
-        Some(Root {
+        Root {
             name: package.name.clone(),
             import_path: package.import_path.as_str().into(),
             imports: imports.collect(),
+            dialect: self.dialect,
             enabled,
             declared: Arc::clone(package),
-        })
+        }
     }
 
     fn fields(&mut self, name: &Name, declared: &TypeRef) -> Option<Vec<Field>> {
@@ -140,9 +133,9 @@ impl<'c> Loader<'c> {
                 Type::Map(self.lower(scope, key).into(), self.lower(scope, value).into())
             }
             TypeExpr::Struct(fields) => Type::Struct(self.contents(scope, fields)),
-            TypeExpr::Array(_) | TypeExpr::Interface | TypeExpr::Other => {
-                Type::Invalid(written.to_string())
-            }
+            TypeExpr::Interface => Type::Interface,
+            TypeExpr::Array(_) => Type::Array(written.to_string()),
+            TypeExpr::Other => Type::Invalid(written.to_string()),
         }
     }
 
@@ -173,7 +166,7 @@ impl<'c> Loader<'c> {
         {
             return scope.arguments.get(index).cloned().unwrap_or_else(invalid);
         }
-        let name = match self.context.program.resolve(&scope.declared, written) {
+        let name = match self.program.resolve(&scope.declared, written) {
             ResolvedType::Basic(_) => return Type::Basic(written.name.as_str().into()),
             ResolvedType::Interface => return invalid(),
             ResolvedType::Declared(declared) if declared.package.owner != Owner::BuiltIn => {
@@ -239,14 +232,26 @@ impl<'c> Loader<'c> {
         if !self.root_folders.contains(package.folder.as_str()) {
             let by_type =
                 self.visible_generated.entry(package.folder.clone()).or_insert_with(|| {
-                    let program = self.context.program;
+                    let program = self.program;
                     methods_by_type(
                         &program.generated_files(package, |name| name.contains("deepcopy")),
                     )
                 });
             manual = by_type.get(declared.name()).copied().unwrap_or_default();
         }
-        declared.methods().for_each(|(_, method)| add_method(&mut manual, method));
+        for (file, method) in declared.methods() {
+            // deepcopy-gen's file may have any name, and a build constraint in the old form alone.
+            let is_own_output = || {
+                self.root_folders.contains(package.folder.as_str())
+                    && CodeGenerator::of_output(file.text.as_bytes())
+                        == Some(CodeGenerator::Deepcopy)
+            };
+            if method.name.starts_with("DeepCopy")
+                && !(self.dialect == Dialect::Gengo && is_own_output())
+            {
+                add_method(&mut manual, method);
+            }
+        }
         if matches!(declared.declaration().definition, TypeExpr::Interface)
             && interface_copies_itself(declared)
         {

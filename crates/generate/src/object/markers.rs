@@ -7,6 +7,7 @@ use crdvet_gosource::markers::{marker_sites, package_marker_spans};
 use crdvet_gosource::{GeneratorRelease, GoPackage, Site, TypeRef};
 use foldhash::HashSet;
 
+use super::types::Interfaces;
 use crate::Failure;
 
 const GENERATE: &str = "kubebuilder:object:generate";
@@ -29,7 +30,7 @@ pub(super) fn enabled_types(
     package: &Arc<GoPackage>,
     release: GeneratorRelease,
     failures: &mut Vec<Failure>,
-) -> Vec<(TypeRef, bool)> {
+) -> Vec<(TypeRef, Interfaces)> {
     let with_markers = |declared: TypeRef| {
         let sites: Vec<Site> =
             marker_sites(declared.file(), declared.declaration().start).collect();
@@ -53,7 +54,7 @@ pub(super) fn enabled_types(
         let legacy = markers.legacy_generate.map(|value| value == "true");
         let is_enabled = markers.generate.or(legacy).unwrap_or(enables_all || is_object);
         (is_enabled && declared.name().starts_with(char::is_uppercase))
-            .then(|| (declared.clone(), is_object))
+            .then(|| (declared.clone(), Interfaces::Marked { is_object }))
     });
     enabled.collect()
 }

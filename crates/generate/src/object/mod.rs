@@ -2,13 +2,16 @@
 //!
 //! The [loader] gathers the types, the [planner] turns them into [steps], and the [printer] writes those.
 //! A [committed] file is read back into steps, to [compare] it, and for what can be [observed] in it of
-//! the types that have no source at hand.
+//! the types that have no source at hand. [gengo] puts the same parts to work for deepcopy-gen.
 
 mod built_in;
 mod committed;
 mod compare;
+mod gengo;
 mod header;
 mod imports;
+mod interfaces;
+mod left_over;
 mod loader;
 mod markers;
 mod observed;
@@ -21,11 +24,14 @@ mod types;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crdvet_document::Tree;
+use crdvet_gosource::Site;
 use crdvet_gosource::files::name_of;
 use crdvet_gosource::syntax::{GoFile, SyntaxFault};
 use foldhash::{HashMap, HashSet};
 
 pub use compare::{CopyDifference, CopyFault};
+pub(crate) use gengo::deepcopy_gen_files;
+pub use left_over::left_over_copies;
 pub use steps::CopyMethod;
 
 use self::committed::{CommittedFile, Reader};
@@ -68,13 +74,21 @@ struct CopyFile {
 
 impl Generator for ObjectGenerator {
     fn generate(&self, context: &Context<'_>) -> Result<Vec<Artifact>, Vec<Failure>> {
-        let (mut loader, mut failures) = (Loader::new(context), Vec::new());
-        let roots: Vec<Root> = context
-            .roots
-            .iter()
-            .filter_map(|package| loader.root(package, &mut failures))
-            .collect();
-        let (types, dialect) = (loader.finish(), Dialect::of(context.release));
+        let dialect = Dialect::of(context.release);
+        let mut loader = Loader::new(context.program, context.roots, dialect);
+        let (mut roots, mut failures) = (Vec::new(), Vec::new());
+        for package in context.roots {
+            failures.extend(package.files.iter().filter_map(|file| {
+                let fault = file.fault.as_ref()?;
+                let site = Site::new(file, fault.offset..fault.offset);
+                Some(Failure { site: Some(site), cause: fault.message.clone() })
+            }));
+            let enabled = markers::enabled_types(package, context.release, &mut failures);
+            if !enabled.is_empty() && package.is_whole() {
+                roots.push(loader.root(package, enabled));
+            }
+        }
+        let types = loader.finish();
         let no_evidence = Evidence::default();
         let mut planner = Planner::new(&types, &no_evidence, dialect);
         let plans: Vec<_> = roots.iter().map(|root| planner.plan(root)).collect();
@@ -90,14 +104,7 @@ impl Generator for ObjectGenerator {
         if !failures.is_empty() {
             return Err(failures);
         }
-        let run = Arc::new(Run {
-            types,
-            roots,
-            dialect,
-            header,
-            observed: Mutex::default(),
-            in_schemas: OnceLock::new(),
-        });
+        let run = Run::new(types, roots, dialect, header);
         let plans = plans.into_iter().enumerate().filter(|(_, plan)| !plan.is_empty());
         let artifacts = plans.map(|(root, plan)| Artifact {
             name: FILE_NAME.to_owned(),
@@ -198,7 +205,7 @@ impl CopyFile {
 
     /// Where the file is what no release would write.
     fn mismatches(&self, file: &CommittedFile, evidence: &Evidence<'_>) -> Vec<Mismatch> {
-        let may_resolve_aliases = self.run.dialect == Dialect::ResolvesAliases;
+        let may_resolve_aliases = self.run.dialect.resolves_aliases();
         let comparison =
             Comparison { types: &self.run.types, root: self.root(), file, may_resolve_aliases };
         let in_dialect = |dialect| comparison.mismatches(&self.plan_with(evidence, dialect));
@@ -206,7 +213,7 @@ impl CopyFile {
             (mismatch.difference.type_name.clone(), mismatch.difference.field.clone())
         };
         let mut mismatches = in_dialect(self.run.dialect);
-        for dialect in Dialect::ALL {
+        for &dialect in self.run.dialect.peers() {
             if dialect != self.run.dialect && !mismatches.is_empty() {
                 let places: HashSet<_> = in_dialect(dialect).iter().map(place).collect();
                 mismatches.retain(|mismatch| places.contains(&place(mismatch)));
@@ -245,6 +252,11 @@ impl CopyFile {
 }
 
 impl Run {
+    fn new(types: Types, roots: Vec<Root>, dialect: Dialect, header: Option<String>) -> Arc<Self> {
+        let (observed, in_schemas) = (Mutex::default(), OnceLock::new());
+        Arc::new(Self { types, roots, dialect, header, observed, in_schemas })
+    }
+
     /// What any of the project's files shows.
     fn observe(&self, tree: &Tree) -> Arc<Observations> {
         let mut observed = self.observed.lock().unwrap_or_else(PoisonError::into_inner);

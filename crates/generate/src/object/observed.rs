@@ -7,6 +7,7 @@
 use crdvet_gosource::files::name_of;
 use foldhash::{HashMap, HashSet};
 
+use super::built_in;
 use super::committed::CommittedFile;
 use super::steps::{Allocation, Body, CopyMethod, FieldStep, Place, Step};
 use super::types::{Dialect, Name, Receiver, Root, Type, Types};
@@ -25,6 +26,7 @@ pub(super) enum Shape {
     Manual(Receiver),
     /// Its `temporary` is the underlying type, where that is seen.
     Reference(Allocation),
+    Interface,
 }
 
 /// From the surest.
@@ -60,7 +62,7 @@ impl Evidence<'_> {
     pub fn shape<'n>(&self, names: impl Iterator<Item = &'n Name>) -> Option<Shape> {
         let (mut signs, mut is_doubted) = (Vec::new(), false);
         for name in names {
-            is_doubted |= self.doubted.contains(name);
+            is_doubted |= self.doubted.contains(name) || built_in::is_known_struct(name);
             // Another file may be of a module that requires another version, so it ranks lower.
             let siblings = self.siblings.iter().map(|&sibling| (true, sibling));
             for (is_sibling, file) in
@@ -213,6 +215,10 @@ impl Observer<'_> {
             (_, _, Step::CopyInto) => (value.name(), Some((sign, Shape::Deep))),
             (_, _, Step::Call) => (value.name(), manual(Receiver::Value)),
             (_, _, Step::CallIndirect) => (value.name(), manual(Receiver::Pointer)),
+            (_, _, Step::CallInterface(interface)) => (
+                value.name().filter(|name| name.name == *interface),
+                Some((Sign::TypeIsNamed, Shape::Interface)),
+            ),
             (_, _, Step::Unknown(_) | Step::Invalid) => (None, None),
         };
         if let Some((name, (sign, shape))) = name.zip(observation) {

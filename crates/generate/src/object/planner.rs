@@ -1,15 +1,17 @@
-//! Decides how each type is copied (pkg/deepcopy/traverse.go in controller-tools).
+//! Decides how each type is copied (pkg/deepcopy/traverse.go in controller-tools, and
+//! cmd/deepcopy-gen/generators/deepcopy.go in code-generator, from which that descends).
 
 use crdvet_gosource::Site;
 use foldhash::HashMap;
 
 use super::observed::{Evidence, Shape};
 use super::steps::{Allocation, Body, FieldStep, Methods, Place, Step};
-use super::types::{Contents, Dialect, EnabledType, Name, Receiver, Root, Type, Types};
+use super::types::{Contents, Dialect, EnabledType, Interfaces, Name, Receiver, Root, Type, Types};
 use crate::Failure;
 
 /// The generator never ends on a type such as `type A []A`.
 const MAX_DEPTH: usize = 64;
+const INTERFACE: &str = "interface{}";
 
 pub(super) struct Planner<'p> {
     types: &'p Types,
@@ -28,6 +30,9 @@ enum Form<'p> {
     /// A pointer, a slice or a map.
     Reference(&'p Type),
     ObservedReference(&'p Name, Allocation),
+    /// Only deepcopy-gen copies these two.
+    Interface,
+    Array,
     Unknown(&'p Name),
     Invalid(&'p str),
 }
@@ -58,6 +63,8 @@ impl<'p> Planner<'p> {
         let form = self.form(named);
         let receiver = match &form {
             Form::Basic | Form::Reference(Type::Pointer(_)) if !is_manual => return None,
+            // `copyableType`.
+            Form::Interface | Form::Array | Form::Invalid(_) if self.is_gengo() => return None,
             Form::Reference(_) | Form::ObservedReference(..) => Receiver::Value,
             _ => Receiver::Pointer,
         };
@@ -68,8 +75,13 @@ impl<'p> Planner<'p> {
             None => Some(self.body(enabled, form)),
         };
         let has_deep_copy = manual.deep_copy.is_none();
-        let has_deep_copy_object = has_deep_copy && enabled.is_object;
+        let has_deep_copy_object =
+            has_deep_copy && matches!(enabled.interfaces, Interfaces::Marked { is_object: true });
         Some(Methods { index, receiver, body, has_deep_copy, has_deep_copy_object })
+    }
+
+    fn is_gengo(&self) -> bool {
+        self.dialect == Dialect::Gengo
     }
 
     fn body(&mut self, enabled: &'p EnabledType, form: Form<'p>) -> Body {
@@ -116,6 +128,8 @@ impl<'p> Planner<'p> {
         let value = self.types.seen_by(self.dialect, written);
         let is_pointer = matches!(value, Type::Pointer(_));
         match (place, self.manual_result(value), is_pointer) {
+            // To gengo a pointer has no methods.
+            (_, _, true) if self.is_gengo() => {}
             (_, None, _) | (Place::Field, _, true) => {}
             (Place::Item, ..)
             | (Place::Field | Place::MapValue, Some(Receiver::Pointer), false) => {
@@ -141,6 +155,12 @@ impl<'p> Planner<'p> {
                 Ok(false) => Step::CopyInto,
                 Err(name) => Step::Unknown(name.clone()),
             },
+            Form::Interface => match value.name() {
+                Some(name) if place != Place::Pointee => Step::CallInterface(name.name.clone()),
+                _ => return Err(invalid(place, INTERFACE)),
+            },
+            Form::Array if place == Place::Field => Step::Assign,
+            Form::Array => return Err(invalid(place, "an array")),
             Form::Unknown(name) => Step::Unknown(name.clone()),
             Form::Invalid(written) => return Err(invalid(place, written)),
             form => self.reference(place, form, value, depth)?,
@@ -196,7 +216,7 @@ impl<'p> Planner<'p> {
         let of_type = match (place, &inner) {
             (Place::Pointee, Step::Call | Step::CallIndirect) => None,
             (Place::Pointee, Step::Allocate(pointee))
-                if self.dialect < Dialect::KeepsPointeeNames =>
+                if self.dialect < Dialect::KeepsPointeeNames && !self.is_gengo() =>
             {
                 match pointee.place {
                     Place::Pointee => Some(self.spelled(self.types.underlying(element), depth)?),
@@ -219,8 +239,12 @@ impl<'p> Planner<'p> {
             Type::Pointer(pointee) => Type::Pointer(inner(pointee)?),
             Type::Slice(item) => Type::Slice(inner(item)?),
             Type::Map(key, value) => Type::Map(inner(key)?, inner(value)?),
+            Type::Struct(_) if self.is_gengo() => Type::Struct(Contents::References),
             Type::Struct(_) => return Err("name requested for invalid type: struct{...}".into()),
-            Type::Invalid(text) => return Err(format!("name requested for invalid type: {text}")),
+            Type::Interface => return Err(format!("name requested for invalid type: {INTERFACE}")),
+            Type::Array(text) | Type::Invalid(text) => {
+                return Err(format!("name requested for invalid type: {text}"));
+            }
         })
     }
 
@@ -228,7 +252,10 @@ impl<'p> Planner<'p> {
         match self.types.underlying(value) {
             Type::Basic(_) => Form::Basic,
             Type::Struct(_) => Form::Struct,
-            Type::Invalid(written) => Form::Invalid(written),
+            Type::Interface if self.is_gengo() => Form::Interface,
+            Type::Array(_) if self.is_gengo() => Form::Array,
+            Type::Interface => Form::Invalid(INTERFACE),
+            Type::Array(written) | Type::Invalid(written) => Form::Invalid(written),
             Type::Named(name) if self.types.declarations.contains_key(name) => {
                 Form::Invalid("a type that is defined as itself")
             }
@@ -237,7 +264,8 @@ impl<'p> Planner<'p> {
                 Some(Shape::Shallow) => Form::Shallow(name),
                 Some(Shape::ShallowStruct | Shape::Deep | Shape::Manual(_)) => Form::Struct,
                 Some(Shape::Reference(observed)) => Form::ObservedReference(name, observed),
-                None => Form::Unknown(name),
+                Some(Shape::Interface) if self.is_gengo() => Form::Interface,
+                Some(Shape::Interface) | None => Form::Unknown(name),
             },
             reference => Form::Reference(reference),
         }
@@ -325,7 +353,7 @@ impl<'p> Planner<'p> {
             // A committed file lacks a field of this type, which says nothing of a struct.
             Shape::Basic if is_struct => None,
             Shape::Basic | Shape::Shallow | Shape::ShallowStruct => Some(true),
-            Shape::Deep | Shape::Manual(_) | Shape::Reference(_) => Some(false),
+            Shape::Deep | Shape::Manual(_) | Shape::Reference(_) | Shape::Interface => Some(false),
         }
     }
 }

@@ -195,7 +195,9 @@ impl Printer<'_> {
             Some(Type::Map(key, value)) => {
                 format!("map[{}]{}", self.syntax(Some(key)), self.syntax(Some(value)))
             }
-            Some(Type::Struct(_) | Type::Invalid(_)) | None => String::new(),
+            Some(Type::Struct(_) | Type::Interface | Type::Array(_) | Type::Invalid(_)) | None => {
+                String::new()
+            }
         }
     }
 }

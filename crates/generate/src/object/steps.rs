@@ -3,6 +3,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::types::{Name, Receiver, Type};
 
@@ -63,6 +64,8 @@ pub(super) enum Step {
     Call,
     /// A `DeepCopy` that returns the pointer to fill, or in a map what the pointer is to point at.
     CallIndirect,
+    /// `DeepCopy<Interface>` of the interface of this name, unless the value is nil.
+    CallInterface(Arc<str>),
     /// A new map, slice or pointee, unless the value is nil.
     Allocate(Box<Allocation>),
     /// It depends on this type, which has no source.

@@ -19,7 +19,10 @@ pub(super) enum Type {
     Slice(Box<Type>),
     Map(Box<Type>, Box<Type>),
     Struct(Contents),
-    /// An interface, an array, a function and the like, as it is written.
+    Interface,
+    /// As it is written.
+    Array(String),
+    /// A function, a channel and the like, as it is written.
     Invalid(String),
 }
 
@@ -71,6 +74,7 @@ pub(super) struct Root {
     pub name: String,
     pub import_path: Arc<str>,
     pub imports: HashSet<String>,
+    pub dialect: Dialect,
     /// The exported types that the markers enable, in the order of the source.
     pub enabled: Vec<EnabledType>,
     pub declared: Arc<GoPackage>,
@@ -80,10 +84,17 @@ pub(super) struct EnabledType {
     /// Always a [`Type::Named`].
     pub named: Type,
     pub site: Site,
-    /// It is to implement `runtime.Object`.
-    pub is_object: bool,
+    pub interfaces: Interfaces,
     /// `None` unless it is a struct whose source is at hand.
     pub fields: Option<Vec<Field>>,
+}
+
+/// The interfaces for which a type is to have a `DeepCopy<Interface>`.
+pub(super) enum Interfaces {
+    /// controller-gen knows only `runtime.Object`.
+    Marked { is_object: bool },
+    /// deepcopy-gen takes any. These are their names, without packages.
+    Tagged { names: Vec<String>, receiver: Receiver },
 }
 
 pub(super) struct Field {
@@ -94,9 +105,11 @@ pub(super) struct Field {
     pub site: Site,
 }
 
-/// The ways in which releases differ.
+/// The ways in which the generators and their releases differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Dialect {
+    /// code-generator's deepcopy-gen. It sees no alias either, and also copies interfaces and arrays.
+    Gengo,
     /// Before 0.17 the generator is built with `gotypesalias=0`, so it never sees an alias.
     ResolvesAliases,
     KeepsAliases,
@@ -105,7 +118,17 @@ pub(super) enum Dialect {
 }
 
 impl Dialect {
-    pub const ALL: [Self; 3] = [Self::ResolvesAliases, Self::KeepsAliases, Self::KeepsPointeeNames];
+    /// Those of the same generator, any of which may have written a committed file.
+    pub fn peers(self) -> &'static [Self] {
+        match self {
+            Self::Gengo => &[Self::Gengo],
+            _ => &[Self::ResolvesAliases, Self::KeepsAliases, Self::KeepsPointeeNames],
+        }
+    }
+
+    pub fn resolves_aliases(self) -> bool {
+        self <= Self::ResolvesAliases
+    }
 
     pub fn of(generator: GeneratorRelease) -> Self {
         if generator >= release(20, 1) {
@@ -169,7 +192,7 @@ impl Types {
 
     /// The type as that dialect sees it.
     pub fn seen_by<'t>(&'t self, dialect: Dialect, written: &'t Type) -> &'t Type {
-        if dialect == Dialect::ResolvesAliases { self.unaliased(written) } else { written }
+        if dialect.resolves_aliases() { self.unaliased(written) } else { written }
     }
 
     pub fn declaration(&self, named: &Type) -> Option<&Declaration> {

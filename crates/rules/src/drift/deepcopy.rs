@@ -14,8 +14,8 @@ pub(super) static RULE: Rule = Rule {
     check: Check::Drift(check),
 };
 
-const DOES_NOT_COMPILE: &str = "the package does not compile";
-const UNDONE: &str = "the next run of the generator changes this file";
+pub(super) const DOES_NOT_COMPILE: &str = "the package does not compile";
+pub(super) const UNDONE: &str = "the next run of the generator changes this file";
 
 fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
     let DriftFact::Generated { difference, source_file } = drift else { return };
@@ -28,6 +28,10 @@ fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
     let finding = finding.because(because).help(match fault {
         CopyFault::Edited(_) => {
             format!("{REGENERATE}; to keep this method, first move it to another file")
+        }
+        CopyFault::LeftOver => "delete this file, or put back the tags that ask for it".to_owned(),
+        CopyFault::Uncopyable => {
+            "give it a type that can be copied, or write `DeepCopyInto` by hand".to_owned()
         }
         _ => REGENERATE.to_owned(),
     });
@@ -44,6 +48,10 @@ fn words(fault: &CopyFault, name: &str) -> (String, &'static str) {
         CopyFault::NoFile => {
             ("the package's deepcopy methods were never generated".into(), NO_COPY)
         }
+        CopyFault::LeftOver => (
+            "no type of this package asks for these deepcopy methods any more".into(),
+            "the generator no longer updates them, so a copy shares each field that is added",
+        ),
         CopyFault::Unreadable(message) => {
             (format!("this file is not Go: {message}"), DOES_NOT_COMPILE)
         }
@@ -68,6 +76,17 @@ fn words(fault: &CopyFault, name: &str) -> (String, &'static str) {
         CopyFault::Unwanted(method) => {
             (format!("the generator no longer writes `{method}` for `{name}`"), UNDONE)
         }
+        CopyFault::MissingFor(interface) => (
+            format!("`{name}` has no `DeepCopy{interface}`"),
+            if interface == "Object" { NO_OBJECT } else { "it does not implement that interface" },
+        ),
+        CopyFault::UnwantedFor(interface) => {
+            (format!("the generator no longer writes `DeepCopy{interface}` for `{name}`"), UNDONE)
+        }
+        CopyFault::Uncopyable => (
+            format!("`DeepCopyInto` passes over `{name}`, whose type deepcopy-gen cannot copy"),
+            "a deep copy shares it with its original, and the next run of the generator fails",
+        ),
         CopyFault::Shared => (
             format!("a deep copy shares `{name}` with its original"),
             "a controller that changes its copy also changes the object in its cache",

@@ -1,0 +1,4 @@
+// +k8s:deepcopy-gen=package
+
+// Package kiln has the internal types.
+package kiln
