@@ -38,10 +38,17 @@ pub struct MissingV3Config {
 }
 
 impl ServerSetup {
+    /// Whether a file may be the place of a [`MissingV3Config`].
+    pub fn may_start_in(bytes: &[u8]) -> bool {
+        memmem::find(bytes, b"k8s.io/apiserver/pkg/server\"").is_some()
+    }
+
     /// Whether a file is worth parsing for [`Self::of`].
     pub fn may_be_in(bytes: &[u8]) -> bool {
         let has = |word: &str| memmem::find(bytes, word.as_bytes()).is_some();
-        has("k8s.io/apiserver/pkg/server\"") || has(V3_FIELD) || WRAPPERS.into_iter().any(has)
+        Self::may_start_in(bytes)
+            || has(V3_FIELD)
+            || WRAPPERS.into_iter().chain(INSTALLERS).any(has)
     }
 
     pub fn of(file: Arc<GoFile>) -> Self {

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use crdvet_gosource::{GoPackage, MAX_INDIRECTIONS, Program, ResolvedType, Site, 
 use foldhash::HashMap;
 
 use super::comments::CommentLines;
+use super::release::Release;
 use super::universe::Universe;
 
 pub(super) const ENUM_HEADING: &str = "Possible enum values:";
@@ -27,26 +27,35 @@ struct TypedConstant {
 }
 
 pub(super) struct Enum {
-    /// Each value with what its constant's comment says of it.
-    values: BTreeMap<String, String>,
+    /// Sorted. Each value with what its constant's comment says of it.
+    values: Vec<(String, String)>,
 }
 
 impl Enum {
     /// `None` if the value of one of the constants cannot be worked out.
-    pub fn of(universe: &Universe<'_>, declared: &TypeRef) -> Option<Self> {
-        let (name, mut chosen) = (GoName::of(declared), BTreeMap::new());
-        for package in universe.inputs.values().chain([&declared.package]) {
+    pub fn of(universe: &Universe<'_>, declared: &TypeRef, release: Release) -> Option<Self> {
+        let (name, mut found) = (GoName::of(declared), Vec::new());
+        let own =
+            Some(&declared.package).filter(|own| !universe.inputs.contains_key(&own.import_path));
+        for package in universe.inputs.values().chain(own) {
             let constants = universe.constants.of(universe.program, package);
             for constant in constants.iter().filter(|constant| constant.of_type == name) {
                 let site = &constant.name;
                 let comment = CommentLines::above(&site.file, site.span.start).0.join(" ");
-                // Of two constants with one value, that with the longer comment stands.
-                let candidate = (Reverse(comment.len()), comment, site.text().to_owned());
-                let best = chosen.entry(constant.value.clone()?).or_insert(candidate.clone());
-                *best = candidate.min(best.clone());
+                found.push((
+                    constant.value.clone()?,
+                    Reverse(comment.len()),
+                    comment,
+                    site.text().to_owned(),
+                ));
             }
         }
-        let values = chosen.into_iter().map(|(value, (_, comment, name))| {
+        found.sort();
+        if release >= Release::Required {
+            // Of two constants with one value, that with the longer comment stands.
+            found.dedup_by(|(a, ..), (b, ..)| a == b);
+        }
+        let values = found.into_iter().map(|(value, _, comment, name)| {
             let words = comment.trim().strip_prefix(&name).unwrap_or(&comment);
             (value, words.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
         });
@@ -54,12 +63,12 @@ impl Enum {
     }
 
     pub fn values(&self) -> Vec<String> {
-        self.values.keys().cloned().collect()
+        self.values.iter().map(|(value, _)| value.clone()).collect()
     }
 
     /// What is added to the description of a field of this type.
     pub fn description_lines(&self) -> Vec<String> {
-        let line = |(value, words): (&String, _)| {
+        let line = |(value, words): &(String, String)| {
             format!(" - `{}` {words}", crdvet_golang::strconv::quote(value))
         };
         let mut lines: Vec<_> = self.values.iter().map(line).collect();

@@ -223,14 +223,17 @@ impl Writer<'_> {
 
     /// `enumContext.EnumType`.
     fn enum_of(&self, go_type: &GoType) -> Result<Option<Enum>, Gap> {
-        let pointee = if let GoType::Pointer(pointee) = go_type { pointee } else { go_type };
+        let pointee = match go_type {
+            GoType::Pointer(pointee) if self.release >= Release::PointerEnums => pointee,
+            other => other,
+        };
         match pointee {
             GoType::Defined { declared, underlying }
                 if self.release >= Release::Enums
                     && matches!(**underlying, GoType::Basic(Basic::String))
                     && self.comments(declared).has("enum") =>
             {
-                let values = Enum::of(self.universe, declared);
+                let values = Enum::of(self.universe, declared, self.release);
                 values.map(Some).ok_or_else(|| unknown_gap(&GoName::of(declared)))
             }
             _ => Ok(None),
