@@ -26,16 +26,14 @@ pub(super) fn check(
         }
         _ => (because, REGENERATE),
     };
-    let subject =
-        if fact.owner.is_empty() { Subject::File } else { Subject::GoType(fact.owner.clone()) };
-    add(findings, (difference, source_file), subject, &headline(fact), because, help);
+    add(findings, (difference, source_file), &headline(fact), because, help);
 }
 
-/// A finding in a generated file that leads to the Go which it is behind.
+/// A finding in a generated file that leads to the Go which it is behind. Its subject is the file, so that a
+/// report which merges the findings of one Go line lists their files.
 pub(super) fn add(
     findings: &mut Findings<'_>,
     (difference, source_file): (&Difference, Option<FileId>),
-    subject: Subject,
     headline: &str,
     because: &'static str,
     help: &'static str,
@@ -43,7 +41,7 @@ pub(super) fn add(
     let place = difference.span.clone().map_or(Place::File, Place::span);
     let finding = findings
         .add_at(place, headline)
-        .subject(subject)
+        .subject(Subject::File)
         .told_apart_by(headline)
         .because(because)
         .help(help);

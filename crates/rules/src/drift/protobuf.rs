@@ -5,7 +5,7 @@ use crdvet_generate::codegen::protobuf::{ProtoDifference, ProtoFault, ProtoFile}
 
 use super::{DriftFact, REGENERATE, outline};
 use crate::hooks::Check;
-use crate::{Findings, Level, Rule, Subject};
+use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "drift/protobuf",
@@ -31,8 +31,7 @@ fn check(findings: &mut Findings<'_>, drift: DriftFact<'_>) {
         }
         _ => REGENERATE,
     };
-    let subject = if name.is_empty() { Subject::File } else { Subject::GoType(name) };
-    outline::add(findings, (difference, source_file), subject, &headline, because, help);
+    outline::add(findings, (difference, source_file), &headline, because, help);
 }
 
 fn in_idl(fact: &ProtoDifference, name: &str) -> (String, &'static str) {

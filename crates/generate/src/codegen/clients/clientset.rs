@@ -6,7 +6,7 @@ use crdvet_gosource::files::{folder_of, join, name_of};
 use crdvet_gosource::syntax::GoFile;
 
 use super::genclient::{ClientKind, scope_name};
-use super::inputs::{self, Input, Source, parse, signed_in};
+use super::inputs::{self, Input, Source, parse};
 use super::outline::{Expected, Found, GeneratedFile, Outline};
 use super::typed_client::{TypedClient, methods_in, type_name};
 use super::{ClientFile, ClientMember, ClientProperty};
@@ -37,10 +37,10 @@ struct Clientset<'a> {
 impl<'a> Clientset<'a> {
     fn new(context: &'a CodeContext<'a>, folder: &'a str, inputs: &'a [Input]) -> Self {
         let has_fakes_below =
-            |folder: &str| signed_in(context, GENERATOR, &join(folder, "fake")).next().is_some();
+            |folder: &str| context.outputs_in(GENERATOR, &join(folder, "fake")).next().is_some();
         let has_fakes =
             has_fakes_below(folder) || inputs.iter().any(|input| has_fakes_below(&input.output));
-        let clients = inputs.iter().flat_map(|input| signed_in(context, GENERATOR, &input.output));
+        let clients = inputs.iter().flat_map(|input| context.outputs_in(GENERATOR, &input.output));
         let has_apply = clients
             .filter_map(|path| context.program.files().read(path))
             .any(|bytes| memchr::memmem::find(&bytes, b"ApplyConfiguration,").is_some());
@@ -71,10 +71,8 @@ impl<'a> Clientset<'a> {
         let mut files: Vec<_> =
             input.kinds.iter().map(|kind| client(kind).file(&input.output)).collect();
         files.push(self.group_client(input, ClientFile::GroupClient, ""));
-        let interfaces = input
-            .kinds
-            .iter()
-            .map(|kind| (format!("{}Expansion", kind.name()), kind.declared.site()));
+        let interfaces =
+            input.kinds.iter().map(|kind| (format!("{}Expansion", kind.name()), kind.tag_site()));
         files.push(expansions(
             self.context,
             GENERATOR,
@@ -94,7 +92,9 @@ impl<'a> Clientset<'a> {
     /// `GROUP_client.go`, after a prefix. The group may be spelt otherwise than its folder.
     fn group_client(&self, input: &Input, role: ClientFile, prefix: &str) -> ExpectedFile {
         let usual = join(&input.output, &format!("{prefix}{}_client.go", input.group_folder()));
-        let mut committed: Vec<_> = signed_in(self.context, GENERATOR, folder_of(&usual))
+        let mut committed: Vec<_> = self
+            .context
+            .outputs_in(GENERATOR, folder_of(&usual))
             .filter(|path| path.ends_with("_client.go"))
             .collect();
         committed.sort_by_key(|path| !path.eq_ignore_ascii_case(&usual));
@@ -191,7 +191,7 @@ pub(super) fn expansions(
     file_name: &str,
     interfaces: Vec<(String, Site)>,
 ) -> ExpectedFile {
-    let generated: Vec<_> = signed_in(context, generator, &input.output).map(name_of).collect();
+    let generated: Vec<_> = context.outputs_in(generator, &input.output).map(name_of).collect();
     let names = context.program.files().list(&input.output).into_iter();
     // A hand-written one may have been copied from a generated file, with its header.
     let is_by_hand = |name: &String| {

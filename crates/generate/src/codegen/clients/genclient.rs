@@ -96,6 +96,12 @@ impl ClientKind {
         self.declared.name()
     }
 
+    /// Its `+genclient`, or else its name.
+    pub fn tag_site(&self) -> Site {
+        let tag = Comments::of_type(&self.declared).named("genclient").next();
+        tag.map_or_else(|| self.declared.site(), |tag| tag.site())
+    }
+
     /// That of its file in each generator's folder.
     pub fn file_name(&self) -> String {
         format!("{}.go", self.name().to_lowercase())

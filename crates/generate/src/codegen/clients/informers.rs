@@ -175,13 +175,16 @@ fn for_resource(
         let interface = parse(context, &join(&input.output, "interface.go")).unwrap_or_default();
         let plurals: BTreeMap<_, _> =
             kind_accessors(&interface).map(|(method, kind)| (kind.name, &method.name)).collect();
+        let in_informer = |kind: &ClientKind| {
+            let informer = parse(context, &join(&input.output, &kind.file_name()))?;
+            Some(Phrases::of_file(&informer).first("return client . _ ( ) . $ (")?.text.to_owned())
+        };
         let with_plural = |kind: &ClientKind| {
-            (
-                kind.clone(),
-                plurals
-                    .get(kind.name())
-                    .map_or_else(|| kind.regular_plural(), |&plural| plural.clone()),
-            )
+            let committed = plurals
+                .get(kind.name())
+                .map(|&plural| plural.clone())
+                .or_else(|| in_informer(kind));
+            (kind.clone(), committed.unwrap_or_else(|| kind.regular_plural()))
         };
         ResourceCases {
             import_path: input.import_path().to_owned(),

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use crdvet_gosource::files::{folder_of, join, name_of};
 use crdvet_gosource::markers::marked_groups;
 use crdvet_gosource::syntax::{GoFile, Span};
-use crdvet_gosource::{GoPackage, Site, UnknownType};
+use crdvet_gosource::{GoPackage, Site, UnknownType, is_version_name};
 
 use super::ClientProperty;
 use super::genclient::{ClientKind, client_kinds, has_genclient_tag};
 use super::outline::Accepted;
 use crate::codegen::gengo_types::{capitalized, group_and_version};
 use crate::codegen::new_packages::{self, apis_folder};
-use crate::codegen::phrases::Phrases;
+use crate::codegen::phrases::{Phrases, Word};
 use crate::codegen::tags::Comments;
 use crate::codegen::{CodeContext, CodeGenerator};
 
@@ -44,10 +44,14 @@ pub(super) fn runs(
     let folders: BTreeSet<_> = context.outputs_of(generator).map(folder_of).collect();
     let mut runs = Runs::new();
     for folder in folders.into_iter().filter(|folder| is_version_folder(folder)) {
-        let files = signed_in(context, generator, folder).filter_map(|path| parse(context, path));
+        let files = context.outputs_in(generator, folder).filter_map(|path| parse(context, path));
         let mut sources =
             files.filter_map(|file| Some(Source::of(context, folder, imported_kind(&file)?)));
-        let Some(first) = sources.next() else { continue };
+        // The files that would name it may be broken or missing.
+        let by_name = || {
+            is_version_name(name_of(folder)).then(|| namesake(context, folder))?.map(Source::AtHand)
+        };
+        let Some(first) = sources.next().or_else(by_name) else { continue };
         // After a package has moved, some files may be behind and others not.
         let source = match first {
             Source::Gone(_) => sources
@@ -106,25 +110,21 @@ pub(super) fn namesake(context: &CodeContext<'_>, output: &str) -> Option<Arc<Go
     let nearness = |folder: &&&str| {
         folder.split('/').zip(output.split('/')).take_while(|(a, b)| a == b).count()
     };
-    let others = context.tagged.iter().filter(|folder| {
-        context
-            .outputs
-            .iter()
-            .all(|(generator, path)| !is_of_clients(*generator) || folder_of(path) != **folder)
-    });
-    context.program.package(others.filter(is_namesake).max_by_key(nearness)?)
-}
-
-fn is_of_clients(generator: CodeGenerator) -> bool {
-    (CodeGenerator::ApplyConfiguration..=CodeGenerator::Informer).contains(&generator)
-}
-
-pub(super) fn signed_in<'a>(
-    context: &CodeContext<'a>,
-    generator: CodeGenerator,
-    folder: &str,
-) -> impl Iterator<Item = &'a str> {
-    context.outputs_of(generator).filter(move |path| folder_of(path) == folder)
+    // Generated clients have folders of the same name, and their comments mention `+genclient`.
+    let is_generated = |folder: &str| {
+        let generators = [
+            CodeGenerator::ApplyConfiguration,
+            CodeGenerator::Client,
+            CodeGenerator::Lister,
+            CodeGenerator::Informer,
+        ];
+        generators
+            .into_iter()
+            .any(|generator| context.outputs_in(generator, folder).next().is_some())
+    };
+    let namesakes =
+        context.tagged.iter().filter(is_namesake).filter(|folder| !is_generated(folder));
+    context.program.package(namesakes.max_by_key(nearness)?)
 }
 
 pub(super) fn parse(context: &CodeContext<'_>, path: &str) -> Option<GoFile> {
@@ -134,8 +134,7 @@ pub(super) fn parse(context: &CodeContext<'_>, path: &str) -> Option<GoFile> {
 /// The kind that a file is named after, or else the `SchemeGroupVersion` that it uses.
 fn imported_kind(file: &GoFile) -> Option<UnknownType> {
     let (code, stem) = (Phrases::of_file(file), name_of(&file.path).strip_suffix(".go")?);
-    let named =
-        code.all("* $ . $").into_iter().filter(|[_, name]| name.text.eq_ignore_ascii_case(stem));
+    let named = type_mentions(&code).filter(|[_, name]| name.text.eq_ignore_ascii_case(stem));
     let group_version =
         code.all(":= $ . $").into_iter().filter(|[_, name]| name.text == "SchemeGroupVersion");
     named.chain(group_version).find_map(|[qualifier, name]| {
@@ -146,15 +145,20 @@ fn imported_kind(file: &GoFile) -> Option<UnknownType> {
     })
 }
 
+/// The qualifier and the name in each `*q.Name` and `&q.Name{`.
+fn type_mentions<'t>(code: &Phrases<'t>) -> impl Iterator<Item = [Word<'t>; 2]> {
+    code.all("* $ . $").into_iter().chain(code.all("& $ . $ {"))
+}
+
 /// The import path from which a generated file takes a kind.
 pub(super) fn package_of_kind(
     file: &GoFile,
     code: &Phrases<'_>,
     kind: &ClientKind,
 ) -> Option<(String, Span)> {
-    let qualifiers = code.all(&format!("* $ . {}", kind.name())).into_iter();
-    let paths: Vec<_> = qualifiers
-        .filter_map(|[word]| Some((file.imported_as(word.text)?.to_owned(), word.span)))
+    let paths: Vec<_> = type_mentions(code)
+        .filter(|[_, name]| name.text == kind.name())
+        .filter_map(|[word, _]| Some((file.imported_as(word.text)?.to_owned(), word.span)))
         .collect();
     // An extension may take or return a namesake from elsewhere.
     paths
@@ -167,12 +171,12 @@ pub(super) fn package_of_kind(
 impl Source {
     pub fn of(context: &CodeContext<'_>, output: &str, mentioned: UnknownType) -> Self {
         let Some(module) = context.program.module(output) else { return Self::Unknown(mentioned) };
+        // A `replace` may name a folder that is not at hand.
+        let is_in_project =
+            |folder: String| context.program.import_path_of(&folder) == mentioned.import_path;
         match context.program.find_source(&module, &mentioned.import_path) {
             Some(package) => Self::AtHand(package),
-            None if module
-                .project_folder(&mentioned.import_path)
-                .is_some_and(|folder| !folder.starts_with(['.', '/'])) =>
-            {
+            None if module.project_folder(&mentioned.import_path).is_some_and(is_in_project) => {
                 Self::Gone(mentioned.import_path)
             }
             None => Self::Unknown(mentioned),

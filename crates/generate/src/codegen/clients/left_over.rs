@@ -4,7 +4,7 @@ use crdvet_gosource::UnknownType;
 use crdvet_gosource::files::{join, name_of};
 use crdvet_gosource::syntax::Span;
 
-use super::inputs::{Input, Source, parse, signed_in};
+use super::inputs::{Input, Source, parse};
 use super::outline::GeneratedFile;
 use super::{ClientFault, ClientFile};
 use crate::codegen::phrases::Phrases;
@@ -19,7 +19,7 @@ impl Input {
         generator: CodeGenerator,
     ) -> Option<ExpectedFile> {
         let Source::Unknown(unknown) = &self.source else { return None };
-        let path = signed_in(context, generator, &self.output).next()?.to_owned();
+        let path = context.outputs_in(generator, &self.output).next()?.to_owned();
         Some(ExpectedFile { path, content: Box::new(Unchecked(unknown.clone())) })
     }
 
@@ -40,7 +40,8 @@ impl Input {
             _ => (CodeGenerator::Client, "", "Interface"),
         };
         let folder = join(&self.output, folder);
-        let others = signed_in(context, generator, &folder)
+        let others = context
+            .outputs_in(generator, &folder)
             .filter(|path| expected.iter().all(|file| file.path != *path));
         let left_over = others.filter_map(|path| {
             let file = parse(context, path)?;

@@ -25,7 +25,7 @@ fn files_of(context: &CodeContext<'_>, input: &Input) -> Vec<ExpectedFile> {
     let mut files: Vec<_> = kinds().map(|kind| lister(&input.output, kind.clone())).collect();
     let interfaces = kinds().flat_map(|kind| {
         let listers = ["Lister"].into_iter().chain(kind.is_namespaced.then_some("NamespaceLister"));
-        listers.map(|lister| (format!("{}{lister}Expansion", kind.name()), kind.declared.site()))
+        listers.map(|lister| (format!("{}{lister}Expansion", kind.name()), kind.tag_site()))
     });
     files.push(expansions(
         context,

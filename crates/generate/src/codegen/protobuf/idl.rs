@@ -3,8 +3,9 @@
 use crdvet_gosource::UnknownType;
 use crdvet_gosource::syntax::{Lexer, Span, TokenKind};
 
+use super::ProtoFault;
+use super::comparison::{Comparison, Named};
 use super::messages::ProtoType;
-use super::{Comparison, Named, ProtoFault};
 use crate::Gap;
 use crate::codegen::gengo_types::group_and_version;
 
@@ -24,13 +25,10 @@ struct IdlField {
 /// Where the file stops making sense.
 struct Unreadable(usize);
 
-pub(super) fn message_names(text: &str) -> Vec<String> {
-    Parser::new(text)
-        .file()
-        .into_iter()
-        .flat_map(|idl| idl.messages)
-        .map(|message| message.name)
-        .collect()
+/// `None` if the file cannot be read, or is empty.
+pub(super) fn message_names(text: &str) -> Option<Vec<String>> {
+    let idl = Parser::new(text).file().ok().filter(|idl| !idl.package.is_empty())?;
+    Some(idl.messages.into_iter().map(|message| message.name).collect())
 }
 
 pub(super) fn compare(text: &str, comparison: &mut Comparison<'_>) {
@@ -43,10 +41,13 @@ pub(super) fn compare(text: &str, comparison: &mut Comparison<'_>) {
             return comparison.add_for_file(ProtoFault::Unreadable(message), Some(offset));
         }
     };
-    for (message, committed) in comparison.pair_messages(&idl.messages, idl.package.clone()) {
+    for (message, committed) in comparison.pair_messages(&idl.messages, &idl.package) {
         let own_package = &message.declared.package.import_path;
         for (field, found) in comparison.pair_fields(message, committed, |field| Some(field.number))
         {
+            if comparison.is_lost(&found.content.of_type.item().to_string()) {
+                continue;
+            }
             let mut types = TypeComparison { idl: &idl, own_package, gaps: Vec::new() };
             if types.agree(&field.of_type, &found.content.of_type) {
                 comparison.drift.gaps.extend(types.gaps);
@@ -60,12 +61,11 @@ pub(super) fn compare(text: &str, comparison: &mut Comparison<'_>) {
             {
                 expected += &format!(" of {import_path}");
             }
-            comparison.add(
-                message.name(),
-                Some(&field.name),
+            comparison.add_for_field(
+                message,
+                field,
                 ProtoFault::Retyped { committed, expected },
-                Some(found.span.clone()),
-                Some(field.site.clone()),
+                &found.span,
             );
         }
     }
@@ -100,7 +100,7 @@ impl TypeComparison<'_> {
             (ProtoType::Unknown(unknown), committed) => {
                 let is_other_message = matches!(committed, ProtoType::Message { name, .. } if last_name(name).starts_with(char::is_uppercase));
                 self.gaps.push(Gap::Unknown(unknown.clone()));
-                !is_other_message || !unknown.import_path.starts_with("k8s.io/api/")
+                !is_other_message || !unknown.import_path.starts_with("k8s.io/")
             }
             _ => false,
         }

@@ -3,8 +3,9 @@
 use crdvet_gosource::syntax::{Function, GoFile};
 use foldhash::HashMap;
 
+use super::comparison::{Comparison, Named};
 use super::messages::{Field, ProtoType};
-use super::{Comparison, Named, ProtoFault, ProtoFile};
+use super::{ProtoFault, ProtoFile};
 use crate::codegen::phrases::Phrases;
 
 /// What the methods of a message do with one field.
@@ -42,7 +43,7 @@ pub(super) fn compare(text: &str, comparison: &mut Comparison<'_>) {
             span: method.name_span.clone(),
             content: (),
         });
-        comparison.pair_messages(&messages.collect::<Vec<_>>(), top);
+        comparison.pair_messages(&messages.collect::<Vec<_>>(), &top);
         return;
     }
     // Before gogo 1.3, `MarshalTo` did the work itself.
@@ -57,20 +58,14 @@ pub(super) fn compare(text: &str, comparison: &mut Comparison<'_>) {
         })
     });
     let messages: Vec<_> = messages.collect();
-    for (message, committed) in comparison.pair_messages(&messages, top) {
+    for (message, committed) in comparison.pair_messages(&messages, &top) {
         if !message.mirrors_struct {
             continue;
         }
         for (field, found) in comparison.pair_fields(message, committed, |handling| handling.number)
         {
             if let Some(fault) = fault_in(field, &found.content) {
-                comparison.add(
-                    message.name(),
-                    Some(&field.go_name),
-                    fault,
-                    Some(found.span.clone()),
-                    Some(field.site.clone()),
-                );
+                comparison.add_for_field(message, field, fault, &found.span);
             }
         }
     }

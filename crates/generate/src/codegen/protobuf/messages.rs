@@ -1,5 +1,7 @@
 //! The messages that go-to-protobuf makes of a package's types (protobuf/generator.go).
 
+#![allow(clippy::mutable_key_type, reason = "a `TypeRef` is hashed by its address and position")]
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -28,7 +30,10 @@ pub(super) struct Message {
 pub(super) struct Field {
     pub name: String,
     pub go_name: String,
+    pub go_type_name: Option<String>,
     pub number: u32,
+    /// Its number is from a `protobuf` tag.
+    pub is_tagged: bool,
     pub of_type: ProtoType,
     pub is_pointer: bool,
     pub site: Site,
@@ -54,13 +59,13 @@ pub(super) enum ProtoType {
 pub(super) fn of_package(
     program: &Program<'_>,
     package: &Arc<GoPackage>,
-    committed: &[String],
+    committed: Option<&[String]>,
 ) -> Vec<Message> {
     let wish =
         |declared: &TypeRef| doc_comment(declared).value("protobuf").map(|value| value == "true");
-    let mut committed_types = committed.iter().filter_map(|name| package.get(name)).peekable();
-    let takes_all = committed_types.peek().is_none()
-        || committed_types.any(|declared| wish(&declared) != Some(true));
+    let is_unasked =
+        |name: &String| package.get(name).is_some_and(|declared| wish(&declared) != Some(true));
+    let takes_all = committed.is_none_or(|names| names.iter().any(is_unasked));
     let is_wanted = |declared: &TypeRef| {
         let declaration = declared.declaration();
         let is_public = declared.name().starts_with(char::is_uppercase);
@@ -127,7 +132,9 @@ impl Message {
             vec![Field {
                 name: name.to_owned(),
                 go_name: name.to_owned(),
+                go_type_name: None,
                 number: 1,
+                is_tagged: true,
                 of_type,
                 is_pointer: false,
                 site: declared.site(),
@@ -171,7 +178,7 @@ fn fields_of(program: &Program<'_>, members: Vec<StructMember>) -> Vec<Field> {
     let mut fields: Vec<_> =
         members.into_iter().filter_map(|member| Field::of(program, member)).collect();
     let mut highest = fields.iter().map(|field| field.number).max().unwrap_or_default();
-    for field in fields.iter_mut().filter(|field| field.number == 0) {
+    for field in fields.iter_mut().filter(|field| !field.is_tagged) {
         highest = highest.saturating_add(1);
         field.number = highest;
     }
@@ -203,7 +210,9 @@ impl Field {
         };
         Some(Self {
             name: name.map_or_else(|| uncapitalized(&member.name), str::to_owned),
+            go_type_name: member.of_type.pointee().full_name().map(|(_, name)| name.to_owned()),
             number: number.unwrap_or_default(),
+            is_tagged: number.is_some(),
             of_type,
             is_pointer: matches!(member.of_type, GengoType::Pointer(_)),
             go_name: member.name,

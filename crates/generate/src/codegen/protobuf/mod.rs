@@ -1,5 +1,6 @@
 //! go-to-protobuf: generated.proto, and the methods that gogo's generator makes of it in generated.pb.go.
 
+mod comparison;
 mod idl;
 mod marshalers;
 mod messages;
@@ -7,14 +8,14 @@ mod messages;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crdvet_gosource::GoPackage;
 use crdvet_gosource::files::{folder_of, join, name_of};
-use crdvet_gosource::syntax::Span;
-use crdvet_gosource::{GoPackage, Site};
 
-use self::messages::{Field, Message};
+use self::comparison::Comparison;
+use self::messages::Message;
 use super::tags::Comments;
 use super::{CodeContext, CodeGenerator, ExpectedFile, new_packages};
-use crate::{Committed, Comparable, Difference, Drift, Fact};
+use crate::{Committed, Comparable, Drift};
 
 const GENERATOR: CodeGenerator = CodeGenerator::Protobuf;
 
@@ -68,7 +69,7 @@ impl ProtoFile {
 
 pub(super) fn expected(context: &CodeContext<'_>) -> Vec<ExpectedFile> {
     let is_committed = |folder: &str, file: ProtoFile| {
-        context.outputs_of(GENERATOR).any(|path| path == join(folder, file.name()))
+        context.outputs_in(GENERATOR, folder).any(|path| name_of(path) == file.name())
     };
     let has_any =
         |file: ProtoFile| context.outputs_of(GENERATOR).any(|path| name_of(path) == file.name());
@@ -79,6 +80,8 @@ pub(super) fn expected(context: &CodeContext<'_>) -> Vec<ExpectedFile> {
         &Vec::from_iter(folders.iter().copied()),
         asks_for_protobuf,
     );
+    // With `--only-idl` there is none.
+    let has_go = has_any(ProtoFile::Marshalers) || has_any(ProtoFile::MessageMethods);
     let mut files = Vec::new();
     for folder in folders.iter().copied().chain(new.iter().map(|package| package.folder.as_str())) {
         let package =
@@ -92,14 +95,16 @@ pub(super) fn expected(context: &CodeContext<'_>) -> Vec<ExpectedFile> {
         let committed_names = idl::message_names(&String::from_utf8_lossy(&idl));
         let messages: Arc<[_]> = package
             .iter()
-            .flat_map(|package| messages::of_package(context.program, package, &committed_names))
+            .flat_map(|package| {
+                messages::of_package(context.program, package, committed_names.as_deref())
+            })
             .collect();
-        // With `--only-idl` there is no Go.
+        let names = context.program.files().list(folder);
         let wanted = [
             (ProtoFile::Idl, true),
             (
                 ProtoFile::Marshalers,
-                has_any(ProtoFile::Marshalers) || has_any(ProtoFile::MessageMethods),
+                has_go || names.iter().any(|name| name == ProtoFile::Marshalers.name()),
             ),
             (ProtoFile::MessageMethods, is_committed(folder, ProtoFile::MessageMethods)),
         ];
@@ -124,8 +129,7 @@ struct Output {
 
 impl Comparable for Output {
     fn compare(&self, committed: &Committed<'_>) -> Drift {
-        let mut comparison =
-            Comparison { file: self.file, messages: &self.messages, drift: Drift::default() };
+        let mut comparison = Comparison::new(self.file, &self.messages);
         match committed.file.map(|tree| tree.text()) {
             None if self.messages.is_empty() => {}
             None => comparison.add_for_file(ProtoFault::NoFile, None),
@@ -133,150 +137,5 @@ impl Comparable for Output {
             Some(text) => marshalers::compare(text, &mut comparison),
         }
         comparison.drift
-    }
-}
-
-/// A message or a field in a committed file.
-struct Named<T> {
-    name: String,
-    span: Span,
-    content: T,
-}
-
-/// What the two kinds of file have in common.
-struct Comparison<'m> {
-    file: ProtoFile,
-    messages: &'m [Message],
-    drift: Drift,
-}
-
-impl<'m> Comparison<'m> {
-    /// Reports the messages that only one side has, and returns the others.
-    fn pair_messages<'c, T>(
-        &mut self,
-        committed: &'c [Named<T>],
-        top: Span,
-    ) -> Vec<(&'m Message, &'c Named<T>)> {
-        let by_name: foldhash::HashMap<_, _> =
-            committed.iter().map(|found| (found.name.as_str(), found)).collect();
-        let names: foldhash::HashSet<_> = self.messages.iter().map(Message::name).collect();
-        let (mut pairs, mut missing) = (Vec::new(), Vec::new());
-        for message in self.messages {
-            match by_name.get(message.name()) {
-                Some(found) => pairs.push((message, *found)),
-                None if message.has_marshalers || self.file == ProtoFile::Idl => {
-                    missing.push(message)
-                }
-                None => {}
-            }
-        }
-        let left_over: Vec<_> =
-            committed.iter().filter(|found| !names.contains(found.name.as_str())).collect();
-        if let ([message], [found]) = (&missing[..], &left_over[..]) {
-            self.add(
-                message.name(),
-                None,
-                ProtoFault::Renamed(found.name.clone()),
-                Some(found.span.clone()),
-                Some(message.declared.site()),
-            );
-            return pairs;
-        }
-        for message in missing {
-            self.add(
-                message.name(),
-                None,
-                ProtoFault::Missing,
-                Some(top.clone()),
-                Some(message.declared.site()),
-            );
-        }
-        for found in left_over {
-            self.add(
-                &found.name,
-                None,
-                ProtoFault::LeftOver,
-                Some(found.span.clone()),
-                self.package_clause(),
-            );
-        }
-        pairs
-    }
-
-    /// The same for fields. A field is the same if it has the same name, or else the same number.
-    fn pair_fields<'c, T>(
-        &mut self,
-        message: &'m Message,
-        committed: &'c Named<Vec<Named<T>>>,
-        number_of: fn(&T) -> Option<u32>,
-    ) -> Vec<(&'m Field, &'c Named<T>)> {
-        let file = self.file;
-        let name_of =
-            |field: &'m Field| if file == ProtoFile::Idl { &field.name } else { &field.go_name };
-        let (mut pairs, mut unpaired) = (Vec::new(), Vec::from_iter(&committed.content));
-        unpaired.retain(|found| message.fields.iter().all(|field| *name_of(field) != found.name));
-        for field in &message.fields {
-            let (fault, span) = if let Some(found) =
-                committed.content.iter().find(|found| found.name == *name_of(field))
-            {
-                let Some(number) =
-                    number_of(&found.content).filter(|number| *number != field.number)
-                else {
-                    pairs.push((field, found));
-                    continue;
-                };
-                (ProtoFault::Renumbered { committed: number, expected: field.number }, &found.span)
-            } else if let Some(index) =
-                unpaired.iter().position(|found| number_of(&found.content) == Some(field.number))
-            {
-                let found = unpaired.remove(index);
-                (ProtoFault::Renamed(found.name.clone()), &found.span)
-            } else {
-                (ProtoFault::Missing, &committed.span)
-            };
-            self.add(
-                message.name(),
-                Some(name_of(field)),
-                fault,
-                Some(span.clone()),
-                Some(field.site.clone()),
-            );
-        }
-        for found in unpaired {
-            self.add(
-                message.name(),
-                Some(&found.name),
-                ProtoFault::LeftOver,
-                Some(found.span.clone()),
-                Some(message.declared.site()),
-            );
-        }
-        pairs
-    }
-
-    fn package_clause(&self) -> Option<Site> {
-        let file = self.messages.first()?.declared.file();
-        Some(Site::new(file, file.clause..file.clause + "package".len()))
-    }
-
-    fn add_for_file(&mut self, fault: ProtoFault, offset: Option<usize>) {
-        self.add("", None, fault, offset.map(|offset| offset..offset), self.package_clause());
-    }
-
-    fn add(
-        &mut self,
-        message: &str,
-        field: Option<&str>,
-        fault: ProtoFault,
-        span: Option<Span>,
-        source: Option<Site>,
-    ) {
-        let fact = ProtoDifference {
-            file: self.file,
-            message: message.to_owned(),
-            field: field.map(str::to_owned),
-            fault,
-        };
-        self.drift.differences.push(Difference { span, source, fact: Fact::Protobuf(fact) });
     }
 }

@@ -1,5 +1,6 @@
 //! The apply configuration of one type (generators/applyconfiguration.go).
 
+use crdvet_gosource::built_in::META_V1;
 use crdvet_gosource::files::{join, name_of};
 use crdvet_gosource::syntax::{FieldDecl, GoFile, TypeDecl};
 use crdvet_gosource::{GoPackage, Site, TypeRef, UnknownType};
@@ -95,8 +96,12 @@ pub(super) fn api_versions(input: &Input) -> Accepted {
 
 fn configured_members(graph: &ReferenceGraph<'_>, declared: &TypeRef) -> Vec<StructMember> {
     let mut members = members_of(graph.program, declared).unwrap_or_default();
-    // The generator hides the members that are on their way out (`blocklisted`).
-    members.retain(|member| is_configurable(member) && !member.name.starts_with("ZZZ_"));
+    // `blocklisted`.
+    let is_hidden = |name: &str| {
+        name.starts_with("ZZZ_")
+            || (declared.is(META_V1, "ObjectMeta") && matches!(name, "ManagedFields" | "SelfLink"))
+    };
+    members.retain(|member| is_configurable(member) && !is_hidden(&member.name));
     members
 }
 
@@ -201,11 +206,14 @@ impl Configuration {
                     }),
                 )
         });
+        let had_status = declared.fields().iter().any(|field| field.go_name() == "Status");
+        let has_status = self.fields.iter().any(|field| field.name == "Status");
         let outlines = [
             Some(Outline::new(ClientMember::Field, self.fields.clone(), fields)),
             self.setter_outline(file, declared),
             self.constructor_outline(file),
-            self.extractor_outline(file),
+            // A status that comes or goes is one cause.
+            self.extractor_outline(file).filter(|_| had_status == has_status),
         ];
         let of_type = |outline: Outline| {
             outline.of_owner(&self.name, Some(site.clone()), declared.name_span.clone())

@@ -11,7 +11,7 @@ use crdvet_gosource::{GeneratorRelease, GoPackage, TypeRef};
 use super::GENERATOR;
 use crate::codegen::CodeContext;
 use crate::codegen::clients::genclient::{ClientKind, has_genclient_tag};
-use crate::codegen::clients::inputs::{Input, Runs, Source, signed_in};
+use crate::codegen::clients::inputs::{Input, Runs, Source};
 use crate::codegen::gengo_types::group_and_version;
 
 const GENERATE: &str = "+kubebuilder:ac:generate=";
@@ -41,7 +41,8 @@ pub(super) fn follow_markers(context: &CodeContext<'_>, runs: &mut Runs) {
     for input in runs.values_mut().flatten() {
         let Some(package) = input.package() else { continue };
         // Releases before 0.21 take no notice of a kind's scope. They write no `Extract` functions either.
-        let mut files = signed_in(context, GENERATOR, &input.output)
+        let mut files = context
+            .outputs_in(GENERATOR, &input.output)
             .filter_map(|path| context.program.files().read(path));
         let heeds_scope =
             files.any(|bytes| memchr::memmem::find(&bytes, b"\nfunc Extract").is_some());

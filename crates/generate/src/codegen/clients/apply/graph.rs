@@ -68,6 +68,11 @@ impl<'p> ReferenceGraph<'p> {
             }
             self.reachable.push(declared);
         }
+        // Of an input that is named without its package, the generator does not follow the members.
+        for kind in kinds() {
+            self.configured
+                .extend(applied_inputs(kind).filter_map(|input| kind.declared.package.get(input)));
+        }
         let without_metadata =
             kinds().filter(|kind| !embeds(self.program, &kind.declared, "ObjectMeta"));
         self.unwritten.extend(without_metadata.map(|kind| kind.declared.clone()));
@@ -75,11 +80,9 @@ impl<'p> ReferenceGraph<'p> {
 
     /// The kind if it can be applied, and what its extensions apply.
     fn roots_of(&self, kind: &ClientKind) -> Vec<TypeRef> {
-        let package = &kind.declared.package;
-        let applying = kind.extensions.iter().filter(|extension| extension.verb == "apply");
-        let inputs = applying.filter_map(|extension| match extension.input.rsplit_once('.') {
-            Some((import_path, name)) => self.program.import(package, import_path)?.get(name),
-            None => package.get(&extension.input),
+        let inputs = applied_inputs(kind).filter_map(|input| {
+            let (import_path, name) = input.rsplit_once('.')?;
+            self.program.import(&kind.declared.package, import_path)?.get(name)
         });
         inputs.chain(can_be_applied(kind).then(|| kind.declared.clone())).collect()
     }
@@ -104,6 +107,11 @@ impl<'p> ReferenceGraph<'p> {
         let members = members_of(self.program, declared).unwrap_or_default();
         members.iter().filter(|member| is_configurable(member)).all(has_empty_tag)
     }
+}
+
+fn applied_inputs(kind: &ClientKind) -> impl Iterator<Item = &str> {
+    let applying = kind.extensions.iter().filter(|extension| extension.verb == "apply");
+    applying.map(|extension| extension.input.as_str())
 }
 
 pub(super) fn can_be_applied(kind: &ClientKind) -> bool {

@@ -1,6 +1,8 @@
 //! applyconfiguration-gen's files (generators/targets.go). controller-gen's `applyconfiguration` runs the same
 //! code, once for each package.
 
+#![allow(clippy::mutable_key_type, reason = "a `TypeRef` is hashed by its address and position")]
+
 mod configuration;
 mod controller_gen;
 mod graph;
@@ -35,36 +37,17 @@ enum Runner {
 
 pub(super) fn expected(context: &CodeContext<'_>) -> Vec<ExpectedFile> {
     let (mut own_runs, mut controller_gen_runs) = (Runs::new(), Runs::new());
-    let mut first_files = BTreeMap::new();
-    for path in context.outputs_of(GENERATOR) {
-        first_files.entry(folder_of(path)).or_insert(path);
-    }
-    let mut sources_by_root = BTreeMap::new();
-    for (folder, path) in first_files {
-        let Some(file) = parse(context, path).filter(|file| {
-            file.fault.is_some()
-                || file.types.iter().any(|declared| declared.name.ends_with(SUFFIX))
-        }) else {
-            continue;
-        };
-        let root = apis_folder(folder);
-        let sources =
-            sources_by_root.entry(root).or_insert_with(|| sources_in_for_kind(context, root));
-        let namesake = || inputs::namesake(context, folder).map(Source::AtHand);
-        let source = match sources
-            .remove(group_and_version(folder))
-            .map(|mentioned| Source::of(context, folder, mentioned))
-        {
+    for (folder, (runner, mentioned)) in output_folders(context) {
+        let namesake = || inputs::namesake(context, &folder).map(Source::AtHand);
+        let source = match mentioned.map(|mentioned| Source::of(context, &folder, mentioned)) {
             Some(gone @ Source::Gone(_)) => namesake().or(Some(gone)),
             source => source.or_else(namesake),
         };
-        let runs = if file.text[..file.clause].contains("by controller-gen") {
-            &mut controller_gen_runs
-        } else {
-            &mut own_runs
-        };
+        let runs = if runner == Runner::Itself { &mut own_runs } else { &mut controller_gen_runs };
         if let Some(source) = source {
-            runs.entry(root.to_owned()).or_default().push(Input::new(context, folder, source));
+            runs.entry(apis_folder(&folder).to_owned())
+                .or_default()
+                .push(Input::new(context, &folder, source));
         }
     }
     inputs::add_new_packages(context, GENERATOR, &mut own_runs);
@@ -76,6 +59,35 @@ pub(super) fn expected(context: &CodeContext<'_>) -> Vec<ExpectedFile> {
         .iter()
         .flat_map(|(root, inputs)| files_below(context, root, inputs, Runner::ControllerGen));
     own_files.chain(others).collect()
+}
+
+/// The folders that hold configurations, or that a `ForKind` says do. For the latter, also a type that they are for.
+fn output_folders(context: &CodeContext<'_>) -> BTreeMap<String, (Runner, Option<UnknownType>)> {
+    let (mut folders, mut seen) = (BTreeMap::new(), BTreeSet::new());
+    let telling = context
+        .outputs_of(GENERATOR)
+        .filter(|path| seen.insert(folder_of(path)) || name_of(path) == "utils.go");
+    for file in telling.filter_map(|path| parse(context, path)) {
+        let header = file.text.split_once("\npackage ").map_or("", |(header, _)| header);
+        let runner = if header.contains("by controller-gen") {
+            Runner::ControllerGen
+        } else {
+            Runner::Itself
+        };
+        if file.text.contains(&format!("{SUFFIX} struct")) {
+            folders.entry(folder_of(&file.path).to_owned()).or_insert((runner, None));
+        } else if name_of(&file.path) == "utils.go" {
+            for (package, kind, output) in cases_in(&file) {
+                let folder = join(folder_of(&file.path), group_and_version(output));
+                let (_, mentioned) = folders.entry(folder).or_insert((runner, None));
+                mentioned.get_or_insert(UnknownType {
+                    import_path: package.to_owned(),
+                    name: kind.name,
+                });
+            }
+        }
+    }
+    folders
 }
 
 fn files_below(
@@ -103,7 +115,8 @@ fn files_below(
     // A project may keep only the packages of types.
     let (utils, internal) = (join(root, "utils.go"), join(root, "internal/internal.go"));
     let is_signed = |path: &str| context.outputs_of(GENERATOR).any(|signed| signed == path);
-    let is_wanted = is_signed(&utils) || is_signed(&internal);
+    let is_new = !context.outputs_of(GENERATOR).any(|path| apis_folder(folder_of(path)) == root);
+    let is_wanted = is_new || is_signed(&utils) || is_signed(&internal);
     let source = inputs.iter().find_map(Input::site).filter(|_| is_wanted);
     if is_wanted {
         files.push(for_kind(
@@ -154,18 +167,6 @@ fn cases_in(file: &GoFile) -> Vec<(&str, Found, &str)> {
         ))
     });
     cases.collect()
-}
-
-/// A type of the package from which each `GROUP/VERSION` below `root` is made.
-fn sources_in_for_kind(context: &CodeContext<'_>, root: &str) -> BTreeMap<String, UnknownType> {
-    let file = parse(context, &join(root, "utils.go")).unwrap_or_default();
-    let source = |(package, kind, output): (&str, Found, &str)| {
-        (
-            group_and_version(output).to_owned(),
-            UnknownType { import_path: package.to_owned(), name: kind.name },
-        )
-    };
-    cases_in(&file).into_iter().rev().map(source).collect()
 }
 
 fn for_kind(

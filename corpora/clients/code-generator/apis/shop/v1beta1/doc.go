@@ -1,0 +1,2 @@
+// +groupName=shop.example.com
+package v1beta1

@@ -1,0 +1,3 @@
+// +groupName=pottery.example.com
+// +kubebuilder:ac:generate=true
+package v1

@@ -1,0 +1,2 @@
+// +k8s:protobuf-gen=package
+package v1
