@@ -218,7 +218,7 @@ fn reads_a_packaged_chart_with_its_subcharts() {
     let inner = gzip(&tar(&[("db/Chart.yaml", CHART), ("db/crds/a.yaml", faulty().as_bytes())]));
     let packed = gzip(&tar(&[
         ("shop/Chart.yaml", CHART),
-        ("shop/templates/a.yaml", b"a: {{ .Values.a }}"),
+        ("shop/templates/a.yaml", b"{{ include \"absent\" . }}"),
         ("shop/charts/db-1.0.0.tgz", &inner),
     ]));
     let scratch = Scratch::with(&[]);

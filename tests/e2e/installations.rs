@@ -137,6 +137,7 @@ fn a_service_counts_only_in_a_file_that_helm_renders() {
         let scratch = Scratch::with(&[
             ("Chart.yaml", &part("Chart.yaml")),
             ("crds/pumps.yaml", &part("crds/pumps.yaml")),
+            ("values.yaml", "webhook: true\n"),
             ("templates/operator.yaml", &operator),
             (file, &service.replace("namespace: pumps", "namespace: system")),
         ]);
@@ -161,7 +162,7 @@ fn misses_a_service(scratch: &Scratch) -> bool {
 }
 
 #[test]
-fn only_an_action_makes_a_name_unknown() {
+fn only_a_hole_makes_a_name_unknown() {
     let install = case("install/missing-service/good.yaml");
     let renamed = install.replace("  name: pumps-webhook", "  name: unknown-service");
     assert!(misses_a_service(&Scratch::with(&[("all.yaml", &renamed)])));
@@ -169,7 +170,7 @@ fn only_an_action_makes_a_name_unknown() {
     assert!(!misses_a_service(&Scratch::with(&[("all.yaml", &both)])));
 
     assert!(misses_a_service(&chart_with_service("unknown")));
-    assert!(!misses_a_service(&chart_with_service("{{ .Values.name }}")));
+    assert!(!misses_a_service(&chart_with_service("{{ required \"name it\" .Values.name }}")));
 }
 
 #[test]
@@ -182,7 +183,12 @@ fn values_that_only_mention_a_service_do_not_supply_it() {
     assert!(misses_a_service(&scratch));
     scratch.write(
         "values.yaml",
-        "extraObjects:\n- kind: Service\n  metadata: {name: pumps-webhook}\n",
+        "extraObjects:\n- apiVersion: v1\n  kind: Service\n  metadata: {name: pumps-webhook}\n",
+    );
+    assert!(misses_a_service(&scratch));
+    scratch.write(
+        "templates/extra.yaml",
+        "{{ range .Values.extraObjects }}\n---\n{{ toYaml . }}\n{{ end }}",
     );
     assert!(!misses_a_service(&scratch));
 }

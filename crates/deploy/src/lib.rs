@@ -2,5 +2,6 @@
 //!
 //! Internal to crdvet: this API may change in any release.
 
+pub mod built_in_apis;
 pub mod helm;
 pub mod kustomize;

@@ -9,6 +9,7 @@ mod embedded;
 mod emit;
 mod encoding;
 mod fault;
+pub mod go_yaml;
 mod joined;
 mod json;
 mod node;

@@ -18,7 +18,6 @@ mod parser;
 mod rbac;
 mod webhook;
 pub mod wiring;
-pub mod yaml;
 
 pub use arguments::{ArgumentError, Arguments, GeneratorKind, OutputRule, Request};
 pub use artifact::{

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
+use crdvet_document::go_yaml;
 use crdvet_document::{Node, Tree};
 use crdvet_gosource::{AccessMarker, GeneratorRelease, GoPackage, MarkerOutput, Site};
 use serde_json::Value;
 
 use crate::rbac::Permission;
-use crate::{Committed, Difference, Fact, Failure, Header, yaml};
+use crate::{Committed, Difference, Fact, Failure, Header};
 
 /// How a committed role or webhook configuration differs from what the markers say.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,9 +99,9 @@ pub(crate) fn print(
 ) -> String {
     let header = match header {
         Header::Text(text) => text,
-        Header::Committed => committed.file.map_or("", |file| yaml::header_of(file.text())),
+        Header::Committed => committed.file.map_or("", |file| go_yaml::header_of(file.text())),
     };
-    yaml::file(header, manifests.iter().map(Manifest::value))
+    go_yaml::file(header, manifests.iter().map(Manifest::value))
 }
 
 pub(crate) fn compare<M: Manifest>(manifests: &[M], file: Option<&Tree>) -> Vec<Difference> {

@@ -1,11 +1,14 @@
 //! The parsed files that were used last. A step that comes back to an older one reads it again.
 
+use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
+use crdvet_deploy::helm::Rendition;
 use crdvet_document::Tree;
 use crdvet_rules::olm::CompiledVersions;
 use crdvet_rules::{FileId, Role};
 use lru::LruCache;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::locked;
 
@@ -24,8 +27,21 @@ pub enum ContentKey {
 }
 
 impl ContentKey {
-    pub fn of_text(bytes: &[u8], role: Role) -> Self {
-        Self::Text { hash: xxhash_rust::xxh3::xxh3_128(bytes), role }
+    /// What a template yields also depends on its chart's values and helpers.
+    pub fn of(bytes: &[u8], role: Role, rendition: Option<&Rendition>) -> Self {
+        let mut hash = xxh3_128(bytes);
+        if let Some(rendition) = rendition {
+            let mut hasher = Xxh3::new();
+            (
+                hash,
+                rendition.judged_text(),
+                &rendition.faults,
+                Vec::from_iter(rendition.unread_crds()),
+            )
+                .hash(&mut hasher);
+            hash = hasher.digest128();
+        }
+        Self::Text { hash, role }
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use crdvet_document::template::{self, Dialect};
 use crdvet_document::{FaultKind, Node, Tree};
 use crdvet_rules::Role;
-use crdvet_schema::{CrdTemplate, DocumentKind, UnreadCrd, derive_crds};
+use crdvet_schema::{DocumentKind, derive_crds};
 use memchr::memmem;
 
 use crate::SkipReason;
@@ -56,40 +56,25 @@ const TELLING_KEYS: &[&str] = &[
 ];
 const HEAD_BYTES: usize = 4096;
 
-/// A file as the commands see it.
-pub struct Parsed {
-    pub tree: Tree,
-    /// For a template: its text as written, and the CRDs that `tree` lacks.
-    pub template: Option<(Tree, Vec<UnreadCrd>)>,
+/// A text as the commands see it. An XRD is joined by the CRDs that Crossplane makes of it.
+pub fn read(bytes: Vec<u8>) -> Tree {
+    let mut tree = Tree::read(bytes);
+    derive_crds(&mut tree, |xrd| !is_encrypted(xrd));
+    tree
 }
 
-/// Whether Helm renders a file, as far as can be told. A template may take one of `files/` as it is.
-pub fn is_template(written: &Tree, role: Role) -> bool {
-    let is_rendered =
-        role == Role::ChartTemplate || (role == Role::ChartFile && !written.faults().is_empty());
-    is_rendered && contains(written.text(), "{{")
-}
-
-/// Of a template, only the CRDs are read. An XRD is joined by the CRDs that Crossplane makes of it.
-pub fn in_place(mut written: Tree, role: Role) -> Parsed {
-    if !is_template(&written, role) {
-        derive_crds(&mut written, |xrd| !is_encrypted(xrd));
-        return Parsed { tree: written, template: None };
-    }
-    let (tree, unread) = CrdTemplate::read(written.text())
-        .map_or_else(|| (Tree::read(Vec::new()), Vec::new()), |read| (read.tree, read.unread));
-    Parsed { tree, template: Some((written, unread)) }
-}
-
-pub fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Parsed, SkipReason> {
+/// For a file that is not rendered as a chart's template.
+pub fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, SkipReason> {
     if is_binary(&bytes) && !matches!(claim, Claim::StrayYaml | Claim::Yaml | Claim::NamedData) {
         return Err(SkipReason::Binary);
     }
-    let parsed = in_place(Tree::read(bytes), role);
-    let (tree, text) = (&parsed.tree, parsed.tree.text());
-    if let Some((_, unread)) = &parsed.template {
-        let has_crds = !unread.is_empty() || tree.documents().next().is_some();
-        return if has_crds { Ok(parsed) } else { Err(SkipReason::Template) };
+    let parsed = read(bytes);
+    let (tree, text) = (&parsed, parsed.text());
+    // Helm does not load it, or it is for `tpl` and has no CRD.
+    if (role == Role::ChartTemplate || role == Role::ChartFile && !tree.faults().is_empty())
+        && contains(text, "{{")
+    {
+        return Err(SkipReason::Template);
     }
     let Some(fault) = tree.faults().first() else { return Ok(parsed) };
     let mentions = |words: &[&str]| words.iter().any(|word| contains(text, word));

@@ -9,12 +9,13 @@ use crdvet_document::Tree;
 use crdvet_generate::GeneratedCrd;
 use crdvet_gosource::openapi;
 use crdvet_rules::FileId;
+use crdvet_schema::Release;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use crate::cache::{Cache, CachedFile, ContentKey};
-use crate::chart::PlaceInChart;
+use crate::chart::{PlaceInChart, RenderedCharts};
 use crate::disk::{ReadFailure, path_from, slashed, without_detours};
 use crate::evidence::Guess;
 use crate::outline::{GoOutline, Outline};
@@ -35,6 +36,7 @@ pub struct Sources {
     /// Whether each folder that has been asked about holds a ClusterServiceVersion.
     has_csv: Mutex<HashMap<(StoreId, PathBuf), bool>>,
     cache: Cache,
+    pub(crate) charts: RenderedCharts,
     guesses: Mutex<BTreeSet<Guess>>,
 }
 
@@ -82,7 +84,8 @@ impl Origin {
 }
 
 impl Sources {
-    pub fn new(statements: &Arc<Statements>, overlay: &Arc<Overlay>) -> Self {
+    /// Charts are worked out for the release `kubernetes`.
+    pub fn new(statements: &Arc<Statements>, overlay: &Arc<Overlay>, kubernetes: Release) -> Self {
         Self {
             statements: statements.clone(),
             working_folder: std::env::current_dir().unwrap_or_default(),
@@ -93,6 +96,7 @@ impl Sources {
             archives: Mutex::default(),
             has_csv: Mutex::default(),
             cache: Cache::default(),
+            charts: RenderedCharts::new(kubernetes.minor()),
             guesses: Mutex::default(),
         }
     }
@@ -269,18 +273,21 @@ impl Sources {
         Ok(self.parse(id, self.bytes(id)?))
     }
 
-    /// Parses a file's bytes, be they YAML, JSON, generated Go or a template with CRDs.
+    /// Parses a file's bytes, be they YAML, JSON or generated Go. Of a template, it parses what Helm makes of it.
     pub(crate) fn parse(&self, id: FileId, bytes: Vec<u8>) -> Arc<CachedFile> {
         let file = self.file(id);
+        let rendition = self.rendition(id);
         let key = match file.parsed.get() {
             Some((key, _)) => *key,
             None if openapi::declares_definitions(&bytes) => ContentKey::GeneratedGo(id),
-            None => ContentKey::of_text(&bytes, file.role()),
+            None => ContentKey::of(&bytes, file.role(), rendition.as_deref()),
         };
         let cached = self.cache.get(key).unwrap_or_else(|| {
             let mut tree = match key {
                 ContentKey::GeneratedGo(_) => file.read_generated_openapi(bytes),
-                ContentKey::Text { role, .. } => recognise::in_place(Tree::read(bytes), role).tree,
+                ContentKey::Text { .. } => {
+                    recognise::read(rendition.map_or(bytes, |rendition| rendition.judged_text()))
+                }
             };
             tree.retain_documents(|document| !recognise::is_encrypted(document));
             self.cache.insert(key, Arc::new(tree))
@@ -322,6 +329,11 @@ impl Sources {
 }
 
 impl File {
+    /// Its content, where that is not what its store has.
+    pub(crate) fn replaced_content(&self) -> Option<&[u8]> {
+        self.content.as_deref()
+    }
+
     fn new(store: &Store, path: PathBuf, name: Arc<str>, origin: Origin) -> Self {
         let (content, parsed, go_outline, place_in_chart) = Default::default();
         Self {

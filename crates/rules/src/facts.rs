@@ -1,9 +1,10 @@
 //! What the engine hands to rules, beyond the models of `crdvet-schema`.
 
+use crdvet_deploy::helm::{RenderedChart, Rendition};
 use crdvet_document::Node;
 use crdvet_schema::{Crd, Schema};
 
-use crate::{ChartFile, CrdSummary, FileId};
+use crate::{CrdSummary, FileId};
 
 /// The schema of a whole object.
 #[derive(Clone, Copy)]
@@ -52,8 +53,8 @@ pub struct CrdCopies<'a> {
     /// The one that the copy is made from, or that is used in its place.
     pub original: &'a Crd<'a>,
     pub original_file: FileId,
-    /// For the copy and the original: the chart's template that it was read from in place.
-    pub templates: [Option<&'a crdvet_schema::CrdTemplate>; 2],
+    /// For the copy and the original: what the chart's template that has it yields.
+    pub templates: [Option<&'a Rendition>; 2],
     /// Where objects of one version were judged by the original.
     pub only_version: Option<&'a str>,
 }
@@ -62,7 +63,7 @@ pub struct CrdCopies<'a> {
 pub struct Chart<'a> {
     /// `Chart.yaml`.
     pub metadata: Node<'a>,
-    pub files: &'a [ChartFile],
+    pub rendered: &'a RenderedChart,
 }
 
 /// The CRDs that are installed together, each with its file.

@@ -49,6 +49,8 @@ pub(crate) enum Check {
     JsonSchema(fn(&mut Findings<'_>, &JsonSchema<'_>)),
     Chart(fn(&mut Findings<'_>, &Chart<'_>)),
     /// A chart's release, and its upgrade from an earlier one.
+    /// A place at which Helm fails, in a template as it is written.
+    Template(fn(&mut Findings<'_>, crate::helm::BrokenTemplate<'_>)),
     Release(fn(&mut ScopeFindings, &crate::ChartRelease)),
     Upgrade(fn(&mut ScopeFindings, &crate::ChartUpgrade<'_>)),
     /// The CRDs that are installed together: those of one chart or one folder.
@@ -120,7 +122,7 @@ pub(crate) enum Fold {
 impl Check {
     pub fn commands(&self) -> &'static [Command] {
         match self {
-            Self::Read(_) => Command::ALL,
+            Self::Read(_) | Self::Template(_) => Command::ALL,
             Self::Objection([crdvet_apiserver::FaultTopic::Update], _) => &[Command::Validate],
             Self::ApplyObjection(_) | Self::Copies(_) => &[Command::Audit, Command::Validate],
             Self::File(_) | Self::AmbiguousScalar(_) => {

@@ -74,7 +74,7 @@ pub use fault_digest::FaultDigest;
 pub use file_id::FileId;
 use finding::UnlocatedFinding;
 pub use finding::{Finding, Fix, FixEdit, Level, Related, ServerCause, SourceLine};
-pub use helm::{ChartFile, ChartRelease, ChartUpgrade, HelmIgnore};
+pub use helm::{ChartRelease, ChartUpgrade, Manifests};
 pub use later_edits::{LaterEdits, Placeholders};
 pub use later_patch::LaterPatch;
 pub use locate::Texts;

@@ -12,7 +12,7 @@ use crate::{Excerpt, FileId, Finding, Place, Related, SourceLine, UnlocatedFindi
 
 /// Reads the files of a run again.
 pub trait Texts: Sync {
-    /// The file as it is written. It need not be parsed.
+    /// The file as it is written, or what a template yields. It need not be parsed.
     fn text(&self, file: FileId) -> Option<Arc<Tree>>;
 }
 

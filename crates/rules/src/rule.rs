@@ -92,7 +92,7 @@ impl Rule {
 
     /// Whether it says that a file, or a part of one, could not be read and so was not checked.
     pub fn is_about_reading(&self) -> bool {
-        matches!(self.check, Check::Read(_) | Check::Render(_))
+        matches!(self.check, Check::Read(_) | Check::Render(_) | Check::Template(_))
     }
 
     /// Whether it is about how a file is written, and not about what that means.
@@ -100,15 +100,20 @@ impl Rule {
         matches!(self.check, Check::File(_) | Check::AmbiguousScalar(_))
     }
 
-    /// Whether it reads a template as it is written, with its actions.
+    /// Whether its places are in a template as it is written, and not in what that yields.
     pub fn reads_templates(&self) -> bool {
+        matches!(self.check, Check::Render(_) | Check::Template(_))
+    }
+
+    /// Whether it knows the holes in what a template yields, and takes none for a value.
+    pub fn knows_holes(&self) -> bool {
         matches!(
             self.check,
             Check::Read(_)
-                | Check::Render(_)
                 | Check::Release(_)
                 | Check::Upgrade(_)
                 | Check::Installation(_)
+                | Check::Copies(_)
         )
     }
 

@@ -21,7 +21,6 @@ mod olm;
 mod openapi;
 mod release;
 mod schema;
-mod templated;
 mod xrd;
 
 pub use column_path::{ColumnPathError, ColumnStep, parse_column_path};
@@ -40,5 +39,4 @@ pub use olm::{ClusterServiceVersion, OwnedCrd, SkipRange, WebhookDefinition, Web
 pub use openapi::{Definition, Flavor, OpenApi};
 pub use release::{Release, ReleaseError, Releases};
 pub use schema::{Edge, Schema};
-pub use templated::{CrdTemplate, Obstacle, UnreadCrd};
 pub use xrd::{ClaimFault, LostKey, Xrd, derive_crds};

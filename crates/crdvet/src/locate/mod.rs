@@ -17,14 +17,15 @@ use crate::settings::InlineIgnore;
 use crate::workspace::Workspace;
 pub(crate) use node_finder::NodeFinder;
 use rendered::SourceMaps;
-use template::MaskedTemplates;
+use template::TemplateMaps;
 
 /// Returns the files that findings in rendered text have moved to.
 pub(crate) fn locate(checked: &mut Checked, workspace: &Workspace) -> HashSet<FileId> {
-    let mut templates = MaskedTemplates::new(workspace);
-    checked.findings.retain_mut(|found| templates.unmask(found));
+    let mut templates = TemplateMaps::new(workspace);
+    checked.findings.retain_mut(|found| templates.locate(found));
     checked.notices.extend(templates.notices());
-    let (mut maps, mut sources) = (SourceMaps::new(workspace), HashSet::default());
+    let (mut maps, mut sources) =
+        (SourceMaps::new(workspace), std::mem::take(&mut templates.sources));
     for found in &mut checked.findings {
         match workspace.file(found.file).origin {
             Origin::Generated { of } => point_at_the_committed_file(found, of),
@@ -37,6 +38,8 @@ pub(crate) fn locate(checked: &mut Checked, workspace: &Workspace) -> HashSet<Fi
                 maps.source_of(*file, Position { line: object.line, column: 1 })
             {
                 (*file, object.line) = (source, place.line);
+            } else if let Some(written) = templates.line_of(*file, object.line) {
+                (*file, object.line) = written;
             }
         }
     }

@@ -1,103 +1,131 @@
-//! Findings in a CRD that was read in place from a chart's template.
+//! Moves a finding from what a template yields to where that is written: the template, a helper, or a file that it reads.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crdvet_deploy::helm::Rendition;
 use crdvet_document::{Position, Tree};
-use crdvet_rules::{self as rules, Excerpt, FileId};
-use crdvet_schema::CrdTemplate;
-use foldhash::HashMap;
+use crdvet_rules::{Excerpt, FileId, Related};
+use foldhash::{HashMap, HashSet};
 
 use crate::checked::Found;
 use crate::workspace::Workspace;
 
-pub(super) struct MaskedTemplates<'w> {
+pub(super) struct TemplateMaps<'w> {
     workspace: &'w Workspace,
-    by_file: HashMap<FileId, Option<MaskedTemplate>>,
+    /// With the lines of its text. `None` for a file that is no template, or that yields itself.
+    renditions: HashMap<FileId, Option<Arc<(Arc<Rendition>, Tree)>>>,
+    written: HashMap<FileId, Tree>,
     /// The templates that may hide a change.
     uncompared: BTreeSet<FileId>,
+    /// The other files that findings have moved to.
+    pub sources: HashSet<FileId>,
 }
 
-/// A template as it is written, and as it was read.
-struct MaskedTemplate {
-    written: Tree,
-    read: CrdTemplate,
-}
-
-impl<'w> MaskedTemplates<'w> {
+impl<'w> TemplateMaps<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, by_file: HashMap::default(), uncompared: BTreeSet::new() }
+        let (renditions, written, uncompared, sources) = Default::default();
+        Self { workspace, renditions, written, uncompared, sources }
     }
 
-    /// Replaces each excerpt of masked text by the template as written. False if masking may have caused
-    /// the finding.
-    pub fn unmask(&mut self, found: &mut Found) -> bool {
-        if found.facts.rule.reads_templates() {
+    /// False if the finding may only be about what stands for a hole.
+    pub fn locate(&mut self, found: &mut Found) -> bool {
+        let (template, rule) = (found.file, found.facts.rule);
+        if rule.reads_templates() {
             return true;
+        }
+        let related = found.facts.related.iter().filter(|_| found.facts.change.is_some());
+        let in_doubt = (related.map(|related| (related.file.unwrap_or(template), &related.place)))
+            .chain([(template, &found.facts.place)])
+            .find(|(file, place)| !rule.knows_holes() && self.is_in_doubt(*file, place));
+        if let Some((file, _)) = in_doubt {
+            self.uncompared.extend(found.facts.change.is_some().then_some(file));
+            return false;
         }
         for position in 0..found.facts.related.len() {
             let related = &found.facts.related[position];
-            let file = related.file.unwrap_or(found.file);
-            let Some(template) = self.of(file) else { continue };
-            if found.facts.change.is_some()
-                && template.may_have_caused(&found.facts, &related.place)
+            if let Some((file, place)) =
+                self.source_of(related.file.unwrap_or(template), &related.place)
             {
-                self.uncompared.insert(file);
-                return false;
+                let related = &mut Arc::make_mut(&mut found.facts).related[position];
+                (related.file, related.place) = (Some(file), place);
             }
-            let place = template.as_written(&related.place);
-            Arc::make_mut(&mut found.facts).related[position].place = place;
         }
-        let Some(template) = self.of(found.file) else { return true };
-        if template.may_have_caused(&found.facts, &found.facts.place) {
-            self.uncompared.extend(found.facts.change.is_some().then_some(found.file));
-            return false;
+        if let Some((file, place)) = self.source_of(template, &found.facts.place) {
+            let inclusion =
+                (file != template).then(|| self.inclusion(template, &found.facts.place)).flatten();
+            let facts = Arc::make_mut(&mut found.facts);
+            facts.related.extend(inclusion);
+            (found.file, facts.place) = (file, place);
+            // Its offsets are those of the output.
+            facts.fixes.clear();
+            self.sources.extend((file != template).then_some(file));
         }
-        let facts = Arc::make_mut(&mut found.facts);
-        facts.place = template.as_written(&facts.place);
-        // Its offsets are those of the masked text.
-        facts.fixes.clear();
         true
     }
 
-    pub fn notices(&self) -> impl Iterator<Item = String> {
-        self.uncompared.iter().map(|file| {
-            format!(
-                "what the actions in {} yield was not compared; --render compares it",
-                self.workspace.name(*file)
-            )
-        })
+    /// The same for the first line of an object.
+    pub fn line_of(&mut self, file: FileId, line: u32) -> Option<(FileId, u32)> {
+        let (file, place) =
+            self.source_of(file, &Excerpt { line, column: 1, ..Excerpt::unread() })?;
+        Some((file, place.line))
     }
 
-    fn of(&mut self, id: FileId) -> Option<&MaskedTemplate> {
-        let read = || {
-            let (written, read) = self.workspace.crd_template(id)?;
-            Some(MaskedTemplate { written, read })
+    pub fn notices(&self) -> impl Iterator<Item = String> {
+        let notice = |file: &FileId| {
+            format!(
+                "what is unknown in {} was not compared; --render compares it",
+                self.workspace.name(*file)
+            )
         };
-        self.by_file.entry(id).or_insert_with(read).as_ref()
+        self.uncompared.iter().map(notice)
+    }
+
+    fn is_in_doubt(&mut self, file: FileId, place: &Excerpt) -> bool {
+        self.rendition(file).is_some_and(|known| known.0.is_in_doubt(offset_of(place, &known.1)))
+    }
+
+    fn source_of(&mut self, template: FileId, place: &Excerpt) -> Option<(FileId, Excerpt)> {
+        let (rendition, output) = &*self.rendition(template)?;
+        let start = offset_of(place, output);
+        let Some(source) = rendition.source(start..start + place.marked.len()) else {
+            return Some((template, Excerpt::unread()));
+        };
+        let member = rendition.chart_file(source.file);
+        let file = match source.file == rendition.file {
+            true => template,
+            false => {
+                self.workspace.chart_member(self.workspace.chart_around(template)?.0, &member.name)
+            }
+        };
+        Some((
+            file,
+            Excerpt::at(self.written.entry(file).or_insert_with(|| member.text()), source.span),
+        ))
+    }
+
+    fn inclusion(&mut self, template: FileId, place: &Excerpt) -> Option<Related> {
+        let (rendition, output) = &*self.rendition(template)?;
+        let written = self
+            .written
+            .entry(template)
+            .or_insert_with(|| rendition.chart_file(rendition.file).text());
+        let place = Excerpt::at(written, rendition.inclusion(offset_of(place, output))?);
+        Some(Related { file: Some(template), place, label: "rendered here".into() })
+    }
+
+    fn rendition(&mut self, id: FileId) -> Option<Arc<(Arc<Rendition>, Tree)>> {
+        let read = || {
+            let rendition = self.workspace.rendition(id)?;
+            let yields_itself =
+                rendition.text().as_bytes() == rendition.chart_file(rendition.file).bytes;
+            let output = (!yields_itself).then(|| Tree::of_go_text(rendition.text().into()))?;
+            Some(Arc::new((rendition, output)))
+        };
+        self.renditions.entry(id).or_insert_with(read).clone()
     }
 }
 
-impl MaskedTemplate {
-    /// Whether the text that replaces an action may be the only cause of a finding at this place.
-    fn may_have_caused(&self, finding: &rules::Finding, place: &Excerpt) -> bool {
-        let is_unknown = self.read.unknown_lines.iter().any(|lines| lines.contains(&place.line));
-        // A change to a keyword points at the schema on the side that lacks it, and at the keyword on
-        // the other.
-        let places =
-            || finding.related.iter().map(|related| &related.place).chain([&finding.place]);
-        let is_the_change = |(line, keyword): &(u32, String)| {
-            *line == place.line
-                && places().any(|excerpt| excerpt.text.contains(&format!("{keyword}:")))
-        };
-        let is_unknown = is_unknown
-            || (finding.change.is_some() && self.read.unknown_keywords.iter().any(is_the_change));
-        // The rule on copies has weighed each of its differences against the template.
-        is_unknown && !finding.rule.compares_copies()
-    }
-
-    fn as_written(&self, place: &Excerpt) -> Excerpt {
-        let start = self.written.offset(Position { line: place.line, column: place.column });
-        Excerpt::at(&self.written, start..start + place.marked.len())
-    }
+fn offset_of(place: &Excerpt, text: &Tree) -> usize {
+    text.offset(Position { line: place.line, column: place.column })
 }

@@ -1,5 +1,6 @@
 //! Hands the files of a run to a command: scanned, rendered, streamed, or looked up as schemas.
 
+mod charts;
 mod dumps;
 mod go_types;
 mod progress;
@@ -9,13 +10,12 @@ mod scanner;
 mod schemas;
 
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crdvet_document::Tree;
-use crdvet_project::recognise::is_template;
 use crdvet_project::{Overlay, Sources};
-use crdvet_rules::{FileId, Role};
-use crdvet_schema::CrdTemplate;
+use crdvet_rules::FileId;
+use foldhash::HashMap;
 
 pub(crate) use dumps::Dumps;
 pub(crate) use scan::{Scan, Scanned, confined};
@@ -28,6 +28,8 @@ use crate::settings::Settings;
 pub(crate) struct Workspace {
     settings: Arc<Settings>,
     sources: Arc<Sources>,
+    /// What Helm has printed for `--render`, by the `Chart.yaml` of each chart.
+    helm_outputs: Mutex<HashMap<FileId, Vec<FileId>>>,
 }
 
 impl Deref for Workspace {
@@ -40,26 +42,22 @@ impl Deref for Workspace {
 
 impl Workspace {
     pub fn new(settings: &Arc<Settings>, overlay: &Arc<Overlay>) -> Self {
-        let sources = Arc::new(Sources::new(&settings.config.statements, overlay));
-        Self { settings: settings.clone(), sources }
+        let sources = Arc::new(Sources::new(
+            &settings.config.statements,
+            overlay,
+            settings.releases.newest(),
+        ));
+        Self { settings: settings.clone(), sources, helm_outputs: Mutex::default() }
     }
 
     pub fn names(&self) -> FileNames {
         FileNames(self.all_names().collect())
     }
-
-    /// For a chart's template with CRDs: its text as written, and what was read of it in place.
-    pub fn crd_template(&self, id: FileId) -> Option<(Tree, CrdTemplate)> {
-        let role = self.file(id).role();
-        let may_be_template = matches!(role, Role::ChartTemplate | Role::ChartFile);
-        let written = Tree::read(may_be_template.then(|| self.bytes(id).ok())??);
-        let read = is_template(&written, role).then(|| CrdTemplate::read(written.text()))??;
-        Some((written, read))
-    }
 }
 
 impl crdvet_rules::Texts for Workspace {
     fn text(&self, file: FileId) -> Option<Arc<Tree>> {
-        Some(Arc::new(Tree::of_go_text(self.bytes(file).ok()?)))
+        let yielded = self.rendition(file).map(|rendition| rendition.text().into());
+        Some(Arc::new(Tree::of_go_text(yielded.or_else(|| self.bytes(file).ok())?)))
     }
 }

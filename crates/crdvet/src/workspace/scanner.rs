@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use crdvet_deploy::helm::Rendition;
 use crdvet_document::{Node, Tree};
 use crdvet_gosource::openapi;
 use crdvet_project::disk::ReadFailure;
-use crdvet_project::recognise::{self, Claim, Parsed};
+use crdvet_project::recognise::{self, Claim};
 use crdvet_project::store::is_gzip;
 use crdvet_project::{
     ContentKey, Listed, Listing, Outline, Reading, RenderedAs, SkipReason, locked,
@@ -36,6 +37,8 @@ pub(super) struct Setting {
     pub role: Role,
     pub reading: Reading,
     claim: Claim,
+    /// It is a template for which Helm has printed nothing, so only its CRDs count.
+    is_unrendered: bool,
 }
 
 pub(super) type Outcomes = HashMap<(ContentKey, Setting), Arc<OnceLock<FileOutcome>>>;
@@ -106,7 +109,8 @@ impl Scanner<'_> {
             _ => repository.reading(listed.file, *is_selective)?,
         };
         let claim = repository.claim(listed.file, reading, *is_selective);
-        Ok(Setting { role: self.workspace.file(listed.file).role(), reading, claim })
+        let is_unrendered = self.rendered_as(listed) == Some(RenderedAs::Nothing);
+        Ok(Setting { role: self.workspace.file(listed.file).role(), reading, claim, is_unrendered })
     }
 
     fn rendered_as(&self, listed: Listed) -> Option<RenderedAs> {
@@ -116,21 +120,14 @@ impl Scanner<'_> {
     }
 
     fn open(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> Option<FileOutcome> {
-        match (self.rendered_as(listed), bytes) {
-            (Some(RenderedAs::Output), _) => None,
-            (rendered, bytes) => Some(match self.read(listed, setting, bytes) {
-                FileOutcome::Read(setting, content, value) => {
-                    self.workspace.note_content(listed.file, content.key, content.outline);
-                    FileOutcome::Read(setting, content, value)
-                }
-                FileOutcome::Skipped(SkipReason::Template)
-                    if rendered == Some(RenderedAs::Nothing) =>
-                {
-                    FileOutcome::Skipped(SkipReason::SilentTemplate)
-                }
-                outcome => outcome,
-            }),
+        if self.rendered_as(listed) == Some(RenderedAs::Output) {
+            return None;
         }
+        let outcome = self.read(listed, setting, bytes);
+        if let FileOutcome::Read(_, content, _) = &outcome {
+            self.workspace.note_content(listed.file, content.key, content.outline);
+        }
+        Some(outcome)
     }
 
     fn read(&self, listed: Listed, setting: Setting, bytes: Vec<u8>) -> FileOutcome {
@@ -143,26 +140,33 @@ impl Scanner<'_> {
                 tree if tree.documents().next().is_none() && tree.faults().is_empty() => {
                     FileOutcome::Skipped(SkipReason::ComputedGo)
                 }
-                tree => self.analyse(
-                    Parsed { tree, template: None },
-                    ContentKey::GeneratedGo(listed.file),
-                    setting,
-                ),
+                tree => self.analyse(tree, None, ContentKey::GeneratedGo(listed.file), setting),
             };
             return confined(analyse).unwrap_or_else(FileOutcome::Failed);
         }
-        let key = ContentKey::of_text(&bytes, setting.role);
+        let rendition = match confined(|| self.workspace.rendition(listed.file)) {
+            Ok(rendition) => rendition,
+            Err(failure) => return FileOutcome::Failed(failure),
+        };
+        let key = ContentKey::of(&bytes, setting.role, rendition.as_deref());
         let outcome = locked(self.seen).entry((key, setting)).or_default().clone();
-        let analyse = || match recognise::parse(bytes, setting.role, setting.claim) {
-            Ok(parsed) => self.analyse(parsed, key, setting),
-            Err(reason) => FileOutcome::Skipped(reason),
+        let analyse = || match rendition.as_deref() {
+            Some(rendition) => self.analyse(
+                recognise::read(rendition.judged_text()),
+                Some(rendition),
+                key,
+                setting,
+            ),
+            None => recognise::parse(bytes, setting.role, setting.claim)
+                .map_or_else(FileOutcome::Skipped, |tree| self.analyse(tree, None, key, setting)),
         };
         outcome.get_or_init(|| confined(analyse).unwrap_or_else(FileOutcome::Failed)).clone()
     }
 
     fn analyse(
         &self,
-        Parsed { mut tree, template }: Parsed,
+        mut tree: Tree,
+        rendition: Option<&Rendition>,
         key: ContentKey,
         setting: Setting,
     ) -> FileOutcome {
@@ -172,6 +176,9 @@ impl Scanner<'_> {
             encrypted.map(|node| tree.position(node.span().start).line).collect();
         let aside = |node: Node<'_>| match recognise::is_encrypted(node) {
             true => Some(SkipReason::Encrypted),
+            false if setting.is_unrendered && DocumentKind::of(node) != DocumentKind::Crd => {
+                Some(SkipReason::SilentTemplate)
+            }
             false => setting.reading.sets_aside(node, self.listing.is_selective),
         };
         let first_aside = tree.documents().find_map(aside);
@@ -190,14 +197,29 @@ impl Scanner<'_> {
         };
         let documents = counted.iter().filter(is_wanted).count();
         let mut faults = rules::input::faults(&tree, &kinds);
-        if let Some((written, unread)) =
-            template.as_ref().filter(|_| self.wanted.contains(&DocumentKind::Crd))
-        {
-            faults.extend(rules::input::unread_crds(written, unread));
+        if let Some(rendition) = rendition {
+            faults.extend(
+                rules::input::unread_crds(rendition)
+                    .into_iter()
+                    .filter(|_| self.wanted.contains(&DocumentKind::Crd)),
+            );
+            // With `--render`, Helm says itself where it fails.
+            faults.extend(
+                rules::input::template_faults(rendition)
+                    .into_iter()
+                    .filter(|_| !self.workspace.settings.renders),
+            );
         }
         if documents == 0 && faults.is_empty() {
+            let of_template = rendition.filter(|_| kinds.is_empty()).map(|rendition| {
+                if rendition.installed_text().trim().is_empty() || setting.is_unrendered {
+                    SkipReason::SilentTemplate
+                } else {
+                    SkipReason::Template
+                }
+            });
             return FileOutcome::Skipped(
-                first_aside.unwrap_or(SkipReason::holding(kinds.first().copied())),
+                first_aside.or(of_template).unwrap_or(SkipReason::holding(kinds.first().copied())),
             );
         }
         let tree = Arc::new(tree);
@@ -218,9 +240,13 @@ impl Scanner<'_> {
             objects: count_of(DocumentKind::Manifest),
             faults: faults.into_iter().map(Arc::new).collect(),
             encrypted,
-            ignores: InlineIgnore::find_all(
-                template.as_ref().map_or(&tree, |(written, _)| written),
-            ),
+            ignores: match rendition.map(|rendition| rendition.chart_file(rendition.file)) {
+                Some(written) if written.mentions("crdvet") => {
+                    InlineIgnore::find_all(&written.tree())
+                }
+                Some(_) => Vec::new(),
+                None => InlineIgnore::find_all(&tree),
+            },
             defines: Defined::all_in(&tree, &kinds, self.wanted),
         };
         FileOutcome::Read(setting, Arc::new(content), (self.work)(tree, setting.role))

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crdvet_document::go_yaml;
 use crdvet_document::{Node, Tree};
 use crdvet_gosource::Site;
 use crdvet_schema::Manifest;
@@ -14,7 +15,7 @@ use super::schema::{Aim, Reconciler};
 use super::{ApiKind, Edits, GeneratedCrd, GeneratorSettings, api_kinds};
 use crate::{
     Artifact, Committed, Comparable, Content, Context, CrdParser, CrdParsers, Difference, Drift,
-    Fact, Failure, Gap, Generator, Header, yaml,
+    Fact, Failure, Gap, Generator, Header,
 };
 
 #[derive(Clone, Debug)]
@@ -168,9 +169,9 @@ impl Content for CrdFile {
         }
         let header = match &self.generator.header {
             Header::Text(text) => text,
-            Header::Committed => committed.file.map_or("", |file| yaml::header_of(file.text())),
+            Header::Committed => committed.file.map_or("", |file| go_yaml::header_of(file.text())),
         };
-        Ok(yaml::file(header, [&document]))
+        Ok(go_yaml::file(header, [&document]))
     }
 }
 

@@ -2,15 +2,14 @@
 //!
 //! Upstream: Helm's `pkg/chart/v2/loader/directory.go` (`LoadDir`), `load.go` (`LoadFiles`).
 
-use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use crdvet_rules::{ChartFile, ChartRelease, FileId, HelmIgnore};
+use crdvet_deploy::helm::{ChartFile, HelmIgnore};
 use ignore::WalkBuilder;
 
+use crate::File;
 use crate::disk::openable;
 use crate::store::{Archive, Store, WalkedKind};
-use crate::{File, Sources};
 
 /// A link can lead to any amount. No release holds this much, and Helm unpacks no more.
 const MOST_LOADED_BYTES: u64 = 100 << 20;
@@ -80,19 +79,6 @@ impl File {
     }
 }
 
-impl Sources {
-    /// `files` are the [`File::chart_files`] of this `Chart.yaml`.
-    pub fn chart_release(&self, chart: FileId, files: &[ChartFile]) -> Option<ChartRelease> {
-        let (metadata, members) = (self.file(chart), LazyCell::new(|| self.chart_members(chart)));
-        ChartRelease::read(files, |name| {
-            let is_packed = name.starts_with("charts/")
-                && !metadata.store.is_file(&metadata.path.with_file_name(name));
-            let packed = is_packed.then(|| members.find(&format!("/{name}"))).flatten();
-            packed.unwrap_or_else(|| self.neighbour(chart, name))
-        })
-    }
-}
-
 fn paths_on_disk(folder: &Path, ignore: HelmIgnore) -> Vec<PathBuf> {
     let top = openable(folder);
     let mut builder = WalkBuilder::new(top);
@@ -110,7 +96,7 @@ fn paths_on_disk(folder: &Path, ignore: HelmIgnore) -> Vec<PathBuf> {
 }
 
 /// With `/` between the parts, on any system.
-fn name_below(folder: &Path, path: &Path) -> Option<String> {
+pub(super) fn name_below(folder: &Path, path: &Path) -> Option<String> {
     let parts = path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy());
     Some(parts.collect::<Vec<_>>().join("/"))
 }

@@ -2,12 +2,14 @@
 
 mod loader;
 mod members;
+mod rendered;
 
 use std::path::Path;
 
 use crdvet_rules::Role;
 
 pub use members::ChartMembers;
+pub(crate) use rendered::RenderedCharts;
 
 use crate::File;
 use crate::store::{Store, StoreId};

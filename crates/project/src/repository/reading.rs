@@ -41,9 +41,9 @@ impl Repository {
         let (name, role, usage) =
             (names::file_name(&file.path), file.role(), self.kustomizations.usage(file));
         // Helm renders a template whatever it is called.
-        let is_helper = role == Role::ChartTemplate && name.ends_with(".tpl");
+        let is_template = role == Role::ChartTemplate;
         let is_other_language =
-            !is_named && usage.is_none() && !is_helper && names::is_other_language(name);
+            !is_named && usage.is_none() && !is_template && names::is_other_language(name);
         if is_selective {
             let purpose = self.obstacle(id, Check::Reading);
             if !Check::Reading.applies_to(purpose.value) {
@@ -76,7 +76,6 @@ impl Repository {
             (_, Some(Use::Patch)) => Reading::Patch,
             _ if is_named && (is_among_kustomized() || is_scaffolded()) => Reading::Unlisted,
             _ if is_named => Reading::Certain,
-            _ if is_helper => Reading::Open,
             _ if is_for_helm_or_kustomize => Reading::Certain,
             (None, _) if self.is_unlisted_patch(id) => Reading::UnlistedPatch,
             _ if is_among_kustomized() || self.walked_path(id).patch_word().is_some() => {

@@ -3,7 +3,7 @@
 use super::PublishedApi;
 use crate::hooks::Check;
 use crate::install::parts::ApiService;
-use crate::install::{Installation, Inventory, ManifestForm};
+use crate::install::{Installation, Inventory};
 use crate::sink::ScopeFindings;
 use crate::{FileId, Level, Rule, Subject, words};
 
@@ -24,12 +24,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     }
     let are_known =
         registered.iter().all(|(_, api)| api.group.known().and(api.version.known()).is_some());
-    if !registered.is_empty()
-        && installation.is_whole
-        && are_known
-        && !(installation.form == ManifestForm::Templates
-            && installation.unread_may_define("APIService"))
-    {
+    if !registered.is_empty() && installation.is_whole && are_known {
         check_published(findings, installation, &registered);
     }
 }

@@ -1,8 +1,9 @@
 //! `crd/copies-differ`.
 
+use crdvet_deploy::helm::Rendition;
 use crdvet_diff::{Change, ChangeClass, Topic, compare_crds};
 use crdvet_document::Node;
-use crdvet_schema::{Crd, CrdTemplate, Version};
+use crdvet_schema::{Crd, Version};
 
 use crate::hooks::Check;
 use crate::words::listed;
@@ -36,43 +37,34 @@ enum DifferenceKind {
 }
 
 impl Difference<'_> {
-    /// Whether a chart's values may make both sides alike here. The rest of a template is compared as any copy.
-    fn may_come_from_values(&self, [copy, original]: [Option<&CrdTemplate>; 2]) -> bool {
-        use DifferenceKind::*;
-        let is_open =
-            |template: &CrdTemplate, node: Node<'_>, other: Node<'_>, is_lacking: bool| {
-                let line = |offset| node.tree().position(offset).line;
-                let first_line = |node: Node<'_>| line(node.key().unwrap_or(node).span().start);
-                let is_the_keyword = |(schema_line, keyword): &(u32, String)| match self.kind {
-                    LacksVersion | ExtraVersion => {
-                        keyword == "served" && node.parent().map(first_line) == Some(*schema_line)
-                    }
-                    _ => {
-                        other.key().and_then(Node::name) == Some(keyword)
-                            && [Some(node), node.parent()]
-                                .into_iter()
-                                .flatten()
-                                .any(|schema| first_line(schema) == *schema_line)
-                    }
-                };
-                // What a condition leaves out is present, so only its alternative can supply what is lacking.
-                let mut branches = template
-                    .schema_branches
-                    .iter()
-                    .filter(|branch| !is_lacking || branch.has_alternative);
-                template.unknown_keywords.iter().any(is_the_keyword)
-                    || branches.any(|branch| {
-                        branch.lines.start <= line(node.span().end)
-                            && first_line(node) <= branch.lines.end
-                    })
-            };
-        let (lacks, has_more) = (
-            matches!(self.kind, LacksField | LacksVersion),
-            matches!(self.kind, ExtraField | ExtraVersion),
-        );
-        copy.is_some_and(|template| is_open(template, self.in_copy, self.in_original, lacks))
-            || original
-                .is_some_and(|template| is_open(template, self.in_original, self.in_copy, has_more))
+    /// Whether other values than a chart's defaults may make both sides alike here.
+    fn may_come_from_values(&self, [copy, original]: [Option<&Rendition>; 2]) -> bool {
+        let is_open = |rendition: &Rendition, node: Node<'_>, other: Node<'_>| match self.kind {
+            DifferenceKind::LacksVersion
+            | DifferenceKind::ExtraVersion
+            | DifferenceKind::Subresource => {
+                let version = node.parent().filter(|_| node.as_str().is_some());
+                version
+                    .and_then(|version| version.get("served"))
+                    .is_some_and(|served| rendition.is_computed(served.span()))
+                    || version.is_none() && rendition.omits(node.span(), &self.name)
+                    || version
+                        .is_some_and(|version| rendition.omits(version.span(), "subresources"))
+            }
+            _ => {
+                let is_a_value = node.key().and_then(Node::name)
+                    == other.key().and_then(Node::name)
+                    && node.entries().next().is_none();
+                let schema = if is_a_value { node.parent().unwrap_or(node) } else { node };
+                is_a_value && rendition.is_computed(node.span())
+                    || other
+                        .key()
+                        .and_then(Node::name)
+                        .is_some_and(|key| rendition.omits(schema.span(), key))
+            }
+        };
+        copy.is_some_and(|rendition| is_open(rendition, self.in_copy, self.in_original))
+            || original.is_some_and(|rendition| is_open(rendition, self.in_original, self.in_copy))
     }
 }
 

@@ -1,9 +1,10 @@
 //! `helm/crd-deleted`.
 
+use crdvet_deploy::helm::Certainty;
 use crdvet_diff::Hurts;
 
 use super::ChartUpgrade;
-use super::release::{Certainty, ReleaseObject, Template};
+use super::release::ReleaseObject;
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
 use crate::{ChangeClass, ChangeVerdict, Level, Rule, Subject};
@@ -17,32 +18,19 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
     let ChartUpgrade { old, new, .. } = upgrade;
-    let is_crd = |object: &&ReleaseObject| object.defines.is_some();
-    // A template that is only actions may yield any CRD.
-    let yields_objects = |template: &Template| {
-        template.objects.is_empty()
-            && template.masked.as_ref().is_none_or(|masked| !masked.holes.is_empty())
-    };
     let is_unnamed = |crd: &ReleaseObject| crd.name.is_empty() && crd.is_rendered > Certainty::No;
-    let is_new = |template: &&Template| {
-        old.templates
-            .iter()
-            .all(|old_template| old_template.written.text() != template.written.text())
-    };
-    if new.objects().filter(is_crd).any(is_unnamed)
-        || new.templates.iter().filter(is_new).any(yields_objects)
-        || new.absent_subcharts.iter().any(|name| !old.absent_subcharts.contains(name))
+    // A CRD may have moved into what cannot be worked out.
+    if new.crds().any(is_unnamed)
+        || new.unknown_parts.iter().any(|part| !old.unknown_parts.contains(part))
     {
         return;
     }
-    for crd in
-        old.objects().filter(is_crd).filter(|crd| !crd.name.is_empty() && crd.hooks.is_none())
-    {
-        let same_crds =
-            || new.objects().filter(is_crd).filter(|same_crd| same_crd.name == crd.name);
+    for crd in old.crds().filter(|crd| !crd.name.is_empty() && crd.hooks.is_none()) {
+        let same_crds = || new.crds().filter(|same_crd| same_crd.name == crd.name);
         if crd.is_rendered != Certainty::Yes
             || crd.is_kept != Certainty::No
-            || same_crds().any(|same_crd| same_crd.is_rendered > Certainty::No && !same_crd.is_hook)
+            || same_crds()
+                .any(|same_crd| same_crd.is_rendered > Certainty::No && same_crd.hooks.is_none())
         {
             continue;
         }
@@ -51,7 +39,7 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
             same_crds().next(),
         ) {
             (Some(moved), _) => ("moves from `templates/` to `crds/`", Some(moved)),
-            (None, Some(hook)) if hook.is_hook => {
+            (None, Some(hook)) if hook.hooks.is_some() && hook.is_rendered > Certainty::No => {
                 ("becomes a hook, and so leaves the release", Some(hook))
             }
             (None, Some(off)) => ("is now switched off by default", Some(off)),

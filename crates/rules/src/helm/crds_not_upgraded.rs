@@ -1,7 +1,9 @@
 //! `helm/crds-not-upgraded`.
 
+use crdvet_deploy::helm::Certainty;
+
 use super::ChartUpgrade;
-use super::release::{Certainty, Template};
+use super::release::ReleaseObject;
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
 use crate::words::listed;
@@ -16,18 +18,16 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
     let ChartUpgrade { old, new, changed_crds } = upgrade;
-    let applies_crds = |template: &Template| {
-        let is_hook = |hooks: &String| hooks.contains("upgrade");
-        template.objects.iter().any(|object| {
-            object.is_rendered > Certainty::No && object.hooks.as_ref().is_some_and(is_hook)
-        }) && template.written.text().to_lowercase().contains("crd")
+    let applies_crds = |hook: &ReleaseObject| {
+        hook.is_rendered > Certainty::No
+            && hook.mentions_crds
+            && hook.hooks.as_ref().is_some_and(|events| events.contains("upgrade"))
     };
     let was_there =
-        |name: &String| old.unmanaged.iter().chain(old.objects()).any(|crd| crd.name == *name);
-    let is_templated = |name: &String| {
-        new.objects().any(|crd| crd.name == *name && crd.is_rendered > Certainty::No)
-    };
-    let names = new.unmanaged.iter().map(|crd| &crd.name);
+        |name: &String| old.unmanaged.iter().chain(old.crds()).any(|crd| crd.name == *name);
+    let is_templated =
+        |name: &String| new.crds().any(|crd| crd.name == *name && crd.is_rendered > Certainty::No);
+    let names = new.unmanaged.iter().filter(|crd| crd.defines.is_some()).map(|crd| &crd.name);
     let mut stale: Vec<_> = names
         .filter(|name| {
             (changed_crds.contains(&name.as_str()) || !was_there(name)) && !is_templated(name)
@@ -35,7 +35,7 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
         .collect();
     stale.sort();
     stale.dedup();
-    if stale.is_empty() || new.templates.iter().any(applies_crds) {
+    if stale.is_empty() || new.objects.iter().any(applies_crds) {
         return;
     }
     findings

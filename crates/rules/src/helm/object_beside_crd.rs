@@ -16,7 +16,7 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
     let installed =
-        || release.objects().filter_map(|object| Some((object, object.install_steps()?)));
+        || release.objects.iter().filter_map(|object| Some((object, object.install_steps()?)));
     let mut crds = HashMap::default();
     for (crd, (_, created)) in installed() {
         if let Some(kind) = crd.defines.clone() {

@@ -1,9 +1,11 @@
 //! `helm/release-size`.
 
-use super::secret::{LIMIT, ReleaseSecret};
+use crdvet_deploy::helm::ChartFile;
+use crdvet_deploy::helm::secret::{LIMIT, ReleaseSecret};
+
 use crate::hooks::Check;
 use crate::words::grouped;
-use crate::{Chart, ChartFile, Draft, Findings, Level, Rule};
+use crate::{Chart, Draft, Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/release-size",
@@ -14,14 +16,11 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut Findings<'_>, chart: &Chart<'_>) {
     let mut oversized =
-        chart.files.iter().filter(|file| file.size > ChartFile::MOST_BYTES).peekable();
+        chart.rendered.files.iter().filter(|file| file.size > ChartFile::MOST_BYTES).peekable();
     if oversized.peek().is_some() {
         return oversized.for_each(|file| report_file(findings, chart, file));
     }
-    if ReleaseSecret::is_far_below_limit(chart.files) {
-        return;
-    }
-    let secret = ReleaseSecret::of(chart.files);
+    let secret = ReleaseSecret::of(chart.rendered);
     let Some(size) = (!secret.surely_fits()).then(|| secret.size()).filter(|size| *size > LIMIT)
     else {
         return;
@@ -68,7 +67,7 @@ fn add<'f>(findings: &'f mut Findings<'_>, chart: &Chart<'_>, headline: String) 
 }
 
 fn advice(chart: &Chart<'_>, secret: &ReleaseSecret<'_>, size: usize) -> String {
-    if chart.files.iter().any(is_git) {
+    if chart.rendered.files.iter().any(is_git) {
         return IGNORE_GIT.to_owned();
     }
     let smaller = secret.edited(without_descriptions).size();

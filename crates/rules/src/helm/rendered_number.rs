@@ -5,7 +5,7 @@ use crdvet_golang::strconv::format_float;
 
 use crate::hooks::Check;
 use crate::yaml::{is_helm_value, is_reported_as_lossy, locate, step_name};
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Role, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/rendered-number",
@@ -32,8 +32,17 @@ fn check(findings: &mut Findings<'_>, tree: &Tree) {
         {
             continue;
         }
+        // Charts pass an amount through `int`. With no chart at hand to tell, only other numbers are suspect.
+        let is_an_amount =
+            node.as_i64().is_some_and(|number| number % 1000 == 0 || number % 1024 == 0);
+        let level = if is_an_amount && findings.role() != Role::ChartValues {
+            Level::Note
+        } else {
+            Level::Warning
+        };
         let typed = node.spelling();
         locate(findings, node, format!("Helm renders `{typed}` as `{rendered}`"))
+            .level(level)
             .because("a template that prints this value as it is puts that form in the manifest")
             .help(format!("write `\"{typed}\"`, or have the template pass it through `int64`"));
     }

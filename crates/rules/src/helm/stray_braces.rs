@@ -1,85 +1,59 @@
 //! `helm/stray-braces`.
 
-use crdvet_document::template::Masked;
+use crdvet_deploy::helm::TemplateFaultKind;
 
-use super::release::{ChartRelease, Template};
+use super::BrokenTemplate;
 use crate::hooks::Check;
-use crate::sink::ScopeFindings;
-use crate::{Level, Place, Rule, Subject};
+use crate::{Findings, Level, Place, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/stray-braces",
     level: Level::Error,
     page: include_str!("stray_braces.md"),
-    check: Check::Release(check),
+    check: Check::Template(check),
 };
 
-/// What Helm gives a template.
-const OBJECTS: &[&str] =
-    &["Values", "Release", "Chart", "Files", "Capabilities", "Template", "Subcharts"];
-
-/// The words that are an action by themselves: constants, and functions that need no argument.
-#[rustfmt::skip]
-const WHOLE_ACTIONS: &[&str] = &[
-    "true", "false", "break", "continue", "now", "uuidv4", "hello", "list", "tuple", "dict", "print", "println", "quote",
-    "squote", "cat", "coalesce", "all", "any", "add", "addf", "concat", "keys", "html", "js", "urlquery",
-];
-
-fn check(findings: &mut ScopeFindings, release: &ChartRelease) {
-    for template in &release.templates {
-        let Some(masked) = &template.masked else { continue };
-        for hole in masked.holes.iter().filter(|hole| !hole.yields_lines) {
-            let mut crds = template.objects.iter().filter(|object| object.defines.is_some());
-            let action = template.written.text()[hole.action.clone()].trim_matches(['-', ' ']);
-            let Some(cause) = failure(action, || is_dot_the_root(template, masked, hole.line))
-            else {
-                continue;
-            };
-            let Some(crd) = crds.find(|object| object.lines.contains(&hole.line)) else { continue };
-            findings
-                .add(
-                    template.file,
-                    Place::span(hole.action.clone()),
-                    format!("Helm takes `{{{{ {action} }}}}` in this CRD for an action of its own"),
-                )
-                .subject(Subject::crd(&*crd.name))
-                .told_apart_by(action)
-                .because(format!("{cause}, so the chart does not render"))
-                .help("write the opening braces as `{{ \"{{\" }}`");
-        }
-    }
+fn check(findings: &mut Findings<'_>, broken: BrokenTemplate<'_>) {
+    let Some((crd, action)) = in_the_text_of_a_crd(broken) else { return };
+    let code =
+        broken.written.text()[action.clone()].trim_matches(['{', '}']).trim_matches(['-', ' ']);
+    findings
+        .about(Subject::crd(crd))
+        .add_at(
+            Place::span(action),
+            format!("Helm takes `{{{{ {code} }}}}` in this CRD for an action of its own"),
+        )
+        .told_apart_by(code)
+        .because(format!(
+            "it fails with \"{}\", so the chart does not render",
+            broken.fault.message
+        ))
+        .help("write the opening braces as `{{ \"{{\" }}`");
 }
 
-fn failure(action: &str, is_dot_the_root: impl Fn() -> bool) -> Option<&'static str> {
-    let first_word = action.split([' ', '|']).next()?;
-    let is_name = |text: &str| {
-        text.starts_with(char::is_alphabetic)
-            && text.chars().all(|c| c.is_alphanumeric() || c == '_')
-    };
-    if let Some(path) = first_word.strip_prefix('.') {
-        let (object, _) = path.split_once('.')?;
-        let is_unknown = is_name(object) && !OBJECTS.contains(&object) && is_dot_the_root();
-        return is_unknown.then_some("it reads a field of something that Helm does not have");
-    }
-    let function = first_word.split('.').next()?;
-    let is_unknown =
-        first_word == action && is_name(function) && !WHOLE_ACTIONS.contains(&function);
-    is_unknown.then_some("Helm has no such function that takes no argument")
-}
-
-/// Inside a `with` or a `range`, the dot can be anything.
-fn is_dot_the_root(template: &Template, masked: &Masked, line: u32) -> bool {
-    let mut around = masked
-        .branches
-        .iter()
-        .filter(|branch| (branch.lines.start..=branch.lines.end).contains(&line));
-    around.all(|branch| {
-        let opening = template
-            .written
-            .text()
-            .lines()
-            .nth(branch.lines.start as usize - 1)
-            .unwrap_or_default();
-        !opening.contains("with ") && !opening.contains("range ")
+/// The CRD's name and the action, for a fault in a CRD's schema that names nothing of Helm's.
+pub(super) fn in_the_text_of_a_crd<'a>(
+    broken: BrokenTemplate<'a>,
+) -> Option<(&'a str, std::ops::Range<usize>)> {
+    let (text, offset) = (broken.written.text(), broken.fault.place.span.start);
+    let line = broken.written.line_span(offset);
+    let start = line.start
+        + text[line.start..text.ceil_char_boundary(offset + 2).min(line.end)].rfind("{{")?;
+    let action = start..text[start..line.end].find("}}").map_or(line.end, |end| start + end + 2);
+    let document = text[..start].rsplit("\n---").next()?;
+    let is_stray = broken.fault.kind != TemplateFaultKind::Unread
+        && document.contains("CustomResourceDefinition")
+        && document.contains("openAPIV3Schema")
+        && !text[action.clone()].contains(".Values")
+        && !broken.fault.message.contains("{{");
+    let name = document.lines().find_map(|line| line.strip_prefix("  name: "));
+    is_stray.then(|| {
+        (
+            name.filter(|name| !name.contains("{{"))
+                .unwrap_or_default()
+                .trim()
+                .trim_matches(['"', '\'']),
+            action,
+        )
     })
 }

@@ -1,7 +1,6 @@
 //! `helm/unread-crd`.
 
-use crdvet_document::Position;
-use crdvet_schema::Obstacle;
+use crdvet_deploy::helm::Unknowable;
 
 use crate::hooks::Check;
 use crate::input::ReadResult;
@@ -15,17 +14,28 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
-    let ReadResult::UnreadCrd(template, crd) = result else { return };
-    let headline = match crd.obstacle {
-        Obstacle::Action => "a part of this CRD comes from a template action",
-        Obstacle::Choice => "what this CRD is depends on the chart's values",
-        Obstacle::Syntax => "this CRD is no YAML until the template is rendered",
+    let ReadResult::UnreadCrd(output, crd) = result else { return };
+    let (what, help) = match crd.cause {
+        Unknowable::Values => (
+            "a value that the chart's defaults lack",
+            "set `render:` in the config, with values under which the chart has this CRD",
+        ),
+        Unknowable::Absent => {
+            ("a subchart that is not at hand", "run `helm dependency build` first")
+        }
+        Unknowable::Cluster => {
+            ("the cluster", "run with --render, which checks it for a cluster with no other APIs")
+        }
+        Unknowable::Generated => ("a value that is new in each run", "run with --render"),
+        Unknowable::Unmodelled => ("an action that only Helm can work out", "run with --render"),
     };
-    let line = template.line_span(template.offset(Position { line: crd.line, column: 1 }));
-    let start = line.end - template.text()[line.clone()].trim_start().len();
+    let line = output.line_span(crd.offset);
     findings
         .about(Subject::crd(&*crd.name))
-        .add_at(Place::span( start..line.end), headline)
+        .add_at(
+            Place::span(crd.offset..line.end.max(crd.offset)),
+            format!("a part of this CRD depends on {what}"),
+        )
         .because("the CRD was not checked")
-        .help("run with --render, or set `render:` in the config, with values under which the chart has this CRD");
+        .help(help);
 }

@@ -11,11 +11,13 @@ mod unreadable;
 
 use std::fmt::Display;
 
+use crdvet_deploy::helm::{Rendition, UnreadCrd};
 use crdvet_document::{Fault, Tree};
-use crdvet_schema::{DocumentKind, UnreadCrd};
+use crdvet_schema::DocumentKind;
 
 pub(crate) use crd_header::has_misspelt_header;
 
+use crate::helm::BrokenTemplate;
 use crate::hooks::call_hook;
 use crate::sink::{collect_one, collect_plain};
 use crate::{FaultDigest, Finding, Place, Rule, UnlocatedFinding, locate};
@@ -41,7 +43,7 @@ pub(crate) enum ReadResult<'a> {
     LfsPointer,
     /// A list of objects ends too early.
     CutShort,
-    /// With the text of its template.
+    /// With the text that its template yields.
     UnreadCrd(&'a Tree, &'a UnreadCrd),
     /// With the panic's message.
     Panicked(&'a str),
@@ -62,13 +64,31 @@ pub fn faults(tree: &Tree, kinds: &[DocumentKind]) -> Vec<Finding> {
     faults
 }
 
-/// The CRDs of a chart's template that cannot be read in place.
-pub fn unread_crds(template: &Tree, crds: &[UnreadCrd]) -> Vec<Finding> {
-    let findings = crds.iter().map(|crd| unlocated(ReadResult::UnreadCrd(template, crd)));
-    let mut findings = locate::in_tree(findings.collect(), template);
-    let content = FaultDigest::of([template.text()]);
+/// The CRDs that a chart's template yields and that cannot be worked out.
+pub fn unread_crds(rendition: &Rendition) -> Vec<Finding> {
+    if rendition.unread_crds().next().is_none() {
+        return Vec::new();
+    }
+    let output = Tree::of_go_text(rendition.text().into());
+    let findings =
+        rendition.unread_crds().map(|crd| unlocated(ReadResult::UnreadCrd(&output, crd)));
+    let mut findings = locate::in_tree(findings.collect(), &output);
+    let content = FaultDigest::of([rendition.chart_file(rendition.file).text().text()]);
     findings.iter_mut().for_each(|finding| finding.digests = vec![content]);
     findings
+}
+
+/// The places in a template at which Helm fails.
+pub fn template_faults(rendition: &Rendition) -> Vec<Finding> {
+    let check = |fault| {
+        let written = rendition.chart_file(rendition.file).text();
+        let broken = BrokenTemplate { written: &written, fault };
+        locate::in_tree(
+            collect_plain(|collector| call_hook!(crate::rules(), Template, collector, broken)),
+            &written,
+        )
+    };
+    rendition.faults.iter().flat_map(check).collect()
 }
 
 /// For the few lines that git keeps in the place of a file that is stored with Git LFS.

@@ -6,7 +6,6 @@ pub(crate) mod parts;
 mod reader;
 mod shared_rules;
 mod status_not_writable;
-mod templates;
 mod unknown_resource;
 mod unlisted_crd;
 mod unread;
@@ -19,7 +18,6 @@ use foldhash::{HashMap, HashSet};
 
 pub use access::is_built_in;
 pub use parts::Parts;
-pub use templates::ChartParts;
 pub use unlisted_crd::UnlistedCrd;
 
 pub(crate) use shared_rules::SharedRules;
@@ -58,9 +56,8 @@ pub struct Installation<'a> {
 pub enum ManifestForm {
     /// It goes to the server as it is.
     Final,
-    /// Helm has made it, for the namespace `default`.
+    /// A chart yields it, for the namespace `default`.
     Rendered,
-    Templates,
     /// kustomize may still change any name, namespace or label.
     Unbuilt,
 }

@@ -1,12 +1,13 @@
 //! A summary of each object that refers to another, or that another refers to.
 
-use crdvet_document::{Node, Position, Tree};
-use crdvet_schema::{Crd, Manifest, OpenApi};
+use crdvet_deploy::helm::Certainty;
+use crdvet_document::{Node, Position};
+use crdvet_schema::{Crd, DocumentKind, Manifest, OpenApi};
 
 use super::access::{AccessRule, Binding, RbacRole, is_built_in};
 use super::reader::PartReader;
-use crate::Place;
 use crate::apiservice::PublishedApi;
+use crate::{Manifests, Place};
 
 /// The parts of one file.
 #[derive(Default)]
@@ -171,7 +172,10 @@ impl Parts {
     }
 
     pub(crate) fn add_crd(&mut self, crd: &Crd<'_>) {
-        let reader = PartReader::default();
+        self.add_crd_with(PartReader::default(), crd);
+    }
+
+    fn add_crd_with(&mut self, reader: PartReader<'_>, crd: &Crd<'_>) {
         let webhook = crd.node().at(&["spec", "conversion", "webhook", "clientConfig"]);
         let converts = crd.converts_by_webhook() && crd.versions().len() > 1;
         let served = crd.versions().filter(|version| version.is_served());
@@ -203,6 +207,28 @@ impl Parts {
         self.0.extend(apis.into_iter().map(|api| ShippedPart::Published(Box::new(api))));
     }
 
+    /// What one template installs, or may install.
+    pub fn of_template(manifests: &Manifests) -> Self {
+        let (mut parts, rendition) = (Self::default(), manifests.rendition.as_deref());
+        let is_installed = |node: &Node<'_>| {
+            rendition
+                .is_none_or(|rendition| rendition.is_installed(node.span().start) > Certainty::No)
+        };
+        for node in manifests.objects().filter(is_installed) {
+            let has_hole = rendition.is_some_and(|rendition| rendition.has_hole_in(node.span()));
+            match DocumentKind::of(node) {
+                DocumentKind::Crd if !has_hole || std::ptr::eq(node.tree(), &*manifests.tree) => {
+                    parts.add_crd_with(PartReader { rendition }, &Crd::new(node))
+                }
+                DocumentKind::Manifest => {
+                    PartReader { rendition }.read(Manifest::new(node), &mut parts)
+                }
+                _ => {}
+            }
+        }
+        parts
+    }
+
     pub(crate) fn add_object(&mut self, object: Manifest<'_>) {
         PartReader::default().read(object, self);
     }
@@ -230,10 +256,6 @@ impl Spot {
         usize::from(self.role).checked_sub(1)
     }
 
-    pub(super) fn start_in(self, text: &Tree) -> usize {
-        text.offset(Position { line: self.line, column: self.column })
-    }
-
     pub(super) fn place(self) -> Place {
         Place::Position {
             start: Position { line: self.line, column: self.column },
@@ -255,9 +277,7 @@ impl WrittenWord {
         Self { text: text.into(), spot, form }
     }
 
-    /// `action` is the template's text. The result can be a finding's subject, so it must not change.
-    pub(super) fn hole(action: &str, spot: Spot) -> Self {
-        let text: String = ["{"].into_iter().chain(action.split([' ', '"', '\''])).collect();
+    pub(super) fn hole(text: &str, spot: Spot) -> Self {
         Self { text: text.into(), spot, form: WordForm::Hole }
     }
 
@@ -266,7 +286,7 @@ impl WrittenWord {
         (self.form == WordForm::Literal).then_some(&self.text)
     }
 
-    /// Two holes with the same action count as equal.
+    /// Two holes with the same text around them count as equal.
     pub fn is(&self, other: &Self) -> bool {
         self.text == other.text
     }

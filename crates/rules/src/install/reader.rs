@@ -1,7 +1,7 @@
-//! Reads the parts out of an object, be it written as it is or a masked template.
+//! Reads the parts out of an object, be it written as it is or yielded by a template.
 
-use crdvet_document::template::Masked;
-use crdvet_document::{Node, Tree};
+use crdvet_deploy::helm::Rendition;
+use crdvet_document::Node;
 use crdvet_schema::{ClusterServiceVersion, Manifest, items};
 
 use super::access::{AccessRule, Binding, RBAC, RbacRole, Verbs, is_built_in};
@@ -23,8 +23,8 @@ const ASKED_CORE_RESOURCES: &[&str] = &["*", "configmaps", "namespaces"];
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct PartReader<'a> {
-    /// The template as it is written, and as it is masked.
-    pub template: Option<(&'a Tree, &'a Masked)>,
+    /// It knows the holes of an object that a template yields.
+    pub rendition: Option<&'a Rendition>,
 }
 
 impl PartReader<'_> {
@@ -74,31 +74,26 @@ impl PartReader<'_> {
             node = below;
         }
         let (text, spot) = (node.as_str().unwrap_or(node.spelling()), Spot::of(node));
-        let Some((written, _)) = self.template.filter(|_| self.is_hole(node)) else {
-            return WrittenWord::new(if node.is_null() { "" } else { text }, spot);
-        };
-        let start = spot.start_in(written);
-        let action = &written.text()[start..written.line_span(start).end.max(start)];
-        WrittenWord::hole(action, spot)
+        match self.is_hole(node) {
+            true => WrittenWord::hole(text, spot),
+            false => WrittenWord::new(if node.is_null() { "" } else { text }, spot),
+        }
     }
 
-    /// Whether an action yields the value, or a part of it.
-    pub fn is_hole(self, value: Node<'_>) -> bool {
-        self.template.is_some_and(|(_, masked)| masked.has_hole_in(value.span()))
+    /// Whether the value, or a part of it, is unknown.
+    fn is_hole(self, value: Node<'_>) -> bool {
+        self.rendition.is_some_and(|rendition| rendition.has_hole_in(value.span()))
     }
 
-    /// Whether an action may add lines to a value, or to the map that would hold it.
+    /// Whether lines that are unknown may add to a value, or take from it.
     fn is_open(self, parent: Node<'_>, key: &str) -> bool {
-        let Some((_, masked)) = self.template else { return false };
-        let line = |offset| parent.tree().position(offset).line;
-        let Some(entry) = parent.get(key) else { return false };
-        let first = line(entry.key().unwrap_or(entry).span().start);
-        let starts = parent
-            .entries()
-            .filter_map(|entry| entry.value.key())
-            .map(|key| line(key.span().start));
-        let next = starts.filter(|start| *start > first).min().unwrap_or(u32::MAX);
-        masked.holes.iter().any(|hole| hole.yields_lines && (first..next).contains(&hole.line))
+        let (Some(rendition), Some(value)) = (self.rendition, parent.get(key)) else {
+            return false;
+        };
+        let text = parent.tree().text();
+        // The hole is blank, and may follow the last line that is known.
+        let end = text.len() - text[value.span().end..].trim_start().len();
+        rendition.has_open_lines_in(value.key().unwrap_or(value).span().start..end)
     }
 
     pub fn call(self, parent: Node<'_>) -> Option<ServiceCall> {
@@ -112,19 +107,10 @@ impl PartReader<'_> {
         let spec = node.get("spec").filter(|_| !self.is_open(node, "spec"))?;
         let annotations = node.at(&["metadata", "annotations"]).into_iter().flat_map(Node::entries);
         let mut injectors = annotations.filter(|annotation| is_injector(annotation.name));
-        let is_conditional = |value: Node<'_>| {
-            let line = |node: Node<'_>| node.tree().position(node.span().start).line;
-            let branches = self.template.iter().flat_map(|(_, masked)| &masked.branches);
-            let mut inner = branches.filter(|branch| !branch.lines.contains(&line(node)));
-            inner.any(|branch| branch.lines.contains(&line(value)))
-        };
-        if spec.entries().any(|entry| is_conditional(entry.value)) {
-            return None;
-        }
         let [group_priority, version_priority, skips_verification, ca_bundle] =
             ["groupPriorityMinimum", "versionPriority", "insecureSkipTLSVerify", "caBundle"]
                 .map(|key| self.word(spec, &[key]));
-        let is_injected = injectors.any(|annotation| !is_conditional(annotation.value));
+        let is_injected = injectors.any(|annotation| !self.is_hole(annotation.value));
         Some(ApiServiceSettings {
             group_priority,
             version_priority,
@@ -154,8 +140,7 @@ impl PartReader<'_> {
             "serviceAccount"
         };
         let mut account = self.word(pod, &[key]);
-        // In a template, an action may well yield the whole line.
-        if account.text.is_empty() && self.template.is_none() {
+        if account.text.is_empty() && !self.is_open(node, "spec") {
             account = WrittenWord::new("default", account.spot);
         }
         let mut arguments = String::new();

@@ -1,7 +1,7 @@
 //! Reads each Helm chart once, for the rules on it, on its release and on what it installs.
 
-use crdvet_rules::install::{ChartParts, Installation, Inventory, ManifestForm};
-use crdvet_rules::{self as rules, Chart, ChartFile, ChartRelease, FileId};
+use crdvet_rules::install::{Installation, Inventory, ManifestForm, Parts};
+use crdvet_rules::{self as rules, Chart, FileId, Role};
 
 use super::installations::Member;
 use super::surroundings::Lookups;
@@ -23,48 +23,57 @@ impl<'a> Audit<'a> {
         lookups: &Lookups<'_>,
     ) -> ChartFindings {
         let (workspace, engine) = (self.workspace, &self.settings.engine);
-        let (tree, files) = (workspace.tree(chart).ok(), workspace.file(chart).chart_files());
         let mut findings = ChartFindings::default();
-        if let Some(metadata) = tree.as_ref().and_then(|tree| tree.document(0)) {
-            let of_chart = engine.check_chart(&Chart { metadata, files: &files });
+        let (Ok(tree), Some(rendered)) = (workspace.tree(chart), workspace.rendered_chart(chart))
+        else {
+            return findings;
+        };
+        if let Some(metadata) = tree.document(0) {
+            let of_chart = engine.check_chart(&Chart { metadata, rendered: &rendered });
             findings.of_chart.extend(of_chart.into_iter().map(|finding| (chart, finding)));
         }
-        if ChartRelease::has_templated_crd(&files)
-            && let Some(release) = workspace.chart_release(chart, &files)
-        {
-            findings.of_chart.extend(engine.check_release(&release, workspace));
-        }
-        if let Some(members) =
-            members.filter(|members| !members.is_empty() || ChartParts::aggregates(&files))
-        {
-            findings.of_installation =
-                self.check_templates((chart, &files), members, inventory, lookups);
-        }
-        findings
-    }
-
-    fn check_templates(
-        &self,
-        (chart, files): (FileId, &[ChartFile]),
-        members: Vec<Member<'a>>,
-        inventory: &Inventory<'a>,
-        lookups: &Lookups<'_>,
-    ) -> Vec<(FileId, rules::Finding)> {
-        let ChartParts { templates, unread, lacks_subchart } = ChartParts::read(files);
-        let mut members: Vec<Member<'_>> = members;
-        members.extend(
-            templates.iter().map(|(name, parts)| (self.workspace.neighbour(chart, name), parts)),
+        findings.of_chart.extend(
+            workspace
+                .chart_release(chart)
+                .iter()
+                .flat_map(|release| engine.check_release(release, workspace)),
         );
+        let Some(mut members) = members else { return findings };
+        let templates = workspace.templates_of(chart, &rendered);
+        let parts: Vec<_> = templates
+            .iter()
+            .map(|template| (template.file, Parts::of_template(template)))
+            .collect();
+        members.retain(|(file, _)| workspace.rendition(*file).is_none());
+        let mut members: Vec<Member<'_>> = members;
+        members.extend(parts.iter().map(|(file, parts)| (*file, parts)));
         let installation = Installation {
-            form: ManifestForm::Templates,
-            is_whole: !lacks_subchart && members.iter().any(|(_, parts)| parts.has_workload()),
+            form: ManifestForm::Rendered,
+            is_whole: rendered.is_whole() && members.iter().any(|(_, parts)| parts.has_workload()),
             files: members,
             nearby: Vec::new(),
-            unread,
+            unread: Vec::new(),
             inventory,
             surroundings: lookups,
         };
-        self.settings.engine.check_installation(&installation, self.workspace)
+        findings.of_installation = engine.check_installation(&installation, workspace);
+        findings
+    }
+
+    /// A number in a chart's values does no harm where each template passes it through `int` or `toYaml`.
+    pub(super) fn excuse_unprinted_numbers(&mut self) {
+        let workspace = self.workspace;
+        let is_printed = |file: FileId, field: &str| {
+            let chart = workspace.rendered_chart(workspace.neighbour(file, "Chart.yaml"))?;
+            Some(chart.prints_number_at(field))
+        };
+        self.checked.findings.retain(|found| {
+            let is_of_a_chart = found.facts.rule.is_about_printed_numbers()
+                && workspace.file(found.file).role() == Role::ChartValues;
+            !is_of_a_chart
+                || is_printed(found.file, found.facts.field.as_deref().unwrap_or_default())
+                    != Some(false)
+        });
     }
 }
 

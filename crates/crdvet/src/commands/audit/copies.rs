@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crdvet_deploy::helm::Rendition;
 use crdvet_document::{Node, Tree};
 use crdvet_project::parallel::InParallel;
 use crdvet_project::{Check, CrdHolder, group_by_key};
 use crdvet_rules::{self as rules, CrdCopies, CrdSummary, Excerpt, FileId};
-use crdvet_schema::{Crd, CrdTemplate, DocumentKind, Manifest};
+use crdvet_schema::{Crd, DocumentKind, Manifest};
 use foldhash::HashMap;
 
 use super::{Audit, Audited};
@@ -73,9 +74,9 @@ impl<'a> Audit<'a> {
         let check = |(copy, crds): (FileId, Vec<(&str, Vec<FileId>)>)| {
             let compare = || {
                 let Ok(tree) = self.workspace.tree(copy) else { return Vec::new() };
-                let template = self.workspace.crd_template(copy).map(|(_, read)| read);
+                let template = self.workspace.rendition(copy);
                 let compare = |(name, originals): &(&str, Vec<_>)| {
-                    self.compare((&tree, template.as_ref()), name, originals)
+                    self.compare((&tree, template.as_deref()), name, originals)
                 };
                 crds.iter().map_in_parallel(compare).flatten().flatten().collect()
             };
@@ -89,21 +90,20 @@ impl<'a> Audit<'a> {
     /// It is enough that a copy is like one of the originals, be that with the patches of a build or without.
     fn compare(
         &self,
-        (tree, template): (&Tree, Option<&CrdTemplate>),
+        (tree, template): (&Tree, Option<&Rendition>),
         name: &str,
         originals: &[FileId],
     ) -> Option<Vec<rules::Finding>> {
         let copy = crd_named(tree, name)?;
         let mut differences = Vec::new();
         for &original_file in originals {
-            let original_template =
-                self.workspace.crd_template(original_file).map(|(_, read)| read);
+            let original_template = self.workspace.rendition(original_file);
             let differences_from = |tree: &Tree| {
                 let copies = CrdCopies {
                     copy: &copy,
                     original: &crd_named(tree, name)?,
                     original_file,
-                    templates: [template, original_template.as_ref()],
+                    templates: [template, original_template.as_deref()],
                     only_version: None,
                 };
                 Some(self.settings.engine.check_copies(copies)).filter(|found| !found.is_empty())

@@ -161,6 +161,7 @@ impl<'a> Audit<'a> {
         go: Option<(&GoProject<'_>, &Program<'_>)>,
     ) -> Result<()> {
         self.add_file_findings();
+        self.excuse_unprinted_numbers();
         self.add_bundle_findings(bundles);
         self.require_expected_groups()?;
         self.check_with_crds()?;

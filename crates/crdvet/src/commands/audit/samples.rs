@@ -49,7 +49,7 @@ impl<'a> Audit<'a> {
             let is_of_a_group =
                 summary.object_groups.iter().any(|group| groups.contains_key(&**group));
             (is_of_a_group || summary.has_ungrouped_object && !groups.is_empty())
-                && file.role == Role::Plain
+                && matches!(file.role, Role::Plain | Role::ChartTemplate)
                 && !matches!(file.reading, Reading::Patch | Reading::UnlistedPatch | Reading::Built)
                 && self.repository.admits(file.id, Check::Example)
         };

@@ -3,10 +3,21 @@
 use crdvet_rules::{ChangeClass, ChartUpgrade, FileId, Role};
 use foldhash::HashSet;
 
-use super::side::Side;
+use super::side::{Side, SideFile};
 use crate::checked::Checked;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
+
+/// A file of `crds/` that `.helmignore` now names is gone from the chart, though it is still there.
+pub(super) fn drop_newly_ignored(workspace: &Workspace, old: &Side, new: &mut Side) {
+    let is_ignored = |file: &SideFile| {
+        workspace.file(file.id).role() == Role::ChartCrd && workspace.is_left_out_of_chart(file.id)
+    };
+    let was_installed = |file: &SideFile| {
+        old.files.iter().any(|before| before.relative == file.relative && !is_ignored(before))
+    };
+    new.files.retain(|file| !(is_ignored(file) && was_installed(file)));
+}
 
 /// Comes after the comparison of the CRDs, whose findings it reads.
 pub(super) fn compare(
@@ -31,7 +42,7 @@ pub(super) fn compare(
     let named = |side: &Side| {
         side.charts.iter().filter_map(|&chart| Some((name(chart)?, chart))).collect::<Vec<_>>()
     };
-    let read = |chart: FileId| workspace.chart_release(chart, &workspace.file(chart).chart_files());
+    let read = |chart: FileId| workspace.chart_release(chart);
     let relative = |side: &Side, chart: FileId| workspace.file(chart).path_below(&side.root);
     let (old_charts, mut findings) = (named(old), Vec::new());
     for (name, chart) in named(new) {

@@ -28,11 +28,15 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     };
     let mut checked = Checked::default();
     let mut old = Side::read(workspace, old, &mut checked)?;
-    let new = Side::read(workspace, new, &mut checked)?;
+    let mut new = Side::read(workspace, new, &mut checked)?;
+    charts::drop_newly_ignored(workspace, &old, &mut new);
     if !old.is_absent {
         old.require_schemas(workspace)?;
     }
-    new.require_schemas(workspace)?;
+    // A chart that has lost its last CRD is still the chart that was meant.
+    if old.charts.is_empty() || new.charts.is_empty() {
+        new.require_schemas(workspace)?;
+    }
     let kept_elsewhere = match old.is_absent {
         true => moved::look_elsewhere(workspace, &mut old, &new, &mut checked)?,
         false => Default::default(),

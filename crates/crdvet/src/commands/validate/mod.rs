@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crdvet_apiserver::Apply;
 use crdvet_document::Tree;
+use crdvet_project::SkipReason;
 use crdvet_project::parallel::InParallel;
 use crdvet_rules::{
     self as rules, CrdCopies, FileId, JudgedObject, KindSchema, KnownKinds, LaterEdits, Outcome,
@@ -98,6 +99,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         objects.extend(verdicts.into_iter().map(|verdict| (file.id, verdict)));
     }
     checked.notices.extend(schema_only_notice(&compiled));
+    checked.notices.extend(unjudged_notice(workspace, &checked));
     checked.notices.extend(judge.olds.notices(&identities, apply));
     require_a_verdict(workspace, &checked, &objects)?;
     let unknown =
@@ -107,6 +109,21 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         (objects.len(), unknown.count());
     checked.details = Details::Objects(objects);
     Ok(checked)
+}
+
+fn unjudged_notice(workspace: &Workspace, checked: &Checked) -> Option<String> {
+    let skipped = checked
+        .skipped
+        .iter()
+        .filter(|skipped| skipped.reason == SkipReason::Template)
+        .map(|skipped| skipped.file);
+    let renditions =
+        checked.files.iter().copied().chain(skipped).filter_map(|file| workspace.rendition(file));
+    let objects = renditions.map(|rendition| rendition.unjudged_objects()).sum();
+    (objects > 0).then(|| {
+        let objects = words::count(objects, "object");
+        format!("did not judge {objects} of a chart, of which a part depends on a cluster, a certificate or a required value; --render does")
+    })
 }
 
 fn schema_only_notice(schemas: &HashMap<Gvk, KindSchema>) -> Option<String> {
@@ -149,9 +166,8 @@ fn check_schemas(
         let (original_file, original) = crds.next()?;
         let difference = crds.take(MOST_RIVALS).find_map(|(file, copy)| {
             let only_version = Some(&*kind.version);
-            let templates = [file, original_file].map(|file| workspace.crd_template(file));
-            let templates =
-                templates.each_ref().map(|template| template.as_ref().map(|(_, read)| read));
+            let templates = [file, original_file].map(|file| workspace.rendition(file));
+            let templates = templates.each_ref().map(Option::as_deref);
             let copies = CrdCopies {
                 copy: &copy,
                 original: &original,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crdvet_deploy::helm::{NAMESPACE, kube_version};
 use crdvet_document::Tree;
 use crdvet_project::{Origin, RenderedAs};
 use crdvet_rules::render::{RenderFailure, failure};
@@ -31,8 +32,17 @@ pub(super) fn render(
     let path = if path.ends_with("Chart.yaml") { path.with_file_name("") } else { path };
     let mut helm = Command::new("helm");
     helm.env("HELM_PLUGINS", NOWHERE).env("HELM_NO_PLUGINS", "1");
-    helm.args(["template", "--include-crds", "--namespace", "default", "--kube-version"]);
-    helm.arg(workspace.settings.releases.newest().to_string()).arg(&path);
+    helm.args(["template", "--namespace", NAMESPACE, "--kube-version"]);
+    helm.arg(kube_version(workspace.settings.releases.newest().minor())).arg(&path);
+    let metadata = members.find("/Chart.yaml");
+    // An install creates what is in `crds/` before it asks the cluster for its APIs. Those files are read where they are.
+    for api in metadata
+        .and_then(|id| workspace.rendered_chart(id))
+        .iter()
+        .flat_map(|chart| chart.own_apis())
+    {
+        helm.arg(format!("--api-versions={api}"));
+    }
     for values in values_files(workspace, chart) {
         helm.arg("--values").arg(Path::new(".").join(values));
     }
@@ -69,12 +79,15 @@ pub(super) fn render(
     let mut by_template = foldhash::HashMap::<_, Vec<u8>>::default();
     for (name, text) in by_source(&String::from_utf8_lossy(&output)) {
         let source = members.find(name).or(members.find("/Chart.yaml")).unwrap_or(chart);
-        // What is in `crds/` comes out as it went in, and is read where it is.
-        if workspace.file(source).role() != Role::ChartCrd {
-            by_template.entry(source).or_default().extend(text.bytes());
-        }
+        // A certificate that is new in each run is no part of the CRD, and no change to it.
+        let has_new_certificate =
+            workspace.rendition(source).is_some_and(|rendition| rendition.generates_ca_bundle());
+        let lines = text
+            .split_inclusive('\n')
+            .filter(|line| !has_new_certificate || !line.trim_start().starts_with("caBundle:"));
+        by_template.entry(source).or_default().extend(lines.flat_map(str::bytes));
     }
-    // A template that gave nothing under these values is still read in place, so that no CRD drops out.
+    // A template that gave nothing under these values is still read for its CRDs, so that none drops out.
     let source = |id: FileId| {
         let (file, has_output) = (workspace.file(id), by_template.contains_key(&id));
         let outcome = if has_output { RenderedAs::Output } else { RenderedAs::Nothing };
@@ -84,7 +97,7 @@ pub(super) fn render(
     let mut outputs = Vec::from_iter(by_template);
     outputs.sort_by_key(|(template, _)| (workspace.name(*template), *template));
     let outputs = outputs.into_iter().map(|(template, text)| (Origin::Rendered { template }, text));
-    Ok(Rendering { sources, outputs: outputs.collect(), ..Rendering::default() })
+    Ok(Rendering { sources, outputs: outputs.collect(), chart: metadata, failure: None })
 }
 
 fn values_files(workspace: &Workspace, chart: FileId) -> impl Iterator<Item = &PathBuf> {
@@ -98,7 +111,7 @@ fn values_files(workspace: &Workspace, chart: FileId) -> impl Iterator<Item = &P
 fn by_source(output: &str) -> impl Iterator<Item = (&str, String)> {
     let parts = output.strip_prefix("---\n# Source: ").unwrap_or(output).split("\n---\n# Source: ");
     parts
-        .filter_map(|part| part.split_once('\n'))
+        .filter_map(|part| part.split_once('\n').filter(|(name, _)| !name.is_empty()))
         .map(|(name, text)| (name.trim(), format!("---\n{text}\n")))
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use crdvet_project::kustomizations::Location;
 use crdvet_project::parallel::InParallel;
-use crdvet_project::{Check, Listed, Listing, Origin, RenderedAs, Store};
+use crdvet_project::{Check, Listed, Listing, Origin, RenderedAs, Store, locked};
 use crdvet_rules::render::{RenderFailure, failure};
 use crdvet_rules::{self as rules, FileId};
 
@@ -26,6 +26,8 @@ struct Rendering {
     outputs: Vec<(Origin, Vec<u8>)>,
     sources: Vec<(Location, RenderedAs)>,
     failure: Option<(FileId, rules::Finding)>,
+    /// The `Chart.yaml` of a chart that Helm has rendered.
+    chart: Option<FileId>,
 }
 
 enum Job {
@@ -71,7 +73,8 @@ impl Workspace {
             listing.rendered.extend(rendering.sources);
             listing
                 .render_failures
-                .extend(rendering.failure.map(|(file, own)| (file, Arc::new(own))));
+                .extend(rendering.failure.map(|(file, failure)| (file, Arc::new(failure))));
+            let mut outputs = Vec::new();
             for (origin, text) in rendering.outputs {
                 let source = self.file(origin.source().unwrap_or(listed.file));
                 let store = Store::Memory(text.into());
@@ -80,7 +83,9 @@ impl Workspace {
                     listed.file,
                     Listed { file, is_named: true, depth: listed.depth },
                 );
+                outputs.push(file);
             }
+            locked(&self.helm_outputs).extend(rendering.chart.map(|chart| (chart, outputs)));
         }
         Ok(listing)
     }

@@ -1,0 +1,1 @@
+{{ trunc 63 }} # expect: error

@@ -1,0 +1,5 @@
+apiVersion: v1
+metadata: {name: pumps}
+{{- if .Values.enabled }}
+kind: ConfigMap
+{{- end }}

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: pumps}
+data:
+  maxBytes: {{ .Values.maxBytes | quote }}
+  maxItems: {{ .Values.maxItems | int | quote }}
