@@ -88,7 +88,7 @@ fn old_objects_bring_transition_rules_and_ratcheting() {
         &[
             pump("moved", "{site: south}"),
             pump("large", "{site: north, litres: 500, mode: Steady}"),
-            pump("new", "{site: south}"),
+            pump("new, namespace: mine", "{site: south}"),
         ]
         .concat(),
     );

@@ -113,6 +113,8 @@ pub enum Check {
     Reading,
     /// That it is broken is an error.
     Soundness,
+    /// What may go wrong for the users of its CRDs is a warning.
+    Advice,
     /// Its objects must be valid by the repository's CRDs.
     Example,
     /// Its references must lead to what is installed with it.
@@ -148,6 +150,7 @@ impl Check {
         match self {
             Self::Reading => "it was not read",
             Self::Soundness => "its errors were not reported",
+            Self::Advice => "the warnings on its CRDs became notes",
             Self::Example => "its objects were not checked against their CRDs",
             Self::Installation => "its references to other manifests were not followed",
             Self::Completeness => "it was not checked as a whole installation or bundle",

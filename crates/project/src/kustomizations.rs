@@ -265,7 +265,7 @@ impl Kustomizations {
         candidates.iter().copied().filter(is_root).collect()
     }
 
-    fn build(&self, sources: &Sources, root: usize) -> Build {
+    pub(crate) fn build(&self, sources: &Sources, root: usize) -> Build {
         let (file, is_closed) = (self.all[root].file, !self.all[root].is_component());
         let mut build = Build { root: file, resources: Vec::new(), edits: Vec::new(), is_closed };
         for index in self.reachable(vec![root], |loaded| &loaded.children) {

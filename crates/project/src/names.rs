@@ -152,6 +152,10 @@ pub(crate) fn is_data(name: &str) -> bool {
     [".yaml", ".yml", ".json", ".tgz"].iter().any(|extension| name.ends_with(extension))
 }
 
+pub(crate) fn is_manual(name: &str) -> bool {
+    [".md", ".mdx", ".adoc", ".rst"].iter().any(|extension| name.ends_with(extension))
+}
+
 /// Go is not here, since its content tells.
 pub(crate) fn recipe_kind(name: &str) -> Option<RecipeKind> {
     let is_script = name.ends_with(".sh") || name.ends_with(".bash");

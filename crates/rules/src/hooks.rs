@@ -58,6 +58,12 @@ pub(crate) enum Check {
     /// The objects that are installed together, and a CRD that is left out of them.
     Installation(fn(&mut ScopeFindings, &crate::install::Installation<'_>)),
     UnlistedCrd(fn(&mut ScopeFindings, &crate::install::UnlistedCrd<'_>)),
+    /// The objects of a file that is shipped, with the checked releases that they reach.
+    Delivery(fn(&mut ScopeFindings, &crate::release::Delivery)),
+    /// A chart or a bundle that allows releases before those.
+    Claim(fn(&mut ScopeFindings, &crate::release::ReleaseClaim<'_>)),
+    /// A file with CRDs, and a Flux Kustomization that substitutes variables in it.
+    Substitution(fn(&mut ScopeFindings, &crate::Substitution<'_>)),
     /// A CRD beside another copy of it.
     Copies(fn(&mut Findings<'_>, CrdCopies<'_>)),
 
@@ -90,6 +96,8 @@ pub(crate) enum Check {
     HealthList(fn(&mut Findings<'_>, CheckList<'_>)),
     /// Each entry of such a list, parsed and read against the CRD of its kind.
     HealthEntry(fn(&mut Findings<'_>, &ParsedEntry<'_>)),
+    /// Each entry of the `healthChecks` that a Flux Kustomization waits for.
+    HealthReference(fn(&mut Findings<'_>, &crate::flux::HealthReference<'_>)),
 
     /// Go that keeps controller-gen from doing its job.
     GoFault(fn(&mut Findings<'_>, GoFault<'_>)),
@@ -147,6 +155,9 @@ impl Check {
             | Self::Release(_)
             | Self::Installation(_)
             | Self::UnlistedCrd(_)
+            | Self::Delivery(_)
+            | Self::Claim(_)
+            | Self::Substitution(_)
             | Self::Bundle(_)
             | Self::BundleExample(_) => &[Command::Audit],
             Self::Render(_) => &[
@@ -158,7 +169,9 @@ impl Check {
             ],
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],
-            Self::HealthList(_) | Self::HealthEntry(_) => &[Command::Audit, Command::Health],
+            Self::HealthList(_) | Self::HealthEntry(_) | Self::HealthReference(_) => {
+                &[Command::Audit, Command::Health]
+            }
             Self::GoFault(_) | Self::StaleModel(_) => &[Command::Audit, Command::Drift],
             Self::Change(..) => &[Command::Diff, Command::Drift],
             Self::Stored(_) | Self::Upgrade(_) => &[Command::Diff],

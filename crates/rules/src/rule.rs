@@ -112,6 +112,8 @@ impl Rule {
             Check::Read(_)
                 | Check::Release(_)
                 | Check::Upgrade(_)
+                | Check::Delivery(_)
+                | Check::Claim(_)
                 | Check::Installation(_)
                 | Check::Copies(_)
         )
@@ -123,6 +125,16 @@ impl Rule {
 
     pub fn is_about_unserved_crds(&self) -> bool {
         matches!(self.check, Check::UnservedCrd(_))
+    }
+
+    /// Whether it matters only to those who apply a CRD on the client's side.
+    pub fn is_about_client_side_apply(&self) -> bool {
+        self.id == "size/apply-annotation"
+    }
+
+    /// Whether it is the rule of `diff` for a version or a CRD that is gone.
+    pub fn is_about_removed_apis(&self) -> bool {
+        matches!(self.check, Check::Change(crdvet_diff::Topic::ApiRemoved, _))
     }
 
     /// Whether it matters only for a file that a GitOps tool compares with the cluster.

@@ -25,6 +25,8 @@ pub struct FileSummary {
     pub object_groups: Vec<String>,
     /// It holds an object with a `kind` but no `apiVersion`, whose group is thus unknown.
     pub has_ungrouped_object: bool,
+    /// It holds an object of a built-in API that a checked release does not serve.
+    pub has_unserved_api: bool,
     pub parts: crate::install::Parts,
 }
 

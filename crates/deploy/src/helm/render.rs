@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crdvet_document::{Node, Tree};
+use crdvet_golang::strconv::format_float;
 use crdvet_schema::{Crd, DocumentKind};
 
 use super::ChartFile;
@@ -145,18 +146,32 @@ impl RenderedChart {
             && !self.renditions().any(|rendition| rendition.may_yield_more())
     }
 
-    /// Whether a template prints the number at a path of the chart's own values as it is.
+    /// Whether a template prints the number at a path of the chart's own values as it is, where that matters.
     pub fn prints_number_at(&self, path: &str) -> bool {
         let Some(file) = self.files.iter().position(|file| file.name == "values.yaml") else {
             return false;
         };
         let values = self.files[file].tree();
-        let mut printed = self.printed_numbers.iter().filter(|number| number.file == file);
-        printed.any(|number| {
-            values
-                .document(0)
-                .is_some_and(|top| top.last_before(number.span.start).path().to_string() == path)
+        let Some(top) = values.document(0) else { return false };
+        let printed = self.printed_numbers.iter().filter(|number| number.file == file);
+        let mut nodes = printed.map(|number| top.last_before(number.span.start));
+        nodes.find(|node| node.path().to_string() == path).is_some_and(|node| {
+            !node.as_f64().is_some_and(|number| self.yields_only_as_a_number(&format_float(number)))
         })
+    }
+
+    /// YAML reads a whole unquoted `1e+06` as the number that it was.
+    fn yields_only_as_a_number(&self, printed: &str) -> bool {
+        let is_harmless = |text: &str| {
+            let tree = Tree::read(text.into());
+            let nodes = tree.documents().flat_map(Node::descendants);
+            let numbers =
+                nodes.filter(|node| node.as_f64().is_some() && node.spelling() == printed);
+            numbers.count() == text.matches(printed).count()
+        };
+        let texts = self.renditions().map(|rendition| rendition.text());
+        let mut texts = texts.filter(|text| text.contains(printed)).peekable();
+        texts.peek().is_some() && texts.all(is_harmless)
     }
 
     /// What an install adds to `.Capabilities.APIVersions`, since it creates the CRDs of `crds/` first.

@@ -3,7 +3,9 @@
 //! The config outranks evidence, and evidence outranks a name. Where a name alone keeps a check from running,
 //! the run records a [`Guess`].
 
+mod flux;
 mod generators;
+mod habits;
 mod installations;
 mod originals;
 mod purpose;
@@ -34,6 +36,8 @@ pub struct Repository {
     listed: RwLock<HashMap<FileId, Listed>>,
     recipes: OnceLock<Recipes>,
     has_unsuspected_product: OnceLock<bool>,
+    /// By family.
+    newest_releases: OnceLock<HashMap<String, semver::Version>>,
 }
 
 impl Repository {
@@ -49,6 +53,7 @@ impl Repository {
             listed: RwLock::new(files.iter().map(|listed| (listed.file, *listed)).collect()),
             recipes: OnceLock::new(),
             has_unsuspected_product: OnceLock::new(),
+            newest_releases: OnceLock::new(),
         }
     }
 

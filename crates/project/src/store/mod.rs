@@ -2,6 +2,7 @@
 
 mod archive;
 pub mod git;
+mod history;
 mod revision;
 mod walk;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use archive::{Archive, is_gzip};
+pub use history::FileHistory;
 pub use revision::Revision;
 pub(crate) use walk::walk_disk;
 pub use walk::{Walked, WalkedKind};

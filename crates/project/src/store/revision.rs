@@ -17,6 +17,8 @@ const MOST_LINKS: usize = 40;
 pub struct Revision {
     /// As the user wrote it.
     pub name: String,
+    /// What git resolves: the name, or for a range its merge base.
+    pub(super) commit: String,
     /// From the working folder to the top of the work tree.
     pub top: PathBuf,
     /// From the top to the working folder.
@@ -50,6 +52,7 @@ impl Revision {
         let current = Git::Current;
         let mut revision = Self {
             name: name.to_owned(),
+            commit: commit.to_owned(),
             top: current.ask(&["rev-parse", "--show-cdup"])?.into(),
             working_folder: current.ask(&["rev-parse", "--show-prefix"])?.into(),
             entries: BTreeMap::new(),

@@ -1,5 +1,6 @@
 //! CEL rules that the API server accepts, and that do not do what was meant.
 
+mod absent_string;
 mod removable_immutable;
 mod unguarded_field;
 

@@ -6,6 +6,7 @@ use crdvet_cel::{CelProgram, EvalResult, Expr, ExprId, Shape, Value, unescape};
 use crdvet_schema::{Keyword, Keywords, Schema};
 use serde_json::Value as Json;
 
+use super::absent_string::with_empty_string;
 use super::{ENVIRONMENT, Validation};
 use crate::hooks::Check;
 use crate::probe::{
@@ -40,25 +41,34 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
             continue;
         }
         for access in usage.suspects(&slots).into_iter().take(MOST_FIELDS) {
-            if let Some(witness) = witness(&mut slots, rule, self_slot, access.field) {
-                report(findings, rule, (&usage, access.expr), &witness)
-                    .field(slots.path(access.field.slot));
-                break;
-            }
+            let Some(any) = witness(&mut slots, (rule, None), self_slot, access.field) else {
+                continue;
+            };
+            // If the rule also refuses each such object with an empty string there, only the message is amiss.
+            let harmful = match with_empty_string(&usage.ast, access.expr) {
+                Some(text) => witness(&mut slots, (rule, Some(&text)), self_slot, access.field),
+                None => Some(any.clone()),
+            };
+            report(findings, rule, (&usage, access.expr), harmful.as_ref().unwrap_or(&any))
+                .level(if harmful.is_some() { Level::Warning } else { Level::Note })
+                .field(slots.path(access.field.slot));
+            break;
         }
     }
 }
 
 /// An object or an update that passes the other rules, and makes this one fail with "no such key".
+#[derive(Clone)]
 struct Counterexample {
     value: String,
     old_value: Option<String>,
     error: String,
 }
 
+/// With `lenient`, one that this other text of the rule does not refuse.
 fn witness(
     slots: &mut FieldSlots<'_>,
-    rule: Validation<'_>,
+    (rule, lenient): (Validation<'_>, Option<&str>),
     self_slot: FieldSlotId,
     absent: SlotRef,
 ) -> Option<Counterexample> {
@@ -71,8 +81,10 @@ fn witness(
     let slots = &*slots;
     let compile =
         |(rule, slot): (Validation<'_>, FieldSlotId)| RunnableRule::new(slots, rule, slot);
-    let (rule, neighbours): (_, Vec<_>) =
+    let lenient = lenient.and_then(|text| compile((Validation { text, ..rule }, self_slot)));
+    let (rule, mut neighbours): (_, Vec<_>) =
         (compile((rule, self_slot))?, neighbours.into_iter().filter_map(compile).collect());
+    neighbours.extend(lenient);
     let (lacking, any) = (Goal::without(slots, absent.slot), Goal::with(slots, self_slot));
     let (new_goal, old_goal) = if absent.is_old { (any, lacking) } else { (lacking, any) };
 

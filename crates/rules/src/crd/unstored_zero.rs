@@ -45,6 +45,9 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
     if let Some(names) = spec.get("names") {
         zeros.extend(zeros_among(names, &["shortNames", "categories"]));
     }
+    if let Some(metadata) = crd.node().get("metadata") {
+        zeros.extend(zeros_among(metadata, &["labels", "annotations"]));
+    }
     crd.versions().for_each(|version| add_zeros_of(version, &mut zeros));
     zeros.sort_by_key(|zero| zero.id());
     let Some(&first) = zeros.first() else { return };

@@ -5,12 +5,14 @@ mod comparison;
 mod documents;
 mod json_schemas;
 mod matching;
+mod once_stored;
 mod references;
 mod wording;
 
 pub use comparison::{Comparison, DiffOptions};
 use crdvet_diff::Topic;
 pub use matching::{ComparedFile, compare, comparisons, is_schema};
+pub use once_stored::add_storage_history;
 pub use references::{Target, compare_targets};
 pub(crate) use wording::LocatedChange;
 

@@ -49,6 +49,8 @@ impl Engine {
                     Document::Manifest(object) => {
                         groups.push(object.group());
                         summary.has_ungrouped_object |= object.api_version().is_empty();
+                        summary.has_unserved_api |=
+                            crate::release::lacks_api(object, self.settings.releases);
                         summary.parts.add_object(object);
                         summary.csvs.extend(crate::olm::CsvSummary::of(node));
                     }
@@ -141,7 +143,7 @@ impl Engine {
         })
     }
 
-    fn across_files(
+    pub(super) fn across_files(
         &self,
         texts: &dyn Texts,
         call: impl Fn(&Check, &mut ScopeFindings),

@@ -7,7 +7,7 @@ use crdvet_health::{CheckList, Judges};
 use crdvet_schema::{DocumentKind, Manifest};
 
 use super::Engine;
-use crate::flux::EntryParser;
+use crate::flux::{EntryParser, HealthReference};
 use crate::health::ObjectHealth;
 use crate::hooks::{Check, call_hook};
 use crate::sink::Collector;
@@ -47,8 +47,17 @@ impl Engine {
 
     /// Whether [`Self::check_with_crds`] has anything to look at.
     pub(super) fn needs_crds(&self, tree: &Tree) -> bool {
-        self.any_rule_has(|check| matches!(check, Check::HealthList(_) | Check::HealthEntry(_)))
-            && memchr::memmem::find(tree.text().as_bytes(), CheckList::KEY.as_bytes()).is_some()
+        let has =
+            |key: &str| memchr::memmem::find(tree.text().as_bytes(), key.as_bytes()).is_some();
+        let reads_expressions = self
+            .any_rule_has(|check| matches!(check, Check::HealthList(_) | Check::HealthEntry(_)));
+        let reads_references =
+            self.any_rule_has(|check| matches!(check, Check::HealthReference(_)));
+        let has_references = || {
+            tree.documents()
+                .any(|node| HealthReference::entries_of(Manifest::new(node)).next().is_some())
+        };
+        (reads_expressions && has(CheckList::KEY)) || (reads_references && has_references())
     }
 
     /// The rules that read a file beside the CRDs of other files.
@@ -68,6 +77,10 @@ impl Engine {
                 _ => continue,
             };
             let collector = &mut collector.about(subject, None);
+            for entry in HealthReference::entries_of(Manifest::new(node)) {
+                let reference = HealthReference { entry, crds, groups: &self.groups };
+                call_hook!(self.rules(), HealthReference, collector, &reference);
+            }
             for list in CheckList::all_in(node) {
                 call_hook!(self.rules(), HealthList, collector, list);
                 for entry in list.entries().filter(|_| wants_entries) {

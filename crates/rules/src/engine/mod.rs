@@ -3,6 +3,7 @@
 
 mod admission;
 mod audit;
+mod delivery;
 mod export;
 mod go;
 mod health;

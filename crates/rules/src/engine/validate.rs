@@ -126,7 +126,7 @@ impl Engine {
             let version = Some(object.version()).filter(|version| !version.is_empty());
             self.collect(Role::Plain, |collector| {
                 let collector = &mut collector.about(Subject::Object(subject.clone()), version);
-                *outcome = match destination(object, submission) {
+                *outcome = match destination(object, submission, self.settings.releases.newest()) {
                     Ok(resources) => {
                         self.send(collector, object, resources, submission, &mut unquoted)
                     }
@@ -213,11 +213,17 @@ impl Engine {
 fn destination<'a>(
     object: Manifest<'_>,
     submission: Submission<'a>,
+    newest: crdvet_schema::Release,
 ) -> Result<&'a ResourceByRelease, Unsent<'a>> {
     if object.kind().is_empty() || object.api_version().is_empty() {
         return Err(Unsent::Untyped);
     }
     let known = submission.known_kinds;
+    let removed = crdvet_deploy::built_in_apis::find(object.api_version(), object.kind())
+        .filter(|api| api.removed.is_some_and(|removed| removed <= newest.minor()));
+    if let (KindSchema::Unknown, Some(api)) = (submission.schema, removed) {
+        return Err(Unsent::Removed(api, newest));
+    }
     match submission.schema {
         KindSchema::Served(resources) => Ok(resources),
         KindSchema::NotServed(served) => Err(Unsent::NotServed(served)),

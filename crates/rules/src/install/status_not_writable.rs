@@ -136,7 +136,7 @@ fn report(
     let (marker, is_stale) = (marker_for(plural), marker_for(&status).is_some());
     let is_borne_out = match evidence {
         RoleEvidence::Binding => true,
-        _ if marker.is_none() || is_stale => false,
+        _ if marker.is_none() || is_stale || is_borrowed(installation, place.0, group) => false,
         RoleEvidence::Generated => true,
         RoleEvidence::MayBeGenerated(role) => covers_all_markers(installation, place.0, role),
     };
@@ -158,6 +158,12 @@ fn report(
         None => finding.help(format!("allow `update` and `patch` on `{status}`")),
     };
     true
+}
+
+/// The project declares API groups, and this is none of them. Then another operator writes the status.
+fn is_borrowed(installation: &Installation<'_>, file: FileId, group: &str) -> bool {
+    let code = installation.surroundings.go(file);
+    code.is_some_and(|code| !code.groups.is_empty() && code.groups.iter().all(|own| own != group))
 }
 
 fn covers_all_markers(installation: &Installation<'_>, file: FileId, role: &RbacRole) -> bool {

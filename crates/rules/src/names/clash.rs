@@ -47,6 +47,9 @@ fn report(
     (rival_file, rival, rival_name): NameUse<'_>,
 ) {
     let text = &name.text;
+    let has_short_name = [name.role, rival_name.role].contains(&NameRole::Short);
+    // Groups exist so that each can have its own `Cluster`, and one kind in two groups has its names in both.
+    let is_accident = has_short_name && crd.kind != rival.kind;
     let (level, because) = match crd.group == rival.group {
         true => (
             Level::Error,
@@ -54,14 +57,14 @@ fn report(
                 .to_owned(),
         ),
         false => (
-            Level::Warning,
+            if is_accident { Level::Warning } else { Level::Note },
             format!("`kubectl get {}` reaches only one of the two", text.to_lowercase()),
         ),
     };
     let (role, key) = words(name.role);
     let headline =
         format!("the {role} `{text}` is also the {} of `{}`", words(rival_name.role).0, rival.name);
-    let help = match [name.role, rival_name.role].contains(&NameRole::Short) {
+    let help = match has_short_name {
         true => "change or remove the short name",
         false => "rename one, or have scripts use the name with its group",
     };

@@ -14,7 +14,8 @@ mod object_unknown_field;
 mod object_warning;
 mod sample_refused;
 
-use crdvet_schema::Manifest;
+use crdvet_deploy::built_in_apis::BuiltInApi;
+use crdvet_schema::{Manifest, Release};
 
 pub(crate) use answer::{ServerAnswer, is_settled_by_schema};
 pub use known_kinds::KnownKinds;
@@ -41,6 +42,8 @@ pub(crate) enum Unsent<'a> {
     Untyped,
     /// Its kind has a CRD, which serves only these `apiVersion`s.
     NotServed(&'a [String]),
+    /// Its API was built in, and this release no longer serves it.
+    Removed(&'static BuiltInApi, Release),
     /// It has no schema, and is nearly of a kind that has one.
     Misspelt(Misspelling<'a>),
     /// It has no schema, under `--require-schema`.
@@ -52,7 +55,9 @@ pub(crate) enum Unsent<'a> {
 impl Unsent<'_> {
     pub fn outcome(self, object: Manifest<'_>) -> Outcome {
         match self {
-            Self::Untyped | Self::NotServed(_) | Self::Misspelt(_) => Outcome::Refused,
+            Self::Untyped | Self::NotServed(_) | Self::Removed(..) | Self::Misspelt(_) => {
+                Outcome::Refused
+            }
             Self::SchemaRequired(_) | Self::Unknown => Outcome::unknown(object),
         }
     }

@@ -18,6 +18,13 @@ fn check(findings: &mut Findings<'_>, object: Manifest<'_>, unsent: Unsent<'_>) 
     match unsent {
         Unsent::Untyped => untyped(findings, object),
         Unsent::NotServed(served) => other_version(findings, object, served),
+        Unsent::Removed(api, release) => {
+            findings
+                .add(object.node().get("apiVersion").unwrap_or(object.node()), no_matches(object))
+                .field("apiVersion")
+                .because(format!("Kubernetes {release} no longer serves this version of the kind"))
+                .help(crate::release::advice_on_removed(api, release.minor()));
+        }
         _ => {}
     }
 }

@@ -30,7 +30,7 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
         return;
     }
     let (bytes, most) = (grouped(size as u64), grouped(LIMIT as u64));
-    findings
+    let finding = findings
         .add(
             name_of(crd),
             format!(
@@ -44,6 +44,16 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
             "have users apply with `--server-side`; {}",
             without_descriptions(&written_schemas(crd), size, LIMIT)
         ));
+    if tells_argo_cd(crd) {
+        finding.level(Level::Note);
+    }
+}
+
+/// With either of these options, Argo CD keeps no copy in an annotation.
+fn tells_argo_cd(crd: &Crd<'_>) -> bool {
+    let options = crd.node().at(&["metadata", "annotations", "argocd.argoproj.io/sync-options"]);
+    let mut options = options.and_then(|options| options.as_str()).unwrap_or_default().split(',');
+    options.any(|option| matches!(option.trim(), "ServerSideApply=true" | "Replace=true"))
 }
 
 /// kubectl adds the object's own JSON and a line feed, less any earlier such copy.

@@ -36,6 +36,10 @@ fn check_value(findings: &mut Findings<'_>, node: Node<'_>) {
     let expected = expected_type(node);
     let (level, wants_string) = match expected {
         ExpectedType::AsParsed => return,
+        // Nobody typed it: it is how a template prints a large number of the values, which arrives unchanged.
+        ExpectedType::Unknown if findings.role() == Role::ChartTemplate && typed.contains("e+") => {
+            return;
+        }
         ExpectedType::Unknown => (Level::Warning, false),
         ExpectedType::String | ExpectedType::LikelyString => (Level::Warning, true),
         ExpectedType::PropertyName => (Level::Error, true),

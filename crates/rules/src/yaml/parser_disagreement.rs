@@ -1,6 +1,7 @@
 //! `yaml/parser-disagreement`.
 
 use crdvet_document::{Kind, Node, Syntax, Tree};
+use crdvet_schema::DocumentKind;
 
 use super::lossy_scalar::is_reported_as_lossy;
 use super::scalar::locate;
@@ -51,7 +52,12 @@ fn other_reading(node: Node<'_>) -> Option<(Level, &'static str)> {
                 .then_some((Level::Note, "kustomize, and so Flux, sends it as a string"))
         }
         Kind::String if typed == "=" || typed == "<<" => (!node.is_key()).then_some((
-            Level::Warning,
+            // Others install a CRD, with tools of their own. An object's owner has seen that it loads.
+            if DocumentKind::of(node.document()) == DocumentKind::Manifest {
+                Level::Note
+            } else {
+                Level::Warning
+            },
             "PyYAML, and so Ansible and many converters, cannot load the file",
         )),
         Kind::String if is_sexagesimal(typed) => {

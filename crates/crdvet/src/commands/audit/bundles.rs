@@ -9,7 +9,7 @@ use crdvet_schema::{ClusterServiceVersion, DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 
-use super::{Audit, Audited, compact};
+use super::{Audit, Audited, claims, compact};
 use crate::settings::Settings;
 use crate::workspace::{Scanned, Workspace, confined};
 
@@ -158,6 +158,13 @@ impl<'s> BundleFolder<'s> {
                 let findings = settings.engine.check_bundle(&Bundle::new(csv, &crds, is_whole));
                 outcome.findings.extend(findings.iter().map(|finding| (file.id, compact(finding))));
                 outcome.is_partial |= is_partial;
+                // A published release's claim cannot be mended, but that of the next one can.
+                if is_alone && !repository.is_superseded(file.id) {
+                    let files = self.files.iter().map(|file| file.id);
+                    let findings = claims::check_bundle(workspace, settings, (file.id, csv), files);
+                    let findings = findings.iter().flatten();
+                    outcome.findings.extend(findings.map(|(file, found)| (*file, compact(found))));
+                }
             }
         }
     }

@@ -31,6 +31,7 @@ impl<'a> Audit<'a> {
         if let Some(metadata) = tree.document(0) {
             let of_chart = engine.check_chart(&Chart { metadata, rendered: &rendered });
             findings.of_chart.extend(of_chart.into_iter().map(|finding| (chart, finding)));
+            findings.of_chart.extend(self.check_releases_of_chart((chart, metadata), &rendered));
         }
         findings.of_chart.extend(
             workspace

@@ -2,6 +2,7 @@
 
 mod bundles;
 mod charts;
+mod claims;
 mod copies;
 mod empty_structs;
 mod go;
@@ -9,12 +10,14 @@ mod go_layout;
 mod history;
 mod installations;
 mod layout;
+mod ownership;
 mod patches;
 mod releases;
 mod samples;
 mod servers;
 mod skipping;
 mod surroundings;
+mod syncs;
 mod unlisted;
 mod unserved;
 mod upgrade_graph;
@@ -161,11 +164,15 @@ impl<'a> Audit<'a> {
         go: Option<(&GoProject<'_>, &Program<'_>)>,
     ) -> Result<()> {
         self.add_file_findings();
+        self.excuse_crds_of_others();
+        self.drop_what_crossplane_cures();
         self.excuse_unprinted_numbers();
         self.add_bundle_findings(bundles);
         self.require_expected_groups()?;
         self.check_with_crds()?;
         self.check_packages();
+        self.check_built_in_objects();
+        self.check_syncs();
         self.check_file_references();
         self.add_metrics();
         // No installation finding needs a Go type's position, so run both at once.

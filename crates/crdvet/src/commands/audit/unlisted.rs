@@ -19,9 +19,8 @@ impl Audit<'_> {
         for (scanned, summary) in others {
             let file = workspace.file(scanned.id);
             // With --render, or where one file is named, the listed ones are not read.
-            let is_among_crds = || {
-                folders.contains(&file.package()) || self.repository.is_in_crd_folder(scanned.id)
-            };
+            let is_among_crds =
+                || folders.contains(&file.package()) || self.may_lie_among_listed_crds(scanned.id);
             if scanned.reading != Reading::Unlisted
                 || file.origin.source().is_some()
                 || !is_among_crds()

@@ -6,6 +6,7 @@ mod moved;
 mod objects;
 mod references;
 mod side;
+mod stored_versions;
 
 use std::sync::Arc;
 
@@ -52,6 +53,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         compared.collect::<Result<Vec<_>>>()?.into_iter().unzip();
     count_crds(names.concat(), &mut checked);
     checked.add_each(findings.into_iter().flatten().flatten());
+    stored_versions::recall(workspace, [&old, &new], &mut checked);
     references::compare(
         workspace,
         [&old.other_files(), &new.other_files()],

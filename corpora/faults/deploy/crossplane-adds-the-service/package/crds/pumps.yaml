@@ -1,0 +1,28 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pumps.example.com
+spec:
+  group: example.com
+  conversion:
+    strategy: Webhook
+    webhook:
+      clientConfig:
+        service: {path: /convert}
+      conversionReviewVersions: [v1]
+  scope: Namespaced
+  names: {kind: Pump, plural: pumps}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              site:
+                type: string
+                maxLength: 63

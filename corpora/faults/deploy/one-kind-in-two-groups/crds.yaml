@@ -1,0 +1,45 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pumps.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Pump, plural: pumps, shortNames: [pu]}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              site:
+                type: string
+                maxLength: 63
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pumps.m.example.com
+spec:
+  group: m.example.com
+  scope: Namespaced
+  names: {kind: Pump, plural: pumps, shortNames: [pu]}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              site:
+                type: string
+                maxLength: 63

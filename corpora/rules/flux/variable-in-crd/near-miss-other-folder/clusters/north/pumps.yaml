@@ -1,0 +1,11 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: pumps
+spec:
+  interval: 10m
+  path: ./clusters
+  prune: true
+  sourceRef: {kind: GitRepository, name: platform}
+  postBuild:
+    substitute: {region: north}

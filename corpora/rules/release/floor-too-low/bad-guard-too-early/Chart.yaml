@@ -1,0 +1,4 @@
+apiVersion: v2
+name: pumps
+kubeVersion: ">=1.22.0-0" # expect: warning
+version: 1.0.0

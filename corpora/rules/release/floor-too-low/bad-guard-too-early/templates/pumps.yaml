@@ -1,0 +1,26 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pumps.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Pump, plural: pumps}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+{{- if semverCompare ">=1.25.0-0" .Capabilities.KubeVersion.Version }}
+            x-kubernetes-validations:
+            - rule: self.?site.orValue('') != 'none'
+{{- end }}
+            properties:
+              site:
+                type: string
+                maxLength: 63
