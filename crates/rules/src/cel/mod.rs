@@ -1,8 +1,8 @@
 //! CEL rules that the API server accepts, and that do not do what was meant.
 
-mod absent_string;
 mod removable_immutable;
 mod unguarded_field;
+mod zero_value;
 
 use crdvet_cel::{Ast, Environment, RuleAge};
 use crdvet_document::Node;

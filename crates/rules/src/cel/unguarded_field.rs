@@ -6,7 +6,7 @@ use crdvet_cel::{CelProgram, EvalResult, Expr, ExprId, Shape, Value, unescape};
 use crdvet_schema::{Keyword, Keywords, Schema};
 use serde_json::Value as Json;
 
-use super::absent_string::with_empty_string;
+use super::zero_value::with_zero_value;
 use super::{ENVIRONMENT, Validation};
 use crate::hooks::Check;
 use crate::probe::{
@@ -44,8 +44,8 @@ fn check(findings: &mut Findings<'_>, schema: Schema<'_>) {
             let Some(any) = witness(&mut slots, (rule, None), self_slot, access.field) else {
                 continue;
             };
-            // If the rule also refuses each such object with an empty string there, only the message is amiss.
-            let harmful = match with_empty_string(&usage.ast, access.expr) {
+            // If the rule also refuses each such object with a zero value there, only the message is amiss.
+            let harmful = match with_zero_value(&usage.ast, access.expr) {
                 Some(text) => witness(&mut slots, (rule, Some(&text)), self_slot, access.field),
                 None => Some(any.clone()),
             };

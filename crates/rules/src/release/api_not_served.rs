@@ -46,15 +46,29 @@ fn check(findings: &mut ScopeFindings, delivery: &Delivery) {
                 format!(
                     "Kubernetes does not serve {kind} in `{api_version}` before 1.{introduced}"
                 ),
-                format!("require 1.{introduced}, and have `kubernetes` in the config start there"),
+                format!(
+                    "require 1.{introduced}: in a chart's `kubeVersion`, or else in `kubernetes` in the config"
+                ),
             ),
         };
         findings
             .add(delivery.manifests.file, Place::of(node), headline)
             .subject(Subject::of_manifest(object))
             .field("apiVersion")
+            .level(level(delivery, minor))
             .because(format!("on 1.{minor}, installing it fails with \"no matches for kind\""))
             .help(help);
+    }
+}
+
+/// The default releases are no promise of the project's. Whoever writes a plain manifest for the newer ones has those.
+fn level(delivery: &Delivery, last_lacking: u8) -> Level {
+    let supported = Releases::SUPPORTED;
+    let is_default = delivery.minors == (supported.oldest().minor()..=supported.newest().minor());
+    let is_plain = delivery.manifests.rendition.is_none();
+    match is_default && is_plain && last_lacking < *delivery.minors.end() {
+        true => Level::Note,
+        false => Level::Warning,
     }
 }
 

@@ -26,7 +26,9 @@ fn check(findings: &mut ScopeFindings, claim: &ReleaseClaim<'_>) {
         let needs = needs::unmet(delivery, claim.oldest_checked);
         unmet.extend(needs.into_iter().map(|need| (delivery, need)));
     }
-    unmet.sort_by_key(|(delivery, need)| Reverse(floor_for(delivery, need, claim)));
+    unmet.sort_by_key(|(delivery, need)| {
+        Reverse((floor_for(delivery, need, claim), need.taken_from))
+    });
     let Some((delivery, need)) = unmet.first() else { return };
     let (floor, failing) = (floor_for(delivery, need, claim), delivery.minors.start());
     let (kind, key, declaration) = match claim.installer {
