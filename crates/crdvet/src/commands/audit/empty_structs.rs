@@ -36,7 +36,13 @@ impl Audit<'_> {
             let rest = engine.check_fieldless_objects(crd, |version, schema| {
                 structs.is_empty(kind, version.name(), schema)
             });
-            rest.map(|rest| found.facts = Arc::new(rest)).is_some()
+            let Some(mut rest) = rest else { return false };
+            // An earlier step may have found that nobody here can mend this CRD.
+            if found.facts.level == rules::Level::Note {
+                rest.level = rules::Level::Note;
+            }
+            found.facts = Arc::new(rest);
+            true
         });
     }
 }

@@ -165,6 +165,7 @@ impl<'a> Audit<'a> {
     ) -> Result<()> {
         self.add_file_findings();
         self.excuse_crds_of_others();
+        self.excuse_published_copies();
         self.drop_what_crossplane_cures();
         self.excuse_unprinted_numbers();
         self.add_bundle_findings(bundles);

@@ -1,4 +1,4 @@
-//! Whose a CRD is, and who installs it: another project, a test, Crossplane or the operator itself.
+//! Whose a CRD is, and who installs it: another project, a test, a past release, Crossplane or the operator itself.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use foldhash::HashSet;
 
 use super::surroundings::Lookups;
 use super::{Audit, Audited};
+use crate::checked::Found;
 use crate::workspace::Scanned;
 
 impl Audit<'_> {
@@ -34,6 +35,22 @@ impl Audit<'_> {
             if !repository.admits(found.file, Check::Advice)
                 || (is_for_its_authors && is_borrowed(found.file, crd.group()))
             {
+                Arc::make_mut(&mut found.facts).level = Level::Note;
+            }
+        }
+    }
+
+    /// A published release cannot be mended. Where the current CRD has the same warning, that one is enough.
+    pub(super) fn excuse_published_copies(&mut self) {
+        let is_on_a_crd = |found: &&mut Found| {
+            found.facts.level == Level::Warning && found.facts.subject.as_crd().is_some()
+        };
+        let warnings = self.checked.findings.iter_mut().filter(is_on_a_crd);
+        let (published, current): (Vec<_>, Vec<_>) =
+            warnings.partition(|found| self.repository.release(found.file).is_some());
+        let current: HashSet<_> = current.iter().map(|found| found.facts.fingerprint("")).collect();
+        for found in published.into_iter().filter(|_| !current.is_empty()) {
+            if current.contains(&found.facts.fingerprint("")) {
                 Arc::make_mut(&mut found.facts).level = Level::Note;
             }
         }
