@@ -97,15 +97,18 @@ fn generated_go_says_which_versions_need_an_api_service() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn render_shows_that_kustomize_moves_the_reader_out_of_kube_system() {
+fn kustomize_moves_the_reader_out_of_kube_system_with_render_or_without() {
     let scratch = Scratch::with(&[
         ("kustomization.yaml", "namespace: pumps\nresources: [server.yaml]\n"),
         ("server.yaml", &case("apiservice/delegation/good.yaml")),
     ]);
-    assert!(rules_of(&scratch.report(&["audit"])).is_empty());
-    let report = scratch.report(&["audit", "--render"]);
-    assert_eq!(rules_of(&report), ["apiservice/delegation"]);
-    assert_eq!(findings(&report)[0]["file"], "server.yaml");
+    for (arguments, file) in
+        [(&["audit"][..], "kustomization.yaml"), (&["audit", "--render"], "server.yaml")]
+    {
+        let report = scratch.report(arguments);
+        assert_eq!(rules_of(&report), ["apiservice/delegation"]);
+        assert_eq!(findings(&report)[0]["file"], file);
+    }
 }
 
 #[test]

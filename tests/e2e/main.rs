@@ -27,6 +27,7 @@ mod init;
 mod inputs;
 mod installations;
 mod kubernetes_releases;
+mod kustomize;
 mod layers;
 mod nothing_lost;
 mod nothing_unseen;

@@ -90,8 +90,9 @@ fn a_fault_in_a_base_is_shown_once_there_and_one_in_a_patch_in_the_patch() {
     let printed = scratch.expect(1, "audit --render");
     assert_eq!(printed.matches("error[").count(), 1, "{printed}");
     assert_says(&printed, &format!("--> base/crd.yaml:{FAULTY_LINE}"));
-    scratch.expect(0, "validate .");
-    assert_says(&scratch.expect(1, "validate --render ."), "--> two/more.yaml:5");
+    for line in ["validate .", "validate --render ."] {
+        assert_says(&scratch.expect(1, line), "--> two/more.yaml:5");
+    }
 }
 
 #[test]
@@ -104,4 +105,24 @@ fn a_failed_build_is_a_finding_and_its_files_are_still_checked() {
     let printed = scratch.expect(1, "audit --render");
     assert_says(&printed, "error[render/failed]");
     assert_says(&printed, "observed-generation-type");
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_failed_build_neither_hides_a_dropped_crd_nor_drops_its_own() {
+    let scratch = Scratch::with(&[]);
+    for side in ["old", "new"] {
+        for (folder, name) in [("crds", "pump"), ("crds", "pipe"), ("other", "tank")] {
+            let crd = pump_crd().replace("pump", name).replace("Pump", &name.to_uppercase());
+            scratch.write(&format!("{side}/{folder}/{name}.yaml"), crd);
+        }
+    }
+    scratch.write("old/crds/kustomization.yaml", "resources: [pump.yaml, pipe.yaml]\n");
+    scratch.write("new/crds/kustomization.yaml", "resources: [pump.yaml]\n");
+    scratch.write("old/other/kustomization.yaml", "resources: [tank.yaml]\n");
+    scratch.write("new/other/kustomization.yaml", "resources: [tank.yaml, absent.yaml]\n");
+    let printed = scratch.expect(1, "diff --render old new");
+    assert_says(&printed, "render/failed");
+    assert_says(&printed, "`PIPE` is removed");
+    assert_eq!(printed.matches("diff/api-removed").count(), 1, "{printed}");
 }

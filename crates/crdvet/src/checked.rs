@@ -136,7 +136,7 @@ impl Checked {
         if let Some(scan) = &configured {
             self.consult(workspace, scan, ("CRD, OpenAPI document or JSON Schema", "--schemas"))?;
         }
-        Ok(Schemas::new(workspace, configured.as_ref(), &inputs.files))
+        Ok(Schemas::new(workspace, configured.as_ref(), inputs))
     }
 
     pub fn add<F>(&mut self, file: FileId, findings: impl IntoIterator<Item = F>)

@@ -7,6 +7,8 @@
 //! Internal to crdvet: this API may change in any release.
 #![deny(clippy::disallowed_methods)]
 
+mod bases;
+pub mod builds;
 mod cache;
 mod chart;
 pub mod disk;

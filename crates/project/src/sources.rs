@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use crdvet_deploy::kustomize::Object;
 use crdvet_document::Tree;
 use crdvet_generate::GeneratedCrd;
 use crdvet_gosource::openapi;
@@ -65,6 +66,8 @@ pub enum Origin {
     Rendered { template: FileId },
     /// What kustomize makes of a kustomization, with the files that it reads for that.
     Built { kustomization: FileId, sources: Vec<FileId> },
+    /// What the model of kustomize makes of some documents of one file. It has an object for each of its own.
+    Kustomized { resource: FileId, objects: Vec<Object> },
     /// What controller-gen would make of a kind, which that Go file declares.
     GoTypes { file: FileId, crd: Arc<GeneratedCrd> },
     /// A stream, which may be the output of `helm template`.
@@ -77,6 +80,7 @@ impl Origin {
         match self {
             Self::Rendered { template: file }
             | Self::Built { kustomization: file, .. }
+            | Self::Kustomized { resource: file, .. }
             | Self::GoTypes { file, .. } => Some(*file),
             Self::Stored | Self::Generated { .. } | Self::Piped => None,
         }

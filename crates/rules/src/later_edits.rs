@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use crdvet_apiserver::{Reason, ServerStep, Verdict};
-use crdvet_document::{FieldPath, Kind, Node, Tree};
-use crdvet_schema::{Kustomization, Manifest, PatchBody};
-
-use crate::LaterPatch;
+use crdvet_deploy::kustomize::{FluxPatches, HoleCause, Kustomization, Object, Source};
+use crdvet_document::{FieldPath, Kind, Node};
+use crdvet_schema::Manifest;
 
 #[derive(Clone, Default)]
 pub struct LaterEdits {
-    pub patches: Vec<Arc<LaterPatch>>,
+    /// The paths whose values may yet change, each with what would change it.
+    pub open_paths: Vec<(FieldPath, String)>,
     pub placeholders: Placeholders,
     /// A mutating webhook may fill in what is required.
     pub is_defaulted: bool,
@@ -27,26 +27,57 @@ pub enum Placeholders {
     LeftToTheReader,
 }
 
-impl LaterEdits {
-    /// What the Flux Kustomizations among these objects do. Which files each of them covers depends on
-    /// sources that are not at hand, so each may cover any.
-    pub fn by_flux<'t>(objects: impl Iterator<Item = Manifest<'t>>) -> Self {
-        let mut edits = Self::default();
-        for object in objects {
+/// What the Flux Kustomizations of a run do. Which files each of them covers depends on sources that are not at
+/// hand, so each may cover any.
+#[derive(Default)]
+pub struct FluxEdits {
+    /// With the name of their Kustomization.
+    patches: Vec<(String, FluxPatches)>,
+    pub placeholders: Placeholders,
+}
+
+impl FluxEdits {
+    pub fn add_all_in(&mut self, file: &Arc<Source>) {
+        for object in file.tree().written_documents().map(Manifest::new) {
             let Some(flux) = Kustomization::of_flux(object) else { continue };
             let owner = format!("the Flux {}", object.subject());
-            for patch in flux.patches() {
-                let PatchBody::Inline(text) = patch.body else { continue };
-                let tree = Tree::read(text.into());
-                edits.patches.extend(LaterPatch::all_in(&tree, patch.target.as_ref(), &owner));
-            }
             if flux.substitutes() {
-                edits.placeholders = Placeholders::Substituted(owner.into());
+                self.placeholders = Placeholders::Substituted(owner.as_str().into());
             }
+            self.patches.push((owner, FluxPatches::read(file.site(flux.0))));
         }
-        edits
     }
 
+    /// For [`LaterEdits::open_paths`]: the holes of a built object, and what these patches would change in it.
+    pub fn open_paths(&self, object: &Object) -> Vec<(FieldPath, String)> {
+        let holes = object.holes().into_iter();
+        let mut paths: Vec<_> =
+            holes.map(|hole| (hole.path, filler(hole.cause).to_owned())).collect();
+        for (owner, patches) in &self.patches {
+            paths.extend(
+                patches
+                    .changes(object)
+                    .into_iter()
+                    .map(|path| (path, format!("a patch of {owner}"))),
+            );
+        }
+        paths
+    }
+}
+
+fn filler(cause: HoleCause) -> &'static str {
+    match cause {
+        HoleCause::Plugin => "a plugin or a remote part of its kustomization",
+        HoleCause::NameHash | HoleCause::GeneratedData => "a generator of its kustomization",
+        HoleCause::Replacement => "a replacement of its kustomization",
+        HoleCause::Variable => "a variable of its kustomization",
+        HoleCause::Merge => "a patch of its kustomization",
+        HoleCause::SharedPair => "a label or an annotation of its kustomization",
+        HoleCause::ImageTag => "the `images` of its kustomization",
+    }
+}
+
+impl LaterEdits {
     /// Takes out of a refusal the causes that these edits may cure. If none is left, says why the
     /// verdict is unknown.
     pub(crate) fn drop_curable_causes(
@@ -55,9 +86,16 @@ impl LaterEdits {
         verdict: &mut Verdict,
     ) -> Option<String> {
         let refusal = verdict.outcome.as_mut().err()?;
-        let patches: Vec<_> = self.patches.iter().filter(|patch| patch.selects(object)).collect();
-        let cure_at = |path: &FieldPath| match patches.iter().find(|patch| patch.touches(path)) {
-            Some(patch) => Some(format!("a patch of {} may cure it at `{path}`", patch.owner)),
+        // A change above or below a path counts too.
+        let overlaps = |open: &FieldPath, path: &FieldPath| {
+            open.steps().iter().zip(path.steps()).all(|(a, b)| a == b)
+        };
+        let cure_at = |path: &FieldPath| match self
+            .open_paths
+            .iter()
+            .find(|(open, _)| overlaps(open, path))
+        {
+            Some((_, editor)) => Some(format!("{editor} may cure it at `{path}`")),
             None => self.placeholders.cure(object, path),
         };
         let mut first_cure = None;

@@ -11,7 +11,7 @@ use crdvet_schema::Manifest;
 use foldhash::HashMap;
 
 use super::NodeFinder;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, kustomized};
 
 const SOURCE_COMMENT: &str = "# Source: ";
 
@@ -56,6 +56,10 @@ impl<'w> SourceMaps<'w> {
             }));
         }
         let output = self.output(file)?;
+        if let Origin::Kustomized { resource, objects } = origin {
+            return kustomized::source_of(objects, &output.tree, at)
+                .or(Some((*resource, Excerpt::unread())));
+        }
         let offset = output.tree.offset(at);
         let node = output.tree.document_at(offset).map(|document| document.last_before(offset));
         let candidates = match origin {

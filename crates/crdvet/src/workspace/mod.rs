@@ -3,6 +3,7 @@
 mod charts;
 mod dumps;
 mod go_types;
+pub(crate) mod kustomized;
 mod progress;
 mod render;
 mod scan;

@@ -85,14 +85,14 @@ impl Workspace {
         self.scan_listing(self.list(inputs)?.require_present()?, wanted, work)
     }
 
-    /// As [`Self::scan`], and with `--render` takes what Helm and kustomize make of the inputs.
+    /// As [`Self::scan`], with the bases of overlays, or with `--render` what Helm and kustomize make of the inputs.
     pub fn scan_rendered<T: Any + Send + Sync>(
         &self,
         inputs: &[Input],
         wanted: &[DocumentKind],
         work: impl Fn(Arc<Tree>, Role) -> T + Sync,
     ) -> Result<Scan<T>> {
-        self.scan_listing(self.render(self.list(inputs)?.require_present()?)?, wanted, work)
+        self.scan_listing(self.build(self.list(inputs)?.require_present()?)?, wanted, work)
     }
 
     /// Where CRDs are wanted, Go types stand in for those that are not committed.

@@ -8,13 +8,15 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crdvet_document::{Entry, Node, NodeId, Tree};
-use crdvet_project::group_by_key;
+use crdvet_project::builds::BuildsOfFile;
 use crdvet_project::parallel::InParallel;
+use crdvet_project::{Repository, group_by_key};
 use crdvet_rules::{Crds, FileId, KindSchema};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, JsonSchema, OpenApi};
 use foldhash::HashMap;
 
-use super::{Scan, Scanned, Workspace};
+use super::kustomized::{InBuilds, schema_editions};
+use super::{Scan, Workspace};
 use crate::error::Result;
 
 const IN_SCHEMAS: &[DocumentKind] =
@@ -134,6 +136,8 @@ pub(crate) struct Schemas<'w> {
     crds_by_name: HashMap<String, Vec<IndexedDocument>>,
     models: HashMap<Gvk, (IndexedDocument, String)>,
     json_schemas: HashMap<Gvk, IndexedDocument>,
+    /// That of the inputs, and then that of `--schemas`.
+    repositories: Vec<Arc<Repository>>,
 }
 
 impl Workspace {
@@ -148,7 +152,7 @@ impl<'w> Schemas<'w> {
     pub fn new<T>(
         workspace: &'w Workspace,
         configured: Option<&Scan<()>>,
-        inputs: &[Scanned<T>],
+        inputs: &Scan<T>,
     ) -> Self {
         let mut schemas = Self {
             workspace,
@@ -157,7 +161,10 @@ impl<'w> Schemas<'w> {
             crds_by_name: HashMap::default(),
             models: HashMap::default(),
             json_schemas: HashMap::default(),
+            repositories: vec![inputs.repository.clone()],
         };
+        schemas.repositories.extend(configured.map(|scan| scan.repository.clone()));
+        let inputs = &inputs.files;
         let is_input: foldhash::HashSet<_> = inputs.iter().map(|file| file.id).collect();
         for file in configured.iter().flat_map(|scan| &scan.files) {
             // The inputs' scan may have had no use for its OpenAPI, but has noted its CRDs.
@@ -254,14 +261,39 @@ impl<'w> Schemas<'w> {
         found
     }
 
-    fn in_crds(&self, kind: &Gvk) -> KindSchema {
-        if let Some((_, crd)) = self.serving(kind).next()
-            && let Some(version) = crd.version(&kind.version)
-        {
-            return KindSchema::of_crd(version, self.workspace.settings.releases);
+    /// The builds that take in the file of a CRD.
+    pub fn builds_of(&self, file: FileId) -> BuildsOfFile<'_> {
+        let mut builds = self.repositories.iter().map(|repository| repository.all_builds_of(file));
+        builds.find(|builds| !builds.is_empty()).unwrap_or_default()
+    }
+
+    /// A kind's schema in each form that builds give its CRD. Empty unless one of them patches it.
+    pub fn patched(&self, kind: &Gvk) -> Vec<InBuilds<KindSchema>> {
+        let Some((file, written)) = self.winner(kind) else { return Vec::new() };
+        let mut editions = schema_editions(file, &self.builds_of(file), written.node());
+        if editions.iter().all(|edition| edition.value.is_none()) {
+            editions.clear();
         }
-        let winner = self.crds(&kind.group, &kind.kind).next();
-        winner.map_or(KindSchema::Unknown, |(_, crd)| KindSchema::not_served(&crd))
+        let compile = |InBuilds { value: tree, builds }: InBuilds<Option<Tree>>| {
+            let patched = tree.as_ref().and_then(|tree| tree.document(0)).map(Crd::new);
+            InBuilds { value: self.compile(patched.as_ref().unwrap_or(&written), kind), builds }
+        };
+        editions.into_iter().map(compile).collect()
+    }
+
+    fn winner<'s>(&'s self, kind: &'s Gvk) -> Option<(FileId, Crd<'s>)> {
+        self.serving(kind).next().or_else(|| self.crds(&kind.group, &kind.kind).next())
+    }
+
+    fn in_crds(&self, kind: &Gvk) -> KindSchema {
+        self.winner(kind).map_or(KindSchema::Unknown, |(_, crd)| self.compile(&crd, kind))
+    }
+
+    fn compile(&self, crd: &Crd<'_>, kind: &Gvk) -> KindSchema {
+        match crd.version(&kind.version).filter(|version| version.is_served()) {
+            Some(version) => KindSchema::of_crd(version, self.workspace.settings.releases),
+            None => KindSchema::not_served(crd),
+        }
     }
 
     fn read_crds<'s>(

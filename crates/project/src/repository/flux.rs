@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crdvet_deploy::kustomize::Kustomization;
 use crdvet_rules::FileId;
-use crdvet_schema::Kustomization;
 use foldhash::HashSet;
 
 use super::Repository;
+use crate::builds::file_of;
 use crate::disk::without_detours;
 
 /// What the `spec.path` of a Flux Kustomization leads to.
@@ -60,8 +61,9 @@ impl Repository {
         let mut listed = HashSet::default();
         for root in roots {
             let built = kustomizations.build(&self.sources, root);
-            listed.extend(built.resources.into_iter().map(|(_, path)| path));
-            build.edits.extend(built.edits);
+            let resources = built.objects.iter().map(|object| file_of(object.origin().file()));
+            listed.extend(resources.map(|resource| self.sources.file(resource).location().1));
+            build.edits.extend(&built.edits);
         }
         let is_loose = |path: &Path| {
             path.starts_with(&folder) && !below.iter().any(|(_, own)| path.starts_with(own))

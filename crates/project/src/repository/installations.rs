@@ -1,19 +1,21 @@
 //! Which kustomizations and bundles are finished, so that people install them as they are.
 
-use std::sync::Arc;
-
-use crdvet_rules::{FileId, LaterPatch};
-use crdvet_schema::Kustomization;
+use crdvet_deploy::kustomize::Kustomization;
+use crdvet_rules::FileId;
 
 use super::Repository;
+use crate::builds::{Build, BuildsOfFile};
 use crate::evidence::{Check, Evidence, Hint, Inferred, Purpose};
-use crate::kustomizations::Build;
 use crate::names;
+use crate::parallel::InParallel;
 
 impl Repository {
     /// One for each kustomization that is shipped, and that no other of those includes.
-    pub fn builds(&self) -> Vec<Build> {
-        self.kustomizations.builds(&self.sources, |file| self.is_shipped_kustomization(file))
+    pub fn builds(&self) -> Vec<&Build> {
+        let all = Vec::from_iter(0..self.kustomizations.all.len());
+        let roots =
+            self.kustomizations.roots_among(&all, |file| self.is_shipped_kustomization(file));
+        roots.map_in_parallel(|root| self.kustomizations.build(&self.sources, root)).collect()
     }
 
     /// Whether people install a build as it is. Another repository may complete a base.
@@ -21,10 +23,32 @@ impl Repository {
         self.is_finished(build.root, names::KUSTOMIZE_BASES)
     }
 
-    /// For each build that takes in a file, the patches that act on it. A test's build counts only if there is no other.
-    pub fn patches_by_build(&self, file: FileId) -> Vec<Vec<Arc<LaterPatch>>> {
-        self.kustomizations
-            .patches_by_build(&self.sources, file, |file| self.is_shipped_kustomization(file))
+    /// The builds that take in a file. A test's build counts only if there is no other.
+    pub fn shipped_builds_of(&self, file: FileId) -> BuildsOfFile<'_> {
+        self.builds_of(file, false)
+    }
+
+    /// As [`Self::shipped_builds_of`], with those of tests.
+    pub fn all_builds_of(&self, file: FileId) -> BuildsOfFile<'_> {
+        self.builds_of(file, true)
+    }
+
+    fn builds_of(&self, file: FileId, counts_tests: bool) -> BuildsOfFile<'_> {
+        let (kustomizations, file) = (&self.kustomizations, self.sources.file(file));
+        if !kustomizations.lists(file) {
+            return BuildsOfFile::default();
+        }
+        let including = kustomizations.including(file);
+        let mut roots =
+            kustomizations.roots_among(&including, |file| self.is_shipped_kustomization(file));
+        let are_all_tests = roots.is_empty();
+        if are_all_tests || counts_tests {
+            roots.extend(kustomizations.roots_among(&including, |_| true));
+        }
+        roots.sort_unstable();
+        roots.dedup();
+        let builds = roots.into_iter().map(|root| kustomizations.build(&self.sources, root));
+        BuildsOfFile::new(&file.location(), builds, are_all_tests)
     }
 
     fn is_shipped_kustomization(&self, file: FileId) -> bool {

@@ -1,8 +1,9 @@
 //! Whether a file is read, and how. This is settled before its content is known.
 
+use crdvet_deploy::kustomize::Kustomization;
 use crdvet_document::Node;
 use crdvet_rules::{FileId, Role};
-use crdvet_schema::{DocumentKind, Kustomization, Manifest};
+use crdvet_schema::{DocumentKind, Manifest};
 
 use super::Repository;
 use crate::evidence::{Check, Purpose};

@@ -4,8 +4,9 @@
 //! not its version.
 
 use crdvet_deploy::built_in_apis::{self, BuiltInApi};
+use crdvet_deploy::kustomize::Kustomization;
 use crdvet_document::Node;
-use crdvet_schema::{Kustomization, Manifest};
+use crdvet_schema::Manifest;
 
 use super::GroupCache;
 use super::entry::KindMatch;

@@ -2,8 +2,9 @@
 //!
 //! Upstream: `SubstituteVariables` in fluxcd/pkg's `kustomize`, and its `envsubst/parse`.
 
+use crdvet_deploy::kustomize::Kustomization;
 use crdvet_document::{Node, Tree};
-use crdvet_schema::{DocumentKind, Kustomization, Manifest};
+use crdvet_schema::{DocumentKind, Manifest};
 
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;

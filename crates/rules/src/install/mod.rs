@@ -58,7 +58,7 @@ pub enum ManifestForm {
     Final,
     /// A chart yields it, for the namespace `default`.
     Rendered,
-    /// kustomize may still change any name, namespace or label.
+    /// A part of its kustomization is not known, and may change any name, namespace or label.
     Unbuilt,
 }
 

@@ -207,6 +207,19 @@ impl Parts {
         self.0.extend(apis.into_iter().map(|api| ShippedPart::Published(Box::new(api))));
     }
 
+    /// What kustomize makes of one file.
+    pub fn of_built(tree: &crdvet_document::Tree) -> Self {
+        let mut parts = Self::default();
+        for node in tree.written_documents() {
+            match DocumentKind::of(node) {
+                DocumentKind::Crd => parts.add_crd(&Crd::new(node)),
+                DocumentKind::Manifest => parts.add_object(Manifest::new(node)),
+                _ => {}
+            }
+        }
+        parts
+    }
+
     /// What one template installs, or may install.
     pub fn of_template(manifests: &Manifests) -> Self {
         let (mut parts, rendition) = (Self::default(), manifests.rendition.as_deref());

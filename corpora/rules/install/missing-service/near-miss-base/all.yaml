@@ -33,7 +33,7 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
-  name: webhook
+  name: webhook-service
   namespace: system
 spec:
   selector: {app: pumps}

@@ -12,6 +12,7 @@ use crdvet_schema::{Crd, DocumentKind, Manifest};
 use foldhash::HashMap;
 
 use super::{Audit, Audited};
+use crate::workspace::kustomized::Printed;
 use crate::workspace::{Scanned, confined};
 
 /// One CRD in one file.
@@ -110,8 +111,11 @@ impl<'a> Audit<'a> {
             };
             let tree = self.workspace.tree(original_file).ok()?;
             differences.push(differences_from(&tree)?);
-            for patched in self.patched(original_file, &tree, name).into_iter().flatten() {
-                let mut found = differences_from(&patched)?;
+            let builds = self.repository.shipped_builds_of(original_file);
+            let editions = builds.editions(document_of_crd(&tree, name)?);
+            for edition in editions.iter().filter(|edition| !edition.changes_only(&["metadata"])) {
+                let mut found =
+                    differences_from(&Printed::whole(original_file, edition.object).tree)?;
                 // No file has the lines of the patched CRD.
                 let start = Excerpt::of(document_of_crd(&tree, name)?);
                 found

@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crdvet_project::kustomizations::Build;
 use crdvet_project::parallel::InParallel;
 use crdvet_project::{Check, Origin, Package, Reading, group_by_key};
 use crdvet_rules::install::{Installation, Inventory, ManifestForm, Parts};
 use crdvet_rules::{self as rules, FileId, Role};
-use foldhash::HashMap;
 
 use super::charts::ChartFindings;
 use super::surroundings::Lookups;
@@ -21,15 +19,15 @@ pub(super) type Member<'a> = (FileId, &'a Parts);
 /// A `Chart.yaml`, with its members if its templates are to be checked as an installation.
 type ChartCandidate<'a> = (FileId, Option<Vec<Member<'a>>>);
 
-/// An installation before its patches are read.
-struct Candidate<'a> {
-    form: ManifestForm,
-    members: Vec<Member<'a>>,
-    nearby: Vec<Member<'a>>,
+/// An installation before its unknown edits are read.
+pub(super) struct Candidate<'a> {
+    pub form: ManifestForm,
+    pub members: Vec<Member<'a>>,
+    pub nearby: Vec<Member<'a>>,
     /// False where a part is known to be elsewhere.
-    is_closed: bool,
-    /// Kustomizations and their patches.
-    edits: Vec<FileId>,
+    pub is_closed: bool,
+    /// The kustomizations and patches of a build that is not wholly known.
+    pub edits: Vec<FileId>,
 }
 
 impl<'a> Candidate<'a> {
@@ -68,13 +66,14 @@ impl<'a> Audit<'a> {
             findings.extend(of_installation);
         }
         findings.extend(of_groups.flatten());
+        findings.extend(self.check_builds(&inventory, &lookups));
         self.checked.add_each(findings);
     }
 
-    fn check_group(
+    pub(super) fn check_group(
         &self,
-        Candidate { form, members, nearby, is_closed, edits }: Candidate<'a>,
-        inventory: &Inventory<'a>,
+        Candidate { form, members, nearby, is_closed, edits }: Candidate<'_>,
+        inventory: &Inventory<'_>,
         lookups: &Lookups<'_>,
     ) -> Vec<(FileId, rules::Finding)> {
         let texts: Vec<_> = edits.iter().filter_map(|id| self.workspace.bytes(*id).ok()).collect();
@@ -125,48 +124,13 @@ impl<'a> Audit<'a> {
         groups.extend(
             rendered.into_values().map(|members| Candidate::of(ManifestForm::Rendered, members)),
         );
-        groups.extend(self.unbuilt_groups());
         groups.extend(named_groups(&named));
         groups.extend(folder_groups(group_by_key(plain)));
         (charts, groups)
     }
 
-    /// One for each kustomization that no other includes, unless `--render` has built it.
-    fn unbuilt_groups(&self) -> Vec<Candidate<'a>> {
-        let (workspace, kustomizations) = (self.workspace, &self.repository.kustomizations);
-        let listed = self.scan.files.iter().filter(|file| {
-            file.reading != Reading::Built && kustomizations.lists(workspace.file(file.id))
-        });
-        let listed: HashMap<_, _> =
-            listed.map(|file| (workspace.file(file.id).location(), file)).collect();
-        let group = |build: Build| {
-            let files: Vec<_> = build
-                .resources
-                .iter()
-                .filter_map(|resource| listed.get(resource).copied())
-                .collect();
-            let members: Vec<_> =
-                files.iter().copied().filter(|file| self.is_shipped(file)).map(member).collect();
-            let is_closed = build.is_closed
-                && files.len() == build.resources.len()
-                && members.iter().any(|(_, parts)| parts.has_workload())
-                && self.repository.is_finished_build(&build);
-            Candidate {
-                is_closed,
-                edits: build.edits,
-                ..Candidate::of(ManifestForm::Unbuilt, members)
-            }
-        };
-        self.repository
-            .builds()
-            .into_iter()
-            .map(group)
-            .filter(|group| !group.members.is_empty())
-            .collect()
-    }
-
     /// Nobody installs a test's manifests, a fragment in the manual, or a patch.
-    fn is_shipped(&self, file: &Scanned<Audited>) -> bool {
+    pub(super) fn is_shipped(&self, file: &Scanned<Audited>) -> bool {
         !file.value.summary.parts.is_empty()
             && !matches!(file.reading, Reading::Patch | Reading::UnlistedPatch | Reading::Built)
             && self.repository.admits(file.id, Check::Installation)

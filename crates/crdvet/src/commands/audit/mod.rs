@@ -1,5 +1,6 @@
 //! `crdvet audit`: each file by itself, then the rules that need more than one.
 
+mod builds;
 mod bundles;
 mod charts;
 mod claims;
@@ -35,7 +36,7 @@ use crdvet_schema::DocumentKind;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
-use crate::workspace::{Scan, Scanned, Workspace, confined};
+use crate::workspace::{Scan, Scanned, Workspace, confined, kustomized};
 use bundles::BundleOutcome;
 use history::History;
 
@@ -125,7 +126,7 @@ fn scan(workspace: &Workspace, settings: &Settings) -> Result<(Scan<Audited>, Ve
     if settings.options.latest {
         listing = listing.without_old_releases();
     }
-    let listing = workspace.render(listing)?;
+    let listing = workspace.build(listing)?;
     let repository = listing.repository.clone();
     let audit_file = |tree: Arc<Tree>, role| Audited::of(settings, &tree, role);
     let (mut scan, bundles) = workspace.scan_by_folder(listing, WANTED, audit_file, |files| {
@@ -182,6 +183,7 @@ impl<'a> Audit<'a> {
         self.checked.counts.objects_without_schema =
             self.checked.counts.objects.saturating_sub(samples);
         self.checked.notices.extend(self.advice_to_validate());
+        self.checked.notices.extend(kustomized::failure_notices(self.workspace, self.repository));
         self.checked.findings.append(&mut beside.checked.findings);
         self.checked.consulted.append(&mut beside.checked.consulted);
         self.check_servers();

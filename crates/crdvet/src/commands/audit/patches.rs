@@ -1,20 +1,19 @@
-//! What a kustomization's patches add to a CRD counts: a conversion webhook, an annotation, a subresource.
+//! A CRD is judged as each build leaves it. A patch may add a conversion webhook or an annotation, or break it.
 
 use std::sync::Arc;
 
 use crdvet_document::Tree;
 use crdvet_project::parallel::InParallel;
 use crdvet_project::{Origin, Store};
-use crdvet_rules::{self as rules, CrdSummary, FileId, LaterPatch, Role};
-use crdvet_schema::Manifest;
-use foldhash::{HashMap, HashSet};
+use crdvet_rules::{FileId, Finding, Role};
+use crdvet_schema::{DocumentKind, Manifest};
 
-use super::copies::document_of_crd;
 use super::{Audit, Audited};
+use crate::workspace::kustomized::Reconciled;
 use crate::workspace::{Scanned, confined};
 
 impl Audit<'_> {
-    /// The findings of each file by itself, less those that the patches of every build cure.
+    /// The findings of each file by itself, less those that every build cures, and with those that a build causes.
     pub(super) fn add_file_findings(&mut self) {
         let of_file = |file: &Scanned<Audited>| {
             let mut findings = file.value.findings.clone();
@@ -23,70 +22,58 @@ impl Audit<'_> {
             if matches!((&source.store, &source.origin), (Store::Memory(_), Origin::Stored)) {
                 findings.retain(|finding| !finding.rule.is_about_committed_files());
             }
-            if file.content.crds > 0 && !findings.is_empty() {
-                let patched = confined(|| self.after_patches(file, &findings)).unwrap_or_default();
-                findings.retain(|finding| {
-                    let left = finding.subject.as_crd().and_then(|crd| patched.get(crd.as_str()));
-                    finding.rule.is_about_text()
-                        || left.is_none_or(|left| left.contains(&finding.fingerprint("")))
-                });
+            let mut added = Vec::new();
+            if file.content.crds > 0 {
+                match confined(|| self.judge_built_crds(file.id, &mut findings)) {
+                    Ok(found) => added = found,
+                    Err(failure) => findings.push(failure),
+                }
             }
-            (file.id, findings)
+            (file.id, findings, added)
         };
-        for (file, findings) in self.scan.files.iter().map_in_parallel(of_file) {
+        for (file, findings, added) in self.scan.files.iter().map_in_parallel(of_file) {
             self.checked.add(file, findings);
+            self.checked.add_each(added);
         }
     }
 
-    /// For each CRD that has findings and that every build patches, the fingerprints of what any build leaves.
-    fn after_patches(
+    /// Takes the cured ones out of `findings`, and gives those that only builds have.
+    fn judge_built_crds(
         &self,
-        file: &Scanned<Audited>,
-        findings: &[Arc<rules::Finding>],
-    ) -> HashMap<String, HashSet<String>> {
-        let has_patches =
-            !self.repository.kustomizations.patches_for(self.workspace, file.id).is_empty();
-        let Some(tree) = has_patches.then(|| self.workspace.tree(file.id).ok()).flatten() else {
-            return HashMap::default();
+        file: FileId,
+        findings: &mut Vec<Arc<Finding>>,
+    ) -> Vec<(FileId, Finding)> {
+        let (builds, mut added) = (self.repository.shipped_builds_of(file), Vec::new());
+        let Some(tree) = (!builds.is_empty()).then(|| self.workspace.tree(file).ok()).flatten()
+        else {
+            return added;
         };
-        let audit_patched = |crd: &CrdSummary| {
-            let before: Vec<_> =
-                findings.iter().filter(|finding| finding.subject.is_crd(&crd.name)).collect();
-            before.first()?;
-            let mut fingerprints = HashSet::default();
-            for patched in self.patched(file.id, &tree, &crd.name) {
-                let (left, _) = self.settings.engine.audit(&patched?, Role::Plain);
-                // A patch with a placeholder in it may make a CRD that cannot be decoded, and that hides the rest.
-                let is_judged = left.iter().all(|finding| finding.cause.is_none())
-                    || before.iter().all(|finding| finding.cause.is_none());
-                fingerprints.extend(
-                    is_judged.then_some(left)?.iter().map(|finding| finding.fingerprint("")),
-                );
+        // How an empty list is written in a committed file says nothing of a build.
+        let judge = |built: &Tree| {
+            let (mut findings, _) = self.settings.engine.audit(built, Role::Plain);
+            findings.retain(|finding| !finding.rule.is_about_committed_files());
+            findings
+        };
+        for crd in
+            tree.written_documents().filter(|node| DocumentKind::of(*node) == DocumentKind::Crd)
+        {
+            let editions = builds.editions(crd);
+            if editions.is_empty() {
+                continue;
             }
-            Some((crd.name.clone(), fingerprints))
-        };
-        file.value.summary.crds.iter().filter_map(audit_patched).collect()
-    }
-
-    /// One CRD of a file as each build leaves it: `None` for a build with no patch for it. There is at least one.
-    pub(super) fn patched(&self, file: FileId, tree: &Tree, name: &str) -> Vec<Option<Tree>> {
-        let Some(crd) = document_of_crd(tree, name) else { return vec![None] };
-        let mut builds = self.repository.patches_by_build(file);
-        builds
-            .iter_mut()
-            .for_each(|patches| patches.retain(|patch| patch.selects(Manifest::new(crd))));
-        // Overlays mostly share the patches of one base.
-        let identity =
-            |patches: &Vec<Arc<LaterPatch>>| Vec::from_iter(patches.iter().map(Arc::as_ptr));
-        builds.sort_by_key(identity);
-        builds.dedup_by_key(|patches| identity(patches));
-        builds.resize_with(builds.len().max(1), Vec::new);
-        let apply = |patches: Vec<Arc<LaterPatch>>| {
-            patches.first()?;
-            let mut value = crd.to_value();
-            patches.iter().for_each(|patch| patch.apply(&mut value));
-            Some(Tree::read(value.to_string().into_bytes()))
-        };
-        builds.into_iter().map(apply).collect()
+            let is_curable = |finding: &Finding| {
+                finding.subject.is_crd(Manifest::new(crd).name())
+                    && !finding.rule.is_about_text()
+                    && !finding.rule.is_about_committed_files()
+            };
+            let written =
+                findings.iter().map(|finding| &**finding).filter(|finding| is_curable(finding));
+            let mut reconciled = Reconciled::new(self.workspace, file, written);
+            editions.iter().for_each(|edition| reconciled.add_crd(edition, judge));
+            let mut left = reconciled.left().into_iter();
+            added.extend(reconciled.added.into_iter().filter(|_| !builds.are_all_tests));
+            findings.retain(|finding| !is_curable(finding) || left.next().unwrap_or(true));
+        }
+        added
     }
 }

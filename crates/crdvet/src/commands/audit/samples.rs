@@ -1,21 +1,27 @@
 //! The repository's examples of its own kinds.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use crdvet_document::Tree;
+use crdvet_project::builds::BuildsOfFile;
+use crdvet_project::parallel::InParallel;
 use crdvet_project::{Check, Reading};
 use crdvet_rules::install::is_built_in;
 use crdvet_rules::{
-    FileId, KindSchema, KnownKinds, LaterEdits, Placeholders, Role, Submission, words,
+    FileId, Finding, FluxEdits, KindSchema, KnownKinds, LaterEdits, Placeholders, Role, Submission,
+    words,
 };
 use crdvet_schema::{DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
 
-use super::copies::{CrdInFile, CurrentCrds, crd_named};
+use super::copies::{CrdInFile, CurrentCrds, crd_named, document_of_crd};
 use super::{Audit, Audited};
-use crate::workspace::Scanned;
+use crate::workspace::kustomized::{
+    InBuilds, Printed, Reconciled, schema_choices, schema_editions,
+};
+use crate::workspace::{Scanned, confined};
 
 /// Check a sample against at most this many copies of its CRD.
 const MOST_VARIANTS: usize = 3;
@@ -23,10 +29,17 @@ const MOST_VARIANTS: usize = 3;
 /// A kind that the repository defines.
 struct DefinedKind<'a> {
     holders: &'a [CrdInFile<'a>],
-    variants: OnceLock<Vec<Variant>>,
+    variants: OnceLock<Vec<InBuilds<Variant>>>,
 }
 
-/// One copy of a CRD, as one build patches it.
+struct Sample<'t> {
+    file: FileId,
+    object: Manifest<'t>,
+    /// A mutating webhook sees its kind.
+    is_defaulted: bool,
+}
+
+/// One copy of a CRD, as some builds patch it.
 struct Variant {
     served: HashMap<String, KindSchema>,
     /// For any other version.
@@ -61,33 +74,84 @@ impl<'a> Audit<'a> {
         };
         let mutated: HashSet<_> =
             self.summaries().flat_map(|(_, summary)| summary.parts.mutated_crds()).collect();
-        let (known_kinds, judged) = (KnownKinds::new([]), AtomicUsize::new(0));
-        let findings = self.revisit(is_sample, |file, tree| {
-            let patches = self.repository.kustomizations.patches_for(self.workspace, file.id);
+        let judged = AtomicUsize::new(0);
+        let check_file = |file: &Scanned<Audited>, tree: &Tree| {
+            let builds = self.repository.shipped_builds_of(file.id);
             let check = |object: Manifest<'_>| {
                 let kind = kind_of(object)?;
-                let edits = LaterEdits {
-                    patches: patches.clone(),
-                    placeholders: Placeholders::LeftToTheReader,
+                let variants = kind.variants.get_or_init(|| self.variants(kind.holders));
+                let sample = Sample {
+                    file: file.id,
+                    object,
                     is_defaulted: mutated.contains(&kind.holders[0].crd.name),
                 };
-                let variants = kind.variants.get_or_init(|| self.variants(kind.holders)).iter();
-                let schemas = variants.map(|variant| {
-                    variant.served.get(object.version()).unwrap_or(&variant.not_served)
-                });
-                let submissions: Vec<_> =
-                    schemas.map(|schema| Submission::new(schema, &known_kinds, &edits)).collect();
-                judged.fetch_add(usize::from(!submissions.is_empty()), Ordering::Relaxed);
-                Some(self.settings.engine.check_sample(object, &submissions))
+                judged.fetch_add(usize::from(!variants.is_empty()), Ordering::Relaxed);
+                Some(self.check_sample(&sample, variants, &builds))
             };
             named_objects(tree).filter_map(check).flatten().collect()
-        });
+        };
+        let check = |file: &Scanned<Audited>| match self.workspace.tree(file.id) {
+            Ok(tree) => confined(|| check_file(file, &tree))
+                .unwrap_or_else(|failure| vec![(file.id, Arc::unwrap_or_clone(failure))]),
+            Err(cause) => vec![(file.id, crdvet_rules::input::unreadable(cause))],
+        };
+        let samples: Vec<_> = self.scan.files.iter().filter(|file| is_sample(file)).collect();
+        let findings: Vec<_> = samples.map_in_parallel(check).flatten().collect();
         self.checked.add_each(findings);
         judged.into_inner()
     }
 
+    /// Judges a sample as each build leaves it, or as it is written if none takes it in.
+    fn check_sample(
+        &self,
+        sample: &Sample<'_>,
+        variants: &[InBuilds<Variant>],
+        builds: &BuildsOfFile<'_>,
+    ) -> Vec<(FileId, Finding)> {
+        let known_kinds = KnownKinds::new([]);
+        let judge = |object: Manifest<'_>, variants: &[&Variant], open_paths| {
+            let edits = LaterEdits {
+                open_paths,
+                placeholders: Placeholders::LeftToTheReader,
+                is_defaulted: sample.is_defaulted,
+            };
+            let schemas = variants
+                .iter()
+                .map(|variant| variant.served.get(object.version()).unwrap_or(&variant.not_served));
+            let submissions: Vec<_> =
+                schemas.map(|schema| Submission::new(schema, &known_kinds, &edits)).collect();
+            self.settings.engine.check_sample(object, &submissions)
+        };
+        let written = judge(sample.object, &schema_choices(variants, &[]).concat(), Vec::new());
+        let editions = builds.editions(sample.object.node());
+        let mut reconciled = Reconciled::new(self.workspace, sample.file, written.iter());
+        if editions.is_empty() {
+            reconciled.leave_all();
+        }
+        for edition in &editions {
+            if edition.changes.is_empty() && variants.len() == 1 {
+                reconciled.leave_all();
+                continue;
+            }
+            let printed =
+                (!edition.changes.is_empty()).then(|| Printed::whole(sample.file, edition.object));
+            let built = printed.as_ref().and_then(|printed| printed.tree.document(0));
+            let object = built.map_or(sample.object, Manifest::new);
+            // A patch may turn it into an object of another CRD.
+            if (object.group(), object.kind()) != (sample.object.group(), sample.object.kind()) {
+                continue;
+            }
+            for choice in schema_choices(variants, &edition.builds) {
+                let open_paths = FluxEdits::default().open_paths(edition.object);
+                reconciled.add(edition, printed.as_ref(), judge(object, &choice, open_paths));
+            }
+        }
+        reconciled.added.retain(|_| !builds.are_all_tests);
+        reconciled.into_findings()
+    }
+
     /// The original of a CRD, and the copies that lie in a like place, which may be other editions of it.
-    fn variants(&self, holders: &[CrdInFile<'_>]) -> Vec<Variant> {
+    fn variants(&self, holders: &[CrdInFile<'_>]) -> Vec<InBuilds<Variant>> {
         let (name, files) =
             (&holders[0].crd.name, Vec::from_iter(holders.iter().map(|holder| holder.file.id)));
         let files = self.repository.by_likelihood(name, &files);
@@ -115,13 +179,15 @@ impl<'a> Audit<'a> {
         let mut variants = Vec::new();
         for holder in chosen.filter(|holder| !is_refused(holder)) {
             let Ok(tree) = self.workspace.tree(holder.file.id) else { continue };
-            let builds = self.patched(holder.file.id, &tree, name);
-            variants.extend(
-                builds
-                    .iter()
-                    .take(MOST_VARIANTS)
-                    .filter_map(|patched| compile(patched.as_ref().unwrap_or(&tree))),
-            );
+            let Some(crd) = document_of_crd(&tree, name) else { continue };
+            let builds = self.repository.shipped_builds_of(holder.file.id);
+            for InBuilds { value: patched, builds } in schema_editions(holder.file.id, &builds, crd)
+            {
+                variants.extend(
+                    compile(patched.as_ref().unwrap_or(&tree))
+                        .map(|value| InBuilds { value, builds }),
+                );
+            }
         }
         variants
     }

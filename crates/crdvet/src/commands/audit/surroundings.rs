@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use crdvet_project::{Repository, locked};
+use crdvet_project::{Origin, Repository, locked};
 use crdvet_rules::FileId;
 use crdvet_rules::install::{ProjectCode, Surroundings};
 use foldhash::HashMap;
@@ -31,6 +31,11 @@ impl Surroundings for Lookups<'_> {
     }
 
     fn is_generated_role(&self, file: FileId, role: &str) -> bool {
-        self.repository.is_generated_role(file, role)
+        let Origin::Kustomized { resource, objects } = &self.repository.sources.file(file).origin
+        else {
+            return self.repository.is_generated_role(file, role);
+        };
+        let mut namesakes = objects.iter().filter(|object| object.name() == role);
+        namesakes.any(|object| self.repository.is_generated_role(*resource, &object.written_name()))
     }
 }

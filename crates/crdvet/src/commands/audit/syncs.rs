@@ -3,10 +3,11 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
+use crdvet_deploy::kustomize::Kustomization;
 use crdvet_document::Tree;
 use crdvet_project::Check;
 use crdvet_rules::{FileId, Level, Substitution};
-use crdvet_schema::{Kustomization, Manifest};
+use crdvet_schema::Manifest;
 use foldhash::HashSet;
 use memchr::memmem;
 

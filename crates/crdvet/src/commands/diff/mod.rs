@@ -1,6 +1,7 @@
 //! `crdvet diff`: what changed between two sets of API definitions, and whom it breaks.
 
 mod batches;
+mod builds;
 mod charts;
 mod moved;
 mod objects;
@@ -38,6 +39,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     if old.charts.is_empty() || new.charts.is_empty() {
         new.require_schemas(workspace)?;
     }
+    builds::drop_newly_unlisted(workspace, &old, &mut new);
     let kept_elsewhere = match old.is_absent {
         true => moved::look_elsewhere(workspace, &mut old, &new, &mut checked)?,
         false => Default::default(),

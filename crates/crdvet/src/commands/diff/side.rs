@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crdvet_document::{Syntax, Tree};
 use crdvet_gosource::openapi::OpenApiUsage;
 use crdvet_project::store::Revision;
-use crdvet_project::{Check, Input, Package, SkipReason, Skipped};
+use crdvet_project::{Check, Input, Package, Repository, SkipReason, Skipped};
 use crdvet_rules::diff::{self as changes, ComparedFile};
 use crdvet_rules::{FileId, Role};
 use crdvet_schema::{ClusterServiceVersion, DocumentKind, Manifest};
@@ -31,6 +31,7 @@ pub(super) struct Side {
     pub files: Vec<SideFile>,
     /// The `Chart.yaml` of each chart that is no subchart.
     pub charts: Vec<FileId>,
+    pub repository: Arc<Repository>,
     skipped: Vec<Skipped>,
     has_failures: bool,
 }
@@ -126,6 +127,7 @@ impl Side {
         };
         Ok(Self {
             charts: scan.skipped.iter().filter(is_chart).map(|skipped| skipped.file).collect(),
+            repository: scan.repository.clone(),
             name: input.name(),
             files: files.collect(),
             revision,

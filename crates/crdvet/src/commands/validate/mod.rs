@@ -7,14 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crdvet_apiserver::Apply;
-use crdvet_document::Tree;
-use crdvet_project::SkipReason;
+use crdvet_deploy::kustomize::{Kustomization, Source, SourceId};
+use crdvet_document::{Tree, to_yaml};
 use crdvet_project::parallel::InParallel;
+use crdvet_project::{Repository, SkipReason};
 use crdvet_rules::{
-    self as rules, CrdCopies, FileId, JudgedObject, KindSchema, KnownKinds, LaterEdits, Outcome,
+    self as rules, CrdCopies, FileId, FluxEdits, JudgedObject, KindSchema, KnownKinds, Outcome,
     words,
 };
-use crdvet_schema::{DocumentKind, Gvk, Kustomization};
+use crdvet_schema::{Crd, DocumentKind, Gvk};
 use foldhash::{HashMap, HashSet};
 
 use crate::checked::{Checked, Found, nothing_to_check};
@@ -22,6 +23,7 @@ use crate::error::{Error, Result};
 use crate::options::{ApplyMode, Options};
 use crate::report::Details;
 use crate::settings::Settings;
+use crate::workspace::kustomized::{self, Reconciled};
 use crate::workspace::{Scanned, Schemas, Workspace};
 use judge::{Judge, typed_objects};
 use olds::{Identity, Olds, identity};
@@ -52,6 +54,23 @@ impl Summary {
             tree: (has_flux || !tree.is_whole()).then(|| tree.clone()),
         }
     }
+
+    /// A build may change an object's name and namespace, and even its type. `None` for a file in no build.
+    fn of_built(
+        file: &Scanned<Self>,
+        workspace: &Workspace,
+        repository: &Repository,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let builds = Some(repository.all_builds_of(file.id)).filter(|builds| !builds.is_empty())?;
+        let (tree, mut headers) =
+            (file.value.tree.clone().or_else(|| workspace.tree(file.id).ok())?, Vec::new());
+        for document in tree.written_documents() {
+            let editions = builds.editions(document);
+            headers.extend(editions.iter().map(|edition| to_yaml(&edition.object.to_outline(2))));
+        }
+        Some(Self::of(Arc::new(Tree::read(headers.join("---\n").into_bytes())), settings))
+    }
 }
 
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
@@ -62,20 +81,33 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     checked.require_input(workspace, "Kubernetes object")?;
     let schemas = checked.schemas(workspace, &scan)?;
 
-    let summaries = || scan.files.iter().map(|file| &*file.value);
+    let of_built = |file| Summary::of_built(file, workspace, &scan.repository, settings);
+    let built: Vec<_> = scan.files.iter().map_in_parallel(of_built).collect();
+    let summaries = || scan.files.iter().map(|file| &*file.value).chain(built.iter().flatten());
     let types: HashMap<_, _> =
         summaries().flat_map(|file| &file.types).map(|(written, kind)| (written, kind)).collect();
     let kinds = BTreeSet::from_iter(types.values().copied());
     let compiled = schemas.look_up(kinds.iter().copied().cloned().collect());
-    let identities: Vec<_> = summaries().flat_map(|file| &file.identities).collect();
-    let kept = summaries().filter_map(|file| file.tree.as_deref());
-    let by_flux = LaterEdits::by_flux(kept.flat_map(typed_objects).map(|(_, object)| object));
+    let patched: HashMap<_, _> =
+        kinds.iter().copied().map_in_parallel(|kind| (kind, schemas.patched(kind))).collect();
+    let sent =
+        scan.files.iter().zip(&built).map(|(file, built)| built.as_ref().unwrap_or(&file.value));
+    let identities: Vec<_> = sent.flat_map(|file| &file.identities).collect();
+    let mut flux = FluxEdits::default();
+    for (id, tree) in scan.files.iter().filter_map(|file| Some((file.id, file.value.tree.clone()?)))
+    {
+        flux.add_all_in(&Source::new(SourceId(id.index()), tree));
+    }
     let judge = Judge {
+        workspace,
+        flux,
         settings,
         apply,
         kinds: types
             .iter()
-            .map(|((api_version, kind), gvk)| ((&**api_version, &**kind), &compiled[*gvk]))
+            .map(|((api_version, kind), gvk)| {
+                ((&**api_version, &**kind), (&compiled[*gvk], &*patched[*gvk]))
+            })
             .collect(),
         olds: &Olds::read(workspace, settings, &identities, &mut checked)?,
         known_kinds: &KnownKinds::new(schemas.all_kinds()),
@@ -83,11 +115,9 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let judge_file = |file: &Scanned<Summary>| {
         let tree = match file.value.tree.clone().map_or_else(|| workspace.tree(file.id), Ok) {
             Ok(tree) => tree,
-            Err(cause) => return (vec![rules::input::unreadable(cause)], Vec::new()),
+            Err(cause) => return (vec![(file.id, rules::input::unreadable(cause))], Vec::new()),
         };
-        let mut edits = by_flux.clone();
-        edits.patches.extend(scan.repository.kustomizations.patches_for(workspace, file.id));
-        judge.file((&tree, file.role), &typed_objects(&tree), &edits)
+        judge.file((file.id, file.role), tree, &scan.repository.all_builds_of(file.id))
     };
     let (results, ()) = rayon::join(
         || scan.files.iter().map_in_parallel(judge_file),
@@ -95,10 +125,11 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     );
     let mut objects = Vec::new();
     for (file, (findings, verdicts)) in scan.files.iter().zip(results) {
-        checked.add(file.id, findings);
+        checked.add_each(findings);
         objects.extend(verdicts.into_iter().map(|verdict| (file.id, verdict)));
     }
     checked.notices.extend(schema_only_notice(&compiled));
+    checked.notices.extend(kustomized::failure_notices(workspace, &scan.repository));
     checked.notices.extend(unjudged_notice(workspace, &checked));
     checked.notices.extend(judge.olds.notices(&identities, apply));
     require_a_verdict(workspace, &checked, &objects)?;
@@ -178,7 +209,8 @@ fn check_schemas(
             Some((file, engine.check_copies(copies).pop()?))
         });
         let is_an_object = inputs.contains(&original_file) && !original.node().is_derived();
-        let verdict = (!is_an_object).then(|| engine.admit(&original));
+        let verdict = (!is_an_object)
+            .then(|| refusals(workspace, settings, schemas, (original_file, &original)));
         Some(((original_file, original.name().to_owned()), verdict, difference))
     };
     let mut judged = HashSet::default();
@@ -186,9 +218,33 @@ fn check_schemas(
         checked.add_each(difference);
         if let Some(verdict) = verdict.filter(|_| judged.insert(crd.clone())) {
             checked.crds += 1;
-            checked.add(crd.0, verdict.findings.into_iter().filter(|_| !verdict.is_accepted));
+            checked.add_each(verdict);
         }
     }
+}
+
+/// Why the server refuses a CRD, as it is written or as some build leaves it.
+fn refusals(
+    workspace: &Workspace,
+    settings: &Settings,
+    schemas: &Schemas<'_>,
+    (file, crd): (FileId, &Crd<'_>),
+) -> Vec<(FileId, rules::Finding)> {
+    let refusal = |crd: &Crd<'_>| {
+        let verdict = settings.engine.admit(crd);
+        if verdict.is_accepted { Vec::new() } else { verdict.findings }
+    };
+    let (written, editions) = (refusal(crd), schemas.builds_of(file).editions(crd.node()));
+    let mut reconciled = Reconciled::new(workspace, file, written.iter());
+    if editions.is_empty() {
+        reconciled.leave_all();
+    }
+    for edition in &editions {
+        reconciled.add_crd(edition, |built| {
+            built.document(0).map_or(Vec::new(), |crd| refusal(&Crd::new(crd)))
+        });
+    }
+    reconciled.into_findings()
 }
 
 /// A run that judged nothing must not pass. One with a malformed file fails by that finding instead.

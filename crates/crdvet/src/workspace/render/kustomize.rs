@@ -2,11 +2,11 @@
 
 use std::process::Command;
 
+use crdvet_deploy::kustomize::Kustomization;
 use crdvet_project::kustomizations::{Kustomizations, Loaded, location};
 use crdvet_project::{Origin, RenderedAs};
 use crdvet_rules::FileId;
 use crdvet_rules::render::{RenderFailure, failure};
-use crdvet_schema::Kustomization;
 use foldhash::HashMap;
 
 use super::checkout::Checkouts;
@@ -14,23 +14,22 @@ use super::{Rendering, offline, refused, run};
 use crate::error::{Error, Result};
 use crate::workspace::Workspace;
 
-/// Those among the inputs that no other there includes, by their file.
+/// Those among the inputs that no other there includes, by their file. One that cannot be built yet hides none.
 pub(super) fn roots(
     all: &Kustomizations,
     is_input: impl Fn(FileId) -> bool,
 ) -> HashMap<FileId, usize> {
-    let is_root = |(index, own): &(usize, &Loaded)| {
-        let above = all.reachable(vec![*index], |own| &own.parents);
+    let above = |index: usize| all.reachable(vec![index], |loaded| &loaded.parents);
+    let is_root = |(index, loaded): &(usize, &Loaded)| {
         // Those that include each other have no root, and kustomize has words for that.
-        let is_above = |other: &usize| {
+        let includes_it = |other: &usize| {
             is_input(all.all[*other].file)
-                && !all.reachable(vec![*other], |own| &own.parents).contains(index)
+                && !all.all[*other].awaits_csv
+                && !above(*other).contains(index)
         };
-        is_input(own.file)
-            && !above.iter().any(is_above)
-            && !own.model().is_some_and(Kustomization::is_component)
+        is_input(loaded.file) && !loaded.is_component() && !above(*index).iter().any(includes_it)
     };
-    all.all.iter().enumerate().filter(is_root).map(|(index, own)| (own.file, index)).collect()
+    all.all.iter().enumerate().filter(is_root).map(|(index, loaded)| (loaded.file, index)).collect()
 }
 
 pub(super) fn build(

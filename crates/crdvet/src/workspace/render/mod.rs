@@ -37,6 +37,11 @@ enum Job {
 }
 
 impl Workspace {
+    /// Completes the overlays among the inputs: by kustomize with `--render`, and else by listing their bases.
+    pub fn build(&self, listing: Listing) -> Result<Listing> {
+        if self.settings.renders { self.render(listing) } else { Ok(listing.with_bases()) }
+    }
+
     /// Does nothing unless the run asks for it.
     pub fn render(&self, mut listing: Listing) -> Result<Listing> {
         if !self.settings.renders {
@@ -51,6 +56,13 @@ impl Workspace {
             let file = self.file(listed.file);
             let is_chart = || file.is_outermost_chart() || self.is_packaged_chart(listed.file);
             let job = match roots.get(&listed.file) {
+                Some(&index) if kustomizations.all[index].awaits_csv => {
+                    listing.notices.push(format!(
+                        "did not build {}, whose ClusterServiceVersion `make bundle` has yet to write",
+                        file.name
+                    ));
+                    continue;
+                }
                 Some(&index) => Job::Kustomization(index),
                 None if is_chart() => Job::Chart(listed.file),
                 None => continue,
