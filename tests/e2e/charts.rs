@@ -66,7 +66,8 @@ fn the_default_values_fill_in_a_crd_and_make_no_copy_stale() {
     ];
     for (plain, action, same, other) in edits {
         let scratch = chart_with(&templated(&pump_crd().replace(plain, action)));
-        scratch.write("config/crd/pump.yaml", pump_crd());
+        let labels = "metadata:\n  labels: {a: b, c: d, e: f}\n";
+        scratch.write("config/crd/pump.yaml", pump_crd().replacen("metadata:\n", labels, 1));
         let defaults = scratch.read("chart/values.yaml");
         for (values, is_same) in [(same, true), (other, false)] {
             scratch.write("chart/values.yaml", format!("{defaults}{values}\n"));

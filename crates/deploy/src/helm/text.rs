@@ -19,7 +19,7 @@ pub enum Unknowable {
     Cluster,
     /// The default values lack it, or give it a type at which Helm fails.
     Values,
-    /// It is defined in a subchart that is not at hand.
+    /// It is in a subchart or a file that is not at hand.
     Absent,
     /// It takes a function that crdvet does not model, or too much work.
     Unmodelled,

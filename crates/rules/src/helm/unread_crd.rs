@@ -20,9 +20,10 @@ fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
             "a value that the chart's defaults lack",
             "set `render:` in the config, with values under which the chart has this CRD",
         ),
-        Unknowable::Absent => {
-            ("a subchart that is not at hand", "run `helm dependency build` first")
-        }
+        Unknowable::Absent => (
+            "a subchart or a file that is not at hand",
+            "first run `helm dependency build`, or what else completes the chart",
+        ),
         Unknowable::Cluster => {
             ("the cluster", "run with --render, which checks it for a cluster with no other APIs")
         }

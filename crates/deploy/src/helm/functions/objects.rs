@@ -78,8 +78,9 @@ fn method_of_files(
     name: &str,
     arguments: &[Value],
 ) -> Outcome {
+    // Helm takes a missing file for an empty one. It is mostly one that is made as the chart is packaged.
     let text = |name: &Value| {
-        Ok(files.get(name.known_str()?).map(|file| (engine.file_text)(*file)).unwrap_or_default())
+        files.get(name.known_str()?).map(|file| (engine.file_text)(*file)).ok_or(Unknowable::Absent)
     };
     let by_base_name = |encode: fn(&str) -> String| {
         let entry = |(name, file): (&String, &usize)| {
