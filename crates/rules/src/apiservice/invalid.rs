@@ -26,6 +26,9 @@ struct Refusal<'a> {
     help: &'static str,
 }
 
+/// Gives the server's complaints about a name.
+type NameCheck = fn(&str) -> Vec<String>;
+
 const SKIPS_VERIFICATION: &str = "spec.insecureSkipTLSVerify";
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
@@ -103,7 +106,7 @@ fn of_group_and_version(api: &ApiService) -> Vec<Refusal<'_>> {
             help: "name the group",
         });
     }
-    let checks: [(_, _, fn(&str) -> Vec<String>); 2] = [
+    let checks: [(_, _, NameCheck); 2] = [
         (&api.group, "spec.group", names::dns1123_subdomain),
         (&api.version, "spec.version", names::dns1035_label),
     ];

@@ -3,8 +3,10 @@
 //! A value that is never read cannot arrive. So only the source is followed through the code (`reads.rs`), and
 //! each field that both versions have must be read, or lie in something that is handed on whole.
 
+mod expressions;
 mod parts;
 mod reads;
+mod statements;
 mod structs;
 
 use std::sync::Arc;
