@@ -62,6 +62,8 @@ impl GoProject<'_> {
             let files = generator.expected(&context).into_iter();
             files.map(|file| (generator, file)).collect::<Vec<_>>()
         });
+        let left_over = self.left_over_copies(program).into_iter();
+        let left_over = left_over.map(|file| (CodeGenerator::Deepcopy, file));
         let crds = || originals.trees();
         let compare = |(generator, ExpectedFile { path, content }): (_, ExpectedFile)| {
             if self.listed(&path).is_none() && !self.would_keep(&path) {
@@ -75,7 +77,7 @@ impl GoProject<'_> {
             let committed = committed.filter(|_| !drift.differences.is_empty());
             Some(ComparedCode { generator, file: id, committed, drift, coverage })
         };
-        expected.flatten().map_in_parallel(compare).flatten().collect()
+        expected.flatten().chain(left_over).map_in_parallel(compare).flatten().collect()
     }
 
     fn script_texts(&self) -> Arc<[String]> {

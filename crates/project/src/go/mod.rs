@@ -4,6 +4,7 @@ mod crd_plan;
 mod generated_code;
 mod generated_openapi;
 mod imports;
+mod left_over;
 mod openapi_inputs;
 mod originals;
 mod pairing;
