@@ -22,7 +22,7 @@ pub use apply::{Apply, ApplyFault, merge_patch};
 pub use cause::{Cause, Reason};
 pub use compiled::{Bound, Compiled, CompiledRule, Constraint, Limits, Spec, SpecId};
 pub use object::{
-    Refusal, Request, Resource, ServerStep, UnknownField, ValidationDirective, Verdict, Violation,
-    Warning, WarningKind,
+    Refusal, Request, Resource, RuleVerdict, ServerStep, UnknownField, ValidationDirective,
+    Verdict, Violation, Warning, WarningKind,
 };
 pub use releases::ResourceByRelease;

@@ -93,14 +93,21 @@ impl Compiled {
                 holds.unique_lists |= below.unique_lists;
                 holds.rules |= below.rules;
             }
-            let has_default = |&at: &usize| self[spec.properties[at].1].default.is_some();
-            let holds_rules = |&at: &usize| self[spec.properties[at].1].holds.rules;
-            let ruled = (0..spec.properties.len()).filter(holds_rules).collect();
-            self.specs[position].defaulted =
-                (0..spec.properties.len()).filter(has_default).collect();
-            self.specs[position].ruled = ruled;
             self.specs[position].holds = holds;
+            self.index_properties(SpecId(position as u32));
         }
+    }
+
+    /// Notes which properties have a default, and which have rules.
+    pub(super) fn index_properties(&mut self, id: SpecId) {
+        let properties = &self[id].properties;
+        let positions = |wanted: fn(&Spec) -> bool| {
+            (0..properties.len()).filter(|&at| wanted(&self[properties[at].1])).collect()
+        };
+        let (defaulted, ruled) =
+            (positions(|spec| spec.default.is_some()), positions(|spec| spec.holds.rules));
+        let spec = self.spec_mut(id);
+        (spec.defaulted, spec.ruled) = (defaulted, ruled);
     }
 }
 
@@ -214,7 +221,7 @@ impl<'a> SpecBuilder<'a> {
 }
 
 /// Sets what the release makes of the schema's `format`.
-fn resolve_format(spec: &mut Spec, purpose: SchemaPurpose, release: Release) {
+pub(super) fn resolve_format(spec: &mut Spec, purpose: SchemaPurpose, release: Release) {
     let Some(format) = &spec.format else { return };
     let single_type = spec.declared_type.filter(|_| !spec.int_or_string);
     spec.keeps_format =

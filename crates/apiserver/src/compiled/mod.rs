@@ -1,6 +1,7 @@
 //! The compiled schema: owned, built once, and shared by validation, tests and witnesses.
 
 mod build;
+mod edit;
 
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};

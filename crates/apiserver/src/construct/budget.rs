@@ -19,6 +19,10 @@ impl Default for SearchBudget {
 }
 
 impl SearchBudget {
+    pub fn of(values: usize) -> Self {
+        Self(Cell::new(values))
+    }
+
     /// Charges for a value. Returns `false` if the budget was already used up.
     pub fn spend(&self, value: &Value) -> bool {
         self.0.replace(self.0.get().saturating_sub(size(value))) > 0
@@ -29,7 +33,8 @@ impl SearchBudget {
     }
 }
 
-pub(super) fn size(value: &Value) -> usize {
+/// How many values a value counts as.
+pub fn size(value: &Value) -> usize {
     1 + match value {
         Value::Array(items) => items.iter().map(size).sum(),
         Value::Object(members) => members.values().map(size).sum(),

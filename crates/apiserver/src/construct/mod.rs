@@ -16,9 +16,10 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 pub use breach::Breach;
-pub use budget::SearchBudget;
+pub use budget::{SearchBudget, size};
 pub use hints::Hints;
-pub use moves::value_at;
+pub use moves::{Alternatives, value_at};
+pub use values::number;
 
 use crate::{
     Compiled, Refusal, Request, Resource, ServerStep, SpecId, ValidationDirective, Violation,
@@ -83,7 +84,7 @@ impl<'r> Constructor<'r> {
     }
 
     /// Where constructed objects hold a value of this schema: the first item of a list, the key `a` of a map.
-    fn path_to(&self, spec: SpecId) -> FieldPath {
+    pub fn path_to(&self, spec: SpecId) -> FieldPath {
         let parents = self.parents.get_or_init(|| parents(self.schema()));
         let upward = std::iter::successors(parents.get(&spec), |(parent, _)| parents.get(parent));
         upward.map(|(_, step)| step.clone()).collect::<Vec<_>>().into_iter().rev().collect()
@@ -157,8 +158,27 @@ impl<'r> Constructor<'r> {
         }
         let Err(rejection) = submit(self.resource, &object, None) else { return Some(object) };
         // In a union, the first change that helps may fill in the wrong member, and lead nowhere.
-        let descend = |choices| self.descend(object.clone(), rejection.clone(), &keeps, choices);
+        let descend = |choices| {
+            self.descend(
+                object.clone(),
+                rejection.clone(),
+                &keeps,
+                choices,
+                &SearchBudget::default(),
+            )
+        };
         descend(1).or_else(|| descend(REPAIR_CHOICES))
+    }
+
+    /// As [`Self::repair`], for a caller that has other objects to try: it gives up early.
+    pub fn repair_within(
+        &self,
+        object: Value,
+        budget: &SearchBudget,
+        keeps: impl Fn(&Value) -> bool,
+    ) -> Option<Value> {
+        let Err(rejection) = submit(self.resource, &object, None) else { return Some(object) };
+        self.descend(object, rejection, &keeps, 1, budget)
     }
 
     /// At each step, takes the best of the first few changes that help.
@@ -168,8 +188,8 @@ impl<'r> Constructor<'r> {
         mut rejection: Rejection,
         keeps: &dyn Fn(&Value) -> bool,
         choices: usize,
+        budget: &SearchBudget,
     ) -> Option<Value> {
-        let budget = SearchBudget::default();
         loop {
             let violations = &rejection.refusal.violations;
             let violation = violations.iter().find(|violation| violation.constraint.is_some())?;

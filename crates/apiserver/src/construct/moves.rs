@@ -12,9 +12,9 @@ const MOST_LEVELS: usize = 7;
 const RANDOM_COMBINATIONS: usize = 600;
 
 /// A path that the hints name, and the values to try there. `None` removes the field.
-struct Alternatives {
-    path: Vec<Step>,
-    values: Vec<Option<Value>>,
+pub struct Alternatives {
+    pub path: Vec<Step>,
+    pub values: Vec<Option<Value>>,
 }
 
 /// One value for one place, by their positions among the [`Alternatives`].
@@ -92,6 +92,20 @@ impl Constructor<'_> {
         path: &FieldPath,
         hints: &Hints,
     ) -> impl Iterator<Item = Value> + use<'a> {
+        let places = self.alternatives(path, hints);
+        let sizes: Vec<_> = places.iter().map(|place| place.values.len()).collect();
+        single_picks(&sizes).into_iter().chain(combined_picks(sizes)).filter_map(move |picks| {
+            let mut changed = object.clone();
+            for Pick { place, choice } in picks {
+                let Alternatives { path, values } = &places[place];
+                self.place(&mut changed, path, values[choice].clone());
+            }
+            (changed != *object).then_some(changed)
+        })
+    }
+
+    /// The places at or below a path that the hints speak of, each with values to try.
+    pub fn alternatives(&self, path: &FieldPath, hints: &Hints) -> Vec<Alternatives> {
         let mut places = Vec::new();
         if let Some(spec) = self.spec_at(path.steps()) {
             self.find_alternatives(
@@ -112,15 +126,7 @@ impl Constructor<'_> {
                 Alternatives { path, values: names.chain([json!("other")]).map(Some).collect() },
             );
         }
-        let sizes: Vec<_> = places.iter().map(|place| place.values.len()).collect();
-        single_picks(&sizes).into_iter().chain(combined_picks(sizes)).filter_map(move |picks| {
-            let mut changed = object.clone();
-            for Pick { place, choice } in picks {
-                let Alternatives { path, values } = &places[place];
-                self.place(&mut changed, path, values[choice].clone());
-            }
-            (changed != *object).then_some(changed)
-        })
+        places
     }
 
     /// Parents come before their children, so that a combination's later changes build on its earlier ones.

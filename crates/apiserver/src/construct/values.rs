@@ -222,7 +222,7 @@ fn within_bounds(spec: &Spec, variant: usize) -> Value {
 }
 
 /// A whole number is an integer, as it is once it has reached the server.
-pub(super) fn number(value: f64) -> Value {
+pub fn number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 9e18 { (value as i64).into() } else { value.into() }
 }
 

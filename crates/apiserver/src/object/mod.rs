@@ -17,6 +17,7 @@ mod scale;
 mod stored;
 mod values;
 mod verdict;
+mod what_if;
 
 use crdvet_document::{FieldPath, Step};
 use crdvet_golang::names;
@@ -30,6 +31,7 @@ pub(crate) use report::{ViolationLog, joined};
 pub(crate) use rules::{REQUEST_BUDGET, check_rules};
 pub(crate) use values::check_values;
 pub use verdict::{Refusal, ServerStep, UnknownField, Verdict, Violation, Warning, WarningKind};
+pub use what_if::RuleVerdict;
 
 use crate::cause::{Cause, Complaint, Reason, aggregate};
 use crate::cel::View;

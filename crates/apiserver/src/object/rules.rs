@@ -22,7 +22,7 @@ use crate::trail::Trail;
 
 /// What all the rules of one request may cost together.
 pub(crate) const REQUEST_BUDGET: u64 = 10_000_000;
-const CALL_LIMIT: u64 = 1_000_000;
+pub(super) const CALL_LIMIT: u64 = 1_000_000;
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
 const STOPPING: &str = "no further validation rules will be run";
 
