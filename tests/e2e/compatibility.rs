@@ -183,6 +183,8 @@ fn the_library() {
     .filter("a")
     .coverage(true)
     .min_coverage(1.0)
+    .mutate(true)
+    .min_score(1.0)
     .strict(true)
     .allow_alpha(true)
     .generator(["make"])

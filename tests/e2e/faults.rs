@@ -26,6 +26,7 @@ topics! {
     deploy,
     gates,
     generate,
+    harness,
     repository,
     servers,
     shipping,

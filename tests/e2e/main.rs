@@ -29,6 +29,7 @@ mod installations;
 mod kubernetes_releases;
 mod kustomize;
 mod layers;
+mod mutation;
 mod nothing_lost;
 mod nothing_unseen;
 mod olm;

@@ -44,6 +44,8 @@ pub struct Options {
     pub(crate) coverage: bool,
     pub(crate) strict: bool,
     pub(crate) min_coverage: Option<f64>,
+    pub(crate) mutate: bool,
+    pub(crate) min_score: Option<f64>,
     /// Measure what the HTML report's table of projects shows.
     pub(crate) measures_crds: bool,
 }
@@ -342,10 +344,26 @@ impl Options {
         self
     }
 
+    /// For `test`: changes each CRD in one small way at a time, and reports each change that no case notices.
+    pub fn mutate(mut self, on: bool) -> Self {
+        self.mutate = on;
+        self
+    }
+
+    /// For `test`: as [`Self::mutate`], and fails if the cases notice less than this percentage of the changes.
+    pub fn min_score(mut self, percent: f64) -> Self {
+        self.min_score = Some(percent);
+        self
+    }
+
     /// For `export`: the schemas refuse unknown fields.
     pub fn strict(mut self, on: bool) -> Self {
         self.strict = on;
         self
+    }
+
+    pub(crate) fn mutates(&self) -> bool {
+        self.mutate || self.min_score.is_some()
     }
 
     pub(crate) fn measures_coverage(&self) -> bool {

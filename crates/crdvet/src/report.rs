@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crdvet_project::{Guess, Skipped};
 use crdvet_rules::stored::{StoredCause, StoredOutcome};
-use crdvet_rules::suite::Coverage;
+use crdvet_rules::suite::{Coverage, MutationScore};
 use crdvet_rules::{
     CaseResult, ChangeClass, Command, CrdMetrics, FileId, JudgedObject, LeftOutCase, Level,
     ObjectRef,
@@ -106,6 +106,7 @@ pub(crate) enum Details {
         cases: Vec<(FileId, CaseResult)>,
         left_out: Vec<(FileId, LeftOutCase)>,
         coverage: Option<Coverage<FileId>>,
+        score: Option<Box<MutationScore<FileId>>>,
     },
     /// `diff` and `drift`: the names of the CRDs.
     Compared(BTreeSet<String>),
@@ -141,6 +142,15 @@ impl Report {
     /// Leaves out the repeats of a fault in other copies of its CRD.
     pub(crate) fn distinct_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| !finding.is_repeat)
+    }
+
+    /// For `test` with [`crate::Options::mutate`]: the percentage of small changes to the CRDs that a case notices.
+    pub fn mutation_score(&self) -> Option<f64> {
+        self.score().map(MutationScore::percent)
+    }
+
+    pub(crate) fn score(&self) -> Option<&MutationScore<FileId>> {
+        if let Details::Cases { score, .. } = &self.details { score.as_deref() } else { None }
     }
 
     pub(crate) fn file_names(&self) -> impl Iterator<Item = &str> {

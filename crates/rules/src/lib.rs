@@ -66,7 +66,7 @@ pub use change::{ChangeClass, ChangeVerdict};
 pub use data::is_about_fieldless_objects;
 pub use engine::{
     CaseResult, CrdVerdict, Engine, EngineSettings, KindSchema, LeftOutCase, Submission, SuiteCrd,
-    SuiteResult, ValidatedObject,
+    SuiteMeasures, SuiteResult, ValidatedObject,
 };
 pub use excerpt::Excerpt;
 pub use facts::{Chart, CrdCopies, Crds, Role, Scope};

@@ -17,6 +17,7 @@ pub struct TestCase<'t> {
 }
 
 /// What a case does and expects.
+#[derive(Default)]
 pub(crate) struct Script<'t> {
     pub initial: Value,
     pub change: Option<ObjectChange<'t>>,

@@ -53,7 +53,7 @@ fn value(node: Node<'_>) -> Result<Value, SuiteFault<'_>> {
 }
 
 /// Adds the metadata that the harness gives an object. `None` if it is no object.
-fn with_metadata(mut object: Value) -> Option<Value> {
+pub(crate) fn with_metadata(mut object: Value) -> Option<Value> {
     let metadata = &object["metadata"];
     if !object["apiVersion"].is_string() || !(metadata.is_object() || metadata.is_null()) {
         return None;

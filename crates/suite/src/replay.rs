@@ -1,24 +1,18 @@
-//! Plays cases through the model of the server, step by step as `generateOnCreateTable` and
-//! `generateOnUpdateTable` in openshift/api's `tests/generator.go` do.
+//! Plays the cases of a suite on the versions of its CRD, for any release.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crdvet_apiserver::{
-    Apply, Constraint, Refusal, Request, Resource, ResourceByRelease, ValidationDirective, Warning,
-};
+use crdvet_apiserver::{Constraint, Resource, ResourceByRelease};
 use crdvet_schema::{Release, Releases, Version};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::case::{ObjectChange, Script};
+use crate::case::Script;
+use crate::client::{Servers, play};
 use crate::expectation::{CaseAnswer, Surprise};
+use crate::mutation::{self, CaseOnMutants, Fate, MutationProgress};
 use crate::{Malformation, Suite, SuiteFault, TestCase, patch};
-
-const NO_SUBRESOURCE: &str =
-    "the server could not find the requested resource (the CRD has no status subresource)";
-/// Differs from the manager that created the object, so an apply removes no field.
-const FIELD_MANAGER: &str = "test";
 
 /// Of a case that passes, the constraints that it made fail on purpose.
 pub type CaseOutcome<'t> = Result<Vec<Constraint>, CaseFailure<'t>>;
@@ -141,144 +135,48 @@ impl<'s, 't, 'c> Replayer<'s, 't, 'c> {
         release: Release,
         holds_from: &'a Cell<Release>,
     ) -> Result<CaseAnswer<'a, 't>, CaseFailure<'t>> {
-        let served = |object| {
-            let (version, resource) =
-                &self.served[&self.suite.version_for(object, self.default).index()];
-            (*version, resource.on(release))
-        };
-        let ((version, first), (_, last)) = (served(&script.initial), served(script.last_object()));
-        let Some(change) = &script.change else {
-            let mut client = Client::new(first, script, holds_from);
-            let outcome = client.send(script.initial.clone(), Request::Create);
-            return Ok(client.answer(outcome, &script.expected_errors));
-        };
-        // The object is stored under the patched CRD, and then read under the present one.
-        let patched = script
-            .crd_patches
-            .map(|patches| patch::resource(version, patches, release))
-            .transpose()?;
-        let stored = Client::new(patched.as_ref().unwrap_or(first), script, holds_from).set_up()?;
-        let mut old = first.read(stored);
-        if first.gvk() != last.gvk() {
-            if version.crd().converts_by_webhook() {
-                return Err(Malformation::NeedsWebhook.at(case.node).into());
-            }
-            old["apiVersion"] = script.last_object()["apiVersion"].clone();
-            old = last.read(old);
+        let (first, last) =
+            (self.version_of(&script.initial), self.version_of(script.last_object()));
+        let patches = script.crd_patches.filter(|_| script.change.is_some());
+        let patched =
+            patches.map(|patches| patch::resource(first, patches, release)).transpose()?;
+        if first.index() != last.index() && first.crd().converts_by_webhook() {
+            return Err(Malformation::NeedsWebhook.at(case.node).into());
         }
-        Ok(Client::new(last, script, holds_from).update(change, &old)?)
-    }
-}
-
-impl Script<'_> {
-    /// The object whose `apiVersion` the write under test has.
-    fn last_object(&self) -> &Value {
-        match &self.change {
-            Some(ObjectChange::Replace(object) | ObjectChange::Apply(object)) => object,
-            Some(ObjectChange::Patch(..)) | None => &self.initial,
-        }
-    }
-}
-
-/// Sends the requests of one case, and gathers the server's warnings.
-struct Client<'a, 't> {
-    resource: &'a Resource,
-    script: &'a Script<'t>,
-    fields: ValidationDirective,
-    warnings: Vec<Warning>,
-    holds_from: &'a Cell<Release>,
-}
-
-impl<'a, 't> Client<'a, 't> {
-    fn new(resource: &'a Resource, script: &'a Script<'t>, holds_from: &'a Cell<Release>) -> Self {
-        Self { resource, script, fields: script.fields, warnings: Vec::new(), holds_from }
+        let (first, last) = (self.resource(first, release), self.resource(last, release));
+        play(script, Servers { patched: patched.as_ref(), first, last }, holds_from)
     }
 
-    /// Stores the object that an update starts from.
-    fn set_up(mut self) -> Result<Value, Surprise<'t>> {
-        self.fields = ValidationDirective::Ignore;
-        let initial = &self.script.initial;
-        let created = self.send(initial.clone(), Request::Create);
-        let with_status = created.and_then(|stored| match initial.get("status") {
-            Some(status) => self.send_status(&stored, status),
-            None => Ok(stored),
-        });
-        with_status.map_err(|refusal| Surprise::InitialRefused { actual: refusal.message })
+    fn version_of(&self, object: &Value) -> Version<'c> {
+        self.suite.version_for(object, self.default)
     }
 
-    fn update(
-        mut self,
-        change: &ObjectChange<'t>,
-        old: &Value,
-    ) -> Result<CaseAnswer<'a, 't>, SuiteFault<'t>> {
-        let script = self.script;
-        let named = |object: &Value| {
-            let mut object = object.clone();
-            object["metadata"]["name"] = old["metadata"]["name"].clone();
-            object
-        };
-        let (outcome, status) = match change {
-            ObjectChange::Replace(object) => {
-                (self.send(named(object), Request::Update(old)), object.get("status").cloned())
-            }
-            ObjectChange::Apply(object) => {
-                let how = Apply::Server { manager: FIELD_MANAGER };
-                let verdict = self.resource.apply(named(object), Some(old), how, self.fields);
-                (self.receive(verdict), self.status_to_write(object.get("status")))
-            }
-            ObjectChange::Patch(patch, node) => {
-                let patched =
-                    patch::object(old, patch).ok_or(Malformation::ObjectPatchFails.at(*node))?;
-                let changed = Some(&patched["status"]).filter(|status| **status != old["status"]);
-                let status = self.status_to_write(changed);
-                (self.send(patched, Request::Update(old)), status)
-            }
-        };
-        let (outcome, wanted) = match (outcome, status) {
-            (Ok(stored), Some(status)) if script.expected_errors.is_empty() => {
-                (self.send_status(&stored, &status), &script.expected_status_errors)
-            }
-            // There is no status to write, so an expected status error must fail the case.
-            (Ok(stored), None)
-                if script.expected_errors.is_empty() && script.expected.is_none() =>
-            {
-                (Ok(stored), &script.expected_status_errors)
-            }
-            (outcome, _) => (outcome, &script.expected_errors),
-        };
-        Ok(self.answer(outcome, wanted))
+    fn resource(&self, version: Version<'_>, release: Release) -> &Resource {
+        self.served[&version.index()].1.on(release)
     }
 
-    /// Without the subresource, a patch or an apply has already changed the status.
-    fn status_to_write(&self, status: Option<&Value>) -> Option<Value> {
-        status.filter(|_| self.resource.has_status_subresource()).cloned()
-    }
-
-    fn send(&mut self, object: Value, request: Request<'_>) -> Result<Value, Refusal> {
-        self.receive(self.resource.judge(object, request, self.fields))
-    }
-
-    fn send_status(&mut self, stored: &Value, status: &Value) -> Result<Value, Refusal> {
-        if !self.resource.has_status_subresource() {
-            return Err(Refusal { message: NO_SUBRESOURCE.to_owned(), violations: Vec::new() });
-        }
-        let mut object = stored.clone();
-        object["status"] = status.clone();
-        self.send(object, Request::UpdateStatus(stored))
-    }
-
-    fn receive(&mut self, verdict: crdvet_apiserver::Verdict) -> Result<Value, Refusal> {
-        for warning in verdict.warnings {
-            if self.warnings.iter().all(|known| known.message != warning.message) {
-                self.warnings.push(warning);
-            }
-        }
-        self.holds_from.set(self.holds_from.get().max(verdict.holds_from));
-        verdict.outcome
-    }
-
-    fn answer(self, outcome: Result<Value, Refusal>, wanted: &'a [&'t str]) -> CaseAnswer<'a, 't> {
-        let outcome = outcome.map(|stored| self.resource.read(stored));
-        CaseAnswer { outcome, wanted, warnings: self.warnings }
+    /// What comes of each mutant of a version, when the cases that have passed are played on it.
+    pub fn mutate(
+        &self,
+        (version, release): (Version<'c>, Release),
+        has_passed: &[bool],
+        progress: &dyn MutationProgress,
+    ) -> Vec<Fate> {
+        let is_mutated = |object| self.version_of(object).index() == version.index();
+        let other =
+            |object| (!is_mutated(object)).then(|| self.resource(self.version_of(object), release));
+        let passed = self.scripts.iter().zip(has_passed).filter(|(_, has_passed)| **has_passed);
+        let scripts = passed.filter_map(|(script, _)| script.as_ref().ok());
+        let cases = scripts
+            .filter(|script| is_mutated(&script.initial) || is_mutated(script.last_object()))
+            .map(|script| CaseOnMutants {
+                script,
+                patched: script.crd_patches.and_then(|patches| {
+                    patch::resource(self.version_of(&script.initial), patches, release).ok()
+                }),
+                first: other(&script.initial),
+                last: other(script.last_object()),
+            });
+        mutation::fates(version, self.resource(version, release), cases.collect(), progress)
     }
 }

@@ -114,7 +114,21 @@ impl Bench {
                 self.crdvet("test", &[&suites]).args(["--kubernetes", "1.34"]).passing(),
                 sha1sum(&suites),
             ],
-        )
+        )?;
+        self.mutate()
+    }
+
+    fn mutate(&self) -> Result<()> {
+        let release = self.real.join("releases/gateway-api-experimental/v1.3.0");
+        let crd = release.join("gateway.networking.k8s.io_httproutes.yaml");
+        let suite = self.scratch.path().join("httproute.testsuite.yaml");
+        let init = TimedJob::new("crdvet test --init", &self.program).args(["test", "--init"]);
+        init.args([&crd, Path::new("--output"), &suite]).passing().time()?;
+        let mutate = TimedJob::new("crdvet test --mutate", &self.program)
+            .args(["test", "--min-score", "100", "--format", "json"])
+            .args([&suite]);
+        let jobs = [mutate.passing(), self.crdvet("test", &[&suite]).passing()];
+        compare("the mutants of HTTPRoute, against running its starting suite", 7, &jobs)
     }
 
     fn diff(&self) -> Result<()> {

@@ -27,8 +27,14 @@ pub(super) struct TestFlags {
     /// Fail unless at least this percentage of the CEL rules and constraints is covered
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     min_coverage: Option<f64>,
+    /// Change the CRD in one small way at a time, and list each change that no case notices
+    #[arg(long)]
+    mutate: bool,
+    /// As --mutate, and fail unless the cases notice at least this percentage of the changes
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    min_score: Option<f64>,
     /// Print a starting suite for this CRD, or write it to a new --output file
-    #[arg(long, value_name = "CRD", conflicts_with_all = ["paths", "filter", "coverage", "min_coverage"])]
+    #[arg(long, value_name = "CRD", conflicts_with_all = ["paths", "filter", "coverage", "min_coverage", "mutate", "min_score"])]
     pub init: Option<PathBuf>,
 }
 
@@ -49,6 +55,8 @@ impl TestFlags {
             filter: self.filter,
             coverage: self.coverage,
             min_coverage: self.min_coverage,
+            mutate: self.mutate,
+            min_score: self.min_score,
             ..common.options(self.paths)
         };
         print_report(common, crate::test(&options)?)

@@ -6,6 +6,7 @@ use crdvet_rules::{CaseResult, FileId, JudgedObject, LeftOutCase, Level, Outcome
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use super::mutation::JsonMutation;
 use super::{changes, guesses, summary};
 use crate::baseline_entry::BaselineEntry;
 use crate::finding::FileNames;
@@ -63,6 +64,7 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
         cases: None,
         left_out: Vec::new(),
         coverage: None,
+        mutation: JsonMutation::of(report),
         skipped: skipped.collect(),
         guesses: guesses.collect(),
         unused_ignores: unused.collect(),
@@ -71,7 +73,7 @@ pub(super) fn write<'r>(report: &'r crate::Report, out: &mut dyn Write) -> io::R
     };
     match &report.details {
         Details::None | Details::Compared(_) => {}
-        Details::Cases { cases, left_out, coverage } => {
+        Details::Cases { cases, left_out, coverage, .. } => {
             let passed = cases.iter().filter(|(_, case)| case.passed).count();
             json.summary.cases = Some(CaseCounts { passed, failed: cases.len() - passed });
             let case = |(file, case): &'r (FileId, CaseResult)| JsonCase {
@@ -116,6 +118,8 @@ struct JsonReport<'a> {
     left_out: Vec<JsonLeftOut<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     coverage: Option<JsonCoverage<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mutation: Option<JsonMutation<'a>>,
     skipped: Vec<JsonSkipped<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     guesses: Vec<JsonGuess<'a>>,

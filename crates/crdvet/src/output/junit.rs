@@ -6,7 +6,7 @@ use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 use super::paths::Paths;
-use super::{message_with_help, printable};
+use super::{message_with_help, mutation, printable};
 use crate::report::Details;
 use crate::{Finding, Report};
 
@@ -73,7 +73,30 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
         writeln!(out, "  </testsuite>")?;
     }
+    write_score(report, out)?;
     writeln!(out, "</testsuites>")
+}
+
+/// A suite with no case, so that it changes no count. The gate and the survivors are findings.
+fn write_score(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let Some(score) = report.score() else { return Ok(()) };
+    writeln!(out, r#"  <testsuite name="mutation score" tests="0" failures="0" errors="0">"#)?;
+    writeln!(out, "    <properties>")?;
+    let counts = [
+        ("noticed", score.noticed),
+        ("survived", score.survived),
+        ("equivalent", score.equivalent.len()),
+    ];
+    for (name, value) in counts
+        .map(|(name, count)| (name, count as f64))
+        .into_iter()
+        .chain([("percent", score.percent())])
+    {
+        writeln!(out, r#"      <property name="{name}" value="{value}"/>"#)?;
+    }
+    let lines = [mutation::tally(score)].into_iter().chain(mutation::notices(report));
+    let text = lines.map(|line| escaped(&line)).collect::<Vec<_>>().join("\n");
+    writeln!(out, "    </properties>\n    <system-out>{text}</system-out>\n  </testsuite>")
 }
 
 fn cases(report: &Report) -> Suites<'_> {

@@ -11,6 +11,7 @@ mod html;
 mod json;
 mod junit;
 mod markdown;
+mod mutation;
 mod paths;
 mod sarif;
 mod summary;

@@ -72,7 +72,7 @@ pub(super) fn tally(report: &Report) -> Option<String> {
                 .chain(report.stored.as_deref().map(stored_tally));
             parts.reduce(|crds, objects| format!("{crds}; {objects}"))
         }
-        Details::Cases { cases, left_out, coverage } => {
+        Details::Cases { cases, left_out, coverage, score } => {
             let left_out = match left_out.len() {
                 0 => String::new(),
                 more => format!("; {} more left out", grouped(more as u64)),
@@ -83,11 +83,12 @@ pub(super) fn tally(report: &Report) -> Option<String> {
                     (grouped(coverage.covered() as u64), count(coverage.total, "constraint"));
                 format!("; {covered} of {total} made to fail ({}%)", coverage.percent())
             });
+            let score = score.iter().map(|score| format!("; {}", super::mutation::tally(score)));
             let (passed, failed) = (grouped(passed as u64), grouped((cases.len() - passed) as u64));
             Some(format!(
                 "{}: {passed} passed, {failed} failed{left_out}{}",
                 count(cases.len(), "case"),
-                coverage.collect::<String>()
+                coverage.chain(score).collect::<String>()
             ))
         }
         Details::Objects(objects) => {
@@ -134,6 +135,7 @@ pub(super) fn notices(report: &Report, verbose: bool) -> Vec<String> {
             format!("{file}:{line}: no case makes {field} fail {}", target.constraint)
         }));
     }
+    lines.extend(super::mutation::notices(report));
     lines.extend(report.hidden.accepted.iter().map(|(finding, reason)| {
         let (file, place) = finding.edited_place();
         let (subject, headline) = (finding.subject(), &finding.facts.headline);

@@ -19,6 +19,7 @@ use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 pub(crate) use dumps::Dumps;
+pub(crate) use progress::Progress;
 pub(crate) use scan::{Scan, Scanned, confined};
 pub(crate) use schemas::{Schemas, models};
 

@@ -1,4 +1,4 @@
-//! A line on the terminal that counts files, shown once a run has taken a while.
+//! A bar on the terminal that counts files or mutants, shown once a run has taken a while.
 
 use std::io::Write;
 use std::sync::Mutex;
@@ -9,10 +9,13 @@ use crdvet_rules::words::grouped;
 
 const FIRST_AFTER: Duration = Duration::from_millis(500);
 const EVERY: Duration = Duration::from_millis(100);
+const BAR_WIDTH: usize = 24;
 const CLEAR_LINE: &str = "\r\x1b[K";
 
-pub(super) struct Progress {
-    total: usize,
+pub(crate) struct Progress {
+    total: AtomicUsize,
+    /// What is counted, in the plural.
+    unit: &'static str,
     done: AtomicUsize,
     /// `None` where there is no terminal.
     display: Option<Mutex<Display>>,
@@ -24,10 +27,19 @@ struct Display {
 }
 
 impl Progress {
-    pub fn new(total: usize, is_shown: bool) -> Self {
+    pub fn new(total: usize, unit: &'static str, is_shown: bool) -> Self {
         let display =
             || Mutex::new(Display { next: Instant::now() + FIRST_AFTER, is_drawn: false });
-        Self { total, done: AtomicUsize::new(0), display: is_shown.then(display) }
+        Self {
+            total: total.into(),
+            unit,
+            done: AtomicUsize::new(0),
+            display: is_shown.then(display),
+        }
+    }
+
+    pub fn add_to_total(&self, more: usize) {
+        self.total.fetch_add(more, Ordering::Relaxed);
     }
 
     pub fn advance(&self) {
@@ -36,8 +48,13 @@ impl Progress {
         let now = Instant::now();
         if now >= display.next {
             *display = Display { next: now + EVERY, is_drawn: true };
-            let (done, total) = (grouped(done as u64), grouped(self.total as u64));
-            let _ = write!(std::io::stderr(), "{CLEAR_LINE}checking: {done} of {total} files");
+            let (total, unit) = (self.total.load(Ordering::Relaxed).max(done), self.unit);
+            let bar = "=".repeat(BAR_WIDTH * done / total);
+            let (done, total) = (grouped(done as u64), grouped(total as u64));
+            let _ = write!(
+                std::io::stderr(),
+                "{CLEAR_LINE}[{bar:BAR_WIDTH$}] checking: {done} of {total} {unit}"
+            );
         }
     }
 }

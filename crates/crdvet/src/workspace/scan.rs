@@ -122,7 +122,8 @@ impl Workspace {
         work: impl Fn(Arc<Tree>, Role) -> T + Sync,
         after_folder: impl Fn(&[&Scanned<T>]) -> U + Sync,
     ) -> Result<(Scan<T>, Vec<U>)> {
-        let progress = Progress::new(listing.files.len(), self.settings.options.shows_progress);
+        let progress =
+            Progress::new(listing.files.len(), "files", self.settings.options.shows_progress);
         let (work, seen) = (|tree, role| Arc::new(work(tree, role)) as _, Mutex::default());
         let scanner =
             Scanner { workspace: self, listing: &listing, wanted, work: &work, seen: &seen };

@@ -7,6 +7,7 @@ mod delivery;
 mod export;
 mod go;
 mod health;
+mod mutation;
 mod olm;
 mod openapi;
 mod samples;
@@ -17,7 +18,7 @@ use crdvet_document::{Node, Syntax, Tree};
 use crdvet_schema::{Keywords, Releases};
 
 pub use admission::CrdVerdict;
-pub use test::{CaseResult, LeftOutCase, SuiteCrd, SuiteResult};
+pub use test::{CaseResult, LeftOutCase, SuiteCrd, SuiteMeasures, SuiteResult};
 pub use validate::{KindSchema, Submission, ValidatedObject};
 
 use crate::flux::GroupCache;

@@ -3,14 +3,14 @@
 use crdvet_document::Tree;
 use crdvet_schema::{Crd, DocumentKind, Releases, Version};
 use crdvet_suite::{
-    CaseFailure, ExpectedWording, LeftOutReason, Replay, Replayer, Suite, TestCase,
-    faults_between_suites, made_to_fail,
+    CaseFailure, ExpectedWording, LeftOutReason, MutationProgress, Replay, Replayer, Suite,
+    TestCase, faults_between_suites, made_to_fail,
 };
 
 use super::Engine;
 use crate::hooks::call_hook;
 use crate::sink::Collector;
-use crate::suite::{Coverage, MissingCrd, SuiteCoverage, SuiteOutcome};
+use crate::suite::{Coverage, MissingCrd, SuiteCoverage, SuiteFates, SuiteOutcome};
 use crate::words::shortened;
 use crate::{FileId, Finding, Level, Role, Subject, Texts, input, locate};
 
@@ -32,6 +32,14 @@ pub enum SuiteCrd<'a> {
     Missing(MissingCrd<'a>),
 }
 
+/// What to measure of a suite, beside running it.
+#[derive(Clone, Copy)]
+pub struct SuiteMeasures<'a> {
+    pub coverage: bool,
+    /// If it is given, the cases are also played on the CRD's mutants.
+    pub mutation: Option<&'a dyn MutationProgress>,
+}
+
 pub struct SuiteResult {
     pub findings: Vec<Finding>,
     /// Every case of the suite. One that could not be run has failed.
@@ -40,6 +48,8 @@ pub struct SuiteResult {
     pub left_out: Vec<LeftOutCase>,
     /// Of each version that the cases ran on, for the oldest release, if it was asked for.
     pub coverage: Vec<SuiteCoverage>,
+    /// Likewise.
+    pub fates: Vec<SuiteFates>,
     /// The name of the CRD, if the cases ran.
     pub crd: Option<String>,
 }
@@ -97,6 +107,7 @@ impl SuiteResult {
             cases: suite.cases.iter().map(CaseResult::unrun).collect(),
             left_out: left_out.collect(),
             coverage: Vec::new(),
+            fates: Vec::new(),
             crd: None,
         }
     }
@@ -107,14 +118,10 @@ impl Engine {
         &self,
         suite: &Suite<'_>,
         crd: SuiteCrd<'_>,
-        measures_coverage: bool,
+        measures: SuiteMeasures<'_>,
     ) -> SuiteResult {
-        let mut run = SuiteRunner {
-            engine: self,
-            suite,
-            measures_coverage,
-            result: SuiteResult::unrun(suite),
-        };
+        let mut run =
+            SuiteRunner { engine: self, suite, measures, result: SuiteResult::unrun(suite) };
         let findings = self.collect(Role::Plain, |collector| {
             let collector = &mut collector.about(Subject::Suite(suite.name.to_owned()), None);
             for fault in &suite.faults {
@@ -188,7 +195,7 @@ impl Engine {
         )
     }
 
-    fn report_outcome(&self, collector: &mut Collector<'_>, outcome: SuiteOutcome<'_>) {
+    pub(super) fn report_outcome(&self, collector: &mut Collector<'_>, outcome: SuiteOutcome<'_>) {
         call_hook!(self.rules(), Suite, collector, outcome);
     }
 }
@@ -196,7 +203,7 @@ impl Engine {
 struct SuiteRunner<'a> {
     engine: &'a Engine,
     suite: &'a Suite<'a>,
-    measures_coverage: bool,
+    measures: SuiteMeasures<'a>,
     result: SuiteResult,
 }
 
@@ -246,7 +253,7 @@ impl SuiteRunner<'_> {
         let replayer = Replayer::new(self.suite, version, releases.newest());
         collector.per_release(|collector, release| {
             let Replay { outcomes, holds_from } = replayer.replay(release, wording);
-            if self.measures_coverage && result.coverage.is_empty() {
+            if self.measures.coverage && result.coverage.is_empty() {
                 // A case must pass on each release, so it cannot cover a check that the oldest lacks.
                 result.coverage.extend(replayer.versions(releases.oldest()).map(
                     |(version, resource)| {
@@ -266,6 +273,12 @@ impl SuiteRunner<'_> {
             }
             holds_from
         });
+        let Some(progress) = self.measures.mutation else { return };
+        let has_passed: Vec<_> = result.cases.iter().map(|case| case.passed).collect();
+        result.fates.extend(replayer.versions(releases.oldest()).map(|(version, _)| SuiteFates {
+            api_version: version.name().to_owned(),
+            fates: replayer.mutate((version, releases.oldest()), &has_passed, progress),
+        }));
     }
 
     fn report_missing(&self, collector: &mut Collector<'_>, missing: MissingCrd<'_>) {

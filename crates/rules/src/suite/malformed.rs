@@ -35,7 +35,10 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
             let level = if is_tolerated { Level::Warning } else { Level::Error };
             report(findings, level, node, None, describe_missing(missing))
         }
-        SuiteOutcome::Failed(..) | SuiteOutcome::LowCoverage { .. } => {}
+        SuiteOutcome::Failed(..)
+        | SuiteOutcome::LowCoverage { .. }
+        | SuiteOutcome::Unnoticed { .. }
+        | SuiteOutcome::LowScore { .. } => {}
     }
 }
 

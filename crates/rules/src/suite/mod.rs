@@ -1,22 +1,33 @@
 //! What `crdvet test` reports. `crdvet-suite` finds the facts; this words them.
 
+mod case_names;
 mod constraints;
 mod coverage;
 mod failed;
 mod malformed;
+pub(crate) mod mutants;
+mod mutation_score;
 mod starting;
+mod unnoticed_change;
 
 use std::fmt::Display;
 
 use crdvet_document::{Fault, Node, Tree};
-use crdvet_suite::{Malformation, SuiteFault, Surprise, TestCase};
+use crdvet_suite::{Malformation, Mutant, NewCase, SuiteFault, Surprise, TestCase};
 
 pub use constraints::{CountedConstraint, Coverage, SuiteCoverage};
+pub use mutants::{EquivalentMutant, MutationScore, SuiteFates};
 pub use starting::StartingSuite;
 
 use crate::{Finding, Place, Rule};
 
-pub(crate) const RULES: &[&Rule] = &[&failed::RULE, &malformed::RULE, &coverage::RULE];
+pub(crate) const RULES: &[&Rule] = &[
+    &failed::RULE,
+    &malformed::RULE,
+    &coverage::RULE,
+    &unnoticed_change::RULE,
+    &mutation_score::RULE,
+];
 
 /// One thing that came of running suites.
 #[derive(Clone, Copy)]
@@ -34,6 +45,19 @@ pub(crate) enum SuiteOutcome<'a> {
         percent: f64,
         least: f64,
         uncovered: usize,
+        first: Place,
+    },
+    /// No case notices a mutant, which changes `source`. The witness would.
+    Unnoticed {
+        source: Node<'a>,
+        mutant: &'a Mutant,
+        witness: &'a NewCase,
+    },
+    /// The suites notice fewer mutants than `least` per cent. `first` is one that they leave.
+    LowScore {
+        percent: f64,
+        least: f64,
+        survived: usize,
         first: Place,
     },
 }

@@ -1,8 +1,13 @@
 //! The words of the suite that `crdvet test --init` writes.
 
-use crdvet_schema::{Release, Version};
-use crdvet_suite::StartingCases;
+use crdvet_apiserver::admit;
+use crdvet_document::to_yaml;
+use crdvet_schema::{Crd, Release, Releases};
+use crdvet_suite::{NewCase, StartingCases, cases_to_yaml};
+use foldhash::HashMap;
+use serde_json::json;
 
+use super::case_names::name_of;
 use super::constraints::describe;
 use crate::words::count;
 
@@ -13,26 +18,70 @@ pub struct StartingSuite {
 }
 
 impl StartingSuite {
-    /// `None` if no object is found that the version accepts. With no `crd_path`, the suite names
-    /// its CRD by name.
-    pub fn new(version: Version<'_>, release: Release, crd_path: Option<&str>) -> Option<Self> {
-        let cases = StartingCases::find(version, release, |constraint| {
-            let (field, text) = describe(constraint, version);
-            format!("{field} fails {text}")
-        })?;
-        let total = count(cases.covered + cases.missed.len(), "constraint");
-        let mut comments = vec![format!(
-            "A starting suite, with a refused object for {} of {total}.",
-            cases.covered
-        )];
-        if !cases.missed.is_empty() {
+    /// For the storage version and each served one. `None` if no object is found that any of them accepts.
+    /// With no `crd_path`, the suite names its CRD by name.
+    pub fn new(crd: &Crd<'_>, release: Release, crd_path: Option<&str>) -> Option<Self> {
+        let takes_crd = |server: &Release| admit(crd, *server).objections.is_empty();
+        let servers: Vec<_> = Releases::ALL.iter().filter(takes_crd).collect();
+        let mut versions = Vec::from_iter(
+            crd.versions().filter(|version| version.is_served() || version.is_storage()),
+        );
+        versions.sort_by_key(|version| !version.is_storage());
+        let (mut cases, mut covered) = (Vec::new(), 0);
+        let (mut missed, mut unreached) = (Vec::new(), Vec::new());
+        for &version in &versions {
+            let prefix =
+                if versions.len() > 1 { format!("{} ", version.name()) } else { String::new() };
+            let Some(found) = StartingCases::find(version, release, &servers) else {
+                unreached.push(format!(
+                    "No object was found that {} accepts, so it has no case.",
+                    version.name()
+                ));
+                continue;
+            };
+            covered += found.covered;
+            missed.extend(found.missed.into_iter().map(|constraint| {
+                let (field, text) = describe(constraint, version);
+                format!("  {prefix}{field}: {text}")
+            }));
+            cases.extend(
+                found.cases.into_iter().map(|case| (prefix.clone() + &name_of(&case), case)),
+            );
+        }
+        let total = count(covered + missed.len(), "constraint");
+        let mut comments =
+            vec![format!("A starting suite, with a refused object for {covered} of {total}.")];
+        if !missed.is_empty() {
             comments
                 .push("None that every Kubernetes release refuses was found for these:".to_owned());
         }
-        for &constraint in &cases.missed {
-            let (field, text) = describe(constraint, version);
-            comments.push(format!("  {field}: {text}"));
-        }
-        Some(Self { comments, yaml: cases.to_yaml(version, crd_path) })
+        comments.extend(missed.into_iter().chain(unreached));
+        let reference =
+            crd_path.map_or(json!({"crdName": crd.name()}), |path| json!({"crd": path}));
+        let head = to_yaml(&json!({"name": crd.kind()})) + &to_yaml(&reference);
+        (!cases.is_empty()).then(|| Self { comments, yaml: head + &tables(cases) })
     }
+}
+
+fn tables(mut cases: Vec<(String, NewCase)>) -> String {
+    cases.sort_by_key(|(_, case)| case.is_update());
+    let mut uses = HashMap::<&str, usize>::default();
+    let numbered = cases.iter().map(|(name, case)| {
+        match uses.entry(name).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => (name.clone(), case),
+            number => (format!("{name} ({number})"), case),
+        }
+    });
+    let (mut text, mut last_table) = ("tests:\n".to_owned(), "");
+    for ((_, case), item) in cases.iter().zip(cases_to_yaml(&numbered.collect::<Vec<_>>())) {
+        if std::mem::replace(&mut last_table, table_of(case)) != last_table {
+            text += &format!("  {last_table}:\n");
+        }
+        text.extend(item.lines().map(|line| format!("  {line}\n")));
+    }
+    text
+}
+
+pub(super) fn table_of(case: &NewCase) -> &'static str {
+    if case.is_update() { "onUpdate" } else { "onCreate" }
 }

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crdvet_rules::suite::StartingSuite;
-use crdvet_schema::{Crd, DocumentKind, Version};
+use crdvet_schema::{Crd, DocumentKind};
 
 use crate::checked::Checked;
 use crate::error::{Error, Result};
@@ -11,7 +11,7 @@ use crate::output::printable;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
 
-/// Adds a suite for the storage version of each CRD among the inputs. `destination` is the file that will hold them.
+/// Adds a suite for each CRD among the inputs. `destination` is the file that will hold them.
 pub(crate) fn run(
     workspace: &Workspace,
     settings: &Settings,
@@ -33,13 +33,14 @@ pub(crate) fn run(
         for crd in
             documents.filter(|node| DocumentKind::of(*node) == DocumentKind::Crd).map(Crd::new)
         {
-            let is_admitted = settings.engine.admit(&crd).is_accepted;
-            let version = crd.storage_version().filter(|_| is_admitted).ok_or_else(|| {
-                Error::new(format!("the server refuses the CRD {}", crd.name()))
-                    .with_help(format!("`crdvet audit {}` gives the causes", file.name))
-            })?;
+            if !settings.engine.admit(&crd).is_accepted {
+                let error = Error::new(format!("the server refuses the CRD {}", crd.name()));
+                return Err(
+                    error.with_help(format!("`crdvet audit {}` gives the causes", file.name))
+                );
+            }
             suites.push(suite(
-                version,
+                &crd,
                 settings,
                 file.disk_path().map(|path| path_from(folder, path)),
             )?);
@@ -62,10 +63,10 @@ fn path_from(folder: &Path, file: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-fn suite(version: Version<'_>, settings: &Settings, path: Option<String>) -> Result<String> {
-    let suite = StartingSuite::new(version, settings.releases.oldest(), path.as_deref());
+fn suite(crd: &Crd<'_>, settings: &Settings, path: Option<String>) -> Result<String> {
+    let suite = StartingSuite::new(crd, settings.releases.oldest(), path.as_deref());
     let suite = suite.ok_or_else(|| {
-        Error::new(format!("found no object that {} accepts", version.crd().name()))
+        Error::new(format!("found no object that {} accepts", crd.name()))
             .with_help("write the first case yourself; docs/testing.md shows the format")
     })?;
     let comments = suite.comments.iter().map(|line| format!("# {}\n", printable(line)));

@@ -1,6 +1,7 @@
 //! `crdvet test`: runs suites in the format of openshift/api against their CRDs.
 
 pub(crate) mod init;
+mod mutation;
 mod openshift;
 mod runner;
 
@@ -19,7 +20,8 @@ use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
 use crate::report::Details;
 use crate::settings::Settings;
-use crate::workspace::{Scan, Scanned, Workspace};
+use crate::workspace::{Progress, Scan, Scanned, Workspace};
+use mutation::AllFates;
 use openshift::OpenShiftLayout;
 use runner::{Runner, SuiteRun};
 
@@ -40,10 +42,19 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let schemas = checked.schemas(workspace, &scan)?;
 
     let layout = OpenShiftLayout::new(workspace);
+    let progress = Progress::new(0, "mutants", options.shows_progress);
     let run_file = |file: &Scanned<Option<Arc<Tree>>>| {
         let tree = Option::as_ref(&file.value)?;
         let (schemas, layout, is_named) = (&schemas, &layout, file.is_named);
-        let runner = Runner { workspace, settings, schemas, layout, file: file.id, is_named };
+        let runner = Runner {
+            workspace,
+            settings,
+            schemas,
+            layout,
+            progress: &progress,
+            file: file.id,
+            is_named,
+        };
         let is_run_by_harness = layout.is_loaded(file.id);
         let run = |node| {
             let mut suite = Suite::read(node);
@@ -58,6 +69,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let results: Vec<_> = scan.files.iter().map_in_parallel(run_file).flatten().collect();
     let (mut cases, mut left_out, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
     let (mut covered, mut crds) = (Vec::new(), HashSet::default());
+    let mut fates = AllFates::default();
     for (file, slips, runs) in results {
         checked.add(file, slips);
         for SuiteRun { result, crd_file, object_files, rivalled } in runs {
@@ -66,6 +78,9 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
             cases.extend(result.cases.into_iter().map(|case| (file, case)));
             left_out.extend(result.left_out.into_iter().map(|case| (file, case)));
             rivals.extend(rivalled.zip(crd_file).map(|(name, crd)| (file, name, crd)));
+            if let Some((crd_file, name)) = crd_file.zip(result.crd.as_deref()) {
+                result.fates.into_iter().for_each(|suite| fates.add(crd_file, name, suite));
+            }
             crds.extend(crd_file.zip(result.crd));
             covered.extend(
                 result.coverage.into_iter().filter_map(|coverage| Some((crd_file?, coverage))),
@@ -91,8 +106,11 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
             options.min_coverage.map(|least| engine.require_coverage(coverage, least, workspace));
         checked.add_each(findings.into_iter().flatten());
     }
+    let score =
+        options.mutates().then(|| fates.score(workspace, settings, &progress, &mut checked));
     checked.crds = crds.len();
-    checked.details = Details::Cases { cases, left_out, coverage };
+    checked.details =
+        Details::Cases { cases, left_out, coverage, score: score.transpose()?.map(Box::new) };
     Ok(checked)
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crdvet_rules::suite::MissingCrd;
-use crdvet_rules::{FileId, SuiteCrd, SuiteResult};
+use crdvet_rules::{FileId, SuiteCrd, SuiteMeasures, SuiteResult};
 use crdvet_schema::Crd;
-use crdvet_suite::{CrdReference, Suite};
+use crdvet_suite::{CrdReference, MutationProgress, Suite};
 
 use super::openshift::OpenShiftLayout;
 use crate::settings::Settings;
@@ -16,6 +16,7 @@ pub(super) struct Runner<'a> {
     pub settings: &'a Settings,
     pub schemas: &'a Schemas<'a>,
     pub layout: &'a OpenShiftLayout<'a>,
+    pub progress: &'a dyn MutationProgress,
     /// The one that holds the suites.
     pub file: FileId,
     pub is_named: bool,
@@ -52,8 +53,12 @@ impl Runner<'_> {
 
     fn find_crd_and_run(&self, suite: &Suite<'_>) -> SuiteRun {
         let run = |crd: SuiteCrd<'_>, crd_file| {
-            let measures_coverage = self.settings.options.measures_coverage();
-            SuiteRun::of(self.settings.engine.test(suite, crd, measures_coverage), crd_file)
+            let options = &self.settings.options;
+            let measures = SuiteMeasures {
+                coverage: options.measures_coverage(),
+                mutation: options.mutates().then_some(self.progress),
+            };
+            SuiteRun::of(self.settings.engine.test(suite, crd, measures), crd_file)
         };
         match suite.crd.filter(|_| !suite.cases.is_empty()) {
             None => run(SuiteCrd::NotNeeded, None),

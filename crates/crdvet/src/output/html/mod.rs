@@ -44,6 +44,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "notices": summary::notices(report, false),
         "isHiding": report.hidden.ignored + report.hidden.in_baseline > 0,
         "files": report.files.len(),
+        "score": report.mutation_score(),
         "rules": rules,
         "projects": projects.map(|projects| projects.rows(report)).unwrap_or_default(),
         "compared": compared,

@@ -11,7 +11,8 @@ function showTotals() {
   });
   const others = isComparison ? [["CRDs", data.compared.length]] : [["files", data.files], ["projects", data.projects.length]];
   const plain = others.map(([label, count]) => element("div", { className: "total" }, element("b", {}, number(count)), label));
-  byId("totals").append(...graded, ...plain);
+  const score = data.score === null ? [] : [element("div", { className: "total" }, element("b", {}, percent(data.score)), "of changes noticed")];
+  byId("totals").append(...score, ...graded, ...plain);
 }
 
 function bar(column, name, counts, longest) {

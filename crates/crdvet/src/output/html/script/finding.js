@@ -25,7 +25,7 @@ function findingBody(finding) {
     sourceLines(finding),
     note("Effect", finding.because),
     note("Fix", finding.help),
-    finding.detail && element("pre", {}, finding.detail),
+    finding.detail && (finding.rule === "test/unnoticed-change" ? copyable(finding.detail) : element("pre", {}, finding.detail)),
     ...(finding.witness ? witness(finding) : []),
     rulePage(finding.rule),
     element("p", {}, link),
@@ -43,13 +43,14 @@ function sourceLines({ lead, marked, tail, line }) {
   return element("pre", {}, numbered, element("mark", {}, marked), tail);
 }
 
+const copyable = (yaml) => element("div", { className: "witness" }, element("pre", {}, yaml), copyButton("Copy", () => yaml));
+
 // Each object has a block of its own, with nothing in it but what kubectl takes.
 function witness({ before, witness: object, outcome, steps }) {
-  const block = (yaml) => element("div", { className: "witness" }, element("pre", {}, yaml), copyButton("Copy", () => yaml));
   const say = (text) => element("p", {}, ...withCode(text));
   const shown = before
-    ? [say("The old CRD accepts this object:"), block(before), say("and then this update of it:"), block(object)]
-    : [say("The old CRD accepts this object:"), block(object)];
+    ? [say("The old CRD accepts this object:"), copyable(before), say("and then this update of it:"), copyable(object)]
+    : [say("The old CRD accepts this object:"), copyable(object)];
   return [...shown, steps && say(steps), element("p", {}, "With the new CRD: ", element("code", {}, outcome))];
 }
 

@@ -1,0 +1,75 @@
+//! Cases that update the objects with the largest values.
+
+use crdvet_apiserver::{Compiled, SpecId};
+use crdvet_schema::ListType;
+use serde_json::Value;
+
+use super::packing::Pack;
+use crate::new_case::Requests;
+use crate::witness::WitnessFinder;
+use crate::{NewCase, Purpose, Theme};
+
+/// Updates from the smallest values to the largest, which notice a field that becomes immutable.
+pub(super) fn replacing(finder: &WitnessFinder<'_>, packs: &[Pack<'_>]) -> Vec<NewCase> {
+    let of_theme = |theme| packs.iter().filter(move |pack| pack.probes[0].theme == theme);
+    let update_to = |largest: &Pack<'_>| {
+        let fields = largest.fields();
+        let shared = |smallest: &Pack<'_>| {
+            Vec::from_iter(smallest.fields().into_iter().filter(|field| fields.contains(field)))
+        };
+        let smallest = of_theme(Theme::Smallest).max_by_key(|smallest| shared(smallest).len())?;
+        let changed = Some(shared(smallest)).filter(|changed| !changed.is_empty())?;
+        let requests =
+            Requests::Update { initial: smallest.sent(finder), updated: largest.sent(finder) };
+        finder.recorder.record(Purpose::Mutable(changed), requests, |_| false)
+    };
+    of_theme(Theme::Largest).filter_map(update_to).collect()
+}
+
+/// Applies that name each object and none of its fields, which notice an object that becomes atomic.
+pub(super) fn applying(finder: &WitnessFinder<'_>, packs: &[Pack<'_>]) -> Vec<NewCase> {
+    let resource = finder.recorder.resource();
+    let apply_to = |pack: &Pack<'_>| {
+        let initial = pack.sent(finder);
+        let mut applied = hollowed(resource.schema(), Compiled::ROOT, &initial, &[])?;
+        let members = applied.as_object_mut()?;
+        members.retain(|name, _| name != "metadata" && name != "status");
+        (!members.is_empty()).then_some(())?;
+        members.extend(["apiVersion", "kind"].map(|key| (key.to_owned(), initial[key].clone())));
+        finder.recorder.record(
+            Purpose::Merged(pack.fields()),
+            Requests::Apply { initial, applied },
+            |_| false,
+        )
+    };
+    // A case writes its status whole.
+    let is_wanted = |pack: &&Pack<'_>| {
+        pack.probes[0].theme == Theme::Largest && pack.object.get("status").is_none()
+    };
+    let mut cases: Vec<_> = packs.iter().filter(is_wanted).filter_map(apply_to).collect();
+    let mut seen = foldhash::HashSet::default();
+    cases.retain(|case| matches!(&case.requests, Requests::Apply { applied, .. } if seen.insert(applied.clone())));
+    cases
+}
+
+/// The objects and map lists that an apply merges, with no scalar but the `keys` of a list's item.
+fn hollowed(schema: &Compiled, id: SpecId, value: &Value, keys: &[Box<str>]) -> Option<Value> {
+    let spec = &schema[id];
+    match value {
+        Value::Object(members) if !spec.is_atomic_map() => {
+            let member = |(name, member): (&String, &Value)| match keys
+                .iter()
+                .any(|key| **key == **name)
+            {
+                true => Some((name.clone(), member.clone())),
+                false => Some((name.clone(), hollowed(schema, spec.member(name)?, member, &[])?)),
+            };
+            Some(Value::Object(members.iter().filter_map(member).collect()))
+        }
+        Value::Array(items) if spec.list_type == Some(ListType::Map) => items
+            .iter()
+            .map(|item| hollowed(schema, spec.items?, item, &spec.list_map_keys))
+            .collect(),
+        _ => None,
+    }
+}
