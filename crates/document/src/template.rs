@@ -22,11 +22,6 @@ pub enum Dialect {
 pub struct Masked {
     pub text: String,
     pub holes: Vec<Hole>,
-    /// The lines that an `if`, a `with` or a `range` may leave out or repeat. Of several branches the
-    /// text has the first.
-    pub branches: Vec<Branch>,
-    /// Each block has its `end`. Otherwise this is a piece of a template, and Helm refuses it.
-    pub is_balanced: bool,
 }
 
 impl Masked {
@@ -65,25 +60,12 @@ pub struct Hole {
     pub action: Range<usize>,
 }
 
-#[derive(Clone)]
-pub struct Branch {
-    /// From the line of the opening action to that of its `end`.
-    pub lines: Range<u32>,
-    /// It has an `else` that yields something.
-    pub has_alternative: bool,
-}
-
 /// An action is never closed, so Helm refuses the template.
 #[derive(Debug)]
 pub struct UnclosedAction;
 
 pub fn mask(template: &str, dialect: Dialect) -> Result<Masked, UnclosedAction> {
-    let masked = Masked {
-        text: String::with_capacity(template.len()),
-        holes: vec![],
-        branches: vec![],
-        is_balanced: true,
-    };
+    let masked = Masked { text: String::with_capacity(template.len()), holes: vec![] };
     let mut masker = Masker { template, masked, line: 1, open: Vec::new(), hiding: 0 };
     let mut at = 0;
     while let Some(action) = next_action(template, at, dialect)? {
@@ -95,7 +77,6 @@ pub fn mask(template: &str, dialect: Dialect) -> Result<Masked, UnclosedAction> 
         }
     }
     masker.copy(&template[at..]);
-    masker.masked.is_balanced &= masker.open.is_empty();
     Ok(masker.masked)
 }
 
@@ -255,14 +236,9 @@ struct Masker<'t> {
     template: &'t str,
     masked: Masked,
     line: u32,
-    open: Vec<OpenBlock>,
+    open: Vec<BlockPart>,
     /// How many of the open blocks leave their text out.
     hiding: usize,
-}
-
-struct OpenBlock {
-    branch: Branch,
-    part: BlockPart,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -275,23 +251,10 @@ enum BlockPart {
 impl Masker<'_> {
     fn copy(&mut self, text: &str) {
         if self.hiding > 0 {
-            let is_content = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
-            if text.lines().any(is_content) {
-                self.note_alternative();
-            }
             return self.blank(text);
         }
         self.line += memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32;
         self.masked.text.push_str(text);
-    }
-
-    fn note_alternative(&mut self) {
-        // Real blocks nest only a few deep. The bound keeps a hostile file from taking quadratic
-        // time.
-        let hiding = self.open.iter_mut().take(64).find(|block| block.part != BlockPart::First);
-        if let Some(block) = hiding {
-            block.branch.has_alternative = true;
-        }
     }
 
     /// Keeps only the line breaks.
@@ -308,26 +271,19 @@ impl Masker<'_> {
             ActionMeaning::Open | ActionMeaning::Define => {
                 let is_definition = matches!(action.meaning, ActionMeaning::Define);
                 let part = if is_definition { BlockPart::Definition } else { BlockPart::First };
-                let branch = Branch { lines: self.line..self.line, has_alternative: false };
-                self.open.push(OpenBlock { branch, part });
+                self.open.push(part);
                 self.hiding += usize::from(is_definition);
             }
-            ActionMeaning::Else => match self.open.last_mut() {
-                Some(block) if block.part == BlockPart::First => {
-                    block.part = BlockPart::Alternative;
+            ActionMeaning::Else => {
+                if let Some(part @ BlockPart::First) = self.open.last_mut() {
+                    *part = BlockPart::Alternative;
                     self.hiding += 1;
                 }
-                block => self.masked.is_balanced &= block.is_some(),
-            },
-            ActionMeaning::End => match self.open.pop() {
-                Some(OpenBlock { mut branch, part }) => {
-                    self.hiding -= usize::from(part != BlockPart::First);
-                    branch.lines.end = self.line;
-                    let is_printed = self.hiding == 0 && part != BlockPart::Definition;
-                    self.masked.branches.extend(is_printed.then_some(branch));
-                }
-                None => self.masked.is_balanced = false,
-            },
+            }
+            ActionMeaning::End => {
+                self.hiding -=
+                    usize::from(self.open.pop().is_some_and(|part| part != BlockPart::First));
+            }
             ActionMeaning::Text(text) if self.hiding == 0 => {
                 if action.trims_before && !self.is_at_line_start() {
                     self.masked.text.truncate(self.masked.text.trim_end_matches([' ', '\t']).len());
@@ -339,8 +295,7 @@ impl Masker<'_> {
                 spelled = spelled.splitn(copied + 1, '\n').last().unwrap_or_default();
             }
             ActionMeaning::Value if self.hiding == 0 => self.hole(action),
-            ActionMeaning::Text(_) | ActionMeaning::Value => self.note_alternative(),
-            ActionMeaning::Nothing => {}
+            ActionMeaning::Text(_) | ActionMeaning::Value | ActionMeaning::Nothing => {}
         }
         self.blank(spelled);
     }
@@ -414,12 +369,9 @@ mod tests {
     }
 
     #[test]
-    fn what_helm_refuses_is_told() {
-        for template in ["a: {{ .b", "{{ end }}", "{{ if .a }}", "{{ \"a }}\n", "{{ `", "{{ '\\"] {
-            assert!(
-                !mask(template, Dialect::Go).is_ok_and(|masked| masked.is_balanced),
-                "{template}"
-            );
+    fn an_action_that_is_never_closed_is_refused() {
+        for template in ["a: {{ .b", "{{ \"a }}\n", "{{ `", "{{ '\\"] {
+            assert!(mask(template, Dialect::Go).is_err(), "{template}");
         }
     }
 }

@@ -116,8 +116,8 @@ impl GoConfig {
         Some(Edits {
             are_additions_allowed: !entries.is_empty(),
             are_extras_allowed: !entries.is_empty(),
-            commands: None,
             fields: entries.iter().flat_map(|entry| entry.fields.clone()).collect(),
+            ..Edits::default()
         })
     }
 }

@@ -11,10 +11,12 @@ use foldhash::{HashMap, HashSet};
 use crate::checked::Found;
 use crate::workspace::Workspace;
 
+type RenditionWithLines = (Arc<Rendition>, Tree);
+
 pub(super) struct TemplateMaps<'w> {
     workspace: &'w Workspace,
-    /// With the lines of its text. `None` for a file that is no template, or that yields itself.
-    renditions: HashMap<FileId, Option<Arc<(Arc<Rendition>, Tree)>>>,
+    /// `None` for a file that is no template, or that yields itself.
+    renditions: HashMap<FileId, Option<Arc<RenditionWithLines>>>,
     written: HashMap<FileId, Tree>,
     /// The templates that may hide a change.
     uncompared: BTreeSet<FileId>,

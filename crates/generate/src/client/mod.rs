@@ -20,7 +20,7 @@ use encoding::{Encoder, JsonEncoding, JsonField, StructType};
 
 #[derive(Default)]
 pub struct ClientFacts<'a> {
-    /// One list for each CRD, in order. In each, the fields that only the CRD has come last.
+    /// One list for each CRD, in order. In each, what may be meant comes last.
     pub disagreements: Vec<Vec<Disagreement<'a>>>,
     pub suspects: Vec<Suspect<'a>>,
     pub missing_constants: Vec<MissingConstant>,
@@ -49,8 +49,17 @@ pub enum Mismatch {
         /// The field has a name and is tagged `inline`, which only generators heed.
         is_inline: bool,
     },
+    /// The same, but a CRD that is kept by hand has the field at another use of its struct. So it may be
+    /// left out here on purpose.
+    LeftOutHere { name: String },
     /// The CRD offers a field that Go does not read, and so erases with each update.
     MissingInGo,
+}
+
+impl Mismatch {
+    pub fn may_be_meant(&self) -> bool {
+        matches!(self, Self::LeftOutHere { .. } | Self::MissingInGo)
+    }
 }
 
 /// A CRD, with the Go types that it stands for.
@@ -106,6 +115,7 @@ impl<'a> ClientFacts<'a> {
     pub fn gather(program: &Program<'_>, crds: &[TypedCrd<'_, 'a>]) -> Self {
         let (mut facts, mut encoder, mut uses) =
             (Self::default(), Encoder::new(program), HashMap::default());
+        let mut offered = HashSet::default();
         for &TypedCrd { kind, crd, is_kept_by_hand } in crds {
             let mut disagreements = Vec::new();
             for version in crd.versions().filter(|version| version.is_served()) {
@@ -123,11 +133,21 @@ impl<'a> ClientFacts<'a> {
                     disagreements: &mut disagreements,
                     suspects,
                     uses: &mut uses,
+                    offered: &mut offered,
                 }
                 .members(&root, schema);
             }
-            disagreements.sort_by_key(|found| found.mismatch == Mismatch::MissingInGo);
             facts.disagreements.push(disagreements);
+        }
+        for (disagreements, typed) in facts.disagreements.iter_mut().zip(crds) {
+            for found in disagreements.iter_mut().filter(|_| typed.is_kept_by_hand) {
+                if let Mismatch::MissingInCrd { name, is_inline: false } = &found.mismatch
+                    && offered.contains(&place_of(&found.field))
+                {
+                    found.mismatch = Mismatch::LeftOutHere { name: name.clone() };
+                }
+            }
+            disagreements.sort_by_key(|found| found.mismatch.may_be_meant());
         }
         facts.missing_constants = uses
             .iter()
@@ -136,6 +156,14 @@ impl<'a> ClientFacts<'a> {
         facts.missing_constants.sort_by(|a, b| a.site.key().cmp(&b.site.key()));
         facts
     }
+}
+
+/// A Go file's path, and an offset in it.
+type FieldPlace = (String, usize);
+
+fn place_of(field: &Site) -> FieldPlace {
+    let (path, offset) = field.key();
+    (path.to_owned(), offset)
 }
 
 /// The empty string stands for "not set", which `omitempty` never sends.
@@ -181,6 +209,8 @@ struct ClientWalk<'w, 'p, 'a> {
     suspects: &'w mut Vec<Suspect<'a>>,
     /// The schemas of each declared string or number type.
     uses: &'w mut HashMap<TypeRef, Vec<Schema<'a>>>,
+    /// The Go fields that some CRD which is kept by hand has.
+    offered: &'w mut HashSet<FieldPlace>,
 }
 
 impl<'a> ClientWalk<'_, '_, 'a> {
@@ -196,6 +226,8 @@ impl<'a> ClientWalk<'_, '_, 'a> {
         for field in members.fields.iter().filter(|field| !is_the_servers(&field.name)) {
             match schema.property(&field.name) {
                 Some(property) => {
+                    let declared = field.declared.iter().filter(|_| self.is_kept_by_hand);
+                    self.offered.extend(declared.map(|(site, _)| place_of(site)));
                     let hazard =
                         self.write_hazard(field, property, required.contains(&*field.name));
                     self.suspect(field, property, hazard);

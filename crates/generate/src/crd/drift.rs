@@ -44,6 +44,8 @@ pub struct Edits {
     pub are_extras_allowed: bool,
     /// The text of each command that makes the additions, if all of them spell out what they add.
     pub commands: Option<Vec<String>>,
+    /// The generator comes from a container image, and may know more of the project's types than upstream's.
+    pub may_be_by_a_fork: bool,
 }
 
 impl Edits {

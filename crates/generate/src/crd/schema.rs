@@ -115,6 +115,10 @@ impl<'a, 't> Reconciler<'a, 't> {
         if let Some(node) = committed.filter(|&node| self.keeps_whole_schema(&flat, node)) {
             return Reconciled::Kept(node);
         }
+        if let Some(node) = committed.filter(|&node| self.is_known_to_a_fork(&flat, node)) {
+            self.note_edit(Keyword::Type.as_str());
+            return Reconciled::Kept(node);
+        }
         let at = |keyword: Keyword| committed.and_then(|node| node.get(keyword.as_str()));
         let mut members = ReconciledMembers::new();
         for setting in &flat.settings {
@@ -180,6 +184,15 @@ impl<'a, 't> Reconciler<'a, 't> {
             || flat.is_cyclic && found.is_none()
             || flat.known == Some(KnownType::RawExtension) && self.is_too_old()
             || self.edits.fields.contains(&self.field)
+    }
+
+    /// A patched controller-gen adds types to `KnownPackages`. Upstream's makes an object of a struct that writes
+    /// itself as something else, and the server would refuse every such value.
+    fn is_known_to_a_fork(&self, flat: &Props, committed: Node<'_>) -> bool {
+        self.edits.may_be_by_a_fork
+            && flat.encodes_itself
+            && flat.text(Keyword::Type) == "object"
+            && committed.get("type").and_then(Node::as_str) != Some("object")
     }
 
     /// Whether the config lists this property of the current field as edited, so that it is not

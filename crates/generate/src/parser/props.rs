@@ -28,6 +28,8 @@ pub(crate) struct Props {
     pub known: Option<KnownType>,
     /// It refers to itself through other types, so controller-gen cuts it off at a random place.
     pub is_cyclic: bool,
+    /// Its type has `MarshalJSON` and no marker for what that writes, so this schema is that of its fields.
+    pub encodes_itself: bool,
     /// The declaration of its type.
     pub declared: Option<Site>,
     /// Its depth, and the number of schemas that flattening it merges.
@@ -203,6 +205,7 @@ impl Props {
         self.gaps.extend(source.gaps.iter().cloned());
         self.known = self.known.or(source.known);
         self.is_cyclic |= source.is_cyclic;
+        self.encodes_itself |= source.encodes_itself;
         self.declared = source.declared.clone().or(self.declared.take());
         if !existing.settings.is_empty() || !existing.rules.is_empty() || existing.items.is_some() {
             self.all_of.extend([Arc::new(existing), Arc::new(incoming)]);

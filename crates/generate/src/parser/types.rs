@@ -64,6 +64,7 @@ impl CrdParser<'_> {
         } else {
             None
         };
+        let encodes_itself = encoded.is_some();
         if let Some(mut props) = encoded {
             self.apply_markers(&mut props, markers, declared);
             if props.setting(Keyword::Type).is_some() {
@@ -78,6 +79,7 @@ impl CrdParser<'_> {
                 &TypeUsage { scope: declared, site: &declared.site() },
             ),
         };
+        props.encodes_itself = encodes_itself;
         self.describe(&mut props, declared, declaration.start, &declared.site());
         // Before 0.20, the markers were applied twice: to the pointer and to its target.
         if self.release < release(20, 0) && matches!(declaration.definition, TypeExpr::Pointer(_)) {

@@ -12,8 +12,9 @@ use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 use super::{GoProject, Originals};
+use crate::Sources;
 use crate::parallel::InParallel;
-use crate::{Sources, names};
+use crate::recipes::RecipeKind;
 
 pub struct ComparedCode {
     pub generator: CodeGenerator,
@@ -81,13 +82,9 @@ impl GoProject<'_> {
     }
 
     fn script_texts(&self) -> Arc<[String]> {
-        let is_script = |id: &FileId| {
-            let file = self.sources.file(*id);
-            file.store.id() == self.store.id()
-                && names::recipe_kind(names::file_name(&file.path)).is_some()
-        };
-        let scripts = (0..self.sources.all_names().count()).map(FileId::new).filter(is_script);
-        let texts = scripts.filter_map(|id| self.sources.bytes(id).ok());
+        let scripts = self.repository.recipe_files().into_iter();
+        let scripts = scripts.filter(|(kind, _)| *kind != RecipeKind::GoGenerate);
+        let texts = scripts.filter_map(|(_, id)| self.sources.bytes(id).ok());
         texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
     }
 

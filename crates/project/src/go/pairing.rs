@@ -107,15 +107,13 @@ impl<'a> Pairing<'a> {
 
     /// The declared runs of the `crd` generator that load one of a kind's packages.
     fn runs_for(&self, kind: &ApiKind) -> impl Iterator<Item = &'a GeneratorRun> {
-        self.recipes.runs.iter().map(|run| &run.value).filter(move |run| {
-            run.crd().is_some()
-                && kind.versions.iter().any(|version| {
-                    run.covers(
-                        &version.declared.package.folder,
-                        &version.declared.package.import_path,
-                    )
-                })
-        })
+        self.recipes.runs.iter().map(|run| &run.value).filter(move |run| Self::loads(run, kind))
+    }
+
+    fn loads(run: &GeneratorRun, kind: &ApiKind) -> bool {
+        let mut packages = kind.versions.iter().map(|version| &version.declared.package);
+        run.crd().is_some()
+            && packages.any(|package| run.covers(&package.folder, &package.import_path))
     }
 
     /// The folder of a kind's module.
@@ -199,11 +197,11 @@ impl<'a> Pairing<'a> {
                 .ignore_unexported_fields
                 .or(declared.ignore_unexported_fields),
         };
-        let edits = crd.map(|crd| self.edits(crd)).unwrap_or_default();
+        let edits = crd.map(|crd| self.edits(kind, crd)).unwrap_or_default();
         KindPair { kind: kind.clone(), committed: crd.map(CommittedCrd::node), edits, settings }
     }
 
-    fn edits(&self, crd: &CommittedCrd) -> Edits {
+    fn edits(&self, kind: &ApiKind, crd: &CommittedCrd) -> Edits {
         let is_edited = self.editor(crd).is_some();
         let stated = self.config.edits(crd.name());
         let is_stated = stated.as_ref().is_some_and(|edits| edits.are_additions_allowed);
@@ -211,6 +209,10 @@ impl<'a> Pairing<'a> {
         let may_be_labelled =
             || !self.project.is_declared_output(crd) && Provenance::of(crd.node()).is_rewritten;
         Edits {
+            may_be_by_a_fork: self
+                .recipes
+                .declared_runs()
+                .any(|run| run.is_in_container && Self::loads(run, kind)),
             are_extras_allowed: is_stated || is_edited || may_be_labelled(),
             commands: self
                 .recipes

@@ -9,6 +9,8 @@ pub struct GeneratorRun {
     /// Where it runs, and the arguments that it gets there.
     pub(crate) folder: PathPattern,
     pub(crate) words: Vec<String>,
+    /// The image may hold a build of controller-gen that the project has patched.
+    pub(crate) is_in_container: bool,
     /// The folders of `paths=`. One that ends in `...` stands for all below it.
     packages: Vec<PathPattern>,
     /// Those of them that are written as import paths.
@@ -99,6 +101,7 @@ impl GeneratorRun {
             folder: resolve("."),
             words: words.iter().filter(|word| !is_lacking(word)).cloned().collect(),
             packages: folders.iter().map(|path| resolve(path)).collect(),
+            is_in_container: false,
             import_paths,
             generators: arguments.requests.into_iter().map(declare).collect(),
         }

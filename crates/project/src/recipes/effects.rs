@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::controller_gen::GeneratorRun;
+use super::files::RecipeFiles;
+use super::patch::PatchCommand;
 use super::shell::Invocation;
 use super::word::{PathPattern, has_hole, is_program};
 
@@ -25,12 +27,9 @@ pub(super) enum Effect {
     RunsProjectProgram,
 }
 
-/// `exists` says whether a path is a file or a folder of the project.
-pub(super) fn effects(
-    invocation: &Invocation,
-    resolve: &dyn Fn(&str) -> PathPattern,
-    exists: &dyn Fn(&PathPattern) -> bool,
-) -> Vec<Effect> {
+pub(super) fn effects(invocation: &Invocation, files: &RecipeFiles<'_>) -> Vec<Effect> {
+    let resolve =
+        &|word: &str| files.resolve(&invocation.working_folder, word, invocation.written_at);
     let output = invocation.output.as_deref().map(resolve);
     let (mut effects, mut read) = (Vec::new(), Vec::new());
     let (mut is_generated, mut is_filtered) = (false, false);
@@ -39,7 +38,8 @@ pub(super) fn effects(
         let operands = arguments.iter().filter(|word| !word.starts_with('-'));
         let operands: Vec<_> = operands.map(|word| resolve(word)).collect();
         let is = |name| is_program(program, name);
-        if let Some(run) = GeneratorRun::of_command(words, output.clone(), resolve) {
+        if let Some(mut run) = GeneratorRun::of_command(words, output.clone(), resolve) {
+            run.is_in_container = invocation.is_in_container;
             effects.push(Effect::Generates(run));
             is_generated = true;
         } else if changes_text(program, arguments) {
@@ -50,6 +50,15 @@ pub(super) fn effects(
                     operands.iter().map(|file| Effect::Edits(file.clone(), script.clone())),
                 );
             }
+        } else if let Some(command) = PatchCommand::of(words, invocation.input.as_deref()) {
+            let paths =
+                command.patch_files.iter().flat_map(|word| files.matching(resolve(word).as_str()));
+            let additions = paths
+                .filter_map(|path| files.read(&path))
+                .flat_map(|(_, diff)| command.additions(&diff));
+            effects.extend(
+                additions.map(|(path, added)| Effect::Edits(resolve(&path), Some(added.into()))),
+            );
         } else if is("rm") {
             effects.extend(operands.iter().cloned().map(Effect::Removes));
         } else if let Some((target, sources)) =
@@ -61,7 +70,7 @@ pub(super) fn effects(
                 let to = if is_file { target.clone() } else { target.join(source.name()) };
                 effects.push(Effect::Writes { from: vec![source.clone()], to, is_joined: false });
             }
-        } else if program.contains('.') && exists(&resolve(program)) {
+        } else if program.contains('.') && files.exists(resolve(program).as_str()) {
             effects.push(Effect::RunsProjectProgram);
         }
         read.extend(operands);

@@ -12,6 +12,8 @@ pub(super) struct RawPipeline<'t> {
     pub commands: Vec<Vec<&'t str>>,
     /// The file that `>` or `>>` sends standard output to.
     pub output: Option<&'t str>,
+    /// The file that `<` gives as standard input.
+    pub input: Option<&'t str>,
     /// Counted from 0.
     pub line: u32,
 }
@@ -21,6 +23,7 @@ pub(super) struct RawPipeline<'t> {
 enum Expected {
     Argument,
     Output,
+    Input,
     OtherFile,
     HereDocument,
 }
@@ -49,6 +52,7 @@ pub(super) fn steps(text: &str) -> Vec<Step<'_>> {
                     1 + rest[1..].bytes().take_while(|byte| b"<>&-".contains(byte)).count();
                 expected = match &rest[..length] {
                     ">" | ">>" | "1>" | "&>" => Expected::Output,
+                    "<" => Expected::Input,
                     "<<" | "<<-" => Expected::HereDocument,
                     _ => Expected::OtherFile,
                 };
@@ -79,6 +83,7 @@ pub(super) fn steps(text: &str) -> Vec<Step<'_>> {
                 match std::mem::replace(&mut expected, Expected::Argument) {
                     Expected::Argument => command.push(word),
                     Expected::Output => pipeline.output = Some(word),
+                    Expected::Input => pipeline.input = Some(word),
                     Expected::HereDocument => {
                         delimiter = Some(word.trim_matches(['"', '\'', '\\']))
                     }
@@ -149,7 +154,7 @@ mod tests {
         let text = "a 'x;y' \"$(b \")\")\" | c >out 2>&1 # d; e\ncat <<'END'\nrm f\nEND\ng \\\n h";
         let pipeline = |commands: &[&[&'static str]], output, line| {
             let commands = commands.iter().map(|words| words.to_vec()).collect();
-            Step::Pipeline(RawPipeline { commands, output, line })
+            Step::Pipeline(RawPipeline { commands, output, input: None, line })
         };
         let expected = [
             pipeline(&[&["a", "'x;y'", "\"$(b \")\")\""], &["c"]], Some("out"), 0),

@@ -7,6 +7,7 @@ mod effects;
 mod files;
 mod lexer;
 mod make;
+mod patch;
 mod shell;
 mod word;
 
@@ -156,6 +157,11 @@ impl Recipes {
         }
     }
 
+    /// The runs that count, and those that the config has taken the place of.
+    pub fn declared_runs(&self) -> impl Iterator<Item = &GeneratorRun> {
+        self.runs.iter().chain(&self.overruled).map(|run| &run.value)
+    }
+
     fn crd_outputs(&self) -> impl Iterator<Item = PathPattern> {
         self.runs.iter().filter_map(|run| run.value.crd()?.output.files())
     }
@@ -257,10 +263,9 @@ impl Recipes {
 
 fn sequence(files: &RecipeFiles<'_>, invocations: &[Invocation]) -> Sequence {
     let mut sequence = Vec::new();
-    for invocation @ Invocation { working_folder, written_at, .. } in invocations {
-        let resolve = |word: &str| files.resolve(working_folder, word, *written_at);
-        let effects = effects::effects(invocation, &resolve, &|path| files.exists(path.as_str()));
-        sequence.extend(effects.into_iter().map(|effect| (effect, *written_at)));
+    for invocation in invocations {
+        let effects = effects::effects(invocation, files).into_iter();
+        sequence.extend(effects.map(|effect| (effect, invocation.written_at)));
     }
     sequence
 }

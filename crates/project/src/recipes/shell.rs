@@ -20,6 +20,9 @@ const PREFIXES: &[&str] = &[
 pub(super) struct Invocation {
     pub commands: Vec<Vec<String>>,
     pub output: Option<String>,
+    pub input: Option<String>,
+    /// It runs in a container, whose programs the repository does not show.
+    pub is_in_container: bool,
     pub working_folder: String,
     pub written_at: Line,
 }
@@ -30,13 +33,21 @@ pub(super) struct Shell<'a> {
     budget: &'a Budget,
     variables: HashMap<String, String>,
     working_folder: String,
+    is_in_container: bool,
     /// How many scripts, loops and substitutions enclose the text at hand.
     depth: usize,
 }
 
 impl<'a> Shell<'a> {
     pub fn new(files: &'a RecipeFiles<'a>, budget: &'a Budget, working_folder: String) -> Self {
-        Self { files, budget, variables: HashMap::default(), working_folder, depth: 0 }
+        Self {
+            files,
+            budget,
+            variables: HashMap::default(),
+            working_folder,
+            is_in_container: false,
+            depth: 0,
+        }
     }
 
     /// `text` stands in a file from the line `start` on.
@@ -119,10 +130,15 @@ impl<'a> Shell<'a> {
                 self.run_script(path.as_str(), &first[2..], into);
                 self.variables.extend(outer.into_iter().filter(|(name, _)| is_special(name)));
             }
+            // A container is taken to have the working folder mounted as its own, or the recipe would be of no use.
+            [ref launcher @ .., shell, "-c", text] if is_shell(shell) => {
+                let mut inner = self.nested();
+                inner.is_in_container |= starts_a_container(launcher);
+                inner.run(text, written_at, into);
+            }
             _ => {
-                let is_shell = ["bash", "sh"].iter().any(|shell| is_program(words[0], shell));
                 let is_script = |word: &&str| !word.starts_with('-');
-                let skipped = usize::from(is_shell);
+                let skipped = usize::from(is_shell(words[0]));
                 let script = words[skipped..].iter().position(is_script).map(|at| at + skipped);
                 let path = script.map(|at| (self.path(words[at], written_at), &first[at + 1..]));
                 match path.filter(|(path, _)| self.files.is_shell_script(path.as_str())) {
@@ -131,6 +147,8 @@ impl<'a> Shell<'a> {
                     }
                     None => into.push(Invocation {
                         output: pipeline.output.map(|word| self.expand(word).join(" ")),
+                        input: pipeline.input.map(|word| self.expand(word).join(" ")),
+                        is_in_container: self.is_in_container || starts_a_container(&words),
                         working_folder: self.working_folder.clone(),
                         commands,
                         written_at,
@@ -267,6 +285,14 @@ impl<'a> Shell<'a> {
         }
         None
     }
+}
+
+fn is_shell(program: &str) -> bool {
+    ["bash", "sh"].iter().any(|shell| is_program(program, shell))
+}
+
+fn starts_a_container(words: &[&str]) -> bool {
+    matches!(words, [engine, "run", ..] if is_program(engine, "docker") || is_program(engine, "podman"))
 }
 
 /// `$0`, `$1` and their like.

@@ -110,7 +110,7 @@ impl Repository {
             })
     }
 
-    pub(super) fn recipe_files(&self) -> Vec<(RecipeKind, FileId)> {
+    pub(crate) fn recipe_files(&self) -> Vec<(RecipeKind, FileId)> {
         let has_folders = |id: &&FileId| {
             matches!(self.sources.file(**id).store, Store::Disk | Store::Revision(_))
         };

@@ -22,7 +22,9 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     let crd = first.version.crd();
     let node = match first.mismatch {
         Mismatch::Type | Mismatch::Bytes => first.schema.keyword_or_self(Keyword::Type),
-        Mismatch::MissingInCrd { .. } => first.schema.keyword_or_self(Keyword::Properties),
+        Mismatch::MissingInCrd { .. } | Mismatch::LeftOutHere { .. } => {
+            first.schema.keyword_or_self(Keyword::Properties)
+        }
         Mismatch::MissingInGo => first.schema.node(),
     };
     let because = match first.mismatch {
@@ -32,7 +34,9 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         Mismatch::Bytes => {
             "encoding/json writes a slice of `uint8` as a base64 string, which the server refuses"
         }
-        Mismatch::MissingInCrd { .. } => "the server drops what a Go client writes there",
+        Mismatch::MissingInCrd { .. } | Mismatch::LeftOutHere { .. } => {
+            "the server drops what a Go client writes there"
+        }
         Mismatch::MissingInGo => {
             "the controller ignores what users set there, and erases it with each update of the whole object"
         }
@@ -40,6 +44,9 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
     let help = match (&first.mismatch, Provenance::of(crd.node()).is_generated) {
         (Mismatch::MissingInCrd { is_inline: true, .. }, _) => {
             "embed the struct: encoding/json does not know `inline`, and writes a named field under its name"
+        }
+        (Mismatch::LeftOutHere { .. }, _) => {
+            "add the field, which another use of its struct has; if it is left out on purpose, give this place a struct without it"
         }
         (Mismatch::MissingInGo, _) => "give the Go type the field, or take it out of the CRD",
         (Mismatch::Bytes, true) => {
@@ -53,8 +60,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
         }
         (_, false) => "make the CRD say what the Go type does",
     };
-    // The field may be one that is kept for old manifests, and that nothing needs any more.
-    let level = if first.mismatch == Mismatch::MissingInGo { Level::Warning } else { Level::Error };
+    let level = if first.mismatch.may_be_meant() { Level::Warning } else { Level::Error };
     let more = if others.is_empty() {
         String::new()
     } else {
@@ -79,8 +85,12 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
 fn field_of(disagreement: &Disagreement<'_>) -> String {
     let path = disagreement.schema.field_path();
     match &disagreement.mismatch {
-        Mismatch::MissingInCrd { name, .. } if path.is_empty() => name.clone(),
-        Mismatch::MissingInCrd { name, .. } => format!("{path}.{name}"),
+        Mismatch::MissingInCrd { name, .. } | Mismatch::LeftOutHere { name } if path.is_empty() => {
+            name.clone()
+        }
+        Mismatch::MissingInCrd { name, .. } | Mismatch::LeftOutHere { name } => {
+            format!("{path}.{name}")
+        }
         _ => path,
     }
 }
@@ -92,7 +102,9 @@ fn clause(disagreement: &Disagreement<'_>) -> String {
             let found = disagreement.schema.declared_type().map_or("", Type::as_str);
             format!("`{field}` is `{found}` in the CRD, and `{go_type}` in Go")
         }
-        Mismatch::MissingInCrd { .. } => format!("the Go type has `{field}`, and the CRD does not"),
+        Mismatch::MissingInCrd { .. } | Mismatch::LeftOutHere { .. } => {
+            format!("the Go type has `{field}`, and the CRD does not")
+        }
         Mismatch::MissingInGo => {
             format!("the CRD has `{field}`, and the Go type `{go_type}` does not")
         }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crdvet_gosource::syntax::{Expr, ExprKind, GoFile, Operator};
+use crdvet_gosource::syntax::{Expr, ExprKind, Operator};
 use crdvet_gosource::{GoPackage, Owner};
 
 use super::super::scope::FileScope;
 use super::parts::PartId;
+use super::reads::FunctionAt;
 use super::reads::Value;
 use super::statements::Frame;
 use super::structs::{OBJECT_META, defined_as, is_metadata, members};
@@ -186,11 +187,7 @@ impl<'t> Frame<'_, '_, '_, 't> {
     }
 
     /// A method that the receiver's type declares itself. A promoted one gets only the embedded struct.
-    fn method(
-        &self,
-        receiver: &Value,
-        name: &str,
-    ) -> Option<((Arc<GoFile>, usize), Arc<GoPackage>)> {
+    fn method(&self, receiver: &Value, name: &str) -> Option<(FunctionAt, Arc<GoPackage>)> {
         let owner =
             receiver.of_type.as_ref().filter(|owner| owner.package.owner == Owner::Project)?;
         let (file, method) = owner.method(name)?;

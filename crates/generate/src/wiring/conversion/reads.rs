@@ -13,6 +13,9 @@ use super::super::scope::{FileScope, hidden_files};
 use super::parts::{Handler, PartId, Parts};
 use super::statements::Frame;
 
+/// A file, and the position of a function among those that it declares.
+pub(super) type FunctionAt = (Arc<GoFile>, usize);
+
 /// How deep calls are followed, and how many for one conversion.
 const MAX_CALL_DEPTH: usize = 32;
 const MAX_CALLS: usize = 5_000;
@@ -92,7 +95,7 @@ impl<'p> Reader<'p> {
     }
 
     /// The file of a function of the project's, and its position there.
-    pub fn function(&mut self, package: &GoPackage, name: &str) -> Option<(Arc<GoFile>, usize)> {
+    pub fn function(&mut self, package: &GoPackage, name: &str) -> Option<FunctionAt> {
         let find = |files: &[Arc<GoFile>]| {
             let is_it = |function: &Function| function.receiver.is_none() && function.name == name;
             files
