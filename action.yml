@@ -8,6 +8,9 @@ inputs:
   args:
     description: The command and its arguments, split at blanks, such as `diff origin/main...:crds crds`
     default: audit
+  since:
+    description: For a catalog, the revision that a pull request starts from. It is fetched if need be, and `audit` gets `--history --since` with it.
+    default: ""
   working-directory:
     description: Where to run it
     default: .
@@ -62,6 +65,7 @@ runs:
       env:
         ROOT: ${{ steps.download.outputs.root }}
         ARGS: ${{ inputs.args }}
+        SINCE: ${{ inputs.since }}
         CATEGORY: ${{ inputs.category }}
         WORKING_DIRECTORY: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/action/check.sh"

@@ -187,12 +187,34 @@ fn a_check_annotates_sums_up_and_has_a_category_of_its_own() {
     for (arguments, folder, given, category) in [
         ("audit", ".", "", "crdvet"),
         ("audit", "ops", "", "crdvet ops"),
-        ("diff 1a2b...:crds\n  ../crds", ".", "", "crdvet diff crds ../crds"),
-        ("drift --each-commit 1a2b..3c4d", ".", "", "crdvet drift --each-commit"),
+        ("diff 1a2b3c4...:crds\n  ../crds", ".", "", "crdvet diff ...:crds ../crds"),
+        ("diff v1.0.0:crds crds", ".", "", "crdvet diff v1.0.0:crds crds"),
+        ("diff origin/main...:crds crds", ".", "", "crdvet diff origin/main...:crds crds"),
+        ("drift --each-commit 1a2b3c4..5d6e7f8", ".", "", "crdvet drift --each-commit"),
         ("audit", ".", "mine", "mine"),
     ] {
         assert_eq!(check(arguments, folder, given).outputs["category"], category);
     }
+}
+
+#[test]
+fn a_catalog_is_checked_since_a_commit_that_the_checkout_lacks() {
+    let runner = Runner::new();
+    let top = runner.0.path();
+    fs::create_dir_all(top.join("root/bin")).unwrap();
+    symlink(env!("CARGO_BIN_EXE_crdvet"), top.join("root/bin/crdvet")).unwrap();
+    runner.0.write("origin/pumps/1.0.0/crd.yaml", faulty_pump_crd());
+    let clone = "cd origin; git init -q; commit() { git add -A; git -c user.name=a -c user.email=a@example.com commit -qm a; }
+        commit; git rev-parse HEAD; mkdir -p fans; cp -r pumps/1.0.0 fans; commit
+        cd ..; rm -r checkout; git clone -q --depth 1 file://$PWD/origin checkout";
+    let base = Command::new("bash").args(["-ec", clone]).current_dir(top).output().unwrap().stdout;
+    let (base, root) = (String::from_utf8(base).unwrap(), top.join("root"));
+    let inputs =
+        [("ARGS", "audit"), ("WORKING_DIRECTORY", "."), ("CATEGORY", ""), ("SINCE", base.trim())];
+    let step = runner.step("check", &[&inputs[..], &[("ROOT", root.to_str().unwrap())]].concat());
+    assert_says(&step.log, "::error file=fans/1.0.0/crd.yaml");
+    assert!(!step.log.contains("file=pumps"), "{}", step.log);
+    assert_eq!(step.outputs["category"], "crdvet audit --history --since=");
 }
 
 #[test]

@@ -12,8 +12,13 @@ use serde_json::Value;
 use crate::support::{Scratch, crdvet, findings, findings_of, report, repository, snapshot, text};
 
 /// Rules that no small file in a checkout can trigger. Each has a separate test.
-const TESTED_ELSEWHERE: &[&str] =
-    &["helm/release-size", "input/internal-error", "input/unreadable", "render/failed"];
+const TESTED_ELSEWHERE: &[&str] = &[
+    "helm/release-size",
+    "input/internal-error",
+    "input/unreadable",
+    "olm/bundle-too-large",
+    "render/failed",
+];
 
 #[test]
 fn each_rule_finds_its_faults_and_nothing_else() {

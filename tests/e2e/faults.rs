@@ -23,6 +23,7 @@ macro_rules! topics {
 }
 
 topics! {
+    catalog,
     deploy,
     gates,
     generate,

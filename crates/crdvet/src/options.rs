@@ -33,6 +33,7 @@ pub struct Options {
     pub(crate) each_commit: Option<String>,
     pub(crate) allowed: Option<ChangeClass>,
     pub(crate) history: bool,
+    pub(crate) since: Option<String>,
     pub(crate) latest: bool,
     pub(crate) old: Vec<Input>,
     pub(crate) apply: Option<ApplyMode>,
@@ -279,6 +280,12 @@ impl Options {
     /// For `audit`: also compares the successive releases in `NAME/VERSION/` folders.
     pub fn history(mut self, on: bool) -> Self {
         self.history = on;
+        self
+    }
+
+    /// For `audit` with [`Options::history`]: checks only the releases that are new or changed since a git revision.
+    pub fn since(mut self, revision: impl Into<String>) -> Self {
+        self.since = Some(revision.into());
         self
     }
 

@@ -1,7 +1,8 @@
-//! What Helm, kustomize and Flux deliver to a cluster, worked out without them. It opens no file.
+//! What Helm, kustomize, Flux and OLM deliver to a cluster, worked out without them. It opens no file.
 //!
 //! Internal to crdvet: this API may change in any release.
 
 pub mod built_in_apis;
 pub mod helm;
 pub mod kustomize;
+pub mod olm;

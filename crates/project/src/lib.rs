@@ -10,6 +10,7 @@
 mod bases;
 pub mod builds;
 mod cache;
+pub mod catalog;
 mod chart;
 pub mod disk;
 mod error;

@@ -53,6 +53,7 @@ const TELLING_KEYS: &[&str] = &[
     "properties",
     "crdName",
     "crd",
+    "olm.channel",
 ];
 const HEAD_BYTES: usize = 4096;
 
@@ -83,7 +84,13 @@ pub fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, SkipReaso
         Claim::Yaml | Claim::NamedData => true,
         Claim::StrayYaml => {
             fault.kind != FaultKind::Syntax
-                || mentions(&["apiVersion", "swagger:", "openapi:", "openAPIV3Schema"])
+                || mentions(&[
+                    "apiVersion",
+                    "swagger:",
+                    "openapi:",
+                    "openAPIV3Schema",
+                    "olm.channel",
+                ])
                 || ["kind", "metadata"]
                     .iter()
                     .all(|key| has_line_starting(text, &format!("{key}:")))

@@ -111,6 +111,7 @@ impl SkipReason {
             Self::Holds(DocumentKind::Manifest) => "a Kubernetes object",
             Self::Holds(DocumentKind::Chart) => "a chart's metadata",
             Self::Holds(DocumentKind::Suite) => "a test suite",
+            Self::Holds(DocumentKind::Catalog) => "a part of an OLM catalog",
         }
     }
 

@@ -70,6 +70,8 @@ pub(crate) enum Check {
     /// A ClusterServiceVersion with the CRDs beside it, and each cause for which those refuse one of its examples.
     Bundle(fn(&mut Findings<'_>, &crate::olm::Bundle<'_>)),
     BundleExample(fn(&mut Findings<'_>, &UnlocatedFinding)),
+    /// What is amiss in an OLM catalog.
+    Catalog(fn(&mut ScopeFindings, crate::olm::CatalogFact<'_>)),
 
     /// A CRD in a version of `apiextensions.k8s.io` that no release serves.
     UnservedCrd(fn(&mut Findings<'_>, &Crd<'_>)),
@@ -159,6 +161,7 @@ impl Check {
             | Self::Claim(_)
             | Self::Substitution(_)
             | Self::Bundle(_)
+            | Self::Catalog(_)
             | Self::BundleExample(_) => &[Command::Audit],
             Self::Render(_) => &[
                 Command::Audit,

@@ -10,6 +10,7 @@ use crate::{CrdMetrics, Place};
 pub struct FileSummary {
     pub crds: Vec<CrdSummary>,
     pub csvs: Vec<crate::olm::CsvSummary>,
+    pub catalog: Option<Box<crdvet_deploy::olm::CatalogFile>>,
     pub has_openapi: bool,
     /// The `$ref`s of JSON Schemas into other files.
     pub file_references: Vec<FileReference>,

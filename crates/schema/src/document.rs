@@ -16,6 +16,8 @@ pub enum DocumentKind {
     Chart,
     /// Test cases in the format of openshift/api.
     Suite,
+    /// A blob of one of OLM's file-based catalogs, or a template of one.
+    Catalog,
     Other,
 }
 
@@ -41,6 +43,8 @@ impl DocumentKind {
         {
             // A manifest that lacks `kind`, such as a truncated list.
             Self::Manifest
+        } else if ["schema", "Schema"].iter().any(|key| text(node, &[key]).starts_with("olm.")) {
+            Self::Catalog
         } else if is_json_schema(node) {
             Self::JsonSchema
         } else {
@@ -86,6 +90,7 @@ pub enum Document<'t> {
     Manifest(Manifest<'t>),
     Chart(Node<'t>),
     Suite(Node<'t>),
+    Catalog(Node<'t>),
     Other(Node<'t>),
 }
 
@@ -98,6 +103,7 @@ impl<'t> Document<'t> {
             DocumentKind::Manifest => Self::Manifest(Manifest::new(node)),
             DocumentKind::Chart => Self::Chart(node),
             DocumentKind::Suite => Self::Suite(node),
+            DocumentKind::Catalog => Self::Catalog(node),
             DocumentKind::Other => Self::Other(node),
         }
     }

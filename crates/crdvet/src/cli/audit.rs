@@ -26,6 +26,9 @@ pub(super) struct AuditFlags {
     /// Also compare the successive releases in NAME/VERSION folders
     #[arg(long)]
     history: bool,
+    /// With --history: check only the releases that are new or changed since this git revision
+    #[arg(long, value_name = "REV", requires = "history")]
+    since: Option<String>,
     /// Check only the newest release of each project
     #[arg(long, conflicts_with = "history")]
     latest: bool,
@@ -39,6 +42,7 @@ impl AuditFlags {
             schemas: self.schemas.inputs(),
             expected_groups: self.expect_group,
             history: self.history,
+            since: self.since,
             latest: self.latest,
             render: self.render.is_on,
             ..common.options(self.paths)

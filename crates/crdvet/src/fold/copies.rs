@@ -1,6 +1,6 @@
 //! One fault in several copies of a CRD.
 
-use crdvet_project::{ReleasePath, Repository};
+use crdvet_project::{ReleasePath, Repository, group_by_key};
 use crdvet_rules::FileId;
 use foldhash::HashMap;
 
@@ -11,7 +11,13 @@ use crate::Finding;
 pub(crate) fn mark_copies(findings: &mut [Finding], repository: &Repository) {
     // The findings of one CRD mostly have the same copies.
     let mut orders = HashMap::default();
-    for mut group in same_faults(findings).into_iter().filter(|group| group.len() > 1) {
+    let by_operator = |group: Vec<usize>| {
+        let files: Vec<_> = group.iter().map(|&position| findings[position].file).collect();
+        group_by_key(repository.separate_operators(&files).into_iter().zip(group)).into_values()
+    };
+    let has_copies = |group: &Vec<usize>| group.len() > 1;
+    let groups = same_faults(findings).into_iter().filter(has_copies).flat_map(by_operator);
+    for mut group in Vec::from_iter(groups.filter(has_copies)) {
         let files: Vec<_> = group.iter().map(|&position| findings[position].file).collect();
         let crd = findings[group[0]].subject().to_owned();
         let order = orders.entry((crd, files)).or_insert_with_key(|(crd, files)| {

@@ -144,6 +144,15 @@ impl Repository {
         Some((Inferred { value, because }, rivals))
     }
 
+    /// For each holder of a CRD, the operator that it alone belongs to. Bundles of several operators are no copies
+    /// of each other, unless there is an original outside them.
+    pub fn separate_operators(&self, holders: &[FileId]) -> Vec<Option<String>> {
+        let operator = |file: &FileId| self.sources.file(self.sources.stored(*file)).olm_package();
+        let operators: Option<Vec<_>> =
+            holders.iter().map(|file| operator(file).map(Some)).collect();
+        operators.unwrap_or_else(|| vec![None; holders.len()])
+    }
+
     /// Splits the holders of one CRD into those that should agree. `differ` says whether two files do not.
     pub fn lineages(
         &self,
@@ -151,11 +160,13 @@ impl Repository {
         holders: &[CrdHolder<'_>],
         differ: impl Fn(FileId, FileId) -> bool,
     ) -> Vec<Lineage> {
-        let by_evidence = holders.iter().map(|holder| {
+        let operators =
+            self.separate_operators(&Vec::from_iter(holders.iter().map(|holder| holder.file)));
+        let by_evidence = holders.iter().zip(operators).map(|(holder, operator)| {
             let file = self.sources.file(self.sources.stored(holder.file));
             let is_stated = self.statement(holder.file) == Some(Statement::Has(Purpose::Variant));
             let checkout = file.container_on_disk().and_then(repository_top);
-            ((checkout, holder.variant, is_stated.then_some(holder.file)), holder.file)
+            ((checkout, holder.variant, (is_stated.then_some(holder.file), operator)), holder.file)
         });
         let mut lineages = Vec::new();
         for ((_, annotated, _), files) in group_by_key(by_evidence) {

@@ -31,7 +31,26 @@ pub enum Git {
 impl Git {
     /// Runs git, and gives what it prints.
     pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let output = self.command().args(arguments).stdin(Stdio::null()).output();
+        Self::output_of(self.command(), arguments)
+    }
+
+    /// For a command that reads the work tree. A repository's own config can name a program as a filter.
+    pub(super) fn run_without_filters(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let keys = self.ask(&[
+            "config",
+            "--name-only",
+            "--get-regexp",
+            r"^filter\..*\.(clean|process|required)$",
+        ]);
+        let mut command = self.command();
+        for key in keys.unwrap_or_default().lines() {
+            command.arg(format!("--config-env={key}=CRDVET_EMPTY")).env("CRDVET_EMPTY", "");
+        }
+        Self::output_of(command, arguments)
+    }
+
+    fn output_of(mut command: Command, arguments: &[&str]) -> Result<Vec<u8>> {
+        let output = command.args(arguments).stdin(Stdio::null()).output();
         let output = output.map_err(|cause| AccessError::cannot("run", "git", cause))?;
         if !output.status.success() {
             let cause = String::from_utf8_lossy(&output.stderr);

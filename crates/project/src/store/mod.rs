@@ -1,6 +1,7 @@
 //! Where files are kept: on disk, in memory, in a git revision or in an archive.
 
 mod archive;
+mod changes;
 pub mod git;
 mod history;
 mod revision;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use archive::{Archive, is_gzip};
+pub use changes::Changes;
 pub use history::FileHistory;
 pub use revision::Revision;
 pub(crate) use walk::walk_disk;

@@ -55,6 +55,7 @@ impl Engine {
                         summary.csvs.extend(crate::olm::CsvSummary::of(node));
                     }
                     Document::Chart(_) => summary.is_chart = true,
+                    Document::Catalog(blob) => summary.catalog.get_or_insert_default().add(blob),
                     Document::Suite(_) | Document::Other(_) => {}
                 }
             }

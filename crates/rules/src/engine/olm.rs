@@ -5,10 +5,11 @@ use crdvet_schema::{ClusterServiceVersion, Manifest, WebhookType};
 use super::samples::faults_among;
 use super::{Engine, Submission};
 use crate::hooks::{Check, call_hook};
-use crate::olm::Bundle;
+use crate::olm::{Bundle, CatalogFact};
 use crate::sink::Collector;
 use crate::{
-    Finding, KnownKinds, LaterEdits, Placeholders, Role, Subject, UnlocatedFinding, locate,
+    FileId, Finding, KnownKinds, LaterEdits, Placeholders, Role, Subject, Texts, UnlocatedFinding,
+    locate,
 };
 
 impl Engine {
@@ -25,6 +26,18 @@ impl Engine {
         });
         let crds: Vec<_> = bundle.crds.iter().map(|crd| (crd.file, crd.node.tree())).collect();
         locate::in_trees(findings, Some(bundle.csv.node().tree()), &crds)
+    }
+
+    pub fn check_catalog(
+        &self,
+        fact: CatalogFact<'_>,
+        texts: &dyn Texts,
+    ) -> Vec<(FileId, Finding)> {
+        self.across_files(texts, |check, findings| {
+            if let Check::Catalog(check) = check {
+                check(findings, fact)
+            }
+        })
     }
 
     fn check_examples(&self, collector: &mut Collector<'_>, bundle: &Bundle<'_>) {
@@ -46,14 +59,27 @@ impl Engine {
     ) -> Option<Vec<UnlocatedFinding>> {
         let crd =
             bundle.crd_of_kind(example.group(), example.kind()).filter(|crd| !crd.is_refused)?;
-        let mut webhooks = bundle.csv.webhooks_of(WebhookType::Mutating);
-        let edits = LaterEdits {
-            placeholders: Placeholders::LeftToTheReader,
-            is_defaulted: webhooks.any(|webhook| webhook.intercepts(&crd.summary.name)),
-            ..LaterEdits::default()
-        };
+        let edits =
+            LaterEdits { placeholders: Placeholders::LeftToTheReader, ..LaterEdits::default() };
         let schema = crd.schema_for(example, self.settings.releases);
-        self.refusal(example, Submission::new(&schema, &KnownKinds::new([]), &edits))
-            .map(faults_among)
+        let refusal =
+            |edits| self.refusal(example, Submission::new(&schema, &KnownKinds::new([]), edits));
+        let mut faults = faults_among(refusal(&edits)?);
+        // The webhook's code is not at hand, and few of them make up a value for a required field.
+        let mut webhooks = bundle.csv.webhooks_of(WebhookType::Mutating);
+        let if_defaulted = LaterEdits { is_defaulted: true, ..edits.clone() };
+        if webhooks.any(|webhook| webhook.intercepts(&crd.summary.name)) {
+            let certain = refusal(&if_defaulted).unwrap_or_default();
+            for fault in &mut faults {
+                if certain.iter().all(|other| other.headline != fault.headline) {
+                    fault.help = format!(
+                        "{}; ignore this if the operator's mutating webhook fills it in",
+                        fault.help
+                    )
+                    .into();
+                }
+            }
+        }
+        Some(faults)
     }
 }

@@ -33,8 +33,13 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     let provided: foldhash::HashSet<_> = crds.chain(services).collect();
     for example in examples.objects() {
         let (group, version, kind) = (example.group(), example.version(), example.kind());
-        // With a CRD at hand, the fault is in what is owned, or the server has a verdict.
-        if provided.contains(&[group, version, kind]) || bundle.crd_of_kind(group, kind).is_some() {
+        // Where the CRD is not owned at all, or lacks the version, another rule has the cause.
+        let is_owned =
+            provided.iter().any(|[of_group, _, of_kind]| (*of_group, *of_kind) == (group, kind));
+        let has_other_cause = bundle.crd_of_kind(group, kind).is_some_and(|crd| {
+            !is_owned || !crd.summary.version(version).is_some_and(|version| version.is_served)
+        });
+        if provided.contains(&[group, version, kind]) || has_other_cause {
             continue;
         }
         let node = example.node().get("kind").unwrap_or(example.node());
@@ -49,6 +54,9 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
             .about(Subject::of_manifest(example))
             .add_at(examples.span_in_file(node.span()), headline)
             .because(FAILS)
-            .help("give it the `apiVersion` and `kind` of an owned CRD, or remove it");
+            .help(match is_owned {
+                true => "give it a version that is owned, or list this one under `owned` too",
+                false => "give it the `apiVersion` and `kind` of an owned CRD, or remove it",
+            });
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crdvet_deploy::olm::packed_size_if_large;
 use crdvet_project::{CachedFile, Repository, Store};
-use crdvet_rules::olm::{Bundle, BundledCrd, CsvSummary};
+use crdvet_rules::olm::{Bundle, BundledCrd, CatalogFact, CsvSummary};
 use crdvet_rules::{self as rules, FileId, Role, words};
 use crdvet_schema::{ClusterServiceVersion, DocumentKind, Manifest};
 use foldhash::{HashMap, HashSet};
@@ -164,9 +165,26 @@ impl<'s> BundleFolder<'s> {
                     let findings = claims::check_bundle(workspace, settings, (file.id, csv), files);
                     let findings = findings.iter().flatten();
                     outcome.findings.extend(findings.map(|(file, found)| (*file, compact(found))));
+                    if let Some(size) = self.packed_size_if_large(workspace) {
+                        let findings = settings
+                            .engine
+                            .check_catalog(CatalogFact::Large(file.id, csv, size), workspace);
+                        outcome.findings.extend(
+                            findings.into_iter().map(|(file, found)| (file, Arc::new(found))),
+                        );
+                    }
                 }
             }
         }
+    }
+
+    /// Of all files in the folder, also those that are no input.
+    fn packed_size_if_large(&self, workspace: &Workspace) -> Option<usize> {
+        let first = workspace.file(self.files[0].id);
+        let paths =
+            first.is_in_manifests_folder().then(|| first.store.files_in(first.folder().root))?;
+        let files: Vec<_> = paths.iter().filter_map(|path| first.store.read(path).ok()).collect();
+        packed_size_if_large(&files)
     }
 
     /// Such as one that is excluded, or that a hook has not named.

@@ -1,20 +1,24 @@
 //! `audit --history`: which release broke what, and in which release each fault first appeared.
 
+use std::path::Path;
 use std::sync::Arc;
 
+use crdvet_deploy::olm::{DeadEnd, UpgradeGraph};
+use crdvet_project::catalog::update_graph;
 use crdvet_project::parallel::InParallel;
-use crdvet_project::{ReleaseFolder, group_by_key};
-use crdvet_rules::olm::CsvSummary;
+use crdvet_project::{ContentKey, ReleaseFolder, group_by_key};
+use crdvet_rules::olm::{CatalogFact, CsvSummary, StuckRelease};
 use crdvet_rules::{self as rules, FileId, Level, diff, words};
 use foldhash::{HashMap, HashSet};
 use semver::Version;
 
-use super::upgrade_graph::UpgradeGraph;
+use super::since::{Novelty, Selection};
+use super::upgrades::{NamedCatalog, Operator, ReleaseInFolder, release_folder};
 use super::{Audited, compact, skipping};
 use crate::checked::{Checked, Found};
 use crate::error::{Error, Result};
 use crate::settings::Settings;
-use crate::workspace::{Scan, Scanned, Workspace, confined};
+use crate::workspace::{Scanned, Workspace, confined};
 
 /// A project with more steps is split, so that it does not keep one thread busy after the others are done.
 const STEPS_IN_A_RUN: usize = 32;
@@ -23,50 +27,84 @@ const STEPS_IN_A_RUN: usize = 32;
 pub(super) struct ProjectRelease<'s> {
     pub label: Arc<str>,
     pub version: Version,
+    folder: &'s Path,
     /// Each with its path from that folder.
     pub files: Vec<ReleasedFile<'s>>,
-    pub csv: Option<&'s CsvSummary>,
+    csv: Option<(FileId, &'s CsvSummary)>,
 }
 
 pub(super) type ReleasedFile<'s> = (&'s str, &'s Scanned<Audited>);
 
+/// A project's releases, in the order of their versions.
+struct Project<'s> {
+    package: String,
+    releases: Vec<ProjectRelease<'s>>,
+    graph: UpgradeGraph,
+}
+
 /// The releases of each project, and what the upgrades between them change.
 pub(super) struct History<'s> {
-    projects: Vec<Vec<ProjectRelease<'s>>>,
-    graphs: Vec<UpgradeGraph>,
-    changes: Vec<Found>,
+    projects: Vec<Project<'s>>,
+    findings: Vec<Found>,
+    /// For `--since`.
+    selection: Option<&'s Selection>,
 }
 
 impl<'s> History<'s> {
     pub fn of(
         workspace: &'s Workspace,
         settings: &Settings,
-        scan: &'s Scan<Audited>,
+        files: [&'s [Scanned<Audited>]; 2],
+        selection: Option<&'s Selection>,
     ) -> Result<Self> {
-        let projects = projects(workspace, scan.files.iter());
-        if projects.is_empty() {
+        let projects = projects(workspace, files.into_iter().flatten());
+        if projects.is_empty() && selection.is_none() {
             return Err(Error::new("--history found no folder that is named as a version")
                 .with_help("it reads NAME/VERSION/…, such as `pumps/1.2.0/crd.yaml`"));
         }
-        let graphs: Vec<_> =
-            projects.iter().map_in_parallel(|releases| UpgradeGraph::of(releases)).collect();
-        let changes = changes(workspace, settings, &projects, &graphs);
-        Ok(Self { projects, graphs, changes })
+        let check = |project: &Project<'s>| {
+            let mut findings = match selection {
+                Some(selection) => project.selected_changes(workspace, settings, selection),
+                None => project.changes(workspace, settings),
+            };
+            findings.extend(project.dead_ends(workspace, settings, selection));
+            findings
+        };
+        let findings = projects.iter().map_in_parallel(check).flatten().collect();
+        Ok(Self { projects, findings, selection })
     }
 
     pub fn add_to(self, checked: &mut Checked) {
-        let Self { projects, graphs, changes } = self;
-        date_faults(&projects, &graphs, &mut checked.findings);
-        checked.findings.extend(changes);
-        let releases = words::count(projects.iter().map(Vec::len).sum(), "release");
-        checked.notices.push(format!(
-            "compared {releases} of {} step by step",
-            words::count(projects.len(), "project")
-        ));
-        let firsts = graphs.iter().map(|graph| {
-            graph.predecessors.iter().filter(|predecessor| predecessor.is_none()).count()
+        let Self { projects, findings, selection } = self;
+        // With `--since`, the earlier releases are not at hand.
+        if selection.is_none() {
+            date_faults(&projects, &mut checked.findings);
+        }
+        checked.findings.extend(findings);
+        let is_compared = |release: &ProjectRelease<'_>| {
+            selection.is_none_or(|selection| selection.releases.contains_key(release.folder))
+        };
+        let (mut with_releases, mut releases, mut unreached) = (0, 0, 0);
+        for project in &projects {
+            let positions =
+                (0..project.releases.len()).filter(|&at| is_compared(&project.releases[at]));
+            with_releases += usize::from(positions.clone().next().is_some());
+            releases += positions.clone().count();
+            unreached +=
+                positions.filter(|&at| at > 0 && project.graph.predecessors[at].is_none()).count();
+        }
+        let counts = format!(
+            "{} of {}",
+            words::count(releases, "release"),
+            words::count(with_releases, "project")
+        );
+        checked.notices.push(match selection {
+            None => format!("compared {counts} step by step"),
+            Some(_) if releases == 0 => "no release is new or changed".to_owned(),
+            Some(_) => {
+                format!("new or changed: {counts}, each compared with those that upgrade to it")
+            }
         });
-        let unreached = firsts.sum::<usize>() - projects.len();
         checked.notices.extend((unreached > 0).then(|| {
             format!(
                 "OLM upgrades no earlier release to {} of them, so those were compared with none",
@@ -76,17 +114,34 @@ impl<'s> History<'s> {
     }
 }
 
-fn changes(
-    workspace: &Workspace,
-    settings: &Settings,
-    projects: &[Vec<ProjectRelease<'_>>],
-    graphs: &[UpgradeGraph],
-) -> Vec<Found> {
-    // One thread takes successive steps, so that the new side of one is still in the cache for the next.
-    let compare_run = |run: &[UpgradeStep<'_, '_>]| {
-        Vec::from_iter(run.iter().flat_map(|step| step.compare(workspace, settings)))
-    };
-    let of_project = |(releases, graph): (&Vec<ProjectRelease<'_>>, &UpgradeGraph)| {
+impl<'s> Project<'s> {
+    fn of(
+        workspace: &'s Workspace,
+        name: &'s str,
+        releases: Vec<ProjectRelease<'s>>,
+        catalogs: &[NamedCatalog<'_>],
+    ) -> Self {
+        let store = &workspace.file(releases[0].files[0].1.id).store;
+        let in_folders = releases.iter().map(|release| ReleaseInFolder {
+            folder: release.folder,
+            version: release
+                .csv
+                .and_then(|(_, csv)| csv.version.as_ref())
+                .unwrap_or(&release.version),
+            entry: release.csv.map(|(_, csv)| &csv.entry),
+        });
+        let operator = Operator::read(name, store, in_folders);
+        let mode = update_graph(operator.folder(), |path| store.read_if_present(path));
+        let (package, graph) = (operator.package().to_owned(), operator.graph(catalogs, mode));
+        Self { package, releases, graph }
+    }
+
+    fn changes(&self, workspace: &Workspace, settings: &Settings) -> Vec<Found> {
+        let Self { releases, graph, .. } = self;
+        // One thread takes successive steps, so that the new side of one is still in the cache for the next.
+        let compare_run = |run: &[UpgradeStep<'_, '_>]| {
+            Vec::from_iter(run.iter().flat_map(|step| step.compare(workspace, settings)))
+        };
         let step =
             |(new, old): (_, &Option<usize>)| Some(UpgradeStep { old: &releases[(*old)?], new });
         let steps: Vec<_> = releases.iter().zip(&graph.predecessors).filter_map(step).collect();
@@ -94,50 +149,126 @@ fn changes(
             steps.chunks(STEPS_IN_A_RUN).map_in_parallel(compare_run).flatten().collect();
         skipping::add_changes(workspace, settings, releases, graph, &mut changes);
         changes
-    };
-    projects.iter().zip(graphs).map_in_parallel(of_project).flatten().collect()
+    }
+
+    fn selected_changes(
+        &self,
+        workspace: &Workspace,
+        settings: &Settings,
+        selection: &Selection,
+    ) -> Vec<Found> {
+        let mut changes = Vec::new();
+        for (position, new) in self.releases.iter().enumerate() {
+            let Some(novelty) = selection.releases.get(new.folder) else { continue };
+            let is_new_edge = |old: &&ProjectRelease<'s>| match novelty {
+                Novelty::Changed => true,
+                Novelty::Relinked(known) => !known.contains(old.folder),
+            };
+            let sources =
+                self.graph.sources(position).map(|old| &self.releases[old]).filter(is_new_edge);
+            changes.extend(skipping::changes_from_each(workspace, settings, new, sources));
+        }
+        changes
+    }
+
+    fn dead_ends(
+        &self,
+        workspace: &Workspace,
+        settings: &Settings,
+        selection: Option<&Selection>,
+    ) -> Vec<Found> {
+        let is_answered_for = |dead_end: &&DeadEnd| {
+            selection.is_none_or(|selection| {
+                selection.answers_for(
+                    [dead_end.release, dead_end.later].map(|at| self.releases[at].folder),
+                    &dead_end.cause,
+                )
+            })
+        };
+        let check = |DeadEnd { release, later, cause }: &DeadEnd| {
+            let named = |position: &usize| {
+                self.releases[*position].csv.map(|(file, csv)| (file, &csv.entry.name))
+            };
+            let stuck = StuckRelease {
+                operator: &self.package,
+                release: named(release)?,
+                later: named(later)?,
+                cause,
+            };
+            Some(settings.engine.check_catalog(CatalogFact::Stuck(&stuck), workspace))
+        };
+        let findings =
+            self.graph.dead_ends.iter().filter(is_answered_for).filter_map(check).flatten();
+        findings
+            .map(|(file, finding)| Found { file, facts: Arc::new(finding), since: None })
+            .collect()
+    }
 }
 
 pub(super) fn release_of(file: &str) -> Option<Version> {
     ReleaseFolder::of(file).map(|folder| folder.version)
 }
 
-/// The releases of each project, in the order of their versions.
 fn projects<'s>(
     workspace: &'s Workspace,
     files: impl Iterator<Item = &'s Scanned<Audited>>,
-) -> Vec<Vec<ProjectRelease<'s>>> {
-    let released = files.filter_map(|file| {
-        let ReleaseFolder { project, label, version, relative } =
-            ReleaseFolder::of(workspace.name(file.id))?;
-        Some((project, ((version, label), (relative, file))))
-    });
+) -> Vec<Project<'s>> {
+    let (mut released, mut catalogs) = (Vec::new(), Vec::new());
+    for file in files {
+        let name = workspace.name(file.id);
+        // The version in a catalog's path is that of the platform.
+        if let Some(catalog) = &file.value.summary.catalog {
+            catalogs.push((name, &**catalog));
+        } else if let Some(ReleaseFolder { project, label, version, relative }) =
+            ReleaseFolder::of(name)
+        {
+            released.push((project, ((version, label), (relative, file))));
+        }
+    }
     let release = |((version, label), files): ((Version, &str), Vec<ReleasedFile<'s>>)| {
-        let mut csvs = files.iter().flat_map(|(_, file)| &file.value.summary.csvs);
-        let csv = csvs.find(|csv| !csv.is_template);
-        ProjectRelease { label: label.into(), version, files, csv }
+        let mut csvs = files
+            .iter()
+            .flat_map(|(_, file)| file.value.summary.csvs.iter().map(|csv| (file.id, csv)));
+        let csv = csvs.find(|(_, csv)| !csv.is_template);
+        let (relative, first) = files[0];
+        let folder = release_folder(&workspace.file(first.id).path, relative);
+        ProjectRelease { label: label.into(), version, folder, files, csv }
     };
-    let releases = |(_, files)| group_by_key(files).into_iter().map(release).collect();
-    group_by_key(released).map_in_parallel(releases).collect()
+    let project = |(name, files)| {
+        Project::of(
+            workspace,
+            name,
+            group_by_key(files).into_iter().map(release).collect(),
+            &catalogs,
+        )
+    };
+    group_by_key(released).map_in_parallel(project).collect()
 }
 
 impl<'s> ProjectRelease<'s> {
     fn converted_crds(&self) -> &'s [String] {
-        self.csv.map_or(&[], |csv| &csv.converted_crds)
+        self.csv.map_or(&[], |(_, csv)| &csv.converted_crds)
+    }
+
+    /// Two releases that agree in this differ from a third in the same way.
+    pub fn schema_contents(&self) -> (Vec<ContentKey>, &'s [String]) {
+        let with_schemas = self.files.iter().filter(|(_, file)| holds_schemas(file));
+        (with_schemas.map(|(_, file)| file.content.key).collect(), self.converted_crds())
     }
 }
 
+fn holds_schemas(file: &Scanned<Audited>) -> bool {
+    let summary = &file.value.summary;
+    summary.has_openapi || !summary.crds.is_empty() || !file.content.faults.is_empty()
+}
+
 /// Gives each finding the first release of the unbroken line of releases that have it.
-fn date_faults(
-    projects: &[Vec<ProjectRelease<'_>>],
-    graphs: &[UpgradeGraph],
-    findings: &mut [Found],
-) {
+fn date_faults(projects: &[Project<'_>], findings: &mut [Found]) {
     let mut by_file = HashMap::<FileId, Vec<usize>>::default();
     for (index, finding) in findings.iter().enumerate() {
         by_file.entry(finding.file).or_default().push(index);
     }
-    let date = |(releases, graph): (&Vec<ProjectRelease<'_>>, &UpgradeGraph)| {
+    let date = |Project { releases, graph, .. }: &Project<'_>| {
         let (mut standing, mut dates) =
             (vec![HashMap::<String, Arc<str>>::default(); releases.len()], Vec::new());
         for &position in &graph.order {
@@ -155,7 +286,7 @@ fn date_faults(
         }
         dates
     };
-    let dates: Vec<_> = projects.iter().zip(graphs).map_in_parallel(date).flatten().collect();
+    let dates: Vec<_> = projects.iter().map_in_parallel(date).flatten().collect();
     for (index, since) in dates {
         findings[index].since = Some(since);
     }
@@ -234,11 +365,9 @@ fn changed_files<'s>(
         |name| release.converted_crds().contains(name) == other.converted_crds().contains(name);
     let is_wanted = |file: &'s Scanned<Audited>| {
         let summary = &file.value.summary;
-        let holds_schemas =
-            summary.has_openapi || !summary.crds.is_empty() || !file.content.faults.is_empty();
         let is_unchanged = unchanged.contains(&file.content.key)
             && summary.crds.iter().all(|crd| is_converted_alike(&crd.name));
-        holds_schemas && !is_unchanged
+        holds_schemas(file) && !is_unchanged
     };
     release.files.iter().copied().filter(|(_, file)| is_wanted(file)).collect()
 }

@@ -36,7 +36,7 @@ type AuditedFile = Scanned<Audited>;
 
 impl Layout {
     pub fn of(workspace: &Workspace, settings: &Settings) -> Result<Self> {
-        let (mut scan, _) = scan(workspace, settings)?;
+        let (mut scan, _) = scan(workspace, settings, workspace.list(&settings.inputs)?)?;
         let has_go_types = super::go::project(workspace, &mut scan).is_some();
         let repository = &scan.repository;
         let (mut current, mut released) = (Vec::new(), Vec::new());

@@ -2,6 +2,7 @@
 
 mod builds;
 mod bundles;
+mod catalogs;
 mod charts;
 mod claims;
 mod copies;
@@ -16,12 +17,13 @@ mod patches;
 mod releases;
 mod samples;
 mod servers;
+mod since;
 mod skipping;
 mod surroundings;
 mod syncs;
 mod unlisted;
 mod unserved;
-mod upgrade_graph;
+mod upgrades;
 
 use std::sync::Arc;
 
@@ -29,7 +31,7 @@ use crdvet_document::{Syntax, Tree};
 use crdvet_gosource::{Dependencies, Program};
 use crdvet_project::go::GoProject;
 use crdvet_project::parallel::{InParallel, drop_in_background};
-use crdvet_project::{Check, Repository, SkipReason, group_by_key};
+use crdvet_project::{Check, Listing, Repository, SkipReason, group_by_key};
 use crdvet_rules::{self as rules, FileId, FileSummary, Level, Role, Scope};
 use crdvet_schema::DocumentKind;
 
@@ -48,6 +50,7 @@ const WANTED: &[DocumentKind] = &[
     DocumentKind::JsonSchema,
     DocumentKind::Manifest,
     DocumentKind::Chart,
+    DocumentKind::Catalog,
 ];
 
 /// All that is kept of a file.
@@ -86,7 +89,17 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     if settings.options.history && settings.options.latest {
         return Err(Error::new("--latest leaves out the releases that --history compares"));
     }
-    let (mut scan, bundles) = scan(workspace, settings)?;
+    let (listing, selection) = match &settings.options.since {
+        Some(_) if !settings.options.history => return Err(Error::new("--since needs --history")),
+        Some(revision) => {
+            let (listing, selection) = since::select(workspace, &settings.inputs, revision)?;
+            (listing, Some(selection))
+        }
+        None => (workspace.list(&settings.inputs)?, None),
+    };
+    let (mut scan, bundles) = scan(workspace, settings, listing)?;
+    let consulted = selection.as_ref().map(|selection| selection.split_off_consulted(&mut scan));
+    let consulted = consulted.unwrap_or_default();
     if !settings.options.history {
         releases::set_old_ones_aside(&mut scan);
     }
@@ -100,12 +113,13 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         })?;
     }
     let checked = Checked::of(workspace, &scan);
-    if go_project.is_none() {
+    if go_project.is_none() && selection.is_none() {
         checked.require_input(workspace, "CRD, OpenAPI document or Kubernetes manifest")?;
     }
     let mut audit =
         Audit { workspace, settings, scan: &scan, repository: &scan.repository, checked };
-    let compare = || History::of(workspace, settings, &scan);
+    let compare =
+        || History::of(workspace, settings, [&scan.files, &consulted], selection.as_ref());
     // Cross-file checks are mostly serial, so compare the history in parallel.
     let (outcome, history) = rayon::join(
         || audit.check_across_files(bundles, go),
@@ -116,13 +130,18 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     if let Some(history) = history {
         history?.add_to(&mut checked);
     }
+    checked.consulted.extend(consulted.iter().map(|file| file.id));
     drop_in_background(scan.files);
     Ok(checked)
 }
 
 /// Checks each file by itself, and each bundle while its files are in the cache.
-fn scan(workspace: &Workspace, settings: &Settings) -> Result<(Scan<Audited>, Vec<BundleOutcome>)> {
-    let mut listing = workspace.list(&settings.inputs)?.require_present()?.selective();
+fn scan(
+    workspace: &Workspace,
+    settings: &Settings,
+    listing: Listing,
+) -> Result<(Scan<Audited>, Vec<BundleOutcome>)> {
+    let mut listing = listing.require_present()?.selective();
     if settings.options.latest {
         listing = listing.without_old_releases();
     }
@@ -170,6 +189,8 @@ impl<'a> Audit<'a> {
         self.drop_what_crossplane_cures();
         self.excuse_unprinted_numbers();
         self.add_bundle_findings(bundles);
+        self.check_catalogs();
+        self.check_shared_crds();
         self.require_expected_groups()?;
         self.check_with_crds()?;
         self.check_packages();

@@ -4,11 +4,12 @@
 
 use std::sync::Arc;
 
-use crdvet_rules::CrdSummary;
+use crdvet_deploy::olm::UpgradeGraph;
+use crdvet_project::parallel::InParallel;
+use crdvet_rules::{CrdSummary, FaultDigest};
 use foldhash::{HashMap, HashSet};
 
 use super::history::{ProjectRelease, ReleasedFile, UpgradeStep};
-use super::upgrade_graph::UpgradeGraph;
 use crate::checked::Found;
 use crate::settings::Settings;
 use crate::workspace::Workspace;
@@ -24,7 +25,6 @@ pub(super) fn add_changes(
     if graph.skipped.iter().all(Vec::is_empty) {
         return;
     }
-    let identity = |found: &Found| (found.facts.fingerprint(""), found.facts.digests.clone());
     let mut reported: HashSet<_> = changes.iter().map(identity).collect();
     let mut dropped_versions = HashSet::default();
     // For each release, those that it has been compared with whole.
@@ -50,6 +50,32 @@ pub(super) fn add_changes(
             changes.extend(unreported.map(|change| naming_the_step(change, &step)));
         }
     }
+}
+
+/// For a release that a change answers for: compares it whole with each of these, the nearest first.
+pub(super) fn changes_from_each<'r, 's: 'r>(
+    workspace: &Workspace,
+    settings: &Settings,
+    new: &'r ProjectRelease<'s>,
+    sources: impl Iterator<Item = &'r ProjectRelease<'s>>,
+) -> Vec<Found> {
+    let mut contents = HashSet::default();
+    let distinct = sources.filter(|old| contents.insert(old.schema_contents()));
+    let steps: Vec<_> = distinct.map(|old| UpgradeStep { old, new }).collect();
+    let compared = steps.iter().map_in_parallel(|step| step.compare(workspace, settings));
+    let (mut changes, mut reported) = (Vec::new(), HashSet::default());
+    for (position, (step, found)) in steps.iter().zip(compared).enumerate() {
+        let unreported = found.into_iter().filter(|change| reported.insert(identity(change)));
+        changes.extend(
+            unreported
+                .map(|change| if position == 0 { change } else { naming_the_step(change, step) }),
+        );
+    }
+    changes
+}
+
+fn identity(found: &Found) -> (String, Vec<FaultDigest>) {
+    (found.facts.fingerprint(""), found.facts.digests.clone())
 }
 
 fn crds<'s>(

@@ -36,10 +36,13 @@ impl<'s> Batch<'s> {
         Self(sides.map(|side| side.files.iter().collect()))
     }
 
-    pub fn split(sides: [&'s Side; 2]) -> Vec<Self> {
-        let files: Vec<_> = (0..2)
-            .flat_map(|side| sides[side].files.iter().map(move |file| (side, file)))
-            .collect();
+    pub fn of(files: [Vec<&'s SideFile>; 2]) -> Self {
+        Self(files)
+    }
+
+    pub fn split(self) -> Vec<Self> {
+        let files: Vec<_> =
+            (0..2).flat_map(|side| self.0[side].iter().map(move |&file| (side, file))).collect();
         let mut holders = HashMap::<_, Vec<_>>::default();
         for (position, (_, file)) in files.iter().enumerate() {
             links(file).for_each(|link| holders.entry(link).or_default().push(position));

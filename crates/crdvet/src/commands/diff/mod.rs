@@ -6,6 +6,7 @@ mod charts;
 mod moved;
 mod objects;
 mod references;
+mod releases;
 mod side;
 mod stored_versions;
 
@@ -31,6 +32,16 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let mut checked = Checked::default();
     let mut old = Side::read(workspace, old, &mut checked)?;
     let mut new = Side::read(workspace, new, &mut checked)?;
+    if let Some(before) = old.is_absent.then(|| releases::preceding(&old, &new)).flatten() {
+        let side = Side::read(workspace, &before, &mut checked)?;
+        if !side.files.is_empty() {
+            checked.notices.push(format!(
+                "{} is absent, so the release before it was compared: {}",
+                old.name, side.name
+            ));
+            old = side;
+        }
+    }
     charts::drop_newly_ignored(workspace, &old, &mut new);
     if !old.is_absent {
         old.require_schemas(workspace)?;
@@ -49,7 +60,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
         let comparisons = loaded.comparisons(&kept_elsewhere);
         Ok((crd_names(&comparisons), compare(settings, &comparisons)))
     };
-    let batches = Batch::split([&old, &new]);
+    let batches = releases::batches([&old, &new]);
     let compared = batches.iter().map_in_parallel(compare_batch);
     let (names, findings): (Vec<_>, Vec<_>) =
         compared.collect::<Result<Vec<_>>>()?.into_iter().unzip();

@@ -110,6 +110,10 @@ impl NewTree {
     }
 }
 
+pub(super) fn root_from_top(new: &Side, old: &Revision) -> PathBuf {
+    NewTree::of(new, old).root
+}
+
 fn whole(revision: &Revision) -> Input {
     Input::Path(format!("{}:", revision.name).into())
 }

@@ -1,0 +1,3 @@
+schema: olm.package
+name: pumps
+defaultChannel: stable

@@ -1,0 +1,15 @@
+schema: olm.package
+name: pumps
+defaultChannel: stable
+---
+schema: olm.channel
+package: pumps
+name: stable
+entries:
+- {name: pumps.v1.1.0, replaces: pumps.v1.0.0}
+---
+schema: olm.bundle
+package: pumps
+name: pumps.v1.1.0
+image: example.com/pumps:1.1.0
+properties: [{type: olm.package, value: {packageName: pumps, version: 1.1.0}}]

@@ -1,0 +1,6 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: pumps.v1.0.0
+spec:
+  version: 1.0.0

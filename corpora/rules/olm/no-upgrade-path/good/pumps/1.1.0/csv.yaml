@@ -1,0 +1,7 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  name: pumps.v1.1.0
+spec:
+  version: 1.1.0
+  replaces: pumps.v1.0.0
