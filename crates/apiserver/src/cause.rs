@@ -10,6 +10,8 @@ use crdvet_schema::Release;
 use foldhash::HashSet;
 use serde_json::Value;
 
+use crate::policy::StatusReason;
+
 /// One entry of `details.causes` in the server's reply. Prints as it does in the whole message.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cause {
@@ -26,6 +28,8 @@ pub enum Reason {
     BadRequest,
     /// The request's `uid` or `resourceVersion` does not match the live object. It has no field either.
     Conflict,
+    /// An admission policy denies the request. Nor has this a field.
+    Denied(StatusReason),
     Duplicate,
     Forbidden,
     Internal,
@@ -44,6 +48,7 @@ impl Reason {
         match self {
             Self::BadRequest => "BadRequest",
             Self::Conflict => "Conflict",
+            Self::Denied(reason) => reason.as_str(),
             Self::Duplicate => "FieldValueDuplicate",
             Self::Forbidden => "FieldValueForbidden",
             Self::Internal => "InternalError",
@@ -63,7 +68,7 @@ impl Reason {
             Self::BadRequest => "Bad request",
             Self::Conflict => "Conflict",
             Self::Duplicate => "Duplicate value",
-            Self::Forbidden => "Forbidden",
+            Self::Denied(_) | Self::Forbidden => "Forbidden",
             Self::Internal => "Internal error",
             Self::Invalid | Self::TypeInvalid => "Invalid value",
             Self::NotSupported => "Unsupported value",
@@ -79,7 +84,9 @@ impl Reason {
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.reason {
-            Reason::BadRequest | Reason::Conflict | Reason::Internal if self.field.is_empty() => {
+            Reason::BadRequest | Reason::Conflict | Reason::Denied(_) | Reason::Internal
+                if self.field.is_empty() =>
+            {
                 f.write_str(&self.message)
             }
             _ => write!(f, "{}: {}", self.field, self.message),

@@ -11,6 +11,7 @@ pub mod construct;
 mod decode;
 mod metadata;
 mod object;
+pub mod policy;
 mod releases;
 mod trail;
 

@@ -148,6 +148,10 @@ fn pairs(map: &Value) -> impl Iterator<Item = (&str, &str)> {
     members.map(|(key, value)| (key.as_str(), value.as_str().unwrap_or_default()))
 }
 
+pub(crate) fn label_wording(release: Release) -> LabelWording {
+    if release >= Release::V1_35 { LabelWording::Content } else { LabelWording::Validation }
+}
+
 struct MetadataValidator {
     faults: Vec<MetadataFault>,
     release: Release,
@@ -169,11 +173,7 @@ impl MetadataValidator {
     }
 
     fn wording(&self) -> LabelWording {
-        if self.release >= Release::V1_35 {
-            LabelWording::Content
-        } else {
-            LabelWording::Validation
-        }
+        label_wording(self.release)
     }
 
     fn labels(&mut self, labels: &Value) {

@@ -18,6 +18,7 @@ enum Host {
     Kubernetes {
         server: u32,
         features: u32,
+        has_patch_types: bool,
     },
     Flux,
 }
@@ -37,13 +38,23 @@ pub enum RuleAge {
 }
 
 impl Environment {
-    /// What kube-apiserver 1.`minor` offers to the rules of a CRD. Modelled for 1.30 to 1.38.
+    /// What kube-apiserver 1.`minor` offers to CRDs and policies. Modelled for 1.30 to 1.38.
     pub const fn kubernetes(minor: u32, age: RuleAge) -> Self {
         let features = match age {
             RuleAge::New => minor.saturating_sub(1),
             RuleAge::Stored => minor,
         };
-        Self(Host::Kubernetes { server: minor, features })
+        Self(Host::Kubernetes { server: minor, features, has_patch_types: false })
+    }
+
+    /// For a mutation of an admission policy, which can also build an `Object` or a `JSONPatch`.
+    pub const fn with_patch_types(self) -> Self {
+        match self.0 {
+            Host::Kubernetes { server, features, .. } => {
+                Self(Host::Kubernetes { server, features, has_patch_types: true })
+            }
+            Host::Flux => self,
+        }
     }
 
     /// What Flux offers to `healthCheckExprs`.
@@ -91,7 +102,7 @@ impl Environment {
     }
 
     pub(crate) fn offers(self, library: Library) -> bool {
-        let Host::Kubernetes { server, features } = self.0 else {
+        let Host::Kubernetes { server, features, has_patch_types } = self.0 else {
             return matches!(
                 library,
                 Library::Core | Library::OptionalLists | Library::Encoders | Library::LatestStrings
@@ -107,6 +118,7 @@ impl Environment {
             Library::Includes => features >= 37,
             // These came with cel-go 0.23, outside the server's own versioning.
             Library::OptionalLists => server >= 33,
+            Library::Patches => has_patch_types,
             Library::Encoders | Library::LatestStrings => false,
         }
     }

@@ -20,6 +20,7 @@ pub use environment::{Environment, RuleAge};
 pub use escape::{escape, unescape};
 pub use eval::{CelProgram, Evaluation, Shortcut, ShortcutResult};
 pub use issues::{Issue, IssueKind, Issues};
+pub use library::{AccessCheck, Authorizer};
 pub use syntax::ast::{
     Ast, Call, Comprehension, Element, Expr, ExprId, Initializer, Literal, LiteralEntry, MacroCall,
     MacroKind, operator,

@@ -8,7 +8,7 @@ use crdvet_rules::{self as rules, CrdMetrics, FileId, words};
 use crate::error::{Error, Result};
 use crate::report::{Counts, Details, StoredObject};
 use crate::settings::InlineIgnore;
-use crate::workspace::{Dumps, Scan, Schemas, Workspace};
+use crate::workspace::{Dumps, ObjectFiles, Scan, Schemas, Workspace};
 
 #[derive(Default)]
 pub(crate) struct Checked {
@@ -83,16 +83,6 @@ impl Checked {
         }
     }
 
-    /// For inputs that are not checked: only what cannot be read there is reported. `flag` gave them.
-    pub fn consult<T>(
-        &mut self,
-        workspace: &Workspace,
-        scan: &Scan<T>,
-        (wanted, flag): (&str, &str),
-    ) -> Result<()> {
-        self.consult_with(workspace, scan, Self::of(workspace, scan), (wanted, flag))
-    }
-
     /// As [`Self::consult`], for the objects of a cluster.
     pub fn consult_dumps<T>(
         &mut self,
@@ -104,10 +94,11 @@ impl Checked {
         other.files.extend(dumps.streamed);
         other.documents += dumps.streamed_objects;
         other.add_each(dumps.faults);
-        self.consult_with(workspace, &dumps.scan, other, ("Kubernetes object", flag))
+        self.consult(workspace, &dumps.scan, other, ("Kubernetes object", flag))
     }
 
-    fn consult_with<T>(
+    /// For inputs that are not checked: only what cannot be read there is reported. `flag` gave them.
+    fn consult<T>(
         &mut self,
         workspace: &Workspace,
         scan: &Scan<T>,
@@ -132,11 +123,33 @@ impl Checked {
         workspace: &'w Workspace,
         inputs: &Scan<T>,
     ) -> Result<Schemas<'w>> {
-        let configured = workspace.scan_schemas()?;
-        if let Some(scan) = &configured {
-            self.consult(workspace, scan, ("CRD, OpenAPI document or JSON Schema", "--schemas"))?;
-        }
+        let configured = self.scan_schemas(workspace, ObjectFiles::has_policies(inputs))?;
         Ok(Schemas::new(workspace, configured.as_ref(), inputs))
+    }
+
+    /// Where there are policies, here or among the inputs, any object in `--schemas` may be of use to them.
+    pub fn scan_schemas(
+        &mut self,
+        workspace: &Workspace,
+        inputs_have_policies: bool,
+    ) -> Result<Option<Scan<()>>> {
+        let Some(mut scan) = workspace.scan_schemas()? else { return Ok(None) };
+        let mut other = Self::of(workspace, &scan);
+        if inputs_have_policies || ObjectFiles::has_policies(&scan) {
+            let with_objects: foldhash::HashSet<_> = ObjectFiles::of(&scan).all().collect();
+            scan.barren.retain(|input| !input.files.iter().any(|file| with_objects.contains(file)));
+            other.documents += with_objects.len();
+            other.files.extend(with_objects);
+            other.files.sort_unstable();
+            other.files.dedup();
+        }
+        self.consult(
+            workspace,
+            &scan,
+            other,
+            ("CRD, OpenAPI document or JSON Schema", "--schemas"),
+        )?;
+        Ok(Some(scan))
     }
 
     pub fn add<F>(&mut self, file: FileId, findings: impl IntoIterator<Item = F>)

@@ -112,6 +112,13 @@ impl Upgrade {
         }
     }
 
+    /// A version of the kind before and after, if the new CRD still serves it.
+    pub fn resources(&self, version: &str) -> Option<[&Resource; 2]> {
+        let new =
+            self.new.as_ref().filter(|new| new.served.iter().any(|served| served == version))?;
+        Some([self.old.versions.get(version)?, new.versions.get(version)?])
+    }
+
     /// Takes an object as the old CRD serves it in `version`, and follows it through a read and a write
     /// under the new one. It is taken to be stored in the old storage version.
     pub fn rehearse(&self, version: &str, object: Value) -> Result<Rehearsal, Undecidable> {

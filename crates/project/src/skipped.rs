@@ -38,6 +38,8 @@ pub enum SkipReason {
     EmptySubmodule,
     /// Kubernetes material, but not for this command.
     Holds(DocumentKind),
+    /// Kubernetes objects, of which one is an admission policy or a binding.
+    HoldsPolicies,
 }
 
 impl SkipReason {
@@ -70,7 +72,7 @@ impl SkipReason {
             Self::Special => "special-file",
             Self::Link | Self::LinkOutOfRepository => "link",
             Self::EmptySubmodule => "submodule",
-            Self::Holds(_) => "other-command",
+            Self::Holds(_) | Self::HoldsPolicies => "other-command",
         }
     }
 
@@ -108,7 +110,7 @@ impl SkipReason {
             Self::Holds(DocumentKind::Crd) => "a CRD",
             Self::Holds(DocumentKind::OpenApi) => "an OpenAPI document",
             Self::Holds(DocumentKind::JsonSchema) => "a JSON Schema",
-            Self::Holds(DocumentKind::Manifest) => "a Kubernetes object",
+            Self::Holds(DocumentKind::Manifest) | Self::HoldsPolicies => "a Kubernetes object",
             Self::Holds(DocumentKind::Chart) => "a chart's metadata",
             Self::Holds(DocumentKind::Suite) => "a test suite",
             Self::Holds(DocumentKind::Catalog) => "a part of an OLM catalog",

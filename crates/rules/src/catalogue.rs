@@ -26,6 +26,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::olm::RULES,
     crate::openapi::RULES,
     crate::path::RULES,
+    crate::policy::RULES,
     crate::release::RULES,
     crate::render::RULES,
     crate::schema::RULES,

@@ -92,6 +92,11 @@ pub(crate) enum Check {
     /// An object that gets no verdict, and why.
     Unsent(fn(&mut Findings<'_>, Manifest<'_>, Unsent<'_>)),
 
+    /// Each cause for which the server refuses an admission policy or a binding.
+    PolicyObjection(fn(&mut Findings<'_>, Node<'_>, &crdvet_apiserver::policy::PolicyObjection)),
+    /// A policy or a binding that the server takes, with the CRDs and the policies around it.
+    Policy(fn(&mut Findings<'_>, &crate::policy::AuditedPolicy<'_>)),
+
     /// What kstatus or Flux says of an object.
     Health(fn(&mut Findings<'_>, ObjectHealth<'_>)),
     /// Each list of Flux's `healthCheckExprs`.
@@ -154,6 +159,7 @@ impl Check {
             | Self::Objection(..)
             | Self::CrdWarning(_)
             | Self::Sample(_)
+            | Self::Policy(_)
             | Self::Release(_)
             | Self::Installation(_)
             | Self::UnlistedCrd(_)
@@ -170,6 +176,9 @@ impl Check {
                 Command::Diff,
                 Command::Export,
             ],
+            Self::PolicyObjection(_) => {
+                &[Command::Audit, Command::Validate, Command::Diff, Command::Test]
+            }
             Self::Verdict(_) | Self::Unsent(_) => &[Command::Validate],
             Self::Health(_) => &[Command::Health],
             Self::HealthList(_) | Self::HealthEntry(_) | Self::HealthReference(_) => {

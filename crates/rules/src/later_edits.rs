@@ -111,6 +111,8 @@ impl LaterEdits {
         refusal.violations.retain(|violation| match violation.check {
             ServerStep::UnknownFields => !verdict.unknown_fields.is_empty(),
             ServerStep::RulesSkipped => true,
+            // No edit of the object brings a binding its parameters.
+            ServerStep::Policy(crdvet_apiserver::policy::PolicyFault::Params) => true,
             _ if self.is_defaulted && violation.cause.reason == Reason::Required => {
                 cure_by_webhook = Some(format!("a webhook may fill in `{}`", violation.path));
                 false

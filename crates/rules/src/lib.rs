@@ -52,6 +52,7 @@ mod object;
 pub mod olm;
 mod openapi;
 mod path;
+pub mod policy;
 pub mod release;
 pub mod render;
 mod schema;

@@ -42,6 +42,10 @@ pub enum RequestVerb {
     ApplyByClient,
     /// The object in `old` is read from storage.
     Read,
+    /// `object` is an admission policy or a binding.
+    CreatePolicy,
+    /// `crd` lists all that the cluster holds. The request is any write, or a deletion.
+    ThroughPolicies,
 }
 
 pub const MANAGER: &str = "gitops";

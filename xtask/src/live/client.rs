@@ -37,7 +37,7 @@ impl Reply {
 impl LiveServer {
     /// Runs this same command line again under the shared launcher and gives `None`; in that
     /// second run, connects.
-    pub fn connect_or_rerun(version: &str) -> Result<Option<Self>> {
+    pub fn connect_or_rerun(version: &str, flags: &str) -> Result<Option<Self>> {
         if std::env::var_os(INSIDE).is_some() {
             return Self::connect().map(Some);
         }
@@ -46,7 +46,7 @@ impl LiveServer {
         let status = Command::new(&launcher)
             .arg(std::env::current_exe()?)
             .args(std::env::args_os().skip(1))
-            .envs([(INSIDE, "1"), ("K8S_VERSION", version)])
+            .envs([(INSIDE, "1"), ("K8S_VERSION", version), ("K8S_FLAGS", flags)])
             .status()
             .with_context(|| format!("cannot run {}", launcher.display()))?;
         ensure!(status.success(), "the run against kube-apiserver {version} failed");

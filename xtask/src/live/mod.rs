@@ -6,6 +6,7 @@ mod client;
 mod corpus;
 mod mutate;
 mod oracle;
+mod policies;
 mod seeds;
 mod upgrades;
 mod vocabulary;
@@ -49,6 +50,9 @@ pub struct LiveOptions {
     /// How many witnesses of `diff` to replay
     #[arg(long, default_value_t = 120)]
     witnesses: usize,
+    /// How many sets of admission policies to install, each for a dozen requests
+    #[arg(long, default_value_t = 600)]
+    policies: usize,
     /// The release of the server, in full
     #[arg(long, default_value = "1.34.3")]
     server: String,
@@ -66,8 +70,11 @@ const REQUESTS_PER_CRD: usize = 120;
 const UPDATES_PER_OBJECT: usize = 8;
 
 pub fn run(options: &LiveOptions) -> Result<()> {
-    let Some(mut server) = LiveServer::connect_or_rerun(&options.server)? else { return Ok(()) };
     let release: Release = options.server.parse()?;
+    let flags = policies::server_flags(release);
+    let Some(mut server) = LiveServer::connect_or_rerun(&options.server, &flags)? else {
+        return Ok(());
+    };
     if options.record {
         return corpus::record(&mut server, release);
     }
@@ -104,6 +111,7 @@ pub fn run(options: &LiveOptions) -> Result<()> {
     }
     run.upgrades(&seeds, options.upgrades)?;
     let replayed = witnesses::replay(&mut run.server, release, options.seed, options.witnesses);
+    run.policies(options.seed, options.policies)?;
     run.summarize(&options.server).and(replayed)
 }
 

@@ -7,6 +7,7 @@ use crdvet_golang::fmt::json;
 use crdvet_schema::Release;
 use serde_json::{Map, Value};
 
+use crate::policy::AdmissionChain;
 use crate::{Request, Resource, ValidationDirective, Verdict};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -14,6 +15,7 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 impl Resource {
     pub(super) fn apply_by_client(
         &self,
+        chain: Option<AdmissionChain<'_>>,
         manifest: Value,
         live: Option<&Value>,
         fields: ValidationDirective,
@@ -24,7 +26,7 @@ impl Resource {
             if self.schema().release >= Release::V1_31 {
                 prune_nulls(&mut modified);
             }
-            return self.judge(modified, Request::Create, fields);
+            return self.judge_through(chain, modified, Request::Create, fields);
         };
         let current = self.as_stored(live);
         let original = last_applied(&current).and_then(|text| serde_json::from_str(text).ok());
@@ -44,7 +46,7 @@ impl Resource {
         for patch in patches {
             merge_patch(&mut patched, &patch.into());
         }
-        self.judge(patched, Request::Update(live), fields)
+        self.judge_through(chain, patched, Request::Update(live), fields)
     }
 }
 

@@ -4,6 +4,7 @@
 //! `util/managedfields/internal/structuredmerge.go`.
 
 mod client;
+mod configuration;
 mod conversion;
 mod definition;
 mod field_set;
@@ -15,9 +16,11 @@ mod types;
 use serde_json::Value;
 
 pub use client::merge_patch;
+pub(crate) use configuration::merge_configuration;
 pub(crate) use definition::definition_violations;
 
 use crate::object::Ownership;
+use crate::policy::AdmissionChain;
 use crate::{Refusal, Request, Resource, ValidationDirective, Verdict};
 use conversion::Duplicates;
 use preconditions::metadata_violation;
@@ -76,17 +79,28 @@ impl Resource {
         how: Apply<'_>,
         fields: ValidationDirective,
     ) -> Verdict {
+        self.apply_through(None, manifest, live, how, fields)
+    }
+
+    pub fn apply_through(
+        &self,
+        chain: Option<AdmissionChain<'_>>,
+        manifest: Value,
+        live: Option<&Value>,
+        how: Apply<'_>,
+        fields: ValidationDirective,
+    ) -> Verdict {
         let live = live.filter(|live| live.is_object());
         let request = live.map_or(Request::Create, Request::Update);
         if !manifest.is_object() {
-            return self.judge(manifest, request, fields);
+            return self.judge_through(chain, manifest, request, fields);
         }
         let verdict = self.addressed(manifest, live, how).and_then(|manifest| match how {
             Apply::Server { manager } => {
                 let (merged, ownership) = self.merged_on_server(&manifest, live, manager)?;
-                Ok(self.judge_merged(merged, request, ownership))
+                Ok(self.judge_merged(chain, merged, request, ownership))
             }
-            Apply::Client => Ok(self.apply_by_client(manifest, live, fields)),
+            Apply::Client => Ok(self.apply_by_client(chain, manifest, live, fields)),
         });
         verdict.unwrap_or_else(|refusal| self.without_validation(Err(refusal)))
     }

@@ -38,6 +38,7 @@ use crate::cel::View;
 use crate::compiled::{Compiled, SchemaPurpose};
 use crate::decode::{Mismatch, strict_error};
 use crate::metadata;
+use crate::policy::{AdmissionChain, ServedKind};
 use crate::trail::Trail;
 use deprecation::deprecation_warning;
 use scale::Scale;
@@ -72,6 +73,7 @@ pub struct Resource {
     schema: Compiled,
     gvk: Gvk,
     api_version: String,
+    served_kind: ServedKind,
     /// Unknown for a kind from an OpenAPI document.
     namespaced: Option<bool>,
     prunes: bool,
@@ -132,6 +134,7 @@ impl Resource {
             schema,
             api_version: version.gvk().api_version(),
             gvk: version.gvk(),
+            served_kind: ServedKind::of_crd(version),
             namespaced: Some(version.crd().is_namespaced()),
             prunes: version.crd().prunes(),
             has_status: version.has_status_subresource(),
@@ -148,6 +151,7 @@ impl Resource {
             has_status: schema.root().property("status").is_some(),
             schema,
             api_version: gvk.api_version(),
+            served_kind: ServedKind::built_in(gvk.clone()),
             gvk,
             namespaced: None,
             prunes: true,
@@ -170,6 +174,14 @@ impl Resource {
 
     pub fn gvk(&self) -> &Gvk {
         &self.gvk
+    }
+
+    pub(crate) fn served_kind(&self) -> &ServedKind {
+        &self.served_kind
+    }
+
+    pub(crate) fn apply_defaults(&self, object: &mut Value) {
+        normalize::apply_defaults(&self.schema, Compiled::ROOT, object);
     }
 
     pub(crate) fn prunes(&self) -> bool {
@@ -212,8 +224,19 @@ impl Resource {
         object
     }
 
+    /// The verdict of a server that has no admission policies.
     pub fn judge(
         &self,
+        object: Value,
+        request: Request<'_>,
+        fields: ValidationDirective,
+    ) -> Verdict {
+        self.judge_through(None, object, request, fields)
+    }
+
+    pub fn judge_through(
+        &self,
+        chain: Option<AdmissionChain<'_>>,
         mut object: Value,
         request: Request<'_>,
         fields: ValidationDirective,
@@ -221,43 +244,42 @@ impl Resource {
         let mut normalizer = Normalizer::for_request(&self.schema);
         let decoded = normalizer.resource(&mut object, self.prunes);
         let unknown_fields = normalizer.unknown_fields();
-        let mut report = self.new_log();
-        let outcome = match (decoded, unknown_fields.first()) {
-            (Err(undecodable), _) => Err(self
-                .bad_request(ServerStep::Decoding, undecodable.into_mismatch(self.schema.release))),
+        let verdict = match (decoded, unknown_fields.first()) {
+            (Err(undecodable), _) => {
+                let mismatch = undecodable.into_mismatch(self.schema.release);
+                self.without_validation(Err(self.bad_request(ServerStep::Decoding, mismatch)))
+            }
             (Ok(()), Some(first)) if fields == ValidationDirective::Strict => {
                 let detail = strict_error(unknown_fields.iter().map(|unknown| &*unknown.field));
-                Err(self.bad_request(
-                    ServerStep::UnknownFields,
-                    Mismatch::new(first.path.clone(), detail),
-                ))
+                let mismatch = Mismatch::new(first.path.clone(), detail);
+                self.without_validation(Err(self.bad_request(ServerStep::UnknownFields, mismatch)))
             }
             (Ok(()), _) => {
+                let mut report = self.new_log();
                 for unknown in unknown_fields.iter().filter(|_| fields == ValidationDirective::Warn)
                 {
                     let text = format!("unknown field \"{}\"", unknown.field);
                     report.warn(WarningKind::UnknownField, unknown.path.clone(), text);
                 }
-                self.admit(object, request, Ownership::Kept, &mut report)
+                self.admit(chain, object, request, Ownership::Kept, report)
             }
         };
-        Verdict { unknown_fields, ..report.into_verdict(outcome) }
+        Verdict { unknown_fields, ..verdict }
     }
 
     /// Judges what a server-side apply has merged. It is validated as it is, with its nulls, and is
     /// pruned only on its way to storage.
     pub(crate) fn judge_merged(
         &self,
+        chain: Option<AdmissionChain<'_>>,
         mut object: Value,
         request: Request<'_>,
         ownership: Ownership,
     ) -> Verdict {
         metadata::round_trip(&mut object["metadata"], metadata::OBJECT_META);
-        normalize::apply_defaults(&self.schema, Compiled::ROOT, &mut object);
-        let mut report = self.new_log();
-        let outcome =
-            self.admit(object, request, ownership, &mut report).map(|object| self.read(object));
-        report.into_verdict(outcome)
+        self.apply_defaults(&mut object);
+        let verdict = self.admit(chain, object, request, ownership, self.new_log());
+        Verdict { outcome: verdict.outcome.map(|object| self.read(object)), ..verdict }
     }
 
     pub(crate) fn without_validation(&self, outcome: Result<Value, Refusal>) -> Verdict {
@@ -287,7 +309,27 @@ impl Resource {
         }
     }
 
+    /// Takes a decoded object through admission and validation, and on to storage.
     fn admit(
+        &self,
+        chain: Option<AdmissionChain<'_>>,
+        object: Value,
+        request: Request<'_>,
+        ownership: Ownership,
+        mut report: ViolationLog<'_>,
+    ) -> Verdict {
+        let validate = |object| {
+            let outcome = self.prepare_and_validate(object, request, ownership, &mut report);
+            report.into_verdict(outcome)
+        };
+        let verdict = match chain {
+            Some(chain) => chain.admit(self, object, request, validate),
+            None => validate(object),
+        };
+        Verdict { outcome: verdict.outcome.map(|object| self.read_back(object)), ..verdict }
+    }
+
+    fn prepare_and_validate(
         &self,
         mut object: Value,
         request: Request<'_>,
@@ -327,17 +369,22 @@ impl Resource {
         if !self.is_schema_only() {
             envelope::warn_of_finalizers(&object, old.as_ref(), report);
         }
+        Ok(object)
+    }
+
+    /// As [`Self::read`], for an object that has just been decoded and so needs little of that.
+    fn read_back(&self, mut object: Value) -> Value {
         if self.has_unsettled_defaults {
-            return Ok(self.read(object));
+            return self.read(object);
         }
         // The status that a create drops comes back as its default.
         if self.has_status
             && object.get("status").is_none()
             && !self.schema.root().defaulted.is_empty()
         {
-            normalize::apply_defaults(&self.schema, Compiled::ROOT, &mut object);
+            self.apply_defaults(&mut object);
         }
-        Ok(object)
+        object
     }
 
     fn validate(

@@ -80,7 +80,7 @@ impl<'a> ViolationLog<'a> {
                 .as_ref()
                 .is_err_and(|refusal| refusal.violations.iter().any(is_about_metadata));
         let holds_from = oldest_alike(self.schema.release, is_release_specific);
-        Verdict { outcome, unknown_fields: Vec::new(), warnings: self.warnings, holds_from }
+        Verdict { warnings: self.warnings, holds_from, ..Verdict::of(outcome, self.schema.release) }
     }
 
     pub fn warn(&mut self, kind: WarningKind, path: FieldPath, message: String) {

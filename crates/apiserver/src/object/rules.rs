@@ -175,7 +175,7 @@ impl RuleRunner<'_, '_> {
         }
         self.report.is_release_specific |= programs.is_release_specific;
         let old_self = if rule.optional_old_self { OldSelf::Optional } else { OldSelf::Plain };
-        let Evaluation { result, cost, affix_cost } =
+        let Evaluation { result, cost, affix_cost, .. } =
             evaluate(self.report.schema, program, pair, old_self);
         self.affix_cost += affix_cost;
         if !self.spend(cost) {
@@ -243,7 +243,7 @@ impl RuleRunner<'_, '_> {
             let binds_old =
                 *spec.has_transition_rule.get_or_init(|| spec.rules.iter().any(uses_old));
             let old_self = if binds_old { OldSelf::Plain } else { OldSelf::Unbound };
-            let Evaluation { result, cost, affix_cost } =
+            let Evaluation { result, cost, affix_cost, .. } =
                 evaluate(schema, program, run.pair, old_self);
             self.affix_cost += affix_cost;
             let stop = if !self.spend(cost) {

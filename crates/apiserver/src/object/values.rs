@@ -126,6 +126,7 @@ impl SchemaValidator<'_> {
         let takes_strings =
             site.spec.declared_type == Some(Type::String) || site.spec.int_or_string;
         self.found.push(Violation {
+            denied_by: None,
             wants_string: cause.reason == Reason::TypeInvalid
                 && keyword != Keyword::Format
                 && takes_strings,

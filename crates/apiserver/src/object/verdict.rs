@@ -5,8 +5,10 @@ use crdvet_schema::Release;
 use serde_json::Value;
 
 use crate::ApplyFault;
-use crate::cause::Cause;
+use crate::cause::{Cause, Reason};
 use crate::compiled::Constraint;
+use crate::policy::{DeniedBy, PolicyFault, PolicyTrace, Unknown};
+use crate::releases::oldest_alike;
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
@@ -17,6 +19,38 @@ pub struct Verdict {
     pub warnings: Vec<Warning>,
     /// Every release from this one up to the one that was asked gives the same verdict.
     pub holds_from: Release,
+    pub policies: PolicyTrace,
+}
+
+impl Verdict {
+    pub(crate) fn of(outcome: Result<Value, Refusal>, release: Release) -> Self {
+        Self {
+            outcome,
+            unknown_fields: Vec::new(),
+            warnings: Vec::new(),
+            holds_from: oldest_alike(release, false),
+            policies: PolicyTrace::default(),
+        }
+    }
+
+    /// A policy that may overturn the outcome, and what that depends on.
+    pub fn undecided_by(&self) -> Option<&(String, Unknown)> {
+        // A mutation is apt to fill in a field, or to satisfy a rule.
+        let may_be_cured = |violation: &Violation| {
+            violation.cause.reason == Reason::Required
+                || matches!(
+                    violation.check,
+                    ServerStep::Rule | ServerStep::RuleError | ServerStep::RulesSkipped
+                )
+        };
+        let is_open = match &self.outcome {
+            Ok(_) => true,
+            Err(refusal) => {
+                self.policies.may_be_mutated && refusal.violations.iter().all(may_be_cured)
+            }
+        };
+        self.policies.unknown.first().filter(|_| is_open)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -36,11 +70,12 @@ pub struct Violation {
     pub constraint: Option<Constraint>,
     /// The value is no string, and its place demands one.
     pub wants_string: bool,
+    pub denied_by: Option<DeniedBy>,
 }
 
 impl Violation {
     pub(crate) fn new(cause: Cause, check: ServerStep, path: FieldPath) -> Self {
-        Self { cause, check, path, constraint: None, wants_string: false }
+        Self { cause, check, path, constraint: None, wants_string: false, denied_by: None }
     }
 }
 
@@ -68,6 +103,8 @@ pub enum ServerStep {
     RulesSkipped,
     /// An apply fails before the object is validated.
     Apply(ApplyFault),
+    /// An admission policy denies the request.
+    Policy(PolicyFault),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,5 +130,9 @@ pub enum WarningKind {
     Ratcheted,
     /// Ours, not the server's: an OpenAPI document requires a field that its server may fill in.
     MissingField,
+    /// A validation is false under a binding that only warns.
+    Policy,
+    /// Ours: a policy denies an object for lack of a field that its server may fill in.
+    PolicyOnAbsentField,
     UnknownField,
 }

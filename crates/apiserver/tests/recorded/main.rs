@@ -4,6 +4,7 @@ mod admission;
 mod apply;
 mod model;
 mod objects;
+mod policies;
 mod releases;
 
 use crdvet_document::Tree;

@@ -129,6 +129,9 @@ impl<'a> Checker<'a> {
                     )
                 })
             }
+            Type::Patch(name) => {
+                Message::Patch(name.clone()).field_type(field).unwrap_or(Type::Dyn)
+            }
             Type::Dyn | Type::Error | Type::Variable(_) => {
                 self.unifier.unify([(&Type::Dyn, holder)]);
                 Type::Dyn
@@ -239,7 +242,7 @@ impl<'a> Checker<'a> {
     }
 
     fn message(&mut self, id: ExprId, name: &str, fields: &[Initializer]) -> Type {
-        let Some(message) = Message::named(name) else {
+        let Some(message) = Message::named(self.environment, name) else {
             return match Type::named(self.environment, name) {
                 Some(_) => self.report(id, format!("'{name}' is not a message type")),
                 None => self.undeclared(id, name),

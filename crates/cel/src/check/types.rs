@@ -26,6 +26,8 @@ pub enum Type {
     Meta(Arc<Type>),
     Object(ObjectId),
     Opaque(Opaque),
+    /// `JSONPatch`, `Object` or a part of that, such as `Object.spec`.
+    Patch(Arc<str>),
     /// Not yet inferred. No checked expression has this type.
     Variable(u32),
     /// Of a part whose fault has been reported. No checked expression has this type.
@@ -68,6 +70,10 @@ pub enum Opaque {
     Format,
     Semver,
     Authorizer,
+    PathCheck,
+    GroupCheck,
+    ResourceCheck,
+    Decision,
 }
 
 impl Opaque {
@@ -80,6 +86,10 @@ impl Opaque {
             Self::Format => "kubernetes.NamedFormat",
             Self::Semver => "kubernetes.Semver",
             Self::Authorizer => "kubernetes.authorization.Authorizer",
+            Self::PathCheck => "kubernetes.authorization.PathCheck",
+            Self::GroupCheck => "kubernetes.authorization.GroupCheck",
+            Self::ResourceCheck => "kubernetes.authorization.ResourceCheck",
+            Self::Decision => "kubernetes.authorization.Decision",
         }
     }
 }
@@ -104,6 +114,7 @@ impl Type {
             Self::Duration => "duration",
             Self::Timestamp => "timestamp",
             Self::Object(id) => return objects.name(*id),
+            Self::Patch(name) => name,
             Self::Variable(number) => return format!("_var{number}"),
             other => other.runtime_name(),
         };
@@ -129,7 +140,7 @@ impl Type {
             Self::Duration => "google.protobuf.Duration",
             Self::Timestamp => "google.protobuf.Timestamp",
             Self::List(_) => "list",
-            Self::Map(_) | Self::Object(_) => "map",
+            Self::Map(_) | Self::Object(_) | Self::Patch(_) => "map",
             Self::Optional(_) => "optional_type",
             Self::Meta(_) => "type",
             Self::Opaque(opaque) => opaque.name(),

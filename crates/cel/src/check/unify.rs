@@ -91,6 +91,7 @@ impl Unifier {
                 Type::Null
                     | Type::Object(_)
                     | Type::Opaque(_)
+                    | Type::Patch(_)
                     | Type::Optional(_)
                     | Type::Duration
                     | Type::Timestamp

@@ -90,6 +90,7 @@ impl Estimator<'_> {
             ServerCharge::Url => {
                 (pass(first.max), self.checked.environment().is_at_least(32).then_some(first))
             }
+            ServerCharge::AccessCheck => (super::ACCESS_CHECK_COST, None),
             ServerCharge::UrlPart { growth } => {
                 let size = first.times(Size { min: 1, max: growth });
                 (1, self.checked.environment().is_at_least(38).then_some(size))

@@ -32,6 +32,8 @@ pub enum CostStep<'a> {
 pub(crate) const LIST_COST: u64 = 10;
 pub(crate) const MAP_COST: u64 = 30;
 pub(crate) const MESSAGE_COST: u64 = 40;
+/// So high that an expression can afford only two.
+const ACCESS_CHECK_COST: u64 = 350_000;
 
 /// How an overload is charged. Sizes are those of its operands, a method's target first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +83,8 @@ pub(crate) enum ServerCharge {
     Parse,
     ParseTwice,
     Url,
+    /// A question to the authorizer.
+    AccessCheck,
     /// An accessor of a URL, whose result is at most `growth` times as long as the URL.
     UrlPart {
         growth: u64,

@@ -88,6 +88,7 @@ impl ServerCharge {
             Self::Traverse | Self::Includes => args.first().map_or(0, traversal),
             Self::Parse | Self::Url | Self::Rewrite => pass(size(0)),
             Self::UrlPart { .. } => 1,
+            Self::AccessCheck => super::ACCESS_CHECK_COST,
             Self::ParseTwice | Self::Replace | Self::Split => scaled(size(0) * 2, 0.1),
             Self::Join => scaled(result_size() * 2, 0.1),
             Self::Find => regex_cost(size(0), size(1)),

@@ -67,7 +67,7 @@ impl<'a> Machine<'a> {
                 }
                 Ok(_) => {}
                 Err(error) if error.is_fatal() => return Err(error),
-                Err(error) => undecided = undecided.and(Err(error)),
+                Err(error) => undecided = Err(error.after(undecided)),
             }
         }
         undecided

@@ -26,6 +26,8 @@ pub(super) struct Machine<'a> {
     pub cost: u64,
     /// See [`super::Evaluation::affix_cost`].
     pub affix_cost: u64,
+    /// See [`super::Evaluation::lacking`].
+    pub lacking: Vec<&'a serde_json::Map<String, serde_json::Value>>,
     cost_limit: u64,
     footprint: u64,
 }
@@ -37,7 +39,7 @@ impl<'a> Machine<'a> {
         } else {
             vec![None; slots].into()
         };
-        Self { slots, cost: 0, affix_cost: 0, cost_limit, footprint: 0 }
+        Self { slots, cost: 0, affix_cost: 0, lacking: Vec::new(), cost_limit, footprint: 0 }
     }
 
     /// Adds to the cost and checks the limit. Small fees are just added, and checked at the next loop or call.
@@ -82,7 +84,7 @@ impl<'a> Machine<'a> {
             PlanNode::Call(call) => self.call(call),
             PlanNode::List(elements) => self.list(elements),
             PlanNode::Map(entries) => self.map(entries),
-            PlanNode::Message(message, fields) => self.message(*message, fields),
+            PlanNode::Message(message, fields) => self.message(message, fields),
             PlanNode::Loop(looped) => self.looped(looped),
             PlanNode::Bind(slot, parts) => self.bind(*slot, parts),
             PlanNode::Unknown(args, error) => self.unknown(args, error),
@@ -111,7 +113,7 @@ impl<'a> Machine<'a> {
                 Ok(value) if value == decisive => return Ok(decisive),
                 Ok(_) => {}
                 Err(error) if error.is_fatal() => return Err(error),
-                Err(error) => undecided = undecided.and(Err(error)),
+                Err(error) => undecided = Err(error.after(undecided)),
             }
         }
         undecided
@@ -238,7 +240,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn message(
         &mut self,
-        message: Message,
+        message: &Message,
         fields: &'a [(Value<'static>, PlannedElement)],
     ) -> EvalResult<'a> {
         self.cost += MESSAGE_COST;

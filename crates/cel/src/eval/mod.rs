@@ -32,6 +32,8 @@ pub struct Evaluation<'a> {
     /// What releases before 1.37 charge for the calls of `startsWith` and `endsWith`. No release
     /// from 1.35 on counts more than the sum of the two costs.
     pub affix_cost: u64,
+    /// The maps with no schema in which a field was looked for in vain.
+    pub lacking: Vec<&'a serde_json::Map<String, serde_json::Value>>,
 }
 
 impl CelProgram {
@@ -47,6 +49,11 @@ impl CelProgram {
         }
         let result = machine.eval(&self.root);
         let result = machine.spend(0).and(result);
-        Evaluation { result, cost: machine.cost, affix_cost: machine.affix_cost }
+        Evaluation {
+            result,
+            cost: machine.cost,
+            affix_cost: machine.affix_cost,
+            lacking: machine.lacking,
+        }
     }
 }

@@ -147,9 +147,12 @@ impl<'a> Machine<'a> {
         may_be_absent: bool,
     ) -> Option<EvalResult<'a>> {
         match (holder, &step.selector) {
-            (Value::Map(map), StepSelector::Field(field)) => map
-                .field(field)
-                .or_else(|| (!may_be_absent).then(|| fail!("no such key: {}", field.written))),
+            (Value::Map(map), StepSelector::Field(field)) => map.field(field).or_else(|| {
+                if let Map::Plain(fields, ShapeKind::Dynamic) = map {
+                    self.lacking.push(fields);
+                }
+                (!may_be_absent).then(|| fail!("no such key: {}", field.written))
+            }),
             (_, StepSelector::Field(field)) => {
                 member(holder, &Text::Borrowed(&field.written).into(), may_be_absent)
             }

@@ -229,7 +229,9 @@ impl<'a> Planner<'a> {
     }
 
     fn message(&mut self, name: &str, fields: &[crate::Initializer]) -> Planned {
-        let Some(message) = Message::named(name) else { return fail!("unknown type: {name}") };
+        let Some(message) = Message::named(self.environment, name) else {
+            return fail!("unknown type: {name}");
+        };
         let mut planned = Vec::with_capacity(fields.len());
         for crate::Initializer { field, element, .. } in fields {
             let value = self.node(element.value)?;

@@ -23,6 +23,8 @@ mod url;
 
 use std::sync::LazyLock;
 
+pub(crate) use authorizer::Authorization;
+pub use authorizer::{AccessCheck, Authorizer};
 use foldhash::HashMap;
 pub(crate) use formats::NamedFormat;
 pub(crate) use messages::Message;
@@ -55,6 +57,8 @@ pub(crate) enum Library {
     Semver,
     /// `includes`.
     Includes,
+    /// The types of a mutating admission policy, and `jsonpatch.escapeKey`.
+    Patches,
 }
 
 type Implementation = for<'a> fn(&[Value<'a>]) -> EvalResult<'a>;
@@ -119,6 +123,7 @@ static FUNCTIONS: LazyLock<HashMap<&'static str, Vec<Overload>>> = LazyLock::new
         formats::declare,
         semver::declare,
         authorizer::declare,
+        messages::declare,
     ];
     for declare in modules {
         declare(registry.library(Library::Core));

@@ -233,8 +233,8 @@ impl Ast {
 
     /// The dotted function that a call such as `sets.contains(a, b)` may mean.
     pub fn dotted_function(&self, call: &Call) -> Option<String> {
-        const NAMESPACES: [&str; 7] =
-            ["base64", "format", "ip", "lists", "optional", "sets", "strings"];
+        const NAMESPACES: [&str; 8] =
+            ["base64", "format", "ip", "jsonpatch", "lists", "optional", "sets", "strings"];
         let Expr::Ident(name) = &self[call.target?] else { return None };
         let name = name.trim_start_matches('.');
         NAMESPACES.contains(&name).then(|| format!("{name}.{}", call.function))

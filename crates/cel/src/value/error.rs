@@ -18,6 +18,8 @@ enum EvalErrorKind {
     CostLimit,
     /// Our own limit, for what the server would spend memory on without charging for it.
     TooLarge,
+    /// The caller does not know the value of this variable.
+    Unknown(&'static str),
     Other(String),
 }
 
@@ -30,6 +32,26 @@ macro_rules! fail {
 pub(crate) use fail;
 
 impl EvalError {
+    /// Stands for a variable whose value the caller does not know. As with any error, `&&` and `||` pass it
+    /// on only if no other operand decides.
+    pub fn unknown(variable: &'static str) -> Self {
+        Self(Arc::new(EvalErrorKind::Unknown(variable)))
+    }
+
+    /// The variable that the result depends on, if this came from [`Self::unknown`].
+    pub fn unknown_variable(&self) -> Option<&'static str> {
+        if let EvalErrorKind::Unknown(variable) = *self.0 { Some(variable) } else { None }
+    }
+
+    /// The error of `&&` or `||` after one more operand has failed. The first error stands, unless an operand
+    /// is unknown, since that one may yet decide.
+    pub(crate) fn after(self, so_far: Result<bool, Self>) -> Self {
+        match so_far {
+            Err(earlier) if self.unknown_variable().is_none() => earlier,
+            _ => self,
+        }
+    }
+
     /// Whether the evaluation was stopped for passing the limit that it was given.
     pub fn is_cost_limit(&self) -> bool {
         *self.0 == EvalErrorKind::CostLimit
@@ -37,7 +59,7 @@ impl EvalError {
 
     /// Whether `&&`, `||` and the macros must pass it on even where another operand decides.
     pub(crate) fn is_fatal(&self) -> bool {
-        !matches!(*self.0, EvalErrorKind::Other(_))
+        matches!(*self.0, EvalErrorKind::CostLimit | EvalErrorKind::TooLarge)
     }
 
     #[cold]
@@ -69,6 +91,7 @@ impl fmt::Display for EvalError {
             EvalErrorKind::TooLarge => {
                 "operation cancelled: the expression builds a value that is too large or too deep"
             }
+            EvalErrorKind::Unknown(variable) => return write!(out, "{variable} is unknown"),
             EvalErrorKind::Other(message) => message,
         })
     }

@@ -25,7 +25,9 @@ pub enum Map<'a> {
 /// The entries of a map that an expression builds, in the order in which they came.
 #[derive(Debug)]
 pub struct Table<'a> {
-    entries: Vec<(Value<'a>, Value<'a>)>,
+    entries: Vec<(Value<'a>, EvalResult<'a>)>,
+    /// For a literal such as `Object.spec{}`, the name of its type.
+    patch_type: Option<Arc<str>>,
     positions: HashMap<ScalarKey<'a>, usize>,
     footprint: Footprint,
 }
@@ -87,16 +89,15 @@ impl<'a> Map<'a> {
         self.len() == 0
     }
 
+    /// For a literal such as `Object.spec{}`, the name of its type.
+    pub fn patch_type(&self) -> Option<&str> {
+        if let Self::Built(table) = self { table.patch_type.as_deref() } else { None }
+    }
+
     pub fn entries(&self) -> Vec<(Value<'a>, EvalResult<'a>)> {
         let (fields, shape) = match *self {
             Self::Plain(fields, shape) => (fields, shape),
-            Self::Built(ref table) => {
-                return table
-                    .entries
-                    .iter()
-                    .map(|(key, value)| (key.clone(), Ok(value.clone())))
-                    .collect();
-            }
+            Self::Built(ref table) => return table.entries.clone(),
         };
         let visible = fields.iter().filter_map(|(name, json)| {
             let key = match matches!(shape, ShapeKind::Object(_)).then(|| escape(name)).flatten() {
@@ -114,13 +115,13 @@ impl<'a> Map<'a> {
                 field.in_object(fields, declared).map(|(json, shape)| Value::view(json, shape))
             }
             Self::Plain(fields, shape) => member(fields, shape, &field.written),
-            Self::Built(ref table) => table.get(&Text::Borrowed(&field.written).into()).map(Ok),
+            Self::Built(ref table) => table.get(&Text::Borrowed(&field.written).into()),
         }
     }
 
     pub(crate) fn get(&self, key: &Value<'a>) -> Option<EvalResult<'a>> {
         match (self, key) {
-            (Self::Built(table), _) => table.get(key).map(Ok),
+            (Self::Built(table), _) => table.get(key),
             (Self::Plain(fields, shape @ ShapeKind::Object(_)), Value::String(name)) => {
                 member(fields, shape, &unescape(name)?)
             }
@@ -190,12 +191,25 @@ fn view<'a>(name: &str, json: &'a Json, holder: &'a ShapeKind) -> Option<EvalRes
 
 impl<'a> Table<'a> {
     pub(crate) fn new() -> Self {
-        Self { entries: Vec::new(), positions: HashMap::default(), footprint: Footprint::SCALAR }
+        Self {
+            entries: Vec::new(),
+            patch_type: None,
+            positions: HashMap::default(),
+            footprint: Footprint::SCALAR,
+        }
+    }
+
+    pub(crate) fn of_patch_type(name: Arc<str>) -> Self {
+        Self { patch_type: Some(name), ..Self::new() }
     }
 
     /// Sets the entry, and says whether its key is new.
     pub(crate) fn insert(&mut self, key: Value<'a>, value: Value<'a>) -> bool {
-        self.footprint = self.footprint.with(&key).with(&value);
+        self.insert_outcome(key, Ok(value))
+    }
+
+    fn insert_outcome(&mut self, key: Value<'a>, value: EvalResult<'a>) -> bool {
+        self.footprint = value.iter().fold(self.footprint.with(&key), Footprint::with);
         let next = self.entries.len();
         let position = ScalarKey::exact(&key)
             .map_or(next, |hashed| *self.positions.entry(hashed).or_insert(next));
@@ -206,7 +220,7 @@ impl<'a> Table<'a> {
         position == next
     }
 
-    fn get(&self, key: &Value<'a>) -> Option<Value<'a>> {
+    fn get(&self, key: &Value<'a>) -> Option<EvalResult<'a>> {
         let as_integer = || {
             let ScalarKey::Integer(number) = ScalarKey::of(key)? else { return None };
             let unsigned = || self.positions.get(&ScalarKey::Unsigned(number.try_into().ok()?));
@@ -214,6 +228,17 @@ impl<'a> Table<'a> {
         };
         let position = self.positions.get(&ScalarKey::exact(key)?).or_else(as_integer)?;
         Some(self.entries[*position].1.clone())
+    }
+}
+
+impl<'a> Value<'a> {
+    /// An object of which a field may be an error. That counts only once the field is read.
+    pub fn record(fields: impl IntoIterator<Item = (&'a str, EvalResult<'a>)>) -> Self {
+        let mut table = Table::new();
+        for (name, value) in fields {
+            table.insert_outcome(Text::Borrowed(name).into(), value);
+        }
+        table.into()
     }
 }
 

@@ -25,7 +25,7 @@ pub use shape::{ListKind, ListShape, Shape, ShapeKind};
 pub(crate) use text::characters;
 pub use text::{Text, same_text};
 
-use crate::library::{Cidr, NamedFormat, Quantity, Semver};
+use crate::library::{Authorization, Cidr, NamedFormat, Quantity, Semver};
 use crate::{Literal, Opaque, Type};
 
 #[derive(Clone, Debug)]
@@ -65,6 +65,7 @@ pub enum Extension {
     Cidr(Cidr),
     Format(&'static NamedFormat),
     Semver(Semver),
+    Authorization(Box<Authorization>),
 }
 
 /// How large a value that an expression has built is, counting a shared part once for each use.
@@ -223,6 +224,7 @@ impl Extension {
             Self::Cidr(_) => Opaque::Cidr,
             Self::Format(_) => Opaque::Format,
             Self::Semver(_) => Opaque::Semver,
+            Self::Authorization(authorization) => authorization.stage,
         }
     }
 }

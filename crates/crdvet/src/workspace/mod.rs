@@ -4,6 +4,7 @@ mod charts;
 mod dumps;
 mod go_types;
 pub(crate) mod kustomized;
+mod policies;
 mod progress;
 mod render;
 mod scan;
@@ -19,6 +20,7 @@ use crdvet_rules::FileId;
 use foldhash::HashMap;
 
 pub(crate) use dumps::Dumps;
+pub(crate) use policies::{CrdsBesideSchemas, GivenPolicies, ObjectFiles, policy_kind};
 pub(crate) use progress::Progress;
 pub(crate) use scan::{Scan, Scanned, confined};
 pub(crate) use schemas::{Schemas, models};

@@ -61,6 +61,9 @@ pub(crate) struct Content {
     /// The first line of each document that is encrypted, and left out.
     pub encrypted: Vec<u32>,
     pub ignores: Vec<InlineIgnore>,
+    /// Whether it has an object, wanted or not, and whether one is an admission policy or a binding.
+    pub holds_objects: bool,
+    pub holds_policies: bool,
     pub(super) defines: Vec<Defined>,
     pub(super) outline: Outline,
 }

@@ -17,6 +17,7 @@ use crdvet_schema::DocumentKind;
 use foldhash::HashMap;
 
 use super::Workspace;
+use super::policies::policy_kind;
 use super::scan::{Content, confined};
 use super::schemas::{Defined, models};
 use crate::settings::InlineIgnore;
@@ -210,7 +211,14 @@ impl Scanner<'_> {
                     .filter(|_| !self.workspace.settings.renders),
             );
         }
+        let objects =
+            || tree.documents().zip(&kinds).filter(|(_, kind)| **kind == DocumentKind::Manifest);
+        let holds_policies = objects().any(|(node, _)| policy_kind(node).is_some());
+        let holds_objects = objects().next().is_some();
         if documents == 0 && faults.is_empty() {
+            if holds_policies {
+                return FileOutcome::Skipped(SkipReason::HoldsPolicies);
+            }
             let of_template = rendition.filter(|_| kinds.is_empty()).map(|rendition| {
                 if rendition.installed_text().trim().is_empty() || setting.is_unrendered {
                     SkipReason::SilentTemplate
@@ -240,6 +248,8 @@ impl Scanner<'_> {
             objects: count_of(DocumentKind::Manifest),
             faults: faults.into_iter().map(Arc::new).collect(),
             encrypted,
+            holds_objects,
+            holds_policies,
             ignores: match rendition.map(|rendition| rendition.chart_file(rendition.file)) {
                 Some(written) if written.mentions("crdvet") => {
                     InlineIgnore::find_all(&written.tree())

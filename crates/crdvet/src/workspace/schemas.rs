@@ -16,7 +16,7 @@ use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, JsonSchema, OpenApi};
 use foldhash::HashMap;
 
 use super::kustomized::{InBuilds, schema_editions};
-use super::{Scan, Workspace};
+use super::{ObjectFiles, Scan, Workspace};
 use crate::error::Result;
 
 const IN_SCHEMAS: &[DocumentKind] =
@@ -138,6 +138,8 @@ pub(crate) struct Schemas<'w> {
     json_schemas: HashMap<Gvk, IndexedDocument>,
     /// That of the inputs, and then that of `--schemas`.
     repositories: Vec<Arc<Repository>>,
+    /// The files of `--schemas` in which to look for admission policies and what they need.
+    pub configured_objects: ObjectFiles,
 }
 
 impl Workspace {
@@ -162,6 +164,7 @@ impl<'w> Schemas<'w> {
             models: HashMap::default(),
             json_schemas: HashMap::default(),
             repositories: vec![inputs.repository.clone()],
+            configured_objects: configured.map(ObjectFiles::of).unwrap_or_default(),
         };
         schemas.repositories.extend(configured.map(|scan| scan.repository.clone()));
         let inputs = &inputs.files;

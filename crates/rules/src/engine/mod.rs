@@ -10,6 +10,7 @@ mod health;
 mod mutation;
 mod olm;
 mod openapi;
+mod policy;
 mod samples;
 mod test;
 mod validate;

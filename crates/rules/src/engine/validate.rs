@@ -1,5 +1,6 @@
 //! `validate`: what the server says of each object.
 
+use crdvet_apiserver::policy::{AdmissionChain, PolicyKind};
 use crdvet_apiserver::{Apply, Request, Resource, ResourceByRelease, ValidationDirective};
 use crdvet_document::{Node, Tree};
 use crdvet_schema::{Crd, Definition, DocumentKind, Gvk, Manifest, Releases, Version};
@@ -61,6 +62,8 @@ pub struct Submission<'a> {
     /// The outcome holds the object as the server stores it.
     pub keeps_stored: bool,
     pub edits: &'a LaterEdits,
+    /// `None` where no policy has a binding.
+    pub policies: Option<AdmissionChain<'a>>,
 }
 
 impl<'a> Submission<'a> {
@@ -75,6 +78,7 @@ impl<'a> Submission<'a> {
             requires_schema: false,
             keeps_stored: false,
             edits,
+            policies: None,
         }
     }
 }
@@ -121,20 +125,42 @@ impl Engine {
             if verdict.is_accepted {
                 *outcome = Outcome::Accepted { stored: None };
             }
-            verdict.findings
+            let mut findings = verdict.findings;
+            if verdict.is_accepted && submission.policies.is_some() {
+                findings.extend(self.collect(Role::Plain, |collector| {
+                    let collector = &mut collector.about(Subject::crd(object.name()), None);
+                    self.send_to_policies(collector, object, submission, outcome);
+                }));
+            }
+            findings
         } else {
             let version = Some(object.version()).filter(|version| !version.is_empty());
             self.collect(Role::Plain, |collector| {
                 let collector = &mut collector.about(Subject::Object(subject.clone()), version);
-                *outcome = match destination(object, submission, self.settings.releases.newest()) {
-                    Ok(resources) => {
-                        self.send(collector, object, resources, submission, &mut unquoted)
+                let policy_kind = PolicyKind::of(object.api_version(), object.kind());
+                match (
+                    destination(object, submission, self.settings.releases.newest()),
+                    policy_kind,
+                ) {
+                    (
+                        Ok(_)
+                        | Err(Unsent::Unknown | Unsent::SchemaRequired(_) | Unsent::Misspelt(_)),
+                        Some(kind),
+                    ) => {
+                        *outcome = self.create_policy(collector, kind, object, submission);
                     }
-                    Err(unsent) => {
+                    (Ok(resources), _) => {
+                        *outcome =
+                            self.send(collector, object, resources, submission, &mut unquoted);
+                    }
+                    (Err(unsent), _) => {
                         call_hook!(self.rules(), Unsent, collector, object, unsent);
-                        unsent.outcome(object)
+                        *outcome = unsent.outcome(object);
+                        if matches!(outcome, Outcome::Unknown { .. }) {
+                            self.send_to_policies(collector, object, submission, outcome);
+                        }
                     }
-                };
+                }
             })
         };
         ValidatedObject { object: judged, findings, unquoted }
@@ -180,16 +206,27 @@ impl Engine {
         let (mut is_refused, mut newest_stored, mut undecided_reason) = (false, None, None);
         collector.per_release(|collector, release| {
             let resource = resources.on(release);
-            let (manifest, fields) = (object.node().to_value(), submission.field_validation);
+            let (mut manifest, fields) = (object.node().to_value(), submission.field_validation);
+            let chain = submission.policies;
+            if chain.is_some() && resource.is_schema_only() {
+                crate::policy::set_default_namespace(resource.gvk(), &mut manifest);
+            }
             let mut verdict = match submission.apply {
-                Some(how) => resource.apply(manifest, old.as_ref(), how, fields),
-                None => resource.judge(manifest, request, fields),
+                Some(how) => resource.apply_through(chain, manifest, old.as_ref(), how, fields),
+                None => resource.judge_through(chain, manifest, request, fields),
             };
             if let Some(reason) = submission.edits.drop_curable_causes(object, &mut verdict) {
                 undecided_reason = Some(reason);
                 return verdict.holds_from;
             }
-            let answer = ServerAnswer { object: object.node(), resource, verdict: &verdict };
+            if let Some(reason) = crate::policy::why_undecided(&verdict) {
+                undecided_reason = Some(reason);
+                if verdict.outcome.is_err() {
+                    return verdict.holds_from;
+                }
+            }
+            let answer =
+                ServerAnswer { object: object.node(), resource: Some(resource), verdict: &verdict };
             if !answer.is_plain_acceptance() {
                 call_hook!(self.rules(), Verdict, collector, answer);
                 unquoted.extend(answer.unquoted_scalars().map(|scalar| scalar.span().start));

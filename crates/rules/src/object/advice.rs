@@ -1,5 +1,6 @@
 //! What to do about each thing that the server says of an object.
 
+use crdvet_apiserver::policy::PolicyFault;
 use crdvet_apiserver::{
     ApplyFault, Constraint, Resource, ServerStep, Spec, Violation, WarningKind,
 };
@@ -47,7 +48,11 @@ pub(super) fn for_unknown_field(resource: &Resource, path: &FieldPath) -> String
     }
 }
 
-pub(super) fn for_violation(resource: &Resource, violation: &Violation, node: Node<'_>) -> String {
+pub(super) fn for_violation(
+    resource: Option<&Resource>,
+    violation: &Violation,
+    node: Node<'_>,
+) -> String {
     let advice = match violation.check {
         ServerStep::RulesSkipped => {
             "fix the other errors first; the server runs the CEL rules only then"
@@ -58,11 +63,27 @@ pub(super) fn for_violation(resource: &Resource, violation: &Violation, node: No
         ServerStep::RuleCost => "make the lists and strings that the rule reads smaller",
         ServerStep::Rule => "change the object so that the CRD's rule holds",
         ServerStep::Duplicate => "remove the repeated item, or give it another key",
-        ServerStep::Apply(ApplyFault::UndeclaredField) => {
+        ServerStep::Apply(ApplyFault::UndeclaredField) if let Some(resource) = resource => {
             return for_unknown_field(resource, &violation.path);
         }
+        ServerStep::Policy(fault) => match fault {
+            PolicyFault::Validation => "change the object so that the policy's validation holds",
+            PolicyFault::Evaluation => {
+                "set the field that the policy reads; its author can guard that with `has()`"
+            }
+            PolicyFault::Params => {
+                "check `paramKind` and `paramRef`, and give the parameters as an input or with --schemas"
+            }
+            PolicyFault::Patch => {
+                "make the policy's mutation fit this object, or keep it away with a match condition"
+            }
+        },
         ServerStep::Apply(fault) => for_apply(fault),
-        _ => return for_keyword(resource, violation, node),
+        _ => {
+            return resource
+                .map(|resource| for_keyword(resource, violation, node))
+                .unwrap_or_default();
+        }
     };
     advice.to_owned()
 }
@@ -127,6 +148,10 @@ pub(super) fn for_warning(kind: WarningKind) -> &'static str {
         }
         WarningKind::MissingField => {
             "add the field, unless the server has a default for it, as it has for `roleRef.apiGroup`"
+        }
+        WarningKind::Policy => "change the object so that the policy's validation holds",
+        WarningKind::PolicyOnAbsentField => {
+            "set the fields that the policy looks for, even to their defaults"
         }
         WarningKind::Ratcheted | WarningKind::UnknownField => {
             "fix the value: it is forgiven only until it changes"

@@ -13,7 +13,8 @@ pub(super) const REFUSES: &str = "the API server refuses the object";
 #[derive(Clone, Copy)]
 pub(crate) struct ServerAnswer<'a> {
     pub object: Node<'a>,
-    pub resource: &'a Resource,
+    /// `None` for a built-in kind with no schema, which only policies judge.
+    pub resource: Option<&'a Resource>,
     pub verdict: &'a Verdict,
 }
 
@@ -24,6 +25,7 @@ pub(super) enum Concern {
     Schema,
     Cel,
     UnknownFields,
+    Policy,
 }
 
 impl Concern {
@@ -44,6 +46,7 @@ impl Concern {
             | ServerStep::RuleCost
             | ServerStep::RulesSkipped => Self::Cel,
             ServerStep::UnknownFields => Self::UnknownFields,
+            ServerStep::Policy(_) => Self::Policy,
         }
     }
 }
@@ -75,8 +78,10 @@ impl<'a> ServerAnswer<'a> {
                 .field(violation.path.to_string())
                 .cause(ServerCause::from(&violation.cause))
                 .told_apart_by(match violation.constraint {
-                    // The CRD's own message names the rule.
-                    _ if violation.check == ServerStep::Rule => violation.cause.detail(),
+                    // The author's own message names the rule.
+                    _ if matches!(violation.check, ServerStep::Rule | ServerStep::Policy(_)) => {
+                        violation.cause.detail()
+                    }
                     constraint => constraint.map_or("", |constraint| constraint.keyword.as_str()),
                 });
             let Some(sent) = advice::unquoted_scalar(violation, node) else {

@@ -8,6 +8,7 @@ mod no_schema;
 mod not_served;
 
 mod object_metadata;
+mod object_policy;
 mod object_rule;
 mod object_schema;
 mod object_unknown_field;
@@ -26,6 +27,7 @@ use crate::{Outcome, Rule};
 pub(crate) const RULES: &[&Rule] = &[
     &object_schema::RULE,
     &object_rule::RULE,
+    &object_policy::RULE,
     &object_metadata::RULE,
     &object_unknown_field::RULE,
     &object_warning::RULE,

@@ -50,8 +50,10 @@ fn add<'f>(
     headline: String,
 ) -> Draft<'f> {
     let value = answer.object.nearest(path);
-    findings
-        .add(value.key().unwrap_or(value), headline)
-        .field(path.to_string())
-        .help(advice::for_unknown_field(answer.resource, path))
+    findings.add(value.key().unwrap_or(value), headline).field(path.to_string()).help(
+        answer
+            .resource
+            .map(|resource| advice::for_unknown_field(resource, path))
+            .unwrap_or_default(),
+    )
 }

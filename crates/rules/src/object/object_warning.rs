@@ -20,6 +20,12 @@ fn check(findings: &mut Findings<'_>, answer: ServerAnswer<'_>) {
             WarningKind::MissingField => {
                 "the server may refuse the object: its OpenAPI document requires the field, and does not show the defaults in its code"
             }
+            WarningKind::PolicyOnAbsentField => {
+                "the server refuses the object, unless it has a default for a field that the policy finds absent"
+            }
+            _ if answer.verdict.outcome.is_err() && warning.kind == WarningKind::Policy => {
+                "the server sends this warning with its refusal"
+            }
             _ => "the server takes the object, with this warning",
         };
         findings

@@ -9,4 +9,4 @@ mod usage;
 
 pub(crate) use samples::{Goal, search};
 pub(crate) use slots::{Declaration, FieldSlotId, FieldSlots};
-pub(crate) use usage::{FieldUsage, LiteralComparison, SlotRef, Variables};
+pub(crate) use usage::{Access, AccessKind, FieldUsage, LiteralComparison, SlotRef, Variables};

@@ -14,16 +14,21 @@ pub(crate) struct FieldUsage {
     pub comparisons: Vec<LiteralComparison>,
     /// The slot that the whole expression stands for, if it is just a field.
     pub result: Option<FieldSlotId>,
+    /// `result` is in the old object.
+    is_result_old: bool,
     by_expr: HashMap<ExprId, usize>,
 }
 
 /// What the names in an expression mean.
 #[derive(Clone, Copy)]
-pub(crate) enum Variables {
+pub(crate) enum Variables<'v> {
     /// `self` and `oldSelf`, as in a CRD's rule.
     SelfAt(FieldSlotId),
     /// The object's top-level fields, as in Flux.
     TopLevel,
+    /// As in an admission policy: the names of a whole object and of its old state, and those of `variables`
+    /// that stand for a part of either.
+    Named { new: &'v str, old: &'v str, aliases: &'v [(&'v str, Option<SlotRef>)] },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,7 +82,7 @@ enum WhenAbsent {
 }
 
 impl FieldUsage {
-    pub fn of(ast: Ast, variables: Variables, slots: &mut FieldSlots<'_>) -> Self {
+    pub fn of(ast: Ast, variables: Variables<'_>, slots: &mut FieldSlots<'_>) -> Self {
         let (accesses, comparisons) = (Vec::new(), Vec::new());
         let mut visitor =
             UsageVisitor { ast: &ast, variables, slots, scope: Vec::new(), accesses, comparisons };
@@ -90,8 +95,19 @@ impl FieldUsage {
             accesses,
             comparisons,
             result: result.map(|known| known.reference.slot),
+            is_result_old: result.is_some_and(|known| known.reference.is_old),
             by_expr,
         }
+    }
+
+    /// [`Self::result`], and which of the two objects it is in.
+    pub fn result_reference(&self) -> Option<SlotRef> {
+        Some(SlotRef { slot: self.result?, is_old: self.is_result_old })
+    }
+
+    /// Whether the expression is sure to be false where a field is absent.
+    pub fn requires(&self, field: SlotRef) -> bool {
+        self.when_absent(self.ast.root(), field) == WhenAbsent::Is(false)
     }
 
     /// The first strict access to each optional field that no plain guard covers. Some may prove safe.
@@ -143,7 +159,7 @@ impl FieldUsage {
 
 struct UsageVisitor<'r, 'a> {
     ast: &'r Ast,
-    variables: Variables,
+    variables: Variables<'r>,
     slots: &'r mut FieldSlots<'a>,
     scope: Vec<(&'r str, Option<SlotValue>)>,
     accesses: Vec<Access>,
@@ -157,6 +173,13 @@ impl<'r> UsageVisitor<'r, '_> {
         }
         match &self.ast[id] {
             Expr::Ident(name) => self.name(id, name),
+            Expr::Select { operand, field }
+                if let Variables::Named { aliases, .. } = self.variables
+                    && matches!(&self.ast[*operand], Expr::Ident(name) if **name == *"variables") =>
+            {
+                let reference = aliases.iter().rfind(|(name, _)| *name == &**field)?.1?;
+                Some(SlotValue { reference, is_optional: false, fallback: None })
+            }
             Expr::Select { operand, field } if !self.is_type(id) => {
                 let operand_value = self.visit(*operand)?;
                 self.field(id, operand_value, field, AccessKind::Strict)
@@ -199,6 +222,9 @@ impl<'r> UsageVisitor<'r, '_> {
         };
         match (self.variables, name) {
             (Variables::SelfAt(slot), "self" | "oldSelf") => Some(at(slot, name == "oldSelf")),
+            (Variables::Named { new, old, .. }, _) if name == new || name == old => {
+                Some(at(FieldSlots::ROOT, name == old))
+            }
             (Variables::TopLevel, _) if !self.is_type(id) => self.field(
                 id,
                 at(FieldSlots::ROOT, false),

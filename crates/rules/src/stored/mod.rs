@@ -2,14 +2,18 @@
 
 mod blocks_olm;
 mod changed;
+mod denied;
 mod invalid;
 mod loses_data;
 mod migration;
+mod mutated;
+mod policies;
 mod tally;
 
 use crdvet_diff::upgrade::{Impact, ImpactKind};
 use crdvet_schema::Crd;
 
+pub use policies::{PolicyImpact, PolicyTally};
 pub use tally::{ImpactTally, StoredCause, StoredOutcome};
 
 use crate::hooks::call_hook;
@@ -17,12 +21,21 @@ use crate::sink::collect_plain;
 use crate::words::{count, grouped};
 use crate::{Draft, Finding, Findings, Place, Rule, Subject, locate};
 
-pub(crate) const RULES: &[&Rule] =
-    &[&blocks_olm::RULE, &changed::RULE, &invalid::RULE, &loses_data::RULE, &migration::RULE];
+pub(crate) const RULES: &[&Rule] = &[
+    &blocks_olm::RULE,
+    &changed::RULE,
+    &denied::RULE,
+    &invalid::RULE,
+    &loses_data::RULE,
+    &migration::RULE,
+    &mutated::RULE,
+];
 
 #[derive(Clone, Copy)]
 pub(crate) enum StoredFact<'a> {
     Group(&'a ImpactGroup),
+    /// The objects that one expression of an admission policy newly denies or changes.
+    Policy(&'a policies::PolicyGroup),
     /// A CRD before and after, and how many of its objects are at hand.
     Versions {
         old: &'a Crd<'a>,
@@ -67,15 +80,11 @@ impl ImpactGroup {
         let verb = if self.objects == 1 { singular } else { plural };
         let since =
             if self.change.is_empty() { String::new() } else { format!(", since {}", self.change) };
-        let mut lines = self.first_names.clone();
-        if self.objects > lines.len() {
-            lines.push(format!("and {} more", grouped((self.objects - lines.len()) as u64)));
-        }
         let headline = format!("{objects} {verb} {what}{since}");
         let draft = findings
             .add_at(self.place, headline)
             .field(&self.impact.field)
-            .detail(lines.join("\n"));
+            .detail(listing(&self.first_names, self.objects));
         match &self.impact.cause {
             Some(cause) => draft.cause(cause.into()),
             None => draft,
@@ -89,6 +98,15 @@ impl ImpactGroup {
             format!("`{}`", self.impact.field)
         }
     }
+}
+
+/// A line for each of the first names of so many objects.
+fn listing(first_names: &[String], objects: usize) -> String {
+    let mut lines = first_names.to_vec();
+    if objects > lines.len() {
+        lines.push(format!("and {} more", grouped((objects - lines.len()) as u64)));
+    }
+    lines.join("\n")
 }
 
 /// `crd` is the side that the fact points at.

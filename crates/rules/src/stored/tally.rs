@@ -11,7 +11,7 @@ use crdvet_schema::Crd;
 use super::{ImpactGroup, StoredFact, findings_of};
 use crate::{FileId, Finding, Place};
 
-const NAMES_SHOWN: usize = 5;
+pub(super) const NAMES_SHOWN: usize = 5;
 
 /// The worst last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

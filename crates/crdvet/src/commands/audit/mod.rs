@@ -14,6 +14,7 @@ mod installations;
 mod layout;
 mod ownership;
 mod patches;
+mod policies;
 mod releases;
 mod samples;
 mod servers;
@@ -38,7 +39,7 @@ use crdvet_schema::DocumentKind;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
-use crate::workspace::{Scan, Scanned, Workspace, confined, kustomized};
+use crate::workspace::{ObjectFiles, Scan, Scanned, Workspace, confined, kustomized};
 use bundles::BundleOutcome;
 use history::History;
 
@@ -192,7 +193,7 @@ impl<'a> Audit<'a> {
         self.check_catalogs();
         self.check_shared_crds();
         self.require_expected_groups()?;
-        self.check_with_crds()?;
+        let policies = self.check_with_crds()?;
         self.check_packages();
         self.check_built_in_objects();
         self.check_syncs();
@@ -202,7 +203,7 @@ impl<'a> Audit<'a> {
         let mut beside = Audit { checked: Checked::default(), ..*self };
         let ((), samples) = rayon::join(|| self.check_go_types(go), || beside.check_what_ships());
         self.checked.counts.objects_without_schema =
-            self.checked.counts.objects.saturating_sub(samples);
+            self.checked.counts.objects.saturating_sub(samples + policies);
         self.checked.notices.extend(self.advice_to_validate());
         self.checked.notices.extend(kustomized::failure_notices(self.workspace, self.repository));
         self.checked.findings.append(&mut beside.checked.findings);
@@ -233,17 +234,22 @@ impl<'a> Audit<'a> {
         }
     }
 
-    fn check_with_crds(&mut self) -> Result<()> {
+    /// Returns how many policies and bindings it has judged.
+    fn check_with_crds(&mut self) -> Result<usize> {
         let needs_crds = |file: &Scanned<Audited>| file.value.summary.needs_crds;
-        if !self.scan.files.iter().any(needs_crds) && self.settings.schemas.is_empty() {
-            return Ok(());
+        let has_policies = ObjectFiles::has_policies(self.scan);
+        if !self.scan.files.iter().any(needs_crds)
+            && !has_policies
+            && self.settings.schemas.is_empty()
+        {
+            return Ok(0);
         }
         let (schemas, engine) =
             (self.checked.schemas(self.workspace, self.scan)?, &self.settings.engine);
         let findings = self
             .revisit(needs_crds, |file, tree| engine.check_with_crds(tree, file.role, &schemas));
         self.checked.add_each(findings);
-        Ok(())
+        Ok(if has_policies { self.check_policies(&schemas) } else { 0 })
     }
 
     /// Returns how many objects were judged as samples.

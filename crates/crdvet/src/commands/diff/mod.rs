@@ -5,6 +5,7 @@ mod builds;
 mod charts;
 mod moved;
 mod objects;
+mod policies;
 mod references;
 mod releases;
 mod side;
@@ -76,7 +77,13 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     charts::compare(workspace, settings, &old, &new, &mut checked);
     if !settings.options.objects.is_empty() {
         let all = Batch::whole([&old, &new]).load(workspace)?;
-        objects::rehearse(workspace, settings, &all.comparisons(&kept_elsewhere), &mut checked)?;
+        objects::rehearse(
+            workspace,
+            settings,
+            [&old, &new],
+            &all.comparisons(&kept_elsewhere),
+            &mut checked,
+        )?;
     }
     lead_to_go(workspace, &new, &mut checked)?;
     Ok(checked)

@@ -6,11 +6,13 @@ use std::sync::{Arc, OnceLock};
 use crdvet_diff::upgrade::{Rehearsal, Undecidable, Upgrade};
 use crdvet_project::{Repository, group_by_key};
 use crdvet_rules::diff::Comparison;
-use crdvet_rules::stored::{ImpactTally, StoredOutcome};
+use crdvet_rules::stored::{ImpactTally, PolicyImpact, PolicyTally, StoredOutcome};
 use crdvet_rules::{FileId, ObjectRef, words};
 use crdvet_schema::{Crd, Manifest};
 use foldhash::HashMap;
 
+use super::policies::SidePolicies;
+use super::side::Side;
 use crate::checked::Checked;
 use crate::error::{Error, Result};
 use crate::report::StoredObject;
@@ -31,11 +33,13 @@ struct Judged {
     api_version: Box<str>,
     /// With the position of its kind, if the old side has it.
     rehearsal: Option<(usize, Result<Rehearsal, Undecidable>)>,
+    policies: Option<Box<PolicyImpact>>,
 }
 
 pub(super) fn rehearse(
     workspace: &Workspace,
     settings: &Settings,
+    sides: [&Side; 2],
     comparisons: &[Comparison<'_>],
     checked: &mut Checked,
 ) -> Result<()> {
@@ -45,6 +49,7 @@ pub(super) fn rehearse(
         .enumerate()
         .map(|(at, kind)| ((kind.old.1.group(), kind.old.1.kind()), at))
         .collect();
+    let policies = SidePolicies::read(workspace, settings, sides, comparisons, checked)?;
     let judge = |object: Manifest<'_>| {
         let rehearse = |&position: &usize| {
             let UpgradedKind { old, new, upgrade } = &kinds[position];
@@ -56,11 +61,22 @@ pub(super) fn rehearse(
                 upgrade.get_or_init(compile).rehearse(object.version(), object.node().to_value()),
             )
         };
+        let rehearsal = positions.get(&(object.group(), object.kind())).map(rehearse);
+        let resources = match &rehearsal {
+            Some((position, Ok(_))) => kinds[*position]
+                .upgrade
+                .get()
+                .and_then(|upgrade| upgrade.resources(object.version())),
+            _ => None,
+        };
         Judged {
+            policies: resources
+                .and_then(|resources| policies.impact(resources, object))
+                .map(Box::new),
             subject: ObjectRef::of(object),
             namespace: Some(object.namespace()).filter(|name| !name.is_empty()).map(Arc::from),
             api_version: object.api_version().into(),
-            rehearsal: positions.get(&(object.group(), object.kind())).map(rehearse),
+            rehearsal,
         }
     };
     let new_tally = |position: usize| {
@@ -69,6 +85,7 @@ pub(super) fn rehearse(
     };
     let (mut tallies, mut unknown, mut objects) =
         (BTreeMap::new(), BTreeMap::<_, usize>::new(), Vec::new());
+    let mut policy_tally = PolicyTally::new(&policies.new.cluster);
     let keep = |file, line, judged: &Judged| {
         let (kind, name) = (judged.subject.kind(), judged.subject.name());
         let mut count_unknown = |reason| {
@@ -88,7 +105,13 @@ pub(super) fn rehearse(
                     )
                 };
                 match rehearsal {
-                    Ok(rehearsal) => tally.add(rehearsal, shown),
+                    Ok(rehearsal) => {
+                        let mut effects = tally.add(rehearsal, shown);
+                        if let Some(impact) = &judged.policies {
+                            policy_tally.add(impact, kind, shown, &mut effects);
+                        }
+                        effects
+                    }
                     Err(reason) => {
                         tally.count_undecided();
                         count_unknown(Some(*reason))
@@ -122,7 +145,9 @@ pub(super) fn rehearse(
     for tally in tallies.values() {
         checked.add_each(tally.findings());
     }
+    checked.add_each(policy_tally.findings(|policy| policies.new.source_of(policy)));
     checked.notices.extend(unknown_in_words(&unknown));
+    checked.notices.extend(policy_tally.notices());
     checked.stored = Some(objects);
     Ok(())
 }

@@ -14,7 +14,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::checked::{Checked, nothing_to_check};
 use crate::error::{Error, Result};
-use crate::workspace::{Scan, Scanned, Workspace};
+use crate::workspace::{ObjectFiles, Scan, Scanned, Workspace};
 
 pub(super) const WANTED: &[DocumentKind] =
     &[DocumentKind::Crd, DocumentKind::OpenApi, DocumentKind::JsonSchema];
@@ -32,6 +32,8 @@ pub(super) struct Side {
     /// The `Chart.yaml` of each chart that is no subchart.
     pub charts: Vec<FileId>,
     pub repository: Arc<Repository>,
+    /// Where its admission policies are.
+    pub object_files: ObjectFiles,
     skipped: Vec<Skipped>,
     has_failures: bool,
 }
@@ -128,6 +130,7 @@ impl Side {
         Ok(Self {
             charts: scan.skipped.iter().filter(is_chart).map(|skipped| skipped.file).collect(),
             repository: scan.repository.clone(),
+            object_files: ObjectFiles::of(&scan),
             name: input.name(),
             files: files.collect(),
             revision,
@@ -181,11 +184,12 @@ fn conversions<'w>(
         scan.files.iter().filter(|file| file.role == Role::Plain && file.content.crds > 0);
     let folders: HashSet<_> = with_crds.map(|file| workspace.file(file.id).package()).collect();
     let mut conversions = HashMap::<_, Vec<_>>::default();
-    for skipped in scan
-        .skipped
-        .iter()
-        .filter(|skipped| skipped.reason == SkipReason::Holds(DocumentKind::Manifest))
-    {
+    for skipped in scan.skipped.iter().filter(|skipped| {
+        matches!(
+            skipped.reason,
+            SkipReason::Holds(DocumentKind::Manifest) | SkipReason::HoldsPolicies
+        )
+    }) {
         let folder = workspace.file(skipped.file).package();
         let Some(Ok(tree)) = folders.contains(&folder).then(|| workspace.tree(skipped.file)) else {
             continue;

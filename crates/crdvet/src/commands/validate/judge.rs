@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crdvet_apiserver::Apply;
+use crdvet_apiserver::policy::AdmissionChain;
 use crdvet_deploy::kustomize::{Object, Source, SourceId};
 use crdvet_document::Tree;
 use crdvet_project::builds::{BuildsOfFile, Edition};
@@ -38,6 +39,7 @@ pub(super) struct Judge<'a> {
     pub known_kinds: &'a KnownKinds,
     pub kinds: Kinds<'a>,
     pub olds: &'a Olds,
+    pub policies: Option<AdmissionChain<'a>>,
 }
 
 impl Judge<'_> {
@@ -191,6 +193,7 @@ impl Judge<'_> {
             requires_schema: options.requires_schema,
             keeps_stored: options.shows_stored,
             edits,
+            policies: self.policies,
         }
     }
 }

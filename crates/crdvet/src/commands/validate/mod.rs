@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crdvet_apiserver::Apply;
+use crdvet_apiserver::policy::Requester;
 use crdvet_deploy::kustomize::{Kustomization, Source, SourceId};
 use crdvet_document::{Tree, to_yaml};
 use crdvet_project::parallel::InParallel;
@@ -24,7 +25,7 @@ use crate::options::{ApplyMode, Options};
 use crate::report::Details;
 use crate::settings::Settings;
 use crate::workspace::kustomized::{self, Reconciled};
-use crate::workspace::{Scanned, Schemas, Workspace};
+use crate::workspace::{GivenPolicies, ObjectFiles, Scanned, Schemas, Workspace};
 use judge::{Judge, typed_objects};
 use olds::{Identity, Olds, identity};
 
@@ -98,7 +99,15 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     {
         flux.add_all_in(&Source::new(SourceId(id.index()), tree));
     }
+    let object_files = ObjectFiles::of(&scan);
+    let policies =
+        GivenPolicies::read(workspace, &[&schemas.configured_objects, &object_files], &schemas);
+    checked.add_each(policies.refusals(settings, &checked.files));
+    checked.notices.extend(policies.unbound_notice());
+    // Nothing says who is going to send the objects.
+    let requester = Requester::default();
     let judge = Judge {
+        policies: policies.chain(&requester),
         workspace,
         flux,
         settings,

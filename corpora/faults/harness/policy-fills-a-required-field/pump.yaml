@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: Pump
+metadata:
+  name: one
+spec:
+  litres: 5
