@@ -1,6 +1,7 @@
 //! Reads a case. It extends `OnCreateTestSpec` and `OnUpdateTestSpec` in openshift/api's `tests/types.go`.
 
 use crdvet_apiserver::ValidationDirective;
+use crdvet_apiserver::policy::Operation;
 use crdvet_document::{Kind, Node};
 use serde_json::Value;
 
@@ -8,21 +9,24 @@ use crate::format::{
     CASE_KEYS, CHANGE_KEYS, FIELD_VALIDATIONS, HEALTH_STATUSES, INITIAL_KEYS, KeyContent,
 };
 use crate::object::{self, ObjectFiles};
-use crate::{Malformation, SuiteFault};
+use crate::policies::{Admission, read_requester};
+use crate::{Malformation, Suite, SuiteFault};
 
 pub struct TestCase<'t> {
     pub node: Node<'t>,
     pub name: &'t str,
-    is_update: bool,
+    operation: Operation,
 }
 
 /// What a case does and expects.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Script<'t> {
     pub initial: Value,
     pub change: Option<ObjectChange<'t>>,
     pub crd_patches: Option<Node<'t>>,
     pub fields: ValidationDirective,
+    /// `None` in a suite with no policies.
+    pub admission: Option<Admission>,
     pub expected: Option<Value>,
     pub expected_subset: Option<Value>,
     /// Empty if the write is to be accepted.
@@ -32,18 +36,22 @@ pub(crate) struct Script<'t> {
     pub expected_health: Option<&'t str>,
 }
 
-/// How an update changes the stored object.
+/// What a case does to the stored object.
+#[derive(Clone)]
 pub(crate) enum ObjectChange<'t> {
     Replace(Value),
     Apply(Value),
     /// With the node at which it is written.
     Patch(Value, Node<'t>),
+    Delete,
 }
 
 impl<'t> TestCase<'t> {
-    pub(crate) fn new(node: Node<'t>, is_in_update_table: bool) -> Self {
+    pub(crate) fn new(node: Node<'t>, table: Operation) -> Self {
         let has_change = CHANGE_KEYS.iter().any(|key| present(node, key).is_some());
-        Self { node, name: name_of(node), is_update: is_in_update_table || has_change }
+        let operation =
+            if table == Operation::Create && has_change { Operation::Update } else { table };
+        Self { node, name: name_of(node), operation }
     }
 
     /// The paths of the files that it takes objects from.
@@ -59,18 +67,28 @@ impl<'t> TestCase<'t> {
         Some(read_object(initial, files).ok()?["kind"].as_str()?.to_owned())
     }
 
-    pub(crate) fn script(&self, files: &ObjectFiles<'_>) -> Result<Script<'t>, SuiteFault<'t>> {
-        let node = self.node;
-        let known = CASE_KEYS.iter().filter(|key| self.is_update || !key.is_for_updates);
+    pub(crate) fn script(&self, suite: &Suite<'t>) -> Result<Script<'t>, SuiteFault<'t>> {
+        let (node, files) = (self.node, &suite.files);
+        let known = CASE_KEYS.iter().filter(|key| key.is_for(self.operation));
         let known: Vec<_> = known.map(|key| key.name).collect();
         if let Some(entry) = node.entries().find(|entry| !known.contains(&entry.name)) {
             return Err(Malformation::UnknownKey(known).at(entry.key));
         }
         let is_empty_list = |list: &Node<'_>| list.kind() == Kind::List && list.is_empty();
         let expected = self.one_of(&["expected", "expectedFile"])?;
+        let (requester, authorizer) = read_requester(node, suite.node)?;
         let script = Script {
+            admission: suite.cluster.clone().map(|cluster| Admission {
+                cluster,
+                requester,
+                authorizer,
+            }),
             initial: read_object(self.required(INITIAL_KEYS)?, files)?,
-            change: self.is_update.then(|| self.change(files)).transpose()?,
+            change: match self.operation {
+                Operation::Create => None,
+                Operation::Update => Some(self.change(files)?),
+                Operation::Delete => Some(ObjectChange::Delete),
+            },
             crd_patches: present(node, "initialCRDPatches").filter(|list| !is_empty_list(list)),
             fields: match self.word("fieldValidation", FIELD_VALIDATIONS)? {
                 Some("Strict") => ValidationDirective::Strict,

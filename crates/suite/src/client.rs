@@ -3,12 +3,15 @@
 
 use std::cell::Cell;
 
+use crdvet_apiserver::policy::{AdmissionChain, Reached, Unknown};
 use crdvet_apiserver::{Apply, Refusal, Request, Resource, ValidationDirective, Warning};
 use crdvet_schema::Release;
 use serde_json::Value;
 
 use crate::case::{ObjectChange, Script};
 use crate::expectation::{CaseAnswer, Surprise};
+use crate::object::HARNESS_NAMESPACE;
+use crate::policies::Admission;
 use crate::{CaseFailure, Malformation, SuiteFault, patch};
 
 const NO_SUBRESOURCE: &str =
@@ -41,7 +44,7 @@ pub(crate) fn play<'a, 't>(
 ) -> Result<CaseAnswer<'a, 't>, CaseFailure<'t>> {
     let Some(change) = &script.change else {
         let mut client = Client::new(first, script, holds_from);
-        let outcome = client.send(script.initial.clone(), Request::Create);
+        let outcome = client.send(script.addressed(&script.initial), Request::Create);
         return Ok(client.answer(outcome, &script.expected_errors));
     };
     // The object is stored under the patched CRD, and then read under the present one.
@@ -59,8 +62,18 @@ impl Script<'_> {
     pub(crate) fn last_object(&self) -> &Value {
         match &self.change {
             Some(ObjectChange::Replace(object) | ObjectChange::Apply(object)) => object,
-            Some(ObjectChange::Patch(..)) | None => &self.initial,
+            Some(ObjectChange::Patch(..) | ObjectChange::Delete) | None => &self.initial,
         }
+    }
+
+    /// An object of the case, in the namespace to which it is sent.
+    fn addressed(&self, object: &Value) -> Value {
+        let mut object = object.clone();
+        object["metadata"]["namespace"] = match self.admission {
+            Some(_) => self.initial["metadata"]["namespace"].clone(),
+            None => HARNESS_NAMESPACE.into(),
+        };
+        object
     }
 }
 
@@ -69,20 +82,32 @@ struct Client<'r, 'a, 't> {
     resource: &'r Resource,
     script: &'a Script<'t>,
     fields: ValidationDirective,
+    chain: Option<AdmissionChain<'a>>,
     warnings: Vec<Warning>,
+    reached: Vec<Reached>,
+    undecided: Option<(String, Unknown)>,
     holds_from: &'r Cell<Release>,
 }
 
 impl<'r, 'a, 't> Client<'r, 'a, 't> {
     fn new(resource: &'r Resource, script: &'a Script<'t>, holds_from: &'r Cell<Release>) -> Self {
-        Self { resource, script, fields: script.fields, warnings: Vec::new(), holds_from }
+        Self {
+            resource,
+            script,
+            fields: script.fields,
+            chain: script.admission.as_ref().map(Admission::chain),
+            warnings: Vec::new(),
+            reached: Vec::new(),
+            undecided: None,
+            holds_from,
+        }
     }
 
-    /// Stores the object that an update starts from.
+    /// Stores the object that an update starts from, as if that was before the policies came.
     fn set_up(mut self) -> Result<Value, Surprise<'t>> {
-        self.fields = ValidationDirective::Ignore;
+        (self.fields, self.chain) = (ValidationDirective::Ignore, None);
         let initial = &self.script.initial;
-        let created = self.send(initial.clone(), Request::Create);
+        let created = self.send(self.script.addressed(initial), Request::Create);
         let with_status = created.and_then(|stored| match initial.get("status") {
             Some(status) => self.send_status(&stored, status),
             None => Ok(stored),
@@ -97,7 +122,7 @@ impl<'r, 'a, 't> Client<'r, 'a, 't> {
     ) -> Result<CaseAnswer<'a, 't>, SuiteFault<'t>> {
         let script = self.script;
         let named = |object: &Value| {
-            let mut object = object.clone();
+            let mut object = script.addressed(object);
             object["metadata"]["name"] = old["metadata"]["name"].clone();
             object
         };
@@ -107,8 +132,18 @@ impl<'r, 'a, 't> Client<'r, 'a, 't> {
             }
             ObjectChange::Apply(object) => {
                 let how = Apply::Server { manager: FIELD_MANAGER };
-                let verdict = self.resource.apply(named(object), Some(old), how, self.fields);
+                let verdict = self.resource.apply_through(
+                    self.chain,
+                    named(object),
+                    Some(old),
+                    how,
+                    self.fields,
+                );
                 (self.receive(verdict), self.status_to_write(object.get("status")))
+            }
+            ObjectChange::Delete => {
+                let verdict = self.chain.map(|chain| chain.delete(self.resource, old));
+                (verdict.map_or(Ok(Value::Null), |verdict| self.receive(verdict)), None)
             }
             ObjectChange::Patch(patch, node) => {
                 let patched =
@@ -139,7 +174,7 @@ impl<'r, 'a, 't> Client<'r, 'a, 't> {
     }
 
     fn send(&mut self, object: Value, request: Request<'_>) -> Result<Value, Refusal> {
-        self.receive(self.resource.judge(object, request, self.fields))
+        self.receive(self.resource.judge_through(self.chain, object, request, self.fields))
     }
 
     fn send_status(&mut self, stored: &Value, status: &Value) -> Result<Value, Refusal> {
@@ -152,17 +187,32 @@ impl<'r, 'a, 't> Client<'r, 'a, 't> {
     }
 
     fn receive(&mut self, verdict: crdvet_apiserver::Verdict) -> Result<Value, Refusal> {
+        self.undecided = self.undecided.take().or_else(|| verdict.undecided_by().cloned());
+        self.reached.extend(verdict.policies.reached);
         for warning in verdict.warnings {
             if self.warnings.iter().all(|known| known.message != warning.message) {
                 self.warnings.push(warning);
             }
         }
         self.holds_from.set(self.holds_from.get().max(verdict.holds_from));
-        verdict.outcome
+        // The server reports any one of the denials, so a case may expect any.
+        verdict.outcome.map_err(|mut refusal| {
+            for other in refusal.violations.iter().skip(1).filter(|other| other.denied_by.is_some())
+            {
+                refusal.message += &format!("\n    or: {}", other.cause);
+            }
+            refusal
+        })
     }
 
     fn answer(self, outcome: Result<Value, Refusal>, wanted: &'a [&'t str]) -> CaseAnswer<'a, 't> {
         let outcome = outcome.map(|stored| self.resource.read(stored));
-        CaseAnswer { outcome, wanted, warnings: self.warnings }
+        CaseAnswer {
+            outcome,
+            wanted,
+            warnings: self.warnings,
+            reached: self.reached,
+            undecided: self.undecided,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::SystemTime;
 
+use crdvet_apiserver::policy::{Reached, Unknown};
 use crdvet_apiserver::{Constraint, Refusal, Warning};
 use crdvet_document::FieldPath;
 use serde_json::Value;
@@ -26,6 +27,10 @@ pub(crate) struct CaseAnswer<'a, 't> {
     /// The errors that the case expects of that write.
     pub wanted: &'a [&'t str],
     pub warnings: Vec<Warning>,
+    /// The expressions of policies that were evaluated.
+    pub reached: Vec<Reached>,
+    /// A policy that may overturn the outcome, and what that depends on.
+    pub undecided: Option<(String, Unknown)>,
 }
 
 impl CaseAnswer<'_, '_> {
@@ -40,6 +45,11 @@ impl CaseAnswer<'_, '_> {
 
 /// How the server's answer differs from what a case expects. Each `actual` is in the server's words.
 pub enum Surprise<'t> {
+    /// The case does not say all that a policy's answer depends on.
+    Undecided {
+        policy: String,
+        unknown: Unknown,
+    },
     InitialRefused {
         actual: String,
     },
@@ -81,6 +91,9 @@ impl Surprise<'_> {
 impl<'t> CaseAnswer<'_, 't> {
     /// Returns the constraints that failed as expected.
     pub fn check(self, script: &Script<'t>) -> Result<Vec<Constraint>, Surprise<'t>> {
+        if let Some((policy, unknown)) = self.undecided {
+            return Err(Surprise::Undecided { policy, unknown });
+        }
         let failed = match (self.outcome, self.wanted.first()) {
             (Err(refusal), None) => return Err(Surprise::Refused { actual: refusal.message }),
             (Ok(_), Some(wanted)) => return Err(Surprise::Accepted { wanted }),
@@ -148,7 +161,7 @@ fn health(stored: &Value) -> (&'static str, String) {
     }
 }
 
-fn comparable(mut object: Value) -> Value {
+pub(crate) fn comparable(mut object: Value) -> Value {
     let mut metadata = object["metadata"].as_object().cloned().unwrap_or_default();
     metadata.retain(|name, _| !SERVER_SET.contains(&name.as_str()));
     object["metadata"] = metadata.into();

@@ -50,6 +50,10 @@ pub enum Malformation {
     NotAnObject,
     /// An object's text goes on after a `---`.
     SecondDocument,
+    NotAUser,
+    NotAnAuthorizer,
+    /// `policies` names files, and none has a policy with a binding that the server takes.
+    NoBoundPolicy,
     PatchesNotAList,
     PatchDoesNotApply,
     /// Carries the version's name.

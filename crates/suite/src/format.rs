@@ -1,6 +1,9 @@
 //! The keys of a suite and of a case. The reader and the JSON Schema for editors both come from here.
 
+use crdvet_apiserver::policy::Operation;
 use serde_json::{Map, Value, json};
+
+use crate::policies::{AUTHORIZER_ANSWERS, CHECK_KEYS, USER_KEYS};
 
 /// What `expectedHealth` may be.
 pub(crate) const HEALTH_STATUSES: &[&str] =
@@ -25,6 +28,18 @@ pub const EXPECTATION_KEYS: &[&str] = &[
     "accepted",
 ];
 
+/// A deletion sends no object and stores none, so it has only these.
+const DELETION_KEYS: &[&str] = &[
+    "name",
+    "initial",
+    "initialFile",
+    "user",
+    "authorizer",
+    "accepted",
+    "expectedError",
+    "expectedWarnings",
+];
+
 /// What a key holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum KeyContent {
@@ -39,12 +54,14 @@ pub(crate) enum KeyContent {
     True,
     JsonPatch,
     AnyPatch,
+    User,
+    Authorizer,
 }
 
 pub(crate) struct CaseKey {
     pub name: &'static str,
     pub holds: KeyContent,
-    pub is_for_updates: bool,
+    is_for_updates: bool,
     description: &'static str,
 }
 
@@ -55,6 +72,18 @@ const fn any_case(name: &'static str, holds: KeyContent, description: &'static s
 const fn update(name: &'static str, holds: KeyContent, description: &'static str) -> CaseKey {
     CaseKey { name, holds, is_for_updates: true, description }
 }
+
+/// A suite can have these two as well, for all its cases.
+const USER: CaseKey = any_case(
+    "user",
+    KeyContent::User,
+    "Who sends the write under test: a name, or the fields of `request.userInfo`.",
+);
+const AUTHORIZER: CaseKey = any_case(
+    "authorizer",
+    KeyContent::Authorizer,
+    "What `authorizer` answers to every check, or a list of the checks that it allows.",
+);
 
 #[rustfmt::skip]
 pub(crate) const CASE_KEYS: &[CaseKey] = &[
@@ -68,6 +97,8 @@ pub(crate) const CASE_KEYS: &[CaseKey] = &[
     update("patch", KeyContent::AnyPatch, "A merge patch of the stored object, or as a list a JSON Patch."),
     update("initialCRDPatches", KeyContent::JsonPatch, "A JSON Patch of the CRD while `initial` is stored, to test ratcheting."),
     any_case("fieldValidation", KeyContent::OneOf(FIELD_VALIDATIONS), "What the write under test does about unknown fields."),
+    USER,
+    AUTHORIZER,
     any_case("accepted", KeyContent::True, "The server accepts it, whatever it stores."),
     any_case("expected", KeyContent::Object, "The stored object, less the name, the namespace and the metadata that the server sets."),
     any_case("expectedFile", KeyContent::File, "A file that holds `expected`."),
@@ -81,7 +112,7 @@ pub(crate) const CASE_KEYS: &[CaseKey] = &[
 /// The JSON Schema of one suite.
 pub fn json_schema() -> Value {
     let text = |description: &str| json!({"description": description, "type": "string"});
-    let table = |description: &str, is_update| json!({"description": description, "type": ["array", "null"], "items": case_schema(is_update)});
+    let table = |description: &str, operation| json!({"description": description, "type": ["array", "null"], "items": case_schema(operation)});
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "crdvet test suite",
@@ -98,21 +129,30 @@ pub fn json_schema() -> Value {
                 "type": ["array", "null"],
                 "items": {"type": "string"},
             },
+            "policies": {
+                "description": "Files with admission policies, bindings, parameters and Namespaces, from the suite's folder.",
+                "type": ["string", "array", "null"],
+                "items": {"type": "string"},
+            },
+            "user": USER.schema(),
+            "authorizer": AUTHORIZER.schema(),
             "tests": {
                 "type": ["object", "null"],
                 "additionalProperties": false,
                 "properties": {
-                    "onCreate": table("Cases that create an object.", false),
-                    "onUpdate": table("Cases that create an object, and then change it.", true),
+                    "onCreate": table("Cases that create an object.", Operation::Create),
+                    "onUpdate": table("Cases that create an object, and then change it.", Operation::Update),
+                    "onDelete": table("Cases that create an object, and then delete it.", Operation::Delete),
                 },
             },
         },
     })
 }
 
-fn case_schema(is_update: bool) -> Value {
-    let properties: Map<_, _> =
-        CASE_KEYS.iter().map(|key| (key.name.into(), key.schema())).collect();
+fn case_schema(operation: Operation) -> Value {
+    let keys =
+        CASE_KEYS.iter().filter(|key| operation != Operation::Delete || key.is_for(operation));
+    let properties: Map<_, _> = keys.map(|key| (key.name.into(), key.schema())).collect();
     let has = |keys| json!({"anyOf": any_key_of(keys)});
     // A case under `onCreate` is an update if it has a change.
     let of_updates =
@@ -120,7 +160,11 @@ fn case_schema(is_update: bool) -> Value {
     let needs_change: Map<_, _> =
         of_updates.map(|key| (key.name.into(), has(CHANGE_KEYS))).collect();
     let mut parts = vec![has(INITIAL_KEYS), has(EXPECTATION_KEYS)];
-    parts.push(if is_update { has(CHANGE_KEYS) } else { json!({"dependencies": needs_change}) });
+    match operation {
+        Operation::Create => parts.push(json!({"dependencies": needs_change})),
+        Operation::Update => parts.push(has(CHANGE_KEYS)),
+        Operation::Delete => {}
+    }
     json!({"type": "object", "additionalProperties": false, "properties": properties, "allOf": parts})
 }
 
@@ -129,6 +173,14 @@ fn any_key_of(keys: &[&str]) -> Value {
 }
 
 impl CaseKey {
+    pub fn is_for(&self, operation: Operation) -> bool {
+        match operation {
+            Operation::Create => !self.is_for_updates,
+            Operation::Update => true,
+            Operation::Delete => DELETION_KEYS.contains(&self.name),
+        }
+    }
+
     fn schema(&self) -> Value {
         let operation = |names: &[&str]| {
             json!({
@@ -144,6 +196,13 @@ impl CaseKey {
                 json!({"type": ["string", "array", "null"], "items": {"type": "string"}})
             }
             KeyContent::OneOf(words) => json!({"enum": words}),
+            KeyContent::User => {
+                json!({"type": ["string", "object"], "propertyNames": {"enum": USER_KEYS}})
+            }
+            KeyContent::Authorizer => {
+                let check = json!({"type": "object", "propertyNames": {"enum": CHECK_KEYS}});
+                json!({"anyOf": [{"enum": AUTHORIZER_ANSWERS}, {"type": "array", "items": check}]})
+            }
             KeyContent::True => json!({"enum": [true]}),
             KeyContent::JsonPatch => {
                 json!({"type": ["array", "null"], "items": operation(&["add", "remove", "replace"])})

@@ -1,5 +1,6 @@
 //! Finds cases that a YAML mistake has moved out of their tables, so that they would never run.
 
+use crdvet_apiserver::policy::Operation;
 use crdvet_document::{Node, Tree};
 use crdvet_schema::DocumentKind;
 use foldhash::HashSet;
@@ -32,7 +33,7 @@ pub(crate) fn lost_cases<'t>(
         key.value()
             .into_iter()
             .flat_map(cases_below)
-            .map(move |node| (TestCase::new(node, false), reason))
+            .map(move |node| (TestCase::new(node, Operation::Create), reason))
     };
     keys.flat_map(cases).collect()
 }

@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::{Malformation, SuiteFault, lost};
 
+/// The harness puts every object here. With policies, one that names a namespace keeps it.
+pub(crate) const HARNESS_NAMESPACE: &str = "default";
+
 /// The files that a suite's cases name, by the path as it is written, or why they cannot be read.
 pub(crate) type ObjectFiles<'t> = HashMap<&'t str, Result<Arc<Tree>, String>>;
 
@@ -59,7 +62,9 @@ pub(crate) fn with_metadata(mut object: Value) -> Option<Value> {
         return None;
     }
     object["metadata"]["generateName"] = "test-".into();
-    object["metadata"]["namespace"] = "default".into();
+    if !object["metadata"]["namespace"].is_string() {
+        object["metadata"]["namespace"] = HARNESS_NAMESPACE.into();
+    }
     Some(object)
 }
 

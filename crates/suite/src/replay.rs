@@ -12,6 +12,7 @@ use crate::case::Script;
 use crate::client::{Servers, play};
 use crate::expectation::{CaseAnswer, Surprise};
 use crate::mutation::{self, CaseOnMutants, Fate, MutationProgress};
+use crate::policies::{self, PassingCase, PolicyMeasure};
 use crate::{Malformation, Suite, SuiteFault, TestCase, patch};
 
 /// Of a case that passes, the constraints that it made fail on purpose.
@@ -64,8 +65,7 @@ impl<'s, 't, 'c> Replayer<'s, 't, 'c> {
     /// `default` is for the cases whose `apiVersion` does not choose another version of its CRD.
     /// The schemas are compiled for `first_release`, and copied for any other.
     pub fn new(suite: &'s Suite<'t>, default: Version<'c>, first_release: Release) -> Self {
-        let scripts: Vec<_> =
-            suite.cases.par_iter().map(|case| case.script(&suite.files)).collect();
+        let scripts: Vec<_> = suite.cases.par_iter().map(|case| case.script(suite)).collect();
         let objects =
             scripts.iter().flatten().flat_map(|script| [&script.initial, script.last_object()]);
         let used: BTreeSet<_> =
@@ -153,6 +153,31 @@ impl<'s, 't, 'c> Replayer<'s, 't, 'c> {
 
     fn resource(&self, version: Version<'_>, release: Release) -> &Resource {
         self.served[&version.index()].1.on(release)
+    }
+
+    /// What the cases that have passed make of the suite's policies. With `progress`, also of their mutants.
+    pub fn measure_policies(
+        &self,
+        release: Release,
+        has_passed: &[bool],
+        progress: Option<&dyn MutationProgress>,
+    ) -> Vec<PolicyMeasure> {
+        let Some(cluster) = &self.suite.cluster else { return Vec::new() };
+        let passed = self.scripts.iter().zip(has_passed).filter(|(_, has_passed)| **has_passed);
+        let cases = passed.filter_map(|(script, _)| script.as_ref().ok()).map(|script| {
+            let (first, last) =
+                (self.version_of(&script.initial), self.version_of(script.last_object()));
+            PassingCase {
+                script,
+                patched: script
+                    .crd_patches
+                    .and_then(|patches| patch::resource(first, patches, release).ok()),
+                first: self.resource(first, release),
+                last: self.resource(last, release),
+            }
+        });
+        let crd = self.default.crd();
+        policies::measure(cluster, (crd.group(), crd.plural()), &Vec::from_iter(cases), progress)
     }
 
     /// What comes of each mutant of a version, when the cases that have passed are played on it.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crdvet_apiserver::policy::{Cluster, Operation};
 use crdvet_document::{Kind, Node, Tree};
 use crdvet_schema::{Crd, DocumentKind, Version, items};
 use serde_json::Value;
@@ -10,7 +11,7 @@ use crate::case::present;
 use crate::object::ObjectFiles;
 use crate::{FeatureGates, LeftOutReason, Malformation, SuiteFault, TestCase, feature_gates, lost};
 
-pub(crate) const TABLES: [&str; 2] = ["onCreate", "onUpdate"];
+pub(crate) const TABLES: [&str; 3] = ["onCreate", "onUpdate", "onDelete"];
 
 pub struct Suite<'t> {
     pub node: Node<'t>,
@@ -18,6 +19,10 @@ pub struct Suite<'t> {
     pub crd: Option<CrdReference<'t>>,
     version: Option<Node<'t>>,
     pub feature_gates: Vec<&'t str>,
+    /// The paths in `policies`, if it has that key.
+    pub policy_files: Option<Vec<(Node<'t>, &'t str)>>,
+    /// `None` unless a policy with a binding is installed.
+    pub(crate) cluster: Option<Arc<Cluster>>,
     pub cases: Vec<TestCase<'t>>,
     /// Written, but not in its tables. Empty unless [`Self::follow_harness`] is called.
     pub left_out: Vec<(TestCase<'t>, LeftOutReason)>,
@@ -58,6 +63,8 @@ impl<'t> Suite<'t> {
             crd: by_path.or(by_name),
             version: present(node, "version"),
             feature_gates: items(node, &["featureGates"]).filter_map(Node::as_str).collect(),
+            policy_files: None,
+            cluster: None,
             cases: Vec::new(),
             left_out: Vec::new(),
             is_run_by_harness: false,
@@ -75,8 +82,46 @@ impl<'t> Suite<'t> {
             None if node.get("tests").is_some() => {}
             None => suite.faults.push(Malformation::NoTests.at(node)),
         }
+        suite.read_policy_files();
         suite.faults.extend(lost::cases_outside_tests(node));
         suite
+    }
+
+    fn read_policy_files(&mut self) {
+        let Some(written) = present(self.node, "policies") else { return };
+        let nodes =
+            if written.kind() == Kind::List { written.items().collect() } else { vec![written] };
+        let files = self.policy_files.insert(Vec::new());
+        for node in nodes {
+            match node.as_str() {
+                Some(path) => files.push((node, path)),
+                None => self.faults.push(Malformation::NotAString("policies").at(node)),
+            }
+        }
+    }
+
+    /// Sends each write under test through these policies. Call it after [`Self::read_files`].
+    pub fn install(&mut self, cluster: &Cluster) {
+        self.cluster =
+            cluster.is_enforcing().then(|| Arc::new(cluster.clone().with_bare_namespaces()));
+        let (files, known_faults) =
+            (self.policy_files.as_deref().unwrap_or_default(), self.faults.len());
+        for (node, path) in files {
+            let fault = match self.files.get(path) {
+                Some(Err(cause)) => Some(Malformation::UnreadableFile(cause.clone())),
+                Some(Ok(tree)) => tree.faults().first().map(|fault| {
+                    let invalid = Malformation::InvalidYaml(fault.message.to_string());
+                    Malformation::InFile(tree.position(fault.offset).line, Box::new(invalid))
+                }),
+                None => None,
+            };
+            self.faults.extend(fault.map(|fault| fault.at(*node)));
+        }
+        if let Some((first, _)) =
+            files.first().filter(|_| self.cluster.is_none() && self.faults.len() == known_faults)
+        {
+            self.faults.push(Malformation::NoBoundPolicy.at(*first));
+        }
     }
 
     fn read_table(&mut self, key: Node<'t>, table: Node<'t>) {
@@ -86,7 +131,12 @@ impl<'t> Suite<'t> {
         } else if !matches!(table.kind(), Kind::List | Kind::Null) {
             self.faults.push(Malformation::TableNotAList.at(table));
         } else {
-            self.cases.extend(table.items().map(|node| TestCase::new(node, name == "onUpdate")));
+            let operation = match name {
+                "onUpdate" => Operation::Update,
+                "onDelete" => Operation::Delete,
+                _ => Operation::Create,
+            };
+            self.cases.extend(table.items().map(|node| TestCase::new(node, operation)));
         }
     }
 
@@ -96,9 +146,10 @@ impl<'t> Suite<'t> {
         self.left_out = lost::lost_cases(self.node, &self.faults);
     }
 
-    /// Asks once for each file that a case names. An error gives the file's name and the cause.
+    /// Asks once for each file that it or a case names. An error gives the file's name and the cause.
     pub fn read_files(&mut self, mut read: impl FnMut(&str) -> Result<Arc<Tree>, String>) {
-        for path in self.cases.iter().flat_map(TestCase::files) {
+        let policy_files = self.policy_files.iter().flatten().map(|(_, path)| *path);
+        for path in self.cases.iter().flat_map(TestCase::files).chain(policy_files) {
             self.files.entry(path).or_insert_with(|| read(path));
         }
     }

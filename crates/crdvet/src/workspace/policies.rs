@@ -145,6 +145,11 @@ impl GivenPolicies {
         self.cluster.is_enforcing().then_some(AdmissionChain { cluster: &self.cluster, requester })
     }
 
+    /// Those that hold a policy or a binding.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.documents.iter().map(|document| document.file)
+    }
+
     pub fn source_of(&self, policy: &Policy) -> Option<(FileId, Node<'_>)> {
         let is_source = |document: &&PolicyDocument| {
             policy_kind(document.node()) == Some(policy.kind)

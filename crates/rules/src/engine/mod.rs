@@ -11,6 +11,7 @@ mod mutation;
 mod olm;
 mod openapi;
 mod policy;
+mod policy_score;
 mod samples;
 mod test;
 mod validate;

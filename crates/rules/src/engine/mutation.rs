@@ -40,7 +40,7 @@ impl Engine {
             score.survived += 1;
             score
                 .first_survivor
-                .get_or_insert_with(|| (file, Place::for_summary(source), subject.to_owned()));
+                .get_or_insert_with(|| (file, Place::for_summary(source), Subject::crd(subject)));
             // A collector keeps one finding at each place, and a bound has two mutants.
             findings.extend(self.collect(Role::Plain, |collector| {
                 self.report_outcome(
@@ -71,7 +71,7 @@ impl Engine {
             first: *first,
         };
         let findings = self.collect(Role::Plain, |collector| {
-            self.report_outcome(&mut collector.about(Subject::crd(&**subject), None), outcome);
+            self.report_outcome(&mut collector.about(subject.clone(), None), outcome);
         });
         locate::by_reading(findings.into_iter().map(|finding| (*file, finding)).collect(), texts)
     }

@@ -3,8 +3,8 @@
 use crdvet_document::Tree;
 use crdvet_schema::{Crd, DocumentKind, Releases, Version};
 use crdvet_suite::{
-    CaseFailure, ExpectedWording, LeftOutReason, MutationProgress, Replay, Replayer, Suite,
-    TestCase, faults_between_suites, made_to_fail,
+    CaseFailure, ExpectedWording, LeftOutReason, MutationProgress, PolicyMeasure, Replay, Replayer,
+    Suite, TestCase, faults_between_suites, made_to_fail,
 };
 
 use super::Engine;
@@ -50,6 +50,8 @@ pub struct SuiteResult {
     pub coverage: Vec<SuiteCoverage>,
     /// Likewise.
     pub fates: Vec<SuiteFates>,
+    /// Of each policy that is enforced on the CRD, if either was asked for.
+    pub policies: Vec<PolicyMeasure>,
     /// The name of the CRD, if the cases ran.
     pub crd: Option<String>,
 }
@@ -108,6 +110,7 @@ impl SuiteResult {
             left_out: left_out.collect(),
             coverage: Vec::new(),
             fates: Vec::new(),
+            policies: Vec::new(),
             crd: None,
         }
     }
@@ -273,8 +276,12 @@ impl SuiteRunner<'_> {
             }
             holds_from
         });
-        let Some(progress) = self.measures.mutation else { return };
         let has_passed: Vec<_> = result.cases.iter().map(|case| case.passed).collect();
+        if self.measures.coverage || self.measures.mutation.is_some() {
+            result.policies =
+                replayer.measure_policies(releases.newest(), &has_passed, self.measures.mutation);
+        }
+        let Some(progress) = self.measures.mutation else { return };
         result.fates.extend(replayer.versions(releases.oldest()).map(|(version, _)| SuiteFates {
             api_version: version.name().to_owned(),
             fates: replayer.mutate((version, releases.oldest()), &has_passed, progress),

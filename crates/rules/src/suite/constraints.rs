@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use crdvet_apiserver::Constraint;
+use crdvet_apiserver::policy::Policy;
 use crdvet_document::{Node, NodeId};
-use crdvet_schema::{Keyword, Version};
+use crdvet_schema::{Keyword, Manifest, Version};
 
+use super::mutants::role_in_words;
 use crate::Place;
 use crate::place::shown_span;
 use crate::words::shortened;
@@ -51,6 +53,26 @@ impl SuiteCoverage {
             (constraint.source, counted, is_covered)
         };
         Self(constraints.into_iter().map(in_words).collect())
+    }
+
+    /// Takes a policy's document, and the positions of its expressions that count.
+    pub fn of_policy(document: Node<'_>, policy: &Policy, made_false: &[(usize, bool)]) -> Self {
+        let object = Manifest::new(document);
+        let in_words = |&(position, is_covered): &(usize, bool)| {
+            let expression = &policy.expressions[position];
+            let source = document.nearest(&expression.path);
+            let counted = CountedConstraint {
+                file: (),
+                line: source.tree().position(shown_span(source).start).line,
+                place: Place::for_summary(source),
+                subject: object.subject(),
+                api_version: object.version().to_owned(),
+                field: "(the request)".to_owned(),
+                constraint: format!("{}: {}", role_in_words(expression.role), on_one_line(source)),
+            };
+            (source.id(), counted, is_covered)
+        };
+        Self(made_false.iter().map(in_words).collect())
     }
 }
 

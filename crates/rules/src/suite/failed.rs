@@ -20,13 +20,20 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
     findings
         .add_at(first_entry(case), format!("{}: {headline}", case.name))
         .field(case.name)
-        .help("fix the CRD, or the case if the server is right")
+        .help(match surprise {
+            Surprise::Undecided { .. } => "give the case or its suite a `user` and an `authorizer`, and the policy its parameters",
+            _ => "fix the CRD, or the case if the server is right",
+        })
         .told_apart_by(&observed(surprise))
         .detail(detail);
 }
 
 fn describe(surprise: &Surprise<'_>) -> (&'static str, String) {
     match surprise {
+        Surprise::Undecided { policy, unknown } => (
+            "the answer is unknown",
+            format!("the admission policy `{policy}` depends on {unknown}"),
+        ),
         Surprise::InitialRefused { actual } => {
             ("`initial` is refused", format!("actual: {actual}"))
         }
@@ -64,6 +71,7 @@ fn observed(surprise: &Surprise<'_>) -> String {
         | Surprise::Refused { actual }
         | Surprise::OtherError { actual, .. } => actual.to_string(),
         Surprise::Accepted { .. } => String::new(),
+        Surprise::Undecided { unknown, .. } => unknown.to_string(),
         Surprise::OtherWarnings { actual, .. } => actual.join("\n"),
         Surprise::OtherHealth { status, .. } => status.to_string(),
         Surprise::OtherObject { stored, .. } => stored.to_string(),

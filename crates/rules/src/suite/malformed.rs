@@ -38,6 +38,7 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
         SuiteOutcome::Failed(..)
         | SuiteOutcome::LowCoverage { .. }
         | SuiteOutcome::Unnoticed { .. }
+        | SuiteOutcome::UnnoticedInPolicy { .. }
         | SuiteOutcome::LowScore { .. } => {}
     }
 }
@@ -62,7 +63,15 @@ fn report(
 
 /// The headline and the help.
 fn describe(fault: &SuiteFault<'_>) -> (String, String) {
-    let node_key = fault.node.key().unwrap_or(fault.node).name().unwrap_or_default();
+    // An item of a list goes by the key of the list.
+    let list = fault.node.parent().filter(|parent| parent.kind() == crdvet_document::Kind::List);
+    let node_key = fault
+        .node
+        .key()
+        .or(list.and_then(Node::key))
+        .unwrap_or(fault.node)
+        .name()
+        .unwrap_or_default();
     describe_kind(&fault.kind, node_key)
 }
 
@@ -165,6 +174,18 @@ fn describe_kind(kind: &Malformation, node_key: &str) -> (String, String) {
         Malformation::SecondDocument => pair(
             &format!("`{node_key}` holds a second document"),
             "remove the `---` before it, or give each object a case of its own",
+        ),
+        Malformation::NotAUser => pair(
+            "`user` is no user",
+            "write a name, or a map with `username`, a list of `groups`, `uid` and `extra`",
+        ),
+        Malformation::NotAnAuthorizer => pair(
+            "`authorizer` is no answer",
+            "write Allow, Deny, or a list of the checks to allow, such as `[{verb: delete, resource: pumps}]`",
+        ),
+        Malformation::NoBoundPolicy => pair(
+            "`policies` enforces nothing",
+            "its files need a policy that the server takes, and a binding whose `policyName` names it",
         ),
         Malformation::PatchesNotAList => pair("`initialCRDPatches` is not a list", PATCH_HELP),
         Malformation::PatchDoesNotApply => pair("this patch does not apply to the CRD", PATCH_HELP),

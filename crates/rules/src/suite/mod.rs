@@ -13,7 +13,7 @@ mod unnoticed_change;
 use std::fmt::Display;
 
 use crdvet_document::{Fault, Node, Tree};
-use crdvet_suite::{Malformation, Mutant, NewCase, SuiteFault, Surprise, TestCase};
+use crdvet_suite::{Malformation, Mutant, NewCase, PolicyWitness, SuiteFault, Surprise, TestCase};
 
 pub use constraints::{CountedConstraint, Coverage, SuiteCoverage};
 pub use mutants::{EquivalentMutant, MutationScore, SuiteFates};
@@ -52,6 +52,14 @@ pub(crate) enum SuiteOutcome<'a> {
         source: Node<'a>,
         mutant: &'a Mutant,
         witness: &'a NewCase,
+    },
+    /// Likewise for a `change` at a byte of a policy's expression. There is no witness if no case gets to that.
+    UnnoticedInPolicy {
+        source: Node<'a>,
+        offset: usize,
+        change: &'a str,
+        policy: &'a str,
+        witness: Option<&'a PolicyWitness>,
     },
     /// The suites notice fewer mutants than `least` per cent. `first` is one that they leave.
     LowScore {

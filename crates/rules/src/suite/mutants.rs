@@ -1,11 +1,12 @@
 //! A CRD's mutants in words, and how many of them the suites of a run notice.
 
+use crdvet_apiserver::policy::{Expression, ExpressionRole};
 use crdvet_document::Node;
 use crdvet_schema::Keyword;
-use crdvet_suite::{ExpressionEdit, Fate, Mutation, on_one_line};
+use crdvet_suite::{ExpressionEdit, Fate, Mutation, PolicyMutation, on_one_line};
 
-use crate::Place;
 use crate::words::shortened;
+use crate::{Place, Subject};
 
 /// What one suite makes of the mutants of one version of its CRD.
 pub struct SuiteFates {
@@ -20,8 +21,8 @@ pub struct MutationScore<F> {
     pub survived: usize,
     /// Those for which no object was found that tells the difference. They do not count.
     pub equivalent: Vec<(F, EquivalentMutant)>,
-    /// Where a score that is too low is reported, and about which CRD.
-    pub(crate) first_survivor: Option<(F, Place, String)>,
+    /// Where a score that is too low is reported, and about which CRD or policy.
+    pub(crate) first_survivor: Option<(F, Place, Subject)>,
 }
 
 pub struct EquivalentMutant {
@@ -92,6 +93,31 @@ pub(crate) fn describe(mutation: &Mutation, field: &str, source: Node<'_>) -> St
             format!("a rule of {field} has `{after}` instead of `{before}`")
         }
         Mutation::StatusSubresourceRemoved => "the `status` subresource is removed".to_owned(),
+    }
+}
+
+/// As [`describe`], for an expression of an admission policy.
+pub(crate) fn describe_in_policy(mutation: &PolicyMutation, expression: &Expression) -> String {
+    let part = role_in_words(expression.role);
+    match mutation {
+        PolicyMutation::Removed => {
+            format!("the policy loses the {part} `{}`", shortened(&squeezed(&expression.text), 60))
+        }
+        PolicyMutation::Edited(edit) => {
+            let [before, after] = surroundings(&expression.text, edit);
+            format!("a {part} has `{after}` instead of `{before}`")
+        }
+    }
+}
+
+pub(super) fn role_in_words(role: ExpressionRole) -> &'static str {
+    match role {
+        ExpressionRole::Variable => "variable",
+        ExpressionRole::MatchCondition => "match condition",
+        ExpressionRole::Validation => "validation",
+        ExpressionRole::Message => "message",
+        ExpressionRole::AuditAnnotation => "audit annotation",
+        ExpressionRole::ApplyConfiguration | ExpressionRole::JsonPatch => "mutation",
     }
 }
 

@@ -17,6 +17,20 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
+    if let SuiteOutcome::UnnoticedInPolicy { source, offset, change, policy, witness } = outcome {
+        let finding = findings.add_within(source, offset, format!("no case fails if {change}"));
+        let finding = finding.field(source.path().to_string()).told_apart_by(change);
+        match witness {
+            Some(witness) => {
+                let verb = if witness.is_refused { "refuses" } else { "accepts" };
+                let case = witness.to_yaml(&format!("{verb} a request, by the policy {policy}"));
+                finding.help(format!("add this case to `tests.{}`", witness.table)).detail(case)
+            }
+            None => finding.help(
+                "add a case that the policy and its binding match; none gets to this expression",
+            ),
+        };
+    }
     let SuiteOutcome::Unnoticed { source, mutant, witness } = outcome else { return };
     let field = mutant.field();
     let change = describe(&mutant.mutation, &field, source);

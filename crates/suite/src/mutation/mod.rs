@@ -11,6 +11,7 @@ use crdvet_schema::{Releases, Version};
 use rayon::prelude::*;
 
 pub use expression::ExpressionEdit;
+pub(crate) use expression::expression_edits;
 pub(crate) use listing::mutants;
 pub(crate) use mutant::MutantResources;
 pub use mutant::{Mutant, Mutation};

@@ -3,6 +3,7 @@
 pub(crate) mod init;
 mod mutation;
 mod openshift;
+mod policies;
 mod runner;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ use crate::settings::Settings;
 use crate::workspace::{Progress, Scan, Scanned, Workspace};
 use mutation::AllFates;
 use openshift::OpenShiftLayout;
+use policies::AllMeasures;
 use runner::{Runner, SuiteRun};
 
 const WANTED: &[DocumentKind] = &[DocumentKind::Suite, DocumentKind::Crd];
@@ -31,7 +33,8 @@ const SUFFIX: &str = ".testsuite.yaml";
 pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked> {
     let (engine, options) = (&settings.engine, &settings.options);
     let mut scan = workspace.scan(&settings.inputs, WANTED, |tree, _| {
-        let has_table = || ["onCreate", "onUpdate"].iter().any(|key| tree.text().contains(key));
+        let has_table =
+            || ["onCreate", "onUpdate", "onDelete"].iter().any(|key| tree.text().contains(key));
         let may_have_suites =
             suites_in(&tree).next().is_some() || (!tree.faults().is_empty() && has_table());
         may_have_suites.then_some(tree)
@@ -41,6 +44,8 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     report_unrecognised(workspace, settings, &mut checked);
     let schemas = checked.schemas(workspace, &scan)?;
 
+    let policies = policies::of_run(workspace, &scan, &schemas);
+    policies::count_as_used(&policies, &mut checked);
     let layout = OpenShiftLayout::new(workspace);
     let progress = Progress::new(0, "mutants", options.shows_progress);
     let run_file = |file: &Scanned<Option<Arc<Tree>>>| {
@@ -51,6 +56,7 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
             settings,
             schemas,
             layout,
+            policies: &policies,
             progress: &progress,
             file: file.id,
             is_named,
@@ -69,10 +75,11 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     let results: Vec<_> = scan.files.iter().map_in_parallel(run_file).flatten().collect();
     let (mut cases, mut left_out, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
     let (mut covered, mut crds) = (Vec::new(), HashSet::default());
-    let mut fates = AllFates::default();
+    let (mut fates, mut measures) = (AllFates::default(), AllMeasures::default());
     for (file, slips, runs) in results {
         checked.add(file, slips);
-        for SuiteRun { result, crd_file, object_files, rivalled } in runs {
+        for SuiteRun { result, crd_file, object_files, rivalled, policies } in runs {
+            measures.add(&policies, result.policies);
             checked.add(file, result.findings);
             checked.consulted.extend(crd_file.into_iter().chain(object_files));
             cases.extend(result.cases.into_iter().map(|case| (file, case)));
@@ -89,6 +96,8 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
     }
     checked.notices.extend(rival_notices(workspace, &layout, &rivals));
     checked.notices.extend(left_out_notices(&left_out));
+    measures.report_unenforced(settings, &mut checked);
+    covered.extend(measures.coverage());
     // A warning alone does not fail a run.
     if cases.is_empty() && !checked.findings.iter().any(|found| found.facts.level == Level::Error) {
         return Err(match &options.filter {
@@ -106,8 +115,9 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Checked>
             options.min_coverage.map(|least| engine.require_coverage(coverage, least, workspace));
         checked.add_each(findings.into_iter().flatten());
     }
-    let score =
-        options.mutates().then(|| fates.score(workspace, settings, &progress, &mut checked));
+    let score = options
+        .mutates()
+        .then(|| fates.score(&measures, workspace, settings, &progress, &mut checked));
     checked.crds = crds.len();
     checked.details =
         Details::Cases { cases, left_out, coverage, score: score.transpose()?.map(Box::new) };

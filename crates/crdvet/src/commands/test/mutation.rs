@@ -7,6 +7,7 @@ use crdvet_rules::suite::{MutationScore, SuiteFates};
 use crdvet_schema::{Crd, DocumentKind};
 use crdvet_suite::{Fate, MutationProgress};
 
+use super::policies::AllMeasures;
 use crate::checked::Checked;
 use crate::commands::go_source;
 use crate::error::{Error, Result};
@@ -27,6 +28,7 @@ impl AllFates {
     /// Reports each survivor, and a score that is too low.
     pub fn score(
         self,
+        policies: &AllMeasures,
         workspace: &Workspace,
         settings: &Settings,
         progress: &Progress,
@@ -48,6 +50,7 @@ impl AllFates {
             }
             files.push((file, tree.clone()));
         }
+        policies.add_to_score(settings, &mut score, checked);
         score.equivalent.sort_by_key(|(file, mutant)| (workspace.name(*file), mutant.line));
         let too_low =
             settings.options.min_score.map(|least| engine.require_score(&score, least, workspace));

@@ -9,13 +9,15 @@ use crdvet_suite::{CrdReference, MutationProgress, Suite};
 
 use super::openshift::OpenShiftLayout;
 use crate::settings::Settings;
-use crate::workspace::{Schemas, Workspace, confined};
+use crate::workspace::{GivenPolicies, Schemas, Workspace, confined};
 
 pub(super) struct Runner<'a> {
     pub workspace: &'a Workspace,
     pub settings: &'a Settings,
     pub schemas: &'a Schemas<'a>,
     pub layout: &'a OpenShiftLayout<'a>,
+    /// For the suites that name none.
+    pub policies: &'a Arc<GivenPolicies>,
     pub progress: &'a dyn MutationProgress,
     /// The one that holds the suites.
     pub file: FileId,
@@ -28,11 +30,18 @@ pub(super) struct SuiteRun {
     pub object_files: Vec<FileId>,
     /// The CRD's name, if other CRDs of that name fit the suite as well.
     pub rivalled: Option<String>,
+    pub policies: Arc<GivenPolicies>,
 }
 
 impl SuiteRun {
     fn of(result: SuiteResult, crd_file: Option<FileId>) -> Self {
-        Self { result, crd_file, object_files: Vec::new(), rivalled: None }
+        Self {
+            result,
+            crd_file,
+            object_files: Vec::new(),
+            rivalled: None,
+            policies: Arc::default(),
+        }
     }
 }
 
@@ -45,10 +54,13 @@ impl Runner<'_> {
             object_files.push(id);
             self.workspace.tree(id).map_err(|cause| format!("{}: {cause}", self.workspace.name(id)))
         });
+        let policies = super::policies::of_suite(self.workspace, self.file, &suite, self.schemas);
+        let policies = policies.unwrap_or_else(|| self.policies.clone());
+        suite.install(&policies.cluster);
         let run = confined(|| self.find_crd_and_run(&suite)).unwrap_or_else(|failure| {
             SuiteRun::of(SuiteResult::failed(&suite, Arc::unwrap_or_clone(failure)), None)
         });
-        SuiteRun { object_files, ..run }
+        SuiteRun { object_files, policies, ..run }
     }
 
     fn find_crd_and_run(&self, suite: &Suite<'_>) -> SuiteRun {
