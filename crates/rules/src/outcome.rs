@@ -10,6 +10,8 @@ pub struct JudgedObject {
     pub line: u32,
     pub subject: ObjectRef,
     pub outcome: Outcome,
+    /// An admission policy has judged it, even if no schema has.
+    pub is_seen_by_policy: bool,
 }
 
 #[derive(Clone)]
@@ -42,7 +44,7 @@ impl JudgedObject {
     pub(crate) fn new(object: Manifest<'_>, outcome: Outcome) -> Self {
         let node = object.node();
         let line = node.tree().position(node.span().start).line;
-        Self { line, subject: ObjectRef::of(object), outcome }
+        Self { line, subject: ObjectRef::of(object), outcome, is_seen_by_policy: false }
     }
 }
 

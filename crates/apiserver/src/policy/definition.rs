@@ -203,6 +203,11 @@ impl Policy {
 }
 
 impl Binding {
+    /// Without them, `params` is null.
+    pub fn has_params(&self) -> bool {
+        self.param_ref.is_some()
+    }
+
     pub fn new(kind: PolicyKind, object: &Value) -> Self {
         let spec = &object["spec"];
         let has_action =

@@ -17,19 +17,21 @@ impl Engine {
         self.check_accepted_policy(object, |_, _| {})
     }
 
-    /// All that `audit` finds of a policy or a binding.
+    /// All that `audit` finds of a policy or a binding, as it is written or as a build has changed it.
     pub fn check_policy(
         &self,
         object: Manifest<'_>,
         surroundings: &Surroundings<'_>,
+        is_built: bool,
     ) -> Vec<Finding> {
         self.check_accepted_policy(object, |collector, kind| {
-            let audited = AuditedPolicy::new(
+            let mut audited = AuditedPolicy::new(
                 kind,
                 object.node(),
                 surroundings,
                 self.settings.releases.newest(),
             );
+            audited.is_built = is_built;
             call_hook!(self.rules(), Policy, collector, &audited);
         })
     }
@@ -85,16 +87,16 @@ impl Engine {
     }
 
     /// Runs the policies on an object of a built-in kind, apart from any schema. They can only make its
-    /// `outcome` worse.
+    /// `outcome` worse. Says whether any of them got to it.
     pub(super) fn send_to_policies(
         &self,
         collector: &mut Collector<'_>,
         object: Manifest<'_>,
         submission: Submission<'_>,
         outcome: &mut Outcome,
-    ) {
-        let Some(chain) = submission.policies else { return };
-        let Some(is_namespaced) = built_in_scope(&object.gvk()) else { return };
+    ) -> bool {
+        let Some(chain) = submission.policies else { return false };
+        let Some(is_namespaced) = built_in_scope(&object.gvk()) else { return false };
         let release = self.settings.releases.newest();
         let mut verdict = chain.admit_built_in(
             object.gvk(),
@@ -105,7 +107,7 @@ impl Engine {
         );
         if let Some(reason) = submission.edits.drop_curable_causes(object, &mut verdict) {
             *outcome = Outcome::Undecided { reason };
-            return;
+            return true;
         }
         let answer = ServerAnswer { object: object.node(), resource: None, verdict: &verdict };
         call_hook!(self.rules(), Verdict, collector, answer);
@@ -114,5 +116,6 @@ impl Engine {
         } else if let Some(reason) = why_undecided(&verdict) {
             *outcome = Outcome::Undecided { reason };
         }
+        !verdict.policies.reached.is_empty()
     }
 }

@@ -113,7 +113,7 @@ impl Engine {
         submission: Submission<'_>,
     ) -> ValidatedObject<Place> {
         let (mut judged, mut unquoted) = (JudgedObject::new(object, Outcome::Refused), Vec::new());
-        let JudgedObject { subject, outcome, .. } = &mut judged;
+        let JudgedObject { subject, outcome, is_seen_by_policy, .. } = &mut judged;
         let findings = if has_misspelt_header(object.node()) {
             // Reading the file has reported it.
             Vec::new()
@@ -157,7 +157,8 @@ impl Engine {
                         call_hook!(self.rules(), Unsent, collector, object, unsent);
                         *outcome = unsent.outcome(object);
                         if matches!(outcome, Outcome::Unknown { .. }) {
-                            self.send_to_policies(collector, object, submission, outcome);
+                            *is_seen_by_policy =
+                                self.send_to_policies(collector, object, submission, outcome);
                         }
                     }
                 }

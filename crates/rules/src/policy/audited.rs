@@ -17,6 +17,8 @@ pub struct Surroundings<'a> {
     pub(super) crds: &'a dyn Crds,
     pub(super) has_crds: bool,
     pub(super) policies: Vec<(PolicyKind, String)>,
+    /// The written names of the policies that builds take in. `policies` has the names that they come out with.
+    pub(super) renamed: Vec<(PolicyKind, String)>,
     bindings: Vec<Binding>,
     /// There may be more policies, in templates that cannot be worked out.
     pub is_partial: bool,
@@ -24,18 +26,33 @@ pub struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     pub fn new(crds: &'a dyn Crds, has_crds: bool) -> Self {
-        Self { crds, has_crds, policies: Vec::new(), bindings: Vec::new(), is_partial: false }
+        Self {
+            crds,
+            has_crds,
+            policies: Vec::new(),
+            renamed: Vec::new(),
+            bindings: Vec::new(),
+            is_partial: false,
+        }
     }
 
-    /// Takes a policy or a binding, even one that the server refuses.
-    pub fn add(&mut self, object: &Value) {
-        match PolicyKind::of_object(object) {
-            Some(kind) if kind.is_binding() => self.bindings.push(Binding::new(kind, object)),
-            Some(kind) => self
-                .policies
-                .extend(object["metadata"]["name"].as_str().map(|name| (kind, name.to_owned()))),
-            None => {}
+    /// Takes a policy or a binding, even one that the server refuses: as it is written, and as each build leaves it.
+    pub fn add(&mut self, written: &Value, built: &[Value]) {
+        let Some(kind) = PolicyKind::of_object(written) else { return };
+        if kind.is_binding() {
+            // The policy is checked both as it is written and as it is built, so under either name.
+            let as_written = Binding::new(kind, written);
+            for binding in built.iter().map(|built| Binding::new(kind, built)) {
+                self.bindings.push(binding.clone());
+                self.bindings.push_mut(binding).policy_name.clone_from(&as_written.policy_name);
+            }
+            return self.bindings.extend(built.is_empty().then_some(as_written));
         }
+        let name = |policy: &Value| {
+            (kind, policy["metadata"]["name"].as_str().unwrap_or_default().to_owned())
+        };
+        self.policies.extend(built.iter().map(name));
+        if built.is_empty() { &mut self.policies } else { &mut self.renamed }.push(name(written));
     }
 }
 
@@ -43,6 +60,8 @@ pub(crate) struct AuditedPolicy<'a> {
     pub(super) node: Node<'a>,
     pub(super) surroundings: &'a Surroundings<'a>,
     pub(super) object: PolicyOrBinding,
+    /// It is as a build has changed it.
+    pub is_built: bool,
     /// The CRDs of the resources that a policy's rules name, and of its parameters.
     crds: Vec<Crd<'a>>,
 }
@@ -61,7 +80,7 @@ impl<'a> AuditedPolicy<'a> {
     ) -> Self {
         if kind.is_binding() {
             let object = PolicyOrBinding::Binding(Binding::new(kind, &node.to_value()));
-            return Self { node, surroundings, object, crds: Vec::new() };
+            return Self { node, surroundings, object, is_built: false, crds: Vec::new() };
         }
         let mut policy = Policy::new(kind, &node.to_value(), release);
         let bindings = surroundings
@@ -89,6 +108,7 @@ impl<'a> AuditedPolicy<'a> {
             surroundings,
             crds: kinds.iter().flat_map(copies).collect(),
             object: PolicyOrBinding::Policy(policy),
+            is_built: false,
         }
     }
 

@@ -18,10 +18,19 @@ fn check(findings: &mut Findings<'_>, audited: &AuditedPolicy<'_>) {
         (audited.surroundings, &binding.policy_name, binding.binds.as_str());
     let of_kind = surroundings.policies.iter().filter(|(kind, _)| *kind == binding.binds);
     let names: Vec<_> = of_kind.map(|(_, name)| name.as_str()).collect();
-    if surroundings.is_partial || names.contains(&name.as_str()) {
+    let is_renamed = surroundings.renamed.contains(&(binding.binds, name.clone()));
+    if surroundings.is_partial
+        || names.contains(&name.as_str())
+        || (is_renamed && !audited.is_built)
+    {
         return;
     }
     let help = match words::closest(name, names.iter().copied()) {
+        Some(meant) if is_renamed => {
+            format!(
+                "the build renames the policy to `{meant}`, and leaves this field; patch it, or list it under `nameReference`"
+            )
+        }
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "add the policy, or name the file that has it with --schemas".to_owned(),
     };

@@ -4,9 +4,11 @@ mod audited;
 mod kinds;
 mod reads;
 
+mod comparison;
 mod missing_policy;
 mod no_resource;
 mod null_object;
+mod params;
 mod refused;
 mod unguarded_field;
 mod unknown_field;
@@ -21,9 +23,11 @@ pub(crate) use kinds::{built_in_scope, set_default_namespace};
 use crate::Rule;
 
 pub(crate) const RULES: &[&Rule] = &[
+    &comparison::RULE,
     &missing_policy::RULE,
     &no_resource::RULE,
     &null_object::RULE,
+    &params::RULE,
     &refused::RULE,
     &unguarded_field::RULE,
     &unknown_field::RULE,

@@ -25,12 +25,9 @@ impl Audit<'_> {
             let Ok(tree) = self.workspace.tree(*file) else { continue };
             let builds = self.repository.all_builds_of(*file);
             for document in tree.written_documents().filter(|node| policy_kind(*node).is_some()) {
-                surroundings.add(&document.to_value());
-                for edition in
-                    builds.editions(document).iter().filter(|edition| !edition.changes.is_empty())
-                {
-                    surroundings.add(&edition.object.to_value());
-                }
+                let built =
+                    builds.editions(document).into_iter().map(|edition| edition.object.to_value());
+                surroundings.add(&document.to_value(), &Vec::from_iter(built));
             }
         }
         // A template of which a part is unknown yields no policy, and may yet install one.
@@ -71,8 +68,9 @@ impl Audit<'_> {
         surroundings: &Surroundings<'_>,
     ) -> Vec<(FileId, Finding)> {
         let (builds, mut all) = (self.repository.shipped_builds_of(file), Vec::new());
-        let check =
-            |document| self.settings.engine.check_policy(Manifest::new(document), surroundings);
+        let check = |document| {
+            self.settings.engine.check_policy(Manifest::new(document), surroundings, false)
+        };
         for document in tree.written_documents().filter(|node| policy_kind(*node).is_some()) {
             let (written, editions) = (check(document), builds.editions(document));
             let mut reconciled = Reconciled::new(self.workspace, file, written.iter());
@@ -83,7 +81,7 @@ impl Audit<'_> {
                 let printed = Printed::whole(file, edition.object);
                 let built = printed.tree.document(0).map(Manifest::new);
                 let findings =
-                    built.map(|built| self.settings.engine.check_policy(built, surroundings));
+                    built.map(|built| self.settings.engine.check_policy(built, surroundings, true));
                 reconciled.add(edition, Some(&printed), findings.unwrap_or_default());
             }
             all.extend(reconciled.into_findings());

@@ -265,6 +265,9 @@ fn require_a_verdict(
     let mut kinds = BTreeSet::new();
     for (_, object) in objects {
         let Outcome::Unknown { api_version, kind } = &object.outcome else { return Ok(()) };
+        if object.is_seen_by_policy {
+            return Ok(());
+        }
         kinds.insert(format!("{kind} in {api_version}"));
     }
     let mut unread = checked.findings.iter().filter(|found| found.facts.rule.is_about_reading());

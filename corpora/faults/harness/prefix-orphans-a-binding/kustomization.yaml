@@ -1,0 +1,2 @@
+namePrefix: works-
+resources: [crd.yaml, policies.yaml]
