@@ -131,8 +131,8 @@ pub(crate) struct Complaint {
 enum ShownValue {
     Nothing,
     Plain(Value),
-    /// A Go `[]string`.
-    Strings(Value),
+    /// A Go slice of strings, with the name of its items' type.
+    Strings(Value, &'static str),
     /// Text that is already as the release prints it.
     Printed(String),
 }
@@ -162,7 +162,16 @@ impl Complaint {
     }
 
     pub fn invalid_strings(values: &[&str], detail: impl Into<String>) -> Self {
-        Self::new(Reason::Invalid, ShownValue::Strings(values.into()), detail)
+        Self::invalid_slice("string", values, detail)
+    }
+
+    /// For a slice of a string type that has a name of its own.
+    pub fn invalid_slice(
+        go_type: &'static str,
+        values: &[&str],
+        detail: impl Into<String>,
+    ) -> Self {
+        Self::new(Reason::Invalid, ShownValue::Strings(values.into(), go_type), detail)
     }
 
     /// For a value that is a Go struct, given as the release prints it.
@@ -227,10 +236,12 @@ impl Complaint {
             ShownValue::Printed(text) => text,
             ShownValue::Plain(Value::String(text)) => quote(&text),
             ShownValue::Plain(value @ Value::Number(_)) => display(&value),
-            ShownValue::Plain(value) | ShownValue::Strings(value) if as_json => json(&value),
+            ShownValue::Plain(value) | ShownValue::Strings(value, _) if as_json => json(&value),
             ShownValue::Plain(Value::Null) => quote("null"),
             ShownValue::Plain(value) => go_syntax(&value),
-            ShownValue::Strings(value) => go_syntax(&value).replacen("interface {}", "string", 1),
+            ShownValue::Strings(value, go_type) => {
+                go_syntax(&value).replacen("interface {}", go_type, 1)
+            }
         };
         let detail = match self.detail {
             Detail::Text(text) => text,

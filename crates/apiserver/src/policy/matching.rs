@@ -41,7 +41,7 @@ pub(super) struct Match<'a> {
 }
 
 impl MatchResources {
-    pub(super) fn new(value: &Value) -> Self {
+    pub fn new(value: &Value) -> Self {
         let rules = |key: &str| items(&value[key]).iter().map(ResourceRule::new).collect();
         Self {
             rules: rules("resourceRules"),

@@ -2,6 +2,7 @@
 //!
 //! A scan notes which files hold policies. No other file is read again unless there is one.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crdvet_apiserver::policy::{
@@ -13,6 +14,7 @@ use crdvet_project::{Repository, SkipReason};
 use crdvet_rules::policy::Catalog;
 use crdvet_rules::{Crds, FileId, Finding, words};
 use crdvet_schema::{Crd, DocumentKind, Manifest};
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::{Scan, Schemas, Workspace};
@@ -169,15 +171,24 @@ impl GivenPolicies {
         refusals
     }
 
-    /// A policy with no binding enforces nothing either.
+    /// A policy with no binding enforces nothing either, nor does a binding with no policy.
     pub fn unbound_notice(&self) -> Option<String> {
         let unbound = self.cluster.policies().iter().filter(|policy| policy.bindings.is_empty());
-        let names: Vec<_> = unbound.map(|policy| &policy.name).collect();
+        let mut names: BTreeSet<_> = unbound.map(|policy| policy.name.as_str()).collect();
+        let written = || {
+            self.documents
+                .iter()
+                .filter_map(|document| Some((policy_kind(document.node())?, document.node())))
+        };
+        let policies: HashSet<_> =
+            written().map(|(kind, node)| (kind, Manifest::new(node).name())).collect();
+        for (kind, binding) in written().filter(|(kind, _)| kind.is_binding()) {
+            let name = binding.at(&["spec", "policyName"]).and_then(Node::as_str);
+            names.extend(name.filter(|name| !policies.contains(&(kind.policy(), *name))));
+        }
         (!names.is_empty()).then(|| {
-            format!(
-                "did not run {}: an admission policy does nothing without a binding that names it",
-                words::listed(&names)
-            )
+            let names = words::listed(&Vec::from_iter(names));
+            format!("did not run {names}: an admission policy is enforced only if both it and a binding that names it are given")
         })
     }
 }

@@ -55,7 +55,10 @@ impl Validator {
         if all.contains(&"Deny") && all.contains(&"Warn") {
             let detail = "must not contain both Deny and Warn (repeating the same validation failure information in the \
                           API response and headers serves no purpose)";
-            self.add(list, Complaint::invalid_strings(&all, detail));
+            self.add(
+                list,
+                Complaint::invalid_slice("admissionregistration.ValidationAction", &all, detail),
+            );
         }
         if all.is_empty() {
             self.add(list, Complaint::required("at least one validation action is required"));

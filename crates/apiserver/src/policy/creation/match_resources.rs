@@ -71,12 +71,12 @@ impl Validator {
         }
         let [operations, groups, versions] =
             ["operations", "apiGroups", "apiVersions"].map(|name| rule.child(name));
-        self.wildcard_list(&operations, "operations");
+        self.wildcard_list(&operations, "operations", "admissionregistration.OperationType");
         for operation in operations.items() {
             self.one_of(&operation, &["*", "CONNECT", "CREATE", "DELETE", "UPDATE"]);
         }
-        self.wildcard_list(&groups, "API groups");
-        self.wildcard_list(&versions, "API versions");
+        self.wildcard_list(&groups, "API groups", "string");
+        self.wildcard_list(&versions, "API versions", "string");
         for version in versions.items().iter().filter(|version| version.text().is_empty()) {
             self.add(version, Complaint::required(""));
         }
@@ -84,12 +84,12 @@ impl Validator {
         self.one_of(&rule.child("scope"), &["*", "Cluster", "Namespaced"]);
     }
 
-    fn wildcard_list(&mut self, list: &Field<'_>, what: &str) {
+    fn wildcard_list(&mut self, list: &Field<'_>, what: &str, go_type: &'static str) {
         match &list.texts()[..] {
             [] => self.add(list, Complaint::required("")),
             several @ [_, _, ..] if several.contains(&"*") => {
                 let detail = format!("if '*' is present, must not specify other {what}");
-                self.add(list, Complaint::invalid_strings(several, detail));
+                self.add(list, Complaint::invalid_slice(go_type, several, detail));
             }
             _ => {}
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crdvet_apiserver::policy::{MatchResources, PolicyKind, ResourceRule};
 use crdvet_document::Tree;
 use crdvet_project::parallel::InParallel;
 use crdvet_project::{Check, Reading};
@@ -58,6 +59,26 @@ impl Audit<'_> {
         let findings: Vec<_> = judged.map_in_parallel(check).flatten().collect();
         self.checked.add_each(findings);
         count
+    }
+
+    /// The rules of the mutating policies, which may fill in what a sample leaves out.
+    pub(super) fn mutating_rules(&self) -> Vec<ResourceRule> {
+        let files = self.scan.files.iter().filter(|file| file.content.holds_policies);
+        let mut rules = Vec::new();
+        for tree in files.filter_map(|file| self.workspace.tree(file.id).ok()) {
+            let policies = tree
+                .written_documents()
+                .filter(|node| policy_kind(*node) == Some(PolicyKind::Mutating));
+            let constraints =
+                policies.filter_map(|policy| policy.at(&["spec", "matchConstraints"]));
+            rules.extend(
+                constraints
+                    .flat_map(|constraints| MatchResources::new(&constraints.to_value()).rules),
+            );
+        }
+        // One for every group sets labels or the like, and no field of a particular kind.
+        rules.retain(|rule| !rule.groups.iter().any(|group| group == "*"));
+        rules
     }
 
     /// Judges each as every build leaves it, or as it is written if none takes it in.

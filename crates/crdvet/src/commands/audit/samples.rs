@@ -35,7 +35,7 @@ struct DefinedKind<'a> {
 struct Sample<'t> {
     file: FileId,
     object: Manifest<'t>,
-    /// A mutating webhook sees its kind.
+    /// A mutating webhook or policy sees its kind.
     is_defaulted: bool,
 }
 
@@ -74,6 +74,11 @@ impl<'a> Audit<'a> {
         };
         let mutated: HashSet<_> =
             self.summaries().flat_map(|(_, summary)| summary.parts.mutated_crds()).collect();
+        let mutating_rules = self.mutating_rules();
+        let is_mutated = |crd: &String| {
+            let (plural, group) = crd.split_once('.').unwrap_or_default();
+            mutated.contains(crd) || mutating_rules.iter().any(|rule| rule.is_for(group, plural))
+        };
         let judged = AtomicUsize::new(0);
         let check_file = |file: &Scanned<Audited>, tree: &Tree| {
             let builds = self.repository.shipped_builds_of(file.id);
@@ -83,7 +88,7 @@ impl<'a> Audit<'a> {
                 let sample = Sample {
                     file: file.id,
                     object,
-                    is_defaulted: mutated.contains(&kind.holders[0].crd.name),
+                    is_defaulted: is_mutated(&kind.holders[0].crd.name),
                 };
                 judged.fetch_add(usize::from(!variants.is_empty()), Ordering::Relaxed);
                 Some(self.check_sample(&sample, variants, &builds))
