@@ -64,7 +64,12 @@ impl<'t> OpenApi<'t> {
         };
         let claims_a_kind = |node: Node<'_>| node.get("x-kubernetes-group-version-kind").is_some();
         let title = text(self.node, &["info", "title"]);
-        let is_of_another_tool = title.ends_with(".proto")
+        // Those generators want `v1.Pod`, and a server names a model by its whole import path.
+        let has_short_names = entries(self.definitions_node()).next().is_some()
+            && entries(self.definitions_node())
+                .all(|model| model.name.matches('.').count() == 1 && !model.name.contains('/'));
+        let is_of_another_tool = has_short_names
+            || title.ends_with(".proto")
             || title.split_whitespace().any(|word| word.eq_ignore_ascii_case("sdk"))
             || entries(self.definitions_node()).any(|model| model.name == "protobufAny");
         // openapi-gen writes models and no paths, and a broken server's document may look the same.

@@ -10,7 +10,7 @@ use crdvet_testkit::files_below;
 use super::Bench;
 use super::timing::{TimedJob, compare, on_path};
 
-const KINDS: usize = 6;
+pub(super) const KINDS: usize = 6;
 const STRUCTS_OF_A_KIND: usize = 10;
 
 /// `vendored` is a module with k8s.io/api in its `vendor/`, since the bench downloads nothing.
@@ -47,8 +47,8 @@ fn generated_files(project: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
 }
 
 /// git ignores its `vendor/`, as in projects that run `go mod vendor` only to build.
-fn write_project(top: &Path, vendored: &Path) -> Result<()> {
-    fs::create_dir_all(top.join("api/v1"))?;
+pub(super) fn write_module(top: &Path, vendored: &Path) -> Result<()> {
+    fs::create_dir_all(top)?;
     fs::copy(vendored.join("go.mod"), top.join("go.mod"))?;
     fs::write(top.join(".gitignore"), "/vendor/\n")?;
     for file in files_below(&vendored.join("vendor")) {
@@ -56,6 +56,12 @@ fn write_project(top: &Path, vendored: &Path) -> Result<()> {
         fs::create_dir_all(copy.parent().unwrap_or(top))?;
         fs::copy(&file, copy)?;
     }
+    Ok(())
+}
+
+fn write_project(top: &Path, vendored: &Path) -> Result<()> {
+    write_module(top, vendored)?;
+    fs::create_dir_all(top.join("api/v1"))?;
     for kind in 0..KINDS {
         fs::write(top.join(format!("api/v1/kind{kind}_types.go")), kind_file(kind)?)?;
     }
@@ -63,7 +69,7 @@ fn write_project(top: &Path, vendored: &Path) -> Result<()> {
 }
 
 /// Each struct has six plain fields, and holds the next two as in a binary heap.
-fn kind_file(kind: usize) -> Result<String> {
+pub(super) fn kind_file(kind: usize) -> Result<String> {
     let mut text = format!(
         "// +groupName=example.com
 // +kubebuilder:object:generate=true

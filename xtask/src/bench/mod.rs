@@ -1,5 +1,6 @@
 //! `bench`: whole commands, each timed beside a peer or a floor in the same run.
 
+mod api_server;
 mod go_types;
 mod scaling;
 mod timing;
@@ -21,10 +22,13 @@ pub struct BenchOptions {
     /// Also audit each git repository that is checked out in this folder
     #[arg(long, value_name = "FOLDER")]
     repositories: Option<PathBuf>,
-    /// For generate: a Go module that vendors k8s.io/api, such as operator-lifecycle-manager
+    /// Also run drift at the top of this checkout of an API server; can be repeated
+    #[arg(long, value_name = "FOLDER")]
+    api_server: Vec<PathBuf>,
+    /// For generate and api-server: a Go module that vendors k8s.io/api, such as operator-lifecycle-manager
     #[arg(long, value_name = "FOLDER")]
     go_vendor: Option<PathBuf>,
-    /// Run only the parts with these names: audit, validate, test, diff, dump, generate, start-up, repositories, catalog, scaling, reader
+    /// Run only the parts with these names: audit, validate, test, diff, dump, generate, api-server, start-up, repositories, catalog, scaling, reader
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -40,12 +44,16 @@ pub fn run(options: &BenchOptions) -> Result<()> {
     // The profile that `cargo install` uses.
     let program = cargo::build_crdvet("release", &[])?;
     let bench = Bench { program, real, scratch: tempfile::tempdir()? };
-    let parts: [(&str, &dyn Fn() -> Result<()>); 11] = [
+    let parts: [(&str, &dyn Fn() -> Result<()>); 12] = [
         ("audit", &|| bench.audit()),
         ("validate", &|| bench.validate()),
         ("test", &|| bench.test()),
         ("diff", &|| bench.diff()),
         ("generate", &|| go_types::run(&bench, options.go_vendor.as_deref())),
+        ("api-server", &|| {
+            api_server::against_generators(&bench, options.go_vendor.as_deref())?;
+            api_server::on_checkouts(&bench, &options.api_server)
+        }),
         ("dump", &|| bench.dump()),
         ("start-up", &|| bench.start_up()),
         ("repositories", &|| {
@@ -185,7 +193,8 @@ impl Bench {
         };
         let jobs = [self.crdvet("audit", &[folder]), audit_with("--latest"), sha1sum(folder)];
         compare("audit of the whole catalog", 3, &jobs)?;
-        compare("its release history", 3, &[audit_with("--history"), sha1sum(folder)])
+        let since = audit_with("--history").args(["--since", "HEAD^"]).named("with --since HEAD^");
+        compare("its release history", 3, &[audit_with("--history"), since, sha1sum(folder)])
     }
 }
 

@@ -53,6 +53,10 @@ impl TimedJob {
         self
     }
 
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
     pub fn for_each(self, runs: impl Iterator<Item = Vec<OsString>>) -> Self {
         Self { runs: runs.collect(), ..self }
     }

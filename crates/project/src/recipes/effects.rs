@@ -1,5 +1,6 @@
 //! What a command does to files, for the programs that recipes use on a generator's output.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::controller_gen::GeneratorRun;
@@ -36,7 +37,8 @@ pub(super) fn effects(invocation: &Invocation, files: &RecipeFiles<'_>) -> Vec<E
     for words in invocation.commands.iter().map(|words| without_launcher(words)) {
         let Some((program, arguments)) = words.split_first() else { continue };
         let operands = arguments.iter().filter(|word| !word.starts_with('-'));
-        let operands: Vec<_> = operands.map(|word| resolve(word)).collect();
+        // Resolving a word may ask the disk, and most commands touch no file of interest.
+        let operands = LazyCell::new(|| Vec::from_iter(operands.map(|word| resolve(word))));
         let is = |name| is_program(program, name);
         if let Some(mut run) = GeneratorRun::of_command(words, output.clone(), resolve) {
             run.is_in_container = invocation.is_in_container;
@@ -61,8 +63,8 @@ pub(super) fn effects(invocation: &Invocation, files: &RecipeFiles<'_>) -> Vec<E
             );
         } else if is("rm") {
             effects.extend(operands.iter().cloned().map(Effect::Removes));
-        } else if let Some((target, sources)) =
-            operands.split_last().filter(|_| is("cp") || is("mv"))
+        } else if (is("cp") || is("mv"))
+            && let Some((target, sources)) = operands.split_last()
         {
             // The target is either the new file or the folder to put it in.
             for source in sources {
@@ -73,7 +75,9 @@ pub(super) fn effects(invocation: &Invocation, files: &RecipeFiles<'_>) -> Vec<E
         } else if program.contains('.') && files.exists(resolve(program).as_str()) {
             effects.push(Effect::RunsProjectProgram);
         }
-        read.extend(operands);
+        if output.is_some() {
+            read.extend(operands.iter().cloned());
+        }
     }
     match output {
         Some(file) if is_generated => {

@@ -140,6 +140,8 @@ impl<'a> Shell<'a> {
                 let is_script = |word: &&str| !word.starts_with('-');
                 let skipped = usize::from(is_shell(words[0]));
                 let script = words[skipped..].iter().position(is_script).map(|at| at + skipped);
+                // The shell looks a bare name up on PATH.
+                let script = script.filter(|&at| at > 0 || words[0].contains(['/', '.']));
                 let path = script.map(|at| (self.path(words[at], written_at), &first[at + 1..]));
                 match path.filter(|(path, _)| self.files.is_shell_script(path.as_str())) {
                     Some((path, arguments)) => {

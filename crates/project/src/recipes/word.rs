@@ -108,13 +108,18 @@ impl PathPattern {
 }
 
 fn parts_match(pattern: &str, path: &str) -> bool {
-    pattern.split('/').count() == path.split('/').count() && starts_with(path, pattern)
+    starts_with(path, pattern) && pattern.split('/').count() == path.split('/').count()
 }
 
 fn starts_with(path: &str, pattern: &str) -> bool {
+    // Nearly all patterns part from the path before their first wildcard.
+    let mut pairs = pattern.bytes().zip(path.bytes());
+    let is_wild = |byte: u8| byte == b'*' || char::from(byte) == HOLE_START;
+    let first_difference = pairs.find(|&(ours, theirs)| ours != theirs || is_wild(ours));
     let mut names = path.split('/');
     pattern.is_empty()
         || !pattern.starts_with(HOLE_START)
+            && first_difference.is_none_or(|(ours, _)| is_wild(ours))
             && pattern
                 .split('/')
                 .all(|part| names.next().is_some_and(|name| name_matches(part, name)))

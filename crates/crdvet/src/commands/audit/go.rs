@@ -8,7 +8,7 @@ use crdvet_generate::{
 };
 use crdvet_gosource::syntax::GoFile;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
-use crdvet_project::go::{CrdOrigin, GoProject, Originals, Pairing};
+use crdvet_project::go::{CommittedCrd, CrdOrigin, GoProject, Originals, Pairing};
 use crdvet_schema::Crd;
 use foldhash::{HashMap, HashSet};
 
@@ -74,11 +74,13 @@ impl Audit<'_> {
             })
             .unwrap_or(GeneratorRelease::NEWEST);
         let mut parsers = CrdParsers::new(program);
+        let is_generated = |crd: &CommittedCrd| Provenance::of(crd.node()).is_generated;
+        // Markers come along with types that a project copies, also if it writes its own CRDs by hand.
+        let may_use_controller_gen = committed().next().is_none()
+            || committed().any(|(_, crd)| is_generated(crd))
+            || !project.repository.generator_runs().is_empty();
         for (kind, crd) in originals.kinds.iter().filter(|(kind, _)| kind.is_generated()) {
-            if crd
-                .as_ref()
-                .map_or(kind.has_crd_marker(), |crd| Provenance::of(crd.node()).is_generated)
-            {
+            if crd.as_ref().map_or(may_use_controller_gen && kind.has_crd_marker(), is_generated) {
                 parsers.of(release).crd(kind);
             }
         }
