@@ -1,7 +1,7 @@
 //! The manual tells the truth: its commands run, its links lead somewhere, and what is generated is fresh.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crdvet_rules::rules;
 use crdvet_testkit::files_below;
@@ -31,8 +31,9 @@ fn the_rule_reference_is_fresh() {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let files =
-        files_below(&repository().join("docs")).into_iter().chain([repository().join("README.md")]);
+    let files = files_below(&repository().join("docs"))
+        .into_iter()
+        .chain(["README.md", "CONTRIBUTING.md"].map(|name| repository().join(name)));
     let pages = files.filter(|file| file.extension().is_some_and(|extension| extension == "md"));
     pages
         .map(|file| (file.clone(), fs::read_to_string(file).unwrap().replace("\r\n", "\n")))
@@ -57,10 +58,18 @@ fn each_console_block_runs() {
         );
     }
     let mut commands = 0;
-    for (file, page) in pages() {
-        for example in blocks(&page, "console").flat_map(|block| block.split("$ crdvet ").skip(1)) {
+    let pages = pages();
+    let consoles = pages
+        .iter()
+        .flat_map(|(file, page)| blocks(page, "console").map(move |block| (file, block)));
+    for (file, block) in consoles {
+        // A block may start in another folder.
+        let folder =
+            block.strip_prefix("$ cd ").and_then(|rest| rest.lines().next()).unwrap_or(".");
+        for example in block.split("$ crdvet ").skip(1) {
             let (command, shown) = example.split_once('\n').unwrap();
-            let outcome = scratch.run(&command.split_whitespace().collect::<Vec<_>>());
+            let arguments: Vec<_> = command.split_whitespace().collect();
+            let outcome = crdvet(&scratch.path().join(folder), &arguments);
             let printed = outcome.stdout + &outcome.stderr;
             assert!(
                 outcome.code < 2 || shown.starts_with("error:"),
@@ -114,17 +123,30 @@ fn each_other_command_has_real_flags() {
 }
 
 #[test]
-fn each_link_leads_to_a_file() {
-    for (file, page) in pages() {
+fn each_link_leads_to_a_file_and_its_heading() {
+    let pages = pages();
+    let has_heading = |file: &Path, anchor: &str| {
+        let is_kept = |c: &char| c.is_alphanumeric() || " -_".contains(*c);
+        let slug = |heading: &str| {
+            String::from_iter(heading.trim().chars().filter(is_kept))
+                .to_lowercase()
+                .replace(' ', "-")
+        };
+        let text = fs::read_to_string(file).unwrap();
+        text.lines()
+            .filter(|line| line.starts_with('#'))
+            .any(|line| slug(line.trim_start_matches('#')) == anchor)
+    };
+    for (file, page) in &pages {
         let prose: String =
             page.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2)).collect();
-        for target in prose.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            let is_local = !target.is_empty() && !target.contains("://");
-            assert!(
-                !is_local || file.with_file_name(target).exists(),
-                "{}: {target}",
-                file.display()
-            );
+        let links = prose.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (name, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if name.is_empty() { file.clone() } else { file.with_file_name(name) };
+            let leads_somewhere =
+                target.exists() && (anchor.is_empty() || has_heading(&target, anchor));
+            assert!(leads_somewhere, "{}: {link}", file.display());
         }
     }
 }

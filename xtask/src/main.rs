@@ -36,8 +36,8 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance { live: true, options } => live::run(&options),
         Task::Conformance { live: false, .. } => conformance::run(),
         Task::Dist { profile } => dist::run(&profile),
-        Task::Docs => {
-            cargo::run(cargo::command(&["test", "--test", "e2e"]).env("CRDVET_BLESS", "1"))
-        }
+        Task::Docs => cargo::run(
+            cargo::command(&["test", "--workspace", "--test", "e2e"]).env("CRDVET_BLESS", "1"),
+        ),
     }
 }
