@@ -35,6 +35,7 @@ mod nothing_unseen;
 mod olm;
 mod openapi;
 mod output;
+mod places;
 mod renaming;
 mod render;
 #[cfg(target_os = "linux")]

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crdvet_project::Overlay;
+use crdvet_project::{Input, Overlay};
 use crdvet_rules::{Command, words};
 
 use crate::checked::Checked;
@@ -107,6 +107,7 @@ fn finish(mut checked: Checked, workspace: &Workspace, settings: &Settings) -> R
     let on_disk = read.filter_map(|file| workspace.file(*file).container_on_disk());
     Report {
         command: settings.command,
+        inputs: settings.inputs.iter().map(Input::name).collect(),
         releases: settings.releases,
         config: settings.config.file.clone(),
         fail_on: settings.fail_on,

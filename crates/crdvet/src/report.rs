@@ -21,6 +21,8 @@ use crate::options::FailOn;
 /// What a command found. It prints as the `text` format does.
 pub struct Report {
     pub(crate) command: Command,
+    /// As they were given. For `diff`, the old one and then the new.
+    pub(crate) inputs: Vec<String>,
     pub(crate) releases: Releases,
     pub(crate) config: Option<PathBuf>,
     pub(crate) fail_on: FailOn,

@@ -12,4 +12,12 @@ pub struct ChangeVerdict {
     /// Which updates of stored objects fail, beside creates.
     pub updates: Option<Updates>,
     pub witness: Option<Witness<PackedValue>>,
+    /// The side that the finding's own place is on. Its first related place, if any, is on the other.
+    pub side: ComparedSide,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ComparedSide {
+    Old,
+    New,
 }

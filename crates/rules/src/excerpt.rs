@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crdvet_document::{Node, Tree};
 
-use crate::Place;
+use crate::{Passage, Place};
 
 /// Bytes kept on each side of a position, so that a one-line JSON file makes no huge finding.
 const WINDOW: usize = 120;
@@ -21,6 +21,8 @@ pub struct Excerpt {
     pub marked: Range<usize>,
     /// The lines above, in order.
     pub before: Vec<String>,
+    /// For one side of a change, all of the changed value.
+    pub whole: Option<Box<Passage>>,
 }
 
 impl Excerpt {
@@ -57,12 +59,20 @@ impl Excerpt {
             text: format!("{head}{}{tail}", &text[from..to]),
             marked: in_excerpt(start)..in_excerpt(end),
             before: lines_before(tree, line.start, position.line),
+            whole: None,
         }
     }
 
     /// The top of a file that could not be read.
     pub fn unread() -> Self {
-        Self { line: 1, column: 1, text: String::new(), marked: 0..0, before: Vec::new() }
+        Self {
+            line: 1,
+            column: 1,
+            text: String::new(),
+            marked: 0..0,
+            before: Vec::new(),
+            whole: None,
+        }
     }
 }
 

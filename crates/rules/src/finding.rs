@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crdvet_schema::Release;
 
-use crate::{ChangeVerdict, Excerpt, FaultDigest, FileId, Place, Rule, Subject};
+use crate::{ChangeVerdict, CrdName, Excerpt, FaultDigest, FileId, Place, Rule, Subject};
 
 /// `P` is how it holds its places: a rule gives each a [`Place`], and the engine makes that an [`Excerpt`].
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Finding<P = Excerpt> {
     pub level: Level,
     pub place: P,
     pub subject: Subject,
+    /// The CRDs that a finding about a whole group has merged the faults of.
+    pub crds: Vec<CrdName>,
     pub api_version: Option<String>,
     pub field: Option<String>,
     /// All the fields of a folded finding; `field` is the first of them.
@@ -97,6 +99,7 @@ impl UnlocatedFinding {
             level: rule.level,
             place,
             subject: Subject::File,
+            crds: Vec::new(),
             api_version: None,
             field: None,
             fields: Vec::new(),

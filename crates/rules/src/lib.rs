@@ -21,6 +21,7 @@ mod locate;
 mod metrics;
 mod outcome;
 mod packed;
+mod passage;
 mod place;
 mod probe;
 mod rule;
@@ -63,8 +64,9 @@ pub mod suite;
 mod yaml;
 
 pub use catalogue::{find_rule, rules};
-pub use change::{ChangeClass, ChangeVerdict};
+pub use change::{ChangeClass, ChangeVerdict, ComparedSide};
 pub use data::is_about_fieldless_objects;
+pub use data::lacks_conversion;
 pub use engine::{
     CaseResult, CrdVerdict, Engine, EngineSettings, KindSchema, LeftOutCase, Submission, SuiteCrd,
     SuiteMeasures, SuiteResult, ValidatedObject,
@@ -83,6 +85,7 @@ pub use metrics::CrdMetrics;
 pub use object::KnownKinds;
 pub use outcome::{JudgedObject, Outcome};
 pub use packed::PackedValue;
+pub use passage::Passage;
 pub use place::Place;
 pub use rule::{Command, Rule};
 use sink::{Draft, Findings};

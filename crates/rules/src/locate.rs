@@ -82,6 +82,7 @@ fn with_excerpts(
         rule: finding.rule,
         level: finding.level,
         subject: finding.subject,
+        crds: finding.crds,
         api_version: finding.api_version,
         field: finding.field,
         fields: finding.fields,

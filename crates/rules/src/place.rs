@@ -26,6 +26,17 @@ impl Place {
         Self::Span { start: bytes.start, end: bytes.end }
     }
 
+    /// A part of a scalar's decoded text. An empty part is the one byte at which it starts.
+    pub(crate) fn within(node: Node<'_>, part: Range<usize>) -> Self {
+        let start = node.offset_within(part.start);
+        let text = node.as_str().unwrap_or_default();
+        // The place of what follows the part may be on the next line, so its last character is looked up.
+        let last = text.get(part.clone()).and_then(|part| part.chars().next_back());
+        let end = last
+            .map_or(start, |last| node.offset_within(part.end - last.len_utf8()) + last.len_utf8());
+        Self::span(start..end.max(start + 1))
+    }
+
     pub(crate) fn byte(offset: usize) -> Self {
         Self::span(offset..offset + 1)
     }

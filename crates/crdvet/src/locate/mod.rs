@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crdvet_document::{Position, Tree};
 use crdvet_project::Origin;
-use crdvet_rules::{Excerpt, FileId};
+use crdvet_rules::{ComparedSide, Excerpt, FileId};
 use foldhash::HashSet;
 
 use crate::checked::{Checked, Found};
@@ -107,5 +107,6 @@ fn point_at_the_committed_file(found: &mut Found, counterpart: FileId) {
     {
         std::mem::swap(&mut before.place, &mut facts.place);
         (before.label, found.file) = ("after".into(), committed);
+        facts.change.iter_mut().for_each(|change| change.side = ComparedSide::Old);
     }
 }

@@ -106,5 +106,12 @@ fn source(place: &Excerpt) -> (String, Range<usize>) {
     source += &harmless(&place.text[place.marked.clone()]);
     let end = source.len();
     source += &harmless(&place.text[place.marked.end..]);
+    // The rest of a changed rule or text that runs over several lines.
+    let whole = place.whole.iter().filter(|whole| whole.is_scalar).flat_map(|whole| &whole.lines);
+    source.extend(
+        whole
+            .filter(|(line, _)| *line > place.line)
+            .map(|(_, text)| format!("\n{}", harmless(text))),
+    );
     (source, start..end)
 }

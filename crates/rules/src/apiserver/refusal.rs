@@ -24,7 +24,7 @@ pub(super) fn report_as<'a>(
     let headline = cost::headline(objection)
         .unwrap_or_else(|| super::headline(objection.fault.topic()).to_owned());
     let mut draft = match objection.offset {
-        Some(offset) => findings.add_within(*node, offset, headline),
+        Some(offset) => findings.add_at_word(*node, offset, headline),
         // A map or list can run for pages, so its key stands for it.
         None => findings.add(node.key().filter(|_| !node.is_empty()).unwrap_or(*node), headline),
     };

@@ -221,7 +221,7 @@ fn report<'f>(
     findings
         .add_within(
             rule.node,
-            ast.span(expr).start,
+            ast.span(expr),
             format!("a rule reads the optional `{read}` with no guard"),
         )
         .because(format!("the server refuses {case} with `{error}`"))

@@ -8,7 +8,7 @@ use crate::{Finding, Rule};
 pub(crate) const RULES: &[&Rule] = &[&pruned_object::RULE, &versions_differ::RULE];
 
 /// Whether a conversion webhook would mend it.
-pub(crate) fn lacks_conversion(finding: &Finding) -> bool {
+pub fn lacks_conversion(finding: &Finding) -> bool {
     *finding.rule == versions_differ::RULE
 }
 

@@ -5,7 +5,7 @@ use crdvet_schema::{Crd, Edge, Keyword, Schema, Type, Version};
 use crate::folded::distinct_fields;
 use crate::hooks::Check;
 use crate::words::listed;
-use crate::{Findings, Level, Rule};
+use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "data/versions-differ",
@@ -40,17 +40,29 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
             "any client that reads an object as {to_name} and writes it back silently erases that"
         ),
     };
-    let all: Vec<_> = losses.iter().flat_map(|(.., lost)| lost).copied().collect();
-    let shown = listed(&distinct_fields(first));
+    let all: Vec<_> = losses.iter().flat_map(|(.., lost)| fields(lost)).collect();
+    let shown = listed(&distinct_fields(&fields(first)));
     findings
-        .add(first[0].node(), format!("{to_name} cannot hold {shown} of {from_name}, and nothing converts between them"))
+        .add(first[0].lacking.node(), format!("{to_name} cannot hold {shown} of {from_name}, and nothing converts between them"))
+        .related(None, Place::of(first[0].field.node()), format!("{from_name} has this"))
         .fields(distinct_fields(&all))
         .because(because)
         .help("give the served versions the same fields, stop serving the old one, or add a conversion webhook");
 }
 
+/// A field of one version that another cannot hold.
+struct Loss<'a> {
+    field: Schema<'a>,
+    /// In the other version: the object that lacks the field, or the field with another type.
+    lacking: Schema<'a>,
+}
+
+fn fields<'a>(losses: &[Loss<'a>]) -> Vec<Schema<'a>> {
+    losses.iter().map(|loss| loss.field).collect()
+}
+
 /// The topmost fields of one version that the other prunes, or declares with another type.
-fn lost<'a>(from: Version<'a>, to: Version<'a>) -> Vec<Schema<'a>> {
+fn lost<'a>(from: Version<'a>, to: Version<'a>) -> Vec<Loss<'a>> {
     let mut lost = Vec::new();
     if let (Some(from), Some(to)) = (from.schema(), to.schema())
         && !from.node().written_alike(to.node())
@@ -60,14 +72,14 @@ fn lost<'a>(from: Version<'a>, to: Version<'a>) -> Vec<Schema<'a>> {
     lost
 }
 
-fn compare<'a>(from: Schema<'a>, to: Schema<'a>, lost: &mut Vec<Schema<'a>>) {
+fn compare<'a>(from: Schema<'a>, to: Schema<'a>, lost: &mut Vec<Loss<'a>>) {
     if let (Some(from_type), Some(to_type)) = (from.declared_type(), to.declared_type())
         && from_type != to_type
         && ![from_type, to_type]
             .iter()
             .all(|declared| matches!(declared, Type::Integer | Type::Number))
     {
-        return lost.push(from);
+        return lost.push(Loss { field: from, lacking: to });
     }
     let keeps_all = to.preserves_unknown_fields() || to.flag(Keyword::AdditionalProperties);
     let is_resource = to.edge() == Edge::Root || to.flag(Keyword::EmbeddedResource);
@@ -83,7 +95,7 @@ fn compare<'a>(from: Schema<'a>, to: Schema<'a>, lost: &mut Vec<Schema<'a>>) {
         match counterpart {
             Some(counterpart) => compare(child, counterpart, lost),
             None if keeps_all => {}
-            None => lost.push(child),
+            None => lost.push(Loss { field: child, lacking: to }),
         }
     }
     let drops_free_form =
@@ -93,6 +105,6 @@ fn compare<'a>(from: Schema<'a>, to: Schema<'a>, lost: &mut Vec<Schema<'a>>) {
         && to.property_count() == 0
         && lost.len() == lost_before
     {
-        lost.push(from);
+        lost.push(Loss { field: from, lacking: to });
     }
 }

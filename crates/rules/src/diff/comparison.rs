@@ -23,6 +23,8 @@ pub struct DiffOptions {
     pub allow_alpha: bool,
     /// Skip the wording of compatible changes, which the run does not show.
     pub omits_notes: bool,
+    /// Keep the whole of each changed value, which takes memory.
+    pub keeps_passages: bool,
 }
 
 /// One CRD or JSON Schema on each side that has it, or all OpenAPI documents.

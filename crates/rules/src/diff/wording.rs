@@ -9,7 +9,8 @@ use super::matching::ComparedDocument;
 use crate::hooks::Check;
 use crate::sink::collect_plain;
 use crate::{
-    ChangeVerdict, FaultDigest, FileId, Finding, Findings, Level, Place, Subject, locate, text_diff,
+    ChangeVerdict, ComparedSide, Excerpt, FaultDigest, FileId, Finding, Findings, Level, Passage,
+    Place, Subject, locate, text_diff,
 };
 
 pub(super) struct Wording<'c, 'a> {
@@ -36,6 +37,7 @@ pub(crate) struct LocatedChange<'a> {
     change: &'a crdvet_diff::Change<'a>,
     level: Level,
     place: Place,
+    side: ComparedSide,
     /// The old side's file and place, where `place` is on the new side.
     before: Option<(FileId, Place)>,
 }
@@ -58,6 +60,7 @@ impl LocatedChange<'_> {
                     before: witness.before.as_ref().map(Into::into),
                     outcome: witness.outcome.clone(),
                 }),
+                side: self.side,
             });
         if let Some(effect) = effect(change) {
             finding = finding.because(effect);
@@ -87,8 +90,9 @@ impl Wording<'_, '_> {
         let located = LocatedChange {
             change,
             level: self.level(change),
-            place: shown.map_or(Place::File, |(_, node)| Place::of(node)),
-            before: before.map(|(file, node)| (file, Place::of(node))),
+            place: shown.map_or(Place::File, |(_, node)| place_of(node)),
+            side: if new.is_some() { ComparedSide::New } else { ComparedSide::Old },
+            before: before.map(|(file, node)| (file, place_of(node))),
         };
         let findings = collect_plain(|collector| {
             let mut collector = collector.about(self.subject(change.subject), change.version);
@@ -102,7 +106,21 @@ impl Wording<'_, '_> {
         });
         let old_tree = before.map(|(file, node)| (file, node.tree()));
         let tree = shown.map(|(_, node)| node.tree());
-        let findings = locate::in_trees(findings, tree, old_tree.as_slice());
+        let mut findings = locate::in_trees(findings, tree, old_tree.as_slice());
+        for finding in &mut findings {
+            let related = finding.related.first_mut().map(|related| &mut related.place);
+            for (excerpt, (_, node)) in
+                [Some(&mut finding.place).zip(shown), related.zip(before)].into_iter().flatten()
+            {
+                let other = [change.old, change.new]
+                    .into_iter()
+                    .flatten()
+                    .find(|other| !is_same(*other, node));
+                keep_to_its_item(excerpt, node);
+                excerpt.whole =
+                    self.options.keeps_passages.then(|| Box::new(Passage::of(node, other)));
+            }
+        }
         findings.into_iter().map(|finding| (file, finding)).collect()
     }
 
@@ -141,6 +159,34 @@ impl Wording<'_, '_> {
             ChangeClass::Risky | ChangeClass::Breaking => Level::Warning,
         }
     }
+}
+
+/// An item of a list, such as a version, is known by its name and not by whichever key comes first.
+fn place_of(node: Node<'_>) -> Place {
+    let name = node.get("name").filter(|name| is_item(node) && name.as_str().is_some());
+    Place::of(name.unwrap_or(node))
+}
+
+/// Drops the lines above that belong to the item before, such as another version or another rule.
+fn keep_to_its_item(excerpt: &mut Excerpt, node: Node<'_>) {
+    let mut upward = std::iter::successors(Some(node), |node| node.parent());
+    let Some(item) = upward.find(|node| is_item(*node) && node.kind() == Kind::Map) else { return };
+    let is_first = item
+        .parent()
+        .and_then(|list| list.items().next())
+        .is_some_and(|first| first.id() == item.id());
+    if !is_first {
+        let own_lines = excerpt.line.saturating_sub(item.tree().position(item.span().start).line);
+        excerpt.before.drain(..excerpt.before.len().saturating_sub(own_lines as usize));
+    }
+}
+
+fn is_same(a: Node<'_>, b: Node<'_>) -> bool {
+    std::ptr::eq(a.tree(), b.tree()) && a.id() == b.id()
+}
+
+fn is_item(node: Node<'_>) -> bool {
+    node.parent().is_some_and(|parent| parent.kind() == Kind::List)
 }
 
 fn file_of(side: &[ComparedDocument<'_>], node: Node<'_>) -> Option<FileId> {

@@ -1,5 +1,7 @@
 //! One entry of `healthCheckExprs` as its rules see it, and the wording that they share.
 
+use std::ops::Range;
+
 use crdvet_cel::{Ast, ExprId};
 use crdvet_document::Node;
 use crdvet_health::{CheckList, Expression, HealthCheck, Stage};
@@ -106,15 +108,15 @@ pub(super) fn add<'f>(
     findings.add(node(entry, key), headline).field(field(entry, key))
 }
 
-/// A finding on a byte of an expression.
+/// A finding on a part of an expression.
 pub(super) fn add_within<'f>(
     findings: &'f mut Findings<'_>,
     (entry, stage): (HealthCheck<'_>, Stage),
-    offset: usize,
+    part: Range<usize>,
     headline: String,
 ) -> Draft<'f> {
     findings
-        .add_within(node(entry, stage.as_str()), offset, headline)
+        .add_within(node(entry, stage.as_str()), part, headline)
         .field(field(entry, stage.as_str()))
 }
 

@@ -19,8 +19,8 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
             let path = parsed.slots.path(comparison.slot);
             let literal = words::shortened(usage.ast.text(comparison.literal), 80);
             let headline = format!("`{stage}` compares `{path}` with {literal}, {fault}");
-            let offset = usage.ast.offset(comparison.literal);
-            entry::add_within(findings, (parsed.entry, *stage), offset, headline)
+            let literal = usage.ast.span(comparison.literal);
+            entry::add_within(findings, (parsed.entry, *stage), literal, headline)
                 .because(format!(
                     "the comparison always gives the same result, so {}",
                     entry::consequence(*stage)

@@ -31,9 +31,14 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
             let name = parsed.slots[slot].name.as_deref().unwrap_or_default();
             let within = usage.ast.text(access.expr).rfind(name).unwrap_or(0);
             let offset = usage.ast.span(access.expr).start + within;
-            entry::add_within(findings, (parsed.entry, *stage), offset, headline)
-                .because(entry::consequence(*stage))
-                .help(help);
+            entry::add_within(
+                findings,
+                (parsed.entry, *stage),
+                offset..offset + name.len(),
+                headline,
+            )
+            .because(entry::consequence(*stage))
+            .help(help);
         }
     }
 }

@@ -56,5 +56,8 @@ fn report(
     let form = if MACROS.contains(&name) { " in this form" } else { "" };
     let headline =
         format!("`{stage}` calls `{}`, which Flux does not have{form}", words::shortened(name, 80));
-    entry::add_within(findings, (entry, stage), offset, headline).because(effect).help(help);
+    // The compiler points at the bracket that follows the name.
+    let before = entry.text(stage).get(..offset).unwrap_or_default();
+    let start = if before.ends_with(name) { offset - name.len() } else { offset };
+    entry::add_within(findings, (entry, stage), start..offset, headline).because(effect).help(help);
 }

@@ -32,7 +32,7 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
         if let Unusable::Uncompiled { offset, message, misuses_has } = unusable {
             let headline =
                 format!("`{stage}` does not compile ({})", words::shortened(message, 300));
-            entry::add_within(findings, (entry, *stage), *offset, headline)
+            entry::add_within(findings, (entry, *stage), *offset..*offset, headline)
                 .because(STALLS)
                 .help(if *misuses_has { HAS_NEEDS_A_FIELD } else { "fix the expression" });
         }

@@ -48,7 +48,7 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
         let read = words::shortened(usage.ast.text(expr), 80);
         let sample = words::shortened(&sample.to_string(), 160);
         let headline = format!("`{stage}` reads `{read}` with no guard, which masks `current`");
-        entry::add_within(findings, (parsed.entry, *stage), usage.ast.span(expr).start, headline)
+        entry::add_within(findings, (parsed.entry, *stage), usage.ast.span(expr), headline)
             .because(format!("on the healthy `{sample}` it fails with `{error}`, so Flux never tries `current` and waits until its timeout"))
             .help(format!("put `has({read}) &&` before it"));
     }

@@ -28,10 +28,10 @@ fn check(findings: &mut Findings<'_>, parsed: &ParsedEntry<'_>) {
         let harms = calls.take(MOST_CHECKED).filter_map(|call| call.harm(parsed));
         // The first of the worst.
         let Some(worst) = harms.min_by_key(|harm| std::cmp::Reverse(harm.level)) else { continue };
-        let offset = usage.ast.span(worst.call).start;
+        let call = usage.ast.span(worst.call);
         let headline =
             format!("`{stage}` uses `filter(...).all(...)`, which is true when nothing matches");
-        entry::add_within(findings, (parsed.entry, *stage), offset, headline)
+        entry::add_within(findings, (parsed.entry, *stage), call, headline)
             .level(worst.level)
             .because(worst.because)
             .help(

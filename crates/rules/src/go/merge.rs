@@ -21,6 +21,7 @@ pub(crate) fn merge_by_group(
             continue;
         }
         let group = finding.subject.as_crd().map_or("", CrdName::group).to_owned();
+        let crd = finding.subject.as_crd().cloned();
         let field = finding.field.clone().unwrap_or_default();
         let (position, others) = groups
             .entry((finding.rule.id, finding.level, finding.help.clone(), group.clone()))
@@ -28,10 +29,12 @@ pub(crate) fn merge_by_group(
         if let Some((_, first)) = kept.get_mut(*position) {
             others.push(format!("{}:{}: {field}", file_name(&file), finding.place.line));
             first.fields.push(field);
+            first.crds.extend(crd.filter(|crd| !first.crds.contains(crd)));
         } else {
             // The subject is the group, so that the fingerprint stays when the first field is fixed.
             (finding.subject, finding.api_version, finding.fields) =
                 (Subject::Group(group), None, vec![field]);
+            finding.crds.extend(crd);
             kept.push((file, finding));
         }
     }

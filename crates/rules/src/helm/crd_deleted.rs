@@ -7,7 +7,7 @@ use super::ChartUpgrade;
 use super::release::ReleaseObject;
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
-use crate::{ChangeClass, ChangeVerdict, Level, Rule, Subject};
+use crate::{ChangeClass, ChangeVerdict, ComparedSide, Level, Rule, Subject};
 
 pub(super) static RULE: Rule = Rule {
     id: "helm/crd-deleted",
@@ -45,11 +45,11 @@ fn check(findings: &mut ScopeFindings, upgrade: &ChartUpgrade<'_>) {
             (None, Some(off)) => ("is now switched off by default", Some(off)),
             (None, None) => ("leaves the chart", None),
         };
-        let place = now.unwrap_or(crd);
+        let (place, side) = now.map_or((crd, ComparedSide::Old), |now| (now, ComparedSide::New));
         let finding = findings
             .add(place.file, place.place, format!("the CRD {how}, and the old release does not keep it"))
             .subject(Subject::crd(&*crd.name))
-            .change(ChangeVerdict { class: ChangeClass::Breaking, hurts: Hurts::EVERYONE, updates: None, witness: None })
+            .change(ChangeVerdict { class: ChangeClass::Breaking, hurts: Hurts::EVERYONE, updates: None, witness: None, side })
             .because("makes `helm upgrade` delete the CRD, and with it every object of the kind")
             .help("first release a version whose template has the annotation `helm.sh/resource-policy: keep`, and have users pass through it");
         if now.is_some() {

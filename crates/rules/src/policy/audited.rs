@@ -160,7 +160,7 @@ impl<'a> AuditedPolicy<'a> {
             .collect()
     }
 
-    /// Adds a finding at a byte of an expression.
+    /// Adds a finding at the word that starts at a byte of an expression.
     pub(super) fn add_within<'f>(
         &self,
         findings: &'f mut Findings<'_>,
@@ -169,7 +169,7 @@ impl<'a> AuditedPolicy<'a> {
         headline: String,
     ) -> Draft<'f> {
         findings
-            .add_within(self.node.nearest(&expression.path), offset, headline)
+            .add_at_word(self.node.nearest(&expression.path), offset, headline)
             .field(expression.path.to_string())
     }
 }

@@ -22,7 +22,11 @@ fn check(findings: &mut Findings<'_>, object: Node<'_>, objection: &PolicyObject
         // The excerpt shows the expression, which the server's message quotes twice.
         Some((_, offset)) => {
             let first_line = cause.detail().lines().next().unwrap_or_default();
-            findings.add_within(node, offset.unwrap_or(0), format!("{}: {first_line}", cause.field))
+            findings.add_at_word(
+                node,
+                offset.unwrap_or(0),
+                format!("{}: {first_line}", cause.field),
+            )
         }
         None => findings.add(node, cause.to_string()),
     };

@@ -6,6 +6,8 @@
 mod collector;
 mod draft;
 
+use std::ops::Range;
+
 use crdvet_document::Node;
 
 pub(crate) use collector::{Collector, collect, collect_one, collect_plain};
@@ -24,15 +26,27 @@ impl<'f> Findings<'f> {
         self.add_at(Place::of(node), headline).digests(vec![FaultDigest::at(node)])
     }
 
-    /// Points at a byte of a scalar's decoded text, such as a place inside a CEL rule.
+    /// Points at a part of a scalar's decoded text, such as an expression inside a CEL rule.
     pub fn add_within(
+        &mut self,
+        node: Node<'_>,
+        part: Range<usize>,
+        headline: impl Into<String>,
+    ) -> Draft<'_> {
+        self.add_at(Place::within(node, part), headline).digests(vec![FaultDigest::at(node)])
+    }
+
+    /// Points at the word that starts at a byte of a scalar's decoded text, for a fault that has no end.
+    pub fn add_at_word(
         &mut self,
         node: Node<'_>,
         offset: usize,
         headline: impl Into<String>,
     ) -> Draft<'_> {
-        self.add_at(Place::byte(node.offset_within(offset)), headline)
-            .digests(vec![FaultDigest::at(node)])
+        let rest = node.as_str().and_then(|text| text.get(offset..)).unwrap_or_default();
+        let length =
+            rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
+        self.add_within(node, offset..offset + length, headline)
     }
 
     pub fn add_at(&mut self, place: Place, headline: impl Into<String>) -> Draft<'_> {

@@ -51,7 +51,7 @@ fn report(
     (headline, help): (String, String),
 ) {
     let finding = match offset {
-        Some(offset) => findings.add_within(node, offset, headline),
+        Some(offset) => findings.add_at_word(node, offset, headline),
         None => findings.add(node, headline),
     };
     finding

@@ -18,7 +18,7 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
     if let SuiteOutcome::UnnoticedInPolicy { source, offset, change, policy, witness } = outcome {
-        let finding = findings.add_within(source, offset, format!("no case fails if {change}"));
+        let finding = findings.add_at_word(source, offset, format!("no case fails if {change}"));
         let finding = finding.field(source.path().to_string()).told_apart_by(change);
         match witness {
             Some(witness) => {
@@ -36,7 +36,9 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
     let change = describe(&mutant.mutation, &field, source);
     let headline = format!("no case fails if {change}");
     let finding = match &mutant.mutation {
-        Mutation::RuleEdited { edit, .. } => findings.add_within(source, edit.span.start, headline),
+        Mutation::RuleEdited { edit, .. } => {
+            findings.add_within(source, edit.span.clone(), headline)
+        }
         _ => findings.add(source, headline),
     };
     finding

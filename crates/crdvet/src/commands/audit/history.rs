@@ -317,6 +317,7 @@ impl<'s> UpgradeStep<'_, 's> {
             releases: settings.releases,
             witnesses: true,
             allow_alpha: false,
+            keeps_passages: settings.options.measures_crds,
             omits_notes: rules::rules()
                 .filter(is_diff)
                 .all(|rule| settings.level(rule, Level::Note).is_none()),

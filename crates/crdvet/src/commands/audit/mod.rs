@@ -3,6 +3,7 @@
 mod builds;
 mod bundles;
 mod catalogs;
+mod chart_conversion;
 mod charts;
 mod claims;
 mod copies;
@@ -188,6 +189,7 @@ impl<'a> Audit<'a> {
         self.excuse_crds_of_others();
         self.excuse_published_copies();
         self.drop_what_crossplane_cures();
+        self.drop_what_charts_convert();
         self.excuse_unprinted_numbers();
         self.add_bundle_findings(bundles);
         self.check_catalogs();

@@ -139,5 +139,6 @@ fn options(settings: &Settings) -> changes::DiffOptions {
         witnesses: true,
         allow_alpha: settings.options.allow_alpha,
         omits_notes: false,
+        keeps_passages: true,
     }
 }

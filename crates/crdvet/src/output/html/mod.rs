@@ -2,6 +2,7 @@
 
 mod projects;
 mod rows;
+mod sides;
 
 use std::io::{self, Write};
 
@@ -19,6 +20,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/address.js"),
     include_str!("script/charts.js"),
     include_str!("script/tables.js"),
+    include_str!("script/sides.js"),
     include_str!("script/finding.js"),
     include_str!("script/list.js"),
     include_str!("script/main.js"),
@@ -48,6 +50,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "rules": rules,
         "projects": projects.map(|projects| projects.rows(report)).unwrap_or_default(),
         "compared": compared,
+        "sides": sides::names(report),
         "columns": COLUMNS,
         "texts": texts,
         "findings": rows,

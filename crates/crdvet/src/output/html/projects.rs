@@ -1,28 +1,47 @@
 //! Divides a report's files into projects: the subfolders of the deepest folder that holds them all.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use crdvet_rules::CrdMetrics;
+use crdvet_project::ReleasePath;
+use crdvet_rules::{CrdMetrics, CrdName};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use crate::output::{count_each, group_by_key, printable};
 use crate::{Finding, Report};
 
-pub(super) struct Projects {
+pub(super) struct Projects<'r> {
     /// How many leading parts all the files' folders share.
     shared: usize,
+    /// By the name of each CRD, the projects that have it.
+    holders: HashMap<&'r str, BTreeSet<&'r str>>,
 }
 
-impl Projects {
-    pub fn of(report: &Report) -> Self {
+impl<'r> Projects<'r> {
+    pub fn of(report: &'r Report) -> Self {
         let files = || report.file_names().chain(report.findings.iter().map(Finding::file));
         let first: Vec<_> = files().next().into_iter().flat_map(folders).collect();
         let shared = files()
             .map(|file| folders(file).zip(&first).take_while(|(a, b)| a == *b).count())
             .min()
             .unwrap_or(0);
-        Self { shared }
+        let mut projects = Self { shared, holders: HashMap::default() };
+        for (file, crd) in &report.metrics {
+            let project = projects.name_of(report.names.get(*file));
+            projects.holders.entry(&crd.name).or_default().insert(project);
+        }
+        projects
+    }
+
+    /// The project of a finding's file, and those with a CRD that it is about and that its own lacks: in a
+    /// repository, the Go types and the CRDs are in different folders. A published release stands alone.
+    pub fn of_finding(&self, finding: &'r Finding) -> BTreeSet<&'r str> {
+        let own = self.name_of(finding.file());
+        let crds = crds_of(finding).filter(|_| ReleasePath::of(finding.file()).is_none());
+        let elsewhere =
+            crds.filter_map(|crd| self.holders.get(crd)).filter(|holders| !holders.contains(own));
+        elsewhere.flatten().copied().chain([own]).collect()
     }
 
     pub fn name_of<'f>(&self, file: &'f str) -> &'f str {
@@ -49,6 +68,11 @@ impl Projects {
         };
         files.into_iter().map(row).collect()
     }
+}
+
+/// The CRDs that a finding counts for.
+pub(super) fn crds_of(finding: &Finding) -> impl Iterator<Item = &str> {
+    finding.facts.subject.as_crd().into_iter().chain(&finding.facts.crds).map(CrdName::as_str)
 }
 
 fn crd_row(crd: &CrdMetrics) -> Value {

@@ -4,16 +4,17 @@
 use crdvet_document::to_yaml;
 use foldhash::{HashMap, HashSet};
 
-use super::projects::Projects;
+use super::projects::{Projects, crds_of};
+use super::sides;
 use crate::output::paths::Paths;
 use crate::output::{changes, printable};
 use crate::{Finding, Report};
 
-/// The names by which the script knows the texts of a row.
-pub(super) const COLUMNS: [&str; 22] = [
+/// The names by which the script knows the texts of a row. `project` and `crds` have one name on each line.
+pub(super) const COLUMNS: [&str; 24] = [
     "id", "level", "class", "rule", "project", "file", "line", "subject", "version", "field",
     "context", "headline", "because", "help", "lead", "marked", "tail", "detail", "outcome",
-    "steps", "before", "witness",
+    "steps", "crds", "sides", "before", "witness",
 ];
 
 const STATUS_STEP: &str = "Where the CRD has the status subresource, a create drops `status`. \
@@ -27,7 +28,7 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn of(report: &Report, projects: Option<&Projects>) -> Self {
+    pub fn of<'r>(report: &'r Report, projects: Option<&Projects<'r>>) -> Self {
         let (mut rows, paths) = (Self::default(), Paths::as_reached(report));
         let mut uses = HashMap::<_, usize>::default();
         for finding in &report.findings {
@@ -38,8 +39,9 @@ impl Rows {
                 1 => id,
                 number => format!("{id}-{number}"),
             };
-            let project = projects.map_or("", |projects| projects.name_of(finding.file()));
-            rows.add(finding, [&id, project], &paths);
+            let names = projects.into_iter().flat_map(|projects| projects.of_finding(finding));
+            let project = names.map(printable).collect::<Vec<_>>().join("\n");
+            rows.add(finding, [&id, &project], &paths);
         }
         rows
     }
@@ -54,9 +56,11 @@ impl Rows {
             finding.since.as_ref().map(|since| format!("since {since}")),
         ];
         let witness = facts.change.as_ref().and_then(|change| change.witness.as_ref());
-        let related = facts.related.iter().map(|related| {
-            format!("{}:{}: {}", finding.file_of(related), related.place.line, related.label)
-        });
+        // The first related place of a change is its other side.
+        let related =
+            facts.related.iter().skip(usize::from(facts.change.is_some())).map(|related| {
+                format!("{}:{}: {}", finding.file_of(related), related.place.line, related.label)
+            });
         let detail = facts.detail.clone().filter(|_| witness.is_none());
         let fields = unexplained_fields(&facts.fields, detail.as_deref().unwrap_or_default());
         let shown = [
@@ -80,6 +84,8 @@ impl Rows {
             &related.chain(fields).chain(detail).collect::<Vec<_>>().join("\n"),
             witness.map_or("", |witness| &witness.outcome),
             witness.and_then(|witness| witness.object.get("status")).map_or("", |_| STATUS_STEP),
+            &crds_of(finding).collect::<Vec<_>>().join("\n"),
+            &sides::of(finding),
         ]
         .map(|text| text.split('\n').map(printable).collect::<Vec<_>>().join("\n"));
         // These are copied and applied, so they stay exactly as they are.

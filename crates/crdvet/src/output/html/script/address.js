@@ -1,8 +1,8 @@
 // The view is a function of the address, so a link, a reload and Back all give the same one.
 
 const FILTERS = ["class", "level", "rule", "project", "subject"];
-const NO_FILTERS = Object.fromEntries(["search", "finding", ...FILTERS].map((name) => [name, ""]));
-const VIEW = [...FILTERS, "search", "sort", "crd-sort", "all-rules", "all-owners", "finding"];
+const NO_FILTERS = Object.fromEntries(["search", "crd-search", "finding", ...FILTERS].map((name) => [name, ""]));
+const VIEW = [...FILTERS, "search", "sort", "crd-sort", "crd-search", "all-crds", "all-rules", "all-owners", "finding"];
 
 let view = {};
 const watchers = [];
@@ -43,5 +43,26 @@ function choose(filters) {
 }
 
 function showResults() {
-  moveTo(...(view.subject || byId("opened").hidden ? [byId("list-title"), byId("list")] : [byId("opened-title"), byId("opened")]));
+  const startsAtCrds = (view.project || view["crd-search"]) && !view.subject && !byId("opened").hidden;
+  moveTo(...(startsAtCrds ? [byId("opened-title"), byId("opened")] : [byId("list-title"), byId("list")]));
+}
+
+// The box's id is its part of the view. A search is one step of history, not one for each key.
+function setUpSearchBox(part, alongside = {}) {
+  const box = byId(part);
+  let isTyping = false;
+  box.onblur = () => (isTyping = false);
+  addEventListener("popstate", box.onblur);
+  box.oninput = () => {
+    go({ ...alongside, [part]: box.value }, { replace: isTyping });
+    isTyping = true;
+  };
+  watch([part], () => (box.value = view[part]));
+}
+
+// What is above an element may grow or shrink. The element stays where the eye is.
+function keepingInPlace(anchor, change) {
+  const before = anchor.getBoundingClientRect().top;
+  change();
+  scrollBy(0, anchor.getBoundingClientRect().top - before);
 }

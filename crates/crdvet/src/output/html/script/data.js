@@ -11,6 +11,13 @@ const CLASSES = ["breaking", "risky", "compatible", "docs"];
 
 const findings = data.findings.map((row) => Object.fromEntries(data.columns.map((name, at) => [name, data.texts[row[at]]])));
 
+// A finding can count for several projects, and for CRDs beside its subject.
+const linesOf = (text) => text.split("\n").filter(Boolean);
+function valuesIn(finding, column) {
+  if (column === "project") return linesOf(finding.project);
+  return column === "subject" ? [...new Set([finding.subject, ...linesOf(finding.crds)])] : [finding[column]];
+}
+
 // A comparison is graded by class of change and divided by CRD; anything else by level and by project.
 const isComparison = data.compared !== null;
 const GRADE = isComparison ? "class" : "level";
@@ -30,11 +37,16 @@ const worseFirst = (a, b) => a.map((count, at) => b[at] - count).find(Boolean) ?
 function countsBy(column, among = findings) {
   const counts = new Map();
   for (const finding of among) {
-    if (!counts.has(finding[column])) counts.set(finding[column], noCounts());
-    counts.get(finding[column])[rank(finding)] += 1;
+    for (const value of valuesIn(finding, column)) {
+      if (!counts.has(value)) counts.set(value, noCounts());
+      counts.get(value)[rank(finding)] += 1;
+    }
   }
   return counts;
 }
+
+const searchable = (text) => text.toLowerCase().replaceAll("`", "");
+const wordsOf = (search) => searchable(search).split(/\s+/).filter(Boolean);
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

@@ -22,7 +22,9 @@ function findingBody(finding) {
   const note = (label, text) => text && element("p", {}, element("b", {}, `${label}: `), ...withCode(text));
   const link = copyButton("Copy a link to this finding", () => new URL(addressOf(view), location.href).href);
   const parts = [
-    sourceLines(finding),
+    // A change that comes from Go shows that line too.
+    !finding.sides || finding.file.endsWith(".go") ? sourceLines(finding) : null,
+    finding.sides && sidesElement(finding),
     note("Effect", finding.because),
     note("Fix", finding.help),
     finding.detail && (finding.rule === "test/unnoticed-change" ? copyable(finding.detail) : element("pre", {}, finding.detail)),

@@ -7,19 +7,34 @@ let matching = [];
 let first = 0;
 let end = 0;
 
-const searchable = (text) => text.toLowerCase().replaceAll("`", "");
-
 function searchedText(finding) {
-  const { lead, marked, tail, file, line, id, searched, ...rest } = finding;
-  return (finding.searched ??= searchable([place(finding), lead + marked + tail, ...Object.values(rest)].join("\n")));
+  const { lead, marked, tail, file, line, id, searched, sides, ...rest } = finding;
+  const compared = () => JSON.parse(sides || "[]").flatMap((side) => (side ? [side.place, ...side.lines.map(([, text]) => text)] : []));
+  return (finding.searched ??= searchable([place(finding), lead + marked + tail, ...compared(), ...Object.values(rest)].join("\n")));
 }
 
 function applyFilters() {
-  const words = searchable(view.search).split(/\s+/).filter(Boolean);
+  const words = wordsOf(view.search);
   const filters = FILTERS.filter((filter) => view[filter]);
-  const passes = (finding) => filters.every((filter) => finding[filter] === view[filter]);
+  const passes = (finding) => filters.every((filter) => valuesIn(finding, filter).includes(view[filter]));
   matching = findings.filter((finding) => passes(finding) && words.every((word) => searchedText(finding).includes(word)));
   showPageOf(0);
+  showMatchingCrds(words);
+}
+
+// A CRD with no finding is in no row of the list, and must be found all the same.
+function showMatchingCrds(words) {
+  const MOST = 5;
+  const all = isComparison ? data.compared.map((name) => ({ name })) : crdsOf(view.project);
+  const crds = words.length ? all.filter((crd) => isNamedBy(words, crd)) : [];
+  const link = ({ name, project }) => {
+    const onclick = () => (isComparison ? choose({ subject: name }) : showCrds({ project, "crd-search": name }));
+    return [" ", element("button", { className: "link", onclick }, project ? `${name} (${project})` : name)];
+  };
+  const onclick = () => (isComparison ? backToTable() : showCrds({ project: view.project, "crd-search": view.search }));
+  const more = crds.length > MOST ? [" ", element("button", { className: "link", onclick }, `and ${number(crds.length - MOST)} more`)] : [];
+  byId("matching-crds").hidden = crds.length === 0;
+  byId("matching-crds").replaceChildren("CRDs of that name:", ...crds.slice(0, MOST).flatMap(link), ...more);
 }
 
 function showPageOf(position) {
@@ -70,33 +85,25 @@ function offer(filter, label, choices) {
   byId(filter).hidden = all.size === 1;
 }
 
-const valuesOf = (column, among = findings) => [...new Set(among.map((finding) => finding[column]))].sort();
+const valuesOf = (column, among = findings) => [...new Set(among.flatMap((finding) => valuesIn(finding, column)))].sort();
 
 function setUpList() {
   const hasChanges = findings.some((finding) => finding.class);
-  const ofProject = () => findings.filter(({ project }) => project === view.project);
+  const ofProject = () => findings.filter((finding) => valuesIn(finding, "project").includes(view.project));
   watch(["class"], () => offer("class", "class", hasChanges ? CLASSES : []));
   watch(["level"], () => offer("level", "level", LEVELS));
   watch(["rule"], () => offer("rule", "rule", valuesOf("rule")));
   watch(["project"], () => offer("project", "project", data.projects.map(({ name }) => name)));
   watch(["project", "subject"], () => offer("subject", "CRD", valuesOf("subject", isComparison ? findings : ofProject())));
-  watch(["search"], () => (byId("search").value = view.search));
   watch(["search", ...FILTERS], applyFilters);
   watch(["search", ...FILTERS, "finding"], openFinding);
 
   for (const filter of FILTERS) {
-    const dependent = filter === "project" ? { subject: "" } : {};
-    byId(filter).onchange = () => go({ ...dependent, [filter]: byId(filter).value, finding: "" });
+    const dependent = filter === "project" ? { subject: "", "crd-search": "" } : {};
+    byId(filter).onchange = () => keepingInPlace(byId("list"), () => go({ ...dependent, [filter]: byId(filter).value, finding: "" }));
   }
-  // One step of history for a search, not one for each key.
-  let isTyping = false;
-  byId("search").onblur = () => (isTyping = false);
-  addEventListener("popstate", byId("search").onblur);
-  byId("search").oninput = () => {
-    go({ search: byId("search").value, finding: "" }, { replace: isTyping });
-    isTyping = true;
-  };
-  byId("clear").onclick = () => go(NO_FILTERS);
+  setUpSearchBox("search", { finding: "" });
+  byId("clear").onclick = () => keepingInPlace(byId("list"), () => go(NO_FILTERS));
   byId("more").onclick = () => showMore().firstChild.focus();
   byId("earlier").onclick = () => showEarlier().firstChild.focus();
 }

@@ -2,11 +2,12 @@
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target === byId("search")) {
+  // Letters belong to a box or a drop-down that has the focus.
+  if (event.target.matches("input, select")) {
     if (event.key !== "Escape") return;
     // The browser would empty the box.
     event.preventDefault();
-    byId("list-title").focus();
+    event.target.closest(".card").querySelector("h2").focus();
     return;
   }
   const current = event.target.closest(".finding");
@@ -17,21 +18,36 @@ function onKey(event) {
     t: backToTable,
   };
   if (!Object.hasOwn(actions, event.key)) return;
-  // A list of choices would jump to the one that starts with this letter.
+  // The `/` would be typed into the box that it moves to.
   event.preventDefault();
   actions[event.key]();
 }
+
+const THEME_KEY = "crdvet-theme";
 
 function setTheme(theme) {
   const other = theme === "dark" ? "light" : "dark";
   document.documentElement.dataset.theme = theme;
   byId("theme").textContent = `${capital(other)} theme`;
-  byId("theme").onclick = () => setTheme(other);
+  byId("theme").onclick = () => {
+    setTheme(other);
+    withStorage((storage) => storage.setItem(THEME_KEY, other));
+  };
+}
+
+// A sandboxed page, as some CI servers show one, has no storage. The theme then lasts until a reload.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
 }
 
 function showHeader() {
-  document.title = `crdvet ${data.command}`;
-  byId("command").append(data.command);
+  const command = data.sides ? `${data.command} ${data.sides.join(" → ")}` : data.command;
+  document.title = `crdvet ${command}`;
+  byId("command").append(command);
   byId("verdict").append(element("b", { className: data.passed ? "passed" : "error" }, data.passed ? "passed" : "failed"));
   byId("version").append(data.version);
   byId("summary").append(data.summary.join(" · "));
@@ -46,7 +62,7 @@ function followAddress() {
   return Boolean(open);
 }
 
-setTheme(matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+setTheme(withStorage((storage) => storage.getItem(THEME_KEY)) ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
 showHeader();
 showTotals();
 byId("by-owner-title").append(isComparison ? "By CRD" : "By project");

@@ -1,0 +1,1 @@
+converts: true

@@ -1,0 +1,6 @@
+package door
+
+type Door struct {
+	// +kubebuilder:default=true
+	Locks bool `json:"locks,omitempty"`
+}
