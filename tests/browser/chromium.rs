@@ -160,11 +160,12 @@ impl Page {
         panic!("never true: {condition}");
     }
 
-    /// Presses a key: a character, `Enter` or `Escape`.
+    /// Presses a key: a character, `Enter`, `Escape` or `Tab`.
     pub fn press(&mut self, key: &str) {
         let (text, code) = match key {
             "Enter" => ("\r", 13),
             "Escape" => ("", 27),
+            "Tab" => ("", 9),
             _ => (key, 0),
         };
         for kind in ["keyDown", "keyUp"] {

@@ -53,3 +53,41 @@ fn a_copied_witness_passes_the_old_crd_and_fails_the_new() {
     };
     assert!(passes("old") && !passes("new"), "{witness}");
 }
+
+/// The second version loses its status subresource, and the first gains a rule of many lines.
+fn two_releases() -> Page {
+    let first = crd("Pump");
+    let version = &first[first.find("  - name: v1").unwrap()..];
+    let second = version.replace("name: v1", "name: v2").replace("storage: true", "storage: false");
+    let clauses: String =
+        (0..40).map(|n| format!("\n                && self.site != 'site{n}'")).collect();
+    let rules = "\n            x-kubernetes-validations:\n";
+    let stricter = first.replacen(rules, &format!("{rules}            - rule: true{clauses}\n"), 1);
+    let without_status = second.replace("    subresources:\n      status: {}\n", "");
+    assert_ne!(without_status, second);
+    let folder = folder_with([
+        ("releases/v1.2.0/pump.yaml".to_owned(), format!("{first}{second}")),
+        ("releases/v1.4.0/pump.yaml".to_owned(), stricter + &without_status),
+    ]);
+    open_for(folder.path(), &["diff", "releases/v1.2.0", "releases/v1.4.0"])
+}
+
+#[test]
+fn a_change_shows_both_sides_and_nothing_of_the_version_before() {
+    let mut page = two_releases();
+    assert_eq!(page.texts("h1"), ["crdvet diff v1.2.0 → v1.4.0 passed"]);
+    page.click(".finding summary", "subresource is removed");
+    assert_eq!(page.texts(".sides section > :first-child"), ["Old v1.2.0", "New v1.4.0"]);
+    assert_eq!(page.texts(".sides mark").concat().trim(), "status: {}");
+    let new = page.texts(".sides section:last-child pre > :not(.gutter)");
+    assert_eq!(new, ["- name: v2", "  served: true", "  storage: false", "  schema: …"]);
+}
+
+#[test]
+fn a_long_rule_is_shown_whole_and_can_be_searched() {
+    let mut page = two_releases();
+    page.type_text("/site39");
+    page.click(".finding summary", "gains the rule");
+    let marked = page.texts(".sides section:last-child mark").concat();
+    assert!((0..40).all(|n| marked.contains(&format!("'site{n}'"))), "{marked}");
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::chromium::Page;
-use crate::{SHOWN, crd, folder_with, octal_numbers, open_for};
+use crate::{SHOWN, crd, folder_with, is_in_view, octal_numbers, open_for};
 
 const LONG_NAME: &str = "an-operator-with-a-name-as-long-as-the-longest-in-a-real-catalog";
 
@@ -44,16 +44,6 @@ fn view(page: &mut Page) -> Value {
 
 fn focused(page: &mut Page) -> String {
     page.texts(":focus").concat()
-}
-
-/// Whether all of an element is inside the window, with nothing over its middle.
-fn is_in_view(page: &mut Page, selector: &str) -> bool {
-    page.evaluate(&format!(
-        "{{ const element = document.querySelector({}), box = element.getBoundingClientRect();
-           box.left >= 0 && box.right <= innerWidth && box.top >= 0 && box.bottom <= innerHeight &&
-           element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) }}",
-        json!(selector)
-    )) == true
 }
 
 #[test]
@@ -152,6 +142,7 @@ fn the_keys_lead_from_a_project_to_its_findings_and_back() {
     assert!(focused(&mut page) == "wells" && is_in_view(&mut page, ":focus"));
 
     page.evaluate("byId('level').focus()");
+    page.press("Escape");
     page.press("j");
     assert!(focused(&mut page).contains("wells/bucket.yaml"));
 

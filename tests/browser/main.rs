@@ -5,6 +5,8 @@
 mod chromium;
 mod comparison;
 mod curating;
+mod maintaining;
+mod tables;
 
 use std::path::Path;
 
@@ -53,6 +55,16 @@ fn octal_numbers(count: usize) -> String {
     format!("apiVersion: v1\nkind: A\nspec:\n{fields}")
 }
 
+/// Whether all of an element is inside the window, with nothing over its middle.
+fn is_in_view(page: &mut Page, selector: &str) -> bool {
+    page.evaluate(&format!(
+        "{{ const element = document.querySelector({}), box = element.getBoundingClientRect();
+           box.left >= 0 && box.right <= innerWidth && box.top >= 0 && box.bottom <= innerHeight &&
+           element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) }}",
+        json!(selector)
+    )) == true
+}
+
 const SHOWN: &str = "document.querySelectorAll('.finding').length";
 
 #[test]
@@ -84,7 +96,10 @@ fn works_from_the_keyboard() {
     let before = page.evaluate(background);
     page.evaluate("byId('theme').focus()");
     page.press("Enter");
-    assert_ne!(page.evaluate(background), before);
+    let chosen = page.evaluate(background);
+    assert_ne!(chosen, before);
+    page.reload();
+    assert_eq!(page.evaluate(background), chosen, "the theme is kept");
 }
 
 #[test]
