@@ -69,8 +69,8 @@ impl Workspace {
             let path =
                 self.file(id).disk_path().filter(|path| Claim::of(path, is_named) != Claim::None);
             path.is_some_and(|path| {
-                path.extension().is_none_or(|own| own != "tgz")
-                    && path.metadata().is_ok_and(|own| own.len() > BATCH_BYTES)
+                path.extension().is_none_or(|found| found != "tgz")
+                    && path.metadata().is_ok_and(|found| found.len() > BATCH_BYTES)
             })
         };
         let on_disk = listing.files.extract_if(.., |listed| is_large(listed.file, listed.is_named));
@@ -129,7 +129,9 @@ impl Workspace {
 
 fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
-        || path.metadata().is_ok_and(|own| !own.is_dir() && (!own.is_file() || is_descriptor(path)))
+        || path
+            .metadata()
+            .is_ok_and(|found| !found.is_dir() && (!found.is_file() || is_descriptor(path)))
 }
 
 /// Of a file that is damaged, the objects that are whole are still judged.

@@ -54,13 +54,13 @@ pub(super) fn set_namespace(
         Some("allServiceAccounts") => subject.text_at(&["kind"]) == "ServiceAccount",
         _ => subject.text_at(&["name"]) == "default",
     };
-    let (own, subjects) =
+    let (in_metadata, subjects) =
         (FieldSpec::created("", "metadata/namespace"), FieldSpec::existing("", "subjects"));
     for object in objects {
         object.store_id();
         let (gvk, value) = (object.id().gvk, &mut object.value);
         if !gvk.is_cluster_scoped() {
-            own.visit(value, &gvk, Some(namespace), &mut set);
+            in_metadata.visit(value, &gvk, Some(namespace), &mut set);
         }
         let is_binding = |kind: &str| ["RoleBinding", "ClusterRoleBinding"].contains(&kind);
         if is_binding(&gvk.kind) {
@@ -73,7 +73,7 @@ pub(super) fn set_namespace(
             });
         }
         for spec in specs {
-            let is_settled = spec.path == own.path
+            let is_settled = spec.path == in_metadata.path
                 || (spec.path == ["metadata", "name"] && !gvk.group.is_empty())
                 || (spec.path == ["subjects", "namespace"] && is_binding(&spec.gvk.kind));
             if !is_settled {

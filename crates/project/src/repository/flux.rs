@@ -53,11 +53,12 @@ impl Repository {
         };
         let below: Vec<_> = (0..kustomizations.all.len())
             .map(|index| (index, folder_of(index)))
-            .filter(|(_, own)| own.starts_with(&folder))
+            .filter(|(_, place)| place.starts_with(&folder))
             .collect();
-        let is_outermost =
-            |own: &PathBuf| !below.iter().any(|(_, other)| other != own && own.starts_with(other));
-        let roots = below.iter().filter(|(_, own)| is_outermost(own)).map(|(index, _)| *index);
+        let is_outermost = |place: &PathBuf| {
+            !below.iter().any(|(_, other)| other != place && place.starts_with(other))
+        };
+        let roots = below.iter().filter(|(_, place)| is_outermost(place)).map(|(index, _)| *index);
         let mut listed = HashSet::default();
         for root in roots {
             let built = kustomizations.build(&self.sources, root);
@@ -66,7 +67,7 @@ impl Repository {
             build.edits.extend(&built.edits);
         }
         let is_loose = |path: &Path| {
-            path.starts_with(&folder) && !below.iter().any(|(_, own)| path.starts_with(own))
+            path.starts_with(&folder) && !below.iter().any(|(_, place)| path.starts_with(place))
         };
         let applied = places.iter().filter(|(_, path)| listed.contains(path) || is_loose(path));
         build.resources.extend(applied.map(|(id, _)| *id));

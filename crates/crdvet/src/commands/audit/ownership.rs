@@ -23,7 +23,7 @@ impl Audit<'_> {
             let code = has_several_owners.then(|| lookups.go(file)).flatten();
             code.is_some_and(|code| {
                 !code.groups.is_empty()
-                    && code.groups.iter().all(|own| domain(own) != domain(group))
+                    && code.groups.iter().all(|declared| domain(declared) != domain(group))
             })
         };
         for found in

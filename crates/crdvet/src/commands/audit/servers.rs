@@ -22,13 +22,13 @@ impl Audit<'_> {
                 Err(cause) => self.checked.add(file.id, [rules::input::unreadable(cause)]),
             }
         }
-        let own = self.scan.skipped.iter().filter(|skipped| {
+        let of_project = self.scan.skipped.iter().filter(|skipped| {
             !matches!(
                 skipped.reason,
                 SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored
             )
         });
-        let inputs: Vec<_> = own.map(|skipped| skipped.file).collect();
+        let inputs: Vec<_> = of_project.map(|skipped| skipped.file).collect();
         for (file, missing) in self.workspace.missing_v3_configs(&inputs) {
             self.checked.add(file, self.settings.engine.check_server_setup(&missing));
         }

@@ -34,8 +34,8 @@ impl Checkouts {
             Store::Revision(revision) => {
                 let walked = revision.walk(Path::new("")).into_iter();
                 walked
-                    .filter(|own| matches!(own.kind, WalkedKind::File))
-                    .map(|own| own.path)
+                    .filter(|entry| matches!(entry.kind, WalkedKind::File))
+                    .map(|entry| entry.path)
                     .collect()
             }
             _ => Vec::new(),

@@ -38,8 +38,11 @@ pub(super) fn build(
     root: usize,
     checkouts: &Checkouts,
 ) -> Result<Rendering> {
-    let included: Vec<_> =
-        all.reachable(vec![root], |own| &own.children).iter().map(|&i| &all.all[i]).collect();
+    let included: Vec<_> = all
+        .reachable(vec![root], |kustomization| &kustomization.children)
+        .iter()
+        .map(|&i| &all.all[i])
+        .collect();
     let (id, file) = (all.all[root].file, workspace.file(all.all[root].file));
     let failed = |finding| Ok(Rendering { failure: Some((id, finding)), ..Rendering::default() });
     let folder = checkouts.path_of(file)?.with_file_name("");
@@ -73,7 +76,7 @@ pub(super) fn build(
         }
     };
     // What is included comes first, so that the last file to write a value is the last here.
-    let paths = included.iter().rev().flat_map(|own| &own.sources);
+    let paths = included.iter().rev().flat_map(|kustomization| &kustomization.sources);
     let sources = paths
         .clone()
         .map(|path| workspace.add(&file.store, path.clone(), file.store.name_of(path)));

@@ -268,13 +268,14 @@ impl Input {
         if let Some((name, site)) = self.package_tag("groupGoName") {
             return Accepted::only(ClientProperty::GoName, capitalized(&name)).set_at(Some(site));
         }
-        let own = self.groups();
+        let stated = self.groups();
         let versions = run.iter().filter(|input| input.group_folder() == self.group_folder());
-        let groups = own.values.into_iter().chain(versions.flat_map(|input| input.groups().values));
+        let groups =
+            stated.values.into_iter().chain(versions.flat_map(|input| input.groups().values));
         let go_name = |group: String| {
             capitalized(group.split('.').next().filter(|label| !label.is_empty()).unwrap_or("core"))
         };
-        Accepted::one_of(ClientProperty::GoName, groups.map(go_name)).set_at(own.site)
+        Accepted::one_of(ClientProperty::GoName, groups.map(go_name)).set_at(stated.site)
     }
 
     /// What the method of a clientset that returns its client may be called.

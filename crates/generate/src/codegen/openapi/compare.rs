@@ -183,7 +183,7 @@ fn is_same_description(
 ) -> bool {
     let [committed, expected] =
         [committed, expected].map(|text| text.and_then(Value::as_str).unwrap_or_default().trim());
-    let without_values = || committed.rsplit_once(ENUM_HEADING).map(|(own, _)| own.trim());
+    let without_values = || committed.rsplit_once(ENUM_HEADING).map(|(prose, _)| prose.trim());
     // Up to April 2024, the generator let Go interpret the backslashes of a comment.
     let interpreted = || {
         let escaped = expected.replace("\\\"", "\"").replace('"', "\\\"").replace('\n', "\\n");

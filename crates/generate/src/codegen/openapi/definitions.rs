@@ -63,8 +63,9 @@ impl Definitions {
             std::iter::successors(Some(node), |node| node.parent()).filter_map(Node::key).collect();
         keys.reverse();
         let [_, model, properties, property, below @ ..] = &keys[..] else { return None };
-        let own = self.packages.iter().filter(|expected| expected.package.owner == Owner::Project);
-        let (_, expected) = own
+        let of_project =
+            self.packages.iter().filter(|expected| expected.package.owner == Owner::Project);
+        let (_, expected) = of_project
             .flat_map(|expected| &expected.models)
             .find(|(index, _)| self.file.models[*index].span == model.span())?;
         let is_meant =

@@ -35,9 +35,9 @@ impl Enum {
     /// `None` if the value of one of the constants cannot be worked out.
     pub fn of(universe: &Universe<'_>, declared: &TypeRef, release: Release) -> Option<Self> {
         let (name, mut found) = (GoName::of(declared), Vec::new());
-        let own =
-            Some(&declared.package).filter(|own| !universe.inputs.contains_key(&own.import_path));
-        for package in universe.inputs.values().chain(own) {
+        let home =
+            Some(&declared.package).filter(|home| !universe.inputs.contains_key(&home.import_path));
+        for package in universe.inputs.values().chain(home) {
             let constants = universe.constants.of(universe.program, package);
             for constant in constants.iter().filter(|constant| constant.of_type == name) {
                 let site = &constant.name;

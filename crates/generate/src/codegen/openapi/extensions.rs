@@ -54,11 +54,11 @@ impl Writer<'_> {
         let fields = body.declaration().fields().iter();
         let commented =
             fields.map(|field| (field, CommentLines::above(body.file(), field.span.start)));
-        let (inlined, own): (Vec<_>, Vec<_>) =
+        let (inlined, direct): (Vec<_>, Vec<_>) =
             commented.partition(|(field, _)| self.is_inlined(field));
         let mut unions = Vec::new();
         if self.comments(declared).has("union") {
-            let current = own.iter().filter(|(_, comments)| !comments.has("unionDeprecated"));
+            let current = direct.iter().filter(|(_, comments)| !comments.has("unionDeprecated"));
             unions.push(union(current, |comments| !comments.has("unionDiscriminator")));
         }
         for (field, _) in inlined.iter().filter(|(_, comments)| !comments.opts_out()) {
@@ -76,9 +76,11 @@ impl Writer<'_> {
         }
         let is_member =
             |comments: &CommentLines<'_>| comments.has("unionDeprecated") && !comments.has("union");
-        if own.iter().any(|(field, comments)| property_name(field).is_some() && is_member(comments))
+        if direct
+            .iter()
+            .any(|(field, comments)| property_name(field).is_some() && is_member(comments))
         {
-            unions.push(union(own.iter(), is_member));
+            unions.push(union(direct.iter(), is_member));
         }
         unions
     }

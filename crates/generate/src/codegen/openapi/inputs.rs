@@ -114,9 +114,9 @@ fn in_renamed_module(
 /// Those in `ROOT/GROUP/VERSION`, beside the packages that have models, whose tags select kinds.
 fn absent_packages(universe: &Universe<'_>, tagged: &[&str]) -> Vec<(MissingModels, Site)> {
     let is_version = |folder: &&str| is_version_name(name_of(folder));
-    let own = universe.inputs.values().filter(|package| package.owner == Owner::Project);
+    let of_project = universe.inputs.values().filter(|package| package.owner == Owner::Project);
     let groups: BTreeSet<_> =
-        own.map(|package| &*package.folder).filter(is_version).map(folder_of).collect();
+        of_project.map(|package| &*package.folder).filter(is_version).map(folder_of).collect();
     let roots: BTreeSet<_> = groups.iter().map(|group| folder_of(group)).collect();
     let is_near = |folder: &&str| roots.contains(folder_of(folder_of(folder)));
     let candidates = tagged.iter().copied().filter(is_version).filter(is_near);

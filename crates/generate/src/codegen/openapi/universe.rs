@@ -99,8 +99,9 @@ impl<'a> Universe<'a> {
             Owner::BuiltIn => false,
             _ => reads_all || self.inputs.contains_key(&declared.package.import_path),
         };
-        let own = is_read.then(|| own_comments(declared)).filter(|lines| !lines.0.is_empty());
-        own.or_else(|| self.aliases.get(&GoName::of(declared)).map(own_comments))
+        let written = is_read.then(|| own_comments(declared)).filter(|lines| !lines.0.is_empty());
+        written
+            .or_else(|| self.aliases.get(&GoName::of(declared)).map(own_comments))
             .unwrap_or_default()
     }
 

@@ -223,7 +223,7 @@ impl Configuration {
 
     /// `None` if an embedded field is gone, which explains all else.
     fn setter_outline(&self, file: &GoFile, declared: &TypeDecl) -> Option<Outline> {
-        let (embedded, own): (Vec<_>, Vec<_>) =
+        let (embedded, direct): (Vec<_>, Vec<_>) =
             declared.fields().iter().partition(|field| field.name.is_none());
         let embedded: Vec<_> = embedded.into_iter().map(committed_name).collect();
         if !embedded.iter().all(|name| self.fields.iter().any(|field| field.name == *name)) {
@@ -231,7 +231,7 @@ impl Configuration {
         }
         // The struct's own fields have been compared already.
         let is_own = |setter: &str| {
-            own.iter().any(|field| setter.strip_prefix("With") == Some(field.go_name()))
+            direct.iter().any(|field| setter.strip_prefix("With") == Some(field.go_name()))
         };
         let promoted = self.setters.expected.iter().filter(|(through, setter)| {
             embedded.contains(&through.as_str()) && !is_own(&setter.name)

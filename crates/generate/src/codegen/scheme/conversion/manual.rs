@@ -33,7 +33,7 @@ pub(super) struct ManualConversions {
     /// Their packages have no source, or generated them under another build tag.
     called: HashSet<String>,
     /// Those of the package itself.
-    pub own: Vec<(String, Site)>,
+    pub local: Vec<(String, Site)>,
     /// All of its functions whose names start with `Convert_`.
     pub own_names: Vec<String>,
 }
@@ -90,7 +90,7 @@ impl ManualConversions {
                 };
                 self.by_types.insert(types, effect);
                 if is_own {
-                    self.own
+                    self.local
                         .push((function.name.clone(), Site::new(file, function.name_span.clone())));
                 }
             }

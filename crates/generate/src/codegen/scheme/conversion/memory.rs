@@ -113,7 +113,8 @@ impl<'m> Memory<'m> {
     fn outline(&self, part: &Part, heeds_functions: bool) -> Outline {
         use Outline::{Elements, Members, Settled};
         let (from, to) = &part.types;
-        let own = || Culprit { type_name: from.name().to_owned(), site: from.site().or(to.site()) };
+        let culprit =
+            || Culprit { type_name: from.name().to_owned(), site: from.site().or(to.site()) };
         let pair = |first: &GoType, second: &GoType| (first.clone(), second.clone());
         if from == to {
             return Settled(Layout::Equal);
@@ -126,7 +127,7 @@ impl<'m> Memory<'m> {
                 Some(_) => function_name(from, to),
                 None => function_name(to, from),
             };
-            return Settled(Layout::Manual(function, own()));
+            return Settled(Layout::Manual(function, culprit()));
         }
         match (self.universe.underlying(from), self.universe.underlying(to)) {
             (GoType::Builtin(first), GoType::Builtin(second)) if first == second => {
@@ -151,7 +152,9 @@ impl<'m> Memory<'m> {
                 });
                 Members(members.collect())
             }
-            (GoType::Struct(Some(_)), GoType::Struct(Some(_))) => Settled(Layout::Differs(own())),
+            (GoType::Struct(Some(_)), GoType::Struct(Some(_))) => {
+                Settled(Layout::Differs(culprit()))
+            }
             (named @ GoType::Named(_), _) | (_, named @ GoType::Named(_)) => {
                 Settled(Layout::Unknown(named))
             }

@@ -160,17 +160,19 @@ pub(super) fn plan(request: &Request<'_>) -> Option<Box<dyn Plan>> {
 
     let mut planner = Planner::new(request.universe, &manual, types_path, &package.import_path);
     let (mut functions, mut undecided) = (Vec::new(), Vec::new());
-    for own in types_package.iter().flat_map(types_of) {
-        if let unknown @ GoType::Named(_) = request.universe.underlying(&own) {
+    for local in types_package.iter().flat_map(types_of) {
+        if let unknown @ GoType::Named(_) = request.universe.underlying(&local) {
             planner.gaps.extend(unknown.gap());
-            undecided.push(own.name().to_owned());
+            undecided.push(local.name().to_owned());
         }
-        if let Some(peer) = peers.of(&own).filter(|peer| planner.is_paired(&own, peer)) {
-            functions
-                .extend([planner.between(&own, &peer, &own), planner.between(&peer, &own, &own)]);
+        if let Some(peer) = peers.of(&local).filter(|peer| planner.is_paired(&local, peer)) {
+            functions.extend([
+                planner.between(&local, &peer, &local),
+                planner.between(&peer, &local, &local),
+            ]);
         }
-        if is_made_from_query(&own) {
-            functions.push(planner.out_of_query(&own));
+        if is_made_from_query(&local) {
+            functions.push(planner.out_of_query(&local));
         }
     }
     let mut gaps = planner.gaps;
@@ -182,7 +184,7 @@ pub(super) fn plan(request: &Request<'_>) -> Option<Box<dyn Plan>> {
         import_path: package.import_path.clone(),
         is_needed: !functions.is_empty() && !declares(package, "RegisterConversions"),
         functions,
-        manual: manual.own,
+        manual: manual.local,
         manual_names: manual.own_names,
         is_open: types_package.is_none(),
         undecided,
@@ -191,8 +193,8 @@ pub(super) fn plan(request: &Request<'_>) -> Option<Box<dyn Plan>> {
     }))
 }
 
-fn is_made_from_query(own: &GoType) -> bool {
-    own.declared().is_some_and(|declared| {
+fn is_made_from_query(local: &GoType) -> bool {
+    local.declared().is_some_and(|declared| {
         let mut tags = Comments::of_type(declared).named(EXPLICIT_FROM_TAG);
         tags.any(|tag| first_word(tag.value) == "net/url.Values")
     })

@@ -60,14 +60,15 @@ impl Peers {
         Self { packages, tagged_count: tagged.len(), converted: converted.into_iter().collect() }
     }
 
-    pub fn of(&self, own: &GoType) -> Option<GoType> {
+    pub fn of(&self, local: &GoType) -> Option<GoType> {
         self.packages.iter().find_map(|peer| match &peer.source {
-            Some(source) => (source.get(own.name()))
+            Some(source) => (source.get(local.name()))
                 .filter(|declared| !declared.declaration().is_alias)
                 .map(|declared| GoType::of(&declared)),
-            None => {
-                self.converted.get(&GoType::without_source(&peer.import_path, own.name())).cloned()
-            }
+            None => self
+                .converted
+                .get(&GoType::without_source(&peer.import_path, local.name()))
+                .cloned(),
         })
     }
 

@@ -36,15 +36,15 @@ impl<'p> Planner<'p> {
 
     /// `convertibleOnlyWithinPackage`.
     pub fn is_paired(&self, from: &GoType, to: &GoType) -> bool {
-        let (own, other) = if from.is_in(self.types_path) { (from, to) } else { (to, from) };
-        own.is_in(self.types_path)
-            && !own.comments().is_some_and(has_opted_out)
-            && matches!(self.universe.underlying(own), GoType::Struct(_))
+        let (local, other) = if from.is_in(self.types_path) { (from, to) } else { (to, from) };
+        local.is_in(self.types_path)
+            && !local.comments().is_some_and(has_opted_out)
+            && matches!(self.universe.underlying(local), GoType::Struct(_))
             && !is_private(other.name())
     }
 
-    /// `own` is the one of the two that asks for the function.
-    pub fn between(&mut self, from: &GoType, to: &GoType, own: &GoType) -> Conversion {
+    /// `local` is the one of the two that asks for the function.
+    pub fn between(&mut self, from: &GoType, to: &GoType, local: &GoType) -> Conversion {
         let (read, written) = (self.universe.members(from), self.universe.members(to));
         let is_peer_unknown =
             matches!(self.universe.underlying(to), GoType::Named(_) | GoType::Struct(None));
@@ -72,14 +72,14 @@ impl<'p> Planner<'p> {
             }
         };
         let layout = self.memory.compare(from, to, true);
-        self.conversion(from, to, own, fields, layout)
+        self.conversion(from, to, local, fields, layout)
     }
 
     fn conversion(
         &self,
         from: &GoType,
         to: &GoType,
-        own: &GoType,
+        local: &GoType,
         fields: Fields,
         layout: Layout,
     ) -> Conversion {
@@ -87,8 +87,8 @@ impl<'p> Planner<'p> {
             name: function_name(from, to),
             from: from.clone(),
             to: to.clone(),
-            type_name: own.name().to_owned(),
-            site: own.site(),
+            type_name: local.name().to_owned(),
+            site: local.site(),
             is_manual: self.manual.get(from, to).is_some(),
             fields,
             layout,
@@ -229,15 +229,15 @@ impl<'p> Planner<'p> {
     }
 
     /// From the parameters of a request's URL.
-    pub fn out_of_query(&mut self, own: &GoType) -> Conversion {
-        let fields = match self.universe.members(own) {
+    pub fn out_of_query(&mut self, local: &GoType) -> Conversion {
+        let fields = match self.universe.members(local) {
             Some(members) => {
                 Fields::Known(members.iter().filter_map(|member| self.parameter(member)).collect())
             }
             None => Fields::Unknown(None),
         };
         let query = GoType::without_source("net/url", "Values");
-        self.conversion(&query, own, own, fields, Layout::Differs(Culprit::default()))
+        self.conversion(&query, local, local, fields, Layout::Differs(Culprit::default()))
     }
 
     /// `fromValuesEntry`.
