@@ -28,6 +28,7 @@ topics! {
     gates,
     generate,
     harness,
+    permissions,
     repository,
     servers,
     shipping,

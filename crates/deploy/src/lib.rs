@@ -6,3 +6,6 @@ pub mod built_in_apis;
 pub mod helm;
 pub mod kustomize;
 pub mod olm;
+pub mod rbac;
+pub mod workload;
+pub mod written;

@@ -60,6 +60,8 @@ pub struct GoOutline {
     pub(crate) may_hold_generator_tags: bool,
     pub(crate) may_hold_wiring: bool,
     pub(crate) has_generate_directive: bool,
+    pub(crate) may_be_main: bool,
+    pub(crate) may_parse_durations: bool,
 }
 
 impl GoOutline {
@@ -78,6 +80,8 @@ impl GoOutline {
             may_hold_generator_tags: CodeGenerator::may_be_asked_in(bytes),
             may_hold_wiring: may_hold_wiring(bytes),
             has_generate_directive: has("//go:generate "),
+            may_be_main: crdvet_permissions::may_be_main(bytes),
+            may_parse_durations: crdvet_permissions::may_parse_durations(bytes),
         }
     }
 }

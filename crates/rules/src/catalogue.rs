@@ -27,6 +27,7 @@ const GROUPS: &[&[&Rule]] = &[
     crate::openapi::RULES,
     crate::path::RULES,
     crate::policy::RULES,
+    crate::rbac::RULES,
     crate::release::RULES,
     crate::render::RULES,
     crate::schema::RULES,

@@ -57,6 +57,8 @@ pub(crate) enum Check {
     Scope(fn(&mut ScopeFindings, &Scope<'_>)),
     /// The objects that are installed together, and a CRD that is left out of them.
     Installation(fn(&mut ScopeFindings, &crate::install::Installation<'_>)),
+    /// What the programs of a whole installation need, and what it grants them.
+    Access(fn(&mut ScopeFindings, &crate::rbac::AccessReview<'_, '_>)),
     UnlistedCrd(fn(&mut ScopeFindings, &crate::install::UnlistedCrd<'_>)),
     /// The objects of a file that is shipped, with the checked releases that they reach.
     Delivery(fn(&mut ScopeFindings, &crate::release::Delivery)),
@@ -162,6 +164,7 @@ impl Check {
             | Self::Policy(_)
             | Self::Release(_)
             | Self::Installation(_)
+            | Self::Access(_)
             | Self::UnlistedCrd(_)
             | Self::Delivery(_)
             | Self::Claim(_)

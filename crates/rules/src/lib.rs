@@ -54,6 +54,7 @@ pub mod olm;
 mod openapi;
 mod path;
 pub mod policy;
+pub mod rbac;
 pub mod release;
 pub mod render;
 mod schema;

@@ -87,6 +87,7 @@ impl Rule {
                 | Check::AmbiguousScalar(_)
                 | Check::Drift(_)
                 | Check::Installation(_)
+                | Check::Access(_)
         )
     }
 
@@ -115,12 +116,13 @@ impl Rule {
                 | Check::Delivery(_)
                 | Check::Claim(_)
                 | Check::Installation(_)
+                | Check::Access(_)
                 | Check::Copies(_)
         )
     }
 
     pub fn is_about_installations(&self) -> bool {
-        matches!(self.check, Check::Installation(_))
+        matches!(self.check, Check::Installation(_) | Check::Access(_))
     }
 
     pub fn is_about_unserved_crds(&self) -> bool {

@@ -90,6 +90,8 @@ pub enum Hazard {
     WritesNull,
     /// Go reads only what `time.ParseDuration` does.
     Duration,
+    /// It is a string, which the call at this `file:line` hands to `time.ParseDuration`.
+    ParsedDuration(String),
     Unsigned,
 }
 
@@ -97,7 +99,7 @@ impl Hazard {
     /// Whether it arises when Go reads an object. A field has at most one such hazard, and one in
     /// writing.
     pub fn is_in_reading(&self) -> bool {
-        matches!(self, Self::Duration | Self::Unsigned)
+        matches!(self, Self::Duration | Self::ParsedDuration(_) | Self::Unsigned)
     }
 }
 
@@ -112,7 +114,12 @@ pub struct MissingConstant {
 }
 
 impl<'a> ClientFacts<'a> {
-    pub fn gather(program: &Program<'_>, crds: &[TypedCrd<'_, 'a>]) -> Self {
+    /// `parsed_durations` has the string fields that code parses as a duration, each with the call.
+    pub fn gather(
+        program: &Program<'_>,
+        crds: &[TypedCrd<'_, 'a>],
+        parsed_durations: &[(Site, Site)],
+    ) -> Self {
         let (mut facts, mut encoder, mut uses) =
             (Self::default(), Encoder::new(program), HashMap::default());
         let mut offered = HashSet::default();
@@ -133,6 +140,7 @@ impl<'a> ClientFacts<'a> {
                     disagreements: &mut disagreements,
                     suspects,
                     uses: &mut uses,
+                    parsed_durations,
                     offered: &mut offered,
                 }
                 .members(&root, schema);
@@ -209,6 +217,7 @@ struct ClientWalk<'w, 'p, 'a> {
     suspects: &'w mut Vec<Suspect<'a>>,
     /// The schemas of each declared string or number type.
     uses: &'w mut HashMap<TypeRef, Vec<Schema<'a>>>,
+    parsed_durations: &'w [(Site, Site)],
     /// The Go fields that some CRD which is kept by hand has.
     offered: &'w mut HashSet<FieldPlace>,
 }
@@ -296,12 +305,21 @@ impl<'a> ClientWalk<'_, '_, 'a> {
             JsonEncoding::Basic(basic, declared) if !field.tag.is_quoted => {
                 let is_unsigned = matches!(basic, Basic::Integer { is_signed: false, .. });
                 self.suspect(field, schema, is_unsigned.then_some(Hazard::Unsigned));
+                self.suspect(field, schema, self.parsed_duration(field));
                 declared.iter().for_each(|declared| {
                     self.uses.entry(declared.clone()).or_default().push(schema)
                 });
             }
             _ => {}
         }
+    }
+
+    fn parsed_duration(&self, field: &JsonField) -> Option<Hazard> {
+        let (declared, _) = field.declared.as_ref()?;
+        let (_, call) =
+            self.parsed_durations.iter().find(|(parsed, _)| parsed.key() == declared.key())?;
+        let file = crdvet_gosource::files::name_of(&call.file.path);
+        Some(Hazard::ParsedDuration(format!("{file}:{}", call.line())))
     }
 
     /// Whether Go reads any value of this type.

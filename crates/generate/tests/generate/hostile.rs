@@ -38,7 +38,7 @@ fn gaps(files: &[(&str, &str)]) -> BTreeSet<Gap> {
     {
         let tree = Tree::read(drift.expected.as_ref().unwrap().to_string().into_bytes());
         let crd = &Crd::new(tree.documents().next().unwrap());
-        ClientFacts::gather(&program, &[TypedCrd { kind, crd, is_kept_by_hand: true }]);
+        ClientFacts::gather(&program, &[TypedCrd { kind, crd, is_kept_by_hand: true }], &[]);
     }
     drifts.into_iter().flat_map(|drift| drift.unseen.gaps.into_keys()).collect()
 }

@@ -9,6 +9,7 @@ mod openapi_inputs;
 mod originals;
 mod pairing;
 mod plan;
+mod programs;
 mod project_code;
 mod roots;
 mod server_setup;

@@ -40,7 +40,7 @@ impl GoProject<'_> {
         .faults()
     }
 
-    fn go_files_with(&self, words: &[String]) -> Vec<Arc<GoFile>> {
+    pub(super) fn go_files_with(&self, words: &[String]) -> Vec<Arc<GoFile>> {
         let Ok(finder) = AhoCorasick::new(words) else { return Vec::new() };
         let is_code =
             |(path, _): &(&String, _)| path.ends_with(".go") && !path.ends_with("_test.go");

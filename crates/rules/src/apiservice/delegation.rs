@@ -1,10 +1,13 @@
 //! `apiservice/delegation`, after `authentication.go` and `authorization.go` in k8s.io/apiserver's
 //! `pkg/server/options`.
 
+use crdvet_deploy::rbac::{
+    AUTH_DELEGATOR, AUTH_READER, AccessRequest, Binding, Namespaces, ObjectName, Verb,
+};
+use crdvet_deploy::workload::Workload;
+
 use super::servers;
 use crate::hooks::Check;
-use crate::install::access::{AUTH_DELEGATOR, AUTH_READER, AccessRequest, Binding, Verb};
-use crate::install::parts::Workload;
 use crate::install::{Installation, ManifestForm};
 use crate::sink::ScopeFindings;
 use crate::{Level, Rule, Subject};
@@ -20,13 +23,15 @@ const READ_SETTINGS: AccessRequest<'_> = AccessRequest {
     verb: Verb::Get,
     group: "",
     resource: "configmaps",
-    object: Some(("kube-system", "extension-apiserver-authentication")),
+    namespaces: Namespaces::One("kube-system"),
+    name: ObjectName::Is("extension-apiserver-authentication"),
 };
 const REVIEW_ACCESS: AccessRequest<'_> = AccessRequest {
     verb: Verb::Create,
     group: "authorization.k8s.io",
     resource: "subjectaccessreviews",
-    object: None,
+    namespaces: Namespaces::All,
+    name: ObjectName::None,
 };
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
@@ -58,7 +63,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
         });
         let skips_lookup = ["authentication-skip-lookup", "requestheader-client-ca-file"]
             .iter()
-            .any(|flag| workload.arguments.contains(flag) || installation.unread_contains(flag));
+            .any(|flag| workload.has_argument_with(flag) || installation.unread_contains(flag));
         let denied = first_denied_on_settings(installation, workload);
         if let Some(verb) = denied.filter(|_| !has_misplaced_reader && !skips_lookup) {
             let help = format!(
@@ -76,7 +81,7 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
             };
             report(what, "authentication", because, help);
         }
-        if !installation.may_allow(workload, REVIEW_ACCESS) {
+        if !installation.policy().grants(workload).may_allow(REVIEW_ACCESS) {
             let help = format!(
                 "bind the ClusterRole `{AUTH_DELEGATOR}` to {account}, with a ClusterRoleBinding"
             );
@@ -95,9 +100,8 @@ fn first_denied_on_settings<'a>(
     installation: &Installation<'a>,
     workload: &'a Workload,
 ) -> Option<Verb> {
-    let is_denied = |verb: &Verb| {
-        !installation.may_allow(workload, AccessRequest { verb: *verb, ..READ_SETTINGS })
-    };
+    let grants = installation.policy().grants(workload);
+    let is_denied = |verb: &Verb| !grants.may_allow(AccessRequest { verb: *verb, ..READ_SETTINGS });
     [Verb::Get, Verb::List, Verb::Watch].into_iter().find(is_denied)
 }
 

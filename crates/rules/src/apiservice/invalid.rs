@@ -2,10 +2,11 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use crdvet_apiserver::Reason;
+use crdvet_deploy::written::WrittenWord;
 use crdvet_golang::names;
 
 use crate::hooks::Check;
-use crate::install::parts::{ApiService, ApiServiceSettings, ServiceCall, WrittenWord};
+use crate::install::parts::{ApiService, ApiServiceSettings, ServiceCall};
 use crate::install::{Installation, ManifestForm};
 use crate::sink::ScopeFindings;
 use crate::{Level, Rule, ServerCause, Subject};

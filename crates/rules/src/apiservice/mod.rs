@@ -9,7 +9,9 @@ mod versions;
 
 pub(crate) use published::PublishedApi;
 
-use crate::install::parts::{ApiService, Workload};
+use crdvet_deploy::workload::Workload;
+
+use crate::install::parts::ApiService;
 use crate::install::{Installation, ManifestForm};
 use crate::{FileId, Rule};
 
@@ -32,8 +34,8 @@ fn servers<'a>(installation: &Installation<'a>) -> Vec<AggregatedServer<'a>> {
     }
     for (file, api) in installation.api_services().filter(|(file, _)| installation.owns(*file)) {
         let Some(workload) = workload_behind(installation, api) else { continue };
-        let has_other_cluster = workload.arguments.contains("kubeconfig")
-            || installation.unread_contains("-kubeconfig");
+        let has_other_cluster =
+            workload.has_argument_with("kubeconfig") || installation.unread_contains("-kubeconfig");
         let has_unseen_bindings = workload.account.text.is_empty()
             || installation.bindings().next().is_none()
             || (installation.form == ManifestForm::Unbuilt

@@ -1,12 +1,12 @@
 //! The groups and versions that an OpenAPI document says are served.
 
+use crdvet_deploy::rbac::is_built_in;
+use crdvet_deploy::written::Spot;
 use std::collections::BTreeSet;
 
 use crdvet_gosource::openapi::Generated;
 use crdvet_schema::{OpenApi, dotted_name};
 
-use crate::install::access::is_built_in;
-use crate::install::parts::Spot;
 use crate::openapi::{is_library, suggests_group};
 
 pub(crate) struct PublishedApi {

@@ -1,11 +1,11 @@
 //! `apiservice/unwatchable`.
 
+use crdvet_deploy::rbac::{AccessRequest, Namespaces, ObjectName, Verb};
 use crdvet_gosource::openapi::ServerOptions;
 
 use super::{AggregatedServer, servers};
 use crate::hooks::Check;
 use crate::install::Installation;
-use crate::install::access::{AccessRequest, Verb};
 use crate::sink::ScopeFindings;
 use crate::{FaultDigest, Level, Rule, Subject, words};
 
@@ -68,12 +68,18 @@ fn refused_resources<'a>(
     installation: &Installation<'a>,
     server: &AggregatedServer<'a>,
 ) -> Vec<(&'static Watcher, &'static str)> {
-    let mut refused = Vec::new();
+    let (grants, mut refused) = (installation.policy().grants(server.workload), Vec::new());
     for watcher in WATCHERS {
         for &resource in watcher.resources {
             let may = |verb| {
-                let request = AccessRequest { verb, group: watcher.group, resource, object: None };
-                installation.may_allow(server.workload, request)
+                let (namespaces, name) = (Namespaces::All, ObjectName::None);
+                grants.may_allow(AccessRequest {
+                    verb,
+                    group: watcher.group,
+                    resource,
+                    namespaces,
+                    name,
+                })
             };
             let may_sync = may(Verb::List) && may(Verb::Watch);
             if !may_sync && !installation.unread_has_value(resource) {
@@ -106,7 +112,7 @@ impl Watcher {
                 [name; 2]
             });
         words.iter().any(|word| {
-            server.workload.arguments.contains(word) || installation.unread_contains(word)
+            server.workload.has_argument_with(word) || installation.unread_contains(word)
         })
     }
 }
@@ -120,8 +126,8 @@ fn report<'a>(
 ) {
     let resources: Vec<_> = refused.iter().map(|(_, resource)| *resource).collect();
     let group = refused[0].0.group;
-    let roles: Vec<_> =
-        installation.roles_of(server.workload).filter(|(_, role)| role.is_cluster_role).collect();
+    let mut roles = installation.policy().roles_of(server.workload);
+    roles.retain(|(_, role)| role.is_cluster_role);
     let rules = roles.iter().flat_map(|(file, role)| role.rules.iter().map(|rule| (*file, rule)));
     let in_rule_of_group = rules
         .filter(|(_, rule)| rule.names_group(group))

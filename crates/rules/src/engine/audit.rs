@@ -8,6 +8,7 @@ use super::Engine;
 use crate::facts::{ResourceSchema, SchemaOrigin};
 use crate::hooks::{Check, Fold, call_hook};
 use crate::install::{Installation, UnlistedCrd};
+use crate::rbac::AccessReview;
 use crate::sink::{Collector, ScopeFindings};
 use crate::{
     Chart, ChartRelease, ChartUpgrade, CrdCopies, CrdMetrics, CrdSummary, FileId, FileSummary,
@@ -125,11 +126,17 @@ impl Engine {
         installation: &Installation<'_>,
         texts: &dyn Texts,
     ) -> Vec<(FileId, Finding)> {
-        self.across_files(texts, |check, findings| {
-            if let Check::Installation(check) = check {
-                check(findings, installation)
-            }
+        let review = self.reviews_access().then(|| AccessReview::of(installation)).flatten();
+        self.across_files(texts, |check, findings| match (check, &review) {
+            (Check::Installation(check), _) => check(findings, installation),
+            (Check::Access(check), Some(review)) => check(findings, review),
+            _ => {}
         })
+    }
+
+    /// Whether it is worth working out what programs need.
+    pub fn reviews_access(&self) -> bool {
+        self.any_rule_has(|check| matches!(check, Check::Access(_)))
     }
 
     pub fn check_unlisted_crd(

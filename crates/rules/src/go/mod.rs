@@ -15,6 +15,7 @@ mod refused_zero;
 mod syntax;
 mod trial;
 mod undecodable_value;
+mod unparsable_duration;
 mod unregistered_kind;
 
 use crdvet_generate::wiring::WiringFault;
@@ -41,6 +42,7 @@ pub(crate) const RULES: &[&Rule] = &[
     &refused_zero::RULE,
     &syntax::RULE,
     &undecodable_value::RULE,
+    &unparsable_duration::RULE,
     &unregistered_kind::RULE,
 ];
 

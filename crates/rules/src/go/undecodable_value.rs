@@ -53,7 +53,7 @@ fn check(findings: &mut Findings<'_>, flaw: GoFlaw<'_>) {
 
 /// Strings that are no durations, and that the schema may take: common mistakes, the values that it names, and
 /// samples of its pattern.
-fn malformed_durations(schema: Schema<'_>) -> Vec<Value> {
+pub(super) fn malformed_durations(schema: Schema<'_>) -> Vec<Value> {
     let named = schema.list(Keyword::Enum).chain(schema.keyword(Keyword::Default));
     let written = COMMON_MISTAKES.into_iter().chain(named.filter_map(Node::as_str));
     let pattern =
@@ -75,7 +75,7 @@ fn is_malformed_duration(text: &str) -> bool {
 }
 
 /// A rule further up may check the field, and a trial of the field alone would not show that.
-fn is_in_outer_rule(suspect: &Suspect<'_>) -> bool {
+pub(super) fn is_in_outer_rule(suspect: &Suspect<'_>) -> bool {
     let Some(name) = suspect.schema.ancestors().find_map(|schema| schema.edge().name()) else {
         return false;
     };

@@ -1,6 +1,8 @@
 //! `install/missing-service`.
 
-use super::parts::{Service, ServiceCall, Spot, WrittenWord};
+use crdvet_deploy::written::{Spot, WrittenWord};
+
+use super::parts::{Service, ServiceCall};
 use super::{Installation, ManifestForm};
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;

@@ -1,7 +1,7 @@
 //! References among the manifests that are installed together.
 
-pub(crate) mod access;
 mod missing_service;
+mod other_grants;
 pub(crate) mod parts;
 mod reader;
 mod shared_rules;
@@ -12,23 +12,26 @@ mod unread;
 
 use std::sync::Arc;
 
+use crdvet_deploy::helm::RenderedChart;
+use crdvet_deploy::rbac::{Binding, Policy, RbacRole};
+use crdvet_deploy::workload::Workload;
+use crdvet_deploy::written::Spot;
 use crdvet_gosource::openapi::ServerOptions;
 use crdvet_gosource::{AccessMarker, MarkerOutput};
 use foldhash::{HashMap, HashSet};
 
-pub use access::is_built_in;
+pub use crdvet_deploy::rbac::is_built_in;
+pub use crdvet_deploy::written::ManifestForm;
 pub use parts::Parts;
 pub use unlisted_crd::UnlistedCrd;
 
 pub(crate) use shared_rules::SharedRules;
 
 use crate::apiservice::PublishedApi;
+use crate::rbac::ShippedProgram;
 use crate::sink::ScopeFindings;
 use crate::{Draft, FileId, Place, Rule, SourceLine};
-use access::{Binding, RbacRole};
-use parts::{
-    ApiService, Service, ServiceCall, ShippedCrd, ShippedPart, Spot, Webhook, Workload, WrittenWord,
-};
+use parts::{ApiService, Service, ServiceCall, ShippedCrd, ShippedPart, Webhook};
 
 pub(crate) const RULES: &[&Rule] = &[
     &missing_service::RULE,
@@ -52,22 +55,22 @@ pub struct Installation<'a> {
     pub surroundings: &'a dyn Surroundings,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ManifestForm {
-    /// It goes to the server as it is.
-    Final,
-    /// A chart yields it, for the namespace `default`.
-    Rendered,
-    /// A part of its kustomization is not known, and may change any name, namespace or label.
-    Unbuilt,
-}
-
 /// Facts from outside the installation, looked up only when a rule needs them.
 pub trait Surroundings: Sync {
     /// The Go of the project that a file lies in.
     fn go(&self, file: FileId) -> Option<Arc<ProjectCode>>;
     /// Whether controller-gen is known to write the role of this name in this file.
     fn is_generated_role(&self, file: FileId, role: &str) -> bool;
+    /// Those of the project that a manifest is in. One of a past release has none.
+    fn generated_roles(&self, manifest: FileId) -> Vec<(FileId, &RbacRole)>;
+    /// The same for the programs among the inputs.
+    fn programs(&self, manifest: FileId) -> Vec<&ShippedProgram>;
+    /// One of a program's files, by the path that it knows it by.
+    fn go_file(&self, program: &ShippedProgram, path: &str) -> FileId;
+    /// False for a file of a chart that Helm installs only if a template reads it.
+    fn is_template(&self, file: FileId) -> bool;
+    /// The chart around a template.
+    fn chart(&self, template: FileId) -> Option<Arc<RenderedChart>>;
 }
 
 #[derive(Default)]
@@ -125,8 +128,19 @@ impl<'a> Inventory<'a> {
         self.by_plural.get(plural).map_or(&[], Vec::as_slice)
     }
 
+    /// With no group, the first by name.
+    pub(crate) fn crd_of_kind(&self, group: Option<&str>, kind: &str) -> Option<&'a ShippedCrd> {
+        let groups = self.crds.iter().filter(|(name, _)| group.is_none_or(|group| group == **name));
+        let crds = groups.flat_map(|(_, kinds)| kinds.values().map(|copies| copies[0]));
+        crds.filter(|crd| crd.kind.eq_ignore_ascii_case(kind)).min_by_key(|crd| &crd.group)
+    }
+
     pub(crate) fn is_aggregated(&self, group: &str) -> bool {
         self.other_apis.contains(group)
+    }
+
+    pub(crate) fn has_plural(&self, group: &str, plural: &str) -> bool {
+        self.crds.get(group).is_some_and(|kinds| kinds.contains_key(plural))
     }
 
     pub(crate) fn has_crd_in(&self, group: &str) -> bool {
@@ -165,14 +179,9 @@ impl<'a> Installation<'a> {
         self.parts().any(|(_, part)| matches!(part, ShippedPart::Bundle))
     }
 
-    pub(crate) fn may_be_same_namespace(&self, left: &WrittenWord, right: &WrittenWord) -> bool {
-        let is_of_the_release = |namespace: &WrittenWord| {
-            self.form == ManifestForm::Rendered && &*namespace.text == "default"
-        };
-        self.form == ManifestForm::Unbuilt
-            || left.may_be(right)
-            || is_of_the_release(left)
-            || is_of_the_release(right)
+    pub(crate) fn policy(&self) -> Policy<'a, FileId> {
+        let bindings = self.bindings().map(|(_, binding)| binding).collect();
+        Policy { form: self.form, roles: self.roles().collect(), bindings }
     }
 
     /// The Services that a call may reach.
@@ -182,13 +191,14 @@ impl<'a> Installation<'a> {
     ) -> impl Iterator<Item = (FileId, &'a Service)> + Clone {
         self.services().filter(|(_, service)| {
             service.name.may_be(&call.name)
-                && self.may_be_same_namespace(&service.namespace, &call.namespace)
+                && self.form.may_be_same_namespace(&service.namespace, &call.namespace)
         })
     }
 
     pub(crate) fn place(&self, file: FileId, spot: Spot) -> Place {
         let parts = self.files.iter().chain(&self.nearby).find(|(id, _)| *id == file);
-        parts.map_or(spot, |(_, parts)| parts.in_file(spot)).place()
+        let spot = parts.map_or(spot, |(_, parts)| parts.in_file(spot));
+        Place::Position { start: spot.start(), length: spot.length }
     }
 
     pub(crate) fn report<'f>(

@@ -1,13 +1,15 @@
 //! A summary of each object that refers to another, or that another refers to.
 
 use crdvet_deploy::helm::Certainty;
-use crdvet_document::{Node, Position};
+use crdvet_deploy::rbac::{AccessRule, Binding, RbacRole, is_built_in};
+use crdvet_deploy::workload::Workload;
+use crdvet_deploy::written::{Labels, WordReader, WrittenWord};
+use crdvet_document::Node;
 use crdvet_schema::{Crd, DocumentKind, Manifest, OpenApi};
 
-use super::access::{AccessRule, Binding, RbacRole, is_built_in};
-use super::reader::PartReader;
+use super::reader;
+use crate::Manifests;
 use crate::apiservice::PublishedApi;
-use crate::{Manifests, Place};
 
 /// The parts of one file.
 #[derive(Default)]
@@ -27,34 +29,6 @@ pub(crate) enum ShippedPart {
     OtherApi(Box<str>),
     /// One version of a group in an OpenAPI document.
     Published(Box<PublishedApi>),
-}
-
-/// A [`Place`] in a form that equal rules of several files can share.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Spot {
-    /// 0 if `line` counts from the top of the file. Otherwise it counts from the name of a role, and
-    /// this is that role's index among the file's parts, plus 1.
-    role: u16,
-    line: u32,
-    column: u32,
-    length: u32,
-}
-
-/// A name as it is written. It may be empty, a placeholder, or a template's action.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct WrittenWord {
-    pub text: Box<str>,
-    pub spot: Spot,
-    form: WordForm,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum WordForm {
-    Literal,
-    /// Left out, or yet to be replaced by a script or a reader, as `$NAME` and `NAMESPACE` are.
-    Placeholder,
-    /// A template's action yields it, or a part of it.
-    Hole,
 }
 
 pub(crate) struct ShippedCrd {
@@ -84,15 +58,7 @@ pub(crate) struct Service {
     pub namespace: WrittenWord,
     /// Empty where it takes any port, or they are unknown.
     pub ports: Vec<WrittenWord>,
-    pub selector: Vec<(Box<str>, WrittenWord)>,
-}
-
-pub(crate) struct Workload {
-    pub namespace: WrittenWord,
-    pub account: WrittenWord,
-    pub labels: Vec<(Box<str>, WrittenWord)>,
-    /// The commands and arguments of its containers.
-    pub arguments: String,
+    pub selector: Labels,
 }
 
 pub(crate) struct Webhook {
@@ -134,6 +100,14 @@ impl Parts {
         self.0.iter().any(|part| matches!(part, ShippedPart::Workload(_)))
     }
 
+    /// Without those of a bundle.
+    pub fn roles(&self) -> impl Iterator<Item = &RbacRole> {
+        self.0.iter().filter_map(|part| match part {
+            ShippedPart::Role(role) if !role.is_of_a_bundle => Some(&**role),
+            _ => None,
+        })
+    }
+
     /// Whether the rules on installations may find a fault in a part that is not a CRD.
     pub fn has_references(&self) -> bool {
         let is_checked = |part: &ShippedPart| match part {
@@ -172,10 +146,10 @@ impl Parts {
     }
 
     pub(crate) fn add_crd(&mut self, crd: &Crd<'_>) {
-        self.add_crd_with(PartReader::default(), crd);
+        self.add_crd_with(WordReader::default(), crd);
     }
 
-    fn add_crd_with(&mut self, reader: PartReader<'_>, crd: &Crd<'_>) {
+    fn add_crd_with(&mut self, words: WordReader<'_>, crd: &Crd<'_>) {
         let webhook = crd.node().at(&["spec", "conversion", "webhook", "clientConfig"]);
         let converts = crd.converts_by_webhook() && crd.versions().len() > 1;
         let served = crd.versions().filter(|version| version.is_served());
@@ -187,7 +161,7 @@ impl Parts {
         let short_names = crd.short_names().filter_map(Node::as_str).map(Box::from);
         self.0.push(ShippedPart::Crd(Box::new(ShippedCrd {
             group: crd.group().into(),
-            plural: reader.word(crd.node(), &["spec", "names", "plural"]),
+            plural: words.word(crd.node(), &["spec", "names", "plural"]),
             kind: crd.kind().into(),
             other_names: short_names.chain([crd.singular().into()]).collect(),
             has_status: served.clone().any(has_status),
@@ -198,7 +172,7 @@ impl Parts {
                 .map(|version| version.name().into())
                 .collect(),
             is_namespaced: crd.is_namespaced(),
-            conversion: webhook.filter(|_| converts).and_then(|client| reader.call(client)),
+            conversion: webhook.filter(|_| converts).and_then(|client| reader::call(words, client)),
         })));
     }
 
@@ -231,10 +205,10 @@ impl Parts {
             let has_hole = rendition.is_some_and(|rendition| rendition.has_hole_in(node.span()));
             match DocumentKind::of(node) {
                 DocumentKind::Crd if !has_hole || std::ptr::eq(node.tree(), &*manifests.tree) => {
-                    parts.add_crd_with(PartReader { rendition }, &Crd::new(node))
+                    parts.add_crd_with(WordReader { rendition }, &Crd::new(node))
                 }
                 DocumentKind::Manifest => {
-                    PartReader { rendition }.read(Manifest::new(node), &mut parts)
+                    reader::read(WordReader { rendition }, Manifest::new(node), &mut parts)
                 }
                 _ => {}
             }
@@ -243,68 +217,6 @@ impl Parts {
     }
 
     pub(crate) fn add_object(&mut self, object: Manifest<'_>) {
-        PartReader::default().read(object, self);
-    }
-}
-
-impl Spot {
-    pub fn of(node: Node<'_>) -> Self {
-        let span = match node.as_str().is_some() || node.as_i64().is_some() {
-            true => node.span(),
-            false => node.key().unwrap_or(node).span(),
-        };
-        let Position { line, column } = node.tree().position(span.start);
-        Self { role: 0, line, column, length: span.len() as u32 }
-    }
-
-    pub(super) fn counted_from(self, name: Self, role: u16) -> Self {
-        Self { role, line: self.line.wrapping_sub(name.line), ..self }
-    }
-
-    pub(super) fn counted_from_the_top(self, name: Self) -> Self {
-        Self { role: 0, line: self.line.wrapping_add(name.line), ..self }
-    }
-
-    pub(super) fn role(self) -> Option<usize> {
-        usize::from(self.role).checked_sub(1)
-    }
-
-    pub(super) fn place(self) -> Place {
-        Place::Position {
-            start: Position { line: self.line, column: self.column },
-            length: self.length,
-        }
-    }
-}
-
-impl WrittenWord {
-    pub(super) fn new(text: &str, spot: Spot) -> Self {
-        let bytes = || text.bytes();
-        let is_plain = |byte: u8| {
-            byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b':' | b'-' | b'/' | b'*')
-        };
-        let is_placeholder = !bytes().any(|byte| byte.is_ascii_lowercase())
-            && bytes().any(|byte| byte.is_ascii_uppercase());
-        let is_literal = !text.is_empty() && bytes().all(is_plain) && !is_placeholder;
-        let form = if is_literal { WordForm::Literal } else { WordForm::Placeholder };
-        Self { text: text.into(), spot, form }
-    }
-
-    pub(super) fn hole(text: &str, spot: Spot) -> Self {
-        Self { text: text.into(), spot, form: WordForm::Hole }
-    }
-
-    /// `None` for what is left out, and for whatever a template, a script or a reader still replaces.
-    pub fn known(&self) -> Option<&str> {
-        (self.form == WordForm::Literal).then_some(&self.text)
-    }
-
-    /// Two holes with the same text around them count as equal.
-    pub fn is(&self, other: &Self) -> bool {
-        self.text == other.text
-    }
-
-    pub fn may_be(&self, other: &Self) -> bool {
-        self.known().zip(other.known()).is_none_or(|(left, right)| left == right)
+        reader::read(WordReader::default(), object, self);
     }
 }

@@ -3,10 +3,11 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crdvet_deploy::rbac::AccessRule;
+use crdvet_deploy::written::Spot;
 use foldhash::HashSet;
 
-use super::access::AccessRule;
-use super::parts::{Parts, ShippedPart, Spot};
+use super::parts::{Parts, ShippedPart};
 
 #[derive(Default)]
 pub(crate) struct SharedRules(Mutex<HashSet<Arc<[AccessRule]>>>);

@@ -1,11 +1,12 @@
 //! `install/status-not-writable`.
 
+use crdvet_deploy::rbac::{AUTH_DELEGATOR, AUTH_READER, AccessRule, RBAC, RbacRole, Verb, Verbs};
+use crdvet_deploy::written::Spot;
 use crdvet_gosource::{AccessMarker, MarkerOutput};
 use foldhash::HashSet;
 
 use super::Installation;
-use super::access::{AUTH_DELEGATOR, AUTH_READER, AccessRule, RBAC, RbacRole, Verb, Verbs};
-use super::parts::{ShippedCrd, Spot};
+use super::parts::ShippedCrd;
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
 use crate::{FileId, Level, Rule, Subject};
@@ -28,7 +29,7 @@ enum RoleEvidence<'a> {
     MayBeGenerated(&'a RbacRole),
 }
 
-fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
+pub(super) fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
     let roles = controller_roles(installation);
     if roles.is_empty() {
         return check_generated_roles(findings, installation);
@@ -47,15 +48,16 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
 
 /// The roles of the workloads whose every permission is known.
 fn controller_roles<'a>(installation: &Installation<'a>) -> Vec<(FileId, &'a RbacRole)> {
+    let policy = installation.policy();
     // A role that is not at hand may allow anything.
     let is_at_hand = |binding| {
-        installation.has_role_of(binding)
+        policy.has_role_of(binding)
             || [AUTH_DELEGATOR, AUTH_READER, "view"].contains(&&*binding.role.text)
     };
     let mut roles = Vec::new();
     for (_, workload) in installation.workloads() {
-        if installation.is_whole && installation.bindings_of(workload).all(is_at_hand) {
-            roles.extend(installation.roles_of(workload));
+        if installation.is_whole && policy.bindings_of(workload).all(is_at_hand) {
+            roles.extend(policy.roles_of(workload));
         }
     }
     roles
@@ -115,6 +117,7 @@ fn report(
     };
     let writes_status = |role: &RbacRole| {
         role.is_open
+            || role.is_aggregated()
             || role.rules.iter().any(|rule| {
                 may_grant_access(rule) || (rule.verbs.writes() && rule.may_cover(group, &status))
             })

@@ -1,11 +1,12 @@
 //! `install/unknown-resource`.
 
+use crdvet_deploy::rbac::{AccessRule, Verb, is_built_in};
+use crdvet_deploy::written::WrittenWord;
 use crdvet_gosource::MarkerOutput;
 use foldhash::HashSet;
 
 use super::Installation;
-use super::access::{AccessRule, Verb, is_built_in};
-use super::parts::{ShippedCrd, WrittenWord};
+use super::parts::ShippedCrd;
 use crate::hooks::Check;
 use crate::sink::ScopeFindings;
 use crate::{FileId, Level, Rule, Subject, words};
@@ -35,6 +36,8 @@ struct UnknownName<'a> {
     headline: String,
     help: String,
     level: Level,
+    /// The CRD whose plural or group is misspelt.
+    meant: Option<&'a ShippedCrd>,
 }
 
 fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
@@ -52,6 +55,24 @@ fn check(findings: &mut ScopeFindings, installation: &Installation<'_>) {
         };
         check_rules_of(findings, installation, owner);
     }
+}
+
+/// Whether a role has a mistake for this resource, which the rule warns of.
+pub(super) fn is_misspelt(installation: &Installation<'_>, group: &str, resource: &str) -> bool {
+    let is_for_it = |unknown: UnknownName<'_>| {
+        let is_it =
+            |crd: &ShippedCrd| *crd.group == *group && *crd.plural.text == *plural_of(resource);
+        unknown.level == Level::Warning && unknown.meant.is_some_and(is_it)
+    };
+    installation.roles().any(|(file, role)| {
+        let owner =
+            RuleOwner { file, output: MarkerOutput::Role, rules: &role.rules, is_exact: false };
+        let mut words =
+            role.rules.iter().flat_map(|rule| rule.resources.iter().map(move |word| (rule, word)));
+        words.any(|(rule, word)| {
+            unknown_name(installation, owner, rule, word).is_some_and(is_for_it)
+        })
+    })
 }
 
 fn check_rules_of<'a>(
@@ -155,7 +176,7 @@ fn unknown_name<'a>(
         .iter()
         .any(|name| installation.unread_has_value(name));
     let headline = format!("no CRD of the group `{group}` has the plural `{plural}`");
-    (!is_unread).then_some(UnknownName { word, group, resource, headline, help, level })
+    (!is_unread).then_some(UnknownName { word, group, resource, headline, help, level, meant })
 }
 
 /// Some operators, such as KubeVirt's, create most of their CRDs once they run.
@@ -200,6 +221,7 @@ fn unknown_group<'a>(
         headline: format!("no CRD has the group `{group}`"),
         help: format!("write `{}`, the group of {}", meant.group, meant.kind),
         level: if is_covered(installation, owner, meant) { Level::Note } else { Level::Warning },
+        meant: Some(meant),
     })
 }
 
@@ -228,6 +250,7 @@ fn other_scope<'a>(
         ),
         help: format!("write `{actual}` or `*`"),
         level: Level::Warning,
+        meant: None,
     })
 }
 
@@ -254,6 +277,7 @@ fn unknown_version<'a>(
         headline: format!("{} is not served as `{}`", copies[0].kind, word.text),
         help: format!("name a version that is served: {}", words::listed(&copies[0].served)),
         level: Level::Warning,
+        meant: None,
     })
 }
 

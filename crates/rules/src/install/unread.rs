@@ -59,6 +59,16 @@ fn has_value(texts: &[&[u8]], value: &str) -> bool {
     })
 }
 
+/// How often a resource is an item of a list, in block style or after `resources:`.
+pub(super) fn count_resource(texts: &[&[u8]], resource: &str) -> usize {
+    let in_line = |line: &str| {
+        let items = value_of(line, "resources").or_else(|| line.trim_start().strip_prefix("- "));
+        let items = items.unwrap_or(line).split([',', '[', ']']);
+        items.filter(|item| item.trim().trim_matches(QUOTES) == resource).count()
+    };
+    effective_texts(texts, resource).map(|text| text.lines().map(in_line).sum::<usize>()).sum()
+}
+
 /// An object has its name under `metadata`. A reference has it beside the `kind`.
 fn is_reference(lines: &[&str], kind_index: usize) -> bool {
     let column = key_column(lines[kind_index]);

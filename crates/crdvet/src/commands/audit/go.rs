@@ -94,7 +94,8 @@ impl Audit<'_> {
                 is_the_projects && pairing.origin(kind, Some(file)) == CrdOrigin::MadeOtherwise;
             TypedCrd { kind, crd, is_kept_by_hand }
         });
-        let client = ClientFacts::gather(program, &typed.collect::<Vec<_>>());
+        let durations = project.parsed_durations(&Program::new(project, Dependencies::Unread));
+        let client = ClientFacts::gather(program, &typed.collect::<Vec<_>>(), &durations);
         let (engine, loaded) = (&self.settings.engine, program.loaded());
         let (failures, mut dead) =
             (parsers.of(release).failures(&loaded), parsers.of(release).dead_markers(&loaded));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use crdvet_project::go::GoProject;
 use crdvet_project::parallel::InParallel;
 use crdvet_project::{Check, Origin, Package, Reading, group_by_key};
 use crdvet_rules::install::{Installation, Inventory, ManifestForm, Parts};
@@ -41,9 +42,10 @@ impl<'a> Candidate<'a> {
 }
 
 impl<'a> Audit<'a> {
-    pub(super) fn check_installations(&mut self) {
+    pub(super) fn check_installations(&mut self, go: Option<&GoProject<'_>>) {
         let all = self.scan.files.iter().map(member).filter(|(_, parts)| !parts.is_empty());
-        let (inventory, lookups) = (Inventory::new(all), Lookups::new(self.repository));
+        let (inventory, programs) = (Inventory::new(all), self.shipped_programs(go));
+        let lookups = Lookups::new(self.repository, &programs, self.plain_roles());
         let check_chart = |(chart, members): ChartCandidate<'a>| {
             let failed = |failure| ChartFindings {
                 of_chart: vec![(chart, Arc::unwrap_or_clone(failure))],
@@ -67,7 +69,8 @@ impl<'a> Audit<'a> {
         }
         findings.extend(of_groups.flatten());
         findings.extend(self.check_builds(&inventory, &lookups));
-        self.checked.add_each(findings);
+        self.checked.add_each(rules::rbac::merge_lacks(findings));
+        self.note_unchecked_calls(&programs);
     }
 
     pub(super) fn check_group(

@@ -16,6 +16,7 @@ mod layout;
 mod ownership;
 mod patches;
 mod policies;
+mod programs;
 mod releases;
 mod samples;
 mod servers;
@@ -203,13 +204,15 @@ impl<'a> Audit<'a> {
         self.add_metrics();
         // No installation finding needs a Go type's position, so run both at once.
         let mut beside = Audit { checked: Checked::default(), ..*self };
-        let ((), samples) = rayon::join(|| self.check_go_types(go), || beside.check_what_ships());
+        let ((), samples) = rayon::join(|| self.check_go_types(go), || beside.check_what_ships(go));
         self.checked.counts.objects_without_schema =
             self.checked.counts.objects.saturating_sub(samples + policies);
         self.checked.notices.extend(self.advice_to_validate());
         self.checked.notices.extend(kustomized::failure_notices(self.workspace, self.repository));
         self.checked.findings.append(&mut beside.checked.findings);
         self.checked.consulted.append(&mut beside.checked.consulted);
+        self.checked.notices.append(&mut beside.checked.notices);
+        self.read_ignores_in_programs();
         self.check_servers();
         Ok(())
     }
@@ -255,8 +258,8 @@ impl<'a> Audit<'a> {
     }
 
     /// Returns how many objects were judged as samples.
-    fn check_what_ships(&mut self) -> usize {
-        self.check_installations();
+    fn check_what_ships(&mut self, go: Option<(&GoProject<'_>, &Program<'_>)>) -> usize {
+        self.check_installations(go.map(|(project, _)| project));
         self.check_unlisted_crds();
         let crds = self.current_crds();
         self.check_copies(&crds);

@@ -18,7 +18,8 @@ impl Audit<'_> {
         let crds = self.summaries().flat_map(|(_, summary)| &summary.crds);
         let has_several_owners =
             crds.map(|crd| domain(&crd.group)).collect::<HashSet<_>>().len() > 1;
-        let (repository, lookups) = (self.repository, Lookups::new(self.repository));
+        let (repository, lookups) =
+            (self.repository, Lookups::new(self.repository, &[], Vec::new()));
         let is_borrowed = |file: FileId, group: &str| {
             let code = has_several_owners.then(|| lookups.go(file)).flatten();
             code.is_some_and(|code| {

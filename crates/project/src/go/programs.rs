@@ -1,0 +1,91 @@
+//! Serves a project's code to `permissions`: the programs that it ships, and the code that parses durations.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crdvet_gosource::files::{folder_of, name_of};
+use crdvet_gosource::syntax::is_built_name;
+use crdvet_gosource::{GoPackage, Program, Site};
+use crdvet_permissions::{
+    ProgramAccess, duration_helpers, imported_folders, is_cluster_client, may_parse_durations,
+    parsed_durations,
+};
+use crdvet_rules::FileId;
+use crdvet_rules::rbac::ShippedProgram;
+
+use super::{GoProject, is_passed_over_by_go};
+use crate::parallel::InParallel;
+use crate::{Check, Repository};
+
+impl Repository {
+    /// Those of the files that may have the `main` of something that people install.
+    pub fn main_files(&self, files: impl Iterator<Item = FileId>) -> Vec<FileId> {
+        let is_built = |id: &FileId| {
+            let path = &self.sources.file(*id).path;
+            path.file_name().and_then(|name| name.to_str()).is_some_and(is_built_name)
+                && !is_passed_over_by_go(path, self.listed(*id).depth)
+        };
+        let is_main = |id: FileId| {
+            let may_be_main = self.sources.go_outline(id)?.may_be_main;
+            (may_be_main && self.would_admit(id, Check::Installation)).then_some(id)
+        };
+        files.filter(is_built).map_in_parallel(is_main).flatten().collect()
+    }
+
+    /// `None` for a program that imports no client.
+    pub fn shipped_program(&self, program: &Program<'_>, main: FileId) -> Option<ShippedProgram> {
+        let folder = folder_of(&self.sources.whole_path(main)).to_owned();
+        let packages = with_imports(program, BTreeSet::from([folder]), usize::MAX);
+        packages.iter().find(|package| is_cluster_client(package))?;
+        let access = ProgramAccess::of(&packages)?;
+        Some(ShippedProgram { access, file: main, is_checked: false.into() })
+    }
+}
+
+impl GoProject<'_> {
+    /// Each string field that code hands to `time.ParseDuration`, with the call.
+    pub fn parsed_durations(&self, program: &Program<'_>) -> Vec<(Site, Site)> {
+        let folders = self.packages_with(|outline| outline.may_parse_durations);
+        let parsing = with_imports(program, folders.into_iter().map(str::to_owned).collect(), 0);
+        let mut folders: BTreeSet<_> =
+            parsing.iter().map(|package| package.folder.clone()).collect();
+        let mut calls = Vec::new();
+        for package in &parsing {
+            let files =
+                package.files.iter().filter(|file| may_parse_durations(file.text.as_bytes()));
+            let exported = files
+                .flat_map(|file| duration_helpers(file))
+                .filter(|name| name.starts_with(char::is_uppercase));
+            calls.extend(exported.map(|name| format!("{}.{name}(", name_of(&package.folder))));
+        }
+        if !calls.is_empty() {
+            folders.extend(
+                self.go_files_with(&calls).iter().map(|file| folder_of(&file.path).to_owned()),
+            );
+        }
+        // The types of a spec may be in a package that only the API's package imports.
+        let parsed = parsed_durations(&with_imports(program, folders, 2));
+        parsed.into_iter().map(|parsed| (parsed.field, parsed.call)).collect()
+    }
+}
+
+/// The packages in some folders, and then the project's packages that are at most `steps` imports away.
+fn with_imports(
+    program: &Program<'_>,
+    folders: BTreeSet<String>,
+    steps: usize,
+) -> Vec<Arc<GoPackage>> {
+    let (mut seen, mut level, mut packages) =
+        (folders.clone(), Vec::from_iter(folders), Vec::new());
+    for _ in 0..=steps {
+        if level.is_empty() {
+            break;
+        }
+        let read = |folder: String| program.package(&folder).map(|it| (imported_folders(&it), it));
+        for (imported, package) in std::mem::take(&mut level).map_in_parallel(read).flatten() {
+            level.extend(imported.into_iter().filter(|folder| seen.insert(folder.clone())));
+            packages.push(package);
+        }
+    }
+    packages
+}
