@@ -90,6 +90,7 @@ pub fn parse(bytes: Vec<u8>, role: Role, claim: Claim) -> Result<Tree, SkipReaso
                     "openapi:",
                     "openAPIV3Schema",
                     "olm.channel",
+                    "operatorframework.io.bundle.",
                 ])
                 || ["kind", "metadata"]
                     .iter()

@@ -30,6 +30,8 @@ pub struct Refusal<'a, F> {
 pub enum CatalogFault<'a> {
     /// The name that it gives, which may be empty.
     NoDefaultChannel(&'a str),
+    /// The package that a channel names.
+    UnknownPackage(&'a str),
     DuplicateChannel,
     EmptyChannel,
     DuplicateEntry(&'a str),
@@ -51,6 +53,20 @@ pub enum CatalogFault<'a> {
         bundle: &'a str,
         other: &'a str,
     },
+}
+
+impl<'a, F> Refusal<'a, F> {
+    /// For a channel whose package the catalog does not define.
+    pub fn of_stray(file: F, channel: &'a Channel) -> Self {
+        let Channel { package, name, .. } = channel;
+        Self {
+            file,
+            span: name.span.clone(),
+            package,
+            channel: Some(&name.text),
+            fault: CatalogFault::UnknownPackage(package),
+        }
+    }
 }
 
 type Faults<'a> = Vec<(&'a Written, CatalogFault<'a>)>;

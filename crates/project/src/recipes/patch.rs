@@ -44,7 +44,7 @@ impl<'a> PatchCommand<'a> {
         for line in diff.lines() {
             if let Some(header) = line.strip_prefix("+++ ") {
                 let steps: Vec<_> =
-                    header.split('\t').next().unwrap_or(header).split('/').collect();
+                    header.split('\t').next().unwrap_or(header).trim_end().split('/').collect();
                 let kept = steps[self.strip.unwrap_or(usize::MAX).min(steps.len() - 1)..].join("/");
                 files.push((self.target.map_or(kept, str::to_owned), String::new()));
             } else if let Some((added, (_, text))) = line.strip_prefix('+').zip(files.last_mut()) {

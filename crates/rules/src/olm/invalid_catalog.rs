@@ -43,6 +43,10 @@ fn in_words(fault: &CatalogFault<'_>, channel: &str) -> (String, &'static str) {
             format!("the default channel `{name}` does not exist"),
             "name one of the package's channels",
         ),
+        UnknownPackage(name) => (
+            format!("{channel} is of the package `{name}`, which has no `olm.package`"),
+            "spell the package's name alike in all its blobs",
+        ),
         DuplicateChannel => (format!("{channel} is defined twice"), "put its entries in one blob"),
         EmptyChannel => (format!("{channel} has no entry"), "add one, or remove the channel"),
         DuplicateEntry(name) => {

@@ -1,6 +1,6 @@
 //! Finds OLM's file-based catalogs, and the CRDs that several operators own.
 
-use crdvet_deploy::olm::{CatalogFile, CatalogPackage, PackageBlobs};
+use crdvet_deploy::olm::{CatalogFile, CatalogPackage, PackageBlobs, Refusal};
 use crdvet_project::group_by_key;
 use crdvet_project::parallel::InParallel;
 use crdvet_rules::FileId;
@@ -34,6 +34,36 @@ impl<'a> Audit<'a> {
         };
         let findings: Vec<_> = Vec::from_iter(packages).map_in_parallel(check).flatten().collect();
         self.checked.add_each(findings);
+        for &(file, catalog) in &files {
+            for refusal in self.stray_channels((file, catalog), &files) {
+                let findings = self
+                    .settings
+                    .engine
+                    .check_catalog(CatalogFact::Refused(&refusal), self.workspace);
+                self.checked.add_each(findings);
+            }
+        }
+    }
+
+    /// Those whose package is defined neither beside them nor above. With no package at all around it, a file is a fragment.
+    fn stray_channels(
+        &self,
+        (file, catalog): ScannedCatalog<'a>,
+        all: &[ScannedCatalog<'a>],
+    ) -> Vec<Refusal<'a, FileId>> {
+        let folder = self.workspace.file(file.id).folder();
+        let around = all
+            .iter()
+            .filter(|(other, _)| folder.is_within(self.workspace.file(other.id).folder()));
+        let is_whole = around.clone().all(|(other, _)| other.content.faults.is_empty());
+        let defined: HashSet<_> = around
+            .flat_map(|(_, other)| &other.packages)
+            .map(|package| &package.name.text)
+            .collect();
+        let strays = catalog.channels.iter().filter(|channel| {
+            is_whole && !defined.is_empty() && !defined.contains(&channel.package)
+        });
+        strays.map(|channel| Refusal::of_stray(file.id, channel)).collect()
     }
 
     /// A repository has a catalog for each release of OpenShift, so a package's blobs are only those in the file of
