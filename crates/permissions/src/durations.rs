@@ -39,7 +39,7 @@ pub fn duration_helpers(file: &GoFile) -> impl Iterator<Item = &str> {
     helpers.map(|function| function.name.as_str())
 }
 
-/// `packages` are those that parse durations or call a helper that does, with those that they import.
+/// `packages` are those of the API, and those that parse durations or call a helper that does.
 pub fn parsed_durations(packages: &[Arc<GoPackage>]) -> Vec<ParsedDuration> {
     let files = packages.iter().flat_map(|package| &package.files);
     let files = files.filter(|file| may_parse_durations(file.text.as_bytes()));

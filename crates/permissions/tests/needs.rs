@@ -22,6 +22,7 @@ import (
     "k8s.io/client-go/dynamic"
     "k8s.io/client-go/informers"
     "k8s.io/client-go/kubernetes"
+    "k8s.io/client-go/rest"
     "k8s.io/client-go/tools/clientcmd"
     ctrl "sigs.k8s.io/controller-runtime"
     "sigs.k8s.io/controller-runtime/pkg/client"
@@ -207,6 +208,14 @@ fn a_client_for_another_cluster_needs_nothing_here() {
     check(
         "config.Impersonate = user\nd, _ := client.New(config, client.Options{})\nd.Create(ctx, &corev1.Pod{})",
         &[],
+    );
+}
+
+#[test]
+fn a_flag_for_the_server_does_not_hide_the_pods_own_cluster() {
+    check(
+        "if host := *flag.String(\"host\", \"\", \"\"); host != \"\" { config = &rest.Config{Host: host} }\nkubernetes.NewForConfigOrDie(config).CoreV1().Pods(n).List(ctx, o)",
+        &["list pods"],
     );
 }
 

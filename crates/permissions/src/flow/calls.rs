@@ -175,8 +175,10 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
         call: &Call<'a>,
     ) -> Vec<Value> {
         let index = self.analysis.index;
-        let is_followed = self.analysis.purpose == Purpose::Requests
-            || index.text_of(id).contains(PARSE_DURATION);
+        let is_followed = match self.analysis.purpose {
+            Purpose::Requests => true,
+            Purpose::Durations => index.text_of(id).contains(PARSE_DURATION),
+        };
         let callee = is_followed.then(|| {
             Callee::Run(self.analysis.run_of_function(
                 id,
@@ -254,11 +256,15 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
         if self.analysis.kind_of(owner).is_some() {
             return Vec::new();
         }
+        if let Some(known) = self.analysis.callbacks.get(&owner) {
+            return known.clone();
+        }
         let method = |name: &&str| match self.analysis.select(owner, name) {
             Selected::Method(id) => Some(id),
             _ => None,
         };
-        CALLBACKS.iter().filter_map(method).collect()
+        let callbacks = CALLBACKS.iter().filter_map(method).collect();
+        self.analysis.callbacks.entry(owner).or_insert(callbacks).clone()
     }
 
     /// Notes that code looks into the text of these fields.

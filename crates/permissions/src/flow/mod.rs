@@ -51,6 +51,8 @@ pub(crate) struct Analysis<'p> {
     pub library_types: HashMap<(&'p str, TextId), LibraryType>,
     /// A limit was reached, so some flow was not followed.
     pub is_cut_short: bool,
+    /// By type, the methods that a library may call.
+    callbacks: HashMap<TypeId, Vec<FunctionId>>,
     slots: HashMap<Slot, Cell>,
     runs: Vec<Run>,
     runs_of_code: HashMap<Code, Vec<RunId>>,
@@ -116,6 +118,7 @@ impl<'p> Analysis<'p> {
             kinds,
             library_types,
             is_cut_short: false,
+            callbacks: HashMap::default(),
             slots,
             runs,
             runs_of_code,
@@ -159,6 +162,9 @@ impl<'p> Analysis<'p> {
     }
 
     fn write(&mut self, slot: Slot, value: &Value) {
+        if value.is_empty() {
+            return;
+        }
         let cell = self.slots.entry(slot).or_default();
         if cell.value.join(value) {
             for reader in std::mem::take(&mut cell.readers) {

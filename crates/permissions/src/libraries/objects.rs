@@ -141,6 +141,12 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
                 Atom::Untyped(origin, form)
             }
             LibraryType::Command => Atom::Command(origin),
+            // A flag often names the server for a run outside the cluster, beside the pod's own configuration.
+            LibraryType::Handle(Handle::Config)
+                if field("Host").is_some_and(Value::has_setting) =>
+            {
+                Atom::Handle(Handle::Config, Cluster::Unknown)
+            }
             // Its address and credentials are not the pod's.
             LibraryType::Handle(Handle::Config) => Atom::Handle(Handle::Config, Cluster::Other),
             LibraryType::Handle(handle) => Atom::Handle(handle, Cluster::Own),

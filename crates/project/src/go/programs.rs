@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crdvet_gosource::files::{folder_of, name_of};
+use crdvet_gosource::files::folder_of;
 use crdvet_gosource::syntax::is_built_name;
-use crdvet_gosource::{GoPackage, Program, Site};
+use crdvet_gosource::{Dependencies, GoPackage, Program, Site};
 use crdvet_permissions::{
     ProgramAccess, duration_helpers, imported_folders, is_cluster_client, may_parse_durations,
     parsed_durations,
@@ -35,7 +35,7 @@ impl Repository {
     /// `None` for a program that imports no client.
     pub fn shipped_program(&self, program: &Program<'_>, main: FileId) -> Option<ShippedProgram> {
         let folder = folder_of(&self.sources.whole_path(main)).to_owned();
-        let packages = with_imports(program, BTreeSet::from([folder]), usize::MAX);
+        let packages = with_imports(program, folder);
         packages.iter().find(|package| is_cluster_client(package))?;
         let access = ProgramAccess::of(&packages)?;
         Some(ShippedProgram { access, file: main, is_checked: false.into() })
@@ -43,44 +43,40 @@ impl Repository {
 }
 
 impl GoProject<'_> {
-    /// Each string field that code hands to `time.ParseDuration`, with the call.
-    pub fn parsed_durations(&self, program: &Program<'_>) -> Vec<(Site, Site)> {
-        let folders = self.packages_with(|outline| outline.may_parse_durations);
-        let parsing = with_imports(program, folders.into_iter().map(str::to_owned).collect(), 0);
-        let mut folders: BTreeSet<_> =
-            parsing.iter().map(|package| package.folder.clone()).collect();
+    /// Each string field that code hands to `time.ParseDuration`, with the call. `types` has read the API.
+    pub fn parsed_durations(&self, types: &Program<'_>) -> Vec<(Site, Site)> {
+        // The checks of types report on all that their `Program` has read, so other code gets its own.
+        let (code, mut packages) = (Program::new(self, Dependencies::Unread), types.loaded());
+        let add = |packages: &mut Vec<Arc<GoPackage>>, mut folders: BTreeSet<&str>| {
+            folders.retain(|folder| packages.iter().all(|known| known.folder != *folder));
+            packages.extend(folders.map_in_parallel(|folder| code.package(folder)).flatten());
+        };
+        let parsing = self.packages_with(|outline| outline.may_parse_durations);
+        if parsing.is_empty() {
+            return Vec::new();
+        }
+        add(&mut packages, parsing);
         let mut calls = Vec::new();
-        for package in &parsing {
+        for package in &packages {
             let files =
                 package.files.iter().filter(|file| may_parse_durations(file.text.as_bytes()));
-            let exported = files
-                .flat_map(|file| duration_helpers(file))
-                .filter(|name| name.starts_with(char::is_uppercase));
-            calls.extend(exported.map(|name| format!("{}.{name}(", name_of(&package.folder))));
+            let helpers = files.flat_map(|file| duration_helpers(file));
+            let exported = helpers.filter(|name| name.starts_with(char::is_uppercase));
+            calls.extend(exported.map(|name| format!("{}.{name}(", package.name)));
         }
         if !calls.is_empty() {
-            folders.extend(
-                self.go_files_with(&calls).iter().map(|file| folder_of(&file.path).to_owned()),
-            );
+            let callers = self.go_files_with(&calls);
+            add(&mut packages, callers.iter().map(|file| folder_of(&file.path)).collect());
         }
-        // The types of a spec may be in a package that only the API's package imports.
-        let parsed = parsed_durations(&with_imports(program, folders, 2));
-        parsed.into_iter().map(|parsed| (parsed.field, parsed.call)).collect()
+        parsed_durations(&packages).into_iter().map(|parsed| (parsed.field, parsed.call)).collect()
     }
 }
 
-/// The packages in some folders, and then the project's packages that are at most `steps` imports away.
-fn with_imports(
-    program: &Program<'_>,
-    folders: BTreeSet<String>,
-    steps: usize,
-) -> Vec<Arc<GoPackage>> {
-    let (mut seen, mut level, mut packages) =
-        (folders.clone(), Vec::from_iter(folders), Vec::new());
-    for _ in 0..=steps {
-        if level.is_empty() {
-            break;
-        }
+/// The package in a folder, and then the project's packages that it imports, directly or not.
+fn with_imports(program: &Program<'_>, folder: String) -> Vec<Arc<GoPackage>> {
+    let (mut seen, mut level) = (BTreeSet::from([folder.clone()]), vec![folder]);
+    let mut packages = Vec::new();
+    while !level.is_empty() {
         let read = |folder: String| program.package(&folder).map(|it| (imported_folders(&it), it));
         for (imported, package) in std::mem::take(&mut level).map_in_parallel(read).flatten() {
             level.extend(imported.into_iter().filter(|folder| seen.insert(folder.clone())));

@@ -94,7 +94,7 @@ impl Audit<'_> {
                 is_the_projects && pairing.origin(kind, Some(file)) == CrdOrigin::MadeOtherwise;
             TypedCrd { kind, crd, is_kept_by_hand }
         });
-        let durations = project.parsed_durations(&Program::new(project, Dependencies::Unread));
+        let durations = project.parsed_durations(program);
         let client = ClientFacts::gather(program, &typed.collect::<Vec<_>>(), &durations);
         let (engine, loaded) = (&self.settings.engine, program.loaded());
         let (failures, mut dead) =

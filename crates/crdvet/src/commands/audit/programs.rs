@@ -66,7 +66,7 @@ impl<'a> Audit<'a> {
             .filter(|_| !programs.iter().any(|it| is_checked(&it)))
         {
             self.checked.notices.push(format!(
-                "the permissions that {} needs were not checked: no whole installation was found to run it",
+                "the permissions that {} needs were not checked: no installation whose roles are all at hand was found to run it",
                 workspace.name(first.file)
             ));
         }
