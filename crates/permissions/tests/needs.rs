@@ -120,6 +120,10 @@ fn clientsets_informers_and_recorders() {
     );
     check("mgr.GetEventRecorderFor(\"a\").Eventf(o, a, b, c)", &["create,patch events"]);
     check("mgr.GetEventRecorderFor(\"a\")", &[]);
+    check(
+        "informers.NewSharedInformerFactory(kube, 0).ForResource(corev1.SchemeGroupVersion.WithResource(\"pods\")).Informer()",
+        &["list,watch pods"],
+    );
 }
 
 #[test]

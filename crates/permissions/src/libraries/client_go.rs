@@ -97,6 +97,9 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
             {
                 return None;
             }
+            Handle::Clientset(typed, _) if name == "ForResource" => {
+                return Some(self.dynamic_client(typed, cluster, call));
+            }
             Handle::Clientset(typed, flavor) => {
                 let group = group_called(&group_label(name)).filter(|_| flavor == Flavor::BuiltIn);
                 if flavor == Flavor::BuiltIn && group.is_none() {
