@@ -156,6 +156,8 @@ fn a_starting_suite_notices_every_mutant_and_what_is_added() {
         ("firings: {", "maximum: 1000000"),
         ("glazes: {", "minItems: 1"),
         ("labels: {", "maxProperties: 16"),
+        ("extras: {", "x-kubernetes-map-type: atomic"),
+        ("extras: {", "maxProperties: 1"),
         ("additionalProperties: {", "default: none"),
         ("door:\n                ", "x-kubernetes-map-type: atomic"),
         ("door:\n                ", "x-kubernetes-preserve-unknown-fields: true"),
@@ -177,4 +179,66 @@ fn a_starting_suite_has_cases_for_each_served_version() {
     scratch.expect(0, "test .");
     scratch.write("crd.yaml", crd + &second.replace("1300", "1400"));
     assert_says(&scratch.expect(1, "test ."), "v2 refuses spec.high set to 1301");
+}
+
+/// No value for `spec.seal` can be constructed, and so none for the `spec` that requires it.
+fn with_sealed_kiln(suite: &str) -> Scratch {
+    let seal = "seal: {type: string, maxLength: 20, x-kubernetes-validations: \
+                [{rule: \"self.startsWith('k') && self.endsWith('n') && self.contains('-7-')\"}]}";
+    let crd = kiln_crd()
+        .replace("required: [site]", "required: [site, seal]")
+        .replace("note: {type: string}", seal);
+    Scratch::with(&[("crd.yaml", &crd), ("weak.testsuite.yaml", suite)])
+}
+
+#[test]
+fn a_change_that_the_search_cannot_get_to_lowers_the_score() {
+    let scratch = with_sealed_kiln(&WEAK.replace("accepted: true", "expectedError: spec.seal"));
+    let report = scratch.report(&["test", "--mutate", "."]);
+    let finding = survivor(&report, "`maximum` of `spec.high` is 1299");
+    assert_says(text(&finding["help"]), "could not build one");
+    assert_eq!(report["mutation"]["equivalent"], serde_json::json!([]));
+    assert_says(&scratch.expect(1, "test --min-score 50 ."), "test/mutation-score");
+}
+
+#[test]
+fn the_search_starts_from_the_objects_of_the_suite() {
+    let scratch = with_sealed_kiln(&WEAK.replace("{site: a}", "{site: a, seal: k-7-n}"));
+    let (report, crd) = (scratch.report(&["test", "--mutate", "."]), scratch.read("crd.yaml"));
+    for (change, from, to) in [
+        ("`maximum` of `spec.high` is 1299", "maximum: 1300", "maximum: 1299"),
+        ("`maxLength` of `spec.seal` is 19", "maxLength: 20", "maxLength: 19"),
+        ("`spec.lit` loses its `format`", "format: date-time, ", ""),
+    ] {
+        scratch.write("pasted.testsuite.yaml", pasted(&[survivor(&report, change)]));
+        scratch.write("crd.yaml", &crd);
+        scratch.expect(0, "test pasted.testsuite.yaml");
+        scratch.write("crd.yaml", crd.replacen(from, to, 1));
+        assert_says(&scratch.expect(1, "test pasted.testsuite.yaml"), "test/failed");
+    }
+}
+
+#[test]
+fn a_limit_that_no_case_can_hold_lowers_the_score() {
+    let scratch = with_weak_suite();
+    scratch.write("crd.yaml", kiln_crd().replace("note: {", "note: {maxLength: 1000000, "));
+    let report = scratch.report(&["test", "--mutate", "."]);
+    let finding = survivor(&report, "`maxLength` of `spec.note` is 999999");
+    assert_says(text(&finding["help"]), "could not build one");
+}
+
+#[test]
+fn rules_that_take_a_value_apart_or_compare_items_get_cases() {
+    let rule = |text: &str| format!("x-kubernetes-validations: [{{rule: \"{text}\"}}], ");
+    let parts = rule("self.split('.').size() <= 16");
+    let unique = rule("self.size() == 0 || self.all(x, self.exists_one(y, x == y))");
+    let crd = kiln_crd()
+        .replace("note: {", &format!("note: {{maxLength: 99, {parts}"))
+        .replace("glazes: {", &format!("glazes: {{{unique}"))
+        .replace("items: {type: string}", "items: {type: string, maxLength: 9}");
+    let scratch = Scratch::with(&[("crd.yaml", &crd), ("weak.testsuite.yaml", WEAK)]);
+    let report = scratch.report(&["test", "--mutate", "."]);
+    for change in ["size() <= 17", "size() <= 15", "self.exists(x"] {
+        assert_says(text(&survivor(&report, change)["help"]), "add this case");
+    }
 }

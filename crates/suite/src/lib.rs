@@ -29,9 +29,12 @@ pub use fault::{Malformation, SuiteFault};
 pub use feature_gates::FeatureGates;
 pub use format::{EXPECTATION_KEYS, json_schema};
 pub use lost::{LeftOutReason, faults_between_suites};
-pub use mutation::{ExpressionEdit, Fate, Mutant, Mutation, MutationProgress, Survivor, survivors};
+pub use mutation::{
+    ExpressionEdit, Fates, Mutant, Mutation, MutationProgress, Survivor, survivors,
+};
 pub use new_case::{NewCase, Purpose, cases_to_yaml, on_one_line};
 pub use policies::{PolicyMeasure, PolicyMutant, PolicyMutation, PolicyWitness};
 pub use replay::{CaseFailure, CaseOutcome, ExpectedWording, Replay, Replayer};
 pub use starting::{StartingCases, Theme};
 pub use suite::{CrdReference, Suite, suites_in};
+pub use witness::Witness;

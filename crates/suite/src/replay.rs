@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::case::Script;
 use crate::client::{Servers, play};
 use crate::expectation::{CaseAnswer, Surprise};
-use crate::mutation::{self, CaseOnMutants, Fate, MutationProgress};
+use crate::mutation::{self, CaseOnMutants, Fates, MutationProgress};
 use crate::policies::{self, PassingCase, PolicyMeasure};
 use crate::{Malformation, Suite, SuiteFault, TestCase, patch};
 
@@ -186,7 +186,7 @@ impl<'s, 't, 'c> Replayer<'s, 't, 'c> {
         (version, release): (Version<'c>, Release),
         has_passed: &[bool],
         progress: &dyn MutationProgress,
-    ) -> Vec<Fate> {
+    ) -> Fates {
         let is_mutated = |object| self.version_of(object).index() == version.index();
         let other =
             |object| (!is_mutated(object)).then(|| self.resource(self.version_of(object), release));

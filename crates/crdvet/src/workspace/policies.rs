@@ -195,7 +195,7 @@ impl GivenPolicies {
 
 /// Some CRDs at hand, which win over those of a run's schemas.
 pub(crate) struct CrdsBesideSchemas<'a> {
-    pub own: Vec<Crd<'a>>,
+    pub at_hand: Vec<Crd<'a>>,
     pub schemas: Option<&'a Schemas<'a>>,
 }
 
@@ -205,8 +205,10 @@ impl Crds for CrdsBesideSchemas<'_> {
     }
 
     fn in_group(&self, group: &str) -> Vec<Crd<'_>> {
-        let own =
-            self.own.iter().filter(|crd| crd.group() == group).map(|crd| Crd::new(crd.node()));
-        own.chain(self.schemas.into_iter().flat_map(|schemas| schemas.in_group(group))).collect()
+        let at_hand =
+            self.at_hand.iter().filter(|crd| crd.group() == group).map(|crd| Crd::new(crd.node()));
+        at_hand
+            .chain(self.schemas.into_iter().flat_map(|schemas| schemas.in_group(group)))
+            .collect()
     }
 }

@@ -1,7 +1,7 @@
 //! `test --mutate`: what the suites of a CRD, taken together, leave unnoticed.
 
 use crdvet_schema::Version;
-use crdvet_suite::{Fate, MutationProgress, Survivor, survivors};
+use crdvet_suite::{Fates, MutationProgress, Survivor, Witness, survivors};
 
 use super::Engine;
 use crate::place::shown_span;
@@ -14,18 +14,18 @@ impl Engine {
     pub fn score_mutants(
         &self,
         (file, version): (FileId, Version<'_>),
-        fates: &[Fate],
+        fates: &Fates,
         progress: &dyn MutationProgress,
         score: &mut MutationScore<FileId>,
     ) -> Vec<Finding> {
         let (tree, subject) = (version.node().tree(), version.crd().name());
-        score.noticed += fates.iter().filter(|fate| **fate == Fate::Noticed).count();
+        score.noticed += fates.noticed();
         let mut findings = Vec::new();
         for Survivor { mutant, witness } in
             survivors(version, self.settings.releases, fates, progress)
         {
             let source = tree.node(mutant.source);
-            let Some(witness) = &witness else {
+            if let Witness::NoDifference = witness {
                 let field = mutant.field();
                 let equivalent = EquivalentMutant {
                     line: tree.position(shown_span(source).start).line,
@@ -36,7 +36,7 @@ impl Engine {
                 };
                 score.equivalent.push((file, equivalent));
                 continue;
-            };
+            }
             score.survived += 1;
             score
                 .first_survivor
@@ -45,7 +45,7 @@ impl Engine {
             findings.extend(self.collect(Role::Plain, |collector| {
                 self.report_outcome(
                     &mut collector.about(Subject::crd(subject), Some(version.name())),
-                    SuiteOutcome::Unnoticed { source, mutant: &mutant, witness },
+                    SuiteOutcome::Unnoticed { source, mutant: &mutant, witness: witness.case() },
                 );
             }));
         }

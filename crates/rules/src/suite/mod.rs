@@ -51,7 +51,7 @@ pub(crate) enum SuiteOutcome<'a> {
     Unnoticed {
         source: Node<'a>,
         mutant: &'a Mutant,
-        witness: &'a NewCase,
+        witness: Option<&'a NewCase>,
     },
     /// Likewise for a `change` at a byte of a policy's expression. There is no witness if no case gets to that.
     UnnoticedInPolicy {

@@ -3,7 +3,7 @@
 use crdvet_apiserver::policy::{Expression, ExpressionRole};
 use crdvet_document::Node;
 use crdvet_schema::Keyword;
-use crdvet_suite::{ExpressionEdit, Fate, Mutation, PolicyMutation, on_one_line};
+use crdvet_suite::{ExpressionEdit, Fates, Mutation, PolicyMutation, on_one_line};
 
 use crate::words::shortened;
 use crate::{Place, Subject};
@@ -11,15 +11,15 @@ use crate::{Place, Subject};
 /// What one suite makes of the mutants of one version of its CRD.
 pub struct SuiteFates {
     pub api_version: String,
-    pub fates: Vec<Fate>,
+    pub fates: Fates,
 }
 
 /// What the suites of a run notice. `F` names the file of a CRD.
 pub struct MutationScore<F> {
     pub noticed: usize,
-    /// The mutants that no case notices, and for which one could be written. Each is a finding.
+    /// The mutants that no case notices, and that are not equivalent. Each is a finding.
     pub survived: usize,
-    /// Those for which no object was found that tells the difference. They do not count.
+    /// Those that made no difference to the accepted objects that got to them. They do not count.
     pub equivalent: Vec<(F, EquivalentMutant)>,
     /// Where a score that is too low is reported, and about which CRD or policy.
     pub(crate) first_survivor: Option<(F, Place, Subject)>,

@@ -41,9 +41,11 @@ fn check(findings: &mut Findings<'_>, outcome: SuiteOutcome<'_>) {
         }
         _ => findings.add(source, headline),
     };
-    finding
-        .field(field)
-        .told_apart_by(&change)
-        .help(format!("add this case to `tests.{}`", table_of(witness)))
-        .detail(cases_to_yaml(&[(name_of(witness), witness)]).concat());
+    let finding = finding.field(field).told_apart_by(&change);
+    match witness {
+        Some(witness) => finding
+            .help(format!("add this case to `tests.{}`", table_of(witness)))
+            .detail(cases_to_yaml(&[(name_of(witness), witness)]).concat()),
+        None => finding.help("add a case that this change would fail; crdvet could not build one"),
+    };
 }

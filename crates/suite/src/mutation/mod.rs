@@ -5,10 +5,13 @@ mod listing;
 mod mutant;
 mod reach;
 
+use std::sync::LazyLock;
+
 use crdvet_apiserver::construct::Constructor;
 use crdvet_apiserver::{CompiledRule, Resource, ResourceByRelease};
 use crdvet_schema::{Releases, Version};
 use rayon::prelude::*;
+use serde_json::Value;
 
 pub use expression::ExpressionEdit;
 pub(crate) use expression::expression_edits;
@@ -17,17 +20,39 @@ pub(crate) use mutant::MutantResources;
 pub use mutant::{Mutant, Mutation};
 pub(crate) use reach::{CaseOnMutants, PlayedCase, QuotedRules, Reach};
 
-use crate::NewCase;
 use crate::new_case::Recorder;
-use crate::witness::WitnessFinder;
+use crate::witness::{Witness, WitnessFinder};
 
 /// What one suite makes of one mutant. Among several suites, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+enum Fate {
     Unnoticed,
     Noticed,
     /// The changed rule does not compile, so the mutant is not counted.
     Invalid,
+}
+
+/// What some suites make of the mutants of one version.
+#[derive(Default)]
+pub struct Fates {
+    /// In the order of [`mutants`].
+    of_mutants: Vec<Fate>,
+    /// Those that the passing cases send. The search for a witness can start from them.
+    objects: Vec<Value>,
+}
+
+impl Fates {
+    pub fn add(&mut self, other: Self) {
+        self.of_mutants.resize(other.of_mutants.len(), Fate::Unnoticed);
+        for (known, fate) in self.of_mutants.iter_mut().zip(other.of_mutants) {
+            *known = fate.max(*known);
+        }
+        self.objects.extend(other.objects);
+    }
+
+    pub fn noticed(&self) -> usize {
+        self.of_mutants.iter().filter(|fate| **fate == Fate::Noticed).count()
+    }
 }
 
 /// Is told how much work there is, and how much is done, counted in mutants.
@@ -39,17 +64,15 @@ pub trait MutationProgress: Sync {
 /// A mutant that no case notices.
 pub struct Survivor {
     pub mutant: Mutant,
-    /// A case that would. `None` if no object was found that tells the mutant from the original.
-    pub witness: Option<NewCase>,
+    pub witness: Witness,
 }
 
-/// In the order of [`mutants`].
 pub(crate) fn fates(
     version: Version<'_>,
     original: &Resource,
     cases: Vec<CaseOnMutants<'_, '_>>,
     progress: &dyn MutationProgress,
-) -> Vec<Fate> {
+) -> Fates {
     let mutants = mutants(version, &Constructor::new(original));
     progress.expect(mutants.len());
     let played: Vec<_> =
@@ -67,7 +90,8 @@ pub(crate) fn fates(
             Fate::Unnoticed
         }
     };
-    mutants.par_iter().map(fate).collect()
+    let of_mutants = mutants.par_iter().map(fate).collect();
+    Fates { of_mutants, objects: played.into_iter().flat_map(PlayedCase::into_objects).collect() }
 }
 
 pub(crate) fn is_valid(original: &Resource, mutant: &Mutant, rule: Option<&CompiledRule>) -> bool {
@@ -79,24 +103,42 @@ pub(crate) fn is_valid(original: &Resource, mutant: &Mutant, rule: Option<&Compi
 pub fn survivors(
     version: Version<'_>,
     releases: Releases,
-    fates: &[Fate],
+    fates: &Fates,
     progress: &dyn MutationProgress,
 ) -> Vec<Survivor> {
-    if !fates.contains(&Fate::Unnoticed) {
+    if !fates.of_mutants.contains(&Fate::Unnoticed) {
         return Vec::new();
     }
     let by_release = ResourceByRelease::new(Resource::from_crd(version, releases.oldest()));
     let recorder = Recorder::new(&by_release, releases.iter().collect());
     let finder = WitnessFinder::new(&recorder);
-    let all = mutants(version, &finder.constructor).into_iter().zip(fates);
+    let all = mutants(version, &finder.constructor).into_iter().zip(&fates.of_mutants);
     let unnoticed: Vec<_> =
         all.filter(|(_, fate)| **fate == Fate::Unnoticed).map(|(mutant, _)| mutant).collect();
     progress.expect(unnoticed.len());
+    let from_suite = LazyLock::new(|| WitnessFinder::starting_from(&recorder, &fates.objects));
     let of_one_search = |mutants: &[Mutant]| {
-        let witnesses = finder.witnesses(mutants);
+        // Constructed objects are tried first, since they make the shortest cases.
+        let pairs = mutants.iter().cloned().zip(finder.witnesses(mutants));
+        let mut survivors =
+            Vec::from_iter(pairs.map(|(mutant, witness)| Survivor { mutant, witness }));
+        let is_open = |survivor: &&mut Survivor| matches!(survivor.witness, Witness::NotFound);
+        let open = Vec::from_iter(survivors.iter_mut().filter(is_open));
+        if !open.is_empty() {
+            let mutants = Vec::from_iter(open.iter().map(|survivor| survivor.mutant.clone()));
+            for (survivor, witness) in open.into_iter().zip(from_suite.witnesses(&mutants)) {
+                survivor.witness = match witness {
+                    Witness::NotFound => {
+                        let case = finder.refusal_witness(&survivor.mutant);
+                        let case = case.or_else(|| from_suite.refusal_witness(&survivor.mutant));
+                        Witness::of(case, || false)
+                    }
+                    settled => settled,
+                };
+            }
+        }
         mutants.iter().for_each(|_| progress.advance());
-        let pairs = mutants.iter().cloned().zip(witnesses);
-        pairs.map(|(mutant, witness)| Survivor { mutant, witness }).collect::<Vec<_>>()
+        survivors
     };
     unnoticed.par_chunk_by(WitnessFinder::share_a_search).flat_map_iter(of_one_search).collect()
 }

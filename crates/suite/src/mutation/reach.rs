@@ -79,6 +79,10 @@ impl PlayedCase<'_, '_> {
         }
     }
 
+    pub fn into_objects(self) -> Vec<Value> {
+        self.objects
+    }
+
     pub fn constraints(&self) -> impl Iterator<Item = Constraint> {
         self.faults.iter().filter_map(|(_, constraint)| *constraint)
     }

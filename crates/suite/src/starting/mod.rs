@@ -18,7 +18,7 @@ use crate::coverage::counted_constraints;
 use crate::mutation::{CaseOnMutants, PlayedCase, QuotedRules, Reach, is_valid, mutants};
 use crate::new_case::{Recorder, Requests};
 use crate::site::{Site, is_in_status};
-use crate::witness::WitnessFinder;
+use crate::witness::{Witness, WitnessFinder};
 use crate::{Mutant, NewCase, Purpose};
 use packing::pack;
 use probes::{Probe, probes_at};
@@ -116,7 +116,13 @@ fn witnesses(
                     left.retain(|mutant| is_unnoticed(&reach, mutant));
                 });
             }
-            for case in finder.witnesses(&left).into_iter().flatten() {
+            for (mutant, witness) in left.iter().zip(finder.witnesses(&left)) {
+                let case = match witness {
+                    Witness::Found(case) => Some(*case),
+                    Witness::NotFound => finder.refusal_witness(mutant),
+                    Witness::NoDifference => None,
+                };
+                let Some(case) = case else { continue };
                 if cases.iter().all(|known| known.requests != case.requests) {
                     cases.push(case);
                 }

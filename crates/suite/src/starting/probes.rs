@@ -81,6 +81,13 @@ impl Prober<'_> {
             if is_collection || spec.limits.min_properties.is_some() {
                 self.add(Theme::FewestMembers, self.values.smallest(), None);
             }
+            // An object with no declared field has no other probe that gives it members.
+            if spec.preserves_unknown_fields && !is_collection && spec.properties.is_empty() {
+                let members = |size| vec![self.finder.constructor.collection(self.site.id, size)];
+                let (largest, smallest) = (members(2), members(0));
+                self.add(Theme::Largest, largest, None);
+                self.add(Theme::Smallest, smallest, None);
+            }
         } else {
             self.add(Theme::Largest, [self.values.largest(), ordinary].concat(), None);
             self.add(Theme::Smallest, self.values.smallest(), None);

@@ -12,18 +12,27 @@ use crate::{NewCase, Purpose, Theme};
 /// Updates from the smallest values to the largest, which notice a field that becomes immutable.
 pub(super) fn replacing(finder: &WitnessFinder<'_>, packs: &[Pack<'_>]) -> Vec<NewCase> {
     let of_theme = |theme| packs.iter().filter(move |pack| pack.probes[0].theme == theme);
-    let update_to = |largest: &Pack<'_>| {
-        let fields = largest.fields();
-        let shared = |smallest: &Pack<'_>| {
-            Vec::from_iter(smallest.fields().into_iter().filter(|field| fields.contains(field)))
-        };
-        let smallest = of_theme(Theme::Smallest).max_by_key(|smallest| shared(smallest).len())?;
-        let changed = Some(shared(smallest)).filter(|changed| !changed.is_empty())?;
-        let requests =
-            Requests::Update { initial: smallest.sent(finder), updated: largest.sent(finder) };
-        finder.recorder.record(Purpose::Mutable(changed), requests, |_| false)
-    };
-    of_theme(Theme::Largest).filter_map(update_to).collect()
+    let mut cases = Vec::new();
+    for largest in of_theme(Theme::Largest) {
+        let mut unchanged = largest.fields();
+        let mut starts = Vec::from_iter(of_theme(Theme::Smallest));
+        // The fields of one object may have their smallest values in several.
+        loop {
+            let shared = |smallest: &Pack<'_>| {
+                let fields = smallest.fields().into_iter();
+                Vec::from_iter(fields.filter(|field| unchanged.contains(field)))
+            };
+            starts.retain(|smallest| !shared(smallest).is_empty());
+            starts.sort_by_cached_key(|smallest| shared(smallest).len());
+            let Some(smallest) = starts.pop() else { break };
+            let changed = shared(smallest);
+            unchanged.retain(|field| !changed.contains(field));
+            let requests =
+                Requests::Update { initial: smallest.sent(finder), updated: largest.sent(finder) };
+            cases.extend(finder.recorder.record(Purpose::Mutable(changed), requests, |_| false));
+        }
+    }
+    cases
 }
 
 /// Applies that name each object and none of its fields, which notice an object that becomes atomic.

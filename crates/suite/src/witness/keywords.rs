@@ -5,7 +5,8 @@ use crdvet_document::FieldPath;
 use crdvet_schema::{Keyword, Type};
 use serde_json::{Value, json};
 
-use super::{UNKNOWN_FIELD, Values, WitnessFinder};
+use super::idle::accepts;
+use super::{UNKNOWN_FIELD, Values, WitnessFinder, resize};
 use crate::new_case::Requests;
 use crate::{Mutant, Mutation, NewCase, Purpose};
 
@@ -40,12 +41,20 @@ impl WitnessFinder<'_> {
                 let is_exhausted =
                     matches!(mutant.mutation, Mutation::Bound { .. } | Mutation::Pattern(_));
                 let constraint = constraint.filter(|_| !is_exhausted || path.is_empty())?;
-                case_of(self.constructor.breaking(constraint)?.object)
+                if self.examples.is_none() {
+                    return case_of(self.constructor.breaking(constraint)?.object);
+                }
+                let offenders =
+                    self.constructor.offenders(constraint, &self.accepted_value(&site.path)?);
+                offenders.into_iter().find_map(|value| match site.path.is_empty() {
+                    true => case_of(value),
+                    false => case_of(self.placing(&site.path, Some(&value))?),
+                })
             })
             .or_else(|| {
                 // The thorough search, for a field that rules tie to others.
                 let is_about_presence = matches!(mutant.mutation, Mutation::FieldRemoved(_));
-                case_of(is_about_presence.then(|| self.constructor.reaching(&path))??)
+                case_of(is_about_presence.then(|| self.reaching(&path))??)
             })
     }
 
@@ -62,6 +71,17 @@ impl WitnessFinder<'_> {
             Mutation::Bound { keyword, from, to } if is_upper(*keyword) != (to < from) => {
                 Vec::new()
             }
+            Mutation::Bound { keyword, from, .. } if is_size(*keyword) => {
+                let mut values = self.of_size(mutant, *from);
+                values.retain(|value| {
+                    constructor.resource().keywords_accept(
+                        id,
+                        &constructor.resource().with_defaults(id, value.clone()),
+                    )
+                });
+                values.sort_by_cached_key(|value| !accepts(constructor.resource(), id, value));
+                values
+            }
             Mutation::Bound { keyword, .. } | Mutation::Exclusive { keyword, .. } => {
                 if is_upper(*keyword) { values.largest() } else { values.smallest() }
             }
@@ -72,7 +92,9 @@ impl WitnessFinder<'_> {
             Mutation::MadeSet => {
                 let size = spec.limits.min_items.unwrap_or(0).clamp(2, 100) as usize;
                 let items = spec.items.map(|id| Values::new(constructor, id).ordinary());
-                items.into_iter().flatten().map(|item| vec![item; size].into()).collect()
+                let accepted = self.accepted_value(&mutant.site.path.clone().index(0));
+                let items = items.into_iter().flatten().chain(accepted);
+                items.map(|item| vec![item; size].into()).collect()
             }
             Mutation::MapKeyRemoved(key) => Vec::from_iter(self.items_that_differ_in(mutant, key)),
             Mutation::FieldRemoved(name) => spec
@@ -85,15 +107,19 @@ impl WitnessFinder<'_> {
     }
 
     /// What only the mutant may accept, where any offender of the constraint would not do.
-    fn values_to_refuse(&self, mutant: &Mutant) -> Vec<Value> {
+    pub(super) fn values_to_refuse(&self, mutant: &Mutant) -> Vec<Value> {
         let (constructor, id) = (&self.constructor, mutant.site.id);
         let values = Values::new(constructor, id);
         let mut candidates = match (&mutant.mutation, self.changed_constraint(mutant)) {
             (Mutation::Type(Type::Number), _) => values.fractions(),
+            (Mutation::Bound { keyword, from, to }, _) if is_size(*keyword) => {
+                let is_looser = is_upper(*keyword) == (to > from);
+                if is_looser { self.of_size(mutant, *to) } else { Vec::new() }
+            }
             (Mutation::Bound { .. }, Some(bound)) => constructor.offenders(bound, &Value::Null),
             (Mutation::Pattern(_), _) => {
-                let ordinary = values.ordinary();
-                let texts = ordinary.iter().filter_map(Value::as_str).take(1);
+                let accepted = self.accepted_value(&mutant.site.path);
+                let texts = accepted.iter().filter_map(Value::as_str);
                 texts
                     .flat_map(|text| [json!(format!("!{text}")), json!(format!("{text}!"))])
                     .collect()
@@ -106,6 +132,29 @@ impl WitnessFinder<'_> {
             });
         });
         candidates
+    }
+
+    /// Texts, lists or maps of a size, whether the schema takes them or not: new ones, and then an
+    /// accepted one that is resized. There are none of a size that would swamp a suite.
+    pub(super) fn of_size(&self, mutant: &Mutant, size: f64) -> Vec<Value> {
+        let (id, size) = (mutant.site.id, size as usize);
+        let spec = &self.constructor.resource().schema()[id];
+        let new = Values::new(&self.constructor, id);
+        let mut values = match spec.declared_type {
+            Some(Type::Array | Type::Object) => new.of_size(size),
+            _ => new.of_length(size),
+        };
+        match self.accepted_value(&mutant.site.path).filter(|_| !values.is_empty()) {
+            Some(Value::String(text)) => values.extend(resize::texts(&text, size)),
+            Some(Value::Array(items)) => {
+                let first = || self.accepted_value(&mutant.site.path.clone().index(0));
+                let items = if items.is_empty() { Vec::from_iter(first()) } else { items };
+                values.extend(resize::list(spec, &items, size));
+            }
+            _ => {}
+        }
+        values.dedup();
+        values
     }
 
     fn items_that_differ_in(&self, mutant: &Mutant, key: &str) -> Option<Value> {
@@ -128,7 +177,7 @@ impl WitnessFinder<'_> {
         names.sort_by_key(|name| spec.required.contains(name));
         let members = names.into_iter().map(|name| site.member(name).0);
         members.chain(spec.values().map(|id| self.constructor.path_to(id))).find_map(|member| {
-            let initial = self.constructor.reaching(&member)?;
+            let initial = self.reaching(&member)?;
             let mut applied = initial.clone();
             self.constructor.place(&mut applied, member.steps(), None);
             let purpose = Purpose::Replaced { field: site.field.clone() };
@@ -148,12 +197,16 @@ impl WitnessFinder<'_> {
     }
 
     pub fn status_on_create(&self) -> Option<NewCase> {
-        let object = self.constructor.reaching(&FieldPath::default().field("status"))?;
+        let object = self.reaching(&FieldPath::default().field("status"))?;
         self.recorder.record(Purpose::StatusOnCreate, Requests::Create(object), |_| false)
     }
 }
 
-fn is_upper(bound: Keyword) -> bool {
+fn is_size(bound: Keyword) -> bool {
+    !matches!(bound, Keyword::Minimum | Keyword::Maximum)
+}
+
+pub(super) fn is_upper(bound: Keyword) -> bool {
     matches!(
         bound,
         Keyword::Maximum | Keyword::MaxLength | Keyword::MaxItems | Keyword::MaxProperties

@@ -1,9 +1,14 @@
 //! Searches for a case that passes on a CRD and fails on one of its mutants.
 
+mod examples;
+mod idle;
 mod keywords;
 mod moves;
+mod resize;
 mod rules;
 mod values;
+
+use std::sync::{Mutex, PoisonError};
 
 use crdvet_apiserver::construct::{Constructor, SearchBudget, size, value_at};
 use crdvet_apiserver::{CompiledRule, Constraint, SpecId};
@@ -11,6 +16,7 @@ use crdvet_document::FieldPath;
 use foldhash::HashMap;
 use serde_json::Value;
 
+use examples::Examples;
 pub(crate) use values::Values;
 
 use crate::mutation::MutantResources;
@@ -25,11 +31,42 @@ const MOST_VALUES: usize = 5_000;
 /// The name of a field that no schema has.
 pub(crate) const UNKNOWN_FIELD: &str = "unknownField";
 
+/// What the search for a witness of one mutant comes to.
+#[derive(Clone)]
+pub enum Witness {
+    Found(Box<NewCase>),
+    /// Accepted objects got to the changed place, and the change made no difference there.
+    NoDifference,
+    /// The search did not get there, or found a difference that it could not make a case of.
+    NotFound,
+}
+
+impl Witness {
+    pub fn case(&self) -> Option<&NewCase> {
+        match self {
+            Self::Found(case) => Some(case),
+            Self::NoDifference | Self::NotFound => None,
+        }
+    }
+
+    pub(crate) fn of(case: Option<NewCase>, is_idle: impl FnOnce() -> bool) -> Self {
+        match case {
+            Some(case) => Self::Found(Box::new(case)),
+            None if is_idle() => Self::NoDifference,
+            None => Self::NotFound,
+        }
+    }
+}
+
 pub(crate) struct WitnessFinder<'r> {
     pub constructor: Constructor<'r>,
     pub recorder: &'r Recorder<'r>,
     pub resources: MutantResources<'r>,
     constraints: HashMap<SpecId, Vec<Constraint>>,
+    /// If there are any, searches start from these and not from constructed objects.
+    examples: Option<Examples>,
+    /// What the examples gave for each path.
+    reached: Mutex<HashMap<FieldPath, Option<Value>>>,
 }
 
 impl<'r> WitnessFinder<'r> {
@@ -40,7 +77,36 @@ impl<'r> WitnessFinder<'r> {
             constraints.entry(constraint.spec).or_default().push(constraint);
         }
         let (constructor, resources) = (Constructor::new(resource), MutantResources::new(resource));
-        Self { constructor, recorder, resources, constraints }
+        Self {
+            constructor,
+            recorder,
+            resources,
+            constraints,
+            examples: None,
+            reached: Mutex::default(),
+        }
+    }
+
+    /// Starts from those of a suite's objects that are accepted.
+    pub fn starting_from(recorder: &'r Recorder<'r>, objects: &[Value]) -> Self {
+        let finder = Self::new(recorder);
+        Self { examples: Some(Examples::new(&finder.constructor, objects)), ..finder }
+    }
+
+    /// An accepted object that has some value at the path.
+    fn reaching(&self, path: &FieldPath) -> Option<Value> {
+        let Some(examples) = &self.examples else { return self.constructor.reaching(path) };
+        let reached = || self.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = reached().get(path).cloned();
+        known.unwrap_or_else(|| {
+            let object = examples.reaching(&self.constructor, path.steps());
+            reached().insert(path.clone(), object.clone());
+            object
+        })
+    }
+
+    fn accepted_value(&self, path: &FieldPath) -> Option<Value> {
+        value_at(&self.reaching(path)?, path.steps()).cloned()
     }
 
     /// Whether two mutants change the same CEL rule.
@@ -49,15 +115,19 @@ impl<'r> WitnessFinder<'r> {
     }
 
     /// One for each of the mutants, which must share a search. Several may get the same case.
-    pub fn witnesses(&self, mutants: &[Mutant]) -> Vec<Option<NewCase>> {
+    pub fn witnesses(&self, mutants: &[Mutant]) -> Vec<Witness> {
         if mutants.first().is_some_and(|first| self.is_too_large(&first.site)) {
-            return vec![None; mutants.len()];
+            return vec![Witness::NotFound; mutants.len()];
         }
         match mutants.first().and_then(|first| self.changed_constraint(first)) {
             Some(rule) if mutants[0].mutation.rule_index().is_some() => {
                 self.rule_witnesses(rule, mutants)
             }
-            _ => mutants.iter().map(|mutant| self.keyword_witness(mutant)).collect(),
+            _ => {
+                let witness =
+                    |mutant| Witness::of(self.keyword_witness(mutant), || self.is_idle(mutant));
+                mutants.iter().map(witness).collect()
+            }
         }
     }
 
@@ -87,8 +157,8 @@ impl<'r> WitnessFinder<'r> {
         let mut parent = path.clone();
         parent.pop()?;
         let is_set = value.is_some_and(|value| !value.is_null());
-        let base = is_set.then(|| self.constructor.reaching(path)).flatten();
-        let mut object = base.or_else(|| self.constructor.reaching(&parent))?;
+        let base = is_set.then(|| self.reaching(path)).flatten();
+        let mut object = base.or_else(|| self.reaching(&parent))?;
         self.constructor.place(&mut object, path.steps(), value.cloned());
         (size(&object) <= MOST_VALUES).then_some(object)
     }

@@ -1,15 +1,19 @@
 //! The changes to an object that may send a CEL rule down another branch.
 
+use std::collections::BTreeSet;
+
 use crdvet_apiserver::Constraint;
 use crdvet_apiserver::construct::{Alternatives, Constructor, Hints, value_at};
 use crdvet_document::Step;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::resize;
 use crate::site::Site;
 
 /// How many values of each place are the likeliest.
 const LIKELY: usize = 3;
 const MOST_PAIRS: usize = 150;
+const MOST_PARTS: u16 = 130;
 
 pub(super) struct Moves<'a> {
     constructor: &'a Constructor<'a>,
@@ -17,6 +21,7 @@ pub(super) struct Moves<'a> {
     depth: usize,
     /// The fields that the rule names, each with the values that its own keywords allow.
     places: Vec<Alternatives>,
+    compares_items: bool,
 }
 
 impl<'a> Moves<'a> {
@@ -25,6 +30,7 @@ impl<'a> Moves<'a> {
         site: &Site,
         rule: Constraint,
         is_transition: bool,
+        base: &Value,
     ) -> Self {
         let (resource, schema) = (constructor.resource(), constructor.resource().schema());
         let (hints, text) =
@@ -39,6 +45,9 @@ impl<'a> Moves<'a> {
         let mut places = constructor.alternatives(&site.path, &hints);
         for Alternatives { path, values } in &mut places {
             let Some(id) = schema.at(path) else { continue };
+            if let Some(Value::String(accepted)) = value_at(base, path) {
+                values.extend(texts_like(accepted, text).into_iter().map(Some));
+            }
             values.retain(|value| match value {
                 Some(value) => {
                     resource.keywords_accept(id, &resource.with_defaults(id, value.clone()))
@@ -52,7 +61,12 @@ impl<'a> Moves<'a> {
             }
         }
         places.retain(|place| !place.values.is_empty());
-        Self { constructor, depth: site.path.steps().len(), places }
+        Self {
+            constructor,
+            depth: site.path.steps().len(),
+            places,
+            compares_items: hints.mentions("exists_one"),
+        }
     }
 
     pub fn places(&self) -> usize {
@@ -78,7 +92,10 @@ impl<'a> Moves<'a> {
             let object = changed(base, choice);
             let repeated =
                 self.items_along(choice.0).map(|item| self.with_repeated(object.clone(), item));
-            let repeated = Vec::from_iter(repeated);
+            let mixed = self
+                .items_along(choice.0)
+                .filter_map(|item| self.with_odd_one(base, &object, item));
+            let repeated = Vec::from_iter(repeated.chain(mixed));
             [object].into_iter().chain(repeated)
         });
         let pairs = choices(LIKELY).enumerate().flat_map(move |(position, second)| {
@@ -114,6 +131,20 @@ impl<'a> Moves<'a> {
             .map(|at| &path[..=at])
     }
 
+    /// The list becomes two copies of its item in `base`, and the changed item. That tells `all` from
+    /// `exists` in a rule that wants the items to be unique.
+    fn with_odd_one(&self, base: &Value, changed: &Value, item: &[Step]) -> Option<Value> {
+        let odd = value_at(changed, item)?;
+        let list = &item[..item.len() - 1];
+        let usual = match value_at(base, item) {
+            Some(usual) => usual.clone(),
+            None => self.constructor.value(self.constructor.spec_at(item)?, 0),
+        };
+        let mut object = (self.compares_items && usual != *odd).then(|| changed.clone())?;
+        self.constructor.place(&mut object, list, Some(json!([usual, usual, odd])));
+        Some(object)
+    }
+
     /// Its list becomes two copies of the item.
     fn with_repeated(&self, mut object: Value, item: &[Step]) -> Value {
         if let Some(value) = value_at(&object, item).cloned() {
@@ -125,4 +156,24 @@ impl<'a> Moves<'a> {
         }
         object
     }
+}
+
+/// Texts like an accepted one, for a rule that takes its value apart: with the rule's numbers in them, or
+/// with that many parts.
+fn texts_like(accepted: &str, rule: &str) -> Vec<Value> {
+    let words = rule.split(|c: char| !c.is_alphanumeric()).filter_map(|word| word.parse().ok());
+    let numbers: BTreeSet<_> =
+        words.flat_map(|number: u16| number.saturating_sub(1)..=number.saturating_add(1)).collect();
+    // The character after the opening quote.
+    let separators: BTreeSet<_> =
+        rule.split(".split(").skip(1).filter_map(|argument| argument.get(1..2)).collect();
+    let mut texts = Vec::new();
+    for number in numbers {
+        texts.extend(resize::renumbered(accepted, number));
+        if number <= MOST_PARTS {
+            let parts = vec![accepted; number.into()];
+            texts.extend(separators.iter().map(|separator| Value::from(parts.join(separator))));
+        }
+    }
+    texts
 }

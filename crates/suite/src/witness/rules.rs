@@ -3,15 +3,16 @@
 //! The search changes the fields that the rule names, and runs the rule and its mutants on the changed value
 //! alone. Only where they disagree is a whole object judged. A value on which the rule has a new cost has
 //! taken a new branch, so later changes start from it too. The values do not depend on the mutants, so a
-//! starting suite has tried all that a later run does.
+//! starting suite has tried all that a later run does from a constructed object.
 
 use crdvet_apiserver::construct::{SearchBudget, submit, value_at};
 use crdvet_apiserver::{CompiledRule, Constraint, Resource, RuleVerdict, ServerStep};
 use foldhash::HashSet;
 use serde_json::Value;
 
+use super::idle::{Effect, accepts, shows_change};
 use super::moves::Moves;
-use super::{REPAIR_BUDGET, WitnessFinder};
+use super::{REPAIR_BUDGET, Witness, WitnessFinder};
 use crate::new_case::Requests;
 use crate::site::Site;
 use crate::{Mutant, NewCase, Purpose};
@@ -35,6 +36,7 @@ struct Quarry<'m> {
     rule: CompiledRule,
     witness: Option<NewCase>,
     fallbacks: Vec<Trial>,
+    effect: Effect,
 }
 
 struct RuleSearch<'a> {
@@ -55,7 +57,7 @@ impl WitnessFinder<'_> {
         &self,
         constraint: Constraint,
         mutants: &[Mutant],
-    ) -> Vec<Option<NewCase>> {
+    ) -> Vec<Witness> {
         let resource = self.recorder.resource();
         let quarries = mutants.iter().filter_map(|mutant| {
             Some(Quarry {
@@ -63,6 +65,7 @@ impl WitnessFinder<'_> {
                 rule: mutant.changed_rule(resource)?,
                 witness: None,
                 fallbacks: Vec::new(),
+                effect: Effect::NotSeen,
             })
         });
         let mut search = RuleSearch {
@@ -78,16 +81,19 @@ impl WitnessFinder<'_> {
         };
         search.explore();
         search.use_fallbacks();
-        search.quarries.into_iter().map(|quarry| quarry.witness).collect()
+        let witness =
+            |quarry: Quarry<'_>| Witness::of(quarry.witness, || quarry.effect == Effect::Masked);
+        search.quarries.into_iter().map(witness).collect()
     }
 }
 
 impl RuleSearch<'_> {
     /// Tries each single change, then each pair of the likeliest ones, and then seeded combinations.
     fn explore(&mut self) -> Option<()> {
-        let base = self.finder.constructor.reaching(&self.site.path)?;
+        let base = self.finder.reaching(&self.site.path)?;
         let is_transition = self.resource.is_transition_rule(self.site.id, self.rule);
-        let moves = Moves::new(&self.finder.constructor, self.site, self.constraint, is_transition);
+        let moves =
+            Moves::new(&self.finder.constructor, self.site, self.constraint, is_transition, &base);
         let budget = SearchBudget::of(SEARCH_BUDGET);
         let first = Trial { old: is_transition.then(|| base.clone()), object: base };
         self.attempt(first.clone(), &budget)?;
@@ -116,7 +122,7 @@ impl RuleSearch<'_> {
     }
 
     /// The value that the rule sees in an object.
-    fn own_value(&self, object: &Value) -> Option<Value> {
+    fn value_for_rule(&self, object: &Value) -> Option<Value> {
         let value = value_at(object, self.site.path.steps())?;
         Some(self.resource.with_defaults(self.site.id, value.clone()))
     }
@@ -131,8 +137,8 @@ impl RuleSearch<'_> {
 
     fn values_of(&self, trial: &Trial) -> Option<(Option<Value>, Value)> {
         Some((
-            trial.old.as_ref().and_then(|old| self.own_value(old)),
-            self.own_value(&trial.object)?,
+            trial.old.as_ref().and_then(|old| self.value_for_rule(old)),
+            self.value_for_rule(&trial.object)?,
         ))
     }
 
@@ -144,15 +150,26 @@ impl RuleSearch<'_> {
         };
         let branch = self.verdict(self.rule, &values);
         let holds = branch.0 == RuleVerdict::Holds;
-        let differs = |quarry: &Quarry<'_>| {
-            quarry.witness.is_none()
-                && (self.verdict(&quarry.rule, &values).0 == RuleVerdict::Holds) != holds
-        };
-        let told: Vec<_> =
-            (0..self.quarries.len()).filter(|&at| differs(&self.quarries[at])).collect();
+        let mut told = Vec::new();
+        for at in 0..self.quarries.len() {
+            let quarry = &self.quarries[at];
+            if quarry.witness.is_some() {
+                continue;
+            }
+            let verdict = self.verdict(&quarry.rule, &values).0;
+            if (verdict == RuleVerdict::Holds) != holds {
+                told.push(at);
+            }
+            if shows_change(&quarry.mutant.mutation, branch.0, verdict) {
+                self.note(&[at], Effect::Masked);
+            }
+        }
         let is_new = !self.branches.contains(&branch);
         if (is_new || !told.is_empty()) && self.resource.keywords_accept(self.site.id, &values.1) {
             if !told.is_empty() {
+                if holds && accepts(self.resource, self.site.id, &values.1) {
+                    self.note(&told, Effect::Real);
+                }
                 self.judge(&trial, branch.0, &told);
             }
             if is_new {
@@ -165,13 +182,23 @@ impl RuleSearch<'_> {
         (has_budget && self.quarries.iter().any(|quarry| quarry.witness.is_none())).then_some(())
     }
 
+    fn note(&mut self, positions: &[usize], effect: Effect) {
+        for &at in positions {
+            self.quarries[at].effect = effect.max(self.quarries[at].effect);
+        }
+    }
+
     /// Makes a case of a trial that no other constraint objects to. `told` are positions of quarries.
     fn judge(&mut self, trial: &Trial, verdict: RuleVerdict, told: &[usize]) {
         let Ok(stored) = trial.old.as_ref().map(|old| submit(self.resource, old, None)).transpose()
         else {
-            return;
+            return self.note(told, Effect::Real);
         };
-        let is_clean = match submit(self.resource, &trial.object, stored.as_ref()) {
+        let outcome = submit(self.resource, &trial.object, stored.as_ref());
+        if outcome.is_err() && verdict != RuleVerdict::Holds {
+            self.note(told, Effect::Real);
+        }
+        let is_clean = match outcome {
             Ok(_) => verdict == RuleVerdict::Holds,
             Err(rejection) => rejection.refusal.violations.iter().all(|violation| {
                 violation.constraint == Some(self.constraint) && violation.check == ServerStep::Rule
@@ -200,11 +227,11 @@ impl RuleSearch<'_> {
     }
 
     fn case_of(&self, trial: &Trial) -> Option<NewCase> {
-        let own = |object| value_at(object, self.site.path.steps()).cloned();
+        let checked_value = |object| value_at(object, self.site.path.steps()).cloned();
         let purpose = Purpose::Rule {
             field: self.site.field.clone(),
-            old: trial.old.as_ref().and_then(own),
-            value: own(&trial.object)?,
+            old: trial.old.as_ref().and_then(checked_value),
+            value: checked_value(&trial.object)?,
             message: if self.rule.message.is_empty() {
                 &self.rule.text
             } else {

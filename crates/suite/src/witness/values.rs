@@ -14,13 +14,13 @@ const LONG: usize = 300;
 const LARGE: f64 = 5_000_000_001.0;
 const MANY_SMALL_ITEMS: usize = 17;
 const MANY_LARGE_ITEMS: usize = 3;
-/// In bytes of JSON.
-const SMALL_ITEM: usize = 40;
+/// In bytes of JSON. A condition is small.
+const SMALL_ITEM: usize = 120;
 /// Longer strings and lists would swamp a suite.
 const MOST_CHARACTERS: usize = 70_000;
 const MOST_ITEMS: usize = 1_100;
 
-/// Each method gives values that meet the schema's keywords, the most telling first.
+/// The most telling values come first. The largest, smallest and ordinary ones meet the schema's keywords.
 pub(crate) struct Values<'a> {
     constructor: &'a Constructor<'a>,
     id: SpecId,
@@ -98,7 +98,7 @@ impl<'a> Values<'a> {
         [edge, edge - fraction * outward, multiple, multiple - step * outward].map(number).to_vec()
     }
 
-    fn of_length(&self, length: usize) -> Vec<Value> {
+    pub fn of_length(&self, length: usize) -> Vec<Value> {
         if length > MOST_CHARACTERS {
             return Vec::new();
         }
@@ -107,7 +107,7 @@ impl<'a> Values<'a> {
     }
 
     /// Equal items come first, since they also show that the list is no set.
-    fn of_size(&self, size: usize) -> Vec<Value> {
+    pub fn of_size(&self, size: usize) -> Vec<Value> {
         if size > MOST_ITEMS {
             return Vec::new();
         }

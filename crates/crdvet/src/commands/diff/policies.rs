@@ -34,7 +34,7 @@ impl SidePolicies {
                 .iter()
                 .filter_map(|comparison| comparison.crds().into_iter().nth(side)?);
             let crds = CrdsBesideSchemas {
-                own: compared.map(|(_, crd)| crd).collect(),
+                at_hand: compared.map(|(_, crd)| crd).collect(),
                 schemas: schemas.as_ref(),
             };
             GivenPolicies::read(workspace, &[&configured_objects, &sides[side].object_files], &crds)

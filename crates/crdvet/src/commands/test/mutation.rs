@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crdvet_rules::FileId;
 use crdvet_rules::suite::{MutationScore, SuiteFates};
 use crdvet_schema::{Crd, DocumentKind};
-use crdvet_suite::{Fate, MutationProgress};
+use crdvet_suite::{Fates, MutationProgress};
 
 use super::policies::AllMeasures;
 use crate::checked::Checked;
@@ -16,13 +16,11 @@ use crate::workspace::{Progress, Workspace};
 
 /// The fates of the mutants of each version, by the CRD's file, its name and the version's.
 #[derive(Default)]
-pub(super) struct AllFates(BTreeMap<(FileId, String, String), Vec<Fate>>);
+pub(super) struct AllFates(BTreeMap<(FileId, String, String), Fates>);
 
 impl AllFates {
     pub fn add(&mut self, file: FileId, crd: &str, suite: SuiteFates) {
-        let known = self.0.entry((file, crd.to_owned(), suite.api_version)).or_default();
-        known.resize(suite.fates.len(), Fate::Unnoticed);
-        known.iter_mut().zip(suite.fates).for_each(|(known, fate)| *known = fate.max(*known));
+        self.0.entry((file, crd.to_owned(), suite.api_version)).or_default().add(suite.fates);
     }
 
     /// Reports each survivor, and a score that is too low.

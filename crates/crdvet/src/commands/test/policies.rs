@@ -71,11 +71,11 @@ pub(super) fn of_suite(
     let trees: Vec<_> =
         files.iter().chain(&crd_file).filter_map(|file| workspace.tree(*file).ok()).collect();
     let documents = trees.iter().flat_map(|tree| tree.documents());
-    let own = documents
+    let at_hand = documents
         .filter(|node| DocumentKind::of(*node) == DocumentKind::Crd)
         .map(Crd::new)
         .collect();
-    let crds = CrdsBesideSchemas { own, schemas: Some(schemas) };
+    let crds = CrdsBesideSchemas { at_hand, schemas: Some(schemas) };
     Some(Arc::new(GivenPolicies::read(workspace, &[&ObjectFiles::named(files)], &crds)))
 }
 
