@@ -242,3 +242,16 @@ fn rules_that_take_a_value_apart_or_compare_items_get_cases() {
         assert_says(text(&survivor(&report, change)["help"]), "add this case");
     }
 }
+
+#[test]
+fn a_starting_suite_for_recent_releases_pins_the_range_of_an_int32() {
+    let crd = kiln_crd().replace("low: {", "low: {format: int32, ");
+    let scratch = Scratch::with(&[("crd.yaml", &crd)]);
+    scratch.expect(0, "test --init crd.yaml --kubernetes 1.36-1.37 --output a.testsuite.yaml");
+    assert_says(&scratch.read("a.testsuite.yaml"), "low: 2147483648");
+    scratch.expect(0, "test --kubernetes 1.36-1.37 .");
+    for edited in [kiln_crd(), crd.replace("int32", "int64")] {
+        scratch.write("crd.yaml", edited);
+        assert_says(&scratch.expect(1, "test --kubernetes 1.36-1.37 ."), "test/failed");
+    }
+}

@@ -22,7 +22,10 @@ impl StartingSuite {
     /// With no `crd_path`, the suite names its CRD by name.
     pub fn new(crd: &Crd<'_>, release: Release, crd_path: Option<&str>) -> Option<Self> {
         let takes_crd = |server: &Release| admit(crd, *server).objections.is_empty();
-        let servers: Vec<_> = Releases::ALL.iter().filter(takes_crd).collect();
+        // The range of `format: int32` can be pinned only by a suite that is for no release before 1.36.
+        let first = if release >= Release::V1_36 { Release::V1_36 } else { Release::OLDEST };
+        let releases = Releases::ALL.iter().filter(|server| *server >= first);
+        let servers: Vec<_> = releases.filter(takes_crd).collect();
         let mut versions = Vec::from_iter(
             crd.versions().filter(|version| version.is_served() || version.is_storage()),
         );
@@ -51,6 +54,9 @@ impl StartingSuite {
         let total = count(covered + missed.len(), "constraint");
         let mut comments =
             vec![format!("A starting suite, with a refused object for {covered} of {total}.")];
+        if first != Release::OLDEST {
+            comments.push(format!("It is for Kubernetes {first} and later."));
+        }
         if !missed.is_empty() {
             comments
                 .push("None that every Kubernetes release refuses was found for these:".to_owned());

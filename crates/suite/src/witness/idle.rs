@@ -23,17 +23,25 @@ pub(super) enum Effect {
     Real,
 }
 
-/// Whether the verdicts of a rule and of its mutant on one value show that it got to the change. An error
-/// shows only that a guard such as `has(self.a)` was taken out, since a missing field derails any rule.
+/// Whether the verdicts of a rule and of its mutant on one value show that it got to the change.
+/// `is_valid` says whether the value meets the schema's keywords.
 pub(super) fn shows_change(
     mutation: &Mutation,
-    original: RuleVerdict,
-    mutant: RuleVerdict,
+    (original, mutant): (RuleVerdict, RuleVerdict),
+    is_valid: impl FnOnce() -> bool,
 ) -> bool {
-    let drops_operand = matches!(mutation, Mutation::RuleEdited { edit, .. }
-        if matches!(&*edit.replacement, "true" | "false"));
-    let is_answer = |verdict| matches!(verdict, RuleVerdict::Holds | RuleVerdict::IsFalse);
-    original != mutant && (drops_operand || is_answer(original) && is_answer(mutant))
+    let are_opposite =
+        original != mutant && ![original, mutant].contains(&RuleVerdict::EndsInError);
+    match mutation {
+        // A guard such as `has(self.a)` is idle if the rule ends in an error without it, or `a` is required.
+        Mutation::RuleEdited { edit, .. } if matches!(&*edit.replacement, "true" | "false") => {
+            original != mutant
+        }
+        // `== 0` may be idle beside `minimum: 1`, which says nothing about `== 1`.
+        Mutation::RuleEdited { .. } => are_opposite && is_valid(),
+        // The keywords may imply a whole rule.
+        _ => are_opposite,
+    }
 }
 
 impl WitnessFinder<'_> {

@@ -160,7 +160,8 @@ impl RuleSearch<'_> {
             if (verdict == RuleVerdict::Holds) != holds {
                 told.push(at);
             }
-            if shows_change(&quarry.mutant.mutation, branch.0, verdict) {
+            let is_valid = || self.resource.keywords_accept(self.site.id, &values.1);
+            if shows_change(&quarry.mutant.mutation, (branch.0, verdict), is_valid) {
                 self.note(&[at], Effect::Masked);
             }
         }
