@@ -255,3 +255,19 @@ fn a_starting_suite_for_recent_releases_pins_the_range_of_an_int32() {
         assert_says(&scratch.expect(1, "test --kubernetes 1.36-1.37 ."), "test/failed");
     }
 }
+
+#[test]
+fn a_starting_suite_changes_the_fields_beside_an_immutable_one() {
+    let immutable = |crd: &str, field: &str| {
+        crd.replace(
+            field,
+            &format!("{field}x-kubernetes-validations: [{{rule: self == oldSelf}}], "),
+        )
+    };
+    let crd = immutable(&kiln_crd(), "note: {");
+    let scratch = Scratch::with(&[("crd.yaml", &crd)]);
+    scratch.expect(0, "test --init crd.yaml --output a.testsuite.yaml");
+    scratch.expect(0, "test .");
+    scratch.write("crd.yaml", immutable(&crd, "shelves: {"));
+    assert_says(&scratch.expect(1, "test ."), "test/failed");
+}

@@ -1,10 +1,12 @@
 //! Cases that update the objects with the largest values.
 
+use crdvet_apiserver::construct::{submit, value_at};
 use crdvet_apiserver::{Compiled, SpecId};
 use crdvet_schema::ListType;
 use serde_json::Value;
 
 use super::packing::Pack;
+use super::probes::Probe;
 use crate::new_case::Requests;
 use crate::witness::WitnessFinder;
 use crate::{NewCase, Purpose, Theme};
@@ -25,14 +27,37 @@ pub(super) fn replacing(finder: &WitnessFinder<'_>, packs: &[Pack<'_>]) -> Vec<N
             starts.retain(|smallest| !shared(smallest).is_empty());
             starts.sort_by_cached_key(|smallest| shared(smallest).len());
             let Some(smallest) = starts.pop() else { break };
-            let changed = shared(smallest);
-            unchanged.retain(|field| !changed.contains(field));
-            let requests =
-                Requests::Update { initial: smallest.sent(finder), updated: largest.sent(finder) };
-            cases.extend(finder.recorder.record(Purpose::Mutable(changed), requests, |_| false));
+            let shared = shared(smallest);
+            let initial = smallest.sent(finder);
+            let updated = keeping_immutable(finder, &initial, largest.sent(finder));
+            let is_changed = |probe: &&&Probe| {
+                let path = probe.path.steps();
+                shared.contains(&probe.field)
+                    && value_at(&initial, path) != value_at(&updated, path)
+            };
+            let probes = largest.probes.iter().filter(is_changed);
+            let changed = Vec::from_iter(probes.map(|probe| probe.field.clone()));
+            unchanged.retain(|field| !shared.contains(field));
+            if !changed.is_empty() {
+                let requests = Requests::Update { initial, updated };
+                cases
+                    .extend(finder.recorder.record(Purpose::Mutable(changed), requests, |_| false));
+            }
         }
     }
     cases
+}
+
+/// Takes back the changes that a rule refuses, so that one immutable field does not cost the whole case.
+fn keeping_immutable(finder: &WitnessFinder<'_>, initial: &Value, mut updated: Value) -> Value {
+    let (constructor, resource) = (&finder.constructor, finder.recorder.resource());
+    let stored = submit(resource, initial, None).ok();
+    let Err(rejection) = submit(resource, &updated, stored.as_ref()) else { return updated };
+    for constraint in rejection.refusal.violations.iter().filter_map(|cause| cause.constraint) {
+        let path = constructor.path_to(constraint.spec);
+        constructor.place(&mut updated, path.steps(), value_at(initial, path.steps()).cloned());
+    }
+    updated
 }
 
 /// Applies that name each object and none of its fields, which notice an object that becomes atomic.
