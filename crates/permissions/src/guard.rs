@@ -154,9 +154,9 @@ impl Guards {
         if guard == Guard::ALWAYS {
             return value;
         }
-        let narrow = |(atom, own)| match atom {
-            Atom::Opaque | Atom::Unwritten | Atom::Handle(..) => (atom, own),
-            _ => (atom, self.all(own, guard)),
+        let narrow = |(atom, condition)| match atom {
+            Atom::Opaque | Atom::Unwritten | Atom::Handle(..) => (atom, condition),
+            _ => (atom, self.all(condition, guard)),
         };
         value.entries().map(narrow).collect()
     }

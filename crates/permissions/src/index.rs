@@ -98,14 +98,15 @@ pub(crate) fn without_major_version(path: &str) -> &str {
 
 impl<'p> Index<'p> {
     pub fn new(packages: &'p [Arc<GoPackage>]) -> Self {
-        let own: Vec<_> = packages.iter().filter(|package| !is_generated_client(package)).collect();
-        let numbered = own.iter().zip(0..).map(|(package, number)| {
+        let hand_written: Vec<_> =
+            packages.iter().filter(|package| !is_generated_client(package)).collect();
+        let numbered = hand_written.iter().zip(0..).map(|(package, number)| {
             (package.import_path.as_str(), (PackageId(number), package.name.as_str()))
         });
         let by_path: HashMap<_, _> = numbered.collect();
         let (packages, files, functions, variables, types, methods) = Default::default();
         let mut index = Self { packages, files, functions, variables, types, methods };
-        for package in own {
+        for package in hand_written {
             index.add_package(package, &by_path);
         }
         index

@@ -6,7 +6,6 @@ use crdvet_document::{Kind, Node};
 use crdvet_gosource::markers::{CrdPart, Marker};
 use serde_json::{Map, Value, json};
 
-use super::plural::plural_of;
 use super::provenance::RELEASE_ANNOTATION;
 use super::reconciled::{Reconciled, equals};
 use super::schema::{Aim, ReconciledMembers, Reconciler};
@@ -110,7 +109,7 @@ impl GeneratedCrd {
         let mut names = json!({
             "kind": self.kind,
             "listKind": format!("{}List", self.kind),
-            "plural": plural_of(&self.kind),
+            "plural": self.default_plural,
             "singular": self.kind.to_lowercase(),
         });
         for marker in

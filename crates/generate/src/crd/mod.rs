@@ -35,6 +35,8 @@ use crate::parser::{CrdParser, GeneratorObstacle, Misuse, Props};
 pub struct GeneratedCrd {
     group: String,
     kind: String,
+    /// The one that it has unless a marker gives another.
+    default_plural: String,
     release: GeneratorRelease,
     /// Sorted by name. Skipped ones are among them, since their markers still name the CRD.
     versions: Vec<GeneratedVersion>,
@@ -65,6 +67,7 @@ impl CrdParser<'_> {
         let crd = GeneratedCrd {
             group: kind.group.clone(),
             kind: kind.name.clone(),
+            default_plural: plural::plural_of(&kind.name),
             release: self.release,
             versions,
         };

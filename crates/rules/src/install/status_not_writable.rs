@@ -166,7 +166,9 @@ fn report(
 /// The project declares API groups, and this is none of them. Then another operator writes the status.
 fn is_borrowed(installation: &Installation<'_>, file: FileId, group: &str) -> bool {
     let code = installation.surroundings.go(file);
-    code.is_some_and(|code| !code.groups.is_empty() && code.groups.iter().all(|own| own != group))
+    code.is_some_and(|code| {
+        !code.groups.is_empty() && code.groups.iter().all(|declared| declared != group)
+    })
 }
 
 fn covers_all_markers(installation: &Installation<'_>, file: FileId, role: &RbacRole) -> bool {

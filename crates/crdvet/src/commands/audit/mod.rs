@@ -202,16 +202,22 @@ impl<'a> Audit<'a> {
         self.check_syncs();
         self.check_file_references();
         self.add_metrics();
-        // No installation finding needs a Go type's position, so run both at once.
-        let mut beside = Audit { checked: Checked::default(), ..*self };
-        let ((), samples) = rayon::join(|| self.check_go_types(go), || beside.check_what_ships(go));
+        // None of these needs another's findings, and each has long serial parts, so run all three at once.
+        let [mut installed, mut shipped] =
+            [(); 2].map(|()| Audit { checked: Checked::default(), ..*self });
+        let ((), ((), samples)) = rayon::join(
+            || installed.check_installations(go.map(|(project, _)| project)),
+            || rayon::join(|| self.check_go_types(go), || shipped.check_shipped_crds()),
+        );
         self.checked.counts.objects_without_schema =
             self.checked.counts.objects.saturating_sub(samples + policies);
         self.checked.notices.extend(self.advice_to_validate());
         self.checked.notices.extend(kustomized::failure_notices(self.workspace, self.repository));
-        self.checked.findings.append(&mut beside.checked.findings);
-        self.checked.consulted.append(&mut beside.checked.consulted);
-        self.checked.notices.append(&mut beside.checked.notices);
+        for Checked { findings, consulted, notices, .. } in [installed.checked, shipped.checked] {
+            self.checked.findings.extend(findings);
+            self.checked.consulted.extend(consulted);
+            self.checked.notices.extend(notices);
+        }
         self.read_ignores_in_programs();
         self.check_servers();
         Ok(())
@@ -258,8 +264,7 @@ impl<'a> Audit<'a> {
     }
 
     /// Returns how many objects were judged as samples.
-    fn check_what_ships(&mut self, go: Option<(&GoProject<'_>, &Program<'_>)>) -> usize {
-        self.check_installations(go.map(|(project, _)| project));
+    fn check_shipped_crds(&mut self) -> usize {
         self.check_unlisted_crds();
         let crds = self.current_crds();
         self.check_copies(&crds);

@@ -22,14 +22,14 @@ impl<'a> Audit<'a> {
         if !has_workload || !self.settings.engine.reviews_access() {
             return Vec::new();
         }
-        let own = self.scan.skipped.iter().filter(|skipped| {
+        let of_project = self.scan.skipped.iter().filter(|skipped| {
             !matches!(
                 skipped.reason,
                 SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored
             )
         });
         let (repository, workspace) = (self.repository, self.workspace);
-        let mains = repository.main_files(own.map(|skipped| skipped.file));
+        let mains = repository.main_files(of_project.map(|skipped| skipped.file));
         let Some(&first) = mains.first() else { return Vec::new() };
         let files: &dyn SourceFiles = match go {
             Some(project) => project,

@@ -17,7 +17,8 @@ use crdvet_project::parallel::InParallel;
 use crdvet_project::{Repository, Store};
 
 use super::{
-    DOWNLOAD, Draft, Obstacle, doubt_lines, nothing_written, require_modelled, require_sound_go,
+    DOWNLOAD, Draft, Obstacle, doubt_lines, has_same_lines, nothing_written, require_modelled,
+    require_sound_go,
 };
 use crate::error::{Error, Result};
 use crate::generation::Generation;
@@ -160,7 +161,7 @@ impl Run<'_> {
                 (Some(path), text) => {
                     // A recipe that edits the file is taken to be what runs this command, and so to edit it again.
                     let is_by_hand = |old: &Tree| {
-                        text.as_ref().is_ok_and(|text| !text.lines().eq(old.text().lines()))
+                        text.as_ref().is_ok_and(|text| !has_same_lines(old, text))
                             && !resembles_output(request.kind, old)
                             && !self.repository.is_edited(&path)
                     };

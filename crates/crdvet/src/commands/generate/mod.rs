@@ -36,6 +36,11 @@ pub(crate) fn run(workspace: &Workspace, settings: &Settings) -> Result<Generati
     })
 }
 
+/// git may have checked the file out with other line ends.
+fn has_same_lines(committed: &Tree, text: &str) -> bool {
+    committed.text() == text || committed.text().lines().eq(text.lines())
+}
+
 /// Why a file cannot be written.
 enum Obstacle {
     Gaps(Vec<Gap>),
@@ -54,8 +59,7 @@ struct Draft {
 impl Draft {
     fn add(&mut self, path: PathBuf, committed: Option<&Tree>, text: Result<String, Obstacle>) {
         match text {
-            // git may have checked the file out with other line ends.
-            Ok(text) if committed.is_some_and(|old| old.text().lines().eq(text.lines())) => {
+            Ok(text) if committed.is_some_and(|old| has_same_lines(old, &text)) => {
                 self.generation.unchanged += 1
             }
             Ok(after) => self.generation.rewrites.push(Rewrite {

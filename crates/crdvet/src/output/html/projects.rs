@@ -37,11 +37,11 @@ impl<'r> Projects<'r> {
     /// The project of a finding's file, and those with a CRD that it is about and that its own lacks: in a
     /// repository, the Go types and the CRDs are in different folders. A published release stands alone.
     pub fn of_finding(&self, finding: &'r Finding) -> BTreeSet<&'r str> {
-        let own = self.name_of(finding.file());
+        let home = self.name_of(finding.file());
         let crds = crds_of(finding).filter(|_| ReleasePath::of(finding.file()).is_none());
         let elsewhere =
-            crds.filter_map(|crd| self.holders.get(crd)).filter(|holders| !holders.contains(own));
-        elsewhere.flatten().copied().chain([own]).collect()
+            crds.filter_map(|crd| self.holders.get(crd)).filter(|holders| !holders.contains(home));
+        elsewhere.flatten().copied().chain([home]).collect()
     }
 
     pub fn name_of<'f>(&self, file: &'f str) -> &'f str {

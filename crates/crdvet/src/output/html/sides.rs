@@ -21,12 +21,12 @@ pub(super) fn names(report: &Report) -> Option<[String; 2]> {
 /// For a change, the old side and the new as JSON. A side that has no place is null.
 pub(super) fn of(finding: &Finding) -> String {
     let Some(change) = &finding.facts.change else { return String::new() };
-    let own = Some(side(finding.file(), &finding.facts.place));
+    let here = Some(side(finding.file(), &finding.facts.place));
     let other =
         finding.facts.related.first().map(|related| side(finding.file_of(related), &related.place));
     match change.side {
-        ComparedSide::Old => json!([own, other]),
-        ComparedSide::New => json!([other, own]),
+        ComparedSide::Old => json!([here, other]),
+        ComparedSide::New => json!([other, here]),
     }
     .to_string()
 }
