@@ -5,7 +5,7 @@
 
 use crdvet_deploy::helm::Certainty;
 use crdvet_deploy::workload::{Container, Given};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::table::{SettingId, Table};
 use crate::value::{Atom, Origin, Value};
@@ -57,7 +57,8 @@ pub(crate) struct Guards {
     settings: Table<Setting>,
     /// The first word of each cobra command's `Use`.
     pub command_names: HashMap<Origin, String>,
-    pub subcommands: HashSet<Origin>,
+    /// Each with the commands that it is added to, where those are known.
+    pub subcommands: HashMap<Origin, Vec<Origin>>,
 }
 
 /// Whether each guard holds for one container.
@@ -215,15 +216,25 @@ impl Guards {
         })
     }
 
-    /// A subcommand runs if an argument names it, and the root if none is named.
+    /// A subcommand runs if the arguments name it and those above it, and the root if they name no subcommand.
     fn runs(&self, command: Origin, container: &Container) -> Option<bool> {
+        const MOST_LEVELS: usize = 8;
         let is_named = |command: &Origin| {
             let name = self.command_names.get(command)?;
             Some(container.arguments().any(|argument| argument == name))
         };
-        match self.subcommands.contains(&command) {
-            true => is_named(&command),
-            false => Some(self.subcommands.iter().all(|other| is_named(other) != Some(true))),
+        if !self.subcommands.contains_key(&command) {
+            return Some(self.subcommands.keys().all(|other| is_named(other) != Some(true)));
+        }
+        // Siblings' children may share a name, as in `controller start` and `webhook start`.
+        let only_parent = |command: &Origin| match self.subcommands[command][..] {
+            [parent] => Some(parent).filter(|parent| self.subcommands.contains_key(parent)),
+            _ => None,
+        };
+        let mut above = std::iter::successors(Some(command), only_parent).skip(1).take(MOST_LEVELS);
+        match above.any(|parent| is_named(&parent) == Some(false)) {
+            true => Some(false),
+            false => is_named(&command),
         }
     }
 }

@@ -204,6 +204,16 @@ fn election_and_metrics_follow_their_flags() {
 }
 
 #[test]
+fn a_subcommand_runs_only_below_its_own_parent() {
+    let code = "root := &cobra.Command{Use: \"a\"}\n\
+        controller := &cobra.Command{Use: \"controller\"}\nwebhook := &cobra.Command{Use: \"webhook\"}\n\
+        controller.AddCommand(&cobra.Command{Use: \"start\", Run: func() { ctrl.NewManager(config, ctrl.Options{LeaderElection: true}) }})\n\
+        webhook.AddCommand(&cobra.Command{Use: \"start\", Run: func() {}})\nroot.AddCommand(controller, webhook)";
+    check_in("args: [controller, start]", code, &["get,create,update leases"]);
+    check_in("args: [webhook, start]", code, &[]);
+}
+
+#[test]
 fn a_client_for_another_cluster_needs_nothing_here() {
     check(
         "far, _ := clientcmd.RESTConfigFromKubeConfig(text)\nkubernetes.NewForConfigOrDie(far).CoreV1().Pods(n).List(ctx, o)",

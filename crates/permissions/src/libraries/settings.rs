@@ -41,10 +41,12 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
     pub(super) fn settings_method(&mut self, receiver: &Value, call: &Call<'a>) -> Option<Value> {
         match call.name {
             "AddCommand" => {
-                for atom in call.values.iter().flat_map(Value::atoms) {
-                    if let Atom::Command(command) = atom {
-                        self.analysis.guards.subcommands.insert(command);
-                    }
+                let as_command =
+                    |atom| if let Atom::Command(command) = atom { Some(command) } else { None };
+                for command in call.values.iter().flat_map(Value::atoms).filter_map(as_command) {
+                    let parents = self.analysis.guards.subcommands.entry(command).or_default();
+                    parents.extend(receiver.atoms().filter_map(as_command));
+                    parents.dedup();
                 }
                 Some(Value::opaque())
             }

@@ -82,18 +82,28 @@ impl<'a> Controller<'a> {
                 resources.push(resource);
             }
         }
+        let rules = || self.grants.rules().map(|(_, rule)| rule);
         let needed = resources.len();
-        resources
-            .retain(|resource| self.grants.rules().any(|(_, rule)| resource.is_covered_by(rule)));
-        let granted = resources.len();
-        let is_custom =
-            |it: &&ResolvedResource| !it.group.as_deref().is_some_and(is_kubernetes_group);
+        let granted = resources
+            .iter()
+            .filter(|resource| rules().any(|rule| resource.is_covered_by(rule)))
+            .count();
+        // Nearly every controller needs Secrets and Deployments, and some roles allow anything. Only the custom
+        // resources that a role spells out tell whose it is.
+        resources.retain(|resource| !resource.group.as_deref().is_some_and(is_kubernetes_group));
+        let named = resources
+            .iter()
+            .filter(|resource| rules().any(|rule| resource.is_named_by(rule)))
+            .count();
         let access = &self.program.access;
         let names = [name_of(&container.executable), name_of(&container.image), &container.name];
         // Every project that Kubebuilder has made calls its program so.
         let is_called_so = access.name != "manager" && names.contains(&access.name.as_str());
         let is_the_projects = is_called_so || name_of(&container.image) == access.module_name;
         let known_flags = access.known_flags(container);
+        // Libraries define some flags, but hardly all that a container gives.
+        let has_several_flags =
+            container.arguments().filter(|word| word.starts_with('-')).count() > 1;
         // A tool that people run by hand watches nothing.
         let is_controller =
             self.needs.iter().any(|(_, need)| matches!(need.cause, Cause::Watch | Cause::Informer));
@@ -105,8 +115,9 @@ impl<'a> Controller<'a> {
             }
             false => {
                 2 * granted >= needed
-                    && resources.iter().any(is_custom)
-                    && (known_flags > 0 || is_controller)
+                    && named > 0
+                    && 2 * named >= resources.len()
+                    && (known_flags > 0 || is_controller && !has_several_flags)
             }
         };
         is_likely.then_some(Fit { is_called_so, granted_resources: granted, known_flags })

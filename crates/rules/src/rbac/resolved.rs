@@ -4,6 +4,7 @@ use crdvet_deploy::built_in_apis;
 use crdvet_deploy::rbac::{
     AccessRequest, AccessRule, Grants, Namespaces, ObjectName, Verb, is_built_in,
 };
+use crdvet_deploy::written::WrittenWord;
 use crdvet_permissions::{Group, Need, ResourceName};
 
 use crate::FileId;
@@ -73,6 +74,14 @@ impl ResolvedResource {
 
     pub fn is_covered_by(&self, rule: &AccessRule) -> bool {
         self.groups().any(|group| rule.may_cover(group, &self.name))
+    }
+
+    /// Whether a rule spells out its name, or else its group.
+    pub fn is_named_by(&self, rule: &AccessRule) -> bool {
+        let has = |words: &[WrittenWord], text: &str| words.iter().any(|word| *word.text == *text);
+        self.is_covered_by(rule)
+            && (has(&rule.resources, &self.name)
+                || self.group.as_ref().is_some_and(|group| has(&rule.groups, group)))
     }
 
     pub fn is_allowed(
