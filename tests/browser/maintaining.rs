@@ -30,9 +30,10 @@ fn the_other_places_of_a_merged_finding_are_files() {
 }
 
 #[test]
-fn versions_differ_is_in_the_version_that_lacks_the_field_unless_the_chart_converts() {
+fn versions_differ_is_in_the_version_that_is_not_stored_unless_the_chart_converts() {
     assert!(!operator().texts("#by-rule .bar").concat().contains("versions-differ"));
-    let mut page = open_for(&corpus_path("rules/data/versions-differ"), &["audit", "bad.yaml"]);
+    let mut page =
+        open_for(&corpus_path("rules/data/versions-differ"), &["audit", "bad-old-version.yaml"]);
     page.click(".finding summary", "cannot hold");
     assert_eq!(page.texts(".finding[open] mark"), ["spec"]);
     assert!(page.texts(".finding[open] pre").concat().contains("v1 has this"));

@@ -19,7 +19,7 @@ spec:
           spec:
             type: object
             properties:
-              site: # expect: warning
+              site:
                 type: string
   - name: v1
     served: true
@@ -31,5 +31,5 @@ spec:
           spec:
             type: object
             properties:
-              site:
+              site: # expect: warning
                 type: integer

@@ -16,7 +16,7 @@ spec:
       openAPIV3Schema:
         type: object
         properties:
-          spec: # expect: warning
+          spec:
             type: object
             properties:
               site:
@@ -33,5 +33,5 @@ spec:
             properties:
               site:
                 type: string
-              note:
+              note: # expect: warning
                 type: string

@@ -42,9 +42,15 @@ fn check(findings: &mut Findings<'_>, crd: &Crd<'_>) {
     };
     let all: Vec<_> = losses.iter().flat_map(|(.., lost)| fields(lost)).collect();
     let shown = listed(&distinct_fields(&fields(first)));
+    // The storage version is the one that stays, so the edit belongs in the other.
+    let Loss { field, lacking } = first[0];
+    let (place, other, label) = match to.is_storage() {
+        true => (field, lacking, format!("{to_name} cannot hold it here")),
+        false => (lacking, field, format!("{from_name} has this")),
+    };
     findings
-        .add(first[0].lacking.node(), format!("{to_name} cannot hold {shown} of {from_name}, and nothing converts between them"))
-        .related(None, Place::of(first[0].field.node()), format!("{from_name} has this"))
+        .add(place.node(), format!("{to_name} cannot hold {shown} of {from_name}, and nothing converts between them"))
+        .related(None, Place::of(other.node()), label)
         .fields(distinct_fields(&all))
         .because(because)
         .help("give the served versions the same fields, stop serving the old one, or add a conversion webhook");
