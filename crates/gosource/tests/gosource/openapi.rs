@@ -233,7 +233,8 @@ fn a_file_is_served_if_its_function_can_reach_a_server() {
         "server.Run(gen.GetOpenAPIDefinitions)",
     );
     let cases = [
-        (NoUser, vec![unrelated_server.clone()]),
+        (NoUser, vec![]),
+        (Unused, vec![unrelated_server.clone()]),
         (NoUser, vec![("hack/a_test.go", calls("main"))]),
         (NoUser, vec![("a.go", go("main", r#""a.io/m/gen""#, "// gen.GetOpenAPIDefinitions"))]),
         (ToolsOnly, vec![tool.clone()]),
