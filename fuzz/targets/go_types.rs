@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use crdvet_document::Tree;
-use crdvet_generate::{ClientFacts, CrdParsers, KindPair, api_kinds, compare_kinds};
+use crdvet_generate::{ClientFacts, CrdParsers, KindPair, TypedCrd, api_kinds, compare_kinds};
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_schema::Crd;
 
@@ -16,14 +16,20 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut parsers = CrdParsers::new(&program);
     for kind in api_kinds(&program, &packages) {
         let mut compare = |committed| {
-            let pair = KindPair { kind: kind.clone(), committed, edits: Default::default(), settings: Default::default() };
+            let pair = KindPair {
+                kind: kind.clone(),
+                committed,
+                edits: Default::default(),
+                settings: Default::default(),
+            };
             compare_kinds(&mut parsers, &[pair]).remove(0)
         };
         let expected = compare(None).expected.expect("no CRD is a difference");
         let tree = Tree::read(expected.to_string().into_bytes());
         let Some(document) = tree.documents().next() else { continue };
         compare(Some(document));
-        ClientFacts::gather(&program, &[(&kind, &Crd::new(document))]);
+        let typed = TypedCrd { kind: &kind, crd: &Crd::new(document), is_kept_by_hand: true };
+        ClientFacts::gather(&program, &[typed], &[]);
     }
     let generator = parsers.of(GeneratorRelease::NEWEST);
     let dead = generator.dead_markers(&packages).into_iter().map(|dead| dead.site);
