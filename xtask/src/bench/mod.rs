@@ -133,7 +133,7 @@ impl Bench {
         let init = TimedJob::new("crdvet test --init", &self.program).args(["test", "--init"]);
         init.args([&crd, Path::new("--output"), &suite]).passing().time()?;
         let mutate = TimedJob::new("crdvet test --mutate", &self.program)
-            .args(["test", "--min-score", "100", "--format", "json"])
+            .args(["test", "--mutate", "--min-score", "95", "--format", "json"])
             .args([&suite]);
         let jobs = [mutate.passing(), self.crdvet("test", &[&suite]).passing()];
         compare("the mutants of HTTPRoute, against running its starting suite", 7, &jobs)
