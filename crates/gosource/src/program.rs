@@ -1,12 +1,12 @@
 //! Packages, read when they are first asked for, and what the names in them stand for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::built_in::{self, KnownType};
+use crate::built_in;
 use crate::files::{SourceFiles, ancestors, join, name_of};
 use crate::module::{Module, PackageLocation};
 use crate::package::{GoPackage, Owner, TypeRef};
@@ -275,16 +275,24 @@ impl<'f> Program<'f> {
         }
     }
 
-    /// Loads the packages that these types need, so that a spare thread can do it in advance.
-    pub fn read_ahead(&self, roots: impl Iterator<Item = TypeRef>) {
+    /// The import paths of other modules' packages that these types reach through the project's types,
+    /// each with a package that imports it. None of them is read.
+    pub fn dependencies_of(
+        &self,
+        roots: impl Iterator<Item = TypeRef>,
+    ) -> BTreeMap<String, Arc<GoPackage>> {
         let (mut seen, mut ahead) = (HashSet::default(), roots.collect::<Vec<_>>());
+        let mut importers = BTreeMap::new();
         while let Some(outer) = ahead.pop() {
-            if KnownType::of(&outer).is_some() || !seen.insert(outer.clone()) {
+            if !seen.insert(outer.clone()) {
                 continue;
             }
             let mut parts = vec![&outer.declaration().definition];
             while let Some(part) = parts.pop() {
                 match part {
+                    TypeExpr::Named(name) if let Some(path) = self.dependency_of(&outer, name) => {
+                        importers.insert(path.to_owned(), Arc::clone(&outer.package));
+                    }
                     TypeExpr::Named(name)
                         if let ResolvedType::Declared(inner) = self.resolve(&outer, name) =>
                     {
@@ -303,6 +311,13 @@ impl<'f> Program<'f> {
                 }
             }
         }
+        importers
+    }
+
+    /// The import path of a name's package, if that is in another module.
+    fn dependency_of<'a>(&self, scope: &'a TypeRef, name: &TypeName) -> Option<&'a str> {
+        let path = self.import_path(&scope.package, scope.file(), name.qualifier.as_ref()?)?;
+        scope.package.module.as_ref()?.project_folder(path).is_none().then_some(path)
     }
 
     /// The import that a qualifier stands for. A package is read only if no alias or path matches.

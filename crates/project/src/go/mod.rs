@@ -33,7 +33,7 @@ pub use imports::{Doubt, ImportRecord, Imports};
 pub use originals::{CommittedCrd, Originals};
 pub use pairing::{CrdOrigin, Pairing};
 pub use plan::{Editor, Plan, PlannedFile, resembles_output};
-pub use roots::root_packages;
+pub use roots::{read_dependencies, root_packages};
 
 use crate::disk::{path_from, slashed, without_detours};
 use crate::error::Result;

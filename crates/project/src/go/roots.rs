@@ -1,13 +1,24 @@
-//! The packages that controller-gen's `paths=` name (`LoadRootsWithConfig` in pkg/loader/loader.go).
+//! The packages that controller-gen's `paths=` name (`LoadRootsWithConfig` in pkg/loader/loader.go),
+//! and those that their types import.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use crdvet_generate::ApiKind;
 use crdvet_gosource::files::join;
 use crdvet_gosource::{GoPackage, PackageLocation, Program};
 
 use crate::error::{AccessError, Result};
 use crate::parallel::InParallel;
+
+/// Reads the packages of other modules that these kinds use, all at once. A generator would come to
+/// them one by one, while every other thread waits for the same package.
+pub fn read_dependencies(program: &Program<'_>, kinds: &[ApiKind]) {
+    let versions = kinds.iter().flat_map(|kind| &kind.versions);
+    let roots = versions.filter(|version| !version.is_skipped);
+    let importers = program.dependencies_of(roots.map(|version| version.declared.clone()));
+    importers.map_in_parallel(|(path, importer)| program.import(&importer, &path));
+}
 
 /// `here` is the whole path of the working folder. Gives the packages of each pattern, in the order
 /// in which controller-gen loads the patterns: import paths first.

@@ -9,6 +9,7 @@ use crdvet_generate::{ApiKind, CrdParsers, Failure, KindDrift};
 use crdvet_gosource::{Dependencies, Program};
 use crdvet_project::go::{
     CommittedCrd, ComparedCode, ComparedKind, Doubt, GoProject, Originals, Pairing, module_cache,
+    read_dependencies,
 };
 use crdvet_project::{Origin, Store};
 use crdvet_rules::diff::{self as changes, ComparedFile};
@@ -91,11 +92,9 @@ impl TypeDrift<'_> {
         let program =
             Program::new(self.project, Dependencies::AtHand { module_cache: module_cache() });
         let kinds = self.project.kinds(&program);
-        let versions =
-            kinds.iter().flat_map(|kind| &kind.versions).filter(|version| !version.is_skipped);
         let (originals, ()) = rayon::join(
             || self.project.originals(&kinds, |_, _| true),
-            || program.read_ahead(versions.map(|version| version.declared.clone())),
+            || read_dependencies(&program, &kinds),
         );
         let known = self.checked.findings.len();
         self.report_unreadable(&originals);

@@ -12,8 +12,10 @@ use crdvet_generate::{
 use crdvet_gosource::files::join;
 use crdvet_gosource::{Dependencies, GeneratorRelease, Program};
 use crdvet_project::disk::read_limited;
-use crdvet_project::go::{Imports, module_cache, resembles_output, root_packages, stamp_for};
-use crdvet_project::parallel::InParallel;
+use crdvet_project::go::{
+    Imports, module_cache, read_dependencies, resembles_output, root_packages, stamp_for,
+};
+use crdvet_project::parallel::{InParallel, drop_in_background};
 use crdvet_project::{Repository, Store};
 
 use super::{
@@ -41,6 +43,9 @@ pub(super) fn generate(workspace: &Workspace, arguments: &Arguments) -> Result<G
     roots.sort_by(|a, b| a.folder.cmp(&b.folder));
     roots.dedup_by(|a, b| a.folder == b.folder);
     let kinds = api_kinds(&program, &roots);
+    if arguments.request(GeneratorKind::Crd).is_some() {
+        read_dependencies(&program, &kinds);
+    }
     let (release, stamp) = run.release(&program, &kinds);
     require_modelled(release)?;
     let context = Context { program: &program, roots: &roots, release };
@@ -61,6 +66,7 @@ pub(super) fn generate(workspace: &Workspace, arguments: &Arguments) -> Result<G
     for (request, artifacts) in arguments.requests.iter().zip(outcomes.into_iter().flatten()) {
         let paths = run.add(request, &artifacts, &mut draft);
         crds.extend(paths.into_iter().filter(|_| request.kind == GeneratorKind::Crd));
+        drop_in_background(artifacts);
     }
     if !crds.is_empty() && draft.obstacles.is_empty() {
         let generated = kinds.iter().filter(|kind| kind.is_generated());
@@ -77,6 +83,7 @@ pub(super) fn generate(workspace: &Workspace, arguments: &Arguments) -> Result<G
         }
         draft.record(workspace, |old| old.updated(imports.record()), || Ok(false))?;
     }
+    drop_in_background(program);
     draft.finish(release)
 }
 
