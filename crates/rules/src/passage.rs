@@ -1,5 +1,7 @@
 //! The whole of a changed value, for showing the two sides of a change next to each other.
 
+use std::ops::Range;
+
 use crdvet_document::{Kind, Node};
 
 use crate::words::shortened;
@@ -24,19 +26,25 @@ impl Passage {
     pub(crate) fn of(node: Node<'_>, other: Option<Node<'_>>) -> Self {
         let is_scalar = !matches!(node.kind(), Kind::Map | Kind::List);
         let only_surrounds = !is_scalar && other.is_some_and(|other| is_further_out(node, other));
-        let (first, text) = written(node);
-        if is_scalar || text.lines().count() <= MOST_LINES && text.len() <= MOST_CHARACTERS {
-            let lines = (first..)
-                .zip(shortened(&text, MOST_CHARACTERS).lines().map(str::to_owned))
-                .collect();
+        let (first, whole) = written(node);
+        let is_short =
+            || whole.value.len() <= MOST_CHARACTERS && whole.value.lines().count() <= MOST_LINES;
+        if is_scalar || is_short() {
+            let text = whole.shortened(MOST_CHARACTERS);
+            let lines = (first..).zip(text.lines().map(str::to_owned)).collect();
             return Self { lines, is_scalar, only_surrounds };
         }
         let members = node.entries().map(|entry| entry.value).chain(node.items());
-        let mut lines = Vec::from_iter(node.key().map(|key| (first, written_line(key) + ":")));
+        let heading =
+            |key: Node<'_>| SourceText::of(key, key.span()).shortened(OUTLINE_WIDTH) + ":";
+        let mut lines = Vec::from_iter(node.key().map(|key| (first, heading(key))));
         lines.extend(members.take(MOST_LINES).map(|member| {
             let (line, text) = written(member);
-            let head = shortened(text.lines().next().unwrap_or_default(), OUTLINE_WIDTH);
-            (line, if text.contains('\n') { head + " …" } else { head })
+            let start = text.shortened(OUTLINE_WIDTH);
+            match start.split_once('\n') {
+                Some((head, _)) => (line, format!("{} …", head.trim_end())),
+                None => (line, start),
+            }
         }));
         if node.len() > MOST_LINES {
             lines.last_mut().into_iter().for_each(|(_, last)| *last += "  # and more");
@@ -51,22 +59,30 @@ fn is_further_out(node: Node<'_>, other: Node<'_>) -> bool {
     path.steps().len() < other.steps().len() && path.steps().last() != other.steps().last()
 }
 
-/// The line on which a value starts, and its text with its key and its indentation.
-fn written(node: Node<'_>) -> (u32, String) {
+/// The line on which a value starts, and its text with its key.
+fn written(node: Node<'_>) -> (u32, SourceText<'_>) {
     let start = node.key().unwrap_or(node).span().start;
-    (node.tree().position(start).line, text_between(node, start, node.span().end))
+    (node.tree().position(start).line, SourceText::of(node, start..node.span().end))
 }
 
-fn written_line(key: Node<'_>) -> String {
-    text_between(key, key.span().start, key.span().end)
+/// Borrowed, since each of thousands of changes may lie in the same huge map.
+struct SourceText<'a> {
+    indentation: &'a str,
+    value: &'a str,
 }
 
-fn text_between(node: Node<'_>, start: usize, end: usize) -> String {
-    let (tree, text) = (node.tree(), node.tree().text());
-    let lead = text.get(tree.line_span(start).start..start).unwrap_or_default();
-    let indentation = if lead.chars().all(|c| matches!(c, ' ' | '-')) { lead } else { "" };
-    // An alias has the span of its anchor, which may come before its key.
-    let value =
-        text.get(start..end).or(text.get(start..tree.line_span(start).end)).unwrap_or_default();
-    format!("{indentation}{}", value.trim_end())
+impl<'a> SourceText<'a> {
+    fn of(node: Node<'a>, Range { start, end }: Range<usize>) -> Self {
+        let (text, line) = (node.tree().text(), node.tree().line_span(start));
+        let lead = text.get(line.start..start).unwrap_or_default();
+        let indentation = if lead.chars().all(|c| matches!(c, ' ' | '-')) { lead } else { "" };
+        // An alias has the span of its anchor, which may come before its key.
+        let value = text.get(start..end).or(text.get(start..line.end)).unwrap_or_default();
+        Self { indentation, value: value.trim_end() }
+    }
+
+    fn shortened(&self, limit: usize) -> String {
+        let room = limit.saturating_sub(self.indentation.len());
+        format!("{}{}", self.indentation, shortened(self.value, room))
+    }
 }
