@@ -109,6 +109,24 @@ fn old_objects_bring_transition_rules_and_ratcheting() {
 }
 
 #[test]
+fn a_manifest_with_no_namespace_updates_the_one_namesake_that_no_other_claims() {
+    let moved = |name: &str| pump(name, "{site: south}");
+    let stored = |team: usize| pump(&format!("a, namespace: team-{team}"), "{site: north}");
+    let scratch = with_pumps(&[moved("a"), moved("a, namespace: team-0")].concat());
+    for (teams, verdict, notice) in [
+        (1, "accepted", "1 object found in --old"),
+        (2, "refused", "`Pump/a in team-1`"),
+        (3, "accepted", "several have its name: `Pump/a in team-1 or team-2`"),
+        (9, "accepted", "several have its name: `Pump/a in 8 namespaces`"),
+    ] {
+        scratch.write("old.yaml", String::from_iter((0..teams).map(stored)));
+        let report = validate(&scratch, &["--old", "old.yaml"]);
+        assert_eq!(verdicts(&report), [verdict, "refused"], "{teams}");
+        assert!(report["notices"].to_string().contains(notice), "{report:#}");
+    }
+}
+
+#[test]
 fn crds_on_standard_input_are_schemas_and_objects() {
     let scratch = Scratch::with(&[]);
     let run = |crd: String| -> Value {

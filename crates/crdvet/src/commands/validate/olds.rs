@@ -1,6 +1,6 @@
 //! `--old`: the stored objects, which make their namesakes updates.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crdvet_apiserver::Apply;
 use crdvet_rules::words;
@@ -24,11 +24,16 @@ pub(super) struct Olds {
     is_given: bool,
 }
 
-/// The stored objects of one group, kind and name, by their namespace.
-type Namesakes = BTreeMap<String, Value>;
+/// The stored objects that have the name of a manifest with no namespace, and that no manifest names in full.
+#[derive(Default)]
+struct Unclaimed {
+    namespaces: BTreeSet<String>,
+    /// Only a sole one is of use, and a cluster may have one in each of thousands of namespaces.
+    last: Value,
+}
 
 impl Olds {
-    /// Keeps only those that have a namesake among the objects.
+    /// Keeps only those that an object may update.
     pub fn read(
         workspace: &Workspace,
         settings: &Settings,
@@ -38,53 +43,60 @@ impl Olds {
         if settings.options.old.is_empty() {
             return Ok(Self::default());
         }
-        let wanted: HashSet<_> = identities.iter().map(|identity| &identity.name).collect();
+        let claimed: HashSet<_> =
+            identities.iter().map(|&identity| identity.clone().placed()).collect();
+        let unplaced = identities.iter().filter(|identity| identity.namespace.is_empty());
+        let unplaced: HashSet<_> = unplaced.map(|identity| &identity.name).collect();
         let read = |old: Manifest<'_>| {
-            let identity = identity(old).filter(|identity| wanted.contains(&identity.name))?;
-            Some(Box::new((identity, old.node().to_value())))
+            let identity = identity(old)?.placed();
+            (claimed.contains(&identity) || unplaced.contains(&identity.name))
+                .then(|| Box::new((identity, old.node().to_value())))
         };
-        let mut stored = HashMap::<_, Namesakes>::default();
-        let keep = |_, _, old: &Option<Box<(Identity, Value)>>| {
-            if let Some((identity, value)) = old.as_deref() {
-                let namesakes = stored.entry(identity.name.clone()).or_default();
-                namesakes.insert(identity.namespace_or_default().to_owned(), value.clone());
+        let (mut stored, mut unclaimed) = (HashMap::default(), HashMap::default());
+        let keep = |_, _, old: &Option<Box<(Identity, Value)>>| match old.as_deref().cloned() {
+            Some((identity, value)) if claimed.contains(&identity) => {
+                stored.insert(identity, value);
             }
+            Some((Identity { name, namespace }, value)) => {
+                let namesakes: &mut Unclaimed = unclaimed.entry(name).or_default();
+                namesakes.namespaces.insert(namespace);
+                namesakes.last = value;
+            }
+            None => {}
         };
         let dumps = workspace.read_dumps(&settings.options.old, read, keep)?;
         checked.consult_dumps(workspace, dumps, "--old")?;
-        Ok(Self::pair(identities, &stored))
+        Ok(Self::pair(identities, &stored, &unclaimed))
     }
 
     /// A manifest with no namespace gets one from kubectl's context, kustomize or Helm. So where `default` has no
     /// namesake, it updates the only one that no other manifest names.
-    fn pair(identities: &[&Identity], stored: &HashMap<[String; 3], Namesakes>) -> Self {
-        let identities = BTreeSet::from_iter(identities.iter().copied());
+    fn pair(
+        identities: &[&Identity],
+        stored: &HashMap<Identity, Value>,
+        unclaimed: &HashMap<[String; 3], Unclaimed>,
+    ) -> Self {
+        const MOST_NAMESPACES: usize = 6;
         let (mut matched, mut elsewhere, mut ambiguous) =
             (HashMap::default(), Vec::new(), Vec::new());
-        for &identity in &identities {
-            let Some(namesakes) = stored.get(&identity.name) else { continue };
-            if let Some(old) = namesakes.get(identity.namespace_or_default()) {
+        for identity in BTreeSet::from_iter(identities.iter().copied()) {
+            if let Some(old) = stored.get(&identity.clone().placed()) {
                 matched.insert(identity.clone(), old.clone());
                 continue;
             }
-            let is_unclaimed = |namespace: &String| {
-                !identities.contains(&Identity { namespace: namespace.clone(), ..identity.clone() })
-            };
-            let candidates: Vec<_> = namesakes
-                .iter()
-                .filter(|(namespace, _)| identity.namespace.is_empty() && is_unclaimed(namespace))
-                .collect();
+            let namesakes = unclaimed.get(&identity.name).filter(|_| identity.namespace.is_empty());
+            let Some(Unclaimed { namespaces, last }) = namesakes else { continue };
             let [_, kind, name] = &identity.name;
-            let namespaces: Vec<_> =
-                candidates.iter().map(|(namespace, _)| namespace.as_str()).collect();
-            let shown = format!("{kind}/{name} in {}", namespaces.join(" or "));
-            match candidates[..] {
-                [] => {}
-                [(_, old)] => {
-                    matched.insert(identity.clone(), in_default_namespace(old));
-                    elsewhere.push(shown);
-                }
-                _ => ambiguous.push(shown),
+            let places = match namespaces.len() {
+                ..=MOST_NAMESPACES => Vec::from_iter(namespaces.iter().cloned()).join(" or "),
+                count => words::count(count, "namespace"),
+            };
+            let shown = format!("{kind}/{name} in {places}");
+            if namespaces.len() == 1 {
+                matched.insert(identity.clone(), in_default_namespace(last));
+                elsewhere.push(shown);
+            } else {
+                ambiguous.push(shown);
             }
         }
         let remark = |text: &str, objects: &[String]| {
@@ -131,8 +143,12 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    fn namespace_or_default(&self) -> &str {
-        if self.namespace.is_empty() { DEFAULT_NAMESPACE } else { &self.namespace }
+    /// In the namespace that the server gives an object with none.
+    fn placed(mut self) -> Self {
+        if self.namespace.is_empty() {
+            self.namespace = DEFAULT_NAMESPACE.into();
+        }
+        self
     }
 }
 
