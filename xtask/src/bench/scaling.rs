@@ -36,7 +36,12 @@ const DIRECTIONS: &[Direction] = &[
     ("newly required fields", "diff {}/old {}/new", 2_000, newly_required),
     ("Go kinds, audited", "audit", 200, go_kinds),
     ("Go kinds, for drift", "drift", 200, go_kinds),
-    ("Go kinds, generated", "generate crd object paths=./... output:none", 200, go_kinds),
+    (
+        "Go kinds, generated",
+        "generate crd object paths=./... output:crd:dir=config/crd/bases",
+        200,
+        go_kinds,
+    ),
 ];
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
