@@ -101,6 +101,33 @@ fn it_says_which_writes_still_work_and_whether_olm_blocks() {
 }
 
 #[test]
+fn the_worst_release_of_a_range_decides() {
+    let on = |scratch: &Scratch, releases| {
+        scratch
+            .report(&[&Vec::from_iter(DIFF.split(' '))[..], &["--kubernetes", releases]].concat())
+    };
+    // Status writes are ratcheted from 1.33 on.
+    let dump = object("a", json!({"site": "a"}), json!({"pumped": 5, "observedGeneration": 1}));
+    let rule =
+        "              pumped:\n                x-kubernetes-validations: [{rule: self < 2}]";
+    let scratch = upgrade(&[("              pumped:", rule)], &dump.to_string());
+    for (releases, effect) in [("1.35", "still works"), ("1.32-1.35", "fails")] {
+        let report = on(&scratch, releases);
+        let [finding] = findings_of(&report, "stored/invalid")[..] else { panic!("{report:#}") };
+        assert_says(text(&finding["message"]), &format!("a status write {effect}"));
+        assert_eq!(
+            report["objects"][0]["causes"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|cause| cause["outcome"] == "invalid")
+                .count(),
+            1
+        );
+    }
+}
+
+#[test]
 fn what_was_invalid_before_is_no_work_of_the_upgrade() {
     let dump = object("a", json!({"site": "a", "litres": 500}), json!({})).to_string();
     let scratch = upgrade(&[("maxLength: 20", "maxLength: 30")], &dump);

@@ -6,9 +6,11 @@
 
 use std::collections::BTreeMap;
 
-use crdvet_apiserver::{Cause, Compiled, Request, Resource, ValidationDirective, Violation};
+use crdvet_apiserver::{
+    Cause, Compiled, Request, Resource, ResourceByRelease, ValidationDirective, Violation,
+};
 use crdvet_document::{FieldPath, Step};
-use crdvet_schema::{Crd, Release};
+use crdvet_schema::{Crd, Release, Releases};
 use serde_json::{Value, json};
 
 /// One CRD before and after.
@@ -18,10 +20,11 @@ pub struct Upgrade {
     new: Option<CompiledCrd>,
     /// The versions whose schemas are written alike on both sides.
     unchanged: Vec<String>,
+    releases: Releases,
 }
 
 struct CompiledCrd {
-    versions: BTreeMap<String, Resource>,
+    versions: BTreeMap<String, ResourceByRelease>,
     served: Vec<String>,
     storage: String,
     has_webhook: bool,
@@ -82,7 +85,12 @@ impl CompiledCrd {
         Self {
             versions: crd
                 .versions()
-                .map(|version| (version.name().to_owned(), Resource::from_crd(version, release)))
+                .map(|version| {
+                    (
+                        version.name().to_owned(),
+                        ResourceByRelease::new(Resource::from_crd(version, release)),
+                    )
+                })
                 .collect(),
             served: served.map(|version| version.name().to_owned()).collect(),
             storage: crd
@@ -92,10 +100,15 @@ impl CompiledCrd {
             has_webhook: crd.converts_by_webhook(),
         }
     }
+
+    /// As the newest release has it. Every release prunes and defaults alike.
+    fn resource(&self, version: &str) -> Option<&Resource> {
+        self.versions.get(version).map(ResourceByRelease::any)
+    }
 }
 
 impl Upgrade {
-    pub fn new(old: &Crd<'_>, new: Option<&Crd<'_>>, release: Release) -> Self {
+    pub fn new(old: &Crd<'_>, new: Option<&Crd<'_>>, releases: Releases) -> Self {
         let is_unchanged = |version: &crdvet_schema::Version<'_>| {
             let twin = new.and_then(|new| new.version(version.name()));
             let schemas = version.schema().zip(twin.and_then(|twin| twin.schema()));
@@ -107,8 +120,9 @@ impl Upgrade {
                 .filter(is_unchanged)
                 .map(|version| version.name().to_owned())
                 .collect(),
-            old: CompiledCrd::new(old, release),
-            new: new.map(|crd| CompiledCrd::new(crd, release)),
+            old: CompiledCrd::new(old, releases.newest()),
+            new: new.map(|crd| CompiledCrd::new(crd, releases.newest())),
+            releases,
         }
     }
 
@@ -116,13 +130,13 @@ impl Upgrade {
     pub fn resources(&self, version: &str) -> Option<[&Resource; 2]> {
         let new =
             self.new.as_ref().filter(|new| new.served.iter().any(|served| served == version))?;
-        Some([self.old.versions.get(version)?, new.versions.get(version)?])
+        Some([self.old.resource(version)?, new.resource(version)?])
     }
 
     /// Takes an object as the old CRD serves it in `version`, and follows it through a read and a write
     /// under the new one. It is taken to be stored in the old storage version.
     pub fn rehearse(&self, version: &str, object: Value) -> Result<Rehearsal, Undecidable> {
-        let old = self.old.versions.get(version).ok_or(Undecidable::Version)?;
+        let old = self.old.resource(version).ok_or(Undecidable::Version)?;
         let Some(new) = &self.new else {
             let deletion = Impact::new(ImpactKind::Deleted, version, String::new());
             return Ok(Rehearsal { impacts: vec![deletion], ..Rehearsal::default() });
@@ -135,7 +149,7 @@ impl Upgrade {
         if has_webhook && read_as != version {
             return Err(Undecidable::Webhook);
         }
-        let stored = self.old.versions.get(&self.old.storage).filter(|_| !self.old.has_webhook);
+        let stored = self.old.resource(&self.old.storage).filter(|_| !self.old.has_webhook);
         let before = match stored {
             Some(storage) if self.old.storage != version => converted(old, storage.read(object)),
             _ => old.read(object),
@@ -143,7 +157,7 @@ impl Upgrade {
 
         let (mut rehearsal, mut after) = (Rehearsal::default(), before.clone());
         let mut pass = |name: &str, step: fn(&Resource, Value) -> Value| {
-            let Some(resource) = new.versions.get(name) else { return after.clone() };
+            let Some(resource) = new.resource(name) else { return after.clone() };
             let next = step(resource, after.clone());
             differences(&after, &next, &mut FieldPath::default(), &mut |kind, path| {
                 rehearsal.impacts.push(Impact::new(kind, name, schema_path(resource, path)));
@@ -159,11 +173,14 @@ impl Upgrade {
             pass(&new.storage, Resource::read);
             pass(read_as, converted);
         }
-        let resource = new.versions.get(read_as).ok_or(Undecidable::Version)?;
+        let resource = new.resource(read_as).ok_or(Undecidable::Version)?;
         rehearsal.keep_lasting(resource, &before, &after);
 
         submitted["apiVersion"] = resource.gvk().api_version().into();
-        rehearsal.add_refusals((old, &before), (resource, &submitted));
+        self.releases.for_each_distinct(|release| {
+            let (old, new) = (&self.old.versions[version], &new.versions[read_as]);
+            rehearsal.add_refusals((old.on(release), &before), (new.on(release), &submitted))
+        });
         if !new.has_webhook && read_as == version {
             rehearsal.add_olm_check(resource, &before);
         }
@@ -205,24 +222,35 @@ impl Rehearsal {
         });
     }
 
-    /// Adds only the violations that the object did not have under the old CRD.
+    /// Adds only the violations that the object did not have under the old CRD, at fields that no newer
+    /// release has refused. Returns the oldest release that would add the same.
     fn add_refusals(
         &mut self,
         (old, before): (&Resource, &Value),
         (new, after): (&Resource, &Value),
-    ) {
-        let mut violations = new.standing_violations(after);
+    ) -> Release {
+        let (mut violations, mut holds_from) = new.standing_violations(after);
         if !violations.is_empty() {
-            let earlier = old.standing_violations(before);
+            let (earlier, earlier_holds_from) = old.standing_violations(before);
+            holds_from = holds_from.max(earlier_holds_from);
             violations
                 .retain(|violation| earlier.iter().all(|known| known.cause != violation.cause));
         }
         if !violations.is_empty() {
-            self.writes = Some(Writes::tried(new, after, &violations));
+            let writes = Writes::tried(new, after, &violations);
+            self.writes = Some(self.writes.map_or(writes, |newer| newer.and(writes)));
         }
-        self.impacts.extend(
-            violations.into_iter().map(|violation| Impact::of(ImpactKind::Refused, new, violation)),
-        );
+        let is_new = |impact: &Impact| {
+            !self
+                .impacts
+                .iter()
+                .any(|known| known.kind == impact.kind && known.field == impact.field)
+        };
+        let impacts =
+            violations.into_iter().map(|violation| Impact::of(ImpactKind::Refused, new, violation));
+        let impacts: Vec<_> = impacts.filter(is_new).collect();
+        self.impacts.extend(impacts);
+        holds_from
     }
 
     /// `validateExistingCRs`, in operator-lifecycle-manager's `pkg/controller/operators/catalog`, takes each
@@ -242,6 +270,15 @@ impl Rehearsal {
 }
 
 impl Writes {
+    /// The writes that both of two releases take.
+    fn and(self, other: Self) -> Self {
+        Self {
+            label: self.label && other.label,
+            finalizer_removal: self.finalizer_removal && other.finalizer_removal,
+            status: self.status && other.status,
+        }
+    }
+
     fn tried(resource: &Resource, stored: &Value, violations: &[Violation]) -> Self {
         let passes = |object: Value, request| {
             resource.judge(object, request, ValidationDirective::Ignore).outcome.is_ok()
@@ -395,7 +432,7 @@ mod tests {
         ];
         let [old, new] = trees.each_ref().map(|tree| Crd::new(tree.documents().next().unwrap()));
         let object = json!({"apiVersion": "example.com/v2", "kind": "Pump"});
-        let upgrade = Upgrade::new(&old, Some(&new), Release::NEWEST);
+        let upgrade = Upgrade::new(&old, Some(&new), Releases::default());
         let impacts = upgrade.rehearse("v2", object).unwrap().impacts;
         let found: Vec<_> = impacts.iter().map(|impact| (impact.kind, &*impact.field)).collect();
         assert_eq!(found, [(ImpactKind::Defaulted, "hostname")]);

@@ -2,6 +2,7 @@
 //!
 //! The server never does this. It runs the checks of a write, to tell what an upgrade has broken.
 
+use crdvet_schema::Release;
 use serde_json::Value;
 
 use super::{
@@ -9,6 +10,7 @@ use super::{
     extensions,
 };
 use crate::compiled::Compiled;
+use crate::releases::oldest_alike;
 
 impl Resource {
     /// What the schema's keywords alone refuse, as upstream's `validation.ValidateCustomResource`.
@@ -19,7 +21,8 @@ impl Resource {
     }
 
     /// Every violation of the object. A transition rule gets the object itself as `oldSelf`.
-    pub fn standing_violations(&self, object: &Value) -> Vec<Violation> {
+    /// Also returns the oldest release that is sure to find the same.
+    pub fn standing_violations(&self, object: &Value) -> (Vec<Violation>, Release) {
         let mut report = self.new_log();
         check_values(Compiled::ROOT, object, None, None, &mut report);
         let is_well_typed = report.violations.is_empty();
@@ -35,6 +38,6 @@ impl Resource {
         report
             .violations
             .retain(|violation| is_well_typed || violation.check != ServerStep::RuleError);
-        report.violations
+        (report.violations, oldest_alike(self.schema.release, report.is_release_specific))
     }
 }

@@ -53,9 +53,8 @@ pub(super) fn rehearse(
     let judge = |object: Manifest<'_>| {
         let rehearse = |&position: &usize| {
             let UpgradedKind { old, new, upgrade } = &kinds[position];
-            let compile = || {
-                Upgrade::new(&old.1, new.as_ref().map(|(_, crd)| crd), settings.releases.newest())
-            };
+            let compile =
+                || Upgrade::new(&old.1, new.as_ref().map(|(_, crd)| crd), settings.releases);
             (
                 position,
                 upgrade.get_or_init(compile).rehearse(object.version(), object.node().to_value()),
