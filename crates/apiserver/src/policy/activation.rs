@@ -84,9 +84,11 @@ impl<'a> Invocation<'a> {
             return Ok(true);
         }
         let scope = Scope {
+            invocation: self,
+            object: self.request.converted(object, self.version),
+            old: self.request.converted(&self.request.old, self.version),
             request: self.request.to_request(self.version, &self.request.kind.gvk.version),
             namespace: Ok(Cow::Owned(Value::Null)),
-            ..Invocation::scope(self, object)
         };
         let mut activation = scope.activation(CONDITIONS_BUDGET);
         let (mut is_met, mut errors, mut unknown) = (true, Vec::new(), None);

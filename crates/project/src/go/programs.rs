@@ -65,8 +65,8 @@ impl GoProject<'_> {
             calls.extend(exported.map(|name| format!("{}.{name}(", package.name)));
         }
         if !calls.is_empty() {
-            let callers = self.go_files_with(&calls);
-            add(&mut packages, callers.iter().map(|file| folder_of(&file.path)).collect());
+            let callers = self.go_files_with(&calls, |path, _| folder_of(path).to_owned());
+            add(&mut packages, callers.iter().map(String::as_str).collect());
         }
         parsed_durations(&packages).into_iter().map(|parsed| (parsed.field, parsed.call)).collect()
     }

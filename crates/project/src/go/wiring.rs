@@ -29,7 +29,9 @@ impl GoProject<'_> {
         let folders = self.packages_with(|outline| outline.may_hold_api || outline.may_hold_wiring);
         let packages: Vec<_> =
             folders.map_in_parallel(|folder| program.package(folder)).flatten().collect();
-        let search = |words: &[String]| self.go_files_with(words);
+        let search = |words: &[String]| {
+            self.go_files_with(words, |path, bytes| Arc::new(GoFile::parse(path.to_owned(), bytes)))
+        };
         Wiring {
             program,
             packages: &packages,
@@ -40,14 +42,19 @@ impl GoProject<'_> {
         .faults()
     }
 
-    pub(super) fn go_files_with(&self, words: &[String]) -> Vec<Arc<GoFile>> {
+    /// What `read` makes of the path and content of each file that has one of these words.
+    pub(super) fn go_files_with<T: Send>(
+        &self,
+        words: &[String],
+        read: impl Fn(&str, Vec<u8>) -> T + Sync,
+    ) -> Vec<T> {
         let Ok(finder) = AhoCorasick::new(words) else { return Vec::new() };
         let is_code =
             |(path, _): &(&String, _)| path.ends_with(".go") && !path.ends_with("_test.go");
-        let parse = |(path, id): (&String, &FileId)| {
+        let search = |(path, id): (&String, &FileId)| {
             let bytes = self.sources.bytes(*id).ok().filter(|bytes| finder.is_match(bytes))?;
-            Some(Arc::new(GoFile::parse(path.clone(), bytes)))
+            Some(read(path, bytes))
         };
-        self.listed.iter().filter(is_code).map_in_parallel(parse).flatten().collect()
+        self.listed.iter().filter(is_code).map_in_parallel(search).flatten().collect()
     }
 }

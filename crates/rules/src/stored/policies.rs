@@ -1,5 +1,6 @@
 //! Counts the stored objects that the admission policies of the new side deny or change.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -41,12 +42,13 @@ impl PolicyImpact {
             let send = |resource: &Resource, chain| {
                 resource.judge_through(chain, object.clone(), request, ValidationDirective::Ignore)
             };
-            let (before, after) = (send(old.0, Some(old.1)), send(new.0, Some(new.1)));
+            // Most objects pass the new side unchanged, and then the old one does not matter.
+            let before = LazyCell::new(|| send(old.0, Some(old.1)));
+            let after = send(new.0, Some(new.1));
             impact.unknown = impact.unknown.or_else(|| why_undecided(&after));
-            let earlier: Vec<_> =
-                denials(&before).map(|denial| reference(old.1.cluster, denial)).collect();
             for denial in denials(&after) {
-                if earlier.contains(&reference(new.1.cluster, denial)) {
+                let denier = reference(new.1.cluster, denial);
+                if denials(&before).any(|earlier| reference(old.1.cluster, earlier) == denier) {
                     impact.was_denied = true;
                 } else if impact
                     .denials

@@ -7,6 +7,8 @@ mod packing;
 mod probes;
 mod updates;
 
+use std::sync::Arc;
+
 use crdvet_apiserver::{Constraint, Resource, ResourceByRelease};
 use crdvet_schema::{Release, Version};
 use foldhash::HashSet;
@@ -41,7 +43,9 @@ impl StartingCases {
         let minimal = Requests::storing(resource, finder.constructor.minimal()?.clone());
         let mut cases = Vec::from_iter(recorder.record(Purpose::Minimal, minimal, |_| false));
         cases.extend(finder.status_on_create());
-        cases.extend(probing_cases(version, &finder));
+        let sites: Vec<_> =
+            Site::all(version, &finder.constructor).into_iter().map(|(site, _)| site).collect();
+        cases.extend(probing_cases(&sites, &finder));
         let witnesses = with_played(resource, &cases, |played| witnesses(version, &finder, played));
         cases.extend(witnesses);
 
@@ -52,7 +56,7 @@ impl StartingCases {
             counted_constraints(resource).partition(|constraint| failed.contains(constraint));
         let mut covered = covered.len();
         for constraint in std::mem::take(&mut missed) {
-            match breach_of(version, &finder, constraint) {
+            match breach_of(&sites, &finder, constraint) {
                 Some(case) => {
                     covered += 1;
                     cases.push(case);
@@ -74,9 +78,7 @@ fn with_played<T>(
     ask(&scripts.par_iter().filter_map(play).collect::<Vec<_>>())
 }
 
-fn probing_cases(version: Version<'_>, finder: &WitnessFinder<'_>) -> Vec<NewCase> {
-    let sites: Vec<_> =
-        Site::all(version, &finder.constructor).into_iter().map(|(site, _)| site).collect();
+fn probing_cases(sites: &[Arc<Site>], finder: &WitnessFinder<'_>) -> Vec<NewCase> {
     let mut probes: Vec<_> =
         sites.par_iter().flat_map_iter(|site| probes_at(finder, site)).collect();
     // A status is written by a request of its own.
@@ -136,14 +138,12 @@ fn witnesses(
 
 /// The last resort for a constraint that refuses no case so far.
 fn breach_of(
-    version: Version<'_>,
+    sites: &[Arc<Site>],
     finder: &WitnessFinder<'_>,
     constraint: Constraint,
 ) -> Option<NewCase> {
     let breach = finder.constructor.breaking(constraint)?;
-    let (site, _) = Site::all(version, &finder.constructor)
-        .into_iter()
-        .find(|(site, _)| site.id == constraint.spec)?;
+    let site = sites.iter().find(|site| site.id == constraint.spec)?;
     let value = crdvet_apiserver::construct::value_at(&breach.object, site.path.steps()).cloned();
     let requests = match breach.old {
         Some(initial) => Requests::Update { initial, updated: breach.object },

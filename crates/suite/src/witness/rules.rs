@@ -5,6 +5,8 @@
 //! taken a new branch, so later changes start from it too. The values do not depend on the mutants, so a
 //! starting suite has tried all that a later run does from a constructed object.
 
+use std::cell::LazyCell;
+
 use crdvet_apiserver::construct::{SearchBudget, submit, value_at};
 use crdvet_apiserver::{CompiledRule, Constraint, Resource, RuleVerdict, ServerStep};
 use foldhash::HashSet;
@@ -150,6 +152,8 @@ impl RuleSearch<'_> {
         };
         let branch = self.verdict(self.rule, &values);
         let holds = branch.0 == RuleVerdict::Holds;
+        let (resource, id) = (self.resource, self.site.id);
+        let is_valid = LazyCell::new(|| resource.keywords_accept(id, &values.1));
         let mut told = Vec::new();
         for at in 0..self.quarries.len() {
             let quarry = &self.quarries[at];
@@ -160,13 +164,12 @@ impl RuleSearch<'_> {
             if (verdict == RuleVerdict::Holds) != holds {
                 told.push(at);
             }
-            let is_valid = || self.resource.keywords_accept(self.site.id, &values.1);
-            if shows_change(&quarry.mutant.mutation, (branch.0, verdict), is_valid) {
+            if shows_change(&quarry.mutant.mutation, (branch.0, verdict), || *is_valid) {
                 self.note(&[at], Effect::Masked);
             }
         }
         let is_new = !self.branches.contains(&branch);
-        if (is_new || !told.is_empty()) && self.resource.keywords_accept(self.site.id, &values.1) {
+        if (is_new || !told.is_empty()) && *is_valid {
             if !told.is_empty() {
                 if holds && accepts(self.resource, self.site.id, &values.1) {
                     self.note(&told, Effect::Real);
