@@ -52,7 +52,7 @@ fn leading_escape(text: &str) -> Option<&str> {
     (!word.is_empty() && after.starts_with("__")).then_some(word)
 }
 
-pub(crate) fn is_reserved(word: &str) -> bool {
+pub fn is_reserved(word: &str) -> bool {
     const RESERVED: [&str; 21] = [
         "as",
         "break",

@@ -17,7 +17,7 @@ mod value;
 pub use check::{CheckedExpression, NoObjects, ObjectId, ObjectTypes, Opaque, Type};
 pub use cost::{CostStep, Sizes};
 pub use environment::{Environment, RuleAge};
-pub use escape::{escape, unescape};
+pub use escape::{escape, is_reserved, unescape};
 pub use eval::{CelProgram, Evaluation, Shortcut, ShortcutResult};
 pub use issues::{Issue, IssueKind, Issues};
 pub use library::{AccessCheck, Authorizer};

@@ -88,7 +88,7 @@ impl Container {
             ..Self::default()
         };
         for item in items(node, &["command"]).chain(items(node, &["args"])) {
-            container.add_argument(item.as_str().unwrap_or(item.spelling()), reader.is_hole(item));
+            container.add_argument(item.str_or_spelling(), reader.is_hole(item));
         }
         if items(node, &["command"]).next().is_some() && !container.arguments.is_empty() {
             container.executable = container.arguments.remove(0).text;
@@ -160,7 +160,7 @@ fn value_of_variable(reader: WordReader<'_>, variable: Node<'_>) -> Given<Box<st
     let Some(value) = variable.get("value").filter(|value| !value.is_null()) else {
         return Given::Value("".into());
     };
-    match value.as_str().unwrap_or(value.spelling()) {
+    match value.str_or_spelling() {
         text if reader.is_hole(value) || text.contains('$') => Given::Unknown,
         text if text.len() > LONGEST_KEPT_VALUE => Given::Something,
         text => Given::Value(text.into()),

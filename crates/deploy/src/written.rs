@@ -125,7 +125,7 @@ impl WordReader<'_> {
             let Some(below) = node.get(key) else { return WrittenWord::new("", Spot::of(node)) };
             node = below;
         }
-        let (text, spot) = (node.as_str().unwrap_or(node.spelling()), Spot::of(node));
+        let (text, spot) = (node.str_or_spelling(), Spot::of(node));
         match self.is_hole(node) {
             true => WrittenWord { text: text.into(), spot, form: WordForm::Hole },
             false => WrittenWord::new(if node.is_null() { "" } else { text }, spot),

@@ -136,6 +136,11 @@ impl<'t> Node<'t> {
         &self.tree.text[self.span()]
     }
 
+    /// A string's value, or else how the node is written.
+    pub fn str_or_spelling(self) -> &'t str {
+        self.as_str().unwrap_or(self.spelling())
+    }
+
     pub fn style(self) -> Style {
         self.slot().style
     }

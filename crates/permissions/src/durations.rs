@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crdvet_gosource::syntax::{GoFile, TypeExpr};
+use crdvet_gosource::syntax::TypeExpr;
 use crdvet_gosource::{GoPackage, Site};
 use foldhash::HashSet;
 
@@ -29,21 +29,25 @@ pub fn may_parse_durations(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, b"time.ParseDuration(").is_some()
 }
 
-/// The names of the functions in a file that take a string and parse a duration.
-pub fn duration_helpers(file: &GoFile) -> impl Iterator<Item = &str> {
+/// The names of a package's functions that take a string and parse a duration.
+pub fn duration_helpers(package: &GoPackage) -> impl Iterator<Item = &str> {
     let is_text = |written: &TypeExpr| written.pointee_name().is_some_and(|it| it.name == "string");
-    let helpers = file.functions.iter().filter(move |function| {
-        function.signature.parameters.iter().any(|parameter| is_text(&parameter.definition))
-            && file.text[function.span.clone()].contains(PARSE_DURATION)
+    let files = package.files.iter().filter(|file| may_parse_durations(file.text.as_bytes()));
+    let helpers = files.flat_map(move |file| {
+        file.functions.iter().filter(move |function| {
+            function.signature.parameters.iter().any(|parameter| is_text(&parameter.definition))
+                && file.text[function.span.clone()].contains(PARSE_DURATION)
+        })
     });
     helpers.map(|function| function.name.as_str())
 }
 
 /// `packages` are those of the API, and those that parse durations or call a helper that does.
 pub fn parsed_durations(packages: &[Arc<GoPackage>]) -> Vec<ParsedDuration> {
-    let files = packages.iter().flat_map(|package| &package.files);
-    let files = files.filter(|file| may_parse_durations(file.text.as_bytes()));
-    let helpers = files.flat_map(|file| duration_helpers(file)).map(|name| format!("{name}("));
+    let helpers = packages
+        .iter()
+        .flat_map(|package| duration_helpers(package))
+        .map(|name| format!("{name}("));
     let calls: Vec<_> = helpers.chain([PARSE_DURATION.to_owned()]).collect();
     let index = Index::new(packages);
     let mut analysis = Analysis::new(&index, Purpose::Durations);

@@ -33,6 +33,11 @@ pub fn enumerated(words: &[String]) -> String {
     }
 }
 
+/// On one line, with one space between its words.
+pub fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// At most `limit` characters of a text.
 pub fn shortened(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {

@@ -55,7 +55,7 @@ impl DocumentKind {
 
 /// Tells `openapi: 3.0.0` from a setting such as `swagger: true` in a file of values.
 fn is_version_number(value: Node<'_>) -> bool {
-    let spelling = value.as_str().unwrap_or(value.spelling());
+    let spelling = value.str_or_spelling();
     spelling.starts_with("2.") || spelling.starts_with("3.")
 }
 

@@ -188,7 +188,7 @@ fn read_object<'t>(
 }
 
 fn name_of(case: Node<'_>) -> &str {
-    case.get("name").map_or("(no name)", |name| name.as_str().unwrap_or(name.spelling()))
+    case.get("name").map_or("(no name)", Node::str_or_spelling)
 }
 
 /// Whether a case, and no Kubernetes object or other tool's file, has a key of this name at its top.

@@ -155,6 +155,16 @@ impl<'s, 't, 'c> Replayer<'s, 't, 'c> {
         self.served[&version.index()].1.on(release)
     }
 
+    fn passed(&self, has_passed: &[bool]) -> impl Iterator<Item = &Script<'t>> {
+        let passed = self.scripts.iter().zip(has_passed).filter(|(_, has_passed)| **has_passed);
+        passed.filter_map(|(script, _)| script.as_ref().ok())
+    }
+
+    /// The version of a case's first object, if the case patches the CRD.
+    fn patched(&self, script: &Script<'t>, release: Release) -> Option<Resource> {
+        patch::resource(self.version_of(&script.initial), script.crd_patches?, release).ok()
+    }
+
     /// What the cases that have passed make of the suite's policies. With `progress`, also of their mutants.
     pub fn measure_policies(
         &self,
@@ -163,15 +173,12 @@ impl<'s, 't, 'c> Replayer<'s, 't, 'c> {
         progress: Option<&dyn MutationProgress>,
     ) -> Vec<PolicyMeasure> {
         let Some(cluster) = &self.suite.cluster else { return Vec::new() };
-        let passed = self.scripts.iter().zip(has_passed).filter(|(_, has_passed)| **has_passed);
-        let cases = passed.filter_map(|(script, _)| script.as_ref().ok()).map(|script| {
+        let cases = self.passed(has_passed).map(|script| {
             let (first, last) =
                 (self.version_of(&script.initial), self.version_of(script.last_object()));
             PassingCase {
                 script,
-                patched: script
-                    .crd_patches
-                    .and_then(|patches| patch::resource(first, patches, release).ok()),
+                patched: self.patched(script, release),
                 first: self.resource(first, release),
                 last: self.resource(last, release),
             }
@@ -190,15 +197,12 @@ impl<'s, 't, 'c> Replayer<'s, 't, 'c> {
         let is_mutated = |object| self.version_of(object).index() == version.index();
         let other =
             |object| (!is_mutated(object)).then(|| self.resource(self.version_of(object), release));
-        let passed = self.scripts.iter().zip(has_passed).filter(|(_, has_passed)| **has_passed);
-        let scripts = passed.filter_map(|(script, _)| script.as_ref().ok());
-        let cases = scripts
+        let cases = self
+            .passed(has_passed)
             .filter(|script| is_mutated(&script.initial) || is_mutated(script.last_object()))
             .map(|script| CaseOnMutants {
                 script,
-                patched: script.crd_patches.and_then(|patches| {
-                    patch::resource(self.version_of(&script.initial), patches, release).ok()
-                }),
+                patched: self.patched(script, release),
                 first: other(&script.initial),
                 last: other(script.last_object()),
             });

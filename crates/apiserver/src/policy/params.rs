@@ -4,7 +4,6 @@
 
 use std::collections::BTreeMap;
 
-use crdvet_schema::Gvk;
 use serde_json::Value;
 
 use super::selector::Selector;
@@ -100,11 +99,9 @@ impl Cluster {
 
     /// A policy whose `paramKind` is not served fails before any of its bindings is looked at.
     pub(super) fn configuration_fault(&self, policy: &Policy) -> Option<ParamFault> {
-        let gvk @ Gvk { group, version, kind } = policy.param_kind.as_ref()?;
+        let gvk = policy.param_kind.as_ref()?;
         matches!(self.params.get(gvk)?, ParamStore::NotServed).then(|| {
-            ParamFault::Policy(format!(
-                "failed to find resource referenced by paramKind: '{group}/{version}, Kind={kind}'"
-            ))
+            ParamFault::Policy(format!("failed to find resource referenced by paramKind: '{gvk}'"))
         })
     }
 }

@@ -7,7 +7,7 @@ use crdvet_document::{Tree, to_yaml};
 use crdvet_generate::{ApiKind, CrdOptions, CrdParsers, Gap};
 use crdvet_gosource::Program;
 use crdvet_project::go::{CrdOrigin, GoProject, Pairing};
-use crdvet_project::{Listed, Listing, Origin, SkipReason, Store};
+use crdvet_project::{Listed, Listing, Origin, Store};
 use crdvet_rules::words::{count, listed};
 use crdvet_rules::{Command, Role};
 use crdvet_schema::DocumentKind;
@@ -19,12 +19,7 @@ use crate::error::Result;
 impl Workspace {
     /// The Go API among a scan's inputs.
     pub fn go_project<T>(&self, scan: &Scan<T>) -> Option<GoProject<'_>> {
-        let is_the_projects = |reason| {
-            !matches!(reason, SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored)
-        };
-        let passed_over = scan.skipped.iter().filter(|skipped| is_the_projects(skipped.reason));
-        let files =
-            passed_over.map(|skipped| skipped.file).chain(scan.files.iter().map(|file| file.id));
+        let files = scan.skipped_of_project().chain(scan.files.iter().map(|file| file.id));
         GoProject::of_files(self, &scan.repository, files)
     }
 

@@ -174,6 +174,17 @@ fn settle<T: Any + Send + Sync>(
 }
 
 impl<T> Scan<T> {
+    /// The files that were passed over and yet are part of the project, such as its Go.
+    pub fn skipped_of_project(&self) -> impl Iterator<Item = FileId> + Clone {
+        let is_foreign = |reason| {
+            matches!(reason, SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored)
+        };
+        self.skipped
+            .iter()
+            .filter(move |skipped| !is_foreign(skipped.reason))
+            .map(|skipped| skipped.file)
+    }
+
     /// Takes the visits of each file of the listing, in its order.
     fn of(listing: Listing, visits: impl Iterator<Item = Vec<Visit<T>>>) -> Result<Self> {
         let Listing { files, inputs, skipped, mut failures, notices, repository, .. } = listing;

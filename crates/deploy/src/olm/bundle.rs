@@ -17,7 +17,7 @@ impl BundleAnnotations {
     pub fn of(document: Node<'_>) -> Self {
         let value = |name: &str| {
             let key = format!("operators.operatorframework.io.bundle.{name}.v1");
-            document.at(&["annotations", &key]).map(|node| node.as_str().unwrap_or(node.spelling()))
+            document.at(&["annotations", &key]).map(Node::str_or_spelling)
         };
         let channels = value("channels").unwrap_or_default().split(',').map(str::trim);
         Self {

@@ -43,7 +43,7 @@ pub(super) fn items<'t>(map: Node<'t>, key: &str) -> impl Iterator<Item = Node<'
 impl Written {
     /// A number or a boolean counts as it is spelt, so that a channel may be called `1.2`.
     fn of(node: Node<'_>) -> Self {
-        let text = if node.is_null() { "" } else { node.as_str().unwrap_or(node.spelling()) };
+        let text = if node.is_null() { "" } else { node.str_or_spelling() };
         Self { text: text.to_owned(), span: node.span() }
     }
 

@@ -91,7 +91,7 @@ impl PolicyRule {
     pub fn of_node(rule: Node<'_>) -> Self {
         let list = |key| {
             let items = rule.get(key).into_iter().flat_map(Node::items);
-            items.map(|item| item.as_str().unwrap_or(item.spelling()).to_owned()).collect()
+            items.map(|item| item.str_or_spelling().to_owned()).collect()
         };
         Self {
             groups: list("apiGroups"),

@@ -65,7 +65,7 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
         let call = Call { name, span, arguments, values, type_arguments };
         match (import, receiver, self.member(function)) {
             (Some(Imported::Library(path)), ..) => self.library_function(path, &call),
-            (_, Some(receiver), _) => self.call_method(&receiver, &call, MOST_PROMOTIONS),
+            (_, Some(receiver), _) => self.call_method(&receiver, &call),
             (.., Some(Member::Type(id))) => {
                 let shape = self.analysis.shape_of_type(id);
                 vec![self.analysis.typed(call.value(0), shape)]
@@ -124,9 +124,9 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
         if results.is_empty() { vec![Value::default()] } else { results }
     }
 
-    fn call_method(&mut self, receiver: &Value, call: &Call<'a>, promotions: usize) -> Vec<Value> {
+    fn call_method(&mut self, receiver: &Value, call: &Call<'a>) -> Vec<Value> {
         let (mut results, mut of_library, mut is_own) = (Vec::new(), Value::default(), false);
-        let mut ahead = vec![(receiver.clone(), Guard::ALWAYS, promotions)];
+        let mut ahead = vec![(receiver.clone(), Guard::ALWAYS, MOST_PROMOTIONS)];
         while let Some((receiver, outer_guard, promotions)) = ahead.pop() {
             for (atom, guard) in receiver.entries() {
                 let guard = self.analysis.guards.all(outer_guard, guard);

@@ -146,10 +146,7 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
         subject: &'a Expr<'a>,
         cases: &'a [Case<'a>],
     ) {
-        let subject = match &subject.kind {
-            ExprKind::Assertion { operand, asserted: None } => self.value(operand),
-            _ => self.value(subject),
-        };
+        let subject = self.value(subject);
         let (mut rest, is_known) = (subject.clone(), is_of_known_types(&subject));
         let (defaults, others): (Vec<_>, Vec<_>) =
             cases.iter().partition(|it| it.values.is_empty());

@@ -154,7 +154,7 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
     fn dynamic_client(&mut self, typed: Typed, cluster: Cluster, call: &Call<'a>) -> Value {
         let (resources, is_whole) = self.kinds_in(&call.value(0));
         if !is_whole {
-            self.plain_request(Target::new(&Value::opaque(), cluster), Verb::Get, &call.span);
+            self.unknown_request(cluster, &call.span);
         }
         let client = |(resource, guard, _)| {
             (Atom::Handle(Handle::ResourceClient(typed, resource), cluster), guard)
@@ -168,11 +168,7 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
             return self.request(target, action, &call.span);
         }
         let Some((verb, subresource)) = request_of_method(call.name) else {
-            return self.plain_request(
-                Target::new(&Value::opaque(), target.cluster),
-                Verb::Get,
-                &call.span,
-            );
+            return self.unknown_request(target.cluster, &call.span);
         };
         // `Patch(ctx, name, type, data, options, subresources...)`.
         let named = call.values.get(5).filter(|_| call.name == "Patch").and_then(Value::text);
@@ -209,7 +205,7 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
                 None
             }
             ("Do" | "DoRaw" | "Stream" | "Watch" | "URL", _) => {
-                self.plain_request(Target::new(&Value::opaque(), cluster), Verb::Get, &call.span);
+                self.unknown_request(cluster, &call.span);
                 None
             }
             _ => Some(request),

@@ -50,6 +50,11 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
         }
     }
 
+    /// Counts a call as not understood. With no kind, the verb is never used.
+    pub(super) fn unknown_request(&mut self, cluster: Cluster, span: &Span) {
+        self.plain_request(Target::new(&Value::opaque(), cluster), Verb::Get, span);
+    }
+
     pub(super) fn plain_request(
         &mut self,
         target: Target<'_>,

@@ -7,8 +7,7 @@ use crdvet_gosource::files::folder_of;
 use crdvet_gosource::syntax::is_built_name;
 use crdvet_gosource::{Dependencies, GoPackage, Program, Site};
 use crdvet_permissions::{
-    ProgramAccess, duration_helpers, imported_folders, is_cluster_client, may_parse_durations,
-    parsed_durations,
+    ProgramAccess, duration_helpers, imported_folders, is_cluster_client, parsed_durations,
 };
 use crdvet_rules::FileId;
 use crdvet_rules::rbac::ShippedProgram;
@@ -58,9 +57,7 @@ impl GoProject<'_> {
         add(&mut packages, parsing);
         let mut calls = Vec::new();
         for package in &packages {
-            let files =
-                package.files.iter().filter(|file| may_parse_durations(file.text.as_bytes()));
-            let helpers = files.flat_map(|file| duration_helpers(file));
+            let helpers = duration_helpers(package);
             let exported = helpers.filter(|name| name.starts_with(char::is_uppercase));
             calls.extend(exported.map(|name| format!("{}.{name}(", package.name)));
         }

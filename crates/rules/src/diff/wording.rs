@@ -8,6 +8,7 @@ use super::DiffOptions;
 use super::matching::ComparedDocument;
 use crate::hooks::Check;
 use crate::sink::collect_plain;
+use crate::words::squeezed;
 use crate::{
     ChangeVerdict, ComparedSide, Excerpt, FaultDigest, FileId, Finding, Findings, Level, Passage,
     Place, Subject, locate, text_diff,
@@ -303,7 +304,7 @@ fn consequence(change: &crdvet_diff::Change<'_>) -> Option<&'static str> {
 
 /// The witness as YAML that kubectl reads, with the new CRD's answer in comments.
 fn witness_yaml(witness: &Witness) -> String {
-    let outcome = witness.outcome.split_whitespace().collect::<Vec<_>>().join(" ");
+    let outcome = squeezed(&witness.outcome);
     let object = to_yaml(&witness.object);
     match &witness.before {
         None => {

@@ -33,7 +33,7 @@ pub(super) fn other_results(parsed: &ParsedEntry<'_>) -> impl Iterator<Item = (S
 }
 
 fn declared(parsed: &ParsedEntry<'_>, usage: &FieldUsage) -> Option<String> {
-    let found = parsed.slots[usage.result?].declared.schema()?.declared_type()?;
+    let found = parsed.slots[usage.result?.slot].declared.schema()?.declared_type()?;
     (found != schema::Type::Boolean).then(|| found.as_str().to_owned())
 }
 

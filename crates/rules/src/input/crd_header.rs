@@ -39,7 +39,7 @@ fn check(findings: &mut Findings<'_>, result: ReadResult<'_>) {
 fn report(findings: &mut Findings<'_>, document: Node<'_>, key: &str, right: &str) {
     let finding = match document.get(key).filter(|value| !value.is_null()) {
         Some(value) => {
-            let typed = shortened(value.as_str().unwrap_or(value.spelling()), 80);
+            let typed = shortened(value.str_or_spelling(), 80);
             findings
                 .add(value, format!("this is a CRD, but its `{key}` is `{typed}`"))
                 .because("kubectl does not recognise its kind")

@@ -27,7 +27,7 @@ fn check(findings: &mut Findings<'_>, bundle: &Bundle<'_>) {
     for webhook in webhooks {
         check_definition(findings, webhook);
         for node in webhook.conversion_crds() {
-            let name = node.as_str().unwrap_or(node.spelling());
+            let name = node.str_or_spelling();
             check_crd(
                 &mut findings.about(Subject::crd(name)),
                 bundle,

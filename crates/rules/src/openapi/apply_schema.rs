@@ -189,6 +189,6 @@ fn unknown<'a>(
     known: &[&str],
     help: &'static str,
 ) -> Option<MergeSchemaFault<'a>> {
-    let text = value.as_str().unwrap_or(value.spelling());
+    let text = value.str_or_spelling();
     (!known.contains(&text)).then(|| (value, format!("unknown {what} {text:.80}"), help))
 }

@@ -76,8 +76,7 @@ fn check(findings: &mut Findings<'_>, document: &OpenApi<'_>) {
 
 /// Kubernetes publishes 3.0, and the typed model knows no other.
 fn is_v3_0(root: Node<'_>) -> bool {
-    root.get("openapi")
-        .is_some_and(|version| version.as_str().unwrap_or(version.spelling()).starts_with("3.0"))
+    root.get("openapi").is_some_and(|version| version.str_or_spelling().starts_with("3.0"))
 }
 
 fn foreign_keywords(findings: &mut Findings<'_>, schema: Schema<'_>) {

@@ -7,7 +7,7 @@ use super::AuditedPolicy;
 use super::audited::on_error;
 use super::reads::{Holder, Reads};
 use crate::hooks::Check;
-use crate::probe::{AccessKind, FieldSlots};
+use crate::probe::AccessKind;
 use crate::{Findings, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -27,16 +27,8 @@ fn check(findings: &mut Findings<'_>, audited: &AuditedPolicy<'_>) {
         if !is_for(policy, operation) || asts().any(|ast| tells_operations_apart(ast, ast.root())) {
             continue;
         }
-        let mut top_level = Vec::new();
-        for (position, usage) in &reads.usages {
-            let is_top_level = |slot| reads.slots[slot].parent == Some(FieldSlots::ROOT);
-            let accesses = usage
-                .accesses
-                .iter()
-                .filter(|access| access.field.is_old == is_old && is_top_level(access.field.slot));
-            top_level
-                .extend(accesses.map(|access| (&policy.expressions[*position], usage, access)));
-        }
+        let mut top_level = reads.top_level(policy);
+        top_level.retain(|(.., access)| access.field.is_old == is_old);
         // `has(oldObject.spec)` and `oldObject.?spec` do not fail on null.
         if top_level.iter().any(|(.., access)| access.kind != AccessKind::Strict) {
             continue;

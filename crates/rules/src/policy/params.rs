@@ -8,7 +8,7 @@ use super::AuditedPolicy;
 use super::audited::on_error;
 use super::reads::{Holder, Reads};
 use crate::hooks::Check;
-use crate::probe::{AccessKind, FieldSlots};
+use crate::probe::AccessKind;
 use crate::{Crds, Findings, Level, Rule, words};
 
 pub(super) static RULE: Rule = Rule {
@@ -64,14 +64,7 @@ fn check_bindings(findings: &mut Findings<'_>, audited: &AuditedPolicy<'_>, poli
         return;
     };
     let reads = Reads::of(policy, Holder::Params, None);
-    let mut top_level = Vec::new();
-    for (position, usage) in &reads.usages {
-        let accesses = usage
-            .accesses
-            .iter()
-            .filter(|access| reads.slots[access.field.slot].parent == Some(FieldSlots::ROOT));
-        top_level.extend(accesses.map(|access| (&policy.expressions[*position], usage, access)));
-    }
+    let top_level = reads.top_level(policy);
     let is_tested = top_level.iter().any(|(.., access)| access.kind != AccessKind::Strict)
         || reads.usages.iter().any(|(_, usage)| uses_whole(&usage.ast, usage.ast.root()));
     let first =

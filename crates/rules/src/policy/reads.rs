@@ -1,6 +1,6 @@
 //! The fields that a policy's expressions read from objects of one schema.
 
-use crdvet_apiserver::policy::{ExpressionRole, Policy};
+use crdvet_apiserver::policy::{Expression, ExpressionRole, Policy};
 use crdvet_schema::Schema;
 
 use crate::probe::{Access, FieldSlots, FieldUsage, Variables};
@@ -32,11 +32,24 @@ impl<'a> Reads<'a> {
                 &mut slots,
             );
             if expression.role == ExpressionRole::Variable {
-                aliases.push((&*expression.name, usage.result_reference()));
+                aliases.push((&*expression.name, usage.result));
             }
             usages.push((position, usage));
         }
         Self { slots, usages, holder }
+    }
+
+    /// Each access to a field at the top of the object, with its expression.
+    pub fn top_level<'p>(&self, policy: &'p Policy) -> Vec<(&'p Expression, &FieldUsage, &Access)> {
+        let mut found = Vec::new();
+        for (position, usage) in &self.usages {
+            let accesses = usage
+                .accesses
+                .iter()
+                .filter(|access| self.slots[access.field.slot].parent == Some(FieldSlots::ROOT));
+            found.extend(accesses.map(|access| (&policy.expressions[*position], usage, access)));
+        }
+        found
     }
 
     /// Such as `object.spec.ports[*].name`.

@@ -59,8 +59,7 @@ fn outside_values(schema: Schema<'_>, value: &Value) -> Option<(String, String)>
     let meant = value.as_str().and_then(|text| {
         words::closest(text, members.items().filter_map(|member| member.as_str()))
     });
-    let spellings: Vec<_> =
-        members.items().map(|member| member.as_str().unwrap_or(member.spelling())).collect();
+    let spellings: Vec<_> = members.items().map(|member| member.str_or_spelling()).collect();
     let help = meant.map_or_else(
         || format!("the CRD allows {}", words::listed(&spellings)),
         |meant| format!("did you mean '{meant}'?"),

@@ -13,9 +13,7 @@ pub(crate) struct FieldUsage {
     pub accesses: Vec<Access>,
     pub comparisons: Vec<LiteralComparison>,
     /// The slot that the whole expression stands for, if it is just a field.
-    pub result: Option<FieldSlotId>,
-    /// `result` is in the old object.
-    is_result_old: bool,
+    pub result: Option<SlotRef>,
     by_expr: HashMap<ExprId, usize>,
 }
 
@@ -90,19 +88,7 @@ impl FieldUsage {
         let UsageVisitor { accesses, comparisons, .. } = visitor;
         let by_expr =
             accesses.iter().enumerate().map(|(index, access)| (access.expr, index)).collect();
-        Self {
-            ast,
-            accesses,
-            comparisons,
-            result: result.map(|known| known.reference.slot),
-            is_result_old: result.is_some_and(|known| known.reference.is_old),
-            by_expr,
-        }
-    }
-
-    /// [`Self::result`], and which of the two objects it is in.
-    pub fn result_reference(&self) -> Option<SlotRef> {
-        Some(SlotRef { slot: self.result?, is_old: self.is_result_old })
+        Self { ast, accesses, comparisons, result: result.map(|known| known.reference), by_expr }
     }
 
     /// Whether the expression is sure to be false where a field is absent.

@@ -4,7 +4,7 @@ use crdvet_document::Position;
 
 use super::RenderFailure;
 use crate::hooks::Check;
-use crate::words::shortened;
+use crate::words::{shortened, squeezed};
 use crate::{Findings, Level, Place, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -22,7 +22,7 @@ fn check(findings: &mut Findings<'_>, failure: RenderFailure<'_>) {
             let place = place.map_or(Place::File, |(tree, line)| {
                 Place::span(tree.line_span(tree.offset(Position { line, column: 1 })))
             });
-            let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+            let words = squeezed(words);
             findings
                 .add_at(place, format!("`{command}` fails: {}", shortened(&words, QUOTED_CHARACTERS)))
                 .because("it cannot be installed like this, and only its files as they stand were checked")

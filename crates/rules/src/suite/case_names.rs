@@ -4,7 +4,7 @@ use crdvet_schema::Keyword;
 use crdvet_suite::{NewCase, Purpose, Theme, on_one_line};
 use serde_json::Value;
 
-use crate::words::{count, enumerated, shortened};
+use crate::words::{count, enumerated, shortened, squeezed};
 
 const MOST_NAMED_FIELDS: usize = 3;
 /// A longer string is given by its length.
@@ -41,7 +41,7 @@ pub(super) fn name_of(case: &NewCase) -> String {
                 }
                 None => format!("{subject} {}", described(value)),
             };
-            let message = shortened(&message.split_whitespace().collect::<Vec<_>>().join(" "), 80);
+            let message = shortened(&squeezed(message), 80);
             format!("{verb} {what}, by the rule \"{message}\"")
         }
     }

@@ -10,7 +10,7 @@ use crdvet_schema::{Keyword, Manifest, Version};
 use super::mutants::role_in_words;
 use crate::Place;
 use crate::place::shown_span;
-use crate::words::shortened;
+use crate::words::{shortened, squeezed};
 use crate::yaml::{schema_field, step_name};
 
 /// What the suites of a run cover. `F` names the file of a CRD.
@@ -100,9 +100,8 @@ impl<F: Ord + Clone> Coverage<F> {
         self.total - self.uncovered.len()
     }
 
-    /// Rounded down to a tenth, so that 100 means all.
     pub fn percent(&self) -> f64 {
-        (self.covered() * 1000).checked_div(self.total).map_or(100.0, |tenths| tenths as f64 / 10.0)
+        super::percent(self.covered(), self.total)
     }
 }
 
@@ -124,7 +123,7 @@ pub(super) fn describe(constraint: Constraint, version: Version<'_>) -> (String,
 
 fn on_one_line(node: Node<'_>) -> String {
     let text = node.as_str().map_or_else(|| node.to_value().to_string(), str::to_owned);
-    shortened(&text.split_whitespace().collect::<Vec<_>>().join(" "), 100)
+    shortened(&squeezed(&text), 100)
 }
 
 /// The field that a keyword of a CRD's schema is about, as `spec.ports[*].name`.

@@ -108,3 +108,8 @@ pub enum MissingCrd<'a> {
         first_cause: Option<&'a Finding>,
     },
 }
+
+/// Rounded down to a tenth, so that 100 means all.
+fn percent(part: usize, total: usize) -> f64 {
+    (part * 1000).checked_div(total).map_or(100.0, |tenths| tenths as f64 / 10.0)
+}

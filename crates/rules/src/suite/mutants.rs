@@ -5,7 +5,7 @@ use crdvet_document::Node;
 use crdvet_schema::Keyword;
 use crdvet_suite::{ExpressionEdit, Fates, Mutation, PolicyMutation, on_one_line};
 
-use crate::words::shortened;
+use crate::words::{shortened, squeezed};
 use crate::{Place, Subject};
 
 /// What one suite makes of the mutants of one version of its CRD.
@@ -45,9 +45,8 @@ impl<F> MutationScore<F> {
         self.noticed + self.survived
     }
 
-    /// Rounded down to a tenth, so that 100 means all.
     pub fn percent(&self) -> f64 {
-        (self.noticed * 1000).checked_div(self.total()).map_or(100.0, |tenths| tenths as f64 / 10.0)
+        super::percent(self.noticed, self.total())
     }
 }
 
@@ -133,8 +132,4 @@ fn surroundings(rule: &str, edit: &ExpressionEdit) -> [String; 2] {
     [&rule[start..end], &edit.replacement].map(|middle| {
         format!("{lead}{}{tail}", squeezed(&[&rule[from..start], middle, &rule[end..to]].concat()))
     })
-}
-
-fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

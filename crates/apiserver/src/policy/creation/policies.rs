@@ -282,10 +282,7 @@ impl Validator {
 }
 
 fn is_identifier(name: &str) -> bool {
-    // Only a reserved word is escaped by being wrapped whole.
-    let is_reserved =
-        crdvet_cel::escape(name).is_some_and(|escaped| escaped == format!("__{name}__"));
-    !is_reserved
+    !crdvet_cel::is_reserved(name)
         && !name.starts_with(|c: char| c.is_ascii_digit())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

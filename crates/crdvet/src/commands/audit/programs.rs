@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use crdvet_deploy::rbac::RbacRole;
 use crdvet_gosource::{Dependencies, Program, SourceFiles};
-use crdvet_project::SkipReason;
+
 use crdvet_project::go::GoProject;
 use crdvet_project::parallel::InParallel;
 use crdvet_rules::rbac::ShippedProgram;
@@ -22,14 +22,9 @@ impl<'a> Audit<'a> {
         if !has_workload || !self.settings.engine.reviews_access() {
             return Vec::new();
         }
-        let of_project = self.scan.skipped.iter().filter(|skipped| {
-            !matches!(
-                skipped.reason,
-                SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored
-            )
-        });
+
         let (repository, workspace) = (self.repository, self.workspace);
-        let mains = repository.main_files(of_project.map(|skipped| skipped.file));
+        let mains = repository.main_files(self.scan.skipped_of_project());
         let Some(&first) = mains.first() else { return Vec::new() };
         let files: &dyn SourceFiles = match go {
             Some(project) => project,

@@ -7,7 +7,7 @@ use crdvet_document::{Node, Position, Tree};
 use crdvet_generate::Comparable;
 use crdvet_generate::codegen::openapi::Definitions;
 use crdvet_gosource::{Dependencies, Program};
-use crdvet_project::SkipReason;
+
 use crdvet_rules::{self as rules, FileId, SourceLine};
 use foldhash::HashMap;
 
@@ -22,13 +22,8 @@ impl Audit<'_> {
                 Err(cause) => self.checked.add(file.id, [rules::input::unreadable(cause)]),
             }
         }
-        let of_project = self.scan.skipped.iter().filter(|skipped| {
-            !matches!(
-                skipped.reason,
-                SkipReason::Excluded | SkipReason::TestData | SkipReason::Vendored
-            )
-        });
-        let inputs: Vec<_> = of_project.map(|skipped| skipped.file).collect();
+
+        let inputs: Vec<_> = self.scan.skipped_of_project().collect();
         for (file, missing) in self.workspace.missing_v3_configs(&inputs) {
             self.checked.add(file, self.settings.engine.check_server_setup(&missing));
         }
