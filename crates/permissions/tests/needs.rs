@@ -204,6 +204,24 @@ fn election_and_metrics_follow_their_flags() {
 }
 
 #[test]
+fn the_length_of_a_flag_tells_whether_it_is_set() {
+    let create: &[&str] = &["create Pod"];
+    for (test, if_unset, if_set) in [
+        ("== 0", create, &[][..]),
+        ("<= 0", create, &[]),
+        ("!= 0", &[], create),
+        ("> 0", &[], create),
+        (">= 0", create, create),
+    ] {
+        let code = format!(
+            "at := flag.String(\"at\", \"\", \"\")\nif len(*at) {test} {{ c.Create(ctx, &corev1.Pod{{}}) }}"
+        );
+        check(&code, if_unset);
+        check_in("args: [--at=a]", &code, if_set);
+    }
+}
+
+#[test]
 fn a_subcommand_runs_only_below_its_own_parent() {
     let code = "root := &cobra.Command{Use: \"a\"}\n\
         controller := &cobra.Command{Use: \"controller\"}\nwebhook := &cobra.Command{Use: \"webhook\"}\n\

@@ -91,14 +91,23 @@ impl<'a, 'p: 'a> Frame<'a, 'p> {
         let values: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
         let truth = match (operator, operands, &values[..]) {
             (Operator::Plus, ..) => return self.concatenation(&values),
-            (_, [length, zero], [subject, _]) if is_length(length) && is_zero(zero) => {
+            (
+                Operator::Equal | Operator::NotEqual | Operator::Greater | Operator::LessOrEqual,
+                [length, zero],
+                [subject, _],
+            ) if is_length(length) && is_zero(zero) => {
                 let empty = Atom::Text(self.analysis.text("")).into();
                 self.equality(subject, &empty)
             }
             (Operator::Equal | Operator::NotEqual, _, [left, right]) => self.equality(left, right),
             _ => Truth::OF_DATA,
         };
-        if operator == Operator::Equal { truth.into() } else { truth.negated().into() }
+        // No length is below zero, so `<= 0` means `== 0`.
+        if matches!(operator, Operator::Equal | Operator::LessOrEqual) {
+            truth.into()
+        } else {
+            truth.negated().into()
+        }
     }
 
     /// `a || b` is read as `!(!a && !b)`. An operand runs only if those before it leave the outcome open.
