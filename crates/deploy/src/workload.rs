@@ -103,7 +103,9 @@ impl Container {
     /// A shell's script counts as its words.
     fn add_argument(&mut self, text: &str, has_hole: bool) {
         let is_script = !text.starts_with('-');
-        for word in text.split(|c: char| is_script && c.is_whitespace()) {
+        let words = text.split(|c: char| is_script && c.is_whitespace());
+        // An empty argument is one; what lies between two blanks is not.
+        for word in words.filter(|word| !word.is_empty() || text.is_empty()) {
             let is_unknown = has_hole || word.contains('$');
             self.has_unknown_arguments |= has_hole && !word.contains('=');
             self.arguments.push(Argument { text: word.into(), is_unknown });
@@ -199,6 +201,9 @@ mod tests {
         let read = container("{image: 'host:5000/a/b:1', command: [sh, -c, exec /b --elect]}");
         assert_eq!(read.flag("elect", true), Given::Value("true"));
         assert_eq!(&*read.image, "host:5000/a/b");
+        let spaced = container(r#"{command: [sh, -c, "exec /b --at \t 0\n"], args: [--in, '']}"#);
+        assert_eq!(spaced.flag("at", false), Given::Value("0"));
+        assert_eq!(spaced.flag("in", false), Given::Value(""));
     }
 
     #[test]
