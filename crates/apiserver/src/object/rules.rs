@@ -22,7 +22,7 @@ use crate::trail::Trail;
 
 /// What all the rules of one request may cost together.
 pub(crate) const REQUEST_BUDGET: u64 = 10_000_000;
-pub(super) const CALL_LIMIT: u64 = 1_000_000;
+const CALL_LIMIT: u64 = 1_000_000;
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
 const STOPPING: &str = "no further validation rules will be run";
 
@@ -45,11 +45,11 @@ pub(crate) fn check_rules(
 }
 
 /// A value, and the value at the same place in the old object.
-struct Correlated<'v> {
-    id: SpecId,
-    new: &'v Value,
-    old: Option<&'v Value>,
-    unchanged: OnceCell<bool>,
+pub(super) struct Correlated<'v> {
+    pub id: SpecId,
+    pub new: &'v Value,
+    pub old: Option<&'v Value>,
+    pub unchanged: OnceCell<bool>,
 }
 
 struct RuleRunner<'r, 'a> {
@@ -336,13 +336,13 @@ fn as_adapted(error: EvalError) -> EvalError {
 
 /// How an expression sees `oldSelf`.
 #[derive(Clone, Copy)]
-enum OldSelf {
+pub(super) enum OldSelf {
     Unbound,
     Plain,
     Optional,
 }
 
-fn evaluate<'v>(
+pub(super) fn evaluate<'v>(
     schema: &'v Compiled,
     program: &'v CelProgram,
     pair: &Correlated<'v>,

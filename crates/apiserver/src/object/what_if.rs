@@ -1,12 +1,13 @@
 //! Questions that the server is never asked: about one part of an object, or about a changed schema.
 
-use crdvet_cel::Value as CelValue;
+use std::cell::OnceCell;
+
 use serde_json::Value;
 
 use super::normalize::apply_defaults;
-use super::rules::CALL_LIMIT;
+use super::rules::{Correlated, OldSelf, evaluate};
 use super::{Resource, check_values};
-use crate::cel::shape;
+
 use crate::{CompiledRule, Spec, SpecId};
 
 /// What one CEL rule makes of one value.
@@ -67,22 +68,46 @@ impl Resource {
     ) -> (RuleVerdict, u64) {
         let programs = rule.programs(&self.schema, id);
         let Ok(program) = &programs.rule else { return (RuleVerdict::EndsInError, 0) };
-        if value.is_null() || programs.uses_old_self && !rule.optional_old_self && old.is_none() {
+        if value.is_null()
+            || programs.uses_old_self && !rule.optional_old_self && old.is_none_or(Value::is_null)
+        {
             return (RuleVerdict::Holds, 0);
         }
-        let shape = shape(&self.schema, id);
-        let old = || old.map(|old| CelValue::view(old, shape));
-        let variable = |name: &str| match name {
-            "self" => Some(CelValue::view(value, shape)),
-            _ if rule.optional_old_self => Some(Ok(CelValue::optional_data(old()))),
-            _ => old(),
-        };
-        let evaluation = program.evaluate(variable, CALL_LIMIT);
+        let pair = Correlated { id, new: value, old, unchanged: OnceCell::new() };
+        let old_self = if rule.optional_old_self { OldSelf::Optional } else { OldSelf::Plain };
+        let evaluation = evaluate(&self.schema, program, &pair, old_self);
         let verdict = match evaluation.result {
             Ok(result) if result.as_bool() == Some(true) => RuleVerdict::Holds,
             Ok(_) => RuleVerdict::IsFalse,
             Err(_) => RuleVerdict::EndsInError,
         };
         (verdict, evaluation.cost)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crdvet_document::Tree;
+    use crdvet_schema::{Crd, Release};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_null_old_value_counts_as_absent() {
+        let rules = json!([{"rule": "self == oldSelf"}, {"rule": "!oldSelf.hasValue()", "optionalOldSelf": true}]);
+        let site = json!({"type": "string", "nullable": true, "x-kubernetes-validations": rules});
+        let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"site": site}}});
+        let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "spec": {"versions": [{"name": "v1", "schema": schema}]}});
+        let tree = Tree::read(crd.to_string().into());
+        let crd = Crd::new(tree.document(0).unwrap());
+        let resource = Resource::from_crd(crd.version("v1").unwrap(), Release::NEWEST);
+        let id = resource.schema().root().property("site").unwrap();
+        let verdicts = |old: Value| {
+            let run = |rule| resource.run_rule((id, rule), &json!("a"), Some(&old)).0;
+            Vec::from_iter(resource.schema()[id].rules.iter().map(run))
+        };
+        assert_eq!(verdicts(Value::Null), [RuleVerdict::Holds; 2]);
+        assert_eq!(verdicts(json!("b")), [RuleVerdict::IsFalse; 2]);
     }
 }
