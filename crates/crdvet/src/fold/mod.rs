@@ -31,8 +31,9 @@ pub(crate) fn drop_duplicates(findings: Vec<Found>, sources: &HashSet<FileId>) -
         let is_source = sources.contains(file);
         // One line of a template can yield several faults with one fingerprint.
         let headline = is_source.then(|| facts.headline.clone());
-        (is_source || facts.rule.is_about_installations())
-            .then(|| (*file, facts.place.line, facts.fingerprint(""), headline))
+        (is_source || facts.rule.is_about_installations()).then(|| {
+            (*file, facts.place.line, facts.fingerprint(""), facts.digests.clone(), headline)
+        })
     };
     merge_by_key(findings, identity, |_, _| {})
 }

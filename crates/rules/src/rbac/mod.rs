@@ -72,6 +72,7 @@ pub fn merge_lacks(findings: Vec<(FileId, Finding)>) -> Vec<(FileId, Finding)> {
             *known_file == file
                 && known.place.line == finding.place.line
                 && known.subject == finding.subject
+                && known.digests == finding.digests
         };
         match merged[first..].iter_mut().find(is_same) {
             Some((_, known)) => {

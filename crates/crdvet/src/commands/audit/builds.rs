@@ -43,8 +43,9 @@ impl Audit<'_> {
         // Overlays share the faults of their base, under names that may differ.
         let (found, mut seen) =
             (self.repository.builds().map_in_parallel(check).flatten(), HashSet::default());
-        let first =
-            found.filter(|(line, (_, finding))| seen.insert((*line, finding.fingerprint(""))));
+        let first = found.filter(|(line, (_, finding))| {
+            seen.insert((*line, finding.fingerprint(""), finding.digests.clone()))
+        });
         first.map(|(_, finding)| finding).collect()
     }
 
